@@ -1,0 +1,126 @@
+//! What goes to a model and what comes back. The serialised forms are part of the store's format.
+
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    System,
+    User,
+    Assistant,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Message {
+    pub role: Role,
+    pub content: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub messages: Vec<Message>,
+    /// Zero asks for greedy decoding.
+    pub temperature: f64,
+    pub top_p: f64,
+    /// The cap on new tokens. It yields to the model's window.
+    pub max_tokens: u32,
+    /// Below 2^31.
+    pub seed: u32,
+    /// A JSON schema for the reply, enforced where the model can.
+    pub schema: Option<serde_json::Value>,
+}
+
+/// What a call reports while it runs.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress<'a> {
+    Reply(&'a str),
+    Reasoning(&'a str),
+    /// Forget the text so far: the stream starts again, or what looked like a reply was reasoning.
+    Restart,
+    /// Why no text is arriving. It holds until the next text or status.
+    Status(Status),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Status {
+    /// The request is on its way, or the server has yet to write.
+    Waiting,
+    Downloading {
+        what: String,
+        done: u64,
+        total: Option<u64>,
+    },
+    /// The model is being loaded; the text says what is going on.
+    Loading(String),
+    ReadingPrompt {
+        done: u32,
+        total: u32,
+    },
+    Retrying {
+        at: Instant,
+        attempt: u32,
+        cause: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Finish {
+    #[default]
+    Complete,
+    /// Stopped by the token cap or the window.
+    CutOff,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub prompt_tokens: u32,
+    pub completion_tokens: u32,
+    /// The server gave no counts, so these are estimates.
+    pub estimated: bool,
+}
+
+/// A finished reply, as the model sent it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Completion {
+    pub reply: String,
+    pub reasoning: String,
+    pub finish: Finish,
+    pub usage: Usage,
+    /// In dollars: zero on this machine, `None` where the price is unknown.
+    pub cost: Option<f64>,
+    /// The name that the server gave the model.
+    pub reported_model: Option<String>,
+    /// The parameters really sent, without the messages.
+    pub sent: serde_json::Value,
+    /// Each way in which `sent` differs from the request, as a short sentence.
+    pub adaptations: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// This call failed; others may pass.
+    Call,
+    /// Every call to this model will fail: a bad key, no credit, no such model, nothing listening.
+    Fatal,
+}
+
+/// The message names the thing, the cause and the next step, and never holds a key.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct ModelError {
+    pub kind: ErrorKind,
+    pub message: String,
+}
+
+impl ModelError {
+    pub fn call(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Call, message: message.into() }
+    }
+
+    pub fn fatal(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Fatal, message: message.into() }
+    }
+}

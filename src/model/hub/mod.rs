@@ -1,0 +1,1 @@
+//! Files from the Hugging Face hub, kept in its standard cache.

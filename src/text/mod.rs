@@ -1,0 +1,1 @@
+//! Markdown and LaTeX as rows of terminal text, with a map back to the bytes they came from.
