@@ -1,1 +1,36 @@
-//! The engine that runs a small model on this machine.
+//! The built-in engine: a small Llama-family model on the CPU, so that a first run needs no server.
+
+mod catalogue;
+#[cfg(feature = "builtin")]
+mod engine;
+
+pub use catalogue::{DEFAULT_MAX_TOKENS, MODELS, Offered, default_model, download_needed};
+#[cfg(feature = "builtin")]
+pub use engine::Engine;
+
+/// Whether this build has the engine.
+pub const AVAILABLE: bool = cfg!(feature = "builtin");
+
+/// What stands in for the engine in a build without it.
+#[cfg(not(feature = "builtin"))]
+#[derive(Default)]
+pub struct Engine {}
+
+#[cfg(not(feature = "builtin"))]
+impl Engine {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub async fn complete(
+        &self,
+        model: &str,
+        _request: &super::Request,
+        _progress: &mut (dyn FnMut(super::Progress<'_>) + Send),
+    ) -> Result<super::Completion, super::ModelError> {
+        Err(super::ModelError::fatal(format!(
+            "{model}: this sot was built without the built-in engine; choose a server with --model, \
+             or build it again with the `builtin` feature"
+        )))
+    }
+}

@@ -1,0 +1,119 @@
+//! The models on offer, and which of them suits this machine.
+
+use crate::model::hub::{Hub, Repo};
+
+/// Short enough for a first trial and its judge to take about two minutes on two cores.
+pub const DEFAULT_MAX_TOKENS: u32 = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Offered {
+    /// The id on the hub.
+    pub model: &'static str,
+    /// In bytes.
+    pub download: u64,
+    pub window: u32,
+    pub note: &'static str,
+}
+
+const LARGE: Offered = Offered {
+    model: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    download: 3_424_887_180,
+    window: 8192,
+    note: "tells a real story; slow on fewer than four cores",
+};
+const MEDIUM: Offered = Offered {
+    model: "HuggingFaceTB/SmolLM2-360M-Instruct",
+    download: 725_784_078,
+    window: 8192,
+    note: "shows the workings but reasons badly",
+};
+const SMALL: Offered = Offered {
+    model: "HuggingFaceTB/SmolLM2-135M-Instruct",
+    download: 271_169_733,
+    window: 8192,
+    note: "the quickest; for tests",
+};
+
+pub const MODELS: &[Offered] = &[LARGE, MEDIUM, SMALL];
+
+/// What each offered model consists of.
+const FILES: [&str; 4] = ["config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors"];
+
+/// What plain `builtin` means here. It rests on the machine's make, never on its load, since
+/// results are stored under the model's name.
+pub fn default_model() -> &'static str {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    suited_to(threads, has_vector_kernels(), memory_bytes()).model
+}
+
+/// The 1.7B model writes one to two tokens a second per core, and eight threads are at least four cores.
+fn suited_to(threads: usize, vector_kernels: bool, memory: Option<u64>) -> Offered {
+    if threads >= 8 && vector_kernels && memory.is_none_or(|bytes| bytes >= 7 << 30) { LARGE } else { MEDIUM }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn has_vector_kernels() -> bool {
+    std::is_x86_feature_detected!("avx2")
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn has_vector_kernels() -> bool {
+    cfg!(target_arch = "aarch64")
+}
+
+/// The machine's memory or its container's share, where Linux tells them.
+fn memory_bytes() -> Option<u64> {
+    let number = |path: &str, word: usize| {
+        std::fs::read_to_string(path).ok()?.split_whitespace().nth(word)?.parse::<u64>().ok()
+    };
+    let machine = number("/proc/meminfo", 1)?.saturating_mul(1024);
+    Some(number("/sys/fs/cgroup/memory.max", 0).map_or(machine, |share| share.min(machine)))
+}
+
+/// The bytes still to fetch for a model on offer. `None` when it is all here, and for any other
+/// model, whose size only the hub knows.
+pub fn download_needed(model: &str) -> Option<u64> {
+    missing_bytes(&Hub::from_env(), model)
+}
+
+fn missing_bytes(hub: &Hub, model: &str) -> Option<u64> {
+    let offered = MODELS.iter().find(|offered| offered.model == model)?;
+    let repo = Repo::Model(model);
+    let sizes = FILES.map(|file| Some(hub.cached(repo, file)?.metadata().ok()?.len()));
+    let here = sizes.iter().flatten().sum::<u64>() + hub.partial_bytes(repo);
+    sizes.contains(&None).then(|| offered.download.saturating_sub(here).max(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_large_model_needs_cores_kernels_and_memory() {
+        assert_eq!(suited_to(8, true, Some(16 << 30)), LARGE);
+        assert_eq!(suited_to(8, true, None), LARGE);
+        assert_eq!(suited_to(2, true, Some(16 << 30)), MEDIUM);
+        assert_eq!(suited_to(8, false, Some(16 << 30)), MEDIUM);
+        assert_eq!(suited_to(8, true, Some(4 << 30)), MEDIUM);
+    }
+
+    #[test]
+    fn what_is_on_disk_counts_towards_the_download() {
+        let home = tempfile::tempdir().unwrap();
+        let hub = Hub::from_variables(|_| None, home.path());
+        let write = |path: &str, text: &str| {
+            let path = hub.cache_dir().join("models--HuggingFaceTB--SmolLM2-135M-Instruct").join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        };
+        assert_eq!(missing_bytes(&hub, SMALL.model), Some(SMALL.download));
+        write("refs/main", "abc");
+        write("snapshots/abc/config.json", "{}");
+        write("blobs/123.incomplete", "12345");
+        assert_eq!(missing_bytes(&hub, SMALL.model), Some(SMALL.download - 7));
+        for file in FILES {
+            write(&format!("snapshots/abc/{file}"), "{}");
+        }
+        assert_eq!(missing_bytes(&hub, SMALL.model), None);
+    }
+}

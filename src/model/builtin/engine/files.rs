@@ -1,0 +1,139 @@
+//! Finding a model's files, in a folder or on the hub.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use super::chat::ChatTemplate;
+use super::config::Config;
+use crate::model::hub::{self, Hub, HubError, Repo};
+use crate::model::{Progress, Status};
+
+const WEIGHTS: &str = "model.safetensors";
+const WEIGHTS_INDEX: &str = "model.safetensors.index.json";
+
+pub struct Files {
+    pub config: Config,
+    pub template: ChatTemplate,
+    pub tokenizer: PathBuf,
+    pub weights: Vec<PathBuf>,
+}
+
+impl Files {
+    /// The small files come first, so that a model that cannot run is refused before its weights are fetched.
+    pub async fn gather(
+        hub: &Hub,
+        model: &str,
+        progress: &mut (dyn FnMut(Progress<'_>) + Send),
+    ) -> Result<Self> {
+        let mut source = Source { hub, model, folder: folder(model)?, progress };
+        let config = Config::read(read_json(&source.require("config.json").await?)?)?;
+        let settings = read_json(&source.require("tokenizer_config.json").await?)?;
+        let template = match ChatTemplate::source_in(&settings) {
+            Some(template) => template.to_owned(),
+            None => read_text(&source.find("chat_template.jinja").await?.context(
+                "it has no chat template, so it is not a chat model; choose its Instruct version",
+            )?)?,
+        };
+        let template = ChatTemplate::new(template, &settings)?;
+        let tokenizer = source.require("tokenizer.json").await?;
+        Ok(Self { config, template, tokenizer, weights: source.weights().await? })
+    }
+}
+
+/// The folder that `model` names, or `None` for a hub id.
+fn folder(model: &str) -> Result<Option<PathBuf>> {
+    let path = match (Path::new(model).strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => model.into(),
+    };
+    if path.is_dir() {
+        return Ok(Some(path));
+    }
+    ensure!(
+        !path.is_file(),
+        "this is a file; give the folder that holds config.json and {WEIGHTS}, or serve a GGUF file \
+         with llama.cpp or Ollama"
+    );
+    ensure!(Repo::Model(model).is_valid(), "no such folder; give a model's folder or a hub id (owner/name)");
+    Ok(None)
+}
+
+struct Source<'a> {
+    hub: &'a Hub,
+    model: &'a str,
+    folder: Option<PathBuf>,
+    progress: &'a mut (dyn FnMut(Progress<'_>) + Send),
+}
+
+impl Source<'_> {
+    fn on_disk(&self, file: &str) -> Option<PathBuf> {
+        match &self.folder {
+            Some(folder) => Some(folder.join(file)).filter(|path| hub::is_plain_path(file) && path.is_file()),
+            None => self.hub.cached(Repo::Model(self.model), file),
+        }
+    }
+
+    async fn fetch(&mut self, file: &str) -> Result<PathBuf, HubError> {
+        let name = self.model.rsplit('/').next().unwrap_or(self.model);
+        let what = if file == WEIGHTS { name.to_owned() } else { format!("{name} ({file})") };
+        let mut report = |done, total| {
+            (self.progress)(Progress::Status(Status::Downloading { what: what.clone(), done, total }));
+        };
+        self.hub.fetch(Repo::Model(self.model), file, &mut report).await
+    }
+
+    /// A file that the model may lack.
+    async fn find(&mut self, file: &str) -> Result<Option<PathBuf>> {
+        if self.folder.is_some() {
+            return Ok(self.on_disk(file));
+        }
+        match self.fetch(file).await {
+            Err(HubError::NotFound { .. }) => Ok(None),
+            other => Ok(Some(other?)),
+        }
+    }
+
+    async fn require(&mut self, file: &str) -> Result<PathBuf> {
+        match self.folder {
+            Some(_) => self.on_disk(file).with_context(|| {
+                format!("the folder has no {file}; give a folder that holds a model as the hub lays it out")
+            }),
+            None => Ok(self.fetch(file).await?),
+        }
+    }
+
+    async fn weights(&mut self) -> Result<Vec<PathBuf>> {
+        // An index on disk saves asking the hub, at every start, for a file that it does not have.
+        if self.on_disk(WEIGHTS_INDEX).is_none()
+            && let Some(path) = self.find(WEIGHTS).await?
+        {
+            return Ok(vec![path]);
+        }
+        let Some(index) = self.find(WEIGHTS_INDEX).await? else {
+            bail!("it has no {WEIGHTS}; choose a model whose weights are in the safetensors format");
+        };
+        let index = read_json(&index)?;
+        let map = index.get("weight_map").and_then(Value::as_object);
+        let shards: BTreeSet<_> = map.into_iter().flatten().filter_map(|(_, shard)| shard.as_str()).collect();
+        let mut paths = Vec::new();
+        for shard in shards {
+            paths.push(self.require(shard).await?);
+        }
+        Ok(paths)
+    }
+}
+
+pub fn damaged(path: &Path) -> String {
+    format!("{} cannot be read (delete it and download it again)", path.display())
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    std::fs::read_to_string(path).with_context(|| damaged(path))
+}
+
+fn read_json(path: &Path) -> Result<Value> {
+    serde_json::from_str(&read_text(path)?).with_context(|| damaged(path))
+}

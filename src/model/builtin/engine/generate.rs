@@ -1,0 +1,136 @@
+//! A loaded model, and how it turns a request into a reply.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::chat::ChatTemplate;
+use super::files::Files;
+use super::listener::Listener;
+use super::llama::{Llama, Memory};
+use super::sampler::Sampler;
+use super::vocabulary::Vocabulary;
+use super::weights::Weights;
+use crate::model::{Completion, Finish, Request, Status, Usage};
+
+/// The most prompt tokens read at once. Each batch expands every matrix again, so few are best.
+const BATCH: usize = 768;
+
+pub struct Model {
+    pub name: String,
+    template: ChatTemplate,
+    vocabulary: Vocabulary,
+    network: Llama,
+}
+
+impl Model {
+    pub fn load(name: &str, files: &Files, cache: Option<&Path>, listener: &Listener) -> Result<Self> {
+        listener.status(Status::Loading("Loading the model".into()))?;
+        let (vocabulary, weights) = rayon::join(
+            || Vocabulary::load(&files.tokenizer, &files.config, files.template.end_token.as_deref()),
+            || Weights::load(name, files, cache, listener),
+        );
+        let (vocabulary, network) = (vocabulary?, Llama::new(files.config.clone(), weights?)?);
+        Ok(Self { name: name.into(), template: files.template.clone(), vocabulary, network })
+    }
+
+    pub fn reply(&self, request: &Request, listener: &Listener) -> Result<Completion> {
+        let prompt = self.template.render(&request.messages, |text| self.vocabulary.escape(text))?;
+        let prompt = self.vocabulary.encode(&prompt)?;
+        let (length, window) = (prompt.len(), self.network.config.window);
+        ensure!(length > 0, "its chat template made an empty prompt; choose another model");
+        ensure!(
+            length < window,
+            "the prompt has {length} tokens and the model's window holds {window}; shorten the question or \
+             the prompt, lower --max-tokens, or choose a model with a larger window"
+        );
+        let cap = request.max_tokens.min((window - length) as u32);
+
+        let mut completion = Completion {
+            usage: Usage { prompt_tokens: length as u32, ..Usage::default() },
+            cost: Some(0.0),
+            reported_model: Some(self.name.clone()),
+            sent: json!({
+                "model": self.name,
+                "quantisation": "Q8_0",
+                "temperature": request.temperature,
+                "top_p": request.top_p,
+                "max_tokens": cap,
+                "seed": request.seed,
+                "schema": request.schema,
+            }),
+            ..Completion::default()
+        };
+        if cap < request.max_tokens {
+            let note = format!("The token cap was lowered to {cap} to fit the window of {window}.");
+            completion.adaptations.push(note);
+        }
+        self.write(&prompt, cap, request, listener, &mut completion)?;
+        Ok(completion)
+    }
+
+    /// Fills in the reply, its length and how it finished.
+    fn write(
+        &self,
+        prompt: &[u32],
+        cap: u32,
+        request: &Request,
+        listener: &Listener,
+        completion: &mut Completion,
+    ) -> Result<()> {
+        let matcher = request.schema.as_ref().map(|schema| self.vocabulary.matcher(schema));
+        let mut matcher = matcher.transpose().context("the reply's JSON schema cannot be enforced")?;
+        let mut sampler = Sampler::new(request);
+        let mut memory = self.network.blank_memory()?;
+        let mut logits = self.read_prompt(prompt, &mut memory, listener)?;
+        // It holds back a character until its last byte has come, and drops one that the cap cuts.
+        let mut decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
+
+        completion.finish = Finish::CutOff;
+        for written in 1..=cap {
+            if let Some(matcher) = &mut matcher {
+                let allowed = matcher.compute_mask_or_eos()?;
+                let forbidden = (0..).zip(&mut logits).filter(|(token, _)| !allowed.is_allowed(*token));
+                forbidden.for_each(|(_, logit)| *logit = f32::NEG_INFINITY);
+            }
+            let token = sampler.choose(&logits).context("its weights give no numbers; download it again")?;
+            completion.usage.completion_tokens = written;
+            if self.vocabulary.ends_reply(token) {
+                completion.finish = Finish::Complete;
+                break;
+            }
+            let bytes = self.vocabulary.bytes(token);
+            let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
+            let _ = decoder.decode_to_string(bytes, &mut text, false);
+            listener.text(&text)?;
+            completion.reply += &text;
+            if let Some(matcher) = &mut matcher {
+                matcher.consume_token(token)?;
+                if matcher.is_stopped() {
+                    completion.finish = Finish::Complete;
+                    break;
+                }
+            }
+            if written < cap {
+                logits = self.network.read(&[token], &mut memory, |_| listener.check())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the logits of the reply's first token.
+    fn read_prompt(&self, prompt: &[u32], memory: &mut Memory, listener: &Listener) -> Result<Vec<f32>> {
+        let total = prompt.len();
+        let report =
+            |done: usize| listener.status(Status::ReadingPrompt { done: done as u32, total: total as u32 });
+        report(0)?;
+        let size = total.div_ceil(total.div_ceil(BATCH));
+        let mut logits = Vec::new();
+        for (index, batch) in prompt.chunks(size).enumerate() {
+            let share = |layers: usize| index * size + batch.len() * layers / self.network.config.layers;
+            logits = self.network.read(batch, memory, |layers| report(share(layers)))?;
+        }
+        Ok(logits)
+    }
+}
