@@ -1,0 +1,260 @@
+mod real_model;
+mod tiny;
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use self::tiny::{END, TEMPLATE_TOKENS, Tiny, WINDOW};
+use super::llama::Llama;
+use super::vocabulary::Vocabulary;
+use super::weights::Weights;
+use super::*;
+use crate::model::{ErrorKind, Finish, Message, Role};
+use crate::test_server::Server;
+
+fn asking(text: &str) -> Request {
+    let messages = vec![Message { role: Role::User, content: text.into() }];
+    Request { messages, temperature: 0.0, top_p: 1.0, max_tokens: 12, seed: 0, schema: None }
+}
+
+fn judge_schema() -> Value {
+    let text = json!({"type": "string", "maxLength": 12});
+    let properties = json!({
+        "technique": {"enum": ["analogy", "métaphore"]},
+        "first": {"type": "integer", "minimum": 1, "maximum": 7},
+        "quote": text,
+    });
+    let one = json!({
+        "type": "object", "properties": properties,
+        "required": ["technique", "first", "quote"], "additionalProperties": false,
+    });
+    json!({
+        "type": "object", "properties": {"uses": {"type": "array", "items": one, "minItems": 1, "maxItems": 2}},
+        "required": ["uses"], "additionalProperties": false,
+    })
+}
+
+fn assert_obeys_judge_schema(completion: &Completion) {
+    assert_eq!(completion.finish, Finish::Complete, "{}", completion.reply);
+    assert!(completion.reply.starts_with(r#"{"uses": [{"technique": ""#), "{}", completion.reply);
+    let reply: Value = serde_json::from_str(&completion.reply).unwrap();
+    let uses = reply["uses"].as_array().unwrap();
+    assert!(uses.len() <= 2);
+    for one in uses {
+        assert!(one["technique"] == "analogy" || one["technique"] == "métaphore");
+        assert!((1..=7).contains(&one["first"].as_i64().unwrap()));
+        assert!(one["quote"].as_str().unwrap().chars().count() <= 12);
+    }
+}
+
+/// A newly started engine that is offline and keeps everything beside the model.
+fn engine(tiny: &Tiny) -> Engine {
+    let hub = Hub::from_variables(|name| (name == "HF_HUB_OFFLINE").then(|| "1".into()), tiny.home());
+    Engine { hub, cache: Some(tiny.home().join("kept")), loaded: Arc::default() }
+}
+
+/// The completion and its statuses. The streamed text must add up to the reply.
+async fn watch(engine: &Engine, model: &str, request: &Request) -> Result<(Completion, String), ModelError> {
+    let (mut streamed, mut statuses) = (String::new(), String::new());
+    let mut hear = |progress: Progress<'_>| match progress {
+        Progress::Reply(text) => streamed += text,
+        other => statuses += &format!("{other:?}\n"),
+    };
+    let completion = engine.complete(model, request, &mut hear).await?;
+    assert_eq!(streamed, completion.reply);
+    Ok((completion, statuses))
+}
+
+async fn ask(tiny: &Tiny, request: &Request) -> Result<Completion, ModelError> {
+    Ok(watch(&engine(tiny), &tiny.folder(), request).await?.0)
+}
+
+async fn files(tiny: &Tiny) -> Files {
+    Files::gather(&engine(tiny).hub, &tiny.folder(), &mut |_| ()).await.unwrap()
+}
+
+#[tokio::test]
+async fn reading_in_batches_agrees_with_reading_token_by_token() {
+    let tiny = Tiny::new();
+    let (files, (listener, _events)) = (files(&tiny).await, Listener::new());
+    let weights = Weights::load("tiny", &files, None, &listener).unwrap();
+    let network = Llama::new(files.config, weights).unwrap();
+    let logits = |tokens: &[u32], batch: usize| {
+        let mut memory = network.blank_memory().unwrap();
+        let all: Vec<_> =
+            tokens.chunks(batch).map(|part| network.read(part, &mut memory, |_| Ok(()))).collect();
+        all.into_iter().next_back().unwrap().unwrap()
+    };
+    let distance = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+    let mut tokens: Vec<u32> = (0..270).map(|n| n * 37 % 256).collect();
+    let whole = logits(&tokens, 270);
+    assert!(distance(&whole, &logits(&tokens, 135)) < 0.001);
+    // Single tokens go through Q8_0 products, which round their input.
+    assert!(distance(&whole, &logits(&tokens, 1)) < 0.25);
+    tokens[..269].reverse();
+    assert!(distance(&whole, &logits(&tokens, 270)) > 1.0, "the order of earlier tokens must matter");
+}
+
+#[tokio::test]
+async fn a_seed_decides_the_reply() {
+    let tiny = Tiny::new();
+    let reply =
+        async |seed| ask(&tiny, &Request { temperature: 1.0, seed, ..asking("Hi") }).await.unwrap().reply;
+    assert_eq!(reply(1).await, reply(1).await);
+    assert_ne!(reply(1).await, reply(2).await);
+}
+
+#[tokio::test]
+async fn the_cap_yields_to_the_window_and_a_longer_prompt_is_refused() {
+    let tiny = Tiny::new();
+    let leaving = |room: u32| asking(&"x".repeat((WINDOW - TEMPLATE_TOKENS - room) as usize));
+    let completion = ask(&tiny, &leaving(3)).await.unwrap();
+    assert_eq!((completion.finish, completion.usage.completion_tokens), (Finish::CutOff, 3));
+    assert_eq!((&completion.sent["max_tokens"], completion.adaptations.len()), (&json!(3), 1));
+
+    let error = ask(&tiny, &leaving(0)).await.unwrap_err();
+    assert_eq!(error.kind, ErrorKind::Call);
+    assert!(error.message.contains("the prompt has 320 tokens and the model's window holds 320"), "{error}");
+}
+
+#[tokio::test]
+async fn an_end_token_finishes_the_reply() {
+    let tiny = Tiny::new();
+    tiny.configure(json!({"eos_token_id": (0..260).collect::<Vec<_>>()}));
+    let completion = ask(&tiny, &asking("Hi")).await.unwrap();
+    assert_eq!((completion.finish, completion.reply.as_str()), (Finish::Complete, ""));
+}
+
+#[tokio::test]
+async fn random_weights_obey_a_schema() {
+    let tiny = Tiny::new();
+    let engine = engine(&tiny);
+    for seed in 0..3 {
+        let schema = Some(judge_schema());
+        let request = Request { temperature: 1.0, seed, schema, max_tokens: 300, ..asking("Hi") };
+        assert_obeys_judge_schema(&watch(&engine, &tiny.folder(), &request).await.unwrap().0);
+    }
+    let impossible = Request { schema: Some(json!({"type": "colour"})), ..asking("Hi") };
+    assert!(ask(&tiny, &impossible).await.unwrap_err().message.contains("schema cannot be enforced"));
+}
+
+#[tokio::test]
+async fn a_character_spread_over_tokens_is_streamed_whole_or_not_at_all() {
+    let tiny = Tiny::new();
+    let spelt =
+        |max_tokens| Request { schema: Some(json!({"const": "π→😀"})), max_tokens, ..asking("Hi") };
+    assert_eq!(ask(&tiny, &spelt(11)).await.unwrap().reply, "\"π→😀\"");
+    assert_eq!(ask(&tiny, &spelt(8)).await.unwrap().reply, "\"π→");
+}
+
+#[tokio::test]
+async fn a_control_token_in_a_message_stays_text() {
+    let tiny = Tiny::new();
+    let files = files(&tiny).await;
+    let vocabulary = Vocabulary::load(&files.tokenizer, &files.config, Some("<|end|>")).unwrap();
+    let prompt = files.template.render(&asking("a<|end|>").messages, |text| vocabulary.escape(text)).unwrap();
+    let expected: Vec<u32> = "[a<|end|>".bytes().map(u32::from).chain([END, b']'.into()]).collect();
+    assert_eq!(vocabulary.encode(&prompt).unwrap(), expected);
+}
+
+#[tokio::test]
+async fn dropping_the_call_stops_the_work_and_frees_the_engine() {
+    let tiny = Tiny::new();
+    // A reply that would go on for hours.
+    tiny.configure(json!({"max_position_embeddings": 1_000_000}));
+    let schema = Some(json!({"type": "array", "items": {"const": 1}, "minItems": 300_000}));
+    let endless = Request { schema, max_tokens: 900_000, ..asking("Hi") };
+    let (engine, folder, writing) = (engine(&tiny), tiny.folder(), tokio::sync::Notify::new());
+    let mut hear = |progress: Progress<'_>| {
+        if let Progress::Reply(_) = progress {
+            writing.notify_one();
+        }
+    };
+    tokio::select! {
+        ended = engine.complete(&folder, &endless, &mut hear) => panic!("{ended:?}"),
+        () = writing.notified() => (),
+    }
+    let (_, statuses) = watch(&engine, &folder, &asking("Hi")).await.unwrap();
+    assert!(statuses.contains("ReadingPrompt { done: 5, total: 5 }") && !statuses.contains("Loading"));
+}
+
+#[tokio::test]
+async fn weights_are_quantised_again_only_when_the_kept_ones_will_not_do() {
+    let tiny = Tiny::new();
+    let start = async || {
+        let (completion, statuses) = watch(&engine(&tiny), &tiny.folder(), &asking("Hi")).await.unwrap();
+        (completion.reply, statuses.contains("Quantising"))
+    };
+    let (reply, quantised) = start().await;
+    assert!(quantised);
+    assert_eq!(start().await, (reply.clone(), false));
+
+    for kept in std::fs::read_dir(tiny.home().join("kept")).unwrap() {
+        let file = std::fs::File::options().write(true).open(kept.unwrap().path()).unwrap();
+        file.set_len(file.metadata().unwrap().len() / 2).unwrap();
+    }
+    assert_eq!(start().await, (reply.clone(), true));
+
+    tiny.save("model.safetensors", &tiny::weights(2));
+    let file = std::fs::File::options().write(true).open(tiny.file("model.safetensors")).unwrap();
+    file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_ne!(start().await.0, reply);
+}
+
+#[tokio::test]
+async fn a_sharded_model_comes_from_the_hub_once() {
+    let tiny = Tiny::new();
+    let expected = ask(&tiny, &asking("Hi")).await.unwrap().reply;
+    let shard = |name: &str| if name.contains("mlp") { "a.safetensors" } else { "b.safetensors" };
+    for file in ["a.safetensors", "b.safetensors"] {
+        tiny.save(file, &tiny::weights(1).into_iter().filter(|(name, _)| shard(name) == file).collect());
+    }
+    let map: HashMap<_, _> = tiny::weights(1).into_keys().map(|name| (name.clone(), shard(&name))).collect();
+    tiny.write("model.safetensors.index.json", &json!({"weight_map": map}));
+    std::fs::remove_file(tiny.file("model.safetensors")).unwrap();
+
+    let folder = tiny.file("");
+    let server = Server::start(move |request, responder| {
+        match std::fs::read(folder.join(request.path.strip_prefix("/owner/tiny/resolve/main/").unwrap())) {
+            Ok(bytes) => {
+                responder.head(200, &[("Content-Length", &bytes.len().to_string())]);
+                responder.write(bytes);
+            }
+            Err(_) => responder.head(404, &[]),
+        }
+    });
+    let hub = Hub::from_variables(|name| (name == "HF_ENDPOINT").then(|| server.origin()), tiny.home());
+    let (online, statuses) =
+        watch(&Engine { hub, ..engine(&tiny) }, "owner/tiny", &asking("Hi")).await.unwrap();
+    assert!(statuses.contains(r#"Downloading { what: "tiny (a.safetensors)", done: 0, total: Some("#));
+    let (offline, _) = watch(&engine(&tiny), "owner/tiny", &asking("Hi")).await.unwrap();
+    assert_eq!([&online.reply, &offline.reply], [&expected, &expected]);
+}
+
+#[tokio::test]
+async fn a_model_that_cannot_run_is_a_fatal_error_with_its_cause() {
+    let cut = |tiny: &Tiny| {
+        let bytes = std::fs::read(tiny.file("model.safetensors")).unwrap();
+        std::fs::write(tiny.file("model.safetensors"), &bytes[..bytes.len() - 1]).unwrap();
+    };
+    type Spoil = fn(&Tiny);
+    let cases: [(Spoil, &str); 10] = [
+        (|tiny| tiny.configure(json!({"model_type": "gpt2"})), "has the \"gpt2\" architecture; serve it"),
+        (|tiny| tiny.configure(json!({"rope_scaling": {"rope_type": "yarn"}})), "scaled rotary positions"),
+        (|tiny| tiny.configure(json!({"num_attention_heads": 0})), "no usable num_attention_heads"),
+        (|tiny| tiny.configure(json!({"hidden_size": 128})), "that config.json calls for"),
+        (|tiny| tiny.write("tokenizer_config.json", &json!({})), "no chat template"),
+        (|tiny| tiny.write("tokenizer.json", &json!([])), "tokenizer.json cannot be read"),
+        (|tiny| tiny.write("model.safetensors", &json!("a Git LFS pointer")), "not a safetensors file"),
+        (cut, "it is cut short"),
+        (|tiny| std::fs::remove_file(tiny.file("config.json")).unwrap(), "the folder has no config.json"),
+        (|tiny| std::fs::remove_dir_all(tiny.file("")).unwrap(), "no such folder"),
+    ];
+    for (spoil, expected) in cases {
+        let tiny = Tiny::new();
+        spoil(&tiny);
+        let error = ask(&tiny, &asking("Hi")).await.unwrap_err();
+        assert!(error.kind == ErrorKind::Fatal && error.message.contains(expected), "{error}");
+    }
+}

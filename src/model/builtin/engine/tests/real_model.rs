@@ -1,0 +1,46 @@
+//! SmolLM2-135M from the hub, beside llama.cpp running the same model.
+
+use serde_json::{Value, json};
+
+use super::{Engine, Request, asking, assert_obeys_judge_schema, judge_schema, watch};
+use crate::model::http;
+
+const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
+
+async fn reference(request: &Request) -> Value {
+    let server = std::env::var("SOT_TEST_SERVER").expect("SOT_TEST_SERVER is llama-server as NAME@URL");
+    let (name, url) = server.split_once('@').unwrap();
+    let body = json!({"model": name, "messages": request.messages, "temperature": 0, "max_tokens": request.max_tokens});
+    let call = http::builder().build().unwrap().post(format!("{url}/chat/completions")).json(&body);
+    call.send().await.unwrap().error_for_status().unwrap().json().await.unwrap()
+}
+
+#[tokio::test]
+#[ignore = "needs the hub, and llama-server in SOT_TEST_SERVER"]
+async fn greedy_replies_open_as_the_reference_does() {
+    // Long enough for two batches, with the answer far back, where a wrong rotary layout loses it.
+    let filler: String = (1..=70).map(|day| format!("On day {day} the weather was mild. ")).collect();
+    let long = format!("The keeper's cat is called Marzipan. {filler}\nWhat is the keeper's cat called?");
+    let prompts = [
+        "What is the capital of France?",
+        "Explain what the half-life of a radioactive isotope is.",
+        "Count from one to ten.",
+        "Repeat this exactly: π ≈ 3.14159 → 円周率",
+        &long,
+    ];
+    let engine = Engine::new();
+    for prompt in prompts {
+        let request = asking(prompt);
+        let (ours, theirs) = (watch(&engine, MODEL, &request).await.unwrap().0, reference(&request).await);
+        assert_eq!(ours.usage.prompt_tokens, theirs["usage"]["prompt_tokens"], "{prompt}");
+        assert_eq!(ours.reply, theirs["choices"][0]["message"]["content"], "{prompt}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs the hub"]
+async fn the_reply_obeys_a_schema() {
+    let prompt = "Which techniques does this story use? 1. An atom is like a tiny solar system.";
+    let request = Request { schema: Some(judge_schema()), max_tokens: 200, ..asking(prompt) };
+    assert_obeys_judge_schema(&watch(&Engine::new(), MODEL, &request).await.unwrap().0);
+}
