@@ -1,0 +1,31 @@
+//! The form that an answer is asked to take, by a model or by a user.
+
+use super::{Answer, read};
+use crate::question::{Kind, Question, letter};
+
+/// The sentence that tells a model how to end its reply. It has no example, which a small model would copy.
+pub fn format_line(question: &Question) -> String {
+    let content = match question.kind {
+        Kind::Single | Kind::Multiple if question.options.is_empty() => "your answer in brief",
+        Kind::Single => "only the letter of the option you choose",
+        Kind::Multiple => "only the letter of each option you choose, with commas between them",
+        Kind::Integer => "only the result, as an integer in digits",
+        Kind::Numeric => "only the result, as a number in digits with at least two decimal places",
+    };
+    format!("End your reply with a line that starts with \"Answer:\" followed by {content}.")
+}
+
+/// Reads what a user typed to correct an answer. The error says what would be accepted.
+pub fn parse(text: &str, question: &Question) -> Result<Answer, String> {
+    let last = question.options.len().checked_sub(1).map(letter);
+    let wanted = match (question.kind, last) {
+        (Kind::Integer | Kind::Numeric, _) => "a number, such as 12, -0.5 or 3/4".to_owned(),
+        (_, None) => return Err("this question has no options, so it has no answer to correct".to_owned()),
+        (Kind::Single, Some(last)) => format!("one letter from A to {last}"),
+        (Kind::Multiple, Some(last)) => format!("one or more letters from A to {last}"),
+    };
+    let text = text.trim();
+    read(&format!("Answer: {text}"), question)
+        .map(|reading| reading.answer)
+        .ok_or_else(|| format!("{text:?} is not an answer to this question: type {wanted}"))
+}
