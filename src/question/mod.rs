@@ -1,7 +1,22 @@
 //! Questions, the files they come from and the order of their options.
 
+mod catalogue;
+mod gold;
+mod id;
+mod inline;
+mod number;
 mod order;
+mod position;
+mod quote;
+mod read;
+mod set;
+mod typed;
 mod types;
 
+pub use catalogue::{DATASETS, Dataset, samples};
+pub use gold::AnswerStyle;
 pub use order::Order;
+pub use read::{ColumnMap, ReadError, ReadOptions, read};
+pub use set::{Format, QuestionSet};
+pub use typed::typed;
 pub use types::{Gold, Kind, Layout, Question, letter};

@@ -35,6 +35,18 @@ pub enum Gold {
     Number(String),
 }
 
+impl Gold {
+    /// The type of a question that declares none.
+    pub(super) fn implied_kind(&self) -> Kind {
+        match self {
+            Self::Options(indices) if indices.len() > 1 => Kind::Multiple,
+            Self::Options(_) => Kind::Single,
+            Self::Number(number) if number.contains('.') => Kind::Numeric,
+            Self::Number(_) => Kind::Integer,
+        }
+    }
+}
+
 impl std::fmt::Display for Gold {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {

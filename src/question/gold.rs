@@ -1,0 +1,194 @@
+//! Which options a written answer names.
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use super::inline::{label_at, letter_index};
+use super::number::Number;
+
+/// How a file's answers name their options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AnswerStyle {
+    /// A letter, or the label that the file gives the option.
+    #[serde(rename = "letter")]
+    Letter,
+    #[serde(rename = "text")]
+    Text,
+    #[serde(rename = "from-0")]
+    From0,
+    #[serde(rename = "from-1")]
+    From1,
+}
+
+impl AnswerStyle {
+    pub(super) const ALL: [Self; 4] = [Self::Letter, Self::Text, Self::From0, Self::From1];
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Letter => "letter",
+            Self::Text => "text",
+            Self::From0 => "from-0",
+            Self::From1 => "from-1",
+        }
+    }
+}
+
+impl std::str::FromStr for AnswerStyle {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|style| style.name().eq_ignore_ascii_case(text.trim()));
+        found.ok_or_else(|| format!("the answer styles are {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
+/// A question's options as written, white space included.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices {
+    pub texts: Vec<String>,
+    /// One for each text, or none if the file gives no labels.
+    pub labels: Vec<String>,
+}
+
+impl Choices {
+    pub fn unlabelled(texts: Vec<String>) -> Self {
+        Self { texts, labels: Vec::new() }
+    }
+
+    /// The ascending indices that the answers name in this style, if each names some.
+    pub fn named(&self, answers: &[String], style: AnswerStyle) -> Option<Vec<usize>> {
+        let mut indices = Vec::new();
+        for answer in answers {
+            indices.extend(match style {
+                AnswerStyle::Letter => self.by_letters(answer)?,
+                AnswerStyle::Text => Some(self.with_text(answer)).filter(|found| found.len() == 1)?,
+                AnswerStyle::From0 => by_numbers(answer, 0)?,
+                AnswerStyle::From1 => by_numbers(answer, 1)?,
+            });
+        }
+        indices.sort_unstable();
+        let distinct = indices.array_windows().all(|[a, b]| a != b);
+        (distinct && *indices.last()? < self.texts.len()).then_some(indices)
+    }
+
+    /// The options with this text, by the strictest comparison that finds any: "CO" is not "Co" where
+    /// both are options.
+    pub fn with_text(&self, answer: &str) -> Vec<usize> {
+        let matching = |same: &dyn Fn(&str) -> bool| {
+            let found: Vec<usize> =
+                (0..).zip(&self.texts).filter(|(_, t)| same(t)).map(|(at, _)| at).collect();
+            (!found.is_empty()).then_some(found)
+        };
+        let value = |text: &str| Number::parse(text)?.resolve(None).ok()?.parse::<f64>().ok();
+        matching(&|text| text == answer)
+            .or_else(|| matching(&|text| text.trim() == answer.trim()))
+            .or_else(|| matching(&|text| loosely(text).eq(loosely(answer))))
+            .or_else(|| value(answer).and_then(|number| matching(&|text| value(text) == Some(number))))
+            .unwrap_or_default()
+    }
+
+    fn by_letters(&self, answer: &str) -> Option<Vec<usize>> {
+        if let Some(index) = self.by_label(answer.trim()) {
+            return Some(vec![index]);
+        }
+        // "B) lead" counts only if option B is lead.
+        if let Some(label) = label_at(answer.trim())
+            && self.with_text(answer.trim().get(label.len..)?).contains(&label.index)
+        {
+            return Some(vec![label.index]);
+        }
+        let mut indices = Vec::new();
+        for word in words(answer) {
+            // Letters run together count in capitals or in order: "bad" is a word.
+            let in_order = word.as_bytes().is_sorted() || !word.contains(char::is_lowercase);
+            match self.by_label(&word) {
+                Some(index) => indices.push(index),
+                None if in_order && word.chars().all(|c| c.is_ascii_alphabetic()) => {
+                    for letter in word.split_inclusive(|_| true) {
+                        indices.push(self.by_label(letter)?);
+                    }
+                }
+                None => return None,
+            }
+        }
+        Some(indices)
+    }
+
+    fn by_label(&self, label: &str) -> Option<usize> {
+        let own = self.labels.iter().position(|own| own.eq_ignore_ascii_case(label));
+        // Among options labelled F to J, "B" names none.
+        let lettered = || self.labels.iter().any(|own| letter_index(own).is_some());
+        own.or_else(|| letter_index(label).filter(|_| !lettered()))
+    }
+}
+
+fn by_numbers(answer: &str, first: usize) -> Option<Vec<usize>> {
+    // A table library writes a column of whole numbers as 2.0 once one cell is empty.
+    let number = |word: &String| word.strip_suffix(".0").unwrap_or(word).parse::<usize>().ok();
+    words(answer).iter().map(|word| number(word)?.checked_sub(first)).collect()
+}
+
+/// The labels in "(B)", "Option 2" or "B, C and D".
+fn words(answer: &str) -> Vec<String> {
+    let plain: String = answer.nfkc().collect();
+    let is_filler = |word: &str| {
+        ["", "and", "option", "options", "choice", "answer"].iter().any(|f| f.eq_ignore_ascii_case(word))
+    };
+    plain
+        .split(|c: char| c.is_whitespace() || ",;|&、()[]'\"*_:".contains(c))
+        .map(|word| word.trim_end_matches('.'))
+        .filter(|word| !is_filler(word))
+        .map(String::from)
+        .collect()
+}
+
+/// Without case, spacing, a final full stop or the difference between composed and decomposed accents.
+fn loosely(text: &str) -> impl Iterator<Item = char> {
+    let words = text.trim().trim_end_matches('.').split_whitespace();
+    words.flat_map(|word| word.nfd().chain([' '])).flat_map(char::to_lowercase)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::AnswerStyle::*;
+    use super::*;
+
+    fn named(options: &[&str], answer: &str, style: AnswerStyle) -> Option<Vec<usize>> {
+        Choices::unlabelled(options.iter().map(|&o| o.into()).collect()).named(&[answer.into()], style)
+    }
+
+    const METALS: &[&str] = &["iron", "tin", "lead", "zinc"];
+
+    #[test]
+    fn letters_are_read_as_people_write_them() {
+        for answer in ["B", " b ", "(B)", "B.", "B)", "Option B", "option_b", "Ｂ", "B) tin", "B. Tin"] {
+            assert_eq!(named(METALS, answer, Letter), Some(vec![1]), "{answer}");
+        }
+        for answer in ["BD", "DB", "bd", "B, D", "B and D", "(B); (D)", "['B', 'D']"] {
+            assert_eq!(named(METALS, answer, Letter), Some(vec![1, 3]), "{answer}");
+        }
+        for answer in ["E", "BB", "bad", "B) lead", "B or D", "B/D", "2", "", "and"] {
+            assert_eq!(named(METALS, answer, Letter), None, "{answer}");
+        }
+    }
+
+    #[test]
+    fn the_strictest_match_of_a_text_wins() {
+        assert_eq!(named(&["7 m\n", "7 m"], "7 m", Text), Some(vec![1]));
+        assert_eq!(named(&["8 m", "7 m\n"], "7 m", Text), Some(vec![1]));
+        assert_eq!(named(&["Co", "CO"], "CO", Text), Some(vec![1]));
+        assert_eq!(named(&["Co", "CO"], "co", Text), None);
+        assert_eq!(named(METALS, "Lead.", Text), Some(vec![2]));
+        assert_eq!(named(&["25", "2.50"], "2,5", Text), Some(vec![1]));
+        assert_eq!(named(&["10²", "103"], "102", Text), None);
+    }
+
+    #[test]
+    fn numbers_count_from_zero_or_one() {
+        assert_eq!(named(METALS, "2.0", From0), Some(vec![2]));
+        assert_eq!(named(METALS, "1; 4", From1), Some(vec![0, 3]));
+        assert_eq!(named(METALS, "0", From1), None);
+        assert_eq!(named(METALS, "4", From0), None);
+        assert_eq!(named(METALS, "1.5", From0), None);
+    }
+}

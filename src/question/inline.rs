@@ -1,0 +1,187 @@
+//! Options that stand inside a text, each after its label.
+
+pub const MAX_OPTIONS: usize = 26;
+
+/// A label such as `(A)`, `b)`, `C.` or `$[\mathrm{D}]`.
+#[derive(Clone, Copy, Debug)]
+pub struct Label {
+    pub index: usize,
+    /// In bytes.
+    pub len: usize,
+    /// Labels of one list look alike.
+    style: usize,
+    /// It opens a formula that goes on into the option.
+    opens_math: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Inline<'a> {
+    /// What stands before the first label.
+    pub stem: &'a str,
+    pub options: Vec<String>,
+    /// Every label starts a line, which leaves little doubt that these are options.
+    pub on_own_lines: bool,
+}
+
+/// The position in the alphabet of a text that is one letter.
+pub fn letter_index(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [letter] if letter.is_ascii_alphabetic() => Some(usize::from(letter.to_ascii_uppercase() - b'A')),
+        _ => None,
+    }
+}
+
+/// The label that `text` starts with.
+pub fn label_at(text: &str) -> Option<Label> {
+    let (math, rest) = strip(text, "$");
+    let (bold, rest) = strip(rest, "**");
+    let (open, rest) = match rest.split_at_checked(1) {
+        Some((open @ ("(" | "["), rest)) => (open, rest),
+        _ => ("", rest),
+    };
+    let wrapped = ["\\mathrm{", "\\text{", "\\mathbf{"].iter().find_map(|name| rest.strip_prefix(name));
+    let (letter, rest) = wrapped.unwrap_or(rest).split_at_checked(1)?;
+    let index = letter_index(letter)?;
+    let rest = if wrapped.is_some() { rest.strip_prefix('}')? } else { rest };
+    let (close, rest) = rest.split_at_checked(1)?;
+    let rest = if bold { strip(rest, "**").1 } else { rest };
+    let spaced = rest.starts_with(char::is_whitespace);
+    let shape = match (open, close) {
+        ("(", ")") | ("[", "]") => 0,
+        ("", ")") => 1,
+        ("", ".") if spaced => 2,
+        ("", ":") if spaced => 3,
+        _ => return None,
+    };
+    let (closed, rest) = if math { strip(rest, "$") } else { (false, rest) };
+    let style = shape * 2 + usize::from(letter.starts_with(char::is_lowercase));
+    Some(Label { index, len: text.len() - rest.len(), style, opens_math: math && !closed })
+}
+
+fn strip<'a>(text: &'a str, prefix: &str) -> (bool, &'a str) {
+    text.strip_prefix(prefix).map_or((false, text), |rest| (true, rest))
+}
+
+/// Labels from A on, in the order of the text.
+#[derive(Clone, Default)]
+struct Run {
+    labels: Vec<(usize, Label)>,
+    line_starts: usize,
+}
+
+impl Run {
+    fn rank(&self) -> (usize, usize, Option<usize>) {
+        (self.labels.len(), self.line_starts, self.labels.first().map(|(at, _)| *at))
+    }
+
+    fn on_own_lines(&self) -> bool {
+        self.line_starts == self.labels.len()
+    }
+}
+
+/// The options in `text`, if it has two or more. A question may also call its compounds (A) and (B), so
+/// the longest run of labels wins, then the one with most at the start of a line, then the last.
+pub fn find(text: &str) -> Option<Inline<'_>> {
+    // The best run so far for each style and last letter.
+    let mut runs = std::collections::BTreeMap::<(usize, usize), Run>::new();
+    for (at, label, starts_line) in labels(text) {
+        let before = match label.index.checked_sub(1) {
+            None => Some(Run::default()),
+            Some(previous) => runs.get(&(label.style, previous)).cloned(),
+        };
+        let Some(mut run) = before else { continue };
+        // After four options on lines of their own, an "(E)" within a line is part of the fourth.
+        if !starts_line && label.index >= 4 && run.on_own_lines() {
+            continue;
+        }
+        run.labels.push((at, label));
+        run.line_starts += usize::from(starts_line);
+        let best = runs.entry((label.style, label.index)).or_default();
+        if run.rank() > best.rank() {
+            *best = run;
+        }
+    }
+    let run = runs.into_values().max_by_key(Run::rank).filter(|run| run.labels.len() >= 2)?;
+    let ends = run.labels.iter().skip(1).map(|(at, _)| *at).chain([text.len()]);
+    let option = |(&(at, label), end): (&(usize, Label), usize)| {
+        let option = text.get(at + label.len..end)?.trim();
+        let option = if label.opens_math {
+            format!("${}", strip(option, "\\quad").1.trim_start())
+        } else {
+            option.to_owned()
+        };
+        (!option.is_empty()).then_some(option)
+    };
+    Some(Inline {
+        stem: text.get(..run.labels.first()?.0)?.trim(),
+        options: run.labels.iter().zip(ends).map(option).collect::<Option<_>>()?,
+        on_own_lines: run.on_own_lines(),
+    })
+}
+
+/// Each label that starts a word: its offset, and whether it starts a line.
+fn labels(text: &str) -> impl Iterator<Item = (usize, Label, bool)> {
+    let (mut starts_word, mut starts_line) = (true, true);
+    text.char_indices().filter_map(move |(at, c)| {
+        if c.is_whitespace() {
+            starts_word = true;
+            starts_line |= c == '\n';
+            return None;
+        }
+        let (word, line) = (std::mem::take(&mut starts_word), std::mem::take(&mut starts_line));
+        let rest = text.get(at..).filter(|_| word)?;
+        let label = label_at(rest)?;
+        // "(E)-but-2-ene" is a name.
+        let in_name = !line && label.style < 2 && rest.get(label.len..)?.starts_with(['-', ',']);
+        (!in_name).then_some((at, label, line))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn options(text: &str) -> Vec<String> {
+        find(text).map(|inline| inline.options).unwrap_or_default()
+    }
+
+    #[test]
+    fn every_style_of_label_is_read() {
+        for text in [
+            "Which?\n(A) tin\n(B) lead",
+            "Which?\n[A] tin\n\n[B] lead",
+            "Which? a) tin b) lead",
+            "Which?\n  A. tin\n  B. lead",
+            "Which?\nA: tin\nB: lead",
+            "Which?\n**A)** tin\n**B)** lead",
+            "Which?\n$(\\mathrm{A})$ tin\n(B) lead",
+        ] {
+            let inline = find(text).unwrap();
+            assert_eq!(
+                (inline.stem, inline.options),
+                ("Which?", vec!["tin".into(), "lead".into()]),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_label_inside_a_formula_leaves_the_formula_whole() {
+        assert_eq!(options("So\n$[\\mathrm{A}] \\quad x^2$\n[B] $k[A]$"), ["$x^2$", "$k[A]$"]);
+    }
+
+    #[test]
+    fn labels_in_the_stem_or_in_an_option_are_not_options() {
+        assert_eq!(options("Salt (A) gives gas (B) on heating.\n(A) CO\n(B) NO"), ["CO", "NO"]);
+        assert_eq!(options("Which? (A) x (B) y (C) (A) or (B) too (D) z"), ["x", "y", "(A) or (B) too", "z"]);
+        assert_eq!(options("(A) w\n(B) x\n(C) y\n(D) the (E) isomer"), ["w", "x", "y", "the (E) isomer"]);
+        assert_eq!(options("(A) w (B) x (C) y (D) (E)-butene"), ["w", "x", "y", "(E)-butene"]);
+        assert_eq!(find("Find f(a) and f(b) for vitamin A."), None);
+    }
+
+    #[test]
+    fn one_label_may_stand_within_a_line() {
+        let inline = find("Which? (A) w\n(B) x\n(C) y\n(D) z").unwrap();
+        assert_eq!((inline.options.len(), inline.on_own_lines), (4, false));
+    }
+}

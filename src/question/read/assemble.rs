@@ -1,0 +1,184 @@
+//! From a table to questions with gold answers and unique ids.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::columns::Columns;
+use super::draft::Draft;
+use super::notes::Notes;
+use super::style::Style;
+use super::table::{Place, Table};
+use super::{ReadOptions, choices, within_limits};
+use crate::question::number::{Mark, Number};
+use crate::question::quote::quote;
+use crate::question::{Format, Gold, Kind, Layout, Question, id, letter};
+
+/// How near a numeric answer must be to score.
+const TOLERANCE: f64 = 0.01;
+
+pub type Questions = (Format, Vec<Arc<Question>>);
+
+pub fn questions(table: Table, options: &ReadOptions, notes: &mut Notes) -> Result<Questions, String> {
+    let columns = Columns::find(table.headers, &options.columns, notes)?;
+    let format = if table.headerless { Format::Mmlu } else { columns.format() };
+    let mut drafts = Vec::new();
+    for (count, row) in (1..).zip(table.rows) {
+        within_limits(0, count)?;
+        match Draft::new(&row, &columns, format) {
+            Ok(draft) => drafts.push(draft),
+            Err(cause) => notes.bad_row(row.place, cause),
+        }
+    }
+    drop_labels(&mut drafts);
+    let style = match options.answer_style {
+        Some(style) => Style::only(style),
+        None if format == Format::Arc && drafts.iter().all(|d| !d.choices.labels.is_empty()) => Style::arc(),
+        None => Style::infer(&drafts, columns.counting(), notes)?,
+    };
+    let mark = decimal_mark(&drafts);
+    let mut ids = Ids::default();
+    let mut questions = Vec::with_capacity(drafts.len());
+    for draft in drafts {
+        let (place, answer_index) = (draft.place, draft.answer_index);
+        match question(draft, &style, mark) {
+            Ok(mut question) => {
+                question.id = ids.unique(&question, place, notes);
+                doubts(&question, answer_index).for_each(|doubt| notes.warn_at(place, doubt));
+                questions.push(Arc::new(question));
+            }
+            Err(cause) => notes.bad_row(place, cause),
+        }
+    }
+    Ok((format, questions))
+}
+
+/// Takes "A)" off the options where that is the file's habit. In a lone row, "A. thaliana, B. subtilis,
+/// C. elegans" are names.
+fn drop_labels(drafts: &mut [Draft]) {
+    let listed = drafts.iter_mut().filter(|d| d.layout == Layout::Listed && !d.choices.texts.is_empty());
+    let rows: Vec<_> = listed.map(|draft| (choices::without_labels(&draft.choices.texts), draft)).collect();
+    if rows.iter().filter(|(bare, _)| bare.is_some()).count() * 2 > rows.len() {
+        for (bare, draft) in rows {
+            if let Some(bare) = bare {
+                draft.choices.texts = bare;
+            }
+        }
+    }
+}
+
+/// The mark that the file's numeric answers agree on.
+fn decimal_mark(drafts: &[Draft]) -> Option<Mark> {
+    let answers = drafts.iter().filter(|draft| draft.choices.texts.is_empty()).flat_map(|d| &d.answers);
+    let mut marks = answers.filter_map(|answer| Number::parse(answer)?.mark());
+    marks.next().filter(|first| marks.all(|mark| mark == *first))
+}
+
+/// The id is empty if the file gives none.
+fn question(draft: Draft, style: &Style, mark: Option<Mark>) -> Result<Question, String> {
+    let gold = if draft.answers.is_empty() {
+        None
+    } else if draft.layout == Layout::GoldApart {
+        Some(Gold::Options((0..draft.answers.len()).collect()))
+    } else if draft.names_options() {
+        Some(Gold::Options(style.gold(&draft)?))
+    } else {
+        Some(number(&draft, mark)?)
+    };
+    Ok(Question {
+        kind: kind(&draft, gold.as_ref())?,
+        id: draft.id.unwrap_or_default(),
+        text: draft.text,
+        options: draft.choices.texts.iter().map(|text| text.trim().to_owned()).collect(),
+        layout: draft.layout,
+        gold,
+        subject: draft.subject,
+        explanation: draft.explanation,
+    })
+}
+
+fn number(draft: &Draft, mark: Option<Mark>) -> Result<Gold, String> {
+    let number = match draft.answers.as_slice() {
+        [answer] => Number::parse(answer),
+        _ => None,
+    };
+    let cause = match (number.as_ref().map(|number| number.resolve(mark)), draft.kind) {
+        (Some(Ok(plain)), _) => return Ok(Gold::Number(plain.into())),
+        (Some(Err(doubt)), _) => doubt,
+        (None, Some(Kind::Integer | Kind::Numeric)) => "is not a plain number".into(),
+        (None, _) => "is not a plain number, and no options were found".into(),
+    };
+    Err(format!("the answer {} {cause}", draft.quoted_answer()))
+}
+
+fn kind(draft: &Draft, gold: Option<&Gold>) -> Result<Kind, String> {
+    let Some(gold) = gold else { return Ok(draft.kind.unwrap_or(Kind::Single)) };
+    let implied = gold.implied_kind();
+    // Trivia sets say "multiple" for one right answer beside several wrong ones.
+    let Some(declared) = draft.kind.filter(|_| draft.layout != Layout::GoldApart) else { return Ok(implied) };
+    let cause = match (declared, gold) {
+        (Kind::Single, Gold::Options(_)) if implied == Kind::Multiple => "names several options",
+        (Kind::Single | Kind::Multiple, Gold::Number(_)) => "has no options to name",
+        (Kind::Integer | Kind::Numeric, Gold::Options(_)) => "names an option",
+        (Kind::Integer, Gold::Number(number)) if number.parse().is_ok_and(|n: f64| n.fract() != 0.0) => {
+            "is not a whole number"
+        }
+        _ => return Ok(declared),
+    };
+    Err(format!("the type is {}, but the answer {} {cause}", declared.name(), draft.quoted_answer()))
+}
+
+/// What may make a question's score mean less than it seems to.
+fn doubts(question: &Question, answer_index: Option<usize>) -> impl Iterator<Item = String> {
+    let options = &question.options;
+    let repeat = options.iter().enumerate().find_map(|(second, text)| {
+        let first = options.iter().take(second).position(|earlier| earlier == text)?;
+        let is_gold = |at| matches!(&question.gold, Some(Gold::Options(gold)) if gold.contains(&at));
+        let only_one = if is_gold(first) != is_gold(second) { ", and only one counts as right" } else { "" };
+        Some(format!("the option {} is repeated{only_one}", quote(text)))
+    });
+    let about_gold = match (&question.gold, answer_index) {
+        (Some(gold @ Gold::Options(indices)), Some(index)) if *indices != [index] => {
+            Some(format!("the answer is {gold} but answer_index says {}; {gold} is used", letter(index)))
+        }
+        (Some(Gold::Number(number)), _)
+            if number.parse().is_ok_and(|n: f64| n != 0.0 && n.abs() <= TOLERANCE) =>
+        {
+            Some(format!(
+                "answers within {TOLERANCE} are right, so 0 passes for {number}; ask in a smaller unit"
+            ))
+        }
+        _ => None,
+    };
+    repeat.into_iter().chain(about_gold)
+}
+
+#[derive(Default)]
+struct Ids {
+    taken: HashSet<String>,
+    /// The last suffix that each repeated id was given.
+    suffixes: HashMap<String, usize>,
+}
+
+impl Ids {
+    /// The file's own id, or else one that no other row and no change of the answer affects.
+    fn unique(&mut self, question: &Question, place: Place, notes: &mut Notes) -> String {
+        let wanted = match question.id.as_str() {
+            "" => id::from_content([&question.text].into_iter().chain(&question.options)),
+            own => own.to_owned(),
+        };
+        let mut id = wanted.clone();
+        while !self.taken.insert(id.clone()) {
+            let suffix = self.suffixes.entry(wanted.clone()).or_insert(1);
+            *suffix += 1;
+            id = format!("{wanted}-{suffix}");
+        }
+        if id != wanted {
+            let what = if question.id.is_empty() { "question" } else { "id" };
+            notes.warn_at(
+                place,
+                format!("an earlier row has the same {what}; this one is kept as {}", quote(&id)),
+            );
+        }
+        id
+    }
+}

@@ -1,0 +1,148 @@
+//! The parts of a question, and the headers that they go by.
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::question::inline::letter_index;
+use crate::question::quote::quote;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Field {
+    Question,
+    /// One column with all of them, or a column each.
+    Options,
+    /// Wrong options, where the right one has a column of its own.
+    Wrong,
+    Answer,
+    Explanation,
+    Subject,
+    Type,
+    Id,
+    /// A text that goes before the question.
+    Passage,
+}
+
+impl Field {
+    pub const ALL: [Self; 9] = [
+        Self::Question,
+        Self::Options,
+        Self::Wrong,
+        Self::Answer,
+        Self::Explanation,
+        Self::Subject,
+        Self::Type,
+        Self::Id,
+        Self::Passage,
+    ];
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// The keys of its headers, the surest first.
+    pub fn keys(self) -> impl Iterator<Item = &'static str> {
+        let keys = match self {
+            Self::Question => {
+                "question questionstem questiontext stem questions problem problemstatement prompt query frage \
+                 pregunta pergunta domanda vraag вопрос 问题 题目 問題 input text q"
+            }
+            Self::Options => {
+                "options choices questionchoices questionoptions answerchoices answeroptions alternatives \
+                 possibleanswers option choice answers optionen opciones 选项"
+            }
+            Self::Wrong => {
+                "incorrectanswers wronganswers distractors incorrectanswer wronganswer distractor \
+                 incorrectoptions wrongoptions incorrect wrong"
+            }
+            Self::Answer => {
+                "gold goldanswer goldlabel answerkey correctanswer correctanswers correctoption correctoptions \
+                 correctchoice correctletter rightanswer groundtruth answerletter answer finalanswer correct \
+                 answerindex answeridx correctindex correctanswerindex answers ans expectedanswer expected \
+                 target label key richtigeantwort antwort losung bonnereponse reponse respuestacorrecta \
+                 respuesta resposta risposta antwoord ответ 答案 正解 solution a"
+            }
+            Self::Explanation => {
+                "explanation rationale solution workedsolution support cotcontent reasoning erklarung \
+                 explication explicacion"
+            }
+            Self::Subject => "highleveldomain subject category domain topic discipline field subdomain fach",
+            Self::Type => "type questiontype answertype kind",
+            Self::Id => {
+                "recordid id questionid qid uid uuid questionnumber questionno number no nr index idx"
+            }
+            Self::Passage => "passage context paragraph article",
+        };
+        keys.split_ascii_whitespace()
+    }
+
+    pub fn answers_to(self, key: &str) -> bool {
+        self.keys().any(|known| known == key) || Numbered::parse(key).is_some_and(|n| n.field == self)
+    }
+}
+
+/// A header without case, spacing, accents, punctuation or a closing remark in brackets.
+pub fn key(header: &str) -> String {
+    let plain: String = header.nfkd().flat_map(char::to_lowercase).collect();
+    // "Question #" is not the question.
+    let squeeze = |text: &str| text.replace('#', "no").replace(|c: char| !c.is_alphanumeric(), "");
+    let whole = squeeze(&plain);
+    match plain.split_once(['(', '[']).map(|(name, _)| squeeze(name)) {
+        Some(name) if !name.is_empty() && Numbered::parse(&whole).is_none() => name,
+        _ => whole,
+    }
+}
+
+/// One of a series of headers such as "Option A" or "Distractor 2".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Numbered {
+    pub field: Field,
+    pub stem: &'static str,
+    pub lettered: bool,
+    /// A is 1.
+    pub number: usize,
+}
+
+impl Numbered {
+    pub fn parse(key: &str) -> Option<Self> {
+        const OPTIONS: &str = "option options choice choices answer answerchoice answeroption alternative opt op \
+                               ans antwort reponse respuesta opcion 选项";
+        let options = OPTIONS.split_ascii_whitespace().chain([""]).map(|stem| (Field::Options, stem));
+        let wrong = Field::Wrong.keys().chain(["incorrectoption", "wrongoption"]).map(|s| (Field::Wrong, s));
+        options.chain(wrong).find_map(|(field, stem)| {
+            // A plural is not the 19th of a series.
+            let mark = key.strip_prefix(stem).filter(|mark| *mark != "s" || stem.is_empty())?;
+            let letter = letter_index(mark).map(|index| index + 1);
+            let number = letter.or_else(|| mark.parse().ok().filter(|number| *number < 100))?;
+            Some(Self { field, stem, lettered: letter.is_some(), number })
+        })
+    }
+}
+
+/// `FIELD=HEADER`: the user's word on which column holds a field. No header means that none does.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ColumnMap {
+    pub(super) field: Field,
+    pub(super) header: String,
+}
+
+impl std::str::FromStr for ColumnMap {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, header) = text.split_once('=').ok_or("write FIELD=HEADER, such as question=Prompt")?;
+        let field = match key(name).as_str() {
+            "option" | "choices" => Some(Field::Options),
+            "gold" => Some(Field::Answer),
+            key => Field::ALL.into_iter().find(|field| field.name() == key),
+        };
+        let field = field.ok_or_else(|| {
+            format!(
+                "{} is not a field; the fields are {}",
+                quote(name),
+                Field::ALL.map(Field::name).join(", ")
+            )
+        })?;
+        Ok(Self { field, header: header.trim().into() })
+    }
+}

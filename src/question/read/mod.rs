@@ -1,0 +1,95 @@
+//! Reads a question file by its content.
+//!
+//! `source` turns bytes into a table, `columns` says what each column holds, `draft` takes one row apart,
+//! `style` decides how the file writes its answers, and `assemble` makes the set.
+
+mod assemble;
+mod choices;
+mod columns;
+mod draft;
+mod field;
+mod literal;
+mod notes;
+mod source;
+mod style;
+mod table;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use field::ColumnMap;
+
+use super::{AnswerStyle, QuestionSet};
+
+/// Far above real sets: JEEBench is 0.4 MB.
+const MAX_BYTES: u64 = 256 << 20;
+const MAX_ROWS: usize = 1_000_000;
+
+/// What a user can say about a file that does not explain itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReadOptions {
+    pub answer_style: Option<AnswerStyle>,
+    pub columns: Vec<ColumnMap>,
+    /// Leave out rows that cannot be read, each with a warning, instead of refusing the file.
+    pub skip_bad_rows: bool,
+    pub sheet: Option<String>,
+    pub encoding: Option<String>,
+}
+
+/// Names the file, the row if there is one, the cause and the next step. Several bad rows take a line each.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ReadError(String);
+
+pub fn read(path: &Path, options: &ReadOptions) -> Result<QuestionSet, ReadError> {
+    let file = path.display().to_string();
+    let bytes = load(path).map_err(|cause| ReadError(format!("{file}: {cause}")))?;
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(QuestionSet { name, ..parse(&file, &bytes, options)? })
+}
+
+/// `file` is the name that messages use.
+pub(super) fn parse(file: &str, bytes: &[u8], options: &ReadOptions) -> Result<QuestionSet, ReadError> {
+    let mut notes = notes::Notes::new(file);
+    let read = source::with_table(bytes, options, &mut notes, |table, notes| {
+        assemble::questions(table, options, notes)
+    });
+    let (format, questions) = read.map_err(|cause| ReadError(format!("{file}: {cause}")))?;
+    let warnings = notes.finish(questions.len(), options.skip_bad_rows).map_err(ReadError)?;
+    Ok(QuestionSet { name: file.into(), format, questions, warnings })
+}
+
+fn load(path: &Path) -> Result<Vec<u8>, String> {
+    let explain = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => "no such file; check the path".to_owned(),
+        _ => format!("cannot be read: {error}"),
+    };
+    if path.is_dir() {
+        return Err("this is a folder; name a question file inside it".into());
+    }
+    let file = File::open(path).map_err(explain)?;
+    let size = file.metadata().map_err(explain)?.len();
+    within_limits(size, 0)?;
+    let mut bytes = Vec::with_capacity(size as usize);
+    // A pipe has no size to check beforehand.
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(explain)?;
+    within_limits(bytes.len() as u64, 0)?;
+    Ok(bytes)
+}
+
+fn within_limits(bytes: u64, rows: usize) -> Result<(), String> {
+    if bytes > MAX_BYTES {
+        Err(format!("it holds more than the limit of {} MB; split it into smaller files", MAX_BYTES >> 20))
+    } else if rows > MAX_ROWS {
+        Err(format!("it holds more than the limit of {MAX_ROWS} rows; split it into smaller files"))
+    } else {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests;

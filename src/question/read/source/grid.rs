@@ -1,0 +1,137 @@
+//! Finds the table in a sheet's rows: below any title, with a header or in MMLU's bare layout.
+
+use crate::question::inline::{MAX_OPTIONS, letter_index};
+use crate::question::letter;
+use crate::question::read::field::{ColumnMap, Field, key};
+use crate::question::read::notes::Notes;
+use crate::question::read::table::{Row, Table};
+
+/// How many rows are searched for the header.
+pub const HEAD: usize = 30;
+const LONGEST_HEADER: usize = 80;
+/// A question, two options and an answer.
+const NARROWEST_BARE: usize = 4;
+
+pub fn table<'a>(
+    rows: impl Iterator<Item = Row> + 'a,
+    maps: &[ColumnMap],
+    notes: &mut Notes,
+) -> Result<Table<'a>, String> {
+    let mut rows = rows.filter(|row| !is_decoration(row));
+    let mut head: Vec<Row> = rows.by_ref().take(HEAD).collect();
+    let merits = head.iter().map(|row| header_merit(row, maps)).enumerate();
+    let named =
+        merits.rev().max_by_key(|(_, merit)| *merit).filter(|(_, merit)| *merit > 0).map(|(at, _)| at);
+    let headerless = named.is_none() && is_headerless(&head);
+    // Failing that, the first full row is a header in words unknown, which the error will list.
+    let fullest = head.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+    let is_full = |row: &Row| if headerless { row.cells.len() > 2 } else { row.cells.len() * 2 > fullest };
+    let start = named.or_else(|| head.iter().position(is_full)).ok_or("it holds no questions")?;
+    for row in head.drain(..start).filter(|row| headerless || row.cells.len() >= NARROWEST_BARE) {
+        notes.warn_at(row.place, "this stands above the table and is not read");
+    }
+    let headers = if headerless { bare_headers(&head, notes) } else { texts_by_column(&head.remove(0)) };
+
+    let own_headers = headers.clone();
+    // Files joined end to end repeat their header.
+    let is_repeat = move |row: &Row| {
+        row.cells.len() > 1
+            && row
+                .texts()
+                .all(|(at, text)| own_headers.get(at).is_some_and(|h| h == text.trim_matches('\u{feff}')))
+    };
+    let width = headers.len();
+    let check_width = move |mut row: Row| {
+        if row.fault.is_none() && row.width() > width {
+            let cells = row.width();
+            row.fault = Some(format!(
+                "it has {cells} cells where the table has {width} columns; put quotes around a cell that holds \
+                 the separator, or give the column a header"
+            ));
+        }
+        row
+    };
+    let rows = head.into_iter().chain(rows).filter(move |row| !is_repeat(row)).map(check_width);
+    Ok(Table { headers, headerless, rows: Box::new(rows) })
+}
+
+/// Empty rows, rules such as `---`, and `# comments`.
+fn is_decoration(row: &Row) -> bool {
+    let is_mark = |text: &str| {
+        (text.len() >= 3 && text.chars().all(|c| "-=_:+ ".contains(c)))
+            || (row.width() == 1 && text.starts_with("# "))
+    };
+    let is_marked = |cell: &Result<serde_json::Value, _>| {
+        cell.as_ref().ok().and_then(|value| value.as_str()).is_some_and(|text| is_mark(text.trim()))
+    };
+    row.fault.is_none() && row.cells.iter().all(|(_, cell)| is_marked(cell))
+}
+
+/// How many of the row's cells are known headers; 0 unless it names the question and something more.
+pub fn header_merit(row: &Row, maps: &[ColumnMap]) -> usize {
+    let short = row.texts().filter(|(_, text)| text.len() <= LONGEST_HEADER);
+    let keys: Vec<String> = short.map(|(_, text)| key(&text)).collect();
+    let names = |field: Field, own: &str| {
+        field.answers_to(own) || maps.iter().any(|map| map.field == field && key(&map.header) == own)
+    };
+    // A row of data may have "q" or "text" among its options, but not as well as a long question.
+    let is_question =
+        |key: &String| names(Field::Question, key) && (key.starts_with("question") || !is_bare_question(row));
+    if !keys.iter().any(is_question) {
+        return 0;
+    }
+    let known = keys.iter().filter(|key| Field::ALL.into_iter().any(|field| names(field, key))).count();
+    if known > 1 || row.cells.len() != 2 { known } else { 0 }
+}
+
+fn is_bare_question(row: &Row) -> bool {
+    ends_in_answer(row) && row.texts().next().is_some_and(|(_, text)| text.split_whitespace().count() > 2)
+}
+
+/// Whether the rows start at once with questions, each ending in a letter or a small number.
+pub fn is_headerless(head: &[Row]) -> bool {
+    let full: Vec<&Row> = head.iter().filter(|row| row.cells.len() > 2).collect();
+    full.first().is_some_and(|first| ends_in_answer(first))
+        && full.iter().filter(|row| ends_in_answer(row)).count() * 2 >= full.len()
+        && full.iter().any(|row| row.texts().take(2).any(|(_, text)| text.contains(char::is_alphabetic)))
+}
+
+fn ends_in_answer(row: &Row) -> bool {
+    let is_answer =
+        |text: &str| letter_index(text).is_some() || text.parse().is_ok_and(|n: usize| n <= MAX_OPTIONS);
+    row.width() >= NARROWEST_BARE && row.texts().next_back().is_some_and(|(_, text)| is_answer(&text))
+}
+
+fn bare_headers(head: &[Row], notes: &mut Notes) -> Vec<String> {
+    let rows_of = |width: &usize| head.iter().filter(|row| row.width() == *width).count();
+    let width = head.iter().rev().map(Row::width).max_by_key(rows_of).unwrap_or(0);
+    let margin = head.iter().filter_map(|row| row.cells.first()).map(|(at, _)| *at).min().unwrap_or(0);
+    let is_id = |text: &str| {
+        text.contains(|c: char| c.is_ascii_digit())
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    };
+    let mut headers = vec![String::new(); margin];
+    if head.iter().all(|row| row.texts().next().is_some_and(|(_, text)| is_id(&text))) {
+        headers.push("id".into());
+    }
+    headers.push("question".into());
+    let options = width.saturating_sub(headers.len() + 1);
+    headers.extend((0..options).map(|index| format!("option {}", letter(index))));
+    headers.push("answer".into());
+    if options != 4 || headers.len() != margin + 6 {
+        let read = headers.join(", ");
+        notes
+            .warn(format!("there is no header, so the columns are read as {read}; add one if that is wrong"));
+    }
+    headers
+}
+
+fn texts_by_column(row: &Row) -> Vec<String> {
+    let mut headers = vec![String::new(); row.width()];
+    for (at, text) in row.texts() {
+        if let Some(header) = headers.get_mut(at) {
+            *header = text;
+        }
+    }
+    headers
+}

@@ -1,0 +1,169 @@
+//! JSON and JSON Lines.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value};
+
+use crate::question::quote::{quote, quote_all};
+use crate::question::read::field::{ColumnMap, Field, key};
+use crate::question::read::table::{Place, Row, Table};
+
+pub type Record = (Place, Result<Value, String>);
+
+/// The JSON in `text`, if that is what it holds: bare, or in the fence that a chat model puts around it.
+pub fn body(text: &str) -> Option<&str> {
+    let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    let body = fenced.map_or(text, |inside| inside.trim_start_matches(char::is_alphabetic));
+    let mut marks = body.chars().filter(|c| !c.is_whitespace());
+    // A question without a header may start with "[Fe(CN)6]" or "{1, 2}".
+    matches!(
+        (marks.next()?, marks.next()),
+        ('[', None | Some('{' | ']' | '"' | '[')) | ('{', None | Some('"' | '}' | '\''))
+    )
+    .then_some(body)
+}
+
+pub fn table(text: &str, maps: &[ColumnMap]) -> Result<Table<'static>, String> {
+    let items = |values: Vec<Value>| (1..).map(Place::Item).zip(values.into_iter().map(Ok)).collect();
+    let records: Vec<Record> = match serde_json::from_str(text) {
+        Ok(Value::Array(values)) => items(values),
+        Ok(Value::Object(map)) => items(unwrap(map, maps)?),
+        Ok(_) => Vec::new(),
+        Err(error) => match lines(text) {
+            Some(records) => records,
+            // Objects one after another, each over several lines, as jq prints them.
+            None => {
+                match serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Value>, _>>()
+                {
+                    Ok(values) if values.iter().all(Value::is_object) => items(values),
+                    other => {
+                        return Err(format!(
+                            "it is not valid JSON: {}; mend it there",
+                            other.err().unwrap_or(error)
+                        ));
+                    }
+                }
+            }
+        },
+    };
+    from_records(records)
+}
+
+/// A record for each line, if the text is JSON Lines. A broken line is a bad row.
+fn lines(text: &str) -> Option<Vec<Record>> {
+    let ends = if text.contains('\n') { '\n' } else { '\r' };
+    let lines =
+        (1..).zip(text.split(ends)).map(|(at, line)| (at, line.trim().trim_start_matches('\u{feff}')));
+    let lines = lines.filter(|(_, line)| !line.is_empty());
+    let (_, first) = lines.clone().next()?;
+    let whole_objects =
+        lines.clone().take(10).filter(|(_, line)| line.starts_with('{') && line.contains('}')).count();
+    if !first.starts_with('{')
+        || whole_objects * 2 < lines.clone().take(10).count()
+        || first.ends_with(['[', '{'])
+    {
+        return None;
+    }
+    let parse = |line: &str| {
+        serde_json::from_str(line.trim_end_matches(',')).map_err(|error| {
+            let message = error.to_string();
+            let cause = message.split(" at line ").next().unwrap_or_default();
+            format!("it is not valid JSON: {cause} at column {}", error.column())
+        })
+    };
+    Some(lines.map(|(at, line)| (Place::Line(at), parse(line))).collect())
+}
+
+/// The questions in an object: itself, its one list of objects, or its values under their ids.
+fn unwrap(map: Map<String, Value>, maps: &[ColumnMap]) -> Result<Vec<Value>, String> {
+    let is_question = |name: &str| {
+        let mapped = |map: &ColumnMap| map.field == Field::Question && key(&map.header) == key(name);
+        Field::Question.answers_to(&key(name)) || maps.iter().any(mapped)
+    };
+    let has_question =
+        |value: &Value| value.as_object().is_some_and(|map| map.keys().any(|name| is_question(name)));
+    let lists = |wanted: &dyn Fn(&Value) -> bool| -> Vec<&String> {
+        let holds = |value: &Value| value.as_array().and_then(|items| items.first()).is_some_and(wanted);
+        map.iter().filter(|(_, value)| holds(value)).map(|(name, _)| name).collect()
+    };
+    // Options are a list of objects too, and have a "text".
+    let is_one = map.iter().any(|(name, value)| !value.is_array() && key(name).starts_with("question"));
+    let lists = Some(lists(&has_question))
+        .filter(|found| !found.is_empty())
+        .unwrap_or_else(|| lists(&Value::is_object));
+    match lists.as_slice() {
+        _ if is_one => Ok(vec![Value::Object(map)]),
+        [name] => {
+            let name = name.to_string();
+            let mut map = map;
+            Ok(map.get_mut(&name).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default())
+        }
+        [] if map.values().all(has_question) => Ok(map.into_iter().map(with_id).collect()),
+        [] => Ok(vec![Value::Object(map)]),
+        _ => Err(format!("it holds several lists ({}); save each in a file of its own", quote_all(lists))),
+    }
+}
+
+fn with_id((id, mut value): (String, Value)) -> Value {
+    if let Some(map) = value.as_object_mut() {
+        map.entry("id").or_insert(id.into());
+    }
+    value
+}
+
+/// The columns are the keys that any record has.
+pub fn from_records(records: Vec<Record>) -> Result<Table<'static>, String> {
+    if records.is_empty() {
+        return Err("it holds no questions".into());
+    }
+    let mut headers = Headers::default();
+    let row = |(place, record): Record| match record {
+        Ok(Value::Object(map)) => {
+            let cells = flatten(map).into_iter().map(|(name, value)| (headers.column(name), Ok(value)));
+            Row::new(place, cells)
+        }
+        Ok(other) => {
+            Row::faulty(place, format!("{} is not an object with a question", quote(&other.to_string())))
+        }
+        Err(fault) => Row::faulty(place, fault),
+    };
+    let rows: Vec<Row> = records.into_iter().map(row).collect();
+    if let (true, Some(Row { place, fault: Some(fault), .. })) = (headers.names.is_empty(), rows.first()) {
+        return Err(format!("in {place}, {fault}"));
+    }
+    Ok(Table { headers: headers.names, headerless: false, rows: Box::new(rows.into_iter()) })
+}
+
+/// Lifts ARC's `question.stem` and `question.choices`, and the `row` that the hub's viewer wraps a record in.
+fn flatten(map: Map<String, Value>) -> Vec<(String, Value)> {
+    let mut members = Vec::with_capacity(map.len());
+    for (name, value) in map {
+        match value {
+            Value::Object(inner) if name == "row" => members.extend(flatten(inner)),
+            Value::Object(inner) if name.trim().eq_ignore_ascii_case("question") => {
+                members.extend(inner.into_iter().map(|(part, value)| (format!("{name}.{part}"), value)));
+            }
+            value => members.push((name, value)),
+        }
+    }
+    members
+}
+
+#[derive(Default)]
+struct Headers {
+    names: Vec<String>,
+    by_name: HashMap<String, usize>,
+    /// Records may spell one key in several ways.
+    by_key: HashMap<String, usize>,
+}
+
+impl Headers {
+    fn column(&mut self, name: String) -> usize {
+        *self.by_name.entry(name).or_insert_with_key(|name| {
+            *self.by_key.entry(key(name)).or_insert_with(|| {
+                self.names.push(name.clone());
+                self.names.len() - 1
+            })
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! What every kind of file is turned into: named columns, and rows of cells.
+
+use serde_json::Value;
+
+pub struct Table<'a> {
+    pub headers: Vec<String>,
+    /// The headers are the reader's own: the file has MMLU's columns and no header row.
+    pub headerless: bool,
+    /// Read on demand, so that a large file of something else is refused at its header.
+    pub rows: Box<dyn Iterator<Item = Row> + 'a>,
+}
+
+/// Where a row stands, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    /// As a spreadsheet shows it. Cells with line breaks push the line in a text file further down.
+    Row {
+        row: usize,
+        line: usize,
+    },
+    Line(usize),
+    Item(usize),
+}
+
+impl Place {
+    pub fn row(row: usize) -> Self {
+        Self::Row { row, line: row }
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Row { row, line } if row == line => write!(f, "row {row}"),
+            Self::Row { row, line } => write!(f, "row {row} (line {line})"),
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Item(item) => write!(f, "item {item}"),
+        }
+    }
+}
+
+/// The error says why the value is lost. It matters only in a column that is read.
+pub type Cell = Result<Value, String>;
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub place: Place,
+    /// The cells that hold something, each with its column.
+    pub cells: Vec<(usize, Cell)>,
+    /// Why the row as a whole cannot be trusted.
+    pub fault: Option<String>,
+}
+
+impl Row {
+    pub fn new(place: Place, cells: impl IntoIterator<Item = (usize, Cell)>) -> Self {
+        let cells = cells.into_iter().filter(|(_, cell)| !cell.as_ref().is_ok_and(is_blank)).collect();
+        Self { place, cells, fault: None }
+    }
+
+    pub fn faulty(place: Place, fault: String) -> Self {
+        Self { place, cells: Vec::new(), fault: Some(fault) }
+    }
+
+    pub fn cell(&self, column: usize) -> Option<&Cell> {
+        self.cells.iter().find(|(at, _)| *at == column).map(|(_, cell)| cell)
+    }
+
+    /// The cells that are plain text or numbers, trimmed, each with its column.
+    pub fn texts(&self) -> impl DoubleEndedIterator<Item = (usize, String)> {
+        self.cells.iter().filter_map(|(at, cell)| Some((*at, scalar(cell.as_ref().ok()?)?.trim().to_owned())))
+    }
+
+    /// One past the last column that holds something.
+    pub fn width(&self) -> usize {
+        self.cells.last().map_or(0, |(at, _)| at + 1)
+    }
+}
+
+pub fn is_blank(value: &Value) -> bool {
+    value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
+}
+
+/// The text of anything but a list or an object, with one kind of line end.
+pub fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => Some(String::new()),
+        Value::Bool(true) => Some("True".into()),
+        Value::Bool(false) => Some("False".into()),
+        Value::Number(number) => Some(number.to_string()),
+        Value::String(text) if text.contains('\r') => Some(text.replace("\r\n", "\n").replace('\r', "\n")),
+        Value::String(text) => Some(text.clone()),
+        Value::Array(_) | Value::Object(_) => None,
+    }
+}
