@@ -1,0 +1,118 @@
+//! A server's base URL, in one spelling and free of credentials.
+
+use std::net::IpAddr;
+
+use reqwest::Url;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address(Url);
+
+impl Address {
+    /// The error never quotes `text`, which may hold a password.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let scheme = "the URL must begin with http:// or https://";
+        let mut url = Url::parse(text.trim()).map_err(|cause| format!("{scheme} and name a host ({cause})"))?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(scheme.into());
+        }
+        let secret = |name: &str| ["key", "token", "secret", "pass", "sig", "auth"].iter().any(|word| name.contains(word));
+        let in_query = url.query_pairs().any(|(name, _)| secret(&name.to_lowercase()));
+        if !url.username().is_empty() || url.password().is_some() || in_query {
+            return Err("the URL holds credentials, which would be stored and shown with every result; take them \
+                        out, and give the server `key-env` or `key-command` in the settings"
+                .into());
+        }
+        url.set_fragment(None);
+        Ok(Self(url).without("/chat/completions"))
+    }
+
+    /// Reads the value of a variable such as `OLLAMA_HOST`, which may give no more than a host.
+    pub fn parse_host(text: &str, default: &Self) -> Result<Self, String> {
+        if text.contains("://") {
+            return Self::parse(text);
+        }
+        let host = if text.starts_with(':') { "localhost" } else { "" };
+        let mut url = Self::parse(&format!("{}://{host}{text}", default.0.scheme()))?.0;
+        if url.port().is_none() && !text.ends_with(":80") {
+            // Only a URL without a host refuses a port.
+            let _ = url.set_port(default.0.port());
+        }
+        // The variable also tells the server where to listen, and Windows cannot connect to "everywhere".
+        if Self(url.clone()).ip().is_some_and(|ip| ip.is_unspecified()) {
+            let _ = url.set_host(Some("localhost"));
+        }
+        Ok(Self(url))
+    }
+
+    /// The same address without `suffix` at the end of its path.
+    pub fn without(&self, suffix: &str) -> Self {
+        let path = self.0.path().trim_end_matches('/');
+        let mut url = self.0.clone();
+        url.set_path(path.strip_suffix(suffix).unwrap_or(path));
+        Self(url)
+    }
+
+    /// `route` begins with a slash.
+    pub fn route(&self, route: &str) -> Url {
+        let mut url = self.0.clone();
+        url.set_path(&format!("{}{route}", self.0.path().trim_end_matches('/')));
+        url
+    }
+
+    /// `path` from the root of the same host, never another.
+    pub fn at_root(&self, path: &str) -> Option<Url> {
+        self.0.join(path).ok().filter(|url| url.origin() == self.0.origin())
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        self.0.host_str() == Some("localhost") || self.ip().is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
+    }
+
+    pub fn is_tls(&self) -> bool {
+        self.0.scheme() == "https"
+    }
+
+    fn ip(&self) -> Option<IpAddr> {
+        self.0.host_str()?.trim_matches(['[', ']']).parse().ok()
+    }
+}
+
+impl std::fmt::Display for Address {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0.as_str().trim_end_matches('/'))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_variable_takes_the_rest_from_the_default() {
+        let default = Address::parse("http://localhost:11434").unwrap();
+        for (value, expected) in [
+            ("gpu-box", "http://gpu-box:11434"),
+            ("0.0.0.0", "http://localhost:11434"),
+            (":9000", "http://localhost:9000"),
+            ("[::1]:9000", "http://[::1]:9000"),
+            ("https://example.org/", "https://example.org"),
+        ] {
+            assert_eq!(Address::parse_host(value, &default).unwrap().to_string(), expected);
+        }
+    }
+
+    #[test]
+    fn routes_stay_on_the_host_and_keep_its_query() {
+        let address = Address::parse("https://example.org/v1/?api-version=2").unwrap();
+        assert_eq!(address.route("/models").as_str(), "https://example.org/v1/models?api-version=2");
+        assert_eq!(address.at_root("/api/models").unwrap().as_str(), "https://example.org/api/models");
+        assert_eq!(address.at_root("//example.com/models"), None);
+    }
+
+    #[test]
+    fn loopback_is_known_by_name_or_number() {
+        let loopback = |text| Address::parse(text).unwrap().is_loopback();
+        assert!(loopback("http://localhost:1") && loopback("http://127.0.0.2") && loopback("http://[::1]"));
+        assert!(!loopback("http://localhost.example.org") && !loopback("http://192.0.2.1"));
+    }
+}

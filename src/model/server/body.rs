@@ -1,0 +1,223 @@
+//! The body of a request, and how it gives way to what a server refuses.
+
+use serde_json::{Map, Value, json};
+
+use super::fault::{Fault, Kind};
+use super::memory::Learned;
+use super::overflow::Overflow;
+use super::profile::Profile;
+use super::settings::merge;
+use crate::model::Request;
+use crate::model::stream::Api;
+
+/// Fields that a call can do without, each with the words by which errors name it. When an error
+/// names several, the first here goes.
+const OPTIONAL: &[(&str, &[&str])] = &[
+    ("stream_options", &["stream_options", "include_usage"]),
+    ("response_format", &["response_format", "response format", "schema", "structured output", "grammar", "invalid format"]),
+    ("top_k", &["top_k"]),
+    ("min_p", &["min_p"]),
+    ("repeat_penalty", &["repeat_penalty"]),
+    ("repetition_penalty", &["repetition_penalty"]),
+    ("seed", &["seed"]),
+    ("top_p", &["top_p"]),
+    ("temperature", &["temperature"]),
+];
+const TOKEN_FIELDS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+/// With less room than this, the prompt does not fit.
+const LEAST_ROOM: u32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Cap {
+    Tokens(u32),
+    /// No cap is sent, which to vLLM means exactly the room that is left.
+    RestOfWindow,
+}
+
+/// A request as it will next be sent.
+pub struct Draft<'a> {
+    model: &'a str,
+    request: &'a Request,
+    learned: Learned,
+    cap: Cap,
+    swapped_field: bool,
+    overflows: u32,
+}
+
+pub struct Body {
+    pub json: Value,
+    /// Each way in which it differs from the request.
+    pub adaptations: Vec<String>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(model: &'a str, request: &'a Request, learned: Learned) -> Self {
+        let cap = Cap::Tokens(request.max_tokens.min(learned.max_tokens.unwrap_or(u32::MAX)));
+        Self { model, request, learned, cap, swapped_field: false, overflows: 0 }
+    }
+
+    pub fn prompt_bytes(&self) -> usize {
+        self.request.messages.iter().map(|message| message.content.len()).sum()
+    }
+
+    /// More tokens than the prompt is likely to have, even in LaTeX.
+    pub fn prompt_bound(&self) -> u32 {
+        u32::try_from(self.prompt_bytes() * 2 / 5 + 48).unwrap_or(u32::MAX)
+    }
+
+    /// Lowers the cap to the room that the prompt surely leaves. False if it surely leaves none.
+    pub fn fit(&mut self, window: u32) -> bool {
+        let room = window.saturating_sub(self.prompt_bound());
+        if let Cap::Tokens(cap) = &mut self.cap
+            && room >= LEAST_ROOM
+        {
+            *cap = room.min(*cap);
+        }
+        room >= LEAST_ROOM
+    }
+
+    pub fn body(&self, profile: &Profile) -> Body {
+        let (request, settings) = (self.request, &profile.settings);
+        let mut fields = Map::new();
+        let mut adaptations = self.cap_adaptations(profile);
+        let schema = request.schema.as_ref().map(|schema| match settings.api() {
+            Api::OpenAi => json!({"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": true}}),
+            Api::Ollama => schema.clone(),
+        });
+        let sampling = [("temperature", json!(request.temperature)), ("top_p", json!(request.top_p)), ("seed", json!(request.seed))];
+        for (name, value) in sampling.into_iter().chain(schema.map(|schema| ("response_format", schema))) {
+            fields.insert(name.into(), value);
+        }
+        if let Cap::Tokens(cap) = self.cap {
+            fields.insert(self.token_field(profile).into(), cap.into());
+        }
+        if settings.api() == Api::OpenAi {
+            fields.insert("stream_options".into(), json!({"include_usage": true}));
+            merge(&mut fields, &settings.body);
+        }
+        fields.retain(|name, _| {
+            let taken = self.is_taken(name, profile);
+            // Servers whose preset leaves this out report usage unasked.
+            if !taken && (name != "stream_options" || self.learned.refused.contains(name)) {
+                adaptations.push(format!("`{name}` was left out, as the model does not take it"));
+            }
+            taken
+        });
+        let mut json = Map::from_iter([("model".into(), self.model.into()), ("stream".into(), true.into())]);
+        if settings.api() == Api::Ollama {
+            json.extend(fields.shift_remove("response_format").map(|schema| ("format".into(), schema)));
+            fields.extend(settings.window.map(|window| ("num_ctx".into(), window.into())));
+            json.insert("options".into(), fields.into());
+            merge(&mut json, &settings.body);
+        } else {
+            json.extend(fields);
+        }
+        json.insert("messages".into(), json!(request.messages));
+        Body { json: json.into(), adaptations }
+    }
+
+    /// Changes what `fault` complains of in `sent`. False if nothing can be changed.
+    pub fn adapt(&mut self, fault: &Fault, sent: &Value, profile: &Profile) -> bool {
+        let was_sent = |name: &str| sent.get(name).is_some() || (name == "response_format" && sent.get("format").is_some());
+        let candidates = || OPTIONAL.iter().filter(|(name, _)| was_sent(name));
+        let said = fault.words.to_lowercase();
+        let refused = match fault.kind {
+            Kind::Overflow(overflow) => return self.make_room(overflow, profile),
+            Kind::Unsupported => candidates().find(|(name, _)| *name != "stream_options"),
+            Kind::BadRequest => candidates()
+                .find(|(name, _)| fault.parameter.as_deref() == Some(name))
+                .or_else(|| candidates().find(|(_, words)| words.iter().any(|word| said.contains(word)))),
+            _ => return false,
+        };
+        match refused {
+            // No server takes this, so it is a slip to report and not a model's quirk.
+            Some(("temperature", _)) if self.request.temperature > 2.0 => false,
+            Some((name, _)) => self.learned.refused.insert((*name).into()),
+            None => {
+                let field = self.token_field(profile);
+                let blamed = said.contains(field) || fault.parameter.as_deref() == Some(field);
+                blamed && self.adapt_cap(&said, profile)
+            }
+        }
+    }
+
+    /// What holds for later calls, now that the server has taken this one.
+    pub fn into_lesson(mut self) -> Learned {
+        // A model that refuses a high temperature may well take a lower one.
+        if self.request.temperature > 1.0 {
+            self.learned.refused.remove("temperature");
+        }
+        self.learned
+    }
+
+    fn is_taken(&self, name: &str, profile: &Profile) -> bool {
+        let listed_as = match name {
+            "response_format" => Some("structured_outputs"),
+            "temperature" | "top_p" | "seed" => Some(name),
+            _ => None,
+        };
+        let listed = profile.entry(self.model).and_then(|entry| entry.parameters.as_ref()).zip(listed_as);
+        !self.learned.refused.contains(name)
+            && !profile.settings.omit.iter().flatten().any(|omitted| omitted == name)
+            && listed.is_none_or(|(all, name)| all.iter().any(|listed| listed == name))
+    }
+
+    fn token_field<'s>(&'s self, profile: &'s Profile) -> &'s str {
+        if profile.settings.api() == Api::Ollama {
+            return "num_predict";
+        }
+        self.learned.token_field.as_deref().or(profile.settings.token_field.as_deref()).unwrap_or(TOKEN_FIELDS[0])
+    }
+
+    fn cap_adaptations(&self, profile: &Profile) -> Vec<String> {
+        let asked = self.request.max_tokens;
+        let lowered = match self.cap {
+            Cap::Tokens(cap) if cap == asked => None,
+            Cap::Tokens(cap) if Some(cap) == self.learned.max_tokens => {
+                Some(format!("the token cap was lowered from {asked} to {cap}, the most that the model takes"))
+            }
+            Cap::Tokens(cap) => Some(format!("the token cap was lowered from {asked} to {cap} to fit the window")),
+            Cap::RestOfWindow => Some(format!("the token cap was lowered from {asked} to the rest of the window")),
+        };
+        let field = self.token_field(profile);
+        let renamed = self.learned.token_field.as_ref().map(|_| format!("the token cap was sent as `{field}`"));
+        lowered.into_iter().chain(renamed).collect()
+    }
+
+    /// The server objects to the cap's size, if it names a smaller number, or else to its name.
+    fn adapt_cap(&mut self, said: &str, profile: &Profile) -> bool {
+        let Cap::Tokens(cap) = self.cap else { return false };
+        // The first word with digits is the status, and others are part of a model's name.
+        let words = said.split_whitespace().skip(2).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+        let most = words.filter_map(|word| word.replace(',', "").parse().ok()).filter(|n| (256..cap).contains(n)).max();
+        if let Some(most) = most {
+            (self.cap, self.learned.max_tokens) = (Cap::Tokens(most), Some(most));
+            return true;
+        }
+        let other = TOKEN_FIELDS.into_iter().find(|field| *field != self.token_field(profile));
+        self.learned.token_field = other.map(Into::into);
+        profile.settings.api() == Api::OpenAi && !std::mem::replace(&mut self.swapped_field, true)
+    }
+
+    fn make_room(&mut self, overflow: Overflow, profile: &Profile) -> bool {
+        let Cap::Tokens(cap) = self.cap else { return false };
+        let window = overflow.window.or_else(|| profile.entry(self.model)?.window);
+        let prompt = overflow.prompt.or_else(|| overflow.total?.checked_sub(cap));
+        let room = window.zip(prompt).map(|(window, prompt)| window.saturating_sub(prompt));
+        if overflow.prompt_alone || room == Some(0) {
+            return false;
+        }
+        self.overflows += 1;
+        // vLLM stops counting one token past the limit, and does not always say so.
+        if overflow.at_least || (self.overflows > 1 && room == Some(cap.saturating_sub(1))) {
+            self.cap = Cap::RestOfWindow;
+            return true;
+        }
+        // A count that has failed twice is too rough to go by.
+        let counted = room.filter(|_| self.overflows <= 2);
+        let estimated = window.map(|window| window.saturating_sub(self.prompt_bound())).filter(|room| *room >= cap / 2);
+        let lower = counted.or(estimated).filter(|room| *room < cap).unwrap_or(cap / 2);
+        self.cap = Cap::Tokens(lower);
+        lower >= LEAST_ROOM
+    }
+}

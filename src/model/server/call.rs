@@ -1,0 +1,165 @@
+//! One call: as many attempts as it takes, each changed by what the last one showed.
+
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use super::body::{Body, Draft};
+use super::fault::{Fault, Kind};
+use super::overflow::Overflow;
+use super::profile::Profile;
+use super::retry::Retries;
+use super::{Memory, Server, lock};
+use crate::model::stream::{Api, Streamed};
+use crate::model::{Completion, ModelError, Price, Progress, Request, Status, Usage};
+
+/// For estimates, where a server counts no tokens.
+const BYTES_PER_TOKEN: usize = 4;
+
+struct Call<'a> {
+    server: &'a Server,
+    model: &'a str,
+    max_tokens: u32,
+    draft: Draft<'a>,
+    retries: Retries,
+    loading_since: Option<Instant>,
+}
+
+impl Server {
+    pub async fn complete(
+        &self,
+        model: &str,
+        request: &Request,
+        memory: &Memory,
+        progress: &mut (dyn FnMut(Progress<'_>) + Send),
+    ) -> Result<Completion, ModelError> {
+        let identity = format!("{model}@{}", self.address);
+        let draft = Draft::new(model, request, memory.recall(&identity));
+        let max_tokens = request.max_tokens;
+        let mut call = Call { server: self, model, max_tokens, draft, retries: Retries::default(), loading_since: None };
+        match call.run(progress).await {
+            Ok(completion) => {
+                self.proven.store(true, Ordering::Relaxed);
+                // Only now is it known that the changes were the right ones.
+                memory.remember(&identity, call.draft.into_lesson());
+                Ok(completion)
+            }
+            Err(fault) => Err(self.error(model, &fault, call.retries.failures).await),
+        }
+    }
+}
+
+impl Call<'_> {
+    async fn run(&mut self, progress: &mut (dyn FnMut(Progress<'_>) + Send)) -> Result<Completion, Fault> {
+        loop {
+            if self.loading_since.is_none() {
+                progress(Progress::Status(Status::Waiting));
+            }
+            let profile = self.server.profile().await?;
+            self.fit_window(&profile).await?;
+            let body = self.draft.body(&profile);
+            let mut shown = false;
+            let mut watched = |event: Progress<'_>| {
+                shown = true;
+                progress(event);
+            };
+            let slot = self.server.throttle.slot().await;
+            let fault = match self.server.attempt(&profile, &body.json, self.max_tokens, &mut watched).await {
+                Ok(streamed) => {
+                    slot.succeeded();
+                    return self.completion(streamed, body, &profile);
+                }
+                Err(fault) => fault,
+            };
+            if fault.kind == Kind::Crowded {
+                slot.crowded();
+            }
+            drop(slot);
+            if shown {
+                progress(Progress::Restart);
+            }
+            if let Kind::Overflow(Overflow { window: Some(window), prompt_alone: false, at_least: false, .. }) = fault.kind {
+                lock(&self.server.windows).insert(self.model.into(), window);
+            }
+            if !self.draft.adapt(&fault, &body.json, &profile) {
+                let (wait, status) = self.pause(fault, &profile).await?;
+                progress(Progress::Status(status));
+                tokio::time::sleep(wait).await;
+            }
+        }
+    }
+
+    /// Lowers the cap ahead of a refusal that is sure to come, or of a silent cut.
+    async fn fit_window(&mut self, profile: &Profile) -> Result<(), Fault> {
+        if profile.cuts_silently {
+            let window = self.server.ollama_window(profile, self.model).await;
+            if window.is_some_and(|window| !self.draft.fit(window)) {
+                let words = "by estimate, as Ollama before 0.12.4 would cut it without a word";
+                return Err(Fault::new(Kind::Overflow(Overflow { window, ..Overflow::default() }), words));
+            }
+        } else if profile.settings.api() == Api::OpenAi {
+            let window = lock(&self.server.windows).get(self.model).copied().or(profile.settings.window);
+            // With a long prompt an estimate would waste much of the room, so the server's count is awaited.
+            if let Some(window) = window.filter(|window| self.draft.prompt_bound() <= window / 3) {
+                self.draft.fit(window);
+            }
+        }
+        Ok(())
+    }
+
+    /// How long to wait after `fault` and what to show meanwhile, or the fault that ends the call.
+    async fn pause(&mut self, mut fault: Fault, profile: &Profile) -> Result<(Duration, Status), Fault> {
+        let (server, settings) = (self.server, &profile.settings);
+        match &mut fault.kind {
+            Kind::Loading if self.loading_since.get_or_insert_with(Instant::now).elapsed() < settings.load_timeout() => {
+                return Ok((settings.backoff() * 2, Status::Loading("the server is loading the model".into())));
+            }
+            Kind::Unreachable if server.transport.has_answered() => server.forget_profile().await,
+            Kind::Silent | Kind::Passing | Kind::Crowded => {}
+            Kind::Overflow(overflow) if overflow.window.is_none() && settings.api() == Api::Ollama => {
+                overflow.window = server.ollama_window(profile, self.model).await;
+                return Err(fault);
+            }
+            _ => return Err(fault),
+        }
+        self.loading_since = None;
+        let Some(wait) = self.retries.after(&fault, settings, server.proven.load(Ordering::Relaxed)) else {
+            return Err(fault);
+        };
+        let cause = server.transport.quote(&fault.words);
+        Ok((wait, Status::Retrying { at: Instant::now() + wait, attempt: self.retries.failures, cause }))
+    }
+
+    fn completion(&self, streamed: Streamed, body: Body, profile: &Profile) -> Result<Completion, Fault> {
+        let Streamed { text, finish, counts, model } = streamed;
+        if !text.is_usable(finish, counts.completion_tokens.unwrap_or(0)) {
+            let words = if text.reasoning.is_empty() {
+                "the reply was empty; try another seed, and check that the prompt fits the model's context window"
+            } else {
+                "the model reasoned and then gave an empty reply; try another seed or model"
+            };
+            return Err(Fault::new(Kind::Unusable, words));
+        }
+        let estimate = |bytes: usize| u32::try_from(bytes.div_ceil(BYTES_PER_TOKEN)).unwrap_or(u32::MAX);
+        let usage = Usage {
+            prompt_tokens: counts.prompt_tokens.unwrap_or_else(|| estimate(self.draft.prompt_bytes())),
+            completion_tokens: counts.completion_tokens.unwrap_or_else(|| estimate(text.size())),
+            estimated: counts.prompt_tokens.is_none() || counts.completion_tokens.is_none(),
+        };
+        let listed = || profile.entry(self.model)?.price;
+        let price = self.server.set_price(self.model).or_else(listed).or(self.server.is_free().then_some(Price::FREE));
+        let Body { json: mut sent, adaptations } = body;
+        if let Some(fields) = sent.as_object_mut() {
+            fields.shift_remove("messages");
+        }
+        Ok(Completion {
+            reply: text.reply,
+            reasoning: text.reasoning,
+            finish,
+            usage,
+            cost: counts.cost.or(price.map(|price| price.of(usage))),
+            reported_model: model.map(|name| self.server.transport.quote(&name)),
+            sent,
+            adaptations,
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! A server that holds models. All that differs between servers is data: see `presets.toml`.
+
+mod advice;
+mod attempt;
+mod body;
+mod call;
+mod fault;
+mod key;
+mod listing;
+mod memory;
+mod overflow;
+mod profile;
+mod report;
+mod retry;
+mod settings;
+mod throttle;
+mod transport;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::time::Instant;
+
+use super::Price;
+use super::address::Address;
+use super::nearest::nearest;
+pub use memory::Memory;
+use profile::Profile;
+pub use report::{Listed, ServerReport, ServerState};
+pub use settings::{ServerSettings, presets};
+use throttle::Throttle;
+use transport::Transport;
+
+/// Where a server's URL came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Preset,
+    Variable,
+    /// The settings, or a spec.
+    User,
+}
+
+pub struct Server {
+    name: Option<String>,
+    pub address: Address,
+    pub source: Source,
+    fallback: Option<Address>,
+    settings: ServerSettings,
+    transport: Transport,
+    throttle: Throttle,
+    profile: tokio::sync::Mutex<Option<Arc<Profile>>>,
+    /// Some call has succeeded, so faults are likely to pass.
+    proven: AtomicBool,
+    /// When any call last got text.
+    last_text: Mutex<Instant>,
+    /// The windows that refusals have revealed, by model.
+    windows: Mutex<BTreeMap<String, u32>>,
+}
+
+impl Server {
+    /// The server `name`, from the user's table over the preset of that name, if there is one.
+    pub fn named(name: &str, own: &ServerSettings) -> Result<Self, String> {
+        if name == "builtin" || name.is_empty() || name.contains([':', '@', ' ']) {
+            return Err("a server's name has no space, `:` or `@`, and is not `builtin`; rename it".into());
+        }
+        own.validate()?;
+        let mut settings = own.clone();
+        if let Some(like) = &own.like {
+            let preset = presets().get(like);
+            settings = settings.over(&preset.ok_or_else(|| no_preset("`like` names no preset", like))?.ways());
+        }
+        if let Some(preset) = presets().get(name) {
+            settings = settings.over(preset);
+        }
+        let url = settings.url.as_ref().ok_or_else(|| no_preset("it needs a `url`, as it is no preset", name))?;
+        let mut address = Address::parse(url)?;
+        let mut source = if own.url.is_some() { Source::User } else { Source::Preset };
+        if let Some(variable) = &settings.url_env
+            && let Some(value) = key::variable(variable)
+        {
+            address = Address::parse_host(&value, &address).map_err(|cause| format!("{variable}: {cause}"))?;
+            source = Source::Variable;
+        }
+        let fallback = settings.fallback_url.as_deref().map(Address::parse).transpose()?;
+        let transport = Transport::new(&address, &settings)?;
+        Ok(Self { name: Some(name.into()), source, fallback, settings, transport, ..Self::at(address) }.throttled())
+    }
+
+    /// A server known by its URL alone. It is sent no key.
+    pub fn at(address: Address) -> Self {
+        Self {
+            name: None,
+            transport: Transport::anonymous(&address),
+            address,
+            source: Source::User,
+            fallback: None,
+            settings: ServerSettings::default(),
+            throttle: Throttle::new(None),
+            profile: Default::default(),
+            proven: AtomicBool::new(false),
+            last_text: Mutex::new(Instant::now()),
+            windows: Mutex::default(),
+        }
+    }
+
+    fn throttled(self) -> Self {
+        Self { throttle: Throttle::new(self.settings.concurrency), ..self }
+    }
+
+    pub fn concurrency(&self) -> usize {
+        self.throttle.limit()
+    }
+
+    pub fn is_paid(&self) -> bool {
+        let mut prices = self.settings.price.iter().chain(self.settings.prices.values());
+        self.settings.paid == Some(true) || prices.any(|price| *price != Price::FREE)
+    }
+
+    /// A hosted service at its own address is not contacted without its key.
+    pub fn lacks_key(&self) -> bool {
+        self.source == Source::Preset && self.settings.paid == Some(true) && !self.transport.key.is_given()
+    }
+
+    pub async fn price(&self, model: &str) -> Option<Price> {
+        match self.set_price(model) {
+            Some(price) => Some(price),
+            None if self.is_free() => Some(Price::FREE),
+            None => self.profile().await.ok()?.entry(model)?.price,
+        }
+    }
+
+    fn set_price(&self, model: &str) -> Option<Price> {
+        self.settings.prices.get(model).copied().or(self.settings.price)
+    }
+
+    fn is_free(&self) -> bool {
+        !self.is_paid() && (self.settings.paid == Some(false) || self.address.is_loopback())
+    }
+}
+
+fn no_preset(problem: &str, typed: &str) -> String {
+    let names = || presets().keys().map(String::as_str);
+    match nearest(typed, names()) {
+        Some(name) => format!("{problem}; did you mean `{name}`?"),
+        None => format!("{problem}; the presets are {}", names().collect::<Vec<_>>().join(", ")),
+    }
+}
+
+/// No holder of these locks leaves their data half changed, so a panic elsewhere does not spoil it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

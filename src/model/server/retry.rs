@@ -1,0 +1,76 @@
+//! Whether to try again, and when.
+
+use std::time::Duration;
+
+use super::ServerSettings;
+use super::fault::{Fault, Kind};
+
+/// A longer wait is a daily limit, and the user should hear of it.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(120);
+/// Enough that a run of thousands of calls ends whole though a third of its requests fail.
+const RETRIES: u32 = 12;
+/// A server that has never worked is more likely set up wrongly than unlucky.
+const UNPROVEN_RETRIES: u32 = 5;
+/// Each of these costs a whole time-out.
+const UNPROVEN_SILENCES: u32 = 1;
+
+/// One call's failures so far.
+#[derive(Default)]
+pub struct Retries {
+    pub failures: u32,
+    silences: u32,
+}
+
+impl Retries {
+    /// Counts `fault`, and gives the wait before the next try if there is to be one.
+    pub fn after(&mut self, fault: &Fault, settings: &ServerSettings, proven: bool) -> Option<Duration> {
+        self.failures += 1;
+        self.silences += u32::from(fault.kind == Kind::Silent);
+        let spent = match settings.retries {
+            Some(retries) => self.failures > retries,
+            None if proven || fault.kind == Kind::Crowded => self.failures > RETRIES,
+            None => self.failures > UNPROVEN_RETRIES || self.silences > UNPROVEN_SILENCES,
+        };
+        if spent || fault.wait.is_some_and(|wait| wait > LONGEST_WAIT) {
+            return None;
+        }
+        // Jitter keeps calls that failed together from coming back together.
+        Some(match fault.wait {
+            Some(wait) => wait + settings.backoff().mul_f64(fastrand::f64() / 2.0),
+            None => (settings.backoff() * (1 << (self.failures - 1).min(4))).mul_f64(1.0 - fastrand::f64() / 4.0),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn waits(fault: &Fault, proven: bool) -> Vec<f64> {
+        let mut retries = Retries::default();
+        std::iter::from_fn(|| retries.after(fault, &ServerSettings::default(), proven)).map(|wait| wait.as_secs_f64()).collect()
+    }
+
+    #[test]
+    fn waits_double_to_a_ceiling_with_jitter() {
+        let waits = waits(&Fault::new(Kind::Passing, ""), true);
+        assert_eq!(waits.len(), 12);
+        for (wait, full) in waits.iter().zip([0.5, 1.0, 2.0, 4.0, 8.0, 8.0, 8.0]) {
+            assert!((full * 0.75..=full).contains(wait), "{waits:?}");
+        }
+        assert_ne!(waits[10], waits[11]);
+    }
+
+    #[test]
+    fn a_server_that_never_worked_gets_less_patience() {
+        assert_eq!(waits(&Fault::new(Kind::Passing, ""), false).len(), 5);
+        assert_eq!(waits(&Fault::new(Kind::Silent, ""), false).len(), 1);
+    }
+
+    #[test]
+    fn the_servers_own_wait_is_a_minimum_unless_it_is_too_long() {
+        let asking = |seconds| Fault { wait: Some(Duration::from_secs(seconds)), ..Fault::new(Kind::Crowded, "") };
+        assert!(waits(&asking(30), true).iter().all(|wait| (30.0..30.3).contains(wait)));
+        assert!(waits(&asking(121), true).is_empty());
+    }
+}

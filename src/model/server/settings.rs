@@ -1,0 +1,207 @@
+//! What can be said about a server, by a preset or by the user.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::model::Price;
+use crate::model::stream::Api;
+
+/// A `[servers.NAME]` table. [`Self::FIELDS`] describes each key.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ServerSettings {
+    pub(super) url: Option<String>,
+    pub(super) url_env: Option<String>,
+    pub(super) fallback_url: Option<String>,
+    pub(super) like: Option<String>,
+    pub(super) api: Option<Api>,
+    pub(super) key_env: Option<String>,
+    pub(super) key_command: Option<String>,
+    pub(super) key_header: Option<String>,
+    pub(super) headers: BTreeMap<String, String>,
+    pub(super) body: Map<String, Value>,
+    pub(super) omit: Option<Vec<String>>,
+    pub(super) token_field: Option<String>,
+    pub(super) window: Option<u32>,
+    pub(super) concurrency: Option<usize>,
+    pub(super) timeout: Option<f64>,
+    pub(super) stall_timeout: Option<f64>,
+    pub(super) load_timeout: Option<f64>,
+    pub(super) queues: Option<bool>,
+    pub(super) retries: Option<u32>,
+    pub(super) backoff: Option<f64>,
+    pub(in crate::model) paid: Option<bool>,
+    pub(super) price: Option<Price>,
+    pub(super) prices: BTreeMap<String, Price>,
+    pub(super) models_path: Option<String>,
+    pub(super) owned_by: Option<String>,
+    pub(super) start_hint: Option<String>,
+    pub(super) model_hint: Option<String>,
+}
+
+/// Fields that a call's key covers. Set from here, they would change results and not their key.
+const RESERVED: &[&str] = &[
+    "model", "messages", "stream", "n", "temperature", "top_p", "seed", "max_tokens", "max_completion_tokens",
+    "num_predict", "response_format", "format",
+];
+
+pub fn presets() -> &'static BTreeMap<String, ServerSettings> {
+    static PRESETS: LazyLock<BTreeMap<String, ServerSettings>> =
+        LazyLock::new(|| toml::from_str(include_str!("presets.toml")).expect("the presets are valid"));
+    &PRESETS
+}
+
+impl ServerSettings {
+    /// Each key, and what it means.
+    pub const FIELDS: &[(&str, &str)] = &[
+        ("url", "The base URL, such as `http://gpu-box:8000/v1`."),
+        ("url-env", "A variable whose value, when set, replaces a preset's URL."),
+        ("fallback-url", "Where else to look when no chat server is at `url`."),
+        ("like", "The preset whose ways the server has, such as `vllm`. Its URL and key are not taken."),
+        ("api", "`openai` (default), or `ollama` for Ollama's own."),
+        ("key-env", "The variable that holds the key."),
+        ("key-command", "A command that prints the key, run once and without a shell. It wins over `key-env`."),
+        ("key-header", "A header that carries the key as well as `Authorization`, such as `api-key`."),
+        ("headers", "Further request headers, as a table."),
+        ("body", "Further request fields, as a table, such as `{ top_k = 40 }`."),
+        ("omit", "Request fields never to send, such as `[\"seed\"]`."),
+        ("token-field", "The name of the token cap: `max_tokens` (default) or `max_completion_tokens`."),
+        ("window", "The context window in tokens. Ollama is told to use it (default 16384)."),
+        ("concurrency", "The most calls in flight on this server (default: no limit of its own)."),
+        ("timeout", "Seconds to wait for text (default 180; 600 in most presets)."),
+        ("stall-timeout", "Seconds of silence that break a reply once begun (default 60; 180 in local presets)."),
+        ("load-timeout", "Seconds to wait for a model that is loading (default 900)."),
+        ("queues", "Whether calls wait their turn there, so that `timeout` runs only while no call gets text."),
+        ("retries", "Further tries after a fault that can pass (default 12; 5 until one call has succeeded)."),
+        ("backoff", "Seconds before the first retry (default 0.5). The wait doubles, up to 16 times this."),
+        ("paid", "Whether calls cost money. A paid server is used only when chosen."),
+        ("price", "Dollars per million tokens for every model: `{ input = 0.9, output = 0.9 }`."),
+        ("prices", "The same by model: `{ \"gpt-4o\" = { input = 2.5, output = 10 } }`."),
+        ("models-path", "The path, from the host's root, of a fuller list of models than `/models`."),
+        ("owned-by", "In a preset, the `owned_by` in a list of models by which an unnamed server is recognised."),
+        ("start-hint", "The advice shown when the server does not answer."),
+        ("model-hint", "The advice shown when the server lacks a model. `MODEL` stands for its name."),
+    ];
+
+    /// These settings, with those of `base` wherever they say nothing.
+    pub(super) fn over(&self, base: &Self) -> Self {
+        let mut merged = self.clone();
+        macro_rules! fill {
+            ($($field:ident)*) => { $(merged.$field = merged.$field.or_else(|| base.$field.clone());)* };
+        }
+        if self.url.is_none() {
+            fill!(url url_env fallback_url);
+        }
+        fill!(like api key_env key_command key_header omit token_field window concurrency timeout stall_timeout);
+        fill!(load_timeout queues retries backoff paid price models_path owned_by start_hint model_hint);
+        merged.headers = base.headers.clone().into_iter().chain(merged.headers).collect();
+        merged.prices = base.prices.clone().into_iter().chain(merged.prices).collect();
+        merged.body = base.body.clone();
+        merge(&mut merged.body, &self.body);
+        merged
+    }
+
+    /// How a preset speaks, without where it is, its key or whether it charges.
+    pub(super) fn ways(&self) -> Self {
+        Self { url: None, url_env: None, fallback_url: None, key_env: None, paid: None, start_hint: None, ..self.clone() }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), String> {
+        let times = [
+            ("timeout", self.timeout),
+            ("stall-timeout", self.stall_timeout),
+            ("load-timeout", self.load_timeout),
+            ("backoff", self.backoff),
+        ];
+        if let Some((name, _)) = times.iter().find(|(_, time)| time.is_some_and(|time| !(time > 0.0 && time <= 1e6))) {
+            return Err(format!("`{name}` must be a number of seconds above 0 and at most 1000000"));
+        }
+        if self.concurrency == Some(0) || self.window == Some(0) {
+            return Err("`concurrency` and `window` must be at least 1".into());
+        }
+        if !self.price.iter().chain(self.prices.values()).all(Price::is_valid) {
+            return Err("a price must be zero or more dollars per million tokens".into());
+        }
+        // The value is not quoted, since the likely slip is to put the key itself here.
+        if self.key_env.as_ref().is_some_and(|name| !is_variable_name(name)) {
+            return Err("`key-env` must be the name of a variable, such as `MY_API_KEY`, and not the key".into());
+        }
+        let options = self.body.get("options").and_then(Value::as_object).into_iter().flat_map(Map::keys);
+        match self.body.keys().chain(options).find(|name| RESERVED.contains(&name.as_str())) {
+            Some(name) => Err(format!(
+                "`body` may not set `{name}`, which each call sets; use the options of `sot run`, such as \
+                 --temperature, --max-tokens and --seed"
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn api(&self) -> Api {
+        self.api.unwrap_or_default()
+    }
+
+    pub(super) fn timeout(&self) -> Duration {
+        Duration::from_secs_f64(self.timeout.unwrap_or(180.0))
+    }
+
+    pub(super) fn stall_timeout(&self) -> Duration {
+        Duration::from_secs_f64(self.stall_timeout.unwrap_or(60.0)).min(self.timeout())
+    }
+
+    pub(super) fn load_timeout(&self) -> Duration {
+        Duration::from_secs_f64(self.load_timeout.unwrap_or(900.0))
+    }
+
+    pub(super) fn backoff(&self) -> Duration {
+        Duration::from_secs_f64(self.backoff.unwrap_or(0.5))
+    }
+}
+
+/// Long names in mixed case with digits are keys, such as Groq's and Hugging Face's.
+fn is_variable_name(name: &str) -> bool {
+    let mixed = name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
+    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !(mixed && name.len() > 30)
+}
+
+/// Writes `top` over `base`, table by table.
+pub(super) fn merge(base: &mut Map<String, Value>, top: &Map<String, Value>) {
+    for (name, value) in top {
+        match (base.get_mut(name), value) {
+            (Some(Value::Object(inner)), Value::Object(value)) => merge(inner, value),
+            _ => drop(base.insert(name.clone(), value.clone())),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reference_lists_exactly_the_keys_that_are_read() {
+        let error = toml::from_str::<ServerSettings>("unknown = 1").unwrap_err();
+        let read: Vec<_> = error.message().split('`').skip(3).step_by(2).collect();
+        assert_eq!(read, ServerSettings::FIELDS.iter().map(|(key, _)| *key).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_table_overrides_its_preset_field_by_field() {
+        let own: ServerSettings = toml::from_str("url = 'http://box'\nbody.options.top_k = 40").unwrap();
+        let merged = own.over(&presets()["ollama"]);
+        assert_eq!((merged.api(), merged.window, merged.url_env), (Api::Ollama, Some(16384), None));
+        assert_eq!(merged.body["options"], serde_json::json!({"top_k": 40, "min_p": 0, "repeat_penalty": 1}));
+        assert_eq!(merged.body["truncate"], false);
+    }
+
+    #[test]
+    fn nothing_of_a_preset_is_lost_under_an_empty_table() {
+        for preset in presets().values() {
+            assert_eq!(preset.validate(), Ok(()));
+            assert_eq!(format!("{:?}", ServerSettings::default().over(preset)), format!("{preset:?}"));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! One JSON object of a stream, in OpenAI's form or Ollama's. Every field is optional, and text is
+//! borrowed, since a run reads a million of these.
+
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+use serde::de::{IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+#[derive(Deserialize)]
+pub struct Chunk<'a> {
+    #[serde(borrow)]
+    model: Option<Text<'a>>,
+    object: Option<Text<'a>>,
+    choices: Option<First<Choice<'a>>>,
+    usage: Option<Counts>,
+    error: Option<IgnoredAny>,
+    x_groq: Option<Box<Groq>>,
+    // Ollama's.
+    message: Option<Message<'a>>,
+    done: Option<bool>,
+    done_reason: Option<Text<'a>>,
+    prompt_eval_count: Option<u32>,
+    eval_count: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct Choice<'a> {
+    #[serde(borrow)]
+    delta: Option<Delta<'a>>,
+    /// In place of `delta` from a server that does not stream.
+    message: Option<Delta<'a>>,
+    finish_reason: Option<Text<'a>>,
+    error: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Delta<'a> {
+    #[serde(borrow)]
+    content: Option<Text<'a>>,
+    refusal: Option<Text<'a>>,
+    reasoning: Option<Text<'a>>,
+    reasoning_content: Option<Text<'a>>,
+    thinking: Option<Text<'a>>,
+}
+
+/// Ollama's text, or old vLLM's error.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Message<'a> {
+    Delta(#[serde(borrow)] Delta<'a>),
+    Error(Text<'a>),
+}
+
+#[derive(Deserialize)]
+struct Groq {
+    usage: Option<Counts>,
+    error: Option<IgnoredAny>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+pub struct Counts {
+    pub prompt_tokens: Option<u32>,
+    pub completion_tokens: Option<u32>,
+    /// In dollars, from OpenRouter.
+    #[serde(default, deserialize_with = "number")]
+    pub cost: Option<f64>,
+}
+
+impl Chunk<'_> {
+    pub fn content(&self) -> &str {
+        self.delta().and_then(|delta| text(&delta.content).or(text(&delta.refusal))).unwrap_or_default()
+    }
+
+    /// Some servers repeat it under two names.
+    pub fn reasoning(&self) -> &str {
+        let Some(delta) = self.delta() else { return "" };
+        text(&delta.reasoning).or(text(&delta.reasoning_content)).or(text(&delta.thinking)).unwrap_or_default()
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        text(&self.model)
+    }
+
+    pub fn finish_reason(&self) -> Option<&str> {
+        self.choice().and_then(|choice| text(&choice.finish_reason)).or(text(&self.done_reason))
+    }
+
+    pub fn is_last(&self) -> bool {
+        self.done == Some(true)
+    }
+
+    /// Zeros are a placeholder, not a count.
+    pub fn counts(&self) -> Option<Counts> {
+        let ollama = Counts { prompt_tokens: self.prompt_eval_count, completion_tokens: self.eval_count, cost: None };
+        [self.usage, self.x_groq.as_ref().and_then(|groq| groq.usage), Some(ollama)]
+            .into_iter()
+            .flatten()
+            .find(|counts| counts.prompt_tokens > Some(0) || counts.completion_tokens > Some(0))
+    }
+
+    /// The part of `json`, which this chunk was read from, that reports a failure.
+    pub fn error(&self, json: &str) -> Option<Value> {
+        let bare = self.choices.is_none() && matches!(&self.message, Some(Message::Error(text)) if !text.0.is_empty());
+        let pointer = if self.error.is_some() || bare || text(&self.object) == Some("error") {
+            ""
+        } else if self.choice().is_some_and(|choice| choice.error.is_some()) {
+            "/choices/0"
+        } else if self.x_groq.as_ref().is_some_and(|groq| groq.error.is_some()) {
+            "/x_groq"
+        } else {
+            return None;
+        };
+        Some(serde_json::from_str::<Value>(json).ok()?.pointer_mut(pointer)?.take())
+    }
+
+    fn choice(&self) -> Option<&Choice<'_>> {
+        self.choices.as_ref()?.0.as_ref()
+    }
+
+    fn delta(&self) -> Option<&Delta<'_>> {
+        match (self.choice(), &self.message) {
+            (Some(choice), _) => choice.delta.as_ref().or(choice.message.as_ref()),
+            (None, Some(Message::Delta(delta))) => Some(delta),
+            _ => None,
+        }
+    }
+}
+
+/// serde borrows a `Cow` only where it is a field's whole type, not inside an `Option`.
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+fn text<'a>(field: &'a Option<Text<'_>>) -> Option<&'a str> {
+    field.as_ref().map(|text| &*text.0).filter(|text| !text.is_empty())
+}
+
+/// Other services put an object under the same name.
+fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    Ok(Value::deserialize(deserializer)?.as_f64().filter(|dollars| *dollars >= 0.0))
+}
+
+/// The first item of an array, read without a `Vec`.
+struct First<T>(Option<T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for First<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Items<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
+            type Value = First<T>;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("an array")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<First<T>, A::Error> {
+                let first = items.next_element()?;
+                while first.is_some() && items.next_element::<IgnoredAny>()?.is_some() {}
+                Ok(First(first))
+            }
+        }
+
+        deserializer.deserialize_seq(Items(PhantomData))
+    }
+}

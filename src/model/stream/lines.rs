@@ -1,0 +1,62 @@
+//! Whole lines out of network chunks. A line ends in LF, CRLF or CR.
+
+use super::{SIZE_LIMIT, StreamError};
+
+#[derive(Default)]
+pub struct Lines {
+    /// The start of a line whose end is in a later chunk.
+    partial: Vec<u8>,
+    /// The last line ended in CR, so an LF that follows belongs to it.
+    after_cr: bool,
+}
+
+impl Lines {
+    pub fn feed(
+        &mut self,
+        mut bytes: &[u8],
+        mut each: impl FnMut(&[u8]) -> Result<(), StreamError>,
+    ) -> Result<(), StreamError> {
+        while !bytes.is_empty() {
+            if std::mem::take(&mut self.after_cr) {
+                bytes = bytes.strip_prefix(b"\n").unwrap_or(bytes);
+            }
+            let Some(end) = line_end(bytes) else { break };
+            let (line, rest) = bytes.split_at(end);
+            within_limit(self.partial.len() + line.len())?;
+            if self.partial.is_empty() {
+                each(line)?;
+            } else {
+                self.partial.extend_from_slice(line);
+                each(&self.partial)?;
+                self.partial.clear();
+            }
+            self.after_cr = rest.starts_with(b"\r");
+            bytes = &rest[1..];
+        }
+        self.partial.extend_from_slice(bytes);
+        within_limit(self.partial.len())
+    }
+
+    /// Gives the last line, if it lacks its ending.
+    pub fn end(&mut self, each: impl FnOnce(&[u8]) -> Result<(), StreamError>) -> Result<(), StreamError> {
+        if self.partial.is_empty() { Ok(()) } else { each(&self.partial) }
+    }
+}
+
+/// Tests a block at a time without branching, which the compiler turns into vector instructions.
+fn line_end(bytes: &[u8]) -> Option<usize> {
+    let ends = |byte: &u8| *byte == b'\n' || *byte == b'\r';
+    let (blocks, _) = bytes.as_chunks::<16>();
+    let clear = blocks.iter().take_while(|block| !block.iter().fold(false, |any, byte| any | ends(byte))).count() * 16;
+    bytes[clear..].iter().position(ends).map(|at| clear + at)
+}
+
+pub fn within_limit(size: usize) -> Result<(), StreamError> {
+    if size <= SIZE_LIMIT {
+        return Ok(());
+    }
+    Err(StreamError::Unusable(format!(
+        "one line or event of the stream passed the limit of {} MiB; check that the URL is that of a chat server",
+        SIZE_LIMIT >> 20
+    )))
+}

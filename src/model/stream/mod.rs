@@ -1,0 +1,232 @@
+//! Turns the bytes of a streamed reply into text, wherever the network cuts them. No I/O.
+
+mod chunk;
+mod lines;
+mod transcript;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Finish, Progress};
+use chunk::{Chunk, Counts};
+use lines::Lines;
+pub use transcript::Transcript;
+
+/// The most that one line or event may hold, and a reply unless its token cap allows more.
+pub const SIZE_LIMIT: usize = 2 << 20;
+
+/// The protocol that a server speaks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Api {
+    /// `/chat/completions`, as server-sent events.
+    #[default]
+    OpenAi,
+    /// `/api/chat`, as a JSON object a line.
+    Ollama,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum StreamError {
+    /// The server reported a failure, in this body.
+    Reported(Value),
+    /// The stream is malformed or ended early; another try may pass.
+    Broken(String),
+    /// Another try would end the same way.
+    Unusable(String),
+}
+
+/// What a whole stream said.
+#[derive(Debug, Default)]
+pub struct Streamed {
+    pub text: Transcript,
+    pub finish: Finish,
+    pub counts: Counts,
+    pub model: Option<String>,
+}
+
+pub struct Decoder {
+    lines: Lines,
+    events: Events,
+}
+
+#[derive(Default)]
+struct Events {
+    api: Api,
+    reply_limit: usize,
+    /// The `data:` lines of the event being read.
+    data: Vec<u8>,
+    kind: EventKind,
+    /// Lines that are no part of an event: the whole body, from a server that does not stream.
+    stray: Vec<u8>,
+    any: bool,
+    /// A finish reason has come; usage may follow.
+    finished: bool,
+    done: bool,
+    streamed: Streamed,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum EventKind {
+    #[default]
+    Message,
+    Error,
+    Ping,
+}
+
+impl Decoder {
+    pub fn new(api: Api, max_tokens: u32) -> Self {
+        let reply_limit = SIZE_LIMIT.max((max_tokens as usize).saturating_mul(32));
+        Self { lines: Lines::default(), events: Events { api, reply_limit, ..Events::default() } }
+    }
+
+    pub fn feed(&mut self, bytes: &[u8]) -> Result<(), StreamError> {
+        self.lines.feed(bytes, |line| self.events.line(line))
+    }
+
+    /// Reports the text that came since the last report.
+    pub fn report(&mut self, progress: &mut (dyn FnMut(Progress<'_>) + Send)) {
+        self.events.streamed.text.report(progress);
+    }
+
+    /// The bytes of text so far.
+    pub fn written(&self) -> usize {
+        self.events.streamed.text.size()
+    }
+
+    /// The text is whole, though usage may follow.
+    pub fn is_finished(&self) -> bool {
+        self.events.finished || self.events.done
+    }
+
+    /// Nothing more is to come.
+    pub fn is_done(&self) -> bool {
+        self.events.done
+    }
+
+    /// Ends the stream. One that gave neither a finish reason nor an end mark is broken.
+    pub fn end(mut self) -> Result<Streamed, StreamError> {
+        let was_finished = self.is_finished();
+        let events = &mut self.events;
+        match self.lines.end(|line| events.line(line)).and_then(|()| events.dispatch()) {
+            // Only the usage was lost.
+            Err(StreamError::Broken(_)) if was_finished => {}
+            other => other?,
+        }
+        if !events.any && !events.stray.is_empty() {
+            let body = std::mem::take(&mut events.stray);
+            events.chunk(&body)?;
+            events.finished |= events.streamed.text.size() > 0;
+        }
+        if !self.is_finished() {
+            return Err(StreamError::Broken("the stream ended before the reply did".into()));
+        }
+        let mut streamed = self.events.streamed;
+        streamed.text.close(streamed.finish);
+        Ok(streamed)
+    }
+}
+
+impl Events {
+    fn line(&mut self, line: &[u8]) -> Result<(), StreamError> {
+        if self.done {
+            return Ok(());
+        }
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        if self.api == Api::Ollama {
+            return if line.trim_ascii().is_empty() { Ok(()) } else { self.chunk(line) };
+        }
+        if let Some(data) = line.strip_prefix(b"data:") {
+            append(&mut self.data, data)
+        } else if line.is_empty() {
+            self.dispatch()
+        } else if let Some(error) = line.strip_prefix(b"error:") {
+            Err(reported(error))
+        } else if let Some(name) = line.strip_prefix(b"event:") {
+            self.kind = match name.trim_ascii() {
+                b"error" => EventKind::Error,
+                b"ping" | b"keepalive" | b"keep-alive" | b"heartbeat" => EventKind::Ping,
+                _ => EventKind::Message,
+            };
+            Ok(())
+        } else if [&b":"[..], b"id:", b"retry:"].iter().any(|field| line.starts_with(field)) {
+            Ok(())
+        } else if self.any && line.starts_with(b"{") {
+            // Some proxies report a failure as a bare object in the middle of a stream.
+            self.chunk(line)
+        } else {
+            append(&mut self.stray, line)
+        }
+    }
+
+    fn dispatch(&mut self) -> Result<(), StreamError> {
+        let mut data = std::mem::take(&mut self.data);
+        let result = match (std::mem::take(&mut self.kind), data.trim_ascii()) {
+            (EventKind::Error, error) => Err(reported(error)),
+            (EventKind::Ping, _) | (_, b"") => Ok(()),
+            (_, b"[DONE]") => {
+                (self.any, self.done) = (true, true);
+                Ok(())
+            }
+            (_, json) => self.chunk(json),
+        };
+        data.clear();
+        self.data = data;
+        result
+    }
+
+    fn chunk(&mut self, json: &[u8]) -> Result<(), StreamError> {
+        self.any = true;
+        let text = std::str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Into::into);
+        // Skipping what cannot be read could drop words from a reply that is then scored.
+        let chunk: Chunk = serde_json::from_str(&text).map_err(|_| {
+            StreamError::Broken(format!("the server sent something that is no part of a chat reply: {text}"))
+        })?;
+        if let Some(error) = chunk.error(&text) {
+            return Err(StreamError::Reported(error));
+        }
+        let streamed = &mut self.streamed;
+        streamed.text.push_reasoning(chunk.reasoning());
+        streamed.text.push_content(chunk.content());
+        if streamed.text.size() > self.reply_limit {
+            return Err(StreamError::Unusable(format!(
+                "the reply passed the limit of {} MiB without ending; check that the server obeys the token cap",
+                self.reply_limit >> 20
+            )));
+        }
+        if streamed.model.is_none() {
+            streamed.model = chunk.model().map(Into::into);
+        }
+        if let Some(counts) = chunk.counts() {
+            streamed.counts = counts;
+        }
+        match chunk.finish_reason() {
+            None => {}
+            Some(reason @ ("error" | "abort" | "insufficient_system_resource")) => {
+                return Err(reported(format!("the reply ended with the reason `{reason}`").as_bytes()));
+            }
+            Some("content_filter") => {
+                let cause = "the server's content filter stopped the reply; try another model or server";
+                return Err(StreamError::Unusable(cause.into()));
+            }
+            Some("length" | "max_tokens" | "model_length") => (self.finished, streamed.finish) = (true, Finish::CutOff),
+            Some(_) => self.finished = true,
+        }
+        self.done |= chunk.is_last();
+        Ok(())
+    }
+}
+
+fn append(buffer: &mut Vec<u8>, line: &[u8]) -> Result<(), StreamError> {
+    buffer.extend_from_slice(line);
+    buffer.push(b'\n');
+    lines::within_limit(buffer.len())
+}
+
+fn reported(body: &[u8]) -> StreamError {
+    let text = String::from_utf8_lossy(body.trim_ascii());
+    StreamError::Reported(serde_json::from_str(&text).unwrap_or_else(|_| text.into()))
+}
+
+#[cfg(test)]
+mod tests;
