@@ -11,16 +11,21 @@ impl Address {
     /// The error never quotes `text`, which may hold a password.
     pub fn parse(text: &str) -> Result<Self, String> {
         let scheme = "the URL must begin with http:// or https://";
-        let mut url = Url::parse(text.trim()).map_err(|cause| format!("{scheme} and name a host ({cause})"))?;
+        let mut url =
+            Url::parse(text.trim()).map_err(|cause| format!("{scheme} and name a host ({cause})"))?;
         if !matches!(url.scheme(), "http" | "https") {
             return Err(scheme.into());
         }
-        let secret = |name: &str| ["key", "token", "secret", "pass", "sig", "auth"].iter().any(|word| name.contains(word));
+        let secret = |name: &str| {
+            ["key", "token", "secret", "pass", "sig", "auth"].iter().any(|word| name.contains(word))
+        };
         let in_query = url.query_pairs().any(|(name, _)| secret(&name.to_lowercase()));
         if !url.username().is_empty() || url.password().is_some() || in_query {
-            return Err("the URL holds credentials, which would be stored and shown with every result; take them \
+            return Err(
+                "the URL holds credentials, which would be stored and shown with every result; take them \
                         out, and give the server `key-env` or `key-command` in the settings"
-                .into());
+                    .into(),
+            );
         }
         url.set_fragment(None);
         Ok(Self(url).without("/chat/completions"))
@@ -65,7 +70,8 @@ impl Address {
     }
 
     pub fn is_loopback(&self) -> bool {
-        self.0.host_str() == Some("localhost") || self.ip().is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
+        self.0.host_str() == Some("localhost")
+            || self.ip().is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
     }
 
     pub fn is_tls(&self) -> bool {

@@ -32,7 +32,10 @@ pub struct Models {
 
 impl Models {
     /// Touches neither network nor disk. `adaptations_file` remembers the parameters that models refuse.
-    pub fn new(servers: &BTreeMap<String, ServerSettings>, adaptations_file: PathBuf) -> Result<Self, String> {
+    pub fn new(
+        servers: &BTreeMap<String, ServerSettings>,
+        adaptations_file: PathBuf,
+    ) -> Result<Self, String> {
         let mut named = BTreeMap::new();
         for (name, own) in servers {
             let server = Server::named(name, own).map_err(|cause| format!("[servers.{name}]: {cause}"))?;
@@ -88,11 +91,13 @@ impl Models {
     ///
     /// Under `SOT_NO_DISCOVERY=1` no preset's default address is contacted.
     pub async fn discover(&self, reach: Reach, also: &[ModelSpec]) -> Vec<ServerReport> {
-        let confined = std::env::var_os("SOT_NO_DISCOVERY").is_some_and(|value| !value.is_empty() && value != "0");
+        let confined =
+            std::env::var_os("SOT_NO_DISCOVERY").is_some_and(|value| !value.is_empty() && value != "0");
         let servers = self.to_discover(reach, also, confined);
         let mut reports = join_all(servers.iter().map(|server| server.report())).await;
         if reach == Reach::All {
-            let misdirected = self.named.iter().filter_map(|(name, server)| Some((name, server.as_ref().err()?)));
+            let misdirected =
+                self.named.iter().filter_map(|(name, server)| Some((name, server.as_ref().err()?)));
             reports.extend(misdirected.map(|(name, cause)| ServerReport {
                 name: name.clone(),
                 url: String::new(),
@@ -108,9 +113,15 @@ impl Models {
     fn to_discover(&self, reach: Reach, also: &[ModelSpec], confined: bool) -> Vec<Arc<Server>> {
         // A service without its key is reported without being contacted.
         let allowed = |server: &Server| !confined || server.source == Source::User || server.lacks_key();
-        let in_reach = |server: &Server| reach == Reach::All || (server.address.is_loopback() && !server.is_paid());
-        let mut servers: Vec<_> =
-            self.named.values().flatten().filter(|server| in_reach(server) && allowed(server)).cloned().collect();
+        let in_reach =
+            |server: &Server| reach == Reach::All || (server.address.is_loopback() && !server.is_paid());
+        let mut servers: Vec<_> = self
+            .named
+            .values()
+            .flatten()
+            .filter(|server| in_reach(server) && allowed(server))
+            .cloned()
+            .collect();
         for spec in also {
             if let Ok(Some(server)) = self.server(spec)
                 && (allowed(&server) || server.source == Source::Variable)
@@ -189,7 +200,9 @@ impl Models {
         whole.push_content(&completion.reply);
         whole.close(completion.finish);
         if !whole.is_usable(completion.finish, 0) {
-            return Err(ModelError::call(format!("{spec} gave an empty reply; try another seed or a larger model")));
+            return Err(ModelError::call(format!(
+                "{spec} gave an empty reply; try another seed or a larger model"
+            )));
         }
         Ok(Completion { reply: whole.reply, reasoning: whole.reasoning, ..completion })
     }

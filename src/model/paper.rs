@@ -18,8 +18,9 @@ const MODELS: &[(&str, &str)] = &[
     (r"^gpt-(4|4-turbo|4o|4\.1)(-[\d-]+)?$", "GPT-4"),
 ];
 
-static PATTERNS: LazyLock<RegexSet> =
-    LazyLock::new(|| RegexSet::new(MODELS.iter().map(|(pattern, _)| pattern)).expect("the patterns are valid"));
+static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
+    RegexSet::new(MODELS.iter().map(|(pattern, _)| pattern)).expect("the patterns are valid")
+});
 
 /// The model of the paper that `id` is or succeeds.
 pub fn counterpart(id: &str) -> Option<&'static str> {
@@ -54,7 +55,13 @@ mod tests {
         ] {
             assert!(is_judge_class(id), "{id}");
         }
-        for id in ["llama3:latest", "llama2:70b", "llama3:70b-text", "deepseek-r1-distill-llama-70b", "hermes-3-llama-3.1-70b"] {
+        for id in [
+            "llama3:latest",
+            "llama2:70b",
+            "llama3:70b-text",
+            "deepseek-r1-distill-llama-70b",
+            "hermes-3-llama-3.1-70b",
+        ] {
             assert!(!is_judge_class(id), "{id}");
         }
     }

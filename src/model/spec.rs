@@ -106,7 +106,10 @@ mod tests {
             ("@cf/m@q4@https://example.org/v1?api-version=2", "https://example.org/v1?api-version=2", "m@q4"),
         ] {
             let spec: ModelSpec = text.parse().unwrap();
-            assert_eq!((spec.to_string().as_str(), spec.server(), spec.short().as_str()), (text, server, short));
+            assert_eq!(
+                (spec.to_string().as_str(), spec.server(), spec.short().as_str()),
+                (text, server, short)
+            );
             assert_eq!(serde_json::from_value::<ModelSpec>(serde_json::json!(spec)).unwrap(), spec);
         }
         assert_eq!("builtin".parse::<ModelSpec>().unwrap().model(), builtin::default_model());

@@ -13,18 +13,28 @@ impl Server {
     /// The error of a call that ends with `fault`, after `failures` faults that might have passed.
     pub(super) async fn error(&self, model: &str, fault: &Fault, failures: u32) -> ModelError {
         let kind = match fault.kind {
-            Kind::Silent | Kind::Passing | Kind::Crowded if fault.wait > Some(LONGEST_WAIT) => ErrorKind::Fatal,
+            Kind::Silent | Kind::Passing | Kind::Crowded if fault.wait > Some(LONGEST_WAIT) => {
+                ErrorKind::Fatal
+            }
             Kind::Silent | Kind::Passing | Kind::Crowded => ErrorKind::Call,
-            Kind::Overflow(_) | Kind::BadRequest | Kind::Unsupported | Kind::TooLarge | Kind::Unusable => ErrorKind::Call,
-            Kind::Unreachable | Kind::Certificate | Kind::Loading | Kind::Key | Kind::Credit => ErrorKind::Fatal,
+            Kind::Overflow(_) | Kind::BadRequest | Kind::Unsupported | Kind::TooLarge | Kind::Unusable => {
+                ErrorKind::Call
+            }
+            Kind::Unreachable | Kind::Certificate | Kind::Loading | Kind::Key | Kind::Credit => {
+                ErrorKind::Fatal
+            }
             Kind::NoModel | Kind::NoRoute | Kind::Redirect => ErrorKind::Fatal,
         };
         let words = self.transport.quote(&fault.words);
         let cause = match fault.kind {
             Kind::Overflow(overflow) => {
-                let tokens = |count: Option<u32>| count.map(|count| format!(" of {count} tokens")).unwrap_or_default();
+                let tokens =
+                    |count: Option<u32>| count.map(|count| format!(" of {count} tokens")).unwrap_or_default();
                 let prompt = tokens(overflow.prompt.filter(|_| !overflow.at_least));
-                format!("the prompt{prompt} does not fit the context window{} ({words})", tokens(overflow.window))
+                format!(
+                    "the prompt{prompt} does not fit the context window{} ({words})",
+                    tokens(overflow.window)
+                )
             }
             _ if failures > 1 => format!("{words}, on the last of {failures} tries"),
             _ => words,
@@ -55,22 +65,33 @@ impl Server {
                 None if self.address.is_loopback() => "start the server, or check the URL's port".into(),
                 None => "check the URL, the network and any proxy variables".into(),
             },
-            (Kind::Certificate, _) => "to trust a private authority, name its certificate in SSL_CERT_FILE".into(),
+            (Kind::Certificate, _) => {
+                "to trust a private authority, name its certificate in SSL_CERT_FILE".into()
+            }
             (Kind::Silent, _) => format!("if the server is only slow, {}", setting("timeout")),
             (Kind::Passing, _) => format!("look at the server's log or status page, then {AGAIN}"),
             (Kind::Crowded, _) => format!("lower --concurrency or wait, then {AGAIN}"),
             (Kind::Loading, _) => format!("look at the server's log, or {}", setting("load-timeout")),
             (Kind::Overflow(_), _) if self.settings.api() == Api::Ollama => {
-                format!("use a model with a larger window, lower --max-tokens for shorter stages, or {}", setting("window"))
+                format!(
+                    "use a model with a larger window, lower --max-tokens for shorter stages, or {}",
+                    setting("window")
+                )
             }
             (Kind::Overflow(_), _) => {
                 "use a model or server with a larger window, or lower --max-tokens for shorter stages".into()
             }
-            (Kind::BadRequest | Kind::Unsupported, _) => "check the options and the server's settings, or try another model".into(),
-            (Kind::TooLarge, _) => "one request is over the account's limit; lower --max-tokens or raise the limit".into(),
+            (Kind::BadRequest | Kind::Unsupported, _) => {
+                "check the options and the server's settings, or try another model".into()
+            }
+            (Kind::TooLarge, _) => {
+                "one request is over the account's limit; lower --max-tokens or raise the limit".into()
+            }
             (Kind::Unusable, _) => String::new(),
             (Kind::Key, _) => self.transport.key.advice(),
-            (Kind::Credit, _) => format!("add credit or raise the limit (a lower --max-tokens may also pass), then {AGAIN}"),
+            (Kind::Credit, _) => {
+                format!("add credit or raise the limit (a lower --max-tokens may also pass), then {AGAIN}")
+            }
             (Kind::NoModel | Kind::NoRoute, _) => "check the URL: a base URL usually ends in /v1".into(),
             (Kind::Redirect, _) => {
                 "redirects are not followed, so that a key stays with its server; use the final URL".into()
@@ -82,13 +103,19 @@ impl Server {
     async fn model_step(&self, model: &str, fault: &Fault) -> String {
         let profile = self.profile().await.ok();
         let entries = profile.as_ref().and_then(|profile| profile.listing.as_ref().ok());
-        let names: Vec<_> = entries.into_iter().flatten().filter(|entry| entry.chats).map(|entry| entry.id.as_str()).collect();
+        let names: Vec<_> = entries
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.chats)
+            .map(|entry| entry.id.as_str())
+            .collect();
         if fault.kind == Kind::NoRoute && (names.is_empty() || names.contains(&model)) {
             return self.next_step(fault);
         }
         let others = || names.iter().copied().filter(|name| *name != model);
         let hint = profile.as_ref().and_then(|profile| profile.settings.model_hint.as_ref());
-        let otherwise = hint.map_or("`sot doctor` lists the models in reach".into(), |hint| hint.replace("MODEL", model));
+        let otherwise =
+            hint.map_or("`sot doctor` lists the models in reach".into(), |hint| hint.replace("MODEL", model));
         match nearest(model, others()) {
             Some(name) => format!("did you mean `{}`? Otherwise, {otherwise}", self.spec(name.into())),
             None if (1..=5).contains(&others().count()) => {

@@ -35,7 +35,8 @@ impl Server {
         loop {
             let written = decoder.written();
             let next = if let Some(at) = finished_at {
-                let wait = if decoder.is_done() { CLOSE_WAIT } else { USAGE_WAIT.min(settings.stall_timeout()) };
+                let wait =
+                    if decoder.is_done() { CLOSE_WAIT } else { USAGE_WAIT.min(settings.stall_timeout()) };
                 // The text is whole, so nothing that happens to the connection now can spoil it.
                 let deadline = at + wait;
                 let next = timeout_at(deadline, response.chunk()).await.ok().and_then(Result::ok).flatten();
@@ -47,7 +48,10 @@ impl Server {
                 return Err(Fault::silent(settings.timeout()));
             } else {
                 let stall = settings.stall_timeout();
-                timeout(stall, response.chunk()).await.map_err(|_| Fault::silent(stall))?.map_err(Fault::network)?
+                timeout(stall, response.chunk())
+                    .await
+                    .map_err(|_| Fault::silent(stall))?
+                    .map_err(Fault::network)?
             };
             let Some(bytes) = next else { break };
             decoder.feed(&bytes)?;
@@ -67,7 +71,12 @@ impl Server {
 
     /// Waits for `step` of a request that was sent at `sent` and has had no text. On a server with
     /// a queue, text for any other call shows that the queue is moving.
-    async fn in_turn<T>(&self, profile: &Profile, sent: Instant, step: impl Future<Output = T>) -> Result<T, Fault> {
+    async fn in_turn<T>(
+        &self,
+        profile: &Profile,
+        sent: Instant,
+        step: impl Future<Output = T>,
+    ) -> Result<T, Fault> {
         let (patience, queues) = (profile.settings.timeout(), profile.settings.queues == Some(true));
         let deadline = || if queues { sent.max(*lock(&self.last_text)) + patience } else { sent + patience };
         let mut step = pin!(step);

@@ -14,7 +14,10 @@ use crate::model::stream::Api;
 /// names several, the first here goes.
 const OPTIONAL: &[(&str, &[&str])] = &[
     ("stream_options", &["stream_options", "include_usage"]),
-    ("response_format", &["response_format", "response format", "schema", "structured output", "grammar", "invalid format"]),
+    (
+        "response_format",
+        &["response_format", "response format", "schema", "structured output", "grammar", "invalid format"],
+    ),
     ("top_k", &["top_k"]),
     ("min_p", &["min_p"]),
     ("repeat_penalty", &["repeat_penalty"]),
@@ -84,7 +87,11 @@ impl<'a> Draft<'a> {
             Api::OpenAi => json!({"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": true}}),
             Api::Ollama => schema.clone(),
         });
-        let sampling = [("temperature", json!(request.temperature)), ("top_p", json!(request.top_p)), ("seed", json!(request.seed))];
+        let sampling = [
+            ("temperature", json!(request.temperature)),
+            ("top_p", json!(request.top_p)),
+            ("seed", json!(request.seed)),
+        ];
         for (name, value) in sampling.into_iter().chain(schema.map(|schema| ("response_format", schema))) {
             fields.insert(name.into(), value);
         }
@@ -118,7 +125,9 @@ impl<'a> Draft<'a> {
 
     /// Changes what `fault` complains of in `sent`. False if nothing can be changed.
     pub fn adapt(&mut self, fault: &Fault, sent: &Value, profile: &Profile) -> bool {
-        let was_sent = |name: &str| sent.get(name).is_some() || (name == "response_format" && sent.get("format").is_some());
+        let was_sent = |name: &str| {
+            sent.get(name).is_some() || (name == "response_format" && sent.get("format").is_some())
+        };
         let candidates = || OPTIONAL.iter().filter(|(name, _)| was_sent(name));
         let said = fault.words.to_lowercase();
         let refused = match fault.kind {
@@ -166,21 +175,30 @@ impl<'a> Draft<'a> {
         if profile.settings.api() == Api::Ollama {
             return "num_predict";
         }
-        self.learned.token_field.as_deref().or(profile.settings.token_field.as_deref()).unwrap_or(TOKEN_FIELDS[0])
+        self.learned
+            .token_field
+            .as_deref()
+            .or(profile.settings.token_field.as_deref())
+            .unwrap_or(TOKEN_FIELDS[0])
     }
 
     fn cap_adaptations(&self, profile: &Profile) -> Vec<String> {
         let asked = self.request.max_tokens;
         let lowered = match self.cap {
             Cap::Tokens(cap) if cap == asked => None,
-            Cap::Tokens(cap) if Some(cap) == self.learned.max_tokens => {
-                Some(format!("the token cap was lowered from {asked} to {cap}, the most that the model takes"))
+            Cap::Tokens(cap) if Some(cap) == self.learned.max_tokens => Some(format!(
+                "the token cap was lowered from {asked} to {cap}, the most that the model takes"
+            )),
+            Cap::Tokens(cap) => {
+                Some(format!("the token cap was lowered from {asked} to {cap} to fit the window"))
             }
-            Cap::Tokens(cap) => Some(format!("the token cap was lowered from {asked} to {cap} to fit the window")),
-            Cap::RestOfWindow => Some(format!("the token cap was lowered from {asked} to the rest of the window")),
+            Cap::RestOfWindow => {
+                Some(format!("the token cap was lowered from {asked} to the rest of the window"))
+            }
         };
         let field = self.token_field(profile);
-        let renamed = self.learned.token_field.as_ref().map(|_| format!("the token cap was sent as `{field}`"));
+        let renamed =
+            self.learned.token_field.as_ref().map(|_| format!("the token cap was sent as `{field}`"));
         lowered.into_iter().chain(renamed).collect()
     }
 
@@ -188,8 +206,12 @@ impl<'a> Draft<'a> {
     fn adapt_cap(&mut self, said: &str, profile: &Profile) -> bool {
         let Cap::Tokens(cap) = self.cap else { return false };
         // The first word with digits is the status, and others are part of a model's name.
-        let words = said.split_whitespace().skip(2).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-        let most = words.filter_map(|word| word.replace(',', "").parse().ok()).filter(|n| (256..cap).contains(n)).max();
+        let words =
+            said.split_whitespace().skip(2).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+        let most = words
+            .filter_map(|word| word.replace(',', "").parse().ok())
+            .filter(|n| (256..cap).contains(n))
+            .max();
         if let Some(most) = most {
             (self.cap, self.learned.max_tokens) = (Cap::Tokens(most), Some(most));
             return true;
@@ -215,7 +237,8 @@ impl<'a> Draft<'a> {
         }
         // A count that has failed twice is too rough to go by.
         let counted = room.filter(|_| self.overflows <= 2);
-        let estimated = window.map(|window| window.saturating_sub(self.prompt_bound())).filter(|room| *room >= cap / 2);
+        let estimated =
+            window.map(|window| window.saturating_sub(self.prompt_bound())).filter(|room| *room >= cap / 2);
         let lower = counted.or(estimated).filter(|room| *room < cap).unwrap_or(cap / 2);
         self.cap = Cap::Tokens(lower);
         lower >= LEAST_ROOM

@@ -35,7 +35,8 @@ impl Server {
         let identity = format!("{model}@{}", self.address);
         let draft = Draft::new(model, request, memory.recall(&identity));
         let max_tokens = request.max_tokens;
-        let mut call = Call { server: self, model, max_tokens, draft, retries: Retries::default(), loading_since: None };
+        let mut call =
+            Call { server: self, model, max_tokens, draft, retries: Retries::default(), loading_since: None };
         match call.run(progress).await {
             Ok(completion) => {
                 self.proven.store(true, Ordering::Relaxed);
@@ -77,7 +78,13 @@ impl Call<'_> {
             if shown {
                 progress(Progress::Restart);
             }
-            if let Kind::Overflow(Overflow { window: Some(window), prompt_alone: false, at_least: false, .. }) = fault.kind {
+            if let Kind::Overflow(Overflow {
+                window: Some(window),
+                prompt_alone: false,
+                at_least: false,
+                ..
+            }) = fault.kind
+            {
                 lock(&self.server.windows).insert(self.model.into(), window);
             }
             if !self.draft.adapt(&fault, &body.json, &profile) {
@@ -110,8 +117,14 @@ impl Call<'_> {
     async fn pause(&mut self, mut fault: Fault, profile: &Profile) -> Result<(Duration, Status), Fault> {
         let (server, settings) = (self.server, &profile.settings);
         match &mut fault.kind {
-            Kind::Loading if self.loading_since.get_or_insert_with(Instant::now).elapsed() < settings.load_timeout() => {
-                return Ok((settings.backoff() * 2, Status::Loading("the server is loading the model".into())));
+            Kind::Loading
+                if self.loading_since.get_or_insert_with(Instant::now).elapsed()
+                    < settings.load_timeout() =>
+            {
+                return Ok((
+                    settings.backoff() * 2,
+                    Status::Loading("the server is loading the model".into()),
+                ));
             }
             Kind::Unreachable if server.transport.has_answered() => server.forget_profile().await,
             Kind::Silent | Kind::Passing | Kind::Crowded => {}
@@ -146,7 +159,11 @@ impl Call<'_> {
             estimated: counts.prompt_tokens.is_none() || counts.completion_tokens.is_none(),
         };
         let listed = || profile.entry(self.model)?.price;
-        let price = self.server.set_price(self.model).or_else(listed).or(self.server.is_free().then_some(Price::FREE));
+        let price = self
+            .server
+            .set_price(self.model)
+            .or_else(listed)
+            .or(self.server.is_free().then_some(Price::FREE));
         let Body { json: mut sent, adaptations } = body;
         if let Some(fields) = sent.as_object_mut() {
             fields.shift_remove("messages");

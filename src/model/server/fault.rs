@@ -49,12 +49,26 @@ pub struct Fault {
 }
 
 const NO_CREDIT: &[&str] = &[
-    "insufficient_quota", "credit_balance", "credit balance", "spend_limit", "insufficient credit",
-    "exceeded your current quota", "billing_", "specified api usage limits", "specified workspace api usage limits",
+    "insufficient_quota",
+    "credit_balance",
+    "credit balance",
+    "spend_limit",
+    "insufficient credit",
+    "exceeded your current quota",
+    "billing_",
+    "specified api usage limits",
+    "specified workspace api usage limits",
 ];
 const NO_MODEL: &[&str] = &[
-    "model_not_found", "model_decommissioned", "model_not_supported", "model_not_available", "not a valid model",
-    "invalid model", "unknown model", "model not found", "no endpoints found for",
+    "model_not_found",
+    "model_decommissioned",
+    "model_not_supported",
+    "model_not_available",
+    "not a valid model",
+    "invalid model",
+    "unknown model",
+    "model not found",
+    "no endpoints found for",
 ];
 
 /// The status that an error inside a 200 stands for, when it gives a name and no number.
@@ -76,7 +90,8 @@ impl Fault {
 
     pub fn network(error: reqwest::Error) -> Self {
         let error = error.without_url();
-        let causes = || std::iter::successors(Some(&error as &(dyn Error + 'static)), |&cause| cause.source());
+        let causes =
+            || std::iter::successors(Some(&error as &(dyn Error + 'static)), |&cause| cause.source());
         let cause = causes().last().map(ToString::to_string).unwrap_or_default();
         let reset = causes()
             .filter_map(|cause| cause.downcast_ref::<io::Error>())
@@ -94,10 +109,12 @@ impl Fault {
     pub fn response(status: u16, headers: &HeaderMap, body: &[u8]) -> Self {
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
         if (300..400).contains(&status) {
-            let target = header("location").and_then(|url| url.split('?').next()).unwrap_or("another address");
+            let target =
+                header("location").and_then(|url| url.split('?').next()).unwrap_or("another address");
             return Self::new(Kind::Redirect, format!("HTTP {status}, a redirect to {target}"));
         }
-        let body = serde_json::from_slice(body).unwrap_or_else(|_| Value::from(String::from_utf8_lossy(body)));
+        let body =
+            serde_json::from_slice(body).unwrap_or_else(|_| Value::from(String::from_utf8_lossy(body)));
         let mut fault = Self::reported(Some(status), &body);
         fault.wait = wait(header);
         fault.kind = match (header("x-should-retry"), fault.kind) {
@@ -114,7 +131,9 @@ impl Fault {
         let error = body.get("error").filter(|error| !error.is_null()).unwrap_or(body);
         let message = message(error).or_else(|| message(body)).unwrap_or_default();
         let labels = ["/code", "/type", "/error_type", "/metadata/error_type", "/details/error_code"]
-            .map(|pointer| error.pointer(pointer).or(body.pointer(pointer)).and_then(Value::as_str).unwrap_or_default())
+            .map(|pointer| {
+                error.pointer(pointer).or(body.pointer(pointer)).and_then(Value::as_str).unwrap_or_default()
+            })
             .join(" ")
             .to_lowercase();
         let code = status.or_else(|| inner_status(error, &labels));
@@ -128,7 +147,12 @@ impl Fault {
             None => message.clone(),
         };
         let kind = classify(code, &format!("{labels} {}", message.to_lowercase()), error);
-        Self { kind, words, parameter: error.get("param").and_then(Value::as_str).map(Into::into), wait: None }
+        Self {
+            kind,
+            words,
+            parameter: error.get("param").and_then(Value::as_str).map(Into::into),
+            wait: None,
+        }
     }
 }
 
@@ -152,7 +176,9 @@ fn classify(status: Option<u16>, said: &str, error: &Value) -> Kind {
     if says(&["context size has been exceeded"]) {
         return Kind::Crowded;
     }
-    if !matches!(status, Some(401 | 429)) && let Some(overflow) = Overflow::read(said, error) {
+    if !matches!(status, Some(401 | 429))
+        && let Some(overflow) = Overflow::read(said, error)
+    {
         return Kind::Overflow(overflow);
     }
     let missing = says(&["model"]) && says(&["not found", "not_found", "not exist", "no such"]);
@@ -198,7 +224,8 @@ fn message(error: &Value) -> Option<String> {
 
 fn inner_status(error: &Value, labels: &str) -> Option<u16> {
     let number = |value: &Value| value.as_u64().or_else(|| value.as_str()?.parse().ok())?.try_into().ok();
-    let mut numbers = ["code", "status", "status_code"].into_iter().filter_map(|name| number(error.get(name)?));
+    let mut numbers =
+        ["code", "status", "status_code"].into_iter().filter_map(|name| number(error.get(name)?));
     numbers.find(|code| (400..600).contains(code)).or_else(|| {
         let named = NAMED_STATUSES.iter().find(|(_, names)| names.iter().any(|name| labels.contains(name)));
         named.map(|(status, _)| *status)
@@ -216,7 +243,9 @@ fn wait<'a>(header: impl Fn(&str) -> Option<&'a str>) -> Option<Duration> {
         seconds(header("x-ratelimit-reset").or_else(hub)?).filter(|wait| wait.as_secs() <= 120)
     };
     let millis = header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000);
-    millis.or_else(|| header("retry-after").and_then(|text| seconds(text).or_else(|| until(text)))).or_else(reset)
+    millis
+        .or_else(|| header("retry-after").and_then(|text| seconds(text).or_else(|| until(text))))
+        .or_else(reset)
 }
 
 #[cfg(test)]

@@ -53,7 +53,8 @@ impl Key {
             (None, Some(name)) if self.is_given() => format!("check the key in {name}"),
             (None, Some(name)) => format!("set {name} to your key"),
             (None, None) => {
-                "no key was sent; give its `url` and `key-env` in a [servers.NAME] table of the settings".into()
+                "no key was sent; give its `url` and `key-env` in a [servers.NAME] table of the settings"
+                    .into()
             }
         }
     }

@@ -18,11 +18,27 @@ pub struct Entry {
 
 /// The window that is in force comes before the one that the model could have.
 const WINDOWS: &[&str] = &[
-    "/max_model_len", "/meta/n_ctx", "/loaded_instances/0/config/context_length", "/top_provider/context_length",
-    "/context_length", "/context_window", "/max_input_tokens", "/max_context_length",
+    "/max_model_len",
+    "/meta/n_ctx",
+    "/loaded_instances/0/config/context_length",
+    "/top_provider/context_length",
+    "/context_length",
+    "/context_window",
+    "/max_input_tokens",
+    "/max_context_length",
 ];
 const NOT_CHAT: &[&str] = &[
-    "embed", "rerank", "whisper", "tts", "transcribe", "audio", "realtime", "dall-e", "image", "video", "moderation",
+    "embed",
+    "rerank",
+    "whisper",
+    "tts",
+    "transcribe",
+    "audio",
+    "realtime",
+    "dall-e",
+    "image",
+    "video",
+    "moderation",
 ];
 
 /// `None` if `list` is not a list of models.
@@ -37,7 +53,10 @@ pub fn read(list: &Value) -> Option<Vec<Entry>> {
 
 fn entry(item: &Value) -> Option<Entry> {
     let text = |name| item.get(name).and_then(Value::as_str);
-    let id = text("id").or(text("key")).or(text("name")).filter(|id| !id.is_empty() && !id.contains(char::is_control))?;
+    let id = text("id")
+        .or(text("key"))
+        .or(text("name"))
+        .filter(|id| !id.is_empty() && !id.contains(char::is_control))?;
     let described = format!("{id} {}", text("type").unwrap_or_default()).to_lowercase();
     // The router chooses among providers, so the smallest window and the highest price are the safe ones.
     let providers = || item.get("providers").and_then(Value::as_array).into_iter().flatten();
@@ -48,18 +67,25 @@ fn entry(item: &Value) -> Option<Entry> {
         owner: text("owned_by").map(Into::into),
         window: window(item).or_else(|| providers().filter_map(window).min()),
         price: price(item).or_else(|| providers().filter_map(price).reduce(dearest)),
-        parameters: item.get("supported_parameters").and_then(Value::as_array).filter(|all| !all.is_empty()).map(names),
+        parameters: item
+            .get("supported_parameters")
+            .and_then(Value::as_array)
+            .filter(|all| !all.is_empty())
+            .map(names),
         chats: !NOT_CHAT.iter().any(|word| described.contains(word)),
     })
 }
 
 fn window(item: &Value) -> Option<u32> {
-    WINDOWS.iter().find_map(|pointer| item.pointer(pointer)?.as_u64()?.try_into().ok().filter(|tokens| *tokens > 0))
+    WINDOWS
+        .iter()
+        .find_map(|pointer| item.pointer(pointer)?.as_u64()?.try_into().ok().filter(|tokens| *tokens > 0))
 }
 
 fn price(item: &Value) -> Option<Price> {
     let pricing = item.get("pricing")?;
-    let number = |name| pricing.get(name).and_then(|value| value.as_f64().or_else(|| value.as_str()?.parse().ok()));
+    let number =
+        |name| pricing.get(name).and_then(|value| value.as_f64().or_else(|| value.as_str()?.parse().ok()));
     // OpenRouter's are per token, with -1 for unknown.
     let price = match number("prompt").zip(number("completion")) {
         Some((input, output)) => Price { input: input * 1e6, output: output * 1e6 },
@@ -85,16 +111,29 @@ mod tests {
     fn each_servers_shape_gives_its_window_and_price() {
         let price = |input, output| Some(Price { input, output });
         let router = |prompt| json!({"prompt": prompt, "completion": "0.000002", "overrides": [{}]});
-        let provider = |window, input| json!({"context_length": window, "pricing": {"input": input, "output": 1}});
+        let provider =
+            |window, input| json!({"context_length": window, "pricing": {"input": input, "output": 1}});
         for (list, window, price) in [
             (json!({"data": [{"id": "m"}]}), None, None),
             (json!({"models": [{"name": "m"}]}), None, None),
             (json!({"data": [{"id": "m", "max_model_len": 8192}]}), Some(8192), None),
-            (json!({"models": [{"name": "m"}], "data": [{"id": "m", "meta": {"n_ctx": 512}}]}), Some(512), None),
-            (json!([{"id": "m", "context_length": 9, "pricing": {"input": 0.5, "output": 2}}]), Some(9), price(0.5, 2.0)),
+            (
+                json!({"models": [{"name": "m"}], "data": [{"id": "m", "meta": {"n_ctx": 512}}]}),
+                Some(512),
+                None,
+            ),
+            (
+                json!([{"id": "m", "context_length": 9, "pricing": {"input": 0.5, "output": 2}}]),
+                Some(9),
+                price(0.5, 2.0),
+            ),
             (json!({"data": [{"id": "m", "name": "M", "pricing": router("0")}]}), None, price(0.0, 2.0)),
             (json!({"data": [{"id": "m", "pricing": router("-1")}]}), None, None),
-            (json!({"data": [{"id": "m", "providers": [provider(8, 2), {}, provider(4, 3)]}]}), Some(4), price(3.0, 1.0)),
+            (
+                json!({"data": [{"id": "m", "providers": [provider(8, 2), {}, provider(4, 3)]}]}),
+                Some(4),
+                price(3.0, 1.0),
+            ),
             (
                 json!({"models": [{"key": "m", "max_context_length": 9, "loaded_instances": [{"config": {"context_length": 4}}]}]}),
                 Some(4),

@@ -55,7 +55,10 @@ impl Memory {
     }
 
     fn read(&self) -> Entries {
-        std::fs::read(&self.file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        std::fs::read(&self.file)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default()
     }
 
     fn write(&self, entries: &Entries) -> std::io::Result<()> {

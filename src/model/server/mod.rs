@@ -68,23 +68,27 @@ impl Server {
         let mut settings = own.clone();
         if let Some(like) = &own.like {
             let preset = presets().get(like);
-            settings = settings.over(&preset.ok_or_else(|| no_preset("`like` names no preset", like))?.ways());
+            settings =
+                settings.over(&preset.ok_or_else(|| no_preset("`like` names no preset", like))?.ways());
         }
         if let Some(preset) = presets().get(name) {
             settings = settings.over(preset);
         }
-        let url = settings.url.as_ref().ok_or_else(|| no_preset("it needs a `url`, as it is no preset", name))?;
+        let url =
+            settings.url.as_ref().ok_or_else(|| no_preset("it needs a `url`, as it is no preset", name))?;
         let mut address = Address::parse(url)?;
         let mut source = if own.url.is_some() { Source::User } else { Source::Preset };
         if let Some(variable) = &settings.url_env
             && let Some(value) = key::variable(variable)
         {
-            address = Address::parse_host(&value, &address).map_err(|cause| format!("{variable}: {cause}"))?;
+            address =
+                Address::parse_host(&value, &address).map_err(|cause| format!("{variable}: {cause}"))?;
             source = Source::Variable;
         }
         let fallback = settings.fallback_url.as_deref().map(Address::parse).transpose()?;
         let transport = Transport::new(&address, &settings)?;
-        Ok(Self { name: Some(name.into()), source, fallback, settings, transport, ..Self::at(address) }.throttled())
+        Ok(Self { name: Some(name.into()), source, fallback, settings, transport, ..Self::at(address) }
+            .throttled())
     }
 
     /// A server known by its URL alone. It is sent no key.

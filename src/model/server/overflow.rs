@@ -19,10 +19,25 @@ pub struct Overflow {
 }
 
 const PHRASES: &[&str] = &[
-    "context_length", "context length", "context size", "context window", "context limit", "context overflow",
-    "max_model_len", "maximum model length", "configured limit of", "`inputs` tokens", "reduce the length of the",
+    "context_length",
+    "context length",
+    "context size",
+    "context window",
+    "context limit",
+    "context overflow",
+    "max_model_len",
+    "maximum model length",
+    "configured limit of",
+    "`inputs` tokens",
+    "reduce the length of the",
 ];
-const PROMPT_ALONE: &[&str] = &["exceed_context_size", "prompt is too long", "input length exceeds", "tokens to keep", "trying to keep"];
+const PROMPT_ALONE: &[&str] = &[
+    "exceed_context_size",
+    "prompt is too long",
+    "input length exceeds",
+    "tokens to keep",
+    "trying to keep",
+];
 
 static WINDOW: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[

@@ -63,7 +63,8 @@ impl Server {
     /// The window that Ollama will really use: the one we set, unless the model was trained on less.
     pub(super) async fn ollama_window(&self, profile: &Profile, model: &str) -> Option<u32> {
         let question = json!({"model": model});
-        let shown = self.transport.ask(profile.base.route("/api/show"), Some(&question), self.patience()).await;
+        let shown =
+            self.transport.ask(profile.base.route("/api/show"), Some(&question), self.patience()).await;
         let trained = shown.ok().as_ref().and_then(listing::trained_window);
         trained.into_iter().chain(profile.settings.window).min()
     }
@@ -75,7 +76,10 @@ impl Server {
         self.transport.prepare().await?;
         let first = self.explore_at(&self.address).await;
         let absent = |profile: &Profile| {
-            profile.listing.as_ref().is_err_and(|fault| matches!(fault.kind, Kind::Unreachable | Kind::NoRoute | Kind::Redirect))
+            profile
+                .listing
+                .as_ref()
+                .is_err_and(|fault| matches!(fault.kind, Kind::Unreachable | Kind::NoRoute | Kind::Redirect))
         };
         if let Some(fallback) = self.fallback.as_ref().filter(|_| absent(&first)) {
             let second = self.explore_at(fallback).await;
@@ -106,15 +110,23 @@ impl Server {
 
     /// A server given by URL alone needs its kind's settings as much as one given by name.
     fn recognise(&self, entries: &[Entry]) -> ServerSettings {
-        let undescribed = self.settings.like.is_none() && self.settings.api.is_none() && self.settings.owned_by.is_none();
+        let undescribed =
+            self.settings.like.is_none() && self.settings.api.is_none() && self.settings.owned_by.is_none();
         let is_like = |preset: &&ServerSettings| {
-            undescribed && preset.owned_by.is_some() && entries.iter().any(|entry| entry.owner == preset.owned_by)
+            undescribed
+                && preset.owned_by.is_some()
+                && entries.iter().any(|entry| entry.owner == preset.owned_by)
         };
-        presets().values().find(is_like).map_or_else(|| self.settings.clone(), |preset| self.settings.over(&preset.ways()))
+        presets()
+            .values()
+            .find(is_like)
+            .map_or_else(|| self.settings.clone(), |preset| self.settings.over(&preset.ways()))
     }
 
     async fn list(&self, base: &Address) -> Result<Vec<Entry>, Fault> {
-        let read = |list: Value| listing::read(&list).ok_or(Fault::new(Kind::NoRoute, "its answer is no list of models"));
+        let read = |list: Value| {
+            listing::read(&list).ok_or(Fault::new(Kind::NoRoute, "its answer is no list of models"))
+        };
         if let Some(url) = self.settings.models_path.as_ref().and_then(|path| base.at_root(path)) {
             match self.transport.ask(url, None, self.patience()).await.and_then(read) {
                 Err(fault) if fault.kind != Kind::Silent => {}

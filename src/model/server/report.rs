@@ -66,11 +66,15 @@ impl Server {
         report.url = profile.base.to_string();
         report.models = join_all(entries.map(|entry| self.listed(&profile, entry))).await;
         if report.models.is_empty() {
-            report.advice = format!("it has no chat model; {}", profile.settings.model_hint.as_deref().unwrap_or("load one"));
+            report.advice = format!(
+                "it has no chat model; {}",
+                profile.settings.model_hint.as_deref().unwrap_or("load one")
+            );
         } else if profile.cuts_silently {
-            report.advice = "this Ollama cuts long prompts silently, so prompts near the window are refused; \
+            report.advice =
+                "this Ollama cuts long prompts silently, so prompts near the window are refused; \
                              update it to 0.12.4 or later"
-                .into();
+                    .into();
         }
         *self.profile.lock().await = Some(profile);
         report
@@ -79,7 +83,9 @@ impl Server {
     fn failed(&self, report: ServerReport, fault: &Fault) -> ServerReport {
         let state = match fault.kind {
             Kind::Key if !self.transport.key.is_given() => ServerState::NoKey,
-            Kind::Key | Kind::Credit | Kind::Crowded | Kind::BadRequest | Kind::Redirect => ServerState::Refused,
+            Kind::Key | Kind::Credit | Kind::Crowded | Kind::BadRequest | Kind::Redirect => {
+                ServerState::Refused
+            }
             _ => ServerState::Down,
         };
         let step = self.next_step(fault);

@@ -37,7 +37,9 @@ impl Retries {
         // Jitter keeps calls that failed together from coming back together.
         Some(match fault.wait {
             Some(wait) => wait + settings.backoff().mul_f64(fastrand::f64() / 2.0),
-            None => (settings.backoff() * (1 << (self.failures - 1).min(4))).mul_f64(1.0 - fastrand::f64() / 4.0),
+            None => {
+                (settings.backoff() * (1 << (self.failures - 1).min(4))).mul_f64(1.0 - fastrand::f64() / 4.0)
+            }
         })
     }
 }
@@ -48,7 +50,9 @@ mod tests {
 
     fn waits(fault: &Fault, proven: bool) -> Vec<f64> {
         let mut retries = Retries::default();
-        std::iter::from_fn(|| retries.after(fault, &ServerSettings::default(), proven)).map(|wait| wait.as_secs_f64()).collect()
+        std::iter::from_fn(|| retries.after(fault, &ServerSettings::default(), proven))
+            .map(|wait| wait.as_secs_f64())
+            .collect()
     }
 
     #[test]
@@ -69,7 +73,8 @@ mod tests {
 
     #[test]
     fn the_servers_own_wait_is_a_minimum_unless_it_is_too_long() {
-        let asking = |seconds| Fault { wait: Some(Duration::from_secs(seconds)), ..Fault::new(Kind::Crowded, "") };
+        let asking =
+            |seconds| Fault { wait: Some(Duration::from_secs(seconds)), ..Fault::new(Kind::Crowded, "") };
         assert!(waits(&asking(30), true).iter().all(|wait| (30.0..30.3).contains(wait)));
         assert!(waits(&asking(121), true).is_empty());
     }

@@ -45,8 +45,18 @@ pub struct ServerSettings {
 
 /// Fields that a call's key covers. Set from here, they would change results and not their key.
 const RESERVED: &[&str] = &[
-    "model", "messages", "stream", "n", "temperature", "top_p", "seed", "max_tokens", "max_completion_tokens",
-    "num_predict", "response_format", "format",
+    "model",
+    "messages",
+    "stream",
+    "n",
+    "temperature",
+    "top_p",
+    "seed",
+    "max_tokens",
+    "max_completion_tokens",
+    "num_predict",
+    "response_format",
+    "format",
 ];
 
 pub fn presets() -> &'static BTreeMap<String, ServerSettings> {
@@ -64,7 +74,10 @@ impl ServerSettings {
         ("like", "The preset whose ways the server has, such as `vllm`. Its URL and key are not taken."),
         ("api", "`openai` (default), or `ollama` for Ollama's own."),
         ("key-env", "The variable that holds the key."),
-        ("key-command", "A command that prints the key, run once and without a shell. It wins over `key-env`."),
+        (
+            "key-command",
+            "A command that prints the key, run once and without a shell. It wins over `key-env`.",
+        ),
         ("key-header", "A header that carries the key as well as `Authorization`, such as `api-key`."),
         ("headers", "Further request headers, as a table."),
         ("body", "Further request fields, as a table, such as `{ top_k = 40 }`."),
@@ -73,16 +86,28 @@ impl ServerSettings {
         ("window", "The context window in tokens. Ollama is told to use it (default 16384)."),
         ("concurrency", "The most calls in flight on this server (default: no limit of its own)."),
         ("timeout", "Seconds to wait for text (default 180; 600 in most presets)."),
-        ("stall-timeout", "Seconds of silence that break a reply once begun (default 60; 180 in local presets)."),
+        (
+            "stall-timeout",
+            "Seconds of silence that break a reply once begun (default 60; 180 in local presets).",
+        ),
         ("load-timeout", "Seconds to wait for a model that is loading (default 900)."),
-        ("queues", "Whether calls wait their turn there, so that `timeout` runs only while no call gets text."),
-        ("retries", "Further tries after a fault that can pass (default 12; 5 until one call has succeeded)."),
+        (
+            "queues",
+            "Whether calls wait their turn there, so that `timeout` runs only while no call gets text.",
+        ),
+        (
+            "retries",
+            "Further tries after a fault that can pass (default 12; 5 until one call has succeeded).",
+        ),
         ("backoff", "Seconds before the first retry (default 0.5). The wait doubles, up to 16 times this."),
         ("paid", "Whether calls cost money. A paid server is used only when chosen."),
         ("price", "Dollars per million tokens for every model: `{ input = 0.9, output = 0.9 }`."),
         ("prices", "The same by model: `{ \"gpt-4o\" = { input = 2.5, output = 10 } }`."),
         ("models-path", "The path, from the host's root, of a fuller list of models than `/models`."),
-        ("owned-by", "In a preset, the `owned_by` in a list of models by which an unnamed server is recognised."),
+        (
+            "owned-by",
+            "In a preset, the `owned_by` in a list of models by which an unnamed server is recognised.",
+        ),
         ("start-hint", "The advice shown when the server does not answer."),
         ("model-hint", "The advice shown when the server lacks a model. `MODEL` stands for its name."),
     ];
@@ -107,7 +132,15 @@ impl ServerSettings {
 
     /// How a preset speaks, without where it is, its key or whether it charges.
     pub(super) fn ways(&self) -> Self {
-        Self { url: None, url_env: None, fallback_url: None, key_env: None, paid: None, start_hint: None, ..self.clone() }
+        Self {
+            url: None,
+            url_env: None,
+            fallback_url: None,
+            key_env: None,
+            paid: None,
+            start_hint: None,
+            ..self.clone()
+        }
     }
 
     pub(super) fn validate(&self) -> Result<(), String> {
@@ -117,7 +150,9 @@ impl ServerSettings {
             ("load-timeout", self.load_timeout),
             ("backoff", self.backoff),
         ];
-        if let Some((name, _)) = times.iter().find(|(_, time)| time.is_some_and(|time| !(time > 0.0 && time <= 1e6))) {
+        if let Some((name, _)) =
+            times.iter().find(|(_, time)| time.is_some_and(|time| !(time > 0.0 && time <= 1e6)))
+        {
             return Err(format!("`{name}` must be a number of seconds above 0 and at most 1000000"));
         }
         if self.concurrency == Some(0) || self.window == Some(0) {
@@ -128,7 +163,9 @@ impl ServerSettings {
         }
         // The value is not quoted, since the likely slip is to put the key itself here.
         if self.key_env.as_ref().is_some_and(|name| !is_variable_name(name)) {
-            return Err("`key-env` must be the name of a variable, such as `MY_API_KEY`, and not the key".into());
+            return Err(
+                "`key-env` must be the name of a variable, such as `MY_API_KEY`, and not the key".into()
+            );
         }
         let options = self.body.get("options").and_then(Value::as_object).into_iter().flat_map(Map::keys);
         match self.body.keys().chain(options).find(|name| RESERVED.contains(&name.as_str())) {

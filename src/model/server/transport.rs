@@ -49,10 +49,13 @@ impl Transport {
     }
 
     pub fn new(address: &Address, settings: &ServerSettings) -> Result<Self, String> {
-        let name = |name: &String| HeaderName::try_from(name).map_err(|_| format!("`{name}` cannot be a header's name"));
+        let name = |name: &String| {
+            HeaderName::try_from(name).map_err(|_| format!("`{name}` cannot be a header's name"))
+        };
         let mut headers = HeaderMap::new();
         for (header, value) in &settings.headers {
-            let value = sensitive(value).ok_or_else(|| format!("the header `{header}` must be one line of text"))?;
+            let value =
+                sensitive(value).ok_or_else(|| format!("the header `{header}` must be one line of text"))?;
             headers.insert(name(header)?, value);
         }
         // A long word in a header may well be a token.
@@ -84,7 +87,8 @@ impl Transport {
             Some(body) => client.post(url).json(body),
             None => client.get(url),
         };
-        let mut response = request.headers(self.authorised_headers().await?).send().await.map_err(Fault::network)?;
+        let mut response =
+            request.headers(self.authorised_headers().await?).send().await.map_err(Fault::network)?;
         self.answered.store(true, Ordering::Relaxed);
         if response.status().is_success() {
             return Ok(response);
@@ -111,8 +115,10 @@ impl Transport {
 
     /// A server's words made fit to show: one short line, without secrets or control characters.
     pub fn quote(&self, words: &str) -> String {
-        let hidden = lock(&self.secrets).iter().fold(words.to_owned(), |words, secret| words.replace(secret, "[key]"));
-        let parts = hidden.split(|c: char| c.is_whitespace() || c.is_control()).filter(|part| !part.is_empty());
+        let hidden =
+            lock(&self.secrets).iter().fold(words.to_owned(), |words, secret| words.replace(secret, "[key]"));
+        let parts =
+            hidden.split(|c: char| c.is_whitespace() || c.is_control()).filter(|part| !part.is_empty());
         let line = parts.collect::<Vec<_>>().join(" ");
         let mut short: String = line.chars().take(QUOTE_CHARS).collect();
         if short.len() < line.len() {

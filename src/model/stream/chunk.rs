@@ -76,7 +76,10 @@ impl Chunk<'_> {
     /// Some servers repeat it under two names.
     pub fn reasoning(&self) -> &str {
         let Some(delta) = self.delta() else { return "" };
-        text(&delta.reasoning).or(text(&delta.reasoning_content)).or(text(&delta.thinking)).unwrap_or_default()
+        text(&delta.reasoning)
+            .or(text(&delta.reasoning_content))
+            .or(text(&delta.thinking))
+            .unwrap_or_default()
     }
 
     pub fn model(&self) -> Option<&str> {
@@ -93,7 +96,8 @@ impl Chunk<'_> {
 
     /// Zeros are a placeholder, not a count.
     pub fn counts(&self) -> Option<Counts> {
-        let ollama = Counts { prompt_tokens: self.prompt_eval_count, completion_tokens: self.eval_count, cost: None };
+        let ollama =
+            Counts { prompt_tokens: self.prompt_eval_count, completion_tokens: self.eval_count, cost: None };
         [self.usage, self.x_groq.as_ref().and_then(|groq| groq.usage), Some(ollama)]
             .into_iter()
             .flatten()
@@ -102,7 +106,8 @@ impl Chunk<'_> {
 
     /// The part of `json`, which this chunk was read from, that reports a failure.
     pub fn error(&self, json: &str) -> Option<Value> {
-        let bare = self.choices.is_none() && matches!(&self.message, Some(Message::Error(text)) if !text.0.is_empty());
+        let bare = self.choices.is_none()
+            && matches!(&self.message, Some(Message::Error(text)) if !text.0.is_empty());
         let pointer = if self.error.is_some() || bare || text(&self.object) == Some("error") {
             ""
         } else if self.choice().is_some_and(|choice| choice.error.is_some()) {

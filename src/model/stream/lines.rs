@@ -47,7 +47,9 @@ impl Lines {
 fn line_end(bytes: &[u8]) -> Option<usize> {
     let ends = |byte: &u8| *byte == b'\n' || *byte == b'\r';
     let (blocks, _) = bytes.as_chunks::<16>();
-    let clear = blocks.iter().take_while(|block| !block.iter().fold(false, |any, byte| any | ends(byte))).count() * 16;
+    let clear =
+        blocks.iter().take_while(|block| !block.iter().fold(false, |any, byte| any | ends(byte))).count()
+            * 16;
     bytes[clear..].iter().position(ends).map(|at| clear + at)
 }
 

@@ -209,7 +209,9 @@ impl Events {
                 let cause = "the server's content filter stopped the reply; try another model or server";
                 return Err(StreamError::Unusable(cause.into()));
             }
-            Some("length" | "max_tokens" | "model_length") => (self.finished, streamed.finish) = (true, Finish::CutOff),
+            Some("length" | "max_tokens" | "model_length") => {
+                (self.finished, streamed.finish) = (true, Finish::CutOff)
+            }
             Some(_) => self.finished = true,
         }
         self.done |= chunk.is_last();
