@@ -1,1 +1,23 @@
 //! Markdown and LaTeX as rows of terminal text, with a map back to the bytes they came from.
+//!
+//! `parse` cuts a source into pieces, `latex` turns formulas into Unicode, `layout` fits pieces to a width,
+//! and a [`Document`] drives them as text streams in. `prose` works on the source alone.
+//! Every range is in bytes and on character boundaries.
+
+mod document;
+mod fold;
+mod glyph;
+mod latex;
+mod layout;
+mod parse;
+mod plain;
+mod prose;
+mod syntax;
+
+pub use document::Document;
+pub use glyph::{Glyph, Ink, Look};
+pub use layout::Row;
+pub use parse::{Mode, inline};
+pub use plain::{clip, one_line, plain, width};
+pub use prose::{WordDiff, find_quote, paragraphs, sentences, without, word_diff};
+pub use syntax::{syntax_ready, template_inks, warm_syntax};

@@ -1,0 +1,103 @@
+//! A growing text, laid out as rows.
+
+use std::ops::Range;
+
+use super::fold::Folded;
+use super::layout::{Page, Row};
+use super::parse::{Mode, Parser, Reader};
+
+/// The most rows that one row of a table or one matrix is searched for a byte.
+const TALLEST_BLOCK: usize = 64;
+
+/// A text and its rows at one width. However the text is cut into pushes, the rows are the same.
+///
+/// A step of the parser that did not look at the end of the text can never change, so its rows are kept.
+/// Only the steps after the last such one are taken again, and no step looks further than a few kilobytes.
+#[derive(Clone, Debug)]
+pub struct Document {
+    source: String,
+    width: usize,
+    rows: Vec<Row>,
+    /// The parser, the page and the number of rows after the last step that cannot change.
+    parser: Parser,
+    page: Page,
+    settled: usize,
+}
+
+impl Document {
+    /// An empty document. At width 0 it never has a row.
+    pub fn new(mode: Mode, width: usize) -> Self {
+        let (parser, page) = (Parser::new(mode), Page::new(width));
+        Self { source: String::new(), width, rows: Vec::new(), parser, page, settled: 0 }
+    }
+
+    /// Adds to the text, at a cost that does not depend on how much is there already.
+    pub fn push(&mut self, text: &str) {
+        self.source.push_str(text);
+        if self.width == 0 {
+            return;
+        }
+        self.rows.truncate(self.settled);
+        let reader = Reader::new(&self.source);
+        let mut parser = self.parser.clone();
+        let mut pieces = Vec::new();
+        while parser.step(&reader, &mut pieces) && !reader.saw_end() {
+            self.parser.clone_from(&parser);
+            pieces.drain(..).for_each(|piece| self.page.draw(piece, &mut self.rows));
+        }
+        self.settled = self.rows.len();
+
+        while parser.step(&reader, &mut pieces) {}
+        let mut page = self.page.clone();
+        pieces.into_iter().for_each(|piece| page.draw(piece, &mut self.rows));
+        page.finish(&mut self.rows);
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.parser.mode()
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The number of rows.
+    #[allow(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn row(&self, index: usize) -> Option<&Row> {
+        self.rows.get(index)
+    }
+
+    /// The row that shows `byte`. For a byte that is not shown, the row of the next that is, or the last row.
+    pub fn row_of(&self, byte: usize) -> usize {
+        let first = self.rows.partition_point(|row| row.reach() <= byte);
+        // In a table, later bytes can stand on an earlier row.
+        let mut near = self.rows.iter().skip(first).take(TALLEST_BLOCK);
+        let offset = near.position(|row| row.glyphs().any(|glyph| glyph.source.contains(&byte)));
+        (first + offset.unwrap_or(0)).min(self.rows.len().saturating_sub(1))
+    }
+
+    /// The source of each place where `needle` is shown, whatever its case and across rows. `h2o` finds `H₂O`.
+    pub fn find(&self, needle: &str) -> Vec<Range<usize>> {
+        let nowhere = 0..0;
+        let mut wanted = Folded::default();
+        needle.chars().for_each(|c| wanted.push(c, &nowhere));
+        let mut shown = Folded::default();
+        for row in &self.rows {
+            for glyph in row.glyphs().skip_while(|glyph| glyph.source.is_empty()) {
+                glyph.text.chars().for_each(|c| shown.push(c, &glyph.source));
+            }
+            if !row.ends_inside_word() {
+                shown.push(' ', &nowhere);
+            }
+        }
+        shown.find(wanted.text()).collect()
+    }
+}

@@ -1,0 +1,138 @@
+//! `\begin` and `\end`: matrices, cases, aligned equations and tables.
+
+use super::atom::{Atom, Class};
+use super::join::flat;
+use super::parser::{Dialect, Parser};
+use crate::text::glyph::{Ink, Look, Strip};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Matrix,
+    Cases,
+    Aligned,
+    Table,
+}
+
+#[derive(Clone, Debug)]
+pub struct Grid {
+    pub shape: Shape,
+    pub rows: Vec<Vec<Strip>>,
+    /// One bracket or none on each side.
+    pub open: Strip,
+    pub close: Strip,
+}
+
+/// Whether an environment only places ordinary text, so that its `\begin` and `\end` can be left out.
+pub fn is_wrapper(name: &str) -> bool {
+    matches!(
+        name,
+        "center" | "itemize" | "enumerate" | "table" | "figure" | "flushleft" | "quote" | "document"
+    )
+}
+
+impl Grid {
+    pub(super) fn new(shape: Shape, atoms: Vec<Atom>) -> Self {
+        let cells =
+            |row: &[Atom]| row.split(|atom| atom.class == Class::Tab).map(|cell| flat(cell, false)).collect();
+        let mut rows: Vec<Vec<Strip>> = atoms.split(|atom| atom.class == Class::Break).map(cells).collect();
+        rows.retain(|row| !row.iter().all(Strip::is_empty));
+        Self { shape, rows, open: Strip::default(), close: Strip::default() }
+    }
+
+    pub fn flat_row(&self, row: &[Strip]) -> Strip {
+        let punctuated = row.iter().any(|cell| cell.text().ends_with([',', ';', ':']));
+        let mut flat = match self.shape {
+            Shape::Matrix | Shape::Table => Strip::joined(row, ", "),
+            Shape::Cases if !punctuated => Strip::joined(row.iter().filter(|cell| !cell.is_empty()), ", "),
+            _ => Strip::joined(row.iter().filter(|cell| !cell.is_empty()), " "),
+        };
+        flat.absorb_decoration();
+        flat
+    }
+
+    pub(super) fn into_atom(self) -> Atom {
+        let rows: Vec<_> = self.rows.iter().map(|row| self.flat_row(row)).collect();
+        // On one line, cases need their end marked.
+        let close = if self.open.text() == "{" && self.close.is_empty() {
+            &Strip::decoration("}")
+        } else {
+            &self.close
+        };
+        let strip = Strip::joined([&self.open, &Strip::joined(&rows, "; "), close], "");
+        let class = if self.open.is_empty() { Class::Product } else { Class::Symbol };
+        let glyphs = strip.len();
+        Atom { grid: Some(Box::new((self, glyphs))), ..Atom::new(strip, class) }
+    }
+}
+
+impl Parser<'_> {
+    /// Reads an environment whose `\begin` or `\end`, from `start`, was just read.
+    pub(super) fn environment(&mut self, start: usize, atoms: &mut Vec<Atom>) -> Option<()> {
+        let begins = self.source[start..].starts_with("\\begin");
+        let name = self.argument()?.rest();
+        if is_wrapper(name) {
+            return Some(());
+        }
+        let mut body =
+            begins.then(|| self.enclosed(&format!("\\begin{{{name}}}"), &format!("\\end{{{name}}}")))?;
+        let name = name.trim_end_matches('*');
+        let has_columns = matches!(name, "array" | "subarray" | "tabular" | "alignat" | "alignedat");
+        let mut columns = "";
+        if has_columns {
+            body.option();
+            columns = body.argument()?.rest();
+        }
+        let (shape, open, close) = match name {
+            "equation" | "displaymath" | "math" => {
+                atoms.extend(Self { dialect: Dialect::Maths, ..body }.list());
+                return Some(());
+            }
+            "tabular" => (Shape::Table, "", ""),
+            "array" if body.rest().contains("\\hline") => (Shape::Table, "", ""),
+            "array" if columns.trim_start().starts_with('l') => (Shape::Cases, "", ""),
+            "array" | "subarray" | "matrix" | "smallmatrix" => (Shape::Matrix, "", ""),
+            "pmatrix" => (Shape::Matrix, "(", ")"),
+            "bmatrix" => (Shape::Matrix, "[", "]"),
+            "Bmatrix" => (Shape::Matrix, "{", "}"),
+            "vmatrix" => (Shape::Matrix, "|", "|"),
+            "Vmatrix" => (Shape::Matrix, "‖", "‖"),
+            "cases" | "dcases" => (Shape::Cases, "{", ""),
+            "align" | "aligned" | "alignat" | "alignedat" | "eqnarray" | "flalign" | "gather"
+            | "gathered" | "multline" | "split" => (Shape::Aligned, "", ""),
+            _ => return None,
+        };
+        body.dialect = Dialect::Maths;
+        if name == "tabular" {
+            (body.dialect, body.look) = (Dialect::Prose, Look { ink: Ink::Text, ..body.look });
+        }
+        let open = Strip::standing_for(open, self.look, start..body.at);
+        let close = Strip::standing_for(close, self.look, body.source.len()..self.at);
+        atoms.push(Grid { open, close, ..Grid::new(shape, body.list()) }.into_atom());
+        Some(())
+    }
+}
+
+/// Gives a grid without brackets those that stand around it, so that they can be drawn tall.
+pub(super) fn with_brackets(atoms: Vec<Atom>) -> Vec<Atom> {
+    let mut fused: Vec<Atom> = Vec::with_capacity(atoms.len());
+    let mut atoms = atoms.into_iter().peekable();
+    while let Some(mut atom) = atoms.next() {
+        let closes = |atom: &Atom| matches!(atom.class, Class::Close | Class::BarClose);
+        let is_closed = atoms.peek().is_some_and(closes);
+        let opens = |open: &mut Atom| {
+            matches!(open.class, Class::Open | Class::BarOpen) && (is_closed || open.text() == "{")
+        };
+        if atom.grid.as_ref().is_some_and(|found| found.0.open.is_empty() && found.1 == atom.strip.len())
+            && let Some(open) = fused.pop_if(opens)
+            && let Some((grid, _)) = atom.grid.take().map(|found| *found)
+        {
+            let mut close = atoms.next_if(closes).map(|close| close.strip).unwrap_or_default();
+            let scripts = close.split_off(1);
+            let shape = if is_closed { Shape::Matrix } else { Shape::Cases };
+            atom = Grid { shape, open: open.strip, close, ..grid }.into_atom();
+            atom.strip.append(&scripts);
+        }
+        fused.push(atom);
+    }
+    fused
+}

@@ -1,0 +1,58 @@
+//! LaTeX as Unicode. Brackets are added wherever one line would be ambiguous, and what is not
+//! understood stays as it was written.
+
+mod atom;
+mod chemistry;
+mod command;
+mod environment;
+mod join;
+mod parser;
+mod script;
+mod symbols;
+
+use std::ops::Range;
+
+pub(super) use command::is_command;
+pub(super) use environment::{Grid, Shape, is_wrapper};
+
+use self::atom::{Atom, Class};
+use self::parser::Parser;
+use super::glyph::{Look, Strip};
+
+#[derive(Debug)]
+pub(super) struct Formula {
+    pub lines: Vec<Line>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Line {
+    /// All of it on one line, a matrix as `[a, b; c, d]`.
+    pub flat: Strip,
+    /// The glyphs of `flat` that can be drawn in two dimensions instead.
+    pub grids: Vec<(Range<usize>, Grid)>,
+}
+
+/// Whether text touches the formula, so that a fraction at that end needs brackets.
+#[derive(Clone, Copy)]
+pub(super) struct Neighbours {
+    pub before: bool,
+    pub after: bool,
+}
+
+/// Renders `source` from `start` to its end.
+pub(super) fn render(source: &str, start: usize, look: Look, neighbours: Neighbours) -> Formula {
+    let mut atoms = Parser::new(source, start, look).list();
+    let has = |class| atoms.iter().any(|atom| atom.class == class);
+    if has(Class::Break) && has(Class::Tab) {
+        atoms = vec![Grid::new(Shape::Aligned, atoms).into_atom()];
+    }
+    let neighbour = || Atom::new(Strip::default(), Class::Symbol);
+    if neighbours.before && atoms.first().is_some_and(|atom| atom.class == Class::Fraction) {
+        atoms.insert(0, neighbour());
+    }
+    if neighbours.after && atoms.last().is_some_and(|atom| atom.loose || atom.class == Class::Fraction) {
+        atoms.push(neighbour());
+    }
+    let lines = atoms.split(|atom| atom.class == Class::Break).map(|atoms| join::line(atoms, false));
+    Formula { lines: lines.filter(|line| !line.flat.is_empty()).collect() }
+}

@@ -1,0 +1,133 @@
+//! Turning pieces into rows: margins, gaps between paragraphs, and blocks.
+
+use super::row::Row;
+use super::wrap::Wrap;
+use super::{formula, table};
+use crate::text::glyph::Strip;
+use crate::text::parse::Piece;
+
+const DISPLAY_INDENT: usize = 2;
+
+#[derive(Clone, Debug)]
+pub struct Page {
+    width: usize,
+    wrap: Wrap,
+    /// What stands before the next row of this line, and before each one after it.
+    margin: Strip,
+    hanging: Strip,
+    /// Whether the line has a row yet, and whether it must have one even if it is blank.
+    drawn: bool,
+    keep: bool,
+    after_block: bool,
+    /// An empty row is owed before the next one.
+    gap: bool,
+    /// The column widths of the table being drawn.
+    columns: Vec<usize>,
+}
+
+impl Page {
+    pub fn new(width: usize) -> Self {
+        Self {
+            width,
+            wrap: Wrap::new(width),
+            margin: Strip::default(),
+            hanging: Strip::default(),
+            drawn: false,
+            keep: false,
+            after_block: false,
+            gap: false,
+            columns: Vec::new(),
+        }
+    }
+
+    pub fn draw(&mut self, piece: Piece, rows: &mut Vec<Row>) {
+        let room = self.wrap.width();
+        match piece {
+            Piece::Line { margin, label, keep } => self.begin(margin, &label, keep, rows),
+            Piece::Text(strip) => self.write(&strip, rows),
+            Piece::End => self.finish(rows),
+            Piece::Rule => self.block(&[Strip::decoration(&"─".repeat(room.min(1000)))], 0, rows),
+            Piece::Table { cells, header } => {
+                if header {
+                    self.columns.clear();
+                }
+                let lines = table::lay_out(&cells, header, room, &mut self.columns);
+                self.block(&lines, 0, rows);
+            }
+            Piece::Formula { formula, display } => {
+                let indent = if room > 8 * DISPLAY_INDENT { DISPLAY_INDENT } else { 0 };
+                match formula::lay_out(formula, room - indent).as_slice() {
+                    [line] if !display => self.write(line, rows),
+                    lines => self.block(lines, indent, rows),
+                }
+            }
+        }
+    }
+
+    /// Ends the line. One that shows nothing is a gap, and gaps in a row count once.
+    pub fn finish(&mut self, rows: &mut Vec<Row>) {
+        let row = self.wrap.take();
+        if !row.is_empty() || (self.keep && !self.drawn) {
+            self.emit(&row, false, rows);
+        }
+        self.gap |= !self.drawn;
+        self.keep = false;
+    }
+
+    fn begin(&mut self, mut margin: Strip, label: &Strip, keep: bool, rows: &mut Vec<Row>) {
+        (self.drawn, self.keep, self.after_block) = (false, keep || !label.is_empty(), false);
+        // A margin takes at most half the width, and gives way before a label does.
+        let most = self.width.saturating_sub(2).min(self.width / 2);
+        let hangs = label.width() <= most;
+        margin.split_off(most.saturating_sub(label.width()));
+        self.hanging.clone_from(&margin);
+        if hangs {
+            margin.append(label);
+            self.hanging.pad_to(margin.width());
+        }
+        self.wrap = Wrap::new(self.width - margin.width());
+        self.margin = margin;
+        if !hangs {
+            self.write(label, rows);
+        }
+    }
+
+    fn write(&mut self, strip: &Strip, rows: &mut Vec<Row>) {
+        let mut filled = Vec::new();
+        for glyph in strip.glyphs() {
+            self.after_block &= glyph.text == " ";
+            if !self.after_block {
+                self.wrap.push(glyph, &mut |row, inside_word| filled.push((row, inside_word)));
+            }
+        }
+        filled.iter().for_each(|(row, inside_word)| self.emit(row, *inside_word, rows));
+    }
+
+    /// Draws lines on rows of their own.
+    fn block(&mut self, lines: &[Strip], indent: usize, rows: &mut Vec<Row>) {
+        if !self.wrap.is_empty() {
+            let row = self.wrap.take();
+            self.emit(&row, false, rows);
+        }
+        for line in lines {
+            for part in Wrap::all(line, self.wrap.width() - indent) {
+                let mut row = Strip::default();
+                row.pad_to(indent);
+                row.append(&part);
+                self.emit(&row, false, rows);
+            }
+        }
+        self.after_block = true;
+    }
+
+    fn emit(&mut self, body: &Strip, inside_word: bool, rows: &mut Vec<Row>) {
+        if std::mem::take(&mut self.gap) && !rows.is_empty() {
+            rows.push(Row::after(rows.last(), Strip::default(), false));
+        }
+        let mut strip = std::mem::replace(&mut self.margin, self.hanging.clone());
+        strip.append(body);
+        strip.trim_end();
+        rows.push(Row::after(rows.last(), strip, inside_word));
+        self.drawn = true;
+    }
+}

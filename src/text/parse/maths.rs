@@ -1,0 +1,172 @@
+//! Where LaTeX begins and ends, and when a dollar is only money.
+
+use std::ops::Range;
+
+use super::Reader;
+use crate::text::latex::{is_command, is_wrapper};
+
+const DISPLAY_REACH: usize = 6144;
+const INLINE_REACH: usize = 2048;
+const LONGEST_NAME: usize = 24;
+const DEEPEST: usize = 12;
+
+pub struct Maths {
+    pub body: Range<usize>,
+    pub end: usize,
+    pub display: bool,
+}
+
+/// The LaTeX that begins at `at`, with or without delimiters.
+pub(super) fn find(reader: &Reader<'_>, at: usize) -> Option<Maths> {
+    delimited(reader, at).or_else(|| bare(reader, at))
+}
+
+/// The formula or environment that begins at `at`.
+pub fn delimited(reader: &Reader<'_>, at: usize) -> Option<Maths> {
+    if reader.has(at, "$$") {
+        // A stray `$$` must not pair with one some paragraphs on.
+        let in_one_piece = |body: &str| body.contains("\\begin") || !has_blank_line(body.trim());
+        between(reader, at, "$$", "$$").filter(|maths| in_one_piece(reader.slice(maths.body.clone())))
+    } else if reader.has(at, "$") {
+        dollars(reader, at)
+    } else if reader.has(at, "\\[") {
+        between(reader, at, "\\[", "\\]")
+    } else if reader.has(at, "\\(") {
+        between(reader, at, "\\(", "\\)").map(|maths| Maths { display: false, ..maths })
+    } else if reader.has(at, "\\begin{") {
+        let start = at + "\\begin{".len();
+        let end = reader.skip(start, LONGEST_NAME, |c| c.is_ascii_alphabetic() || c == '*');
+        let name = Some(reader.slice(start..end)).filter(|name| reader.has(end, "}") && !is_wrapper(name))?;
+        let maths = between(reader, at, reader.slice(at..end + 1), &format!("\\end{{{name}}}"))?;
+        Some(Maths { body: at..maths.end, ..maths })
+    } else {
+        None
+    }
+}
+
+fn between(reader: &Reader<'_>, start: usize, open: &str, close: &str) -> Option<Maths> {
+    let from = start + open.len();
+    let (mut at, mut depth) = (from, 0);
+    while at - from < DISPLAY_REACH && depth < DEEPEST {
+        let Some(c) = reader.peek(at) else {
+            // Still being written, or cut off: a formula that has its line to itself is shown so far.
+            let begins_line =
+                reader.slice(0..start).trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n');
+            let body = reader.slice(from..at).trim();
+            let shown = begins_line && open != "\\(" && !body.is_empty() && !has_blank_line(body);
+            return shown.then_some(Maths { body: from..at, end: at, display: true });
+        };
+        if reader.has(at, close) {
+            if depth == 0 {
+                return Some(Maths { body: from..at, end: at + close.len(), display: true });
+            }
+            depth -= 1;
+        } else if reader.has(at, open) {
+            depth += 1;
+        }
+        at = after(reader, at, c);
+    }
+    None
+}
+
+fn dollars(reader: &Reader<'_>, start: usize) -> Option<Maths> {
+    let from = start + 1;
+    let (mut at, mut depth) = (from, 0_usize);
+    loop {
+        let c = reader.peek(at).filter(|_| at - from < INLINE_REACH && depth < DEEPEST)?;
+        match c {
+            '$' if depth == 0 => break,
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            '\n' if !is_unfinished(reader.slice(from..at)) => return None,
+            _ => {}
+        }
+        at = after(reader, at, c);
+    }
+    let is_maths = is_maths(reader.before(start), reader.slice(from..at), reader.peek(at + 1));
+    is_maths.then_some(Maths { body: from..at, end: at + 1, display: false })
+}
+
+/// Whether a formula in single dollars plainly goes on in the next line.
+fn is_unfinished(body: &str) -> bool {
+    body.contains("\\begin") || (body.contains('\\') && !body.contains('\n'))
+}
+
+/// Tells `$x$` from the middle of `$5 and $10`, `5$ or 6$` and `$HOME/$USER`.
+fn is_maths(before: Option<char>, body: &str, after: Option<char>) -> bool {
+    let digit = |c: Option<char>| c.is_some_and(|c| c.is_ascii_digit());
+    let (opens_loose, closes_loose) =
+        (body.starts_with(char::is_whitespace), body.ends_with(char::is_whitespace));
+    let amount = digit(body.trim_start().chars().next());
+    if body.trim().is_empty() || (amount && digit(after)) {
+        return false;
+    }
+    if body.contains('\\') || body.contains("^{") || body.contains("_{") {
+        return true;
+    }
+    let words =
+        body.split_whitespace().filter(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
+    let (words, signs) = (words.count(), body.contains(['=', '^', '<', '>']));
+    if opens_loose || closes_loose {
+        return words == 0 && !digit(before) && !digit(after) && (signs || opens_loose == closes_loose);
+    }
+    let runs_on =
+        after.is_some_and(|c| c.is_ascii_alphanumeric()) && body.ends_with(['/', '-', '(', ':', ',']);
+    let trails_amount = digit(before) && digit(body.chars().next_back());
+    signs || !(runs_on || trails_amount || (amount && words > 1))
+}
+
+/// A known command with its arguments, or a script in braces, in running text.
+fn bare(reader: &Reader<'_>, start: usize) -> Option<Maths> {
+    let is_script = |at| reader.has(at, "^{") || reader.has(at, "_{");
+    let mut end = start;
+    if reader.has(start, "\\") {
+        end = reader.skip(start + 1, LONGEST_NAME, |c| c.is_ascii_alphabetic());
+        // One letter is more likely a bond, as in `F/C=C\F`.
+        let name = Some(reader.slice(start + 1..end)).filter(|name| name.len() > 1 && is_command(name))?;
+        if in_path(reader, start) {
+            return None;
+        }
+        if matches!(name, "sqrt" | "xrightarrow" | "includegraphics") && reader.has(end, "[") {
+            end = reader.skip(end, INLINE_REACH, |c| c != ']' && c != '\n');
+            end = reader.has(end, "]").then_some(end + 1)?;
+        }
+    } else if !is_script(start) || reader.before(start).is_none_or(char::is_whitespace) {
+        return None;
+    }
+    while end - start < INLINE_REACH && (reader.has(end, "{") || is_script(end)) {
+        end = group_end(reader, end)?;
+    }
+    Some(Maths { body: start..end, end, display: false })
+}
+
+/// `C:\data\beta` holds no Greek.
+fn in_path(reader: &Reader<'_>, at: usize) -> bool {
+    let word = reader.slice(0..at + 1).bytes().rev().take(80).take_while(|byte| !byte.is_ascii_whitespace());
+    word.clone().zip(word.skip(1)).any(|pair| pair == (b'\\', b':'))
+}
+
+fn group_end(reader: &Reader<'_>, start: usize) -> Option<usize> {
+    let (mut at, mut depth) = (start, 0);
+    while at - start < INLINE_REACH && depth < DEEPEST {
+        let c = reader.peek(at).filter(|&c| c != '\n')?;
+        at = after(reader, at, c);
+        match c {
+            '{' => depth += 1,
+            '}' if depth <= 1 => return Some(at),
+            '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The position after `c`, and after what it escapes.
+fn after(reader: &Reader<'_>, at: usize, c: char) -> usize {
+    let escaped = if c == '\\' { reader.peek(at + 1).map_or(0, char::len_utf8) } else { 0 };
+    at + c.len_utf8() + escaped
+}
+
+fn has_blank_line(text: &str) -> bool {
+    text.lines().any(|line| line.trim().is_empty())
+}
