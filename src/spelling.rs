@@ -1,0 +1,23 @@
+//! The nearest right name for a misspelt one.
+
+pub fn nearest<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let scored = names.into_iter().map(|name| (strsim::normalized_damerau_levenshtein(&word, name), name));
+    scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// Says that `word` is no known `what`, and what is.
+pub fn unknown<'a>(what: &str, word: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let names: Vec<&str> = names.into_iter().collect();
+    match nearest(word, names.iter().copied()) {
+        Some(name) => format!("unknown {what} \"{word}\"; did you mean \"{name}\"?"),
+        None => format!("unknown {what} \"{word}\"; choose from {}", names.join(", ")),
+    }
+}
+
+/// The one of `all` that `word` names, in any case and with `_` or a space for `-`.
+pub fn choose<T: Copy>(what: &str, word: &str, all: &[T], name: fn(T) -> &'static str) -> Result<T, String> {
+    let wanted = word.trim().to_lowercase().replace(['_', ' '], "-");
+    let found = all.iter().copied().find(|&item| name(item) == wanted);
+    found.ok_or_else(|| unknown(what, word, all.iter().map(|&item| name(item))))
+}

@@ -1,0 +1,108 @@
+//! Question sets, as they were last opened, and the user's own questions.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use rusqlite::{Connection, params};
+
+use super::Store;
+use super::columns::{Json, Queries, json};
+use crate::question::Question;
+use crate::trial::Digest;
+
+/// The name and source of the set of questions typed into the explorer.
+pub const OWN_SET: &str = "own";
+
+pub(super) fn save_question(connection: &Connection, question: &Question) -> rusqlite::Result<Digest> {
+    let id = Digest::of(question);
+    connection.run("INSERT OR IGNORE INTO questions VALUES (?, ?)", params![id, Json(question)])?;
+    Ok(id)
+}
+
+pub(super) fn members(connection: &Connection, set: &str) -> rusqlite::Result<Vec<(Digest, Arc<Question>)>> {
+    let sql = "SELECT q.id, q.question FROM set_questions s JOIN questions q ON q.id = s.question
+               WHERE s.set_name = ? ORDER BY s.position";
+    connection.all(sql, [set], |row| Ok((row.get(0)?, json(row, 1)?)))
+}
+
+fn save(
+    connection: &Connection,
+    source: &str,
+    name: &str,
+    is_gpqa: bool,
+    questions: &[Arc<Question>],
+) -> rusqlite::Result<String> {
+    let content = Digest::of(&questions.iter().map(Digest::of).collect::<Vec<_>>());
+    let sql = "SELECT name, content FROM sets WHERE source = ?";
+    let name = match connection.one(sql, [source], |row| Ok((row.get(0)?, row.get::<_, Digest>(1)?)))? {
+        Some((name, stored)) if stored == content => return Ok(name),
+        Some((name, _)) => name,
+        None => free_name(connection, source, name)?,
+    };
+    connection.run(
+        "INSERT INTO sets (name, source, is_gpqa, content) VALUES (?1, ?2, ?3, ?4)
+         ON CONFLICT (name) DO UPDATE SET is_gpqa = ?3, content = ?4",
+        params![name, source, is_gpqa, content],
+    )?;
+    connection.run("DELETE FROM set_questions WHERE set_name = ?", [&name])?;
+    for (position, question) in (0_i64..).zip(questions) {
+        let id = save_question(connection, question)?;
+        connection.run("INSERT INTO set_questions VALUES (?, ?, ?)", params![name, position, id])?;
+    }
+    Ok(name)
+}
+
+/// Files of one name in two folders are two sets.
+fn free_name(connection: &Connection, source: &str, wanted: &str) -> rusqlite::Result<String> {
+    let mut taken: Vec<String> = connection.all("SELECT name FROM sets", [], |row| row.get(0))?;
+    taken.extend((source != OWN_SET).then(|| OWN_SET.into()));
+    let numbered = (2..taken.len() + 2).map(|number| format!("{wanted}-{number}"));
+    Ok([wanted.to_owned()].into_iter().chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default())
+}
+
+impl Store {
+    /// Records what the set from `source` holds now, and returns its name in the store.
+    pub fn save_set(
+        &self,
+        source: &str,
+        name: &str,
+        is_gpqa: bool,
+        questions: &[Arc<Question>],
+    ) -> Result<String> {
+        self.write(|connection| save(connection, source, name, is_gpqa, questions))
+    }
+
+    pub fn set_names(&self) -> Result<Vec<String>> {
+        self.read(|connection| connection.all("SELECT name FROM sets ORDER BY name", [], |row| row.get(0)))
+    }
+
+    /// Where the sets came from, the newest first.
+    pub fn set_sources(&self) -> Result<Vec<String>> {
+        self.read(|connection| {
+            connection.all("SELECT source FROM sets ORDER BY rowid DESC", [], |row| row.get(0))
+        })
+    }
+
+    pub fn hold_out(&self, set: &str, share: f64) -> Result<()> {
+        let sql = "UPDATE sets SET held_out = ? WHERE name = ?";
+        self.write(|connection| connection.run(sql, params![share, set]).map(drop))
+    }
+
+    pub fn own_questions(&self) -> Result<Vec<Arc<Question>>> {
+        self.read(|connection| {
+            Ok(members(connection, OWN_SET)?.into_iter().map(|(_, question)| question).collect())
+        })
+    }
+
+    /// Returns the question's position among the user's own.
+    pub fn add_own_question(&self, question: Question) -> Result<usize> {
+        self.write(|connection| {
+            let mut own: Vec<_> =
+                members(connection, OWN_SET)?.into_iter().map(|(_, question)| question).collect();
+            let position = own.iter().position(|kept| kept.id == question.id).unwrap_or(own.len());
+            own.splice(position..own.len().min(position + 1), [Arc::new(question)]);
+            save(connection, OWN_SET, OWN_SET, false, &own)?;
+            Ok(position)
+        })
+    }
+}

@@ -1,0 +1,35 @@
+//! Small things to remember between runs, such as where the explorer was left.
+
+use anyhow::Result;
+use rusqlite::params;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Store;
+use super::columns::{Json, Queries};
+
+const LAST_RUN: &str = "last-run";
+
+impl Store {
+    /// A value that no longer parses is forgotten.
+    pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let sql = "SELECT value FROM state WHERE key = ?";
+        let text: Option<String> = self.read(|connection| connection.one(sql, [key], |row| row.get(0)))?;
+        Ok(text.and_then(|text| serde_json::from_str(&text).ok()))
+    }
+
+    pub fn remember(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        self.write(|connection| {
+            connection.run("REPLACE INTO state VALUES (?, ?)", params![key, Json(value)]).map(drop)
+        })
+    }
+
+    /// The name of the set that was run last.
+    pub fn last_run(&self) -> Result<Option<String>> {
+        self.recall(LAST_RUN)
+    }
+
+    pub fn set_last_run(&self, set: &str) -> Result<()> {
+        self.remember(LAST_RUN, &set)
+    }
+}

@@ -1,0 +1,87 @@
+//! Every counted trial of one question set, without its texts: what reports and lists are made from.
+
+use std::sync::Arc;
+
+use super::{Counts, Digest, Job, Note, Outcome, TrialId, Variant};
+use crate::answer::Answer;
+use crate::model::Usage;
+use crate::question::Question;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedVariant {
+    pub id: Digest,
+    /// Unique in the store.
+    pub name: String,
+    pub variant: Arc<Variant>,
+    /// The judge whose counts its trials carry: the last one used on them.
+    pub judge: Option<String>,
+}
+
+/// A trial in brief. Interventions have none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    pub id: TrialId,
+    /// An index into `Results::variants`.
+    pub variant: usize,
+    /// An index into `Results::questions`.
+    pub question: usize,
+    pub sample: u32,
+    pub rotation: u32,
+    /// Outcome, score and answer take a user's correction into account.
+    pub outcome: Outcome,
+    /// `None` for an error, and without a gold answer. No-answer and truncated are zero.
+    pub score: Option<f64>,
+    /// In the order that the model saw.
+    pub answer: Option<Answer>,
+    /// Where the model saw the right option of a single-answer question.
+    pub gold_position: Option<usize>,
+    pub followed_up: bool,
+    /// The narrative seems to state an answer.
+    pub leaked: bool,
+    /// Of all its calls but the judge's, shared or not.
+    pub usage: Usage,
+    /// In dollars; `None` where a price is unknown.
+    pub cost: Option<f64>,
+    /// `None` if not judged.
+    pub counts: Option<Counts>,
+    pub note: Option<Box<Note>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Results {
+    pub set: String,
+    /// Exports then carry a reminder not to publish the questions.
+    pub is_gpqa: bool,
+    /// The share of the questions that is held out; see `is_held_out`.
+    pub held_out: f64,
+    pub questions: Vec<Arc<Question>>,
+    /// Those with a trial here, the oldest first.
+    pub variants: Vec<NamedVariant>,
+    /// Ordered by variant, question, sample and rotation.
+    pub trials: Vec<Summary>,
+}
+
+impl Results {
+    pub fn job(&self, trial: &Summary) -> Job {
+        let first =
+            Job::new(self.variants[trial.variant].variant.clone(), self.questions[trial.question].clone());
+        Job { sample: trial.sample, rotation: trial.rotation, ..first }
+    }
+
+    pub fn index_of(&self, variant: Digest) -> Option<usize> {
+        self.variants.iter().position(|named| named.id == variant)
+    }
+
+    /// The trials of one variant on one question.
+    pub fn cell(&self, variant: usize, question: usize) -> &[Summary] {
+        let start =
+            self.trials.partition_point(|trial| (trial.variant, trial.question) < (variant, question));
+        let end = self.trials.partition_point(|trial| (trial.variant, trial.question) <= (variant, question));
+        &self.trials[start..end]
+    }
+}
+
+/// Depends on the id alone, so the split survives edits and grows with `share` without reshuffling.
+pub fn is_held_out(question: &Question, share: f64) -> bool {
+    share > 0.0 && ((Digest::of(&("held-out", &question.id)).number() >> 96) as f64) < share * 2f64.powi(32)
+}
