@@ -1,0 +1,67 @@
+//! `sot get`: a data set from the hub.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+
+use super::output;
+use crate::model::hub::{Hub, Repo};
+use crate::question::{self, DATASETS, Dataset, ReadOptions};
+use crate::spelling;
+
+#[derive(clap::Args)]
+#[command(after_help = "GPQA is gated: accept its terms on huggingface.co, and set HF_TOKEN.")]
+pub struct Args {
+    /// gpqa-diamond, gpqa-main, gpqa-extended or jeebench
+    #[arg(value_name = "NAME", value_parser = dataset)]
+    dataset: &'static Dataset,
+}
+
+fn dataset(word: &str) -> Result<&'static Dataset, String> {
+    spelling::choose("data set", word, &DATASETS.iter().collect::<Vec<_>>(), |dataset| dataset.name)
+}
+
+pub fn run(Args { dataset }: Args) -> Result<ExitCode> {
+    let style = ProgressStyle::with_template("{bar:24} {bytes}/{total_bytes} · {bytes_per_sec}")?;
+    let bar = ProgressBar::no_length().with_style(style);
+    let mut announced = false;
+    let mut progress = |done, total: Option<u64>| {
+        if !std::mem::replace(&mut announced, true) {
+            let size = total.map(|total| format!(" ({})", HumanBytes(total))).unwrap_or_default();
+            bar.suspend(|| {
+                output::tell(&format!("downloading {} from {}{size}", dataset.file, dataset.repo))
+            });
+        }
+        bar.set_length(total.unwrap_or(done));
+        bar.set_position(done);
+    };
+    let hub = Hub::from_env();
+    let fetched = super::block_on(async {
+        tokio::select! {
+            _ = tokio::signal::ctrl_c() => Ok(None),
+            path = hub.fetch(Repo::Dataset(dataset.repo), dataset.file, &mut progress) => Ok(Some(path?)),
+        }
+    });
+    bar.finish_and_clear();
+    let Some(path) = fetched? else { return Ok(ExitCode::from(130)) };
+    let advice = || format!("delete {} and try again", path.display());
+    let set = question::read(&path, &ReadOptions::default())
+        .with_context(|| format!("the download cannot be read; {}", advice()))?;
+    let (name, found) = (dataset.name, set.questions.len());
+    ensure!(
+        found == dataset.rows,
+        "{name} should have {} questions, but the file has {found}; {}",
+        dataset.rows,
+        advice()
+    );
+    output::warn(&set.warnings);
+    output::print(&format!(
+        "{name}: {found} questions, in {}\nOpen them with `sot {name}`.",
+        path.display()
+    ))?;
+    if set.format.is_gpqa() {
+        output::print("GPQA's authors ask that its questions are not shown online.")?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

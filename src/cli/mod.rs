@@ -1,0 +1,123 @@
+//! The command line: its arguments, and one file per command.
+
+mod choices;
+mod doctor;
+mod experiment;
+mod explore;
+mod get;
+mod judge;
+mod manual;
+mod output;
+mod progress;
+mod prompts;
+mod questions;
+mod record;
+mod report;
+mod results;
+mod run;
+mod selection;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+
+use crate::config::{Home, Settings};
+use crate::run::Engine;
+use crate::store::Store;
+
+const EXAMPLES: &str = "\
+Examples:
+  sot                                        explore the sample questions
+  sot gpqa-diamond --model ollama:llama3:70b explore GPQA, after `sot get gpqa-diamond`
+  sot run quiz.csv --model smol@http://127.0.0.1:8091/v1 --method all
+  sot run jeebench --ablate single --limit 50 --dry-run
+  sot report compare --format markdown
+
+SOT_HOME=DIR keeps settings, prompts and results in DIR.
+Exit status: 0 done, 1 some trial ended in error, 2 bad usage or input, 130 interrupted.";
+
+/// Explore and evaluate Story of Thought prompting.
+///
+/// Without a command, opens the explorer on FILE, or on the set that was open last.
+#[derive(Parser)]
+#[command(name = "sot", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    explore: explore::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run methods over a set of questions, without a screen
+    Run(Box<run::Args>),
+    /// Print tables of the stored results
+    Report(report::Args),
+    /// Show what is read from a file of questions
+    Questions(questions::Args),
+    /// Work with prompts as files
+    #[command(subcommand)]
+    Prompts(prompts::Command),
+    /// Download a data set from the Hugging Face hub
+    Get(get::Args),
+    /// Judge narratives that are already stored
+    Judge(judge::Args),
+    /// List stored results by variant, or delete them
+    Results(results::Args),
+    /// Check servers, keys, models, paths and the terminal
+    Doctor,
+    /// Print a script that completes sot's arguments in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+pub fn main() -> ExitCode {
+    let ended = dispatch();
+    match ended {
+        Ok(status) => status,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::tell(&format!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch() -> Result<ExitCode> {
+    let cli = Cli::parse_from(experiment::expand(std::env::args_os().collect())?);
+    let home = Home::from_env()?;
+    match cli.command {
+        None => explore::run(cli.explore, home),
+        Some(Command::Run(args)) => run::run(*args, &home),
+        Some(Command::Report(args)) => report::run(args, &home),
+        Some(Command::Questions(args)) => questions::run(args, &home),
+        Some(Command::Prompts(command)) => prompts::run(command, &home),
+        Some(Command::Get(args)) => get::run(args),
+        Some(Command::Judge(args)) => judge::run(args, &home),
+        Some(Command::Results(args)) => results::run(args, &home),
+        Some(Command::Doctor) => doctor::run(&home),
+        Some(Command::Completions { shell }) => manual::completions(shell),
+        Some(Command::Man) => manual::page(),
+    }
+}
+
+/// Opens the store, with its scores up to date.
+fn engine(home: &Home, settings: &Settings, limits: &choices::Limits) -> Result<Arc<Engine>> {
+    let concurrency = limits.concurrency.map_or(settings.concurrency, usize::from);
+    let engine = Engine::new(Store::open(&home.store())?, settings.models(home)?, concurrency, limits.budget);
+    engine.rescore()?;
+    Ok(engine)
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
+    let result = runtime.block_on(work);
+    // A stalled name look-up or a model in mid-token must not hold up the exit.
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,55 @@
+//! `sot questions`: what was read from a file.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::selection::Reading;
+use super::{output, record};
+use crate::config::Home;
+use crate::store::Store;
+use crate::text;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  sot questions quiz.xlsx\n  sot questions quiz.csv --answer-style from-1 --jsonl"
+)]
+pub struct Args {
+    /// A file of questions, a data set's name, samples or own
+    file: PathBuf,
+    /// Print a line of JSON for each question
+    #[arg(long)]
+    jsonl: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let set = args.reading.source(args.file).read(|| Store::open(&home.store())?.own_questions())?;
+    output::warn(&set.warnings);
+    if args.jsonl {
+        for some in set.questions.chunks(256) {
+            output::write(
+                some.iter()
+                    .map(|question| output::json_line(&record::question(question)))
+                    .collect::<String>(),
+            )?;
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    let header = ["id", "subject", "type", "options", "gold", "question"].map(String::from).to_vec();
+    let rows = set.questions.iter().map(|question| {
+        vec![
+            question.id.clone(),
+            question.subject.clone(),
+            question.kind.name().into(),
+            question.options.len().to_string(),
+            question.gold.as_ref().map_or("-".into(), ToString::to_string),
+            text::clip(&text::one_line(&question.text), 60).into_owned(),
+        ]
+    });
+    output::print(&output::columns(&[header].into_iter().chain(rows).collect::<Vec<_>>()))?;
+    output::print(&format!("{} questions in {}", set.questions.len(), set.name))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,72 @@
+//! The JSON that `--jsonl` prints. Its fields are a contract.
+
+use serde_json::{Value, json};
+
+use crate::model::Role;
+use crate::question::Question;
+use crate::trial::{Span, Stage, StageState, Techniques, Trial, Verdict};
+
+pub fn question(question: &Question) -> Value {
+    json!({
+        "id": question.id,
+        "question": question.text,
+        "options": question.options,
+        "gold": question.gold.as_ref().map(ToString::to_string),
+        "type": question.kind,
+        "subject": question.subject,
+        "explanation": question.explanation,
+    })
+}
+
+pub fn trial(trial: &Trial, verdict: &Verdict, variant_name: &str) -> Value {
+    let (job, question) = (&trial.job, &trial.question);
+    let (usage, cost) = trial.expense();
+    json!({
+        "id": question.id,
+        "variant": variant_name,
+        "method": job.variant.method,
+        "techniques": job.variant.techniques.unwrap_or(Techniques::NONE),
+        "sample": job.sample,
+        "rotation": job.rotation,
+        "options": question.options,
+        "gold": question.gold.as_ref().map(ToString::to_string),
+        "answer": verdict.answer.as_ref().map(ToString::to_string),
+        "score": verdict.score,
+        "outcome": verdict.outcome,
+        "followed_up": verdict.followed_up,
+        "error": verdict.error,
+        "usage": usage,
+        "cost": cost,
+        "stages": trial.stages.iter().map(stage).collect::<Vec<_>>(),
+        "spans": trial.judged().map(|judgement| judgement.spans.iter().map(span).collect::<Vec<_>>()),
+        "not_judged": trial.judgement.as_ref().and_then(|judgement| judgement.as_ref().err()),
+    })
+}
+
+fn stage(stage: &Stage) -> Value {
+    json!({
+        "name": stage.id.prompt.stage(),
+        "draw": stage.id.draw,
+        "model": stage.model,
+        "system": stage.messages.iter().find(|message| message.role == Role::System).map(|message| &message.content),
+        "prompt": stage.prompt(),
+        "reply": stage.reply(),
+        "reasoning": stage.completion.reasoning,
+        "cut_off": stage.is_cut_off(),
+        "mark": stage.mark,
+        "reported_model": stage.completion.reported_model,
+        "adaptations": stage.completion.adaptations,
+        "error": if let StageState::Failed(error) = &stage.state { Some(error) } else { None },
+    })
+}
+
+fn span(span: &Span) -> Value {
+    let highlight = span.highlight();
+    json!({
+        "technique": span.technique,
+        "start": highlight.start,
+        "end": highlight.end,
+        "sentences": span.sentences,
+        "reason": span.reason,
+    })
+}

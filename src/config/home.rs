@@ -1,0 +1,51 @@
+//! The folders of settings, prompts and results.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::prompt::PromptFolder;
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    config: PathBuf,
+    data: PathBuf,
+}
+
+impl Home {
+    /// `SOT_HOME`, or else the platform's folders.
+    pub fn from_env() -> Result<Self> {
+        if let Some(folder) = std::env::var_os("SOT_HOME").filter(|folder| !folder.is_empty()) {
+            return Ok(Self { config: folder.clone().into(), data: folder.into() });
+        }
+        let folders = directories::ProjectDirs::from("", "", "sot")
+            .context("cannot find your home folder; set SOT_HOME to where settings and results should go")?;
+        Ok(Self { config: folders.config_dir().into(), data: folders.data_local_dir().into() })
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.config.join("settings.toml")
+    }
+
+    pub fn prompts(&self) -> PromptFolder {
+        PromptFolder(self.config.join("prompts"))
+    }
+
+    pub fn themes(&self) -> PathBuf {
+        self.config.join("themes")
+    }
+
+    pub fn store(&self) -> PathBuf {
+        self.data.join("results.db")
+    }
+
+    /// The parameters that servers have refused.
+    pub fn adaptations(&self) -> PathBuf {
+        self.data.join("adaptations.json")
+    }
+
+    /// The file that is handed to an outside editor.
+    pub fn scratch(&self) -> PathBuf {
+        self.data.join(format!("edit-{}.md", std::process::id()))
+    }
+}

@@ -1,0 +1,7 @@
+//! Where things are kept, and the user's settings.
+
+mod home;
+mod settings;
+
+pub use home::Home;
+pub use settings::{Settings, explain_toml};

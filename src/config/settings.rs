@@ -1,0 +1,128 @@
+//! `settings.toml`.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+
+use super::Home;
+use crate::model::{ModelSpec, Models, ServerSettings};
+use crate::trial::{JudgeChoice, Method, Widths};
+use crate::{file, spelling};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Settings {
+    pub model: Option<ModelSpec>,
+    pub narrator: Option<ModelSpec>,
+    pub solver: Option<ModelSpec>,
+    pub judge: JudgeChoice,
+    pub temperature: Option<f64>,
+    pub top_p: f64,
+    pub max_tokens: Option<u32>,
+    pub concurrency: usize,
+    pub theme: Option<String>,
+    pub mouse: bool,
+    pub encoder: Option<String>,
+    pub widths: Widths,
+    pub keys: BTreeMap<String, Keys>,
+    pub servers: BTreeMap<String, ServerSettings>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "a key such as \"ctrl-r\", or a list of keys")]
+pub enum Keys {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Keys {
+    pub fn as_slice(&self) -> &[String] {
+        match self {
+            Self::One(key) => std::slice::from_ref(key),
+            Self::Many(keys) => keys,
+        }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            model: None,
+            narrator: None,
+            solver: None,
+            judge: JudgeChoice::default(),
+            temperature: None,
+            top_p: 1.0,
+            max_tokens: None,
+            concurrency: 8,
+            theme: None,
+            mouse: true,
+            encoder: None,
+            widths: Widths::default(),
+            keys: BTreeMap::new(),
+            servers: BTreeMap::new(),
+        }
+    }
+}
+
+fn read(path: &Path) -> Result<String> {
+    match file::read_text(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        text => text.with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+impl Settings {
+    pub fn load(home: &Home) -> Result<Self> {
+        let path = home.settings();
+        let text = read(&path)?;
+        let settings: Self = toml::from_str(&text).map_err(|error| explain_toml(&path, &text, &error))?;
+        settings.check().with_context(|| path.display().to_string())?;
+        Ok(settings)
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure!(self.temperature.is_none_or(|t| (0.0..=5.0).contains(&t)), "temperature must be from 0 to 5");
+        ensure!(self.top_p > 0.0 && self.top_p <= 1.0, "top-p must be above 0 and at most 1");
+        ensure!(self.max_tokens != Some(0), "max-tokens must be at least 1");
+        ensure!(self.concurrency > 0, "concurrency must be at least 1");
+        let mut widths = Method::ALL.into_iter().flat_map(|method| self.widths.read_by(method));
+        ensure!(widths.all(|width| (1..=256).contains(&width)), "every width must be from 1 to 256");
+        Ok(())
+    }
+
+    pub fn models(&self, home: &Home) -> Result<Models> {
+        Models::new(&self.servers, home.adaptations())
+            .map_err(|why| anyhow!("{}: {why}", home.settings().display()))
+    }
+
+    /// Sets one top-level setting, and keeps the user's comments and layout.
+    pub fn remember(home: &Home, key: &str, value: &str) -> Result<()> {
+        let path = home.settings();
+        let Ok(mut document) = read(&path)?.parse::<toml_edit::DocumentMut>() else {
+            bail!("{} is not valid TOML, so the choice is not remembered; mend the file", path.display());
+        };
+        let mut new = toml_edit::Value::from(value);
+        if let Some(old) = document.get(key).and_then(toml_edit::Item::as_value) {
+            *new.decor_mut() = old.decor().clone();
+        }
+        document[key] = new.into();
+        file::replace(&path, &document.to_string())
+    }
+}
+
+/// Names the file, the line and the nearest right name. It never shows the line, which may hold a key.
+pub fn explain_toml(path: &Path, text: &str, error: &toml::de::Error) -> anyhow::Error {
+    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or("");
+    let mut names = error.message().split('`').skip(1).step_by(2);
+    let cause = match names.next() {
+        Some(word) if error.message().starts_with("unknown field") => {
+            spelling::unknown("setting", word, names)
+        }
+        _ => error.message().trim().into(),
+    };
+    anyhow!("{}, line {}: {cause}", path.display(), before.matches('\n').count() + 1)
+}

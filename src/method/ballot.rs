@@ -1,0 +1,107 @@
+//! Votes and scores: asking for them, reading them and keeping the best candidates.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Reply, Stages};
+use crate::trial::Mark;
+
+pub const VOTE_FORMAT: &str =
+    "End with a line of the form \"Best: N\", where N is the number of the best candidate.";
+pub const SCORE_FORMAT: &str =
+    "End with a line of the form \"Score: N\", where N is a whole number from 0 to 10.";
+
+static VOTE: LazyLock<Regex> = LazyLock::new(|| {
+    let named = r"\b(?:best|vote|choose|choice)\b(?:[^\w\n]|\b(?:is|for|the|candidate|choice|plan|solution|one|number)\b)*\s*([0-9]+)\b";
+    let praised = r"\bcandidate\W*([0-9]+)\W+is\W+(?:the\W+)?(?:best|most)\b";
+    Regex::new(&format!(r"(?i){named}|{praised}|\A\W*(?:candidate\W*)?([0-9]+)\W*\z"))
+        .expect("a valid pattern")
+});
+
+static SCORE: LazyLock<Regex> = LazyLock::new(|| {
+    let number = r"([0-9]+(?:\.[0-9]+)?)";
+    let named =
+        format!(r"\b(?:score|rating)\b(?:[^\w\n-]|\b(?:is|of)\b)*\s*{number}(?:\s*(?:/|out of)\s*([0-9]+))?");
+    Regex::new(&format!(r"(?i){named}|{number}\s*out of\s*(10)\b|\A\W*{number}(?:\s*/\s*([0-9]+))?\W*\z"))
+        .expect("a valid pattern")
+});
+
+pub fn numbered(candidates: &[Reply]) -> String {
+    let each = (1..).zip(candidates).map(|(number, reply)| format!("Candidate {number}:\n{}", reply.text()));
+    each.collect::<Vec<_>>().join("\n\n")
+}
+
+/// The numbers in the last match.
+fn last_numbers(pattern: &Regex, reply: &str) -> Vec<f64> {
+    let Some(found) = pattern.captures_iter(reply).last() else { return Vec::new() };
+    found.iter().skip(1).flatten().filter_map(|number| number.as_str().parse().ok()).collect()
+}
+
+/// The index of the candidate voted for.
+pub fn read_vote(reply: &str, candidates: usize) -> Option<usize> {
+    (*last_numbers(&VOTE, reply).first()? as usize).checked_sub(1).filter(|&index| index < candidates)
+}
+
+pub fn read_score(reply: &str) -> Option<f64> {
+    match last_numbers(&SCORE, reply)[..] {
+        [score] | [score, 10.0] if score <= 10.0 => Some(score),
+        _ => None,
+    }
+}
+
+/// The best `count`, at least one. An unrated candidate comes last, and the seed breaks ties.
+pub fn keep(
+    trial: &Stages<'_>,
+    mut rated: Vec<(Reply, Option<f64>)>,
+    count: usize,
+    standing: impl Fn(f64) -> String,
+) -> Vec<Reply> {
+    rated.sort_by_cached_key(|(reply, _)| trial.luck(reply.stage));
+    rated.sort_by(|(_, a), (_, b)| b.unwrap_or(-1.0).total_cmp(&a.unwrap_or(-1.0)));
+    if !trial.any_missing() {
+        for (rank, (reply, rating)) in rated.iter().enumerate() {
+            let standing = rating.map_or("unrated".into(), &standing);
+            trial.mark(reply.stage, Mark::Candidate { standing, kept: rank < count });
+        }
+    }
+    rated.into_iter().take(count).map(|(reply, _)| reply).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn votes_are_read_or_left_out() {
+        for (reply, expected) in [
+            ("Candidate 1 is weak.\n**Best:** 3", Some(2)),
+            ("The best choice is Candidate 2.", Some(1)),
+            ("Candidate 4 is the most likely to work", Some(3)),
+            ("Best: 1. No, wait. Best: 5", Some(4)),
+            ("2", Some(1)),
+            ("Best: 6", None),
+            ("Best: 0", None),
+            ("Answer: A", None),
+            (VOTE_FORMAT, None),
+        ] {
+            assert_eq!(read_vote(reply, 5), expected, "{reply}");
+        }
+    }
+
+    #[test]
+    fn scores_are_read_or_left_out() {
+        for (reply, expected) in [
+            ("Step 2 is wrong.\n**Score: 4**", Some(4.0)),
+            ("Score: 7.5/10", Some(7.5)),
+            ("I give it 8 out of 10.", Some(8.0)),
+            ("10", Some(10.0)),
+            ("Score: 4/5", None),
+            ("Score: 85", None),
+            ("The probability is 3/10.", None),
+            (SCORE_FORMAT, None),
+        ] {
+            assert_eq!(read_score(reply), expected, "{reply}");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Asks a model where a narrative uses each technique.
+
+mod reading;
+
+use std::ops::Range;
+
+use serde_json::json;
+
+use super::{Calls, Halt, Result};
+use crate::model::{Message, ModelError, ModelSpec, Role};
+use crate::prompt::{PromptName, Template};
+use crate::text;
+use crate::trial::{Call, Judge, Judgement, Technique};
+
+const FORMAT: &str = "Reply with JSON only, in the form {\"uses\": [{\"technique\": ..., \"first\": ..., \"last\": ..., \
+\"quote\": ..., \"reason\": ...}]}, with one entry for each use. \"technique\" is progressive-disclosure, branching, \
+analogy, analogical-reasoning or metaphor. \"first\" and \"last\" are the numbers of its first and last sentence. \
+\"quote\" is a few words copied exactly from those sentences. \"reason\" is one short sentence.";
+
+/// Bounds on the reply, so that a small model cannot go on for ever.
+struct Limits {
+    uses: usize,
+    quote: usize,
+    reason: usize,
+    tokens: u32,
+}
+
+impl Limits {
+    fn of(model: &ModelSpec, sentences: usize) -> Self {
+        match model {
+            ModelSpec::Builtin { .. } => Self { uses: 4, quote: 48, reason: 80, tokens: 320 },
+            _ => Self { uses: (2 * sentences).clamp(5, 30), quote: 160, reason: 200, tokens: 3000 },
+        }
+    }
+
+    fn schema(&self, sentences: usize) -> serde_json::Value {
+        let sentence = json!({"type": "integer", "minimum": 1, "maximum": sentences});
+        let one_use = json!({
+            "type": "object",
+            "properties": {
+                "technique": {"type": "string", "enum": Technique::ALL},
+                "first": sentence,
+                "last": sentence,
+                "quote": {"type": "string", "maxLength": self.quote},
+                "reason": {"type": "string", "maxLength": self.reason},
+            },
+            "required": ["technique", "first", "last", "quote", "reason"],
+            "additionalProperties": false,
+        });
+        json!({
+            "type": "object",
+            "properties": {"uses": {"type": "array", "items": one_use, "maxItems": self.uses}},
+            "required": ["uses"],
+            "additionalProperties": false,
+        })
+    }
+}
+
+/// What the judge's prompt can mention.
+pub fn given(narrative: &str) -> [(&'static str, String); 2] {
+    let line = |(number, sentence): (usize, Range<usize>)| {
+        format!("[{number}] {}", narrative[sentence].split_whitespace().collect::<Vec<_>>().join(" "))
+    };
+    let numbered: Vec<String> = (1..).zip(text::sentences(narrative)).map(line).collect();
+    [("narrative", numbered.join("\n")), ("format", FORMAT.into())]
+}
+
+/// `None` while the call is missing. The inner error says why the reply is of no use.
+pub async fn judge(
+    calls: &dyn Calls,
+    judge: &Judge,
+    narrative: &str,
+) -> Result<Option<std::result::Result<Judgement, String>>> {
+    let sentences = text::sentences(narrative);
+    if sentences.is_empty() {
+        return Ok(Some(Err("the narrative is empty".into())));
+    }
+    let template = Template::parse(PromptName::Judge, &judge.prompt)
+        .map_err(|error| Halt::Model(ModelError::fatal(format!("judge.md, {error}"))))?;
+    let given = given(narrative);
+    let content = template.render(&given.each_ref().map(|(name, value)| (*name, value.as_str())));
+    let limits = Limits::of(&judge.model, sentences.len());
+    // Nothing of the trial goes in, so one narrative is judged once.
+    let call = Call {
+        model: judge.model.clone(),
+        messages: vec![Message { role: Role::User, content }],
+        temperature: 0.0,
+        top_p: 1.0,
+        max_tokens: limits.tokens,
+        schema: Some(limits.schema(sentences.len())),
+        seed: 0,
+        sample: 0,
+        draw: 0,
+        roll: 0,
+    };
+    let reply = calls.call(PromptName::Judge.into(), call).await?;
+    Ok((!reply.missing).then(|| reading::read(reply.text(), narrative, &sentences, limits.uses)))
+}

@@ -1,0 +1,97 @@
+//! Many trials, a few more at a time than there is room for calls.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tokio::task::JoinSet;
+
+use super::engine::{Ended, Engine, Terms};
+use crate::method::Halt;
+use crate::model::{ErrorKind, ModelSpec};
+use crate::trial::{Job, Setup, Trial};
+
+/// Why a batch ended early.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Budget,
+    /// An error that every call would meet.
+    Fatal(String),
+}
+
+pub enum Step<'a> {
+    Started(&'a Job),
+    /// With its position among the jobs.
+    Ended(usize, Box<Trial>),
+}
+
+pub struct Batch {
+    pub engine: Arc<Engine>,
+    /// Says who judges.
+    pub setup: Setup,
+    pub terms: Terms,
+}
+
+fn stop_for(halt: Option<&Halt>) -> Option<Stop> {
+    match halt? {
+        Halt::Budget => Some(Stop::Budget),
+        Halt::Model(error) if error.kind == ErrorKind::Call => None,
+        fatal => Some(Stop::Fatal(fatal.to_string())),
+    }
+}
+
+impl Batch {
+    /// Dropping the future cancels the trials that are running.
+    pub async fn run(
+        &self,
+        jobs: impl Iterator<Item = Job>,
+        mut report: impl FnMut(Step<'_>),
+    ) -> Option<Stop> {
+        let mut jobs = jobs.enumerate().peekable();
+        let mut running = JoinSet::new();
+        let mut stop = None;
+        // A judge that is down is asked no more, and the answers go on.
+        let mut judges_down: HashMap<ModelSpec, String> = HashMap::new();
+        loop {
+            while let Some((position, job)) =
+                jobs.next_if(|(_, job)| stop.is_none() && running.len() < self.window(job))
+            {
+                report(Step::Started(&job));
+                let judge = self.setup.judge_of(&job.variant);
+                let down = judge.as_ref().and_then(|judge| judges_down.get(&judge.model)).cloned();
+                let (engine, terms) = (self.engine.clone(), self.terms.clone());
+                running.spawn(async move {
+                    let mut ended = engine.run(job, judge.as_ref().filter(|_| down.is_none()), &terms).await;
+                    ended.trial.judgement = ended.trial.judgement.or(down.map(Err));
+                    (position, judge, ended)
+                });
+            }
+            let (position, judge, Ended { trial, halt, judge_halt }) = match running.join_next().await {
+                None => return stop,
+                Some(Ok(done)) => done,
+                Some(Err(error)) => {
+                    return Some(Stop::Fatal(format!("a trial stopped unexpectedly: {error}")));
+                }
+            };
+            report(Step::Ended(position, Box::new(trial)));
+            let judge_stop = match (judge, &judge_halt) {
+                (Some(judge), Some(Halt::Model(error))) if error.kind == ErrorKind::Fatal => {
+                    judges_down.insert(judge.model, error.message.clone());
+                    None
+                }
+                _ => stop_for(judge_halt.as_ref()),
+            };
+            // Calls in flight are paid for, so a spent budget lets them land.
+            match stop_for(halt.as_ref()).or(judge_stop) {
+                Some(Stop::Budget) => stop = Some(Stop::Budget),
+                Some(fatal) => return Some(fatal),
+                None => {}
+            }
+        }
+    }
+
+    /// Spare trials keep every place in flight filled between one stage and the next. With one place,
+    /// they would only put off the first result.
+    fn window(&self, job: &Job) -> usize {
+        2 * job.variant.models().map(|model| self.engine.gate.capacity(model)).max().unwrap_or(1) - 1
+    }
+}

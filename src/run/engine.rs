@@ -1,0 +1,151 @@
+//! Runs a trial, or shows what the store has of it.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use futures_util::FutureExt;
+
+use super::budget::{Budget, Spending};
+use super::flight::Flights;
+use super::gate::{Gate, Priority};
+use super::lock;
+use super::runner::Runner;
+use crate::method::{self, Halt};
+use crate::model::{ModelSpec, Models, Price};
+use crate::prompt::PromptName;
+use crate::store::Store;
+use crate::trial::{Event, Job, Judge, Outcome, Trial, Verdict};
+
+pub type Sink = Arc<dyn Fn(Event) + Send + Sync>;
+
+/// How trials are to be run.
+#[derive(Clone)]
+pub struct Terms {
+    pub priority: Priority,
+    /// Gets every event, for a screen.
+    pub sink: Option<Sink>,
+    /// False for a probe, whose calls are stored but whose trials are listed nowhere.
+    pub keep: bool,
+}
+
+pub struct Ended {
+    pub trial: Trial,
+    /// What kept the method from its end.
+    pub halt: Option<Halt>,
+    pub judge_halt: Option<Halt>,
+}
+
+pub struct Engine {
+    pub store: Store,
+    pub models: Arc<Models>,
+    pub(super) gate: Arc<Gate>,
+    pub(super) budget: Budget,
+    pub(super) flights: Flights,
+}
+
+impl Engine {
+    pub fn new(store: Store, models: Models, concurrency: usize, budget: Option<f64>) -> Arc<Self> {
+        let models = Arc::new(models);
+        let gate = Gate::new(models.clone(), concurrency);
+        Arc::new(Self { store, models, gate, budget: Budget::new(budget), flights: Flights::default() })
+    }
+
+    pub fn spending(&self) -> Spending {
+        self.budget.spending()
+    }
+
+    /// Holds background calls that have not started.
+    pub fn pause(&self, paused: bool) {
+        self.gate.pause(paused);
+    }
+
+    pub async fn price_for_budget(&self, model: &ModelSpec) -> Result<Price, String> {
+        self.models.price(model).await.ok_or_else(|| {
+            format!("the price of {model} is unknown, so a budget cannot be kept; give its server a price in the settings")
+        })
+    }
+
+    /// Dropping the future cancels the trial; its finished calls stay in the store.
+    pub async fn run(self: &Arc<Self>, job: Job, judge: Option<&Judge>, terms: &Terms) -> Ended {
+        let runner = Runner::new(self, job, Some(terms));
+        let store_failed = |error: anyhow::Error| Halt::Store(error.to_string());
+        let mut halt = runner.solve().await.err();
+        // Saved before the judge is asked, so that the answer stands whatever happens to it.
+        if terms.keep && !matches!(halt, Some(Halt::Store(_))) {
+            halt = self.store.save_trial(&lock(&runner.trial)).map_err(store_failed).err().or(halt);
+        }
+        let mut judge_halt = None;
+        if let (Some(judge), None) = (judge, &halt) {
+            judge_halt = runner.judge(judge).await.err();
+            judge_halt =
+                self.save_judgement(&lock(&runner.trial), judge).map_err(store_failed).err().or(judge_halt);
+        }
+        Ended { trial: runner.into_trial(), halt, judge_halt }
+    }
+
+    fn save_judgement(&self, trial: &Trial, judge: &Judge) -> Result<()> {
+        let key = trial.stage(PromptName::Judge).and_then(|stage| stage.key);
+        match (trial.narrative(), key, &trial.judgement) {
+            (Some(narrative), Some(key), Some(judgement)) => {
+                self.store.save_judgement(narrative, judge, key, judgement)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The same method, run without making a call.
+    pub(super) fn replay(self: &Arc<Self>, job: Job, judge: Option<&Judge>) -> Result<Runner<'_>> {
+        let runner = Runner::new(self, job, None);
+        let replay = async {
+            runner.solve().await?;
+            match judge {
+                Some(judge) => runner.judge(judge).await,
+                None => Ok(()),
+            }
+        };
+        if let Some(Err(Halt::Store(message))) = replay.now_or_never() {
+            anyhow::bail!(message);
+        }
+        Ok(runner)
+    }
+
+    /// Whether the method would get to its end without a new call.
+    pub fn is_stored(self: &Arc<Self>, job: Job) -> Result<bool> {
+        Ok(self.replay(job, None)?.into_trial().verdict.is_some())
+    }
+
+    /// What the store has of a trial. It costs nothing.
+    pub fn look_up(self: &Arc<Self>, job: Job, judge: Option<&Judge>) -> Result<Trial> {
+        let mut trial = self.replay(job, judge)?.into_trial();
+        if trial.verdict.is_some() {
+            return Ok(trial);
+        }
+        match self.store.trial(trial.id, judge.map(Judge::name).as_deref())? {
+            Some(failed) if failed.outcome() == Some(Outcome::Error) => {
+                for stage in trial.stages.iter_mut().filter(|stage| !stage.is_finished()) {
+                    if let Some(then) = failed.stage(stage.id).filter(|then| !then.is_finished()) {
+                        stage.state = then.state.clone();
+                    }
+                }
+                Ok(Trial { verdict: failed.verdict, ..trial })
+            }
+            // Made by a release that worded its calls differently.
+            stored => Ok(stored.unwrap_or(trial)),
+        }
+    }
+
+    /// Scores again, at no cost, the trials that an earlier answer reader scored.
+    pub fn rescore(self: &Arc<Self>) -> Result<()> {
+        for id in self.store.outdated_trials()? {
+            let Some(stored) = self.store.trial(id, None)? else { continue };
+            let replayed = self.replay(stored.job.clone(), None)?.into_trial();
+            if replayed.verdict.is_some() {
+                self.store.save_trial(&replayed)?;
+            } else if let Some(verdict) = method::reread(&stored) {
+                let leak = stored.verdict.as_ref().and_then(|old| old.leak.clone());
+                self.store.save_trial(&Trial { verdict: Some(Verdict { leak, ..verdict }), ..stored })?;
+            }
+        }
+        Ok(())
+    }
+}
