@@ -1,5 +1,7 @@
 //! The words of a failed call: the server, the cause and the next step.
 
+use std::sync::atomic::Ordering;
+
 use super::Server;
 use super::fault::{Fault, Kind};
 use super::retry::LONGEST_WAIT;
@@ -8,15 +10,21 @@ use crate::model::stream::Api;
 use crate::model::{ErrorKind, ModelError};
 
 const AGAIN: &str = "run the same command again to go on from here";
+/// When this many calls in a row run out of retries, the rest of a run would only do the same.
+const HOPELESS: u32 = 10;
 
 impl Server {
     /// The error of a call that ends with `fault`, after `failures` faults that might have passed.
     pub(super) async fn error(&self, model: &str, fault: &Fault, failures: u32) -> ModelError {
         let kind = match fault.kind {
-            Kind::Silent | Kind::Passing | Kind::Crowded if fault.wait > Some(LONGEST_WAIT) => {
-                ErrorKind::Fatal
+            Kind::Silent | Kind::Passing | Kind::Crowded => {
+                let in_a_row = self.given_up.fetch_add(1, Ordering::Relaxed) + 1;
+                if in_a_row >= HOPELESS || fault.wait > Some(LONGEST_WAIT) {
+                    ErrorKind::Fatal
+                } else {
+                    ErrorKind::Call
+                }
             }
-            Kind::Silent | Kind::Passing | Kind::Crowded => ErrorKind::Call,
             Kind::Overflow(_) | Kind::BadRequest | Kind::Unsupported | Kind::TooLarge | Kind::Unusable => {
                 ErrorKind::Call
             }
@@ -72,11 +80,13 @@ impl Server {
             (Kind::Passing, _) => format!("look at the server's log or status page, then {AGAIN}"),
             (Kind::Crowded, _) => format!("lower --concurrency or wait, then {AGAIN}"),
             (Kind::Loading, _) => format!("look at the server's log, or {}", setting("load-timeout")),
-            (Kind::Overflow(_), _) if self.settings.api() == Api::Ollama => {
-                format!(
-                    "use a model with a larger window, lower --max-tokens for shorter stages, or {}",
-                    setting("window")
-                )
+            (Kind::Overflow(overflow), _)
+                if overflow.window.is_some() && overflow.window == self.settings.window =>
+            {
+                format!("lower --max-tokens for shorter stages, or {}", setting("window"))
+            }
+            (Kind::BadRequest, _) if fault.words.contains("memory") && self.settings.api() == Api::Ollama => {
+                "use a smaller model, or lower the server's `window` in the settings".into()
             }
             (Kind::Overflow(_), _) => {
                 "use a model or server with a larger window, or lower --max-tokens for shorter stages".into()

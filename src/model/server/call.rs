@@ -40,6 +40,7 @@ impl Server {
         match call.run(progress).await {
             Ok(completion) => {
                 self.proven.store(true, Ordering::Relaxed);
+                self.given_up.store(0, Ordering::Relaxed);
                 // Only now is it known that the changes were the right ones.
                 memory.remember(&identity, call.draft.into_lesson());
                 Ok(completion)
@@ -51,6 +52,7 @@ impl Server {
 
 impl Call<'_> {
     async fn run(&mut self, progress: &mut (dyn FnMut(Progress<'_>) + Send)) -> Result<Completion, Fault> {
+        let place = self.server.throttle.join();
         loop {
             if self.loading_since.is_none() {
                 progress(Progress::Status(Status::Waiting));
@@ -63,7 +65,7 @@ impl Call<'_> {
                 shown = true;
                 progress(event);
             };
-            let slot = self.server.throttle.slot().await;
+            let slot = place.slot().await;
             let fault = match self.server.attempt(&profile, &body.json, self.max_tokens, &mut watched).await {
                 Ok(streamed) => {
                     slot.succeeded();
@@ -78,12 +80,9 @@ impl Call<'_> {
             if shown {
                 progress(Progress::Restart);
             }
-            if let Kind::Overflow(Overflow {
-                window: Some(window),
-                prompt_alone: false,
-                at_least: false,
-                ..
-            }) = fault.kind
+            // vLLM is left to refuse each time, since its way out is exact and an estimate is not.
+            if let Kind::Overflow(overflow) = fault.kind
+                && let Some(window) = overflow.window.filter(|_| !overflow.prompt_alone && !overflow.at_least)
             {
                 lock(&self.server.windows).insert(self.model.into(), window);
             }
@@ -97,13 +96,19 @@ impl Call<'_> {
 
     /// Lowers the cap ahead of a refusal that is sure to come, or of a silent cut.
     async fn fit_window(&mut self, profile: &Profile) -> Result<(), Fault> {
+        let too_long = |window, words| {
+            Err(Fault::new(Kind::Overflow(Overflow { window, ..Overflow::default() }), words))
+        };
         if profile.cuts_silently {
             let window = self.server.ollama_window(profile, self.model).await;
             if window.is_some_and(|window| !self.draft.fit(window)) {
-                let words = "by estimate, as Ollama before 0.12.4 would cut it without a word";
-                return Err(Fault::new(Kind::Overflow(Overflow { window, ..Overflow::default() }), words));
+                return too_long(window, "by estimate, as Ollama before 0.12.4 would cut it without a word");
             }
         } else if profile.settings.api() == Api::OpenAi {
+            let fewest_tokens = self.draft.prompt_bytes() / (BYTES_PER_TOKEN + 1);
+            if profile.settings.window.is_some_and(|window| fewest_tokens > window as usize) {
+                return too_long(profile.settings.window, "by estimate, against `window` in the settings");
+            }
             let window = lock(&self.server.windows).get(self.model).copied().or(profile.settings.window);
             // With a long prompt an estimate would waste much of the room, so the server's count is awaited.
             if let Some(window) = window.filter(|window| self.draft.prompt_bound() <= window / 3) {
@@ -117,14 +122,12 @@ impl Call<'_> {
     async fn pause(&mut self, mut fault: Fault, profile: &Profile) -> Result<(Duration, Status), Fault> {
         let (server, settings) = (self.server, &profile.settings);
         match &mut fault.kind {
-            Kind::Loading
-                if self.loading_since.get_or_insert_with(Instant::now).elapsed()
-                    < settings.load_timeout() =>
-            {
-                return Ok((
-                    settings.backoff() * 2,
-                    Status::Loading("the server is loading the model".into()),
-                ));
+            Kind::Loading => {
+                let waited = self.loading_since.get_or_insert_with(Instant::now).elapsed();
+                let status = Status::Loading("the server is loading the model".into());
+                return (waited < settings.load_timeout())
+                    .then_some((settings.backoff() * 2, status))
+                    .ok_or(fault);
             }
             Kind::Unreachable if server.transport.has_answered() => server.forget_profile().await,
             Kind::Silent | Kind::Passing | Kind::Crowded => {}
@@ -146,7 +149,7 @@ impl Call<'_> {
         let Streamed { text, finish, counts, model } = streamed;
         if !text.is_usable(finish, counts.completion_tokens.unwrap_or(0)) {
             let words = if text.reasoning.is_empty() {
-                "the reply was empty; try another seed, and check that the prompt fits the model's context window"
+                "the reply was empty; check that the prompt fits the context window, or try another seed"
             } else {
                 "the model reasoned and then gave an empty reply; try another seed or model"
             };

@@ -46,6 +46,11 @@ impl Key {
         result.map(Some)
     }
 
+    /// Has the command run again next time, as what it printed may have expired.
+    pub async fn rejected(&self) {
+        self.printed.lock().await.take_if(|(_, at)| at.elapsed() > COMMAND_TIMEOUT);
+    }
+
     /// What to do when the server wants a key, or a better one.
     pub fn advice(&self) -> String {
         match (&self.command, &self.variable) {

@@ -17,7 +17,7 @@ mod throttle;
 mod transport;
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::time::Instant;
@@ -52,6 +52,8 @@ pub struct Server {
     profile: tokio::sync::Mutex<Option<Arc<Profile>>>,
     /// Some call has succeeded, so faults are likely to pass.
     proven: AtomicBool,
+    /// The calls that have run out of retries since one last succeeded.
+    given_up: AtomicU32,
     /// When any call last got text.
     last_text: Mutex<Instant>,
     /// The windows that refusals have revealed, by model.
@@ -103,6 +105,7 @@ impl Server {
             throttle: Throttle::new(None),
             profile: Default::default(),
             proven: AtomicBool::new(false),
+            given_up: AtomicU32::new(0),
             last_text: Mutex::new(Instant::now()),
             windows: Mutex::default(),
         }

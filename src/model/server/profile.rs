@@ -54,7 +54,7 @@ impl Server {
         }
     }
 
-    /// For when the server may have been started again, or given other models.
+    /// For when the server may have been started again, with other models.
     pub(super) async fn forget_profile(&self) {
         *self.profile.lock().await = None;
         super::lock(&self.windows).clear();
@@ -98,10 +98,11 @@ impl Server {
         if settings.api() == Api::Ollama && listing.is_ok() {
             match self.ollama_version(&native).await {
                 // A build from source says 0.0.0.
-                Some(version) => cuts_silently = version[..] < HONEST_OLLAMA[..] && version != [0, 0, 0],
-                // It looked like Ollama, but Ollama's own API is not there.
-                None if self.settings.api() != Api::Ollama => settings = self.settings.clone(),
-                None => {}
+                Ok(version) => cuts_silently = version[..] < HONEST_OLLAMA[..] && version != [0, 0, 0],
+
+                Err(Kind::Silent | Kind::Passing) => {}
+                // It may have looked like Ollama, but Ollama's own API is not there.
+                Err(_) => settings = self.settings.clone(),
             }
         }
         let base = if settings.api() == Api::Ollama { native } else { address.clone() };
@@ -137,9 +138,11 @@ impl Server {
         self.transport.ask(base.route(route), None, self.patience()).await.and_then(read)
     }
 
-    async fn ollama_version(&self, base: &Address) -> Option<Vec<u32>> {
-        let answer = self.transport.ask(base.route("/api/version"), None, self.patience()).await.ok()?;
-        answer.get("version")?.as_str()?.split(['.', '-']).take(3).map(|part| part.parse().ok()).collect()
+    async fn ollama_version(&self, base: &Address) -> Result<Vec<u32>, Kind> {
+        let asked = self.transport.ask(base.route("/api/version"), None, self.patience()).await;
+        let answer = asked.map_err(|fault| fault.kind)?;
+        let version = answer.get("version").and_then(Value::as_str).unwrap_or_default();
+        version.split(['.', '-']).take(3).map(|part| part.parse().map_err(|_| Kind::NoRoute)).collect()
     }
 
     fn patience(&self) -> Duration {

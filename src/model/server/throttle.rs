@@ -1,4 +1,4 @@
-//! How many requests a server gets at once: fewer at once after a rate limit, more again with each success.
+//! How many requests a server gets at once: fewer after a rate limit, more again with each success.
 
 use std::sync::Mutex;
 
@@ -13,12 +13,18 @@ pub struct Throttle {
 }
 
 struct State {
+    /// Calls under way, including those that are waiting to retry.
+    calls: usize,
+    /// Requests in flight.
     active: usize,
     /// Infinite until the server objects.
     allowed: f64,
     /// Counts the cuts, so that requests sent together and refused together cause one.
     cuts: u64,
 }
+
+/// A call's place with the server, held from its first request to its last.
+pub struct Place<'a>(&'a Throttle);
 
 /// The right to have one request in flight.
 pub struct Slot<'a> {
@@ -28,7 +34,7 @@ pub struct Slot<'a> {
 
 impl Throttle {
     pub fn new(ceiling: Option<usize>) -> Self {
-        let state = Mutex::new(State { active: 0, allowed: f64::INFINITY, cuts: 0 });
+        let state = Mutex::new(State { calls: 0, active: 0, allowed: f64::INFINITY, cuts: 0 });
         Self { ceiling: ceiling.unwrap_or(usize::MAX), state, freed: Notify::new() }
     }
 
@@ -36,10 +42,17 @@ impl Throttle {
         self.ceiling.min(lock(&self.state).allowed as usize)
     }
 
+    pub fn join(&self) -> Place<'_> {
+        lock(&self.state).calls += 1;
+        Place(self)
+    }
+}
+
+impl Place<'_> {
     pub async fn slot(&self) -> Slot<'_> {
         loop {
             // Made before looking, so that a slot freed in between is not missed.
-            let freed = self.freed.notified();
+            let freed = self.0.freed.notified();
             if let Some(slot) = self.try_slot() {
                 return slot;
             }
@@ -48,11 +61,17 @@ impl Throttle {
     }
 
     fn try_slot(&self) -> Option<Slot<'_>> {
-        let mut state = lock(&self.state);
-        (state.active < self.ceiling.min(state.allowed as usize)).then(|| {
+        let mut state = lock(&self.0.state);
+        (state.active < self.0.ceiling.min(state.allowed as usize)).then(|| {
             state.active += 1;
-            Slot { throttle: self, cuts: state.cuts }
+            Slot { throttle: self.0, cuts: state.cuts }
         })
+    }
+}
+
+impl Drop for Place<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.state).calls -= 1;
     }
 }
 
@@ -66,7 +85,8 @@ impl Slot<'_> {
         let mut state = lock(&self.throttle.state);
         if state.cuts == self.cuts {
             state.cuts += 1;
-            state.allowed = (state.allowed.min(state.active as f64) * 0.7).max(1.0);
+            let in_use = state.calls.min(self.throttle.ceiling) as f64;
+            state.allowed = (state.allowed.min(in_use) * 0.7).max(1.0);
         }
     }
 }
@@ -85,15 +105,15 @@ mod tests {
     #[test]
     fn a_burst_of_refusals_cuts_once_and_successes_restore_the_ceiling() {
         let throttle = Throttle::new(Some(10));
-        let slots: Vec<_> = std::iter::from_fn(|| throttle.try_slot()).collect();
+        let places: Vec<_> = (0..12).map(|_| throttle.join()).collect();
+        let slots: Vec<_> = places.iter().filter_map(Place::try_slot).collect();
         assert_eq!(slots.len(), 10);
         slots.iter().for_each(Slot::crowded);
         drop(slots);
         assert_eq!(throttle.limit(), 7);
-        throttle.try_slot().unwrap().crowded();
-        throttle.try_slot().unwrap().crowded();
+        (0..20).for_each(|_| places[0].try_slot().unwrap().crowded());
         assert_eq!(throttle.limit(), 1);
-        (0..100).for_each(|_| throttle.try_slot().unwrap().succeeded());
+        (0..100).for_each(|_| places[0].try_slot().unwrap().succeeded());
         assert_eq!(throttle.limit(), 10);
     }
 }

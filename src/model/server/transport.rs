@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, Response, Url};
+use reqwest::{Client, Response, StatusCode, Url};
 use serde_json::Value;
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout_at};
@@ -92,6 +92,9 @@ impl Transport {
         self.answered.store(true, Ordering::Relaxed);
         if response.status().is_success() {
             return Ok(response);
+        }
+        if response.status() == StatusCode::UNAUTHORIZED {
+            self.key.rejected().await;
         }
         // The status says enough if the body never comes.
         let (mut body, deadline) = (Vec::new(), Instant::now() + ERROR_BODY_TIMEOUT);

@@ -119,7 +119,11 @@ impl Decoder {
             events.finished |= events.streamed.text.size() > 0;
         }
         if !self.is_finished() {
-            return Err(StreamError::Broken("the stream ended before the reply did".into()));
+            let cause = match self.written() {
+                0 => "the stream ended without any text, which from some servers means too long a prompt",
+                _ => "the stream ended before the reply did",
+            };
+            return Err(StreamError::Broken(cause.into()));
         }
         let mut streamed = self.events.streamed;
         streamed.text.close(streamed.finish);

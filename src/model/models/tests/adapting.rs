@@ -62,6 +62,16 @@ async fn a_prompt_that_cannot_fit_is_an_error_and_is_never_cut() {
 }
 
 #[tokio::test]
+async fn a_window_in_the_settings_guards_a_server_that_would_not_complain() {
+    let server = serve(|_, _, out| out.say("Hi"));
+    let client = Client::new(&server, "window = 1000");
+    assert!(client.ask().await.unwrap().sent["max_tokens"].as_u64().unwrap() < 1000);
+    let mut long = request();
+    long.messages[0].content = "word ".repeat(2000);
+    assert_fails(client.watch(&long).await.result, ErrorKind::Call, &["does not fit", "raise `window`"]);
+}
+
+#[tokio::test]
 async fn a_window_once_met_spares_later_calls_the_refusal() {
     let server = windowed(400, exact);
     let client = Client::new(&server, "");

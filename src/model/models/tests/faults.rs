@@ -77,6 +77,16 @@ async fn a_rate_limit_is_waited_out_and_lowers_concurrency_for_a_while() {
 }
 
 #[tokio::test]
+async fn ten_failed_calls_in_a_row_stop_the_run() {
+    let server = serve(|n, _, out| if n == 9 { out.say("Hi") } else { refuse(out, 500, "boom") });
+    let client = Client::new(&server, "retries = 0");
+    for n in 0..20 {
+        let fatal = client.ask().await.is_err_and(|error| error.kind == ErrorKind::Fatal);
+        assert_eq!(fatal, n == 19, "call {n}");
+    }
+}
+
+#[tokio::test]
 async fn a_wait_of_hours_stops_the_run() {
     let server = serve(|_, _, out| out.head(429, &[("Retry-After", "7200")]));
     assert_fails(Client::new(&server, "").ask().await, ErrorKind::Fatal, &["120 minutes"]);

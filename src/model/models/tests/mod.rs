@@ -3,6 +3,7 @@
 mod adapting;
 mod discovery;
 mod faults;
+mod real_model;
 mod requests;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
