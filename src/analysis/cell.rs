@@ -1,0 +1,133 @@
+//! One figure of a table: rounded for people, whole for programs.
+
+use serde_json::Value;
+
+use super::statistics::Interval;
+use crate::text;
+
+const UNDEFINED: &str = "undefined";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shade {
+    None,
+    /// From 0 to 1.
+    Bar(f64),
+    /// From −1 to 1.
+    Heat(f64),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cell {
+    /// One line, safe to print.
+    pub text: String,
+    pub shade: Shade,
+    /// The indices into `Results::trials` that it opens.
+    pub trials: Vec<usize>,
+    pub(super) header: String,
+    pub(super) numeric: bool,
+    /// What CSV and JSON get, by name: a score as a fraction, and null for undefined.
+    pub(super) fields: Vec<(String, Value)>,
+}
+
+impl Cell {
+    pub(super) fn label(header: &str, label: &str) -> Self {
+        Self { numeric: false, ..Self::new(header, text::one_line(label), label) }
+    }
+
+    pub(super) fn count(header: &str, count: usize) -> Self {
+        Self::new(header, count.to_string(), count)
+    }
+
+    /// The number of `trials`, which it opens.
+    pub(super) fn tally(header: &str, trials: Vec<usize>) -> Self {
+        Self::count(header, trials.len()).opening(trials)
+    }
+
+    pub(super) fn decimal(header: &str, value: Option<f64>, places: usize) -> Self {
+        Self::figure(header, value, |value| rounded(value, places))
+    }
+
+    pub(super) fn percent(header: &str, share: Option<f64>) -> Self {
+        Self::figure(header, share, |share| format!("{}%", rounded(100.0 * share, 1)))
+    }
+
+    /// A score, with its bar.
+    pub(super) fn score(score: Option<f64>) -> Self {
+        Self { shade: score.map_or(Shade::None, Shade::Bar), ..Self::percent("score", score) }
+    }
+
+    /// A difference of scores. Twenty points get the full colour.
+    pub(super) fn points(header: &str, difference: Option<f64>) -> Self {
+        Self::figure(header, difference, points).heated(difference.map(|difference| difference / 0.2))
+    }
+
+    pub(super) fn p(header: &str, p: Option<f64>) -> Self {
+        Self::figure(header, p, p_text)
+    }
+
+    pub(super) fn score_interval(interval: Option<Interval>) -> Self {
+        Self::interval("score", interval, |end| rounded(100.0 * end, 1))
+    }
+
+    /// The interval of the difference in the column headed `of`.
+    pub(super) fn points_interval(of: &str, interval: Option<Interval>) -> Self {
+        Self::interval(of, interval, points)
+    }
+
+    pub(super) fn opening(self, trials: Vec<usize>) -> Self {
+        Self { trials, ..self }
+    }
+
+    pub(super) fn heated(self, heat: Option<f64>) -> Self {
+        Self { shade: heat.map_or(Shade::None, |heat| Shade::Heat(heat.clamp(-1.0, 1.0))), ..self }
+    }
+
+    /// Says on how many questions or narratives the figure rests.
+    pub(super) fn out_of(mut self, n: usize) -> Self {
+        self.text = format!("{} ({n})", self.text);
+        let name = format!("{} n", self.header);
+        self.with(&name, n)
+    }
+
+    /// Adds a field that only programs see.
+    pub(super) fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.fields.push((field_name(name), value.into()));
+        self
+    }
+
+    pub(super) fn new(header: &str, text: String, value: impl Into<Value>) -> Self {
+        let fields = vec![(field_name(header), value.into())];
+        Self { text, shade: Shade::None, trials: Vec::new(), header: header.into(), numeric: true, fields }
+    }
+
+    fn figure(header: &str, value: Option<f64>, text: impl Fn(f64) -> String) -> Self {
+        Self::new(header, value.map_or(UNDEFINED.into(), text), value)
+    }
+
+    fn interval(of: &str, interval: Option<Interval>, end: impl Fn(f64) -> String) -> Self {
+        let text = interval.map_or(UNDEFINED.into(), |(low, high)| format!("[{}, {}]", end(low), end(high)));
+        let (low, high) = interval.unzip();
+        let cell = Self { fields: Vec::new(), ..Self::new("95% interval", text, ()) };
+        cell.with(&format!("{of} low"), low).with(&format!("{of} high"), high)
+    }
+}
+
+/// `0.0215`, or `<0.0001`.
+pub fn p_text(p: f64) -> String {
+    if p < 0.0001 { "<0.0001".into() } else { format!("{p:.4}") }
+}
+
+/// Never `-0.0`.
+fn rounded(value: f64, places: usize) -> String {
+    let size = format!("{:.places$}", value.abs());
+    if value < 0.0 && size.contains(|digit| ('1'..='9').contains(&digit)) { format!("-{size}") } else { size }
+}
+
+pub(super) fn points(difference: f64) -> String {
+    let text = rounded(100.0 * difference, 1);
+    if difference > 0.0 && text != "0.0" { format!("+{text}") } else { text }
+}
+
+fn field_name(header: &str) -> String {
+    header.to_ascii_lowercase().replace([' ', '-'], "_")
+}

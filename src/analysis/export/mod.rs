@@ -1,0 +1,129 @@
+//! Tables as text in each format. Whatever came from a model or a file stays text in all of them.
+
+mod chart;
+mod data;
+mod html;
+mod html_trials;
+mod latex;
+mod markdown;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{Report, Scope, Table, tables};
+use crate::store::Store;
+use crate::trial::{NamedVariant, Results};
+
+const GPQA_REMINDER: &str =
+    "These results are on GPQA, whose authors ask that its questions, and text that reveals them, not be shown online.";
+
+const GENERATOR: &str = concat!("sot ", env!("CARGO_PKG_VERSION"));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Table,
+    Markdown,
+    Csv,
+    Json,
+    Latex,
+    Html,
+}
+
+impl Format {
+    pub const ALL: [Self; 6] = [Self::Table, Self::Markdown, Self::Csv, Self::Json, Self::Latex, Self::Html];
+
+    pub fn name(self) -> &'static str {
+        ["table", "markdown", "csv", "json", "latex", "html"][self as usize]
+    }
+}
+
+/// `tables`, with the variants in scope. Only HTML reads the store, for each trial's texts.
+pub fn export(results: &Results, scope: &Scope, store: &Store, tables: &[Table], format: Format) -> Result<String> {
+    let document = Document::new(results, scope, tables);
+    Ok(match format {
+        Format::Table => terminal::write(&document),
+        Format::Markdown => markdown::write(&document),
+        Format::Csv => data::csv(&document)?,
+        Format::Json => data::json(&document),
+        Format::Latex => latex::write(&document),
+        Format::Html => html::write(&document, &html_trials::write(results, scope, store)?),
+    })
+}
+
+/// Every report but similarity and every trial, on one page that needs no network.
+pub fn html_page(results: &Results, scope: &Scope, store: &Store) -> Result<String> {
+    let tables: Vec<Table> = Report::ALL.into_iter().flat_map(|report| tables(results, report, scope)).collect();
+    export(results, scope, store, &tables, Format::Html)
+}
+
+/// What every format writes.
+struct Document<'a> {
+    set: &'a str,
+    reminder: Option<&'static str>,
+    tables: &'a [Table],
+    variants: Vec<&'a NamedVariant>,
+}
+
+impl<'a> Document<'a> {
+    fn new(results: &'a Results, scope: &Scope, tables: &'a [Table]) -> Self {
+        let in_scope = results.variants.iter().enumerate().filter(|&(index, _)| scope.contains(index));
+        let variants = in_scope.map(|(_, named)| named).collect();
+        Self { set: &results.set, reminder: results.is_gpqa.then_some(GPQA_REMINDER), tables, variants }
+    }
+}
+
+/// All that it takes to run a variant again.
+fn definition(named: &NamedVariant) -> Value {
+    let mut definition = json!({ "name": named.name, "id": named.id, "judge": named.judge });
+    if let (Some(head), Value::Object(rest)) = (definition.as_object_mut(), json!(named.variant)) {
+        head.extend(rest);
+    }
+    definition
+}
+
+/// A definition without its name and prompts, as pairs of words.
+fn settings(named: &NamedVariant) -> Vec<(&'static str, String)> {
+    let variant = &named.variant;
+    let caps = variant.models().map(|model| variant.max_tokens_for(model).to_string());
+    let mut caps: Vec<String> = caps.collect();
+    caps.dedup();
+    let settings = [
+        ("method", Some(variant.method.name().to_owned())),
+        ("techniques", variant.techniques.map(|techniques| techniques.label())),
+        ("narrator", variant.narrator.as_ref().map(ToString::to_string)),
+        ("solver", Some(variant.solver.to_string())),
+        ("judge", named.judge.clone()),
+        ("temperature", Some(variant.temperature.to_string())),
+        ("top-p", Some(variant.top_p.to_string())),
+        ("max tokens", Some(caps.join(" and "))),
+        ("order", Some(variant.order.name().to_owned())),
+        ("seed", Some(variant.seed.to_string())),
+        ("follow-up", Some(if variant.follows_up() { "on" } else { "off" }.to_owned())),
+        ("widths", (!variant.widths.is_empty()).then(|| format!("{:?}", variant.widths))),
+    ];
+    settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
+/// Each column's width, for rows that start with the headers.
+fn widths(rows: &[Vec<String>]) -> Vec<usize> {
+    let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|text: &String| crate::text::width(text)).max();
+    (0..).map_while(widest).collect()
+}
+
+/// The headers and then each row, escaped and padded so that the columns line up.
+fn aligned(table: &Table, escape: impl Fn(&str) -> String) -> Vec<Vec<String>> {
+    let headers = table.columns.iter().map(|column| escape(&column.header)).collect();
+    let cells = table.rows.iter().map(|row| row.iter().map(|cell| escape(&cell.text)).collect());
+    let mut rows: Vec<Vec<String>> = std::iter::once(headers).chain(cells).collect();
+    let widths = widths(&rows);
+    for row in &mut rows {
+        for ((text, column), width) in row.iter_mut().zip(&table.columns).zip(&widths) {
+            let padding = " ".repeat(width - crate::text::width(text));
+            text.insert_str(if column.numeric { 0 } else { text.len() }, &padding);
+        }
+    }
+    rows
+}

@@ -1,0 +1,17 @@
+//! Statistics, the reports made from them, and their export.
+
+mod cell;
+mod export;
+mod reports;
+mod selection;
+mod similarity;
+mod statistics;
+mod table;
+
+pub use cell::{Cell, Shade, p_text};
+pub use export::{Format, export, html_page};
+pub use reports::{Report, tables};
+pub use selection::Scope;
+pub use similarity::{DEFAULT_ENCODER, similarity};
+pub use statistics::{Blame, Paired, Tally, blame, blame_samples, paired};
+pub use table::{Column, Table};

@@ -1,0 +1,43 @@
+//! Every pair of variants, or each against the baseline.
+
+use super::comparison::{Comparison, Scored};
+use crate::analysis::selection::Split;
+use crate::analysis::{Cell, Report, Table};
+
+/// A table for each variant that others are set against: the baseline, or else the older of each pair.
+pub fn tables(split: &Split) -> Vec<Table> {
+    let scored = split.selections.iter().cloned().map(Scored::new);
+    let scored: Vec<Scored> = scored.filter(|one| one.scores.n() > 0).collect();
+    let is_wanted = |old: usize, new: usize| split.scope.baseline.map_or(old < new, |base| old == base && new != base);
+    let pairs = scored.iter().flat_map(|old| scored.iter().map(move |new| (old, new)));
+    let pairs: Vec<_> = pairs.filter(|(old, new)| is_wanted(old.selection.variant, new.selection.variant)).collect();
+    let comparisons = Comparison::all(pairs.iter().copied());
+    let test_note = Comparison::note(&comparisons);
+
+    let mut comparisons = comparisons.into_iter();
+    let table = |pairs: &[(&Scored, &Scored)]| {
+        let baseline = pairs.first()?.0.selection.name();
+        let row = |((_, new), comparison): (&(&Scored, &Scored), Comparison)| -> Vec<Cell> {
+            let first = [new.selection.label().with("baseline", baseline), comparison.shared()];
+            first.into_iter().chain(comparison.cells()).collect()
+        };
+        let rows = pairs.iter().zip(&mut comparisons).map(row).collect();
+        Table::new(Report::Compare, &format!("Compared with {baseline}"), rows)
+    };
+    let by_baseline = pairs.chunk_by(|a, b| a.0.selection.variant == b.0.selection.variant);
+    let mut tables: Vec<Table> = by_baseline.filter_map(table).collect();
+
+    let is_split = tables.len() > 1;
+    if let Some(first) = tables.first_mut() {
+        first.note("Each pair is compared on the n questions that both have a score for.");
+        first.note(&test_note);
+        if is_split {
+            first.note("Choosing a baseline makes fewer comparisons, and so a milder correction.");
+        }
+        if let [(old, new)] = pairs[..] {
+            let changes = new.selection.named().variant.changes_from(&old.selection.named().variant);
+            first.note(&format!("What differs: {}.", changes.join("; ")));
+        }
+    }
+    tables
+}

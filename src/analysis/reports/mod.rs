@@ -1,0 +1,85 @@
+//! The reports, one a file.
+
+mod ablation;
+mod accuracy;
+mod compare;
+mod comparison;
+mod correlation;
+mod expense;
+mod family;
+mod narrators;
+mod order;
+mod techniques;
+#[cfg(test)]
+pub(super) mod tests;
+
+use super::selection::Split;
+use super::{Scope, Table};
+use crate::trial::Results;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    Accuracy,
+    Compare,
+    Ablation,
+    Techniques,
+    Correlation,
+    Narrators,
+    Order,
+    Similarity,
+}
+
+impl Report {
+    pub const ALL: [Self; 8] = [
+        Self::Accuracy,
+        Self::Compare,
+        Self::Ablation,
+        Self::Techniques,
+        Self::Correlation,
+        Self::Narrators,
+        Self::Order,
+        Self::Similarity,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Accuracy => "accuracy",
+            Self::Compare => "compare",
+            Self::Ablation => "ablation",
+            Self::Techniques => "techniques",
+            Self::Correlation => "correlation",
+            Self::Narrators => "narrators",
+            Self::Order => "order",
+            Self::Similarity => "similarity",
+        }
+    }
+
+    /// What to run to fill it.
+    pub fn needs(self) -> &'static str {
+        match self {
+            Self::Accuracy => "Run some questions, for example with `sot run`.",
+            Self::Compare => "Run two variants on the same questions: `sot run --method story-of-thought,zero-shot`.",
+            Self::Ablation => "Run variants that differ only in their techniques: `sot run --ablate single`.",
+            Self::Techniques => "Run story-of-thought with a judge: `sot run --judge MODEL`.",
+            Self::Correlation => "Run story-of-thought with a judge on questions with gold answers: `sot run --judge MODEL`.",
+            Self::Narrators => "Let one model narrate for another: `sot run --narrator MODEL --solver OTHER`.",
+            Self::Order => "Run questions with one right option, best in every position: `sot run --order rotate`.",
+            Self::Similarity => "Run questions that come with an expert's explanation, as GPQA's do.",
+        }
+    }
+}
+
+/// Empty when there is no data, and always for `Similarity`, which needs the texts: see `similarity`.
+pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
+    let make = match report {
+        Report::Accuracy => accuracy::tables,
+        Report::Compare => compare::tables,
+        Report::Ablation => ablation::tables,
+        Report::Techniques => techniques::tables,
+        Report::Correlation => correlation::tables,
+        Report::Narrators => narrators::tables,
+        Report::Order => order::tables,
+        Report::Similarity => return Vec::new(),
+    };
+    Split::both(results, scope).iter().flat_map(|split| split.titled(make(split))).collect()
+}

@@ -1,0 +1,149 @@
+//! Which trials a figure is made from, and how they come down to one value a question.
+
+use super::statistics::mean;
+use super::{Cell, Table};
+use crate::trial::{NamedVariant, Results, Summary, is_held_out};
+
+/// Indices into `Results::variants`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Scope {
+    /// Empty for all.
+    pub variants: Vec<usize>,
+    /// What the others are compared with. It is in scope even if `variants` leaves it out.
+    pub baseline: Option<usize>,
+}
+
+impl Scope {
+    pub(super) fn contains(&self, variant: usize) -> bool {
+        self.variants.is_empty() || self.variants.contains(&variant) || self.baseline == Some(variant)
+    }
+}
+
+/// The questions that are held out, or the rest. No figure mixes the two.
+pub struct Split<'a> {
+    pub results: &'a Results,
+    pub scope: &'a Scope,
+    /// One for each variant in scope with a trial here.
+    pub selections: Vec<Selection<'a>>,
+    held_out: bool,
+}
+
+impl<'a> Split<'a> {
+    pub fn both(results: &'a Results, scope: &'a Scope) -> [Self; 2] {
+        let held: Vec<bool> = results.questions.iter().map(|one| is_held_out(one, results.held_out)).collect();
+        [false, true].map(|held_out| {
+            let mut indices = vec![Vec::new(); results.variants.len()];
+            for (index, trial) in results.trials.iter().enumerate() {
+                if held[trial.question] == held_out {
+                    indices[trial.variant].push(index);
+                }
+            }
+            let selections = indices.into_iter().enumerate();
+            let selections = selections.map(|(variant, indices)| Selection { results, variant, indices });
+            let selections = selections.filter(|one| scope.contains(one.variant) && !one.indices.is_empty());
+            Self { results, scope, selections: selections.collect(), held_out }
+        })
+    }
+
+    /// Says of each table which questions it covers.
+    pub fn titled(&self, mut tables: Vec<Table>) -> Vec<Table> {
+        for table in tables.iter_mut().filter(|_| self.results.held_out > 0.0) {
+            table.held_out = self.held_out;
+            table.title += if self.held_out { " (held-out questions)" } else { " (tuning questions)" };
+        }
+        tables
+    }
+
+    pub fn trials(&self) -> impl Iterator<Item = &'a Summary> {
+        self.selections.iter().flat_map(Selection::trials)
+    }
+}
+
+/// Some trials of one variant, in the order of their questions.
+#[derive(Clone)]
+pub struct Selection<'a> {
+    results: &'a Results,
+    pub variant: usize,
+    /// Into `Results::trials`.
+    pub indices: Vec<usize>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn named(&self) -> &'a NamedVariant {
+        &self.results.variants[self.variant]
+    }
+
+    pub fn name(&self) -> &'a str {
+        &self.named().name
+    }
+
+    /// The cell that names a row after the variant.
+    pub fn label(&self) -> Cell {
+        Cell::label("variant", self.name()).opening(self.indices.clone())
+    }
+
+    pub fn trials(&self) -> impl Iterator<Item = &'a Summary> {
+        self.indices.iter().map(|&index| &self.results.trials[index])
+    }
+
+    pub fn filter(&self, keep: impl Fn(&Summary) -> bool) -> Self {
+        let indices = self.indices.iter().copied().filter(|&index| keep(&self.results.trials[index]));
+        Self { indices: indices.collect(), ..*self }
+    }
+
+    /// The trials on `questions`, which ascend.
+    pub fn on(&self, questions: &[usize]) -> Self {
+        self.filter(|trial| questions.binary_search(&trial.question).is_ok())
+    }
+
+    /// One for each run of trials with the same `key`.
+    pub fn groups<K: PartialEq>(&self, key: impl Fn(&Summary) -> K) -> impl Iterator<Item = Self> {
+        let trials = &self.results.trials;
+        let groups = self.indices.chunk_by(move |&a, &b| key(&trials[a]) == key(&trials[b]));
+        groups.map(|indices| Self { indices: indices.to_vec(), ..*self })
+    }
+
+    /// The mean of `value` over each question's samples and rotations, for the questions that have one.
+    pub fn by_question(&self, value: impl Fn(&Summary) -> Option<f64>) -> PerQuestion {
+        let trials = &self.results.trials;
+        let groups = self.indices.chunk_by(|&a, &b| trials[a].question == trials[b].question);
+        let (questions, values) = groups
+            .filter_map(|group| {
+                let mean = mean(group.iter().filter_map(|&index| value(&trials[index])))?;
+                Some((trials[*group.first()?].question, mean))
+            })
+            .unzip();
+        PerQuestion { questions, values }
+    }
+
+    pub fn scores(&self) -> PerQuestion {
+        self.by_question(|trial| trial.score)
+    }
+}
+
+/// A value for each of some questions.
+pub struct PerQuestion {
+    /// Ascending indices into `Results::questions`.
+    pub questions: Vec<usize>,
+    pub values: Vec<f64>,
+}
+
+impl PerQuestion {
+    pub fn n(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        mean(self.values.iter().copied())
+    }
+
+    pub fn get(&self, question: usize) -> Option<f64> {
+        self.questions.binary_search(&question).ok().map(|index| self.values[index])
+    }
+
+    /// The questions that both have, and on each this one's value and the other's.
+    pub fn beside(&self, other: &Self) -> (Vec<usize>, Vec<(f64, f64)>) {
+        let mine = self.questions.iter().zip(&self.values);
+        mine.filter_map(|(&question, &value)| Some((question, (value, other.get(question)?)))).unzip()
+    }
+}

@@ -1,0 +1,130 @@
+//! BERTScore, as the bert-score package gives it without idf weights.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use candle_core::{DType, Device, Tensor};
+use candle_nn::VarBuilder;
+use tokenizers::{Tokenizer, TruncationParams};
+
+use super::BertScore;
+use super::network::{Config, Family, Network};
+use crate::model::hub::{Hub, Repo};
+
+const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
+
+/// An encoder for which bert-score has chosen a layer, and measured the F1 of unrelated English sentences there.
+struct Calibration {
+    name: &'static str,
+    /// Its family, layers and vocabulary, by which a copy in a folder is recognised.
+    shape: (Family, usize, usize),
+    layer: usize,
+    baseline: f64,
+}
+
+const CALIBRATIONS: [Calibration; 3] = [
+    Calibration { name: "roberta-base", shape: (Family::Roberta, 12, 50265), layer: 10, baseline: 0.814463 },
+    Calibration { name: "roberta-large", shape: (Family::Roberta, 24, 50265), layer: 17, baseline: 0.83122575 },
+    Calibration { name: "bert-base-uncased", shape: (Family::Bert, 12, 30522), layer: 9, baseline: 0.35219112 },
+];
+
+pub struct Encoder {
+    network: Network,
+    tokenizer: Tokenizer,
+    /// RoBERTa reads a first word like any other only after a space.
+    prefix: &'static str,
+    baseline: Option<f64>,
+    /// How the scores were made, for a note.
+    pub description: String,
+}
+
+/// A unit vector for each token, with the marks of start and end.
+pub struct Embedded {
+    vectors: Tensor,
+    is_cut: bool,
+}
+
+impl Encoder {
+    /// `name` is a folder, or an id on the hub.
+    pub async fn open(name: &str, progress: &mut (dyn FnMut(String) + Send)) -> Result<Self> {
+        let is_folder = Path::new(name).is_dir();
+        let mut paths = FILES.map(|file| Path::new(name).join(file));
+        let hub = Hub::from_env();
+        for (path, file) in paths.iter_mut().zip(FILES).filter(|_| !is_folder) {
+            let mut report = |done: u64, size: Option<u64>| {
+                let of = size.map(|size| format!(" of {}", size / 1_000_000)).unwrap_or_default();
+                progress(format!("Downloading {name}/{file}: {}{of} MB", done / 1_000_000));
+            };
+            *path = hub.fetch(Repo::Model(name), file, &mut report).await?;
+        }
+        progress(format!("Loading {name}"));
+        let name = name.to_owned();
+        tokio::task::spawn_blocking(move || Self::load(&name, is_folder, &paths)).await?
+    }
+
+    fn load(name: &str, is_folder: bool, [config, tokenizer, weights]: &[PathBuf; 3]) -> Result<Self> {
+        let read = |path: &Path| {
+            let needed = || format!("cannot read {}; an encoder needs {}", path.display(), FILES.join(", "));
+            std::fs::read(path).with_context(needed)
+        };
+        let config: Config = serde_json::from_slice(&read(config)?)
+            .with_context(|| format!("{} does not describe a BERT or RoBERTa encoder", config.display()))?;
+        let calibration = CALIBRATIONS.iter().find(|known| {
+            let is_named = is_folder || name.rsplit('/').next() == Some(known.name);
+            is_named && known.shape == (config.model_type, config.num_hidden_layers, config.vocab_size)
+        });
+        let layer = calibration.map_or(config.num_hidden_layers, |known| known.layer);
+        let rescaling = calibration.map_or("It has no known baseline to rescale by".into(), |known| {
+            format!("It is rescaled by bert-score's baseline for {}", known.name)
+        });
+
+        let unreadable = |error| anyhow!("{} is not a tokenizer: {error}", tokenizer.display());
+        let mut tokenizer = Tokenizer::from_bytes(read(tokenizer)?).map_err(unreadable)?;
+        let truncation = TruncationParams { max_length: config.window().max(3), ..Default::default() };
+        tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(unreadable)?;
+        let network = VarBuilder::from_buffered_safetensors(read(weights)?, DType::F32, &Device::Cpu)
+            .and_then(|weights| Network::load(&config, layer, weights))
+            .with_context(|| format!("{} does not hold the weights that config.json describes", weights.display()))?;
+        Ok(Self {
+            network,
+            tokenizer,
+            prefix: if config.model_type == Family::Roberta { " " } else { "" },
+            baseline: calibration.map(|known| known.baseline),
+            description: format!(
+                "BERTScore is F1 at layer {layer} of {name}, which reads {} tokens of a text. {rescaling}.",
+                config.window()
+            ),
+        })
+    }
+
+    /// `None` for a text without tokens.
+    pub fn embed(&self, text: &str) -> Result<Option<Embedded>> {
+        let text = text.trim();
+        let encoding = self.tokenizer.encode(format!("{}{text}", self.prefix), true).map_err(|error| anyhow!(error))?;
+        if text.is_empty() || encoding.len() <= 2 {
+            return Ok(None);
+        }
+        let states = self.network.forward(encoding.get_ids())?;
+        let vectors = states.broadcast_div(&states.sqr()?.sum_keepdim(1)?.sqrt()?)?;
+        Ok(Some(Embedded { vectors, is_cut: !encoding.get_overflowing().is_empty() }))
+    }
+
+    pub fn score(&self, candidate: &str, reference: Option<&Embedded>) -> Result<BertScore> {
+        let (raw, is_cut) = match self.embed(candidate)?.as_ref().zip(reference) {
+            Some((candidate, reference)) => (f1(candidate, reference)?, candidate.is_cut || reference.is_cut),
+            None => (0.0, false),
+        };
+        Ok(BertScore { raw, rescaled: self.baseline.map(|baseline| (raw - baseline) / (1.0 - baseline)), is_cut })
+    }
+}
+
+fn f1(candidate: &Embedded, reference: &Embedded) -> Result<f64> {
+    let cosines = candidate.vectors.matmul(&reference.vectors.t()?)?;
+    // The marks of start and end can be matched, but seek no match themselves.
+    let best_matches = |among: usize| -> Result<f64> {
+        let best = cosines.max(among)?;
+        Ok(best.narrow(0, 1, best.elem_count() - 2)?.mean_all()?.to_scalar::<f32>()?.into())
+    };
+    let (precision, recall) = (best_matches(1)?, best_matches(0)?);
+    Ok(if precision + recall == 0.0 { 0.0 } else { 2.0 * precision * recall / (precision + recall) })
+}

@@ -1,0 +1,24 @@
+//! Intervals and tests over plain numbers. None draws a random number, so a figure never moves.
+
+mod blame;
+mod bootstrap;
+mod descriptive;
+mod exact;
+mod grid;
+mod interval;
+mod paired;
+#[cfg(test)]
+mod tests;
+
+pub use blame::{Blame, Tally, blame, blame_samples};
+pub use bootstrap::bootstrap;
+pub use descriptive::{mean, pearson, shapley};
+pub use exact::holm;
+pub use interval::{Interval, is_bootstrapped, score_interval};
+pub use paired::{Paired, paired};
+
+/// The level of every test and, as its complement, of every interval.
+pub const ALPHA: f64 = 0.05;
+
+/// Scores closer than this are the same score, summed in another order.
+pub const TOLERANCE: f64 = 1e-9;

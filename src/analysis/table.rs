@@ -1,0 +1,70 @@
+//! What every report is made of, and every format draws.
+
+use serde_json::{Map, Value};
+
+use super::{Cell, Report};
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column {
+    pub header: String,
+    pub numeric: bool,
+}
+
+/// The first column names the row. The title and each note are one line, safe to print.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub report: Report,
+    pub title: String,
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<Cell>>,
+    pub notes: Vec<String>,
+    pub(super) held_out: bool,
+}
+
+impl Table {
+    /// The columns are those that the cells name. There is no table without rows.
+    pub(super) fn new(report: Report, title: &str, rows: Vec<Vec<Cell>>) -> Option<Self> {
+        let column = |cell: &Cell| Column { header: cell.header.clone(), numeric: cell.numeric };
+        let columns = rows.first()?.iter().map(column).collect();
+        Some(Self { report, title: text::one_line(title), columns, rows, notes: Vec::new(), held_out: false })
+    }
+
+    pub(super) fn note(&mut self, note: &str) {
+        self.notes.push(text::one_line(note));
+    }
+
+    /// Takes a column out of sight unless it is `needed`. CSV and JSON keep it, so their fields never vary.
+    pub(super) fn show_if(&mut self, header: &str, needed: bool) {
+        let found = self.columns.iter().position(|column| column.header == header);
+        let Some(index) = found.filter(|&index| !needed && index > 0) else { return };
+        self.columns.remove(index);
+        for row in &mut self.rows {
+            let hidden = row.remove(index);
+            row[index - 1].fields.extend(hidden.fields);
+        }
+    }
+
+    /// Whether some row counts anything under `header`.
+    pub(super) fn counts_any(&self, header: &str) -> bool {
+        self.rows.iter().flatten().any(|cell| cell.header == header && cell.text != "0")
+    }
+
+    /// Each row's fields, by name.
+    pub(super) fn records(&self) -> impl Iterator<Item = Map<String, Value>> {
+        self.rows.iter().map(|row| row.iter().flat_map(|cell| cell.fields.iter().cloned()).collect())
+    }
+}
+
+/// `1 question`, `2 questions`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Up to three names, and how many more there are.
+pub(super) fn listed(names: &[&str]) -> String {
+    match names.split_at_checked(3) {
+        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
