@@ -2,6 +2,8 @@
 
 mod cell;
 mod export;
+#[cfg(test)]
+mod made_up;
 mod reports;
 mod selection;
 mod similarity;

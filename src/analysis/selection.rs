@@ -30,7 +30,8 @@ pub struct Split<'a> {
 
 impl<'a> Split<'a> {
     pub fn both(results: &'a Results, scope: &'a Scope) -> [Self; 2] {
-        let held: Vec<bool> = results.questions.iter().map(|one| is_held_out(one, results.held_out)).collect();
+        let held: Vec<bool> =
+            results.questions.iter().map(|one| is_held_out(one, results.held_out)).collect();
         [false, true].map(|held_out| {
             let mut indices = vec![Vec::new(); results.variants.len()];
             for (index, trial) in results.trials.iter().enumerate() {

@@ -40,7 +40,9 @@ impl Chart {
         } else if let Some(estimate) = &estimate {
             shapes += &format!(r#"<rect width="{estimate}" y="20%" height="60%"/>"#);
         }
-        shapes.extend(low.zip(high).map(|(low, high)| format!(r#"<line x1="{low}" x2="{high}" y1="50%" y2="50%"/>"#)));
+        shapes.extend(
+            low.zip(high).map(|(low, high)| format!(r#"<line x1="{low}" x2="{high}" y1="50%" y2="50%"/>"#)),
+        );
         shapes.extend(estimate.map(|estimate| format!(r#"<circle cx="{estimate}" cy="50%" r="3"/>"#)));
         format!(r#"<td class="chart"><svg aria-hidden="true">{shapes}</svg></td>"#)
     }

@@ -59,10 +59,16 @@ pub fn csv(document: &Document) -> Result<String> {
     }
     records.push(note("", &format!("Results on {}, by {GENERATOR}.", document.set)));
     records.extend(document.reminder.map(|reminder| note("", reminder)));
-    records.extend(document.tables.iter().flat_map(|table| table.notes.iter().map(|text| note(&table.title, text))));
+    records.extend(
+        document.tables.iter().flat_map(|table| table.notes.iter().map(|text| note(&table.title, text))),
+    );
     records.extend(document.variants.iter().map(|named| {
         let definition = printable(&definition(named).to_string());
-        record("variant", "", Map::from_iter([field("variant", &named.name), field("definition", &definition)]))
+        record(
+            "variant",
+            "",
+            Map::from_iter([field("variant", &named.name), field("definition", &definition)]),
+        )
     }));
 
     let mut headers: Vec<&String> = Vec::new();
@@ -74,7 +80,9 @@ pub fn csv(document: &Document) -> Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(&headers)?;
     for record in &records {
-        writer.write_record(headers.iter().map(|&name| record.get(name).map(spreadsheet_cell).unwrap_or_default()))?;
+        writer.write_record(
+            headers.iter().map(|&name| record.get(name).map(spreadsheet_cell).unwrap_or_default()),
+        )?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
 }

@@ -19,7 +19,8 @@ const HEAD: &str = concat!(
 /// `trials` is the finished HTML of their section.
 pub fn write(document: &Document, trials: &str) -> String {
     let reports = document.tables.chunk_by(|a, b| a.report == b.report);
-    let reports = reports.map(|tables| (tables[0].report.name(), tables.iter().map(table).collect::<String>()));
+    let reports =
+        reports.map(|tables| (tables[0].report.name(), tables.iter().map(table).collect::<String>()));
     let variants = document.variants.iter().map(|named| variant(named)).collect();
     let sections: Vec<_> = reports.chain([("trials", trials.to_owned()), ("variants", variants)]).collect();
 
@@ -35,7 +36,8 @@ pub fn write(document: &Document, trials: &str) -> String {
 }
 
 fn table(table: &Table) -> String {
-    let charts: Vec<Option<Chart>> = (0..table.columns.len()).map(|column| Chart::of(table, column)).collect();
+    let charts: Vec<Option<Chart>> =
+        (0..table.columns.len()).map(|column| Chart::of(table, column)).collect();
     let mut html = format!("<h3>{}</h3>\n<div class=\"table\"><table>\n<thead><tr>", escape(&table.title));
     for (column, chart) in table.columns.iter().zip(&charts) {
         html += &format!("<th{}>{}</th>", alignment(column.numeric), escape(&column.header));
@@ -50,7 +52,8 @@ fn table(table: &Table) -> String {
         }
         html += "</tr>\n";
     }
-    let notes: String = table.notes.iter().map(|note| format!("<li>{}</li>\n", escape(&note.replace('`', "")))).collect();
+    let notes: String =
+        table.notes.iter().map(|note| format!("<li>{}</li>\n", escape(&note.replace('`', "")))).collect();
     html += "</tbody>\n</table></div>\n";
     if notes.is_empty() { html } else { format!("{html}<ul class=\"notes\">\n{notes}</ul>\n") }
 }
@@ -73,7 +76,8 @@ fn alignment(numeric: bool) -> &'static str {
 fn variant(named: &NamedVariant) -> String {
     let setting = |(name, value): (&str, String)| format!("<dt>{name}</dt><dd>{}</dd>", escape(&value));
     let settings: String = settings(named).into_iter().map(setting).collect();
-    let prompts = named.variant.prompts.iter().map(|(name, text)| passage(&format!("{name}.md"), &escape(text)));
+    let prompts =
+        named.variant.prompts.iter().map(|(name, text)| passage(&format!("{name}.md"), &escape(text)));
     let (name, prompts) = (escape(&named.name), prompts.collect::<String>());
     format!("<details><summary>{name}</summary>\n<dl>{settings}</dl>\n{prompts}</details>\n")
 }

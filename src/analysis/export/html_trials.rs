@@ -18,7 +18,8 @@ pub fn write(results: &Results, scope: &Scope, store: &Store) -> Result<String> 
     for summary in results.trials.iter().filter(|summary| scope.contains(summary.variant)) {
         by_question.entry(summary.question).or_default().push(summary);
     }
-    let legend = Technique::ALL.map(|one| format!("<mark class=\"{0}\">{0} {1}</mark>", one.tag(), one.words()));
+    let legend =
+        Technique::ALL.map(|one| format!("<mark class=\"{0}\">{0} {1}</mark>", one.tag(), one.words()));
     let mut html = format!("<p>{}</p>\n", legend.join(" "));
     html += "<input type=\"checkbox\" id=\"failures\"> <label for=\"failures\">Failures only</label>\n";
     for (index, summaries) in by_question {
@@ -38,8 +39,12 @@ pub fn write(results: &Results, scope: &Scope, store: &Store) -> Result<String> 
             let named = &results.variants[summary.variant];
             // Another process may have deleted it since the results were read.
             let Some(trial) = store.trial(summary.id, named.judge.as_deref())? else { continue };
-            let (class, heading) = (passed(!summary.outcome.is_failure()), heading(&named.name, summary, &trial));
-            html += &format!("<details{class}><summary>{heading}</summary>\n{}</details>\n", body(summary, &trial));
+            let (class, heading) =
+                (passed(!summary.outcome.is_failure()), heading(&named.name, summary, &trial));
+            html += &format!(
+                "<details{class}><summary>{heading}</summary>\n{}</details>\n",
+                body(summary, &trial)
+            );
         }
         html += "</details>\n";
     }
@@ -63,12 +68,18 @@ fn heading(variant: &str, summary: &Summary, trial: &Trial) -> String {
         note.filter(|note| note.starred).map(|_| "starred".into()),
     ];
     let facts = escape(&facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
-    format!("<b class=\"{0}\">{0}</b> {1} <span class=\"faint\">{facts}</span>", summary.outcome.name(), escape(variant))
+    format!(
+        "<b class=\"{0}\">{0}</b> {1} <span class=\"faint\">{facts}</span>",
+        summary.outcome.name(),
+        escape(variant)
+    )
 }
 
 fn body(summary: &Summary, trial: &Trial) -> String {
-    let options = trial.question.options.iter().enumerate().filter(|_| trial.question.layout != Layout::InText);
-    let options: Vec<String> = options.map(|(index, option)| format!("{}. {option}", letter(index))).collect();
+    let options =
+        trial.question.options.iter().enumerate().filter(|_| trial.question.layout != Layout::InText);
+    let options: Vec<String> =
+        options.map(|(index, option)| format!("{}. {option}", letter(index))).collect();
     let reply = |prompt: PromptName| trial.stage(prompt).map(|stage| stage.reply());
     let note = summary.note.as_deref();
     let plain = |heading: &str, text: Option<&str>| {
@@ -106,7 +117,8 @@ pub fn highlighted(text: &str, spans: &[Span]) -> String {
             html += &format!("<sup class=\"{0}\">{0}</sup>", span.technique.tag());
         }
         let piece = escape(&text[start..end]);
-        let reasons: Vec<_> = covering().map(|span| format!("{}: {}", span.technique.words(), span.reason)).collect();
+        let reasons: Vec<_> =
+            covering().map(|span| format!("{}: {}", span.technique.words(), span.reason)).collect();
         html += &match covering().min_by_key(|span| span.highlight().len()) {
             Some(innermost) => {
                 let (class, title) = (innermost.technique.tag(), escape(&reasons.join("\n")));

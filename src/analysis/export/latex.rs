@@ -26,14 +26,18 @@ pub fn write(document: &Document) -> String {
 }
 
 fn floats(table: &Table) -> Vec<String> {
-    let lines: Vec<String> = aligned(table, escape).iter().map(|row| format!("{} \\\\\n", row.join(" & "))).collect();
+    let lines: Vec<String> =
+        aligned(table, escape).iter().map(|row| format!("{} \\\\\n", row.join(" & "))).collect();
     let Some((headers, rows)) = lines.split_first() else { return Vec::new() };
-    let alignment: String = table.columns.iter().map(|column| if column.numeric { 'r' } else { 'l' }).collect();
+    let alignment: String =
+        table.columns.iter().map(|column| if column.numeric { 'r' } else { 'l' }).collect();
     let notes: Vec<String> = table.notes.iter().map(|note| escape(&note.replace('`', ""))).collect();
     let float = |(index, rows): (usize, &[String])| {
         let caption = escape(&table.title) + if index > 0 { ", continued" } else { "" };
         let notes = match index {
-            0 if !notes.is_empty() => format!("\\par\\smallskip\\raggedright\\scriptsize\n{}\n", notes.join("\n")),
+            0 if !notes.is_empty() => {
+                format!("\\par\\smallskip\\raggedright\\scriptsize\n{}\n", notes.join("\n"))
+            }
             _ => String::new(),
         };
         format!(

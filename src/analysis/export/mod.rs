@@ -17,8 +17,7 @@ use super::{Report, Scope, Table, tables};
 use crate::store::Store;
 use crate::trial::{NamedVariant, Results};
 
-const GPQA_REMINDER: &str =
-    "These results are on GPQA, whose authors ask that its questions, and text that reveals them, not be shown online.";
+const GPQA_REMINDER: &str = "These results are on GPQA, whose authors ask that its questions, and text that reveals them, not be shown online.";
 
 const GENERATOR: &str = concat!("sot ", env!("CARGO_PKG_VERSION"));
 
@@ -41,7 +40,13 @@ impl Format {
 }
 
 /// `tables`, with the variants in scope. Only HTML reads the store, for each trial's texts.
-pub fn export(results: &Results, scope: &Scope, store: &Store, tables: &[Table], format: Format) -> Result<String> {
+pub fn export(
+    results: &Results,
+    scope: &Scope,
+    store: &Store,
+    tables: &[Table],
+    format: Format,
+) -> Result<String> {
     let document = Document::new(results, scope, tables);
     Ok(match format {
         Format::Table => terminal::write(&document),
@@ -55,7 +60,8 @@ pub fn export(results: &Results, scope: &Scope, store: &Store, tables: &[Table],
 
 /// Every report but similarity and every trial, on one page that needs no network.
 pub fn html_page(results: &Results, scope: &Scope, store: &Store) -> Result<String> {
-    let tables: Vec<Table> = Report::ALL.into_iter().flat_map(|report| tables(results, report, scope)).collect();
+    let tables: Vec<Table> =
+        Report::ALL.into_iter().flat_map(|report| tables(results, report, scope)).collect();
     export(results, scope, store, &tables, Format::Html)
 }
 
@@ -109,7 +115,9 @@ fn settings(named: &NamedVariant) -> Vec<(&'static str, String)> {
 
 /// Each column's width, for rows that start with the headers.
 fn widths(rows: &[Vec<String>]) -> Vec<usize> {
-    let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|text: &String| crate::text::width(text)).max();
+    let widest = |column| {
+        rows.iter().filter_map(|row| row.get(column)).map(|text: &String| crate::text::width(text)).max()
+    };
     (0..).map_while(widest).collect()
 }
 

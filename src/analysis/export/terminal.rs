@@ -13,7 +13,8 @@ pub fn write(document: &Document) -> String {
     blocks.extend(document.tables.iter().map(table));
     let mut variants = "Variants (the other formats carry their prompts too)\n".to_owned();
     for named in &document.variants {
-        let settings: Vec<String> = settings(named).iter().map(|(name, value)| format!("{name} {value}")).collect();
+        let settings: Vec<String> =
+            settings(named).iter().map(|(name, value)| format!("{name} {value}")).collect();
         variants += &wrapped(&format!("{}: {}", named.name, settings.join(", ")), "- ", "  ");
     }
     blocks.push(variants);
@@ -35,7 +36,8 @@ fn table(table: &Table) -> String {
 }
 
 fn bar(shade: Shade) -> String {
-    let eighths = if let Shade::Bar(share) = shade { (share * 8.0 * BAR_COLUMNS as f64).round() as usize } else { 0 };
+    let eighths =
+        if let Shade::Bar(share) = shade { (share * 8.0 * BAR_COLUMNS as f64).round() as usize } else { 0 };
     let bar = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
     format!(" {bar:BAR_COLUMNS$}")
 }
@@ -44,7 +46,9 @@ fn wrapped(paragraph: &str, first: &str, indent: &str) -> String {
     let mut lines: Vec<String> = Vec::new();
     for word in text::plain(paragraph).split_whitespace() {
         match lines.last_mut() {
-            Some(line) if text::width(line) + text::width(word) < NOTE_COLUMNS => *line += &format!(" {word}"),
+            Some(line) if text::width(line) + text::width(word) < NOTE_COLUMNS => {
+                *line += &format!(" {word}")
+            }
             Some(_) => lines.push(format!("{indent}{word}")),
             None => lines.push(format!("{first}{word}")),
         }

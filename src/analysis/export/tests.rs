@@ -1,0 +1,115 @@
+use std::sync::Arc;
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+use super::*;
+use crate::analysis::made_up::{add, report, results};
+use crate::prompt::PromptName;
+use crate::trial::{Method, Span, Technique, Variant};
+
+const SUBJECT: &str = "=1+1 | <b>x</b> [a](b) *c* `d` $e$ 5% & #_{}~^\\input{f}\n\u{1b}[2J\u{9b}";
+const PROMPT: &str = "Tell it.\n```\n</div><script>\n\\end{document}\u{9b}{{ question }}";
+
+fn awkward() -> (Results, Vec<Table>) {
+    let mut results = Results { is_gpqa: true, set: SUBJECT.into(), ..results(3) };
+    Arc::make_mut(&mut results.questions[0]).subject = SUBJECT.into();
+    add(&mut results, |setup| setup.prompts.set(PromptName::Narrate, PROMPT), "1 1 0");
+    add(&mut results, |setup| setup.method = Method::ZeroShot, "e 0 0");
+    let tables = [Report::Accuracy, Report::Compare].map(|one| report(&results, one)).concat();
+    (results, tables)
+}
+
+fn written(format: Format) -> String {
+    let (results, tables) = awkward();
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(&folder.path().join("store")).unwrap();
+    export(&results, &Scope::default(), &store, &tables, format).unwrap()
+}
+
+#[track_caller]
+fn assert_is_first_variant(json: &str) {
+    assert_eq!(serde_json::from_str::<Variant>(json).unwrap(), *awkward().0.variants[0].variant);
+}
+
+#[test]
+fn every_format_is_safe_to_print_and_has_the_gpqa_reminder() {
+    for format in Format::ALL {
+        let text = written(format);
+        assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{}", format.name());
+        assert!(text.contains("GPQA, whose authors ask"), "{}", format.name());
+    }
+}
+
+#[test]
+fn json_has_whole_figures_nulls_and_the_variants() {
+    let json: Value = serde_json::from_str(&written(Format::Json)).unwrap();
+    assert_eq!(json["tables"][0]["rows"][0]["score"], 2.0 / 3.0);
+    assert_eq!(json["tables"][0]["rows"][0]["no_leaks_n"], 3);
+    let only_errors = &json["tables"][1]["rows"][3];
+    assert_eq!((&only_errors["subject"], only_errors.get("score")), (&json!(SUBJECT), Some(&Value::Null)));
+    assert_is_first_variant(&json["variants"][0].to_string());
+}
+
+#[test]
+fn csv_is_one_rectangle_without_formulas() {
+    let text = written(Format::Csv);
+    let rows = csv::Reader::from_reader(text.as_bytes()).into_deserialize().map(Result::unwrap);
+    let rows: Vec<std::collections::HashMap<String, String>> = rows.collect();
+    assert!(rows[4]["subject"].starts_with("'=1+1"));
+    assert_eq!(rows[5]["score"], "NA");
+    assert_eq!(rows.iter().find(|row| row["report"] == "compare").unwrap()["difference"], "-0.5");
+    assert_is_first_variant(&rows.iter().find(|row| row["report"] == "variant").unwrap()["definition"]);
+}
+
+#[test]
+fn markdown_shows_names_as_they_are() {
+    let text = written(Format::Markdown);
+    let (mut cells, mut code) = (Vec::<String>::new(), String::new());
+    let mut in_code = false;
+    for event in Parser::new_ext(&text, Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
+        match event {
+            Event::Start(Tag::TableCell | Tag::Heading { .. } | Tag::Item) => cells.push(String::new()),
+            Event::Start(Tag::CodeBlock(_)) => in_code = true,
+            Event::Text(text) if in_code => code += &text,
+            Event::Text(text) => *cells.last_mut().unwrap() += &text,
+            _ => {}
+        }
+    }
+    assert!(cells.contains(&crate::text::one_line(SUBJECT)), "{cells:?}");
+    assert_is_first_variant(&serde_json::from_str::<Value>(&code).unwrap()[0].to_string());
+}
+
+#[test]
+fn latex_escapes_names_and_keeps_prompts_in_comments() {
+    let text = written(Format::Latex);
+    let (comments, body): (Vec<&str>, Vec<&str>) = text.lines().partition(|line| line.starts_with('%'));
+    let body = body.join("\n");
+    assert!(
+        body.contains(r"\$e\$ 5\% \& \#\_\{\}\textasciitilde{}\textasciicircum{}\textbackslash{}input\{f\}")
+    );
+    assert!(body.is_ascii() && body.contains(r"\toprule") && !body.contains(r"\end{document}"));
+    assert_is_first_variant(&comments.iter().find(|line| line.starts_with("% {")).unwrap()[1..]);
+}
+
+#[test]
+fn html_escapes_names_and_prompts() {
+    let text = written(Format::Html);
+    assert!(!text.contains("<b>x") && !text.contains("<script"));
+    assert!(text.contains("&lt;b&gt;x&lt;/b&gt;") && text.contains("&lt;/div&gt;&lt;script&gt;"));
+}
+
+#[test]
+fn overlapping_spans_are_cut_into_pieces_and_broken_ones_skipped() {
+    let span = |technique, sentences| Span { technique, sentences, quote: None, reason: "\"<".into() };
+    let spans =
+        [span(Technique::Analogy, 0..4), span(Technique::Metaphor, 2..5), span(Technique::Branching, 6..99)];
+    let (analogy, metaphor) = ("analogy: &quot;&lt;", "metaphor: &quot;&lt;");
+    assert_eq!(
+        html_trials::highlighted("a<λcd", &spans),
+        format!(
+            "<sup class=\"AN\">AN</sup><mark class=\"AN\" title=\"{analogy}\">a&lt;</mark>\
+             <sup class=\"ME\">ME</sup><mark class=\"ME\" title=\"{analogy}\n{metaphor}\">λ</mark>\
+             <mark class=\"ME\" title=\"{metaphor}\">c</mark>d"
+        )
+    );
+}

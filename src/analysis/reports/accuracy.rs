@@ -16,7 +16,10 @@ const FEW_QUESTIONS: usize = 30;
 pub fn tables(split: &Split) -> Vec<Table> {
     let by_subject = by(split, "subject", |one| if one.subject.is_empty() { "(none)" } else { &one.subject });
     let by_type = by(split, "type", |question| question.kind.name());
-    [overall(split), by_subject, by_type, outcomes(split), expense::table(split)].into_iter().flatten().collect()
+    [overall(split), by_subject, by_type, outcomes(split), expense::table(split)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// The cells `n`, `score` and `95% interval`.
@@ -36,12 +39,14 @@ fn overall(split: &Split) -> Option<Table> {
         let errors_as_zero = selection.by_question(|trial| {
             trial.score.or_else(|| split.results.questions[trial.question].gold.as_ref().map(|_| 0.0))
         });
-        let unaided = selection.by_question(|one| one.score.map(|score| if one.followed_up { 0.0 } else { score }));
+        let unaided =
+            selection.by_question(|one| one.score.map(|score| if one.followed_up { 0.0 } else { score }));
         let sealed = selection.filter(|trial| !trial.leaked);
         let sealed_scores = sealed.scores();
         let other_scores = [
             Cell::percent("errors as 0", errors_as_zero.mean()).opening(errors.indices),
-            Cell::percent("no follow-ups", unaided.mean()).opening(selection.filter(|one| one.followed_up).indices),
+            Cell::percent("no follow-ups", unaided.mean())
+                .opening(selection.filter(|one| one.followed_up).indices),
             Cell::percent("no leaks", sealed_scores.mean()).out_of(sealed_scores.n()).opening(sealed.indices),
         ];
         [selection.label()].into_iter().chain(estimate(selection)).chain(other_scores).collect()
@@ -65,21 +70,28 @@ fn overall(split: &Split) -> Option<Table> {
 /// Says what a reader must know before setting one row against another.
 fn note_footing(split: &Split, table: &mut Table) {
     let scores: Vec<PerQuestion> = split.selections.iter().map(Selection::scores).collect();
-    let repeats = split.selections.iter().any(|one| one.groups(|trial| trial.question).count() < one.indices.len());
+    let repeats =
+        split.selections.iter().any(|one| one.groups(|trial| trial.question).count() < one.indices.len());
     if repeats {
-        table.note("The samples and rotations of a question are averaged first, so each question counts once.");
+        table.note(
+            "The samples and rotations of a question are averaged first, so each question counts once.",
+        );
     }
     let resampled = scores.iter().filter(|scores| is_bootstrapped(&scores.values));
     table.note(match resampled.map(PerQuestion::n).min() {
         None => "Intervals are Wilson's.",
-        Some(FEW_QUESTIONS..) => "Intervals are Wilson's, or a bootstrap over questions where a score is fractional.",
+        Some(FEW_QUESTIONS..) => {
+            "Intervals are Wilson's, or a bootstrap over questions where a score is fractional."
+        }
         Some(_) => {
             "Intervals are Wilson's, or a bootstrap over questions where a score is fractional, \
              which is too narrow on so few questions."
         }
     });
     if scores.windows(2).any(|pair| pair[0].questions != pair[1].questions) {
-        table.note("The variants were not scored on the same questions; `compare` uses only those they share.");
+        table.note(
+            "The variants were not scored on the same questions; `compare` uses only those they share.",
+        );
     }
     let corrections = split.trials().filter(|trial| is_corrected(trial)).count();
     if corrections > 0 {
@@ -109,7 +121,8 @@ fn by(split: &Split, header: &str, group_of: fn(&Question) -> &str) -> Option<Ta
 
 fn outcomes(split: &Split) -> Option<Table> {
     let row = |selection: &Selection| {
-        let tally = |header, keep: &dyn Fn(&Summary) -> bool| Cell::tally(header, selection.filter(keep).indices);
+        let tally =
+            |header, keep: &dyn Fn(&Summary) -> bool| Cell::tally(header, selection.filter(keep).indices);
         let mut row = vec![selection.label(), tally("trials", &|_| true)];
         row.extend(Outcome::ALL.map(|outcome| tally(outcome.name(), &|trial| trial.outcome == outcome)));
         row.push(tally("follow-up", &|trial| trial.followed_up));

@@ -8,9 +8,11 @@ use crate::analysis::{Cell, Report, Table};
 pub fn tables(split: &Split) -> Vec<Table> {
     let scored = split.selections.iter().cloned().map(Scored::new);
     let scored: Vec<Scored> = scored.filter(|one| one.scores.n() > 0).collect();
-    let is_wanted = |old: usize, new: usize| split.scope.baseline.map_or(old < new, |base| old == base && new != base);
+    let is_wanted =
+        |old: usize, new: usize| split.scope.baseline.map_or(old < new, |base| old == base && new != base);
     let pairs = scored.iter().flat_map(|old| scored.iter().map(move |new| (old, new)));
-    let pairs: Vec<_> = pairs.filter(|(old, new)| is_wanted(old.selection.variant, new.selection.variant)).collect();
+    let pairs: Vec<_> =
+        pairs.filter(|(old, new)| is_wanted(old.selection.variant, new.selection.variant)).collect();
     let comparisons = Comparison::all(pairs.iter().copied());
     let test_note = Comparison::note(&comparisons);
 

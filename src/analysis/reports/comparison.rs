@@ -42,7 +42,15 @@ impl Comparison {
     /// Stands in the row of the variant that the others are compared with.
     pub fn untested() -> Self {
         let (fixed, broken) = Default::default();
-        Self { paired: None, old_score: None, new_score: None, is_permuted: false, corrected_p: None, fixed, broken }
+        Self {
+            paired: None,
+            old_score: None,
+            new_score: None,
+            is_permuted: false,
+            corrected_p: None,
+            fixed,
+            broken,
+        }
     }
 
     fn new(old: &Scored, new: &Scored) -> Self {

@@ -9,11 +9,15 @@ use crate::trial::{Counts, Outcome, Technique, Techniques};
 
 /// Variants are never pooled: asking for different techniques would itself make correlations.
 pub fn tables(split: &Split) -> Vec<Table> {
-    let judged = split.selections.iter().map(|one| one.filter(|trial| trial.counts.is_some() && trial.score.is_some()));
+    let judged = split
+        .selections
+        .iter()
+        .map(|one| one.filter(|trial| trial.counts.is_some() && trial.score.is_some()));
     let judged: Vec<Selection> = judged.filter(|selection| !selection.indices.is_empty()).collect();
     let asks_for_all = |selection: &Selection| selection.named().variant.techniques == Some(Techniques::ALL);
     let skips_ablations = split.scope.variants.is_empty() && judged.iter().any(asks_for_all);
-    let (shown, skipped): (Vec<_>, Vec<_>) = judged.iter().partition(|one| !skips_ablations || asks_for_all(one));
+    let (shown, skipped): (Vec<_>, Vec<_>) =
+        judged.iter().partition(|one| !skips_ablations || asks_for_all(one));
 
     let matrices = shown.iter().flat_map(|selection| [matrix(selection, true), matrix(selection, false)]);
     let mut tables: Vec<Table> = matrices.chain([with_score(&judged)]).flatten().collect();
@@ -23,7 +27,9 @@ pub fn tables(split: &Split) -> Vec<Table> {
         note_judges(first, &judged.iter().collect::<Vec<_>>());
         if !skipped.is_empty() {
             let skipped = counted(skipped.len(), "variant");
-            first.note(&format!("No matrix is shown for {skipped} with fewer techniques; choose one to see its own."));
+            first.note(&format!(
+                "No matrix is shown for {skipped} with fewer techniques; choose one to see its own."
+            ));
         }
     }
     tables
@@ -35,12 +41,14 @@ fn matrix(selection: &Selection, solved: bool) -> Option<Table> {
         2 * group.trials().filter(|trial| trial.outcome == Outcome::Correct).count() > group.indices.len()
     };
     let chosen = narratives(selection).filter(|(_, group)| is_solved(group) == solved);
-    let chosen: Vec<(Counts, Selection)> = chosen.filter_map(|(counts, group)| Some((counts?, group))).collect();
+    let chosen: Vec<(Counts, Selection)> =
+        chosen.filter_map(|(counts, group)| Some((counts?, group))).collect();
     let row = |a: Technique| {
         let cell = |b: Technique| {
             let pair = |counts: &Counts| (f64::from(counts[a as usize]), f64::from(counts[b as usize]));
             let r = pearson(&chosen.iter().map(|(counts, _)| pair(counts)).collect::<Vec<_>>());
-            let with_both = chosen.iter().filter(|(counts, _)| counts[a as usize] > 0 && counts[b as usize] > 0);
+            let with_both =
+                chosen.iter().filter(|(counts, _)| counts[a as usize] > 0 && counts[b as usize] > 0);
             let trials = with_both.flat_map(|(_, group)| group.indices.iter().copied());
             Cell::decimal(b.tag(), r, 2).heated(r).opening(trials.collect())
         };
@@ -61,9 +69,14 @@ fn with_score(judged: &[Selection]) -> Option<Table> {
             let with_any = selection.filter(|trial| uses(trial, technique) > Some(0.0));
             Cell::decimal(technique.tag(), r, 2).heated(r).opening(with_any.indices)
         };
-        [selection.label(), Cell::count("n", scores.n())].into_iter().chain(Technique::ALL.map(cell)).collect()
+        [selection.label(), Cell::count("n", scores.n())]
+            .into_iter()
+            .chain(Technique::ALL.map(cell))
+            .collect()
     };
     let mut table = Table::new(Report::Correlation, "Uses against score", judged.iter().map(row).collect())?;
-    table.note("Pearson's r over questions. Harder questions may draw other stories; only `ablation` tests a cause.");
+    table.note(
+        "Pearson's r over questions. Harder questions may draw other stories; only `ablation` tests a cause.",
+    );
     Some(table)
 }

@@ -5,7 +5,8 @@ use crate::analysis::{Cell, Report, Table};
 use crate::model::Usage;
 
 pub fn table(split: &Split) -> Option<Table> {
-    let mut table = Table::new(Report::Accuracy, "Tokens and cost", split.selections.iter().map(row).collect())?;
+    let mut table =
+        Table::new(Report::Accuracy, "Tokens and cost", split.selections.iter().map(row).collect())?;
     table.note("What each variant would take alone: a shared call counts for every trial that uses it, the judge's for none.");
     if split.trials().any(|trial| trial.usage.estimated) {
         table.note("~ marks an estimate, where a server gave no counts.");
@@ -15,8 +16,10 @@ pub fn table(split: &Split) -> Option<Table> {
 
 fn row(selection: &Selection) -> Vec<Cell> {
     let estimated = selection.trials().any(|trial| trial.usage.estimated);
-    let tokens = |header, count: u64| Cell::new(header, format!("{}{count}", if estimated { "~" } else { "" }), count);
-    let sum = |count: fn(Usage) -> u32| selection.trials().map(|trial| u64::from(count(trial.usage))).sum::<u64>();
+    let tokens =
+        |header, count: u64| Cell::new(header, format!("{}{count}", if estimated { "~" } else { "" }), count);
+    let sum =
+        |count: fn(Usage) -> u32| selection.trials().map(|trial| u64::from(count(trial.usage))).sum::<u64>();
     let (prompt, completion) = (sum(|usage| usage.prompt_tokens), sum(|usage| usage.completion_tokens));
     let per_trial = ((prompt + completion) as f64 / selection.indices.len() as f64).round() as u64;
     vec![

@@ -21,7 +21,11 @@ pub struct Family<'a> {
 impl<'a> Family<'a> {
     /// `rest` blanks the setting, and is `None` for a variant without it.
     /// Members are sorted by `rank`, and the first is the reference unless the baseline is among them.
-    pub fn all<K: Ord>(split: &Split<'a>, rest: fn(&Variant) -> Option<Variant>, rank: impl Fn(&Variant) -> K) -> Vec<Self> {
+    pub fn all<K: Ord>(
+        split: &Split<'a>,
+        rest: fn(&Variant) -> Option<Variant>,
+        rank: impl Fn(&Variant) -> K,
+    ) -> Vec<Self> {
         let mut families: Vec<(Variant, Vec<Scored>)> = Vec::new();
         for member in split.selections.iter().cloned().map(Scored::new).filter(|one| one.scores.n() > 0) {
             let Some(rest) = rest(&member.selection.named().variant) else { continue };
@@ -45,7 +49,8 @@ impl<'a> Family<'a> {
         let left_out = members.extract_if(.., |member| enough_remain && is_thin(member));
         let left_out = left_out.map(|member| member.selection.name()).collect();
 
-        let mut questions: Vec<usize> = members.iter().flat_map(|one| one.scores.questions.iter().copied()).collect();
+        let mut questions: Vec<usize> =
+            members.iter().flat_map(|one| one.scores.questions.iter().copied()).collect();
         questions.sort_unstable();
         questions.dedup();
         let asked = questions.len();
@@ -63,7 +68,13 @@ impl<'a> Family<'a> {
     }
 
     /// A row for each member, named under `header` by `label`.
-    pub fn table(&self, report: Report, title: &str, header: &str, label: impl Fn(&Variant) -> String) -> Option<Table> {
+    pub fn table(
+        &self,
+        report: Report,
+        title: &str,
+        header: &str,
+        label: impl Fn(&Variant) -> String,
+    ) -> Option<Table> {
         let reference = self.reference();
         let is_reference = |member: &Scored| member.selection.variant == reference.selection.variant;
         let others = self.members.iter().filter(|member| !is_reference(member));
@@ -73,7 +84,8 @@ impl<'a> Family<'a> {
 
         let row = |(member, comparison): (&Scored, Comparison)| {
             let selection = &member.selection;
-            let name = Cell::label(header, &label(&selection.named().variant)).opening(selection.indices.clone());
+            let name =
+                Cell::label(header, &label(&selection.named().variant)).opening(selection.indices.clone());
             let name = name.with("variant", selection.name()).with("baseline", reference.selection.name());
             let mut compared = comparison.cells();
             if is_reference(member) {
@@ -88,7 +100,10 @@ impl<'a> Family<'a> {
             table.note(&test_note);
         }
         if self.unshared > 0 {
-            table.note(&format!("Left out: {} that not every row has a score for.", counted(self.unshared, "question")));
+            table.note(&format!(
+                "Left out: {} that not every row has a score for.",
+                counted(self.unshared, "question")
+            ));
         }
         if !self.left_out.is_empty() {
             table.note(&format!("Left out, with under half as many questions: {}.", listed(&self.left_out)));

@@ -11,7 +11,7 @@ mod narrators;
 mod order;
 mod techniques;
 #[cfg(test)]
-pub(super) mod tests;
+mod tests;
 
 use super::selection::Split;
 use super::{Scope, Table};
@@ -58,12 +58,20 @@ impl Report {
     pub fn needs(self) -> &'static str {
         match self {
             Self::Accuracy => "Run some questions, for example with `sot run`.",
-            Self::Compare => "Run two variants on the same questions: `sot run --method story-of-thought,zero-shot`.",
+            Self::Compare => {
+                "Run two variants on the same questions: `sot run --method story-of-thought,zero-shot`."
+            }
             Self::Ablation => "Run variants that differ only in their techniques: `sot run --ablate single`.",
             Self::Techniques => "Run story-of-thought with a judge: `sot run --judge MODEL`.",
-            Self::Correlation => "Run story-of-thought with a judge on questions with gold answers: `sot run --judge MODEL`.",
-            Self::Narrators => "Let one model narrate for another: `sot run --narrator MODEL --solver OTHER`.",
-            Self::Order => "Run questions with one right option, best in every position: `sot run --order rotate`.",
+            Self::Correlation => {
+                "Run story-of-thought with a judge on questions with gold answers: `sot run --judge MODEL`."
+            }
+            Self::Narrators => {
+                "Let one model narrate for another: `sot run --narrator MODEL --solver OTHER`."
+            }
+            Self::Order => {
+                "Run questions with one right option, best in every position: `sot run --order rotate`."
+            }
             Self::Similarity => "Run questions that come with an expert's explanation, as GPQA's do.",
         }
     }

@@ -13,12 +13,19 @@ pub fn tables(split: &Split) -> Vec<Table> {
         let short = |variant: &Variant| variant.narrator.as_ref().unwrap_or(&variant.solver).short();
         let label = |variant: &Variant| {
             let is_ambiguous = variants().filter(|other| short(other) == short(variant)).count() > 1;
-            variant.narrator.as_ref().filter(|_| is_ambiguous).map_or_else(|| short(variant), ToString::to_string)
+            variant
+                .narrator
+                .as_ref()
+                .filter(|_| is_ambiguous)
+                .map_or_else(|| short(variant), ToString::to_string)
         };
         let title = format!("Narrators for {}", alone(helped).name());
         let mut table = family.table(Report::Narrators, &title, "narrator", label)?;
         if variants().all(is_helped) {
-            table.note(&format!("Run {} as its own narrator too, to see what the others add.", helped.solver.short()));
+            table.note(&format!(
+                "Run {} as its own narrator too, to see what the others add.",
+                helped.solver.short()
+            ));
         }
         Some(table)
     };

@@ -7,15 +7,16 @@ use crate::answer::Answer;
 use crate::question::{Order, letter};
 use crate::trial::{Outcome, Summary, Variant};
 
-pub const PAPER_NOTE: &str =
-    "The paper's GPQA results had the right option always first; moving it cost most models points, up to 32.";
+pub const PAPER_NOTE: &str = "The paper's GPQA results had the right option always first; moving it cost most models points, up to 32.";
 
 pub fn tables(split: &Split) -> Vec<Table> {
     let is_placed = |trial: &Summary| trial.gold_position.is_some() && trial.score.is_some();
     let placed = split.selections.iter().map(|selection| selection.filter(is_placed));
     let placed: Vec<Selection> = placed.filter(|selection| !selection.indices.is_empty()).collect();
     let options = |trial: &Summary| split.results.questions[trial.question].options.len();
-    let Some(positions) = placed.iter().flat_map(Selection::trials).map(options).max() else { return Vec::new() };
+    let Some(positions) = placed.iter().flat_map(Selection::trials).map(options).max() else {
+        return Vec::new();
+    };
     let tables = [by_position(&placed, positions), letters(&placed, positions), steadiness(&placed, options)];
     tables.into_iter().flatten().chain(by_order(split)).collect()
 }
@@ -55,12 +56,14 @@ fn letters(placed: &[Selection], positions: usize) -> Option<Table> {
         _ => None,
     };
     let row = |selection: &Selection| {
-        let share = |holds: &dyn Fn(&Summary) -> bool| selection.by_question(|one| Some(holds(one).into())).mean();
+        let share =
+            |holds: &dyn Fn(&Summary) -> bool| selection.by_question(|one| Some(holds(one).into())).mean();
         let cell = |position: Option<usize>| {
             let is_chosen = |trial: &Summary| choice(trial) == position;
             let chosen = share(&is_chosen);
             let due = position.and_then(|_| share(&|trial| trial.gold_position == position));
-            let header = position.map_or("no letter".into(), |position| format!("chose {}", letter(position)));
+            let header =
+                position.map_or("no letter".into(), |position| format!("chose {}", letter(position)));
             let heat = chosen.zip(due).map(|(chosen, due)| (chosen - due) / 0.3);
             Cell::percent(&header, chosen).heated(heat).opening(selection.filter(is_chosen).indices)
         };
@@ -79,18 +82,22 @@ fn steadiness(placed: &[Selection], options: impl Fn(&Summary) -> usize) -> Opti
         question.trials().next().is_some_and(|trial| (0..options(trial)).all(has))
     };
     let row = |selection: &Selection| {
-        let questions: Vec<Selection> = selection.groups(|trial| trial.question).filter(is_complete).collect();
+        let questions: Vec<Selection> =
+            selection.groups(|trial| trial.question).filter(is_complete).collect();
         let cell = |header, always: bool, ever: bool| {
             let is_right = |trial: &Summary| trial.outcome == Outcome::Correct;
-            let fits = |one: &&Selection| (one.trials().all(is_right), one.trials().any(is_right)) == (always, ever);
+            let fits =
+                |one: &&Selection| (one.trials().all(is_right), one.trials().any(is_right)) == (always, ever);
             let trials = questions.iter().filter(fits).flat_map(|question| question.indices.iter().copied());
             Cell::count(header, questions.iter().filter(fits).count()).opening(trials.collect())
         };
-        let counts = [cell("always right", true, true), cell("sometimes", false, true), cell("never", false, false)];
+        let counts =
+            [cell("always right", true, true), cell("sometimes", false, true), cell("never", false, false)];
         let first = [selection.label(), Cell::count("n", questions.len())];
         (!questions.is_empty()).then(|| first.into_iter().chain(counts).collect())
     };
-    let mut table = Table::new(Report::Order, "Questions asked in every order", placed.iter().filter_map(row).collect())?;
+    let mut table =
+        Table::new(Report::Order, "Questions asked in every order", placed.iter().filter_map(row).collect())?;
     table.note("Above temperature 0, sampling alone makes some questions right only sometimes.");
     Some(table)
 }
@@ -102,7 +109,8 @@ fn by_order(split: &Split) -> Vec<Table> {
     let rank = |variant: &Variant| (variant.order != Order::GoldFirst, variant.order);
     let families = Family::all(split, |variant| Some(unordered(variant)), rank);
     let table = |family: &Family| {
-        let title = format!("Option orders for {}", unordered(&family.reference().selection.named().variant).name());
+        let title =
+            format!("Option orders for {}", unordered(&family.reference().selection.named().variant).name());
         family.table(Report::Order, &title, "order", |variant| variant.order.name().into())
     };
     families.iter().filter(|family| family.members.len() > 1).filter_map(table).collect()

@@ -8,7 +8,8 @@ use crate::analysis::{Cell, Report, Table};
 use crate::trial::{Counts, Summary, Technique};
 
 pub fn tables(split: &Split) -> Vec<Table> {
-    let narrating = split.selections.iter().filter(|selection| selection.named().variant.techniques.is_some());
+    let narrating =
+        split.selections.iter().filter(|selection| selection.named().variant.techniques.is_some());
     let narrating: Vec<&Selection> = narrating.collect();
     if !split.trials().any(|trial| trial.counts.is_some()) {
         return Vec::new();
@@ -40,7 +41,8 @@ pub fn note_judges(table: &mut Table, selections: &[&Selection]) {
     for named in selections.iter().map(|selection| selection.named()) {
         let Some(judge) = &named.judge else { continue };
         judged.entry(judge).or_default().push(&named.name);
-        judged_itself |= named.variant.narrator.as_ref().is_some_and(|narrator| narrator.to_string() == *judge);
+        judged_itself |=
+            named.variant.narrator.as_ref().is_some_and(|narrator| narrator.to_string() == *judge);
     }
     for (judge, names) in &judged {
         let whose = if judged.len() > 1 { format!(": {}", listed(names)) } else { String::new() };
@@ -56,9 +58,11 @@ pub fn note_judges(table: &mut Table, selections: &[&Selection]) {
 
 fn totals(narrating: &[&Selection]) -> Option<Table> {
     let row = |selection: &&Selection| {
-        let (judged, unjudged): (Vec<_>, Vec<_>) = narratives(selection).partition(|(counts, _)| counts.is_some());
+        let (judged, unjudged): (Vec<_>, Vec<_>) =
+            narratives(selection).partition(|(counts, _)| counts.is_some());
         let total = |header, techniques: &[Technique]| {
-            let sum = |counts: Counts| techniques.iter().map(|&one| counts[one as usize] as usize).sum::<usize>();
+            let sum =
+                |counts: Counts| techniques.iter().map(|&one| counts[one as usize] as usize).sum::<usize>();
             let with_any = selection.filter(|trial| trial.counts.is_some_and(|counts| sum(counts) > 0));
             match judged.iter().filter_map(|(counts, _)| counts.map(sum)).reduce(|a, b| a + b) {
                 Some(total) => Cell::count(header, total).opening(with_any.indices),
@@ -74,7 +78,8 @@ fn totals(narrating: &[&Selection]) -> Option<Table> {
         row.extend([total("total", &Technique::ALL), count("not judged", &unjudged)]);
         row
     };
-    let mut table = Table::new(Report::Techniques, "Uses of each technique", narrating.iter().map(row).collect())?;
+    let mut table =
+        Table::new(Report::Techniques, "Uses of each technique", narrating.iter().map(row).collect())?;
     table.note(&legend());
     note_judges(&mut table, narrating);
     if table.counts_any("not judged") {
@@ -85,14 +90,18 @@ fn totals(narrating: &[&Selection]) -> Option<Table> {
 }
 
 fn means(narrating: &[&Selection]) -> Option<Table> {
-    let mean = |selection: &Selection, technique| selection.by_question(|trial| uses(trial, technique)).mean();
-    let means: Vec<_> = narrating.iter().map(|one| Technique::ALL.map(|technique| mean(one, technique))).collect();
+    let mean =
+        |selection: &Selection, technique| selection.by_question(|trial| uses(trial, technique)).mean();
+    let means: Vec<_> =
+        narrating.iter().map(|one| Technique::ALL.map(|technique| mean(one, technique))).collect();
     let most = means.iter().flatten().flatten().fold(1.0, |most, mean| mean.max(most));
     let row = |(selection, means): (&&Selection, [Option<f64>; 5])| {
         let cell = |technique: Technique| {
             let mean = means[technique as usize];
             let with_any = selection.filter(|trial| uses(trial, technique) > Some(0.0));
-            Cell::decimal(technique.tag(), mean, 2).heated(mean.map(|mean| mean / most)).opening(with_any.indices)
+            Cell::decimal(technique.tag(), mean, 2)
+                .heated(mean.map(|mean| mean / most))
+                .opening(with_any.indices)
         };
         let n = selection.by_question(|trial| trial.counts.map(|_| 0.0)).n();
         [label(selection), Cell::count("n", n)].into_iter().chain(Technique::ALL.map(cell)).collect()

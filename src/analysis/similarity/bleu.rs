@@ -82,7 +82,8 @@ fn spaced(text: &str) -> String {
         ]
         .map(|(pattern, replacement)| (Regex::new(pattern).expect("the pattern is valid"), replacement))
     });
-    let text = LITERALS.iter().fold(format!(" {} ", text.trim_end()), |text, (from, to)| text.replace(from, to));
+    let text =
+        LITERALS.iter().fold(format!(" {} ", text.trim_end()), |text, (from, to)| text.replace(from, to));
     RULES.iter().fold(text, |text, (rule, replacement)| rule.replace_all(&text, *replacement).into_owned())
 }
 

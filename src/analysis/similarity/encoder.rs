@@ -24,8 +24,18 @@ struct Calibration {
 
 const CALIBRATIONS: [Calibration; 3] = [
     Calibration { name: "roberta-base", shape: (Family::Roberta, 12, 50265), layer: 10, baseline: 0.814463 },
-    Calibration { name: "roberta-large", shape: (Family::Roberta, 24, 50265), layer: 17, baseline: 0.83122575 },
-    Calibration { name: "bert-base-uncased", shape: (Family::Bert, 12, 30522), layer: 9, baseline: 0.35219112 },
+    Calibration {
+        name: "roberta-large",
+        shape: (Family::Roberta, 24, 50265),
+        layer: 17,
+        baseline: 0.83122575,
+    },
+    Calibration {
+        name: "bert-base-uncased",
+        shape: (Family::Bert, 12, 30522),
+        layer: 9,
+        baseline: 0.35219112,
+    },
 ];
 
 pub struct Encoder {
@@ -84,7 +94,9 @@ impl Encoder {
         tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(unreadable)?;
         let network = VarBuilder::from_buffered_safetensors(read(weights)?, DType::F32, &Device::Cpu)
             .and_then(|weights| Network::load(&config, layer, weights))
-            .with_context(|| format!("{} does not hold the weights that config.json describes", weights.display()))?;
+            .with_context(|| {
+                format!("{} does not hold the weights that config.json describes", weights.display())
+            })?;
         Ok(Self {
             network,
             tokenizer,
@@ -100,7 +112,8 @@ impl Encoder {
     /// `None` for a text without tokens.
     pub fn embed(&self, text: &str) -> Result<Option<Embedded>> {
         let text = text.trim();
-        let encoding = self.tokenizer.encode(format!("{}{text}", self.prefix), true).map_err(|error| anyhow!(error))?;
+        let encoding =
+            self.tokenizer.encode(format!("{}{text}", self.prefix), true).map_err(|error| anyhow!(error))?;
         if text.is_empty() || encoding.len() <= 2 {
             return Ok(None);
         }
@@ -114,7 +127,11 @@ impl Encoder {
             Some((candidate, reference)) => (f1(candidate, reference)?, candidate.is_cut || reference.is_cut),
             None => (0.0, false),
         };
-        Ok(BertScore { raw, rescaled: self.baseline.map(|baseline| (raw - baseline) / (1.0 - baseline)), is_cut })
+        Ok(BertScore {
+            raw,
+            rescaled: self.baseline.map(|baseline| (raw - baseline) / (1.0 - baseline)),
+            is_cut,
+        })
     }
 }
 

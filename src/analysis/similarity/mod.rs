@@ -81,7 +81,8 @@ pub async fn similarity(
     for (done, (explanation, trials)) in questions.values().enumerate() {
         progress(format!("Measuring similarity: {done} of {}", counted(questions.len(), "question")));
         let (explanation, encoder) = ((*explanation).to_owned(), encoder.clone());
-        let reference = Arc::new(tokio::task::spawn_blocking(|| Reference::new(explanation, encoder)).await??);
+        let reference =
+            Arc::new(tokio::task::spawn_blocking(|| Reference::new(explanation, encoder)).await??);
         // Rotations and solvers share narratives.
         let mut measured: HashMap<String, Likeness> = HashMap::new();
         for summary in trials {
@@ -90,7 +91,8 @@ pub async fn similarity(
                 let Some(text) = source.of(&trial) else { continue };
                 if !measured.contains_key(text) {
                     let (reference, candidate) = (reference.clone(), text.to_owned());
-                    let likeness = tokio::task::spawn_blocking(move || reference.measure(&candidate)).await??;
+                    let likeness =
+                        tokio::task::spawn_blocking(move || reference.measure(&candidate)).await??;
                     measured.insert(text.to_owned(), likeness);
                 }
                 likenesses.insert((summary.id, source), measured[text]);
@@ -104,7 +106,9 @@ pub async fn similarity(
 /// Each question's explanation, with the trials to set against it.
 fn explained<'a>(results: &'a Results, scope: &Scope) -> BTreeMap<usize, (&'a str, Vec<&'a Summary>)> {
     let mut questions: BTreeMap<usize, (&str, Vec<&Summary>)> = BTreeMap::new();
-    for trial in results.trials.iter().filter(|one| scope.contains(one.variant) && one.outcome != Outcome::Error) {
+    for trial in
+        results.trials.iter().filter(|one| scope.contains(one.variant) && one.outcome != Outcome::Error)
+    {
         let explanation = results.questions[trial.question].explanation.as_deref();
         if let Some(explanation) = explanation.filter(|text| !text.trim().is_empty()) {
             questions.entry(trial.question).or_insert((explanation, Vec::new())).1.push(trial);
@@ -114,7 +118,10 @@ fn explained<'a>(results: &'a Results, scope: &Scope) -> BTreeMap<usize, (&'a st
 }
 
 /// The encoder if there is one, and a note that says which or why not.
-async fn open(name: &str, progress: &mut (dyn FnMut(String) + Send)) -> Result<(Option<Arc<Encoder>>, String)> {
+async fn open(
+    name: &str,
+    progress: &mut (dyn FnMut(String) + Send),
+) -> Result<(Option<Arc<Encoder>>, String)> {
     if name == NO_ENCODER {
         return Ok((None, "No BERTScore, since the encoder is turned off.".into()));
     }
@@ -145,7 +152,11 @@ impl Reference {
         Ok(Likeness {
             rouge_l: rouge::rouge_l(candidate, &self.text),
             overlap: Overlap::of(candidate, &self.text),
-            bert: self.encoder.as_ref().map(|encoder| encoder.score(candidate, self.embedded.as_ref())).transpose()?,
+            bert: self
+                .encoder
+                .as_ref()
+                .map(|encoder| encoder.score(candidate, self.embedded.as_ref()))
+                .transpose()?,
         })
     }
 }

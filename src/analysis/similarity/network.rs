@@ -57,11 +57,15 @@ pub struct Network {
 impl Network {
     /// Loads the first `layers` layers only.
     pub fn load(config: &Config, layers: usize, weights: VarBuilder) -> Result<Self> {
-        let has_words = |prefix: &&str| weights.contains_tensor(&format!("{prefix}.embeddings.word_embeddings.weight"));
-        let weights = ["roberta", "bert"].into_iter().find(has_words).map_or(weights.clone(), |name| weights.pp(name));
+        let has_words =
+            |prefix: &&str| weights.contains_tensor(&format!("{prefix}.embeddings.word_embeddings.weight"));
+        let weights =
+            ["roberta", "bert"].into_iter().find(has_words).map_or(weights.clone(), |name| weights.pp(name));
         let (embeddings, size) = (weights.pp("embeddings"), config.hidden_size);
-        let positions = embeddings.get((config.max_position_embeddings, size), "position_embeddings.weight")?;
-        let segment = embeddings.get((config.type_vocab_size, size), "token_type_embeddings.weight")?.get(0)?;
+        let positions =
+            embeddings.get((config.max_position_embeddings, size), "position_embeddings.weight")?;
+        let segment =
+            embeddings.get((config.type_vocab_size, size), "token_type_embeddings.weight")?.get(0)?;
         let layer = |index: usize| Layer::load(config, &weights.pp("encoder.layer").pp(index));
         Ok(Self {
             words: embedding(config.vocab_size, size, embeddings.pp("word_embeddings"))?,

@@ -7,7 +7,8 @@ use crate::analysis::{Cell, Report, Table};
 use crate::trial::Summary;
 
 pub fn tables(split: &Split, likenesses: &Likenesses, encoder_note: &str) -> Vec<Table> {
-    let mut tables: Vec<Table> = Source::ALL.iter().filter_map(|&source| table(split, likenesses, source)).collect();
+    let mut tables: Vec<Table> =
+        Source::ALL.iter().filter_map(|&source| table(split, likenesses, source)).collect();
     if let Some(first) = tables.first_mut() {
         first.note(encoder_note);
         first.note("ROUGE-L is F1 without stemming. BLEU is over all texts together, sentence BLEU the mean of each.");
@@ -17,17 +18,20 @@ pub fn tables(split: &Split, likenesses: &Likenesses, encoder_note: &str) -> Vec
 
 fn table(split: &Split, likenesses: &Likenesses, source: Source) -> Option<Table> {
     let likeness = |trial: &Summary| likenesses.get(&(trial.id, source));
-    let measured = split.selections.iter().map(|selection| selection.filter(|trial| likeness(trial).is_some()));
+    let measured =
+        split.selections.iter().map(|selection| selection.filter(|trial| likeness(trial).is_some()));
     let measured: Vec<Selection> = measured.filter(|selection| !selection.indices.is_empty()).collect();
     let questions = |selection: &Selection| selection.by_question(|_| Some(0.0)).questions;
     let row = |selection: &Selection| {
-        let mean = |value: fn(&Likeness) -> Option<f64>| selection.by_question(|one| value(likeness(one)?)).mean();
+        let mean =
+            |value: fn(&Likeness) -> Option<f64>| selection.by_question(|one| value(likeness(one)?)).mean();
         // Weighted so that each question counts once, however often it was sampled.
         let corpus = selection.groups(|trial| trial.question).fold(Overlap::default(), |sum, question| {
             let weight = 1.0 / question.indices.len() as f64;
             question.trials().filter_map(likeness).fold(sum, |sum, one| sum.plus(&one.overlap, weight))
         });
-        let cut = selection.filter(|trial| likeness(trial).and_then(|one| one.bert).is_some_and(|bert| bert.is_cut));
+        let cut = selection
+            .filter(|trial| likeness(trial).and_then(|one| one.bert).is_some_and(|bert| bert.is_cut));
         vec![
             selection.label(),
             Cell::count("n", questions(selection).len()),

@@ -38,6 +38,7 @@ pub fn blame(whole: Tally, without: &[Tally]) -> Vec<Blame> {
 
 /// The fewest samples an arm at which a clear effect, with one stray answer in each arm, survives the correction.
 pub fn blame_samples(parts: usize) -> u32 {
-    let survives = |of: u32| fisher(Tally { right: 1, of }, Tally { right: of - 1, of }) * (parts as f64) < ALPHA;
+    let survives =
+        |of: u32| fisher(Tally { right: 1, of }, Tally { right: of - 1, of }) * (parts as f64) < ALPHA;
     (FEWEST_SAMPLES..).find(|&of| survives(of)).unwrap_or(FEWEST_SAMPLES)
 }

@@ -11,7 +11,8 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 pub fn pearson(pairs: &[(f64, f64)]) -> Option<f64> {
     let mean_x = mean(pairs.iter().map(|pair| pair.0))?;
     let mean_y = mean(pairs.iter().map(|pair| pair.1))?;
-    let sum = |term: fn(f64, f64) -> f64| pairs.iter().map(|(x, y)| term(x - mean_x, y - mean_y)).sum::<f64>();
+    let sum =
+        |term: fn(f64, f64) -> f64| pairs.iter().map(|(x, y)| term(x - mean_x, y - mean_y)).sum::<f64>();
     let (xx, yy) = (sum(|x, _| x * x), sum(|_, y| y * y));
     let defined = pairs.len() >= 3 && xx > TOLERANCE && yy > TOLERANCE;
     defined.then(|| (sum(|x, y| x * y) / (xx * yy).sqrt()).clamp(-1.0, 1.0))

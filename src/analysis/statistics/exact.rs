@@ -10,12 +10,14 @@ const MOST_STEPS: usize = 240;
 /// The paired permutation test, over every way to flip the differences' signs.
 /// On differences of −1, 0 and 1 it is the exact McNemar test.
 pub fn sign_flip(differences: &[f64]) -> f64 {
-    let differences: Vec<f64> = differences.iter().copied().filter(|change| change.abs() > TOLERANCE).collect();
+    let differences: Vec<f64> =
+        differences.iter().copied().filter(|change| change.abs() > TOLERANCE).collect();
     let largest = differences.iter().fold(0.0, |largest, change| change.abs().max(largest));
     let fractions: Vec<f64> = differences.iter().map(|change| change / largest).collect();
     let steps = grid::steps(&fractions, MOST_STEPS) as f64;
     let size = |fraction: &f64| (fraction.abs() * steps).round() as usize;
-    let side = |sign: f64| fractions.iter().filter(|&fraction| fraction * sign > 0.0).map(size).sum::<usize>();
+    let side =
+        |sign: f64| fractions.iter().filter(|&fraction| fraction * sign > 0.0).map(size).sum::<usize>();
     let smaller_side = side(1.0).min(side(-1.0));
 
     // The chance of each total on one side, as far as the total that was seen.

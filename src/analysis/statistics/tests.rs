@@ -1,0 +1,164 @@
+//! The expected figures are SciPy's and statsmodels', from `tests/fixtures/reference/make.py`.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::exact::fisher;
+use super::*;
+
+fn cases(name: &str) -> Vec<Value> {
+    let all: Value =
+        serde_json::from_str(include_str!("../../../tests/fixtures/reference/statistics.json")).unwrap();
+    let cases: Vec<Value> = field(&all, name);
+    assert!(!cases.is_empty());
+    cases
+}
+
+fn field<T: DeserializeOwned>(case: &Value, name: &str) -> T {
+    serde_json::from_value(case[name].clone()).unwrap()
+}
+
+#[track_caller]
+fn assert_near(found: &[f64], expected: &[f64], within: f64) {
+    let is_near = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() <= within);
+    assert!(is_near && found.len() == expected.len(), "{found:?} is not within {within} of {expected:?}");
+}
+
+fn ends((low, high): Interval) -> [f64; 2] {
+    [low, high]
+}
+
+fn changes(fixed: usize, broken: usize, unchanged: usize) -> Vec<(f64, f64)> {
+    [vec![(0.0, 1.0); fixed], vec![(1.0, 0.0); broken], vec![(1.0, 1.0); unchanged]].concat()
+}
+
+#[test]
+fn right_or_wrong_scores_get_wilsons_interval() {
+    for case in cases("wilson") {
+        let right: usize = field(&case, "right");
+        let scores: Vec<f64> = (0..field(&case, "of")).map(|index: usize| (index < right).into()).collect();
+        assert_near(&ends(score_interval(&scores).unwrap()), &ends(field(&case, "interval")), 1e-12);
+    }
+}
+
+#[test]
+fn the_bootstrap_is_what_a_million_resamples_approach() {
+    for case in cases("bootstrap") {
+        let (low, high) = field(&case, "interval");
+        let found = bootstrap(&field::<Vec<f64>>(&case, "values")).unwrap();
+        assert_near(&ends(found), &[low, high], (high - low) / 100.0);
+    }
+}
+
+#[test]
+fn equal_scores_never_give_an_interval_without_width() {
+    let (low, high) = score_interval(&[0.5; 4]).unwrap();
+    assert!(low < 0.2 && high > 0.8);
+    assert_eq!(score_interval(&[]), None);
+    assert_eq!(paired(&[(0.25, 0.5); 4]).interval, None);
+    let (low, high) = paired(&changes(0, 0, 20)).interval.unwrap();
+    assert!(low < -0.1 && high > 0.1);
+}
+
+#[test]
+fn right_or_wrong_pairs_get_the_exact_mcnemar_test() {
+    for case in cases("mcnemar") {
+        let (fixed, broken, p) = (field(&case, "fixed"), field(&case, "broken"), field(&case, "p"));
+        let found = paired(&changes(fixed, broken, 11));
+        assert_eq!((found.n, found.fixed, found.broken), (fixed + broken + 11, fixed, broken));
+        assert_near(&[found.p], &[p], p * 1e-9);
+    }
+    assert_eq!(crate::analysis::p_text(paired(&changes(9, 1, 0)).p), "0.0215");
+    assert_eq!(paired(&[]), Paired { n: 0, fixed: 0, broken: 0, difference: 0.0, interval: None, p: 1.0 });
+}
+
+#[test]
+fn fractional_pairs_get_the_permutation_test() {
+    for case in cases("permutation") {
+        let (old, new): (Vec<f64>, Vec<f64>) = (field(&case, "old"), field(&case, "new"));
+        let found = paired(&old.into_iter().zip(new).collect::<Vec<_>>());
+        assert_near(&[found.p], &[field(&case, "p")], if field(&case, "exact") { 1e-12 } else { 0.002 });
+    }
+}
+
+/// Neither package has this interval, so it is held to its promise over every outcome of 25 questions.
+#[test]
+fn the_interval_of_a_paired_difference_covers_the_truth() {
+    use statrs::function::factorial::multinomial;
+    const N: usize = 25;
+    for (up, down) in [(0.02, 0.02), (0.1, 0.1), (0.3, 0.05), (0.2, 0.4), (0.6, 0.1_f64)] {
+        let outcomes =
+            (0..=N).flat_map(|fixed| (0..=N - fixed).map(move |broken| [fixed, broken, N - fixed - broken]));
+        let covers = |&[fixed, broken, same]: &[usize; 3]| {
+            let (low, high) = paired(&changes(fixed, broken, same)).interval.unwrap();
+            (low..=high).contains(&(up - down))
+        };
+        let chance = |counts: [usize; 3]| {
+            let powers =
+                [up, down, 1.0 - up - down].into_iter().zip(counts).map(|(p, count)| p.powi(count as i32));
+            multinomial(N as u64, &counts.map(|count| count as u64)) * powers.product::<f64>()
+        };
+        let coverage: f64 = outcomes.filter(covers).map(chance).sum();
+        assert!(coverage > 0.94 && (coverage < 0.98 || up < 0.2), "{coverage} at {up} and {down}");
+    }
+}
+
+#[test]
+fn fishers_test_agrees() {
+    for case in cases("fisher") {
+        let [a, of_a, b, of_b] = field(&case, "tallies");
+        let found = fisher(Tally { right: a, of: of_a }, Tally { right: b, of: of_b });
+        assert_near(&[found], &[field(&case, "p")], 1e-10);
+    }
+}
+
+#[test]
+fn holms_correction_agrees() {
+    for case in cases("holm") {
+        assert_near(&holm(&field::<Vec<f64>>(&case, "p")), &field::<Vec<f64>>(&case, "corrected"), 1e-12);
+    }
+}
+
+#[test]
+fn pearsons_r_agrees_or_is_undefined() {
+    for case in cases("pearson") {
+        let (x, y): (Vec<f64>, Vec<f64>) = (field(&case, "x"), field(&case, "y"));
+        let found = pearson(&x.into_iter().zip(y).collect::<Vec<_>>()).unwrap();
+        assert_near(&[found], &[field(&case, "r")], 1e-12);
+    }
+    assert_eq!(pearson(&[(0.1, 1.0), (0.1, 2.0), (0.1, 4.0)]), None);
+    assert_eq!(pearson(&[(1.0, 1.0), (2.0, 2.0)]), None);
+}
+
+#[test]
+fn shapley_values_are_the_mean_gain_over_all_orders() {
+    for case in cases("shapley") {
+        assert_near(&shapley(&field(&case, "worth")), &field::<Vec<f64>>(&case, "values"), 1e-12);
+    }
+}
+
+#[test]
+fn blame_finds_a_clear_effect_among_any_number_of_parts() {
+    for parts in [1, 4, 5, 30, 400] {
+        let of = blame_samples(parts);
+        let whole = Tally { right: 1, of };
+        let mut without = vec![whole; parts];
+        without[0].right = of - 1;
+        let found = blame(whole, &without);
+        assert!(found[0].significant && found[0].change > 0.7, "{parts} parts");
+        assert!(found[1..].iter().all(|part| !part.significant && part.change == 0.0));
+    }
+    assert_eq!([0, 4, 5, 30].map(blame_samples), [8, 8, 9, 10]);
+    let unsampled = Blame { change: 0.0, p: 1.0, significant: false };
+    assert_eq!(blame(Tally::default(), &[Tally::default()]), [unsampled]);
+}
+
+#[test]
+fn blame_seldom_accuses_a_solver_that_answers_at_random() {
+    let mut dice = fastrand::Rng::with_seed(1);
+    let of = blame_samples(12);
+    let mut tally = || Tally { right: (0..of).filter(|_| dice.bool()).count() as u32, of };
+    let mut accuses = || blame(tally(), &[(); 12].map(|()| tally())).iter().any(|part| part.significant);
+    let false_alarms = (0..1000).filter(|_| accuses()).count();
+    assert!(false_alarms <= 50, "{false_alarms} in 1000");
+}

@@ -1,0 +1,95 @@
+//! Results made up for tests, and ways to read the tables that come of them.
+
+use std::sync::Arc;
+
+use super::{Cell, Report, Scope, Table, tables};
+use crate::answer::Answer;
+use crate::model::Usage;
+use crate::question::{Gold, Kind, Layout, Question};
+use crate::trial::{Digest, NamedVariant, Outcome, Results, Setup, Summary, TrialId};
+
+/// Questions with four options and no trials yet.
+pub fn results(questions: usize) -> Results {
+    let question = |index: usize| Question {
+        id: format!("q{index}"),
+        text: format!("Question {index}?"),
+        options: ["w", "x", "y", "z"].map(String::from).into(),
+        layout: Layout::Listed,
+        gold: Some(Gold::Options(vec![index % 4])),
+        kind: Kind::Single,
+        subject: String::new(),
+        explanation: None,
+    };
+    Results {
+        set: "quiz".into(),
+        questions: (0..questions).map(question).map(Arc::new).collect(),
+        ..Results::default()
+    }
+}
+
+/// Adds a variant and returns its trials. `marks` has a word for each question and a letter for each sample:
+/// `1` right, `0` wrong, `h` half credit, `n` no answer, `e` error, `-` not run.
+pub fn add<'a>(results: &'a mut Results, change: impl FnOnce(&mut Setup), marks: &str) -> &'a mut [Summary] {
+    let mut setup = Setup::new("ollama:m".parse().unwrap());
+    change(&mut setup);
+    let (variant, index, start) = (setup.variant(), results.variants.len(), results.trials.len());
+    let judge = variant.techniques.map(|_| "ollama:judge".into());
+    results.variants.push(NamedVariant {
+        id: variant.id(),
+        name: variant.name(),
+        variant: Arc::new(variant),
+        judge,
+    });
+    for (question, word) in marks.split_whitespace().enumerate() {
+        let samples = (0..).zip(word.chars()).filter(|&(_, mark)| mark != '-');
+        results.trials.extend(samples.map(|(sample, mark)| summary(index, question, sample, mark)));
+    }
+    &mut results.trials[start..]
+}
+
+fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summary {
+    let (outcome, score) = match mark {
+        '1' => (Outcome::Correct, Some(1.0)),
+        '0' => (Outcome::Wrong, Some(0.0)),
+        'h' => (Outcome::Partial, Some(0.5)),
+        'n' => (Outcome::NoAnswer, Some(0.0)),
+        _ => (Outcome::Error, None),
+    };
+    let answer =
+        "10h".contains(mark).then(|| Answer::Options(vec![(question + usize::from(mark != '1')) % 4]));
+    Summary {
+        id: TrialId(Digest::of(&(variant, question, sample))),
+        variant,
+        question,
+        sample,
+        rotation: 0,
+        outcome,
+        score,
+        answer,
+        gold_position: Some(question % 4),
+        followed_up: false,
+        leaked: false,
+        usage: Usage { prompt_tokens: 100, completion_tokens: 20, estimated: false },
+        cost: Some(0.0),
+        counts: None,
+        note: None,
+    }
+}
+
+pub fn report(results: &Results, report: Report) -> Vec<Table> {
+    tables(results, report, &Scope::default())
+}
+
+/// The cells under `header`.
+pub fn cells<'a>(table: &'a Table, header: &str) -> Vec<&'a Cell> {
+    let index = table.columns.iter().position(|column| column.header == header).expect(header);
+    table.rows.iter().map(|row| &row[index]).collect()
+}
+
+pub fn column<'a>(table: &'a Table, header: &str) -> Vec<&'a str> {
+    cells(table, header).into_iter().map(|cell| cell.text.as_str()).collect()
+}
+
+pub fn says(table: &Table, words: &str) -> bool {
+    table.notes.iter().any(|note| note.contains(words))
+}
