@@ -2,6 +2,7 @@
 //!
 //! The command line is the stable interface; this library offers only its entry point.
 
+pub mod analysis;
 pub mod answer;
 mod cli;
 mod config;

@@ -1,25 +1,137 @@
 //! `sot report`: tables of the stored results.
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::ProgressBar;
 
 use super::choices::Limits;
 use super::output;
+use crate::analysis::{self, Format, Report, Scope, Table};
 use crate::config::{Home, Settings};
+use crate::store::Store;
+use crate::trial::Results;
+use crate::{spelling, text};
+
+const BETWEEN_LINES: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// [default: the set that was run last]
+    /// [default: every one that has data, except similarity]
+    #[arg(value_name = "TABLE", value_parser = one_of(&Report::ALL, Report::name))]
+    report: Option<Report>,
+    /// html is one page with charts and every trial's narrative
+    #[arg(long, default_value = "table", value_parser = one_of(&Format::ALL, Format::name))]
+    format: Format,
+    /// The questions to report on, by name or file [default: the set that was run last]
     #[arg(long, value_name = "NAME")]
     set: Option<String>,
+    /// Only these variants: a whole name, or a part for all that hold it; may be repeated
+    #[arg(long = "variant", value_name = "NAME")]
+    variants: Vec<String>,
+    /// Compare each variant with this one, instead of every pair
+    #[arg(long, value_name = "NAME")]
+    baseline: Option<String>,
+    /// The encoder for BERTScore: a hub id, a folder or none [default: FacebookAI/roberta-base]
+    #[arg(long, value_name = "MODEL")]
+    encoder: Option<String>,
+}
+
+fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().map(|&one| name(one)))
+        .try_map(move |word| spelling::choose("value", &word, all, name))
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let engine = super::engine(home, &Settings::load(home)?, &Limits::default())?;
-    let set =
-        args.set.or(engine.store.last_run()?).context("nothing has been run yet; start with `sot run`")?;
-    let results = engine.store.results(&set)?;
-    output::print(&format!("{set}: {} trials of {} variants", results.trials.len(), results.variants.len()))?;
+    let settings = Settings::load(home)?;
+    let engine = super::engine(home, &settings, &Limits::default())?;
+    let store = &engine.store;
+    let results = store.results(&set_name(args.set, store)?)?;
+    ensure!(!results.trials.is_empty(), "{} has no results yet; start with `sot run`", results.set);
+    let variants = args.variants.iter().map(|words| variants(&results, words)).collect::<Result<Vec<_>>>()?;
+    let baseline = args.baseline.map(|word| baseline(&results, &word)).transpose()?;
+    let scope = Scope { variants: variants.concat(), baseline };
+
+    let tables = match args.report {
+        Some(Report::Similarity) => {
+            let encoder = args.encoder.or(settings.encoder);
+            similarity(&results, &scope, store, encoder.as_deref().unwrap_or(analysis::DEFAULT_ENCODER))?
+        }
+        Some(report) => analysis::tables(&results, report, &scope),
+        None => {
+            Report::ALL.into_iter().flat_map(|report| analysis::tables(&results, report, &scope)).collect()
+        }
+    };
+    if let Some(report) = args.report.filter(|_| tables.is_empty()) {
+        output::tell(&format!(
+            "There is no data for {} on {}. {}",
+            report.name(),
+            results.set,
+            report.needs()
+        ));
+    }
+    // The other formats are read by programs, which are owed a valid document.
+    if !tables.is_empty() || args.format != Format::Table {
+        output::write(analysis::export(&results, &scope, store, &tables, args.format)?)?;
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+fn set_name(asked: Option<String>, store: &Store) -> Result<String> {
+    let names = store.set_names()?;
+    let name = asked.or(store.last_run()?).filter(|_| !names.is_empty());
+    name.context("nothing has been run yet; start with `sot run`")
+}
+
+/// The variant of that name, or else those that any word of the comma list is part of.
+fn variants(results: &Results, words: &str) -> Result<Vec<usize>> {
+    let names = || results.variants.iter().map(|named| named.name.as_str());
+    if let Some(index) = names().position(|name| name == words) {
+        return Ok(vec![index]);
+    }
+    if let Some((first, rest)) = words.split_once(',') {
+        return Ok([variants(results, first.trim())?, variants(results, rest.trim())?].concat());
+    }
+    let found: Vec<usize> =
+        (0..).zip(names()).filter(|(_, name)| name.contains(words)).map(|found| found.0).collect();
+    ensure!(!found.is_empty() && !words.is_empty(), spelling::unknown("variant", words, names()));
+    Ok(found)
+}
+
+/// Of several that fit, the one whose name the others only add to: `story-of-thought` among its ablations.
+fn baseline(results: &Results, word: &str) -> Result<usize> {
+    let found = variants(results, word)?;
+    let name = |index: &usize| results.variants[*index].name.as_str();
+    let is_stem = |stem: &&usize| {
+        let prefix = format!("{}/", name(stem));
+        found.iter().all(|other| other == *stem || name(other).starts_with(&prefix))
+    };
+    match found.iter().find(is_stem) {
+        Some(&index) => Ok(index),
+        None => {
+            let names = found.iter().map(name).collect::<Vec<_>>().join(", ");
+            bail!("--baseline \"{word}\" fits several variants; choose one of {names}")
+        }
+    }
+}
+
+fn similarity(results: &Results, scope: &Scope, store: &Store, encoder: &str) -> Result<Vec<Table>> {
+    let (spinner, mut last_line) = (ProgressBar::new_spinner(), Instant::now());
+    let mut progress = |message: String| {
+        if std::io::stderr().is_terminal() {
+            spinner.set_message(text::one_line(&message));
+        } else if last_line.elapsed() >= BETWEEN_LINES {
+            last_line = Instant::now();
+            output::tell(&message);
+        }
+    };
+    let tables = super::block_on(analysis::similarity(results, scope, store, encoder, &mut progress));
+    spinner.finish_and_clear();
+    tables
 }
