@@ -55,6 +55,11 @@ impl Choices {
         Self { texts, labels: Vec::new() }
     }
 
+    /// Labelled from 1.
+    pub fn numbered(texts: Vec<String>) -> Self {
+        Self { labels: (1..=texts.len()).map(|number| number.to_string()).collect(), texts }
+    }
+
     /// The ascending indices that the answers name in this style, if each names some.
     pub fn named(&self, answers: &[String], style: AnswerStyle) -> Option<Vec<usize>> {
         let mut indices = Vec::new();

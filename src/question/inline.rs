@@ -33,6 +33,13 @@ pub fn letter_index(text: &str) -> Option<usize> {
 
 /// The label that `text` starts with.
 pub fn label_at(text: &str) -> Option<Label> {
+    label_in(text, letter_index)
+}
+
+/// The position that a mark stands for.
+type Series = fn(&str) -> Option<usize>;
+
+fn label_in(text: &str, series: Series) -> Option<Label> {
     let (math, rest) = strip(text, "$");
     let (bold, rest) = strip(rest, "**");
     let (open, rest) = match rest.split_at_checked(1) {
@@ -41,7 +48,7 @@ pub fn label_at(text: &str) -> Option<Label> {
     };
     let wrapped = ["\\mathrm{", "\\text{", "\\mathbf{"].iter().find_map(|name| rest.strip_prefix(name));
     let (letter, rest) = wrapped.unwrap_or(rest).split_at_checked(1)?;
-    let index = letter_index(letter)?;
+    let index = series(letter)?;
     let rest = if wrapped.is_some() { rest.strip_prefix('}')? } else { rest };
     let (close, rest) = rest.split_at_checked(1)?;
     let rest = if bold { strip(rest, "**").1 } else { rest };
@@ -82,9 +89,18 @@ impl Run {
 /// The options in `text`, if it has two or more. A question may also call its compounds (A) and (B), so
 /// the longest run of labels wins, then the one with most at the start of a line, then the last.
 pub fn find(text: &str) -> Option<Inline<'_>> {
+    find_in(text, letter_index)
+}
+
+/// The same for labels from `(1)` to `(9)`, which as often number steps or statements.
+pub fn find_numbered(text: &str) -> Option<Inline<'_>> {
+    find_in(text, |digit| digit.parse::<usize>().ok()?.checked_sub(1))
+}
+
+fn find_in(text: &str, series: Series) -> Option<Inline<'_>> {
     // The best run so far for each style and last letter.
     let mut runs = std::collections::BTreeMap::<(usize, usize), Run>::new();
-    for (at, label, starts_line) in labels(text) {
+    for (at, label, starts_line) in labels(text, series) {
         let before = match label.index.checked_sub(1) {
             None => Some(Run::default()),
             Some(previous) => runs.get(&(label.style, previous)).cloned(),
@@ -120,7 +136,7 @@ pub fn find(text: &str) -> Option<Inline<'_>> {
 }
 
 /// Each label that starts a word: its offset, and whether it starts a line.
-fn labels(text: &str) -> impl Iterator<Item = (usize, Label, bool)> {
+fn labels(text: &str, series: Series) -> impl Iterator<Item = (usize, Label, bool)> {
     let (mut starts_word, mut starts_line) = (true, true);
     text.char_indices().filter_map(move |(at, c)| {
         if c.is_whitespace() {
@@ -130,7 +146,7 @@ fn labels(text: &str) -> impl Iterator<Item = (usize, Label, bool)> {
         }
         let (word, line) = (std::mem::take(&mut starts_word), std::mem::take(&mut starts_line));
         let rest = text.get(at..).filter(|_| word)?;
-        let label = label_at(rest)?;
+        let label = label_in(rest, series)?;
         // "(E)-but-2-ene" is a name.
         let in_name = !line && label.style < 2 && rest.get(label.len..)?.starts_with(['-', ',']);
         (!in_name).then_some((at, label, line))

@@ -40,6 +40,12 @@ pub fn questions(table: Table, options: &ReadOptions, notes: &mut Notes) -> Resu
     let mut questions = Vec::with_capacity(drafts.len());
     for draft in drafts {
         let (place, answer_index) = (draft.place, draft.answer_index);
+        if draft.may_have_options {
+            notes.warn_at(
+                place,
+                "the answer is read as a number; if the numbered items are options, label them A), B)",
+            );
+        }
         match question(draft, &style, mark) {
             Ok(mut question) => {
                 question.id = ids.unique(&question, place, notes);
@@ -149,7 +155,11 @@ fn doubts(question: &Question, answer_index: Option<usize>) -> impl Iterator<Ite
         }
         _ => None,
     };
-    repeat.into_iter().chain(about_gold)
+    // In JSON, a single backslash makes control characters of \frac and \beta.
+    let is_garbled = options.iter().chain([&question.text]).any(|text| text.contains(['\u{c}', '\u{8}']));
+    let garbled =
+        is_garbled.then(|| r"LaTeX seems to have lost a backslash; in JSON, write \\frac".to_owned());
+    [repeat, about_gold, garbled].into_iter().flatten()
 }
 
 #[derive(Default)]

@@ -6,7 +6,7 @@ use super::field::key;
 use super::literal;
 use super::table::{is_blank, scalar};
 use crate::question::gold::Choices;
-use crate::question::inline::{self, label_at};
+use crate::question::inline::{self, Inline, label_at};
 use crate::question::quote::quote;
 
 const TEXT_KEYS: &[&str] = &["text", "content", "value", "option", "choice"];
@@ -59,7 +59,10 @@ fn from_text(text: &str) -> Result<Choices, String> {
     {
         return from_cell(&value);
     }
-    if let Some(found) = inline::find(text).filter(|found| found.stem.is_empty()) {
+    let is_whole = |found: &Inline| found.stem.is_empty();
+    let lettered = inline::find(text).filter(is_whole);
+    let finish = if lettered.is_some() { Choices::unlabelled } else { Choices::numbered };
+    if let Some(found) = lettered.or_else(|| inline::find_numbered(text).filter(is_whole)) {
         // In "A) tin; B) lead" the semicolon belongs to the list.
         let all_but_last = found.options.split_last().map_or(&[][..], |(_, others)| others);
         let ends_all = |mark: &char| all_but_last.iter().all(|option| option.ends_with(*mark));
@@ -69,7 +72,7 @@ fn from_text(text: &str) -> Result<Choices, String> {
             Some(bare) if at < last => bare.to_owned(),
             _ => option.clone(),
         };
-        return Ok(Choices::unlabelled(found.options.iter().enumerate().map(bare).collect()));
+        return Ok(finish(found.options.iter().enumerate().map(bare).collect()));
     }
     let texts: Vec<&str> = match (text.contains('\n'), text.contains('|'), text.contains(';')) {
         (true, ..) => text.lines().filter(|line| !line.trim().is_empty()).collect(),

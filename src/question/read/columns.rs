@@ -74,6 +74,12 @@ impl Columns {
         }
     }
 
+    /// Whether the answer's header says that it names an option.
+    pub fn holds_option_keys(&self) -> bool {
+        ["answerkey", "correctoption", "correctoptions", "correctchoice"]
+            .contains(&self.key_of(Field::Answer))
+    }
+
     /// Where answers count from, going by the headers alone.
     pub fn counting(&self) -> Option<AnswerStyle> {
         let first_option = Numbered::parse(self.key_of(Field::Options)).filter(|first| !first.lettered);
@@ -154,7 +160,10 @@ impl Columns {
         if matches!(field, Field::Question | Field::Answer) {
             let (name, header) = (field.name(), quote(found.first().map_or("", |&at| self.header(at))));
             if found.len() > 1 {
-                return Err(format!("{} columns are called {header}; rename all but one", found.len()));
+                return Err(format!(
+                    "{} columns are called {header}; choose one with --column {name}=HEADER, or rename the others",
+                    found.len()
+                ));
             }
             let is_rival = |at: &usize| {
                 let key = self.keys.get(*at).map_or("", String::as_str);

@@ -10,7 +10,7 @@ use crate::question::gold::Choices;
 use crate::question::inline::{self, MAX_OPTIONS};
 use crate::question::number::Number;
 use crate::question::quote::quote;
-use crate::question::{Format, Kind, Layout, letter};
+use crate::question::{AnswerStyle, Format, Kind, Layout, letter};
 
 const SPREADSHEET_ERRORS: &[&str] = &["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A"];
 
@@ -24,6 +24,8 @@ pub struct Draft {
     pub answers: Vec<String>,
     /// MMLU-Pro's second statement of the answer.
     pub answer_index: Option<usize>,
+    /// The text has a numbered list, and the answer could be one of its numbers.
+    pub may_have_options: bool,
     /// What the file declares.
     pub kind: Option<Kind>,
     pub subject: String,
@@ -39,7 +41,18 @@ impl Draft {
         let mut text = cells.field(Field::Question)?.ok_or("the question is empty")?;
         let answers = cells.answers()?;
         let kind = cells.remark(Field::Type).and_then(|name| declared_kind(&name));
-        let (choices, layout) = cells.choices(&text, &answers, kind)?;
+        let (mut choices, layout) = cells.choices(&text, &answers, kind)?;
+        let mut may_have_options = false;
+        if choices.texts.is_empty()
+            && let Some((stem, numbered)) = numbered_options(&text, &answers, kind)
+        {
+            // The model answers with a letter, so numbered options cannot stay in the text.
+            if kind.is_some() || columns.holds_option_keys() {
+                (text, choices) = (stem, numbered);
+            } else {
+                may_have_options = true;
+            }
+        }
         check(&choices.texts)?;
         if let Some(passage) = cells.field(Field::Passage)? {
             text = format!("{passage}\n\n{text}");
@@ -59,6 +72,7 @@ impl Draft {
             layout,
             answers,
             answer_index: (format == Format::MmluPro).then(|| keyed("answerindex")?.parse().ok()).flatten(),
+            may_have_options,
             kind,
             subject: cells.remark(Field::Subject).unwrap_or_default(),
             explanation: cells.remark(Field::Explanation),
@@ -172,6 +186,16 @@ impl Cells<'_> {
         }
         Ok((inline, Layout::InText))
     }
+}
+
+/// The stem and the options of "Which? (1) tin (2) lead", if the answer names one of them.
+fn numbered_options(text: &str, answers: &[String], kind: Option<Kind>) -> Option<(String, Choices)> {
+    if matches!(kind, Some(Kind::Integer | Kind::Numeric)) {
+        return None;
+    }
+    let found = inline::find_numbered(text).filter(|found| !found.stem.is_empty())?;
+    let choices = Choices::numbered(found.options);
+    choices.named(answers, AnswerStyle::Letter).map(|_| (found.stem.to_owned(), choices))
 }
 
 fn check(options: &[String]) -> Result<(), String> {

@@ -81,8 +81,9 @@ impl Style {
                 ));
             }
         }
-        // People mix letters and texts in one sheet. Numbers are never mixed in.
-        let others = [Letter, Text].into_iter().filter(|other| only(*other, main).is_some());
+        // People mix letters and texts in one sheet. But among positions, a stray 7 is not the option "7".
+        let mixed: &[_] = if matches!(main, From0 | From1) { &[Letter] } else { &[Letter, Text] };
+        let others = mixed.iter().copied().filter(|other| only(*other, main).is_some());
         Ok(Self { used: [main].into_iter().chain(others).collect(), numbered_letters: false })
     }
 

@@ -19,9 +19,9 @@ pub fn table<'a>(
 ) -> Result<Table<'a>, String> {
     let mut rows = rows.filter(|row| !is_decoration(row));
     let mut head: Vec<Row> = rows.by_ref().take(HEAD).collect();
-    let merits = head.iter().map(|row| header_merit(row, maps)).enumerate();
+    let merits = head.iter().map(|row| (header_merit(row, maps), row.cells.len())).enumerate();
     let named =
-        merits.rev().max_by_key(|(_, merit)| *merit).filter(|(_, merit)| *merit > 0).map(|(at, _)| at);
+        merits.rev().max_by_key(|(_, merit)| *merit).filter(|(_, (known, _))| *known > 0).map(|(at, _)| at);
     let headerless = named.is_none() && is_headerless(&head);
     // Failing that, the first full row is a header in words unknown, which the error will list.
     let fullest = head.iter().map(|row| row.cells.len()).max().unwrap_or(0);

@@ -27,6 +27,7 @@ pub fn table(text: &str, maps: &[ColumnMap]) -> Result<Table<'static>, String> {
     let items = |values: Vec<Value>| (1..).map(Place::Item).zip(values.into_iter().map(Ok)).collect();
     let records: Vec<Record> = match serde_json::from_str(text) {
         Ok(Value::Array(values)) => items(values),
+        Ok(Value::Object(map)) if is_by_column(&map) => items(transpose(map)),
         Ok(Value::Object(map)) => items(unwrap(map, maps)?),
         Ok(_) => Vec::new(),
         Err(error) => match lines(text) {
@@ -72,6 +73,33 @@ fn lines(text: &str) -> Option<Vec<Record>> {
         })
     };
     Some(lines.map(|(at, line)| (Place::Line(at), parse(line))).collect())
+}
+
+/// What pandas writes by default, `{"question": {"0": ...}}`, or `{"question": [...]}`.
+fn is_by_column(map: &Map<String, Value>) -> bool {
+    let length = |value: &Value| value.as_array().map(Vec::len).or(value.as_object().map(Map::len));
+    let questions = map.iter().find(|(name, _)| Field::Question.answers_to(&key(name)));
+    questions.is_some_and(|(_, questions)| {
+        let first = questions.get(0).or_else(|| questions.as_object()?.values().next());
+        first.is_some_and(Value::is_string) && map.values().all(|column| length(column) == length(questions))
+    })
+}
+
+fn transpose(columns: Map<String, Value>) -> Vec<Value> {
+    let mut records = Map::new();
+    for (name, column) in columns {
+        let cells: Vec<(String, Value)> = match column {
+            Value::Array(cells) => (0..).map(|row: usize| row.to_string()).zip(cells).collect(),
+            Value::Object(cells) => cells.into_iter().collect(),
+            _ => Vec::new(),
+        };
+        for (row, cell) in cells {
+            if let Value::Object(record) = records.entry(row).or_insert_with(|| Map::new().into()) {
+                record.insert(name.clone(), cell);
+            }
+        }
+    }
+    records.into_values().collect()
 }
 
 /// The questions in an object: itself, its one list of objects, or its values under their ids.
@@ -153,14 +181,14 @@ fn flatten(map: Map<String, Value>) -> Vec<(String, Value)> {
 struct Headers {
     names: Vec<String>,
     by_name: HashMap<String, usize>,
-    /// Records may spell one key in several ways.
+    /// Records may differ in the case of a key.
     by_key: HashMap<String, usize>,
 }
 
 impl Headers {
     fn column(&mut self, name: String) -> usize {
         *self.by_name.entry(name).or_insert_with_key(|name| {
-            *self.by_key.entry(key(name)).or_insert_with(|| {
+            *self.by_key.entry(name.trim().to_lowercase()).or_insert_with(|| {
                 self.names.push(name.clone());
                 self.names.len() - 1
             })

@@ -53,9 +53,34 @@ fn rows(workbook: &mut Workbook, name: &str) -> Result<Vec<Row>, String> {
     let range = workbook
         .worksheet_range(name)
         .map_err(|error| format!("the sheet {} cannot be read ({error}); save it as CSV", quote(name)))?;
-    let top = range.start().map_or(0, |(row, _)| row as usize);
-    let row = |(at, cells): (usize, &[Data])| Row::new(Place::row(at), cells.iter().map(cell).enumerate());
-    Ok((top + 1..).zip(range.rows()).map(row).filter(|row| !row.cells.is_empty()).collect())
+    // Without the styles the values are still right.
+    let styles = workbook.worksheet_style(name).ok();
+    let is_percent = |at| {
+        let format = styles.as_ref().and_then(|styles| styles.get(at)?.number_format.as_ref());
+        format.is_some_and(|format| format.format_code.ends_with("0%"))
+    };
+    let (top, left) = range.start().unwrap_or_default();
+    let row = |(row, cells): (u32, &[Data])| {
+        let cell = |(data, column): (&Data, u32)| match data {
+            // Typing 25% stores 0.25.
+            Data::Float(share) if is_percent((row, column)) => {
+                Ok(format!("{}%", shown(share * 100.0)).into())
+            }
+            _ => cell(data),
+        };
+        Row::new(Place::row(row as usize + 1), cells.iter().zip(left..).map(cell).enumerate())
+    };
+    Ok((top..).zip(range.rows()).map(row).filter(|row| !row.cells.is_empty()).collect())
+}
+
+/// A spreadsheet shows 15 digits, which hides the noise in 0.1 + 0.2.
+fn shown(number: f64) -> String {
+    let number = format!("{number:.14e}").parse().unwrap_or(number);
+    if number == 0.0 || (1e-9..1e15).contains(&number.abs()) {
+        number.to_string()
+    } else {
+        format!("{number:e}")
+    }
 }
 
 fn cell(data: &Data) -> Cell {
@@ -64,8 +89,7 @@ fn cell(data: &Data) -> Cell {
         Data::String(text) => Ok(text.as_str().into()),
         Data::Bool(value) => Ok((*value).into()),
         Data::Int(number) => Ok((*number).into()),
-        // A spreadsheet shows 15 digits, which hides the noise in 0.1 + 0.2.
-        Data::Float(number) => Ok(format!("{number:.14e}").parse().unwrap_or(*number).to_string().into()),
+        Data::Float(number) => Ok(shown(*number).into()),
         Data::Error(error) => Ok(error.to_string().into()),
         Data::DateTime(_) | Data::DateTimeIso(_) | Data::DurationIso(_) => Err(
             "holds a date or time, which is what a spreadsheet makes of 1/2 or 3:1; format the cell as text and \

@@ -1,0 +1,77 @@
+//! Bad rows and bad files are named, with the next step.
+
+use super::*;
+
+const TWO_BAD: &str = "question,A,B,answer\n\"Long\none?\",x,y,A\n\nShort?,x,y,E\n,x,y,A\nLast?,x,y,B\n";
+
+#[test]
+fn every_bad_row_is_named() {
+    assert_eq!(
+        refusal(TWO_BAD),
+        "q.csv, row 4 (line 5): the answer \"E\" is not one of the 2 options\n\
+         q.csv, row 5 (line 6): the question is empty\n\
+         Mend the file, or pass --skip-bad-rows to read the other 2."
+    );
+}
+
+#[test]
+fn skipped_rows_are_named_too() {
+    let options = ReadOptions { skip_bad_rows: true, ..ReadOptions::default() };
+    let set = attempt(TWO_BAD, &options).unwrap();
+    assert_eq!((golds(&set).as_str(), set.warnings.len()), ("A B", 2));
+    assert_says(&set.warnings[1], &["row 5", "skipped"]);
+    assert_says(&attempt("question,answer\nWhy?,because", &options).unwrap_err(), &["No row can be read"]);
+}
+
+#[test]
+fn a_long_list_of_bad_rows_is_cut_short() {
+    let message = refusal(format!("question,answer\n{}", "Why?,\n".repeat(500)));
+    assert_eq!(message.lines().count(), 12);
+    assert_says(&message, &["490 more"]);
+}
+
+#[test]
+fn each_cause_is_given() {
+    let good = r#"{"question": "One?", "answer": 1}"#;
+    for (file, parts) in [
+        ("question,A,B,C,answer\nMetal?,neon,,tin,C", &["row 2", "option B is empty"][..]),
+        ("question,A,B,answer\nMetal?,neon,tin,", &["row 2", "answer is empty"]),
+        ("question,A,B,answer\nSo, which?,neon,tin,B", &["row 2", "5 cells", "quotes"]),
+        ("question,answer,note\nOne?,1,\"open\nTwo?,2,", &["row 2", "not closed", "other 1"]),
+        ("question,A,B,D,answer\nMetal?,x,y,z,A", &["gap", "\"D\""]),
+        ("question,B,C,answer\nMetal?,x,y,B", &["gap", "\"B\""]),
+        ("question,answer,Answer\nOne?,1,2", &["2 columns"]),
+        ("question,A,B\nMetal?,neon,tin", &["--column answer=HEADER"]),
+        ("question,answer\n", &["no questions"]),
+        (" \n", &["empty"]),
+        ("[]", &["no questions"]),
+        (&format!("{good}\n\n{{\"question\": \n{good}"), &["line 3", "not valid JSON"]),
+        (&format!("[{good}, 7]"), &["item 2", "not an object"]),
+        (&format!("[\n{good},\n"), &["not valid JSON", "line 3"]),
+        (r#"[{"question": ["a"], "answer": 1}]"#, &["item 1", "not text"]),
+        ("version https://git-lfs.github.com/spec/v1\n", &["git lfs pull"]),
+        ("<!DOCTYPE html><html>", &["web page"]),
+        ("PK\u{3}\u{4}torn", &["damaged"]),
+        (&"\u{1}\u{2}x".repeat(50), &["not a text file"]),
+    ] {
+        let message = refusal(file);
+        assert!(message.starts_with("q.csv"), "{message}");
+        assert_says(&message, parts);
+    }
+}
+
+#[test]
+fn a_message_carries_no_escape_sequence() {
+    assert!(!refusal("question,A,B,answer\nMetal?,x,y,\u{1b}[2J").contains('\u{1b}'));
+}
+
+#[test]
+fn paths_that_are_no_question_file_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let error = |path: &Path| read(path, &ReadOptions::default()).unwrap_err().to_string();
+    let path = folder.path().join("huge.csv");
+    assert_says(&error(&path), &["huge.csv", "no such file"]);
+    assert_says(&error(folder.path()), &["folder"]);
+    File::create(&path).unwrap().set_len(MAX_BYTES + 1).unwrap();
+    assert_says(&error(&path), &["huge.csv", "256 MB"]);
+}
