@@ -135,7 +135,7 @@ fn by_numbers(answer: &str, first: usize) -> Option<Vec<usize>> {
 
 /// The labels in "(B)", "Option 2" or "B, C and D".
 fn words(answer: &str) -> Vec<String> {
-    let plain: String = answer.nfkc().collect();
+    let plain: String = if answer.is_ascii() { answer.into() } else { answer.nfkc().collect() };
     let is_filler = |word: &str| {
         ["", "and", "option", "options", "choice", "answer"].iter().any(|f| f.eq_ignore_ascii_case(word))
     };

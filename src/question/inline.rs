@@ -1,6 +1,7 @@
 //! Options that stand inside a text, each after its label.
 
 pub const MAX_OPTIONS: usize = 26;
+const LONGEST_LABEL: usize = 16;
 
 /// A label such as `(A)`, `b)`, `C.` or `$[\mathrm{D}]`.
 #[derive(Clone, Copy, Debug)]
@@ -137,19 +138,22 @@ fn find_in(text: &str, series: Series) -> Option<Inline<'_>> {
 
 /// Each label that starts a word: its offset, and whether it starts a line.
 fn labels(text: &str, series: Series) -> impl Iterator<Item = (usize, Label, bool)> {
-    let (mut starts_word, mut starts_line) = (true, true);
-    text.char_indices().filter_map(move |(at, c)| {
-        if c.is_whitespace() {
-            starts_word = true;
-            starts_line |= c == '\n';
-            return None;
-        }
-        let (word, line) = (std::mem::take(&mut starts_word), std::mem::take(&mut starts_line));
-        let rest = text.get(at..).filter(|_| word)?;
-        let label = label_in(rest, series)?;
+    // Looking back from the few marks that can close a label is much quicker than trying every word.
+    let closers = text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b')' | b']' | b'.' | b':'));
+    closers.filter_map(move |(close, _)| {
+        let mut word = text.get(..close)?.char_indices().rev().take(LONGEST_LABEL);
+        let at = match word.find(|(_, c)| c.is_whitespace()) {
+            Some((space, c)) => space + c.len_utf8(),
+            None if close < LONGEST_LABEL => 0,
+            None => return None,
+        };
+        let (before, rest) = text.split_at_checked(at)?;
+        let label = label_in(rest, series).filter(|label| close < at + label.len)?;
+        let before = before.trim_end_matches(|c: char| c.is_whitespace() && c != '\n');
+        let starts_line = before.is_empty() || before.ends_with('\n');
         // "(E)-but-2-ene" is a name.
-        let in_name = !line && label.style < 2 && rest.get(label.len..)?.starts_with(['-', ',']);
-        (!in_name).then_some((at, label, line))
+        let in_name = !starts_line && label.style < 2 && rest.get(label.len..)?.starts_with(['-', ',']);
+        (!in_name).then_some((at, label, starts_line))
     })
 }
 

@@ -30,6 +30,7 @@ pub fn questions(table: Table, options: &ReadOptions, notes: &mut Notes) -> Resu
         }
     }
     drop_labels(&mut drafts);
+    unify_subjects(&mut drafts);
     let style = match options.answer_style {
         Some(style) => Style::only(style),
         None if format == Format::Arc && drafts.iter().all(|d| !d.choices.labels.is_empty()) => Style::arc(),
@@ -69,6 +70,15 @@ fn drop_labels(drafts: &mut [Draft]) {
                 draft.choices.texts = bare;
             }
         }
+    }
+}
+
+/// "Physics" and "physics" are one subject in a report. The first spelling stands.
+fn unify_subjects(drafts: &mut [Draft]) {
+    let mut spellings = HashMap::new();
+    for Draft { subject, .. } in drafts {
+        let first = spellings.entry(subject.to_lowercase()).or_insert_with(|| subject.clone());
+        subject.clone_from(first);
     }
 }
 
@@ -156,7 +166,8 @@ fn doubts(question: &Question, answer_index: Option<usize>) -> impl Iterator<Ite
         _ => None,
     };
     // In JSON, a single backslash makes control characters of \frac and \beta.
-    let is_garbled = options.iter().chain([&question.text]).any(|text| text.contains(['\u{c}', '\u{8}']));
+    let is_garbled =
+        options.iter().chain([&question.text]).any(|text| text.contains('\u{c}') || text.contains('\u{8}'));
     let garbled =
         is_garbled.then(|| r"LaTeX seems to have lost a backslash; in JSON, write \\frac".to_owned());
     [repeat, about_gold, garbled].into_iter().flatten()

@@ -33,7 +33,7 @@ impl Columns {
             }
         }
         if columns.of(Field::Question).is_empty() {
-            return Err(columns.missing(Field::Question));
+            return Err(columns.missing(Field::Question) + ", or add a header row if there is none");
         }
         if !columns.fields.contains_key(&Field::Answer) {
             return Err(columns.missing(Field::Answer) + ", or pass --column answer= to leave them unscored");

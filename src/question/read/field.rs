@@ -77,7 +77,9 @@ impl Field {
     }
 
     pub fn answers_to(self, key: &str) -> bool {
-        self.keys().any(|known| known == key) || Numbered::parse(key).is_some_and(|n| n.field == self)
+        let has_series = matches!(self, Self::Options | Self::Wrong);
+        self.keys().any(|known| known == key)
+            || (has_series && Numbered::parse(key).is_some_and(|n| n.field == self))
     }
 }
 

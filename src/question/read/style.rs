@@ -40,6 +40,13 @@ impl Style {
     /// The style that reads most rows. `counting` is what the headers suggest; it settles a tie.
     pub fn infer(drafts: &[Draft], counting: Option<AnswerStyle>, notes: &mut Notes) -> Result<Self, String> {
         let drafts = drafts.iter().filter(|draft| draft.names_options());
+        // The usual case, in which the other styles fail within a few rows.
+        let reads_all = |style: &_| drafts.clone().all(|d| d.choices.named(&d.answers, *style).is_some());
+        if let [style] = AnswerStyle::ALL.into_iter().filter(reads_all).collect::<Vec<_>>()[..]
+            && (matches!(style, Letter | Text) || counting.is_none_or(|usual| usual == style))
+        {
+            return Ok(Self::only(style));
+        }
         let read = |draft| Readings {
             draft,
             named: AnswerStyle::ALL.map(|s| draft.choices.named(&draft.answers, s)),

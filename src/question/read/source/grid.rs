@@ -55,11 +55,11 @@ pub fn table<'a>(
     Ok(Table { headers, headerless, rows: Box::new(rows) })
 }
 
-/// Empty rows, rules such as `---`, and `# comments`.
+/// Empty rows, rules such as `---`, `# comments` and Markdown fences.
 fn is_decoration(row: &Row) -> bool {
     let is_mark = |text: &str| {
         (text.len() >= 3 && text.chars().all(|c| "-=_:+ ".contains(c)))
-            || (row.width() == 1 && text.starts_with("# "))
+            || (row.width() == 1 && (text.starts_with("# ") || text.starts_with("```")))
     };
     let is_marked = |cell: &Result<serde_json::Value, _>| {
         cell.as_ref().ok().and_then(|value| value.as_str()).is_some_and(|text| is_mark(text.trim()))

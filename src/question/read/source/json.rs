@@ -10,44 +10,45 @@ use crate::question::read::table::{Place, Row, Table};
 
 pub type Record = (Place, Result<Value, String>);
 
-/// The JSON in `text`, if that is what it holds: bare, or in the fence that a chat model puts around it.
-pub fn body(text: &str) -> Option<&str> {
-    let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-    let body = fenced.map_or(text, |inside| inside.trim_start_matches(char::is_alphabetic));
-    let mut marks = body.chars().filter(|c| !c.is_whitespace());
+/// Whether the text is JSON, below any remarks.
+pub fn is_json(text: &str) -> bool {
+    let lines = text.lines().filter(|line| !is_remark(line));
+    let mut marks = lines.flat_map(str::chars).filter(|c| !c.is_whitespace());
     // A question without a header may start with "[Fe(CN)6]" or "{1, 2}".
     matches!(
-        (marks.next()?, marks.next()),
-        ('[', None | Some('{' | ']' | '"' | '[')) | ('{', None | Some('"' | '}' | '\''))
+        (marks.next(), marks.next()),
+        (Some('['), None | Some('{' | ']' | '"' | '[')) | (Some('{'), None | Some('"' | '}' | '\''))
     )
-    .then_some(body)
+}
+
+/// A comment, or the fence that a chat model puts around a file. No line of JSON starts like these.
+fn is_remark(line: &str) -> bool {
+    ["//", "#", "```"].iter().any(|mark| line.trim_start().starts_with(mark))
 }
 
 pub fn table(text: &str, maps: &[ColumnMap]) -> Result<Table<'static>, String> {
+    // Emptied, not removed, so that line numbers hold.
+    let kept: Vec<&str> = text.lines().map(|line| if is_remark(line) { "" } else { line }).collect();
+    let text = &kept.join("\n");
     let items = |values: Vec<Value>| (1..).map(Place::Item).zip(values.into_iter().map(Ok)).collect();
     let records: Vec<Record> = match serde_json::from_str(text) {
         Ok(Value::Array(values)) => items(values),
         Ok(Value::Object(map)) if is_by_column(&map) => items(transpose(map)),
-        Ok(Value::Object(map)) => items(unwrap(map, maps)?),
+        Ok(Value::Object(map)) => items(questions_in(map, maps)?),
         Ok(_) => Vec::new(),
-        Err(error) => match lines(text) {
-            Some(records) => records,
-            // Objects one after another, each over several lines, as jq prints them.
-            None => {
-                match serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Value>, _>>()
-                {
-                    Ok(values) if values.iter().all(Value::is_object) => items(values),
-                    other => {
-                        return Err(format!(
-                            "it is not valid JSON: {}; mend it there",
-                            other.err().unwrap_or(error)
-                        ));
-                    }
-                }
-            }
-        },
+        Err(error) => lines(text)
+            .or_else(|| in_sequence(text).map(items))
+            .ok_or_else(|| format!("it is not valid JSON: {error}; mend it there"))?,
     };
     from_records(records)
+}
+
+/// Objects one after another, each over several lines, as jq prints them.
+fn in_sequence(text: &str) -> Option<Vec<Value>> {
+    serde_json::Deserializer::from_str(text)
+        .into_iter()
+        .map(|value| value.ok().filter(Value::is_object))
+        .collect()
 }
 
 /// A record for each line, if the text is JSON Lines. A broken line is a bad row.
@@ -103,7 +104,7 @@ fn transpose(columns: Map<String, Value>) -> Vec<Value> {
 }
 
 /// The questions in an object: itself, its one list of objects, or its values under their ids.
-fn unwrap(map: Map<String, Value>, maps: &[ColumnMap]) -> Result<Vec<Value>, String> {
+fn questions_in(map: Map<String, Value>, maps: &[ColumnMap]) -> Result<Vec<Value>, String> {
     let is_question = |name: &str| {
         let mapped = |map: &ColumnMap| map.field == Field::Question && key(&map.header) == key(name);
         Field::Question.answers_to(&key(name)) || maps.iter().any(mapped)
@@ -115,7 +116,7 @@ fn unwrap(map: Map<String, Value>, maps: &[ColumnMap]) -> Result<Vec<Value>, Str
         map.iter().filter(|(_, value)| holds(value)).map(|(name, _)| name).collect()
     };
     // Options are a list of objects too, and have a "text".
-    let is_one = map.iter().any(|(name, value)| !value.is_array() && key(name).starts_with("question"));
+    let is_one = map.iter().any(|(name, value)| !value.is_array() && is_question(name));
     let lists = Some(lists(&has_question))
         .filter(|found| !found.is_empty())
         .unwrap_or_else(|| lists(&Value::is_object));

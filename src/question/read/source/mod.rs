@@ -43,9 +43,10 @@ pub fn with_table<T>(
     if text.trim().is_empty() {
         return Err("the file is empty".into());
     }
-    let table = match json::body(&text) {
-        Some(body) => json::table(body, &options.columns)?,
-        None => grid::table(delimited::rows(&text, &options.columns), &options.columns, notes)?,
+    let table = if json::is_json(&text) {
+        json::table(&text, &options.columns)?
+    } else {
+        grid::table(delimited::rows(&text, &options.columns), &options.columns, notes)?
     };
     then(table, notes)
 }

@@ -73,6 +73,14 @@ fn ids_subjects_and_explanations_come_from_the_file() {
 }
 
 #[test]
+fn a_subject_has_one_spelling() {
+    assert_eq!(
+        set("question,answer,subject\nOne?,1,Physics\nTwo?,2,physics ").questions[1].subject,
+        "Physics"
+    );
+}
+
+#[test]
 fn a_made_up_id_survives_new_rows_and_a_mended_answer() {
     let before = set("question,A,B,answer\nMetal?,neon,tin,A");
     let after = set("question,A,B,answer\nMetal?,iron,argon,A\nMetal?,neon,tin,B");
@@ -150,9 +158,10 @@ fn json_may_be_wrapped_in_several_ways() {
     let one = r#"{"question": "Metal?", "options": ["neon", "tin"], "answer": "B"}"#;
     for text in [
         one.to_owned(),
+        format!("// week 1\n{one}"),
         format!("```json\n[{one}]\n```"),
         format!(r#"{{"q7": {one}}}"#),
-        format!(r#"{{"authors": [{{"name": "N"}}], "data": [{one}]}}"#),
+        format!(r#"{{"authors": [{{"name": "N"}}], "question_count": 1, "data": [{one}]}}"#),
         format!(r#"{{"rows": [{{"row_idx": 0, "row": {one}}}]}}"#),
         r#"{"question": {"0": "Metal?"}, "options": {"0": ["neon", "tin"]}, "answer": {"0": "B"}}"#.into(),
         r#"{"question": ["Metal?"], "options": [["neon", "tin"]], "answer": ["B"]}"#.into(),

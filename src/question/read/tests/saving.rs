@@ -57,6 +57,7 @@ fn headers_and_what_stands_around_them() {
     assert_same(with("Frage,Antwort A,Antwort B,Lösung"));
     assert_same(with("Questions\nWeek 1, by the tutor\n\nquestion,A,B,answer\n---,---,---,---\n# easy ones"));
     assert_eq!(set(format!("{PLAIN}\u{feff}{PLAIN}")).questions.len(), 4);
+    assert_same(format!("```csv\n{PLAIN}```"));
     let numbered = set("Question #,Answer,B,A,Question\n7,B,tin,neon,Metal?");
     assert_eq!([&numbered.questions[0].id, &numbered.questions[0].options[1]], ["7", "tin"]);
 }
