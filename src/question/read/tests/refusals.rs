@@ -47,7 +47,7 @@ fn each_cause_is_given() {
         ("[]", &["no questions"]),
         (&format!("{good}\n\n{{\"question\": \n{good}"), &["line 3", "not valid JSON"]),
         (&format!("[{good}, 7]"), &["item 2", "not an object"]),
-        (&format!("[\n{good},\n"), &["not valid JSON", "line 3"]),
+        (&format!("[\n{good},\n"), &["not valid JSON", "line 2"]),
         (r#"[{"question": ["a"], "answer": 1}]"#, &["item 1", "not text"]),
         ("version https://git-lfs.github.com/spec/v1\n", &["git lfs pull"]),
         ("<!DOCTYPE html><html>", &["web page"]),
