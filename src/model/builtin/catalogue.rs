@@ -1,5 +1,6 @@
 //! The models on offer, and which of them suits this machine.
 
+use super::machine;
 use crate::model::hub::{Hub, Repo};
 
 /// Short enough for a first trial and its judge to take about two minutes on two cores.
@@ -42,32 +43,12 @@ const FILES: [&str; 4] = ["config.json", "tokenizer_config.json", "tokenizer.jso
 /// What plain `builtin` means here. It rests on the machine's make, never on its load, since
 /// results are stored under the model's name.
 pub fn default_model() -> &'static str {
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    suited_to(threads, has_vector_kernels(), memory_bytes()).model
+    suited_to(machine::threads(), machine::has_vector_kernels(), machine::memory_bytes()).model
 }
 
 /// The 1.7B model writes one to two tokens a second per core, and eight threads are at least four cores.
 fn suited_to(threads: usize, vector_kernels: bool, memory: Option<u64>) -> Offered {
     if threads >= 8 && vector_kernels && memory.is_none_or(|bytes| bytes >= 7 << 30) { LARGE } else { MEDIUM }
-}
-
-#[cfg(target_arch = "x86_64")]
-fn has_vector_kernels() -> bool {
-    std::is_x86_feature_detected!("avx2")
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn has_vector_kernels() -> bool {
-    cfg!(target_arch = "aarch64")
-}
-
-/// The machine's memory or its container's share, where Linux tells them.
-fn memory_bytes() -> Option<u64> {
-    let number = |path: &str, word: usize| {
-        std::fs::read_to_string(path).ok()?.split_whitespace().nth(word)?.parse::<u64>().ok()
-    };
-    let machine = number("/proc/meminfo", 1)?.saturating_mul(1024);
-    Some(number("/sys/fs/cgroup/memory.max", 0).map_or(machine, |share| share.min(machine)))
 }
 
 /// The bytes still to fetch for a model on offer. `None` when it is all here, and for any other

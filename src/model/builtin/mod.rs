@@ -3,10 +3,12 @@
 mod catalogue;
 #[cfg(feature = "builtin")]
 mod engine;
+mod machine;
 
 pub use catalogue::{DEFAULT_MAX_TOKENS, MODELS, Offered, default_model, download_needed};
 #[cfg(feature = "builtin")]
 pub use engine::Engine;
+pub use machine::restart_within_core_limit;
 
 /// Whether this build has the engine.
 pub const AVAILABLE: bool = cfg!(feature = "builtin");

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use reqwest::header::{self, HeaderValue};
-use reqwest::{Client, Response, StatusCode, Url};
+use reqwest::{Client, Method, Response, StatusCode, Url};
 
 use super::{Hub, HubError, Repo, cache};
 use crate::model::http;
@@ -62,12 +62,26 @@ impl<'a> Remote<'a> {
 
     /// Asks for the file from byte `from` on.
     pub async fn open(&self, from: u64) -> Result<Opened, HubError> {
+        let mut opened = self.send(Method::GET, from).await?;
+        let known = &mut opened.identity;
+        // Some mirrors say what a file is only to HEAD, which is how the Python client asks.
+        if (known.etag.is_none() || known.commit.is_none())
+            && let Ok(Opened { identity: told, .. }) = self.send(Method::HEAD, 0).await
+        {
+            known.etag = told.etag.or(known.etag.take());
+            known.commit = told.commit.or(known.commit.take());
+        }
+        Ok(opened)
+    }
+
+    async fn send(&self, method: Method, from: u64) -> Result<Opened, HubError> {
         let mut url = self.url.clone();
         let mut identity = Identity::default();
         let mut at_hub = true;
         for _ in 0..=MAX_REDIRECTS {
             at_hub &= url.origin() == self.url.origin();
-            let mut request = self.client.get(url.clone()).header(header::ACCEPT_ENCODING, "identity");
+            let mut request =
+                self.client.request(method.clone(), url.clone()).header(header::ACCEPT_ENCODING, "identity");
             if let Some(authorization) = self.authorization.as_ref().filter(|_| at_hub) {
                 request = request.header(header::AUTHORIZATION, authorization);
             }

@@ -134,6 +134,23 @@ async fn a_server_without_ranges_starts_the_file_again() {
 }
 
 #[tokio::test]
+async fn a_mirror_that_names_the_file_only_to_head_is_resumed_from() {
+    let server =
+        Server::start(|request, responder| match (request.method.as_str(), request.header("range")) {
+            ("HEAD", _) => _ = promise(request, responder),
+            (_, None) => responder.head(200, &[("Content-Length", "33")]),
+            (_, Some(_)) => {
+                responder.head(206, &[("Content-Range", "bytes 9-32/33"), ("Content-Length", "24")]);
+                responder.write(&BODY[9..]);
+            }
+        });
+    let (hub, _home) = hub_at(&server);
+    leave_partial(&hub, &BODY[..9]);
+    assert_eq!(read(&hub).await.unwrap(), BODY);
+    assert_eq!(RepoCache::new(hub.cache_dir(), SET).commit().as_deref(), Some(COMMIT));
+}
+
+#[tokio::test]
 async fn a_file_that_fails_its_checksum_is_discarded() {
     let server = Server::start(serve);
     let (hub, _home) = hub_at(&server);

@@ -67,6 +67,16 @@ impl Config {
         );
         Ok(config)
     }
+
+    /// About how much memory the quantised weights take.
+    pub fn weight_bytes(&self) -> f64 {
+        let attention = 2 * (self.heads + self.kv_heads) * self.head_size;
+        let rows_per_layer = (attention + 3 * self.intermediate) as f64;
+        let embeddings = if self.tied { self.vocabulary } else { 2 * self.vocabulary };
+        let weights = (self.layers as f64 * rows_per_layer + embeddings as f64) * self.hidden as f64;
+        // A byte for each weight, and two for each block's scale.
+        weights * (BLOCK + 2) as f64 / BLOCK as f64
+    }
 }
 
 fn unsupported(json: &Value) -> Option<String> {

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::chat::ChatTemplate;
 use super::config::Config;
+use crate::model::builtin::machine;
 use crate::model::hub::{self, Hub, HubError, Repo};
 use crate::model::{Progress, Status};
 
@@ -30,6 +31,7 @@ impl Files {
     ) -> Result<Self> {
         let mut source = Source { hub, model, folder: folder(model)?, progress };
         let config = Config::read(read_json(&source.require("config.json").await?)?)?;
+        check_memory(config.weight_bytes(), machine::memory_bytes())?;
         let settings = read_json(&source.require("tokenizer_config.json").await?)?;
         let template = match ChatTemplate::source_in(&settings) {
             Some(template) => template.to_owned(),
@@ -41,6 +43,17 @@ impl Files {
         let tokenizer = source.require("tokenizer.json").await?;
         Ok(Self { config, template, tokenizer, weights: source.weights().await? })
     }
+}
+
+/// Where the machine does not tell its memory, a generous guess still stops a 70B model's download.
+fn check_memory(needed: f64, memory: Option<u64>) -> Result<()> {
+    ensure!(
+        needed < memory.unwrap_or(32 << 30) as f64,
+        "its weights would take {:.1} GB of memory, too much for the built-in engine here; choose a \
+         smaller model, or serve this one with Ollama, llama.cpp or vLLM",
+        needed / 1e9
+    );
+    Ok(())
 }
 
 /// The folder that `model` names, or `None` for a hub id.

@@ -239,7 +239,8 @@ async fn a_model_that_cannot_run_is_a_fatal_error_with_its_cause() {
         std::fs::write(tiny.file("model.safetensors"), &bytes[..bytes.len() - 1]).unwrap();
     };
     type Spoil = fn(&Tiny);
-    let cases: [(Spoil, &str); 10] = [
+    let cases: [(Spoil, &str); 11] = [
+        (|tiny| tiny.configure(json!({"hidden_size": 1 << 20, "num_hidden_layers": 80})), "GB of memory"),
         (|tiny| tiny.configure(json!({"model_type": "gpt2"})), "has the \"gpt2\" architecture; serve it"),
         (|tiny| tiny.configure(json!({"rope_scaling": {"rope_type": "yarn"}})), "scaled rotary positions"),
         (|tiny| tiny.configure(json!({"num_attention_heads": 0})), "no usable num_attention_heads"),
