@@ -13,6 +13,8 @@ mod parse;
 mod plain;
 mod prose;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 pub use document::Document;
 pub use glyph::{Glyph, Ink, Look};

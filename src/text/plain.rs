@@ -52,11 +52,7 @@ pub fn clip(text: &str, columns: usize) -> Cow<'_, str> {
 }
 
 pub(super) fn grapheme_width(grapheme: &str) -> usize {
-    if grapheme.len() == 1 {
-        return 1;
-    }
-    // Terminals give the half-width sound marks a cell of their own, which Unicode does not.
-    grapheme.width() + grapheme.matches(['\u{ff9e}', '\u{ff9f}']).count()
+    if grapheme.len() == 1 { 1 } else { grapheme.width() }
 }
 
 /// What to show in place of a character that a terminal would obey.

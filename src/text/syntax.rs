@@ -69,11 +69,13 @@ pub fn syntax_ready() -> bool {
 /// The coloured parts of a prompt template, in order: its Markdown, and each `{{ name }}` as a keyword.
 /// Empty until the syntaxes are ready.
 pub fn template_inks(template: &str) -> Vec<(Range<usize>, Ink)> {
-    let Some(mut highlighter) = Highlighter::new("md") else { return Vec::new() };
+    let (Some(syntaxes), Some(mut highlighter)) = (SYNTAXES.get(), Highlighter::new("md")) else {
+        return Vec::new();
+    };
     let mut inks = vec![Ink::Text; template.len()];
     let mut start = 0;
     for line in template.split_inclusive('\n') {
-        for (range, ink) in highlighter.inks(line) {
+        for (range, ink) in highlighter.scan(syntaxes, line).unwrap_or_default() {
             inks[start + range.start..start + range.end].fill(ink.unwrap_or_default());
         }
         start += line.len();
@@ -97,7 +99,7 @@ pub fn template_inks(template: &str) -> Vec<(Range<usize>, Ink)> {
 impl Syntaxes {
     fn highlighter(&self, language: &str) -> Option<Highlighter> {
         let state = ParseState::new(self.set.find_syntax_by_token(language)?);
-        Some(Highlighter { state, scopes: ScopeStack::new() })
+        Some(Highlighter { state, scopes: ScopeStack::new(), in_string: false })
     }
 
     fn ink(&self, scopes: &[Scope]) -> Option<Ink> {
@@ -116,6 +118,8 @@ impl Syntaxes {
 pub(super) struct Highlighter {
     state: ParseState,
     scopes: ScopeStack,
+    /// The last part ended inside double quotes.
+    in_string: bool,
 }
 
 impl Highlighter {
@@ -124,10 +128,21 @@ impl Highlighter {
         SYNTAXES.get()?.highlighter(language)
     }
 
-    /// Ranges that cover `line`, the next part of the text, each with its ink if it has one.
-    pub fn inks(&mut self, line: &str) -> Vec<(Range<usize>, Option<Ink>)> {
-        let inks = SYNTAXES.get().and_then(|syntaxes| self.scan(syntaxes, line));
-        inks.unwrap_or_else(|| vec![(0..line.len(), None)])
+    /// Ranges that cover `part`, the next line or part of one, each with its ink if it has one.
+    pub fn inks(&mut self, part: &str) -> Vec<(Range<usize>, Option<Ink>)> {
+        // syntect ends a string where its input ends, so it sees a string only in the part that closes it.
+        let reopened = usize::from(self.in_string);
+        let text = "\"".repeat(reopened) + part;
+        let open = unclosed_quote(&text).filter(|_| !text.ends_with('\n'));
+        self.in_string = open.is_some();
+        let closed = &text[..open.unwrap_or(text.len())];
+        let inks = SYNTAXES.get().and_then(|syntaxes| self.scan(syntaxes, closed));
+        let string = open.map(|open| (open..text.len(), Some(Ink::Literal)));
+        let inks = inks.unwrap_or_else(|| vec![(0..closed.len(), None)]).into_iter().chain(string);
+        inks.map(|(range, ink)| {
+            (range.start.saturating_sub(reopened)..range.end.saturating_sub(reopened), ink)
+        })
+        .collect()
     }
 
     fn scan(&mut self, syntaxes: &Syntaxes, line: &str) -> Option<Vec<(Range<usize>, Option<Ink>)>> {
@@ -141,4 +156,15 @@ impl Highlighter {
         }
         Some(inks)
     }
+}
+
+fn unclosed_quote(text: &str) -> Option<usize> {
+    let (mut open, mut escaped) = (None, false);
+    for (at, c) in text.char_indices() {
+        if c == '"' && !escaped {
+            open = open.xor(Some(at));
+        }
+        escaped = c == '\\' && !escaped;
+    }
+    open
 }

@@ -62,6 +62,8 @@ pub(super) struct Atom {
     pub spaced: bool,
     /// A word or a unit, beside which the source's spaces are kept.
     pub word: bool,
+    /// Upright letters, which after a number are a unit or an element.
+    pub upright: bool,
     /// It has an exponent or a factorial.
     pub raised: bool,
     /// Its end would swallow a factor put right after it, as in `k_B` and `√2`.
@@ -79,6 +81,7 @@ impl Atom {
             class,
             spaced: false,
             word: false,
+            upright: false,
             raised: false,
             loose: false,
             leaning: false,

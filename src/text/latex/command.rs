@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::atom::{self, Atom, Class, bracketed, fraction, is_unit, trimmed};
+use super::atom::{Atom, Class, bracketed, fraction, is_unit, trimmed};
 use super::join::flat;
 use super::parser::{Dialect, Parser, attach, bar_class};
 use super::{script, symbols};
@@ -113,7 +113,7 @@ impl Parser<'_> {
             self.skip_length();
             atoms.push(self.atom(";", Class::Break, start));
         } else if name == "(" && self.dialect == Dialect::Prose {
-            atoms.push(self.enclosed("\\(", "\\)").embedded());
+            atoms.extend(self.enclosed("\\(", "\\)").embedded());
         } else if let Some((text, class)) = symbols::lookup(name) {
             let class = if class == Class::BarOpen { bar_class(atoms) } else { class };
             atoms.push(self.atom(text, class, start));
@@ -278,8 +278,12 @@ impl Parser<'_> {
             let strip = Strip::joined([&body, &bracketed(&power)], "^");
             return Some(Atom { loose: true, leaning: true, ..Atom::new(strip, Class::Root) });
         };
-        let (loose, leaning) = (plain && !atom::is_enclosed(inside), !small.is_empty());
-        Some(Atom { loose, leaning, ..Atom::new(Strip::joined([&small, &sign, &body], ""), Class::Root) })
+        let leaning = !small.is_empty();
+        Some(Atom {
+            loose: true,
+            leaning,
+            ..Atom::new(Strip::joined([&small, &sign, &body], ""), Class::Root)
+        })
     }
 
     /// `─heat, H⁺→`.

@@ -50,6 +50,12 @@ impl Grid {
         flat
     }
 
+    /// The text of a grid that only stacks lines, as in the heading of a table's column.
+    pub(super) fn stacked_text(&self) -> Option<Strip> {
+        let stacks = self.open.is_empty() && self.rows.iter().all(|row| row.len() == 1);
+        stacks.then(|| Strip::joined(self.rows.iter().flatten(), " "))
+    }
+
     pub(super) fn into_atom(self) -> Atom {
         let rows: Vec<_> = self.rows.iter().map(|row| self.flat_row(row)).collect();
         // On one line, cases need their end marked.

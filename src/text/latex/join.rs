@@ -62,11 +62,14 @@ pub(super) fn line(atoms: &[Atom], tight: bool) -> Line {
 /// `class` is that of `right` as it is shown.
 fn stand_apart(left: &Atom, right: &Atom, class: Class) -> bool {
     match (left.class, class) {
-        (Class::Stop, _) => right.spaced,
+        (Class::Stop, _) => right.spaced || (left.text() == ":" && class == Class::Open),
         (Class::Function, Class::Open) => left.loose,
         (Class::Function | Class::Large, _) => class.begins_factor() || class == Class::Operator,
         _ if !left.class.ends_factor() || !class.begins_factor() => false,
         (_, Class::Function | Class::Large | Class::Fraction) => true,
+        (Class::Number | Class::Fraction, _) if right.upright => {
+            left.loose || (right.spaced && !left.text().ends_with('°'))
+        }
         (Class::Fraction, _) => right.spaced && right.word,
         (_, Class::Open) if !right.spaced || !left.word => {
             left.loose && (left.raised || left.class == Class::Root)
@@ -82,7 +85,8 @@ fn needs_brackets(left: Option<&Atom>, space: usize, fraction: &Atom, right: Opt
     let binds_left = left.is_some_and(|left| {
         // `2 1/3` is a mixed number, and `(1/3)` after the 2 would make it a product.
         let mixed = left.class == Class::Number && whole(left.text()) && whole(fraction.text());
-        let after_word = left.word && space > 0;
+        let after_word =
+            left.word && space > 0 && fraction.text().starts_with(|c: char| c.is_alphanumeric() || c == '(');
         divides(left) || left.class == Class::Function || (left.class.ends_factor() && !mixed && !after_word)
     });
     binds_left || right.is_some_and(|right| divides(right) || right.class.begins_factor())

@@ -46,6 +46,14 @@ pub(super) fn render(source: &str, start: usize, look: Look, neighbours: Neighbo
     if has(Class::Break) && has(Class::Tab) {
         atoms = vec![Grid::new(Shape::Aligned, atoms).into_atom()];
     }
+    // An `&` before a relation is left over from an alignment.
+    atoms.dedup_by(|next, last| {
+        let stray = last.class == Class::Tab && next.class == Class::Relation;
+        if stray {
+            std::mem::swap(next, last);
+        }
+        stray
+    });
     let neighbour = || Atom::new(Strip::default(), Class::Symbol);
     if neighbours.before && atoms.first().is_some_and(|atom| atom.class == Class::Fraction) {
         atoms.insert(0, neighbour());

@@ -82,7 +82,7 @@ impl<'a> Parser<'a> {
                 self.take_while(|c| c == '$');
                 let inner = self.enclosed("$", "$");
                 self.take_while(|c| c == '$');
-                atoms.push(inner.embedded());
+                atoms.extend(inner.embedded());
             }
             '0'..='9' => {
                 self.take_while(|c| c.is_ascii_digit());
@@ -111,7 +111,7 @@ impl<'a> Parser<'a> {
             Dialect::Prose if lower > 2 => Class::Symbol,
             _ => Class::Product,
         };
-        Atom { class, word, ..self.as_written(start..self.at) }
+        Atom { class, word, upright: self.dialect != Dialect::Maths, ..self.as_written(start..self.at) }
     }
 
     fn sign(&mut self, c: char, atoms: &mut Vec<Atom>) {
@@ -239,11 +239,19 @@ impl<'a> Parser<'a> {
     }
 
     /// The rest as a formula within prose.
-    pub fn embedded(self) -> Atom {
-        let atoms =
+    pub fn embedded(self) -> Vec<Atom> {
+        let mut atoms =
             Self { dialect: Dialect::Maths, look: Look { ink: Ink::Math, ..self.look }, ..self }.list();
-        let single = matches!(atoms.as_slice(), [only] if only.class != Class::Fraction);
-        Atom::new(flat(&atoms, self.tight), if single { Class::Symbol } else { Class::Product })
+        for atom in &mut atoms {
+            // The table around the formula is not to be split by these.
+            if matches!(atom.class, Class::Break | Class::Tab) {
+                atom.class = Class::Comma;
+            }
+            if let Some(stacked) = atom.grid.take().and_then(|grid| grid.0.stacked_text()) {
+                atom.strip = stacked;
+            }
+        }
+        atoms
     }
 
     /// The name of the command whose backslash was just read.

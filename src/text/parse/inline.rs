@@ -93,7 +93,7 @@ fn formula(reader: &Reader<'_>, at: usize, maths: Maths, look: Look, pieces: &mu
     let touches = |c: Option<char>| !display && c.is_some_and(|c| c.is_ascii_alphanumeric() || c == '/');
     let before = bare || touches(reader.before(at));
     let neighbours = Neighbours { before, after: touches(reader.peek(end)) };
-    let inked = if body.start == at && !display { look } else { Look { ink: Ink::Math, ..look } };
+    let inked = if bare { look } else { Look { ink: Ink::Math, ..look } };
     let mut formula = latex::render(reader.slice(0..body.end), body.start, inked, neighbours);
     // A stop stays with the formula, which may get rows of its own.
     let stops = end..reader.skip(end, 1, |c| ".,;?".contains(c));
@@ -115,7 +115,9 @@ fn escape(reader: &Reader<'_>, at: usize, look: Look, pieces: &mut Vec<Piece>) -
     } else if ESCAPED.contains(escaped) {
         pieces.push(Piece::Text(Strip::standing_for(reader.slice(at + 1..at + 2), look, at..at + 2)));
     } else {
-        return None;
+        // So does Markdown's, which follows a word: alone, it may be part of a drawing.
+        let after_word = reader.before(at).is_some_and(|c| !c.is_whitespace()) && !maths::in_path(reader, at);
+        return (escaped == '\n' && after_word).then_some(at + 1);
     }
     Some(at + 2)
 }

@@ -15,7 +15,9 @@ impl Parser {
         if self.open_fence(at, reader) || self.begin_table(reader, pieces) {
             return;
         }
-        let mut margin = Strip::decoration(reader.slice(self.at..at));
+        // One space is no indent: many replies begin with one.
+        let mut margin =
+            Strip::decoration(Some(reader.slice(self.at..at)).filter(|&indent| indent != " ").unwrap_or(""));
         while markdown && margin.len() < DEEPEST_QUOTE && is_quote(reader, at) {
             let inner = at + 1 + usize::from(reader.has(at + 1, " "));
             at = reader.skip(inner, DEEPEST_INDENT, is_blank);

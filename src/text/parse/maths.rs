@@ -73,12 +73,19 @@ fn dollars(reader: &Reader<'_>, start: usize) -> Option<Maths> {
     let from = start + 1;
     let (mut at, mut depth) = (from, 0_usize);
     loop {
-        let c = reader.peek(at).filter(|_| at - from < INLINE_REACH && depth < DEEPEST)?;
+        if at - from > INLINE_REACH || depth > DEEPEST {
+            return None;
+        }
+        let body = reader.slice(from..at);
+        let Some(c) = reader.peek(at).filter(|&c| c != '\n' || is_unfinished(body)) else {
+            // With no closing dollar, only a command at the start shows that this is a formula.
+            return body.starts_with('\\').then_some(Maths { body: from..at, end: at, display: false });
+        };
         match c {
             '$' if depth == 0 => break,
             '{' => depth += 1,
             '}' => depth = depth.saturating_sub(1),
-            '\n' if !is_unfinished(reader.slice(from..at)) => return None,
+
             _ => {}
         }
         at = after(reader, at, c);
@@ -89,7 +96,9 @@ fn dollars(reader: &Reader<'_>, start: usize) -> Option<Maths> {
 
 /// Whether a formula in single dollars plainly goes on in the next line.
 fn is_unfinished(body: &str) -> bool {
-    body.contains("\\begin") || (body.contains('\\') && !body.contains('\n'))
+    let line = body.rsplit('\n').next().unwrap_or_default().trim_end();
+    let dangles = ["=", "+", "-", "\\cdot", "\\times"].iter().any(|operator| line.ends_with(operator));
+    dangles || body.matches("\\begin").count() > body.matches("\\end").count()
 }
 
 /// Tells `$x$` from the middle of `$5 and $10`, `5$ or 6$` and `$HOME/$USER`.
@@ -113,7 +122,8 @@ fn is_maths(before: Option<char>, body: &str, after: Option<char>) -> bool {
     let runs_on =
         after.is_some_and(|c| c.is_ascii_alphanumeric()) && body.ends_with(['/', '-', '(', ':', ',']);
     let trails_amount = digit(before) && digit(body.chars().next_back());
-    signs || !(runs_on || trails_amount || (amount && words > 1))
+    let in_prose = words > 1 || [" and ", " or ", " to "].iter().any(|word| body.contains(word));
+    signs || !(runs_on || trails_amount || (amount && in_prose))
 }
 
 /// A known command with its arguments, or a script in braces, in running text.
@@ -141,7 +151,7 @@ fn bare(reader: &Reader<'_>, start: usize) -> Option<Maths> {
 }
 
 /// `C:\data\beta` holds no Greek.
-fn in_path(reader: &Reader<'_>, at: usize) -> bool {
+pub(super) fn in_path(reader: &Reader<'_>, at: usize) -> bool {
     let word = reader.slice(0..at + 1).bytes().rev().take(80).take_while(|byte| !byte.is_ascii_whitespace());
     word.clone().zip(word.skip(1)).any(|pair| pair == (b'\\', b':'))
 }
