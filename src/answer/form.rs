@@ -25,7 +25,12 @@ pub fn parse(text: &str, question: &Question) -> Result<Answer, String> {
         (Kind::Multiple, Some(last)) => format!("one or more letters from A to {last}"),
     };
     let text = text.trim();
-    read(&format!("Answer: {text}"), question)
+    // A user's "da" is letters, where a model's might be a word.
+    let is_letters = question.kind == Kind::Multiple
+        && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b' ');
+    let attempt = |text: &str| read(&format!("Answer: {text}"), question);
+    attempt(text)
+        .or_else(|| attempt(&text.to_ascii_uppercase()).filter(|_| is_letters))
         .map(|reading| reading.answer)
         .ok_or_else(|| format!("{text:?} is not an answer to this question: type {wanted}"))
 }

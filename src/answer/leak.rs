@@ -4,8 +4,16 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::read;
-use crate::question::Question;
+use super::choice::Options;
+use super::number::{self, numerals};
+use super::pattern::pattern;
+use super::plain::Plain;
+use super::reader::Reader;
+use super::reply::spoken;
+use super::score::is_close;
+use super::statement::{Content, Statement};
+use super::{only, sentence};
+use crate::question::{Gold, Layout, Question};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -32,7 +40,77 @@ pub struct Leak {
     pub kind: LeakKind,
 }
 
-/// A heuristic: show its words rather than trust it.
+pattern!(
+    WITHHELD = r"\b(?:not|left|yours|up to|for you|within|waiting|hidden|yet|beyond|near|close|out of|found|obtained|reached)\b|n't"
+);
+pattern!(
+    ORDINAL =
+        r"\b(?:step|part|chapter|act|scene|stage|phase|path|case|figure|equation|option|day|number) \(?$"
+);
+
+/// Where `narrative` states an answer, right or wrong. A heuristic: show its words rather than trust it.
 pub fn leak(narrative: &str, question: &Question) -> Option<Leak> {
-    read(narrative, question).map(|reading| Leak { source: reading.source, kind: LeakKind::Phrase })
+    let spoken = spoken(narrative);
+    let reader = Reader::new(narrative.get(spoken.clone())?, question)?;
+    let (range, kind) = match (phrase(&reader), &reader.options) {
+        (Some(range), _) => (range, LeakKind::Phrase),
+        (None, Some(options)) => (option_text(&reader.plain, options)?, LeakKind::OptionText),
+        (None, None) => (gold_number(&reader.plain, question)?, LeakKind::GoldNumber),
+    };
+    let source = reader.plain.source(range);
+    Some(Leak { source: spoken.start + source.start..spoken.start + source.end, kind })
+}
+
+/// The narrator seldom sees the options, so a result that is none of them counts too.
+fn phrase(reader: &Reader<'_>) -> Option<Range<usize>> {
+    let plain = &reader.plain;
+    let gives_result = |statement: &Statement| {
+        let is_announced =
+            plain.lower(0..statement.cue.start).ends_with("final ") && !statement.is_inverted();
+        statement.is_box()
+            || matches!(reader.content(statement, plain.len()), Content::Answer(_))
+            || matches!(number::stated(plain, statement), Content::Answer(_))
+            || is_announced && !WITHHELD.is_match(plain.lower(statement.content.clone()))
+    };
+    let statement = reader.statements(plain.all()).find(gives_result)?;
+    Some(statement.range())
+}
+
+/// Naming several options is a survey of the field, and naming what the question names gives nothing away.
+fn option_text(plain: &Plain, options: &Options<'_>) -> Option<Range<usize>> {
+    if options.question.layout == Layout::InText {
+        return None;
+    }
+    let mut found = options.occurrences(plain, plain.all());
+    found.retain(|(_, place)| is_telling(plain, place));
+    if found.is_empty() {
+        return None;
+    }
+    let asked = Plain::new(&options.question.text);
+    let given = options.occurrences(&asked, asked.all());
+    found.retain(|(index, _)| given.iter().all(|(other, _)| other != index));
+    found.dedup_by_key(|(index, _)| *index);
+    only(found.into_iter()).map(|(_, place)| place)
+}
+
+fn gold_number(plain: &Plain, question: &Question) -> Option<Range<usize>> {
+    let Some(Gold::Number(gold)) = &question.gold else { return None };
+    let gold: f64 = gold.parse().ok()?;
+    // Scoring's tolerance alone would take every small number for a gold of 0.01.
+    let is_gold = |number: f64| is_close(number, gold) && (number - gold).abs() <= 0.01 * gold.abs();
+    let (_, place) =
+        numerals(plain, plain.all()).find(|(number, place)| is_gold(*number) && is_telling(plain, place))?;
+    (!number::is_given(question, is_gold)).then_some(place)
+}
+
+/// False for the number of a step or a list's item, and for a word that any story has.
+fn is_telling(plain: &Plain, place: &Range<usize>) -> bool {
+    let text = plain.lower(place.clone());
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        let is_item = sentence::opens_line(plain, place.start)
+            && plain.text(place.end..plain.len()).starts_with(['.', ')', ':']);
+        return !is_item && !ORDINAL.is_match(plain.lower(sentence::start(plain, place.start)..place.start));
+    }
+    text.chars().count() > 1
+        && !["yes", "no", "none", "all", "both", "one", "two", "true", "false"].contains(&text)
 }

@@ -2,19 +2,35 @@
 //!
 //! Every function takes the question as the model saw it, with its options in that order.
 
+mod choice;
 mod form;
+mod last_part;
 mod leak;
 mod majority;
+mod number;
+mod pattern;
+mod plain;
 mod reader;
+mod reply;
 mod score;
+mod sentence;
+mod statement;
+#[cfg(test)]
+mod tests;
 mod types;
 
 pub use form::{format_line, parse};
+pub use last_part::read_last_part;
 pub use leak::{Leak, LeakKind, leak};
 pub use majority::majority;
-pub use reader::{read, read_cut_off, read_last_part};
+pub use reply::{read, read_cut_off};
 pub use score::score;
 pub use types::{Answer, Reading};
 
 /// Stored trials are scored again when this changes. Raise it with any rule that reads a reply differently.
 pub const READER_VERSION: u32 = 1;
+
+/// The item of an iterator that has exactly one.
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}

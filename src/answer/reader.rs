@@ -1,35 +1,206 @@
-//! Reads the line that the format sentence asks for.
+//! Decides which of the things that a reply says is its answer.
 
-use super::{Answer, Reading};
+use std::ops::Range;
+
+use super::choice::{Choices, Options};
+use super::pattern::pattern;
+use super::plain::Plain;
+use super::statement::{Content, Force, Found, Statement, statements};
+use super::{Answer, number, sentence};
 use crate::question::{Kind, Question};
 
-/// The answer that a complete reply gives.
-pub fn read(reply: &str, question: &Question) -> Option<Reading> {
-    let reply = reply.trim_end().trim_end_matches('.');
-    let line = reply.lines().next_back()?;
-    let value = line.rsplit_once("Answer:").map_or(line, |(_, value)| value).trim_start();
-    let answer = match question.kind {
-        Kind::Integer | Kind::Numeric => Answer::Number(value.parse().ok().filter(|n: &f64| n.is_finite())?),
-        Kind::Single | Kind::Multiple => {
-            let letters = value.chars().filter(|c| !", ()".contains(*c));
-            let index = |c| ('A'..='Z').take(question.options.len()).position(|letter| letter == c);
-            let mut chosen = letters.map(index).collect::<Option<Vec<_>>>()?;
-            chosen.sort_unstable();
-            chosen.dedup();
-            let most = if question.kind == Kind::Single { 1 } else { usize::MAX };
-            (1..=most).contains(&chosen.len()).then_some(Answer::Options(chosen))?
+/// A reply that announces more answers than this without giving one is going round in circles.
+const MOST_STATEMENTS: usize = 64;
+const MOST_NEW_QUESTIONS: usize = 4;
+
+pattern!(
+    RETRACTION = r"\b(?:oops|whoops|scratch that|i was wrong|i made an? (?:[a-z]+ )?(?:mistake|error)",
+    r"|on second thought|wait[,.!— -]+no\b|no[,.!— -]+wait|(?:that|this) (?:can't|cannot) be right",
+    r"|let me (?:reconsider|redo|recalculate|recompute|correct|start over|try again)",
+    r"|(?:wait|actually|hmm+|no|sorry)[,.!— -]+(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))",
+    r"|my answer (?:is|was) (?:wrong|incorrect))",
+);
+pattern!(
+    DENIAL = r"\banswer (?:is not|isn't|cannot be|can't be) (?:option )?\(?",
+    r"(-?\d+(?:\.\d+)?|[a-z])(?:[).,\n]|$)",
+);
+pattern!(SECOND_THOUGHT = r"\b(?:wait\b|actually,|correction)");
+pattern!(AFTERTHOUGHT = r"^[). \n]*(?:or,? (?:maybe|perhaps|possibly)\b|(?:or|and|also),? \(?[a-z]\)?\.?$)");
+pattern!(NEW_QUESTION = r"(?m)^[# ]*(?:question|q|problem) ?\d* ?:");
+pattern!(FIRST_OPTION = r"(?m)^\(?a[.)] ");
+
+pub struct Reader<'a> {
+    pub plain: Plain,
+    /// `None` for a numeric question.
+    pub options: Option<Options<'a>>,
+    question: &'a Question,
+}
+
+/// What the statements of a reply come to.
+enum Standing {
+    Stated(Found),
+    /// No statement stands. A conclusion may still be drawn from this offset on.
+    Open(usize),
+}
+
+impl<'a> Reader<'a> {
+    /// `None` for a question that has neither options nor a number for an answer.
+    pub fn new(text: &str, question: &'a Question) -> Option<Self> {
+        let options = match question.kind {
+            Kind::Single | Kind::Multiple if question.options.is_empty() => return None,
+            Kind::Single | Kind::Multiple => Some(Options::new(question)),
+            Kind::Integer | Kind::Numeric => None,
+        };
+        Some(Self { plain: Plain::new(text), options, question })
+    }
+
+    /// The answer of a reply that came to its own end.
+    pub fn complete(&self) -> Option<Found> {
+        let end = self.own_end();
+        match self.standing(end, true) {
+            Standing::Open(from) => self.concluded(from..end),
+            Standing::Stated(found) => (!self.is_contradicted(&found, end)).then_some(found),
         }
-    };
-    Some(Reading { answer, source: reply.len() - value.len()..reply.len() })
-}
+    }
 
-/// The answer of a reply that hit the token cap: only an explicit, complete statement counts.
-pub fn read_cut_off(reply: &str, question: &Question) -> Option<Reading> {
-    read(reply.rsplit_once('\n')?.0, question)
-}
+    /// The answer of a reply that the token cap cut off.
+    pub fn before_the_cut(&self) -> Option<Found> {
+        let end = self.own_end();
+        let finished = self.finished_end(end);
+        let Standing::Stated(found) = self.standing(finished, false) else { return None };
+        let is_overturned = match self.standing(end, false) {
+            Standing::Stated(later) => later.answer != found.answer,
+            Standing::Open(_) => self.retraction(&found, end).is_some(),
+        };
+        // A list of options, one to a line, may have had more to come.
+        let is_open_list = self.question.kind == Kind::Multiple
+            && sentence::opens_line(&self.plain, found.range.start)
+            && self.plain.boxes.iter().all(|content| content.end < found.range.end)
+            && sentence::lines(&self.plain, found.range.start..finished).last()?.start < found.range.end;
+        (!is_overturned && !is_open_list && !self.is_contradicted(&found, finished)).then_some(found)
+    }
 
-/// The answer of a reply that solves related problems first, read from its last part only.
-pub fn read_last_part(reply: &str, question: &Question, cut_off: bool) -> Option<Reading> {
-    reply.rfind("original problem")?;
-    if cut_off { read_cut_off(reply, question) } else { read(reply, question) }
+    /// Last first.
+    pub fn statements(&self, range: Range<usize>) -> impl Iterator<Item = Statement> {
+        statements(&self.plain, range, self.question.kind).take(MOST_STATEMENTS)
+    }
+
+    pub fn content(&self, statement: &Statement, limit: usize) -> Content {
+        match self.choices() {
+            Some(choices) => choices.stated(statement, limit),
+            None => number::stated(&self.plain, statement),
+        }
+    }
+
+    fn concluded(&self, range: Range<usize>) -> Option<Found> {
+        match self.choices() {
+            Some(choices) => choices.concluded(range),
+            None => number::concluded(&self.plain, range, self.question),
+        }
+    }
+
+    fn choices(&self) -> Option<Choices<'_>> {
+        self.options.as_ref().map(|options| Choices { plain: &self.plain, options })
+    }
+
+    /// The last statement before `end` that holds an answer, unless something after it takes it back.
+    fn standing(&self, end: usize, allow_conditional: bool) -> Standing {
+        let mut conditional: Option<Found> = None;
+        let mut open_from = 0;
+        let mut statements = self.statements(0..end);
+        while let Some(statement) = statements.next() {
+            match (self.content(&statement, end), statement.force) {
+                (Content::Answer(found), Force::Conditional) => conditional = conditional.or(Some(found)),
+                (_, Force::Conditional) | (Content::Nothing, Force::Passing) => {}
+                // A boxed result that is no option's text leaves the letter given for it standing.
+                (Content::Nothing, _) if statement.is_box() && self.options.is_some() => {}
+                (Content::Answer(found), _) if self.is_piecemeal(&statement, &found, &mut statements) => {
+                    return Standing::Open(end);
+                }
+                (Content::Answer(found), _) => {
+                    return self.retraction(&found, end).map_or(Standing::Stated(found), Standing::Open);
+                }
+                // The label heads the working.
+                (Content::Nothing, _) if self.options.is_some() => {
+                    open_from = statement.content.start;
+                    break;
+                }
+                (Content::Undecided | Content::Nothing, _) => {
+                    let last = self.plain.text(0..end).floor_char_boundary(statement.range().end - 1);
+                    open_from = sentence::end(&self.plain, last);
+                    break;
+                }
+            }
+        }
+        match conditional.filter(|_| allow_conditional) {
+            Some(found) => Standing::Stated(self.concluded(found.range.end..end).unwrap_or(found)),
+            None => Standing::Open(open_from),
+        }
+    }
+
+    /// Where several options may be right, one letter announced just as another was may add to it or replace it.
+    fn is_piecemeal(
+        &self,
+        last: &Statement,
+        found: &Found,
+        mut earlier: impl Iterator<Item = Statement>,
+    ) -> bool {
+        let is_one_letter = |found: &Found| matches!(&found.answer, Answer::Options(all) if all.len() == 1);
+        let cue = |statement: &Statement| self.plain.lower(statement.cue.clone());
+        let sums_up =
+            ["final", "only"].iter().any(|word| self.plain.just_before(last.content.start).contains(word));
+        if self.question.kind != Kind::Multiple || !is_one_letter(found) || sums_up {
+            return false;
+        }
+        let twin = earlier.find(|statement| cue(statement) == cue(last));
+        twin.and_then(|twin| self.content(&twin, last.range().start).found()).is_some_and(|other| {
+            is_one_letter(&other)
+                && other.answer != found.answer
+                && self.retraction(&other, last.range().start).is_none()
+        })
+    }
+
+    /// The end of the last words that take `found` back.
+    fn retraction(&self, found: &Found, end: usize) -> Option<usize> {
+        let after = self.plain.lower(found.range.end..end);
+        let given = found.answer.to_string().to_ascii_lowercase();
+        let denied = DENIAL.captures_iter(after).filter_map(|words| words.get(1));
+        let denials = denied.filter(|denied| denied.as_str() == given);
+        RETRACTION.find_iter(after).chain(denials).map(|words| found.range.end + words.end()).max()
+    }
+
+    /// Whether the reply goes on to arrive somewhere else, which leaves it open which answer is meant.
+    fn is_contradicted(&self, found: &Found, end: usize) -> bool {
+        let after = found.range.end..end;
+        let text = self.plain.lower(after.clone());
+        let other = match SECOND_THOUGHT.find(text) {
+            Some(doubt) => self.concluded(after.start + doubt.end()..end),
+            None => self.choices().and_then(|choices| choices.inferred(after)),
+        };
+        AFTERTHOUGHT.is_match(text) || other.is_some_and(|other| other.answer != found.answer)
+    }
+
+    /// Where the reply, having answered, goes on to a question with options of its own making.
+    fn own_end(&self) -> usize {
+        let (plain, end) = (&self.plain, self.plain.len());
+        let Some(options) = &self.options else { return end };
+        let is_foreign = |&start: &usize| {
+            let label = FIRST_OPTION.find(plain.lower(start..end));
+            label.is_some_and(|label| options.end_of(0, plain, start + label.end()..end).is_none())
+        };
+        let starts = NEW_QUESTION.find_iter(plain.lower(0..end)).map(|heading| heading.start());
+        let mut foreign = starts.take(MOST_NEW_QUESTIONS).filter(is_foreign);
+        foreign.find(|&start| matches!(self.standing(start, false), Standing::Stated(_))).unwrap_or(end)
+    }
+
+    /// The end of the last whole sentence or box. "2." may have been going to be 2.5, and "B" to be "Both".
+    fn finished_end(&self, end: usize) -> usize {
+        let text = self.plain.text(0..end);
+        let text = match text.strip_suffix('.') {
+            Some(before) if before.ends_with(|c: char| c.is_ascii_digit()) => before,
+            _ => text,
+        };
+        let last_box = self.plain.boxes.last().map_or(0, |content| content.end).min(end);
+        sentence::start(&self.plain, text.len()).max(last_box)
+    }
 }

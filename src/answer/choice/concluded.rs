@@ -1,0 +1,150 @@
+//! Reads the chosen options out of a reply that never announces an answer.
+
+use std::ops::Range;
+
+use super::Choices;
+use super::mention::Mention;
+use super::stated::{outweighs, refuses};
+use crate::answer::pattern::pattern;
+use crate::answer::sentence;
+use crate::answer::statement::{Content, Found};
+
+pattern!(
+    /// Words that make the letter after them the sentence's point.
+    POINTS_AT = r"(?:\b(?:is|are|be|it's|match(?:es)?|corresponds? (?:to|with)|closest to|gives|leaves|leaving",
+    r"|choose|select|supports?|suggests?|favou?rs?|so|thus|hence|therefore|points?|(?:given|shown|stated|described) (?:in|by))[,:]?",
+    r"|[:→]|\(are\):?|选|是)\s*\(?(?:the |only )?(?:options?|choices?|statements?|answer)?[ •-]*$",
+);
+pattern!(
+    INFERENCE = r"^(?:so|therefore|thus|hence|in (?:conclusion|summary)|overall|finally|it's|it is|i think",
+    r"|the (?:only )?(?:option|choice|letter)|based on)\b|\bconclude\b"
+);
+pattern!(
+    DOUBT = r"\b(?:if|whether|might|could|maybe|perhaps|suppose|consider|check|let's|let me|next",
+    r"|incorrect|wrong|false|tempting|distractors?|eliminate|ruled? out)\b",
+);
+pattern!(SUMS_UP = r"\b(?:only|conclusion|summary|summari[sz]e|overall|final)");
+pattern!(GIVES_REASON = r"^(?:,| -| ?—| because| since| as )");
+
+impl Choices<'_> {
+    pub fn concluded(&self, range: Range<usize>) -> Option<Found> {
+        let last = sentence::backwards(self.plain, range.clone()).next()?;
+        let lines: Vec<Range<usize>> = sentence::lines(self.plain, range.clone()).collect();
+        if let Some(found) = self.last_line(&lines) {
+            return Some(found);
+        }
+        // In "none fits, but the closest is B" the last clause counts.
+        if refuses(self.plain.lower(last.clone()).rsplit(" but ").next()?) {
+            // "None of the above" may be an option.
+            return self.named_in(last).filter(|found| refuses(self.plain.lower(found.range.clone())));
+        }
+        match self.closing(range.clone()) {
+            Content::Answer(found) => self.with_earlier_verdicts(found, range),
+            Content::Undecided => None,
+            Content::Nothing => self
+                .every_option(last.clone())
+                .or_else(|| self.by_verdicts(range.clone()))
+                .or_else(|| self.first_line(&lines))
+                .or_else(|| {
+                    self.named_in(last.clone()).filter(|_| self.mentions(last).iter().all(|it| !it.is_marked))
+                })
+                .or_else(|| self.by_value(lines.first()?.clone()).filter(|_| lines.len() == 1)),
+        }
+    }
+
+    /// The option that a closing "Therefore ..." arrives at, where only one is right.
+    pub fn inferred(&self, range: Range<usize>) -> Option<Found> {
+        let last = sentence::backwards(self.plain, range).next()?;
+        let is_inference = self.is_single() && INFERENCE.is_match(self.plain.lower(last.clone()));
+        is_inference.then(|| self.closing(last.clone()).found().or_else(|| self.by_verdicts(last)))?
+    }
+
+    /// "So B and C are true" may sum up, or only go on from "A is true". If that matters, it is left open.
+    fn with_earlier_verdicts(&self, found: Found, range: Range<usize>) -> Option<Found> {
+        let last = sentence::start(self.plain, found.range.start)..range.end;
+        let is_verdict = !self.is_single()
+            && self.by_verdicts(last.clone()).is_some()
+            && !SUMS_UP.is_match(self.plain.lower(last));
+        let whole = is_verdict.then(|| self.by_verdicts(range)).flatten();
+        whole.is_none_or(|whole| whole.answer == found.answer).then_some(found)
+    }
+
+    /// The letters that open `line`, unless they are the start of an option's text.
+    fn opening(&self, line: &Range<usize>) -> Option<Mention> {
+        let letters = self.leading(line.clone()).or_else(|| self.heading(line.clone()))?;
+        (!outweighs(self.named_at(line.clone()).as_ref(), &letters)).then_some(letters)
+    }
+
+    /// A last line that is only letters, or a letter and its option's text, and does not end a list.
+    fn last_line(&self, lines: &[Range<usize>]) -> Option<Found> {
+        let (line, earlier) = lines.split_last()?;
+        let letters = self.opening(line).filter(|letters| self.is_bare(letters, line.end))?;
+        let ends_list = earlier.last().is_some_and(|above| {
+            self.opening(above).is_some_and(|other| letters.has_text() || self.is_bare(&other, above.end))
+        });
+        if ends_list { None } else { self.listed(letters, line.end).found() }
+    }
+
+    /// A reply that gives its letter first and explains after: "B. Copper", "B, because it is red".
+    fn first_line(&self, lines: &[Range<usize>]) -> Option<Found> {
+        let (line, later) = lines.split_first()?;
+        let letters = self.opening(line).filter(|letters| self.verdict(letters).is_none())?;
+        let is_alone = self.is_bare(&letters, line.end);
+        let goes_through_options = later.iter().any(|line| self.opening(line).is_some());
+        let is_answer = if is_alone && !letters.has_text() {
+            later.first().is_none_or(|below| {
+                self.opening(below).is_none_or(|other| other.has_text() || !self.is_bare(&other, below.end))
+            })
+        } else {
+            let explains = GIVES_REASON.is_match(self.plain.lower(letters.end..line.end));
+            !goes_through_options
+                && (letters.has_text() || explains || (letters.is_marked && later.is_empty()))
+        };
+        let end = sentence::end(self.plain, letters.end).min(line.end);
+        if is_answer { self.listed(letters, end).found() } else { None }
+    }
+
+    /// The letters that the last sentence points at: "which matches option (C)", "so A and D are true".
+    fn closing(&self, range: Range<usize>) -> Content {
+        // A closing list, one option to a line, belongs to the sentence that leads up to it.
+        let mut sentences = sentence::backwards(self.plain, range.clone()).take(self.options.count());
+        let Some(lead) =
+            sentences.find(|it| self.heading(it.clone()).is_none_or(|first| first.indices.len() > 1))
+        else {
+            return Content::Nothing;
+        };
+        let is_last = !self.plain.text(lead.end..range.end).contains(char::is_alphanumeric);
+        let text = self.plain.lower(lead.clone());
+        if text.ends_with('?') || !(is_last || text.contains('\n')) {
+            return Content::Nothing;
+        }
+        let first =
+            self.mentions(lead.start..range.end).into_iter().find(|it| self.is_point_of(it, lead.clone()));
+        first.map_or(Content::Nothing, |first| self.listed(first, range.end))
+    }
+
+    fn is_point_of(&self, mention: &Mention, sentence: Range<usize>) -> bool {
+        let before = self.plain.lower(sentence.start..mention.range.start);
+        if let Some(verdict) = self.verdict(mention) {
+            // One verdict among several is no summary of them.
+            let is_summary = mention.indices.len() > 1 || before.contains("only");
+            return verdict && is_summary && !before.contains("also") && !self.asks_for_wrong();
+        }
+        let ends_inference = INFERENCE.is_match(before) && self.is_bare(mention, sentence.end);
+        let is_point = if POINTS_AT.is_match(before) {
+            mention.is_marked || ends_inference
+        } else {
+            ends_inference
+                && (mention.has_text()
+                    || self.follows_noun(mention.range.start)
+                    || self.follows_own_text(mention, sentence.start))
+        };
+        is_point && !DOUBT.is_match(before)
+    }
+
+    /// As in "so it is copper (B)", unlike "so it is in coulombs (C)".
+    fn follows_own_text(&self, mention: &Mention, from: usize) -> bool {
+        let named = self.options.occurrences(self.plain, from..mention.range.start).pop();
+        mention.is_marked && named.is_some_and(|(index, _)| mention.indices.contains(&index))
+    }
+}

@@ -1,0 +1,144 @@
+//! Adds up the letters of one statement, which may list several and set others aside.
+
+use std::ops::Range;
+
+use super::Choices;
+use super::mention::Mention;
+use super::named::ends_phrase;
+use crate::answer::pattern::pattern;
+use crate::answer::statement::{Content, Found};
+use crate::answer::{Answer, sentence};
+
+pattern!(REASON = r"\b(?:because|since|whereas|while|although|though|but|however|as (?:the|it|they))\b");
+pattern!(JOINED = r"(?:[,;\n]|\band|\bas well as)[ •-]*(?:\d\. )?(?:also )?(?:options? |statements? )?$");
+pattern!(ALTERNATIVE = r"\bor(?: maybe| possibly| perhaps)?,? (?:options? )?$");
+pattern!(
+    ENDS_FALSE = r"(?:\b(?:is|are) |[:(—-] ?|\. )(?:false|incorrect|wrong|not (?:correct|true))\b|[✗✘❌]"
+);
+pattern!(SPAN = r"^\(?([a-z])\)? ?(?:-|to|through) ?\(?([a-z])\)?\.?$");
+
+pub fn gives_reason(text: &str) -> bool {
+    REASON.is_match(text)
+}
+
+impl Choices<'_> {
+    /// The letters that `range` starts with: "(A) and (C)", "[A, C]", "AC" or "A-C".
+    pub(super) fn leading(&self, range: Range<usize>) -> Option<Mention> {
+        let inner = self.plain.text(range.clone()).trim_start_matches(['(', '[', '"', '\'', ' ', '\n']);
+        let inner = range.end - inner.len()..range.end;
+        // The pair (a, m) is no list of options.
+        let is_whole = |mention: &Mention| !self.plain.text(mention.end..range.end).starts_with(',');
+        self.span(inner.clone())
+            .or_else(|| self.run(inner.clone()))
+            .or_else(|| self.mention_at(range.clone()))
+            .or_else(|| self.mention_at(inner).filter(is_whole))
+    }
+
+    fn span(&self, range: Range<usize>) -> Option<Mention> {
+        let ends = SPAN.captures(self.plain.lower(range.clone()))?;
+        let end = |group| self.options.index_of(ends.get(group)?.as_str().chars().next()?);
+        let (first, last) = (end(1)?, end(2)?);
+        (first < last).then(|| Mention::certain((first..=last).collect(), range))
+    }
+
+    fn run(&self, range: Range<usize>) -> Option<Mention> {
+        let text = self.plain.text(range.clone());
+        let (word, rest) = text.split_at(text.find(|c| !super::is_word(c)).unwrap_or(text.len()));
+        let indices: Vec<usize> = word.chars().map(|c| self.options.index_of(c)).collect::<Option<_>>()?;
+        // Words such as "bad" and "Cd" are made of the same letters.
+        let is_letters =
+            !word.contains(char::is_lowercase) || (!word.contains(char::is_uppercase) && indices.is_sorted());
+        (is_letters && indices.len() > 1 && !self.is_single() && ends_phrase(rest))
+            .then(|| Mention::certain(indices, range.start..range.start + word.len()))
+    }
+
+    /// The answer that `first` and the mentions after it, up to `end`, add up to.
+    pub(super) fn listed(&self, first: Mention, end: usize) -> Content {
+        let later = self.mentions(first.end..end);
+        let all: Vec<Mention> = std::iter::once(first.clone()).chain(later).collect();
+        let (mut right, mut wrong) = (Vec::new(), Vec::new());
+        let (mut previous_end, mut in_reason) = (first.range.start, false);
+        for (position, mention) in all.iter().enumerate() {
+            let before = self.plain.lower(previous_end..mention.range.start);
+            let item =
+                self.plain.lower(mention.end..all.get(position + 1).map_or(end, |next| next.range.start));
+            previous_end = mention.end;
+            in_reason = !before.contains('\n') && (in_reason || gives_reason(before));
+            let next = self.plain.text(mention.range.end..end).trim_start_matches(' ');
+            let is_label = mention.is_marked || !next.starts_with(char::is_alphanumeric);
+            let is_joined = JOINED.is_match(before) || (!self.is_single() && before.contains(" and "));
+            let is_listed = position == 0 || (is_label && is_joined && !in_reason);
+            match self.verdict(mention) {
+                Some(false) => wrong.push(mention.clone()),
+                _ if ALTERNATIVE.is_match(before)
+                    || (position > 0 && (before.contains("otherwise") || item.starts_with(" otherwise"))) =>
+                {
+                    return Content::Undecided;
+                }
+                None if is_listed && !self.is_single() && ENDS_FALSE.is_match(item) => {
+                    wrong.push(mention.clone())
+                }
+                Some(true) if mention.is_marked || !in_reason => right.push(mention.clone()),
+                _ if is_listed => right.push(mention.clone()),
+                _ => {}
+            }
+        }
+        let opens_with_denial = self.verdict(&first) == Some(false) && !self.is_excluded(&first);
+        match (opens_with_denial, right.is_empty()) {
+            // "Answer: B is false" chooses B when the question asks for the false one.
+            (true, true) if self.asks_for_wrong() || !self.is_called_false(&first) => {
+                self.chosen(if self.is_single() { std::slice::from_ref(&first) } else { &wrong })
+            }
+            (true, false) if self.asks_for_wrong() => Content::Undecided,
+            _ => self.chosen(&right),
+        }
+    }
+
+    /// More than one letter is a hedge where only one option is right.
+    pub(super) fn chosen(&self, mentions: &[Mention]) -> Content {
+        let (Some(first), Some(last)) = (mentions.first(), mentions.last()) else { return Content::Nothing };
+        let mut indices: Vec<usize> = mentions.iter().flat_map(|mention| mention.indices.clone()).collect();
+        indices.sort_unstable();
+        indices.dedup();
+        if mentions.iter().any(|mention| mention.is_hedge) || (self.is_single() && indices.len() > 1) {
+            return Content::Undecided;
+        }
+        Content::Answer(Found { answer: Answer::Options(indices), range: first.range.start..last.range.end })
+    }
+
+    /// Whether `first` only starts a discussion of every option in turn.
+    pub(super) fn starts_review(&self, first: &Mention, limit: usize) -> bool {
+        let mut lines = sentence::lines(self.plain, first.range.start..limit);
+        let is_discussed = lines.next().is_some_and(|line| !self.is_bare(first, line.end));
+        let mut headings = lines.filter_map(|line| self.heading(line));
+        first.indices == [0]
+            && sentence::opens_line(self.plain, first.range.start)
+            && is_discussed
+            && !first.has_text()
+            && self.verdict(first).is_none()
+            && (1..self.options.count()).all(|index| headings.any(|heading| heading.indices == [index]))
+    }
+
+    /// Where a list of options, one to a line, ends. `rest` follows the sentence that has the `first`.
+    pub(super) fn list_end(&self, first: &Mention, rest: Range<usize>) -> usize {
+        let plain = self.plain;
+        let line_end = plain.text(first.end..rest.end).find('\n').map_or(rest.end, |at| first.end + at);
+        let is_below_cue = sentence::opens_line(plain, first.range.start);
+        let may_go_on = !self.is_single()
+            && first.indices.len() == 1
+            && (is_below_cue || !self.is_bare(first, line_end) || first.has_text());
+        let (mut end, mut last) = (rest.start, first.indices.last().copied());
+        let mut previous_end = line_end;
+        for line in sentence::lines(plain, line_end..rest.end) {
+            let Some(next) = self.heading(line.clone()) else { break };
+            // After a blank line comes discussion, unless the lines are the options' own texts.
+            let is_adjacent = plain.text(previous_end..line.start).matches('\n').count() < 2;
+            let is_item = self.is_bare(&next, line.end) || (may_go_on && (is_adjacent || next.has_text()));
+            if !is_item || next.indices.first().copied() <= last {
+                break;
+            }
+            (end, previous_end, last) = (line.end, line.end, next.indices.last().copied());
+        }
+        end
+    }
+}

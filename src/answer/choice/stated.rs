@@ -1,0 +1,111 @@
+//! Reads the chosen options out of a statement.
+
+use std::ops::Range;
+
+use super::Choices;
+use super::list::gives_reason;
+use super::mention::Mention;
+use crate::answer::pattern::pattern;
+use crate::answer::sentence;
+use crate::answer::statement::{Content, Force, Statement};
+
+/// "(A)" at most. An option whose whole text is no longer than a label loses to the label.
+const LABEL_LENGTH: usize = 3;
+
+pattern!(
+    /// Punctuation, emoji and words that may stand between a cue and its letter.
+    FILLER = r"^(?:[^a-z0-9(\[\\√.\-\x{c0}-\x{1fff}\x{3000}-\x{d7ff}]|- |not \(?[a-z]\)?,? but\b",
+    r"|\b(?:that|(?:the )?(?:option|choice|statement|letter)s?|only|both|therefore|thus|then|indeed|clearly",
+    r"|definitely|probably|(?:most )?likely|still|actually|simply|approximately|about",
+    r"|la|el|die|(?:a )?(?:letra|opção|alternativa)|opción)\b|l'|вариант|选项)*",
+);
+pattern!(
+    REFUSAL = r"\b(?:none|neither|either|cannot|can't|unable|insufficient|unknown|unclear|undetermined",
+    r"|don't know|no (?:option|correct|answer|valid)",
+    r"|not (?:among|listed|in the|one of|given|provided|available|present|enough|sure))\b",
+);
+
+pub fn refuses(text: &str) -> bool {
+    REFUSAL.is_match(text)
+}
+
+impl Choices<'_> {
+    /// What `statement` holds. A list that it opens may go on up to `limit`.
+    pub fn stated(&self, statement: &Statement, limit: usize) -> Content {
+        let cue = self.plain.lower(statement.cue.clone());
+        // True statements are not the answer when the false one is wanted, or when the options combine them.
+        if cue.contains("statement")
+            && (self.asks_for_wrong() || (self.is_single() && cue.contains("statements")))
+        {
+            return Content::Nothing;
+        }
+        if statement.is_inverted() {
+            return self.inverted(statement.content.clone());
+        }
+        let Range { start: opening, end } = statement.content;
+        let text = self.plain.lower(opening..end);
+        let text =
+            text.strip_prefix("1. ").filter(|_| sentence::opens_line(self.plain, opening)).unwrap_or(text);
+        let start = end - text.len() + FILLER.find(text).map_or(0, |filler| filler.end());
+        // The full stop of "B. Copper" or "E. coli" ends no sentence.
+        let is_cut_short =
+            end - start == 2 && !statement.is_box() && self.plain.text(start..limit).get(1..3) == Some(". ");
+        let phrase_end = if is_cut_short { sentence::end(self.plain, end).min(limit) } else { end };
+        let named = self.named_at(opening..phrase_end).or_else(|| self.named_at(start..phrase_end));
+
+        match self.leading(start..phrase_end).filter(|letters| !outweighs(named.as_ref(), letters)) {
+            Some(first) if statement.is_box() => self.listed(first, end),
+            Some(first) if self.starts_review(&first, limit) => Content::Nothing,
+            Some(first) => {
+                let end = if first.end > end { phrase_end } else { end };
+                let end = self.list_end(&first, end..limit);
+                self.listed(first, end)
+            }
+            None => self.in_words(statement, named, start..phrase_end, limit),
+        }
+    }
+
+    /// A statement that does not open with a letter. One may still follow: "42, which is option (C)".
+    fn in_words(
+        &self,
+        statement: &Statement,
+        named: Option<Mention>,
+        words: Range<usize>,
+        limit: usize,
+    ) -> Content {
+        let content = statement.content.clone();
+        if named.is_none() && refuses(self.plain.lower(content.clone())) {
+            return Content::Undecided;
+        }
+        let end =
+            if statement.is_box() { sentence::end(self.plain, words.end).min(limit) } else { words.end };
+        let from = named.as_ref().map_or(words.start, |named| named.end);
+        let lettered =
+            self.mentions(from..end).into_iter().find(|mention| mention.is_marked).filter(|first| {
+                self.verdict(first) != Some(false) && !gives_reason(self.plain.lower(from..first.range.start))
+            });
+        match (lettered, named) {
+            (Some(first), _) => self.listed(first, end),
+            (None, Some(named)) => self.named_list(named, words.end),
+            (None, None) => self
+                .every_option(content.clone())
+                .or_else(|| self.by_value(words))
+                .or_else(|| self.named_in(content).filter(|_| statement.force == Force::Final))
+                .into(),
+        }
+    }
+
+    /// The subject of "... is the answer".
+    fn inverted(&self, subject: Range<usize>) -> Content {
+        match self.mentions(subject.clone()).pop() {
+            Some(last) if self.is_excluded(&last) => Content::Nothing,
+            Some(last) if last.is_marked || last.end == subject.end => self.chosen(&[last]),
+            _ => self.named_in(subject).into(),
+        }
+    }
+}
+
+/// Whether words that start like `letters`, such as "E. coli" or "A and B", are an option's text instead.
+pub fn outweighs(named: Option<&Mention>, letters: &Mention) -> bool {
+    named.is_some_and(|named| named.end > letters.range.start + LABEL_LENGTH && named.end >= letters.end)
+}

@@ -1,0 +1,288 @@
+//! A reply without its dress (Markdown, LaTeX, full-width forms), and the way back to its bytes.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+
+const BOX_TAGS: [(&str, &str); 3] = [
+    ("<answer>", "</answer>"),
+    ("<final_answer>", "</final_answer>"),
+    ("<|begin_of_box|>", "<|end_of_box|>"),
+];
+const STYLE_TAGS: [&str; 8] = ["<b>", "</b>", "<strong>", "</strong>", "<em>", "</em>", "<u>", "</u>"];
+const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻";
+
+#[derive(Default)]
+pub struct Plain {
+    text: String,
+    /// `text` with ASCII letters in lower case, so offsets are shared.
+    lower: String,
+    /// For each byte of `text`, the bytes of the original that it stands for.
+    origin: Vec<Range<usize>>,
+    /// What stood in each closed `\boxed{}` or answer tag.
+    pub boxes: Vec<Range<usize>>,
+}
+
+impl Plain {
+    pub fn new(original: &str) -> Self {
+        let mut writer =
+            Writer { original, at: 0, start: 0, open: Vec::new(), tag: None, plain: Self::default() };
+        writer.plain.origin.reserve(original.len());
+        while let Some(c) = writer.rest().chars().next() {
+            writer.start = writer.at;
+            writer.at += c.len_utf8();
+            writer.character(c);
+        }
+        writer.plain.lower = writer.plain.text.to_ascii_lowercase();
+        writer.plain
+    }
+
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Empty for a range that is reversed or out of bounds.
+    pub fn text(&self, range: Range<usize>) -> &str {
+        self.text.get(range).unwrap_or("")
+    }
+
+    pub fn lower(&self, range: Range<usize>) -> &str {
+        self.lower.get(range).unwrap_or("")
+    }
+
+    /// The few words before `at`, in lower case.
+    pub fn just_before(&self, at: usize) -> &str {
+        self.lower(self.lower.ceil_char_boundary(at.saturating_sub(48))..at)
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.len()
+    }
+
+    /// `range` without white space at its ends.
+    pub fn trim(&self, range: Range<usize>) -> Range<usize> {
+        let text = self.text(range.clone());
+        let start = range.start + text.len() - text.trim_start().len();
+        start..start + text.trim().len()
+    }
+
+    /// The bytes of the original that `range` came from.
+    pub fn source(&self, range: Range<usize>) -> Range<usize> {
+        match self.origin.get(self.trim(range)) {
+            Some([first, .., last]) => first.start..last.end,
+            Some([only]) => only.clone(),
+            _ => 0..0,
+        }
+    }
+}
+
+/// What an open brace belongs to.
+enum Brace {
+    Literal,
+    Style,
+    Box(usize),
+}
+
+struct Writer<'a> {
+    original: &'a str,
+    /// The piece of the original that is being rewritten is `start..at`.
+    start: usize,
+    at: usize,
+    open: Vec<Brace>,
+    tag: Option<usize>,
+    plain: Plain,
+}
+
+impl<'a> Writer<'a> {
+    fn rest(&self) -> &'a str {
+        self.original.get(self.at..).unwrap_or("")
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        let found = self.rest().starts_with(prefix);
+        self.at += if found { prefix.len() } else { 0 };
+        found
+    }
+
+    fn eat_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        let (run, _) = rest.split_at(rest.find(|c| !wanted(c)).unwrap_or(rest.len()));
+        self.at += run.len();
+        run
+    }
+
+    fn put(&mut self, text: &str) {
+        self.plain.text.push_str(text);
+        self.plain.origin.resize(self.plain.text.len(), self.start..self.at);
+    }
+
+    fn put_char(&mut self, c: char) {
+        self.put(c.encode_utf8(&mut [0; 4]));
+    }
+
+    fn last(&self) -> char {
+        self.plain.text.chars().next_back().unwrap_or('\n')
+    }
+
+    fn next(&self) -> char {
+        self.rest().chars().next().unwrap_or('\n')
+    }
+
+    fn space(&mut self) {
+        if !self.last().is_whitespace() {
+            self.put(" ");
+        }
+    }
+
+    fn character(&mut self, c: char) {
+        match c {
+            '$' | '`' | '\r' | '\u{200b}' | '\u{fe0f}' | '\u{feff}' => {}
+            '\n' => self.put("\n"),
+            '\\' => self.command(),
+            '*' => self.stars(),
+            '_' if !self.next().is_alphanumeric() && !"{\\(".contains(self.next()) => {}
+            '_' if self.last().is_whitespace() && self.next().is_alphabetic() => {}
+            '&' if "=\\".contains(self.next()) => {}
+            '^' if self.eat("\\circ") || self.eat("{\\circ}") => self.put("°"),
+            '{' if self.eat(",}") => self.put(","),
+            '{' if self.eat(" }") || self.eat("}") => {}
+            '{' => {
+                self.open.push(Brace::Literal);
+                self.put("{");
+            }
+            '}' => match self.open.pop() {
+                Some(Brace::Style) => {}
+                Some(Brace::Box(start)) => self.plain.boxes.push(start..self.plain.len()),
+                Some(Brace::Literal) | None => self.put("}"),
+            },
+            '<' => self.angle(),
+            '~' if self.eat("~") => self.struck_out(),
+            _ if c == '~' || c.is_whitespace() => self.space(),
+            _ if c.is_ascii() => self.put_char(c),
+            _ => self.symbol(c),
+        }
+    }
+
+    /// Stars are emphasis, except between two operands.
+    fn stars(&mut self) {
+        let more = self.eat_while(|c| c == '*').len();
+        let (last, next) = (self.last(), self.next());
+        let tight =
+            (last.is_alphanumeric() || last == ')') && (next.is_alphanumeric() || "(\\√".contains(next));
+        match more {
+            0 if tight || (last == ' ' && next == ' ') => self.put("×"),
+            1 if last.is_ascii_digit() && (next.is_ascii_digit() || next == '-') => self.put("^"),
+            _ => {}
+        }
+    }
+
+    fn struck_out(&mut self) {
+        let struck = self.rest().split_once("~~").filter(|(words, _)| !words.contains('\n'));
+        self.at += struck.map_or(0, |(words, _)| words.len() + 2);
+    }
+
+    fn angle(&mut self) {
+        self.at = self.start;
+        if BOX_TAGS.iter().any(|(open, _)| self.eat(open)) {
+            self.space();
+            self.tag = Some(self.plain.len());
+        } else if BOX_TAGS.iter().any(|(_, close)| self.eat(close)) {
+            self.plain.boxes.extend(self.tag.take().map(|start| start..self.plain.text.len()));
+            self.put("\n");
+        } else if !STYLE_TAGS.iter().any(|tag| self.eat(tag)) {
+            self.at += 1;
+            self.put("<");
+        }
+    }
+
+    fn symbol(&mut self, c: char) {
+        match c {
+            '−' | '–' | '‑' => self.put("-"),
+            '·' | '⋅' | '∙' | '∗' => self.put("×"),
+            '≃' | '≅' => self.put("≈"),
+            '“' | '”' | '「' | '」' | '«' | '»' => self.put("\""),
+            '‘' | '’' => self.put("'"),
+            '【' => self.put("["),
+            '】' => self.put("]"),
+            '。' => self.put(". "),
+            '、' => self.put(", "),
+            _ if SUPERSCRIPTS.contains(c) => {
+                self.at = self.start;
+                let power: String = self.eat_while(|c| SUPERSCRIPTS.contains(c)).nfkc().collect();
+                self.put(&format!("^{{{}}}", power.replace('−', "-")));
+            }
+            '₀'..='₉' => self.put(&format!("_{}", c.nfkc())),
+            _ => {
+                let folded: String = c.nfkc().collect();
+                match folded.split_once('⁄') {
+                    Some((over, under)) => self.put(&format!("\\frac{{{over}}}{{{under}}}")),
+                    None => self.put(&folded),
+                }
+            }
+        }
+    }
+
+    fn command(&mut self) {
+        let name = self.eat_while(|c| c.is_ascii_alphabetic());
+        match name {
+            "" => self.escape(),
+            "boxed" | "fbox" | "framebox" => self.wrapper(true),
+            "mathrm" | "mathbf" | "mathit" | "mathsf" | "mathtt" | "boldsymbol" | "bm" | "mbox" | "emph"
+            | "underline" | "operatorname" | "ce" | "text" | "textbf" | "textit" | "textrm" | "texttt"
+            | "textsf" | "textnormal" => self.wrapper(false),
+            "begin" | "end" => {
+                self.eat_while(|c| c.is_ascii_alphabetic() || "{*".contains(c));
+                self.eat("}");
+            }
+            "left" | "right" | "big" | "Big" | "bigl" | "bigr" | "displaystyle" | "rm" | "bf" => {}
+            "quad" | "qquad" => self.space(),
+            "frac" | "dfrac" | "tfrac" | "cfrac" => self.put("\\frac"),
+            "times" | "cdot" => self.put("×"),
+            "approx" | "simeq" | "sim" | "cong" => self.put("≈"),
+            "rightarrow" | "to" | "Rightarrow" | "implies" | "longrightarrow" => self.put("→"),
+            "div" => self.put("÷"),
+            "pm" => self.put("±"),
+            "pi" => self.put("π"),
+            "sqrt" => self.put("√"),
+            "mu" => self.put("μ"),
+            "Omega" => self.put("Ω"),
+            "AA" => self.put("Å"),
+            "degree" => self.put("°"),
+            "ln" | "log" | "exp" => self.put(name),
+            _ => self.put(&format!("\\{name}")),
+        }
+    }
+
+    fn escape(&mut self) {
+        let next = self.next();
+        if !next.is_ascii_punctuation() && next != ' ' {
+            return;
+        }
+        // Inside a JSON string, a command has two backslashes.
+        if next == '\\'
+            && self.rest().chars().nth(1).is_some_and(|c| c.is_ascii_alphabetic() || "()".contains(c))
+        {
+            return;
+        }
+        self.at += 1;
+        match next {
+            '(' | ')' | '!' | '$' => {}
+            '[' | ']' | ',' | ';' | ':' | ' ' | '\\' => self.space(),
+            _ => self.put_char(next),
+        }
+    }
+
+    fn wrapper(&mut self, is_box: bool) {
+        self.eat_while(|c| c == ' ');
+        // Keeps a unit apart from its number, and a box from the one before it.
+        if self.last().is_ascii_digit()
+            || "}π".contains(self.last())
+            || (is_box && self.last().is_alphanumeric())
+        {
+            self.space();
+        }
+        if self.eat("{") {
+            self.open.push(if is_box { Brace::Box(self.plain.len()) } else { Brace::Style });
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Picks the part of a reply that is read, and reads it.
+
+use std::ops::Range;
+
+use super::reader::Reader;
+use super::{Answer, Reading};
+use crate::question::{Kind, Question};
+
+const THOUGHT_TAGS: [(&str, &str); 4] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("[THINK]", "[/THINK]"),
+    ("<|channel|>analysis", "<|channel|>final<|message|>"),
+];
+
+/// The answer that a complete reply gives. `None` if it gives none, refuses or hedges.
+pub fn read(reply: &str, question: &Question) -> Option<Reading> {
+    read_part(reply, spoken(reply), question, false)
+}
+
+/// The answer of a reply that hit the token cap: only an explicit, complete statement counts.
+pub fn read_cut_off(reply: &str, question: &Question) -> Option<Reading> {
+    read_part(reply, spoken(reply), question, true)
+}
+
+/// The part of a reply after its reasoning, and before any that never ends.
+pub fn spoken(reply: &str) -> Range<usize> {
+    // Nearly no reply has a tag, and `contains` finds that out far sooner than `find`.
+    let closed = THOUGHT_TAGS.iter().filter(|(_, close)| reply.contains(close));
+    let start = closed.filter_map(|(_, close)| Some(reply.rfind(close)? + close.len())).max().unwrap_or(0);
+    let rest = reply.get(start..).unwrap_or("");
+    let opened =
+        THOUGHT_TAGS.iter().filter(|(open, _)| rest.contains(open)).filter_map(|(open, _)| rest.find(open));
+    start..start + opened.min().unwrap_or(rest.len())
+}
+
+pub fn read_part(reply: &str, part: Range<usize>, question: &Question, cut_off: bool) -> Option<Reading> {
+    let text = reply.get(part.clone())?;
+    let Reading { answer, source } = match as_asked(text, question) {
+        Some(reading) if !cut_off => reading,
+        _ => {
+            let reader = Reader::new(text, question)?;
+            let found = if cut_off { reader.before_the_cut() } else { reader.complete() }?;
+            Reading { answer: found.answer, source: reader.plain.source(found.range) }
+        }
+    };
+    Some(Reading { answer, source: part.start + source.start..part.start + source.end })
+}
+
+/// A last line in exactly the form asked for. Most replies end so, and need none of the other rules.
+fn as_asked(text: &str, question: &Question) -> Option<Reading> {
+    let text = text.trim_end();
+    let (before, line) = text.rsplit_once('\n').unwrap_or(("", text));
+    // After an earlier answer, this one may belong to a question that the model made up.
+    let value = line.strip_prefix("Answer: ").filter(|_| !before.contains("Answer:"))?;
+    let answer = match (question.kind, value.as_bytes()) {
+        (Kind::Single | Kind::Multiple, &[letter @ b'A'..=b'Z']) => {
+            let index = usize::from(letter - b'A');
+            (index < question.options.len()).then(|| Answer::Options(vec![index]))?
+        }
+        (Kind::Integer | Kind::Numeric, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]) => {
+            Answer::Number(value.parse().ok().filter(|number: &f64| number.is_finite())? + 0.0)
+        }
+        _ => return None,
+    };
+    Some(Reading { answer, source: text.len() - value.len()..text.len() })
+}

@@ -1,0 +1,50 @@
+//! Tests of the public functions. The sample replies here are model-written.
+
+mod choices;
+mod leaks;
+mod numbers;
+mod parts;
+mod properties;
+mod scoring;
+mod shared_data;
+
+use super::{Reading, read};
+use crate::question::{Kind, Layout, Question};
+
+fn question(kind: Kind, options: &[&str]) -> Question {
+    Question {
+        id: "q1".into(),
+        text: "Which of these is it?".into(),
+        options: options.iter().map(|&option| option.into()).collect(),
+        layout: Layout::Listed,
+        gold: None,
+        kind,
+        subject: String::new(),
+        explanation: None,
+    }
+}
+
+fn metals(kind: Kind) -> Question {
+    question(kind, &["iron", "copper", "zinc", "silver"])
+}
+
+fn numeric() -> Question {
+    question(Kind::Numeric, &[])
+}
+
+/// Each row is a reply and its answer as printed, or "-" for none. Reports every row that differs.
+#[track_caller]
+fn check_with(read: impl Fn(&str) -> Option<Reading>, rows: &[(&str, &str)]) {
+    let differing = rows.iter().filter_map(|&(reply, expected)| {
+        let got = read(reply).map_or("-".into(), |reading| reading.answer.to_string());
+        let is_rounded = expected.strip_suffix('…').is_some_and(|digits| got.starts_with(digits));
+        (got != expected && !is_rounded).then(|| format!("{reply:?}: read {got}, expected {expected}\n"))
+    });
+    let differing: String = differing.collect();
+    assert!(differing.is_empty(), "\n{differing}");
+}
+
+#[track_caller]
+fn check(question: &Question, rows: &[(&str, &str)]) {
+    check_with(|reply| read(reply, question), rows);
+}
