@@ -5,110 +5,15 @@ use unicode_normalization::UnicodeNormalization;
 use super::atom::{Atom, Class, bracketed, fraction, is_unit, trimmed};
 use super::join::flat;
 use super::parser::{Dialect, Parser, attach, bar_class};
+use super::vocabulary::{Command, lookup};
 use super::{script, symbols};
 use crate::text::glyph::Strip;
-
-#[derive(Clone, Copy)]
-enum Command {
-    Fraction,
-    Binomial,
-    Root,
-    /// An argument in a dialect, and whether it is bold.
-    Styled(Dialect, bool),
-    Bold,
-    Italic,
-    Struck,
-    Alphabet(fn(char) -> Option<char>),
-    /// The combining mark, and what to call it on more than one symbol.
-    Accent(char, &'static str),
-    Around(&'static str, &'static str),
-    Operator,
-    Arrow(&'static str),
-    Stacked,
-    Brace,
-    Delimiter(Option<Class>),
-    Not,
-    Modulo,
-    Quantity,
-    Span,
-    Environment,
-    /// Only about appearance, with this many arguments.
-    Dropped(usize),
-}
-
-fn lookup(name: &str) -> Option<Command> {
-    Some(match name {
-        "frac" | "dfrac" | "tfrac" | "cfrac" | "sfrac" | "nicefrac" => Command::Fraction,
-        "binom" | "dbinom" | "tbinom" => Command::Binomial,
-        "sqrt" => Command::Root,
-        "mathrm" | "mathsf" | "mathtt" | "mathit" | "mathnormal" | "mathop" | "mathbin" | "mathrel"
-        | "substack" | "ensuremath" | "si" | "unit" | "num" | "pu" => {
-            Command::Styled(Dialect::Upright, false)
-        }
-        "text" | "textrm" | "textsf" | "texttt" | "textup" | "textnormal" | "textsc" | "mbox" | "hbox"
-        | "caption" => Command::Styled(Dialect::Prose, false),
-        "textbf" | "fbox" | "section" | "subsection" | "paragraph" => Command::Styled(Dialect::Prose, true),
-        "ce" => Command::Styled(Dialect::Chemistry, false),
-        "mathbf" | "boldsymbol" | "bm" | "pmb" | "boxed" | "underline" => Command::Bold,
-        "textit" | "emph" => Command::Italic,
-        "cancel" | "bcancel" | "xcancel" | "sout" => Command::Struck,
-        "mathbb" => Command::Alphabet(symbols::double_struck),
-        "mathcal" | "mathscr" => Command::Alphabet(symbols::script),
-        "mathfrak" => Command::Alphabet(symbols::fraktur),
-        "vec" | "overrightarrow" => Command::Accent('\u{20d7}', "vec"),
-        "hat" | "widehat" => Command::Accent('\u{302}', "hat"),
-        "tilde" | "widetilde" => Command::Accent('\u{303}', "tilde"),
-        "bar" | "overline" => Command::Accent('\u{305}', "bar"),
-        "dot" => Command::Accent('\u{307}', "dot"),
-        "ddot" => Command::Accent('\u{308}', "ddot"),
-        "mathring" => Command::Accent('\u{30a}', "ring"),
-        "check" => Command::Accent('\u{30c}', "check"),
-        "ket" => Command::Around("|", "⟩"),
-        "bra" => Command::Around("⟨", "|"),
-        "braket" | "expval" => Command::Around("⟨", "⟩"),
-        "abs" => Command::Around("|", "|"),
-        "norm" => Command::Around("‖", "‖"),
-        "operatorname" => Command::Operator,
-        "xrightarrow" => Command::Arrow("→"),
-        "xleftarrow" => Command::Arrow("←"),
-        "xrightleftharpoons" => Command::Arrow("⇌"),
-        "stackrel" | "overset" | "underset" => Command::Stacked,
-        "overbrace" | "underbrace" => Command::Brace,
-        "left" | "bigl" | "Bigl" | "biggl" | "Biggl" => Command::Delimiter(Some(Class::Open)),
-        "right" | "bigr" | "Bigr" | "biggr" | "Biggr" => Command::Delimiter(Some(Class::Close)),
-        "middle" => Command::Delimiter(Some(Class::Relation)),
-        "big" | "Big" | "bigg" | "Bigg" => Command::Delimiter(None),
-        "not" => Command::Not,
-        "pmod" | "tag" => Command::Modulo,
-        "SI" | "qty" => Command::Quantity,
-        "multicolumn" | "multirow" => Command::Span,
-        "begin" | "end" => Command::Environment,
-        "!" | "displaystyle" | "textstyle" | "scriptstyle" | "limits" | "nolimits" | "nonumber" | "notag"
-        | "hline" | "toprule" | "midrule" | "bottomrule" | "centering" | "noindent" | "rm" | "bf" | "it"
-        | "small" | "large" | "Large" | "normalsize" | "smallskip" | "medskip" | "bigskip" => {
-            Command::Dropped(0)
-        }
-        "cline" | "label" | "vspace" | "hspace" | "phantom" | "hphantom" | "vphantom" | "color"
-        | "textcolor" => Command::Dropped(1),
-        _ => return None,
-    })
-}
-
-pub fn is_command(name: &str) -> bool {
-    lookup(name).is_some() || symbols::lookup(name).is_some()
-}
-
-/// Whether the groups after a command belong to it.
-pub(super) fn takes_groups(name: &str) -> bool {
-    symbols::lookup(name).is_none()
-}
 
 impl Parser<'_> {
     pub(super) fn command(&mut self, atoms: &mut Vec<Atom>) {
         let start = self.at;
         self.at += 1;
         let name = self.name();
-        let after_name = self.at;
         if name == "\\" || name == "newline" || name == "cr" {
             self.skip_length();
             atoms.push(self.atom(";", Class::Break, start));
@@ -119,7 +24,6 @@ impl Parser<'_> {
             atoms.push(self.atom(text, class, start));
         } else if lookup(name).and_then(|command| self.apply(command, start, atoms)).is_none() {
             // The braces stay too, since they say what the command applies to.
-            self.at = self.at.max(after_name);
             while self.eat("{") {
                 self.enclosed("{", "}");
             }
@@ -130,14 +34,8 @@ impl Parser<'_> {
     /// `None`, with nothing added, if an argument is missing.
     fn apply(&mut self, command: Command, start: usize, atoms: &mut Vec<Atom>) -> Option<()> {
         let written = &self.source[start..self.at];
-        let named = self.as_written(start..self.at).strip;
-        let standing = |text: &str| {
-            Strip::standing_for(
-                text,
-                named.glyphs().next().map(|glyph| glyph.look).unwrap_or_default(),
-                start..start + written.len(),
-            )
-        };
+        let (look, name) = (self.look, start..self.at);
+        let standing = |text: &str| Strip::standing_for(text, look, name.clone());
         match command {
             Command::Fraction => {
                 atoms.push(fraction(&self.argument()?.list(), &self.argument()?.list(), self.tight))

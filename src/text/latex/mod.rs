@@ -9,11 +9,12 @@ mod join;
 mod parser;
 mod script;
 mod symbols;
+mod vocabulary;
 
 use std::ops::Range;
 
-pub(super) use command::is_command;
 pub(super) use environment::{Grid, Shape, is_wrapper};
+pub(super) use vocabulary::is_command;
 
 use self::atom::{Atom, Class};
 use self::parser::Parser;

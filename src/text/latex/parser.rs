@@ -208,7 +208,7 @@ impl<'a> Parser<'a> {
         }
         let first = self.rest().chars().next()?;
         self.at += first.len_utf8();
-        if first == '\\' && super::command::takes_groups(self.name()) {
+        if first == '\\' && symbols::lookup(self.name()).is_none() {
             while self.eat("{") {
                 self.enclosed("{", "}");
             }
