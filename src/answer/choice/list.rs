@@ -114,7 +114,6 @@ impl Choices<'_> {
         first.indices == [0]
             && sentence::opens_line(self.plain, first.range.start)
             && is_discussed
-            && !first.has_text()
             && self.verdict(first).is_none()
             && (1..self.options.count()).all(|index| headings.any(|heading| heading.indices == [index]))
     }
