@@ -83,8 +83,10 @@ fn serve(every: Option<usize>) -> Server {
 /// The trials of a run in a fresh home, by question.
 fn run(server: &Server) -> BTreeMap<String, Value> {
     let home = tempfile::tempdir().unwrap();
-    let settings =
-        format!("[servers.box]\nurl = '{}/v1'\ntimeout = 1\nbackoff = 0.002\nretries = 40", server.origin());
+    let settings = format!(
+        "[servers.box]\nurl = '{}/v1'\ntimeout = 0.5\nbackoff = 0.002\nretries = 40",
+        server.origin()
+    );
     std::fs::write(home.path().join("settings.toml"), settings).unwrap();
     let question = |n| json!({"id": format!("q{n}"), "question": format!("Which is {n}?"), "options": ["w", "x", "y", "z"], "answer": "B"});
     let file = home.path().join("questions.json");
@@ -105,7 +107,10 @@ fn run(server: &Server) -> BTreeMap<String, Value> {
 #[test]
 fn a_third_of_requests_failing_changes_no_trial() {
     let (steady, flaky) = (serve(None), serve(Some(3)));
-    let (clean, faulty) = (run(&steady), run(&flaky));
+    let (clean, faulty) = std::thread::scope(|scope| {
+        let faulty = scope.spawn(|| run(&flaky));
+        (run(&steady), faulty.join().unwrap())
+    });
 
     assert_eq!((clean.len(), faulty.len()), (QUESTIONS, QUESTIONS));
     for (id, trial) in &clean {

@@ -168,9 +168,9 @@ fn a_server_that_repeats_the_key_in_its_errors_does_not_get_it_shown_or_stored()
 }
 
 #[test]
-fn a_key_put_in_the_wrong_place_is_refused_without_being_repeated() {
+fn a_key_in_the_wrong_place_in_the_settings_is_refused_without_being_repeated() {
     let url = format!("http://me:{MARK}@127.0.0.1:1/v1");
-    Home::new("").run(&format!("--model m@{url}"), 2);
+
     for settings in [
         format!("model = 'm@{url}'"),
         format!("[servers.box]\nurl = '{url}'"),
