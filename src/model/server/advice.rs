@@ -68,6 +68,9 @@ impl Server {
             (Kind::Passing | Kind::Crowded, Some(wait)) => {
                 format!("it asks for a wait of {} minutes; after that, {AGAIN}", wait.as_secs().div_ceil(60))
             }
+            (Kind::Unreachable, _) if fault.words.contains("corrupt message") => {
+                "the server does not speak TLS; begin the URL with http://".into()
+            }
             (Kind::Unreachable, _) => match &self.settings.start_hint {
                 Some(hint) => hint.clone(),
                 None if self.address.is_loopback() => "start the server, or check the URL's port".into(),
@@ -83,13 +86,13 @@ impl Server {
             (Kind::Overflow(overflow), _)
                 if overflow.window.is_some() && overflow.window == self.settings.window =>
             {
-                format!("lower --max-tokens for shorter stages, or {}", setting("window"))
+                format!("lower --max-tokens to shorten earlier stages, or {}", setting("window"))
             }
             (Kind::BadRequest, _) if fault.words.contains("memory") && self.settings.api() == Api::Ollama => {
                 "use a smaller model, or lower the server's `window` in the settings".into()
             }
             (Kind::Overflow(_), _) => {
-                "use a model or server with a larger window, or lower --max-tokens for shorter stages".into()
+                "use a larger window, or lower --max-tokens to shorten earlier stages".into()
             }
             (Kind::BadRequest | Kind::Unsupported, _) => {
                 "check the options and the server's settings, or try another model".into()
