@@ -1,6 +1,7 @@
 //! `sot report`: tables of the stored results.
 
 use std::io::IsTerminal;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -86,7 +87,11 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 fn set_name(asked: Option<String>, store: &Store) -> Result<String> {
     let names = store.set_names()?;
     let name = asked.or(store.last_run()?).filter(|_| !names.is_empty());
-    name.context("nothing has been run yet; start with `sot run`")
+    let name = name.context("nothing has been run yet; start with `sot run`")?;
+    // A file's set is named after its stem, unless two files share that.
+    let stem = Path::new(&name).file_stem().map(|stem| stem.to_string_lossy().into_owned());
+    let stem = stem.filter(|stem| names.contains(stem) && !names.contains(&format!("{stem}-2")));
+    Ok(stem.filter(|_| !names.contains(&name)).unwrap_or(name))
 }
 
 /// The variant of that name, or else those that any word of the comma list is part of.

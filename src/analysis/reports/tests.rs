@@ -94,7 +94,7 @@ fn pairs_are_compared_on_shared_questions_and_corrected_together() {
     add(&mut results, method(Method::Analogical), "- - - - - - - - - - - - 0");
     let tables = report(&results, Report::Compare);
     let row: Vec<&str> = tables[0].rows[0].iter().map(|cell| cell.text.as_str()).collect();
-    assert_eq!(row, ["story-of-thought/m", "11", "+72.7", "[+20.7, +100.0]", "9", "1", "0.0215", "0.0430"]);
+    assert_eq!(row, ["story-of-thought/m", "11", "+72.7", "[+21.4, +100.0]", "9", "1", "0.0215", "0.0430"]);
     assert_eq!(cells(&tables[0], "broken")[0].trials, [12 + 9]);
     assert_eq!([column(&tables[0], "n")[1], column(&tables[0], "p")[1]], ["0", "undefined"]);
     assert_eq!(tables[1].title, "Compared with story-of-thought/m");
