@@ -1,5 +1,7 @@
 //! Which trials a figure is made from, and how they come down to one value a question.
 
+use std::collections::BTreeMap;
+
 use super::statistics::mean;
 use super::{Cell, Table};
 use crate::trial::{NamedVariant, Results, Summary, is_held_out};
@@ -95,6 +97,15 @@ impl<'a> Selection<'a> {
     /// The trials on `questions`, which ascend.
     pub fn on(&self, questions: &[usize]) -> Self {
         self.filter(|trial| questions.binary_search(&trial.question).is_ok())
+    }
+
+    /// One for each `key` that its trials have.
+    pub fn parts<K: Ord>(&self, key: impl Fn(&Summary) -> K) -> BTreeMap<K, Self> {
+        let mut parts = BTreeMap::new();
+        for (&index, trial) in self.indices.iter().zip(self.trials()) {
+            parts.entry(key(trial)).or_insert(Self { indices: Vec::new(), ..*self }).indices.push(index);
+        }
+        parts
     }
 
     /// One for each run of trials with the same `key`.

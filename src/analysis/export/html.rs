@@ -1,7 +1,7 @@
 //! One page with no script, whose policy forbids every request.
 
 use super::chart::Chart;
-use super::{Document, GENERATOR, settings};
+use super::{Document, GENERATOR};
 use crate::analysis::{Cell, Shade, Table};
 use crate::text;
 use crate::trial::NamedVariant;
@@ -80,6 +80,29 @@ fn variant(named: &NamedVariant) -> String {
         named.variant.prompts.iter().map(|(name, text)| passage(&format!("{name}.md"), &escape(text)));
     let (name, prompts) = (escape(&named.name), prompts.collect::<String>());
     format!("<details><summary>{name}</summary>\n<dl>{settings}</dl>\n{prompts}</details>\n")
+}
+
+/// All of a variant but its prompts, as pairs of words.
+fn settings(named: &NamedVariant) -> Vec<(&'static str, String)> {
+    let variant = &named.variant;
+    let caps = variant.models().map(|model| variant.max_tokens_for(model).to_string());
+    let mut caps: Vec<String> = caps.collect();
+    caps.dedup();
+    let settings = [
+        ("method", Some(variant.method.name().to_owned())),
+        ("techniques", variant.techniques.map(|techniques| techniques.label())),
+        ("narrator", variant.narrator.as_ref().map(ToString::to_string)),
+        ("solver", Some(variant.solver.to_string())),
+        ("judge", named.judge.clone()),
+        ("temperature", Some(variant.temperature.to_string())),
+        ("top-p", Some(variant.top_p.to_string())),
+        ("max tokens", Some(caps.join(" and "))),
+        ("order", Some(variant.order.name().to_owned())),
+        ("seed", Some(variant.seed.to_string())),
+        ("follow-up", Some(if variant.follows_up() { "on" } else { "off" }.to_owned())),
+        ("widths", (!variant.widths.is_empty()).then(|| format!("{:?}", variant.widths))),
+    ];
+    settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
 /// Text that keeps its line breaks, under a small heading. Both are HTML already.

@@ -90,29 +90,6 @@ fn definition(named: &NamedVariant) -> Value {
     definition
 }
 
-/// A definition without its name and prompts, as pairs of words.
-fn settings(named: &NamedVariant) -> Vec<(&'static str, String)> {
-    let variant = &named.variant;
-    let caps = variant.models().map(|model| variant.max_tokens_for(model).to_string());
-    let mut caps: Vec<String> = caps.collect();
-    caps.dedup();
-    let settings = [
-        ("method", Some(variant.method.name().to_owned())),
-        ("techniques", variant.techniques.map(|techniques| techniques.label())),
-        ("narrator", variant.narrator.as_ref().map(ToString::to_string)),
-        ("solver", Some(variant.solver.to_string())),
-        ("judge", named.judge.clone()),
-        ("temperature", Some(variant.temperature.to_string())),
-        ("top-p", Some(variant.top_p.to_string())),
-        ("max tokens", Some(caps.join(" and "))),
-        ("order", Some(variant.order.name().to_owned())),
-        ("seed", Some(variant.seed.to_string())),
-        ("follow-up", Some(if variant.follows_up() { "on" } else { "off" }.to_owned())),
-        ("widths", (!variant.widths.is_empty()).then(|| format!("{:?}", variant.widths))),
-    ];
-    settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
-}
-
 /// Each column's width, for rows that start with the headers.
 fn widths(rows: &[Vec<String>]) -> Vec<usize> {
     let widest = |column| {

@@ -1,6 +1,8 @@
 //! Aligned text without colour, for a terminal or a pipe.
 
-use super::{Document, aligned, settings};
+use std::collections::BTreeSet;
+
+use super::{Document, aligned};
 use crate::analysis::{Shade, Table};
 use crate::text;
 
@@ -11,13 +13,10 @@ pub fn write(document: &Document) -> String {
     let mut blocks = vec![format!("Results on {}\n", text::one_line(document.set))];
     blocks.extend(document.reminder.map(|reminder| wrapped(reminder, "", "")));
     blocks.extend(document.tables.iter().map(table));
-    let mut variants = "Variants (the other formats carry their prompts too)\n".to_owned();
-    for named in &document.variants {
-        let settings: Vec<String> =
-            settings(named).iter().map(|(name, value)| format!("{name} {value}")).collect();
-        variants += &wrapped(&format!("{}: {}", named.name, settings.join(", ")), "- ", "  ");
-    }
-    blocks.push(variants);
+    let models = document.variants.iter().flat_map(|named| named.variant.models());
+    let models = Vec::from_iter(models.map(ToString::to_string).collect::<BTreeSet<_>>()).join(", ");
+    let names = "A variant's name says how it departs from the defaults; the other formats carry it in full.";
+    blocks.push(wrapped(&format!("Models: {models}. {names}"), "", ""));
     blocks.join("\n")
 }
 

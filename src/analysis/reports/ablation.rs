@@ -3,7 +3,7 @@
 use super::family::Family;
 use crate::analysis::cell::points;
 use crate::analysis::selection::Split;
-use crate::analysis::statistics::{bootstrap, mean, shapley};
+use crate::analysis::statistics::{difference_interval, mean, shapley};
 use crate::analysis::{Cell, Report, Table};
 use crate::trial::{Technique, Techniques, Variant};
 
@@ -51,14 +51,14 @@ fn shapley_values(family: &Family, name: &str) -> Option<Table> {
             Cell::label("technique", technique.name()),
             Cell::count("n", values.len()),
             Cell::points("Shapley value", mean(values.iter().copied())),
-            Cell::points_interval("Shapley value", bootstrap(&values)),
+            Cell::points_interval("Shapley value", difference_interval(&values)),
         ]
     };
     let title = format!("Shapley values in {name}");
     let mut table = Table::new(Report::Ablation, &title, Technique::ALL.map(row).into())?;
     table.note(&format!(
         "The points that asking for a technique adds, averaged over every order of adding the five. \
-         They sum to all five less plain: {}. Intervals are a bootstrap over questions, not corrected for being five.",
+         They sum to all five less plain: {}. The intervals are not corrected for being five.",
         points(mean(worths.iter().map(|worth| worth[31] - worth[0]))?)
     ));
     Some(table)

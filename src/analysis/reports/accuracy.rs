@@ -1,10 +1,10 @@
 //! Scores by variant, subject and type, and how the trials ended.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::{expense, order};
 use crate::analysis::selection::{PerQuestion, Selection, Split};
-use crate::analysis::statistics::{is_bootstrapped, score_interval};
+use crate::analysis::statistics::{is_resampled, score_interval};
 use crate::analysis::table::{counted, listed};
 use crate::analysis::{Cell, Report, Table};
 use crate::question::Question;
@@ -77,7 +77,7 @@ fn note_footing(split: &Split, table: &mut Table) {
             "The samples and rotations of a question are averaged first, so each question counts once.",
         );
     }
-    let resampled = scores.iter().filter(|scores| is_bootstrapped(&scores.values));
+    let resampled = scores.iter().filter(|scores| is_resampled(&scores.values));
     table.note(match resampled.map(PerQuestion::n).min() {
         None => "Intervals are Wilson's.",
         Some(FEW_QUESTIONS..) => {
@@ -107,15 +107,12 @@ fn note_footing(split: &Split, table: &mut Table) {
 /// Only where the questions fall into more than one group.
 fn by(split: &Split, header: &str, group_of: fn(&Question) -> &str) -> Option<Table> {
     let group = |trial: &Summary| group_of(&split.results.questions[trial.question]);
-    let groups: BTreeSet<&str> = split.trials().map(group).collect();
-    let mut rows = Vec::new();
-    for &name in groups.iter().filter(|_| groups.len() > 1) {
-        let parts = split.selections.iter().map(|selection| selection.filter(|trial| group(trial) == name));
-        for part in parts.filter(|part| !part.indices.is_empty()) {
-            let labels = [Cell::label(header, name).opening(part.indices.clone()), part.label()];
-            rows.push(labels.into_iter().chain(estimate(&part)).collect());
-        }
+    let mut groups: BTreeMap<&str, Vec<Vec<Cell>>> = BTreeMap::new();
+    for (name, part) in split.selections.iter().flat_map(|selection| selection.parts(group)) {
+        let labels = [Cell::label(header, name).opening(part.indices.clone()), part.label()];
+        groups.entry(name).or_default().push(labels.into_iter().chain(estimate(&part)).collect());
     }
+    let rows = (groups.len() > 1).then(|| groups.into_values().flatten().collect())?;
     Table::new(Report::Accuracy, &format!("Accuracy by {header}"), rows)
 }
 

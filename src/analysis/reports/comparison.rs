@@ -2,7 +2,7 @@
 
 use crate::analysis::Cell;
 use crate::analysis::selection::{PerQuestion, Selection};
-use crate::analysis::statistics::{Paired, TOLERANCE, holm, is_bootstrapped, mean, paired};
+use crate::analysis::statistics::{Paired, TOLERANCE, holm, is_fractional, mean, paired};
 use crate::analysis::table::counted;
 
 /// A selection with its scores, so that they are worked out once for all its pairs.
@@ -64,7 +64,7 @@ impl Comparison {
             paired: (!pairs.is_empty()).then(|| paired(&pairs)),
             old_score: mean(pairs.iter().map(|pair| pair.0)),
             new_score: mean(pairs.iter().map(|pair| pair.1)),
-            is_permuted: is_bootstrapped(&differences),
+            is_permuted: is_fractional(&differences),
             corrected_p: None,
             fixed: moved(1.0),
             broken: moved(-1.0),

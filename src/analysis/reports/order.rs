@@ -42,7 +42,7 @@ fn by_position(placed: &[Selection], positions: usize) -> Option<Table> {
     };
     let rows = placed.iter().map(row).collect();
     let mut table = Table::new(Report::Order, "Score by the position of the right option", rows)?;
-    table.note("Questions with one right option; their number is in brackets. Shading is against the row's own score.");
+    table.note("Questions with one right option; their number is in brackets. Colour, where shown, is against the row's own score.");
     if placed.iter().any(|selection| selection.named().variant.order != Order::Rotate) {
         table.note("Only under `--order rotate` does every position get the same questions.");
     }
@@ -71,7 +71,7 @@ fn letters(placed: &[Selection], positions: usize) -> Option<Table> {
         first.into_iter().chain((0..positions).map(Some).chain([None]).map(cell)).collect()
     };
     let mut table = Table::new(Report::Order, "Letters chosen", placed.iter().map(row).collect())?;
-    table.note("Shading is against how often the letter was the right one.");
+    table.note("Colour, where shown, is against how often the letter was the right one.");
     Some(table)
 }
 

@@ -11,10 +11,9 @@ mod paired;
 mod tests;
 
 pub use blame::{Blame, Tally, blame, blame_samples};
-pub use bootstrap::bootstrap;
 pub use descriptive::{mean, pearson, shapley};
 pub use exact::holm;
-pub use interval::{Interval, is_bootstrapped, score_interval};
+pub use interval::{Interval, difference_interval, is_fractional, is_resampled, score_interval};
 pub use paired::{Paired, paired};
 
 /// The level of every test and, as its complement, of every interval.

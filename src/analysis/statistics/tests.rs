@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::bootstrap::bootstrap;
 use super::exact::fisher;
 use super::*;
 
@@ -51,11 +52,14 @@ fn the_bootstrap_is_what_a_million_resamples_approach() {
 }
 
 #[test]
-fn equal_scores_never_give_an_interval_without_width() {
-    let (low, high) = score_interval(&[0.5; 4]).unwrap();
-    assert!(low < 0.2 && high > 0.8);
+fn fractional_values_are_resampled_unless_they_are_few_or_all_the_same() {
+    let varied = [0.0, 0.25].repeat(5);
+    assert_eq!([score_interval(&varied), difference_interval(&varied)], [bootstrap(&varied); 2]);
+    for values in [&varied[..4], &[0.125; 10]] {
+        assert!(score_interval(values).unwrap().1 > 0.4);
+        assert!(difference_interval(values).unwrap().0 < -0.1);
+    }
     assert_eq!(score_interval(&[]), None);
-    assert_eq!(paired(&[(0.25, 0.5); 4]).interval, None);
     let (low, high) = paired(&changes(0, 0, 20)).interval.unwrap();
     assert!(low < -0.1 && high > 0.1);
 }
