@@ -36,9 +36,11 @@ pub fn tables(split: &Split) -> Vec<Table> {
         if is_split {
             first.note("Choosing a baseline makes fewer comparisons, and so a milder correction.");
         }
-        if let [(old, new)] = pairs[..] {
-            let changes = new.selection.named().variant.changes_from(&old.selection.named().variant);
-            first.note(&format!("What differs: {}.", changes.join("; ")));
+        if let [(old, new)] = pairs[..]
+            && let [old, new] = [old, new].map(|one| &one.selection.named().variant)
+            && old.method == new.method
+        {
+            first.note(&format!("What differs: {}.", new.changes_from(old).join("; ")));
         }
     }
     tables

@@ -51,6 +51,8 @@ fn repeating_a_question_adds_no_certainty_and_no_weight() {
     for (header, text) in [("n", "4"), ("score", "50.0%"), ("95% interval", "[15.0, 85.0]")] {
         assert_eq!(column(table, header), [text; 2]);
     }
+    let compared = &report(&results, Report::Compare)[0];
+    assert!(column(compared, "n") == ["4"] && says(compared, "What differs: seed 0 → 1."));
 }
 
 #[test]
@@ -81,7 +83,7 @@ fn held_out_questions_are_reported_apart() {
     let tables = report(&results, Report::Accuracy);
     let score = |title: &str| column(tables.iter().find(|table| table.title == title).unwrap(), "score");
     assert_eq!(
-        [score("Accuracy (tuning questions)"), score("Accuracy (held-out questions)")],
+        [score("Accuracy by variant (tuning questions)"), score("Accuracy by variant (held-out questions)")],
         [["100.0%"], ["0.0%"]]
     );
 }
@@ -101,7 +103,7 @@ fn pairs_are_compared_on_shared_questions_and_corrected_together() {
 
     let against = super::tables(&results, Report::Compare, &Scope { variants: vec![0], baseline: Some(1) });
     assert_eq!([column(&against[0], "difference"), column(&against[0], "Holm p")], [["-72.7"], ["0.0215"]]);
-    assert!(against.len() == 1 && says(&against[0], "method story-of-thought → zero-shot"));
+    assert!(against.len() == 1 && says(&against[0], "1 comparison;"));
 }
 
 #[test]
