@@ -51,7 +51,8 @@ fn overall(split: &Split) -> Option<Table> {
         ];
         [selection.label()].into_iter().chain(estimate(selection)).chain(other_scores).collect()
     };
-    let mut table = Table::new(Report::Accuracy, "Accuracy by variant", split.selections.iter().map(row).collect())?;
+    let mut table =
+        Table::new(Report::Accuracy, "Accuracy by variant", split.selections.iter().map(row).collect())?;
     let leaks = split.trials().any(|trial| trial.leaked);
     table.show_if("no leaks", leaks);
     table.note(

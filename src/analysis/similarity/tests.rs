@@ -84,3 +84,15 @@ async fn an_encoder_that_was_asked_for_and_cannot_be_used_is_an_error() {
     let cause = if cfg!(feature = "builtin") { "config.json" } else { "default features" };
     assert!(error.contains(name) && error.contains(cause), "{error}");
 }
+
+#[tokio::test]
+async fn without_explanations_no_encoder_is_fetched() {
+    let mut results = crate::analysis::made_up::results(1);
+    crate::analysis::made_up::add(&mut results, |_| (), "1");
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(&folder.path().join("store")).unwrap();
+    // Spawned, as the explorer does.
+    let work =
+        async move { similarity(&results, &Scope::default(), &store, "not an encoder", &mut drop).await };
+    assert_eq!(tokio::spawn(work).await.unwrap().unwrap(), []);
+}

@@ -2,8 +2,8 @@
 
 use super::{ALPHA, Interval, TOLERANCE, grid, mean};
 
-/// Tails are dropped below this chance, which keeps a sum about twelve standard deviations wide.
-const NEGLIGIBLE: f64 = 1e-10;
+/// Tails are dropped below this chance, which keeps a sum about ten standard deviations wide.
+const NEGLIGIBLE: f64 = 1e-8;
 
 /// `None` when the values are all the same, since resampling them would claim certainty.
 pub fn bootstrap(values: &[f64]) -> Option<Interval> {
@@ -66,18 +66,35 @@ impl Distribution {
         if draws <= 1 {
             return self.clone();
         }
-        let half = self.times(draws / 2);
-        let even = half.plus(&half);
+        let even = self.times(draws / 2).twice();
         if draws % 2 == 1 { self.plus(&even) } else { even }
     }
 
     fn plus(&self, other: &Self) -> Self {
         let mut chances = vec![0.0; self.chances.len() + other.chances.len()];
-        for (offset, mine) in self.chances.iter().enumerate() {
-            chances[offset..].iter_mut().zip(&other.chances).for_each(|(sum, theirs)| *sum += mine * theirs);
+        for (index, &chance) in self.chances.iter().enumerate() {
+            add(&mut chances[index..], chance, &other.chances);
         }
+        Self::trimmed(self.first + other.first, &chances)
+    }
+
+    /// `self.plus(self)` in half the time, since each pair of numbers comes up in both orders.
+    fn twice(&self) -> Self {
+        let mut chances = vec![0.0; 2 * self.chances.len()];
+        for (index, &chance) in self.chances.iter().enumerate() {
+            chances[2 * index] += chance * chance;
+            add(&mut chances[2 * index + 1..], 2.0 * chance, &self.chances[index + 1..]);
+        }
+        Self::trimmed(2 * self.first, &chances)
+    }
+
+    fn trimmed(first: usize, chances: &[f64]) -> Self {
         let start = chances.iter().position(|&chance| chance > NEGLIGIBLE).unwrap_or(0);
         let end = chances.iter().rposition(|&chance| chance > NEGLIGIBLE).unwrap_or(0);
-        Self { first: self.first + other.first + start, chances: chances[start..=end].to_vec() }
+        Self { first: first + start, chances: chances[start..=end].to_vec() }
     }
+}
+
+fn add(sums: &mut [f64], factor: f64, terms: &[f64]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }

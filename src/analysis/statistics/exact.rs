@@ -15,22 +15,23 @@ pub fn sign_flip(differences: &[f64]) -> f64 {
     let largest = differences.iter().fold(0.0, |largest, change| change.abs().max(largest));
     let fractions: Vec<f64> = differences.iter().map(|change| change / largest).collect();
     let steps = grid::steps(&fractions, MOST_STEPS) as f64;
-    let size = |fraction: &f64| (fraction.abs() * steps).round() as usize;
+    let size = |fraction: &f64| (fraction.abs() * steps + 0.5) as usize;
     let side =
         |sign: f64| fractions.iter().filter(|&fraction| fraction * sign > 0.0).map(size).sum::<usize>();
     let smaller_side = side(1.0).min(side(-1.0));
+    // Small sizes first keep the list of totals short for longest.
+    let mut sizes: Vec<usize> = fractions.iter().map(size).collect();
+    sizes.sort_unstable();
 
     // The chance of each total on one side, as far as the total that was seen.
-    let mut chances = vec![0.0; smaller_side + 1];
-    chances[0] = 1.0;
-    let mut before = chances.clone();
-    for size in fractions.iter().map(size) {
-        before.iter_mut().zip(&mut chances).for_each(|(before, chance)| {
-            *chance /= 2.0;
-            *before = *chance;
-        });
-        let reached = chances.get_mut(size..).unwrap_or_default();
-        reached.iter_mut().zip(&before).for_each(|(chance, before)| *chance += before);
+    let (mut chances, mut next) = (vec![1.0], Vec::new());
+    for size in sizes {
+        chances.resize((chances.len() + size).min(smaller_side + 1), 0.0);
+        let (unreached, reached) = chances.split_at(size.min(chances.len()));
+        next.clear();
+        next.extend(unreached.iter().map(|without| without / 2.0));
+        next.extend(reached.iter().zip(&chances).map(|(without, with)| (without + with) / 2.0));
+        std::mem::swap(&mut chances, &mut next);
     }
     (2.0 * chances.iter().sum::<f64>()).min(1.0)
 }
