@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::columns::Columns;
 use super::draft::Draft;
+use super::field::Field;
 use super::notes::Notes;
 use super::style::Style;
-use super::table::{Place, Table};
+use super::table::{Place, Table, is_spreadsheet_error};
 use super::{ReadOptions, choices, within_limits};
 use crate::question::number::{Mark, Number};
 use crate::question::quote::quote;
@@ -49,6 +50,9 @@ pub fn questions(table: Table, options: &ReadOptions, notes: &mut Notes) -> Resu
         }
         match question(draft, &style, mark) {
             Ok(mut question) => {
+                if format.is_gpqa() && question.options.len() <= columns.of(Field::Wrong).len() {
+                    notes.warn_at(place, "an incorrect answer is empty, so the question has fewer options");
+                }
                 question.id = ids.unique(&question, place, notes);
                 doubts(&question, answer_index).for_each(|doubt| notes.warn_at(place, doubt));
                 questions.push(Arc::new(question));
@@ -97,6 +101,8 @@ fn question(draft: Draft, style: &Style, mark: Option<Mark>) -> Result<Question,
         Some(Gold::Options((0..draft.answers.len()).collect()))
     } else if draft.names_options() {
         Some(Gold::Options(style.gold(&draft)?))
+    } else if style.counts() && draft.kind.is_none() {
+        return Err("it has no options; if its answer is a plain number, say so in a column \"type\"".into());
     } else {
         Some(number(&draft, mark)?)
     };
@@ -170,7 +176,10 @@ fn doubts(question: &Question, answer_index: Option<usize>) -> impl Iterator<Ite
         options.iter().chain([&question.text]).any(|text| text.contains('\u{c}') || text.contains('\u{8}'));
     let garbled =
         is_garbled.then(|| r"LaTeX seems to have lost a backslash; in JSON, write \\frac".to_owned());
-    [repeat, about_gold, garbled].into_iter().flatten()
+    let lost = options.iter().find(|option| is_spreadsheet_error(option));
+    let lost =
+        lost.map(|error| format!("the option {error} is a spreadsheet's error; type it again as text"));
+    [repeat, about_gold, garbled, lost].into_iter().flatten()
 }
 
 #[derive(Default)]

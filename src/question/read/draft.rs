@@ -5,14 +5,12 @@ use serde_json::Value;
 use super::choices;
 use super::columns::Columns;
 use super::field::{Field, key};
-use super::table::{Place, Row, scalar};
+use super::table::{Place, Row, is_spreadsheet_error, scalar};
 use crate::question::gold::Choices;
 use crate::question::inline::{self, MAX_OPTIONS};
 use crate::question::number::Number;
 use crate::question::quote::quote;
 use crate::question::{AnswerStyle, Format, Kind, Layout, letter};
-
-const SPREADSHEET_ERRORS: &[&str] = &["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A"];
 
 pub struct Draft {
     pub place: Place,
@@ -39,6 +37,9 @@ impl Draft {
         }
         let cells = Cells { row, columns };
         let mut text = cells.field(Field::Question)?.ok_or("the question is empty")?;
+        if is_spreadsheet_error(&text) {
+            return Err(format!("the question is the spreadsheet error {text}; type it again as text"));
+        }
         let answers = cells.answers()?;
         let kind = cells.remark(Field::Type).and_then(|name| declared_kind(&name));
         let (mut choices, layout) = cells.choices(&text, &answers, kind)?;
@@ -97,18 +98,8 @@ struct Cells<'a> {
 
 impl Cells<'_> {
     fn value(&self, column: usize) -> Result<Option<&Value>, String> {
-        let cause = match self.row.cell(column) {
-            None => return Ok(None),
-            Some(Ok(Value::String(text))) if SPREADSHEET_ERRORS.contains(&text.trim()) => {
-                format!(
-                    "holds the spreadsheet error {}; format the cell as text and type it again",
-                    text.trim()
-                )
-            }
-            Some(Ok(value)) => return Ok(Some(value)),
-            Some(Err(cause)) => cause.clone(),
-        };
-        Err(format!("{} {cause}", quote(self.columns.header(column))))
+        let cell = self.row.cell(column).map(Result::as_ref).transpose();
+        cell.map_err(|cause| format!("{} {cause}", quote(self.columns.header(column))))
     }
 
     /// As written.
@@ -164,6 +155,12 @@ impl Cells<'_> {
         kind: Option<Kind>,
     ) -> Result<(Choices, Layout), String> {
         let mut wrong = self.options(Field::Wrong)?.texts;
+        if wrong.is_empty()
+            && self.columns.of(Field::Wrong).len() > 1
+            && self.columns.of(Field::Type).is_empty()
+        {
+            return Err("the wrong options are empty".into());
+        }
         if !wrong.is_empty() && !answers.is_empty() {
             wrong.retain(|text| !text.trim().is_empty());
             return Ok((Choices::unlabelled([answers, &wrong].concat()), Layout::GoldApart));

@@ -94,6 +94,11 @@ impl Style {
         Ok(Self { used: [main].into_iter().chain(others).collect(), numbered_letters: false })
     }
 
+    /// Whether a bare number in the answer column is the position of an option.
+    pub fn counts(&self) -> bool {
+        self.numbered_letters || matches!(self.used.first(), Some(From0 | From1))
+    }
+
     pub fn gold(&self, draft: &Draft) -> Result<Vec<usize>, String> {
         let named = |style| draft.choices.named(&draft.answers, style);
         let mut readings = self.used.iter().filter_map(|&style| Some((style, named(style)?)));

@@ -80,6 +80,11 @@ pub fn is_blank(value: &Value) -> bool {
     value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
 }
 
+/// What a spreadsheet makes of a text that starts with `=`, `+` or `-`.
+pub fn is_spreadsheet_error(text: &str) -> bool {
+    ["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A", "#ERROR!"].contains(&text)
+}
+
 /// The text of anything but a list or an object, with one kind of line end.
 pub fn scalar(value: &Value) -> Option<String> {
     match value {

@@ -74,18 +74,15 @@ pub fn header_merit(row: &Row, maps: &[ColumnMap]) -> usize {
     let names = |field: Field, own: &str| {
         field.answers_to(own) || maps.iter().any(|map| map.field == field && key(&map.header) == own)
     };
-    // A row of data may have "q" or "text" among its options, but not as well as a long question.
-    let is_question =
-        |key: &String| names(Field::Question, key) && (key.starts_with("question") || !is_bare_question(row));
-    if !keys.iter().any(is_question) {
+    let Some(question) = keys.iter().position(|key| names(Field::Question, key)) else { return 0 };
+    // A row of data may have "stem" or "q" among its options.
+    let is_first = question == 0 && keys.len() == row.cells.len();
+    let names_answer = || keys.iter().any(|key| key != "a" && names(Field::Answer, key));
+    if ends_in_answer(row) && !is_first && !names_answer() {
         return 0;
     }
     let known = keys.iter().filter(|key| Field::ALL.into_iter().any(|field| names(field, key))).count();
     if known > 1 || row.cells.len() != 2 { known } else { 0 }
-}
-
-fn is_bare_question(row: &Row) -> bool {
-    ends_in_answer(row) && row.texts().next().is_some_and(|(_, text)| text.split_whitespace().count() > 2)
 }
 
 /// Whether the rows start at once with questions, each ending in a letter or a small number.

@@ -98,6 +98,8 @@ fn numeric_answers_take_the_files_decimal_mark() {
 #[test]
 fn doubtful_answers_raise_a_warning() {
     assert_says(&set("question,answer\nCharge?,1.6e-19").warnings[0], &["0 passes"]);
+    let gpqa = "Question,Correct Answer,Incorrect Answer 1,Incorrect Answer 2\nMetal?,tin,,neon";
+    assert_says(&set(gpqa).warnings[0], &["fewer options"]);
     let pro =
         r#"{"question": "Q?", "options": ["x", "y"], "answer": "A", "answer_index": 1, "category": "c"}"#;
     assert_says(&set(pro).warnings[0], &["answer_index says B"]);

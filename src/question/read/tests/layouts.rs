@@ -203,11 +203,11 @@ fn columns_that_might_matter_are_not_passed_over_in_silence() {
 fn workbook_cells_are_read_as_they_are_shown() {
     let options = ReadOptions { sheet: Some("cells".into()), skip_bad_rows: true, ..ReadOptions::default() };
     let set = read(&fixture("own.xlsx"), &options).unwrap();
-    assert_eq!(golds(&set), "B 0.3 A");
+    assert_eq!(golds(&set), "B 0.3 A A");
     assert_eq!(set.questions[0].options, ["7%", "25%"]);
-    assert_eq!(set.questions[2].options, ["6.02e23", "12"]);
-    assert_says(&set.warnings[0], &["row 4", "date"]);
-    assert_says(&set.warnings[1], &["row 6", "#NAME?"]);
+    assert_eq!(set.questions[3].options, ["6.02e23", "12"]);
+    assert_says(&set.warnings[1], &["row 4", "date"]);
+    assert_says(&set.warnings[0], &["row 6", "#NAME?"]);
     assert_says(&open("own.xlsx").warnings[0], &["\"Quiz\"", "\"Cells\""]);
     let options = ReadOptions { sheet: Some("Exam".into()), ..options };
     assert_says(&read(&fixture("own.xlsx"), &options).unwrap_err().to_string(), &["\"Exam\"", "\"Notes\""]);

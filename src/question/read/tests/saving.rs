@@ -72,5 +72,6 @@ fn quotes_written_by_hand_are_kept() {
 #[test]
 fn a_first_row_of_data_is_not_taken_for_a_header_or_for_json() {
     assert_eq!(golds(&set("Which letter stands for charge?,q,A,B,C,A\nMetal?,w,x,y,z,D")), "A D");
+    assert_eq!(golds(&set("Metal?,w,x,y,z,D\nWoody part?,stem,questions,leaf,petal,A")), "D A");
     assert_eq!(golds(&set("[Fe(CN)6]4- has which shape?,w,x,y,z,B")), "B");
 }
