@@ -122,7 +122,11 @@ impl Cells<'_> {
     fn answers(&self) -> Result<Vec<String>, String> {
         let Some(&column) = self.columns.of(Field::Answer).first() else { return Ok(Vec::new()) };
         let answers = match self.value(column)? {
-            Some(Value::Array(items)) => items.iter().map(scalar).collect::<Option<_>>().unwrap_or_default(),
+            Some(Value::Array(items)) => items
+                .iter()
+                .map(scalar)
+                .collect::<Option<_>>()
+                .ok_or("the answer is a list of objects; give a letter, a number or an option's text")?,
             _ => Vec::from_iter(self.text(column)?),
         };
         if answers.is_empty() { Err("the answer is empty".into()) } else { Ok(answers) }

@@ -48,6 +48,7 @@ fn each_cause_is_given() {
         ("question,answer\n", &["no questions"]),
         (" \n", &["empty"]),
         ("[]", &["no questions"]),
+        (r#"{"question": "Q?", "answer": [{"text": "x"}]}"#, &["list of objects"]),
         (&format!("{good}\n\n{{\"question\": \n{good}"), &["line 3", "not valid JSON"]),
         (&format!("[{good}, 7]"), &["item 2", "not an object"]),
         (&format!("[\n{good},\n"), &["not valid JSON", "line 2"]),
