@@ -41,7 +41,8 @@ pub struct Leak {
 }
 
 pattern!(
-    WITHHELD = r"\b(?:not|left|yours|up to|for you|within|waiting|hidden|yet|beyond|near|close|out of|found|obtained|reached)\b|n't"
+    WITHHELD = r"\b(?:not|left|yours|up to|for you|within|waiting|hidden|yet|beyond|near|close",
+    r"|out of|found|obtained|reached)\b|n't"
 );
 pattern!(
     ORDINAL =

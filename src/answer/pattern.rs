@@ -12,8 +12,8 @@ macro_rules! pattern {
 }
 pub(super) use pattern;
 
-/// Classes and word boundaries are made ASCII: Unicode ones are slow to compile, and slow to run on text
-/// with a single Greek letter in it.
+/// `\s` is a space or a newline, the only white space in plain text. Classes and word boundaries are made
+/// ASCII: Unicode ones are slow to compile, and slow to run on text with a single Greek letter in it.
 pub fn compile(pieces: &[&str]) -> Regex {
     let source = pieces.concat().replace(r"\b", r"(?-u:\b)").replace(r"\d", "[0-9]").replace(r"\s", r"[ \n]");
     Regex::new(&source).expect("patterns are constants, and the tests use each")

@@ -32,6 +32,7 @@ impl Plain {
             writer.start = writer.at;
             writer.at += c.len_utf8();
             writer.character(c);
+            writer.copy_words();
         }
         writer.plain.lower = writer.plain.text.to_ascii_lowercase();
         writer.plain
@@ -114,6 +115,20 @@ impl<'a> Writer<'a> {
     fn put(&mut self, text: &str) {
         self.plain.text.push_str(text);
         self.plain.origin.resize(self.plain.text.len(), self.start..self.at);
+    }
+
+    /// Copies ordinary words in one piece, since most of a reply needs no rewriting.
+    fn copy_words(&mut self) {
+        let rest = self.rest();
+        let mut after_space = self.last().is_whitespace();
+        let is_ordinary = |byte: &u8| {
+            let is_second_space = std::mem::replace(&mut after_space, *byte == b' ') && *byte == b' ';
+            !is_second_space && (byte.is_ascii_alphanumeric() || b" .,:=()-+".contains(byte))
+        };
+        let (words, _) = rest.split_at(rest.bytes().take_while(is_ordinary).count());
+        self.plain.text.push_str(words);
+        self.plain.origin.extend((self.at..self.at + words.len()).map(|at| at..at + 1));
+        self.at += words.len();
     }
 
     fn put_char(&mut self, c: char) {

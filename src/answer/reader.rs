@@ -17,7 +17,8 @@ pattern!(
     RETRACTION = r"\b(?:oops|whoops|scratch that|i was wrong|i made an? (?:[a-z]+ )?(?:mistake|error)",
     r"|on second thought|wait[,.!— -]+no\b|no[,.!— -]+wait|(?:that|this) (?:can't|cannot) be right",
     r"|let me (?:reconsider|redo|recalculate|recompute|correct|start over|try again)",
-    r"|(?:wait|actually|hmm+|no|sorry)[,.!— -]+(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))",
+    r"|(?:wait|actually|hmm+|no|sorry)[,.!— -]+(?:that|this)(?:'s| is| was)",
+    r" (?:wrong|incorrect|not (?:right|correct))",
     r"|my answer (?:is|was) (?:wrong|incorrect))",
 );
 pattern!(
@@ -138,7 +139,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Where several options may be right, one letter announced just as another was may add to it or replace it.
+    /// Where several may be right, a letter announced just as another was may add to it or replace it.
     fn is_piecemeal(
         &self,
         last: &Statement,

@@ -47,12 +47,15 @@ pub fn read_part(reply: &str, part: Range<usize>, question: &Question, cut_off: 
     Some(Reading { answer, source: part.start + source.start..part.start + source.end })
 }
 
-/// A last line in exactly the form asked for. Most replies end so, and need none of the other rules.
+/// A last line in the form asked for, bold or not. Most replies end so, and need none of the other rules.
 fn as_asked(text: &str, question: &Question) -> Option<Reading> {
     let text = text.trim_end();
     let (before, line) = text.rsplit_once('\n').unwrap_or(("", text));
     // After an earlier answer, this one may belong to a question that the model made up.
-    let value = line.strip_prefix("Answer: ").filter(|_| !before.contains("Answer:"))?;
+    let rest =
+        line.trim_start_matches('*').strip_prefix("Answer:").filter(|_| !before.contains("Answer:"))?;
+    let rest = rest.trim_start_matches([' ', '*']);
+    let (start, value) = (text.len() - rest.len(), rest.trim_end_matches(['.', '*']));
     let answer = match (question.kind, value.as_bytes()) {
         (Kind::Single | Kind::Multiple, &[letter @ b'A'..=b'Z']) => {
             let index = usize::from(letter - b'A');
@@ -63,5 +66,5 @@ fn as_asked(text: &str, question: &Question) -> Option<Reading> {
         }
         _ => return None,
     };
-    Some(Reading { answer, source: text.len() - value.len()..text.len() })
+    Some(Reading { answer, source: start..start + value.len() })
 }

@@ -8,11 +8,13 @@ use super::stated::{outweighs, refuses};
 use crate::answer::pattern::pattern;
 use crate::answer::sentence;
 use crate::answer::statement::{Content, Found};
+use crate::question::Layout;
 
 pattern!(
     /// Words that make the letter after them the sentence's point.
     POINTS_AT = r"(?:\b(?:is|are|be|it's|match(?:es)?|corresponds? (?:to|with)|closest to|gives|leaves|leaving",
-    r"|choose|select|supports?|suggests?|favou?rs?|so|thus|hence|therefore|points?|(?:given|shown|stated|described) (?:in|by))[,:]?",
+    r"|choose|select|supports?|suggests?|favou?rs?|so|thus|hence|therefore|points?",
+    r"|(?:given|shown|stated|described) (?:in|by))[,:]?",
     r"|[:→]|\(are\):?|选|是)\s*\(?(?:the |only )?(?:options?|choices?|statements?|answer)?[ •-]*$",
 );
 pattern!(
@@ -132,7 +134,7 @@ impl Choices<'_> {
         }
         let ends_inference = INFERENCE.is_match(before) && self.is_bare(mention, sentence.end);
         let is_point = if POINTS_AT.is_match(before) {
-            mention.is_marked || ends_inference
+            mention.is_marked || (ends_inference && !self.is_name_in_question(mention))
         } else {
             ends_inference
                 && (mention.has_text()
@@ -140,6 +142,14 @@ impl Choices<'_> {
                     || self.follows_own_text(mention, sentence.start))
         };
         is_point && !DOUBT.is_match(before)
+    }
+
+    /// After "compound A gives B", the B of "so the product is B" may be the compound.
+    fn is_name_in_question(&self, mention: &Mention) -> bool {
+        let question = self.options.question;
+        let letters = self.plain.text(mention.range.clone());
+        question.layout != Layout::InText
+            && question.text.split(|c: char| !c.is_alphanumeric()).skip(1).any(|word| word == letters)
     }
 
     /// As in "so it is copper (B)", unlike "so it is in coulombs (C)".

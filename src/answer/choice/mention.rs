@@ -54,7 +54,8 @@ pattern!(
     /// Words that can follow a letter, but hardly the article "a", the pronoun "I" or the B of "B cells".
     AFTER_LETTER = r"^ (?:and|or|is|are|because|since|as|only|seems?|appears?|which|but|with|for|given|based",
     r"|due|here|in|at|by|if|when|though|although|not|rather|from|after|according|being|too|then|so|correct",
-    r"|the|this|it|otherwise|explanation|true|false|incorrect|matches|fits|fails|does|und|oder|ist|weil|et|ou|est|car|y|e|o|es|porque)\b",
+    r"|the|this|it|otherwise|explanation|true|false|incorrect|matches|fits|fails|does",
+    r"|und|oder|ist|weil|et|ou|est|car|y|e|o|es|porque)\b",
 );
 pattern!(
     /// As in C_2, D-glucose, e.g., A + B and C = 3.

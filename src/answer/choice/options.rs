@@ -70,20 +70,32 @@ impl<'a> Options<'a> {
 
     /// Each place in `range` where an option's text stands as whole words.
     pub fn occurrences(&self, plain: &Plain, range: Range<usize>) -> Vec<(usize, Range<usize>)> {
-        let initial = |option: &Plain| {
-            without_article(option.lower(option.all()).trim()).chars().find(|c| !is_ignored(*c))
+        // Few words start as an option does, and only those are compared in full.
+        let opening = |text: &str| {
+            let mut chars = text.chars().filter(|c| !is_ignored(*c));
+            (chars.next(), chars.next())
         };
-        let initials: Vec<char> = self.texts().iter().filter_map(initial).collect();
+        let openings: Vec<_> = self
+            .texts()
+            .iter()
+            .map(|it| opening(without_article(it.lower(it.all()).trim().trim_end_matches('.'))))
+            .collect();
+        let may_start = |at: usize| {
+            let (first, second) = opening(plain.lower(at..range.end));
+            openings.iter().any(|it| it.0 == first && (it.1.is_none() || it.1 == second))
+        };
         let mut found = Vec::new();
         let (mut previous, mut free) = (' ', range.start);
         for (offset, c) in plain.lower(range.clone()).char_indices() {
             let at = range.start + offset;
-            let starts_word =
-                previous.is_whitespace() || "(\"=≈:".contains(previous) || is_unspaced(previous);
+            let starts_word = previous.is_whitespace()
+                || matches!(previous, '(' | '"' | '=' | '≈' | ':')
+                || is_unspaced(previous);
             previous = c;
             if starts_word
                 && at >= free
-                && initials.contains(&c)
+                && !c.is_whitespace()
+                && may_start(at)
                 && let Some((index, end)) = self.starting(plain, at..range.end)
             {
                 found.push((index, at..end));
@@ -99,7 +111,7 @@ fn without_article(text: &str) -> &str {
 }
 
 fn is_ignored(c: char) -> bool {
-    c.is_whitespace() || "{}_".contains(c)
+    c.is_whitespace() || matches!(c, '{' | '}' | '_')
 }
 
 /// How much of `text` spells `wanted`, apart from spacing and braces. Case counts in a text as short as

@@ -67,6 +67,13 @@ fn dress_does_not_matter() {
         "答えはBです。",
         "정답은 B입니다.",
         "Ответ: B",
+        "उत्तर: B",
+        "الإجابة الصحيحة هي B",
+        "La risposta corretta è B.",
+        "Het antwoord is B.",
+        "Odpowiedź: B",
+        "Cevap: B",
+        "Jawaban: B",
         "La respuesta correcta es la B.",
         "La bonne réponse est B.",
         "Die richtige Antwort ist B.",
@@ -107,6 +114,8 @@ fn wording_does_not_matter() {
         "Copper is the answer.",
         "Answer: B, I think.",
         "Choice: B",
+        "Answer: B. zinc",
+        "So the metal is B.",
         "The narrative supports option B.",
         "None of them fits exactly, but the closest is (B).",
         "At first glance the answer is A. A closer look shows that B is correct.",
@@ -323,6 +332,22 @@ fn calling_an_option_true_does_not_choose_it_when_the_false_one_is_wanted() {
             ("A is true. B is false. C is true. D is true.", "B"),
             ("Answer: B is false", "B"),
             ("Answer: B\n\nThe correct statements are A, C and D.", "B"),
+        ],
+    );
+}
+
+#[test]
+fn letters_that_name_compounds_are_not_options() {
+    let options = ["A = ethene, B = ethane", "A = ethane, B = ethene", "A and B are the same"];
+    let question =
+        Question { text: "Compound A gives B. Name them.".into(), ..question(Kind::Single, &options) };
+    check(
+        &question,
+        &[
+            ("Answer: A = ethane, B = ethene", "B"),
+            ("Answer: B. A = ethane, B = ethene", "B"),
+            ("The answer is (C) A and B are the same.", "C"),
+            ("So the alkene is B.", "-"),
         ],
     );
 }
