@@ -12,6 +12,9 @@ const LONGEST_FENCE: usize = 80;
 const LONGEST_SPAN: usize = 512;
 /// A longer line is coloured in parts, each ending at a space or comma if one comes soon.
 const PART: usize = 160;
+/// How many bytes of a block get colours. syntect is slow enough that more would hold up a resize.
+const COLOURED_CODE: usize = 4 << 10;
+const COLOURED_JSON: usize = 64 << 10;
 
 /// The line that opened a code block.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +64,7 @@ impl Parser {
         self.highlighter = language.and_then(Highlighter::new).map(Arc::new);
         self.fence = Some(Fence { indent: at - self.at, ..fence });
         self.at = reader.next_line(rest.end);
+        self.coloured_until = self.at + COLOURED_CODE;
         true
     }
 
@@ -78,6 +82,7 @@ impl Parser {
     pub(super) fn begin_raw_line(&mut self, pieces: &mut Vec<Piece>) {
         if self.mode == Mode::Json && self.at == 0 {
             self.highlighter = Highlighter::new("json").map(Arc::new);
+            self.coloured_until = COLOURED_JSON;
         }
         pieces.push(Piece::Line { margin: Strip::default(), label: Strip::default(), keep: true });
         self.place = Place::Verbatim;
@@ -85,6 +90,7 @@ impl Parser {
 
     pub(super) fn verbatim(&mut self, reader: &Reader<'_>, pieces: &mut Vec<Piece>) {
         let (start, plain) = (self.at, self.verbatim_ink());
+        self.highlighter.take_if(|_| start >= self.coloured_until);
         let mut end = reader.skip(start, if self.highlighter.is_some() { PART } else { 1 }, |c| c != '\n');
         end = reader.skip(end, PART, |c| !matches!(c, ' ' | ',' | '\n'));
         if !matches!(reader.peek(end), None | Some(' ' | ',' | '\n')) {
@@ -94,7 +100,9 @@ impl Parser {
             end -= backslashes % 2;
         }
         self.at = reader.next_line(end);
-        let inks = match &mut self.highlighter {
+        // A line of code is coloured once, when it is whole, and not at each token.
+        let unfinished = self.fence.is_some() && reader.peek(end).is_none();
+        let inks = match self.highlighter.as_mut().filter(|_| !unfinished) {
             Some(highlighter) => Arc::make_mut(highlighter).inks(reader.slice(start..self.at)),
             None => vec![(0..end - start, None)],
         };

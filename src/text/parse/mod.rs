@@ -74,11 +74,12 @@ pub(super) struct Parser {
     fence: Option<Fence>,
     /// Shared, because the parser is copied at every step.
     highlighter: Option<Arc<Highlighter>>,
+    coloured_until: usize,
 }
 
 impl Parser {
     pub fn new(mode: Mode) -> Self {
-        Self { mode, at: 0, place: Place::LineStart, fence: None, highlighter: None }
+        Self { mode, at: 0, place: Place::LineStart, fence: None, highlighter: None, coloured_until: 0 }
     }
 
     pub fn mode(&self) -> Mode {

@@ -92,6 +92,9 @@ fn code_and_json_are_coloured() {
     assert_eq!(inked(&code, Ink::Literal), "'$x$'");
     assert_eq!(inked(&code, Ink::Comment), "# **c**");
 
+    let many = document(Mode::Markdown, 40, &format!("```json\n{}", "1234567\n".repeat(600)));
+    assert_eq!((many.len(), inked(&many, Ink::Literal).len()), (600, 512 * 7));
+
     let long = "a\\\"".repeat(400);
     let json = document(Mode::Json, 40, &format!("{{\"k\": \"{long}\", \"n\": 1}}"));
     assert_eq!(inked(&json, Ink::Name), "\"k\"\"n\"");
