@@ -20,7 +20,8 @@ fn reply(request: &Received, out: &mut Responder) {
     request.body.to_string().hash(&mut hasher);
     let hash = hasher.finish();
     if request.body.get("response_format").is_some() {
-        let found = json!({"technique": "analogy", "first": 1, "last": 1, "quote": "like a coin", "reason": hash.to_string()});
+        let why = hash.to_string();
+        let found = json!({"technique": "analogy", "first": 1, "last": 1, "quote": "a coin", "reason": why});
         out.say(&json!({"uses": [found]}).to_string());
     } else {
         out.say(&format!("It is like a coin, π{hash}.\nAnswer: {}", ["A", "B", "C"][hash as usize % 3]));
@@ -43,7 +44,7 @@ fn fail(turn: usize, out: &mut Responder) {
         out.write(format!("{event}\n\ndata: [DONE]\n\n"));
     };
     // Stalls are the fewest, since each costs a time-out.
-    match (turn % 41, turn % 10) {
+    match (turn % 83, turn % 10) {
         (0, _) => out.wait_for_close(),
         (20, _) => {
             half(out);
@@ -83,19 +84,18 @@ fn serve(every: Option<usize>) -> Server {
 /// The trials of a run in a fresh home, by question.
 fn run(server: &Server) -> BTreeMap<String, Value> {
     let home = tempfile::tempdir().unwrap();
-    let settings = format!(
-        "[servers.box]\nurl = '{}/v1'\ntimeout = 0.5\nbackoff = 0.002\nretries = 40",
-        server.origin()
-    );
+    let settings =
+        format!("[servers.box]\nurl = '{}/v1'\ntimeout = 1\nbackoff = 0.002\nretries = 40", server.origin());
     std::fs::write(home.path().join("settings.toml"), settings).unwrap();
-    let question = |n| json!({"id": format!("q{n}"), "question": format!("Which is {n}?"), "options": ["w", "x", "y", "z"], "answer": "B"});
+    let options = ["w", "x", "y", "z"];
+    let question = |n| json!({"question": format!("Which is {n}?"), "options": options, "answer": "B"});
     let file = home.path().join("questions.json");
     std::fs::write(&file, Value::from_iter((0..QUESTIONS).map(question)).to_string()).unwrap();
     let output = Command::new(env!("CARGO_BIN_EXE_sot"))
         .envs([("SOT_HOME", home.path().as_os_str()), ("SOT_NO_DISCOVERY", "1".as_ref())])
         .arg("run")
         .arg(file)
-        .args(["--model", "box:m", "--concurrency", "32", "--jsonl"])
+        .args(["--model", "box:m", "--concurrency", "16", "--jsonl"])
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -80,11 +80,12 @@ impl Server {
         let (patience, queues) = (profile.settings.timeout(), profile.settings.queues == Some(true));
         let deadline = || if queues { sent.max(*lock(&self.last_text)) + patience } else { sent + patience };
         let mut step = pin!(step);
-        while deadline() > Instant::now() {
-            if let Ok(result) = timeout_at(deadline(), &mut step).await {
-                return Ok(result);
+        loop {
+            match timeout_at(deadline(), &mut step).await {
+                Ok(result) => return Ok(result),
+                Err(_) if deadline() > Instant::now() => {}
+                Err(_) => return Err(Fault::silent(patience)),
             }
         }
-        Err(Fault::silent(patience))
     }
 }

@@ -84,7 +84,10 @@ impl<'a> Draft<'a> {
         let mut fields = Map::new();
         let mut adaptations = self.cap_adaptations(profile);
         let schema = request.schema.as_ref().map(|schema| match settings.api() {
-            Api::OpenAi => json!({"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": true}}),
+            Api::OpenAi => {
+                let named = json!({"name": "reply", "schema": schema, "strict": true});
+                json!({"type": "json_schema", "json_schema": named})
+            }
             Api::Ollama => schema.clone(),
         });
         let sampling = [

@@ -73,7 +73,8 @@ impl Call<'_> {
                 }
                 Err(fault) => fault,
             };
-            if fault.kind == Kind::Crowded {
+            // A server that is silent from overload would stay so under as many retries.
+            if matches!(fault.kind, Kind::Crowded | Kind::Silent) {
                 slot.crowded();
             }
             drop(slot);

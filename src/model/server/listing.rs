@@ -113,6 +113,7 @@ mod tests {
         let router = |prompt| json!({"prompt": prompt, "completion": "0.000002", "overrides": [{}]});
         let provider =
             |window, input| json!({"context_length": window, "pricing": {"input": input, "output": 1}});
+        let loaded = json!([{"config": {"context_length": 4}}]);
         for (list, window, price) in [
             (json!({"data": [{"id": "m"}]}), None, None),
             (json!({"models": [{"name": "m"}]}), None, None),
@@ -135,7 +136,7 @@ mod tests {
                 price(3.0, 1.0),
             ),
             (
-                json!({"models": [{"key": "m", "max_context_length": 9, "loaded_instances": [{"config": {"context_length": 4}}]}]}),
+                json!({"models": [{"key": "m", "max_context_length": 9, "loaded_instances": loaded}]}),
                 Some(4),
                 None,
             ),

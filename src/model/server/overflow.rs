@@ -47,8 +47,10 @@ static WINDOW: LazyLock<Regex> = LazyLock::new(|| {
 });
 static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
-        r"N (?:in the messages|in your prompt|of text input|input tokens|`inputs` tokens|tokens from the input)",
-        r"(?:resulted in |too long: |keep the first |n_keep: |request \(|input \(|prompt \(length |context limit: )N",
+        r"N (?:in the messages|in your prompt|of text input)",
+        r"N (?:input tokens|`inputs` tokens|tokens from the input)",
+        r"(?:resulted in |too long: |keep the first |n_keep: )N",
+        r"(?:request \(|input \(|prompt \(length |context limit: )N",
     ])
 });
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| pattern(&[r"requested (?:about |a total of )?N tokens"]));

@@ -80,7 +80,7 @@ impl ServerSettings {
         ),
         ("key-header", "A header that carries the key as well as `Authorization`, such as `api-key`."),
         ("headers", "Further request headers, as a table."),
-        ("body", "Further request fields, as a table, such as `{ top_k = 40 }`."),
+        ("body", "Further request fields: `{ top_k = 40 }`, or for Ollama `{ options = { top_k = 40 } }`."),
         ("omit", "Request fields never to send, such as `[\"seed\"]`."),
         ("token-field", "The name of the token cap: `max_tokens` (default) or `max_completion_tokens`."),
         ("window", "The context window in tokens. Ollama is told to use it (default 16384)."),
@@ -91,10 +91,7 @@ impl ServerSettings {
             "Seconds of silence that break a reply once begun (default 60; 180 in local presets).",
         ),
         ("load-timeout", "Seconds to wait for a model that is loading (default 900)."),
-        (
-            "queues",
-            "Whether calls wait their turn there, so that `timeout` runs only while no call gets text.",
-        ),
+        ("queues", "Whether calls queue there, so that `timeout` runs only while no call gets text."),
         (
             "retries",
             "Further tries after a fault that can pass (default 12; 5 until one call has succeeded).",

@@ -1,5 +1,6 @@
 //! One JSON object of a stream, in OpenAI's form or Ollama's. Every field is optional, and text is
 //! borrowed, since a run reads a million of these.
+//! Rare parts are boxed, as moving them showed in profiles.
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
@@ -18,7 +19,7 @@ pub struct Chunk<'a> {
     error: Option<IgnoredAny>,
     x_groq: Option<Box<Groq>>,
     // Ollama's.
-    message: Option<Message<'a>>,
+    message: Option<Box<Message<'a>>>,
     done: Option<bool>,
     done_reason: Option<Text<'a>>,
     prompt_eval_count: Option<u32>,
@@ -30,7 +31,7 @@ struct Choice<'a> {
     #[serde(borrow)]
     delta: Option<Delta<'a>>,
     /// In place of `delta` from a server that does not stream.
-    message: Option<Delta<'a>>,
+    message: Option<Box<Delta<'a>>>,
     finish_reason: Option<Text<'a>>,
     error: Option<IgnoredAny>,
 }
@@ -107,7 +108,7 @@ impl Chunk<'_> {
     /// The part of `json`, which this chunk was read from, that reports a failure.
     pub fn error(&self, json: &str) -> Option<Value> {
         let bare = self.choices.is_none()
-            && matches!(&self.message, Some(Message::Error(text)) if !text.0.is_empty());
+            && matches!(self.message.as_deref(), Some(Message::Error(text)) if !text.0.is_empty());
         let pointer = if self.error.is_some() || bare || text(&self.object) == Some("error") {
             ""
         } else if self.choice().is_some_and(|choice| choice.error.is_some()) {
@@ -125,8 +126,8 @@ impl Chunk<'_> {
     }
 
     fn delta(&self) -> Option<&Delta<'_>> {
-        match (self.choice(), &self.message) {
-            (Some(choice), _) => choice.delta.as_ref().or(choice.message.as_ref()),
+        match (self.choice(), self.message.as_deref()) {
+            (Some(choice), _) => choice.delta.as_ref().or(choice.message.as_deref()),
             (None, Some(Message::Delta(delta))) => Some(delta),
             _ => None,
         }

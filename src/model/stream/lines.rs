@@ -58,7 +58,7 @@ pub fn within_limit(size: usize) -> Result<(), StreamError> {
         return Ok(());
     }
     Err(StreamError::Unusable(format!(
-        "one line or event of the stream passed the limit of {} MiB; check that the URL is that of a chat server",
+        "a line or event passed the limit of {} MiB; check that the URL is that of a chat server",
         SIZE_LIMIT >> 20
     )))
 }

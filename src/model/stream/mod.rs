@@ -194,7 +194,7 @@ impl Events {
         streamed.text.push_content(chunk.content());
         if streamed.text.size() > self.reply_limit {
             return Err(StreamError::Unusable(format!(
-                "the reply passed the limit of {} MiB without ending; check that the server obeys the token cap",
+                "the reply passed the limit of {} MiB; check that the server obeys the token cap",
                 self.reply_limit >> 20
             )));
         }

@@ -219,9 +219,8 @@ proptest! {
 
     #[test]
     fn arbitrary_bytes_read_the_same_whole_or_singly(
-        parts in prop::collection::vec(prop::string::bytes_regex(r"(?-u)data:|error:|\{\}|\[DONE\]|\r|\n|\n\n|.").unwrap(), 0..24),
+        bytes in prop::string::bytes_regex(r"(?-u)(data:|error:|\{\}|\[DONE\]|\r|\n|\n\n|.){0,24}").unwrap(),
     ) {
-        let bytes = parts.concat();
         prop_assert_eq!(decode(Api::OpenAi, [&bytes[..]]), decode(Api::OpenAi, bytes.chunks(1)));
     }
 }

@@ -30,7 +30,8 @@ fn each_reach_takes_its_own_servers() {
 
 #[tokio::test]
 async fn a_report_lists_chat_models_and_marks_the_papers() {
-    let list = json!({"data": [{"id": "meta-llama/Llama-3.3-70B-Instruct", "max_model_len": 8192}, {"id": "whisper-1"}]});
+    let list =
+        json!([{"id": "meta-llama/Llama-3.3-70B-Instruct", "max_model_len": 8192}, {"id": "whisper-1"}]);
     let server = serve_listing(list, |_, _, _| {});
     let report = report(&Client::new(&server, "")).await;
     let expected = crate::model::Listed {

@@ -66,9 +66,8 @@ async fn a_rate_limit_is_waited_out_and_lowers_concurrency_for_a_while() {
     let start = std::time::Instant::now();
     let watched = client.watch(&request()).await;
     let due = start + Duration::from_millis(50);
-    assert!(
-        matches!(&watched.statuses[1], Status::Retrying { at, attempt: 1, cause } if *at >= due && cause.contains("429"))
-    );
+    let Status::Retrying { at, attempt: 1, cause } = &watched.statuses[1] else { panic!("no countdown") };
+    assert!(*at >= due && cause.contains("429"));
     assert_eq!(client.models.concurrency(&client.spec), 2);
     for _ in 0..3 {
         client.ask().await.unwrap();

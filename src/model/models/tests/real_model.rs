@@ -30,7 +30,7 @@ async fn a_reply_streams_is_counted_and_stops_at_the_cap() {
 #[ignore = "needs a real server"]
 async fn a_schema_is_obeyed() {
     let properties = json!({"colour": {"type": "string", "enum": ["red", "blue"]}});
-    let schema = json!({"type": "object", "properties": properties, "required": ["colour"], "additionalProperties": false});
+    let schema = json!({"type": "object", "properties": properties, "required": ["colour"]});
     let request = Request { schema: Some(schema), ..asking("Name a colour.", 60) };
     let reply: Value = serde_json::from_str(&client().watch(&request).await.result.unwrap().reply).unwrap();
     assert!(reply["colour"] == "red" || reply["colour"] == "blue", "{reply}");

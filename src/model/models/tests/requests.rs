@@ -79,7 +79,10 @@ async fn ollama_gets_its_own_api_whether_named_or_given_by_url() {
         });
         assert_eq!(
             client.watch(&with_schema).await.result.unwrap().sent,
-            json!({"model": "m", "stream": true, "format": {"type": "object"}, "options": options, "truncate": false, "shift": false})
+            json!({
+                "model": "m", "stream": true, "format": {"type": "object"}, "options": options,
+                "truncate": false, "shift": false,
+            })
         );
     }
 }
@@ -115,7 +118,8 @@ async fn openrouter_neither_compresses_nor_ignores() {
     let server = serve_listing(list, |_, _, out| {
         out.start_stream();
         out.token("Hi");
-        out.write("data: {\"usage\": {\"prompt_tokens\": 1, \"completion_tokens\": 1, \"cost\": 0.25}}\n\ndata: [DONE]\n\n");
+        let last = json!({"usage": {"prompt_tokens": 1, "completion_tokens": 1, "cost": 0.25}});
+        out.write(format!("data: {last}\n\ndata: [DONE]\n\n"));
     });
     let client = Client::named("openrouter", &server, "key-env = 'SOT_UNSET'");
     let Completion { sent, cost, adaptations, .. } = client.ask().await.unwrap();
