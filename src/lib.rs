@@ -2,26 +2,31 @@
 //!
 //! The command line is the stable interface; this library offers only its entry point.
 
-pub mod analysis;
-pub mod answer;
+mod analysis;
+mod answer;
 mod cli;
 mod config;
 mod file;
 mod method;
-pub mod model;
-pub mod prompt;
-pub mod question;
-pub mod run;
+mod model;
+mod prompt;
+mod question;
+mod run;
 mod spelling;
-pub mod store;
-pub mod text;
-pub mod trial;
+mod store;
+mod text;
+mod trial;
+mod tui;
 
+#[cfg(test)]
+#[path = "../tests/support/generated.rs"]
+mod generated;
 #[cfg(test)]
 #[path = "../tests/support/server.rs"]
 mod test_server;
 
 /// Runs `sot` on the process's arguments.
 pub fn main() -> std::process::ExitCode {
+    model::builtin::restart_within_core_limit();
     cli::main()
 }

@@ -150,7 +150,7 @@ fn data_sets() -> Vec<Row> {
 fn terminal() -> Vec<Row> {
     let kind = std::env::var("TERM").unwrap_or_else(|_| "TERM is not set".into());
     let screen = match std::io::stdout().is_terminal() {
-        true => row("✓", "screen", kind),
+        true => row("✓", "screen", format!("{kind}, {}", crate::tui::describe_terminal())),
         false => row("-", "screen", "output is not a terminal; the explorer needs one, `sot run` does not"),
     };
     vec![screen]

@@ -99,11 +99,14 @@ impl Settings {
             .map_err(|why| anyhow!("{}: {why}", home.settings().display()))
     }
 
-    /// Sets one top-level setting, and keeps the user's comments and layout.
-    pub fn remember(home: &Home, key: &str, value: &str) -> Result<()> {
+    /// Sets or removes one top-level setting, and keeps the user's comments and layout.
+    pub fn remember(home: &Home, key: &str, value: Option<&str>) -> Result<()> {
         let path = home.settings();
         let Ok(mut document) = read(&path)?.parse::<toml_edit::DocumentMut>() else {
             bail!("{} is not valid TOML, so the choice is not remembered; mend the file", path.display());
+        };
+        let Some(value) = value else {
+            return document.remove(key).map_or(Ok(()), |_| file::replace(&path, &document.to_string()));
         };
         let mut new = toml_edit::Value::from(value);
         if let Some(old) = document.get(key).and_then(toml_edit::Item::as_value) {

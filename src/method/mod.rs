@@ -6,6 +6,7 @@ mod chain_of_thought;
 mod graph_of_thoughts;
 pub mod judge;
 mod knowledge_identification;
+mod preview;
 mod self_consistency;
 mod stages;
 mod story_of_thought;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
+pub use preview::preview;
 pub use stages::Stages;
 pub use verdict::reread;
 

@@ -8,4 +8,4 @@ mod template;
 pub use folder::{PromptFolder, tidy};
 pub use name::PromptName;
 pub use set::Prompts;
-pub use template::{Template, TemplateError};
+pub use template::Template;

@@ -39,7 +39,11 @@ impl<'a> Template<'a> {
         Ok(Self { prompt, text, placeholders })
     }
 
-    pub fn mentions(&self, name: &str) -> bool {
+    pub fn prompt(&self) -> PromptName {
+        self.prompt
+    }
+
+    fn mentions(&self, name: &str) -> bool {
         self.placeholders.iter().any(|(_, used)| *used == name)
     }
 

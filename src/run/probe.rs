@@ -15,6 +15,7 @@ const CHECK_ROLLS: u32 = 1 << 21;
 /// Solves again without each part of a narrative in turn, beside fresh samples of the whole.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BlamePlan {
+    pub narrative: String,
     pub parts: Vec<Range<usize>>,
     pub samples: u32,
     /// `samples` on the whole narrative, then as many without each part.
@@ -33,7 +34,7 @@ impl BlamePlan {
         let rolls = (0..).zip(arms).flat_map(|(arm, job)| {
             (0..samples).map(move |sample| job.rolled(PromptName::Solve, BLAME_ROLLS + arm * 1024 + sample))
         });
-        Some(Self { jobs: rolls.collect(), parts, samples })
+        Some(Self { jobs: rolls.collect(), narrative: narrative.into(), parts, samples })
     }
 }
 

@@ -3,6 +3,7 @@
 mod calls;
 mod columns;
 mod results;
+mod revision;
 mod schema;
 mod sets;
 mod state;
@@ -17,6 +18,7 @@ use anyhow::{Context, Result, anyhow};
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 pub use calls::StoredCall;
+pub use revision::Revision;
 pub use sets::OWN_SET;
 pub use versions::Version;
 

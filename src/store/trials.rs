@@ -147,13 +147,13 @@ impl Store {
         self.read(|connection| load(connection, id, judge))
     }
 
-    /// The trial of this question and method that was run last, whatever its variant.
+    /// The last other trial of this question and method, whatever its variant.
     pub fn latest_trial(&self, like: &Job, judge: Option<&str>) -> Result<Option<Trial>> {
         let sql = "SELECT t.id FROM trials t JOIN variants v ON v.id = t.variant
-                   WHERE t.question = ? AND t.intervention IS NULL AND t.outcome != 'error'
+                   WHERE t.id != ? AND t.question = ? AND t.intervention IS NULL AND t.outcome != 'error'
                        AND v.variant ->> 'method' = ? ORDER BY t.updated DESC LIMIT 1";
         self.read(|connection| {
-            let values = params![Digest::of(&like.question), like.variant.method.name()];
+            let values = params![like.id().0, Digest::of(&like.question), like.variant.method.name()];
             let id = connection.one(sql, values, |row| row.get(0))?;
             id.map_or(Ok(None), |id| load(connection, TrialId(id), judge))
         })

@@ -14,7 +14,7 @@ mod variant;
 
 pub use call::Call;
 pub use digest::{CallKey, Digest, TrialId};
-pub use job::{Intervention, Job};
+pub use job::Job;
 pub use judgement::{Judge, Judgement, Span};
 pub use method::{Method, Widths};
 pub use record::{Change, Event, Note, Outcome, Trial, Verdict};

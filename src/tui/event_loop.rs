@@ -1,0 +1,108 @@
+//! Takes every waiting message, then draws once if anything changed.
+
+use std::io::{BufWriter, Stdout, stdout};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use ratatui::Terminal;
+use ratatui::backend::CrosstermBackend;
+
+use super::input::Input;
+use super::message::{Effect, Message, TerminalEffect};
+use super::state::{App, Redraw};
+use super::terminal::{self, Screen};
+use super::theme::Depth;
+use super::worker::Worker;
+use super::{Services, view};
+
+/// The least time between two frames, after a key and while text streams.
+const AFTER_KEY: Duration = Duration::from_millis(4);
+const WHILE_STREAMING: Duration = Duration::from_millis(30);
+/// For countdowns and speeds, only while something runs.
+const TICK: Duration = Duration::from_secs(1);
+/// Long enough for a terminal on this machine to say what its background is.
+const BEFORE_FIRST_FRAME: Duration = Duration::from_millis(8);
+
+struct Loop {
+    app: App,
+    worker: Worker,
+    input: Arc<Input>,
+    sender: Sender<Message>,
+    // Never dropped: ratatui would then write to a terminal that may be gone, and panic.
+    terminal: std::mem::ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+    screen: Screen,
+}
+
+pub fn run(app: App, services: Services, depth: Depth) -> Result<u8> {
+    let (sender, messages) = mpsc::channel();
+    let mouse = services.settings.mouse;
+    let worker = Worker::start(services, depth, sender.clone())?;
+    let screen = Screen::take(mouse)?;
+    let input = Input::start(&sender)?;
+    screen.ask_for_background()?;
+    let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, stdout())))?;
+    let mut running =
+        Loop { app, worker, input, sender, terminal: std::mem::ManuallyDrop::new(terminal), screen };
+    let status = running.turn(&messages);
+    drop(running.screen);
+    running.worker.finish();
+    status.or_else(|error| if terminal::is_there() { Err(error) } else { Ok(129) })
+}
+
+impl Loop {
+    fn turn(&mut self, messages: &Receiver<Message>) -> Result<u8> {
+        let mut last_frame = Instant::now() + BEFORE_FIRST_FRAME - AFTER_KEY;
+        let mut next = Some(Message::Started);
+        loop {
+            // A flood of messages still lets a frame through.
+            let began = Instant::now();
+            while let Some(message) = next.take().or_else(|| messages.try_recv().ok()) {
+                for effect in self.app.update(message) {
+                    match effect {
+                        Effect::Terminal(TerminalEffect::Quit(status)) => return Ok(status),
+                        Effect::Terminal(effect) => self.perform(effect)?,
+                        effect => self.worker.perform(effect),
+                    }
+                }
+                if began.elapsed() > WHILE_STREAMING {
+                    break;
+                }
+            }
+            let pause = match self.app.redraw {
+                Redraw::Now => AFTER_KEY,
+                Redraw::Soon => WHILE_STREAMING,
+                Redraw::No if self.app.runs.is_empty() => Duration::from_secs(86_400),
+                Redraw::No => TICK,
+            };
+            match messages.recv_timeout((last_frame + pause).saturating_duration_since(Instant::now())) {
+                Ok(message) => next = Some(message),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Ok(0),
+            }
+            if Instant::now() >= last_frame + pause {
+                last_frame = Instant::now();
+                self.terminal.draw(|frame| view::draw(&self.app, frame.area(), frame.buffer_mut()))?;
+                self.app.redraw = Redraw::No;
+            }
+        }
+    }
+
+    fn perform(&mut self, effect: TerminalEffect) -> Result<()> {
+        match effect {
+            TerminalEffect::Copy(text) => return self.screen.copy(&text),
+            TerminalEffect::Suspend => self.screen.lend(terminal::suspend)?,
+            TerminalEffect::EditOutside(text) => {
+                let scratch = self.worker.scratch();
+                let edited =
+                    self.input.lend(|| self.screen.lend(|| terminal::edit_outside(&text, &scratch)))?;
+                let _ = self.sender.send(edited.map_or_else(Message::failed, Message::EditedOutside));
+            }
+            TerminalEffect::Redraw | TerminalEffect::Quit(_) => {}
+        }
+        // Clears the screen and forgets the last frame, without asking the terminal where its cursor is.
+        let size = self.terminal.size()?;
+        Ok(self.terminal.resize(size.into())?)
+    }
+}

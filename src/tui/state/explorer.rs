@@ -1,0 +1,113 @@
+//! The four panes.
+
+use std::cell::RefCell;
+
+use super::{App, Reader};
+use crate::prompt::PromptName;
+use crate::trial::{Mark, Method, Span, Stage, StageId, Technique};
+
+/// What a pane holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Question,
+    Stage(PromptName),
+    /// Every stage of a method that makes many, to pick from.
+    Outline,
+    Picked,
+    Answer,
+}
+
+#[derive(Default)]
+pub struct Explorer {
+    pub panes: [RefCell<Reader>; 4],
+    pub focus: usize,
+    pub zoomed: bool,
+    pub raw: bool,
+    pub gold_disclosed: bool,
+    pub reasoning_folded: bool,
+    pub only: Option<Technique>,
+    /// An index into the judgement's spans.
+    pub span: Option<usize>,
+    pub picked: Option<StageId>,
+}
+
+impl App {
+    pub fn slots(&self) -> [Option<Slot>; 4] {
+        let [clarify, narrate] =
+            [PromptName::Clarify, PromptName::Narrate].map(|prompt| Some(Slot::Stage(prompt)));
+        let [second, third] = match self.job.variant.method {
+            Method::StoryOfThought => [clarify, narrate],
+            Method::KnowledgeIdentification => [clarify, None],
+            Method::ZeroShot | Method::ChainOfThought | Method::Analogical => [None, None],
+            Method::TreeOfThoughts | Method::GraphOfThoughts | Method::SelfConsistency => {
+                [Some(Slot::Outline), Some(Slot::Picked)]
+            }
+        };
+        [Some(Slot::Question), second, third, Some(Slot::Answer)]
+    }
+
+    pub fn focused_slot(&self) -> Slot {
+        self.slots()[self.explorer.focus].unwrap_or(Slot::Answer)
+    }
+
+    /// The stage that holds the final reasoning, or will.
+    pub fn solution_id(&self) -> StageId {
+        let last = self.job.variant.method.prompts().last().copied().unwrap_or(PromptName::Solve);
+        self.shown().verdict.as_ref().and_then(|verdict| verdict.solution).unwrap_or(last.into())
+    }
+
+    /// The stage that the keys for a prompt act on. From the question, that is the first.
+    pub fn focused_stage(&self) -> StageId {
+        let first = self.job.variant.method.prompts()[0].into();
+        match self.focused_slot() {
+            Slot::Question => first,
+            Slot::Stage(prompt) => prompt.into(),
+            Slot::Outline | Slot::Picked => self.picked().map_or(first, |stage| stage.id),
+            Slot::Answer => self.solution_id(),
+        }
+    }
+
+    /// The stages in the order of the outline: each candidate, then the opinions on it.
+    pub fn outline(&self) -> Vec<&Stage> {
+        let stages = &self.shown().stages;
+        let subject =
+            |stage: &Stage| if let Some(Mark::Opinion { on, .. }) = stage.mark { Some(on) } else { None };
+        let heads = stages.iter().filter(|stage| subject(stage).is_none());
+        heads
+            .flat_map(|head| {
+                [head].into_iter().chain(stages.iter().filter(move |stage| subject(stage) == Some(head.id)))
+            })
+            .collect()
+    }
+
+    /// The user's pick, or else one that is streaming, or else the first that was kept.
+    pub fn picked(&self) -> Option<&Stage> {
+        let trial = self.shown();
+        let kept = || {
+            trial.stages.iter().find(|stage| matches!(stage.mark, Some(Mark::Candidate { kept: true, .. })))
+        };
+        let streaming = || trial.stages.iter().find(|stage| stage.is_running());
+        self.explorer
+            .picked
+            .and_then(|id| trial.stage(id))
+            .or_else(streaming)
+            .or_else(kept)
+            .or(trial.stages.first())
+    }
+
+    /// The spans that are drawn, with their indices.
+    pub fn spans(&self) -> Vec<(usize, &Span)> {
+        let spans =
+            self.shown().judged().into_iter().flat_map(|judgement| judgement.spans.iter().enumerate());
+        spans.filter(|(_, span)| self.explorer.only.is_none_or(|only| span.technique == only)).collect()
+    }
+
+    pub fn selected_span(&self) -> Option<&Span> {
+        self.shown().judged()?.spans.get(self.explorer.span?)
+    }
+
+    pub fn shows_gold(&self) -> bool {
+        self.explorer.gold_disclosed
+            || self.shown().verdict.as_ref().is_some_and(|verdict| verdict.error.is_none())
+    }
+}

@@ -1,0 +1,203 @@
+//! The list's query: filters such as `outcome:wrong has:AN`, which combine, and words to search for.
+
+use std::collections::HashSet;
+
+use crate::question::{Kind, Order, Question};
+use crate::spelling;
+use crate::trial::{Outcome, Results, Summary, Technique, TrialId, Variant, is_held_out};
+
+const NAMES: [&str; 10] =
+    ["outcome", "subject", "type", "has", "lacks", "fixed", "broken", "is", "tag", "reply"];
+
+#[derive(Clone, Debug, PartialEq)]
+enum Term {
+    Outcome(Vec<Outcome>),
+    Subject(String),
+    Kind(Kind),
+    Technique { technique: Technique, present: bool },
+    Against { variant: String, fixed: bool },
+    Is(Flag),
+    Tag(String),
+    Reply(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flag {
+    Failure,
+    Unstable,
+    Starred,
+    Leak,
+    FollowedUp,
+    Unrun,
+}
+
+impl Flag {
+    const ALL: [Self; 6] =
+        [Self::Failure, Self::Unstable, Self::Starred, Self::Leak, Self::FollowedUp, Self::Unrun];
+
+    fn name(self) -> &'static str {
+        ["failure", "unstable", "starred", "leak", "followed-up", "unrun"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    terms: Vec<Term>,
+    pub words: String,
+    /// What is wrong with a filter that was left out.
+    pub problem: Option<String>,
+}
+
+/// The variant whose trials are filtered.
+pub struct Subject<'a> {
+    results: &'a Results,
+    variant: Option<usize>,
+    /// It and the variants that differ from it only in the options' order.
+    orders: Vec<usize>,
+    found: &'a HashSet<TrialId>,
+}
+
+impl Filter {
+    pub fn parse(query: &str, results: &Results) -> Self {
+        let (mut filter, mut quoted) = (Self::default(), false);
+        let pieces = query.split(|c: char| {
+            quoted ^= c == '"';
+            c.is_whitespace() && !quoted
+        });
+        for piece in pieces.filter(|piece| !piece.is_empty()) {
+            match piece.split_once(':').filter(|(name, _)| spelling::nearest(name, NAMES).is_some()) {
+                None => filter.words += &format!("{} ", piece.trim_matches('"')),
+                Some((_, "")) => {}
+                Some((name, value)) => match term(name, value.trim_matches('"'), results) {
+                    Ok(term) => filter.terms.push(term),
+                    Err(problem) => filter.problem = Some(problem),
+                },
+            }
+        }
+        filter
+    }
+
+    pub fn narrows(&self) -> bool {
+        !self.terms.is_empty()
+    }
+
+    /// The text that the store must look for in replies.
+    pub fn needle(&self) -> Option<&str> {
+        self.terms
+            .iter()
+            .find_map(|term| if let Term::Reply(needle) = term { Some(needle.as_str()) } else { None })
+    }
+
+    pub fn subject<'a>(results: &'a Results, variant: &Variant, found: &'a HashSet<TrialId>) -> Subject<'a> {
+        let unordered = |variant: &Variant| Variant { order: Order::Auto, ..variant.clone() };
+        let alike = |index: &usize| unordered(&results.variants[*index].variant) == unordered(variant);
+        let orders = (0..results.variants.len()).filter(alike).collect();
+        Subject { results, variant: results.index_of(variant.id()), orders, found }
+    }
+
+    pub fn passes(&self, subject: &Subject<'_>, index: usize, question: &Question) -> bool {
+        let results = subject.results;
+        let trials = subject.variant.map_or(&[][..], |variant| results.cell(variant, index));
+        let any = |test: &dyn Fn(&Summary) -> bool| trials.iter().any(test);
+        let passes = |term: &Term| match term {
+            Term::Subject(start) => question.subject.to_lowercase().starts_with(start),
+            Term::Kind(kind) => question.kind == *kind,
+            Term::Is(Flag::Unrun) => trials.is_empty(),
+            // How a held-out question went must not steer the tuning.
+            _ if is_held_out(question, results.held_out) => false,
+            Term::Outcome(outcomes) => any(&|trial| outcomes.contains(&trial.outcome)),
+            Term::Technique { technique, present } => {
+                any(&|trial| trial.counts.is_some_and(|counts| (counts[*technique as usize] > 0) == *present))
+            }
+            Term::Against { variant, fixed } => {
+                let other = results.variants.iter().position(|named| named.name == *variant);
+                let means = mean(trials).zip(other.and_then(|other| mean(results.cell(other, index))));
+                means.is_some_and(|(own, other)| if *fixed { own > other } else { own < other })
+            }
+            Term::Is(Flag::Failure) => any(&|trial| trial.outcome.is_failure()),
+            Term::Is(Flag::Unstable) => {
+                let mut scores = subject
+                    .orders
+                    .iter()
+                    .flat_map(|&order| results.cell(order, index))
+                    .filter_map(|trial| trial.score);
+                scores.next().is_some_and(|first| scores.any(|score| score != first))
+            }
+            Term::Is(Flag::Starred) => any(&|trial| trial.note.as_ref().is_some_and(|note| note.starred)),
+            Term::Is(Flag::Leak) => any(&|trial| trial.leaked),
+            Term::Is(Flag::FollowedUp) => any(&|trial| trial.followed_up),
+            Term::Tag(tag) => any(&|trial| {
+                trial.note.iter().flat_map(|note| &note.tags).any(|own| own.to_lowercase() == *tag)
+            }),
+            Term::Reply(_) => any(&|trial| subject.found.contains(&trial.id)),
+        };
+        self.terms.iter().all(passes)
+    }
+
+    /// Filters to choose from, each with what it keeps.
+    pub fn suggestions(results: &Results, questions: &[std::sync::Arc<Question>]) -> Vec<(String, String)> {
+        let flags = [
+            "not right",
+            "scores differ across samples or option orders",
+            "starred by you",
+            "the narrative seems to state an answer",
+            "asked again for the answer",
+            "no trial yet",
+        ];
+        let mut all: Vec<_> = Flag::ALL
+            .iter()
+            .zip(flags)
+            .map(|(flag, keeps)| (format!("is:{}", flag.name()), keeps.into()))
+            .collect();
+        let mut add = |name: &str, value: &str, keeps: &str| {
+            let quote = if value.contains(char::is_whitespace) { "\"" } else { "" };
+            all.push((format!("{name}:{quote}{value}{quote}"), keeps.into()));
+        };
+        add("reply", "", "a reply holds the text that you type");
+        Outcome::ALL.iter().for_each(|outcome| add("outcome", outcome.name(), ""));
+        let subjects: std::collections::BTreeSet<String> =
+            questions.iter().map(|question| question.subject.to_lowercase()).collect();
+        subjects.iter().filter(|subject| !subject.is_empty()).for_each(|subject| add("subject", subject, ""));
+        Kind::ALL.iter().for_each(|kind| add("type", kind.name(), ""));
+        Technique::ALL.iter().for_each(|technique| add("has", technique.name(), "the judge found it"));
+        Technique::ALL.iter().for_each(|technique| add("lacks", technique.name(), "judged, and not found"));
+        results.variants.iter().for_each(|named| add("fixed", &named.name, "better than that variant"));
+        results.variants.iter().for_each(|named| add("broken", &named.name, "worse than that variant"));
+        let tags: std::collections::BTreeSet<&String> =
+            results.trials.iter().flat_map(|trial| &trial.note).flat_map(|note| &note.tags).collect();
+        tags.iter().for_each(|tag| add("tag", tag, ""));
+        all
+    }
+}
+
+fn mean(trials: &[Summary]) -> Option<f64> {
+    let scores: Vec<f64> = trials.iter().filter_map(|trial| trial.score).collect();
+    (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
+}
+
+fn term(name: &str, value: &str, results: &Results) -> Result<Term, String> {
+    Ok(match name {
+        "outcome" => {
+            let outcomes =
+                value.split(',').map(|word| spelling::choose("outcome", word, &Outcome::ALL, Outcome::name));
+            Term::Outcome(outcomes.collect::<Result<_, _>>()?)
+        }
+        "subject" => Term::Subject(value.to_lowercase()),
+        "type" => Term::Kind(spelling::choose("type", value, &Kind::ALL, Kind::name)?),
+        "has" | "lacks" => Term::Technique { technique: value.parse()?, present: name == "has" },
+        "fixed" | "broken" => {
+            let names = || results.variants.iter().map(|named| named.name.as_str());
+            let begun: Vec<&str> = names().filter(|name| name.starts_with(value)).collect();
+            let only = (begun.len() == 1).then(|| begun[0]);
+            let variant = names()
+                .find(|name| *name == value)
+                .or(only)
+                .ok_or_else(|| spelling::unknown("variant", value, names()))?;
+            Term::Against { variant: variant.into(), fixed: name == "fixed" }
+        }
+        "is" => Term::Is(spelling::choose("filter", value, &Flag::ALL, Flag::name)?),
+        "tag" => Term::Tag(value.to_lowercase()),
+        "reply" => Term::Reply(value.into()),
+        _ => return Err(spelling::unknown("filter", name, NAMES)),
+    })
+}

@@ -1,0 +1,64 @@
+//! Trials that are running, in groups that are cancelled together.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::run::{BlamePlan, EditCheck};
+use crate::trial::{Job, Trial, TrialId, Variant};
+
+pub type RunId = u64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    Trial,
+    Ablation,
+    /// Over many questions, in the background.
+    Many,
+    Blame(Arc<BlamePlan>),
+    Check(Arc<EditCheck>),
+}
+
+/// A run that has yet to start.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub purpose: Purpose,
+    pub title: String,
+    pub jobs: Vec<Job>,
+}
+
+pub struct Run {
+    pub id: RunId,
+    pub purpose: Purpose,
+    pub variants: Vec<Arc<Variant>>,
+    pub live: HashMap<TrialId, Trial>,
+    pub total: usize,
+    pub done: usize,
+    pub errors: usize,
+    /// The sum of the scores so far, and their number.
+    pub score: (f64, usize),
+    pub began: Instant,
+}
+
+impl Run {
+    pub fn new(id: RunId, plan: &Plan) -> Self {
+        let mut variants: Vec<Arc<Variant>> = Vec::new();
+        for job in &plan.jobs {
+            if !variants.iter().any(|variant| Arc::ptr_eq(variant, &job.variant)) {
+                variants.push(job.variant.clone());
+            }
+        }
+        let (purpose, total) = (plan.purpose.clone(), plan.jobs.len());
+        Self {
+            id,
+            purpose,
+            variants,
+            live: HashMap::new(),
+            total,
+            done: 0,
+            errors: 0,
+            score: (0.0, 0),
+            began: Instant::now(),
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! The styles of everything on screen.
+
+mod colour;
+mod file;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use ratatui::style::{Color, Modifier, Style};
+
+pub use colour::Depth;
+pub use file::names;
+
+use crate::spelling;
+use crate::text::{Ink, Look};
+use crate::trial::{Outcome, Technique};
+
+/// In place of a theme's name: follow the terminal's background.
+pub const AUTO: &str = "auto";
+
+macro_rules! theme {
+    ($($style:ident)*) => {
+        #[derive(Clone, Debug)]
+        pub struct Theme {
+            pub title: String,
+            $(pub $style: Style,)*
+            techniques: [Style; 5],
+            depth: Depth,
+            /// The background, good and bad before they are fitted to the terminal, for blending.
+            poles: [Option<Color>; 3],
+        }
+
+        fn resolve(title: &str, mut file: file::ThemeFile, depth: Depth) -> Result<Theme> {
+            let fit = |style: Style| Style {
+                fg: style.fg.and_then(|colour| depth.fit(colour)),
+                bg: style.bg.and_then(|colour| depth.fit(colour)),
+                ..style
+            };
+            let mut techniques = [Style::new(); 5];
+            for technique in Technique::ALL {
+                techniques[technique as usize] = fit(file.take(technique.name())?);
+            }
+            let raw = Theme { title: title.into(), $($style: file.take(stringify!($style))?,)* techniques, depth, poles: [None; 3] };
+            if let Some(name) = file.left_over() {
+                let known = [$(stringify!($style)),*].into_iter().chain(Technique::ALL.map(Technique::name));
+                bail!(spelling::unknown("style", name, known));
+            }
+            Ok(Theme { $($style: fit(raw.$style),)* poles: [raw.text.bg, raw.good.fg, raw.bad.fg], ..raw })
+        }
+    };
+}
+
+theme! {
+    text dim accent border focus bar key selection found good bad warn added removed
+    heading code math quote link marker keyword literal comment name
+}
+
+impl Theme {
+    /// Without colour, every theme is the terminal's, which says everything with modifiers too.
+    pub fn load(name: &str, folder: &Path, depth: Depth) -> Result<Self> {
+        let file = file::ThemeFile::load(if depth == Depth::None { "terminal" } else { name }, folder)?;
+        resolve(name, file, depth).with_context(|| format!("the theme {name}"))
+    }
+
+    /// The theme for a user who has chosen none.
+    pub fn default_name(depth: Depth, light_background: bool) -> &'static str {
+        match depth {
+            Depth::None | Depth::Sixteen => "terminal",
+            _ if light_background => "light",
+            _ => "dark",
+        }
+    }
+
+    pub fn look(&self, look: Look) -> Style {
+        let style = match look.ink {
+            Ink::Text => Style::new(),
+            Ink::Heading => self.heading,
+            Ink::Code => self.code,
+            Ink::Math => self.math,
+            Ink::Quote => self.quote,
+            Ink::Link => self.link,
+            Ink::Marker => self.marker,
+            Ink::Keyword => self.keyword,
+            Ink::Literal => self.literal,
+            Ink::Comment => self.comment,
+            Ink::Name => self.name,
+        };
+        let modifiers = [
+            (look.bold, Modifier::BOLD),
+            (look.italic, Modifier::ITALIC),
+            (look.strike, Modifier::CROSSED_OUT),
+        ];
+        modifiers
+            .into_iter()
+            .filter(|(on, _)| *on)
+            .fold(style, |style, (_, modifier)| style.add_modifier(modifier))
+    }
+
+    pub fn tag(&self, technique: Technique) -> Style {
+        Style { bg: None, ..self.techniques[technique as usize] }
+    }
+
+    pub fn highlight(&self, technique: Technique) -> Style {
+        let style = self.techniques[technique as usize];
+        if style.bg.is_some() { Style { fg: None, ..style } } else { style.underlined() }
+    }
+
+    pub fn outcome(&self, outcome: Outcome) -> Style {
+        match outcome {
+            Outcome::Correct => self.good,
+            Outcome::Wrong | Outcome::Error => self.bad,
+            Outcome::Partial | Outcome::NoAnswer | Outcome::Truncated => self.warn,
+            Outcome::Unscored => self.dim,
+        }
+    }
+
+    /// From −1, all bad, to 1, all good.
+    pub fn heat(&self, heat: f64) -> Style {
+        let [base, good, bad] = self.poles;
+        let tint = colour::blend(base, if heat < 0.0 { bad } else { good }, 0.45 * heat.abs().min(1.0));
+        match tint.and_then(|tint| self.depth.fit(tint)) {
+            Some(tint) => Style::new().bg(tint),
+            None if heat.abs() < 0.3 => Style::new(),
+            None => if heat < 0.0 { self.bad } else { self.good }.bold(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn luminance(colour: Option<Color>) -> f64 {
+        let Some(Color::Rgb(r, g, b)) = colour else { panic!("{colour:?} is not red, green and blue") };
+        let linear = |value: u8| ((f64::from(value) / 255.0 + 0.055) / 1.055).powf(2.4);
+        0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b) + 0.05
+    }
+
+    fn load(name: &str, depth: Depth) -> Theme {
+        Theme::load(name, Path::new("no-such-folder"), depth).unwrap()
+    }
+
+    #[test]
+    fn text_has_the_contrast_that_wcag_asks_for() {
+        for name in ["dark", "light", "high-contrast", "colour-blind"] {
+            let theme = load(name, Depth::True);
+            let inks = [theme.text, theme.dim, theme.accent, theme.good, theme.bad, theme.warn, theme.math];
+            let on_base = inks.into_iter().chain(theme.techniques).map(|style| (style.fg, theme.text.bg));
+            let on_tints = theme.techniques.map(|style| (theme.text.fg, style.bg));
+            for (fg, bg) in on_base.chain(on_tints) {
+                let ratio = luminance(fg) / luminance(bg);
+                assert!(ratio.max(1.0 / ratio) >= 4.5, "{name}: {fg:?} on {bg:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn highlights_differ_in_256_colours_and_show_without_any() {
+        for name in ["dark", "light", "high-contrast", "colour-blind"] {
+            let theme = load(name, Depth::Indexed);
+            let tints: std::collections::HashSet<_> =
+                theme.techniques.iter().chain([&theme.text]).map(|style| style.bg).collect();
+            assert_eq!(tints.len(), 6, "{name}");
+            assert!(tints.iter().all(|tint| matches!(tint, Some(Color::Indexed(_)))));
+        }
+        assert_eq!(load("dark", Depth::None).highlight(Technique::Analogy), Style::new().underlined());
+    }
+
+    #[test]
+    fn a_users_theme_inherits_and_its_mistakes_are_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let load = |text: &str| {
+            std::fs::write(folder.path().join("mine.toml"), text).unwrap();
+            Theme::load("mine", folder.path(), Depth::True).map_err(|error| format!("{error:#}"))
+        };
+        let theme = load("inherits = 'light'\n[palette]\naccent = '#010203'").unwrap();
+        assert_eq!(
+            (theme.focus.fg, theme.text.bg),
+            (Some(Color::Rgb(1, 2, 3)), Some(Color::Rgb(252, 252, 250)))
+        );
+        assert!(load("[styles]\nborder = 'bleu'").unwrap_err().contains("\"bleu\" is no colour"));
+        assert!(load("[styles]\nboarder = 'red'").unwrap_err().contains("did you mean \"border\""));
+        assert!(load("inherits = 'mine'").unwrap_err().contains("inherits from itself"));
+    }
+}

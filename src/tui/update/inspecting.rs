@@ -1,0 +1,115 @@
+//! Comparing, blaming and annotating a trial.
+
+use crate::run::BlamePlan;
+use crate::trial::Note;
+use crate::tui::keymap::Action;
+use crate::tui::message::Keep;
+use crate::tui::state::{App, Plan, Purpose, View, stage_pairs};
+use crate::{analysis, answer, text};
+
+impl App {
+    pub(super) fn open_sent(&mut self) {
+        let judging = self.page().is_some_and(|page| matches!(page.view, View::Judgement));
+        self.open_page(View::Sent(if judging {
+            crate::prompt::PromptName::Judge.into()
+        } else {
+            self.focused_stage()
+        }));
+    }
+
+    pub(super) fn pin(&mut self) {
+        if self.pinned.take().is_some_and(|pinned| pinned == self.job) {
+            return self.say("Unpinned.");
+        }
+        self.pinned = Some(self.job.clone());
+        self.say(format!(
+            "Pinned. Change something or go to another trial, and {} compares the two.",
+            self.key(Action::Compare)
+        ));
+    }
+
+    pub(super) fn compare(&mut self) {
+        let pinned = self.pinned.as_ref().filter(|&pinned| *pinned != self.job);
+        // A pin is of a variant as much as of a trial, so it follows the user from question to question.
+        let pinned =
+            pinned.map(|pinned| match pinned.intervention.is_none() && pinned.variant != self.job.variant {
+                true => crate::trial::Job { question: self.job.question.clone(), ..pinned.clone() },
+                false => pinned.clone(),
+            });
+        let parent = self.job.intervention.as_ref().map(|_| self.job.parent());
+        let earlier = self.known.earlier.as_ref();
+        let first_change = earlier.and_then(|earlier| {
+            stage_pairs(earlier, self.shown()).iter().position(|pair| {
+                pair.map(|stage| stage.map(|stage| stage.key)).windows(2).any(|keys| keys[0] != keys[1])
+            })
+        });
+        let unpinned = pinned.is_none() && parent.is_none();
+        match pinned.or(parent).or(earlier.map(|earlier| earlier.job.clone())) {
+            Some(left) => {
+                self.open_page(View::Compare { left, right: None });
+                if let Some(page) = self.page_mut().filter(|page| matches!(page.view, View::Compare { .. })) {
+                    page.cursor = first_change.filter(|_| unpinned).unwrap_or(0);
+                    page.focus = 2;
+                }
+            }
+            None if self.pinned.is_none() => self.pin(),
+            None => self.say("This is the pinned trial. Change something first."),
+        }
+    }
+
+    pub(super) fn compare_checked(&mut self) {
+        let Some(page) = self.page() else { return };
+        if let View::Check { check, .. } = &page.view
+            && let Some(pair) = check.pairs.get(page.cursor)
+        {
+            self.open_page(View::Compare { left: pair.old.clone(), right: Some(pair.new.clone()) });
+        }
+    }
+
+    pub(super) fn blame(&mut self, by_span: bool) {
+        let trial = self.shown();
+        let scored = trial.verdict.as_ref().is_some_and(|verdict| verdict.score.is_some());
+        let Some(narrative) = trial.narrative().filter(|_| scored) else {
+            return self.say("Blame needs a finished Story of Thought trial with a gold answer.");
+        };
+        let mut parts = match by_span {
+            true => self.spans().into_iter().map(|(_, span)| span.sentences.clone()).collect(),
+            false => text::paragraphs(narrative),
+        };
+        let mut unit = if by_span { "span" } else { "paragraph" };
+        if !by_span && parts.len() < 2 {
+            (parts, unit) = (text::sentences(narrative), "sentence");
+        }
+        parts.sort_by_key(|part| (part.start, part.end));
+        parts.dedup();
+        let samples = analysis::blame_samples(parts.len());
+        let title = format!("Blame: {} {unit}s and the whole, {samples} samples each", parts.len());
+        match BlamePlan::new(trial, parts, samples).filter(|plan| !plan.parts.is_empty()) {
+            Some(plan) => {
+                self.propose(Plan { title, jobs: plan.jobs.clone(), purpose: Purpose::Blame(plan.into()) })
+            }
+            None => self.say(format!("The narrative has no {unit} to take out.")),
+        }
+    }
+
+    pub(super) fn annotate(&mut self, change: impl FnOnce(&mut Note)) {
+        if self.shown().verdict.is_none() {
+            return self.say(format!("Run this trial first, with {}.", self.key(Action::Run)));
+        }
+        change(&mut self.known.note);
+        self.keep(Keep::Note(self.blank.id, self.known.note.clone()));
+    }
+
+    pub(super) fn correct(&mut self, typed: &str) -> Result<(), String> {
+        if self.shown().verdict.as_ref().is_some_and(|verdict| verdict.error.is_some()) {
+            return Err("This trial ended in error, so it has no reply to correct.".into());
+        }
+        let correction = match typed {
+            "" => None,
+            "none" => Some(None),
+            _ => Some(Some(answer::parse(typed, &self.shown().question)?)),
+        };
+        self.annotate(|note| note.correction = correction);
+        Ok(())
+    }
+}

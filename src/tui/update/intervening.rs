@@ -1,0 +1,103 @@
+//! Interventions on one trial: rolling again, editing a stage's text, cutting sentences.
+
+use std::ops::Range;
+
+use crate::prompt::PromptName;
+use crate::text;
+use crate::trial::{Job, Outcome, Technique, Verdict};
+use crate::tui::keymap::Action;
+use crate::tui::state::{App, Choice, Item, Menu, Slot, Target};
+
+impl App {
+    pub(super) fn intervene(&mut self, job: Job) {
+        self.visit(job);
+        self.run_shown(None);
+    }
+
+    pub(super) fn roll(&mut self) {
+        let trial = self.shown();
+        let prompt = self.focused_prompt();
+        if prompt == PromptName::Judge {
+            // Only a reply that could not be read is passed over: at temperature 0 a good one would not change.
+            let unusable =
+                trial.stage(prompt).filter(|stage| stage.is_finished() && trial.judged().is_none());
+            return self.run_shown(unusable.and_then(|stage| stage.key));
+        }
+        if self.is_running() {
+            return self.say(format!("This trial is still running; {} cancels it.", self.key(Action::Back)));
+        }
+        if trial.outcome().is_none_or(|outcome| outcome == Outcome::Error) {
+            return self.run_shown(None);
+        }
+        let children = self.known.interventions.iter().map(|(job, _)| job).chain([&self.job]);
+        let last = children.flat_map(|job| &job.intervention).flat_map(|change| change.rolls.values()).max();
+        self.intervene(self.job.rolled(prompt, last.map_or(1, |last| last + 1)));
+    }
+
+    pub(super) fn edit_text(&mut self) {
+        let stage = if let Slot::Stage(stage) = self.focused_slot() { stage } else { PromptName::Narrate };
+        if self.shown().stage(stage).is_some_and(|stage| stage.is_finished()) {
+            self.open_editor(Target::Text(self.job.clone(), stage));
+        } else {
+            self.say("Focus a finished clarification or narrative to edit its text.");
+        }
+    }
+
+    fn cut(&mut self, cuts: &[Range<usize>], label: String) {
+        if let Some(narrative) = self.shown().narrative() {
+            self.intervene(self.job.edited(PromptName::Narrate, text::without(narrative, cuts), label));
+        }
+    }
+
+    pub(super) fn cut_span(&mut self) {
+        match self.selected_span().cloned() {
+            Some(span) => self.cut(&[span.sentences], format!("one {} cut", span.technique.words())),
+            None => self.say(format!("Select a span first, with {}.", self.key(Action::NextSpan))),
+        }
+    }
+
+    pub(super) fn open_cuts(&mut self) {
+        let counts = self.shown().judged().map(|judgement| judgement.counts()).unwrap_or_default();
+        let found = Technique::ALL.into_iter().zip(counts).filter(|(_, count)| *count > 0);
+        let items: Vec<Item> = found
+            .map(|(technique, count)| {
+                Item::new(technique.words(), format!("{count} found"), Choice::Cut(technique))
+            })
+            .collect();
+        if items.is_empty() {
+            return self.say("There is no span here to cut.");
+        }
+        self.open_menu(Menu::new("Cut every span of", items));
+    }
+
+    pub(super) fn cut_technique(&mut self, technique: Technique) {
+        let spans = self.shown().judged().into_iter().flat_map(|judgement| &judgement.spans);
+        let cuts: Vec<_> =
+            spans.filter(|span| span.technique == technique).map(|span| span.sentences.clone()).collect();
+        self.cut(&cuts, format!("all {} cut", technique.words()));
+    }
+
+    pub(super) fn open_interventions(&mut self) {
+        if self.known.interventions.is_empty() {
+            let [roll, edit, cut] =
+                [Action::Roll, Action::EditText, Action::CutSpan].map(|action| self.key(action));
+            return self.say(format!("This trial has no intervention yet: {roll} rolls again, {edit} edits a text, {cut} cuts a span."));
+        }
+        let item = |(job, verdict): &(Job, Verdict)| {
+            let label = job.intervention.as_ref().map_or("", |change| &change.label);
+            let answer = verdict.answer.as_ref().map(|answer| format!(", {answer}")).unwrap_or_default();
+            Item::new(
+                format!("└ {label}"),
+                format!("{}{answer}", verdict.outcome.name()),
+                Choice::Show(job.clone()),
+            )
+            .current_if(*job == self.job)
+        };
+        let parent =
+            Item::new("The trial itself", "the only one that reports count", Choice::Show(self.job.parent()));
+        let items = [parent.current_if(self.job.intervention.is_none())]
+            .into_iter()
+            .chain(self.known.interventions.iter().map(item));
+        self.open_menu(Menu::new("Interventions", items.collect()));
+    }
+}

@@ -1,0 +1,128 @@
+//! Changes the state in answer to a message, and returns effects. It does no I/O.
+
+mod actions;
+mod choosing;
+mod copying;
+mod editing;
+mod input;
+mod inspecting;
+mod intervening;
+mod listing;
+mod models;
+mod moving;
+mod running;
+mod tweaking;
+
+use super::keymap::Action;
+use super::message::{Effect, Keep, Message, TerminalEffect};
+use super::state::{App, Menu, Notice, Overlay, Page, Place, Redraw, Tab, View};
+use crate::trial::Job;
+
+impl App {
+    pub fn update(&mut self, message: Message) -> Vec<Effect> {
+        if let Message::Run(run, news) = message {
+            self.hear(run, news);
+        } else {
+            self.redraw = Redraw::Now;
+            self.handle(message);
+            self.settle();
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    fn handle(&mut self, message: Message) {
+        match message {
+            Message::Started => {
+                self.effects.push(Effect::Follow(self.set.name.clone()));
+                self.discover(crate::model::Reach::Local);
+            }
+            Message::Input(event) => self.input(event),
+            Message::Background { light } => {
+                self.light_background = light;
+                if self.auto_theme {
+                    self.load_theme(None);
+                }
+            }
+            Message::Suspend => self.act(Action::Suspend),
+            Message::Quit(status) => self.terminal(TerminalEffect::Quit(status)),
+            Message::Restyle | Message::Run(..) => {}
+            Message::Said(text) => self.say(text),
+            Message::Failed(text) => self.fail(text),
+            Message::LookedUp(known) => self.known = *known,
+            Message::Estimated(plan, estimate) => self.confirm(plan, &estimate),
+            Message::Results(results) => self.take_results(results),
+            Message::Tables(source, report, tables) => self.take_tables(source, report, tables),
+            Message::Found { needle, trials } => self.take_found(&needle, trials),
+            Message::Servers { reports, judge_offered } => self.take_servers(reports, judge_offered),
+            Message::Prompts(prompts) => self.take_prompts(prompts),
+            Message::Draft { key, text } => self.take_draft(&key, &text),
+            Message::Versions(prompt, versions) => self.take_versions(prompt, versions),
+            Message::EditedOutside(text) => self.edit_with(|editor| editor.replace(&text)),
+            Message::Opened(set, position) => self.take_set(*set, position),
+            Message::Places { folder, places } => self.take_places(&folder, places),
+            Message::Themes(names) => self.open_themes(names),
+            Message::Theme(theme) => self.theme = *theme,
+        }
+    }
+
+    /// Asks for whatever the screen now needs and does not have.
+    fn settle(&mut self) {
+        let mut jobs = vec![self.job.clone()];
+        if self.tab == Tab::Ablation {
+            jobs.extend(self.ablation_jobs());
+        }
+        if let Some(View::Compare { left, right }) = self.top_page().map(|page| &page.view) {
+            jobs.extend([left].into_iter().chain(right).cloned());
+        }
+        let ids: Vec<_> = jobs.iter().map(Job::id).collect();
+        if self.asked != ids {
+            self.asked = ids;
+            self.effects.push(Effect::LookUp(jobs, Box::new(self.setup.clone())));
+        }
+        let place = Place::of(self);
+        if self.kept_place.as_ref().is_none_or(|kept| !kept.is_same(&place)) {
+            self.keep(Keep::Place(Box::new(place.clone())));
+            self.kept_place = Some(place);
+        }
+        self.tabulate();
+    }
+
+    fn say(&mut self, text: impl Into<String>) {
+        self.notice =
+            Some(Notice { text: text.into(), is_error: false }).filter(|notice| !notice.text.is_empty());
+    }
+
+    fn fail(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_error: true });
+    }
+
+    fn keep(&mut self, keep: Keep) {
+        self.effects.push(Effect::Keep(keep));
+    }
+
+    fn terminal(&mut self, effect: TerminalEffect) {
+        self.effects.push(Effect::Terminal(effect));
+    }
+
+    fn open_menu(&mut self, menu: Menu) {
+        self.overlays.push(Overlay::Menu(Box::new(menu)));
+    }
+
+    fn menu_mut(&mut self) -> Option<&mut Menu> {
+        if let Some(Overlay::Menu(menu)) = self.overlays.last_mut() { Some(menu) } else { None }
+    }
+
+    /// The key that opened a page closes it again.
+    fn open_page(&mut self, view: View) {
+        let same = |page: &Page| std::mem::discriminant(&page.view) == std::mem::discriminant(&view);
+        if self.page().is_some_and(same) {
+            self.overlays.pop();
+        } else {
+            self.overlays.push(Overlay::Page(Box::new(Page::new(view))));
+        }
+    }
+
+    fn page_mut(&mut self) -> Option<&mut Page> {
+        if let Some(Overlay::Page(page)) = self.overlays.last_mut() { Some(page) } else { None }
+    }
+}

@@ -1,0 +1,291 @@
+//! Starting, following and cancelling runs.
+
+use std::sync::Arc;
+
+use crate::run::{Estimate, Priority, Stop};
+use crate::trial::{Ablation, CallKey, Change, Job, Outcome, is_held_out};
+use crate::tui::keymap::Action;
+use crate::tui::message::{Effect, RunNews, Start};
+use crate::tui::state::{
+    App, Choice, Item, Many, Menu, Overlay, Plan, Purpose, Redraw, Run, RunId, Tab, View,
+};
+
+/// An ablation with more calls than this is confirmed first, though it is free.
+const MANY_CALLS: u64 = 100;
+
+impl App {
+    /// Whether the prompts of these trials can be run. If not, it says why.
+    fn can_run(&mut self, jobs: &[Job]) -> bool {
+        let mut variants: Vec<_> = jobs.iter().take(256).map(|job| &job.variant).collect();
+        variants.dedup();
+        for variant in variants {
+            match self.setup.adopting(variant).check() {
+                Ok(warnings) => warnings.into_iter().take(1).for_each(|warning| self.say(warning)),
+                Err(why) => {
+                    self.fail(format!("{why} ({} edits the focused stage's prompt)", self.key(Action::Edit)));
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    pub(super) fn run_shown(&mut self, pass_over: Option<CallKey>) {
+        if self.servers.first_run && self.servers.searching > 0 {
+            self.servers.run_waits = true;
+            return self.say("Looking for a model server on this machine…");
+        }
+        let id = self.blank.id;
+        let in_foreground =
+            self.runs.iter().any(|run| run.purpose != Purpose::Many && run.live.contains_key(&id));
+        let plan = Plan { purpose: Purpose::Trial, title: String::new(), jobs: vec![self.job.clone()] };
+        if in_foreground || !self.can_run(&plan.jobs) {
+            return;
+        }
+        let trial = self.shown();
+        if pass_over.is_none()
+            && !trial.stages.is_empty()
+            && trial.stages.iter().all(|stage| stage.is_finished())
+            && trial.verdict.is_some()
+        {
+            self.say(format!(
+                "This trial is stored, so it cost nothing. {} rolls it again.",
+                self.key(Action::Roll)
+            ));
+        }
+        self.recent = None;
+        self.launch(plan, pass_over);
+    }
+
+    fn launch(&mut self, plan: Plan, pass_over: Option<CallKey>) {
+        self.runs_started += 1;
+        let run = self.runs_started;
+        self.runs.push(Run::new(run, &plan));
+        let ended = vec![None; plan.jobs.len()];
+        match &plan.purpose {
+            Purpose::Trial | Purpose::Ablation => {}
+            Purpose::Many => self.go_to_tab(Tab::Grid),
+            Purpose::Blame(plan) => self.open_page(View::Blame { plan: plan.clone(), run, ended }),
+            Purpose::Check(check) => self.open_page(View::Check { check: check.clone(), run, ended }),
+        }
+        let is_probe = matches!(plan.purpose, Purpose::Blame(_) | Purpose::Check(_));
+        self.effects.push(Effect::Start(Box::new(Start {
+            run,
+            setup: self.setup_for(&plan),
+            priority: if plan.purpose == Purpose::Many { Priority::Background } else { Priority::Foreground },
+            set: (!is_probe).then(|| self.set.name.clone()),
+            jobs: plan.jobs,
+            pass_over,
+        })));
+    }
+
+    /// A probe needs only scores, so it pays no judge.
+    fn setup_for(&self, plan: &Plan) -> crate::trial::Setup {
+        let mut setup = self.setup.clone();
+        if matches!(plan.purpose, Purpose::Blame(_) | Purpose::Check(_)) {
+            setup.judge = crate::trial::JudgeChoice::Off;
+        }
+        setup
+    }
+
+    /// Finds what a plan would cost; `confirm` gets the answer.
+    pub(super) fn propose(&mut self, plan: Plan) {
+        if self.can_run(&plan.jobs) {
+            self.say("Counting the calls…");
+            let setup = Box::new(self.setup_for(&plan));
+            self.effects.push(Effect::Estimate(plan, setup));
+        }
+    }
+
+    pub(super) fn confirm(&mut self, plan: Plan, estimate: &Estimate) {
+        self.notice = None;
+        let small =
+            plan.purpose == Purpose::Ablation && !estimate.paid && estimate.calls_to_make <= MANY_CALLS;
+        if small || estimate.calls_to_make == 0 {
+            return self.start(plan);
+        }
+        let title = plan.title.clone();
+        let items = vec![Item::new("Run", "", Choice::Start(plan)), Item::new("Cancel", "", Choice::Nothing)];
+        self.open_menu(Menu::new(title, items).introduced(estimate.lines()));
+    }
+
+    pub(super) fn start(&mut self, plan: Plan) {
+        self.launch(plan, None);
+    }
+
+    pub(super) fn hear(&mut self, id: RunId, news: RunNews) {
+        // News of a cancelled run ends here.
+        let Some(run) = self.runs.iter_mut().find(|run| run.id == id) else { return };
+        match news {
+            RunNews::Event(event) => {
+                let is_text = matches!(event.change, Change::Reply(..) | Change::Reasoning(..));
+                if !is_text || self.asked.contains(&event.trial) {
+                    self.redraw = self.redraw.max(Redraw::Soon);
+                }
+                return run
+                    .live
+                    .get_mut(&event.trial)
+                    .into_iter()
+                    .for_each(|trial| trial.apply(event.change.clone()));
+            }
+            RunNews::Started(trial) => drop(run.live.insert(trial.id, *trial)),
+            RunNews::Ended(position, trial, spending) => {
+                run.live.remove(&trial.id);
+                run.done += 1;
+                run.errors += usize::from(trial.outcome() == Some(Outcome::Error));
+                let ending = trial.verdict.as_ref().map(|verdict| (verdict.outcome, verdict.score));
+                if let Some((_, Some(score))) = ending {
+                    run.score = (run.score.0 + score, run.score.1 + 1);
+                }
+                self.spending = spending;
+                for overlay in &mut self.overlays {
+                    if let Overlay::Page(page) = overlay
+                        && let View::Blame { run, ended, .. } | View::Check { run, ended, .. } =
+                            &mut page.view
+                        && *run == id
+                    {
+                        ended[position] = ending;
+                    }
+                }
+                if self.asked.contains(&trial.id) || trial.job.question == self.job.question {
+                    self.asked.clear();
+                    self.recent =
+                        Some(*trial).filter(|trial| trial.id == self.blank.id).or(self.recent.take());
+                    self.settle();
+                }
+            }
+            RunNews::Finished(stop) => {
+                let (purpose, done, errors) = (run.purpose.clone(), run.done, run.errors);
+                self.cancel(|run| run.id == id);
+                match stop {
+                    Some(Stop::Budget) => {
+                        self.fail("The budget is spent. Start sot with a larger --budget to go on.")
+                    }
+                    // The pane of a single trial shows its error already.
+                    Some(Stop::Fatal(why)) if purpose != Purpose::Trial || errors == 0 => self.fail(why),
+                    None if purpose == Purpose::Many && errors > 0 => self.fail(format!(
+                        "{errors} of {done} trials ended in error; running them again retries only those."
+                    )),
+                    None if purpose == Purpose::Many => self
+                        .say(format!("{done} trials done. {} shows the results.", self.key(Action::Results))),
+                    _ => {}
+                }
+                self.settle();
+            }
+        }
+        self.redraw = self.redraw.max(Redraw::Soon);
+    }
+
+    pub(super) fn cancel(&mut self, chosen: impl Fn(&Run) -> bool) {
+        for mut run in self.runs.extract_if(.., |run| chosen(run)).collect::<Vec<_>>() {
+            self.effects.push(Effect::Cancel(run.id));
+            if let Some(mut trial) = run.live.remove(&self.blank.id) {
+                trial.halt();
+                self.recent = Some(trial);
+            }
+            if run.purpose == Purpose::Many && self.paused {
+                self.paused = false;
+                self.effects.push(Effect::Pause(false));
+            }
+            self.asked.clear();
+        }
+    }
+
+    /// Cancels what the user started in this view, if anything.
+    pub(super) fn cancel_here(&mut self) -> bool {
+        let (tab, shown, before) = (self.tab, self.blank.id, self.runs.len());
+        self.cancel(|run| match tab {
+            // A run that has just started has not yet told of its trial.
+            Tab::Explorer => {
+                run.purpose == Purpose::Trial
+                    && (run.live.contains_key(&shown) || run.live.is_empty() && run.done == 0)
+            }
+            Tab::Ablation => run.purpose == Purpose::Ablation,
+            _ => false,
+        });
+        self.servers.run_waits = false;
+        if self.runs.len() < before {
+            self.say("Cancelled. Finished stages are kept.");
+        }
+        self.runs.len() < before
+    }
+
+    pub(super) fn pause(&mut self) {
+        if self.background_run().is_some() {
+            self.paused ^= true;
+            self.effects.push(Effect::Pause(self.paused));
+        }
+    }
+
+    pub(super) fn stop_many(&mut self) {
+        self.say(if self.background_run().is_some() {
+            "Cancelled. Running it again goes on from here."
+        } else {
+            "Nothing is running in the background."
+        });
+        self.cancel(|run| run.purpose == Purpose::Many);
+    }
+
+    pub(super) fn open_ablations(&mut self) {
+        let labels = ["Each technique alone", "Leave one out", "All 32 subsets"];
+        let item = |(kind, label)| {
+            Item::new(label, format!("{} trials", self.ablated(kind).len()), Choice::Ablate(kind))
+        };
+        let mut menu =
+            Menu::new("Ablate on this question", Ablation::ALL.into_iter().zip(labels).map(item).collect());
+        menu.cursor = self.ablation.kind as usize;
+        self.open_menu(menu);
+    }
+
+    pub(super) fn ablate(&mut self, kind: Ablation) {
+        self.go_to_tab(Tab::Ablation);
+        (self.ablation.kind, self.ablation.row) = (kind, 0);
+        self.propose(Plan {
+            purpose: Purpose::Ablation,
+            title: format!("Ablate: {}", kind.name()),
+            jobs: self.ablation_jobs(),
+        });
+    }
+
+    pub(super) fn open_many(&mut self) {
+        if self.background_run().is_some() {
+            return self
+                .say(format!("A background run is going; {} cancels it.", self.key(Action::StopMany)));
+        }
+        let failed = |&index: &usize| {
+            !is_held_out(&self.set.questions[index], self.results.held_out)
+                && self.summaries(index).iter().any(|trial| trial.outcome.is_failure())
+        };
+        let filtered =
+            if self.list.rows == self.list.selection { Vec::new() } else { self.list.rows.clone() };
+        let scopes = [
+            ("all", self.list.selection.clone()),
+            ("the filtered", filtered),
+            ("the failed", self.list.selection.iter().copied().filter(failed).collect()),
+        ];
+        let mut groups = vec![("This variant".to_owned(), vec![self.job.variant.clone()])];
+        groups.extend(
+            (self.given.len() > 1).then(|| ("The command line's variants".into(), self.given.clone())),
+        );
+        groups.extend(Ablation::ALL.map(|kind| (format!("Ablation ({})", kind.name()), self.ablated(kind))));
+        let mut items = Vec::new();
+        for (what, variants) in &groups {
+            for (scope, questions) in scopes.iter().filter(|(_, questions)| !questions.is_empty()) {
+                let detail = format!("{} × {}", questions.len(), variants.len());
+                let many = Many { questions: questions.clone(), variants: variants.clone() };
+                items.push(Item::new(format!("{what} on {scope} questions"), detail, Choice::Many(many)));
+            }
+        }
+        self.open_menu(Menu::new("Run in the background", items));
+    }
+
+    pub(super) fn run_many(&mut self, many: Many, title: String) {
+        let questions: Vec<Arc<_>> =
+            many.questions.iter().filter_map(|&index| self.set.questions.get(index).cloned()).collect();
+        self.propose(Plan {
+            purpose: Purpose::Many,
+            title,
+            jobs: Job::all(many.variants, questions, self.samples).collect(),
+        });
+    }
+}

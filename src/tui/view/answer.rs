@@ -1,0 +1,65 @@
+//! The final reasoning, with the words that the answer was read from.
+
+use std::cell::RefCell;
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::canvas::{Canvas, Frame};
+use super::passage::Passage;
+use super::stage::Content;
+use super::{outcome, stage};
+use crate::prompt::PromptName;
+use crate::trial::{StageId, StageState};
+use crate::tui::state::{App, Reader, Slot};
+
+pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, area: Rect) {
+    let app = canvas.app;
+    let content = content(app);
+    let verdict = outcome::verdict(canvas.theme, app.shown(), Some(&app.known.note));
+    let (status, footer) = if verdict.width() > 0 {
+        (verdict, content.status.clone())
+    } else {
+        (content.status.clone(), Line::default())
+    };
+    let inside = canvas.pane(area, Frame { status, footer, ..frame });
+    content.draw(canvas, reader, inside);
+}
+
+pub fn content(app: &App) -> Content<'_> {
+    let (theme, trial, solution) = (&app.theme, app.shown(), app.solution_id());
+    let read_from = |id: StageId| {
+        let verdict = trial.verdict.as_ref()?;
+        let (_, bytes) = verdict.source.clone().filter(|(stage, _)| *stage == id)?;
+        Some((bytes, theme.outcome(verdict.outcome).bold().underlined()))
+    };
+    let mut content = stage::content(app, solution);
+    // Among many candidates, none is the answer until the method has chosen.
+    if app.slots().contains(&Some(Slot::Outline)) && trial.solution().is_none() && content.reply.is_some() {
+        let waiting = Passage::note("The answer comes when a candidate has been kept.", theme.dim);
+        content = Content {
+            status: Line::default(),
+            before: vec![waiting],
+            reply: None,
+            after: Vec::new(),
+            streaming: false,
+        };
+    }
+    content.reply = content.reply.map(|reply| reply.marked(read_from(solution)));
+    if let Some(second) = trial.stage(PromptName::FollowUp).filter(|stage| stage.state != StageState::Missing)
+    {
+        let label = Span::styled("asked again: ", theme.warn);
+        content.after.push(Passage::prose(app, second.reply()).labelled(label).marked(read_from(second.id)));
+        content.after.extend(stage::explanation(app, second));
+        content.streaming |= second.is_running();
+    }
+    let failed_in_sight = trial.stages.iter().any(|stage| matches!(stage.state, StageState::Failed(_)));
+    if let Some(error) =
+        trial.verdict.as_ref().and_then(|verdict| verdict.error.as_ref()).filter(|_| content.reply.is_none())
+    {
+        let plain_method = !app.slots().contains(&Some(Slot::Outline));
+        let text = if failed_in_sight && plain_method { "An earlier stage failed." } else { error };
+        content.before = vec![Passage::note(text, theme.bad)];
+    }
+    content
+}

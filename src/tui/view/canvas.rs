@@ -1,0 +1,165 @@
+//! The few shapes that every view is made of.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Clear, Widget};
+
+use crate::text::{self, Document, Mode};
+use crate::tui::state::{App, Hit};
+use crate::tui::theme::Theme;
+
+pub struct Canvas<'a> {
+    pub app: &'a App,
+    pub theme: &'a Theme,
+    pub buffer: &'a mut Buffer,
+}
+
+/// What a pane's border says.
+#[derive(Default)]
+pub struct Frame {
+    pub title: String,
+    pub status: Line<'static>,
+    pub footer: Line<'static>,
+    pub focused: bool,
+}
+
+impl Frame {
+    pub fn titled(title: impl Into<String>, focused: bool) -> Self {
+        Self { title: title.into(), focused, ..Self::default() }
+    }
+}
+
+/// Any text as a harmless piece of one line.
+pub fn words(text: impl AsRef<str>, style: Style) -> Span<'static> {
+    Span::styled(text::plain(text.as_ref()).replace(['\n', '\t'], " "), style)
+}
+
+/// Exactly `width` columns.
+pub fn padded(text: &str, width: usize) -> String {
+    let clipped = text::clip(text, width);
+    format!("{clipped}{}", " ".repeat(width.saturating_sub(text::width(&clipped))))
+}
+
+pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
+    let mut document = Document::new(Mode::Raw, width.into());
+    document.push(text);
+    let rows = (0..document.len()).filter_map(|index| document.row(index));
+    rows.map(|row| Line::styled(row.glyphs().map(|glyph| glyph.text).collect::<String>(), style)).collect()
+}
+
+/// Cut to `width` columns, with an ellipsis where something is lost.
+pub fn fitted(line: impl Into<Line<'static>>, width: usize) -> Line<'static> {
+    let mut line = line.into();
+    let mut room = width;
+    for span in &mut line.spans {
+        span.content = text::clip(&span.content, room).into_owned().into();
+        room = room.saturating_sub(span.width());
+    }
+    line
+}
+
+pub fn halves(area: Rect) -> [Rect; 2] {
+    Layout::horizontal([Constraint::Fill(1); 2]).areas(area)
+}
+
+/// The first `rows` of an area, and the rest.
+pub fn split_top(area: Rect, rows: usize) -> [Rect; 2] {
+    let height = area.height.min(u16::try_from(rows).unwrap_or(u16::MAX));
+    [Rect { height, ..area }, Rect { y: area.y + height, height: area.height - height, ..area }]
+}
+
+/// The rows to show of `count`, scrolled as little as keeps the cursor in sight.
+pub fn window(top: &Cell<usize>, cursor: usize, count: usize, height: u16) -> Range<usize> {
+    let height = usize::from(height);
+    let margin = 2.min(height / 3);
+    let first =
+        top.get().min(cursor.saturating_sub(margin)).max((cursor + margin + 1).saturating_sub(height));
+    top.set(first.min(count.saturating_sub(height)));
+    top.get()..count.min(top.get() + height)
+}
+
+impl Canvas<'_> {
+    pub fn clear(&mut self, area: Rect) {
+        Clear.render(area, self.buffer);
+        self.buffer.set_style(area, self.theme.text);
+    }
+
+    pub fn hit(&self, area: Rect, hit: Hit) {
+        self.app.hits.borrow_mut().push((area, hit));
+    }
+
+    pub fn line(&mut self, area: Rect, line: impl Into<Line<'static>>) {
+        fitted(line, area.width.into()).render(area, self.buffer);
+    }
+
+    pub fn lines(&mut self, area: Rect, lines: impl IntoIterator<Item = Line<'static>>) {
+        area.rows().zip(lines).for_each(|(row, line)| self.line(row, line));
+    }
+
+    /// Draws lines at the top of an area, and returns what is left of it.
+    pub fn lead(&mut self, area: Rect, lines: Vec<Line<'static>>) -> Rect {
+        let [top, rest] = split_top(area, lines.len());
+        self.lines(top, lines);
+        rest
+    }
+
+    /// Draws a border and returns its inside. The focused pane's is heavier, so it shows without colour.
+    pub fn pane(&mut self, area: Rect, frame: Frame) -> Rect {
+        let theme = self.theme;
+        let (kind, style) = if frame.focused {
+            (BorderType::Thick, theme.focus)
+        } else {
+            (BorderType::Rounded, theme.border)
+        };
+        let block = Block::bordered().border_type(kind).border_style(style);
+        let inside = block.inner(area).inner(ratatui::layout::Margin::new(1, 0));
+        block.render(area, self.buffer);
+        let edge = area.inner(ratatui::layout::Margin::new(1, 0));
+        let title = words(&frame.title, if frame.focused { theme.key } else { Style::new().bold() });
+        let room = usize::from(edge.width).saturating_sub(title.width() + 4);
+        self.label(edge, edge.y, title.into(), false);
+        self.label(edge, edge.y, fitted(frame.status, room), true);
+        self.label(edge, edge.bottom().saturating_sub(1), frame.footer, false);
+        inside
+    }
+
+    pub fn label(&mut self, edge: Rect, y: u16, line: Line<'static>, at_right: bool) {
+        let line = fitted(line, usize::from(edge.width).saturating_sub(2));
+        if line.width() > 0 && !edge.is_empty() {
+            let width = line.width() as u16 + 2;
+            let area = Rect::new(if at_right { edge.right() - width } else { edge.x }, y, width, 1);
+            self.clear(area);
+            self.line(Rect { x: area.x + 1, width: width - 2, ..area }, line);
+        }
+    }
+
+    /// A list with a cursor.
+    pub fn rows(
+        &mut self,
+        area: Rect,
+        top: &Cell<usize>,
+        cursor: usize,
+        count: usize,
+        row: impl Fn(usize) -> Line<'static>,
+    ) {
+        for (place, index) in area.rows().zip(window(top, cursor, count, area.height)) {
+            let mut line = row(index);
+            line.spans.insert(0, Span::styled(if index == cursor { "▌" } else { " " }, self.theme.accent));
+            self.line(place, line);
+            if index == cursor {
+                self.buffer.set_style(place, self.theme.selection);
+            }
+            self.hit(place, Hit::Row(index));
+        }
+    }
+
+    /// What an empty view says.
+    pub fn hint(&mut self, area: Rect, text: &str) {
+        self.lines(area, wrapped(text, area.width, self.theme.dim));
+    }
+}

@@ -1,0 +1,104 @@
+//! The text area, beside a preview of what its text will become.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::widgets::Widget;
+
+use super::canvas::{Canvas, Frame, halves, words};
+use super::passage::Passage;
+use crate::prompt::{PromptName, Template};
+use crate::question::{self, letter};
+use crate::text::{self, Mode};
+use crate::tui::state::{App, Editor, Hit, Target};
+
+const QUESTION_FORM: &str = "Type or paste a question. Options and the gold answer are optional:\n\n\
+    Which is a noble gas?\nA) nitrogen\nB) argon\nAnswer: B\n\nFor a number, end with a line such as Answer: 2.5. \
+    Without an answer the question is unscored.";
+
+pub fn draw(canvas: &mut Canvas<'_>, editor: &Editor, area: Rect) {
+    let (app, theme) = (canvas.app, canvas.theme);
+    let [left, right] = if area.width >= 100 {
+        halves(area)
+    } else {
+        Layout::vertical([Constraint::Fill(3), Constraint::Fill(2)]).areas(area)
+    };
+    let text = editor.text();
+    let (title, footer, passages) = match &editor.target {
+        Target::Prompt(PromptName::System) => {
+            ("System message".into(), "empty: none is sent".into(), prompt(app, PromptName::System, &text))
+        }
+        Target::Prompt(name) => (
+            format!("Prompt: {name}"),
+            format!("placeholders: {}", name.placeholders().join(" ")),
+            prompt(app, *name, &text),
+        ),
+        Target::Text(_, stage) => (
+            format!("Text of {stage}"),
+            "an intervention: it counts in no figure".into(),
+            vec![Passage::prose(app, &text)],
+        ),
+        Target::Question => ("Your own question".into(), String::new(), own_question(app, &text)),
+    };
+    let status = if text != editor.saved { words("unsaved", theme.warn) } else { words("", theme.dim) };
+    let inside = canvas.pane(
+        left,
+        Frame {
+            status: status.into(),
+            footer: words(footer, theme.dim).into(),
+            ..Frame::titled(title, true)
+        },
+    );
+    if inside.width > 6 && inside.height > 0 {
+        editor.area.render(inside, canvas.buffer);
+    }
+    let inside = canvas.pane(right, Frame::titled("Preview", false));
+    canvas.hit(right, Hit::Pane(0));
+    canvas.read(&editor.preview, inside, &passages, false);
+}
+
+fn prompt<'a>(app: &App, name: PromptName, text: &'a str) -> Vec<Passage<'a>> {
+    let theme = &app.theme;
+    match Template::parse(name, text) {
+        Ok(template) => {
+            let warning = |missing| {
+                Passage::note(format!("No {{{{ {missing} }}}}: the model will not see it."), theme.warn)
+                    .tight()
+            };
+            let rendered = Passage::new(crate::method::preview(&template, app.shown()), Mode::Raw);
+            template.left_out().map(warning).chain([rendered]).collect()
+        }
+        Err(error) => {
+            let inks =
+                text::template_inks(text).into_iter().map(|(bytes, ink)| (bytes, theme.look(ink.into())));
+            let start: usize = text.split_inclusive('\n').take(error.line - 1).map(str::len).sum();
+            let line = (start..text[start..].find('\n').map_or(text.len(), |end| start + end), theme.removed);
+            vec![
+                Passage::note(error.to_string(), theme.bad.bold()),
+                Passage::new(text, Mode::Raw).marked(inks.chain([line])),
+            ]
+        }
+    }
+}
+
+fn own_question(app: &App, text: &str) -> Vec<Passage<'static>> {
+    let theme = &app.theme;
+    match question::typed(text) {
+        _ if text.is_empty() => vec![Passage::note(QUESTION_FORM, theme.dim)],
+        Err(why) => vec![Passage::note(why, theme.bad)],
+        Ok(question) => {
+            let gold = question.gold.map_or("No gold answer: unscored.".into(), |gold| {
+                format!("Gold: {gold} ({})", question.kind.name())
+            });
+            let option = |(index, text): (usize, String)| {
+                Passage::new(text, Mode::Question)
+                    .labelled(words(format!("{}  ", letter(index)), theme.key))
+                    .tight()
+            };
+            let options = question.options.into_iter().enumerate().map(option);
+            [Passage::new(question.text, Mode::Question)]
+                .into_iter()
+                .chain(options)
+                .chain([Passage::note(gold, theme.accent)])
+                .collect()
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The four panes.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::canvas::{Canvas, Frame};
+use super::{answer, narrative, outline, question, stage};
+use crate::prompt::PromptName;
+use crate::tui::state::{Hit, Slot};
+
+pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let app = canvas.app;
+    for (pane, (slot, area)) in app.slots().into_iter().zip(areas(canvas, area)).enumerate() {
+        let Some(slot) = slot.filter(|_| !area.is_empty()) else { continue };
+        let title = match slot {
+            Slot::Question => "Question",
+            Slot::Stage(PromptName::Clarify) => "Clarification",
+            Slot::Stage(_) => "Narrative",
+            Slot::Outline => "Stages",
+            Slot::Picked => &app.picked().map_or("Stage".into(), outline::name),
+            Slot::Answer => "Answer",
+        };
+        let frame = Frame::titled(format!("{} {title}", pane + 1), pane == app.explorer.focus);
+        let reader = &app.explorer.panes[pane];
+        canvas.hit(area, Hit::Pane(pane));
+        match slot {
+            Slot::Question => question::draw(canvas, reader, frame, area),
+            Slot::Stage(PromptName::Narrate) => narrative::draw(canvas, reader, frame, area),
+            Slot::Stage(prompt) => stage::draw(canvas, reader, frame, prompt.into(), area),
+            Slot::Outline => outline::draw(canvas, reader, frame, area),
+            Slot::Picked => stage::draw(
+                canvas,
+                reader,
+                frame,
+                app.picked().map_or(app.solution_id(), |stage| stage.id),
+                area,
+            ),
+            Slot::Answer => answer::draw(canvas, reader, frame, area),
+        }
+    }
+}
+
+fn areas(canvas: &Canvas<'_>, area: Rect) -> [Rect; 4] {
+    let (explorer, slots) = (&canvas.app.explorer, canvas.app.slots());
+    if explorer.zoomed || area.width < 60 || area.height < 10 {
+        return std::array::from_fn(|pane| if pane == explorer.focus { area } else { Rect::ZERO });
+    }
+    let [left, right] =
+        Layout::horizontal([Constraint::Fill(if area.width < 110 { 10 } else { 9 }), Constraint::Fill(11)])
+            .areas(area);
+    let share = |pane: usize, rows: u16| {
+        if slots[pane].is_some() { Constraint::Fill(rows) } else { Constraint::Length(0) }
+    };
+    let [question, second] =
+        Layout::vertical([share(0, if area.height < 30 { 3 } else { 2 }), share(1, 2)]).areas(left);
+    let [third, answer] = Layout::vertical([share(2, 5), share(3, 3)]).areas(right);
+    [question, second, third, answer]
+}

@@ -1,0 +1,80 @@
+//! The judge's uses one by one, and its reply as it came.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+use super::canvas::{Canvas, Frame, words};
+use super::passage::Passage;
+use super::{outcome, stage};
+use crate::prompt::PromptName;
+use crate::text::Mode;
+use crate::tui::keymap::Action;
+use crate::tui::state::{Hit, Page};
+
+pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
+    let (app, theme) = (canvas.app, canvas.theme);
+    let (trial, judge) = (app.shown(), app.setup.judge_of(&app.job.variant));
+    let who = judge.as_ref().map(|judge| {
+        format!("{}{}", if judge.stand_in { "stand-in judge " } else { "" }, judge.model.short())
+    });
+    let footer = trial
+        .judged()
+        .map(|judgement| outcome::counts(theme, judgement.counts(), app.explorer.only, " · "))
+        .unwrap_or_default();
+    let inside = canvas.pane(
+        area,
+        Frame {
+            status: words(who.unwrap_or_default(), theme.dim).into(),
+            footer,
+            ..Frame::titled("Judgement", true)
+        },
+    );
+
+    let (narrative, asked) = (trial.narrative().unwrap_or(""), trial.stage(PromptName::Judge));
+    let mut passages = vec![match &trial.judgement {
+        Some(Ok(judgement)) => {
+            let mut text = format!("{} uses found.", judgement.spans.len());
+            text.extend(judgement.partial.then_some(" The judge reached its limit, so there may be more."));
+            text.extend(
+                (judgement.unreadable > 0)
+                    .then(|| format!(" {} more could not be read.", judgement.unreadable)),
+            );
+            Passage::note(text, theme.dim)
+        }
+        Some(Err(why)) => {
+            Passage::note(format!("Not judged: {why}\n{} asks again.", app.key(Action::Roll)), theme.warn)
+        }
+        None if app.job.variant.techniques.is_none() => {
+            Passage::note("Only Story of Thought has a narrative to judge.", theme.dim)
+        }
+        None if judge.is_none() => {
+            Passage::note(format!("The judge is off. {} chooses one.", app.key(Action::Model)), theme.dim)
+        }
+        None if app.is_running() => asked
+            .and_then(|stage| stage::explanation(app, stage))
+            .unwrap_or(Passage::note("Running…", theme.dim)),
+        None => Passage::note(format!("Not judged yet. Press {} to run.", app.key(Action::Run)), theme.dim),
+    }];
+    for (index, span) in app.spans() {
+        let cursor = if app.explorer.span == Some(index) { "▌" } else { " " };
+        let tag =
+            Span::styled(format!("{cursor}{} ", span.technique.tag()), theme.tag(span.technique).bold());
+        let (start, lit) = (span.sentences.start, span.highlight());
+        let sentences =
+            Passage::prose(app, narrative.get(span.sentences.clone()).unwrap_or("")).labelled(tag);
+        passages
+            .push(sentences.marked([(lit.start - start..lit.end - start, theme.highlight(span.technique))]));
+        let reason =
+            Passage::note(format!("{}: {}", span.technique.words(), span.reason.trim()), theme.dim.italic());
+        passages.push(reason.labelled(Span::styled("    ", Style::new())).tight());
+    }
+    if let Some(stage) = asked.filter(|stage| !stage.reply().is_empty()) {
+        passages.extend([
+            Passage::note("The judge's reply", theme.heading),
+            Passage::new(stage.reply(), Mode::Json).tight().main(),
+        ]);
+    }
+    canvas.hit(area, Hit::Pane(0));
+    canvas.read(&page.readers[0], inside, &passages, false);
+}

@@ -1,0 +1,120 @@
+//! The narrative, lit by the judge.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::Line;
+
+use super::canvas::{Canvas, Frame, split_top, words, wrapped};
+use super::gutter::Gutter;
+use super::passage::Passage;
+use super::{outcome, stage};
+use crate::prompt::PromptName;
+use crate::text;
+use crate::trial::Span;
+use crate::tui::keymap::Action;
+use crate::tui::state::{App, Reader};
+
+pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, area: Rect) {
+    let app = canvas.app;
+    let mut content = stage::content(app, PromptName::Narrate.into());
+    let inside =
+        canvas.pane(area, Frame { status: content.status.clone(), footer: footer(app, area.width), ..frame });
+    let spans = app.spans();
+    if let Some(reply) = &mut content.reply {
+        reply.marks = marks(app, &spans);
+        // There from the first token, so the text does not move when a judgement with one lane arrives.
+        reply.gutter = app
+            .setup
+            .judge_of(&app.job.variant)
+            .map(|_| Gutter::new(spans.iter().map(|(_, span)| *span), inside.width));
+    }
+    content.after.extend(leak(app));
+    let reason = app.selected_span().map(|span| reason(app, span, inside.width)).unwrap_or_default();
+    let [text, below] =
+        split_top(inside, usize::from(inside.height) - reason.len().min(usize::from(inside.height / 2)));
+    content.draw(canvas, reader, text);
+    canvas.lines(below, reason);
+}
+
+fn marks(app: &App, spans: &[(usize, &Span)]) -> Vec<(Range<usize>, Style)> {
+    let theme = &app.theme;
+    let mut spans: Vec<&Span> = spans.iter().map(|(_, span)| *span).collect();
+    // The shorter lies on top, and where two techniques meet the words are underlined in the other's colour.
+    spans.sort_by_key(|span| std::cmp::Reverse(span.highlight().len()));
+    let mut marks: Vec<_> =
+        spans.iter().map(|span| (span.highlight(), theme.highlight(span.technique))).collect();
+    for (index, over) in spans.iter().enumerate() {
+        for under in spans[..index].iter().filter(|under| under.technique != over.technique) {
+            let (a, b) = (over.highlight(), under.highlight());
+            let both = a.start.max(b.start)..a.end.min(b.end);
+            marks.extend((!both.is_empty()).then(|| (both, theme.tag(under.technique).underlined().bold())));
+        }
+    }
+    marks.extend(
+        app.selected_span().map(|span| {
+            (span.highlight(), Style { bg: theme.text.bg, ..theme.tag(span.technique) }.reversed())
+        }),
+    );
+    marks
+}
+
+fn reason(app: &App, span: &Span, width: u16) -> Vec<Line<'static>> {
+    let (spans, style) = (app.spans(), app.theme.tag(span.technique));
+    let number = spans.iter().position(|(index, _)| Some(*index) == app.explorer.span).map_or(0, |at| at + 1);
+    let title =
+        format!("── {} {} · {number} of {} ", span.technique.tag(), span.technique.words(), spans.len());
+    let rule = "─".repeat(usize::from(width).saturating_sub(text::width(&title)));
+    let reason = if span.reason.trim().is_empty() { "The judge gave no reason." } else { span.reason.trim() };
+    [Line::styled(title + &rule, style)]
+        .into_iter()
+        .chain(wrapped(reason, width, Style::new().italic()))
+        .collect()
+}
+
+/// Shows the words with which a narrative seems to give the answer away.
+pub fn leak(app: &App) -> Option<Passage<'_>> {
+    let trial = app.shown();
+    let leak = trial.verdict.as_ref()?.leak.as_ref()?;
+    let words = text::inline(trial.narrative()?.get(leak.source.clone())?);
+    Some(Passage::note(
+        format!("⚑ The narrative seems to state an answer ({}; a heuristic): “{words}”", leak.kind),
+        app.theme.warn,
+    ))
+}
+
+fn footer(app: &App, width: u16) -> Line<'static> {
+    let (theme, trial) = (&app.theme, app.shown());
+    let Some(judge) = app.setup.judge_of(&app.job.variant) else {
+        return words("no judge", theme.dim).into();
+    };
+    let who = if judge.stand_in { "stand-in judge" } else { "judge" };
+    match (&trial.judgement, trial.stage(PromptName::Judge)) {
+        (Some(Ok(judgement)), _) => {
+            let mut line = outcome::counts(
+                theme,
+                judgement.counts(),
+                app.explorer.only,
+                if width < 60 { " " } else { " · " },
+            );
+            line.extend(judgement.partial.then(|| words(" +?", theme.warn)));
+            line.extend(
+                judge
+                    .stand_in
+                    .then(|| words(if width < 60 { " stand-in" } else { " · stand-in judge" }, theme.dim)),
+            );
+            line
+        }
+        (Some(Err(_)), _) => {
+            words(format!("not judged ({} says why)", app.key(Action::Judgement)), theme.warn).into()
+        }
+        (None, Some(stage)) if stage.is_running() => {
+            [words(format!("{who}: "), theme.dim)].into_iter().chain(stage::state(app, stage)).collect()
+        }
+        _ if trial.narrative().is_none() => words(who, theme.dim).into(),
+        _ if app.is_running() => words(format!("{who}: after the answer"), theme.dim).into(),
+        _ => words(format!("not judged ({} asks the {who})", app.key(Action::Run)), theme.dim).into(),
+    }
+}

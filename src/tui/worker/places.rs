@@ -1,0 +1,51 @@
+//! What the open menu offers.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::run::Source;
+use crate::store::Store;
+
+const KINDS: [&str; 9] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "xlsx", "ods", "parquet"];
+
+fn with_home(path: &Path) -> PathBuf {
+    let inside = path.strip_prefix("~").ok().zip(std::env::home_dir());
+    inside.map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
+pub fn expand(source: Source) -> Source {
+    Source { place: with_home(&source.place), ..source }
+}
+
+/// The files in `folder` and, ending in `/`, its folders. Without one, named and earlier sets come first.
+pub fn list(store: &Store, folder: &str) -> Result<Vec<String>> {
+    let mut places: Vec<String> = Vec::new();
+    if folder.is_empty() {
+        places.extend(Source::names().map(String::from));
+        places.extend(
+            store
+                .set_sources()?
+                .into_iter()
+                .filter(|source| Path::new(source).is_absolute() && Path::new(source).is_file()),
+        );
+    }
+    let entries =
+        std::fs::read_dir(Path::new(".").join(with_home(Path::new(folder)))).into_iter().flatten().flatten();
+    let mut found: Vec<(bool, String)> = entries
+        .filter_map(|entry| {
+            let (path, name) = (entry.path(), entry.file_name().into_string().ok()?);
+            let readable = path
+                .extension()
+                .is_some_and(|kind| KINDS.iter().any(|known| kind.eq_ignore_ascii_case(known)));
+            (!name.starts_with('.') && (readable || path.is_dir())).then(|| (path.is_dir(), name))
+        })
+        .collect();
+    found.sort();
+    places.extend(
+        found
+            .into_iter()
+            .map(|(is_folder, name)| format!("{folder}{name}{}", if is_folder { "/" } else { "" })),
+    );
+    Ok(places)
+}
