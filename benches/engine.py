@@ -68,9 +68,7 @@ def run_builtin(sot: Path, model: str, *options: str) -> tuple[float, list[Stage
 
 
 def post(url: str, body: dict[str, Any]) -> Any:
-    request = urllib.request.Request(
-        url, json.dumps(body).encode(), {"Content-Type": "application/json"}
-    )
+    request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
     try:
         with urllib.request.urlopen(request) as response:
             return json.load(response)
@@ -116,9 +114,7 @@ def main() -> None:
 
     ratios = []
     for seed in range(1, args.rounds + 1):
-        ours, stages = run_builtin(
-            args.sot, args.model, "--seed", str(seed), "--no-follow-up"
-        )
+        ours, stages = run_builtin(args.sot, args.model, "--seed", str(seed), "--no-follow-up")
         replays = [replay(args.server, stage) for stage in stages]
         theirs = sum(one.seconds for one in replays)
         ratios.append(ours / theirs)

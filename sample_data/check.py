@@ -51,9 +51,7 @@ def boson_flight() -> list[float]:
 
 
 def trapped_fermions() -> list[float]:
-    states = [
-        nx + 2 * ny + 1.5 for nx, ny, _spin in product(range(4), range(2), range(2))
-    ]
+    states = [nx + 2 * ny + 1.5 for nx, ny, _spin in product(range(4), range(2), range(2))]
     energies = Counter(map(sum, combinations(states, 6)))
     return [min(energies), energies[min(energies)]]
 
@@ -71,10 +69,7 @@ def transit_density() -> list[float]:
 
 
 def fluorite_in_acid() -> list[float]:
-    return [
-        1000
-        * root(lambda s: math.sqrt(3.9e-11 / s) * (1 + 0.01 / 6.8e-4) - 2 * s, 1e-9, 1)
-    ]
+    return [1000 * root(lambda s: math.sqrt(3.9e-11 / s) * (1 + 0.01 / 6.8e-4) - 2 * s, 1e-9, 1)]
 
 
 def heavy_co_line() -> list[float]:
@@ -152,9 +147,7 @@ def stereoisomers() -> float:
         count += 1
         reached = {unseen.pop()}
         while reached:
-            reached = {
-                tuple(ion[site] for site in turn) for ion in reached for turn in turns
-            } & unseen
+            reached = {tuple(ion[site] for site in turn) for ion in reached for turn in turns} & unseen
             unseen -= reached
     return count
 
@@ -169,9 +162,7 @@ def coin_race() -> float:
     won = 0.0
     for _ in range(300):
         after: dict[str, float] = {}
-        for (last, chance), (toss, p) in product(
-            chances.items(), [("H", 2 / 3), ("T", 1 / 3)]
-        ):
+        for (last, chance), (toss, p) in product(chances.items(), [("H", 2 / 3), ("T", 1 / 3)]):
             after[last[-2:] + toss] = after.get(last[-2:] + toss, 0) + chance * p
         won += after.pop("HHT", 0)
         after.pop("HTH", None)
@@ -227,9 +218,7 @@ JEEBENCH: dict[int, Callable[[], float | str]] = {
     5: stereoisomers,
     6: ferric_share,
     7: lambda: sum(sum(subset) % 3 == 0 for subset in combinations(range(1, 13), 6)),
-    8: lambda: integral(
-        lambda x: x * math.sin(x) ** 3 / (1 + math.cos(x) ** 2), 0, math.pi
-    ),
+    8: lambda: integral(lambda x: x * math.sin(x) ** 3 / (1 + math.cos(x) ** 2), 0, math.pi),
     9: coin_race,
     10: matrix_claims,
     11: cubic_claims,
@@ -268,16 +257,10 @@ def jeebench_agrees(index: int, question: str, gold: str) -> bool:
 
 def main() -> int:
     with (FOLDER / "gpqa_layout.csv").open(encoding="utf-8", newline="") as file:
-        rows = [
-            row for row in csv.DictReader(file) if row["Record ID"] not in NOT_NUMERIC
-        ]
+        rows = [row for row in csv.DictReader(file) if row["Record ID"] not in NOT_NUMERIC]
     results = {row["Record ID"]: gpqa_agrees(row) for row in rows}
-    for item in json.loads(
-        (FOLDER / "jeebench_layout.json").read_text(encoding="utf-8")
-    ):
-        results[f"sample-q{item['index']}"] = jeebench_agrees(
-            item["index"], item["question"], item["gold"]
-        )
+    for item in json.loads((FOLDER / "jeebench_layout.json").read_text(encoding="utf-8")):
+        results[f"sample-q{item['index']}"] = jeebench_agrees(item["index"], item["question"], item["gold"])
     for name, agrees in results.items():
         if not agrees:
             print(f"{name}: the file's answer is not the calculated one")

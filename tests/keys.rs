@@ -168,6 +168,12 @@ fn a_server_that_repeats_the_key_in_its_errors_does_not_get_it_shown_or_stored()
 }
 
 #[test]
+fn a_password_in_a_flag_is_refused_without_being_repeated() {
+    let (status, _) = Home::new("").sot(&format!("run --model m@http://me:{MARK}@127.0.0.1:1/v1"));
+    assert_eq!(status, Some(2));
+}
+
+#[test]
 fn a_key_in_the_wrong_place_in_the_settings_is_refused_without_being_repeated() {
     let url = format!("http://me:{MARK}@127.0.0.1:1/v1");
 

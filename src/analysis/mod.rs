@@ -15,5 +15,5 @@ pub use export::{Format, export, html_page};
 pub use reports::{Report, tables};
 pub use selection::Scope;
 pub use similarity::{DEFAULT_ENCODER, similarity};
-pub use statistics::{Blame, Paired, Tally, blame, blame_samples, paired};
+pub use statistics::{Blame, Tally, blame, blame_samples, paired};
 pub use table::{Column, Table};

@@ -21,7 +21,7 @@ mod types;
 
 pub use form::{format_line, parse};
 pub use last_part::read_last_part;
-pub use leak::{Leak, LeakKind, leak};
+pub use leak::{Leak, leak};
 pub use majority::majority;
 pub use reply::{read, read_cut_off};
 pub use score::score;

@@ -17,10 +17,13 @@ mod results;
 mod run;
 mod selection;
 
+use std::error::Error as _;
+use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use clap::error::ContextKind;
 use clap::{Parser, Subcommand};
 
 use crate::config::{Home, Settings};
@@ -76,8 +79,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let ended = dispatch();
-    match ended {
+    match dispatch() {
         Ok(status) => status,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -88,7 +90,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch() -> Result<ExitCode> {
-    let cli = Cli::parse_from(experiment::expand(std::env::args_os().collect())?);
+    let cli = parse(experiment::expand(std::env::args_os().collect())?)?;
     let home = Home::from_env()?;
     match cli.command {
         None => explore::run(cli.explore, home),
@@ -103,6 +105,14 @@ fn dispatch() -> Result<ExitCode> {
         Some(Command::Completions { shell }) => manual::completions(shell),
         Some(Command::Man) => manual::page(),
     }
+}
+
+/// clap would repeat a refused value, which may be a URL with a password or hold an escape sequence.
+fn parse(args: Vec<OsString>) -> Result<Cli> {
+    Cli::try_parse_from(args).map_err(|error| match (error.get(ContextKind::InvalidArg), error.source()) {
+        (Some(flag), Some(cause)) => anyhow!("{flag}: {cause}"),
+        _ => error.exit(),
+    })
 }
 
 /// Opens the store, with its scores up to date.

@@ -129,3 +129,57 @@ pub fn explain_toml(path: &Path, text: &str, error: &toml::de::Error) -> anyhow:
     };
     anyhow!("{}, line {}: {cause}", path.display(), before.matches('\n').count() + 1)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const GENERAL: [(&str, &str); 14] = [
+        ("model", "The narrator and solver, as `--model` takes it (default `builtin`)."),
+        ("narrator", "The model that clarifies and narrates, if not `model`."),
+        ("solver", "The model that answers, if not `model`."),
+        ("judge", "A model, `narrator` (the default) or `none`."),
+        ("temperature", "Default 1, and 0.5 for self-consistency."),
+        ("top-p", "Default 1."),
+        ("max-tokens", "The cap on a reply (default 8000, and less for the built-in engine)."),
+        ("concurrency", "Calls in flight, over all servers (default 8)."),
+        ("theme", "A theme's name, or `auto` (the default) to follow the terminal's background."),
+        ("mouse", "`false` leaves the mouse to the terminal, for selecting text."),
+        ("encoder", "BERTScore's encoder: a hub id, a folder or `none` (default `FacebookAI/roberta-base`)."),
+        ("widths", "A table; see below."),
+        ("keys", "A table of actions and their [keys](keys.md)."),
+        ("servers", "A table for each [server](servers.md); see below."),
+    ];
+
+    /// The keys that a table takes, as its reader lists them.
+    fn accepted<T: serde::de::DeserializeOwned>() -> Vec<String> {
+        let error = toml::from_str::<T>("no-such-key = 1").err().unwrap();
+        error.message().split('`').skip(3).step_by(2).map(String::from).collect()
+    }
+
+    fn table(title: &str, second: &str, rows: impl Iterator<Item = (String, String)>) -> String {
+        let rows: String = rows.map(|(key, text)| format!("| `{key}` | {text} |\n")).collect();
+        format!("\n## {title}\n\n| Key | {second} |\n|---|---|\n{rows}")
+    }
+
+    #[test]
+    fn the_settings_reference_is_current() {
+        let described = |fields: &[(&str, &str)], accepted: Vec<String>| {
+            assert_eq!(fields.len(), accepted.len());
+            let meaning = |key: &String| fields.iter().find(|(name, _)| name == key).expect(key).1.to_owned();
+            accepted.iter().map(|key| (key.clone(), meaning(key))).collect::<Vec<_>>().into_iter()
+        };
+        let widths = serde_json::to_value(Widths::default()).unwrap();
+        let widths = widths.as_object().unwrap().iter().map(|(key, width)| (key.clone(), width.to_string()));
+        let tables = [
+            table("General", "Meaning", described(&GENERAL, accepted::<Settings>())),
+            table("`[widths]`", "Default", widths),
+            table(
+                "`[servers.NAME]`",
+                "Meaning",
+                described(ServerSettings::FIELDS, accepted::<ServerSettings>()),
+            ),
+        ];
+        crate::generated::check("docs/settings.md", &tables.concat());
+    }
+}

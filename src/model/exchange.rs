@@ -44,6 +44,7 @@ pub enum Progress<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(feature = "builtin"), allow(dead_code, reason = "only the engine downloads and reads"))]
 pub enum Status {
     /// The request is on its way, or the server has yet to write.
     Waiting,

@@ -162,6 +162,7 @@ async fn worst_cost(engine: &Engine, call: &Call) -> Result<f64> {
     }
     let price =
         engine.price_for_budget(&call.model).await.map_err(|why| Halt::Model(ModelError::fatal(why)))?;
-    let prompt_tokens = call.estimated_prompt_tokens();
+    // No token is shorter than a byte, and the estimate takes four.
+    let prompt_tokens = call.estimated_prompt_tokens().saturating_mul(4);
     Ok(price.of(Usage { prompt_tokens, completion_tokens: call.max_tokens, estimated: true }))
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::model::hub::{Hub, Repo};
-use crate::question::{self, DATASETS, Question, ReadOptions};
+use crate::question::{self, DATASETS, Question, QuestionSet, ReadOptions};
 use crate::spelling;
 use crate::store::{OWN_SET, Store};
 
@@ -75,10 +75,7 @@ impl Source {
                 });
             }
             Some(SAMPLES) => question::samples(),
-            Some(name) => question::QuestionSet {
-                name: name.into(),
-                ..question::read(&downloaded(name)?, &self.options)?
-            },
+            Some(name) => downloaded(name, &self.options)?,
             None => {
                 let word =
                     self.place.to_str().filter(|word| !word.contains(['.', '/']) && !self.place.exists());
@@ -110,9 +107,20 @@ impl Source {
     }
 }
 
-fn downloaded(name: &str) -> Result<PathBuf> {
+fn downloaded(name: &str, options: &ReadOptions) -> Result<QuestionSet> {
     let dataset = DATASETS.iter().find(|dataset| dataset.name == name);
-    dataset
-        .and_then(|dataset| Hub::from_env().cached(Repo::Dataset(dataset.repo), dataset.file))
-        .with_context(|| format!("{name} is not downloaded yet; run `sot get {name}`"))
+    let (rows, path) = dataset
+        .and_then(|dataset| {
+            Some((dataset.rows, Hub::from_env().cached(Repo::Dataset(dataset.repo), dataset.file)?))
+        })
+        .with_context(|| format!("{name} is not downloaded yet; run `sot get {name}`"))?;
+    let mut set = QuestionSet { name: name.into(), ..question::read(&path, options)? };
+    if set.questions.len() != rows {
+        set.warnings.push(format!(
+            "{name} should have {rows} questions, but {} has {}",
+            path.display(),
+            set.questions.len()
+        ));
+    }
+    Ok(set)
 }

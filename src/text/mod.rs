@@ -17,8 +17,7 @@ mod syntax;
 mod tests;
 
 pub use document::Document;
-pub use glyph::{Glyph, Ink, Look};
-pub use layout::Row;
+pub use glyph::{Ink, Look};
 pub use parse::{Mode, inline};
 pub use plain::{clip, one_line, plain, width};
 pub use prose::{WordDiff, find_quote, paragraphs, sentences, without, word_diff};

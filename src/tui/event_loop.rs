@@ -1,5 +1,6 @@
 //! Takes every waiting message, then draws once if anything changed.
 
+use std::collections::VecDeque;
 use std::io::{BufWriter, Stdout, stdout};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -54,19 +55,19 @@ pub fn run(app: App, services: Services, depth: Depth) -> Result<u8> {
 impl Loop {
     fn turn(&mut self, messages: &Receiver<Message>) -> Result<u8> {
         let mut last_frame = Instant::now() + BEFORE_FIRST_FRAME - AFTER_KEY;
-        let mut next = Some(Message::Started);
+        let mut next = VecDeque::from([Message::Started]);
         loop {
             // A flood of messages still lets a frame through.
             let began = Instant::now();
-            while let Some(message) = next.take().or_else(|| messages.try_recv().ok()) {
+            while let Some(message) = next.pop_front().or_else(|| messages.try_recv().ok()) {
                 for effect in self.app.update(message) {
                     match effect {
                         Effect::Terminal(TerminalEffect::Quit(status)) => return Ok(status),
                         Effect::Terminal(effect) => self.perform(effect)?,
-                        effect => self.worker.perform(effect),
+                        effect => next.extend(self.worker.perform(effect)),
                     }
                 }
-                if began.elapsed() > WHILE_STREAMING {
+                if next.is_empty() && began.elapsed() > WHILE_STREAMING {
                     break;
                 }
             }
@@ -77,7 +78,7 @@ impl Loop {
                 Redraw::No => TICK,
             };
             match messages.recv_timeout((last_frame + pause).saturating_duration_since(Instant::now())) {
-                Ok(message) => next = Some(message),
+                Ok(message) => next.push_back(message),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(0),
             }

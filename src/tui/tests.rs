@@ -1,1 +1,198 @@
-//! The screen, driven by messages.
+//! The screen without a terminal: messages in, a buffer out.
+
+use std::path::Path;
+
+use crossterm::event::{Event, KeyCode};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::keymap::Keymap;
+use super::message::{Effect, Message, RunNews};
+use super::state::App;
+use super::theme::{Depth, Theme};
+use super::{Launch, view};
+use crate::config::Settings;
+use crate::prompt::PromptName;
+use crate::run::Source;
+use crate::trial::{self, Change, Judgement, Setup, Span, Stage, StageState, Technique, Trial};
+
+fn app() -> App {
+    let launch = Launch {
+        setup: Setup::new("m@http://127.0.0.1:1/v1".parse().unwrap()),
+        variants: Vec::new(),
+        samples: 1,
+        ablation: None,
+        set: Source::samples().read(|| unreachable!()).unwrap(),
+        selection: (0..4).collect(),
+        place: None,
+        first_run: false,
+        warnings: Vec::new(),
+    };
+    let theme = Theme::load("dark", Path::new("no-such-folder"), Depth::True).unwrap();
+    App::new(launch, Keymap::new(&Settings::default()).unwrap(), theme, true)
+}
+
+fn press(app: &mut App, keys: &str) -> Vec<Effect> {
+    let code = |c| match c {
+        '\r' => KeyCode::Enter,
+        '\x1b' => KeyCode::Esc,
+        _ => KeyCode::Char(c),
+    };
+    keys.chars().flat_map(|c| app.update(Message::Input(Event::Key(code(c).into())))).collect()
+}
+
+fn tell(app: &mut App, run: u64, change: Change) {
+    app.update(Message::Run(run, RunNews::Event(trial::Event { trial: app.blank.id, change })));
+}
+
+/// Starts the trial on show, and streams its narrative.
+fn narrate(app: &mut App, text: &str) -> u64 {
+    let start = |effect| if let Effect::Start(start) = effect { Some(start.run) } else { None };
+    let run = press(app, "\r").into_iter().find_map(start).unwrap();
+    app.update(Message::Run(run, RunNews::Started(Box::new(Trial::new(app.job.clone())))));
+    let stage =
+        Stage::new(PromptName::Narrate.into(), app.setup.solver.clone(), Vec::new(), StageState::Queued);
+    tell(app, run, Change::Stage(Box::new(stage)));
+    tell(app, run, Change::Reply(PromptName::Narrate.into(), text.into()));
+    run
+}
+
+fn judge(app: &mut App, run: u64, text: &str, quotes: &[(Technique, &str)]) {
+    let span = |&(technique, quote): &(Technique, &str)| {
+        let start = text.find(quote).unwrap();
+        let quote = start..start + quote.len();
+        Span { technique, sentences: quote.clone(), quote: Some(quote), reason: "\x1b]0;why\x07".into() }
+    };
+    let judgement = Judgement { spans: quotes.iter().map(span).collect(), unreadable: 0, partial: false };
+    tell(app, run, Change::Judgement(Ok(judgement)));
+}
+
+fn draw(app: &App, width: u16, height: u16) -> Buffer {
+    let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
+    view::draw(app, buffer.area, &mut buffer);
+    buffer
+}
+
+fn text(buffer: &Buffer) -> String {
+    buffer.content.iter().map(|cell| cell.symbol()).collect()
+}
+
+const AWKWARD: &str =
+    "漢字 e\u{301} 👩‍🔬\ttab\rback \x1b]52;c;eA==\x07 \u{9b}2J\n\n| a | b |\n|---|---|\n| $x^2$ | 字 |";
+
+#[test]
+fn every_view_draws_at_any_size_without_a_control_character() {
+    for keys in
+        ["", "z", "s", "?", "J", "P", "i", "V", "e", "N", "t", "m", ":", "/a", "L", "]]", "]]]", "%", "M7"]
+    {
+        let mut app = app();
+        let run = narrate(&mut app, AWKWARD);
+        judge(&mut app, run, AWKWARD, &[(Technique::Analogy, "漢字"), (Technique::Metaphor, "字")]);
+        press(&mut app, keys);
+        if keys == "N" {
+            app.update(Message::Input(Event::Paste(AWKWARD.into())));
+        }
+        for (width, height) in [1, 2, 23, 24, 25, 60, 131]
+            .into_iter()
+            .flat_map(|width| [1, 8, 9, 14, 40].map(|height| (width, height)))
+        {
+            let drawn = text(&draw(&app, width, height));
+            assert!(!drawn.contains(char::is_control), "{keys:?} at {width}×{height}: {drawn:?}");
+        }
+    }
+}
+
+#[test]
+fn wide_and_combining_characters_leave_the_border_whole() {
+    let mut app = app();
+    narrate(&mut app, &AWKWARD.repeat(3));
+    press(&mut app, "z");
+    for width in 30..36 {
+        let buffer = draw(&app, width, 20);
+        for row in 3..17 {
+            assert!(
+                "┃█".contains(buffer[(width - 1, row)].symbol()) && buffer[(width - 2, row)].symbol() == " "
+            );
+        }
+    }
+}
+
+#[test]
+fn a_pane_of_70_000_rows_follows_its_tail_until_scrolled() {
+    let mut app = app();
+    press(&mut app, "w");
+    let run = narrate(&mut app, &(0..70_000).map(|row| format!("r{row}.\n")).collect::<String>());
+    assert!(text(&draw(&app, 80, 24)).contains("r69999."));
+    press(&mut app, "k");
+    tell(&mut app, run, Change::Reply(PromptName::Narrate.into(), "\n\n\nlate".into()));
+    let held = text(&draw(&app, 80, 24));
+    assert!(held.contains("r69995.") && !held.contains("late "));
+    press(&mut app, "g");
+    assert!(text(&draw(&app, 80, 24)).contains("r0."));
+    press(&mut app, "G");
+    assert!(text(&draw(&app, 80, 24)).contains("late "));
+}
+
+#[test]
+fn a_span_lands_on_its_rendered_characters_at_any_width() {
+    let story = "漢字 come first, then **bold words**, and $\\alpha^{2}$ grows like 雪 balls before the end.";
+    let mut app = app();
+    let run = narrate(&mut app, story);
+    judge(&mut app, run, story, &[(Technique::Analogy, "$\\alpha^{2}$ grows like 雪 balls")]);
+    press(&mut app, "z");
+    let tint = app.theme.highlight(Technique::Analogy).bg;
+    for width in 26..70 {
+        let buffer = draw(&app, width, 24);
+        let lit: String =
+            buffer.content.iter().filter(|cell| Some(cell.bg) == tint).map(|cell| cell.symbol()).collect();
+        assert_eq!(lit.replace(' ', ""), "α²growslike雪balls", "at {width}");
+    }
+}
+
+#[test]
+fn a_token_of_a_cancelled_run_is_dropped() {
+    let mut app = app();
+    let first = narrate(&mut app, "Old");
+    assert!(
+        press(&mut app, "\x1b").iter().any(|effect| matches!(effect, Effect::Cancel(run) if *run == first))
+    );
+    narrate(&mut app, "New");
+    tell(&mut app, first, Change::Reply(PromptName::Narrate.into(), " straggler".into()));
+    assert_eq!(app.shown().stage(PromptName::Narrate).unwrap().reply(), "New");
+}
+
+#[test]
+fn no_run_of_keys_panics_or_starts_a_call_without_being_asked() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let browsing: Vec<char> = "npfF<>1234jkhlgG[]L%zsSTJPdwu.,yYVcCiI*?\x1b".chars().collect();
+    let mut app = app();
+    for _ in 0..600 {
+        let key = random.choice(&browsing).unwrap().to_string();
+        assert!(!press(&mut app, &key).iter().any(|effect| matches!(effect, Effect::Start(_))), "{key}");
+        draw(&app, random.u16(20..90), random.u16(6..26));
+    }
+}
+
+/// Runs itself again inside a pseudo-terminal, where it takes the screen and panics.
+#[cfg(unix)]
+#[test]
+fn a_panic_gives_the_terminal_back_before_it_is_printed() {
+    const INNER: &str = "SOT_TEST_PANIC";
+    if std::env::var_os(INNER).is_some() {
+        let _screen = super::terminal::Screen::take(true).unwrap();
+        panic!("on purpose");
+    }
+    let pair = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
+    let mut command = portable_pty::CommandBuilder::new(std::env::current_exe().unwrap());
+    command.args(["a_panic_gives_the_terminal_back", "--nocapture"]);
+    command.env(INNER, "1");
+    let mut child = pair.slave.spawn_command(command).unwrap();
+    drop(pair.slave);
+    let mut output = Vec::new();
+    let _ = std::io::Read::read_to_end(&mut pair.master.try_clone_reader().unwrap(), &mut output);
+    assert!(!child.wait().unwrap().success());
+    let output = String::from_utf8_lossy(&output);
+    let places = ["\x1b[?1049h", "\x1b[?1049l", "on purpose"].map(|sign| output.find(sign).unwrap());
+    assert!(places.is_sorted());
+    assert!(format!("{:?}", pair.master.get_termios().unwrap().local_flags).contains("ICANON"));
+}

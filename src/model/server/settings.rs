@@ -67,6 +67,7 @@ pub fn presets() -> &'static BTreeMap<String, ServerSettings> {
 
 impl ServerSettings {
     /// Each key, and what it means.
+    #[cfg(test)]
     pub const FIELDS: &[(&str, &str)] = &[
         ("url", "The base URL, such as `http://gpu-box:8000/v1`."),
         ("url-env", "A variable whose value, when set, replaces a preset's URL."),

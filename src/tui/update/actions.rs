@@ -191,7 +191,8 @@ impl App {
         match action.entry().scope {
             Scope::Results => self.go_to_tab(Tab::Results),
             Scope::Editor => {
-                return self.say(format!("That works in the editor, which {} opens.", self.key(Action::Edit)));
+                return self
+                    .say(format!("That works in the editor, which {} opens.", self.key(Action::Edit)));
             }
             Scope::Versions if self.scope() != Scope::Versions => {
                 return self.say(format!(

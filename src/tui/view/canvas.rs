@@ -123,8 +123,14 @@ impl Canvas<'_> {
         let title = words(&frame.title, if frame.focused { theme.key } else { Style::new().bold() });
         let room = usize::from(edge.width).saturating_sub(title.width() + 4);
         self.label(edge, edge.y, title.into(), false);
-        self.label(edge, edge.y, fitted(frame.status, room), true);
-        self.label(edge, edge.bottom().saturating_sub(1), frame.footer, false);
+        let bottom = edge.bottom().saturating_sub(1);
+        if frame.status.width() > room && frame.status.width() + frame.footer.width() + 4 <= edge.width.into()
+        {
+            self.label(edge, bottom, frame.status, true);
+        } else {
+            self.label(edge, edge.y, fitted(frame.status, room), true);
+        }
+        self.label(edge, bottom, frame.footer, false);
         inside
     }
 

@@ -5,10 +5,11 @@ use ratatui::widgets::Widget;
 
 use super::canvas::{Canvas, Frame, halves, words};
 use super::passage::Passage;
+use crate::method;
 use crate::prompt::{PromptName, Template};
 use crate::question::{self, letter};
 use crate::text::{self, Mode};
-use crate::tui::state::{App, Editor, Hit, Target};
+use crate::tui::state::{App, Editor, Goal, Hit, Reader, Target};
 
 const QUESTION_FORM: &str = "Type or paste a question. Options and the gold answer are optional:\n\n\
     Which is a noble gas?\nA) nitrogen\nB) argon\nAnswer: B\n\nFor a number, end with a line such as Answer: 2.5. \
@@ -23,13 +24,15 @@ pub fn draw(canvas: &mut Canvas<'_>, editor: &Editor, area: Rect) {
     };
     let text = editor.text();
     let (title, footer, passages) = match &editor.target {
-        Target::Prompt(PromptName::System) => {
-            ("System message".into(), "empty: none is sent".into(), prompt(app, PromptName::System, &text))
-        }
+        Target::Prompt(PromptName::System) => (
+            "System message".into(),
+            "empty: none is sent".into(),
+            prompt(app, editor, PromptName::System, &text),
+        ),
         Target::Prompt(name) => (
             format!("Prompt: {name}"),
             format!("placeholders: {}", name.placeholders().join(" ")),
-            prompt(app, *name, &text),
+            prompt(app, editor, *name, &text),
         ),
         Target::Text(_, stage) => (
             format!("Text of {stage}"),
@@ -55,7 +58,7 @@ pub fn draw(canvas: &mut Canvas<'_>, editor: &Editor, area: Rect) {
     canvas.read(&editor.preview, inside, &passages, false);
 }
 
-fn prompt<'a>(app: &App, name: PromptName, text: &'a str) -> Vec<Passage<'a>> {
+fn prompt<'a>(app: &App, editor: &Editor, name: PromptName, text: &'a str) -> Vec<Passage<'a>> {
     let theme = &app.theme;
     match Template::parse(name, text) {
         Ok(template) => {
@@ -63,7 +66,14 @@ fn prompt<'a>(app: &App, name: PromptName, text: &'a str) -> Vec<Passage<'a>> {
                 Passage::note(format!("No {{{{ {missing} }}}}: the model will not see it."), theme.warn)
                     .tight()
             };
-            let rendered = Passage::new(crate::method::preview(&template, app.shown()), Mode::Raw);
+            let rendered = method::preview(&template, app.shown());
+            let saved =
+                Template::parse(name, &editor.saved).map(|saved| method::preview(&saved, app.shown()));
+            let added = saved.map(|saved| text::word_diff(&saved, &rendered).added).unwrap_or_default();
+            follow_the_edit(&mut editor.preview.borrow_mut(), &rendered);
+            let rendered = Passage::new(rendered, Mode::Raw)
+                .main()
+                .marked(added.into_iter().map(|bytes| (bytes, theme.added)));
             template.left_out().map(warning).chain([rendered]).collect()
         }
         Err(error) => {
@@ -76,6 +86,15 @@ fn prompt<'a>(app: &App, name: PromptName, text: &'a str) -> Vec<Passage<'a>> {
                 Passage::new(text, Mode::Raw).marked(inks.chain([line])),
             ]
         }
+    }
+}
+
+/// Scrolls the preview to where it has just changed.
+fn follow_the_edit(preview: &mut Reader, rendered: &str) {
+    if let Some(shown) = preview.main().map(|main| main.document.source()).filter(|shown| *shown != rendered)
+    {
+        let same = shown.bytes().zip(rendered.bytes()).take_while(|(old, new)| old == new).count();
+        preview.goal = Some(Goal::Bytes(same.saturating_sub(1)..same + 1));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::canvas::{Canvas, Frame};
+use super::canvas::{Canvas, Frame, split_top};
 use super::{answer, narrative, outline, question, stage};
 use crate::prompt::PromptName;
 use crate::tui::state::{Hit, Slot};
@@ -50,8 +50,8 @@ fn areas(canvas: &Canvas<'_>, area: Rect) -> [Rect; 4] {
     let share = |pane: usize, rows: u16| {
         if slots[pane].is_some() { Constraint::Fill(rows) } else { Constraint::Length(0) }
     };
-    let [question, second] =
-        Layout::vertical([share(0, if area.height < 30 { 3 } else { 2 }), share(1, 2)]).areas(left);
+    let rows = question::height(canvas.app, left.width).clamp(area.height / 4, area.height * 7 / 10);
+    let [question, second] = split_top(left, if slots[1].is_some() { rows } else { area.height }.into());
     let [third, answer] = Layout::vertical([share(2, 5), share(3, 3)]).areas(right);
     [question, second, third, answer]
 }

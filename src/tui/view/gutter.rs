@@ -14,7 +14,7 @@ pub struct Gutter {
 
 impl Gutter {
     pub fn new<'a>(spans: impl Iterator<Item = &'a trial::Span>, pane_width: u16) -> Self {
-        let most = usize::from(pane_width / 16).clamp(2, 5);
+        let most = usize::from(pane_width / 20).clamp(2, 5);
         let mut spans: Vec<_> = spans.collect();
         spans.sort_by_key(|span| span.sentences.start);
         let mut lanes: Vec<Vec<(Technique, Range<usize>)>> = vec![Vec::new()];

@@ -1,5 +1,7 @@
 //! Why a trial went as it did: the answer and its source, other variants, and the expert beside the model.
 
+use std::ops::Range;
+
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
@@ -7,7 +9,6 @@ use ratatui::text::Span;
 use super::canvas::{Canvas, Frame, halves, split_top, words};
 use super::passage::Passage;
 use super::{answer, narrative, outcome, question};
-use crate::text;
 use crate::tui::keymap::Action;
 use crate::tui::state::{App, Hit, Page};
 
@@ -63,17 +64,17 @@ fn facts(app: &App) -> Vec<Passage<'_>> {
         facts.push(Passage::science(app, &trial.question.options[index]).labelled(vec![label(name), letter]));
     }
     if let Some(verdict) = &trial.verdict {
-        let source = verdict
-            .source
-            .as_ref()
-            .and_then(|(stage, bytes)| trial.stage(*stage)?.reply().get(bytes.clone()));
         let read = verdict.answer.as_ref().map_or("no answer".into(), ToString::to_string);
-        let text = source.map_or(read.clone(), |source| format!("{read}, from “{}”", text::one_line(source)));
         facts.push(fact(
             "read",
-            if verdict.followed_up { format!("{text}, after asking again") } else { text },
+            if verdict.followed_up { format!("{read}, after asking again") } else { read },
             Style::new(),
         ));
+        let source =
+            verdict.source.as_ref().and_then(|(stage, bytes)| excerpt(trial.stage(*stage)?.reply(), bytes));
+        facts.extend(source.map(|(line, bytes)| {
+            fact("from", line.into(), Style::new()).marked([(bytes, theme.key.underlined())])
+        }));
     }
     let correction = note
         .correction
@@ -104,4 +105,15 @@ fn facts(app: &App) -> Vec<Passage<'_>> {
         }
     }
     facts.into_iter().map(Passage::tight).collect()
+}
+
+/// The words around `bytes` on their line, and where `bytes` are in them.
+fn excerpt<'a>(reply: &'a str, bytes: &Range<usize>) -> Option<(&'a str, Range<usize>)> {
+    let (before, after) = (reply.get(..bytes.start)?, reply.get(bytes.end..)?);
+    let start = before
+        .rfind('\n')
+        .map_or(0, |line| line + 1)
+        .max(before.ceil_char_boundary(bytes.start.saturating_sub(60)));
+    let end = bytes.end + after.find('\n').unwrap_or(after.len()).min(after.floor_char_boundary(30));
+    Some((&reply[start..end], bytes.start - start..bytes.end - start))
 }

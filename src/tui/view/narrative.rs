@@ -35,8 +35,8 @@ pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, are
     let reason = app.selected_span().map(|span| reason(app, span, inside.width)).unwrap_or_default();
     let [text, below] =
         split_top(inside, usize::from(inside.height) - reason.len().min(usize::from(inside.height / 2)));
-    content.draw(canvas, reader, text);
     canvas.lines(below, reason);
+    content.draw(canvas, reader, text);
 }
 
 fn marks(app: &App, spans: &[(usize, &Span)]) -> Vec<(Range<usize>, Style)> {

@@ -6,8 +6,7 @@ use super::canvas::words;
 use crate::trial::{Counts, Note, Outcome, Summary, Technique, Trial};
 use crate::tui::theme::Theme;
 
-pub const LEGEND: &str =
-    "✓ correct  ◐ partial  ✗ wrong  ? no answer  ~ truncated  ! error  ± mixed  » running";
+pub const LEGEND: &str = "✓ right ◐ partial ✗ wrong ? no answer ~ truncated ! error ± mixed » running";
 
 pub fn sign(outcome: Outcome) -> &'static str {
     ["✓", "◐", "✗", "?", "~", "!", "○"][outcome as usize]

@@ -138,6 +138,13 @@ fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect) {
     }
 }
 
+/// How many rows the passages take at this width.
+pub fn rows(reader: &RefCell<Reader>, passages: &[Passage<'_>], width: u16) -> usize {
+    let reader = &mut *reader.borrow_mut();
+    lay_out(reader, passages, Rect { width, ..reader.area });
+    reader.rows
+}
+
 /// The rows that the reader has been asked to show.
 fn rows_of_goal(reader: &mut Reader) -> Option<Range<usize>> {
     let rows = |laid: &Laid, bytes: &Range<usize>| {

@@ -25,7 +25,13 @@ pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, are
     canvas.read(reader, inside, &passages(app), false);
 }
 
-pub fn passages(app: &App) -> Vec<Passage<'_>> {
+/// The rows that its pane needs to show all of it.
+pub fn height(app: &App, width: u16) -> u16 {
+    let rows = super::passage::rows(&app.explorer.panes[0], &passages(app), width.saturating_sub(4));
+    u16::try_from(rows + 2).unwrap_or(u16::MAX)
+}
+
+fn passages(app: &App) -> Vec<Passage<'_>> {
     let question = &app.shown().question;
     let listed = if question.layout == Layout::InText { 0 } else { question.options.len() };
     let options =

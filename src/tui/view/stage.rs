@@ -41,7 +41,7 @@ pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, id:
 pub fn state(app: &App, stage: &Stage) -> Line<'static> {
     let (theme, completion) = (&app.theme, &stage.completion);
     let speed = |tokens: u32, seconds: f64| {
-        if seconds >= 0.5 { format!(" · {:.0} tok/s", f64::from(tokens) / seconds) } else { String::new() }
+        if seconds >= 0.5 { format!(", {:.0}/s", f64::from(tokens) / seconds) } else { String::new() }
     };
     let (text, style) = match &stage.state {
         StageState::Missing => ("not run".into(), theme.dim),
@@ -56,10 +56,7 @@ pub fn state(app: &App, stage: &Stage) -> Line<'static> {
         StageState::Streaming { since } => {
             // Servers count tokens only at the end.
             let tokens = (completion.reply.len() + completion.reasoning.len()).div_ceil(4) as u32;
-            (
-                format!("streaming · ~{tokens} tok{}", speed(tokens, since.elapsed().as_secs_f64())),
-                theme.accent,
-            )
+            (format!("streaming ~{tokens} tok{}", speed(tokens, since.elapsed().as_secs_f64())), theme.accent)
         }
         StageState::Done { reused, seconds } => {
             let (about, tokens) =

@@ -71,23 +71,34 @@ impl Worker {
         self.runtime.shutdown_background();
     }
 
-    pub fn perform(&mut self, effect: Effect) {
-        let (services, themes) = (self.services.clone(), self.services.home.themes());
-        match effect {
-            Effect::Terminal(_) => {}
-            // These take less than a frame, so they are answered before the next one.
+    /// An effect that takes less than a frame is answered at once, ahead of any key typed since.
+    pub fn perform(&mut self, effect: Effect) -> Option<Message> {
+        let themes = self.services.home.themes();
+        let answer = match effect {
             Effect::LookUp(jobs, setup) => {
-                self.send(look_up::known(&self.reader, jobs, &setup).map(Box::new).map(Message::LookedUp))
+                look_up::known(&self.reader, jobs, &setup).map(Box::new).map(Message::LookedUp)
             }
+            Effect::ListThemes => Ok(Message::Themes(theme::names(&themes))),
+            Effect::LoadTheme { name, light } => {
+                let name = name.as_deref().unwrap_or(Theme::default_name(self.depth, light));
+                Theme::load(name, &themes, self.depth).map(Box::new).map(Message::Theme)
+            }
+            effect => {
+                self.begin(effect);
+                return None;
+            }
+        };
+        Some(answer.unwrap_or_else(Message::failed))
+    }
+
+    fn begin(&mut self, effect: Effect) {
+        let services = self.services.clone();
+        match effect {
+            Effect::Terminal(_) | Effect::LookUp(..) | Effect::ListThemes | Effect::LoadTheme { .. } => {}
             Effect::LoadVersions(prompt) => {
                 self.clerk.after_writes(move |services| clerk::versions(services, prompt))
             }
             Effect::LoadDraft(key) => self.clerk.after_writes(move |services| clerk::draft(services, key)),
-            Effect::ListThemes => self.send(Ok(Message::Themes(theme::names(&themes)))),
-            Effect::LoadTheme { name, light } => {
-                let name = name.as_deref().unwrap_or(Theme::default_name(self.depth, light));
-                self.send(Theme::load(name, &themes, self.depth).map(Box::new).map(Message::Theme));
-            }
             Effect::Start(start) => {
                 self.runs.retain(|_, run| !run.is_finished());
                 let id = start.run;
@@ -149,10 +160,6 @@ impl Worker {
             ));
             Ok(Message::Tables(results, report, tables.unwrap_or_default()))
         });
-    }
-
-    fn send(&self, answer: Result<Message>) {
-        let _ = self.messages.send(answer.unwrap_or_else(Message::failed));
     }
 
     fn spawn(&self, work: impl Future<Output = Result<Message>> + Send + 'static) {

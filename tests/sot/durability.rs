@@ -1,0 +1,199 @@
+//! Nothing is lost: kills, errors, budgets, two processes and other releases.
+
+use std::collections::HashSet;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+use serde_json::json;
+
+use crate::home::{Home, json_lines, text};
+use crate::model::{Model, until, usual};
+
+/// Answers as many calls as are allowed, and holds the rest open.
+fn rationed() -> (Model, Arc<AtomicUsize>, Arc<AtomicUsize>) {
+    let (allowed, held) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
+    let (ration, holding) = (allowed.clone(), held.clone());
+    let model = Model::scripted(move |request, out| {
+        match ration.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)) {
+            Ok(_) => out.say(&usual(request)),
+            Err(_) => {
+                holding.fetch_add(1, SeqCst);
+                out.wait_for_close();
+            }
+        }
+    });
+    (model, allowed, held)
+}
+
+#[test]
+fn five_kills_lose_only_the_calls_in_flight() {
+    let (home, (model, allowed, held)) = (Home::with_quiz(100), rationed());
+    let flags = "--judge none --concurrency 4";
+    for kill in 1..=5 {
+        allowed.store(41, SeqCst);
+        let mut run =
+            home.run_command(&model, flags).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        assert!(until(|| held.load(SeqCst) == 4 * kill));
+        run.kill().unwrap();
+        run.wait().unwrap();
+    }
+    allowed.store(usize::MAX, SeqCst);
+    let (trials, _) = home.run(&model, flags);
+    assert_eq!(
+        (trials.len(), trials.iter().map(|trial| trial["id"].to_string()).collect::<HashSet<_>>().len()),
+        (100, 100)
+    );
+    assert_eq!(model.calls().len(), 300 + 5 * 4);
+    assert!(home.ok("results").contains("story-of-thought/m  100 "));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_exits_130_with_the_finished_trials() {
+    let (home, (model, allowed, held)) = (Home::with_quiz(5), rationed());
+    allowed.store(2, SeqCst);
+    let flags = "--method zero-shot --concurrency 1";
+    let run = home.run_command(&model, flags).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    assert!(until(|| held.load(SeqCst) == 1));
+    crate::pty::signal(run.id(), "INT");
+    let output = run.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), json_lines(&output).len()), (Some(130), 2));
+    allowed.store(usize::MAX, SeqCst);
+    assert_eq!(home.run(&model, flags).1, 3);
+}
+
+#[test]
+fn one_failed_trial_stops_no_other_and_is_tried_again() {
+    let (home, broken) = (Home::with_quiz(3), Arc::new(AtomicBool::new(true)));
+    let failing = broken.clone();
+    let model = Model::scripted(move |request, out| {
+        match failing.load(SeqCst) && request.prompt().contains("Sample 2") {
+            true => out.json(400, &json!({"error": {"message": "not this one"}})),
+            false => out.say(&usual(request)),
+        }
+    });
+    let output = home.run_command(&model, "--method zero-shot").output().unwrap();
+    let outcomes: Vec<_> =
+        json_lines(&output).iter().map(|trial| json!([trial["outcome"], trial["score"]])).collect();
+    assert_eq!(
+        (output.status.code(), json!(outcomes)),
+        (Some(1), json!([["correct", 1.0], ["error", null], ["correct", 1.0]]))
+    );
+    broken.store(false, SeqCst);
+    assert_eq!(home.run(&model, "--method zero-shot").1, 1);
+}
+
+#[test]
+fn a_bad_key_stops_the_run_at_once() {
+    let home = Home::with_quiz(50);
+    let model = Model::scripted(|_, out| out.json(401, &json!({"error": {"message": "bad key"}})));
+    let output = home.run_command(&model, "--concurrency 1").output().unwrap();
+    assert_eq!((output.status.code(), model.calls().len()), (Some(1), 1));
+    assert_eq!(json_lines(&output)[0]["outcome"], "error");
+}
+
+#[test]
+fn a_budget_is_passed_by_one_call_at_most() {
+    let (home, model) = (Home::with_quiz(40), Model::usual());
+    // 100 tokens in at a thousand dollars a million: ten cents a call.
+    home.write(
+        "settings.toml",
+        &format!("[servers.shop]\nurl = '{}'\nprice = {{ input = 1000, output = 0 }}", model.url()),
+    );
+    let run = "run quiz.jsonl --model shop:m --method zero-shot --concurrency 16";
+    assert!(home.ok(&format!("{run} --dry-run")).contains("about $"));
+    let output = home.command(&format!("{run} --budget 0.95")).output().unwrap();
+    assert!(
+        output.status.success() && text(&output.stderr).contains("budget is spent"),
+        "{}",
+        text(&output.stderr)
+    );
+    assert_eq!(model.calls().len(), 10);
+    home.ok(run);
+    assert_eq!(model.calls().len(), 40);
+}
+
+#[test]
+fn two_processes_share_a_store_and_the_first_reply_wins() {
+    let (home, turn) = (Home::with_quiz(30), AtomicUsize::new(0));
+    let model =
+        Model::saying(move |request| format!("Turn {}. {}", turn.fetch_add(1, SeqCst), usual(request)));
+    let runs = [(); 2]
+        .map(|()| home.run_command(&model, "").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let [first, second] = std::thread::scope(|scope| {
+        runs.map(|run| scope.spawn(|| run.wait_with_output().unwrap())).map(|run| run.join().unwrap())
+    });
+    assert!(first.status.success() && second.status.success());
+    assert_eq!((json_lines(&first).len(), text(&first.stdout)), (30, text(&second.stdout)));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_is_a_clear_error_and_a_store_that_opens() {
+    let (home, model) = (Home::with_quiz(200), Model::usual());
+    home.run(&model, "--limit 1");
+    // A limit on the size of files stands in for the disk.
+    let script = format!("trap '' XFSZ; ulimit -f 1200; exec \"$0\" run quiz.jsonl --model {}", model.spec());
+    let mut limited = std::process::Command::new("sh");
+    limited
+        .args(["-c", &script, env!("CARGO_BIN_EXE_sot")])
+        .env_clear()
+        .envs(home.variables())
+        .current_dir(home.path(""));
+    let output = limited.output().unwrap();
+    assert!(
+        !output.status.success() && text(&output.stderr).contains("free some space"),
+        "{}",
+        text(&output.stderr)
+    );
+    assert_eq!(home.run(&model, "--limit 1").1, 0);
+}
+
+#[test]
+fn a_newer_store_is_refused_untouched() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    home.run(&model, "");
+    rusqlite::Connection::open(home.path("results.db"))
+        .unwrap()
+        .pragma_update(None, "user_version", 99)
+        .unwrap();
+    let before = std::fs::read(home.path("results.db")).unwrap();
+    assert!(home.refused("run quiz.jsonl").contains("newer sot"));
+    assert_eq!(std::fs::read(home.path("results.db")).unwrap(), before);
+}
+
+#[test]
+fn trials_are_scored_again_when_the_reader_has_changed() {
+    let (home, model) = (Home::with_quiz(2), Model::usual());
+    home.run(&model, "");
+    let misread =
+        "UPDATE trials SET reader = 0, verdict = json_set(verdict, '$.outcome', 'wrong', '$.score', 0)";
+    rusqlite::Connection::open(home.path("results.db")).unwrap().execute(misread, []).unwrap();
+    assert!(home.ok("report accuracy").contains("100.0%"));
+    assert_eq!(model.calls().len(), 8);
+}
+
+#[test]
+fn deleting_a_variant_keeps_the_calls_that_others_use() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    home.run(&model, "--method story-of-thought,knowledge-identification");
+    assert!(home.refused("results delete story-of-thought/n").contains("did you mean"));
+    home.ok("results delete story-of-thought/m");
+    assert!(!home.ok("results").contains("story-of-thought"));
+    assert_eq!(home.run(&model, "--method knowledge-identification").1, 0);
+    assert_eq!(home.run(&model, "").1, 3);
+}
+
+/// The fixture is a dump of what the first release stored. It never changes.
+#[test]
+fn a_store_of_format_1_opens_whole() {
+    let (home, model) = (Home::with_quiz(2), Model::usual());
+    let store = rusqlite::Connection::open(home.path("results.db")).unwrap();
+    store.execute_batch(include_str!("../fixtures/store-1.sql")).unwrap();
+    home.write("settings.toml", &format!("[servers.box]\nurl = '{}'", model.url()));
+    let page = home.ok("report --format html");
+    assert!(page.contains("like a coin") && page.contains("self-consistency/m"));
+    let trials = home.ok("run quiz.jsonl --model box:m --method story-of-thought,self-consistency --jsonl");
+    assert_eq!((trials.lines().count(), model.calls().len()), (4, 0));
+}

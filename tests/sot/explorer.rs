@@ -1,0 +1,210 @@
+//! The four panes, in a real terminal.
+
+use serde_json::json;
+use vt100::Color;
+
+use crate::home::Home;
+use crate::model::{Latch, Model, stage, until, usual};
+use crate::pty::{CTRL_S, Terminal};
+
+/// A named server keeps its port out of the calls' keys, so the replies are the same in every run.
+pub fn on_box(home: &Home, model: &Model) -> Terminal {
+    home.write(
+        "settings.toml",
+        &format!(
+            "model = 'box:m'\n[servers.box]\nurl = '{}'\nprice = {{ input = 0, output = 0 }}",
+            model.url()
+        ),
+    );
+    Terminal::start(home, "quiz.jsonl", &[])
+}
+
+/// Stops the first question's narrative half-way.
+fn halting() -> (Model, Latch) {
+    let latch = Latch::default();
+    let held = latch.clone();
+    let model = Model::scripted(move |request, out| {
+        if stage(request) != "narrate"
+            || !request.prompt().contains("Sample 1")
+            || !request.prompt().contains("metaphor")
+        {
+            return out.say(&usual(request));
+        }
+        out.start_stream();
+        out.token("Once upon a time, ");
+        held.wait();
+        out.token("the late words came.");
+        out.finish("stop");
+    });
+    (model, latch)
+}
+
+#[test]
+fn the_main_states_look_right() {
+    let (home, model) = (Home::with_quiz(3), Model::usual());
+    let mut screen = on_box(&home, &model);
+    screen.looks_like("empty");
+    screen.press("\r").looks_like("judged");
+    assert_ne!(screen.cell("count the tosses").bgcolor(), screen.cell("You could").bgcolor());
+    screen.press("s").looks_like("span");
+    screen.press("J").looks_like("judgement");
+    screen.press("Ji").looks_like("inspect");
+    screen.press("iL").looks_like("list");
+    screen.press("a\r").looks_like("ablation");
+    screen.press("]").looks_like("grid");
+    screen.press("1t3t").looks_like("stale");
+    screen.press("3e").looks_like("editor");
+    screen.escape("Preview").press("M6\r").looks_like("tree");
+}
+
+#[test]
+fn text_shows_before_its_stage_ends_and_survives_a_resize() {
+    let (home, (model, latch)) = (Home::with_quiz(1), halting());
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\r").sees("Once upon a time,").sees("streaming").sees("Exponential decay");
+    screen.resize(10, 4);
+    screen.sees("sot: too");
+    screen.resize(140, 40);
+    latch.open();
+    screen.sees("Once upon a time, the late words came.").sees("✓ C");
+}
+
+#[test]
+fn a_late_token_lands_in_no_other_question_or_variant() {
+    let (home, (model, latch)) = (Home::with_quiz(2), halting());
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\r").sees("Once upon a time,");
+    screen.press("t5t\r").sees("like a coin").loses("Once upon");
+    screen.press("n").sees("Sample 2").loses("like a coin");
+    latch.open();
+    assert!(until(|| model.stages().iter().filter(|&&stage| stage == "judge").count() == 2));
+    assert!(!screen.press("p").sees("like a coin").raw().contains("words"));
+    screen.press("t5t").sees("the late words came.");
+}
+
+#[test]
+fn cancelling_closes_the_connection_and_keeps_finished_stages() {
+    let (home, closed) = (Home::with_quiz(1), Latch::default());
+    let told = closed.clone();
+    let model = Model::scripted(move |request, out| {
+        if stage(request) == "clarify" {
+            return out.say(&usual(request));
+        }
+        out.start_stream();
+        out.token("Once upon");
+        out.wait_for_close();
+        told.open();
+    });
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\r").sees("Once upon");
+    screen.escape("streaming").sees("cancelled");
+    closed.wait();
+    screen.press("\r").sees("reused").sees("streaming");
+    assert_eq!(model.stages(), ["clarify", "narrate", "narrate"]);
+}
+
+#[test]
+fn it_reopens_where_it_was_left_and_browsing_costs_nothing() {
+    let (home, model) = (Home::with_quiz(3), Model::usual());
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("nt1t\r").sees("AN 1");
+    assert_eq!(screen.press("q").exit_status(), 0);
+    let mut screen = Terminal::start(&home, &format!("--model {}", model.spec()), &[]);
+    screen.sees("quiz 2/3").sees("no-PD").sees("like a coin").sees("reused").sees("AN 1");
+    screen.press("npp]]]]]PP").sees("quiz 1/3");
+    assert_eq!(model.calls().len(), 4);
+}
+
+#[test]
+fn an_error_stands_in_its_pane_and_the_program_goes_on() {
+    let (home, model) = (
+        Home::with_quiz(2),
+        Model::scripted(|_, out| out.json(400, &json!({"error": {"message": "no-thanks"}}))),
+    );
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\r").sees("no-thanks").sees("failed");
+    screen.press("onowhere.csv\r").sees("! ").sees("nowhere.csv");
+    screen.press("osamples\r").sees("samples 1/");
+}
+
+#[test]
+fn an_unreadable_judgement_is_not_zero_uses_and_retry_passes_over_it() {
+    let (home, first) = (Home::with_quiz(1), std::sync::atomic::AtomicBool::new(true));
+    let model = Model::saying(move |request| match stage(request) {
+        "judge" if first.swap(false, std::sync::atomic::Ordering::SeqCst) => "A fine story.".into(),
+        _ => usual(request),
+    });
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\r").sees("not judged (J says why)").sees("✓ C");
+    screen.press("J").sees("no list of uses");
+    screen.press("r").sees("3 uses found");
+}
+
+#[test]
+fn a_paste_is_text_and_an_own_question_is_kept() {
+    let (home, model) = (Home::with_quiz(2), Model::usual());
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.paste("nq\r").sees("Nothing here takes text").sees("quiz 1/2");
+    screen
+        .press("N")
+        .paste("Which gas is noble?\r\nA) nitrogen\r\nB) oxygen\r\nC) argon")
+        .sees("No gold answer");
+    screen.press(CTRL_S).sees("own 1/1");
+    screen.press("\r").sees("C, unscored");
+    assert!(home.ok("questions own").contains("Which gas is noble?"));
+}
+
+#[test]
+fn the_mouse_search_the_palette_and_copying_work() {
+    let (home, model) = (Home::with_quiz(12), Model::usual());
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\r").sees("AN 1");
+    screen.click("count the tosses").sees("It reads as branching.");
+    screen.press("/toss\r").sees("match 1 of 2");
+    screen.press("Y").sees("clipboard");
+    assert!(screen.raw().contains("\x1b]52;c;IyBxMSDC"));
+    screen.press(":raw text\r").sees("**like a coin**");
+    screen.click("Questions").click("q7").click("q7").sees("quiz 7/12").sees("1 Question");
+    screen.press("L/q11\r\r").sees("quiz 11/12").sees("1 Question");
+}
+
+#[test]
+fn the_theme_follows_the_background_and_no_color_has_none() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\x1b]11;rgb:ffff/ffff/eeee\x1b\\");
+    assert!(until(|| screen.cell("Sample").bgcolor() == Color::Rgb(252, 252, 250)));
+    screen.press("H4");
+    assert!(until(
+        || screen.cell("Sample").bgcolor() == Color::Rgb(0, 0, 0) && home.path("settings.toml").exists()
+    ));
+    assert!(home.read("settings.toml").contains("high-contrast") && model.calls().is_empty());
+
+    let mut plain =
+        Terminal::start(&home, &format!("quiz.jsonl --model {}", model.spec()), &[("NO_COLOR", "1")]);
+    plain.press("\r").sees("BR▐");
+    assert!(
+        plain.cell("count the tosses").underline()
+            && !plain.raw().contains("[38;")
+            && !plain.raw().contains("[48;")
+    );
+}
+
+#[test]
+fn a_first_run_offers_a_local_server_and_then_its_judge_once() {
+    let home = Home::with_quiz(1);
+    let server = crate::server::Server::start(|_, out| {
+        out.json(200, &json!({"data": [{"id": "small"}, {"id": "Meta-Llama-3-70B-Instruct"}]}))
+    });
+    home.write("settings.toml", &format!("# mine\n[servers.box]\nurl = '{}/v1'", server.origin()));
+    let mut screen = Terminal::start(&home, "quiz.jsonl", &[]);
+    screen.sees("A server on this machine answers").sees("★ paper");
+    screen.press("box:small\r").sees("A better judge");
+    screen.press("\r").sees("judge meta-llama");
+    screen.press("q").exit_status();
+    let settings = home.read("settings.toml");
+    assert!(
+        ["# mine", "model = \"box:small\"", "judge = \"box:Meta"].iter().all(|line| settings.contains(line)),
+        "{settings}"
+    );
+}

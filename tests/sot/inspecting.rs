@@ -1,0 +1,140 @@
+//! Many questions, their failures, and what explains them.
+
+use crate::home::Home;
+use crate::model::{Latch, Model, STORY, seed, stage, until, usual};
+use crate::pty::Terminal;
+use crate::server::Received;
+
+fn solving(right: impl Fn(&Received) -> bool + Send + Sync + 'static) -> Model {
+    Model::saying(move |request| match stage(request) {
+        "narrate" => format!("{STORY}\n\nEach toss takes away a third."),
+        "solve" if !right(request) => "So it must be that.\nAnswer: D".into(),
+        _ => usual(request),
+    })
+}
+
+/// A named server makes the seeds, and so these coin tosses, the same in every run.
+fn at_random(home: &Home) -> (Model, Terminal) {
+    let model = solving(|request| seed(request).is_multiple_of(2));
+    let screen = crate::explorer::on_box(home, &model);
+    (model, screen)
+}
+
+#[test]
+fn a_background_run_is_confirmed_watched_paused_and_overtaken() {
+    let (home, latch) = (Home::with_quiz(6), Latch::default());
+    let held = latch.clone();
+    let model = Model::scripted(move |request, out| {
+        out.start_stream();
+        out.token("Thinking aloud. ");
+        held.wait();
+        out.token(&usual(request));
+        out.finish("stop");
+    });
+    let mut screen = Terminal::start(
+        &home,
+        &format!("quiz.jsonl --method zero-shot --concurrency 1 --model {}", model.spec()),
+        &[],
+    );
+    screen.press("R\r").sees("calls to make  6");
+    assert!(model.calls().is_empty());
+    screen.press("\r").sees("0/6");
+    screen.press("\r").sees("Thinking aloud.");
+    screen.press(" nnnn\r").sees("paused");
+    latch.open();
+    screen.sees("✓ C").sees("1/6");
+    assert!(model.calls().len() == 2 && model.calls()[1].prompt().contains("Sample 5"));
+    screen.press(" ").sees("6 trials done");
+    screen.press("%").sees("100.0%");
+    assert_eq!(model.calls().len(), 6);
+}
+
+#[test]
+fn failures_are_stepped_through_filtered_annotated_and_corrected() {
+    let (home, model) = (
+        Home::with_quiz(4),
+        solving(|request| request.prompt().contains("Sample 1") || request.prompt().contains("Sample 3")),
+    );
+    let mut screen = Terminal::on_quiz(&home, &model);
+    home.run(&model, "");
+    screen.sees("✓ 2  ✗ 2");
+    screen.press("f").sees("Failure 1 of 2").sees("quiz 2/4");
+    screen
+        .press("if")
+        .sees("Inspect q4")
+        .sees("chosen ✗  D  a ninth")
+        .sees("Three half-lives leave an eighth.");
+    screen.press("*#odd\r'Look again.\r=c\r").sees("★ #odd Look again.").sees("✓ 3  ✗ 1");
+    assert!(home.ok("report accuracy").contains("75.0%"));
+    for (query, count) in [
+        ("is:starred tag:odd", 1),
+        ("outcome:correct has:AN lacks:PD", 3),
+        ("reply:\"must be\"", 2),
+        ("type:numeric", 0),
+    ] {
+        screen.press(&format!("L/\x15{query}\r")).sees(&format!("{query} · {count} of 4"));
+    }
+    screen.press("%").sees("75.0%");
+    screen.press("\r").sees("4 trials");
+}
+
+#[test]
+fn blame_finds_a_planted_paragraph() {
+    let (home, model) =
+        (Home::with_quiz(1), solving(|request| !request.prompt().contains("takes away a third")));
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\r").sees("✗ D").sees("AN 1");
+    screen.press("b").sees("Blame: 4 paragraphs").sees("calls stored   2");
+    screen.press("\r").sees("Part 4 misleads the model.");
+    assert_eq!(screen.text().matches("may be noise").count(), 3);
+    assert!(home.ok("results").contains("story-of-thought/m  1       0"));
+}
+
+#[test]
+fn blame_reports_nothing_for_a_model_that_answers_at_random() {
+    let home = Home::with_quiz(1);
+    let (_model, mut screen) = at_random(&home);
+    screen.press("\r").sees("AN 1");
+    screen.press("b").sees("calls to make");
+    screen.press("\r").sees("No part's effect can be told from noise");
+}
+
+fn try_edit(screen: &mut Terminal, questions: usize) {
+    screen.press("R\r").sees("calls to make");
+    screen.press("\r").sees(&format!("{questions} trials done"));
+    assert!(until(|| screen
+        .text()
+        .lines()
+        .any(|line| line.contains(&format!("q{questions} ")) && line.contains(['✓', '✗']))));
+    screen.press("4e Think twice.\x14").sees("old and new afresh");
+    screen.press("\r");
+}
+
+#[test]
+fn an_edit_that_changes_nothing_real_shows_no_effect() {
+    let home = Home::with_quiz(20);
+    let (_model, mut screen) = at_random(&home);
+    try_edit(&mut screen, 20);
+    screen.sees("No effect that can be told from noise.").sees("broken");
+}
+
+#[test]
+fn an_edit_that_helps_shows_it_and_opens_in_the_comparison() {
+    let (home, model) = (Home::with_quiz(8), solving(|request| request.prompt().contains("Think twice.")));
+    let mut screen = Terminal::on_quiz(&home, &model);
+    try_edit(&mut screen, 8);
+    screen.sees("The edit helped on these questions. 8 fixed, 0 broken, 0 unchanged");
+    screen.press("\r").sees("Changed: solve prompt changed");
+}
+
+#[test]
+fn held_out_questions_are_not_offered_while_tuning() {
+    let (home, model) = (Home::with_quiz(20), solving(|_| false));
+    home.run(&model, "--held-out 0.5 --judge none");
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("L").sees("h ").sees("✗  ");
+    let open = screen.text().lines().filter(|line| line.contains("✗ ") && line.contains("Sample")).count();
+    assert!((1..20).contains(&open));
+    screen.press("f").sees(&format!(" of {open};"));
+    assert!(home.ok("report accuracy").to_lowercase().contains("held"));
+}

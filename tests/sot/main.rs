@@ -1,0 +1,25 @@
+//! The real binary against scripted servers on loopback.
+
+#[path = "../support/server.rs"]
+mod server;
+
+mod home;
+mod model;
+#[cfg(unix)]
+mod pty;
+
+mod calls;
+mod commands;
+mod durability;
+#[cfg(unix)]
+mod explorer;
+mod get;
+#[cfg(unix)]
+mod inspecting;
+mod layers;
+#[cfg(unix)]
+mod lifetime;
+mod methods;
+mod real;
+#[cfg(unix)]
+mod tweaking;

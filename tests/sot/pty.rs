@@ -1,0 +1,163 @@
+//! The explorer in a pseudo-terminal.
+
+use std::io::{Read, Write};
+use std::sync::{Arc, Mutex};
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::home::Home;
+use crate::model::{Model, until};
+
+pub const CTRL_S: &str = "\x13";
+
+pub struct Terminal {
+    pub child: Box<dyn Child + Send + Sync>,
+    pub master: Box<dyn MasterPty + Send>,
+    keyboard: Box<dyn Write + Send>,
+    parser: Arc<Mutex<vt100::Parser>>,
+    raw: Arc<Mutex<Vec<u8>>>,
+}
+
+pub fn size(columns: u16, rows: u16) -> PtySize {
+    PtySize { rows, cols: columns, ..PtySize::default() }
+}
+
+pub fn command(home: &Home, arguments: &str, variables: &[(&str, &str)]) -> CommandBuilder {
+    let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_sot"));
+    command.env_clear();
+    command.cwd(home.path(""));
+    command.args(arguments.split_whitespace());
+    home.variables().into_iter().for_each(|(name, value)| command.env(name, value));
+    [("TERM", "xterm-256color"), ("COLORTERM", "truecolor")]
+        .iter()
+        .chain(variables)
+        .for_each(|(name, value)| command.env(name, value));
+    command
+}
+
+impl Terminal {
+    pub fn on_quiz(home: &Home, model: &Model) -> Self {
+        Self::start(home, &format!("quiz.jsonl --model {}", model.spec()), &[])
+    }
+
+    pub fn start(home: &Home, arguments: &str, variables: &[(&str, &str)]) -> Self {
+        let pair = native_pty_system().openpty(size(100, 30)).unwrap();
+        let child = pair.slave.spawn_command(command(home, arguments, variables)).unwrap();
+        let parser =
+            Arc::new(Mutex::new(vt100::Parser::new(30.try_into().unwrap(), 100.try_into().unwrap(), 0)));
+        let (mut output, keyboard) =
+            (pair.master.try_clone_reader().unwrap(), pair.master.take_writer().unwrap());
+        let terminal =
+            Self { child, master: pair.master, keyboard, parser: parser.clone(), raw: Arc::default() };
+        let raw = terminal.raw.clone();
+        std::thread::spawn(move || {
+            let mut bytes = [0; 1 << 16];
+            while let Ok(count @ 1..) = output.read(&mut bytes) {
+                parser.lock().unwrap().process(&bytes[..count]);
+                raw.lock().unwrap().extend(&bytes[..count]);
+            }
+        });
+        terminal.sees("Questions  Ablation");
+        terminal
+    }
+
+    pub fn press(&mut self, keys: &str) -> &mut Self {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    /// Waits for `gone` to leave the screen, since Esc with a key right behind it reads as Alt.
+    pub fn escape(&mut self, gone: &str) -> &mut Self {
+        self.press("\x1b").loses(gone);
+        self
+    }
+
+    pub fn paste(&mut self, text: &str) -> &mut Self {
+        self.press(&format!("\x1b[200~{text}\x1b[201~"))
+    }
+
+    pub fn click(&mut self, text: &str) -> &mut Self {
+        let (row, column) = self.find(text);
+        self.press(&format!("\x1b[<0;{0};{1}M\x1b[<0;{0};{1}m", column + 1, row + 1))
+    }
+
+    pub fn resize(&self, columns: u16, rows: u16) {
+        self.parser.lock().unwrap().set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
+        self.master.resize(size(columns, rows)).unwrap();
+    }
+
+    pub fn screen(&self) -> vt100::Screen {
+        self.parser.lock().unwrap().screen().clone()
+    }
+
+    pub fn text(&self) -> String {
+        self.screen().rows(0, u16::MAX).map(|row| format!("{}\n", row.trim_end())).collect()
+    }
+
+    pub fn raw(&self) -> String {
+        String::from_utf8_lossy(&self.raw.lock().unwrap()).into()
+    }
+
+    #[track_caller]
+    pub fn sees(&self, text: &str) -> &Self {
+        assert!(until(|| self.text().contains(text)), "never saw {text:?} in\n{}", self.text());
+        self
+    }
+
+    #[track_caller]
+    pub fn loses(&self, text: &str) -> &Self {
+        assert!(until(|| !self.text().contains(text)), "{text:?} stayed in\n{}", self.text());
+        self
+    }
+
+    /// The row and column where `text` begins.
+    #[track_caller]
+    pub fn find(&self, text: &str) -> (u16, u16) {
+        let screen = self.sees(text).text();
+        let found = (0..)
+            .zip(screen.lines())
+            .find_map(|(row, line)| Some((row, line[..line.find(text)?].chars().count() as u16)));
+        found.unwrap()
+    }
+
+    #[track_caller]
+    pub fn cell(&self, text: &str) -> vt100::Cell {
+        let (row, column) = self.find(text);
+        self.screen().cell(row, column).unwrap().clone()
+    }
+
+    /// Compares the screen with `snapshots/NAME.txt` once it has settled. `UPDATE_SNAPSHOTS=1` writes that.
+    #[track_caller]
+    pub fn looks_like(&self, name: &str) {
+        let path = format!("{}/tests/sot/snapshots/{name}.txt", env!("CARGO_MANIFEST_DIR"));
+        if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+            std::thread::sleep(std::time::Duration::from_secs(2));
+            std::fs::write(&path, self.text()).unwrap();
+        }
+        let expected = std::fs::read_to_string(&path).unwrap();
+        assert!(until(|| self.text() == expected), "expected\n{expected}\nbut saw\n{}", self.text());
+    }
+
+    pub fn signal(&self, name: &str) {
+        signal(self.child.process_id().unwrap(), name);
+    }
+
+    pub fn exit_status(&mut self) -> u32 {
+        assert!(until(|| self.child.try_wait().unwrap().is_some()), "still running:\n{}", self.text());
+        self.child.wait().unwrap().exit_code()
+    }
+}
+
+pub fn signal(process: u32, name: &str) {
+    let sent = std::process::Command::new("sh").args(["-c", &format!("kill -s {name} {process}")]).status();
+    assert!(sent.unwrap().success());
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        if self.child.try_wait().is_ok_and(|status| status.is_none()) {
+            self.signal("KILL");
+            let _ = self.child.wait();
+        }
+    }
+}

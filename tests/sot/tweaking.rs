@@ -1,0 +1,99 @@
+//! Change one thing, run what depends on it, see the difference.
+
+use crate::explorer::on_box;
+use crate::home::Home;
+use crate::model::{Model, stage, until, usual};
+use crate::pty::{CTRL_S, Terminal};
+
+/// Wrong when told to be terse, or once the coin is gone.
+fn suggestible() -> Model {
+    Model::saying(|request| match stage(request) {
+        "solve" if request.prompt().contains("terse") || !request.prompt().contains("coin") => {
+            "Three ninths have passed.\n\nAnswer: D".into()
+        }
+        _ => usual(request),
+    })
+}
+
+#[test]
+fn an_edit_is_run_compared_and_undone() {
+    let (home, model) = (Home::with_quiz(1), suggestible());
+    let mut screen = on_box(&home, &model);
+    screen.press("\r").sees("AN 1");
+    screen.press("4e {{ narative }}").sees("unknown placeholder");
+    screen.press(CTRL_S).sees("Not saved: line 13");
+    screen.press("\x12 Be terse.").press(CTRL_S).sees("✗ D, gold is C").sees("solve~");
+    screen.press("c").looks_like("compare");
+    assert_ne!(screen.cell("terse").bgcolor(), screen.cell("After: prompt").bgcolor());
+    assert!(home.read("prompts/solve.md").ends_with("Be terse.\n"));
+    screen.escape("Changed:").press("V").sees("built-in");
+    screen.press("nshort\r").sees("ago   ").sees("short");
+    screen.press("j\r").sees("default variant").sees("✓ C");
+    assert_eq!(model.stages(), ["clarify", "narrate", "solve", "judge", "solve"]);
+}
+
+#[test]
+fn a_prompt_saved_by_another_editor_makes_panes_stale() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\r").sees("AN 1");
+    home.write("prompts/narrate.md", "Tell {{ question }} from {{ clarification }} with {{ techniques }}");
+    screen.sees("Stale: narrate prompt changed").sees("like a coin");
+    assert_eq!((screen.text().matches("Stale:").count(), model.calls().len()), (2, 4));
+}
+
+#[test]
+fn unsaved_text_survives_a_kill() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("e").paste(" Unsaved-words.");
+    let store = rusqlite::Connection::open(home.path("results.db")).unwrap();
+    assert!(until(|| store
+        .query_row("SELECT 1 FROM state WHERE value LIKE '%Unsaved-words%'", [], |_| Ok(()))
+        .is_ok()));
+    drop(screen);
+    Terminal::on_quiz(&home, &model).press("e").sees("Unsaved-words.").sees("your unsaved draft");
+}
+
+#[test]
+fn an_outside_editor_gets_every_key() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    home.write("editor.sh", "echo ready-for-keys; read -r line; echo \"$line\" >> \"$1\"");
+    let mut screen = Terminal::start(
+        &home,
+        &format!("quiz.jsonl --model {}", model.spec()),
+        &[("VISUAL", "sh editor.sh")],
+    );
+    screen.press("e\x0f").sees("ready-for-keys");
+    screen.press("typed quite outside\r").sees("Preview").sees("typed quite outside");
+}
+
+#[test]
+fn interventions_are_listed_under_their_trial_and_counted_nowhere() {
+    let (home, model) = (Home::with_quiz(1), suggestible());
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\r").sees("AN 1");
+    screen.press("sx").sees("Intervention: one analogy cut").sees("✗ D").loses("coin").loses("esc cancel");
+    screen.escape("Intervention:").press("4r").sees("solve rolled again (1)").sees("✓ C").loses("esc cancel");
+    screen
+        .escape("Intervention:")
+        .press("2E Halved.")
+        .press(CTRL_S)
+        .sees("clarification edited")
+        .sees("AN 1")
+        .loses("esc cancel");
+    screen.press("I").sees("└ one analogy cut").sees("└ solve rolled again").sees("└ clarification edited");
+    assert_eq!(model.stages()[4..], ["solve", "judge", "solve", "narrate", "solve", "judge"]);
+    assert!(home.ok("results").contains("story-of-thought/m  1       3"));
+    assert!(home.ok("report accuracy").contains("100.0%"));
+}
+
+#[test]
+fn an_ablation_cell_opens_in_the_four_panes() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("a2").sees("differences may be noise");
+    screen.press("jj\r").sees("visiting · no-BR").sees("like a coin");
+    screen.escape("visiting").sees("Ablation: leave-one-out");
+    assert_eq!(model.stages().iter().filter(|&&stage| stage == "clarify").count(), 1);
+}
