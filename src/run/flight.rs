@@ -17,8 +17,10 @@ use crate::trial::{Call, CallKey, Change, Event, StageId, TrialId};
 
 type Landing = BoxFuture<'static, Result<StoredCall>>;
 
+type Flight = (WeakShared<Landing>, Arc<Tap>);
+
 #[derive(Default)]
-pub struct Flights(Mutex<HashMap<CallKey, (WeakShared<Landing>, Arc<Tap>)>>);
+pub struct Flights(Mutex<HashMap<CallKey, Flight>>);
 
 /// A stage that shows a call's progress.
 pub struct Listener {

@@ -1,6 +1,6 @@
 use super::{metals, numeric, question};
-use crate::answer::LeakKind::{GoldNumber, OptionText, Phrase};
-use crate::answer::{LeakKind, leak};
+use crate::answer::leak::LeakKind::{GoldNumber, OptionText, Phrase};
+use crate::answer::{leak, leak::LeakKind};
 use crate::question::{Gold, Kind, Layout, Question};
 
 fn words<'a>(narrative: &'a str, question: &Question) -> Option<(LeakKind, &'a str)> {

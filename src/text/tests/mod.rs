@@ -6,6 +6,8 @@ mod markdown;
 mod prose;
 mod streaming;
 
+use super::glyph::Glyph;
+use super::layout::Row;
 use super::*;
 
 fn document(mode: Mode, width: usize, source: &str) -> Document {

@@ -211,6 +211,11 @@ impl App {
         self.live(self.blank.id).is_some()
     }
 
+    /// The trial on show runs by itself, rather than as one of many.
+    pub fn can_cancel(&self) -> bool {
+        self.runs.iter().any(|run| run.purpose == Purpose::Trial && run.live.contains_key(&self.blank.id))
+    }
+
     pub fn is_visiting(&self) -> bool {
         self.job.variant != self.variant
     }

@@ -103,6 +103,16 @@ pub enum View {
     },
 }
 
+impl View {
+    /// The probe that it shows.
+    pub fn run(&self) -> Option<RunId> {
+        if let Self::Blame { run, .. } | Self::Check { run, .. } = self { Some(*run) } else { None }
+    }
+}
+
+/// With the digest of the two texts that it is of.
+type KeptDiff = Option<(Digest, Arc<WordDiff>)>;
+
 /// A view that takes the whole screen.
 pub struct Page {
     pub view: View,
@@ -111,7 +121,7 @@ pub struct Page {
     /// The selected row, or the stage being compared.
     pub cursor: usize,
     pub top: Cell<usize>,
-    diffs: [RefCell<Option<(Digest, Arc<WordDiff>)>>; 2],
+    diffs: [RefCell<KeptDiff>; 2],
 }
 
 impl Page {

@@ -19,6 +19,13 @@ pub enum Purpose {
     Check(Arc<EditCheck>),
 }
 
+impl Purpose {
+    /// Its trials are listed nowhere.
+    pub fn is_probe(&self) -> bool {
+        matches!(self, Self::Blame(_) | Self::Check(_))
+    }
+}
+
 /// A run that has yet to start.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {

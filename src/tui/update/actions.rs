@@ -135,17 +135,10 @@ impl App {
 
     /// Undoes the latest thing that is still in force.
     fn back(&mut self) {
-        if let Some(overlay) = self.overlays.pop() {
-            return match overlay {
-                Overlay::Editor(editor) => self.close_editor(editor),
-                Overlay::Page(page) => match page.view {
-                    View::Blame { run, .. } | View::Check { run, .. } => {
-                        self.cancel(|running| running.id == run)
-                    }
-                    _ => {}
-                },
-                Overlay::Menu(_) | Overlay::Line(_) => {}
-            };
+        match self.overlays.pop() {
+            Some(Overlay::Editor(editor)) => return self.close_editor(editor),
+            Some(_) => return,
+            None => {}
         }
         if self.cancel_here() {
             return;

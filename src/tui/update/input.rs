@@ -39,7 +39,10 @@ impl App {
             }
             Some(Overlay::Menu(_)) => self.press_in_menu(key),
             Some(Overlay::Line(_)) => self.press_in_line(event),
-            _ if key.is_ctrl('c') && self.overlays.is_empty() && !self.is_running() => {
+            _ if key.is_ctrl('c')
+                && self.overlays.is_empty()
+                && !(self.tab == Tab::Explorer && self.can_cancel()) =>
+            {
                 self.terminal(TerminalEffect::Quit(130))
             }
             _ if key.is_ctrl('c') => self.act(Action::Back),

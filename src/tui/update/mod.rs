@@ -1,8 +1,10 @@
 //! Changes the state in answer to a message, and returns effects. It does no I/O.
 
 mod actions;
+mod asking;
 mod choosing;
 mod copying;
+mod cursor;
 mod editing;
 mod input;
 mod inspecting;
@@ -10,6 +12,7 @@ mod intervening;
 mod listing;
 mod models;
 mod moving;
+mod planning;
 mod running;
 mod tweaking;
 
@@ -67,6 +70,7 @@ impl App {
 
     /// Asks for whatever the screen now needs and does not have.
     fn settle(&mut self) {
+        self.cancel_unwatched_probes();
         let mut jobs = vec![self.job.clone()];
         if self.tab == Tab::Ablation {
             jobs.extend(self.ablation_jobs());
@@ -120,6 +124,11 @@ impl App {
         } else {
             self.overlays.push(Overlay::Page(Box::new(Page::new(view))));
         }
+    }
+
+    fn replace_page(&mut self, view: View) {
+        self.overlays.pop_if(|overlay| matches!(overlay, Overlay::Page(_)));
+        self.open_page(view);
     }
 
     fn page_mut(&mut self) -> Option<&mut Page> {

@@ -1,14 +1,10 @@
 //! Starting, following and cancelling runs.
 
-use std::sync::Arc;
-
 use crate::run::{Estimate, Priority, Stop};
-use crate::trial::{Ablation, CallKey, Change, Job, Outcome, is_held_out};
+use crate::trial::{CallKey, Change, Job, JudgeChoice, Outcome, Setup};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunNews, Start};
-use crate::tui::state::{
-    App, Choice, Item, Many, Menu, Overlay, Plan, Purpose, Redraw, Run, RunId, Tab, View,
-};
+use crate::tui::state::{App, Choice, Item, Menu, Overlay, Plan, Purpose, Redraw, Run, RunId, Tab, View};
 
 /// An ablation with more calls than this is confirmed first, though it is free.
 const MANY_CALLS: u64 = 100;
@@ -65,25 +61,24 @@ impl App {
         match &plan.purpose {
             Purpose::Trial | Purpose::Ablation => {}
             Purpose::Many => self.go_to_tab(Tab::Grid),
-            Purpose::Blame(plan) => self.open_page(View::Blame { plan: plan.clone(), run, ended }),
-            Purpose::Check(check) => self.open_page(View::Check { check: check.clone(), run, ended }),
+            Purpose::Blame(plan) => self.replace_page(View::Blame { plan: plan.clone(), run, ended }),
+            Purpose::Check(check) => self.replace_page(View::Check { check: check.clone(), run, ended }),
         }
-        let is_probe = matches!(plan.purpose, Purpose::Blame(_) | Purpose::Check(_));
         self.effects.push(Effect::Start(Box::new(Start {
             run,
             setup: self.setup_for(&plan),
             priority: if plan.purpose == Purpose::Many { Priority::Background } else { Priority::Foreground },
-            set: (!is_probe).then(|| self.set.name.clone()),
+            set: (!plan.purpose.is_probe()).then(|| self.set.name.clone()),
             jobs: plan.jobs,
             pass_over,
         })));
     }
 
     /// A probe needs only scores, so it pays no judge.
-    fn setup_for(&self, plan: &Plan) -> crate::trial::Setup {
+    fn setup_for(&self, plan: &Plan) -> Setup {
         let mut setup = self.setup.clone();
-        if matches!(plan.purpose, Purpose::Blame(_) | Purpose::Check(_)) {
-            setup.judge = crate::trial::JudgeChoice::Off;
+        if plan.purpose.is_probe() {
+            setup.judge = JudgeChoice::Off;
         }
         setup
     }
@@ -191,6 +186,16 @@ impl App {
         }
     }
 
+    /// A probe's results live in its page, so it ends with that.
+    pub(super) fn cancel_unwatched_probes(&mut self) {
+        let watched = |overlay: &Overlay| match overlay {
+            Overlay::Page(page) => page.view.run(),
+            _ => None,
+        };
+        let watched: Vec<RunId> = self.overlays.iter().filter_map(watched).collect();
+        self.cancel(|run| run.purpose.is_probe() && !watched.contains(&run.id));
+    }
+
     /// Cancels what the user started in this view, if anything.
     pub(super) fn cancel_here(&mut self) -> bool {
         let (tab, shown, before) = (self.tab, self.blank.id, self.runs.len());
@@ -224,68 +229,5 @@ impl App {
             "Nothing is running in the background."
         });
         self.cancel(|run| run.purpose == Purpose::Many);
-    }
-
-    pub(super) fn open_ablations(&mut self) {
-        let labels = ["Each technique alone", "Leave one out", "All 32 subsets"];
-        let item = |(kind, label)| {
-            Item::new(label, format!("{} trials", self.ablated(kind).len()), Choice::Ablate(kind))
-        };
-        let mut menu =
-            Menu::new("Ablate on this question", Ablation::ALL.into_iter().zip(labels).map(item).collect());
-        menu.cursor = self.ablation.kind as usize;
-        self.open_menu(menu);
-    }
-
-    pub(super) fn ablate(&mut self, kind: Ablation) {
-        self.go_to_tab(Tab::Ablation);
-        (self.ablation.kind, self.ablation.row) = (kind, 0);
-        self.propose(Plan {
-            purpose: Purpose::Ablation,
-            title: format!("Ablate: {}", kind.name()),
-            jobs: self.ablation_jobs(),
-        });
-    }
-
-    pub(super) fn open_many(&mut self) {
-        if self.background_run().is_some() {
-            return self
-                .say(format!("A background run is going; {} cancels it.", self.key(Action::StopMany)));
-        }
-        let failed = |&index: &usize| {
-            !is_held_out(&self.set.questions[index], self.results.held_out)
-                && self.summaries(index).iter().any(|trial| trial.outcome.is_failure())
-        };
-        let filtered =
-            if self.list.rows == self.list.selection { Vec::new() } else { self.list.rows.clone() };
-        let scopes = [
-            ("all", self.list.selection.clone()),
-            ("the filtered", filtered),
-            ("the failed", self.list.selection.iter().copied().filter(failed).collect()),
-        ];
-        let mut groups = vec![("This variant".to_owned(), vec![self.job.variant.clone()])];
-        groups.extend(
-            (self.given.len() > 1).then(|| ("The command line's variants".into(), self.given.clone())),
-        );
-        groups.extend(Ablation::ALL.map(|kind| (format!("Ablation ({})", kind.name()), self.ablated(kind))));
-        let mut items = Vec::new();
-        for (what, variants) in &groups {
-            for (scope, questions) in scopes.iter().filter(|(_, questions)| !questions.is_empty()) {
-                let detail = format!("{} × {}", questions.len(), variants.len());
-                let many = Many { questions: questions.clone(), variants: variants.clone() };
-                items.push(Item::new(format!("{what} on {scope} questions"), detail, Choice::Many(many)));
-            }
-        }
-        self.open_menu(Menu::new("Run in the background", items));
-    }
-
-    pub(super) fn run_many(&mut self, many: Many, title: String) {
-        let questions: Vec<Arc<_>> =
-            many.questions.iter().filter_map(|&index| self.set.questions.get(index).cloned()).collect();
-        self.propose(Plan {
-            purpose: Purpose::Many,
-            title,
-            jobs: Job::all(many.variants, questions, self.samples).collect(),
-        });
     }
 }

@@ -69,7 +69,7 @@ fn entry(app: &App, action: A) -> (String, &'static str, Option<A>) {
         (A::Run, Some(View::Check { .. })) => (app.key(action), "compare"),
         (A::Run, None) if app.tab != Tab::Explorer => (app.key(action), "open"),
         (A::Roll, Some(View::Judgement)) => (app.key(action), "retry"),
-        (A::Back, None) if app.tab == Tab::Explorer && app.is_running() => (app.key(action), "cancel"),
+        (A::Back, None) if app.tab == Tab::Explorer && app.can_cancel() => (app.key(action), "cancel"),
         (A::NextPane, None) if app.tab == Tab::Results => (app.key(action), "report"),
         (A::NextPane, None) if app.tab == Tab::Ablation => (app.key(action), "kind"),
         (A::Save, _) if app.editor().is_some_and(|editor| editor.target == Target::Question) => {
