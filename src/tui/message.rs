@@ -75,8 +75,12 @@ pub enum RunNews {
 
 pub enum Effect {
     Terminal(TerminalEffect),
-    /// The first job is the one on show.
-    LookUp(Vec<Job>, Box<Setup>),
+    /// The first job is the one on show, and `before` is its trial under the variant shown before.
+    LookUp {
+        jobs: Vec<Job>,
+        before: Option<TrialId>,
+        setup: Box<Setup>,
+    },
     Start(Box<Start>),
     Cancel(RunId),
     Pause(bool),

@@ -62,7 +62,7 @@ pub struct Notice {
 #[derive(Default)]
 pub struct Known {
     pub trials: Vec<Trial>,
-    /// The last other trial of this question and method, which stale panes show.
+    /// This question's trial from before the variant changed, which stale panes show.
     pub earlier: Option<Trial>,
     pub interventions: Vec<(Job, Verdict)>,
     pub note: Note,
@@ -92,6 +92,8 @@ pub struct App {
 
     pub setup: Setup,
     pub variant: Arc<Variant>,
+    /// The last other variant whose result was on show.
+    pub variant_before: Option<Arc<Variant>>,
     /// The variants and samples that the command line asked for.
     pub given: Vec<Arc<Variant>>,
     pub samples: u32,
@@ -152,6 +154,7 @@ impl App {
             light_background: false,
             setup,
             variant,
+            variant_before: None,
             given: variants,
             samples,
             set,

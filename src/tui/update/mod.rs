@@ -81,7 +81,9 @@ impl App {
         let ids: Vec<_> = jobs.iter().map(Job::id).collect();
         if self.asked != ids {
             self.asked = ids;
-            self.effects.push(Effect::LookUp(jobs, Box::new(self.setup.clone())));
+            let before = self.variant_before.clone().filter(|variant| *variant != self.job.variant);
+            let before = before.map(|variant| Job { variant, ..self.job.parent() }.id());
+            self.effects.push(Effect::LookUp { jobs, before, setup: Box::new(self.setup.clone()) });
         }
         let place = Place::of(self);
         if self.kept_place.as_ref().is_none_or(|kept| !kept.is_same(&place)) {

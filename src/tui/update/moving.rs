@@ -19,6 +19,9 @@ impl App {
                 .unwrap_or(self.position);
         }
         let other_variant = job.variant != self.job.variant;
+        if other_variant && self.shown().solution().is_some() {
+            self.variant_before = Some(self.job.variant.clone());
+        }
         (self.explorer.span, self.explorer.picked, self.recent) = (None, None, None);
         self.blank = Trial::new(job.clone());
         self.job = job;

@@ -22,7 +22,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             theme.accent,
         ),
     };
-    let footer = words("● asked for  · not asked for  2 uses that the judge found", theme.dim).into();
+    let footer = words("● asked for  · not asked for  number: uses that the judge found", theme.dim).into();
     let frame = Frame::titled(format!("Ablation: {}", app.ablation.kind.name()), true);
     let inside = canvas.pane(area, Frame { status: status.into(), footer, ..frame });
     let tags =

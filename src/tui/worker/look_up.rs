@@ -6,14 +6,17 @@ use anyhow::Result;
 
 use crate::model::{ModelSpec, builtin};
 use crate::run::Engine;
-use crate::trial::{Job, Judge, Setup};
+use crate::trial::{Job, Judge, Setup, TrialId};
 use crate::tui::state::Known;
 
-pub fn known(engine: &Arc<Engine>, jobs: Vec<Job>, setup: &Setup) -> Result<Known> {
+pub fn known(engine: &Arc<Engine>, jobs: Vec<Job>, before: Option<TrialId>, setup: &Setup) -> Result<Known> {
     let mut known = Known::default();
     if let Some(shown) = jobs.first() {
-        let judge = setup.judge_of(&shown.variant);
-        known.earlier = engine.store.latest_trial(shown, judge.as_ref().map(Judge::name).as_deref())?;
+        let judge = setup.judge_of(&shown.variant).as_ref().map(Judge::name);
+        known.earlier = match before.map(|id| engine.store.trial(id, judge.as_deref())).transpose()? {
+            Some(Some(trial)) => Some(trial),
+            _ => engine.store.latest_trial(shown, judge.as_deref())?,
+        };
         known.interventions = engine.store.interventions(shown)?;
         known.note = engine.store.note(shown.id())?;
         known.download = shown.variant.models().find_map(|model| match model {

@@ -75,8 +75,8 @@ impl Worker {
     pub fn perform(&mut self, effect: Effect) -> Option<Message> {
         let themes = self.services.home.themes();
         let answer = match effect {
-            Effect::LookUp(jobs, setup) => {
-                look_up::known(&self.reader, jobs, &setup).map(Box::new).map(Message::LookedUp)
+            Effect::LookUp { jobs, before, setup } => {
+                look_up::known(&self.reader, jobs, before, &setup).map(Box::new).map(Message::LookedUp)
             }
             Effect::ListThemes => Ok(Message::Themes(theme::names(&themes))),
             Effect::LoadTheme { name, light } => {
@@ -94,7 +94,7 @@ impl Worker {
     fn begin(&mut self, effect: Effect) {
         let services = self.services.clone();
         match effect {
-            Effect::Terminal(_) | Effect::LookUp(..) | Effect::ListThemes | Effect::LoadTheme { .. } => {}
+            Effect::Terminal(_) | Effect::LookUp { .. } | Effect::ListThemes | Effect::LoadTheme { .. } => {}
             Effect::LoadVersions(prompt) => {
                 self.clerk.after_writes(move |services| clerk::versions(services, prompt))
             }
