@@ -83,7 +83,13 @@ impl Batch {
             // Calls in flight are paid for, so a spent budget lets them land.
             match stop_for(halt.as_ref()).or(judge_stop) {
                 Some(Stop::Budget) => stop = Some(Stop::Budget),
-                Some(fatal) => return Some(fatal),
+                Some(fatal) => {
+                    // Those that have ended are in the store, so they are reported too.
+                    while let Some(Ok((position, _, ended))) = running.try_join_next() {
+                        report(Step::Ended(position, Box::new(ended.trial)));
+                    }
+                    return Some(fatal);
+                }
                 None => {}
             }
         }

@@ -45,6 +45,16 @@ pub fn padded(text: &str, width: usize) -> String {
     format!("{clipped}{}", " ".repeat(width.saturating_sub(text::width(&clipped))))
 }
 
+/// A question's id in exactly `width` columns. Ids differ at their ends, so the start gives way.
+pub fn id_column(id: &str, width: usize) -> String {
+    let id = text::one_line(id);
+    let fits = |start: &usize| text::width(&id[*start..]) + usize::from(*start > 0) <= width;
+    match id.char_indices().map(|(start, _)| start).find(fits) {
+        Some(start @ 1..) => padded(&format!("…{}", &id[start..]), width),
+        _ => padded(&id, width),
+    }
+}
+
 pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
     let mut document = Document::new(Mode::Raw, width.into());
     document.push(text);

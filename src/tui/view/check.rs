@@ -4,11 +4,11 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::canvas::{Canvas, Frame, padded, words, wrapped};
+use super::canvas::{Canvas, Frame, id_column, padded, words, wrapped};
 use super::outcome;
+use crate::analysis;
 use crate::run::EditCheck;
 use crate::tui::state::{Page, Probed};
-use crate::{analysis, text};
 
 pub fn draw(canvas: &mut Canvas<'_>, page: &Page, check: &EditCheck, ended: &[Probed], area: Rect) {
     let theme = canvas.theme;
@@ -49,7 +49,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, check: &EditCheck, ended: &[Pr
             Some(_) => words("unchanged", theme.dim),
             None => Span::raw(""),
         };
-        let id = words(padded(&text::one_line(&pair.old.question.id), id_width), Style::new());
+        let id = words(id_column(&pair.old.question.id, id_width), Style::new());
         let stored = words(if pair.had_failed { " failed    " } else { " passed    " }, theme.dim);
         vec![id, stored, mark(endings[0]), Span::raw("    "), mark(endings[1]), Span::raw("   "), change]
             .into()

@@ -4,9 +4,8 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use super::canvas::{Canvas, Frame, padded, window, words};
+use super::canvas::{Canvas, Frame, id_column, window, words};
 use super::{list, outcome};
-use crate::text;
 use crate::trial::is_held_out;
 use crate::tui::keymap::Action;
 use crate::tui::state::Hit;
@@ -70,8 +69,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let cursor = rows.iter().position(|&index| index == app.position).unwrap_or(0);
     for (place, row) in places.zip(window(&app.list.top, cursor, rows.len(), table.height - 2)) {
         let question = rows[row];
-        let id =
-            padded(&text::one_line(&app.set.questions[question].id), usize::from(id_width).saturating_sub(2));
+        let id = id_column(&app.set.questions[question].id, usize::from(id_width).saturating_sub(2));
         canvas.line(
             place,
             if row == cursor {

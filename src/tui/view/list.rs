@@ -4,7 +4,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::canvas::{Canvas, Frame, padded, words};
+use super::canvas::{Canvas, Frame, id_column, padded, words};
 use super::{outcome, question};
 use crate::text;
 use crate::trial::{Variant, is_held_out};
@@ -66,7 +66,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             },
             Span::styled(if starred { "★" } else { " " }, theme.warn),
             words(format!("{:>digits$} ", index + 1), theme.dim),
-            words(format!("{} ", padded(&text::one_line(&question.id), id_width)), theme.accent),
+            words(format!("{} ", id_column(&question.id, id_width)), theme.accent),
             words(format!("{} ", padded(&text::one_line(&question.subject), subject_width)), theme.dim),
             words(text::inline(&question.text[..question.text.floor_char_boundary(1200)]), Style::new()),
         ])
