@@ -1,0 +1,44 @@
+"""A store of 20,000 trials, made by real runs: 39 variants on JEEBench, with every narrative judged."""
+
+import contextlib
+import sqlite3
+import sys
+from pathlib import Path
+
+import cost
+import streaming_server
+from arguments import RELEASE
+
+DEFAULT = RELEASE.parent.parent / "bench-store"
+HELP = "where the large store is made and kept [target/bench-store]"
+TRIALS = 20_000
+
+
+def count(home: Path, table: str) -> int:
+    if not (home / "results.db").exists():
+        return 0
+    with contextlib.closing(sqlite3.connect(home / "results.db")) as store:
+        return int(store.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
+
+
+def fill(sot: Path, jeebench: Path, home: Path, port: int) -> str:
+    """Fills `home` unless it is full already, and describes it."""
+    first, second, third = (streaming_server.model(f"instant{tail}", port) for tail in ("", "-2", "-3"))
+    baselines = "zero-shot,chain-of-thought,knowledge-identification,analogical"
+    runs = [
+        ["--model", first, "--ablate", "all-subsets"],
+        ["--model", first, "--method", baselines],
+        ["--narrator", first, "--solver", second],
+        ["--narrator", third, "--solver", second],
+        ["--model", second, "--method", "zero-shot"],
+    ]
+    if count(home, "trials") < TRIALS:
+        print(f"filling {home}", file=sys.stderr)
+        with streaming_server.running(port):
+            for flags in runs:
+                cost.measure([str(sot), "run", str(jeebench), "--judge", first, *flags], home)
+    trials, calls, judgements = (count(home, table) for table in ("trials", "calls", "judgements"))
+    if trials < TRIALS:
+        sys.exit(f"{jeebench} gave only {trials} trials; it should hold 515 questions")
+    size = (home / "results.db").stat().st_size >> 20
+    return f"{trials:,} trials, {calls:,} calls, {judgements:,} judgements, {size} MiB"
