@@ -119,7 +119,7 @@ def key_to_frame(bench: Bench, keys: int) -> None:
             streaming, sent = streaming_server.activity(bench.port)
             print(
                 f"key to frame, {tab:9} {milliseconds(delays)}, "
-                f"99th percentile {statistics.quantiles(delays, n=100)[-1] * 1e3:.1f} ms "
+                f"99th percentile {statistics.quantiles(delays, n=100, method='inclusive')[-1] * 1e3:.1f} ms "
                 f"({streaming} calls, {(sent - tokens) / seconds:.0f} tokens/s, {cpu / seconds:.0%} of a core)"
             )
 
