@@ -20,11 +20,10 @@ class Round(NamedTuple):
     calls_again: int
 
 
-def run_twice(sot: Path, questions: Path, port: int, concurrency: int) -> Round:
+def run_twice(sot: Path, questions: Path, port: int, flags: list[str]) -> Round:
     """Starts from an empty store. Calls are shared by content, so those really made are counted."""
     model = streaming_server.model("paced", port)
-    command = [str(sot), "run", str(questions), "--model", model, "--judge", "none"]
-    command += ["--concurrency", str(concurrency)]
+    command = [str(sot), "run", str(questions), "--model", model, "--judge", "none", *flags]
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         first, calls = cost.measure(command, home), big_store.count(home, "calls")
@@ -59,8 +58,10 @@ def main() -> None:
     parser.add_argument("--peer", help="a command that takes the port and the concurrency, and does the same")
     args = parser.parse_args()
 
-    def best(name: str, questions: Path, concurrency: int, rounds: int) -> Round:
-        found = min(run_twice(args.sot, questions, args.port, concurrency) for _ in range(rounds))
+    def best(name: str, questions: Path, concurrency: int, rounds: int, follow_up: bool = False) -> Round:
+        # The paced reply answers no numeric question, so each of those would get a fourth call.
+        flags = ["--concurrency", str(concurrency), *([] if follow_up else ["--no-follow-up"])]
+        found = min(run_twice(args.sot, questions, args.port, flags) for _ in range(rounds))
         limit = found.calls * REPLY_SECONDS / concurrency
         remark = f"{found.calls:,} calls, {found.first.seconds / limit:.3f}x the limit of {limit:.2f} s"
         show(name, found.first, remark)
@@ -69,13 +70,14 @@ def main() -> None:
 
     with streaming_server.running(args.port, args.server), tempfile.TemporaryDirectory() as folder:
         once = best("concurrency 32", args.jeebench, 32, args.rounds)
+        best("with follow-ups", args.jeebench, 32, 1, follow_up=True)
         best("concurrency 256", args.jeebench, 256, args.rounds)
         write_tenfold(args.jeebench, Path(folder) / "tenfold.json")
         tenfold = best("ten times the questions", Path(folder) / "tenfold.json", 32, 1)
         print(f"  against one time: {ratios(tenfold.first, once.first)}")
         if args.peer:
             command = [args.peer, str(args.port), "32"]
-            peer = min(cost.measure(command, Path(folder)) for _ in range(args.rounds))
+            peer = cost.measure(command, Path(folder))
             show("peer", peer, f"against sot: {ratios(peer, once.first)}")
             print(peer.output)
 
