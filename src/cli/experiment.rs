@@ -42,6 +42,13 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
         })?,
     };
     let table: toml::Table = toml::from_str(&text).map_err(|error| explain_toml(path, &text, &error))?;
+    let is_given = |id: &str| given.value_source(id) == Some(ValueSource::CommandLine);
+    if is_given("model") && table.contains_key("narrator") && table.contains_key("solver") {
+        bail!(
+            "{} names both roles, so --model would change nothing; use --narrator and --solver",
+            path.display()
+        );
+    }
     // Paths are relative to the experiment; a name such as `jeebench` is left as it is.
     let beside =
         |place: &str| Some(path.with_file_name(place)).filter(|path| path.exists()).unwrap_or(place.into());
@@ -59,7 +66,7 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
             let known = run.get_arguments().filter_map(clap::Arg::get_long).chain(["questions"]);
             bail!("{}: {}", path.display(), spelling::unknown("setting", key, known));
         };
-        if given.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine) {
+        if is_given(flag.get_id().as_str()) {
             continue;
         }
         let values = match value {

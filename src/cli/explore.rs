@@ -28,12 +28,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: Home) -> Result<ExitCode> {
-    let settings = Settings::load(&home)?;
+    let mut settings = Settings::load(&home)?;
     let engine = super::engine(&home, &settings, &args.limits)?;
     let store = &engine.store;
     let folder = args.choices.folder(&home)?;
     let mut warnings = folder.strays();
     let place: Option<Place> = store.recall(Place::KEY)?;
+    // Naming a file starts afresh, with the same variant as `sot run` would have.
+    let resumed = place.as_ref().filter(|_| args.file.is_none());
+    if let Some(models) =
+        resumed.and_then(Place::served_models).filter(|_| !args.choices.names_a_model(&settings))
+    {
+        [settings.narrator, settings.solver] = models.map(Some);
+    }
     let set = match (args.file, &place) {
         (Some(file), _) => args.reading.source(file).open(store)?,
         (None, Some(place)) => place.source.open(store).or_else(|error| {
@@ -47,7 +54,7 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
 
     let setup = args
         .choices
-        .setup(&settings, folder.read()?, |setup| place.iter().for_each(|place| place.restore(setup)))?;
+        .setup(&settings, folder.read()?, |setup| resumed.iter().for_each(|place| place.restore(setup)))?;
     // A broken prompt, or a model from the settings that cannot work, is best mended from inside.
     match check_models(&setup, &engine.models) {
         Err(error) if args.choices.names_a_model(&Settings::default()) => return Err(error),

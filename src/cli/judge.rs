@@ -26,13 +26,16 @@ pub struct Args {
     /// A folder with a judge.md
     #[arg(long, value_name = "DIR")]
     prompts: Option<std::path::PathBuf>,
+    /// Ask again where a stored reply of the judge could not be read
+    #[arg(long, conflicts_with = "dry_run")]
+    retry: bool,
     #[command(flatten)]
     mode: Mode,
     #[command(flatten)]
     limits: Limits,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub fn run(mut args: Args, home: &Home) -> Result<ExitCode> {
     let settings = Settings::load(home)?;
     let engine = super::engine(home, &settings, &args.limits)?;
     let set =
@@ -71,5 +74,10 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     Template::parse(PromptName::Judge, prompts.text(PromptName::Judge))
         .map_err(|error| anyhow!("judge.md, {error}"))?;
     let setup = Setup { judge, prompts, ..Setup::new(first.solver.clone()) };
+    for job in jobs.iter().filter(|_| args.retry) {
+        let trial = engine.look_up(job.clone(), setup.judge_of(&job.variant).as_ref())?;
+        trial.unreadable_judge_call().map_or(Ok(()), |key| engine.store.pass_over(key))?;
+    }
+    args.mode.judging = true;
     super::block_on(execute(engine, setup, &variants, jobs.into_iter(), &args.mode, &args.limits))
 }

@@ -10,7 +10,7 @@ use super::output;
 use crate::model::Status;
 use crate::run::{Sink, Spending};
 use crate::text;
-use crate::trial::{Change, Outcome, Trial};
+use crate::trial::{Change, Note, Outcome, Trial};
 
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
 
@@ -38,6 +38,9 @@ pub struct Progress {
     total: usize,
     variants: Vec<(String, Tally)>,
     all: Tally,
+    pub judged: u32,
+    pub not_judged: u32,
+    corrected: u32,
     last_line: Option<Instant>,
     /// A problem is told once, however many trials it hits.
     told: HashSet<String>,
@@ -50,7 +53,17 @@ impl Progress {
         let bar = ProgressBar::new(total as u64).with_style(style);
         bar.tick();
         let variants = variants.into_iter().map(|name| (name, Tally::default())).collect();
-        Self { bar, total, variants, all: Tally::default(), last_line: None, told: HashSet::new() }
+        Self {
+            bar,
+            total,
+            variants,
+            all: Tally::default(),
+            judged: 0,
+            not_judged: 0,
+            corrected: 0,
+            last_line: None,
+            told: HashSet::new(),
+        }
     }
 
     /// Shows why calls are held up.
@@ -65,6 +78,10 @@ impl Progress {
                     format!("downloading {what}: {}{total}", HumanBytes(done))
                 }
                 Status::Loading(what) => what,
+                // Usually a kept-alive connection that the server has closed, which is no news.
+                Status::Retrying { attempt: 1, at, .. } if at < Instant::now() + Duration::from_secs(1) => {
+                    return;
+                }
                 Status::Retrying { at, attempt, cause } => {
                     let wait = at.saturating_duration_since(Instant::now()).as_secs_f64();
                     format!("retry {attempt} in {wait:.0} s: {cause}")
@@ -82,11 +99,16 @@ impl Progress {
         if self.bar.is_hidden() { work() } else { self.bar.suspend(work) }
     }
 
-    pub fn count(&mut self, variant: usize, trial: &Trial, spending: Spending) {
+    pub fn count(&mut self, variant: usize, trial: &Trial, note: &Note, spending: Spending) {
         let Some(verdict) = &trial.verdict else { return };
-        self.variants[variant].1.add(verdict.outcome, verdict.score);
-        self.all.add(verdict.outcome, verdict.score);
+        let corrected = note.corrected(&trial.question);
+        let (outcome, score) = corrected.unwrap_or((verdict.outcome, verdict.score));
+        self.variants[variant].1.add(outcome, score);
+        self.all.add(outcome, score);
+        self.corrected += u32::from(corrected.is_some());
+        self.judged += u32::from(trial.judged().is_some());
         let not_judged = trial.judgement.as_ref().and_then(|judgement| judgement.as_ref().err());
+        self.not_judged += u32::from(not_judged.is_some());
         for (what, why) in [("failed", verdict.error.as_ref()), ("not judged", not_judged)] {
             if let Some(why) = why.filter(|why| self.told.len() < 20 && self.told.insert((*why).clone())) {
                 self.bar.suspend(|| output::tell(&format!("{}: {what}: {why}", trial.question.id)));
@@ -130,8 +152,18 @@ impl Progress {
             [name.clone(), tally.score()].into_iter().chain(counts).collect()
         });
         let table: Vec<Vec<String>> = [header.map(String::from).collect()].into_iter().chain(rows).collect();
+        let counts = [
+            (self.judged, "judged"),
+            (self.not_judged, "not judged"),
+            (self.corrected, "as you corrected them"),
+        ];
+        let counts: String = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!(", {count} {what}"))
+            .collect();
         format!(
-            "{}\n{} of {} trials; {} new calls, {}. `sot report` has the intervals.",
+            "{}\n{} of {} trials{counts}; {} new calls, {}. `sot report` has the intervals.",
             output::columns(&table),
             self.all.outcomes.iter().sum::<u32>(),
             self.total,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::model::Role;
 use crate::question::Question;
-use crate::trial::{Span, Stage, StageState, Techniques, Trial, Verdict};
+use crate::trial::{Note, Span, Stage, StageState, Techniques, Trial, Verdict};
 
 pub fn question(question: &Question) -> Value {
     json!({
@@ -18,9 +18,13 @@ pub fn question(question: &Question) -> Value {
     })
 }
 
-pub fn trial(trial: &Trial, verdict: &Verdict, variant_name: &str) -> Value {
+pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str) -> Value {
     let (job, question) = (&trial.job, &trial.question);
     let (usage, cost) = trial.expense();
+    let correction = note.corrected(question).map(|(outcome, score)| {
+        let answer = note.correction.iter().flatten().next().map(ToString::to_string);
+        json!({"answer": answer, "score": score, "outcome": outcome})
+    });
     json!({
         "id": question.id,
         "variant": variant_name,
@@ -35,6 +39,7 @@ pub fn trial(trial: &Trial, verdict: &Verdict, variant_name: &str) -> Value {
         "outcome": verdict.outcome,
         "followed_up": verdict.followed_up,
         "error": verdict.error,
+        "correction": correction,
         "usage": usage,
         "cost": cost,
         "stages": trial.stages.iter().map(stage).collect::<Vec<_>>(),

@@ -53,6 +53,9 @@ pub struct Mode {
     /// Print a line of JSON for each trial
     #[arg(long)]
     jsonl: bool,
+    /// The run is for the judge's sake, so a narrative left unjudged is a failure.
+    #[arg(skip)]
+    pub judging: bool,
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
@@ -107,7 +110,12 @@ pub async fn execute(
         if mode.jsonl {
             output::write(output::json_line(&serde_json::to_value(&estimate)?))?;
         } else {
-            output::print(&format!("variants       {}\n{}", variants.len(), estimate.lines().join("\n")))?;
+            let names: String = variants.iter().map(|variant| format!("  {}\n", variant.name())).collect();
+            output::print(&format!(
+                "variants       {}\n{names}{}",
+                variants.len(),
+                estimate.lines().join("\n")
+            ))?;
         }
         return Ok(ExitCode::SUCCESS);
     }
@@ -129,12 +137,14 @@ pub async fn execute(
         let Step::Ended(position, trial) = step else { return };
         let variant =
             variants.iter().position(|variant| Arc::ptr_eq(variant, &trial.job.variant)).unwrap_or(0);
-        progress.count(variant, &trial, engine.spending());
+        // A store that cannot be read has stopped the run already.
+        let note = engine.store.note(trial.id).unwrap_or_default();
+        progress.count(variant, &trial, &note, engine.spending());
         let line = trial
             .verdict
             .as_ref()
             .filter(|_| mode.jsonl)
-            .map(|verdict| record::trial(&trial, verdict, &names[variant]));
+            .map(|verdict| record::trial(&trial, verdict, &note, &names[variant]));
         if let Err(error) = progress.suspend(|| lines.add(position, line.as_ref().map(output::json_line))) {
             let _ = write_failed.send(error);
         }
@@ -164,7 +174,11 @@ pub async fn execute(
     }
     Ok(match stop {
         Err(()) => ExitCode::from(130),
-        Ok(stop) => ExitCode::from(u8::from(matches!(stop, Some(Stop::Fatal(_))) || progress.has_errors())),
+        Ok(stop) => ExitCode::from(u8::from(
+            matches!(stop, Some(Stop::Fatal(_)))
+                || progress.has_errors()
+                || (mode.judging && progress.not_judged > 0),
+        )),
     })
 }
 

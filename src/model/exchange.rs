@@ -39,6 +39,8 @@ pub enum Progress<'a> {
     Reasoning(&'a str),
     /// Forget the text so far: the stream starts again, or what looked like a reply was reasoning.
     Restart,
+    /// An attempt was thrown away, having cost about this many dollars.
+    Wasted(f64),
     /// Why no text is arriving. It holds until the next text or status.
     Status(Status),
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use futures_util::future::join_all;
+use serde_json::{Map, Value};
 
 use super::address::Address;
 use super::nearest::nearest;
@@ -26,6 +27,8 @@ pub struct Models {
     named: BTreeMap<String, Result<Arc<Server>, String>>,
     /// The servers of `MODEL@URL` specs, by URL.
     unnamed: Mutex<BTreeMap<String, Arc<Server>>>,
+    /// The request fields that the user's tables add, by server.
+    own_fields: BTreeMap<String, Map<String, Value>>,
     memory: Memory,
     engine: builtin::Engine,
 }
@@ -45,7 +48,8 @@ impl Models {
             named.insert(name.clone(), Server::named(name, &ServerSettings::default()).map(Arc::new));
         }
         let memory = Memory::new(adaptations_file);
-        Ok(Self { named, unnamed: Mutex::default(), memory, engine: builtin::Engine::new() })
+        let own_fields = servers.iter().map(|(name, own)| (name.clone(), own.body.clone())).collect();
+        Ok(Self { named, unnamed: Mutex::default(), own_fields, memory, engine: builtin::Engine::new() })
     }
 
     /// Whether `spec` names a known server. Asks no server.
@@ -59,6 +63,12 @@ impl Models {
             Ok(Some(server)) => server.concurrency(),
             _ => 1,
         }
+    }
+
+    /// What the settings add to each request, such as `top_k`. It can change a reply.
+    pub fn own_fields(&self, spec: &ModelSpec) -> Option<&Map<String, Value>> {
+        let server = self.server(spec).ok()??;
+        self.own_fields.get(server.name.as_ref()?).filter(|fields| !fields.is_empty())
     }
 
     /// Whether a call may cost money.

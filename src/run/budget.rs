@@ -80,6 +80,11 @@ impl Budget {
         None
     }
 
+    /// A reply that is thrown away is billed all the same.
+    pub fn waste(&self, dollars: f64) {
+        self.spending.send_modify(|spending| spending.dollars += dollars);
+    }
+
     pub fn spend(&self, cost: Option<f64>) {
         self.spending.send_modify(|spending| {
             spending.calls += 1;

@@ -134,6 +134,11 @@ impl Engine {
         }
     }
 
+    /// Lists a trial that a look-up has found whole.
+    pub fn adopt(&self, trial: &Trial) -> Result<()> {
+        self.store.save_trial(trial)
+    }
+
     /// Scores again, at no cost, the trials that an earlier answer reader scored.
     pub fn rescore(self: &Arc<Self>) -> Result<()> {
         for id in self.store.outdated_trials()? {

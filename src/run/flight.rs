@@ -35,6 +35,7 @@ impl Listener {
             Progress::Reply(text) => Change::Reply(self.stage, (*text).into()),
             Progress::Reasoning(text) => Change::Reasoning(self.stage, (*text).into()),
             Progress::Restart => Change::Restart(self.stage),
+            Progress::Wasted(_) => return,
             Progress::Status(status) => Change::Status(self.stage, status.clone()),
         };
         (self.sink)(Event { trial: self.trial, change });
@@ -66,6 +67,7 @@ impl Tap {
             Progress::Reasoning(text) => so_far.reasoning.push_str(text),
             Progress::Restart => (so_far.reply, so_far.reasoning, so_far.first_text) = Default::default(),
             Progress::Status(status) => so_far.status = Some(status.clone()),
+            Progress::Wasted(_) => {}
         }
         if matches!(progress, Progress::Reply(_) | Progress::Reasoning(_)) {
             so_far.first_text.get_or_insert_with(Instant::now);
@@ -146,8 +148,11 @@ async fn fly(entry: Entry, call: Call) -> Result<StoredCall> {
     }
     tap.pass_on(&Progress::Status(Status::Waiting));
     let request = call.request(*key);
-    let completion =
-        engine.models.complete(&call.model, &request, &mut |progress| tap.pass_on(&progress)).await;
+    let mut hear = |progress: Progress<'_>| match progress {
+        Progress::Wasted(dollars) => engine.budget.waste(dollars),
+        _ => tap.pass_on(&progress),
+    };
+    let completion = engine.models.complete(&call.model, &request, &mut hear).await;
     let completion = completion.map_err(Halt::Model)?;
     engine.budget.spend(completion.cost);
     if completion.reply.trim().is_empty() && completion.reasoning.trim().is_empty() {

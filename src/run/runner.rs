@@ -13,7 +13,9 @@ use crate::method::{self, Calls, Halt, Reply, Result, Stages};
 use crate::model::Completion;
 use crate::prompt::PromptName;
 use crate::store::StoredCall;
-use crate::trial::{Call, CallKey, Change, Event, Job, Judge, Stage, StageId, StageState, Trial, Verdict};
+use crate::trial::{
+    Call, CallKey, Change, Digest, Event, Job, Judge, Stage, StageId, StageState, Trial, Verdict,
+};
 
 /// A call that a look-up came across.
 pub struct Sought {
@@ -77,7 +79,9 @@ impl<'a> Runner<'a> {
 
     async fn make(&self, id: StageId, call: Call) -> Result<Reply> {
         let mut stage = Stage::new(id, call.model.clone(), call.messages.clone(), StageState::Queued);
-        let found = self.engine.store.call(call.key()).map_err(|error| Halt::Store(error.to_string()))?;
+        let own_fields = self.engine.models.own_fields(&call.model);
+        let key = own_fields.map_or(call.key(), |fields| CallKey(Digest::of(&(call.key(), fields))));
+        let found = self.engine.store.call(key).map_err(|error| Halt::Store(error.to_string()))?;
         let reused = found.is_ok();
         let made = match (found, self.terms) {
             (Ok(stored), _) => Ok(stored),

@@ -57,9 +57,7 @@ fn fill(connection: &Connection, mut results: Results) -> rusqlite::Result<Resul
     })? {
         let Some(mut trials) = by_variant.remove(&id) else { continue };
         trials.sort_by_key(|(trial, _)| (trial.question, trial.sample, trial.rotation));
-        // Counts by two judges are not comparable, so a variant shows one judge's.
-        let latest = trials.iter().flat_map(|(_, narrative)| of(narrative)).max_by_key(|judged| judged.used);
-        let judge = latest.map(|judged| judged.judge.clone());
+        let judge = main_judge(trials.iter().flat_map(|(_, narrative)| of(narrative)));
         let index = results.variants.len();
         results.trials.extend(trials.into_iter().map(|(trial, narrative)| {
             let counts = of(&narrative).find(|judged| Some(&judged.judge) == judge.as_ref());
@@ -71,6 +69,17 @@ fn fill(connection: &Connection, mut results: Results) -> rusqlite::Result<Resul
     }
     correct(&mut results);
     Ok(results)
+}
+
+/// Counts by two judges are not comparable, so a variant shows one's: that of the judge who has read the
+/// most of its narratives, and of two such the one used last.
+fn main_judge<'a>(judgements: impl Iterator<Item = &'a Judged>) -> Option<String> {
+    let mut standing: HashMap<&str, (u32, i64)> = HashMap::new();
+    for judged in judgements {
+        let (count, used) = standing.entry(&judged.judge).or_default();
+        (*count, *used) = (*count + 1, judged.used.max(*used));
+    }
+    standing.into_iter().max_by_key(|&(judge, standing)| (standing, judge)).map(|(judge, _)| judge.into())
 }
 
 fn summaries(connection: &Connection, set: &str) -> rusqlite::Result<Vec<Found>> {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Judgement, Mark, Stage, StageId, StageState, TrialId};
+use super::{CallKey, Job, Judgement, Mark, Stage, StageId, StageState, TrialId};
 use crate::answer::{self, Answer, Leak};
 use crate::model::{Status, Usage};
 use crate::prompt::PromptName;
@@ -181,6 +181,11 @@ impl Trial {
 
     pub fn judged(&self) -> Option<&Judgement> {
         self.judgement.as_ref()?.as_ref().ok()
+    }
+
+    /// The judge's stored call, if its reply was of no use.
+    pub fn unreadable_judge_call(&self) -> Option<CallKey> {
+        self.stage(PromptName::Judge).filter(|stage| stage.is_finished() && self.judged().is_none())?.key
     }
 
     /// The tokens and dollars of the method's calls, shared or not, without the judge's.

@@ -13,7 +13,7 @@ pub struct NamedVariant {
     /// Unique in the store.
     pub name: String,
     pub variant: Arc<Variant>,
-    /// The judge whose counts its trials carry: the last one used on them.
+    /// The judge whose counts its trials carry.
     pub judge: Option<String>,
 }
 

@@ -7,6 +7,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use crossterm::terminal::{BeginSynchronizedUpdate, EndSynchronizedUpdate};
+use crossterm::{execute, queue};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
@@ -84,10 +86,17 @@ impl Loop {
             }
             if Instant::now() >= last_frame + pause {
                 last_frame = Instant::now();
-                self.terminal.draw(|frame| view::draw(&self.app, frame.area(), frame.buffer_mut()))?;
+                self.draw()?;
                 self.app.redraw = Redraw::No;
             }
         }
+    }
+
+    /// A terminal that knows synchronised updates shows no half of a frame.
+    fn draw(&mut self) -> Result<()> {
+        queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
+        self.terminal.draw(|frame| view::draw(&self.app, frame.area(), frame.buffer_mut()))?;
+        Ok(execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)?)
     }
 
     fn perform(&mut self, effect: TerminalEffect) -> Result<()> {

@@ -127,6 +127,7 @@ pub enum Keep {
     Draft(String, Option<String>),
     VersionName(PromptName, String, String),
     VersionFile(PromptName, Version),
+    Trial(Box<Trial>),
     Note(TrialId, Note),
     Question(Box<Question>),
 }

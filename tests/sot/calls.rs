@@ -157,3 +157,35 @@ fn a_failed_judge_leaves_the_answer_and_can_be_run_later() {
     assert_eq!(model.stages()[6..], ["judge", "judge"]);
     assert_eq!(home.run(&model, "").1, 0);
 }
+
+#[test]
+fn a_field_that_the_settings_add_is_in_the_key() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    for (body, calls) in [("", 1), ("body.top_k = 5", 2), ("body.top_k = 9", 3), ("", 3)] {
+        home.write("settings.toml", &format!("[servers.box]\nurl = '{}'\n{body}", model.url()));
+        home.ok("run quiz.jsonl --model box:m --method zero-shot");
+        assert_eq!(model.calls().len(), calls, "{body}");
+    }
+}
+
+#[test]
+fn another_judge_on_one_narrative_does_not_take_over_the_report() {
+    let (home, model) = (Home::with_quiz(3), Model::usual());
+    home.run(&model, "");
+    let before = home.ok("report techniques");
+    home.run(&model, &format!("--limit 1 --judge other@{}", model.url()));
+    assert_eq!(home.ok("report techniques"), before);
+    home.ok(&format!("judge --judge other@{}", model.url()));
+    assert!(home.ok("report techniques").contains("other@"));
+}
+
+#[test]
+fn an_unreadable_judge_is_asked_again_only_on_request() {
+    let (home, model, rambler) =
+        (Home::with_quiz(1), Model::usual(), Model::saying(|_| "A fine story.".into()));
+    home.run(&model, "--judge none");
+    for (flag, calls) in [("", 1), ("", 1), ("--retry", 2)] {
+        let output = home.command(&format!("judge --judge {} {flag}", rambler.spec())).output().unwrap();
+        assert_eq!((output.status.code(), rambler.calls().len()), (Some(1), calls));
+    }
+}

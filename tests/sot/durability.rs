@@ -115,6 +115,18 @@ fn a_budget_is_passed_by_one_call_at_most() {
 }
 
 #[test]
+fn replies_that_are_thrown_away_count_against_the_budget() {
+    let (home, model) = (Home::with_quiz(20), Model::saying(|_| "<think>Hm.</think>".into()));
+    home.write(
+        "settings.toml",
+        &format!("[servers.shop]\nurl = '{}'\nprice = {{ input = 1000, output = 0 }}", model.url()),
+    );
+    let output =
+        home.command("run quiz.jsonl --model shop:m --method zero-shot --budget 0.15").output().unwrap();
+    assert!(text(&output.stdout).contains("$0.20") && model.calls().len() == 2, "{}", text(&output.stdout));
+}
+
+#[test]
 fn two_processes_share_a_store_and_the_first_reply_wins() {
     let (home, turn) = (Home::with_quiz(30), AtomicUsize::new(0));
     let model =

@@ -109,7 +109,7 @@ fn it_reopens_where_it_was_left_and_browsing_costs_nothing() {
     let mut screen = Terminal::on_quiz(&home, &model);
     screen.press("nt1t\r").sees("AN 1");
     assert_eq!(screen.press("q").exit_status(), 0);
-    let mut screen = Terminal::start(&home, &format!("--model {}", model.spec()), &[]);
+    let mut screen = Terminal::start(&home, "", &[]);
     screen.sees("quiz 2/3").sees("no-PD").sees("like a coin").sees("reused").sees("AN 1");
     screen.press("npp]]]]]PP").sees("quiz 1/3");
     assert_eq!(model.calls().len(), 4);

@@ -66,6 +66,8 @@ fn failures_are_stepped_through_filtered_annotated_and_corrected() {
         .sees("Three half-lives leave an eighth.");
     screen.press("*#odd\r'Look again.\r=c\r").sees("★ #odd Look again.").sees("✓ 3  ✗ 1");
     assert!(home.ok("report accuracy").contains("75.0%"));
+    let corrected = &home.run(&model, "").0[3];
+    assert!(corrected["outcome"] == "wrong" && corrected["correction"]["outcome"] == "correct");
     for (query, count) in [
         ("is:starred tag:odd", 1),
         ("outcome:correct has:AN lacks:PD", 3),

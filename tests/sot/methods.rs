@@ -10,7 +10,8 @@ use crate::home::Home;
 use crate::model::{Model, seed, stage, until, usual};
 
 fn counted(home: &Home, model: &Model, flags: &str) -> usize {
-    let estimate = home.ok(&format!("run quiz.jsonl --model {} --dry-run --jsonl {flags}", model.spec()));
+    let cast = if flags.contains("--solver") { String::new() } else { format!("--model {}", model.spec()) };
+    let estimate = home.ok(&format!("run quiz.jsonl {cast} --dry-run --jsonl {flags}"));
     serde_json::from_str::<Value>(&estimate).unwrap()["calls_to_make"].as_u64().unwrap() as usize
 }
 
@@ -115,7 +116,13 @@ fn the_papers_experiments_need_the_calls_that_the_docs_state() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
     let docs = include_str!("../../docs/experiments.md");
     for table in 1..=7 {
-        let calls = counted(&home, &model, &format!("--experiment table-{table}"));
+        let roles = if table == 3 {
+            format!("--narrator {0},other@{1} --solver {0}", model.spec(), model.url())
+        } else {
+            String::new()
+        };
+        let judge = if table == 4 { "--judge narrator" } else { "" };
+        let calls = counted(&home, &model, &format!("--experiment table-{table} {roles} {judge}"));
         let row = docs.lines().find(|line| line.starts_with(&format!("| `table-{table}`"))).unwrap();
         assert!(row.contains(&format!("| {calls} |")), "table-{table} makes {calls} calls a question");
     }

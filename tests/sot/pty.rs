@@ -51,10 +51,15 @@ impl Terminal {
             Self { child, master: pair.master, keyboard, parser: parser.clone(), raw: Arc::default() };
         let raw = terminal.raw.clone();
         std::thread::spawn(move || {
-            let mut bytes = [0; 1 << 16];
+            let (mut bytes, mut pending) = ([0; 1 << 16], Vec::new());
             while let Ok(count @ 1..) = output.read(&mut bytes) {
-                parser.lock().unwrap().process(&bytes[..count]);
                 raw.lock().unwrap().extend(&bytes[..count]);
+                pending.extend(&bytes[..count]);
+                // Only whole frames are shown, as in a terminal with synchronised updates.
+                let last = |sign: &[u8]| pending.windows(sign.len()).rposition(|window| window == sign);
+                if last(b"\x1b[?2026h") <= last(b"\x1b[?2026l") {
+                    parser.lock().unwrap().process(&std::mem::take(&mut pending));
+                }
             }
         });
         terminal.sees("Questions  Ablation");

@@ -97,3 +97,17 @@ fn an_ablation_cell_opens_in_the_four_panes() {
     screen.escape("visiting").sees("Ablation: leave-one-out");
     assert_eq!(model.stages().iter().filter(|&&stage| stage == "clarify").count(), 1);
 }
+
+#[test]
+fn an_edited_narrative_outlives_a_cancelled_solve() {
+    let home = Home::with_quiz(1);
+    let model = Model::scripted(|request, out| match request.prompt().contains("My-own-words") {
+        true => out.wait_for_close(),
+        false => out.say(&usual(request)),
+    });
+    let mut screen = Terminal::on_quiz(&home, &model);
+    screen.press("\r").sees("AN 1");
+    screen.press("E My-own-words").press(CTRL_S).sees("esc cancel");
+    screen.escape("esc cancel").press("3").sees("Intervention:");
+    screen.escape("Intervention:").press("E").sees("your unsaved draft").sees("My-own-words");
+}

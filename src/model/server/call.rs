@@ -60,16 +60,19 @@ impl Call<'_> {
             let profile = self.server.profile().await?;
             self.fit_window(&profile).await?;
             let body = self.draft.body(&profile);
-            let mut shown = false;
+            let (mut shown, mut bytes) = (false, 0);
             let mut watched = |event: Progress<'_>| {
                 shown = true;
+                if let Progress::Reply(text) | Progress::Reasoning(text) = event {
+                    bytes += text.len();
+                }
                 progress(event);
             };
             let slot = place.slot().await;
             let fault = match self.server.attempt(&profile, &body.json, self.max_tokens, &mut watched).await {
                 Ok(streamed) => {
                     slot.succeeded();
-                    return self.completion(streamed, body, &profile);
+                    return self.completion(streamed, body, &profile, progress);
                 }
                 Err(fault) => fault,
             };
@@ -79,6 +82,8 @@ impl Call<'_> {
             }
             drop(slot);
             if shown {
+                let price = self.price(&profile).map_or(0.0, |price| price.of(self.usage(None, None, bytes)));
+                waste(price, progress);
                 progress(Progress::Restart);
             }
             // vLLM is left to refuse each time, since its way out is exact and an estimate is not.
@@ -146,9 +151,33 @@ impl Call<'_> {
         Ok((wait, Status::Retrying { at: Instant::now() + wait, attempt: self.retries.failures, cause }))
     }
 
-    fn completion(&self, streamed: Streamed, body: Body, profile: &Profile) -> Result<Completion, Fault> {
+    fn price(&self, profile: &Profile) -> Option<Price> {
+        let listed = || profile.entry(self.model)?.price;
+        self.server.set_price(self.model).or_else(listed).or(self.server.is_free().then_some(Price::FREE))
+    }
+
+    /// The server's counts, or else estimates from the prompt and a reply of so many bytes.
+    fn usage(&self, prompt: Option<u32>, completion: Option<u32>, reply_bytes: usize) -> Usage {
+        let estimate = |bytes: usize| u32::try_from(bytes.div_ceil(BYTES_PER_TOKEN)).unwrap_or(u32::MAX);
+        Usage {
+            prompt_tokens: prompt.unwrap_or_else(|| estimate(self.draft.prompt_bytes())),
+            completion_tokens: completion.unwrap_or_else(|| estimate(reply_bytes)),
+            estimated: prompt.is_none() || completion.is_none(),
+        }
+    }
+
+    fn completion(
+        &self,
+        streamed: Streamed,
+        body: Body,
+        profile: &Profile,
+        progress: &mut (dyn FnMut(Progress<'_>) + Send),
+    ) -> Result<Completion, Fault> {
         let Streamed { text, finish, counts, model } = streamed;
+        let usage = self.usage(counts.prompt_tokens, counts.completion_tokens, text.size());
+        let cost = counts.cost.or(self.price(profile).map(|price| price.of(usage)));
         if !text.is_usable(finish, counts.completion_tokens.unwrap_or(0)) {
+            waste(cost.unwrap_or(0.0), progress);
             let words = if text.reasoning.is_empty() {
                 "the reply was empty; check that the prompt fits the context window, or try another seed"
             } else {
@@ -156,18 +185,6 @@ impl Call<'_> {
             };
             return Err(Fault::new(Kind::Unusable, words));
         }
-        let estimate = |bytes: usize| u32::try_from(bytes.div_ceil(BYTES_PER_TOKEN)).unwrap_or(u32::MAX);
-        let usage = Usage {
-            prompt_tokens: counts.prompt_tokens.unwrap_or_else(|| estimate(self.draft.prompt_bytes())),
-            completion_tokens: counts.completion_tokens.unwrap_or_else(|| estimate(text.size())),
-            estimated: counts.prompt_tokens.is_none() || counts.completion_tokens.is_none(),
-        };
-        let listed = || profile.entry(self.model)?.price;
-        let price = self
-            .server
-            .set_price(self.model)
-            .or_else(listed)
-            .or(self.server.is_free().then_some(Price::FREE));
         let Body { json: mut sent, adaptations } = body;
         if let Some(fields) = sent.as_object_mut() {
             fields.shift_remove("messages");
@@ -177,10 +194,16 @@ impl Call<'_> {
             reasoning: text.reasoning,
             finish,
             usage,
-            cost: counts.cost.or(price.map(|price| price.of(usage))),
+            cost,
             reported_model: model.map(|name| self.server.transport.quote(&name)),
             sent,
             adaptations,
         })
+    }
+}
+
+fn waste(dollars: f64, progress: &mut (dyn FnMut(Progress<'_>) + Send)) {
+    if dollars > 0.0 {
+        progress(Progress::Wasted(dollars));
     }
 }

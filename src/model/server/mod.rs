@@ -42,7 +42,7 @@ pub enum Source {
 }
 
 pub struct Server {
-    name: Option<String>,
+    pub name: Option<String>,
     pub address: Address,
     pub source: Source,
     fallback: Option<Address>,

@@ -23,7 +23,7 @@ pub struct ServerSettings {
     pub(super) key_command: Option<String>,
     pub(super) key_header: Option<String>,
     pub(super) headers: BTreeMap<String, String>,
-    pub(super) body: Map<String, Value>,
+    pub(in crate::model) body: Map<String, Value>,
     pub(super) omit: Option<Vec<String>>,
     pub(super) token_field: Option<String>,
     pub(super) window: Option<u32>,

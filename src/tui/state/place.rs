@@ -1,8 +1,9 @@
-//! Where the explorer was left. Models are in the settings and prompts in their folder, not here.
+//! Where the explorer was left. Prompts are in their folder, not here.
 
 use serde::{Deserialize, Serialize};
 
 use super::{App, Tab};
+use crate::model::ModelSpec;
 use crate::question::Order;
 use crate::run::Source;
 use crate::trial::{Method, Setup, Techniques};
@@ -13,6 +14,8 @@ pub struct Place {
     pub(super) question: String,
     pub(super) tab: Tab,
     pub(super) focus: usize,
+    narrator: ModelSpec,
+    solver: ModelSpec,
     method: Method,
     techniques: Techniques,
     temperature: Option<f64>,
@@ -33,6 +36,8 @@ impl Place {
             question: app.job.question.id.clone(),
             tab: app.tab,
             focus: app.explorer.focus,
+            narrator: app.setup.narrator.clone(),
+            solver: app.setup.solver.clone(),
             method,
             techniques,
             temperature,
@@ -45,6 +50,12 @@ impl Place {
 
     pub(in crate::tui) fn is_same(&self, other: &Self) -> bool {
         serde_json::to_value(self).ok() == serde_json::to_value(other).ok()
+    }
+
+    /// The narrator and the solver, unless both were built in.
+    pub fn served_models(&self) -> Option<[ModelSpec; 2]> {
+        let models = [self.narrator.clone(), self.solver.clone()];
+        models.iter().any(|model| !matches!(model, ModelSpec::Builtin { .. })).then_some(models)
     }
 
     pub fn restore(&self, setup: &mut Setup) {

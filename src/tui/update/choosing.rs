@@ -90,7 +90,10 @@ impl App {
             Choice::FollowUp => self.tweak(|setup| setup.follow_up ^= true),
             Choice::Prompt(name) => self.open_editor(Target::Prompt(name)),
             Choice::Defaults => self.tweak(|setup| {
+                let mut prompts = setup.prompts.clone();
+                setup.variant().prompts.keys().for_each(|&name| prompts.set(name, name.built_in()));
                 *setup = Setup {
+                    prompts,
                     narrator: setup.narrator.clone(),
                     judge: setup.judge.clone(),
                     widths: setup.widths,

@@ -49,6 +49,10 @@ impl App {
     }
 
     pub(super) fn take_draft(&mut self, key: &str, text: &str) {
+        let changes = self.known.interventions.iter().flat_map(|(job, _)| &job.intervention);
+        if changes.flat_map(|change| change.texts.values()).any(|stored| stored == text) {
+            return;
+        }
         if self
             .editor()
             .is_some_and(|editor| editor.target.key() == key && !editor.is_changed() && editor.saved != text)
@@ -91,7 +95,7 @@ impl App {
                 self.run_shown(None);
             }
             Target::Text(job, stage) => {
-                self.keep(Keep::Draft(Target::Text(job.clone(), stage).key(), None));
+                // The draft stays, since a cancelled intervention is stored nowhere else.
                 let what = if stage == PromptName::Clarify { "clarification" } else { "narrative" };
                 self.intervene(job.edited(stage, text, format!("{what} edited")));
             }

@@ -96,6 +96,8 @@ impl App {
         if self.shown().verdict.is_none() {
             return self.say(format!("Run this trial first, with {}.", self.key(Action::Run)));
         }
+        // A trial put together from other variants' calls is listed nowhere until it is saved.
+        self.keep(Keep::Trial(Box::new(self.shown().clone())));
         change(&mut self.known.note);
         self.keep(Keep::Note(self.blank.id, self.known.note.clone()));
     }

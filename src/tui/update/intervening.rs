@@ -19,9 +19,7 @@ impl App {
         let prompt = self.focused_prompt();
         if prompt == PromptName::Judge {
             // Only a reply that could not be read is passed over: at temperature 0 a good one would not change.
-            let unusable =
-                trial.stage(prompt).filter(|stage| stage.is_finished() && trial.judged().is_none());
-            return self.run_shown(unusable.and_then(|stage| stage.key));
+            return self.run_shown(trial.unreadable_judge_call());
         }
         if self.is_running() {
             return self.say(format!("This trial is still running; {} cancels it.", self.key(Action::Back)));

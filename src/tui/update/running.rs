@@ -4,7 +4,9 @@ use crate::run::{Estimate, Priority, Stop};
 use crate::trial::{CallKey, Change, Job, JudgeChoice, Outcome, Setup};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunNews, Start};
-use crate::tui::state::{App, Choice, Item, Menu, Overlay, Plan, Purpose, Redraw, Run, RunId, Tab, View};
+use crate::tui::state::{
+    App, Choice, Item, Menu, Notice, Overlay, Plan, Purpose, Redraw, Run, RunId, Tab, View,
+};
 
 /// An ablation with more calls than this is confirmed first, though it is free.
 const MANY_CALLS: u64 = 100;
@@ -94,8 +96,10 @@ impl App {
 
     pub(super) fn confirm(&mut self, plan: Plan, estimate: &Estimate) {
         self.notice = None;
-        let small =
-            plan.purpose == Purpose::Ablation && !estimate.paid && estimate.calls_to_make <= MANY_CALLS;
+        let small = plan.purpose == Purpose::Ablation
+            && !estimate.paid
+            && estimate.dollars == Some(0.0)
+            && estimate.calls_to_make <= MANY_CALLS;
         if small || estimate.calls_to_make == 0 {
             return self.start(plan);
         }
@@ -128,6 +132,14 @@ impl App {
                 run.live.remove(&trial.id);
                 run.done += 1;
                 run.errors += usize::from(trial.outcome() == Some(Outcome::Error));
+                if let Some(why) = trial
+                    .verdict
+                    .as_ref()
+                    .and_then(|verdict| verdict.error.clone())
+                    .filter(|_| run.purpose.is_probe())
+                {
+                    self.notice = Some(Notice { text: why, is_error: true });
+                }
                 let ending = trial.verdict.as_ref().map(|verdict| (verdict.outcome, verdict.score));
                 if let Some((_, Some(score))) = ending {
                     run.score = (run.score.0 + score, run.score.1 + 1);

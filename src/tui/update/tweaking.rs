@@ -20,6 +20,10 @@ impl App {
         for name in PromptName::ALL {
             if setup.prompts.text(name) != self.setup.prompts.text(name) {
                 self.keep(Keep::Prompt(name, setup.prompts.text(name).into()));
+                self.say(format!(
+                    "{name}.md is rewritten. {} has its earlier wordings.",
+                    self.key(Action::Versions)
+                ));
             }
         }
         self.adopt(setup);

@@ -33,7 +33,11 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, plan: &BlamePlan, ended: &[Pro
 
     let mut passages = vec![
         match finding(&blames) {
-            _ if !finished => Passage::note("Solving again without each part…", theme.accent),
+            _ if !finished => {
+                let (text, style) = super::status::unfinished(app, page);
+                Passage::note(text, style)
+            }
+            _ if whole.of == 0 => Passage::note("No sample could be scored.", theme.bad),
             Some(finding) => Passage::note(finding, theme.warn.bold()),
             None => Passage::note(
                 format!("No part's effect can be told from noise, allowing for the {} tried.", blames.len()),

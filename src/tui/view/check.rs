@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, Frame, id_column, padded, words, wrapped};
-use super::outcome;
+use super::{outcome, status};
 use crate::analysis;
 use crate::run::EditCheck;
 use crate::tui::state::{Page, Probed};
@@ -19,7 +19,8 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, check: &EditCheck, ended: &[Pr
     let inside = canvas.pane(area, Frame { status, ..Frame::titled("Did the edit help?", true) });
 
     let (finding, style) = match (paired.p < 0.05, paired.difference > 0.0) {
-        _ if done < ended.len() => ("Running…", theme.accent),
+        _ if done < ended.len() => status::unfinished(canvas.app, page),
+        _ if paired.n == 0 => ("No pair could be compared.", theme.bad),
         (false, _) => ("No effect that can be told from noise.", Style::new()),
         (true, true) => ("The edit helped on these questions.", theme.good),
         (true, false) => ("The edit did harm on these questions.", theme.bad),
@@ -34,6 +35,14 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, check: &EditCheck, ended: &[Pr
     let method = "Both wordings are rolled afresh, since any new roll \"fixes\" some failures. Failures are over-represented here, so this is no estimate of the set's score.";
     let id_width = usize::from(inside.width / 3).min(32);
     let mut lead = wrapped(&format!("{finding} {counts}"), inside.width, style.bold());
+    let failed = |pair: &&[Probed]| pair.iter().flatten().any(|(_, score)| score.is_none());
+    if let errors @ 1.. = ended.chunks(2).filter(failed).count() {
+        lead.extend(wrapped(
+            &format!("{errors} pairs ended in error and are left out."),
+            inside.width,
+            theme.bad,
+        ));
+    }
     lead.extend(wrapped(method, inside.width, theme.dim));
     lead.extend([
         Line::default(),

@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use super::canvas::{words, wrapped};
 use crate::model::ModelSpec;
 use crate::tui::keymap::Action;
-use crate::tui::state::{App, Run, Tab};
+use crate::tui::state::{App, Page, Run, Tab};
 
 pub fn lines(app: &App, area: Rect) -> Vec<Line<'static>> {
     let mut lines: Vec<Line<'static>> =
@@ -24,6 +24,16 @@ pub fn lines(app: &App, area: Rect) -> Vec<Line<'static>> {
     }
     lines.iter_mut().for_each(|line| line.spans.insert(0, Span::raw(" ")));
     lines
+}
+
+/// What a probe's page says until all its trials have ended.
+pub fn unfinished(app: &App, page: &Page) -> (&'static str, Style) {
+    match app.runs.iter().any(|run| Some(run.id) == page.view.run()) {
+        true => ("Running…", app.theme.accent),
+        false => {
+            ("Stopped early, so there is no finding. Starting it again goes on from here.", app.theme.bad)
+        }
+    }
 }
 
 /// `share` of `width` columns, filled.

@@ -72,7 +72,10 @@ fn write(services: &Services, keep: Keep) -> Result<Option<Message>> {
             store.save_version(name, services.folder.read()?.text(name), None)?;
             store.save_version(name, &text, None)?;
             services.folder.write(name, &text)?;
-            store.remember(&draft_key(&Target::Prompt(name).key()), &None::<String>)?;
+            let key = draft_key(&Target::Prompt(name).key());
+            if store.recall(&key)? == Some(text) {
+                store.remember(&key, &None::<String>)?;
+            }
         }
         Keep::Draft(key, text) => store.remember(&draft_key(&key), &text)?,
         Keep::VersionName(prompt, text, name) => {
@@ -92,6 +95,7 @@ fn write(services: &Services, keep: Keep) -> Result<Option<Message>> {
                 folder.display()
             ))));
         }
+        Keep::Trial(trial) => services.engine.adopt(&trial)?,
         Keep::Note(trial, note) => store.save_note(trial, &note)?,
         Keep::Question(question) => {
             let position = store.add_own_question(*question)?;

@@ -79,6 +79,7 @@ impl Client {
         let mut show = |event: Progress<'_>| match event {
             Progress::Reply(new) | Progress::Reasoning(new) => text.push_str(new),
             Progress::Restart => text.clear(),
+            Progress::Wasted(_) => {}
             Progress::Status(status) => statuses.push(status),
         };
         let result = self.models.complete(&self.spec, request, &mut show).await;
