@@ -92,7 +92,8 @@ def main() -> None:
         try:
             wait_for("Question")
             tmux("send-keys", "Enter")
-            wait_for(r"PD \d")
+            # The judge has finished, or has marked three techniques in one row.
+            wait_for(r"PD \d|(?:[A-Z]{2}▐){3}")
             tmux("send-keys", "2", "g", "4", "G", "3", "g", "s")
             time.sleep(1)
             render(tmux("capture-pane", "-p", "-e", "-N"), COLUMNS, ROWS).save(sys.argv[1], optimize=True)

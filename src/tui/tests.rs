@@ -196,3 +196,17 @@ fn a_panic_gives_the_terminal_back_before_it_is_printed() {
     assert!(places.is_sorted());
     assert!(format!("{:?}", pair.master.get_termios().unwrap().local_flags).contains("ICANON"));
 }
+
+#[test]
+fn a_use_lights_up_before_the_judge_has_finished() {
+    let mut app = app();
+    let run = narrate(&mut app, "It is like a coin. It falls.");
+    let narrative = Stage { state: StageState::Edited, ..app.shown().stages[0].clone() };
+    let judge =
+        Stage::new(PromptName::Judge.into(), app.setup.solver.clone(), Vec::new(), StageState::Queued);
+    [narrative, judge].into_iter().for_each(|stage| tell(&mut app, run, Change::Stage(Box::new(stage))));
+    let half = r#"{"uses": [{"technique": "analogy", "first": 1, "last": 1, "quote": "a coin"}, {"tech"#;
+    tell(&mut app, run, Change::Reply(PromptName::Judge.into(), half.into()));
+    let drawn = text(&draw(&app, 100, 24));
+    assert!(drawn.contains("AN▐ It is like") && drawn.contains("judge: streaming"));
+}

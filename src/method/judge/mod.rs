@@ -65,6 +65,12 @@ pub fn given(narrative: &str) -> [(&'static str, String); 2] {
     [("narrative", numbered.join("\n")), ("format", FORMAT.into())]
 }
 
+/// The uses that are whole in a reply that is still streaming.
+pub fn so_far(reply: &str, narrative: &str) -> Option<Judgement> {
+    let judgement = reading::read(reply, narrative, &text::sentences(narrative), usize::MAX).ok()?;
+    Some(Judgement { partial: true, ..judgement })
+}
+
 /// `None` while the call is missing. The inner error says why the reply is of no use.
 pub async fn judge(
     calls: &dyn Calls,

@@ -1,5 +1,7 @@
 //! Starting, following and cancelling runs.
 
+use crate::method::judge;
+use crate::prompt::PromptName;
 use crate::run::{Estimate, Priority, Stop};
 use crate::trial::{CallKey, Change, Job, JudgeChoice, Outcome, Setup};
 use crate::tui::keymap::Action;
@@ -121,11 +123,15 @@ impl App {
                 if !is_text || self.asked.contains(&event.trial) {
                     self.redraw = self.redraw.max(Redraw::Soon);
                 }
-                return run
-                    .live
-                    .get_mut(&event.trial)
-                    .into_iter()
-                    .for_each(|trial| trial.apply(event.change.clone()));
+                let Some(trial) = run.live.get_mut(&event.trial) else { return };
+                let ends_a_use = matches!(&event.change, Change::Reply(stage, text) if stage.prompt == PromptName::Judge && text.contains('}'));
+                trial.apply(event.change);
+                if ends_a_use && event.trial == self.blank.id {
+                    let texts = trial.stage(PromptName::Judge).zip(trial.narrative());
+                    trial.judgement =
+                        texts.and_then(|(stage, narrative)| judge::so_far(stage.reply(), narrative)).map(Ok);
+                }
+                return;
             }
             RunNews::Started(trial) => drop(run.live.insert(trial.id, *trial)),
             RunNews::Ended(position, trial, spending) => {

@@ -33,9 +33,14 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
 
     let (narrative, asked) = (trial.narrative().unwrap_or(""), trial.stage(PromptName::Judge));
     let mut passages = vec![match &trial.judgement {
+        Some(Ok(_)) if asked.is_some_and(|stage| stage.is_running()) => Passage::note("Judging…", theme.dim),
         Some(Ok(judgement)) => {
             let mut text = format!("{} uses found.", judgement.spans.len());
-            text.extend(judgement.partial.then_some(" The judge reached its limit, so there may be more."));
+            text.extend(
+                judgement
+                    .partial
+                    .then_some(" The judge did not finish or reached its limit, so there may be more."),
+            );
             text.extend(
                 (judgement.unreadable > 0)
                     .then(|| format!(" {} more could not be read.", judgement.unreadable)),

@@ -92,6 +92,9 @@ fn footer(app: &App, width: u16) -> Line<'static> {
     };
     let who = if judge.stand_in { "stand-in judge" } else { "judge" };
     match (&trial.judgement, trial.stage(PromptName::Judge)) {
+        (_, Some(stage)) if stage.is_running() => {
+            [words(format!("{who}: "), theme.dim)].into_iter().chain(stage::state(app, stage)).collect()
+        }
         (Some(Ok(judgement)), _) => {
             let mut line = outcome::counts(
                 theme,
@@ -109,9 +112,6 @@ fn footer(app: &App, width: u16) -> Line<'static> {
         }
         (Some(Err(_)), _) => {
             words(format!("not judged ({} says why)", app.key(Action::Judgement)), theme.warn).into()
-        }
-        (None, Some(stage)) if stage.is_running() => {
-            [words(format!("{who}: "), theme.dim)].into_iter().chain(stage::state(app, stage)).collect()
         }
         _ if trial.narrative().is_none() => words(who, theme.dim).into(),
         _ if app.is_running() => words(format!("{who}: after the answer"), theme.dim).into(),
