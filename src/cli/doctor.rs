@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use indicatif::HumanBytes;
+use indicatif::DecimalBytes;
 
 use super::output;
 use crate::config::{Home, Settings};
@@ -127,7 +127,7 @@ fn built_in() -> Vec<Row> {
             Some(bytes) => row(
                 "-",
                 "builtin",
-                format!("{} downloads {} on first use{default}", offered.model, HumanBytes(bytes)),
+                format!("{} downloads {} on first use{default}", offered.model, DecimalBytes(bytes)),
             ),
         }
     };

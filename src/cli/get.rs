@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
 use super::output;
 use crate::model::hub::{Hub, Repo};
@@ -28,7 +28,7 @@ pub fn run(Args { dataset }: Args) -> Result<ExitCode> {
     let mut announced = false;
     let mut progress = |done, total: Option<u64>| {
         if !std::mem::replace(&mut announced, true) {
-            let size = total.map(|total| format!(" ({})", HumanBytes(total))).unwrap_or_default();
+            let size = total.map(|total| format!(" ({})", DecimalBytes(total))).unwrap_or_default();
             bar.suspend(|| {
                 output::tell(&format!("downloading {} from {}{size}", dataset.file, dataset.repo))
             });

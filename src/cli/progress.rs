@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressStyle};
 
 use super::output;
 use crate::model::Status;
@@ -74,8 +74,8 @@ impl Progress {
             let message = match status {
                 Status::Waiting | Status::ReadingPrompt { .. } => return bar.set_message(""),
                 Status::Downloading { what, done, total } => {
-                    let total = total.map(|total| format!(" of {}", HumanBytes(total))).unwrap_or_default();
-                    format!("downloading {what}: {}{total}", HumanBytes(done))
+                    let total = total.map(|total| format!(" of {}", DecimalBytes(total))).unwrap_or_default();
+                    format!("downloading {what}: {}{total}", DecimalBytes(done))
                 }
                 Status::Loading(what) => what,
                 // Usually a kept-alive connection that the server has closed, which is no news.

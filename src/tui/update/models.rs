@@ -1,6 +1,6 @@
 //! Finding models, and choosing one for each role.
 
-use indicatif::HumanBytes;
+use indicatif::DecimalBytes;
 
 use crate::model::{Listed, ModelSpec, Reach, ServerReport, ServerState, builtin};
 use crate::trial::JudgeChoice;
@@ -62,7 +62,7 @@ impl App {
         let built_in = builtin::MODELS.iter().filter(|_| builtin::AVAILABLE).map(|offered| {
             let detail = format!(
                 "{} · {}k window · {}",
-                HumanBytes(offered.download),
+                DecimalBytes(offered.download),
                 offered.window / 1000,
                 offered.note
             );

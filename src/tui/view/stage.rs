@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::time::Instant;
 
-use indicatif::HumanBytes;
+use indicatif::DecimalBytes;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
@@ -120,9 +120,9 @@ pub fn explanation<'a>(app: &App, stage: &Stage) -> Option<Passage<'a>> {
         }
         StageState::Waiting(Status::Downloading { what, done, total }) => {
             let of = total.map(|total| {
-                format!(" of {}\n{}", HumanBytes(total), bar(*done as f64 / total.max(1) as f64))
+                format!(" of {}\n{}", DecimalBytes(total), bar(*done as f64 / total.max(1) as f64))
             });
-            (format!("Downloading {what}\n{}{}", HumanBytes(*done), of.unwrap_or_default()), theme.accent)
+            (format!("Downloading {what}\n{}{}", DecimalBytes(*done), of.unwrap_or_default()), theme.accent)
         }
         StageState::Waiting(Status::Loading(what)) => (what.clone(), theme.accent),
         StageState::Waiting(Status::ReadingPrompt { done, total }) => {
@@ -173,7 +173,7 @@ fn without_text(app: &App, id: StageId) -> Content<'_> {
         let text = match &app.known.download {
             Some((model, bytes)) if is_next => format!(
                 "Press {run} to download {model} ({}, once) and run it on this machine.",
-                HumanBytes(*bytes)
+                DecimalBytes(*bytes)
             ),
             _ => format!("Press {run} to run."),
         };
