@@ -94,7 +94,7 @@ def main() -> None:
             tmux("send-keys", "Enter")
             # The judge has finished, or has marked three techniques in one row.
             wait_for(r"PD \d|(?:[A-Z]{2}▐){3}")
-            tmux("send-keys", "2", "g", "4", "G", "3", "g", "s")
+            tmux("send-keys", "2", "g", "4", "G", "3", "g", "s", "s")
             time.sleep(1)
             render(tmux("capture-pane", "-p", "-e", "-N"), COLUMNS, ROWS).save(sys.argv[1], optimize=True)
         finally:

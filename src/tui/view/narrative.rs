@@ -53,11 +53,11 @@ fn marks(app: &App, spans: &[(usize, &Span)]) -> Vec<(Range<usize>, Style)> {
             marks.extend((!both.is_empty()).then(|| (both, theme.tag(under.technique).underlined().bold())));
         }
     }
-    marks.extend(
-        app.selected_span().map(|span| {
-            (span.highlight(), Style { bg: theme.text.bg, ..theme.tag(span.technique) }.reversed())
-        }),
-    );
+    marks.extend(app.selected_span().map(|span| match &span.quote {
+        Some(quote) => (quote.clone(), Style { bg: theme.text.bg, ..theme.tag(span.technique) }.reversed()),
+        // Whole paragraphs in reverse would glare.
+        None => (span.sentences.clone(), theme.highlight(span.technique).bold()),
+    }));
     marks
 }
 
