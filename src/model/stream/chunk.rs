@@ -95,6 +95,13 @@ impl Chunk<'_> {
         self.done == Some(true)
     }
 
+    pub fn is_only_content(&self) -> bool {
+        self.reasoning().is_empty()
+            && self.counts().is_none()
+            && self.finish_reason().is_none()
+            && !self.is_last()
+    }
+
     /// Zeros are a placeholder, not a count.
     pub fn counts(&self) -> Option<Counts> {
         let ollama =

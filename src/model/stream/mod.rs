@@ -1,6 +1,7 @@
 //! Turns the bytes of a streamed reply into text, wherever the network cuts them. No I/O.
 
 mod chunk;
+mod envelope;
 mod lines;
 mod transcript;
 
@@ -9,6 +10,7 @@ use serde_json::Value;
 
 use super::{Finish, Progress};
 use chunk::{Chunk, Counts};
+use envelope::Envelope;
 use lines::Lines;
 pub use transcript::Transcript;
 
@@ -59,6 +61,7 @@ struct Events {
     kind: EventKind,
     /// Lines that are no part of an event: the whole body, from a server that does not stream.
     stray: Vec<u8>,
+    envelope: Envelope,
     any: bool,
     /// A finish reason has come; usage may follow.
     finished: bool,
@@ -181,6 +184,9 @@ impl Events {
 
     fn chunk(&mut self, json: &[u8]) -> Result<(), StreamError> {
         self.any = true;
+        if let Some(content) = self.envelope.open(json) {
+            return self.push("", content);
+        }
         let text = std::str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Into::into);
         // Skipping what cannot be read could drop words from a reply that is then scored.
         let chunk: Chunk = serde_json::from_str(&text).map_err(|_| {
@@ -189,15 +195,11 @@ impl Events {
         if let Some(error) = chunk.error(&text) {
             return Err(StreamError::Reported(error));
         }
-        let streamed = &mut self.streamed;
-        streamed.text.push_reasoning(chunk.reasoning());
-        streamed.text.push_content(chunk.content());
-        if streamed.text.size() > self.reply_limit {
-            return Err(StreamError::Unusable(format!(
-                "the reply passed the limit of {} MiB; check that the server obeys the token cap",
-                self.reply_limit >> 20
-            )));
+        self.push(chunk.reasoning(), chunk.content())?;
+        if chunk.is_only_content() {
+            self.envelope.learn(&text, chunk.content());
         }
+        let streamed = &mut self.streamed;
         if streamed.model.is_none() {
             streamed.model = chunk.model().map(Into::into);
         }
@@ -219,6 +221,19 @@ impl Events {
             Some(_) => self.finished = true,
         }
         self.done |= chunk.is_last();
+        Ok(())
+    }
+
+    fn push(&mut self, reasoning: &str, content: &str) -> Result<(), StreamError> {
+        let text = &mut self.streamed.text;
+        text.push_reasoning(reasoning);
+        text.push_content(content);
+        if text.size() > self.reply_limit {
+            return Err(StreamError::Unusable(format!(
+                "the reply passed the limit of {} MiB; check that the server obeys the token cap",
+                self.reply_limit >> 20
+            )));
+        }
         Ok(())
     }
 }

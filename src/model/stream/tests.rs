@@ -224,3 +224,13 @@ proptest! {
         prop_assert_eq!(decode(Api::OpenAi, [&bytes[..]]), decode(Api::OpenAi, bytes.chunks(1)));
     }
 }
+
+#[test]
+fn a_chunk_that_only_looks_like_the_last_is_read_in_full() {
+    let both = |text| delta(json!({"content": text, "reasoning": "r"}));
+    let tokens = ["a", "b", "\"", "\n", "", "é\\"].map(token).concat();
+    let stream = [tokens, both("c"), both("d"), token("e"), END.into()].concat();
+    assert_eq!(read(Api::OpenAi, &stream), Ok(reasoned("rr", "ab\"\né\\cde")));
+    let with_control = [token("a"), token("b").replace('b', "\u{1}"), END.into()].concat();
+    assert!(matches!(read(Api::OpenAi, &with_control), Err(StreamError::Broken(_))));
+}
