@@ -1,6 +1,6 @@
 //! Many trials, a few more at a time than there is room for calls.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use tokio::task::JoinSet;
@@ -46,15 +46,18 @@ impl Batch {
         jobs: impl Iterator<Item = Job>,
         mut report: impl FnMut(Step<'_>),
     ) -> Option<Stop> {
-        let mut jobs = jobs.enumerate().peekable();
+        let mut jobs = jobs.enumerate().fuse();
+        let mut ahead: VecDeque<_> = jobs.by_ref().take(self.engine.gate.limit).collect();
         let mut running = JoinSet::new();
         let mut stop = None;
         // A judge that is down is asked no more, and the answers go on.
         let mut judges_down: HashMap<ModelSpec, String> = HashMap::new();
         loop {
-            while let Some((position, job)) =
-                jobs.next_if(|(_, job)| stop.is_none() && running.len() < self.window(job))
+            while stop.is_none()
+                && self.has_room(&ahead, running.len())
+                && let Some((position, job)) = ahead.pop_front()
             {
+                ahead.extend(jobs.next());
                 report(Step::Started(&job));
                 let judge = self.setup.judge_of(&job.variant);
                 let down = judge.as_ref().and_then(|judge| judges_down.get(&judge.model)).cloned();
@@ -93,6 +96,12 @@ impl Batch {
                 None => {}
             }
         }
+    }
+
+    /// The last few start early, or they would go through their stages with most places empty.
+    fn has_room(&self, ahead: &VecDeque<(usize, Job)>, running: usize) -> bool {
+        let window = ahead.front().map_or(0, |(_, job)| self.window(job));
+        running < window || ahead.len() <= window / 2
     }
 
     /// Spare trials keep every place in flight filled between one stage and the next. With one place,

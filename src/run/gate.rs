@@ -31,7 +31,7 @@ struct State {
 
 pub struct Gate {
     models: Arc<Models>,
-    limit: usize,
+    pub limit: usize,
     state: Mutex<State>,
 }
 
