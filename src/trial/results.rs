@@ -76,8 +76,14 @@ impl Results {
     pub fn cell(&self, variant: usize, question: usize) -> &[Summary] {
         let start =
             self.trials.partition_point(|trial| (trial.variant, trial.question) < (variant, question));
-        let end = self.trials.partition_point(|trial| (trial.variant, trial.question) <= (variant, question));
-        &self.trials[start..end]
+        let rest = &self.trials[start..];
+        &rest
+            [..rest.iter().take_while(|trial| (trial.variant, trial.question) == (variant, question)).count()]
+    }
+
+    pub fn of_variant(&self, variant: usize) -> &[Summary] {
+        let start = self.trials.partition_point(|trial| trial.variant < variant);
+        &self.trials[start..self.trials.partition_point(|trial| trial.variant <= variant)]
     }
 }
 

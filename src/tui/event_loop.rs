@@ -58,6 +58,7 @@ impl Loop {
     fn turn(&mut self, messages: &Receiver<Message>) -> Result<u8> {
         let mut last_frame = Instant::now() + BEFORE_FIRST_FRAME - AFTER_KEY;
         let mut next = VecDeque::from([Message::Started]);
+        let mut is_first = true;
         loop {
             // A flood of messages still lets a frame through.
             let began = Instant::now();
@@ -88,6 +89,10 @@ impl Loop {
                 last_frame = Instant::now();
                 self.draw()?;
                 self.app.redraw = Redraw::No;
+                // Any sooner, and it would take a core from the first frame.
+                if std::mem::take(&mut is_first) {
+                    self.worker.warm_syntax();
+                }
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The tabs beside the explorer.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,8 @@ pub struct ListTab {
     pub found: HashSet<TrialId>,
     pub top: Cell<usize>,
     pub preview: RefCell<Reader>,
+    /// A row's text by the source it came from, since a screenful of LaTeX takes most of a frame.
+    pub openings: RefCell<HashMap<String, String>>,
 }
 
 impl ListTab {

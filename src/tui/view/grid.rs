@@ -22,8 +22,8 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         return canvas.hint(inside, &list::nothing_matches(app));
     }
     let selected = app.grid_column.min(variants.len() - 1);
-    let index_of =
-        |column: usize| results.variants.iter().position(|named| named.variant == variants[column]);
+    // The variants with results come first, in their order.
+    let index_of = |column: usize| Some(column).filter(|&column| column < results.variants.len());
     let name = index_of(selected)
         .map_or_else(|| variants[selected].name(), |index| results.variants[index].name.clone());
     let mut title =
@@ -45,6 +45,9 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     };
     let held_out = |question: usize| is_held_out(&app.set.questions[question], results.held_out);
 
+    let mut counted = vec![false; app.set.questions.len()];
+    rows.iter().for_each(|&question| counted[question] = !held_out(question));
+
     let mut places = table.rows();
     let Some((numbers, scores)) = places.next().zip(places.next()) else { return };
     canvas.line(scores, words(" score of those run", theme.dim));
@@ -54,11 +57,11 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             words(format!("#{}", column + 1), if column == selected { theme.key } else { theme.dim })
                 .into_centered_line(),
         );
-        let own = index_of(column)
-            .into_iter()
-            .flat_map(|variant| rows.iter().map(move |&question| results.cell(variant, question)));
-        let points: Vec<f64> =
-            own.flatten().filter(|trial| !held_out(trial.question)).filter_map(|trial| trial.score).collect();
+        let own = index_of(column).into_iter().flat_map(|variant| results.of_variant(variant));
+        let points: Vec<f64> = own
+            .filter(|trial| counted.get(trial.question) == Some(&true))
+            .filter_map(|trial| trial.score)
+            .collect();
         let score = if points.is_empty() {
             "-".into()
         } else {

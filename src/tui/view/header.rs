@@ -61,7 +61,10 @@ fn cast(app: &App, long: bool) -> Line<'static> {
 
 fn tally(app: &App) -> Line<'static> {
     let (theme, results, variant) = (&app.theme, &app.results, app.variant_index());
-    let own = results.trials.iter().filter(|trial| Some(trial.variant) == variant && trial.score.is_some());
+    let own = variant
+        .into_iter()
+        .flat_map(|variant| results.of_variant(variant))
+        .filter(|trial| trial.score.is_some());
     let own = own.filter(|trial| !is_held_out(&results.questions[trial.question], results.held_out));
     let (right, others): (Vec<_>, Vec<_>) = own.partition(|trial| trial.outcome == Outcome::Correct);
     let mut spans = vec![

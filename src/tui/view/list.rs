@@ -33,6 +33,12 @@ pub fn nothing_matches(app: &App) -> String {
     format!("No question matches. {} changes the search.", app.key(Action::Search))
 }
 
+fn opening(app: &App, question: &str) -> String {
+    let source = &question[..question.floor_char_boundary(1200)];
+    let render = || text::clip(&text::inline(source), 320).into_owned();
+    app.list.openings.borrow_mut().entry(source.into()).or_insert_with(render).clone()
+}
+
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, theme) = (canvas.app, canvas.theme);
     let (list, questions) = (&app.list, &app.set.questions);
@@ -68,7 +74,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             words(format!("{:>digits$} ", index + 1), theme.dim),
             words(format!("{} ", id_column(&question.id, id_width)), theme.accent),
             words(format!("{} ", padded(&text::one_line(&question.subject), subject_width)), theme.dim),
-            words(text::inline(&question.text[..question.text.floor_char_boundary(1200)]), Style::new()),
+            words(opening(app, &question.text), Style::new()),
         ])
     };
     canvas.rows(

@@ -52,13 +52,14 @@ impl Worker {
         let watcher = watcher::start(services.clone(), messages.clone());
         let clerk = clerk::Clerk::start(services.clone(), messages.clone(), watcher.clone());
         let runtime = runtime.context("cannot start")?;
-        let worker =
-            Self { services, reader, runtime, messages, runs: HashMap::new(), clerk, watcher, depth };
-        worker.compute(|_| {
+        Ok(Self { services, reader, runtime, messages, runs: HashMap::new(), clerk, watcher, depth })
+    }
+
+    pub fn warm_syntax(&self) {
+        self.compute(|_| {
             text::warm_syntax();
             Ok(Message::Restyle)
         });
-        Ok(worker)
     }
 
     pub fn scratch(&self) -> PathBuf {
