@@ -28,7 +28,7 @@ pub use score::score;
 pub use types::{Answer, Reading};
 
 /// Stored trials are scored again when this changes. Raise it with any rule that reads a reply differently.
-pub const READER_VERSION: u32 = 1;
+pub const READER_VERSION: u32 = 2;
 
 /// The item of an iterator that has exactly one.
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {

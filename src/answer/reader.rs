@@ -58,10 +58,8 @@ impl<'a> Reader<'a> {
     /// The answer of a reply that came to its own end.
     pub fn complete(&self) -> Option<Found> {
         let end = self.own_end();
-        match self.standing(end, true) {
-            Standing::Open(from) => self.concluded(from..end),
-            Standing::Stated(found) => (!self.is_contradicted(&found, end)).then_some(found),
-        }
+        let found = self.answer_before(end).or_else(|| self.answer_before(self.recital_start(end)?))?;
+        self.in_asked_form(found)
     }
 
     /// The answer of a reply that the token cap cut off.
@@ -78,7 +76,8 @@ impl<'a> Reader<'a> {
             && sentence::opens_line(&self.plain, found.range.start)
             && self.plain.boxes.iter().all(|content| content.end < found.range.end)
             && sentence::lines(&self.plain, found.range.start..finished).last()?.start < found.range.end;
-        (!is_overturned && !is_open_list && !self.is_contradicted(&found, finished)).then_some(found)
+        let stands = !is_overturned && !is_open_list && !self.is_contradicted(&found, finished);
+        stands.then(|| self.in_asked_form(found))?
     }
 
     /// Last first.
@@ -90,6 +89,26 @@ impl<'a> Reader<'a> {
         match self.choices() {
             Some(choices) => choices.stated(statement, limit),
             None => number::stated(&self.plain, statement),
+        }
+    }
+
+    fn answer_before(&self, end: usize) -> Option<Found> {
+        match self.standing(end, true) {
+            Standing::Open(from) => self.concluded(from..end),
+            Standing::Stated(found) => (!self.is_contradicted(&found, end)).then_some(found),
+        }
+    }
+
+    /// Where a last statement starts that only recites every option, and so chooses nothing.
+    fn recital_start(&self, end: usize) -> Option<usize> {
+        let (choices, last) = (self.choices()?, self.statements(0..end).next()?);
+        choices.is_recital(last.content.start..end).then(|| sentence::start(&self.plain, last.cue.start))
+    }
+
+    fn in_asked_form(&self, found: Found) -> Option<Found> {
+        match self.options {
+            Some(_) => Some(found),
+            None => number::in_asked_form(&self.plain, found, self.question),
         }
     }
 
@@ -116,7 +135,7 @@ impl<'a> Reader<'a> {
                 // A boxed result that is no option's text leaves the letter given for it standing.
                 (Content::Nothing, _) if statement.is_box() && self.options.is_some() => {}
                 (Content::Answer(found), _) if self.is_piecemeal(&statement, &found, &mut statements) => {
-                    return Standing::Open(end);
+                    return self.added_up(end).map_or(Standing::Open(end), Standing::Stated);
                 }
                 (Content::Answer(found), _) => {
                     return self.retraction(&found, end).map_or(Standing::Stated(found), Standing::Open);
@@ -159,6 +178,13 @@ impl<'a> Reader<'a> {
                 && other.answer != found.answer
                 && self.retraction(&other, last.range().start).is_none()
         })
+    }
+
+    /// The letters of all statements together, in a reply that rules on every option.
+    fn added_up(&self, end: usize) -> Option<Found> {
+        let announced = self.statements(0..end).filter_map(|statement| self.content(&statement, end).found());
+        let found = self.choices()?.with_the_rest_denied(announced, 0..end)?;
+        (!RETRACTION.is_match(self.plain.lower(found.range.start..end))).then_some(found)
     }
 
     /// The end of the last words that take `found` back.

@@ -17,9 +17,15 @@ pub fn score(answer: &Answer, question: &Question) -> Option<f64> {
         {
             (CREDIT_PER_LETTER * chosen.len() as f64).min(MOST_PARTIAL_CREDIT)
         }
-        (Answer::Number(number), Gold::Number(gold)) => f64::from(is_close(*number, gold.parse().ok()?)),
+        (Answer::Number(number), Gold::Number(gold)) => f64::from(meets(*number, gold.parse().ok()?)),
         _ => 0.0,
     })
+}
+
+/// Zero and every tiny number are close to a tiny gold, so that is compared by its own size.
+fn meets(number: f64, gold: f64) -> bool {
+    let is_tiny = gold != 0.0 && is_close(gold, 0.0);
+    if is_tiny { is_close(number / gold, 1.0) } else { is_close(number, gold) }
 }
 
 /// The slack covers binary rounding, in which 1.01 - 1.00 is more than 0.01.

@@ -1,6 +1,6 @@
 //! What a reply says of the options that it mentions: right or wrong.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::Choices;
@@ -91,6 +91,32 @@ impl Choices<'_> {
         let is_clear = wanted || (verdicts.len() == self.options.count() && indices.len() < verdicts.len());
         (is_clear && (indices.len() == 1 || !self.is_single()))
             .then_some(Found { answer: Answer::Options(indices), range: start..end })
+    }
+
+    /// The `announced` options, if `range` calls every other one wrong and none of them.
+    pub fn with_the_rest_denied(
+        &self,
+        announced: impl Iterator<Item = Found>,
+        range: Range<usize>,
+    ) -> Option<Found> {
+        let (mut indices, mut place) = (BTreeSet::new(), range.end..range.start);
+        for found in announced {
+            let Answer::Options(letters) = found.answer else { return None };
+            indices.extend(letters);
+            place = place.start.min(found.range.start)..place.end.max(found.range.end);
+        }
+        let verdicts = self.verdicts(range);
+        let is_denied = |index| verdicts.get(&index).is_some_and(|(verdict, _)| !verdict);
+        let is_settled = (0..self.options.count()).all(|index| indices.contains(&index) != is_denied(index));
+        (is_settled && !indices.is_empty() && !self.asks_for_wrong())
+            .then(|| Found { answer: Answer::Options(indices.into_iter().collect()), range: place })
+    }
+
+    /// Whether `range` goes through every option, a line each, and rules on none.
+    pub fn is_recital(&self, range: Range<usize>) -> bool {
+        self.mention_at(range.clone()).is_some_and(|first| self.starts_review(&first, range.end))
+            && sentence::lines(self.plain, range.clone()).count() == self.options.count()
+            && self.verdicts(range).is_empty()
     }
 
     /// The last thing said of each option, and where.

@@ -1,6 +1,7 @@
 //! Reads a numeric answer out of a statement or a closing sentence.
 
 mod expression;
+mod form;
 mod value;
 
 use std::ops::Range;
@@ -11,6 +12,7 @@ use super::statement::{Content, Force, Found, Statement};
 use super::{Answer, only, sentence};
 use crate::question::Question;
 use expression::evaluate;
+pub use form::in_asked_form;
 use value::{bare, chain, is_formula, relations, value};
 pub use value::{numerals, quantity};
 

@@ -224,6 +224,22 @@ fn a_hedge_or_a_refusal_is_no_answer() {
 }
 
 #[test]
+fn answers_given_one_by_one_add_up_once_every_option_is_ruled_on() {
+    let steps = "It rusts, so the answer is (A). It is red, so the answer is (B).";
+    let ruled = format!("{steps} It is dull, so the answer is not (C). Option (D) is false.");
+    let (open, retracted) =
+        (format!("{steps} Option (D) is false."), ruled.replace("It is red", "Oops, it is red"));
+    check(&metals(Kind::Multiple), &[(&ruled, "AB"), (steps, "-"), (&open, "-"), (&retracted, "B")]);
+}
+
+#[test]
+fn a_recital_of_the_options_leaves_the_choice_before_it() {
+    let recital = "The final answers are:\n\n(A) It rusts.\n(B) It dulls.\n(C) It melts.\n(D) It shines.";
+    let chosen = format!("Therefore, options (A) and (C) are correct. {recital}");
+    check(&metals(Kind::Multiple), &[(&chosen, "AC"), (recital, "-")]);
+}
+
+#[test]
 fn several_correct() {
     check(
         &metals(Kind::Multiple),

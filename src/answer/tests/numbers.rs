@@ -1,4 +1,5 @@
 use super::{check, numeric};
+use crate::question::{Kind, Question};
 
 #[test]
 fn ways_to_write_a_number() {
@@ -145,4 +146,43 @@ fn the_result_among_other_numbers() {
             ("Step 1: find the mass.\nStep 2: find the speed.", "-"),
         ],
     );
+}
+
+#[test]
+fn an_integer_question_waits_for_a_decimal_to_be_rounded() {
+    check(
+        &Question { kind: Kind::Integer, ..numeric() },
+        &[
+            ("So the error is about 0.91%.", "-"),
+            (r"Hence $n = \boxed{2.18}$.", "-"),
+            (r"Hence $n = \boxed{2.00}$.", "2"),
+            (r"Hence $n = \boxed{2.99}$.", "2.99"),
+            (r"Hence $n = \boxed{1,620}$.", "1620"),
+            (r"Hence $n = \boxed{\frac{1}{2}}$.", "0.5"),
+            ("Answer: 2.5", "2.5"),
+            ("**Answer:**\n$\\boxed{2.5}$ m", "2.5"),
+        ],
+    );
+}
+
+#[test]
+fn a_power_of_ten_that_the_question_sets_apart_is_no_part_of_the_answer() {
+    let asking = |text: &str| Question { text: text.into(), ..numeric() };
+    let reply = r"So the rate is $4.5 \times 10^{-3}$ M/s.";
+    check(
+        &asking(r"The rate is $\mathbf{y} \times 10^{-3}$ M/s. What is the value of $\mathbf{y}$?"),
+        &[
+            (reply, "4.5"),
+            ("Answer: 4.5 × 10⁻³", "4.5"),
+            ("Answer: 4.5", "4.5"),
+            (r"Answer: $4.5 \times 10^{-2}$", "0.045"),
+            (r"Answer: $1 + 4.5 \times 10^{-3}$", "1.0045"),
+        ],
+    );
+    for text in [
+        r"The rate is x M/s and the yield $y \times 10^{-3}$. What is the value of x?",
+        r"The constant is $2 \times 10^{-3}$. What is the rate?",
+    ] {
+        check(&asking(text), &[(reply, "0.0045")]);
+    }
 }

@@ -38,6 +38,13 @@ fn numbers_score_within_a_hundredth() {
         ("18900", 18900.02, 0.0),
         ("-14.6", -14.61, 1.0),
         ("-14.6", 14.6, 0.0),
+        ("0", 0.01, 1.0),
+        ("0.02", 0.03, 1.0),
+        // Within a hundredth of itself, where even zero would pass.
+        ("0.01", 0.0, 0.0),
+        ("0.00072", 0.000725, 1.0),
+        ("0.00072", 0.0072, 0.0),
+        ("-0.00072", 0.00072, 0.0),
     ] {
         let question = Question { gold: Some(Gold::Number(gold.into())), ..numeric() };
         assert_eq!(score(&Number(answer), &question), Some(expected), "{answer} against {gold}");

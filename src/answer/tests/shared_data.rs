@@ -83,17 +83,11 @@ fn agreement<'a>(name: &str, rows: impl Iterator<Item = &'a Comparison>) -> f64 
 #[ignore = "needs SOT_TEST_DATA"]
 fn the_reader_agrees_with_the_jeebench_labels() {
     let questions = jeebench();
-    // GPT-3.5 is short of 96% on all replies: many that give an impossible number have no label.
-    let [four, three_and_a_half, _] =
-        [("gpt-4", 0.96), ("gpt-3.5", 0.94), ("gpt-3", 0.95)].map(|(model, floor)| {
-            let rows = compare(&format!("jeebench-{model}"), |row| Question::clone(&questions[row.position]));
-            assert!(agreement(model, rows.iter()) >= floor);
-            assert!(
-                agreement(&format!("{model}, labelled"), rows.iter().filter(|row| row.is_labelled)) >= 0.96
-            );
-            rows
-        });
-    assert!(agreement("gpt-4 and gpt-3.5", four.iter().chain(&three_and_a_half)) >= 0.96);
+    for model in ["gpt-4", "gpt-3.5", "gpt-3"] {
+        let rows = compare(&format!("jeebench-{model}"), |row| Question::clone(&questions[row.position]));
+        assert!(agreement(model, rows.iter()) >= 0.96);
+        assert!(agreement(&format!("{model}, labelled"), rows.iter().filter(|row| row.is_labelled)) >= 0.96);
+    }
 }
 
 #[test]
