@@ -25,6 +25,7 @@ pub use leak::{Leak, leak};
 pub use majority::majority;
 pub use reply::{read, read_cut_off};
 pub use score::score;
+pub use statement::warm_up;
 pub use types::{Answer, Reading};
 
 /// Stored trials are scored again when this changes. Raise it with any rule that reads a reply differently.

@@ -132,6 +132,14 @@ pattern!(
 );
 pattern!(BETWEEN_BOXES = r"^[ \n,;&]*(?:and|or)?\s*$");
 
+/// Compiles the patterns that most texts meet, which takes some milliseconds.
+pub fn warm_up() {
+    for pattern in [&ANSWER, &INVERTED, &CHOICE, &DISOWNED, &REMARK_ON, &PLACEHOLDER, &CONDITION, &LABEL_LEAD]
+    {
+        std::sync::LazyLock::force(pattern);
+    }
+}
+
 /// The statements in `range`, last first.
 pub fn statements(plain: &Plain, range: Range<usize>, kind: Kind) -> impl Iterator<Item = Statement> {
     let text = plain.lower(range.clone());

@@ -4,10 +4,14 @@ use std::ops::Range;
 
 use super::fold::Folded;
 use super::layout::{Page, Row};
-use super::parse::{Mode, Parser, Reader};
+use super::parse::{Block, Mode, Parser, Piece, Reader};
+use super::syntax::Language;
 
 /// The most rows that one row of a table or one matrix is searched for a byte.
 const TALLEST_BLOCK: usize = 64;
+/// How many bytes get colours. A growing text is coloured afresh, so this bounds what a token can cost.
+const COLOURED_CODE: usize = 4 << 10;
+const COLOURED_SOURCE: usize = 64 << 10;
 
 /// A text and its rows at one width. However the text is cut into pushes, the rows are the same.
 ///
@@ -18,17 +22,28 @@ pub struct Document {
     source: String,
     width: usize,
     rows: Vec<Row>,
-    /// The parser, the page and the number of rows after the last step that cannot change.
+    blocks: Vec<Block>,
+    /// The parser, the page, the number of rows and the last block after the last step that cannot change.
     parser: Parser,
     page: Page,
     settled: usize,
+    settled_block: Option<Block>,
 }
 
 impl Document {
     /// An empty document. At width 0 it never has a row.
     pub fn new(mode: Mode, width: usize) -> Self {
         let (parser, page) = (Parser::new(mode), Page::new(width));
-        Self { source: String::new(), width, rows: Vec::new(), parser, page, settled: 0 }
+        Self {
+            source: String::new(),
+            width,
+            rows: Vec::new(),
+            blocks: Vec::new(),
+            parser,
+            page,
+            settled: 0,
+            settled_block: None,
+        }
     }
 
     /// Adds to the text, at a cost that does not depend on how much is there already.
@@ -38,16 +53,19 @@ impl Document {
             return;
         }
         self.rows.truncate(self.settled);
+        end_with(&mut self.blocks, self.settled_block.take());
         let reader = Reader::new(&self.source);
         let mut parser = self.parser.clone();
         let mut pieces = Vec::new();
         while parser.step(&reader, &mut pieces) && !reader.saw_end() {
             self.parser.clone_from(&parser);
+            note_blocks(&mut self.blocks, &pieces);
             pieces.drain(..).for_each(|piece| self.page.draw(piece, &mut self.rows));
         }
-        self.settled = self.rows.len();
+        (self.settled, self.settled_block) = (self.rows.len(), self.blocks.last().cloned());
 
         while parser.step(&reader, &mut pieces) {}
+        note_blocks(&mut self.blocks, &pieces);
         let mut page = self.page.clone();
         pieces.into_iter().for_each(|piece| page.draw(piece, &mut self.rows));
         page.finish(&mut self.rows);
@@ -75,6 +93,25 @@ impl Document {
         self.rows.get(index)
     }
 
+    /// The parts of the source that have a language and reach into `bytes`, in order.
+    pub fn code(&self, bytes: Range<usize>) -> Vec<(Language, Range<usize>)> {
+        let capped = |range: Range<usize>, most: usize| {
+            range.start..self.source.floor_char_boundary(range.end.min(range.start + most))
+        };
+        let whole = |language| vec![(language, capped(0..self.source.len(), COLOURED_SOURCE))];
+        let named = |block: &Block| {
+            let name = self.source.get(block.language.clone())?.split_whitespace().next()?;
+            Some((Language::Named(name.into()), capped(block.lines.clone(), COLOURED_CODE)))
+        };
+        let first = self.blocks.partition_point(|block| block.lines.end <= bytes.start);
+        let blocks = self.blocks[first..].iter().take_while(|block| block.lines.start < bytes.end);
+        match self.mode() {
+            Mode::Json => whole(Language::Named("json".into())),
+            Mode::Template => whole(Language::Template),
+            Mode::Markdown | Mode::Question | Mode::Raw => blocks.filter_map(named).collect(),
+        }
+    }
+
     /// The row that shows `byte`. For a byte that is not shown, the row of the next that is, or the last row.
     pub fn row_of(&self, byte: usize) -> usize {
         let first = self.rows.partition_point(|row| row.reach() <= byte);
@@ -100,4 +137,19 @@ impl Document {
         }
         shown.find(wanted.text()).collect()
     }
+}
+
+fn note_blocks(blocks: &mut Vec<Block>, pieces: &[Piece]) {
+    for piece in pieces {
+        if let Piece::Code(block) = piece {
+            end_with(blocks, Some(block.clone()));
+        }
+    }
+}
+
+/// `last` takes the place of another state of itself, and of all that follows.
+fn end_with(blocks: &mut Vec<Block>, last: Option<Block>) {
+    let start = last.as_ref().map_or(0, |last| last.lines.start);
+    blocks.truncate(blocks.partition_point(|block| block.lines.start < start));
+    blocks.extend(last);
 }

@@ -21,4 +21,4 @@ pub use glyph::{Ink, Look};
 pub use parse::{Mode, inline};
 pub use plain::{clip, one_line, plain, width};
 pub use prose::{WordDiff, find_quote, paragraphs, sentences, without, word_diff};
-pub use syntax::{syntax_ready, template_inks, warm_syntax};
+pub use syntax::{Inks, Language, inks};

@@ -56,13 +56,14 @@ pub fn run(app: App, services: Services, depth: Depth) -> Result<u8> {
 
 impl Loop {
     fn turn(&mut self, messages: &Receiver<Message>) -> Result<u8> {
-        let mut last_frame = Instant::now() + BEFORE_FIRST_FRAME - AFTER_KEY;
+        let mut last_frame = Instant::now();
+        let mut awaits_background = self.app.auto_theme;
         let mut next = VecDeque::from([Message::Started]);
-        let mut is_first = true;
         loop {
             // A flood of messages still lets a frame through.
             let began = Instant::now();
             while let Some(message) = next.pop_front().or_else(|| messages.try_recv().ok()) {
+                awaits_background &= !matches!(message, Message::Background { .. });
                 for effect in self.app.update(message) {
                     match effect {
                         Effect::Terminal(TerminalEffect::Quit(status)) => return Ok(status),
@@ -75,6 +76,7 @@ impl Loop {
                 }
             }
             let pause = match self.app.redraw {
+                _ if awaits_background && !self.app.has_drawn => BEFORE_FIRST_FRAME,
                 Redraw::Now => AFTER_KEY,
                 Redraw::Soon => WHILE_STREAMING,
                 Redraw::No if self.app.runs.is_empty() => Duration::from_secs(86_400),
@@ -88,10 +90,8 @@ impl Loop {
             if Instant::now() >= last_frame + pause {
                 last_frame = Instant::now();
                 self.draw()?;
-                self.app.redraw = Redraw::No;
-                // Any sooner, and it would take a core from the first frame.
-                if std::mem::take(&mut is_first) {
-                    self.worker.warm_syntax();
+                for effect in self.app.after_frame() {
+                    next.extend(self.worker.perform(effect));
                 }
             }
         }

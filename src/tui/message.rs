@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::state::{Known, Place, Plan, RunId};
+use super::state::{Known, Place, Plan, RunId, Snippet};
 use super::theme::Theme;
 use crate::analysis::{Report, Scope, Table};
 use crate::model::{ModelSpec, Reach, ServerReport};
@@ -12,6 +12,7 @@ use crate::prompt::{PromptName, Prompts};
 use crate::question::Question;
 use crate::run::{Estimate, OpenSet, Priority, Source, Spending, Stop};
 use crate::store::Version;
+use crate::text::Inks;
 use crate::trial::{CallKey, Digest, Event, Job, Note, Results, Setup, Trial, TrialId};
 
 pub enum Message {
@@ -23,8 +24,7 @@ pub enum Message {
     #[cfg_attr(not(unix), expect(dead_code, reason = "it comes from a signal"))]
     Suspend,
     Quit(u8),
-    /// Syntax colours have become ready.
-    Restyle,
+    Coloured(Snippet, Inks),
     Said(String),
     Failed(String),
     LookedUp(Box<Known>),
@@ -96,6 +96,7 @@ pub enum Effect {
     Discover(Reach, Vec<ModelSpec>),
     Open(Source),
     ListPlaces(String),
+    Colour(Snippet),
     ListThemes,
     /// `None` follows the terminal's background.
     LoadTheme {

@@ -45,6 +45,7 @@ impl Page {
         match piece {
             Piece::Line { margin, label, keep } => self.begin(margin, &label, keep, rows),
             Piece::Text(strip) => self.write(&strip, rows),
+            Piece::Code(_) => {}
             Piece::End => self.finish(rows),
             Piece::Rule => self.block(&[Strip::decoration(&"─".repeat(room.min(1000)))], 0, rows),
             Piece::Table { cells, header } => {

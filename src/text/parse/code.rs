@@ -1,20 +1,15 @@
 //! Text that is shown as it is: code, and all of a raw document.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::inline::graphemes_end;
-use super::{Mode, Parser, Piece, Place, Reader, is_blank};
-use crate::text::glyph::Strip;
-use crate::text::syntax::Highlighter;
+use super::{Parser, Piece, Place, Reader, is_blank};
+use crate::text::glyph::{Ink, Strip};
 
 const LONGEST_FENCE: usize = 80;
 const LONGEST_SPAN: usize = 512;
-/// A longer line is coloured in parts, each ending at a space or comma if one comes soon.
+/// The most bytes that a step looks ahead for the end of a word.
 const PART: usize = 160;
-/// How many bytes of a block get colours. syntect is slow enough that more would hold up a resize.
-const COLOURED_CODE: usize = 4 << 10;
-const COLOURED_JSON: usize = 64 << 10;
 
 /// The line that opened a code block.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +37,13 @@ impl Fence {
     }
 }
 
+/// The whole lines of a code block so far, and the words after its fence.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Block {
+    pub language: Range<usize>,
+    pub lines: Range<usize>,
+}
+
 /// The text inside the backticks at `at`, and their end.
 pub fn code_span(reader: &Reader<'_>, at: usize) -> Option<(Range<usize>, usize)> {
     let ticks_end = |from| reader.skip(from, 4, |c| c == '`');
@@ -60,17 +62,15 @@ pub fn code_span(reader: &Reader<'_>, at: usize) -> Option<(Range<usize>, usize)
 impl Parser {
     pub(super) fn open_fence(&mut self, at: usize, reader: &Reader<'_>) -> bool {
         let Some((fence, rest)) = Fence::at(reader, at) else { return false };
-        let language = reader.slice(rest.clone()).split_whitespace().next();
-        self.highlighter = language.and_then(Highlighter::new).map(Arc::new);
         self.fence = Some(Fence { indent: at - self.at, ..fence });
         self.at = reader.next_line(rest.end);
-        self.coloured_until = self.at + COLOURED_CODE;
+        self.block = Block { language: rest, lines: self.at..self.at };
         true
     }
 
     pub(super) fn begin_code_line(&mut self, fence: Fence, reader: &Reader<'_>, pieces: &mut Vec<Piece>) {
         if let Some(end) = fence.closed_at(reader, self.at) {
-            (self.at, self.fence, self.highlighter) = (reader.next_line(end), None, None);
+            (self.at, self.fence) = (reader.next_line(end), None);
             return;
         }
         let mut margin = Strip::default();
@@ -80,41 +80,23 @@ impl Parser {
     }
 
     pub(super) fn begin_raw_line(&mut self, pieces: &mut Vec<Piece>) {
-        if self.mode == Mode::Json && self.at == 0 {
-            self.highlighter = Highlighter::new("json").map(Arc::new);
-            self.coloured_until = COLOURED_JSON;
-        }
         pieces.push(Piece::Line { margin: Strip::default(), label: Strip::default(), keep: true });
         self.place = Place::Verbatim;
     }
 
     pub(super) fn verbatim(&mut self, reader: &Reader<'_>, pieces: &mut Vec<Piece>) {
-        let (start, plain) = (self.at, self.verbatim_ink());
-        self.highlighter.take_if(|_| start >= self.coloured_until);
-        let mut end = reader.skip(start, if self.highlighter.is_some() { PART } else { 1 }, |c| c != '\n');
+        let start = self.at;
+        let mut end = reader.skip(start, 1, |c| c != '\n');
         end = reader.skip(end, PART, |c| !matches!(c, ' ' | ',' | '\n'));
         if !matches!(reader.peek(end), None | Some(' ' | ',' | '\n')) {
             end = graphemes_end(reader, start, end - start, |_| true);
-            // Parted from what it escapes, a backslash would let a string end early.
-            let backslashes = reader.slice(start..end).chars().rev().take_while(|&c| c == '\\').count();
-            end -= backslashes % 2;
         }
         self.at = reader.next_line(end);
-        // A line of code is coloured once, when it is whole, and not at each token.
-        let unfinished = self.fence.is_some() && reader.peek(end).is_none();
-        let inks = match self.highlighter.as_mut().filter(|_| !unfinished) {
-            Some(highlighter) => Arc::make_mut(highlighter).inks(reader.slice(start..self.at)),
-            None => vec![(0..end - start, None)],
-        };
-        let mut inks = inks.iter().peekable();
-        let mut strip = Strip::default();
-        for mut glyph in reader.verbatim(start..end, plain.into()).glyphs() {
-            while inks.next_if(|(range, _)| start + range.end <= glyph.source.start).is_some() {}
-            glyph.look.ink = inks.peek().and_then(|(_, ink)| *ink).unwrap_or(plain);
-            strip.push(glyph);
-        }
-        pieces.push(Piece::Text(strip));
+        let ink = if self.fence.is_some() { Ink::Code } else { Ink::Text };
+        pieces.push(Piece::Text(reader.verbatim(start..end, ink.into())));
         if self.at > end {
+            self.block.lines.end = self.at;
+            pieces.extend(self.fence.map(|_| Piece::Code(self.block.clone())));
             self.end_line(self.at, pieces);
         }
     }

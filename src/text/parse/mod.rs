@@ -10,17 +10,14 @@ mod maths;
 mod reader;
 mod table;
 
-use std::sync::Arc;
-
-pub(super) use code::{Fence, code_span};
+pub(super) use code::{Block, Fence, code_span};
 pub(super) use line::{heading, label};
 pub(super) use maths::delimited;
 pub(super) use reader::Reader;
 
-use super::glyph::{Ink, Look, Strip};
+use super::glyph::{Look, Strip};
 use super::latex::Formula;
 use super::plain::one_line;
-use super::syntax::Highlighter;
 
 /// How a source is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,8 +28,10 @@ pub enum Mode {
     Question,
     /// The source as it is.
     Raw,
-    /// `Raw` with syntax colours.
+    /// `Raw`, to be coloured as JSON.
     Json,
+    /// `Raw`, to be coloured as a prompt.
+    Template,
 }
 
 /// What a step yields. Pieces know nothing of the width.
@@ -54,6 +53,8 @@ pub(super) enum Piece {
         cells: Vec<Vec<Strip>>,
         header: bool,
     },
+    /// A code block has another whole line.
+    Code(Block),
     Rule,
     End,
 }
@@ -72,14 +73,13 @@ pub(super) struct Parser {
     at: usize,
     place: Place,
     fence: Option<Fence>,
-    /// Shared, because the parser is copied at every step.
-    highlighter: Option<Arc<Highlighter>>,
-    coloured_until: usize,
+    /// The last code block.
+    block: Block,
 }
 
 impl Parser {
     pub fn new(mode: Mode) -> Self {
-        Self { mode, at: 0, place: Place::LineStart, fence: None, highlighter: None, coloured_until: 0 }
+        Self { mode, at: 0, place: Place::LineStart, fence: None, block: Block::default() }
     }
 
     pub fn mode(&self) -> Mode {
@@ -90,7 +90,9 @@ impl Parser {
     pub fn step(&mut self, reader: &Reader<'_>, pieces: &mut Vec<Piece>) -> bool {
         let Some(next) = reader.peek(self.at) else { return false };
         match self.place {
-            Place::LineStart if matches!(self.mode, Mode::Raw | Mode::Json) => self.begin_raw_line(pieces),
+            Place::LineStart if !matches!(self.mode, Mode::Markdown | Mode::Question) => {
+                self.begin_raw_line(pieces)
+            }
             Place::LineStart => match self.fence {
                 Some(fence) => self.begin_code_line(fence, reader, pieces),
                 None => self.begin_line(reader, pieces),
@@ -106,10 +108,6 @@ impl Parser {
     fn end_line(&mut self, next: usize, pieces: &mut Vec<Piece>) {
         pieces.push(Piece::End);
         (self.at, self.place) = (next, Place::LineStart);
-    }
-
-    fn verbatim_ink(&self) -> Ink {
-        if self.fence.is_some() { Ink::Code } else { Ink::Text }
     }
 }
 
@@ -131,6 +129,7 @@ fn flatten(pieces: Vec<Piece>) -> Strip {
             Piece::Table { cells, .. } => {
                 Strip::joined(&cells.iter().map(|row| Strip::joined(row, ", ")).collect::<Vec<_>>(), "; ")
             }
+            Piece::Code(_) => continue,
             Piece::Rule | Piece::End => Strip::decoration(" "),
         });
     }

@@ -81,16 +81,25 @@ fn tables_wrap_to_fit() {
     assert_eq!(narrow.row_of(source.find("three").unwrap()), 3);
 }
 
+/// The source that gets `wanted` for its colour.
+fn inked(document: &Document, wanted: Ink) -> String {
+    let mut found = String::new();
+    for (language, range) in document.code(0..usize::MAX) {
+        let code = &document.source()[range];
+        let inks = inks(&language, code).into_iter().filter(|(_, ink)| *ink == wanted);
+        found.extend(inks.map(|(range, _)| &code[range]));
+    }
+    found
+}
+
 #[test]
 fn code_and_json_are_coloured() {
-    warm_syntax();
-    assert!(syntax_ready());
-    let inked = |document: &Document, ink| picked(document, |glyph| glyph.look.ink == ink);
     let code = document(Mode::Markdown, 40, "```python\ndef f():\n\n    return '$x$' # **c**\n```\n*done*");
     assert_eq!(lines(&code), ["  def f():", "", "      return '$x$' # **c**", "done"]);
     assert_eq!(inked(&code, Ink::Keyword), "defreturn");
     assert_eq!(inked(&code, Ink::Literal), "'$x$'");
-    assert_eq!(inked(&code, Ink::Comment), "# **c**");
+    assert_eq!(inked(&code, Ink::Comment).trim_end(), "# **c**");
+    assert!(code.code(0..5).is_empty() && code.code(code.source().len() - 3..usize::MAX).is_empty());
 
     let many = document(Mode::Markdown, 40, &format!("```json\n{}", "1234567\n".repeat(600)));
     assert_eq!((many.len(), inked(&many, Ink::Literal).len()), (600, 512 * 7));
@@ -103,17 +112,9 @@ fn code_and_json_are_coloured() {
 
 #[test]
 fn a_template_shows_its_placeholders() {
-    warm_syntax();
-    let template = "# Rôle\nUse {{ question }}, not {x} or \\frac{{a+b}}.";
-    let inks = template_inks(template);
-    let of = |wanted| {
-        inks.iter()
-            .filter(|(_, ink)| *ink == wanted)
-            .map(|(range, _)| &template[range.clone()])
-            .collect::<String>()
-    };
-    assert_eq!(of(Ink::Keyword), "{{ question }}");
-    assert!(of(Ink::Heading).contains("Rôle"));
+    let template = document(Mode::Template, 40, "# Rôle\nUse {{ question }}, not {x} or \\frac{{a+b}}.");
+    assert_eq!(inked(&template, Ink::Keyword), "{{ question }}");
+    assert!(inked(&template, Ink::Heading).contains("Rôle"));
 }
 
 #[test]

@@ -38,6 +38,7 @@ pub(super) fn assert_same_as_whole(streamed: &Document) {
     let whole = document(streamed.mode(), streamed.width(), streamed.source());
     assert_eq!(lines(streamed), lines(&whole), "{:?}", whole.source());
     assert!(rows(streamed).eq(rows(&whole)), "{:?}", whole.source());
+    assert_eq!(streamed.code(0..usize::MAX), whole.code(0..usize::MAX));
 }
 
 proptest! {
@@ -45,7 +46,6 @@ proptest! {
 
     #[test]
     fn token_by_token_equals_the_whole(source in source(), mode in 0..6_usize, width in 0..40_usize, size in 1..6_usize) {
-        warm_syntax();
         streamed(MODES[mode % 4], width, &source, size, assert_same_as_whole);
     }
 
@@ -78,7 +78,6 @@ proptest! {
 
 #[test]
 fn texts_longer_than_any_look_ahead_stream_the_same() {
-    warm_syntax();
     for (start, unit) in [
         ("**open $ ` [", "word "),
         ("\\[\n", "\\alpha + 1 \\\\\n"),

@@ -1,5 +1,6 @@
 //! Everything that the explorer shows.
 
+mod colours;
 mod compare;
 mod editor;
 mod explorer;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
+pub use colours::{Colours, Snippet};
 pub use compare::stage_pairs;
 pub use editor::{Editor, Target};
 pub use explorer::{Explorer, Slot};
@@ -132,6 +134,8 @@ pub struct App {
     pub kept_place: Option<Place>,
     pub effects: Vec<Effect>,
     pub redraw: Redraw,
+    pub has_drawn: bool,
+    pub colours: RefCell<Colours>,
     /// Filled by the last frame; the later entries lie on top.
     pub hits: RefCell<Vec<(Rect, Hit)>>,
 }
@@ -191,6 +195,8 @@ impl App {
             kept_place: None,
             effects: Vec::new(),
             redraw: Redraw::Now,
+            has_drawn: false,
+            colours: RefCell::default(),
             hits: RefCell::default(),
         }
     }

@@ -13,7 +13,6 @@ pub struct Laid {
     pub indent: u16,
     /// The block that the reader is about, as against notes around it.
     pub is_main: bool,
-    pub has_syntax: bool,
     /// The matches of a needle, with the length of text that was searched.
     pub matches: (String, usize, Vec<Range<usize>>),
 }

@@ -33,12 +33,19 @@ impl App {
         std::mem::take(&mut self.effects)
     }
 
+    /// The work that a frame has asked for, or that was not to hold up the first.
+    pub fn after_frame(&mut self) -> Vec<Effect> {
+        self.redraw = Redraw::No;
+        if !std::mem::replace(&mut self.has_drawn, true) {
+            self.effects.push(Effect::Follow(self.set.name.clone()));
+        }
+        self.effects.extend(self.colours.get_mut().next_wanted().map(Effect::Colour));
+        std::mem::take(&mut self.effects)
+    }
+
     fn handle(&mut self, message: Message) {
         match message {
-            Message::Started => {
-                self.effects.push(Effect::Follow(self.set.name.clone()));
-                self.discover(crate::model::Reach::Local);
-            }
+            Message::Started => self.discover(crate::model::Reach::Local),
             Message::Input(event) => self.input(event),
             Message::Background { light } => {
                 self.light_background = light;
@@ -48,7 +55,8 @@ impl App {
             }
             Message::Suspend => self.act(Action::Suspend),
             Message::Quit(status) => self.terminal(TerminalEffect::Quit(status)),
-            Message::Restyle | Message::Run(..) => {}
+            Message::Run(..) => {}
+            Message::Coloured(snippet, inks) => self.colours.get_mut().learn(snippet, inks),
             Message::Said(text) => self.say(text),
             Message::Failed(text) => self.fail(text),
             Message::LookedUp(known) => self.known = *known,

@@ -77,13 +77,11 @@ fn prompt<'a>(app: &App, editor: &Editor, name: PromptName, text: &'a str) -> Ve
             template.left_out().map(warning).chain([rendered]).collect()
         }
         Err(error) => {
-            let inks =
-                text::template_inks(text).into_iter().map(|(bytes, ink)| (bytes, theme.look(ink.into())));
             let start: usize = text.split_inclusive('\n').take(error.line - 1).map(str::len).sum();
             let line = (start..text[start..].find('\n').map_or(text.len(), |end| start + end), theme.removed);
             vec![
                 Passage::note(error.to_string(), theme.bad.bold()),
-                Passage::new(text, Mode::Raw).marked(inks.chain([line])),
+                Passage::new(text, Mode::Template).marked([line]),
             ]
         }
     }

@@ -10,7 +10,7 @@ use ratatui::text::Line;
 
 use super::canvas::{Canvas, words};
 use super::gutter::Gutter;
-use crate::text::{self, Document, Mode};
+use crate::text::{Document, Inks, Look, Mode};
 use crate::tui::state::{App, Goal, Laid, Reader};
 
 pub struct Passage<'a> {
@@ -93,11 +93,10 @@ fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect) {
     for (index, passage) in passages.iter().enumerate() {
         let indent =
             passage.gutter.as_ref().map_or(passage.label.width() as u16, Gutter::width).min(area.width / 2);
-        let (width, has_syntax) = (usize::from(area.width - indent), text::syntax_ready());
+        let width = usize::from(area.width - indent);
         let fits = |laid: &Laid| {
             let document = &laid.document;
-            (laid.is_main, laid.has_syntax, document.mode(), document.width())
-                == (passage.is_main, has_syntax, passage.mode, width)
+            (laid.is_main, document.mode(), document.width()) == (passage.is_main, passage.mode, width)
                 && passage.text.starts_with(document.source())
         };
         let found = [index]
@@ -107,14 +106,7 @@ fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect) {
         main_rewrapped |= passage.is_main && found.is_none();
         let mut laid = found.and_then(|at| old[at].take()).unwrap_or_else(|| {
             let document = Document::new(passage.mode, width);
-            Laid {
-                document,
-                first_row: 0,
-                indent,
-                is_main: passage.is_main,
-                has_syntax,
-                matches: Default::default(),
-            }
+            Laid { document, first_row: 0, indent, is_main: passage.is_main, matches: Default::default() }
         });
         let known = laid.document.source().len();
         if known < passage.text.len() {
@@ -203,9 +195,12 @@ impl Canvas<'_> {
             let current = reader.current_match.and_then(|at| at.checked_sub(matches_before));
             matches_before += laid.matches.2.len();
             let first = reader.top.saturating_sub(laid.first_row);
-            let places = area.rows().skip(laid.first_row.saturating_sub(reader.top));
-            for (place, index) in places.zip(first..laid.document.len()) {
-                self.row(place, laid, passage, index, current);
+            let above = laid.first_row.saturating_sub(reader.top);
+            let shown =
+                first..laid.document.len().min(first + usize::from(area.height).saturating_sub(above));
+            let inks = self.inks(&laid.document, shown.clone());
+            for (place, index) in area.rows().skip(above).zip(shown) {
+                self.row(place, laid, passage, index, current, &inks);
                 if let Some(gutter) = &passage.gutter {
                     self.line(
                         Rect { width: laid.indent, ..place },
@@ -219,6 +214,21 @@ impl Canvas<'_> {
         self.position(reader, area);
     }
 
+    /// The syntax colours that are known for these rows, by bytes of the source.
+    fn inks(&self, document: &Document, rows: Range<usize>) -> Inks {
+        let sources =
+            rows.filter_map(|index| Some(document.row(index)?.source()).filter(|it| !it.is_empty()));
+        let Some(bytes) = sources.reduce(|all, next| all.start..all.end.max(next.end)) else {
+            return Inks::new();
+        };
+        let mut colours = self.app.colours.borrow_mut();
+        let of_code = |(language, code): (_, Range<usize>)| {
+            let inks = colours.of(&language, &document.source()[code.clone()]).into_iter();
+            inks.map(move |(range, ink)| (code.start + range.start..code.start + range.end, ink))
+        };
+        document.code(bytes).into_iter().flat_map(of_code).collect()
+    }
+
     fn row(
         &mut self,
         place: Rect,
@@ -226,6 +236,7 @@ impl Canvas<'_> {
         passage: &Passage<'_>,
         index: usize,
         current_match: Option<usize>,
+        inks: &Inks,
     ) {
         let Some(row) = laid.document.row(index) else { return };
         let touches = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && b.start < a.end;
@@ -246,9 +257,11 @@ impl Canvas<'_> {
         for glyph in row.glyphs() {
             let own =
                 marks.iter().filter(|(bytes, _)| !glyph.source.is_empty() && touches(bytes, &glyph.source));
-            let style = own.fold(self.theme.look(glyph.look).patch(passage.style), |style, (_, mark)| {
-                style.patch(*mark)
-            });
+            let inked = inks.get(inks.partition_point(|(bytes, _)| bytes.end <= glyph.source.start));
+            let ink = inked.filter(|(bytes, _)| touches(bytes, &glyph.source)).map(|&(_, ink)| ink);
+            let look = Look { ink: ink.unwrap_or(glyph.look.ink), ..glyph.look };
+            let style =
+                own.fold(self.theme.look(look).patch(passage.style), |style, (_, mark)| style.patch(*mark));
             if x + u16::from(glyph.width) > place.right() {
                 break;
             }

@@ -55,13 +55,6 @@ impl Worker {
         Ok(Self { services, reader, runtime, messages, runs: HashMap::new(), clerk, watcher, depth })
     }
 
-    pub fn warm_syntax(&self) {
-        self.compute(|_| {
-            text::warm_syntax();
-            Ok(Message::Restyle)
-        });
-    }
-
     pub fn scratch(&self) -> PathBuf {
         self.services.home.scratch()
     }
@@ -138,6 +131,10 @@ impl Worker {
             }),
             Effect::ListPlaces(folder) => self.compute(move |services| {
                 Ok(Message::Places { places: places::list(&services.engine.store, &folder)?, folder })
+            }),
+            Effect::Colour(snippet) => self.compute(move |_| {
+                let inks = text::inks(&snippet.language, &snippet.text);
+                Ok(Message::Coloured(snippet, inks))
             }),
             Effect::Keep(keep) => self.clerk.keep(keep),
         }
