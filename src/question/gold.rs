@@ -60,13 +60,22 @@ impl Choices {
         Self { labels: (1..=texts.len()).map(|number| number.to_string()).collect(), texts }
     }
 
+    /// The options that a question with such an answer need not list.
+    pub fn implied_by(answers: &[String]) -> Option<Self> {
+        let [answer] = answers else { return None };
+        let has_answer = |pair: &[&str; 2]| pair.iter().any(|word| word.eq_ignore_ascii_case(answer.trim()));
+        let texts =
+            [["True", "False"], ["Yes", "No"]].into_iter().find(has_answer)?.map(String::from).to_vec();
+        Some(Self { labels: texts.clone(), texts })
+    }
+
     /// The ascending indices that the answers name in this style, if each names some.
     pub fn named(&self, answers: &[String], style: AnswerStyle) -> Option<Vec<usize>> {
         let mut indices = Vec::new();
         for answer in answers {
             indices.extend(match style {
                 AnswerStyle::Letter => self.by_letters(answer)?,
-                AnswerStyle::Text => Some(self.with_text(answer)).filter(|found| found.len() == 1)?,
+                AnswerStyle::Text => self.by_texts(answer)?,
                 AnswerStyle::From0 => by_numbers(answer, 0)?,
                 AnswerStyle::From1 => by_numbers(answer, 1)?,
             });
@@ -92,6 +101,15 @@ impl Choices {
             .unwrap_or_default()
     }
 
+    /// One option's text, or several in a list.
+    fn by_texts(&self, answer: &str) -> Option<Vec<usize>> {
+        let only = |text: &str| Some(self.with_text(text)).filter(|found| found.len() == 1);
+        // A comma between digits is a decimal mark.
+        let list = answer.replace(", ", ";");
+        let each = || list.split([';', '|', '\n']).map(only).collect::<Option<Vec<_>>>();
+        only(answer).or_else(|| Some(each().filter(|_| list.contains([';', '|', '\n']))?.concat()))
+    }
+
     fn by_letters(&self, answer: &str) -> Option<Vec<usize>> {
         if let Some(index) = self.by_label(answer.trim()) {
             return Some(vec![index]);
@@ -104,8 +122,9 @@ impl Choices {
         }
         let mut indices = Vec::new();
         for word in words(answer) {
-            // Letters run together count in capitals or in order: "bad" is a word.
-            let in_order = word.as_bytes().is_sorted() || !word.contains(char::is_lowercase);
+            // Letters run together count in capitals or in order: "bad" is a word, and "Ca" an element.
+            let in_order = !word.contains(char::is_lowercase)
+                || (word.as_bytes().is_sorted() && !word.contains(char::is_uppercase));
             match self.by_label(&word) {
                 Some(index) => indices.push(index),
                 None if in_order && word.chars().all(|c| c.is_ascii_alphabetic()) => {
@@ -129,7 +148,10 @@ impl Choices {
 
 fn by_numbers(answer: &str, first: usize) -> Option<Vec<usize>> {
     // A table library writes a column of whole numbers as 2.0 once one cell is empty.
-    let number = |word: &String| word.strip_suffix(".0").unwrap_or(word).parse::<usize>().ok();
+    let number = |word: &String| {
+        let (whole, decimals) = word.split_once('.').unwrap_or((word, ""));
+        whole.parse::<usize>().ok().filter(|_| decimals.bytes().all(|digit| digit == b'0'))
+    };
     words(answer).iter().map(|word| number(word)?.checked_sub(first)).collect()
 }
 
@@ -172,7 +194,7 @@ mod tests {
         for answer in ["BD", "DB", "bd", "B, D", "B and D", "(B); (D)", "['B', 'D']"] {
             assert_eq!(named(METALS, answer, Letter), Some(vec![1, 3]), "{answer}");
         }
-        for answer in ["E", "BB", "bad", "B) lead", "B or D", "B/D", "2", "", "and"] {
+        for answer in ["E", "BB", "bad", "Ca", "B) lead", "B or D", "B/D", "2", "", "and"] {
             assert_eq!(named(METALS, answer, Letter), None, "{answer}");
         }
     }

@@ -1,7 +1,10 @@
 //! Options that stand inside a text, each after its label.
 
+use super::quote::quote;
+
 pub const MAX_OPTIONS: usize = 26;
 const LONGEST_LABEL: usize = 16;
+const ANSWER_NAMES: &[&str] = &["answer", "answers", "correct answer", "correct", "gold", "ans"];
 
 /// A label such as `(A)`, `b)`, `C.` or `$[\mathrm{D}]`.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +25,33 @@ pub struct Inline<'a> {
     pub options: Vec<String>,
     /// Every label starts a line, which leaves little doubt that these are options.
     pub on_own_lines: bool,
+    /// The last option holds what looks like a further label, out of turn or in the other case.
+    has_stray_label: bool,
+}
+
+impl Inline<'_> {
+    pub fn check_labels(&self) -> Result<(), String> {
+        match self.options.last().filter(|_| self.has_stray_label) {
+            Some(last) => {
+                Err(format!("the option {} holds another label; label them in order and alike", quote(last)))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// The text above a last line such as `Answer: B`, and what that line gives.
+pub fn split_answer(text: &str) -> (&str, Option<&str>) {
+    let (body, last) = text.rsplit_once('\n').unwrap_or(("", text));
+    fn bare(text: &str) -> &str {
+        text.trim_matches(|c: char| c == '*' || c.is_whitespace())
+    }
+    match last.split_once([':', '：', '=']) {
+        Some((name, answer)) if ANSWER_NAMES.contains(&bare(name).to_lowercase().as_str()) => {
+            (body.trim(), Some(bare(answer)).filter(|answer| !answer.is_empty()))
+        }
+        _ => (text, None),
+    }
 }
 
 /// The position in the alphabet of a text that is one letter.
@@ -129,7 +159,16 @@ fn find_in(text: &str, series: Series) -> Option<Inline<'_>> {
         };
         (!option.is_empty()).then_some(option)
     };
+    // After four options, an "(E)" or an "(F)" is as likely to be chemistry.
+    let &(last_at, last) = run.labels.last()?;
+    let is_stray = |(at, label, _): (usize, Label, bool)| {
+        at > last_at
+            && label.style / 2 == last.style / 2
+            && (1..=2).contains(&label.index.saturating_sub(last.index))
+            && text.get(at + label.len..).is_some_and(|rest| !rest.trim().is_empty())
+    };
     Some(Inline {
+        has_stray_label: run.labels.len() < 4 && labels(text, series).any(is_stray),
         stem: text.get(..run.labels.first()?.0)?.trim(),
         options: run.labels.iter().zip(ends).map(option).collect::<Option<_>>()?,
         on_own_lines: run.on_own_lines(),

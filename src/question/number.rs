@@ -2,6 +2,9 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+const UNITS: &str = "m km cm mm µm μm nm pm Å g kg mg u s ms min h Hz kHz MHz N J kJ cal kcal eV keV MeV W kW Pa kPa \
+                     atm bar K mol M L mL A mA V mV C F T Ω ohm rad dB";
+
 /// The mark before the decimals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
@@ -24,6 +27,19 @@ impl Number {
         let text = tidy(text);
         let number = Self { point: read(&text, '.', ','), comma: read(&text, ',', '.') };
         (number.point.is_some() || number.comma.is_some()).then_some(number)
+    }
+
+    /// The number of "25%", "€5" or "9.8 m/s²", which is no plain number itself.
+    pub fn without_unit(text: &str) -> Option<&str> {
+        let text = text.trim();
+        // A word may be a multiplier, and a lone letter a variable.
+        let is_unit = |unit: &str| {
+            let name = unit.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+            unit.starts_with(['%', '°', '€', '£', '$']) || UNITS.split(' ').any(|known| known == name)
+        };
+        let spaced = text.rsplit_once(' ').filter(|(_, unit)| is_unit(unit)).map(|(number, _)| number);
+        let number = spaced.unwrap_or(text.trim_end_matches(['%', '°']).trim_start_matches(['€', '£']));
+        (Self::parse(text).is_none() && Self::parse(number).is_some()).then_some(number)
     }
 
     /// The mark that this number proves its file to use.
@@ -148,6 +164,18 @@ mod tests {
         for text in ["", "-", "NaN", "inf", "1e999", "1/0", "2 m", "1,2,3", "1 2", "10²", "1½", "50%", "e"]
         {
             assert_eq!(Number::parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_known_unit_is_taken_off() {
+        for (text, number) in
+            [("25%", "25"), ("9.8 m/s²", "9.8"), ("37 °C", "37"), ("€5", "5"), ("1 200 kg", "1 200")]
+        {
+            assert_eq!(Number::without_unit(text), Some(number));
+        }
+        for text in ["25", "2 million", "2 x", "2 π", "3 or 4 m", "about 5 m"] {
+            assert_eq!(Number::without_unit(text), None, "{text}");
         }
     }
 

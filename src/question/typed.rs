@@ -5,13 +5,11 @@ use super::number::Number;
 use super::quote::quote;
 use super::{Gold, Kind, Layout, Question, id, inline};
 
-const ANSWER_NAMES: &[&str] = &["answer", "answers", "correct answer", "correct", "gold", "ans"];
-
 /// Reads a text, then optional lines such as `A) tin`, then an optional last line such as `Answer: B` or
 /// `Answer: 2.5`. With neither options nor answer the question is open: [`Kind::Single`] and no options.
 pub fn typed(text: &str) -> Result<Question, String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let (body, answer) = split_answer(text.trim());
+    let (body, answer) = inline::split_answer(text.trim());
     let is_number = answer.is_some_and(|answer| Number::parse(answer).is_some());
     // Two labels within a line are as likely to be the parts of a question, unless the answer says otherwise.
     let found = inline::find(body)
@@ -37,19 +35,6 @@ pub fn typed(text: &str) -> Result<Question, String> {
         subject: String::new(),
         explanation: None,
     })
-}
-
-fn split_answer(text: &str) -> (&str, Option<&str>) {
-    let (body, last) = text.rsplit_once('\n').unwrap_or(("", text));
-    fn bare(text: &str) -> &str {
-        text.trim_matches(|c: char| c == '*' || c.is_whitespace())
-    }
-    match last.split_once([':', '：', '=']) {
-        Some((name, answer)) if ANSWER_NAMES.contains(&bare(name).to_lowercase().as_str()) => {
-            (body.trim(), Some(bare(answer)).filter(|answer| !answer.is_empty()))
-        }
-        _ => (text, None),
-    }
 }
 
 fn gold(answer: &str, options: &[String]) -> Result<Gold, String> {

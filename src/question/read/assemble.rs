@@ -14,9 +14,6 @@ use crate::question::number::{Mark, Number};
 use crate::question::quote::quote;
 use crate::question::{Format, Gold, Kind, Layout, Question, id, letter};
 
-/// How near a numeric answer must be to score.
-const TOLERANCE: f64 = 0.01;
-
 pub type Questions = (Format, Vec<Arc<Question>>);
 
 pub fn questions(table: Table, options: &ReadOptions, notes: &mut Notes) -> Result<Questions, String> {
@@ -31,9 +28,10 @@ pub fn questions(table: Table, options: &ReadOptions, notes: &mut Notes) -> Resu
         }
     }
     drop_labels(&mut drafts);
+    drop_units(&mut drafts, notes);
     unify_subjects(&mut drafts);
     let style = match options.answer_style {
-        Some(style) => Style::only(style),
+        Some(style) => Style::stated(style),
         None if format == Format::Arc && drafts.iter().all(|d| !d.choices.labels.is_empty()) => Style::arc(),
         None => Style::infer(&drafts, columns.counting(), notes)?,
     };
@@ -73,6 +71,21 @@ fn drop_labels(drafts: &mut [Draft]) {
             if let Some(bare) = bare {
                 draft.choices.texts = bare;
             }
+        }
+    }
+}
+
+/// A reply's unit is dropped too, so only the number of "25%" or "9.8 m/s²" can be scored.
+fn drop_units(drafts: &mut [Draft], notes: &mut Notes) {
+    for draft in drafts.iter_mut().filter(|draft| draft.choices.texts.is_empty()) {
+        if let [answer] = draft.answers.as_mut_slice()
+            && let Some(number) = Number::without_unit(answer).map(String::from)
+        {
+            notes.warn_at(
+                draft.place,
+                format!("the answer {} is read as {number}; name its unit in the question", quote(answer)),
+            );
+            *answer = number;
         }
     }
 }
@@ -161,13 +174,6 @@ fn doubts(question: &Question, answer_index: Option<usize>) -> impl Iterator<Ite
     let about_gold = match (&question.gold, answer_index) {
         (Some(gold @ Gold::Options(indices)), Some(index)) if *indices != [index] => {
             Some(format!("the answer is {gold} but answer_index says {}; {gold} is used", letter(index)))
-        }
-        (Some(Gold::Number(number)), _)
-            if number.parse().is_ok_and(|n: f64| n != 0.0 && n.abs() <= TOLERANCE) =>
-        {
-            Some(format!(
-                "answers within {TOLERANCE} are right, so 0 passes for {number}; ask in a smaller unit"
-            ))
         }
         _ => None,
     };

@@ -63,6 +63,7 @@ fn from_text(text: &str) -> Result<Choices, String> {
     let lettered = inline::find(text).filter(is_whole);
     let finish = if lettered.is_some() { Choices::unlabelled } else { Choices::numbered };
     if let Some(found) = lettered.or_else(|| inline::find_numbered(text).filter(is_whole)) {
+        found.check_labels()?;
         // In "A) tin; B) lead" the semicolon belongs to the list.
         let all_but_last = found.options.split_last().map_or(&[][..], |(_, others)| others);
         let ends_all = |mark: &char| all_but_last.iter().all(|option| option.ends_with(*mark));

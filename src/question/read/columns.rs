@@ -7,6 +7,9 @@ use super::notes::Notes;
 use crate::question::quote::{quote, quote_all};
 use crate::question::{AnswerStyle, Format};
 
+/// A shorter header is within two slips of too many others.
+const SHORTEST_MISSPELT: usize = 6;
+
 pub struct Columns {
     headers: Vec<String>,
     keys: Vec<String>,
@@ -50,12 +53,16 @@ impl Columns {
         self.headers.get(column).map_or("", String::as_str)
     }
 
+    pub fn key(&self, column: usize) -> &str {
+        self.keys.get(column).map_or("", String::as_str)
+    }
+
     pub fn keyed(&self, key: &str) -> Option<usize> {
         self.keys.iter().position(|own| own == key)
     }
 
     fn key_of(&self, field: Field) -> &str {
-        self.of(field).first().and_then(|&column| self.keys.get(column)).map_or("", String::as_str)
+        self.of(field).first().map_or("", |&column| self.key(column))
     }
 
     pub fn format(&self) -> Format {
@@ -88,6 +95,23 @@ impl Columns {
             (Some(_), _) => Some(AnswerStyle::From1),
             _ => None,
         }
+    }
+
+    /// The columns that are not read, though their headers are like those of a row's options.
+    pub fn like_options(&self) -> impl Iterator<Item = usize> {
+        let is_like = |key| Field::Options.answers_to(key) || self.resembles(key, Field::Options);
+        self.free().filter(move |&(_, key)| is_like(key)).map(|(column, _)| column)
+    }
+
+    /// The column after a series of options, if it has no header.
+    pub fn unnamed_after_options(&self) -> Option<usize> {
+        let [_, .., last] = self.of(Field::Options) else { return None };
+        self.keys.get(last + 1).filter(|key| key.is_empty()).map(|_| last + 1)
+    }
+
+    fn resembles(&self, key: &str, field: Field) -> bool {
+        let mut read = self.of(field).iter().filter_map(|&column| self.keys.get(column));
+        key.len() >= SHORTEST_MISSPELT && read.any(|own| strsim::osa_distance(key, own) <= 2)
     }
 
     /// The columns that no field has, with their keys.
@@ -165,10 +189,7 @@ impl Columns {
                     found.len()
                 ));
             }
-            let is_rival = |at: &usize| {
-                let key = self.keys.get(*at).map_or("", String::as_str);
-                !["answerindex", "solution"].contains(&key)
-            };
+            let is_rival = |at: &usize| !["answerindex", "solution"].contains(&self.key(*at));
             if let Some(rival) = candidates.by_ref().flatten().find(is_rival) {
                 let rival = quote(self.header(rival));
                 notes.warn(format!(
@@ -189,6 +210,18 @@ impl Columns {
                 "the model does not see the column {}; --column passage=HEADER puts it before the question",
                 quote(self.header(column))
             ));
+        }
+        for field in [Field::Options, Field::Wrong, Field::Answer] {
+            // A rival for the answer has had its warning.
+            let is_slip =
+                |&(_, key): &(usize, &str)| self.resembles(key, field) && !Field::Answer.answers_to(key);
+            if let Some((column, _)) = self.free().find(is_slip) {
+                notes.warn(format!(
+                    "the column {} is not read; if it belongs with {}, mend the header or the cells",
+                    quote(self.header(column)),
+                    quote_all(self.of(field).iter().map(|&column| self.header(column)))
+                ));
+            }
         }
         let unread: Vec<&str> = self.free().map(|(column, _)| self.header(column)).collect();
         let has_options = !self.of(Field::Options).is_empty() || !self.of(Field::Wrong).is_empty();

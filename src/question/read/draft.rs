@@ -42,7 +42,16 @@ impl Draft {
         }
         let answers = cells.answers()?;
         let kind = cells.remark(Field::Type).and_then(|name| declared_kind(&name));
+        // An answer line below the options would join the last of them, and tell the model.
+        let (body, _) = inline::split_answer(&text);
+        if body.len() < text.len() && inline::find(body).is_some() {
+            text = body.into();
+        }
         let (mut choices, layout) = cells.choices(&text, &answers, kind)?;
+        if choices.texts.is_empty() {
+            cells.check_none_unread()?;
+            choices = Choices::implied_by(&answers).unwrap_or_default();
+        }
         let mut may_have_options = false;
         if choices.texts.is_empty()
             && let Some((stem, numbered)) = numbered_options(&text, &answers, kind)
@@ -132,6 +141,31 @@ impl Cells<'_> {
         if answers.is_empty() { Err("the answer is empty".into()) } else { Ok(answers) }
     }
 
+    /// The headers as labels, if the answer is one of them: "Left", or "Option 2" for "option2".
+    fn header_labels(&self, columns: &[usize], texts: &[String]) -> Result<Vec<String>, String> {
+        let [answer] = &self.answers()?[..] else { return Ok(Vec::new()) };
+        let wanted = key(answer);
+        let is_named = |&column: &usize| self.columns.key(column) == wanted;
+        if wanted.len() <= 2 || !columns.iter().any(is_named) || texts.iter().any(|text| key(text) == wanted)
+        {
+            return Ok(Vec::new());
+        }
+        let label = |column| if is_named(column) { answer.trim() } else { self.columns.header(*column) };
+        Ok(columns.iter().map(|column| label(column).to_owned()).collect())
+    }
+
+    /// A row without options has a number for its answer, unless they stand under another name.
+    fn check_none_unread(&self) -> Result<(), String> {
+        match self.columns.like_options().find(|&column| self.row.cell(column).is_some()) {
+            Some(column) if self.columns.of(Field::Options).len() == 1 => Err(format!(
+                "it has {} where other rows have {}; use one name",
+                quote(self.columns.header(column)),
+                quote(self.columns.header(self.columns.of(Field::Options)[0]))
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// From one column that holds them all, or from a column each.
     fn options(&self, field: Field) -> Result<Choices, String> {
         let mut choices = match *self.columns.of(field) {
@@ -144,7 +178,8 @@ impl Cells<'_> {
             },
             ref columns => {
                 let texts = columns.iter().map(|&column| Ok(self.text(column)?.unwrap_or_default()));
-                Choices::unlabelled(texts.collect::<Result<_, String>>()?)
+                let texts = texts.collect::<Result<Vec<_>, String>>()?;
+                Choices { labels: self.header_labels(columns, &texts)?, texts }
             }
         };
         while choices.texts.pop_if(|text| text.trim().is_empty()).is_some() {}
@@ -170,6 +205,11 @@ impl Cells<'_> {
             return Ok((Choices::unlabelled([answers, &wrong].concat()), Layout::GoldApart));
         }
         let listed = self.options(Field::Options)?;
+        if self.columns.unnamed_after_options().is_some_and(|column| self.row.cell(column).is_some()) {
+            return Err(
+                "the cell after the options is filled, but its column has no header; give it one".into()
+            );
+        }
         if matches!(kind, Some(Kind::Integer | Kind::Numeric)) {
             return Ok((listed, Layout::Listed));
         }
@@ -179,12 +219,13 @@ impl Cells<'_> {
             return Ok((listed, if repeated { Layout::InText } else { Layout::Listed }));
         }
         // A question with a number for an answer may call its parts (a) and (b).
-        let inline = Choices::unlabelled(found.options);
+        let inline = Choices::unlabelled(found.options.clone());
         let is_other_number =
             |answer: &String| Number::parse(answer).is_some() && inline.with_text(answer).is_empty();
         if kind.is_none() && inline.texts.len() < 4 && answers.iter().any(is_other_number) {
             return Ok((listed, Layout::Listed));
         }
+        found.check_labels()?;
         Ok((inline, Layout::InText))
     }
 }

@@ -108,7 +108,7 @@ pub struct Numbered {
 impl Numbered {
     pub fn parse(key: &str) -> Option<Self> {
         const OPTIONS: &str = "option options choice choices answer answerchoice answeroption alternative opt op \
-                               ans antwort reponse respuesta opcion 选项";
+                               ans response antwort reponse respuesta opcion 选项";
         let options = OPTIONS.split_ascii_whitespace().chain([""]).map(|stem| (Field::Options, stem));
         let wrong = Field::Wrong.keys().chain(["incorrectoption", "wrongoption"]).map(|s| (Field::Wrong, s));
         options.chain(wrong).find_map(|(field, stem)| {

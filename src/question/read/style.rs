@@ -3,6 +3,7 @@
 use super::draft::Draft;
 use super::notes::Notes;
 use crate::question::AnswerStyle::{self, From0, From1, Letter, Text};
+use crate::question::inline::label_at;
 use crate::question::letter;
 
 pub struct Style {
@@ -10,6 +11,8 @@ pub struct Style {
     used: Vec<AnswerStyle>,
     /// ARC has rows whose options are lettered and whose key is a number from 1.
     numbered_letters: bool,
+    /// The user has named the style.
+    is_stated: bool,
 }
 
 /// What each style makes of one row's answer.
@@ -29,12 +32,16 @@ impl Readings<'_> {
 }
 
 impl Style {
-    pub fn only(style: AnswerStyle) -> Self {
-        Self { used: vec![style], numbered_letters: false }
+    pub fn stated(style: AnswerStyle) -> Self {
+        Self { is_stated: true, ..Self::of(vec![style]) }
     }
 
     pub fn arc() -> Self {
-        Self { used: vec![Letter], numbered_letters: true }
+        Self { numbered_letters: true, ..Self::of(vec![Letter]) }
+    }
+
+    fn of(used: Vec<AnswerStyle>) -> Self {
+        Self { used, numbered_letters: false, is_stated: false }
     }
 
     /// The style that reads most rows. `counting` is what the headers suggest; it settles a tie.
@@ -45,7 +52,7 @@ impl Style {
         if let [style] = AnswerStyle::ALL.into_iter().filter(reads_all).collect::<Vec<_>>()[..]
             && (matches!(style, Letter | Text) || counting.is_none_or(|usual| usual == style))
         {
-            return Ok(Self::only(style));
+            return Ok(Self::of(vec![style]));
         }
         let read = |draft| Readings {
             draft,
@@ -91,7 +98,7 @@ impl Style {
         // People mix letters and texts in one sheet. But among positions, a stray 7 is not the option "7".
         let mixed: &[_] = if matches!(main, From0 | From1) { &[Letter] } else { &[Letter, Text] };
         let others = mixed.iter().copied().filter(|other| only(*other, main).is_some());
-        Ok(Self { used: [main].into_iter().chain(others).collect(), numbered_letters: false })
+        Ok(Self::of([main].into_iter().chain(others).collect()))
     }
 
     /// Whether a bare number in the answer column is the position of an option.
@@ -105,6 +112,15 @@ impl Style {
         let Some((style, gold)) = readings.next() else {
             return self.numbered_letters.then(|| named(From1)).flatten().ok_or_else(|| self.no_match(draft));
         };
+        // The blood group AB, in a file of letters.
+        let may_be_text = style == Letter && gold.len() > 1 && draft.kind.is_none() && !self.is_stated;
+        let as_text = may_be_text.then(|| named(Text)).flatten().filter(|text| text.len() == 1);
+        if as_text.is_some() {
+            return Err(format!(
+                "{}; write the one letter, or pass --answer-style",
+                two_ways(draft, Letter, Text)
+            ));
+        }
         match readings.find(|(_, other)| *other != gold) {
             Some((other, _)) => Err(format!(
                 "{}, since the file mixes both; keep to one, or pass --answer-style",
@@ -121,6 +137,16 @@ impl Style {
         if let [first, second, ..] = same_text[..] {
             let (first, second) = (letter(first), letter(second));
             return format!("the answer {answer} is the text of both option {first} and option {second}");
+        }
+        let labelled = draft.answers.first().and_then(|answer| {
+            let label = label_at(answer.trim())?;
+            Some((label.index, *draft.choices.with_text(answer.trim().get(label.len..)?).first()?))
+        });
+        if let Some((label, text)) = labelled.filter(|(label, text)| label != text) {
+            let (label, text) = (letter(label), letter(text));
+            return format!(
+                "the answer {answer} has the letter of option {label} and the text of option {text}"
+            );
         }
         let fits =
             AnswerStyle::ALL.into_iter().any(|style| draft.choices.named(&draft.answers, style).is_some());

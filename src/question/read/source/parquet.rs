@@ -8,9 +8,15 @@ use crate::question::read::table::{Place, Table};
 use crate::question::read::within_limits;
 
 pub fn table(bytes: &[u8]) -> Result<Table<'static>, String> {
-    let explain = |error: ParquetError| {
-        format!("this Parquet file cannot be read ({error}); download it again, or save it as JSON Lines")
-    };
+    let explain =
+        |error: ParquetError| match error.to_string().split_once("Disabled feature at compile time: ") {
+            Some((_, codec)) => {
+                format!("this Parquet file is compressed with {codec}; save it with snappy, gzip or zstd")
+            }
+            None => format!(
+                "this Parquet file cannot be read ({error}); download it again, or save it as JSON Lines"
+            ),
+        };
     let reader = SerializedFileReader::new(bytes::Bytes::copy_from_slice(bytes)).map_err(explain)?;
     let (mut unpacked, mut rows) = (0u64, 0usize);
     for group in reader.metadata().row_groups() {

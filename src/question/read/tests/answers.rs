@@ -97,11 +97,38 @@ fn numeric_answers_take_the_files_decimal_mark() {
 
 #[test]
 fn doubtful_answers_raise_a_warning() {
-    assert_says(&set("question,answer\nCharge?,1.6e-19").warnings[0], &["0 passes"]);
+    let with_unit = set("question,answer\nShare?,25%");
+    assert_says(&with_unit.warnings[0], &["row 2", "is read as 25"]);
+    assert_eq!(golds(&with_unit), "25");
     let gpqa = "Question,Correct Answer,Incorrect Answer 1,Incorrect Answer 2\nMetal?,tin,,neon";
     assert_says(&set(gpqa).warnings[0], &["fewer options"]);
     let pro =
         r#"{"question": "Q?", "options": ["x", "y"], "answer": "A", "answer_index": 1, "category": "c"}"#;
     assert_says(&set(pro).warnings[0], &["answer_index says B"]);
     assert_says(&set(r#"{"question": "$\frac{4}{2}$?", "answer": 2}"#).warnings[0], &["backslash"]);
+}
+
+#[test]
+fn an_answer_may_be_a_header_a_list_of_texts_or_true_or_false() {
+    let by_header = set("question,option0,option1,answer\nMetal?,neon,tin,Option 1\nGas?,neon,tin,option0");
+    assert_eq!((golds(&by_header).as_str(), by_header.warnings.len()), ("B A", 0));
+    let sides =
+        attempt("question,Left,Right,answer\nMetal?,neon,tin,right", &mapping(&["options=Left,Right"]));
+    assert_eq!(golds(&sides.unwrap()), "B");
+    assert_eq!(golds(&set("question,A,B,C,answer\nMetals?,tin,neon,iron,\"tin, iron\"")), "AC");
+    let claims = set("question,A,B,answer\nMetal?,neon,tin,B\nTin is a gas.,,,FALSE\nIs neon one?,,,yes");
+    assert_eq!((golds(&claims).as_str(), &claims.questions[1].options[1][..]), ("B B A", "False"));
+}
+
+#[test]
+fn an_options_text_is_never_taken_for_several_letters() {
+    assert_says(&refusal("question,A,B,C,answer\nMetal?,neon,tin,argon,tin\nCalcium?,Cl,C,K,Ca"), &["row 3"]);
+    let groups = "question,A,B,C,answer\nMetal?,neon,tin,argon,B\nBoth antigens?,O,A,AB,AB";
+    assert_says(&refusal(groups), &["row 3", "ambiguous"]);
+    let letters = ReadOptions { answer_style: Some(AnswerStyle::Letter), ..ReadOptions::default() };
+    assert_eq!(golds(&attempt(groups, &letters).unwrap()), "B AB");
+    assert_says(
+        &refusal("question,A,B,answer\nMetal?,neon,tin,B) neon"),
+        &["letter of option B", "text of option A"],
+    );
 }

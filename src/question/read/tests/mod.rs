@@ -3,6 +3,7 @@ mod damage;
 mod layouts;
 mod refusals;
 mod saving;
+mod workbooks;
 
 use std::path::PathBuf;
 

@@ -79,3 +79,33 @@ fn paths_that_are_no_question_file_are_refused() {
     File::create(&path).unwrap().set_len(MAX_BYTES + 1).unwrap();
     assert_says(&error(&path), &["huge.csv", "256 MB"]);
 }
+
+#[test]
+fn no_option_is_lost_in_silence() {
+    let lines = |key: &str| {
+        let first = r#"{"question": "Metal?", "options": ["neon", "tin"], "answer": "B"}"#;
+        format!("{first}\n{{\"question\": \"Gas?\", \"{key}\": [\"neon\", \"tin\"], \"answer\": 0}}")
+    };
+    for key in ["choices", "optoins"] {
+        assert_says(&refusal(lines(key)), &["line 2", key]);
+    }
+    assert_says(&refusal("question,A,B,,answer\nMetal?,neon,tin,argon,B"), &["row 2", "no header"]);
+    for options in ["A) neon B) tin D) argon", "A) neon B) tin c) argon"] {
+        assert_says(&refusal(format!("question,options,answer\nMetal?,{options},B")), &["another label"]);
+        assert_says(&refusal(format!("question,answer\nMetal? {options},B")), &["another label"]);
+    }
+    for (headers, unread) in [
+        ("Option A,Option B,Opton C,answer", "Opton C"),
+        ("incorrect answer 1,incorrect answer 2,incorect answer 3,answer", "incorect answer 3"),
+        ("A,B,answer 2,answer", "answer 2"),
+    ] {
+        let warnings = set(format!("question,{headers}\nMetal?,neon,tin,argon,B")).warnings;
+        assert_says(&warnings.concat(), &[unread, "is not read"]);
+    }
+}
+
+#[test]
+fn an_answer_line_below_the_options_reaches_neither_them_nor_the_model() {
+    let question = &set("question,answer\n\"Metal?\nA) neon\nB) tin\nAnswer: B\",B").questions[0];
+    assert_eq!((question.text.as_str(), &question.options[1][..]), ("Metal?\nA) neon\nB) tin", "tin"));
+}

@@ -1,8 +1,11 @@
 //! Excel and OpenDocument workbooks.
 
+mod number;
+mod scripts;
+
 use std::io::Cursor;
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, Range, Reader, SheetType, SheetVisible, Sheets};
 use serde_json::Value;
 
 use super::grid::{self, HEAD};
@@ -15,6 +18,8 @@ type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
 /// The sheet that the user names, or else the first visible one with questions.
 pub fn table(bytes: &[u8], options: &ReadOptions, notes: &mut Notes) -> Result<Table<'static>, String> {
+    let spelt_out = scripts::spelt_out(bytes);
+    let bytes = spelt_out.as_deref().unwrap_or(bytes);
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
         "this is an archive, or a workbook that is damaged or has a password; unpack it, or save it again as xlsx"
     })?;
@@ -50,46 +55,49 @@ pub fn table(bytes: &[u8], options: &ReadOptions, notes: &mut Notes) -> Result<T
 }
 
 fn rows(workbook: &mut Workbook, name: &str) -> Result<Vec<Row>, String> {
-    let range = workbook
+    let mut range = workbook
         .worksheet_range(name)
         .map_err(|error| format!("the sheet {} cannot be read ({error}); save it as CSV", quote(name)))?;
-    // Without the styles the values are still right.
-    let styles = workbook.worksheet_style(name).ok();
-    let is_percent = |at| {
-        let format = styles.as_ref().and_then(|styles| styles.get(at)?.number_format.as_ref());
-        format.is_some_and(|format| format.format_code.ends_with("0%"))
-    };
+    // Without any of these the values are still right.
+    fill_merged(workbook, name, &mut range);
+    let (styles, formulas) = (workbook.worksheet_style(name).ok(), workbook.worksheet_formula(name).ok());
+    let format = |at| Some(styles.as_ref()?.get(at)?.number_format.as_ref()?.format_code.as_str());
+    let is_formula =
+        |at| formulas.as_ref().and_then(|all| all.get_value(at)).is_some_and(|it| !it.is_empty());
     let (top, left) = range.start().unwrap_or_default();
     let row = |(row, cells): (u32, &[Data])| {
         let cell = |(data, column): (&Data, u32)| match data {
-            // Typing 25% stores 0.25.
-            Data::Float(share) if is_percent((row, column)) => {
-                Ok(format!("{}%", shown(share * 100.0)).into())
+            Data::Empty if is_formula((row, column)) => {
+                Err("holds a formula without its result; open the file in a spreadsheet and save it again"
+                    .into())
             }
-            _ => cell(data),
+            _ => cell(data, format((row, column)).unwrap_or_default()),
         };
         Row::new(Place::row(row as usize + 1), cells.iter().zip(left..).map(cell).enumerate())
     };
     Ok((top..).zip(range.rows()).map(row).filter(|row| !row.cells.is_empty()).collect())
 }
 
-/// A spreadsheet shows 15 digits, which hides the noise in 0.1 + 0.2.
-fn shown(number: f64) -> String {
-    let number = format!("{number:.14e}").parse().unwrap_or(number);
-    if number == 0.0 || (1e-9..1e15).contains(&number.abs()) {
-        number.to_string()
-    } else {
-        format!("{number:e}")
+/// A cell merged downwards, such as a subject, belongs to each of its rows that holds anything else.
+fn fill_merged(workbook: &mut Workbook, name: &str, range: &mut Range<Data>) {
+    let Sheets::Xlsx(workbook) = workbook else { return };
+    let top = range.start().unwrap_or_default().0;
+    let in_use: Vec<bool> = range.rows().map(|cells| cells.iter().any(|data| *data != Data::Empty)).collect();
+    for area in workbook.merge_cells_by_sheet_name(name).unwrap_or_default() {
+        let Some(value) = range.get_value(area.start).cloned() else { continue };
+        let rows = (area.start.0..=area.end.0).zip(&in_use[(area.start.0 - top) as usize..]);
+        rows.filter(|(_, in_use)| **in_use)
+            .for_each(|(row, _)| range.set_value((row, area.start.1), value.clone()));
     }
 }
 
-fn cell(data: &Data) -> Cell {
+fn cell(data: &Data, format: &str) -> Cell {
     match data {
         Data::Empty => Ok(Value::Null),
         Data::String(text) => Ok(text.as_str().into()),
         Data::Bool(value) => Ok((*value).into()),
         Data::Int(number) => Ok((*number).into()),
-        Data::Float(number) => Ok(shown(*number).into()),
+        Data::Float(number) => Ok(number::shown(*number, format).into()),
         Data::Error(error) => Ok(error.to_string().into()),
         Data::DateTime(_) | Data::DateTimeIso(_) | Data::DurationIso(_) => Err(
             "holds a date or time, which is what a spreadsheet makes of 1/2 or 3:1; format the cell as text and \
