@@ -12,6 +12,7 @@ mod pattern;
 mod plain;
 mod reader;
 mod reply;
+mod revision;
 mod score;
 mod sentence;
 mod statement;

@@ -143,6 +143,11 @@ impl<'a> Writer<'a> {
         self.rest().chars().next().unwrap_or('\n')
     }
 
+    fn stands_alone(&self) -> bool {
+        !self.last().is_alphabetic()
+            && !self.rest().trim_start_matches(' ').starts_with(char::is_alphanumeric)
+    }
+
     fn space(&mut self) {
         if !self.last().is_whitespace() {
             self.put(" ");
@@ -204,6 +209,10 @@ impl<'a> Writer<'a> {
         } else if BOX_TAGS.iter().any(|(_, close)| self.eat(close)) {
             self.plain.boxes.extend(self.tag.take().map(|start| start..self.plain.text.len()));
             self.put("\n");
+        } else if self.eat("<sup>") {
+            self.put("^{");
+        } else if self.eat("</sup>") {
+            self.put("}");
         } else if !STYLE_TAGS.iter().any(|tag| self.eat(tag)) {
             self.at += 1;
             self.put("<");
@@ -221,6 +230,10 @@ impl<'a> Writer<'a> {
             '】' => self.put("]"),
             '。' => self.put(". "),
             '、' => self.put(", "),
+            // Cyrillic letters that look like an option's, where no word follows.
+            'А' if self.stands_alone() => self.put("A"),
+            'В' if self.stands_alone() => self.put("B"),
+            'С' if self.stands_alone() => self.put("C"),
             _ if SUPERSCRIPTS.contains(c) => {
                 self.at = self.start;
                 let power: String = self.eat_while(|c| SUPERSCRIPTS.contains(c)).nfkc().collect();

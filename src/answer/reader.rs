@@ -6,35 +6,21 @@ use super::choice::{Choices, Options};
 use super::pattern::pattern;
 use super::plain::Plain;
 use super::statement::{Content, Force, Found, Statement, statements};
-use super::{Answer, number, sentence};
+use super::{number, sentence};
 use crate::question::{Kind, Question};
 
 /// A reply that announces more answers than this without giving one is going round in circles.
 const MOST_STATEMENTS: usize = 64;
 const MOST_NEW_QUESTIONS: usize = 4;
 
-pattern!(
-    RETRACTION = r"\b(?:oops|whoops|scratch that|i was wrong|i made an? (?:[a-z]+ )?(?:mistake|error)",
-    r"|on second thought|wait[,.!— -]+no\b|no[,.!— -]+wait|(?:that|this) (?:can't|cannot) be right",
-    r"|let me (?:reconsider|redo|recalculate|recompute|correct|start over|try again)",
-    r"|(?:wait|actually|hmm+|no|sorry)[,.!— -]+(?:that|this)(?:'s| is| was)",
-    r" (?:wrong|incorrect|not (?:right|correct))",
-    r"|my answer (?:is|was) (?:wrong|incorrect))",
-);
-pattern!(
-    DENIAL = r"\banswer (?:is not|isn't|cannot be|can't be) (?:option )?\(?",
-    r"(-?\d+(?:\.\d+)?|[a-z])(?:[).,\n]|$)",
-);
-pattern!(SECOND_THOUGHT = r"\b(?:wait\b|actually,|correction)");
-pattern!(AFTERTHOUGHT = r"^[). \n]*(?:or,? (?:maybe|perhaps|possibly)\b|(?:or|and|also),? \(?[a-z]\)?\.?$)");
-pattern!(NEW_QUESTION = r"(?m)^[# ]*(?:question|q|problem) ?\d* ?:");
+pattern!(NEW_QUESTION = r"(?m)^[# ]*(?:question|q|problem|instruction|user|human) ?\d* ?:");
 pattern!(FIRST_OPTION = r"(?m)^\(?a[.)] ");
 
 pub struct Reader<'a> {
     pub plain: Plain,
     /// `None` for a numeric question.
     pub options: Option<Options<'a>>,
-    question: &'a Question,
+    pub question: &'a Question,
 }
 
 /// What the statements of a reply come to.
@@ -76,7 +62,8 @@ impl<'a> Reader<'a> {
             && sentence::opens_line(&self.plain, found.range.start)
             && self.plain.boxes.iter().all(|content| content.end < found.range.end)
             && sentence::lines(&self.plain, found.range.start..finished).last()?.start < found.range.end;
-        let stands = !is_overturned && !is_open_list && !self.is_contradicted(&found, finished);
+        let is_kept = self.revised(found.clone(), finished).is_some_and(|last| last.answer == found.answer);
+        let stands = !is_overturned && !is_open_list && is_kept;
         stands.then(|| self.in_asked_form(found))?
     }
 
@@ -95,7 +82,7 @@ impl<'a> Reader<'a> {
     fn answer_before(&self, end: usize) -> Option<Found> {
         match self.standing(end, true) {
             Standing::Open(from) => self.concluded(from..end),
-            Standing::Stated(found) => (!self.is_contradicted(&found, end)).then_some(found),
+            Standing::Stated(found) => self.revised(found, end),
         }
     }
 
@@ -112,14 +99,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn concluded(&self, range: Range<usize>) -> Option<Found> {
+    pub fn concluded(&self, range: Range<usize>) -> Option<Found> {
         match self.choices() {
             Some(choices) => choices.concluded(range),
             None => number::concluded(&self.plain, range, self.question),
         }
     }
 
-    fn choices(&self) -> Option<Choices<'_>> {
+    pub fn choices(&self) -> Option<Choices<'_>> {
         self.options.as_ref().map(|options| Choices { plain: &self.plain, options })
     }
 
@@ -138,6 +125,7 @@ impl<'a> Reader<'a> {
                     return self.added_up(end).map_or(Standing::Open(end), Standing::Stated);
                 }
                 (Content::Answer(found), _) => {
+                    let found = self.amended(&found, end).unwrap_or(found);
                     return self.retraction(&found, end).map_or(Standing::Stated(found), Standing::Open);
                 }
                 // The label heads the working.
@@ -158,55 +146,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Where several may be right, a letter announced just as another was may add to it or replace it.
-    fn is_piecemeal(
-        &self,
-        last: &Statement,
-        found: &Found,
-        mut earlier: impl Iterator<Item = Statement>,
-    ) -> bool {
-        let is_one_letter = |found: &Found| matches!(&found.answer, Answer::Options(all) if all.len() == 1);
-        let cue = |statement: &Statement| self.plain.lower(statement.cue.clone());
-        let sums_up =
-            ["final", "only"].iter().any(|word| self.plain.just_before(last.content.start).contains(word));
-        if self.question.kind != Kind::Multiple || !is_one_letter(found) || sums_up {
-            return false;
-        }
-        let twin = earlier.find(|statement| cue(statement) == cue(last));
-        twin.and_then(|twin| self.content(&twin, last.range().start).found()).is_some_and(|other| {
-            is_one_letter(&other)
-                && other.answer != found.answer
-                && self.retraction(&other, last.range().start).is_none()
-        })
-    }
-
-    /// The letters of all statements together, in a reply that rules on every option.
-    fn added_up(&self, end: usize) -> Option<Found> {
-        let announced = self.statements(0..end).filter_map(|statement| self.content(&statement, end).found());
-        let found = self.choices()?.with_the_rest_denied(announced, 0..end)?;
-        (!RETRACTION.is_match(self.plain.lower(found.range.start..end))).then_some(found)
-    }
-
-    /// The end of the last words that take `found` back.
-    fn retraction(&self, found: &Found, end: usize) -> Option<usize> {
-        let after = self.plain.lower(found.range.end..end);
-        let given = found.answer.to_string().to_ascii_lowercase();
-        let denied = DENIAL.captures_iter(after).filter_map(|words| words.get(1));
-        let denials = denied.filter(|denied| denied.as_str() == given);
-        RETRACTION.find_iter(after).chain(denials).map(|words| found.range.end + words.end()).max()
-    }
-
-    /// Whether the reply goes on to arrive somewhere else, which leaves it open which answer is meant.
-    fn is_contradicted(&self, found: &Found, end: usize) -> bool {
-        let after = found.range.end..end;
-        let text = self.plain.lower(after.clone());
-        let other = match SECOND_THOUGHT.find(text) {
-            Some(doubt) => self.concluded(after.start + doubt.end()..end),
-            None => self.choices().and_then(|choices| choices.inferred(after)),
-        };
-        AFTERTHOUGHT.is_match(text) || other.is_some_and(|other| other.answer != found.answer)
-    }
-
     /// Where the reply, having answered, goes on to a question with options of its own making.
     fn own_end(&self) -> usize {
         let (plain, end) = (&self.plain, self.plain.len());
@@ -217,7 +156,7 @@ impl<'a> Reader<'a> {
         };
         let starts = NEW_QUESTION.find_iter(plain.lower(0..end)).map(|heading| heading.start());
         let mut foreign = starts.take(MOST_NEW_QUESTIONS).filter(is_foreign);
-        foreign.find(|&start| matches!(self.standing(start, false), Standing::Stated(_))).unwrap_or(end)
+        foreign.find(|&start| self.answer_before(start).is_some()).unwrap_or(end)
     }
 
     /// The end of the last whole sentence or box. "2." may have been going to be 2.5, and "B" to be "Both".

@@ -51,9 +51,9 @@ pub fn read_part(reply: &str, part: Range<usize>, question: &Question, cut_off: 
 fn as_asked(text: &str, question: &Question) -> Option<Reading> {
     let text = text.trim_end();
     let (before, line) = text.rsplit_once('\n').unwrap_or(("", text));
-    // After an earlier answer, this one may belong to a question that the model made up.
-    let rest =
-        line.trim_start_matches('*').strip_prefix("Answer:").filter(|_| !before.contains("Answer:"))?;
+    // After an earlier answer or a new question, this one may belong to a question that the model made up.
+    let is_first = || ["Answer:", "\nQuestion:"].iter().all(|label| !before.contains(label));
+    let rest = line.trim_start_matches('*').strip_prefix("Answer:").filter(|_| is_first())?;
     let rest = rest.trim_start_matches([' ', '*']);
     let (start, value) = (text.len() - rest.len(), rest.trim_end_matches(['.', '*']));
     let answer = match (question.kind, value.as_bytes()) {

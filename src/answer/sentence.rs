@@ -6,7 +6,7 @@ use super::plain::Plain;
 
 /// A longer sentence is taken in pieces, which keeps the work linear in a reply without full stops.
 const LONGEST: usize = 1500;
-const ABBREVIATIONS: [&str; 6] = ["i.e", "e.g", "approx", " vs", " eq", " ans"];
+const ABBREVIATIONS: [&str; 7] = ["i.e", "e.g", "approx", " vs", " eq", " ans", " rs"];
 
 /// The end of the sentence that goes on at `from`, after its full stop.
 pub fn end(plain: &Plain, from: usize) -> usize {

@@ -84,20 +84,21 @@ pattern!(
     ANSWER = r"(?m)(?:\b|_|\bfinal|\bcorrect)(?:answers?|ans\b\.?)(?:\(s\)|[ _]?(?:letter|choice|option))?",
     r#"(?:(?: \([^\n()]{1,60}\))?["']? ?(?:[:=→—|]|- )|"#,
     IS,
-    r")|^[^a-z\n]*(?:the |my )?(?:final |correct )?answers? ?$|\bans\.|\bfinal (?:result|value) ?:",
+    r")|^[^a-z\n]*(?:the |my )?(?:final |correct )?answers? ?$|\bans\.|\bfinal (?:result|value) ?:|\bthe corrected (?:result|value) is\b",
     r"|答案(?:应该|应当|应|就)?(?:是|为|為|选)? ?:?|(?:答え|正解|回答|解答)(?:は| ?:)|答 ?:",
     r"|(?:정답|답)(?:은| ?:)|उत्तर(?: है)? ?:?|(?:الإجابة|الجواب)(?: الصحيحة)?(?: هي| هو| ?:)",
-    r"|(?:[Оо]твет|\b(?:respuesta|resposta|r[éÉe]ponse|antwort|risposta|antwoord|odpowiedź|cevap|jawaban))",
-    r"(?: (?:correcta|correta|correcte|corretta|finale?|giusta))?",
-    r"(?: ?[:—-]| (?:es|est|ist|lautet|is|to|adalah)\b| [éè] )",
+    r"|(?:[Оо]тветы?|\b(?:respuestas?|respostas?|r[éÉe]ponses?|antwort(?:en)?|rispost[ae]|antwoord(?:en)?",
+    r"|odpowiedź|cevap|jawaban))(?: (?:correctas?|corretas?|correctes?|corrett[ae]|finale?s?|giust[ae]))?",
+    r"(?: ?[:—-]| (?:es|son|est|sont|ist|sind|lautet|lauten|is|zijn|sono|são|to|adalah)\b| [éè] )",
+    r"|\bchang(?:e|ing) my answer to\b",
 );
 pattern!(
     /// Cues that only make sense where there are options.
     CHOICE = r"\b(?:correct|right|best|final|closest|true|appropriate|likely|chosen|selected|matching|my)[ _]",
-    r#"(?:(?:answer )?(?:option|choice)|letter|statement|one|match|response|selection)s?(?:\(s\))?(?:"? ?:|"#,
+    r#"(?:(?:answer )?(?:option|choice)|letter|statement|one|match|response|selection)s?(?:\(s\))?(?:["']? ?:|"#,
     IS,
     r#")|"(?:choice|option|letter)" ?:|\bcorrection ?:|正确的?选项(?:是|为| ?:)|故选|应选"#,
-    r"|\b(?:opción|opção|option|alternativa) corre[ct]+[ae] (?:es|é|est) ",
+    r"|\b(?:opción|opciones|opção|opções|options?|alternativas?) corre[ct]+[ae]s? (?:es|son|é|são|est|sont) ",
     r"|\bi(?:'d|'ll| would| will|'m| am)? (?:choose|pick|select|go with|going with|meant)\b",
     r"|\b(?:actually|no|sorry|wait|oops)[,.!:— -]+(?:it's|it is|it should be|it must be|make that)\b",
 );
@@ -122,7 +123,12 @@ pattern!(
 pattern!(LABEL_LEAD = r"^[^a-z]*(?:(?:so|thus|hence|my|the|our|correct|short|exact|numeric(?:al)?),? )*$");
 pattern!(
     CONDITION =
-        r"\b(?:if|unless|otherwise|suppos(?:e|ing)|(?:had|were) (?:we|the|it)|without|at first|initially)\b"
+        r"\b(?:if|unless|otherwise|suppos(?:e|ing)|assume|(?:had|were) (?:we|the|it)|without|at first",
+    r"|initially|instead of|for the first (?:part|case))\b",
+);
+pattern!(
+    /// Opens a remark on other values that might have been used.
+    ASIDE = r"^\s*(?:\(|note\b[ :,]*(?:that )?)(?:with|using|taking)\b",
 );
 pattern!(FORCED_CHOICE = r"\bif (?:i|we) (?:had|have|must|were) (?:to )?(?:choose|pick|guess|select)");
 pattern!(
@@ -134,7 +140,8 @@ pattern!(BETWEEN_BOXES = r"^[ \n,;&]*(?:and|or)?\s*$");
 
 /// Compiles the patterns that most texts meet, which takes some milliseconds.
 pub fn warm_up() {
-    for pattern in [&ANSWER, &INVERTED, &CHOICE, &DISOWNED, &REMARK_ON, &PLACEHOLDER, &CONDITION, &LABEL_LEAD]
+    for pattern in
+        [&ANSWER, &INVERTED, &CHOICE, &DISOWNED, &REMARK_ON, &PLACEHOLDER, &CONDITION, &ASIDE, &LABEL_LEAD]
     {
         std::sync::LazyLock::force(pattern);
     }
@@ -213,7 +220,9 @@ fn statement(plain: &Plain, cue: Range<usize>, shape: Shape, limit: usize) -> Op
         CONDITION.is_match(if words.contains("would") || shape == Shape::Inverted { whole } else { before });
     let force = if is_called_final || (is_label && LABEL_LEAD.is_match(line)) {
         Force::Final
-    } else if is_conditional && shape != Shape::Box && !FORCED_CHOICE.is_match(before) {
+    } else if ASIDE.is_match(before)
+        || (is_conditional && shape != Shape::Box && !FORCED_CHOICE.is_match(before))
+    {
         Force::Conditional
     } else if shape == Shape::Box {
         Force::Final

@@ -13,13 +13,13 @@ use crate::question::Layout;
 pattern!(
     /// Words that make the letter after them the sentence's point.
     POINTS_AT = r"(?:\b(?:is|are|be|it's|match(?:es)?|corresponds? (?:to|with)|closest to|gives|leaves|leaving",
-    r"|choose|select|supports?|suggests?|favou?rs?|so|thus|hence|therefore|points?",
+    r"|choose|select|supports?|suggests?|favou?rs?|leads to|so|thus|hence|therefore|points?",
     r"|(?:given|shown|stated|described) (?:in|by))[,:]?",
     r"|[:→]|\(are\):?|选|是)\s*\(?(?:the |only )?(?:options?|choices?|statements?|answer)?[ •-]*$",
 );
 pattern!(
-    INFERENCE = r"^(?:so|therefore|thus|hence|in (?:conclusion|summary)|overall|finally|it's|it is|i think",
-    r"|the (?:only )?(?:option|choice|letter)|based on)\b|\bconclude\b"
+    INFERENCE = r"^(?:so|therefore|thus|hence|in (?:conclusion|summary)|overall|finally|it's|it is|i think|it (?:should|must) be",
+    r"|the (?:only )?(?:option|choice|letter)|based on|by elimination|(?:that|this) leaves)\b|\bconclude\b"
 );
 pattern!(
     DOUBT = r"\b(?:if|whether|might|could|maybe|perhaps|suppose|consider|check|let's|let me|next",
@@ -50,6 +50,7 @@ impl Choices<'_> {
                 .or_else(|| {
                     self.named_in(last.clone()).filter(|_| self.mentions(last).iter().all(|it| !it.is_marked))
                 })
+                .or_else(|| self.first_sentence(lines.first()?.start, &lines))
                 .or_else(|| self.by_value(lines.first()?.clone()).filter(|_| lines.len() == 1)),
         }
     }
@@ -104,6 +105,14 @@ impl Choices<'_> {
         };
         let end = sentence::end(self.plain, letters.end).min(line.end);
         if is_answer { self.listed(letters, end).found() } else { None }
+    }
+
+    /// A reply that opens with an option's text alone, and does not go on to list the others: "False. Sound needs air."
+    fn first_sentence(&self, start: usize, lines: &[Range<usize>]) -> Option<Found> {
+        let end = sentence::end(self.plain, start);
+        let named = self.named_at(start..end).filter(|named| self.plain.text(named.end..end) == ".")?;
+        let is_list = lines.iter().skip(1).any(|line| self.named_at(line.clone()).is_some());
+        if is_list { None } else { self.chosen(&[named]).found() }
     }
 
     /// The letters that the last sentence points at: "which matches option (C)", "so A and D are true".

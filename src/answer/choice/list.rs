@@ -10,11 +10,13 @@ use crate::answer::statement::{Content, Found};
 use crate::answer::{Answer, sentence};
 
 pattern!(REASON = r"\b(?:because|since|whereas|while|although|though|but|however|as (?:the|it|they))\b");
+pattern!(OWN_REASON = r"^,? (?:because|since)\b");
 pattern!(JOINED = r"(?:[,;\n]|\band|\bas well as)[ •-]*(?:\d\. )?(?:also )?(?:options? |statements? )?$");
 pattern!(ALTERNATIVE = r"\bor(?: maybe| possibly| perhaps)?,? (?:options? )?$");
 pattern!(
     ENDS_FALSE = r"(?:\b(?:is|are) |[:(—-] ?|\. )(?:false|incorrect|wrong|not (?:correct|true))\b|[✗✘❌]"
 );
+pattern!(SETS_ASIDE = r":$|^#|\b(?:incorrect|wrong|false|not|no|others?|explanation|why)\b|n't");
 pattern!(SPAN = r"^\(?([a-z])\)? ?(?:-|to|through) ?\(?([a-z])\)?\.?$");
 
 pub fn gives_reason(text: &str) -> bool {
@@ -63,7 +65,9 @@ impl Choices<'_> {
             let item =
                 self.plain.lower(mention.end..all.get(position + 1).map_or(end, |next| next.range.start));
             previous_end = mention.end;
-            in_reason = !before.contains('\n') && (in_reason || gives_reason(before));
+            // "(B), since it doubles, and (D), since it halves" gives each a reason of its own.
+            let has_own_reason = before.ends_with(", and ") && OWN_REASON.is_match(item);
+            in_reason = !before.contains('\n') && !has_own_reason && (in_reason || gives_reason(before));
             let next = self.plain.text(mention.range.end..end).trim_start_matches(' ');
             let is_label = mention.is_marked || !next.starts_with(char::is_alphanumeric);
             let is_joined = JOINED.is_match(before) || (!self.is_single() && before.contains(" and "));
@@ -128,8 +132,21 @@ impl Choices<'_> {
             && (is_below_cue || !self.is_bare(first, line_end) || first.has_text());
         let (mut end, mut last) = (rest.start, first.indices.last().copied());
         let mut previous_end = line_end;
-        for line in sentence::lines(plain, line_end..rest.end) {
-            let Some(next) = self.heading(line.clone()) else { break };
+        let is_explained = may_go_on && is_below_cue && first.has_text();
+        let mut lines = sentence::lines(plain, line_end..rest.end).peekable();
+        while let Some(line) = lines.next() {
+            let sets_aside = |line: &Range<usize>| SETS_ASIDE.is_match(plain.lower(line.clone()));
+            let Some(next) = self.heading(line.clone()) else {
+                // Each option of the list may have its reason below it.
+                if is_explained && !sets_aside(&line) {
+                    continue;
+                }
+                break;
+            };
+            let follows_reason = plain.text(previous_end..line.start).contains(char::is_alphanumeric);
+            if follows_reason && (!self.is_bare(&next, line.end) || lines.peek().is_some_and(sets_aside)) {
+                break;
+            }
             // After a blank line comes discussion, unless the lines are the options' own texts.
             let is_adjacent = plain.text(previous_end..line.start).matches('\n').count() < 2;
             let is_item = self.is_bare(&next, line.end) || (may_go_on && (is_adjacent || next.has_text()));

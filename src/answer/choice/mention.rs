@@ -55,7 +55,7 @@ pattern!(
     AFTER_LETTER = r"^ (?:and|or|is|are|because|since|as|only|seems?|appears?|which|but|with|for|given|based",
     r"|due|here|in|at|by|if|when|though|although|not|rather|from|after|according|being|too|then|so|correct",
     r"|the|this|it|otherwise|explanation|true|false|incorrect|matches|fits|fails|does",
-    r"|und|oder|ist|weil|et|ou|est|car|y|e|o|es|porque)\b",
+    r"|und|oder|ist|weil|et|ou|est|car|y|e|o|es|porque)\b|^ (?:и|или) ",
 );
 pattern!(
     /// As in C_2, D-glucose, e.g., A + B and C = 3.
@@ -80,6 +80,7 @@ impl Choices<'_> {
                 && at >= free
                 && let Some(first) = self.label(at..range.end, false)
                 && (first.is_upper || self.follows_noun(at))
+                && !self.ends_an_option(&first, range.end)
             {
                 let mention = self.extend(first, range.end);
                 free = mention.end;
@@ -130,6 +131,17 @@ impl Choices<'_> {
             !IN_FORMULA.is_match(rest) && self.is_no_part_of_phrase(&label, range.end, is_expected)
         };
         is_label.then_some(label)
+    }
+
+    /// The C of "vitamin C", where that is an option's text.
+    fn ends_an_option(&self, label: &Label, limit: usize) -> bool {
+        let at = label.range.start;
+        let Some(before) = self.plain.text(0..at).strip_suffix(' ') else { return false };
+        let word = before.trim_end_matches(char::is_alphabetic).len();
+        word < before.len()
+            && !label.is_bracketed
+            && !self.follows_noun(at)
+            && self.options.starting(self.plain, word..limit).is_some_and(|(_, end)| end > at)
     }
 
     fn is_no_part_of_phrase(&self, label: &Label, limit: usize, is_expected: bool) -> bool {

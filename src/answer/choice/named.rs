@@ -9,13 +9,21 @@ use crate::answer::statement::{Content, Found};
 use crate::answer::{Answer, only};
 
 pattern!(LINK = r"^(?:,? \(?(?:and|or) |[,;] )");
-pattern!(LEADS_UP = r"(?:^|\b(?:is|are|be|of)|'s|[=≈:])\s*(?:(?:the|an?|approximately|about) )*$");
+pattern!(
+    LEADS_UP = r"(?:^(?:(?:so|thus|hence|therefore),?)?|\b(?:is|are|be|of)|'s|[=≈:])\s*(?:(?:the|an?|approximately|about) )*$"
+);
 pattern!(NEGATION = r"\b(?:not|no|never|incorrect|wrong|false|than|or|if|except)\b|n't|\?");
 pattern!(
     EVERY_OPTION = r"^all\.?$|\ball (?:of )?(?:the |these )?(?:four |given )*",
     r"(?:above\b|of them\.?$|(?:options|statements|choices)\.?$",
     r"|(?:options |statements |choices |them )?are (?:correct|true))",
 );
+
+pattern!(
+    ALL_EXCEPT =
+        r"^(?:[a-z]+,? )?all (?:(?:of )?(?:the )?(?:options|statements) )?(?:except|but) (?:options? )?"
+);
+pattern!(ARE_RIGHT = r"^(?: are (?:correct|true))?\.?$");
 
 /// Whether `rest` leaves the words before it as they are: "copper" is not the option in "copper oxide".
 pub fn ends_phrase(rest: &str) -> bool {
@@ -64,7 +72,7 @@ impl Choices<'_> {
             (plain.lower(sentence.start..place.start), plain.lower(place.end..sentence.end));
         let is_point = is_led_up_to(&place)
             && !after.starts_with(" and ")
-            && (ends_phrase(after) || after.starts_with(" is the"));
+            && (ends_phrase(after) || after.starts_with(" is the") || after.starts_with(" is correct"));
         (is_point && !NEGATION.is_match(before) && !NEGATION.is_match(after))
             .then_some(Found { answer: Answer::Options(vec![index]), range: place })
     }
@@ -76,13 +84,20 @@ impl Choices<'_> {
         Some(Found { answer: Answer::Options(vec![index]), range: start..range.end })
     }
 
-    /// "All of the statements are true", where several may be.
+    /// "All of the statements are true" or "all except C", where several may be.
     pub(super) fn every_option(&self, range: Range<usize>) -> Option<Found> {
         let text = self.plain.lower(range.clone());
-        (!self.is_single()
-            && EVERY_OPTION.is_match(text)
-            && !NEGATION.is_match(text)
-            && !text.contains("other"))
-        .then(|| Found { answer: Answer::Options((0..self.options.count()).collect()), range })
+        let left_out = match ALL_EXCEPT.find(text) {
+            Some(words) => {
+                let rest = self.mention_at(range.start + words.end()..range.end).filter(|it| !it.is_hedge)?;
+                ARE_RIGHT.is_match(self.plain.lower(rest.end..range.end)).then_some(rest.indices)?
+            }
+            None => (EVERY_OPTION.is_match(text) && !NEGATION.is_match(text) && !text.contains("other"))
+                .then(Vec::new)?,
+        };
+        let indices: Vec<usize> =
+            (0..self.options.count()).filter(|index| !left_out.contains(index)).collect();
+        (!self.is_single() && !indices.is_empty())
+            .then_some(Found { answer: Answer::Options(indices), range })
     }
 }

@@ -17,7 +17,7 @@ pattern!(
     FILLER = r"^(?:[^a-z0-9(\[\\√.\-\x{c0}-\x{1fff}\x{3000}-\x{d7ff}]|- |not \(?[a-z]\)?,? but\b",
     r"|\b(?:that|(?:the )?(?:option|choice|statement|letter)s?|only|both|therefore|thus|then|indeed|clearly",
     r"|definitely|probably|(?:most )?likely|still|actually|simply|approximately|about",
-    r"|la|el|die|(?:a )?(?:letra|opção|alternativa)|opción)\b|l'|вариант|选项)*",
+    r"|donc|la|el|die|(?:a )?(?:letra|opção|alternativa)|opción)\b|l'|вариант|选项)*",
 );
 pattern!(
     REFUSAL = r"\b(?:none|neither|either|cannot|can't|unable|insufficient|unknown|unclear|undetermined",

@@ -18,12 +18,12 @@ const IS: &str = concat!(
 );
 
 pattern!(
-    AFFIRMED = r"^[ :,(—-]*(?:",
+    AFFIRMED = r#"^[ :,(|"—-]*(?:"#,
     IS,
-    r")?(?:(?:correct|true|valid|best|answer)\b|right(?:[^-a-z]|$)|closest(?:\.|$| to| match)|[✓✔✅])",
+    r")?(?:(?:correct|true|valid|best|answer)\b|holds(?:[.,]|$)|right(?:[^-a-z]|$)|closest(?:\.|$| to| match)|[✓✔✅])",
 );
 pattern!(
-    CALLED_FALSE = r"^[ :,(—-]*(?:(?:",
+    CALLED_FALSE = r#"^[ :,(|"—-]*(?:(?:"#,
     IS,
     r")?(?:incorrect|false|wrong|invalid|ruled out|eliminated|excluded",
     r"|(?:not|isn't|aren't)(?: the)? (?:correct|true|right|valid|answer|given))\b|[✗✘❌])",
@@ -33,6 +33,7 @@ pattern!(
     UNASSERTED =
         r"\b(?:if|whether|suppose|assume|unlikely|doubt|(?:not|don't|might|may) (?:think|believe))\b"
 );
+pattern!(AS_WELL = r"\b(?:also|too|as well)\b");
 pattern!(RESERVATION = r"^[ a-z]{0,40}?,? (?:but|only (?:if|when|for))\b");
 pattern!(
     EXCLUDED =
@@ -110,6 +111,23 @@ impl Choices<'_> {
         let is_settled = (0..self.options.count()).all(|index| indices.contains(&index) != is_denied(index));
         (is_settled && !indices.is_empty() && !self.asks_for_wrong())
             .then(|| Found { answer: Answer::Options(indices.into_iter().collect()), range: place })
+    }
+
+    /// `found` without the options that `range` calls wrong, and with those that it calls right "as well".
+    pub fn amended(&self, found: &Found, range: Range<usize>) -> Option<Found> {
+        let Answer::Options(letters) = &found.answer else { return None };
+        let (mut indices, mut end) = (BTreeSet::from_iter(letters.iter().copied()), range.start);
+        for (index, (is_right, place)) in self.verdicts(range) {
+            let changes = if is_right { indices.insert(index) } else { indices.remove(&index) };
+            // Without such a word, the option may take the others' place.
+            if changes && is_right && !AS_WELL.is_match(self.plain.lower(place.clone())) {
+                return None;
+            }
+            end = end.max(place.end);
+        }
+        let answer = Answer::Options(indices.iter().copied().collect());
+        (!indices.is_empty() && answer != found.answer && !self.asks_for_wrong())
+            .then_some(Found { answer, range: found.range.start..end })
     }
 
     /// Whether `range` goes through every option, a line each, and rules on none.

@@ -11,12 +11,17 @@ use crate::question::{Kind, Question};
 pattern!(TIMES_POWER = r" ?[×x] ?10\^[{(]?(-?\d+)[})]?$");
 pattern!(SCALED_LETTER = r"[ =(]([A-Za-z]) ?× ?10\^[{(]?(-?\d+)");
 pattern!(ASKED_LETTER = r"\b(?:value of|[Ww]hat is|[Ff]ind) \|?([A-Za-z])\|?(?: ?[?.,]| is\b|$)");
+pattern!(
+    ROUNDING =
+        r"^[^0-9]{0,30}?\bround(?:s|ed|ing)\b[a-z ,]{0,50}?(?:\b(?:to|is|gives|get)|[:=]) ?(-?\d+(?:\.\d+)?)",
+    r"(?: [^ ]+)?[).]*(?:$|\n)",
+);
 pattern!(DECIMAL = r"\d[.,]\d");
 pattern!(ANSWER_LINE = r"^[^a-z0-9]*answer ?:");
 
 /// `None` if the reply has yet to bring its result into that form.
 pub fn in_asked_form(plain: &Plain, found: Found, question: &Question) -> Option<Found> {
-    let found = coefficient(plain, &found, question).unwrap_or(found);
+    let found = coefficient(plain, &found, question).or_else(|| rounded(plain, &found)).unwrap_or(found);
     (question.kind != Kind::Integer || !is_unrounded(plain, &found)).then_some(found)
 }
 
@@ -38,6 +43,24 @@ fn coefficient(plain: &Plain, found: &Found, question: &Question) -> Option<Foun
     let is_factor = matches!(found.answer, Answer::Number(whole) if is_close(whole / scale, number));
     let range = found.range.start..found.range.start + factor.len();
     is_factor.then_some(Found { answer: Answer::Number(number), range })
+}
+
+/// The 7 of "6.93, which rounds to 7".
+fn rounded(plain: &Plain, found: &Found) -> Option<Found> {
+    let (Answer::Number(number), end) = (&found.answer, found.range.end) else { return None };
+    let after = plain.lower(end..plain.len());
+    let digits = after.contains("round").then(|| ROUNDING.captures(after)?.get(1))??;
+    let places = digits.as_str().split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let value: f64 = digits.as_str().parse().ok()?;
+    // "Rounded to 2 places" names no result.
+    let is_result = (value - number).abs() <= 0.5 * 0.1_f64.powi(places as i32)
+        && !["place", "d.p", "dp", "s.f", "sf", "digit", "decimal"]
+            .iter()
+            .any(|word| after[digits.end()..].trim_start().starts_with(word));
+    is_result.then(|| Found {
+        answer: Answer::Number(value + 0.0),
+        range: end + digits.start()..end + digits.end(),
+    })
 }
 
 /// A decimal stands for a result that is still to be rounded, unless it is on the line that asked for an

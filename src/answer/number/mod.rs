@@ -36,8 +36,10 @@ pattern!(
 pattern!(PAIRED = r"^(?: ?[^ ]+)? (?:and|or) ");
 pattern!(
     INFERENCE = r"\b(?:so|therefore|thus|hence|finally|in (?:total|conclusion|summary)|consequently",
-    r"|it(?:'s| should be))\b|因此|所以|∴",
+    r"|it(?:'s| should be)|that makes it|the correct (?:value|result))\b|因此|所以|∴",
 );
+pattern!(SETS_TASK = r"\b(?:solve|equation)\b.*= ?0\.?$");
+pattern!(GIVES_UP = r"\b(?:cannot|can't|unable to) (?:be )?(?:find|found|determine|calculate|solve|answer)");
 pattern!(WORKING = r"^(?:given|step|first|let|we |to |using|from|since)");
 pattern!(ASIDE = r"^\(?(?:note|explanation|check|verif|let me know|i hope|hope )");
 pattern!(
@@ -111,6 +113,10 @@ pub fn concluded(plain: &Plain, range: Range<usize>, question: &Question) -> Opt
                 .or_else(|| only_number(plain, clause));
         }
         if text.contains(|c: char| c.is_ascii_digit()) {
+            let earlier = sentence::backwards(plain, 0..last.start).next().unwrap_or_default();
+            if SETS_TASK.is_match(text) || GIVES_UP.is_match(plain.lower(earlier)) {
+                return None;
+            }
             let is_alone = last == plain.trim(plain.all());
             let found =
                 in_prose(plain, last.clone()).or_else(|| only_number(plain, last).filter(|_| is_alone))?;
@@ -149,7 +155,12 @@ fn in_prose(plain: &Plain, range: Range<usize>) -> Option<Found> {
     let text = plain.lower(range.clone());
     let after = |at: usize| chain(plain, range.start + at..range.end);
     let mut found: Option<Found> = None;
-    for verb in VERB.find_iter(text) {
+    let is_ratio = |verb: &regex::Match<'_>| {
+        let is_digit = |c: char| c.is_ascii_digit();
+        text[..verb.start()].trim_end().ends_with(is_digit)
+            && text[verb.end()..].trim_start().starts_with(is_digit)
+    };
+    for verb in VERB.find_iter(text).filter(|verb| verb.as_str() != ":" || !is_ratio(verb)) {
         let since =
             found.as_ref().map_or("", |found| plain.lower(found.range.end..range.start + verb.start()));
         if found.is_some() && (REASON.is_match(since) || ["to", "by"].contains(&verb.as_str())) {

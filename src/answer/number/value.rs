@@ -10,9 +10,9 @@ use crate::answer::statement::Found;
 use crate::answer::{Answer, sentence};
 
 pattern!(
-    FILLER = r#"^(?:[ \n,:="'≈€£✅👉•#]|\b(?:approximately|approx\.?|about|around|roughly|nearly|exactly"#,
+    FILLER = r#"^(?:[ \n,:="'≈€£₹✅👉•#]|\b(?:approximately|approx\.?|about|around|roughly|nearly|exactly"#,
     r"|just|only|simply|equal to|close to|therefore|thus|then|indeed|still|actually|also|a total of",
-    r"|given by|found to be|aproximadamente|environ|etwa|ungefähr|circa)\b|约为?|約)*",
+    r"|not \d+(?:\.\d+)?,? but|rs\.?|given by|found to be|aproximadamente|environ|etwa|ungefähr|circa)\b|约为?|約)*",
 );
 pattern!(
     /// What follows these qualifies the result and is not part of it.
@@ -35,9 +35,10 @@ pattern!(
     r"|or (?:more|less|fewer))\b)",
 );
 pattern!(
-    /// These only look unfinished: 3:1, 6-fold, 5/s.
-    HARMLESS = r"^(?::1(?:\.?$| )|-fold|/(?:s|min|h|mol|c?m|kg|L)\b)",
+    /// These only look unfinished: 6-fold, 5/s.
+    HARMLESS = r"^(?:-fold|/(?:s|min|h|mol|c?m|kg|L)\b)",
 );
+pattern!(SECOND_TERM = r"^(?::| : )([1-9]\d*(?:\.\d+)?)(?:\.?$|,? [^:]|\.\s)");
 pattern!(RANGE = r"^\d+(?:\.\d+)?-\d+(?:\.\d+)?$");
 pattern!(ITEM = r"^\d{1,2}[.)] [^ ]");
 pattern!(NUMERAL = r"(?:^|[ \n(])-?(?:\d|\\frac|√)");
@@ -83,7 +84,13 @@ fn leading(plain: &Plain, range: Range<usize>) -> Option<(f64, Range<usize>)> {
 
 /// The number at the start of `range`, unless it is part of a formula, a range or a list.
 pub fn value(plain: &Plain, range: Range<usize>) -> Option<Found> {
-    let (number, place) = leading(plain, range.clone())?;
+    let (mut number, mut place) = leading(plain, range.clone())?;
+    // The ratio 3:2 is 1.5.
+    if let Some(term) = SECOND_TERM.captures(plain.text(place.end..range.end)).and_then(|ratio| ratio.get(1))
+    {
+        number /= term.as_str().parse::<f64>().ok()?;
+        place.end += term.end();
+    }
     let rest = plain.text(place.end..range.end);
     let rest = rest.get(HARMLESS.find(rest).map_or(0, |suffix| suffix.end())..)?;
     let rival = RIVAL.find(plain.lower(place.end..range.end)).and_then(|link| {

@@ -170,7 +170,7 @@ fn a_retraction_counts() {
             (r"\boxed{A} Hmm, I made a mistake. \boxed{C}", "C"),
             ("Answer: ~~A~~ C", "C"),
             ("Answer: A\n\nWait, that's wrong.", "-"),
-            ("Answer: A\n\nActually, option C is correct.", "-"),
+            ("Answer: A\n\nActually, option C is correct.", "C"),
             ("Answer: A\n\nFinal answer: none of these", "-"),
             ("Answer: A\n\nFinal answer: brass", "-"),
             ("The answer is A. On reflection, the answer is not A.", "-"),
@@ -240,6 +240,61 @@ fn a_recital_of_the_options_leaves_the_choice_before_it() {
 }
 
 #[test]
+fn a_second_thought_replaces_the_answer_and_an_objection_leaves_it_open() {
+    check(
+        &metals(Kind::Single),
+        &[
+            ("The answer is (B).\n\nWait, I dropped a sign. So it should be (C).", "C"),
+            ("Answer: B\n\nCorrection: I misread the table. It should be C.", "C"),
+            ("Answer: A\n\nOn reflection I'll change my answer to D.", "D"),
+            ("Assume the answer is A. Then it would rust. Hence (D) is correct.", "D"),
+            ("So the answer is (B). But this ignores the heat, which leads to option (C).", "-"),
+            ("Answer: B\n\nHowever, we assumed room temperature.", "B"),
+            ("C\n\nQuestion: Which is a gas?\n(A) neon (B) tin\nAnswer: A", "C"),
+            ("Answer: B\n\n### Instruction:\nWhich is a gas?\nA) neon B) tin\n\nAnswer: A", "B"),
+        ],
+    );
+    check(
+        &metals(Kind::Multiple),
+        &[
+            ("Answer: A, C, D\n\nActually, D is incorrect, since it is soft.", "AC"),
+            ("Answer: A, C\n\nWait, option D is also correct.", "ACD"),
+            ("The correct options are A and C. On second thought, D is correct as well.", "ACD"),
+            ("Answer: A, C\n\nWait, let me check B. Option B is wrong.", "AC"),
+        ],
+    );
+}
+
+#[test]
+fn each_chosen_option_may_bring_its_reason() {
+    check(
+        &metals(Kind::Multiple),
+        &[
+            ("The correct options are (B), since it is red, and (D), since it shines.", "BD"),
+            ("The correct option is (B), since (A) is grey, and (D) is white.", "B"),
+            ("Answer:\nA. iron\nIt rusts in air.\n\nC. zinc\nIt dulls in air.", "AC"),
+            ("Answer:\nA. iron\nIt rusts in air.\n\nC. zinc\nThis is wrong.", "A"),
+            ("Answer:\nA. iron\nIt rusts in air.\n\nThe rest:\nC. zinc\nIt dulls.", "A"),
+            ("| A | ✅ Correct |\n| B | ❌ Wrong |\n| C | ✅ Correct |\n| D | ❌ Wrong |", "AC"),
+            (r#"{"A": false, "B": true, "C": false, "D": true}"#, "BD"),
+            ("All options except (C) are correct.", "ABD"),
+            ("All options except (C) are wrong.", "-"),
+            ("Las respuestas correctas son A y C.", "AC"),
+            ("Die richtigen Antworten sind B und D.", "BD"),
+            ("Ответ: A и С", "AC"),
+        ],
+    );
+}
+
+#[test]
+fn a_letter_inside_an_options_text_names_no_other_option() {
+    let vitamins = question(Kind::Single, &["Vitamin K", "Vitamin C", "Vitamin D", "Vitamin A"]);
+    check(&vitamins, &[("Thus, vitamin C is the correct answer.", "B"), ("Vitamin A is correct.", "D")]);
+    let claim = question(Kind::Single, &["True", "False"]);
+    check(&claim, &[("False. Sound needs a medium.", "B"), ("True.\nFalse.\nIt is hard to say.", "-")]);
+}
+
+#[test]
 fn several_correct() {
     check(
         &metals(Kind::Multiple),
@@ -280,7 +335,7 @@ fn several_correct() {
                 "AC",
             ),
             ("So all four statements are true.", "ABCD"),
-            ("Answer: all except B", "-"),
+            ("Answer: all except B", "ACD"),
             ("Answer: A and possibly C", "-"),
             ("Answer: A or C", "-"),
             ("Answer: bad", "-"),

@@ -1,0 +1,92 @@
+//! What a reply does with an answer after giving it: takes it back, adds to it or replaces it.
+
+use super::Answer;
+use super::pattern::pattern;
+use super::reader::Reader;
+use super::statement::{Found, Statement};
+use crate::question::Kind;
+
+pattern!(
+    RETRACTION = r"\b(?:oops|whoops|scratch that|i was wrong|i made an? (?:[a-z]+ )?(?:mistake|error)",
+    r"|on second thought|wait[,.!— -]+no\b|no[,.!— -]+wait|(?:that|this) (?:can't|cannot) be right",
+    r"|let me (?:reconsider|redo|recalculate|recompute|correct|start over|try again)",
+    r"|(?:wait|actually|hmm+|no|sorry)[,.!— -]+(?:that|this)(?:'s| is| was)",
+    r" (?:wrong|incorrect|not (?:right|correct))",
+    r"|(?:wait|actually|correction)[,.!:— -]+i (?:forgot|misread|dropped|missed|overlooked)",
+    r"|my answer (?:is|was) (?:wrong|incorrect))",
+);
+pattern!(
+    DENIAL = r"\banswer (?:is not|isn't|cannot be|can't be) (?:option )?\(?",
+    r"(-?\d+(?:\.\d+)?|[a-z])(?:[).,\n]|$)",
+);
+pattern!(SECOND_THOUGHT = r"\b(?:wait\b|actually,|correction)");
+pattern!(OBJECTION = r"\b(?:but|however,) (?:this|that|we)\b");
+pattern!(AFTERTHOUGHT = r"^[). \n]*(?:or,? (?:maybe|perhaps|possibly)\b|(?:or|and|also),? \(?[a-z]\)?\.?$)");
+
+impl Reader<'_> {
+    /// Where several may be right, a letter announced just as another was may add to it or replace it.
+    pub(super) fn is_piecemeal(
+        &self,
+        last: &Statement,
+        found: &Found,
+        mut earlier: impl Iterator<Item = Statement>,
+    ) -> bool {
+        let is_one_letter = |found: &Found| matches!(&found.answer, Answer::Options(all) if all.len() == 1);
+        let cue = |statement: &Statement| self.plain.lower(statement.cue.clone());
+        let sums_up =
+            ["final", "only"].iter().any(|word| self.plain.just_before(last.content.start).contains(word));
+        if self.question.kind != Kind::Multiple || !is_one_letter(found) || sums_up {
+            return false;
+        }
+        let twin = earlier.find(|statement| cue(statement) == cue(last));
+        twin.and_then(|twin| self.content(&twin, last.range().start).found()).is_some_and(|other| {
+            is_one_letter(&other)
+                && other.answer != found.answer
+                && self.retraction(&other, last.range().start).is_none()
+        })
+    }
+
+    /// The letters of all statements together, in a reply that rules on every option.
+    pub(super) fn added_up(&self, end: usize) -> Option<Found> {
+        let announced = self.statements(0..end).filter_map(|statement| self.content(&statement, end).found());
+        let found = self.choices()?.with_the_rest_denied(announced, 0..end)?;
+        (!RETRACTION.is_match(self.plain.lower(found.range.start..end))).then_some(found)
+    }
+
+    /// The end of the last words that take `found` back.
+    pub(super) fn retraction(&self, found: &Found, end: usize) -> Option<usize> {
+        let after = self.plain.lower(found.range.end..end);
+        let given = found.answer.to_string().to_ascii_lowercase();
+        let denied = DENIAL.captures_iter(after).filter_map(|words| words.get(1));
+        let denials = denied.filter(|denied| denied.as_str() == given);
+        RETRACTION.find_iter(after).chain(denials).map(|words| found.range.end + words.end()).max()
+    }
+
+    /// `found` with the options that a second thought adds to it or takes from it, if there are any.
+    pub(super) fn amended(&self, found: &Found, end: usize) -> Option<Found> {
+        let choices = self.choices().filter(|_| self.question.kind == Kind::Multiple)?;
+        let after = self.plain.lower(found.range.end..end);
+        let doubt = SECOND_THOUGHT.find(after).or_else(|| RETRACTION.find(after))?;
+        choices.amended(found, found.range.end + doubt.start()..end)
+    }
+
+    /// Where the reply ends up after `found`. A second thought replaces it. If the reply arrives elsewhere
+    /// without one, it is open which answer is meant.
+    pub(super) fn revised(&self, found: Found, end: usize) -> Option<Found> {
+        let after = found.range.end..end;
+        let text = self.plain.lower(after.clone());
+        let concluded_after = |words: regex::Match<'_>| self.concluded(after.start + words.end()..end);
+        let differs = |other: &Found| other.answer != found.answer;
+        if AFTERTHOUGHT.is_match(text) {
+            return None;
+        }
+        if let Some(doubt) = SECOND_THOUGHT.find(text) {
+            return Some(concluded_after(doubt).filter(differs).unwrap_or(found));
+        }
+        let other = match OBJECTION.find(text).filter(|_| self.question.kind != Kind::Multiple) {
+            Some(objection) => concluded_after(objection),
+            None => self.choices().and_then(|choices| choices.inferred(after.clone())),
+        };
+        other.filter(differs).is_none().then_some(found)
+    }
+}
