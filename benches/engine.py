@@ -12,7 +12,6 @@ schema.
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -22,6 +21,8 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import cost
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -55,7 +56,7 @@ def run_builtin(sot: Path, model: str, *options: str) -> tuple[float, list[Stage
         start = time.perf_counter()
         done = subprocess.run(
             [*command, *options],
-            env={**os.environ, "SOT_HOME": home},
+            env=cost.environment(Path(home)),
             capture_output=True,
             encoding="utf-8",
             check=False,

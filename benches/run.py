@@ -77,7 +77,8 @@ def main() -> None:
         print(f"  against one time: {ratios(tenfold.first, once.first)}")
         if args.peer:
             command = [args.peer, str(args.port), "32"]
-            peer = cost.measure(command, Path(folder))
+            # The first round may install or compile it.
+            peer = min(cost.measure(command, Path(folder)) for _ in range(2))
             show("peer", peer, f"against sot: {ratios(peer, once.first)}")
             print(peer.output)
 

@@ -75,16 +75,20 @@ def token_cost(bench: Bench, model: str) -> float:
         screen.watch(100 * streaming_server.SLOW_TOKEN_SECONDS)
         frames, cpu = screen.frames - frames, screen.cpu_seconds() - cpu
         tokens = streaming_server.activity(bench.port)[1] - tokens
-    if not 0.9 * tokens < frames < 1.1 * tokens:
+    # The colours of a line of code come in a frame of their own.
+    if not 0.9 * tokens < frames < 1.2 * tokens:
         sys.exit(f"{tokens} tokens made {frames} frames, so a token's cost is unknown; is the machine busy?")
     return cpu / tokens
 
 
 def new_token(bench: Bench) -> None:
-    for name, model in (("token, in paragraphs", "after"), ("token, one paragraph", "unbroken")):
+    shapes = {"paragraphs": "after", "one paragraph": "unbroken", "a table": "table", "code": "code"}
+    for name, model in shapes.items():
         # The 65 tokens up to the middle of the measurement bring these to 100 and 8,000.
         early, late = (token_cost(bench, f"{model}-{tokens}") for tokens in (35, 7935))
-        print(f"{name:23} {early * 1e3:.2f} ms at 100, {late * 1e3:.2f} ms at 8,000: {late / early:.2f}x")
+        print(
+            f"token, {name:16} {early * 1e3:.2f} ms at 100, {late * 1e3:.2f} ms at 8,000: {late / early:.2f}x"
+        )
 
 
 def step_through(screen: terminal.Terminal, keys: int) -> list[float]:

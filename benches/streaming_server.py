@@ -6,6 +6,8 @@ The model's name sets the pace:
     steady       50 tokens a second, each in a write of its own
     after-N      a narrative of N tokens at once, then one token every 40 ms
     unbroken-N   the same, all in one paragraph
+    table-N      the same, as one table
+    code-N       the same, as one block of Python
 """
 
 import asyncio
@@ -18,7 +20,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 SLOW_TOKEN_SECONDS = 0.04
@@ -40,7 +42,27 @@ def prose(count: int, paragraphs: bool = True) -> list[str]:
     return [word.capitalize() if index % 12 == 0 else word for index, word in enumerate(words)]
 
 
+def table(count: int) -> list[str]:
+    """Three cells of four tokens to a row."""
+    chance = random.Random(0)
+    ends = [" ", " ", " ", " | "] * 2 + [" ", " ", " ", " |\n| "]
+    cells = [chance.choice(WORDS) + ends[index % 12] for index in range(count)]
+    return ["| One | Two | Three |\n|---|---|---|\n| ", *cells]
+
+
+def code(count: int) -> list[str]:
+    """Sixteen tokens to a line."""
+    line = re.findall(r"\s*\S+\n?", "speed = max( 1.5 , mass * 2 ) if mass else len( 'ball' ) #\n")
+    return ["```python\n", *(line[index % len(line)] for index in range(count))]
+
+
 STORY = prose(6000)
+SHAPES: dict[str, Callable[[int], list[str]]] = {
+    "after": prose,
+    "unbroken": lambda count: prose(count, paragraphs=False),
+    "table": table,
+    "code": code,
+}
 
 
 def reply(request: dict[str, Any]) -> list[str]:
@@ -76,8 +98,8 @@ class Server:
         pace, _, size = request["model"].partition("-")
         tokens, pause = reply(request), 0.02
         at_once = 0 if pace == "steady" else len(tokens)
-        if pace in ("after", "unbroken") and OPENING in request["messages"][-1]["content"]:
-            tokens, at_once, pause = prose(int(size) + 1000, pace == "after"), int(size), SLOW_TOKEN_SECONDS
+        if pace in SHAPES and OPENING in request["messages"][-1]["content"]:
+            tokens, at_once, pause = SHAPES[pace](int(size) + 1000), int(size), SLOW_TOKEN_SECONDS
         first, paced = event("".join(tokens[:at_once])), [event(token) for token in tokens[at_once:]]
         last = event("", "stop") + b"data: [DONE]\n\n"
         writer.write(head("text/event-stream", sum(map(len, [first, *paced, last]))) + first)
