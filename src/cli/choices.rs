@@ -11,7 +11,7 @@ use crate::model::{ModelSpec, Models};
 use crate::prompt::{PromptFolder, PromptName, Prompts};
 use crate::question::Order;
 use crate::spelling;
-use crate::trial::{Ablation, JudgeChoice, Method, Setup, Techniques, Variant};
+use crate::trial::{Ablation, HOTTEST, JudgeChoice, Method, Setup, Techniques, Variant};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Variants (lists multiply out)")]
@@ -52,7 +52,7 @@ pub struct Choices {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub samples: u32,
     /// [default: 1, and 0.5 for self-consistency]
-    #[arg(long, value_name = "T", value_parser = |text: &str| number_in(text, 0.0, 5.0))]
+    #[arg(long, value_name = "T", value_parser = |text: &str| number_in(text, 0.0, HOTTEST))]
     temperature: Option<f64>,
     /// [default: 1]
     #[arg(long, value_name = "P", value_parser = |text: &str| number_in(text, 0.001, 1.0))]

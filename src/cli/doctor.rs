@@ -9,10 +9,9 @@ use indicatif::DecimalBytes;
 use super::output;
 use crate::config::{Home, Settings};
 use crate::model::hub::{Hub, Repo};
-use crate::model::{ModelSpec, Models, Reach, ServerReport, ServerState, builtin};
+use crate::model::{self, ModelSpec, Models, Reach, ServerReport, ServerState, builtin};
 use crate::prompt::Template;
 use crate::question::DATASETS;
-use crate::spelling;
 use crate::store::Store;
 use crate::trial::JudgeChoice;
 
@@ -109,7 +108,7 @@ fn cast(role: &str, model: Option<&ModelSpec>, models: &Models, reports: &[Serve
             row("✗", role, format!("{model}: its server lists no models; see above"))
         }
         Ok(()) => {
-            let hint = spelling::nearest(model.model(), listed).map(|name| format!("; did you mean {name}?"));
+            let hint = model::nearest(model.model(), listed).map(|name| format!("; did you mean {name}?"));
             row("?", role, format!("{model} is not in its server's list{}", hint.unwrap_or_default()))
         }
     }

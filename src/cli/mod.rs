@@ -119,7 +119,14 @@ fn parse(args: Vec<OsString>) -> Result<Cli> {
 fn engine(home: &Home, settings: &Settings, limits: &choices::Limits) -> Result<Arc<Engine>> {
     let concurrency = limits.concurrency.map_or(settings.concurrency, usize::from);
     let engine = Engine::new(Store::open(&home.store())?, settings.models(home)?, concurrency, limits.budget);
-    engine.rescore()?;
+    let outdated = engine.store.outdated_trials()?;
+    if !outdated.is_empty() {
+        let count = outdated.len();
+        output::tell(&format!(
+            "note: this release reads answers differently; scoring stored trials again ({count})"
+        ));
+        engine.rescore(&outdated)?;
+    }
     Ok(engine)
 }
 

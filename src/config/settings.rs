@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::Home;
 use crate::model::{ModelSpec, Models, ServerSettings};
-use crate::trial::{JudgeChoice, Method, Widths};
+use crate::trial::{HOTTEST, JudgeChoice, Method, Widths};
 use crate::{file, spelling};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -85,7 +85,10 @@ impl Settings {
     }
 
     fn check(&self) -> Result<()> {
-        ensure!(self.temperature.is_none_or(|t| (0.0..=5.0).contains(&t)), "temperature must be from 0 to 5");
+        ensure!(
+            self.temperature.is_none_or(|t| (0.0..=HOTTEST).contains(&t)),
+            "temperature must be from 0 to {HOTTEST}"
+        );
         ensure!(self.top_p > 0.0 && self.top_p <= 1.0, "top-p must be above 0 and at most 1");
         ensure!(self.max_tokens != Some(0), "max-tokens must be at least 1");
         ensure!(self.concurrency > 0, "concurrency must be at least 1");

@@ -17,6 +17,7 @@ pub use exchange::{
     Completion, ErrorKind, Finish, Message, ModelError, Progress, Request, Role, Status, Usage,
 };
 pub use models::{Models, Reach};
+pub use nearest::nearest;
 pub use price::Price;
 pub use server::{Listed, ServerReport, ServerSettings, ServerState};
 pub use spec::ModelSpec;

@@ -14,7 +14,7 @@ use crate::method::{self, Halt};
 use crate::model::{ModelSpec, Models, Price};
 use crate::prompt::PromptName;
 use crate::store::Store;
-use crate::trial::{Event, Job, Judge, Outcome, Trial, Verdict};
+use crate::trial::{Event, Job, Judge, Outcome, Trial, TrialId, Verdict};
 
 pub type Sink = Arc<dyn Fn(Event) + Send + Sync>;
 
@@ -139,9 +139,9 @@ impl Engine {
         self.store.save_trial(trial)
     }
 
-    /// Scores again, at no cost, the trials that an earlier answer reader scored.
-    pub fn rescore(self: &Arc<Self>) -> Result<()> {
-        for id in self.store.outdated_trials()? {
+    /// Scores stored trials again, at no cost.
+    pub fn rescore(self: &Arc<Self>, trials: &[TrialId]) -> Result<()> {
+        for &id in trials {
             let Some(stored) = self.store.trial(id, None)? else { continue };
             let replayed = self.replay(stored.job.clone(), None)?.into_trial();
             if replayed.verdict.is_some() {

@@ -30,6 +30,13 @@ pub struct OpenSet {
     pub warnings: Vec<String>,
 }
 
+impl OpenSet {
+    /// Whether these are the questions typed into the explorer. No file's set gets their name.
+    pub fn is_own(&self) -> bool {
+        self.name == OWN_SET
+    }
+}
+
 impl Source {
     pub fn named(place: impl Into<PathBuf>) -> Self {
         Self { place: place.into(), options: ReadOptions::default() }
@@ -50,10 +57,6 @@ impl Source {
 
     fn name(&self) -> Option<&'static str> {
         Self::names().find(|name| self.place == Path::new(name) && !self.place.is_file())
-    }
-
-    pub fn is_own(&self) -> bool {
-        self.name() == Some(OWN_SET)
     }
 
     /// Reads the questions. Only the user's own need the store.

@@ -19,7 +19,7 @@ pub use judgement::{Judge, Judgement, Span};
 pub use method::{Method, Widths};
 pub use record::{Change, Event, Note, Outcome, Trial, Verdict};
 pub use results::{NamedVariant, Results, Summary, is_held_out};
-pub use setup::{JudgeChoice, Setup};
+pub use setup::{HOTTEST, JudgeChoice, Setup};
 pub use stage::{Mark, Stage, StageId, StageState};
 pub use technique::{Ablation, Counts, Technique, Techniques};
 pub use variant::Variant;

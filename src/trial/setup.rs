@@ -10,6 +10,9 @@ use crate::model::ModelSpec;
 use crate::prompt::{PromptName, Prompts, Template};
 use crate::question::Order;
 
+/// The highest temperature that can be asked for.
+pub const HOTTEST: f64 = 5.0;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub enum JudgeChoice {

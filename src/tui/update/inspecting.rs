@@ -62,7 +62,10 @@ impl App {
         if let View::Check { check, .. } = &page.view
             && let Some(pair) = check.pairs.get(page.cursor)
         {
+            let (old, new) = (&pair.old.variant.prompts, &pair.new.variant.prompts);
+            let first_change = new.iter().position(|(name, text)| old.get(name) != Some(text));
             self.open_page(View::Compare { left: pair.old.clone(), right: Some(pair.new.clone()) });
+            self.page_mut().into_iter().for_each(|page| page.cursor = first_change.unwrap_or(0));
         }
     }
 

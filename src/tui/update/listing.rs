@@ -14,7 +14,7 @@ impl App {
     pub(super) fn take_set(&mut self, set: OpenSet, position: usize) {
         let Some(question) = set.questions.get(position).cloned() else { return };
         match set.warnings.as_slice() {
-            [] if set.source.is_own() => self.say(format!(
+            [] if set.is_own() => self.say(format!(
                 "Your questions are kept as the set \"own\". {} runs this one.",
                 self.key(Action::Run)
             )),

@@ -2,7 +2,7 @@
 
 use crate::prompt::{PromptName, Prompts};
 use crate::question::Order;
-use crate::trial::{Method, Setup, Technique};
+use crate::trial::{HOTTEST, Method, Setup, Technique};
 use crate::tui::keymap::Action;
 use crate::tui::message::Keep;
 use crate::tui::state::{App, Choice, Field, Item, Menu, Topic};
@@ -165,13 +165,15 @@ impl App {
     }
 
     /// Takes a number for one of the variant's fields, or says what is wrong with it.
-    pub(super) fn set_number(&mut self, field: Field, text: &str) -> Result<(), &'static str> {
+    pub(super) fn set_number(&mut self, field: Field, text: &str) -> Result<(), String> {
         let given = Some(text).filter(|text| !text.is_empty());
         match field {
             Field::Temperature => {
-                let parse = |text: &str| text.parse().ok().filter(|t| (0.0..=5.0).contains(t)).map(f64::abs);
-                let temperature =
-                    given.map(|text| parse(text).ok_or("Give a number from 0 to 5.")).transpose()?;
+                let parse =
+                    |text: &str| text.parse().ok().filter(|t| (0.0..=HOTTEST).contains(t)).map(f64::abs);
+                let temperature = given
+                    .map(|text| parse(text).ok_or(format!("Give a number from 0 to {HOTTEST}.")))
+                    .transpose()?;
                 self.tweak(|setup| setup.temperature = temperature);
             }
             Field::Seed => {

@@ -41,7 +41,8 @@ pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, id:
 pub fn state(app: &App, stage: &Stage) -> Line<'static> {
     let (theme, completion) = (&app.theme, &stage.completion);
     let speed = |tokens: u32, seconds: f64| {
-        if seconds >= 0.5 { format!(", {:.0}/s", f64::from(tokens) / seconds) } else { String::new() }
+        let rate = f64::from(tokens) / seconds;
+        if seconds >= 0.5 { format!(", {rate:.*}/s", usize::from(rate < 3.0)) } else { String::new() }
     };
     let (text, style) = match &stage.state {
         StageState::Missing => ("not run".into(), theme.dim),
