@@ -33,8 +33,8 @@ pub fn usual(request: &Received) -> String {
     let found = |technique, sentence, quote| json!({"technique": technique, "first": sentence, "last": sentence, "quote": quote, "reason": format!("It reads as {technique}.")});
     match stage(request) {
         "judge" => json!({"uses": [found("analogy", 2, "like a coin"), found("branching", 3, "count the tosses"), found("metaphor", 2, "a coin tossed")]}).to_string(),
-        "clarify" => format!("Exponential decay, take {}.", seed(request) % 9000 + 1000),
-        "narrate" => format!("{STORY} Take {}.", seed(request) % 9000 + 1000),
+        "clarify" => format!("Exponential decay, take {}.", seed(request)),
+        "narrate" => format!("{STORY} Take {}.", seed(request)),
         "vote" => "Best: 2".into(),
         "score" => format!("Score: {}", seed(request) % 11),
         _ => "Three half-lives have passed.\n\nAnswer: C".into(),
