@@ -138,15 +138,6 @@ pattern!(
 );
 pattern!(BETWEEN_BOXES = r"^[ \n,;&]*(?:and|or)?\s*$");
 
-/// Compiles the patterns that most texts meet, which takes some milliseconds.
-pub fn warm_up() {
-    for pattern in
-        [&ANSWER, &INVERTED, &CHOICE, &DISOWNED, &REMARK_ON, &PLACEHOLDER, &CONDITION, &ASIDE, &LABEL_LEAD]
-    {
-        std::sync::LazyLock::force(pattern);
-    }
-}
-
 /// The statements in `range`, last first.
 pub fn statements(plain: &Plain, range: Range<usize>, kind: Kind) -> impl Iterator<Item = Statement> {
     let text = plain.lower(range.clone());

@@ -179,7 +179,12 @@ fn find_in(text: &str, series: Series) -> Option<Inline<'_>> {
 fn labels(text: &str, series: Series) -> impl Iterator<Item = (usize, Label, bool)> {
     // Looking back from the few marks that can close a label is much quicker than trying every word.
     let closers = text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b')' | b']' | b'.' | b':'));
-    closers.filter_map(move |(close, _)| {
+    let follows_mark = |&(close, _): &(usize, u8)| match text.as_bytes()[..close] {
+        [.., before, mark, b'}'] => before == b'{' && mark.is_ascii_alphanumeric(),
+        [.., before, mark] => mark.is_ascii_alphanumeric() && !before.is_ascii_alphanumeric(),
+        _ => true,
+    };
+    closers.filter(follows_mark).filter_map(move |(close, _)| {
         let mut word = text.get(..close)?.char_indices().rev().take(LONGEST_LABEL);
         let at = match word.find(|(_, c)| c.is_whitespace()) {
             Some((space, c)) => space + c.len_utf8(),

@@ -26,7 +26,7 @@ impl Kind {
 }
 
 /// The right answer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Gold {
     /// Ascending indices into the options. Never texts, since options can repeat.
@@ -57,7 +57,7 @@ impl std::fmt::Display for Gold {
 }
 
 /// How the file gave the options, which decides whether they may be reordered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Layout {
     /// Apart from the text, in an order that the file's author chose. Also a question without options.
@@ -68,7 +68,7 @@ pub enum Layout {
     InText,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Question {
     /// Unique within its set.
     pub id: String,

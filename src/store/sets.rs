@@ -1,5 +1,6 @@
 //! Question sets, as they were last opened, and the user's own questions.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -32,7 +33,8 @@ fn save(
     is_gpqa: bool,
     questions: &[Arc<Question>],
 ) -> rusqlite::Result<String> {
-    let content = Digest::of(&questions.iter().map(Digest::of).collect::<Vec<_>>());
+    // Every start comes here, so the hash is a quick one. Should another build's differ, the set is saved again.
+    let content = Digest::of(&BuildHasherDefault::<DefaultHasher>::default().hash_one(questions));
     let sql = "SELECT name, content FROM sets WHERE source = ?";
     let name = match connection.one(sql, [source], |row| Ok((row.get(0)?, row.get::<_, Digest>(1)?)))? {
         Some((name, stored)) if stored == content => return Ok(name),

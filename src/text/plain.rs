@@ -10,7 +10,7 @@ pub(super) const TAB: &str = "    ";
 /// Makes `text` harmless: control characters become their pictures (`␛[31m`), bidirectional overrides
 /// become `�`, tabs become spaces, and every kind of line end becomes `\n`.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    if text.chars().all(|c| c == '\n' || stand_in(c).is_none()) {
+    if text.chars().all(|c| matches!(c, '\n' | ' '..='~') || stand_in(c).is_none()) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len());

@@ -208,3 +208,16 @@ fn a_first_run_offers_a_local_server_and_then_its_judge_once() {
         "{settings}"
     );
 }
+
+#[test]
+fn code_gets_its_colours_without_a_key_being_pressed() {
+    let model = Model::saying(|request| match stage(request) {
+        "narrate" => "```python\nwhile undecayed:\n    pass\n```".into(),
+        _ => usual(request),
+    });
+    let home = Home::with_quiz(1);
+    home.run(&model, "--judge none");
+    let screen = Terminal::start(&home, &format!("quiz.jsonl --model {} --judge none", model.spec()), &[]);
+    screen.sees("while undecayed");
+    assert!(until(|| screen.cell("while").fgcolor() != screen.cell("undecayed").fgcolor()));
+}
