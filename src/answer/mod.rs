@@ -31,15 +31,6 @@ pub use types::{Answer, Reading};
 /// Stored trials are scored again when this changes. Raise it with any rule that reads a reply differently.
 pub const READER_VERSION: u32 = 2;
 
-/// Compiles the patterns that most texts meet, which takes some milliseconds.
-pub fn warm_up() {
-    for text in ["Which?\nA) one\nB) two\nAnswer: A", "How many?\nAnswer: 2"] {
-        if let Ok(question) = crate::question::typed(text) {
-            leak(text, &question);
-        }
-    }
-}
-
 /// The item of an iterator that has exactly one.
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())

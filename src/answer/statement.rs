@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::pattern::pattern;
+use super::pattern::phrases;
 use super::plain::Plain;
 use super::{Answer, sentence};
 use crate::question::Kind;
@@ -74,15 +74,15 @@ impl From<Option<Found>> for Content {
 
 /// What follows the noun in "the answer to this question is".
 const IS: &str = concat!(
-    r"(?: (?:to|for|of|from|among|in|about|regarding|related|rounded|correct|based) [^\n:.]{1,120}?",
-    r"|, [^\n:]{1,60}?,| \([^\n()]{1,60}\)| here| then| therefore)?",
+    r"(?: (?:to|for|of|from|among|in|about|regarding|related|rounded|correct|based) (?-u:[^\n:.]{1,120}?)",
+    r"|, (?-u:[^\n:]{1,60}?),| \((?-u:[^\n()]{1,60})\)| here| then| therefore)?",
     r" (?:is ?\(are\)|is/are|(?:is|are|remains|becomes|equals",
     r"|(?:would|should|must|will|has to|seems to|appears to)(?: [a-z]+ly| then| therefore)? be)\b)",
 );
 
-pattern!(
+phrases!(
     ANSWER = r"(?m)(?:\b|_|\bfinal|\bcorrect)(?:answers?|ans\b\.?)(?:\(s\)|[ _]?(?:letter|choice|option))?",
-    r#"(?:(?: \([^\n()]{1,60}\))?["']? ?(?:[:=→—|]|- )|"#,
+    r#"(?:(?: \((?-u:[^\n()]{1,60})\))?["']? ?(?:[:=→—|]|- )|"#,
     IS,
     r")|^[^a-z\n]*(?:the |my )?(?:final |correct )?answers? ?$|\bans\.|\bfinal (?:result|value) ?:|\bthe corrected (?:result|value) is\b",
     r"|答案(?:应该|应当|应|就)?(?:是|为|為|选)? ?:?|(?:答え|正解|回答|解答)(?:は| ?:)|答 ?:",
@@ -92,7 +92,7 @@ pattern!(
     r"(?: ?[:—-]| (?:es|son|est|sont|ist|sind|lautet|lauten|is|zijn|sono|são|to|adalah)\b| [éè] )",
     r"|\bchang(?:e|ing) my answer to\b",
 );
-pattern!(
+phrases!(
     /// Cues that only make sense where there are options.
     CHOICE = r"\b(?:correct|right|best|final|closest|true|appropriate|likely|chosen|selected|matching|my)[ _]",
     r#"(?:(?:answer )?(?:option|choice)|letter|statement|one|match|response|selection)s?(?:\(s\))?(?:["']? ?:|"#,
@@ -102,11 +102,11 @@ pattern!(
     r"|\bi(?:'d|'ll| would| will|'m| am)? (?:choose|pick|select|go with|going with|meant)\b",
     r"|\b(?:actually|no|sorry|wait|oops)[,.!:— -]+(?:it's|it is|it should be|it must be|make that)\b",
 );
-pattern!(
+phrases!(
     INVERTED = r" (?:is|are) (?:the|my|our) ",
     r"(?:(?:correct|right|best|final|most [a-z]+) (?:answer|option|choice)|answer)s?\b",
 );
-pattern!(
+phrases!(
     /// Before a cue, these make it someone else's answer, or no answer.
     DISOWNED = r"\b(?:wrong|incorrect|other|previous|earlier|initial|first|naive|tempting|intuitive|possible",
     r"|not|all|example|(?:starts|starting|begins) with|format|thought|whether",
@@ -115,34 +115,34 @@ pattern!(
     r"|(?:some|many|others)(?: [a-z]+){0,2} (?:say|think|claim|believe))",
     r#"(?: that)?(?: the)?(?: correct)?[ :"']*$"#,
 );
-pattern!(
+phrases!(
     /// Before "answer:", these head remarks on the answer.
     REMARK_ON = r"\b(?:in|of|for|on|behind|why|(?:check|verify|explain|justify|confirm)(?:ing)?)",
     r"(?: (?:the|this|my|our))?(?: final)?[ _]?$",
 );
-pattern!(LABEL_LEAD = r"^[^a-z]*(?:(?:so|thus|hence|my|the|our|correct|short|exact|numeric(?:al)?),? )*$");
-pattern!(
+phrases!(LABEL_LEAD = r"^[^a-z]*(?:(?:so|thus|hence|my|the|our|correct|short|exact|numeric(?:al)?),? )*$");
+phrases!(
     CONDITION =
         r"\b(?:if|unless|otherwise|suppos(?:e|ing)|assume|(?:had|were) (?:we|the|it)|without|at first",
     r"|initially|instead of|for the first (?:part|case))\b",
 );
-pattern!(
+phrases!(
     /// Opens a remark on other values that might have been used.
     ASIDE = r"^\s*(?:\(|note\b[ :,]*(?:that )?)(?:with|using|taking)\b",
 );
-pattern!(FORCED_CHOICE = r"\bif (?:i|we) (?:had|have|must|were) (?:to )?(?:choose|pick|guess|select)");
-pattern!(
+phrases!(FORCED_CHOICE = r"\bif (?:i|we) (?:had|have|must|were) (?:to )?(?:choose|pick|guess|select)");
+phrases!(
     /// An instruction or a template, repeated.
     PLACEHOLDER = r#"^(?:["']? ?followed by|<[a-z ]{3,}|letter\b.{0,12} where"#,
     r"|[<\[(]? ?(?:your |the )?(?:letter|number|answer|option|choice|x)s?(?: here)? ?[>\])]?\.?$)",
 );
-pattern!(BETWEEN_BOXES = r"^[ \n,;&]*(?:and|or)?\s*$");
+phrases!(BETWEEN_BOXES = r"^[ \n,;&]*(?:and|or)?\s*$");
 
 /// The statements in `range`, last first.
 pub fn statements(plain: &Plain, range: Range<usize>, kind: Kind) -> impl Iterator<Item = Statement> {
     let text = plain.lower(range.clone());
     let mut cues = Vec::new();
-    let mut find = |pattern: &regex::Regex, shape: Shape| {
+    let mut find = |pattern: &regex_automata::meta::Regex, shape: Shape| {
         cues.extend(
             pattern.find_iter(text).map(|cue| (range.start + cue.start()..range.start + cue.end(), shape)),
         );

@@ -29,7 +29,7 @@ impl Number {
         (number.point.is_some() || number.comma.is_some()).then_some(number)
     }
 
-    /// The number of "25%", "€5" or "9.8 m/s²", which is no plain number itself.
+    /// The number of "25%", "€5" or "9.8 m/s²".
     pub fn without_unit(text: &str) -> Option<&str> {
         let text = text.trim();
         // A word may be a multiplier, and a lone letter a variable.
@@ -39,7 +39,7 @@ impl Number {
         };
         let spaced = text.rsplit_once(' ').filter(|(_, unit)| is_unit(unit)).map(|(number, _)| number);
         let number = spaced.unwrap_or(text.trim_end_matches(['%', '°']).trim_start_matches(['€', '£']));
-        (Self::parse(text).is_none() && Self::parse(number).is_some()).then_some(number)
+        (number != text && Self::parse(number).is_some()).then_some(number)
     }
 
     /// The mark that this number proves its file to use.

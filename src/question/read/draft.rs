@@ -156,14 +156,12 @@ impl Cells<'_> {
 
     /// A row without options has a number for its answer, unless they stand under another name.
     fn check_none_unread(&self) -> Result<(), String> {
-        match self.columns.like_options().find(|&column| self.row.cell(column).is_some()) {
-            Some(column) if self.columns.of(Field::Options).len() == 1 => Err(format!(
-                "it has {} where other rows have {}; use one name",
-                quote(self.columns.header(column)),
-                quote(self.columns.header(self.columns.of(Field::Options)[0]))
-            )),
-            _ => Ok(()),
-        }
+        let &[usual] = self.columns.of(Field::Options) else { return Ok(()) };
+        let Some(other) = self.columns.like_options().find(|&column| self.row.cell(column).is_some()) else {
+            return Ok(());
+        };
+        let [usual, other] = [usual, other].map(|column| quote(self.columns.header(column)));
+        Err(format!("it has {other} where other rows have {usual}; use one name"))
     }
 
     /// From one column that holds them all, or from a column each.
