@@ -31,6 +31,15 @@ pub use types::{Answer, Reading};
 /// Stored trials are scored again when this changes. Raise it with any rule that reads a reply differently.
 pub const READER_VERSION: u32 = 2;
 
+/// Compiles the patterns that most texts meet, which takes some milliseconds.
+pub fn warm_up() {
+    for typed in ["Which?\nA) one\nB) two", "How many?\nAnswer: 1"] {
+        if let Ok(question) = crate::question::typed(typed) {
+            leak("Answer: 2", &question);
+        }
+    }
+}
+
 /// The item of an iterator that has exactly one.
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())

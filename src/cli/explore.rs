@@ -28,6 +28,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: Home) -> Result<ExitCode> {
+    // The first frame scores a trial, and another core can get ready for that while the questions are read.
+    std::thread::spawn(crate::answer::warm_up);
     let mut settings = Settings::load(&home)?;
     let engine = super::engine(&home, &settings, &args.limits)?;
     let store = &engine.store;

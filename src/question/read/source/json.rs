@@ -1,5 +1,6 @@
 //! JSON and JSON Lines.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
@@ -27,17 +28,18 @@ fn is_remark(line: &str) -> bool {
 }
 
 pub fn table(text: &str, maps: &[ColumnMap]) -> Result<Table<'static>, String> {
-    // Emptied, not removed, so that line numbers hold.
-    let kept: Vec<&str> = text.lines().map(|line| if is_remark(line) { "" } else { line }).collect();
-    let text = &kept.join("\n");
     let items = |values: Vec<Value>| (1..).map(Place::Item).zip(values.into_iter().map(Ok)).collect();
-    let records: Vec<Record> = match serde_json::from_str(text) {
+    // Emptied, not removed, so that line numbers hold.
+    let kept = LazyCell::new(|| {
+        text.lines().map(|line| if is_remark(line) { "" } else { line }).collect::<Vec<_>>().join("\n")
+    });
+    let records: Vec<Record> = match serde_json::from_str(text).or_else(|_| serde_json::from_str(&kept)) {
         Ok(Value::Array(values)) => items(values),
         Ok(Value::Object(map)) if is_by_column(&map) => items(transpose(map)),
         Ok(Value::Object(map)) => items(questions_in(map, maps)?),
         Ok(_) => Vec::new(),
-        Err(error) => lines(text)
-            .or_else(|| in_sequence(text).map(items))
+        Err(error) => lines(&kept)
+            .or_else(|| in_sequence(&kept).map(items))
             .ok_or_else(|| format!("it is not valid JSON: {error}; mend it there"))?,
     };
     from_records(records)
