@@ -70,23 +70,23 @@ impl Reader<'_> {
         choices.amended(found, found.range.end + doubt.start()..end)
     }
 
-    /// Where the reply ends up after `found`. A second thought replaces it. If the reply arrives elsewhere
-    /// without one, it is open which answer is meant.
+    /// Where the reply ends up after `found`. A second thought replaces an option. If the reply arrives
+    /// elsewhere without one, or at a number, which may only be a check, it is open which answer is meant.
     pub(super) fn revised(&self, found: Found, end: usize) -> Option<Found> {
         let after = found.range.end..end;
         let text = self.plain.lower(after.clone());
         let concluded_after = |words: regex::Match<'_>| self.concluded(after.start + words.end()..end);
-        let differs = |other: &Found| other.answer != found.answer;
-        if AFTERTHOUGHT.is_match(text) {
-            return None;
+        let lead = self.plain.just_before(found.range.start);
+        let is_in_passing =
+            lead.contains("answer is") && !lead.contains("final") && self.question.kind != Kind::Multiple;
+        let doubt = SECOND_THOUGHT.find(text);
+        let other =
+            doubt.or_else(|| OBJECTION.find(text).filter(|_| is_in_passing)).and_then(concluded_after);
+        let other = other.or_else(|| self.choices().filter(|_| doubt.is_none())?.inferred(after.clone()));
+        match other.filter(|other| other.answer != found.answer) {
+            _ if AFTERTHOUGHT.is_match(text) => None,
+            Some(other) => (doubt.is_some() && self.options.is_some()).then_some(other),
+            None => Some(found),
         }
-        if let Some(doubt) = SECOND_THOUGHT.find(text) {
-            return Some(concluded_after(doubt).filter(differs).unwrap_or(found));
-        }
-        let other = match OBJECTION.find(text).filter(|_| self.question.kind != Kind::Multiple) {
-            Some(objection) => concluded_after(objection),
-            None => self.choices().and_then(|choices| choices.inferred(after.clone())),
-        };
-        other.filter(differs).is_none().then_some(found)
     }
 }

@@ -84,7 +84,8 @@ phrases!(
     ANSWER = r"(?m)(?:\b|_|\bfinal|\bcorrect)(?:answers?|ans\b\.?)(?:\(s\)|[ _]?(?:letter|choice|option))?",
     r#"(?:(?: \((?-u:[^\n()]{1,60})\))?["']? ?(?:[:=→—|]|- )|"#,
     IS,
-    r")|^[^a-z\n]*(?:the |my )?(?:final |correct )?answers? ?$|\bans\.|\bfinal (?:result|value) ?:|\bthe corrected (?:result|value) is\b",
+    r")|^[^a-z\n]*(?:the |my )?(?:final |correct )?answers? ?$|\bans\.|\bfinal (?:result|value) ?:",
+    r"|\bthe corrected (?:result|value) is\b",
     r"|答案(?:应该|应当|应|就)?(?:是|为|為|选)? ?:?|(?:答え|正解|回答|解答)(?:は| ?:)|答 ?:",
     r"|(?:정답|답)(?:은| ?:)|उत्तर(?: है)? ?:?|(?:الإجابة|الجواب)(?: الصحيحة)?(?: هي| هو| ?:)",
     r"|(?:[Оо]тветы?|\b(?:respuestas?|respostas?|r[éÉe]ponses?|antwort(?:en)?|rispost[ae]|antwoord(?:en)?",
@@ -95,7 +96,8 @@ phrases!(
 phrases!(
     /// Cues that only make sense where there are options.
     CHOICE = r"\b(?:correct|right|best|final|closest|true|appropriate|likely|chosen|selected|matching|my)[ _]",
-    r#"(?:(?:answer )?(?:option|choice)|letter|statement|one|match|response|selection)s?(?:\(s\))?(?:["']? ?:|"#,
+    r#"(?:(?:answer )?(?:option|choice)|letter|statement|one|match|response|selection)s?(?:\(s\))?"#,
+    r#"(?:["']? ?:|"#,
     IS,
     r#")|"(?:choice|option|letter)" ?:|\bcorrection ?:|正确的?选项(?:是|为| ?:)|故选|应选"#,
     r"|\b(?:opción|opciones|opção|opções|options?|alternativas?) corre[ct]+[ae]s? (?:es|son|é|são|est|sont) ",

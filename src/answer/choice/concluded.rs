@@ -18,8 +18,9 @@ pattern!(
     r"|[:→]|\(are\):?|选|是)\s*\(?(?:the |only )?(?:options?|choices?|statements?|answer)?[ •-]*$",
 );
 pattern!(
-    INFERENCE = r"^(?:so|therefore|thus|hence|in (?:conclusion|summary)|overall|finally|it's|it is|i think|it (?:should|must) be",
-    r"|the (?:only )?(?:option|choice|letter)|based on|by elimination|(?:that|this) leaves)\b|\bconclude\b"
+    INFERENCE = r"^(?:so|therefore|thus|hence|in (?:conclusion|summary)|overall|finally|it's|it is|i think",
+    r"|it (?:should|must) be|the (?:only )?(?:option|choice|letter)|based on",
+    r"|by elimination|(?:that|this) leaves)\b|\bconclude\b"
 );
 pattern!(
     DOUBT = r"\b(?:if|whether|might|could|maybe|perhaps|suppose|consider|check|let's|let me|next",
@@ -107,7 +108,7 @@ impl Choices<'_> {
         if is_answer { self.listed(letters, end).found() } else { None }
     }
 
-    /// A reply that opens with an option's text alone, and does not go on to list the others: "False. Sound needs air."
+    /// An option's text as the first sentence, unless a list of the others follows: "False. Sound needs air."
     fn first_sentence(&self, start: usize, lines: &[Range<usize>]) -> Option<Found> {
         let end = sentence::end(self.plain, start);
         let named = self.named_at(start..end).filter(|named| self.plain.text(named.end..end) == ".")?;

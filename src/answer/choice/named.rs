@@ -10,7 +10,8 @@ use crate::answer::{Answer, only};
 
 pattern!(LINK = r"^(?:,? \(?(?:and|or) |[,;] )");
 pattern!(
-    LEADS_UP = r"(?:^(?:(?:so|thus|hence|therefore),?)?|\b(?:is|are|be|of)|'s|[=≈:])\s*(?:(?:the|an?|approximately|about) )*$"
+    LEADS_UP = r"(?:^(?:(?:so|thus|hence|therefore),?)?|\b(?:is|are|be|of)|'s|[=≈:])",
+    r"\s*(?:(?:the|an?|approximately|about) )*$",
 );
 pattern!(NEGATION = r"\b(?:not|no|never|incorrect|wrong|false|than|or|if|except)\b|n't|\?");
 pattern!(

@@ -20,7 +20,8 @@ const IS: &str = concat!(
 pattern!(
     AFFIRMED = r#"^[ :,(|"—-]*(?:"#,
     IS,
-    r")?(?:(?:correct|true|valid|best|answer)\b|holds(?:[.,]|$)|right(?:[^-a-z]|$)|closest(?:\.|$| to| match)|[✓✔✅])",
+    r")?(?:(?:correct|true|valid|best|answer)\b|holds(?:[.,]|$)|right(?:[^-a-z]|$)",
+    r"|closest(?:\.|$| to| match)|[✓✔✅])",
 );
 pattern!(
     CALLED_FALSE = r#"^[ :,(|"—-]*(?:(?:"#,
@@ -34,6 +35,7 @@ pattern!(
         r"\b(?:if|whether|suppose|assume|unlikely|doubt|(?:not|don't|might|may) (?:think|believe))\b"
 );
 pattern!(AS_WELL = r"\b(?:also|too|as well)\b");
+pattern!(STRUCK_OUT = r"\b(?:incorrect|wrong|false|not (?:correct|true|right))\b");
 pattern!(RESERVATION = r"^[ a-z]{0,40}?,? (?:but|only (?:if|when|for))\b");
 pattern!(
     EXCLUDED =
@@ -119,8 +121,9 @@ impl Choices<'_> {
         let (mut indices, mut end) = (BTreeSet::from_iter(letters.iter().copied()), range.start);
         for (index, (is_right, place)) in self.verdicts(range) {
             let changes = if is_right { indices.insert(index) } else { indices.remove(&index) };
-            // Without such a word, the option may take the others' place.
-            if changes && is_right && !AS_WELL.is_match(self.plain.lower(place.clone())) {
+            // Without these words, an option may take the others' place, or only have something denied of it.
+            let words = if is_right { &AS_WELL } else { &STRUCK_OUT };
+            if changes && !words.is_match(self.plain.lower(place.clone())) {
                 return None;
             }
             end = end.max(place.end);

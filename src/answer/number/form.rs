@@ -12,17 +12,19 @@ pattern!(TIMES_POWER = r" ?[×x] ?10\^[{(]?(-?\d+)[})]?$");
 pattern!(SCALED_LETTER = r"[ =(]([A-Za-z]) ?× ?10\^[{(]?(-?\d+)");
 pattern!(ASKED_LETTER = r"\b(?:value of|[Ww]hat is|[Ff]ind) \|?([A-Za-z])\|?(?: ?[?.,]| is\b|$)");
 pattern!(
-    ROUNDING =
-        r"^[^0-9]{0,30}?\bround(?:s|ed|ing)\b[a-z ,]{0,50}?(?:\b(?:to|is|gives|get)|[:=]) ?(-?\d+(?:\.\d+)?)",
-    r"(?: [^ ]+)?[).]*(?:$|\n)",
+    ROUNDING = r"^[^0-9]{0,30}?\bround(?:s|ed|ing)\b[a-z ,]{0,50}?(?:\b(?:to|is|gives|get)|[:=]) ?(-?\d+)",
+    r"(?: ?[^ .,0-9]{1,3})?[).]*(?:$|\n)",
 );
 pattern!(DECIMAL = r"\d[.,]\d");
 pattern!(ANSWER_LINE = r"^[^a-z0-9]*answer ?:");
 
 /// `None` if the reply has yet to bring its result into that form.
 pub fn in_asked_form(plain: &Plain, found: Found, question: &Question) -> Option<Found> {
-    let found = coefficient(plain, &found, question).or_else(|| rounded(plain, &found)).unwrap_or(found);
-    (question.kind != Kind::Integer || !is_unrounded(plain, &found)).then_some(found)
+    let found = coefficient(plain, &found, question).unwrap_or(found);
+    if question.kind != Kind::Integer {
+        return Some(found);
+    }
+    rounded(plain, &found).or_else(|| (!is_unrounded(plain, &found)).then_some(found))
 }
 
 /// Asked for the y of "y × 10^-5", a reply that gives 6.75 × 10^-5 means 6.75.
@@ -50,17 +52,9 @@ fn rounded(plain: &Plain, found: &Found) -> Option<Found> {
     let (Answer::Number(number), end) = (&found.answer, found.range.end) else { return None };
     let after = plain.lower(end..plain.len());
     let digits = after.contains("round").then(|| ROUNDING.captures(after)?.get(1))??;
-    let places = digits.as_str().split_once('.').map_or(0, |(_, decimals)| decimals.len());
-    let value: f64 = digits.as_str().parse().ok()?;
-    // "Rounded to 2 places" names no result.
-    let is_result = (value - number).abs() <= 0.5 * 0.1_f64.powi(places as i32)
-        && !["place", "d.p", "dp", "s.f", "sf", "digit", "decimal"]
-            .iter()
-            .any(|word| after[digits.end()..].trim_start().starts_with(word));
-    is_result.then(|| Found {
-        answer: Answer::Number(value + 0.0),
-        range: end + digits.start()..end + digits.end(),
-    })
+    let whole: f64 = digits.as_str().parse().ok()?;
+    let range = end + digits.start()..end + digits.end();
+    ((whole - number).abs() <= 0.5).then_some(Found { answer: Answer::Number(whole + 0.0), range })
 }
 
 /// A decimal stands for a result that is still to be rounded, unless it is on the line that asked for an

@@ -12,7 +12,8 @@ use crate::answer::{Answer, sentence};
 pattern!(
     FILLER = r#"^(?:[ \n,:="'≈€£₹✅👉•#]|\b(?:approximately|approx\.?|about|around|roughly|nearly|exactly"#,
     r"|just|only|simply|equal to|close to|therefore|thus|then|indeed|still|actually|also|a total of",
-    r"|not \d+(?:\.\d+)?,? but|rs\.?|given by|found to be|aproximadamente|environ|etwa|ungefähr|circa)\b|约为?|約)*",
+    r"|not \d+(?:\.\d+)?,? but|rs\.?|given by|found to be",
+    r"|aproximadamente|environ|etwa|ungefähr|circa)\b|约为?|約)*",
 );
 pattern!(
     /// What follows these qualifies the result and is not part of it.

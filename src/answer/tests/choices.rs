@@ -260,6 +260,7 @@ fn a_second_thought_replaces_the_answer_and_an_objection_leaves_it_open() {
             ("Answer: A, C, D\n\nActually, D is incorrect, since it is soft.", "AC"),
             ("Answer: A, C\n\nWait, option D is also correct.", "ACD"),
             ("The correct options are A and C. On second thought, D is correct as well.", "ACD"),
+            ("Answer: A, C\n\nActually, C does not even need heating.", "AC"),
             ("Answer: A, C\n\nWait, let me check B. Option B is wrong.", "AC"),
         ],
     );
