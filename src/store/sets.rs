@@ -33,7 +33,7 @@ fn save(
     is_gpqa: bool,
     questions: &[Arc<Question>],
 ) -> rusqlite::Result<String> {
-    // Every start comes here, so the hash is a quick one. Should another build's differ, the set is saved again.
+    // Every start comes here, so the hash is a quick one. If another build's differs, the set is saved again.
     let content = Digest::of(&BuildHasherDefault::<DefaultHasher>::default().hash_one(questions));
     let sql = "SELECT name, content FROM sets WHERE source = ?";
     let name = match connection.one(sql, [source], |row| Ok((row.get(0)?, row.get::<_, Digest>(1)?)))? {

@@ -26,7 +26,7 @@ const WHILE_STREAMING: Duration = Duration::from_millis(30);
 /// For countdowns and speeds, only while something runs.
 const TICK: Duration = Duration::from_secs(1);
 /// Long enough for a terminal on this machine to say what its background is.
-const BEFORE_FIRST_FRAME: Duration = Duration::from_millis(8);
+const BEFORE_FIRST_FRAME: Duration = Duration::from_millis(5);
 
 struct Loop {
     app: App,
