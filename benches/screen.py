@@ -76,7 +76,8 @@ def token_cost(bench: Bench, model: str) -> float:
         frames, cpu = screen.frames - frames, screen.cpu_seconds() - cpu
         tokens = streaming_server.activity(bench.port)[1] - tokens
     # The colours of a line of code come in a frame of their own.
-    if not 0.9 * tokens < frames < 1.2 * tokens:
+    most = 1.2 if model.startswith("code") else 1.1
+    if not 0.9 * tokens < frames < most * tokens:
         sys.exit(f"{tokens} tokens made {frames} frames, so a token's cost is unknown; is the machine busy?")
     return cpu / tokens
 
