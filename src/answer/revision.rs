@@ -76,17 +76,19 @@ impl Reader<'_> {
         let after = found.range.end..end;
         let text = self.plain.lower(after.clone());
         let concluded_after = |words: regex::Match<'_>| self.concluded(after.start + words.end()..end);
+        let differs = |other: &Found| other.answer != found.answer;
+        if AFTERTHOUGHT.is_match(text) {
+            return None;
+        }
+        if let Some(doubt) = SECOND_THOUGHT.find(text) {
+            let Some(other) = concluded_after(doubt).filter(differs) else { return Some(found) };
+            return self.options.is_some().then_some(other);
+        }
         let lead = self.plain.just_before(found.range.start);
         let is_in_passing =
             lead.contains("answer is") && !lead.contains("final") && self.question.kind != Kind::Multiple;
-        let doubt = SECOND_THOUGHT.find(text);
-        let other =
-            doubt.or_else(|| OBJECTION.find(text).filter(|_| is_in_passing)).and_then(concluded_after);
-        let other = other.or_else(|| self.choices().filter(|_| doubt.is_none())?.inferred(after.clone()));
-        match other.filter(|other| other.answer != found.answer) {
-            _ if AFTERTHOUGHT.is_match(text) => None,
-            Some(other) => (doubt.is_some() && self.options.is_some()).then_some(other),
-            None => Some(found),
-        }
+        let objected = OBJECTION.find(text).filter(|_| is_in_passing).and_then(concluded_after);
+        let other = objected.or_else(|| self.choices()?.inferred(after.clone()));
+        other.filter(differs).is_none().then_some(found)
     }
 }

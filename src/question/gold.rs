@@ -101,6 +101,12 @@ impl Choices {
             .unwrap_or_default()
     }
 
+    /// Of "B) lead", the option that its label names and those that have its text.
+    pub fn label_and_text(&self, answer: &str) -> Option<(usize, Vec<usize>)> {
+        let label = label_at(answer.trim())?;
+        Some((label.index, self.with_text(answer.trim().get(label.len..)?)))
+    }
+
     /// One option's text, or several in a list.
     fn by_texts(&self, answer: &str) -> Option<Vec<usize>> {
         let only = |text: &str| Some(self.with_text(text)).filter(|found| found.len() == 1);
@@ -115,10 +121,10 @@ impl Choices {
             return Some(vec![index]);
         }
         // "B) lead" counts only if option B is lead.
-        if let Some(label) = label_at(answer.trim())
-            && self.with_text(answer.trim().get(label.len..)?).contains(&label.index)
+        if let Some((label, with_text)) = self.label_and_text(answer)
+            && with_text.contains(&label)
         {
-            return Some(vec![label.index]);
+            return Some(vec![label]);
         }
         let mut indices = Vec::new();
         for word in words(answer) {

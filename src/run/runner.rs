@@ -80,7 +80,8 @@ impl<'a> Runner<'a> {
     async fn make(&self, id: StageId, call: Call) -> Result<Reply> {
         let mut stage = Stage::new(id, call.model.clone(), call.messages.clone(), StageState::Queued);
         let own_fields = self.engine.models.own_fields(&call.model);
-        let key = own_fields.map_or(call.key(), |fields| CallKey(Digest::of(&(call.key(), fields))));
+        let key = call.key();
+        let key = own_fields.map_or(key, |fields| CallKey(Digest::of(&(key, fields))));
         let found = self.engine.store.call(key).map_err(|error| Halt::Store(error.to_string()))?;
         let reused = found.is_ok();
         let made = match (found, self.terms) {

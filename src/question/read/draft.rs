@@ -142,16 +142,16 @@ impl Cells<'_> {
     }
 
     /// The headers as labels, if the answer is one of them: "Left", or "Option 2" for "option2".
-    fn header_labels(&self, columns: &[usize], texts: &[String]) -> Result<Vec<String>, String> {
-        let [answer] = &self.answers()?[..] else { return Ok(Vec::new()) };
+    fn header_labels(&self, columns: &[usize], texts: &[String], answers: &[String]) -> Vec<String> {
+        let [answer] = answers else { return Vec::new() };
         let wanted = key(answer);
         let is_named = |&column: &usize| self.columns.key(column) == wanted;
         if wanted.len() <= 2 || !columns.iter().any(is_named) || texts.iter().any(|text| key(text) == wanted)
         {
-            return Ok(Vec::new());
+            return Vec::new();
         }
         let label = |column| if is_named(column) { answer.trim() } else { self.columns.header(*column) };
-        Ok(columns.iter().map(|column| label(column).to_owned()).collect())
+        columns.iter().map(|column| label(column).to_owned()).collect()
     }
 
     /// A row without options has a number for its answer, unless they stand under another name.
@@ -165,7 +165,7 @@ impl Cells<'_> {
     }
 
     /// From one column that holds them all, or from a column each.
-    fn options(&self, field: Field) -> Result<Choices, String> {
+    fn options(&self, field: Field, answers: &[String]) -> Result<Choices, String> {
         let mut choices = match *self.columns.of(field) {
             [column] => match self.value(column)? {
                 None => Choices::default(),
@@ -177,7 +177,7 @@ impl Cells<'_> {
             ref columns => {
                 let texts = columns.iter().map(|&column| Ok(self.text(column)?.unwrap_or_default()));
                 let texts = texts.collect::<Result<Vec<_>, String>>()?;
-                Choices { labels: self.header_labels(columns, &texts)?, texts }
+                Choices { labels: self.header_labels(columns, &texts, answers), texts }
             }
         };
         while choices.texts.pop_if(|text| text.trim().is_empty()).is_some() {}
@@ -191,7 +191,7 @@ impl Cells<'_> {
         answers: &[String],
         kind: Option<Kind>,
     ) -> Result<(Choices, Layout), String> {
-        let mut wrong = self.options(Field::Wrong)?.texts;
+        let mut wrong = self.options(Field::Wrong, answers)?.texts;
         if wrong.is_empty()
             && self.columns.of(Field::Wrong).len() > 1
             && self.columns.of(Field::Type).is_empty()
@@ -202,7 +202,7 @@ impl Cells<'_> {
             wrong.retain(|text| !text.trim().is_empty());
             return Ok((Choices::unlabelled([answers, &wrong].concat()), Layout::GoldApart));
         }
-        let listed = self.options(Field::Options)?;
+        let listed = self.options(Field::Options, answers)?;
         if self.columns.unnamed_after_options().is_some_and(|column| self.row.cell(column).is_some()) {
             return Err(
                 "the cell after the options is filled, but its column has no header; give it one".into()
@@ -216,15 +216,15 @@ impl Cells<'_> {
             let repeated = found.options.iter().eq(listed.texts.iter().map(|text| text.trim()));
             return Ok((listed, if repeated { Layout::InText } else { Layout::Listed }));
         }
+        let labels = found.check_labels();
         // A question with a number for an answer may call its parts (a) and (b).
-        let inline = Choices::unlabelled(found.options.clone());
+        let inline = Choices::unlabelled(found.options);
         let is_other_number =
             |answer: &String| Number::parse(answer).is_some() && inline.with_text(answer).is_empty();
         if kind.is_none() && inline.texts.len() < 4 && answers.iter().any(is_other_number) {
             return Ok((listed, Layout::Listed));
         }
-        found.check_labels()?;
-        Ok((inline, Layout::InText))
+        labels.map(|()| (inline, Layout::InText))
     }
 }
 

@@ -3,7 +3,6 @@
 use super::draft::Draft;
 use super::notes::Notes;
 use crate::question::AnswerStyle::{self, From0, From1, Letter, Text};
-use crate::question::inline::label_at;
 use crate::question::letter;
 
 pub struct Style {
@@ -138,11 +137,10 @@ impl Style {
             let (first, second) = (letter(first), letter(second));
             return format!("the answer {answer} is the text of both option {first} and option {second}");
         }
-        let labelled = draft.answers.first().and_then(|answer| {
-            let label = label_at(answer.trim())?;
-            Some((label.index, *draft.choices.with_text(answer.trim().get(label.len..)?).first()?))
-        });
-        if let Some((label, text)) = labelled.filter(|(label, text)| label != text) {
+        let labelled = draft.answers.first().and_then(|answer| draft.choices.label_and_text(answer));
+        if let Some((label, with_text)) = labelled
+            && let Some(&text) = with_text.first().filter(|&&text| text != label)
+        {
             let (label, text) = (letter(label), letter(text));
             return format!(
                 "the answer {answer} has the letter of option {label} and the text of option {text}"
