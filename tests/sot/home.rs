@@ -39,6 +39,10 @@ impl Home {
         self.0.path().join(name)
     }
 
+    pub fn store(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.path("results.db")).unwrap()
+    }
+
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }

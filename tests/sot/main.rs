@@ -21,5 +21,6 @@ mod layers;
 mod lifetime;
 mod methods;
 mod real;
+mod released;
 #[cfg(unix)]
 mod tweaking;
