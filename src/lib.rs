@@ -9,6 +9,7 @@ mod config;
 mod file;
 mod method;
 mod model;
+mod probe;
 mod prompt;
 mod question;
 mod run;
@@ -17,6 +18,7 @@ mod store;
 mod text;
 mod trial;
 mod tui;
+mod workspace;
 
 #[cfg(test)]
 #[path = "../tests/support/generated.rs"]

@@ -15,9 +15,14 @@ pub fn unknown<'a>(what: &str, word: &str, names: impl IntoIterator<Item = &'a s
     }
 }
 
-/// The one of `all` that `word` names, in any case and with `_` or a space for `-`.
+/// A name in lower case, with `-` for `_` or a space.
+pub fn normal(word: &str) -> String {
+    word.trim().to_lowercase().replace(['_', ' '], "-")
+}
+
+/// The one of `all` that `word` names, however it is [spelt](normal).
 pub fn choose<T: Copy>(what: &str, word: &str, all: &[T], name: fn(T) -> &'static str) -> Result<T, String> {
-    let wanted = word.trim().to_lowercase().replace(['_', ' '], "-");
+    let wanted = normal(word);
     let found = all.iter().copied().find(|&item| name(item) == wanted);
     found.ok_or_else(|| unknown(what, word, all.iter().map(|&item| name(item))))
 }

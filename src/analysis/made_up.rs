@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use super::{Cell, Report, Scope, Table, tables};
 use crate::answer::Answer;
+use crate::method::Setup;
 use crate::model::Usage;
 use crate::question::{Gold, Kind, Layout, Question};
-use crate::trial::{Digest, NamedVariant, Outcome, Results, Setup, Summary, TrialId};
+use crate::trial::{
+    Counts, NamedVariant, Outcome, Results, Summary, Technique, Techniques, TrialId, identity,
+};
 
 /// Questions with four options and no trials yet.
 pub fn results(questions: usize) -> Results {
@@ -33,9 +36,10 @@ pub fn add<'a>(results: &'a mut Results, change: impl FnOnce(&mut Setup), marks:
     let mut setup = Setup::new("ollama:m".parse().unwrap());
     change(&mut setup);
     let (variant, index, start) = (setup.variant(), results.variants.len(), results.trials.len());
-    let judge = variant.techniques.map(|_| "ollama:judge".into());
+    let judge = variant.narrates().then(|| "ollama:judge".into());
     results.variants.push(NamedVariant {
         id: variant.id(),
+        exported_id: variant.id(),
         name: variant.name(),
         variant: Arc::new(variant),
         judge,
@@ -58,7 +62,7 @@ fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summary 
     let answer =
         "10h".contains(mark).then(|| Answer::Options(vec![(question + usize::from(mark != '1')) % 4]));
     Summary {
-        id: TrialId(Digest::of(&(variant, question, sample))),
+        id: TrialId(identity::text(&format!("{variant} {question} {sample}"))),
         variant,
         question,
         sample,
@@ -69,11 +73,25 @@ fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summary 
         gold_position: Some(question % 4),
         followed_up: false,
         leaked: false,
+        thinking_ignored: false,
         usage: Usage { prompt_tokens: 100, completion_tokens: 20, estimated: false },
         cost: Some(0.0),
         counts: None,
         note: None,
     }
+}
+
+pub fn method(name: &str) -> impl FnOnce(&mut Setup) {
+    move |setup| setup.method = setup.library.find_method(name).unwrap()
+}
+
+pub fn technique(tag: &str) -> Technique {
+    Techniques::papers().find(tag).unwrap().clone()
+}
+
+/// Of the paper's techniques.
+pub fn counts(uses: [u32; 5]) -> Counts {
+    Counts { techniques: Techniques::papers(), uses: uses.into() }
 }
 
 pub fn report(results: &Results, report: Report) -> Vec<Table> {

@@ -7,11 +7,13 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::output;
 use crate::config::{Home, Settings};
-use crate::model::{ModelSpec, Models};
-use crate::prompt::{PromptFolder, PromptName, Prompts};
+use crate::method::{Library, Setup, Text, papers_methods};
+use crate::model::{ModelSpec, Thinking};
+use crate::prompt::PromptFolder;
 use crate::question::Order;
 use crate::spelling;
-use crate::trial::{Ablation, HOTTEST, JudgeChoice, Method, Setup, Techniques, Variant};
+use crate::trial::{Ablation, JudgeChoice, MAX_TEMPERATURE, MethodSpec, Variant};
+use crate::workspace::{self, Workspace};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Variants (lists multiply out)")]
@@ -29,12 +31,14 @@ pub struct Choices {
     #[arg(long, value_name = "MODEL")]
     judge: Option<JudgeChoice>,
     /// story-of-thought (the default), zero-shot, chain-of-thought, knowledge-identification, analogical,
-    /// tree-of-thoughts, graph-of-thoughts, self-consistency, or all
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = methods)]
-    method: Vec<&'static [Method]>,
-    /// Of progressive-disclosure, branching, analogy, analogical-reasoning, metaphor; or none [default: all]
+    /// tree-of-thoughts, graph-of-thoughts, self-consistency, or all of these; the examples no-clarification,
+    /// critic and story-vote; the NAME of your methods/NAME.toml, or such a file
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    method: Vec<String>,
+    /// Of progressive-disclosure, branching, analogy, analogical-reasoning, metaphor (together: all) and those
+    /// of your techniques.toml; or none [default: all]
     #[arg(long, value_name = "LIST")]
-    techniques: Option<Techniques>,
+    techniques: Option<String>,
     /// single, leave-one-out or all-subsets of the techniques; none adds the whole set
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = ablation)]
     ablate: Vec<AblationChoice>,
@@ -42,7 +46,11 @@ pub struct Choices {
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[arg(value_parser = |word: &str| spelling::choose("order", word, &Order::ALL, Order::name))]
     order: Vec<Order>,
-    /// Prompt files that replace the built-in ones of the same name
+    /// default (nothing is sent), off, on, low, medium or high; the judge keeps its default
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(value_parser = |word: &str| spelling::choose("thinking", word, &Thinking::ALL, Thinking::name))]
+    thinking: Vec<Thinking>,
+    /// A folder of prompts that replace the built-in ones, with your methods/ and techniques.toml
     #[arg(long, value_name = "DIR")]
     prompts: Option<PathBuf>,
     /// Seeds sampling, shuffles and ties [default: 0]
@@ -52,7 +60,7 @@ pub struct Choices {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub samples: u32,
     /// [default: 1, and 0.5 for self-consistency]
-    #[arg(long, value_name = "T", value_parser = |text: &str| number_in(text, 0.0, HOTTEST))]
+    #[arg(long, value_name = "T", value_parser = |text: &str| number_in(text, 0.0, MAX_TEMPERATURE))]
     temperature: Option<f64>,
     /// [default: 1]
     #[arg(long, value_name = "P", value_parser = |text: &str| number_in(text, 0.001, 1.0))]
@@ -65,15 +73,21 @@ pub struct Choices {
     no_follow_up: bool,
 }
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
     /// Calls in flight [default: 8]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    pub concurrency: Option<u16>,
+    concurrency: Option<u16>,
     /// Start no call once this many dollars are spent
     #[arg(long, value_name = "DOLLARS", value_parser = |text: &str| number_in(text.trim_start_matches('$'), 0.0, 1e9))]
-    pub budget: Option<f64>,
+    budget: Option<f64>,
+}
+
+impl From<&Limits> for workspace::Limits {
+    fn from(flags: &Limits) -> Self {
+        Self { concurrency: flags.concurrency.map(usize::from), budget: flags.budget }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -82,14 +96,6 @@ struct AblationChoice(Option<Ablation>);
 fn ablation(word: &str) -> Result<AblationChoice, String> {
     let chosen = (word != "none").then(|| spelling::choose("ablation", word, &Ablation::ALL, Ablation::name));
     chosen.transpose().map(AblationChoice)
-}
-
-fn methods(word: &str) -> Result<&'static [Method], String> {
-    if word == "all" {
-        return Ok(&Method::ALL);
-    }
-    let index = spelling::choose("method", word, &Method::ALL, Method::name)? as usize;
-    Ok(&Method::ALL[index..=index])
 }
 
 pub fn number_in(text: &str, least: f64, most: f64) -> Result<f64, String> {
@@ -103,15 +109,39 @@ fn or<T: Clone>(given: &[T], default: T) -> Vec<T> {
 }
 
 impl Choices {
-    pub fn folder(&self, home: &Home) -> Result<PromptFolder> {
-        let Some(dir) = &self.prompts else { return Ok(home.prompts()) };
-        let folder = PromptFolder(dir.clone());
+    pub fn library(&self, home: &Home) -> Result<Library> {
+        let Some(dir) = &self.prompts else { return Ok(Library::read(home.prompts())?) };
+        let library = Library::read(PromptFolder(dir.clone()))?;
+        let is_read = |which: &Text| !matches!(which, Text::Prompt(_)) || Library::built_in(which).is_some();
+        // A method given by its path may read any prompt there.
+        let names_a_file = self.method.iter().any(|word| word.ends_with(".toml")) && dir.is_dir();
         ensure!(
-            PromptName::ALL.iter().any(|&name| folder.path(name).is_file()),
-            "{} holds no prompt file such as narrate.md; `sot prompts export DIR` writes them",
+            names_a_file
+                || library.files().iter().any(|which| is_read(which) && library.path(which).is_file()),
+            "{} holds no prompt file, methods folder or techniques.toml; `sot prompts export DIR` writes the prompts",
             dir.display()
         );
-        Ok(folder)
+        Ok(library)
+    }
+
+    fn methods(&self, library: &mut Library) -> Result<Vec<Arc<MethodSpec>>> {
+        let mut methods: Vec<Arc<MethodSpec>> = Vec::new();
+        for word in &self.method {
+            if word == "all" {
+                methods.extend(papers_methods().cloned());
+                continue;
+            }
+            let method = library.find_method(word)?;
+            let is_namesake =
+                |other: &Arc<MethodSpec>| other.name == method.name && other.file != method.file;
+            ensure!(
+                !methods.iter().any(is_namesake),
+                "two methods are named {}; rename one's file",
+                method.name
+            );
+            methods.push(method);
+        }
+        Ok(methods)
     }
 
     pub fn names_a_model(&self, settings: &Settings) -> bool {
@@ -145,21 +175,30 @@ impl Choices {
     /// The first set-up, before any ablation. `recalled` fills in what no flag gives.
     pub fn setup(
         &self,
-        settings: &Settings,
-        prompts: Prompts,
+        workspace: &Workspace,
+        library: Library,
         recalled: impl FnOnce(&mut Setup),
     ) -> Result<Setup> {
+        let settings = &workspace.settings;
         let (narrator, solver) = self.casts(settings)?.remove(0);
         let mut base = Setup {
+            library,
             temperature: settings.temperature,
             max_tokens: settings.max_tokens,
             ..Setup::new(solver)
         };
+        base.method = base.library.find_method(&base.method.name).unwrap_or(base.method);
         recalled(&mut base);
+        let techniques = match &self.techniques {
+            Some(list) => {
+                base.library.techniques()?.choose(list).map_err(|why| anyhow!("--techniques: {why}"))?
+            }
+            None => base.techniques,
+        };
         Ok(Setup {
-            method: self.method.first().map_or(base.method, |methods| methods[0]),
-            prompts,
-            techniques: self.techniques.unwrap_or(base.techniques),
+            method: self.methods(&mut base.library)?.into_iter().next().unwrap_or(base.method),
+            library: base.library,
+            techniques,
             narrator,
             judge: self.judge.as_ref().unwrap_or(&settings.judge).clone(),
             temperature: self.temperature.or(base.temperature),
@@ -168,60 +207,75 @@ impl Choices {
             order: self.order.first().copied().unwrap_or(base.order),
             seed: self.seed.unwrap_or(base.seed),
             follow_up: base.follow_up && !self.no_follow_up,
-            widths: settings.widths,
+            widths: settings.widths.clone(),
+            thinking: self.thinking.first().copied().unwrap_or(base.thinking),
+            bodies: workspace.client.bodies(),
             solver: base.solver,
         })
     }
 
-    /// Every list multiplied out, each variant once.
+    /// Every list multiplied out.
     pub fn multiply(&self, settings: &Settings, base: &Setup) -> Result<Vec<Setup>> {
-        let whole = base.techniques;
-        let ablated = self
-            .ablate
-            .iter()
-            .flat_map(|choice| choice.0.map_or(vec![whole], |ablation| ablation.sets(whole)));
-        let sets = or(&ablated.collect::<Vec<_>>(), whole);
-        let (mut setups, mut seen) = (Vec::new(), std::collections::HashSet::new());
-        for (narrator, solver) in self.casts(settings)? {
-            for method in or(&self.method.concat(), base.method) {
-                for order in or(&self.order, base.order) {
-                    let cast = Setup {
-                        method,
-                        order,
-                        narrator: narrator.clone(),
-                        solver: solver.clone(),
-                        ..base.clone()
-                    };
-                    let each = sets.iter().map(|&techniques| Setup { techniques, ..cast.clone() });
-                    setups.extend(each.filter(|setup| seen.insert(setup.variant().id())));
-                }
-            }
+        let mut sets = Vec::new();
+        for choice in &self.ablate {
+            let ablated = choice.0.map(|ablation| ablation.sets(&base.techniques));
+            sets.extend(
+                ablated
+                    .unwrap_or(Ok(vec![base.techniques.clone()]))
+                    .map_err(|why| anyhow!("--ablate: {why}"))?,
+            );
         }
+        let methods = or(&self.methods(&mut base.library.clone())?, base.method.clone());
+        let mut setups = vec![base.clone()];
+        vary(&mut setups, self.casts(settings)?, |setup, (narrator, solver)| {
+            setup.narrator = narrator;
+            setup.solver = solver;
+        });
+        vary(&mut setups, methods, |setup, method| setup.method = method);
+        vary(&mut setups, or(&self.thinking, base.thinking), |setup, thinking| setup.thinking = thinking);
+        vary(&mut setups, or(&self.order, base.order), |setup, order| setup.order = order);
+        vary(&mut setups, or(&sets, base.techniques.clone()), |setup, techniques| {
+            setup.techniques = techniques
+        });
         Ok(setups)
     }
 
     /// The variants of a run, refused before any call if a prompt or a model cannot work.
-    pub fn checked(&self, setups: &[Setup], models: &Models) -> Result<Vec<Arc<Variant>>> {
+    pub fn checked(&self, setups: &[Setup], workspace: &Workspace) -> Result<Vec<Arc<Variant>>> {
         let mut warnings = Vec::new();
         for setup in setups {
-            check_models(setup, models)?;
-            warnings.extend(setup.check().map_err(|why| anyhow!(why))?);
+            workspace.check_models(setup)?;
+            warnings.extend(setup.check()?);
         }
-        let narrates = setups.iter().any(|setup| setup.method == Method::StoryOfThought);
-        if !narrates && (self.techniques.is_some() || !self.ablate.is_empty()) {
+        let variants = variants(setups);
+        if variants.iter().all(|variant| variant.techniques.is_none())
+            && (self.techniques.is_some() || !self.ablate.is_empty())
+        {
             warnings.push(
-                "only story-of-thought has techniques, so --techniques and --ablate change nothing".into(),
+                "no prompt of these methods asks for techniques, so --techniques and --ablate change nothing"
+                    .into(),
             );
         }
         warnings.sort();
         warnings.dedup();
         output::warn(&warnings);
-        Ok(setups.iter().map(|setup| Arc::new(setup.variant())).collect())
+        Ok(variants)
     }
 }
 
-pub fn check_models(setup: &Setup, models: &Models) -> Result<()> {
-    let variant = setup.variant();
-    let judge = setup.judge_of(&variant).map(|judge| judge.model);
-    variant.models().chain(&judge).try_for_each(|model| models.check(model)).map_err(|why| anyhow!(why))
+/// Replaces each set-up by one for each of `values`.
+fn vary<T: Clone>(setups: &mut Vec<Setup>, values: Vec<T>, set: impl Fn(&mut Setup, T)) {
+    for setup in std::mem::take(setups) {
+        for value in &values {
+            let mut setup = setup.clone();
+            set(&mut setup, value.clone());
+            setups.push(setup);
+        }
+    }
+}
+
+/// Each variant once, since a method leaves out what it does not read.
+pub fn variants(setups: &[Setup]) -> Vec<Arc<Variant>> {
+    let mut seen = std::collections::HashSet::new();
+    setups.iter().map(Setup::variant).filter(|variant| seen.insert(variant.id())).map(Arc::new).collect()
 }

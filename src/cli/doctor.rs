@@ -3,16 +3,15 @@
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use indicatif::DecimalBytes;
 
 use super::output;
 use crate::config::{Home, Settings};
+use crate::method::{Library, Setup};
 use crate::model::hub::{Hub, Repo};
-use crate::model::{self, ModelSpec, Models, Reach, ServerReport, ServerState, builtin};
-use crate::prompt::Template;
+use crate::model::{self, Client, ModelSpec, Reach, ServerReport, ServerState, Thinking, builtin};
 use crate::question::DATASETS;
-use crate::store::Store;
 use crate::trial::JudgeChoice;
 
 type Row = Vec<String>;
@@ -26,7 +25,7 @@ fn section(title: &str, rows: &[Row]) -> Result<()> {
 }
 
 pub fn run(home: &Home) -> Result<ExitCode> {
-    let loaded = Settings::load(home).and_then(|settings| Ok((settings.models(home)?, settings)));
+    let loaded = Settings::load(home).and_then(|settings| Ok((settings.client(home)?, settings)));
     section("Paths", &paths(home, loaded.as_ref().err()))?;
     // Broken settings leave the servers' addresses unknown.
     if let Ok((models, settings)) = &loaded {
@@ -55,19 +54,31 @@ fn paths(home: &Home, bad_settings: Option<&anyhow::Error>) -> Vec<Row> {
         None if home.settings().exists() => row("✓", "settings", home.settings().display().to_string()),
         None => row("-", "settings", format!("{} (none yet)", home.settings().display())),
     };
-    let prompts = home.prompts().read().and_then(|prompts| {
-        for (name, text) in prompts.replaced() {
-            Template::parse(name, text)
-                .map_err(|error| anyhow::anyhow!("{}, {error}", home.prompts().path(name).display()))?;
-        }
-        Ok(format!("{} ({} edited)", home.prompts().0.display(), prompts.replaced().count()))
-    });
-    let results = Store::open(&home.store()).and_then(|store| {
-        let trials: u32 = store.variants()?.iter().map(|listing| listing.trials).sum();
+    let prompts = checked_prompts(home);
+    let results = super::open_for_reading(home).and_then(|workspace| {
+        let trials: u32 = workspace.store().variants()?.iter().map(|listing| listing.trials).sum();
         Ok(format!("{} ({trials} trials)", home.store().display()))
     });
     let downloads = row("✓", "downloads", Hub::from_env().cache_dir().display().to_string());
     vec![settings, checked("prompts", prompts), checked("results", results), downloads]
+}
+
+/// Checks every method with the prompts in force, and the user's techniques.
+fn checked_prompts(home: &Home) -> Result<String> {
+    let library = Library::read(home.prompts())?;
+    library.techniques()?;
+    let setup =
+        Setup { library, ..Setup::new(ModelSpec::Builtin { model: builtin::default_model().into() }) };
+    for entry in setup.library.methods() {
+        let checked = Setup { method: entry.spec.clone()?, ..setup.clone() }.check();
+        // An example that the user's prompts do not suit is no fault until it is chosen.
+        if entry.spec.as_ref().is_ok_and(|method| method.is_papers)
+            || home.prompts().method(&entry.name).exists()
+        {
+            checked.with_context(|| home.prompts().0.display().to_string())?;
+        }
+    }
+    Ok(format!("{} ({} edited)", home.prompts().0.display(), setup.library.own().count()))
 }
 
 fn server(report: &ServerReport) -> Row {
@@ -90,7 +101,7 @@ fn server(report: &ServerReport) -> Row {
     }
 }
 
-fn cast(role: &str, model: Option<&ModelSpec>, models: &Models, reports: &[ServerReport]) -> Row {
+fn cast(role: &str, model: Option<&ModelSpec>, models: &Client, reports: &[ServerReport]) -> Row {
     let Some(model) = model else {
         return row("-", role, format!("not chosen; press m in the explorer, or pass --{role}"));
     };
@@ -99,7 +110,7 @@ fn cast(role: &str, model: Option<&ModelSpec>, models: &Models, reports: &[Serve
         .flat_map(|report| &report.models)
         .filter(|listed| listed.spec.server() == model.server());
     let listed: Vec<&str> = listed.map(|listed| listed.spec.model()).collect();
-    match models.check(model) {
+    match models.check(model, Thinking::Default) {
         Err(why) => row("✗", role, why),
         Ok(()) if matches!(model, ModelSpec::Builtin { .. }) || listed.contains(&model.model()) => {
             row("✓", role, model.to_string())

@@ -9,7 +9,6 @@ use clap::parser::ValueSource;
 use toml::Value;
 
 use super::Cli;
-use crate::config::explain_toml;
 use crate::{file, spelling};
 
 /// The experiments of the paper, by name.
@@ -41,7 +40,10 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
             format!("cannot read the experiment {} (table-1 to table-7 are built in)", path.display())
         })?,
     };
-    let table: toml::Table = toml::from_str(&text).map_err(|error| explain_toml(path, &text, &error))?;
+    let table: toml::Table = file::parse_toml(path, &text, "setting")?;
+    if table.contains_key("stage") {
+        bail!("{0} is a method and no experiment; run it with --method {0}", path.display());
+    }
     let is_given = |id: &str| given.value_source(id) == Some(ValueSource::CommandLine);
     if is_given("model") && table.contains_key("narrator") && table.contains_key("solver") {
         bail!(
@@ -78,6 +80,14 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
             Value::String(place) if long == "prompts" => vec![beside(place).to_string_lossy().into()],
             value => vec![scalar(value).with_context(context)?],
         };
+        let relative = |word: String| {
+            if long == "method" && word.ends_with(".toml") {
+                beside(&word).to_string_lossy().into()
+            } else {
+                word
+            }
+        };
+        let values: Vec<String> = values.into_iter().map(relative).collect();
         let values = if long == "column" { values } else { vec![values.join(",")] };
         added.extend(values.iter().map(|value| format!("--{long}={value}").into()));
     }

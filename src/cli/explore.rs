@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::choices::{Choices, Limits, check_models};
+use super::choices::{self, Choices, Limits};
 use super::selection::{Reading, Selection};
 use crate::config::{Home, Settings};
-use crate::run::Source;
-use crate::tui::{self, Launch, Place, Services};
+use crate::tui::{self, Bookmark, Launch};
+use crate::workspace::SetSource;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,59 +30,56 @@ pub struct Args {
 pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     // The first frame scores a trial, and another core can get ready for that while the questions are read.
     std::thread::spawn(crate::answer::warm_up);
-    let mut settings = Settings::load(&home)?;
-    let engine = super::engine(&home, &settings, &args.limits)?;
-    let store = &engine.store;
-    let folder = args.choices.folder(&home)?;
-    let mut warnings = folder.strays();
-    let place: Option<Place> = store.recall(Place::KEY)?;
+    let mut workspace = super::open(&home, (&args.limits).into())?;
+    let library = args.choices.library(&home)?;
+    let mut warnings = library.strays();
+    warnings.extend(library.techniques().err().map(|error| error.to_string()));
+    let bookmark: Option<Bookmark> = workspace.store().recall(Bookmark::KEY)?;
     // Naming a file starts afresh, with the same variant as `sot run` would have.
-    let resumed = place.as_ref().filter(|_| args.file.is_none());
-    if let Some(models) =
-        resumed.and_then(Place::served_models).filter(|_| !args.choices.names_a_model(&settings))
+    let resumed = bookmark.as_ref().filter(|_| args.file.is_none());
+    if let Some([narrator, solver]) =
+        resumed.and_then(Bookmark::served_models).filter(|_| !args.choices.names_a_model(&workspace.settings))
     {
-        [settings.narrator, settings.solver] = models.map(Some);
+        workspace.settings.narrator = Some(narrator);
+        workspace.settings.solver = Some(solver);
     }
-    let set = match (args.file, &place) {
-        (Some(file), _) => args.reading.source(file).open(store)?,
-        (None, Some(place)) => place.source.open(store).or_else(|error| {
+    let set = match (args.file, &bookmark) {
+        (Some(file), _) => workspace.open_set(&args.reading.source(file))?,
+        (None, Some(bookmark)) => workspace.open_set(&bookmark.source).or_else(|error| {
+            let error = anyhow::Error::from(error);
             warnings.push(format!("these are the samples, since the last set cannot be opened: {error:#}"));
-            Source::samples().open(store)
+            workspace.open_set(&SetSource::samples())
         })?,
-        (None, None) => Source::samples().open(store)?,
+        (None, None) => workspace.open_set(&SetSource::samples())?,
     };
     tui::require_terminal()?;
     warnings.extend(set.warnings.iter().cloned());
 
-    let setup = args
-        .choices
-        .setup(&settings, folder.read()?, |setup| resumed.iter().for_each(|place| place.restore(setup)))?;
+    let setup = args.choices.setup(&workspace, library, |setup| {
+        warnings.extend(resumed.and_then(|left| left.restore(setup).err()))
+    })?;
     // A broken prompt, or a model from the settings that cannot work, is best mended from inside.
-    match check_models(&setup, &engine.models) {
-        Err(error) if args.choices.names_a_model(&Settings::default()) => return Err(error),
+    match workspace.check_models(&setup) {
+        Err(error) if args.choices.names_a_model(&Settings::default()) => return Err(error.into()),
         checked => warnings.extend(checked.err().map(|error| error.to_string())),
     }
-    warnings.extend(setup.check().err());
-    args.selection.held_out.map_or(Ok(()), |share| store.hold_out(&set.name, share))?;
+    warnings.extend(setup.check().err().map(|error| error.to_string()));
+    warnings.dedup();
+    args.selection.held_out.map_or(Ok(()), |share| workspace.store().hold_out(&set.name, share))?;
     let chosen = args.selection.apply(&set.questions, setup.seed)?;
     let chosen: HashSet<_> = chosen.iter().map(Arc::as_ptr).collect();
     let launch = Launch {
-        variants: args
-            .choices
-            .multiply(&settings, &setup)?
-            .iter()
-            .map(|setup| Arc::new(setup.variant()))
-            .collect(),
+        variants: choices::variants(&args.choices.multiply(&workspace.settings, &setup)?),
         samples: args.choices.samples,
         ablation: args.choices.ablation(),
         selection: (0..set.questions.len())
             .filter(|&index| chosen.contains(&Arc::as_ptr(&set.questions[index])))
             .collect(),
-        first_run: !args.choices.names_a_model(&settings),
+        first_run: !args.choices.names_a_model(&workspace.settings),
         setup,
         set,
-        place,
+        bookmark,
         warnings,
     };
-    tui::explore(launch, Services { home, settings, folder, engine }).map(ExitCode::from)
+    tui::explore(launch, workspace).map(ExitCode::from)
 }

@@ -20,15 +20,13 @@ mod selection;
 use std::error::Error as _;
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use clap::error::ContextKind;
 use clap::{Parser, Subcommand};
 
-use crate::config::{Home, Settings};
-use crate::run::Engine;
-use crate::store::Store;
+use crate::config::Home;
+use crate::workspace::{Limits, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -115,19 +113,12 @@ fn parse(args: Vec<OsString>) -> Result<Cli> {
     })
 }
 
-/// Opens the store, with its scores up to date.
-fn engine(home: &Home, settings: &Settings, limits: &choices::Limits) -> Result<Arc<Engine>> {
-    let concurrency = limits.concurrency.map_or(settings.concurrency, usize::from);
-    let engine = Engine::new(Store::open(&home.store())?, settings.models(home)?, concurrency, limits.budget);
-    let outdated = engine.store.outdated_trials()?;
-    if !outdated.is_empty() {
-        let count = outdated.len();
-        output::tell(&format!(
-            "note: this release reads answers differently; scoring stored trials again ({count})"
-        ));
-        engine.rescore(&outdated)?;
-    }
-    Ok(engine)
+fn open(home: &Home, limits: Limits) -> Result<Workspace> {
+    Ok(Workspace::open(home.clone(), limits, output::note)?)
+}
+
+fn open_for_reading(home: &Home) -> Result<Workspace> {
+    Ok(Workspace::open_for_reading(home.clone(), output::note)?)
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -15,6 +15,10 @@ pub fn tell(text: &str) {
     let _ = writeln!(std::io::stderr().lock(), "{}", text::plain(text));
 }
 
+pub fn note(text: &str) {
+    tell(&format!("note: {text}"));
+}
+
 pub fn warn(warnings: &[String]) {
     warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
 }

@@ -41,6 +41,7 @@ pub struct Progress {
     pub judged: u32,
     pub not_judged: u32,
     corrected: u32,
+    thinking_ignored: u32,
     last_line: Option<Instant>,
     /// A problem is told once, however many trials it hits.
     told: HashSet<String>,
@@ -61,6 +62,7 @@ impl Progress {
             judged: 0,
             not_judged: 0,
             corrected: 0,
+            thinking_ignored: 0,
             last_line: None,
             told: HashSet::new(),
         }
@@ -109,7 +111,11 @@ impl Progress {
         self.judged += u32::from(trial.judged().is_some());
         let not_judged = trial.judgement.as_ref().and_then(|judgement| judgement.as_ref().err());
         self.not_judged += u32::from(not_judged.is_some());
-        for (what, why) in [("failed", verdict.error.as_ref()), ("not judged", not_judged)] {
+        self.thinking_ignored += u32::from(verdict.thinking_ignored);
+        let disobeyed = trial.stages.iter().find_map(|stage| stage.completion.thinking_warning());
+        for (what, why) in
+            [("failed", verdict.error.as_ref()), ("not judged", not_judged), ("warning", disobeyed)]
+        {
             if let Some(why) = why.filter(|why| self.told.len() < 20 && self.told.insert((*why).clone())) {
                 self.bar.suspend(|| output::tell(&format!("{}: {what}: {why}", trial.question.id)));
             }
@@ -156,6 +162,7 @@ impl Progress {
             (self.judged, "judged"),
             (self.not_judged, "not judged"),
             (self.corrected, "as you corrected them"),
+            (self.thinking_ignored, "against what --thinking asks"),
         ];
         let counts: String = counts
             .iter()

@@ -1,5 +1,6 @@
 //! `sot prompts export`: prompts as plain files.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -7,13 +8,14 @@ use anyhow::{Result, ensure};
 
 use super::output;
 use crate::config::Home;
-use crate::prompt::{PromptFolder, PromptName, Prompts};
-use crate::store::Store;
-use crate::trial::Digest;
+use crate::method::{Library, Text, built_in_prompts};
+use crate::prompt::PromptFolder;
+use crate::trial::identity;
+use crate::workspace::version_name;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Write the prompts in force to DIR, ready for --prompts
+    /// Write the prompts in force to DIR, with your methods and techniques, ready for --prompts
     Export {
         dir: PathBuf,
         /// Write the built-in wordings, not your own
@@ -30,31 +32,37 @@ pub enum Command {
 
 pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     let Command::Export { dir, built_in, versions, force } = command;
-    let prompts = if built_in { Prompts::default() } else { home.prompts().read()? };
-    let folder = PromptFolder(dir);
-    let there = folder.read()?;
-    for name in PromptName::ALL {
-        let path = folder.path(name);
+    let library = if built_in { Library::default() } else { Library::read(home.prompts())? };
+    let there = Library::read(PromptFolder(dir))?;
+    let built_in = built_in_prompts().iter().map(|(name, _)| Text::Prompt((*name).into()));
+    let files: BTreeSet<Text> = built_in.chain(library.own().map(|(which, _)| which.clone())).collect();
+    for which in &files {
+        let path = there.path(which);
         ensure!(
-            force || !path.exists() || there.text(name) == prompts.text(name),
+            force || !path.exists() || there.text(which) == library.text(which),
             "{} holds another wording, and nothing was written; choose another folder, or pass --force",
             path.display()
         );
     }
-    PromptName::ALL.into_iter().try_for_each(|name| folder.write(name, prompts.text(name)))?;
+    for which in &files {
+        PromptFolder::write(&there.path(which), library.text(which).unwrap_or(""))?;
+    }
     if versions {
-        let store = Store::open(&home.store())?;
-        for name in PromptName::ALL {
-            for version in store.versions(name)? {
-                folder.write_version(
-                    name,
-                    &Digest::of(&version.text).short(),
+        let workspace = super::open_for_reading(home)?;
+        for which in &files {
+            let name = version_name(which);
+            for version in workspace.store().versions(&name)? {
+                let folder = there.folder.for_version(
+                    &name,
+                    &identity::text(&version.text).short(),
                     version.name.as_deref(),
-                    &version.text,
-                )?;
+                );
+                PromptFolder::write(&folder.0.join(which.to_string()), &version.text)?;
             }
         }
     }
-    output::print(&format!("wrote {} prompts to {}", PromptName::ALL.len(), folder.0.display()))?;
+    let prompts = files.iter().filter(|which| matches!(which, Text::Prompt(_))).count();
+    let others: String = files.iter().skip(prompts).map(|which| format!(", {which}")).collect();
+    output::print(&format!("wrote {prompts} prompts{others} to {}", there.folder.0.display()))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -8,7 +8,6 @@ use anyhow::Result;
 use super::selection::Reading;
 use super::{output, record};
 use crate::config::Home;
-use crate::store::Store;
 use crate::text;
 
 #[derive(clap::Args)]
@@ -26,7 +25,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let set = args.reading.source(args.file).read(|| Store::open(&home.store())?.own_questions())?;
+    let set = args
+        .reading
+        .source(args.file)
+        .read(|| Ok(super::open_for_reading(home)?.store().own_questions()?))?;
     output::warn(&set.warnings);
     if args.jsonl {
         for some in set.questions.chunks(256) {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::model::Role;
 use crate::question::Question;
-use crate::trial::{Note, Span, Stage, StageState, Techniques, Trial, Verdict};
+use crate::trial::{MethodSpec, Note, Span, Stage, StageState, Techniques, Trial, Verdict};
 
 pub fn question(question: &Question) -> Value {
     json!({
@@ -28,8 +28,9 @@ pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str) 
     json!({
         "id": question.id,
         "variant": variant_name,
-        "method": job.variant.method,
-        "techniques": job.variant.techniques.unwrap_or(Techniques::NONE),
+        "method": job.variant.method.name,
+        "techniques": job.variant.techniques.as_ref().map(Techniques::names).unwrap_or_default(),
+        "thinking": job.variant.thinking,
         "sample": job.sample,
         "rotation": job.rotation,
         "options": question.options,
@@ -42,15 +43,15 @@ pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str) 
         "correction": correction,
         "usage": usage,
         "cost": cost,
-        "stages": trial.stages.iter().map(stage).collect::<Vec<_>>(),
+        "stages": trial.stages.iter().map(|one| stage(&job.variant.method, one)).collect::<Vec<_>>(),
         "spans": trial.judged().map(|judgement| judgement.spans.iter().map(span).collect::<Vec<_>>()),
         "not_judged": trial.judgement.as_ref().and_then(|judgement| judgement.as_ref().err()),
     })
 }
 
-fn stage(stage: &Stage) -> Value {
+fn stage(method: &MethodSpec, stage: &Stage) -> Value {
     json!({
-        "name": stage.id.prompt.stage(),
+        "name": method.label(stage.id.name),
         "draw": stage.id.draw,
         "model": stage.model,
         "system": stage.messages.iter().find(|message| message.role == Role::System).map(|message| &message.content),
@@ -68,7 +69,7 @@ fn stage(stage: &Stage) -> Value {
 fn span(span: &Span) -> Value {
     let highlight = span.highlight();
     json!({
-        "technique": span.technique,
+        "technique": span.technique.name(),
         "start": highlight.start,
         "end": highlight.end,
         "sentences": span.sentences,

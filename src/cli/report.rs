@@ -1,20 +1,19 @@
 //! `sot report`: tables of the stored results.
 
 use std::io::IsTerminal;
-use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 
-use super::choices::Limits;
 use super::output;
 use crate::analysis::{self, Format, Report, Scope, Table};
-use crate::config::{Home, Settings};
+use crate::config::Home;
 use crate::store::Store;
 use crate::trial::Results;
+use crate::workspace::Limits;
 use crate::{spelling, text};
 
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
@@ -50,10 +49,9 @@ fn one_of<T: Copy + Send + Sync>(
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let settings = Settings::load(home)?;
-    let engine = super::engine(home, &settings, &Limits::default())?;
-    let store = &engine.store;
-    let results = store.results(&set_name(args.set, store)?)?;
+    let workspace = super::open(home, Limits::default())?;
+    let store = workspace.store();
+    let results = store.results(&workspace.find_set(args.set.as_deref())?)?;
     ensure!(!results.trials.is_empty(), "{} has no results yet; start with `sot run`", results.set);
     let variants = args.variants.iter().map(|words| variants(&results, words)).collect::<Result<Vec<_>>>()?;
     let baseline = args.baseline.map(|word| baseline(&results, &word)).transpose()?;
@@ -61,7 +59,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 
     let tables = match args.report {
         Some(Report::Similarity) => {
-            let encoder = args.encoder.or(settings.encoder);
+            let encoder = args.encoder.or(workspace.settings.encoder.clone());
             similarity(&results, &scope, store, encoder.as_deref().unwrap_or(analysis::DEFAULT_ENCODER))?
         }
         Some(report) => analysis::tables(&results, report, &scope),
@@ -82,16 +80,6 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         output::write(analysis::export(&results, &scope, store, &tables, args.format)?)?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn set_name(asked: Option<String>, store: &Store) -> Result<String> {
-    let names = store.set_names()?;
-    let name = asked.or(store.last_run()?).filter(|_| !names.is_empty());
-    let name = name.context("nothing has been run yet; start with `sot run`")?;
-    // A file's set is named after its stem, unless two files share that.
-    let stem = Path::new(&name).file_stem().map(|stem| stem.to_string_lossy().into_owned());
-    let stem = stem.filter(|stem| names.contains(stem) && !names.contains(&format!("{stem}-2")));
-    Ok(stem.filter(|_| !names.contains(&name)).unwrap_or(name))
 }
 
 /// The variant of that name, or else those that any word of the comma list is part of.

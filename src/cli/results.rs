@@ -7,7 +7,6 @@ use anyhow::{Result, anyhow};
 use super::output;
 use crate::config::Home;
 use crate::spelling;
-use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,8 +27,8 @@ enum Command {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let store = Store::open(&home.store())?;
-    let stored = store.variants()?;
+    let workspace = super::open_for_reading(home)?;
+    let stored = workspace.store().variants()?;
     match args.command {
         Some(Command::Delete { variants }) => {
             anyhow::ensure!(!stored.is_empty(), "nothing is stored, so there is nothing to delete");
@@ -42,7 +41,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             };
             // Every name is checked before anything goes.
             for listing in variants.iter().map(find).collect::<Result<Vec<_>>>()? {
-                let calls = store.delete_variant(listing.id)?;
+                let calls = workspace.delete_variant(listing.id)?;
                 output::print(&format!(
                     "deleted {}: {} trials, {calls} calls",
                     listing.name, listing.trials

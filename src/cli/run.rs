@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::choices::{Choices, Limits};
 use super::progress::Progress;
 use super::selection::{Reading, Selection};
 use super::{output, record};
-use crate::config::{Home, Settings};
+use crate::config::Home;
 use crate::question::{Order, Question};
-use crate::run::{Batch, Engine, Priority, Source, Step, Stop, Terms};
-use crate::trial::{Job, Setup, Variant};
+use crate::run::{Step, Stop};
+use crate::trial::{Job, Variant};
+use crate::workspace::{Run, RunKind, SetSource, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,31 +54,26 @@ pub struct Mode {
     /// Print a line of JSON for each trial
     #[arg(long)]
     jsonl: bool,
-    /// The run is for the judge's sake, so a narrative left unjudged is a failure.
-    #[arg(skip)]
-    pub judging: bool,
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let settings = Settings::load(home)?;
-    let folder = args.choices.folder(home)?;
-    output::warn(&folder.strays());
-    let setup = args.choices.setup(&settings, folder.read()?, |_| {})?;
-    let engine = super::engine(home, &settings, &args.limits)?;
-    let variants = args.choices.checked(&args.choices.multiply(&settings, &setup)?, &engine.models)?;
-    let source = args.file.map_or_else(Source::samples, |file| args.reading.source(file));
-    let store = &engine.store;
-    let set = if args.mode.dry_run { source.read(|| store.own_questions()) } else { source.open(store) }?;
+    let workspace = super::open(home, (&args.limits).into())?;
+    let library = args.choices.library(home)?;
+    output::warn(&library.strays());
+    library.techniques()?;
+    let setup = args.choices.setup(&workspace, library, |_| {})?;
+    let variants = args.choices.checked(&args.choices.multiply(&workspace.settings, &setup)?, &workspace)?;
+    let source = args.file.map_or_else(SetSource::samples, |file| args.reading.source(file));
+    let set = if args.mode.dry_run { workspace.read_set(&source) } else { workspace.open_set(&source) }?;
     output::warn(&set.warnings);
     let questions = args.selection.apply(&set.questions, setup.seed)?;
     note_fixed_orders(&variants, &questions);
-    if !args.mode.dry_run {
-        store.set_last_run(&set.name)?;
-        args.selection.held_out.map_or(Ok(()), |share| store.hold_out(&set.name, share))?;
-        setup.prompts.replaced().try_for_each(|(name, text)| store.save_version(name, text, None))?;
+    if let Some(share) = args.selection.held_out.filter(|_| !args.mode.dry_run) {
+        workspace.store().hold_out(&set.name, share)?;
     }
     let jobs = Job::all(variants.clone(), questions, args.choices.samples);
-    super::block_on(execute(engine, setup, &variants, jobs, &args.mode, &args.limits))
+    let run = Run::new(RunKind::Trials { set: set.name }, setup, variants);
+    super::block_on(execute(&workspace, run, jobs, &args.mode))
 }
 
 fn note_fixed_orders(variants: &[Arc<Variant>], questions: &[Arc<Question>]) {
@@ -97,40 +93,36 @@ fn note_fixed_orders(variants: &[Arc<Variant>], questions: &[Arc<Question>]) {
     }
 }
 
+async fn dry_run(
+    workspace: &Workspace,
+    run: &Run,
+    jobs: impl Iterator<Item = Job>,
+    jsonl: bool,
+) -> Result<()> {
+    let estimate = workspace.estimate(run, jobs).await?;
+    if jsonl {
+        return output::write(output::json_line(&serde_json::to_value(&estimate)?));
+    }
+    let mut lines = vec![format!("variants       {}", run.variants.len())];
+    for variant in &run.variants {
+        lines.push(format!("  {}", workspace.store().variant_name(variant)?));
+    }
+    output::print(&[lines, estimate.lines()].concat().join("\n"))
+}
+
 pub async fn execute(
-    engine: Arc<Engine>,
-    setup: Setup,
-    variants: &[Arc<Variant>],
+    workspace: &Workspace,
+    run: Run,
     jobs: impl Iterator<Item = Job> + Clone,
     mode: &Mode,
-    limits: &Limits,
 ) -> Result<ExitCode> {
     if mode.dry_run {
-        let estimate = engine.estimate(jobs, &setup).await?;
-        if mode.jsonl {
-            output::write(output::json_line(&serde_json::to_value(&estimate)?))?;
-        } else {
-            let names: String = variants.iter().map(|variant| format!("  {}\n", variant.name())).collect();
-            output::print(&format!(
-                "variants       {}\n{names}{}",
-                variants.len(),
-                estimate.lines().join("\n")
-            ))?;
-        }
-        return Ok(ExitCode::SUCCESS);
+        return dry_run(workspace, &run, jobs, mode.jsonl).await.map(|()| ExitCode::SUCCESS);
     }
-    let mut names = Vec::new();
-    for variant in variants {
-        let judge = setup.judge_of(variant).map(|judge| judge.model);
-        for model in variant.models().chain(&judge).filter(|_| limits.budget.is_some()) {
-            engine.price_for_budget(model).await.map_err(|why| anyhow!(why))?;
-        }
-        names.push(engine.store.save_variant(variant)?);
-    }
-
+    let names = workspace.prepare(&run).await?;
+    let (variants, judging) = (run.variants.clone(), run.kind == RunKind::Judging);
     let mut progress = Progress::new(jobs.clone().count(), names.clone());
-    let terms = Terms { priority: Priority::Background, sink: Some(progress.sink()), keep: true };
-    let batch = Batch { engine: engine.clone(), setup, terms };
+    let sink = progress.sink();
     let mut lines = Lines::default();
     let (write_failed, mut write_failure) = tokio::sync::mpsc::unbounded_channel();
     let report = |step: Step<'_>| {
@@ -138,8 +130,8 @@ pub async fn execute(
         let variant =
             variants.iter().position(|variant| Arc::ptr_eq(variant, &trial.job.variant)).unwrap_or(0);
         // A store that cannot be read has stopped the run already.
-        let note = engine.store.note(trial.id).unwrap_or_default();
-        progress.count(variant, &trial, &note, engine.spending());
+        let note = workspace.store().note(&trial).unwrap_or_default();
+        progress.count(variant, &trial, &note, workspace.spending());
         let line = trial
             .verdict
             .as_ref()
@@ -153,9 +145,9 @@ pub async fn execute(
         biased;
         _ = tokio::signal::ctrl_c() => Err(()),
         Some(error) = write_failure.recv() => return Err(error),
-        stop = batch.run(jobs, report) => Ok(stop),
+        stop = workspace.run(run, jobs, sink, report) => Ok(stop),
     };
-    let summary = progress.finish(engine.spending());
+    let summary = progress.finish(workspace.spending());
     lines.flush()?;
     if mode.jsonl {
         output::tell(&summary)
@@ -177,7 +169,7 @@ pub async fn execute(
         Ok(stop) => ExitCode::from(u8::from(
             matches!(stop, Some(Stop::Fatal(_)))
                 || progress.has_errors()
-                || (mode.judging && progress.not_judged > 0),
+                || (judging && progress.not_judged > 0),
         )),
     })
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use crate::question::{AnswerStyle, ColumnMap, Kind, Question, ReadOptions};
-use crate::run::Source;
 use crate::spelling;
-use crate::trial::Digest;
+use crate::trial::identity;
+use crate::workspace::SetSource;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
@@ -31,7 +31,7 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn source(&self, place: PathBuf) -> Source {
+    pub fn source(&self, place: PathBuf) -> SetSource {
         let options = ReadOptions {
             answer_style: self.answer_style,
             columns: self.column.clone(),
@@ -39,7 +39,7 @@ impl Reading {
             sheet: self.sheet.clone(),
             encoding: self.encoding.clone(),
         };
-        Source { place, options }
+        SetSource { place, options }
     }
 }
 
@@ -91,7 +91,7 @@ impl Selection {
         };
         let mut chosen: Vec<_> = all.iter().filter(wanted).cloned().enumerate().collect();
         if let Some(count) = self.random {
-            chosen.sort_by_cached_key(|(_, question)| Digest::of(&("random", seed, &question.id)));
+            chosen.sort_by_cached_key(|(_, question)| identity::random_rank(question, seed));
             chosen.truncate(count as usize);
             chosen.sort_by_key(|(position, _)| *position);
         }

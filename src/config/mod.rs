@@ -4,4 +4,4 @@ mod home;
 mod settings;
 
 pub use home::Home;
-pub use settings::{Settings, explain_toml};
+pub use settings::Settings;

@@ -8,9 +8,10 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
 use super::Home;
-use crate::model::{ModelSpec, Models, ServerSettings};
-use crate::trial::{HOTTEST, JudgeChoice, Method, Widths};
-use crate::{file, spelling};
+use crate::file;
+use crate::method::Widths;
+use crate::model::{Client, ModelSpec, ServerSettings};
+use crate::trial::{JudgeChoice, MAX_TEMPERATURE};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -79,26 +80,28 @@ impl Settings {
     pub fn load(home: &Home) -> Result<Self> {
         let path = home.settings();
         let text = read(&path)?;
-        let settings: Self = toml::from_str(&text).map_err(|error| explain_toml(&path, &text, &error))?;
+        let settings: Self = file::parse_toml(&path, &text, "setting")?;
         settings.check().with_context(|| path.display().to_string())?;
         Ok(settings)
     }
 
     fn check(&self) -> Result<()> {
         ensure!(
-            self.temperature.is_none_or(|t| (0.0..=HOTTEST).contains(&t)),
-            "temperature must be from 0 to {HOTTEST}"
+            self.temperature.is_none_or(|t| (0.0..=MAX_TEMPERATURE).contains(&t)),
+            "temperature must be from 0 to {MAX_TEMPERATURE}"
         );
         ensure!(self.top_p > 0.0 && self.top_p <= 1.0, "top-p must be above 0 and at most 1");
         ensure!(self.max_tokens != Some(0), "max-tokens must be at least 1");
         ensure!(self.concurrency > 0, "concurrency must be at least 1");
-        let mut widths = Method::ALL.into_iter().flat_map(|method| self.widths.read_by(method));
-        ensure!(widths.all(|width| (1..=256).contains(&width)), "every width must be from 1 to 256");
+        ensure!(
+            self.widths.values().all(|width| (1..=256).contains(&width)),
+            "every width must be from 1 to 256"
+        );
         Ok(())
     }
 
-    pub fn models(&self, home: &Home) -> Result<Models> {
-        Models::new(&self.servers, home.adaptations())
+    pub fn client(&self, home: &Home) -> Result<Client> {
+        Client::new(&self.servers, home.adaptations())
             .map_err(|why| anyhow!("{}: {why}", home.settings().display()))
     }
 
@@ -118,19 +121,6 @@ impl Settings {
         document[key] = new.into();
         file::replace(&path, &document.to_string())
     }
-}
-
-/// Names the file, the line and the nearest right name. It never shows the line, which may hold a key.
-pub fn explain_toml(path: &Path, text: &str, error: &toml::de::Error) -> anyhow::Error {
-    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or("");
-    let mut names = error.message().split('`').skip(1).step_by(2);
-    let cause = match names.next() {
-        Some(word) if error.message().starts_with("unknown field") => {
-            spelling::unknown("setting", word, names)
-        }
-        _ => error.message().trim().into(),
-    };
-    anyhow!("{}, line {}: {cause}", path.display(), before.matches('\n').count() + 1)
 }
 
 #[cfg(test)]
@@ -172,8 +162,7 @@ mod tests {
             let meaning = |key: &String| fields.iter().find(|(name, _)| name == key).expect(key).1.to_owned();
             accepted.iter().map(|key| (key.clone(), meaning(key))).collect::<Vec<_>>().into_iter()
         };
-        let widths = serde_json::to_value(Widths::default()).unwrap();
-        let widths = widths.as_object().unwrap().iter().map(|(key, width)| (key.clone(), width.to_string()));
+        let widths = Widths::defaults().map(|(key, width)| (key.to_owned(), width.to_string()));
         let tables = [
             table("General", "Meaning", described(&GENERAL, accepted::<Settings>())),
             table("`[widths]`", "Default", widths),

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Reply, Stages};
+use super::{Reply, Stages, chain};
+use crate::model::Completion;
 use crate::trial::Mark;
 
 pub const VOTE_FORMAT: &str =
@@ -28,8 +29,7 @@ static SCORE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn numbered(candidates: &[Reply]) -> String {
-    let each = (1..).zip(candidates).map(|(number, reply)| format!("Candidate {number}:\n{}", reply.text()));
-    each.collect::<Vec<_>>().join("\n\n")
+    chain::numbered("Candidate", candidates.iter().map(Reply::text))
 }
 
 /// The numbers in the last match.
@@ -57,13 +57,19 @@ pub fn keep(
     count: usize,
     standing: impl Fn(f64) -> String,
 ) -> Vec<Reply> {
-    rated.sort_by_cached_key(|(reply, _)| trial.luck(reply.stage));
+    rated.sort_by_cached_key(|(reply, _)| trial.tie_breaker(Some(reply.stage)));
     rated.sort_by(|(_, a), (_, b)| b.unwrap_or(-1.0).total_cmp(&a.unwrap_or(-1.0)));
-    if !trial.any_missing() {
-        for (rank, (reply, rating)) in rated.iter().enumerate() {
-            let standing = rating.map_or("unrated".into(), &standing);
-            trial.mark(reply.stage, Mark::Candidate { standing, kept: rank < count });
-        }
+    if let Some(stand_in) = trial.last_stand_in() {
+        // The call still to come may change the choice, so an estimate must count all that follows it.
+        let undecided = |(reply, _): (Reply, _)| {
+            let completion = Completion { reply: stand_in.clone(), ..Completion::default() };
+            Reply { missing: true, ..Reply::new(reply.stage, completion.into()) }
+        };
+        return rated.into_iter().take(count).map(undecided).collect();
+    }
+    for (rank, (reply, rating)) in rated.iter().enumerate() {
+        let standing = rating.map_or("unrated".into(), &standing);
+        trial.mark(reply.stage, Mark::Candidate { standing, kept: rank < count });
     }
     rated.into_iter().take(count).map(|(reply, _)| reply).collect()
 }

@@ -1,17 +1,49 @@
+//! Generate solutions and keep the best few; merge those and keep the best merger; refine it likewise.
+
 use futures_util::future::join_all;
 
+use super::catalogue::{self, stage};
 use super::{Reply, Result, Stages, ballot};
-use crate::prompt::PromptName::{GraphGenerate, GraphMerge, GraphRefine, GraphScore};
-use crate::trial::Mark;
+use crate::trial::{Input, Mark, MethodSpec, StageName, StageSpec};
 
-/// Generate solutions and keep the best few; merge those and keep the best merger; refine it likewise.
-pub async fn graph_of_thoughts(trial: &Stages<'_>) -> Result<Reply> {
-    let [candidates, _, kept, merges, refinements] = std::array::from_fn(|index| trial.width(index));
-    let drafts = trial.draw(candidates, GraphGenerate, &[]).await?;
-    let drafts = best(trial, drafts, kept).await?;
-    let merged = trial.draw(merges, GraphMerge, &[("candidates", &ballot::numbered(&drafts))]).await?;
+const GENERATE: StageName = StageName::fixed("graph-generate");
+const SCORE: StageName = StageName::fixed("graph-score");
+const MERGE: StageName = StageName::fixed("graph-merge");
+const REFINE: StageName = StageName::fixed("graph-refine");
+
+const WIDTHS: &[(&str, u32)] = &[
+    ("graph-candidates", 5),
+    ("graph-scores", 3),
+    ("graph-kept", 3),
+    ("graph-merges", 5),
+    ("graph-refinements", 10),
+];
+
+pub fn spec() -> MethodSpec {
+    let generate = stage(GENERATE, "generate", include_str!("../../prompts/graph-generate.md"), &["format"]);
+    let score = stage(SCORE, "score", include_str!("../../prompts/graph-score.md"), &["solution", "format"]);
+    let merge =
+        stage(MERGE, "merge", include_str!("../../prompts/graph-merge.md"), &["candidates", "format"]);
+    let refine =
+        stage(REFINE, "refine", include_str!("../../prompts/graph-refine.md"), &["solution", "format"]);
+    let solution_of = |stage| vec![Input { placeholder: "solution", stage }];
+    let stages = vec![
+        generate,
+        StageSpec { format: Some(ballot::SCORE_FORMAT), inputs: solution_of(GENERATE), ..score },
+        merge,
+        StageSpec { inputs: solution_of(MERGE), ..refine },
+    ];
+    catalogue::in_code("graph-of-thoughts", "generate, merge and refine, by score", WIDTHS, stages)
+}
+
+pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
+    let drafts = trial.draw(trial.width("graph-candidates"), GENERATE, &[]).await?;
+    let drafts = best(trial, drafts, trial.width("graph-kept")).await?;
+    let merged =
+        trial.draw(trial.width("graph-merges"), MERGE, &[("candidates", &ballot::numbered(&drafts))]).await?;
     let merged = best(trial, merged, 1).await?.remove(0);
-    let refined = trial.draw(refinements, GraphRefine, &[("solution", merged.text())]).await?;
+    let refined =
+        trial.draw(trial.width("graph-refinements"), REFINE, &[("solution", merged.text())]).await?;
     Ok(best(trial, refined, 1).await?.remove(0))
 }
 
@@ -22,9 +54,10 @@ async fn best(trial: &Stages<'_>, candidates: Vec<Reply>, count: usize) -> Resul
 }
 
 async fn mean_score(trial: &Stages<'_>, candidate: &Reply) -> Result<Option<f64>> {
-    let values = [("solution", candidate.text()), ("format", ballot::SCORE_FORMAT)];
+    let values = [("solution", candidate.text())];
     let mut scores = Vec::new();
-    for reply in trial.draw(trial.width(1), GraphScore, &values).await?.iter().filter(|reply| !reply.missing)
+    for reply in
+        trial.draw(trial.width("graph-scores"), SCORE, &values).await?.iter().filter(|reply| !reply.missing)
     {
         let score = ballot::read_score(reply.text());
         let opinion = |score| Mark::Opinion { on: candidate.stage, says: format!("{score} of 10") };

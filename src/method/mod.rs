@@ -1,30 +1,43 @@
-//! The methods, each a small async function that makes stages, and the judge.
+//! The methods and the judge. A chain of prompts is a file; a method that needs code is a small async function.
 
-mod analogical;
 mod ballot;
-mod chain_of_thought;
+mod catalogue;
+mod chain;
+mod check;
 mod graph_of_thoughts;
 pub mod judge;
-mod knowledge_identification;
+mod library;
+mod majority;
+mod method_file;
 mod preview;
 mod self_consistency;
+mod setup;
 mod stages;
-mod story_of_thought;
+mod stored;
+#[cfg(test)]
+mod tests;
 mod tree_of_thoughts;
 mod verdict;
-mod zero_shot;
+mod widths;
 
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
+pub use catalogue::{built_in_prompts, papers_methods};
+pub use check::SetupError;
+pub use library::{Library, LibraryError, MethodEntry, Text};
+pub use method_file::check_name;
 pub use preview::preview;
+pub use setup::Setup;
 pub use stages::Stages;
+pub use stored::StoredVariant;
 pub use verdict::reread;
+pub use widths::Widths;
 
 use crate::answer::Answer;
-use crate::model::{Completion, ModelError};
-use crate::trial::{Call, Change, Method, StageId, Verdict};
+use crate::model::{Completion, Finish, ModelError};
+use crate::trial::{Call, Change, StageId, Verdict};
 
 /// How a method reaches models.
 pub trait Calls: Sync {
@@ -52,6 +65,10 @@ impl Reply {
     pub fn text(&self) -> &str {
         &self.completion.reply
     }
+
+    pub fn is_cut_off(&self) -> bool {
+        self.completion.finish == Finish::CutOff
+    }
 }
 
 /// Why a method did not get to its end.
@@ -78,15 +95,9 @@ pub type Result<T> = std::result::Result<T, Halt>;
 
 /// Runs the trial's method. There is no verdict while a call is missing.
 pub async fn run(trial: &Stages<'_>) -> Result<Option<Verdict>> {
-    let solution = match trial.variant().method {
-        Method::StoryOfThought => story_of_thought::story_of_thought(trial).await,
-        Method::ZeroShot => zero_shot::zero_shot(trial).await,
-        Method::ChainOfThought => chain_of_thought::chain_of_thought(trial).await,
-        Method::KnowledgeIdentification => knowledge_identification::knowledge_identification(trial).await,
-        Method::Analogical => analogical::analogical(trial).await,
-        Method::TreeOfThoughts => tree_of_thoughts::tree_of_thoughts(trial).await,
-        Method::GraphOfThoughts => graph_of_thoughts::graph_of_thoughts(trial).await,
-        Method::SelfConsistency => self_consistency::self_consistency(trial).await,
+    let solution = match catalogue::body(&trial.variant().method) {
+        Some(body) => body(trial).await,
+        None => chain::run(trial).await,
     }?;
     verdict::reach(trial, solution).await
 }

@@ -1,29 +1,29 @@
 //! A prompt as it would be sent for a trial, before anything is saved.
 
-use super::{Stages, ballot, judge};
-use crate::prompt::{PromptName, Template};
-use crate::trial::Trial;
+use super::{Setup, chain, judge, stages};
+use crate::prompt::Template;
+use crate::trial::{StageId, StageName, StageSpec, Techniques, Trial};
 
 /// What earlier stages have not written yet is named in its place.
-pub fn preview(template: &Template<'_>, trial: &Trial) -> String {
-    let written = |name: &'static str, prompt: PromptName| {
-        let stage = trial.stage(prompt).filter(|stage| stage.is_finished());
-        (name, stage.map_or_else(|| format!("⟨the {name}⟩"), |stage| stage.reply().into()))
+pub fn preview(setup: &Setup, stage: &StageSpec, template: &Template<'_>, trial: &Trial) -> String {
+    let method = &trial.job.variant.method;
+    let unwritten = |placeholder: &str| format!("⟨the {placeholder}⟩");
+    let texts = |name| {
+        let draws =
+            (0..method.stage(name)?.draws.unwrap_or(1)).map(|draw| trial.stage(StageId { name, draw }));
+        draws.map(|draw| Some(draw.filter(|draw| draw.is_finished())?.reply())).collect()
     };
-    let narrative = written("narrative", PromptName::Narrate);
-    let mut values = match template.prompt() {
-        PromptName::Judge => judge::given(&narrative.1).to_vec(),
-        PromptName::TreeVote => vec![("format", ballot::VOTE_FORMAT.into())],
-        PromptName::GraphScore => vec![("format", ballot::SCORE_FORMAT.into())],
-        _ => Vec::new(),
-    };
-    values.extend([
-        narrative,
-        written("clarification", PromptName::Clarify),
-        written("plan", PromptName::TreePlan),
-    ]);
-    values
-        .extend([written("solution", PromptName::GraphGenerate), ("candidates", "⟨the candidates⟩".into())]);
-    values.extend(Stages::given(&trial.question, &trial.job.variant));
+    let mut values = chain::inputs(method, stage, 0, texts);
+    if stage.name == StageName::JUDGE {
+        let narrative = trial.narrative().map_or_else(|| unwritten("narrative"), Into::into);
+        values.extend(judge::given(&narrative, &Techniques::papers_and([&setup.techniques])));
+    }
+    values.extend(stages::given(
+        stage,
+        &trial.question,
+        &setup.techniques,
+        stages::definitions(&setup.techniques),
+    ));
+    values.extend(stage.rules.offered.iter().map(|&placeholder| (placeholder, unwritten(placeholder))));
     template.render(&values.iter().map(|(name, value)| (*name, value.as_str())).collect::<Vec<_>>())
 }

@@ -8,9 +8,14 @@ use futures_util::future::join_all;
 use super::{Calls, Halt, Reply, Result};
 use crate::answer;
 use crate::model::{Completion, Message, ModelError, Role};
-use crate::prompt::{PromptName, Template};
+use crate::prompt::Template;
 use crate::question::{Layout, Question, letter};
-use crate::trial::{Call, Change, Digest, Job, Mark, Stage, StageId, StageState, Techniques, Variant};
+use crate::trial::{
+    Change, Job, Mark, Stage, StageId, StageName, StageSpec, StageState, Technique, Techniques, Variant,
+    identity,
+};
+
+const NO_TECHNIQUES: &str = "none, so keep it a plain narrative";
 
 pub type Values<'a> = [(&'a str, &'a str)];
 
@@ -25,9 +30,9 @@ pub struct Stages<'a> {
 
 #[derive(Default)]
 struct Made {
-    draws: HashMap<PromptName, u32>,
+    draws: HashMap<StageName, u32>,
     messages: HashMap<StageId, Vec<Message>>,
-    any_missing: bool,
+    last_stand_in: Option<String>,
 }
 
 impl<'a> Stages<'a> {
@@ -39,65 +44,64 @@ impl<'a> Stages<'a> {
         &self.job.variant
     }
 
-    pub(super) fn width(&self, index: usize) -> usize {
-        self.variant().widths.get(index).map_or(1, |&width| width.max(1) as usize)
+    /// The variant's value for one of its method's widths.
+    pub(super) fn width(&self, name: &str) -> usize {
+        let index = self.variant().method.widths.iter().position(|(known, _)| *known == name);
+        index.and_then(|index| self.variant().widths.get(index)).map_or(1, |&width| width.max(1) as usize)
     }
 
-    /// For breaking ties: it differs by seed, question and sample, and never favours a position.
-    pub(super) fn luck(&self, salt: impl serde::Serialize) -> u64 {
-        Digest::of(&(self.variant().seed, &self.question.id, self.job.sample, salt)).number() as u64
+    pub(super) fn tie_breaker(&self, candidate: Option<StageId>) -> u64 {
+        identity::tie_breaker(self.job, candidate)
     }
 
-    pub(super) fn any_missing(&self) -> bool {
-        self.made().any_missing
+    /// The text that stood in for the latest call that a look-up did not find.
+    pub(super) fn last_stand_in(&self) -> Option<String> {
+        self.made().last_stand_in.clone()
     }
 
     pub(super) fn mark(&self, stage: StageId, mark: Mark) {
         self.calls.record(Change::Mark(stage, mark));
     }
 
-    /// Makes one stage. `values` are the placeholders that earlier stages fill.
-    pub(super) async fn ask(&self, prompt: PromptName, values: &Values<'_>) -> Result<Reply> {
-        let system = self.variant().prompts.contains_key(&PromptName::System);
-        let system = system.then(|| self.message(Role::System, PromptName::System, &[])).transpose()?;
-        self.send(prompt, system.into_iter().chain([self.message(Role::User, prompt, values)?]).collect())
-            .await
+    /// Makes one call. `values` are the placeholders that earlier stages fill.
+    pub(super) async fn ask(&self, name: StageName, values: &Values<'_>) -> Result<Reply> {
+        let mut messages = Vec::new();
+        if self.variant().prompts.contains_key(&StageName::SYSTEM) {
+            messages.push(self.message(Role::System, StageName::SYSTEM, &[])?);
+        }
+        messages.push(self.message(Role::User, name, values)?);
+        self.send(name, messages).await
     }
 
-    /// Makes `count` stages from one prompt, side by side.
+    /// Makes `count` calls from one prompt, side by side.
     pub(super) async fn draw(
         &self,
         count: usize,
-        prompt: PromptName,
+        name: StageName,
         values: &Values<'_>,
     ) -> Result<Vec<Reply>> {
         // All are waited for, so that one failure does not waste the calls beside it.
-        join_all((0..count).map(|_| self.ask(prompt, values))).await.into_iter().collect()
+        join_all((0..count).map(|_| self.ask(name, values))).await.into_iter().collect()
     }
 
     /// Goes on with the conversation that gave `solution`.
     pub(super) async fn follow_up(&self, solution: &Reply) -> Result<Reply> {
         let mut messages = self.made().messages.remove(&solution.stage).unwrap_or_default();
         messages.push(Message { role: Role::Assistant, content: solution.text().into() });
-        messages.push(self.message(Role::User, PromptName::FollowUp, &[])?);
-        self.send(PromptName::FollowUp, messages).await
+        messages.push(self.message(Role::User, StageName::FOLLOW_UP, &[])?);
+        self.send(StageName::FOLLOW_UP, messages).await
     }
 
-    /// All that a template can reach of a trial. The gold answer and the explanation are not among it.
-    pub fn given(question: &Question, variant: &Variant) -> [(&'static str, String); 4] {
-        [
-            ("question", question.text.clone()),
-            ("options", options(question)),
-            ("format", answer::format_line(question)),
-            ("techniques", techniques(variant.techniques.unwrap_or(Techniques::ALL))),
-        ]
-    }
-
-    fn message(&self, role: Role, prompt: PromptName, values: &Values<'_>) -> Result<Message> {
-        let text = self.variant().prompts.get(&prompt).map_or(prompt.built_in(), String::as_str);
-        let template = Template::parse(prompt, text)
-            .map_err(|error| Halt::Model(ModelError::fatal(format!("{prompt}.md, {error}"))))?;
-        let given = Self::given(self.question, self.variant());
+    fn message(&self, role: Role, name: StageName, values: &Values<'_>) -> Result<Message> {
+        let variant = self.variant();
+        let fatal = |cause: String| Halt::Model(ModelError::fatal(format!("the prompt {name}, {cause}")));
+        let (stage, text) = variant
+            .wordings()
+            .find(|(stage, _)| stage.name == name)
+            .ok_or_else(|| fatal("is missing".into()))?;
+        let template = Template::parse(&stage.rules, text).map_err(|error| fatal(error.to_string()))?;
+        let techniques = variant.techniques.clone().unwrap_or_default();
+        let given = given(stage, self.question, &techniques, variant.definitions.clone().unwrap_or_default());
         let given = given.iter().map(|(name, value)| (*name, value.as_str()));
         Ok(Message {
             role,
@@ -105,51 +109,54 @@ impl<'a> Stages<'a> {
         })
     }
 
-    async fn send(&self, prompt: PromptName, messages: Vec<Message>) -> Result<Reply> {
-        let stage = self.begin(prompt, &messages);
-        let (variant, intervention) = (self.variant(), self.job.intervention.as_ref());
-        let model = variant.model_for(prompt).clone();
-        if let Some(text) = intervention.and_then(|intervention| intervention.texts.get(&prompt)) {
+    async fn send(&self, name: StageName, messages: Vec<Message>) -> Result<Reply> {
+        let id = self.begin(name, &messages);
+        if let Some(text) = self.job.given_text(id) {
             let completion = Completion { reply: text.clone(), ..Completion::default() };
-            let edited = Stage {
-                completion: completion.clone(),
-                ..Stage::new(stage, model, messages, StageState::Edited)
-            };
-            self.calls.record(Change::Stage(Box::new(edited)));
-            return Ok(Reply::new(stage, Arc::new(completion)));
+            let stage = Stage::new(id, self.variant().model_for(name).clone(), messages, StageState::Edited);
+            self.calls.record(Change::Stage(Box::new(Stage { completion: completion.clone(), ..stage })));
+            return Ok(Reply::new(id, Arc::new(completion)));
         }
-        let call = Call {
-            max_tokens: variant.max_tokens_for(&model),
-            model,
-            messages,
-            temperature: variant.temperature,
-            top_p: variant.top_p,
-            schema: None,
-            seed: variant.seed,
-            sample: self.job.sample,
-            draw: stage.draw,
-            roll: intervention.and_then(|intervention| intervention.rolls.get(&prompt)).copied().unwrap_or(0),
-        };
-        let reply = self.calls.call(stage, call).await?;
-        self.made().any_missing |= reply.missing;
+        let reply = self.calls.call(id, self.job.call(id, messages)).await?;
+        if reply.missing {
+            self.made().last_stand_in = Some(reply.text().into());
+        }
         Ok(reply)
     }
 
-    /// Stages begin in the order in which a method asks for them, so their draws are the same every time.
-    fn begin(&self, prompt: PromptName, messages: &[Message]) -> StageId {
+    /// A stage's calls begin in the order in which a method asks for them, so their draws are the same every time.
+    fn begin(&self, name: StageName, messages: &[Message]) -> StageId {
         let mut made = self.made();
-        let draws = made.draws.entry(prompt).or_default();
-        let stage = StageId { prompt, draw: *draws };
+        let draws = made.draws.entry(name).or_default();
+        let id = StageId { name, draw: *draws };
         *draws += 1;
-        if prompt.placeholders().contains(&"format") {
-            made.messages.insert(stage, messages.to_vec());
+        if self.variant().method.stage(name).is_some_and(|stage| stage.rules.needs_format) {
+            made.messages.insert(id, messages.to_vec());
         }
-        stage
+        id
     }
 
     fn made(&self) -> std::sync::MutexGuard<'_, Made> {
         self.made.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// All that a template can reach of a trial, beside earlier stages. The gold answer and the explanation are
+/// not among it.
+pub fn given(
+    stage: &StageSpec,
+    question: &Question,
+    asked: &Techniques,
+    definitions: String,
+) -> [(&'static str, String); 5] {
+    let words: Vec<String> = asked.iter().map(Technique::words).collect();
+    [
+        ("question", question.text.clone()),
+        ("options", options(question)),
+        ("format", stage.format.map_or_else(|| answer::format_line(question), Into::into)),
+        ("techniques", if words.is_empty() { NO_TECHNIQUES.into() } else { words.join(", ") }),
+        ("definitions", definitions),
+    ]
 }
 
 fn options(question: &Question) -> String {
@@ -164,7 +171,8 @@ fn options(question: &Question) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-fn techniques(set: Techniques) -> String {
-    let words: Vec<String> = set.iter().map(|technique| technique.words()).collect();
-    if words.is_empty() { "none, so keep it a plain narrative".into() } else { words.join(", ") }
+pub fn definitions(set: &Techniques) -> String {
+    let lines: Vec<String> =
+        set.iter().map(|one| format!("- {}: {}", one.words(), one.definition())).collect();
+    if lines.is_empty() { NO_TECHNIQUES.into() } else { lines.join("\n") }
 }

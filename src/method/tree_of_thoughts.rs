@@ -1,19 +1,40 @@
-use super::{Reply, Result, Stages, ballot};
-use crate::prompt::PromptName::{TreePlan, TreeSolve, TreeVote};
-use crate::trial::Mark;
+//! Draw plans and keep the one with most votes; draw solutions from it and vote again.
 
-/// Draw plans and keep the one with most votes; draw solutions from it and vote again.
-pub async fn tree_of_thoughts(trial: &Stages<'_>) -> Result<Reply> {
-    let plans = trial.draw(trial.width(0), TreePlan, &[]).await?;
+use super::catalogue::{self, stage};
+use super::{Reply, Result, Stages, ballot};
+use crate::trial::{Input, Mark, MethodSpec, StageName, StageSpec};
+
+const PLAN: StageName = StageName::fixed("tree-plan");
+const VOTE: StageName = StageName::fixed("tree-vote");
+const SOLVE: StageName = StageName::fixed("tree-solve");
+
+pub fn spec() -> MethodSpec {
+    let plan = stage(PLAN, "plan", include_str!("../../prompts/tree-plan.md"), &[]);
+    let vote = stage(VOTE, "vote", include_str!("../../prompts/tree-vote.md"), &["candidates", "format"]);
+    let solve = stage(SOLVE, "solve", include_str!("../../prompts/tree-solve.md"), &["plan", "format"]);
+    let stages = vec![
+        plan,
+        StageSpec { format: Some(ballot::VOTE_FORMAT), ..vote },
+        StageSpec { inputs: vec![Input { placeholder: "plan", stage: PLAN }], ..solve },
+    ];
+    let widths = &[("tree-candidates", 5), ("tree-votes", 5)];
+    catalogue::in_code("tree-of-thoughts", "plans and solutions, by vote", widths, stages)
+}
+
+pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
+    let candidates = trial.width("tree-candidates");
+    let plans = trial.draw(candidates, PLAN, &[]).await?;
     let plan = elect(trial, plans).await?;
-    let solutions = trial.draw(trial.width(0), TreeSolve, &[("plan", plan.text())]).await?;
+    let solutions = trial.draw(candidates, SOLVE, &[("plan", plan.text())]).await?;
     elect(trial, solutions).await
 }
 
 async fn elect(trial: &Stages<'_>, candidates: Vec<Reply>) -> Result<Reply> {
-    let values = [("candidates", &*ballot::numbered(&candidates)), ("format", ballot::VOTE_FORMAT)];
+    let values = [("candidates", &*ballot::numbered(&candidates))];
     let mut votes = vec![0.0; candidates.len()];
-    for vote in trial.draw(trial.width(1), TreeVote, &values).await?.iter().filter(|vote| !vote.missing) {
+    for vote in
+        trial.draw(trial.width("tree-votes"), VOTE, &values).await?.iter().filter(|vote| !vote.missing)
+    {
         let Some(choice) = ballot::read_vote(vote.text(), candidates.len()) else {
             trial.mark(vote.stage, Mark::Unreadable);
             continue;

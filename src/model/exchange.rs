@@ -4,6 +4,8 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use super::Thinking;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
@@ -18,7 +20,7 @@ pub struct Message {
     pub content: String,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub messages: Vec<Message>,
     /// Zero asks for greedy decoding.
@@ -30,6 +32,9 @@ pub struct Request {
     pub seed: u32,
     /// A JSON schema for the reply, enforced where the model can.
     pub schema: Option<serde_json::Value>,
+    pub thinking: Thinking,
+    /// Further request fields, over those of the server's preset.
+    pub body: serde_json::Map<String, serde_json::Value>,
 }
 
 /// What a call reports while it runs.
@@ -100,6 +105,15 @@ pub struct Completion {
     pub sent: serde_json::Value,
     /// Each way in which `sent` differs from the request, as a short sentence.
     pub adaptations: Vec<String>,
+    /// The model thought though asked not to, or the reverse.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub thinking_ignored: bool,
+}
+
+impl Completion {
+    pub fn thinking_warning(&self) -> Option<&String> {
+        self.adaptations.last().filter(|_| self.thinking_ignored)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,9 @@
 //! Models: the servers that hold them and the built-in engine.
 
 mod address;
+mod bodies;
 pub mod builtin;
+mod client;
 mod exchange;
 mod http;
 pub mod hub;
@@ -12,12 +14,16 @@ mod price;
 mod server;
 mod spec;
 mod stream;
+mod thinking;
 
+pub use bodies::Bodies;
+pub use client::{Client, Reach};
 pub use exchange::{
     Completion, ErrorKind, Finish, Message, ModelError, Progress, Request, Role, Status, Usage,
 };
-pub use models::{Models, Reach};
+pub use models::Models;
 pub use nearest::nearest;
 pub use price::Price;
-pub use server::{Listed, ServerReport, ServerSettings, ServerState};
+pub use server::{Listed, ServerReport, ServerSettings, ServerState, is_set_by_each_call};
 pub use spec::ModelSpec;
+pub use thinking::Thinking;

@@ -2,33 +2,45 @@
 
 use std::ops::Range;
 
-use super::PromptName;
 use crate::spelling;
+
+/// What one prompt may and should mention.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PromptRules {
+    pub name: &'static str,
+    /// A prompt with no placeholder to offer may be empty.
+    pub offered: Vec<&'static str>,
+    /// Those whose absence earns a warning.
+    pub expected: Vec<&'static str>,
+    /// `format` is appended where the text leaves it out.
+    pub needs_format: bool,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {cause}")]
 pub struct TemplateError {
     pub line: usize,
+    /// The word between the braces at fault.
+    pub word: String,
     pub cause: String,
 }
 
 pub struct Template<'a> {
-    prompt: PromptName,
+    rules: &'a PromptRules,
     text: &'a str,
     placeholders: Vec<(Range<usize>, &'static str)>,
 }
 
 impl<'a> Template<'a> {
-    pub fn parse(prompt: PromptName, text: &'a str) -> Result<Self, TemplateError> {
-        if text.trim().is_empty() && prompt != PromptName::System {
+    pub fn parse(rules: &'a PromptRules, text: &'a str) -> Result<Self, TemplateError> {
+        if text.trim().is_empty() && !rules.offered.is_empty() {
             let cause = "the prompt is empty; write one, or go back to the built-in one".into();
-            return Err(TemplateError { line: 1, cause });
+            return Err(TemplateError { line: 1, word: String::new(), cause });
         }
         let mut placeholders = Vec::new();
         let mut from = 0;
         while let Some(start) = text[from..].find("{{").map(|found| from + found) {
-            let line = || text[..start].matches('\n').count() + 1;
-            match placeholder(prompt, text, start).map_err(|cause| TemplateError { line: line(), cause })? {
+            match placeholder(rules, text, start)? {
                 Some((end, name)) => {
                     placeholders.push((start..end, name));
                     from = end;
@@ -36,20 +48,16 @@ impl<'a> Template<'a> {
                 None => from = start + 1,
             }
         }
-        Ok(Self { prompt, text, placeholders })
+        Ok(Self { rules, text, placeholders })
     }
 
-    pub fn prompt(&self) -> PromptName {
-        self.prompt
-    }
-
-    fn mentions(&self, name: &str) -> bool {
+    pub fn mentions(&self, name: &str) -> bool {
         self.placeholders.iter().any(|(_, used)| *used == name)
     }
 
-    /// What the model will not see. `format` is never among them, since it is appended.
+    /// What the model will not see, though the prompt is meant to show it.
     pub fn left_out(&self) -> impl Iterator<Item = &'static str> {
-        self.prompt.placeholders().iter().copied().filter(|&name| name != "format" && !self.mentions(name))
+        self.rules.expected.iter().copied().filter(|&name| !self.mentions(name))
     }
 
     /// Values are copied in and never read as template.
@@ -67,8 +75,7 @@ impl<'a> Template<'a> {
             }
         }
         rendered.push_str(&self.text[from..]);
-        let takes_format = self.prompt.placeholders().contains(&"format");
-        if takes_format && !self.mentions("format") && !value("format").is_empty() {
+        if self.rules.needs_format && !self.mentions("format") && !value("format").is_empty() {
             rendered.push_str("\n\n");
             rendered.push_str(value("format"));
         }
@@ -78,21 +85,23 @@ impl<'a> Template<'a> {
 
 /// The end and name of the placeholder at `start`, or `None` if its braces are literal.
 fn placeholder(
-    prompt: PromptName,
+    rules: &PromptRules,
     text: &str,
     start: usize,
-) -> Result<Option<(usize, &'static str)>, String> {
+) -> Result<Option<(usize, &'static str)>, TemplateError> {
     let inside = &text[start + 2..];
     let from_word = inside.trim_start_matches([' ', '\t']);
     let after_word = from_word.trim_start_matches(|c: char| c.is_alphanumeric() || "_-.".contains(c));
     let word = &from_word[..from_word.len() - after_word.len()];
     let rest = after_word.trim_start_matches([' ', '\t']).strip_prefix("}}");
-    let known = prompt.placeholders().iter().find(|&&name| name == word);
+    let known = rules.offered.iter().find(|&&name| name == word);
+    let error =
+        |cause| TemplateError { line: text[..start].matches('\n').count() + 1, word: word.into(), cause };
     match (known, rest) {
         (Some(name), Some(rest)) => Ok(Some((text.len() - rest.len(), name))),
-        (Some(name), None) => Err(format!("\"{{{{ {name}\" is not closed; write {{{{ {name} }}}}")),
+        (Some(name), None) => Err(error(format!("\"{{{{ {name}\" is not closed; write {{{{ {name} }}}}"))),
         (None, Some(_)) if meant_as_placeholder(&text[..start], word, from_word.len() < inside.len()) => {
-            Err(unknown(prompt, word))
+            Err(error(unknown(rules, word)))
         }
         (None, _) => Ok(None),
     }
@@ -105,8 +114,8 @@ fn meant_as_placeholder(before: &str, word: &str, padded: bool) -> bool {
     word.starts_with(char::is_alphabetic) && (padded || (!in_latex && word.chars().count() > 3))
 }
 
-fn unknown(prompt: PromptName, word: &str) -> String {
-    let offered = prompt.placeholders();
+fn unknown(rules: &PromptRules, word: &str) -> String {
+    let (prompt, offered) = (rules.name, &rules.offered);
     let advice = match spelling::nearest(word, offered.iter().copied()) {
         Some(name) => format!("did you mean {{{{ {name} }}}}?"),
         None if offered.is_empty() => format!("{prompt} takes none"),
@@ -119,12 +128,17 @@ fn unknown(prompt: PromptName, word: &str) -> String {
 mod tests {
     use super::*;
 
+    fn rules() -> PromptRules {
+        let offered = vec!["question", "options", "narrative", "format"];
+        PromptRules { name: "p", offered, expected: Vec::new(), needs_format: true }
+    }
+
     fn render(text: &str, values: &[(&str, &str)]) -> String {
-        Template::parse(PromptName::Solve, text).unwrap().render(values)
+        Template::parse(&rules(), text).unwrap().render(values)
     }
 
     fn error(text: &str) -> String {
-        Template::parse(PromptName::Solve, text).err().unwrap().to_string()
+        Template::parse(&rules(), text).err().unwrap().to_string()
     }
 
     #[test]
@@ -159,21 +173,5 @@ mod tests {
         );
         assert!(error("\n\n{{ question }").starts_with("line 3: \"{{ question\" is not closed"));
         assert!(error("{{qestion}}").contains("did you mean {{ question }}"));
-    }
-
-    #[test]
-    fn gold_and_explanation_are_no_placeholders() {
-        for prompt in PromptName::ALL {
-            for text in ["{{ gold }}", "{{ explanation }}", "{{ answer }}", "{{ question.gold }}"] {
-                assert!(Template::parse(prompt, text).is_err(), "{prompt} accepts {text}");
-            }
-        }
-    }
-
-    #[test]
-    fn built_in_prompts_use_all_their_placeholders() {
-        for prompt in PromptName::ALL {
-            assert_eq!(Template::parse(prompt, prompt.built_in()).unwrap().left_out().next(), None);
-        }
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use tokio::task::JoinSet;
 
-use super::engine::{Ended, Engine, Terms};
-use crate::method::Halt;
+use super::engine::{Ended, Engine, RunOptions};
+use crate::method::{Halt, Setup};
 use crate::model::{ErrorKind, ModelSpec};
-use crate::trial::{Job, Setup, Trial};
+use crate::trial::{Job, Trial};
 
 /// Why a batch ended early.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub struct Batch {
     pub engine: Arc<Engine>,
     /// Says who judges.
     pub setup: Setup,
-    pub terms: Terms,
+    pub options: RunOptions,
 }
 
 fn stop_for(halt: Option<&Halt>) -> Option<Stop> {
@@ -61,9 +61,10 @@ impl Batch {
                 report(Step::Started(&job));
                 let judge = self.setup.judge_of(&job.variant);
                 let down = judge.as_ref().and_then(|judge| judges_down.get(&judge.model)).cloned();
-                let (engine, terms) = (self.engine.clone(), self.terms.clone());
+                let (engine, options) = (self.engine.clone(), self.options.clone());
                 running.spawn(async move {
-                    let mut ended = engine.run(job, judge.as_ref().filter(|_| down.is_none()), &terms).await;
+                    let mut ended =
+                        engine.run(job, judge.as_ref().filter(|_| down.is_none()), &options).await;
                     ended.trial.judgement = ended.trial.judgement.or(down.map(Err));
                     (position, judge, ended)
                 });

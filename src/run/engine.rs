@@ -2,25 +2,25 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use futures_util::FutureExt;
 
 use super::budget::{Budget, Spending};
 use super::flight::Flights;
 use super::gate::{Gate, Priority};
 use super::lock;
-use super::runner::Runner;
+use super::runner::{Runner, with_flags};
 use crate::method::{self, Halt};
 use crate::model::{ModelSpec, Models, Price};
-use crate::prompt::PromptName;
-use crate::store::Store;
-use crate::trial::{Event, Job, Judge, Outcome, Trial, TrialId, Verdict};
+use crate::store::{Needed, Store, StoreError};
+use crate::trial::{Event, Job, Judge, Outcome, StageName, Trial, TrialId, identity};
+
+type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 pub type Sink = Arc<dyn Fn(Event) + Send + Sync>;
 
 /// How trials are to be run.
 #[derive(Clone)]
-pub struct Terms {
+pub struct RunOptions {
     pub priority: Priority,
     /// Gets every event, for a screen.
     pub sink: Option<Sink>,
@@ -37,15 +37,14 @@ pub struct Ended {
 
 pub struct Engine {
     pub store: Store,
-    pub models: Arc<Models>,
+    pub(super) models: Arc<dyn Models>,
     pub(super) gate: Arc<Gate>,
     pub(super) budget: Budget,
     pub(super) flights: Flights,
 }
 
 impl Engine {
-    pub fn new(store: Store, models: Models, concurrency: usize, budget: Option<f64>) -> Arc<Self> {
-        let models = Arc::new(models);
+    pub fn new(store: Store, models: Arc<dyn Models>, concurrency: usize, budget: Option<f64>) -> Arc<Self> {
         let gate = Gate::new(models.clone(), concurrency);
         Arc::new(Self { store, models, gate, budget: Budget::new(budget), flights: Flights::default() })
     }
@@ -59,19 +58,24 @@ impl Engine {
         self.gate.pause(paused);
     }
 
-    pub async fn price_for_budget(&self, model: &ModelSpec) -> Result<Price, String> {
+    /// Whether the budget, if there is one, can be kept with this model.
+    pub async fn check_budget_for(&self, model: &ModelSpec) -> Result<(), String> {
+        if self.budget.is_limited() { self.price_for_budget(model).await.map(drop) } else { Ok(()) }
+    }
+
+    pub(super) async fn price_for_budget(&self, model: &ModelSpec) -> Result<Price, String> {
         self.models.price(model).await.ok_or_else(|| {
             format!("the price of {model} is unknown, so a budget cannot be kept; give its server a price in the settings")
         })
     }
 
     /// Dropping the future cancels the trial; its finished calls stay in the store.
-    pub async fn run(self: &Arc<Self>, job: Job, judge: Option<&Judge>, terms: &Terms) -> Ended {
-        let runner = Runner::new(self, job, Some(terms));
-        let store_failed = |error: anyhow::Error| Halt::Store(error.to_string());
+    pub async fn run(self: &Arc<Self>, job: Job, judge: Option<&Judge>, options: &RunOptions) -> Ended {
+        let runner = Runner::new(self, job, Some(options));
+        let store_failed = |error: StoreError| Halt::Store(error.to_string());
         let mut halt = runner.solve().await.err();
         // Saved before the judge is asked, so that the answer stands whatever happens to it.
-        if terms.keep && !matches!(halt, Some(Halt::Store(_))) {
+        if options.keep && !matches!(halt, Some(Halt::Store(_))) {
             halt = self.store.save_trial(&lock(&runner.trial)).map_err(store_failed).err().or(halt);
         }
         let mut judge_halt = None;
@@ -84,7 +88,7 @@ impl Engine {
     }
 
     fn save_judgement(&self, trial: &Trial, judge: &Judge) -> Result<()> {
-        let key = trial.stage(PromptName::Judge).and_then(|stage| stage.key);
+        let key = trial.stage(StageName::JUDGE).and_then(|stage| stage.key);
         match (trial.narrative(), key, &trial.judgement) {
             (Some(narrative), Some(key), Some(judgement)) => {
                 self.store.save_judgement(narrative, judge, key, judgement)
@@ -103,10 +107,9 @@ impl Engine {
                 None => Ok(()),
             }
         };
-        if let Some(Err(Halt::Store(message))) = replay.now_or_never() {
-            anyhow::bail!(message);
-        }
-        Ok(runner)
+        let _ = replay.now_or_never();
+        let error = lock(&runner.store_error).take();
+        error.map_or(Ok(runner), Err)
     }
 
     /// Whether the method would get to its end without a new call.
@@ -120,7 +123,7 @@ impl Engine {
         if trial.verdict.is_some() {
             return Ok(trial);
         }
-        match self.store.trial(trial.id, judge.map(Judge::name).as_deref())? {
+        match self.store.trial(trial.job.clone(), judge.map(Judge::name).as_deref())? {
             Some(failed) if failed.outcome() == Some(Outcome::Error) => {
                 for stage in trial.stages.iter_mut().filter(|stage| !stage.is_finished()) {
                     if let Some(then) = failed.stage(stage.id).filter(|then| !then.is_finished()) {
@@ -134,21 +137,31 @@ impl Engine {
         }
     }
 
-    /// Lists a trial that a look-up has found whole.
-    pub fn adopt(&self, trial: &Trial) -> Result<()> {
-        self.store.save_trial(trial)
+    /// The stored calls and narratives that these jobs would use.
+    pub fn needed_by(self: &Arc<Self>, jobs: Vec<Job>) -> Result<Needed> {
+        let mut needed = Needed::default();
+        for job in jobs {
+            let trial = self.replay(job, None)?.into_trial();
+            needed.calls.extend(
+                trial.stages.iter().filter(|stage| stage.is_finished()).filter_map(|stage| stage.key),
+            );
+            needed.narratives.extend(trial.narrative().map(identity::text));
+        }
+        Ok(needed)
     }
 
     /// Scores stored trials again, at no cost.
     pub fn rescore(self: &Arc<Self>, trials: &[TrialId]) -> Result<()> {
         for &id in trials {
-            let Some(stored) = self.store.trial(id, None)? else { continue };
-            let replayed = self.replay(stored.job.clone(), None)?.into_trial();
+            let Some(job) = self.store.job(id)? else { continue };
+            let replayed = self.replay(job.clone(), None)?.into_trial();
             if replayed.verdict.is_some() {
                 self.store.save_trial(&replayed)?;
-            } else if let Some(verdict) = method::reread(&stored) {
-                let leak = stored.verdict.as_ref().and_then(|old| old.leak.clone());
-                self.store.save_trial(&Trial { verdict: Some(Verdict { leak, ..verdict }), ..stored })?;
+            } else if let Some(stored) = self.store.trial(job, None)?
+                && let Some(verdict) = method::reread(&stored)
+            {
+                // Today's method would make a call that it did not, so only its last replies are read again.
+                self.store.save_trial(&Trial { verdict: Some(with_flags(verdict, &stored)), ..stored })?;
             }
         }
         Ok(())

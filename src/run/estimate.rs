@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::runner::STAND_IN;
 use super::{Engine, lock};
+use crate::method::Setup;
 use crate::model::ModelSpec;
-use crate::trial::{Job, Setup};
+use crate::store::StoreError;
+use crate::trial::Job;
 
 /// Taken for a reply's length until the store has replies of that model.
 const ASSUMED_REPLY_TOKENS: f64 = 500.0;
@@ -39,15 +39,15 @@ impl Engine {
         self: &Arc<Self>,
         jobs: impl Iterator<Item = Job>,
         setup: &Setup,
-    ) -> Result<Estimate> {
+    ) -> Result<Estimate, StoreError> {
         let mut estimate = Estimate { dollars: Some(0.0), ..Estimate::default() };
         let mut needs: BTreeMap<ModelSpec, Need> = BTreeMap::new();
         let mut seen = HashSet::new();
         for job in jobs {
             estimate.trials += 1;
             let judge = setup.judge_of(&job.variant);
-            let sought = std::mem::take(&mut *lock(&self.replay(job, judge.as_ref())?.sought));
-            for call in sought.into_iter().filter(|call| seen.insert(call.key)) {
+            let looked_up = std::mem::take(&mut *lock(&self.replay(job, judge.as_ref())?.looked_up));
+            for call in looked_up.into_iter().filter(|call| seen.insert(call.key)) {
                 let Some(call) = call.missing else {
                     estimate.calls_stored += 1;
                     continue;

@@ -12,12 +12,12 @@ use super::engine::{Engine, Sink};
 use super::{Priority, lock};
 use crate::method::{Halt, Result};
 use crate::model::{ModelError, Progress, Status, Usage};
-use crate::store::StoredCall;
+use crate::store::{Lookup, StoreError, StoredCall};
 use crate::trial::{Call, CallKey, Change, Event, StageId, TrialId};
 
-type Landing = BoxFuture<'static, Result<StoredCall>>;
+type PendingCall = BoxFuture<'static, Result<StoredCall>>;
 
-type Flight = (WeakShared<Landing>, Arc<Tap>);
+type Flight = (WeakShared<PendingCall>, Arc<Broadcast>);
 
 #[derive(Default)]
 pub struct Flights(Mutex<HashMap<CallKey, Flight>>);
@@ -42,8 +42,9 @@ impl Listener {
     }
 }
 
+/// Passes a call's progress on to every stage that waits for it.
 #[derive(Default)]
-struct Tap {
+struct Broadcast {
     urgent: Arc<AtomicBool>,
     so_far: Mutex<SoFar>,
 }
@@ -58,7 +59,7 @@ struct SoFar {
     listeners: Vec<std::sync::Weak<Listener>>,
 }
 
-impl Tap {
+impl Broadcast {
     fn pass_on(&self, progress: &Progress<'_>) {
         let so_far = &mut *lock(&self.so_far);
         so_far.status = None;
@@ -92,17 +93,17 @@ impl Tap {
     }
 }
 
-/// Takes a flight off the board when it ends or is dropped.
-struct Entry {
+/// Removes a call from those in flight when it ends or is dropped.
+struct Registration {
     engine: Arc<Engine>,
     key: CallKey,
-    tap: Arc<Tap>,
+    broadcast: Arc<Broadcast>,
 }
 
-impl Drop for Entry {
+impl Drop for Registration {
     fn drop(&mut self) {
         let mut flights = lock(&self.engine.flights.0);
-        if flights.get(&self.key).is_some_and(|(_, tap)| Arc::ptr_eq(tap, &self.tap)) {
+        if flights.get(&self.key).is_some_and(|(_, broadcast)| Arc::ptr_eq(broadcast, &self.broadcast)) {
             flights.remove(&self.key);
         }
     }
@@ -115,50 +116,55 @@ pub async fn join(
     priority: Priority,
     listener: Option<Listener>,
 ) -> Result<StoredCall> {
-    let (landing, tap) = board(engine, key, call);
+    let (pending, broadcast) = find_or_start(engine, key, call);
     let listener = listener.map(Arc::new);
-    listener.iter().for_each(|listener| tap.add(listener));
+    if let Some(listener) = &listener {
+        broadcast.add(listener);
+    }
     if priority == Priority::Foreground {
-        tap.urgent.store(true, Ordering::Relaxed);
+        broadcast.urgent.store(true, Ordering::Relaxed);
         engine.gate.admit();
     }
-    landing.await
+    pending.await
 }
 
-fn board(engine: &Arc<Engine>, key: CallKey, call: Call) -> (Shared<Landing>, Arc<Tap>) {
+fn find_or_start(engine: &Arc<Engine>, key: CallKey, call: Call) -> (Shared<PendingCall>, Arc<Broadcast>) {
     let mut flights = lock(&engine.flights.0);
-    if let Some(flight) = flights.get(&key).and_then(|(landing, tap)| Some((landing.upgrade()?, tap.clone())))
+    if let Some(flight) =
+        flights.get(&key).and_then(|(pending, broadcast)| Some((pending.upgrade()?, broadcast.clone())))
     {
         return flight;
     }
-    let tap = Arc::<Tap>::default();
-    let landing = fly(Entry { engine: engine.clone(), key, tap: tap.clone() }, call).boxed().shared();
-    flights.extend(landing.downgrade().map(|weak| (key, (weak, tap.clone()))));
-    (landing, tap)
+    let broadcast = Arc::<Broadcast>::default();
+    let pending = make_call(Registration { engine: engine.clone(), key, broadcast: broadcast.clone() }, call)
+        .boxed()
+        .shared();
+    flights.extend(pending.downgrade().map(|weak| (key, (weak, broadcast.clone()))));
+    (pending, broadcast)
 }
 
-async fn fly(entry: Entry, call: Call) -> Result<StoredCall> {
-    let Entry { engine, key, tap } = &entry;
-    let store_failed = |error: anyhow::Error| Halt::Store(error.to_string());
-    let _permit = engine.gate.enter(&call.model, tap.urgent.clone()).await;
+async fn make_call(registration: Registration, call: Call) -> Result<StoredCall> {
+    let Registration { engine, key, broadcast } = &registration;
+    let store_failed = |error: StoreError| Halt::Store(error.to_string());
+    let _permit = engine.gate.enter(&call.model, broadcast.urgent.clone()).await;
     let _reservation = engine.budget.reserve(worst_cost(engine, &call).await?).await.ok_or(Halt::Budget)?;
     // While this waited, another process may have made the call.
-    if let Ok(stored) = engine.store.call(*key).map_err(store_failed)? {
+    if let Lookup::Hit(stored) = engine.store.call(*key).map_err(store_failed)? {
         return Ok(stored);
     }
-    tap.pass_on(&Progress::Status(Status::Waiting));
+    broadcast.pass_on(&Progress::Status(Status::Waiting));
     let request = call.request(*key);
-    let mut hear = |progress: Progress<'_>| match progress {
+    let mut on_progress = |progress: Progress<'_>| match progress {
         Progress::Wasted(dollars) => engine.budget.waste(dollars),
-        _ => tap.pass_on(&progress),
+        _ => broadcast.pass_on(&progress),
     };
-    let completion = engine.models.complete(&call.model, &request, &mut hear).await;
+    let completion = engine.models.complete(&call.model, &request, &mut on_progress).await;
     let completion = completion.map_err(Halt::Model)?;
     engine.budget.spend(completion.cost);
     if completion.reply.trim().is_empty() && completion.reasoning.trim().is_empty() {
         return Err(Halt::Model(ModelError::call(format!("{} sent an empty reply; try again", call.model))));
     }
-    let seconds = lock(&tap.so_far).first_text.map_or(0.0, |since| since.elapsed().as_secs_f64());
+    let seconds = lock(&broadcast.so_far).first_text.map_or(0.0, |since| since.elapsed().as_secs_f64());
     let made = StoredCall { key: *key, completion: completion.into(), seconds };
     engine.store.save_call(&call, made).map_err(store_failed)
 }

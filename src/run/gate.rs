@@ -30,7 +30,7 @@ struct State {
 }
 
 pub struct Gate {
-    models: Arc<Models>,
+    models: Arc<dyn Models>,
     pub limit: usize,
     state: Mutex<State>,
 }
@@ -52,7 +52,7 @@ impl Drop for Permit {
 }
 
 impl Gate {
-    pub fn new(models: Arc<Models>, limit: usize) -> Arc<Self> {
+    pub fn new(models: Arc<dyn Models>, limit: usize) -> Arc<Self> {
         Arc::new(Self { models, limit: limit.max(1), state: Mutex::default() })
     }
 
@@ -110,8 +110,7 @@ mod tests {
 
     #[test]
     fn the_screen_goes_first_and_a_pause_holds_only_the_rest() {
-        let models = Models::new(&Default::default(), "unused".into()).unwrap();
-        let gate = Gate::new(Arc::new(models), 1);
+        let gate = Gate::new(crate::run::scripted::Scripted::saying(|_| String::new()), 1);
         let model: ModelSpec = "m@http://127.0.0.1:1/v1".parse().unwrap();
         let enter = |urgent: bool| Box::pin(gate.enter(&model, Arc::new(urgent.into())));
         let first = enter(false).now_or_never().unwrap();

@@ -6,17 +6,17 @@ mod engine;
 mod estimate;
 mod flight;
 mod gate;
-mod probe;
 mod runner;
-mod source;
+#[cfg(test)]
+pub mod scripted;
+#[cfg(test)]
+mod tests;
 
 pub use batch::{Batch, Step, Stop};
 pub use budget::Spending;
-pub use engine::{Engine, Sink, Terms};
+pub use engine::{Engine, RunOptions, Sink};
 pub use estimate::Estimate;
 pub use gate::Priority;
-pub use probe::{BlamePlan, EditCheck};
-pub use source::{OpenSet, Source};
 
 /// A panic elsewhere leaves these structures whole, so a poisoned lock is still good.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -5,20 +5,17 @@ use std::sync::{Arc, Mutex};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::engine::{Engine, Terms};
+use super::engine::{Engine, RunOptions};
 use super::flight::{self, Listener};
 use super::lock;
 use crate::answer;
 use crate::method::{self, Calls, Halt, Reply, Result, Stages};
 use crate::model::Completion;
-use crate::prompt::PromptName;
-use crate::store::StoredCall;
-use crate::trial::{
-    Call, CallKey, Change, Digest, Event, Job, Judge, Stage, StageId, StageState, Trial, Verdict,
-};
+use crate::store::{Lookup, StoreError, StoredCall};
+use crate::trial::{Call, CallKey, Change, Event, Job, Judge, Stage, StageId, StageState, Trial, Verdict};
 
 /// A call that a look-up came across.
-pub struct Sought {
+pub struct LookedUp {
     pub key: CallKey,
     /// `None` where it is stored.
     pub missing: Option<Call>,
@@ -30,14 +27,22 @@ pub const STAND_IN: &str = "⟨not written yet: ";
 pub struct Runner<'a> {
     engine: &'a Arc<Engine>,
     /// `None` only looks up.
-    terms: Option<&'a Terms>,
+    options: Option<&'a RunOptions>,
     pub trial: Mutex<Trial>,
-    pub sought: Mutex<Vec<Sought>>,
+    pub looked_up: Mutex<Vec<LookedUp>>,
+    /// Why the store could not be read, for a caller that only looks up.
+    pub store_error: Mutex<Option<StoreError>>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(engine: &'a Arc<Engine>, job: Job, terms: Option<&'a Terms>) -> Self {
-        Self { engine, terms, trial: Mutex::new(Trial::new(job)), sought: Mutex::default() }
+    pub fn new(engine: &'a Arc<Engine>, job: Job, options: Option<&'a RunOptions>) -> Self {
+        Self {
+            engine,
+            options,
+            trial: Mutex::new(Trial::new(job)),
+            looked_up: Mutex::default(),
+            store_error: Mutex::default(),
+        }
     }
 
     pub fn into_trial(self) -> Trial {
@@ -57,18 +62,23 @@ impl<'a> Runner<'a> {
             Err(halt) => Some(Verdict::error(halt.to_string())),
         };
         if let Some(verdict) = verdict {
-            let leak = lock(&self.trial).narrative().and_then(|narrative| answer::leak(narrative, &question));
-            self.record(Change::Verdict(Verdict { leak, ..verdict }));
+            let verdict = with_flags(verdict, &lock(&self.trial));
+            self.record(Change::Verdict(verdict));
         }
         ended.map(drop)
     }
 
     /// Judges the narrative, if there is one. A failure leaves it "not judged", and is returned too.
     pub async fn judge(&self, judge: &Judge) -> Result<()> {
-        let narrative = lock(&self.trial).stage(PromptName::Narrate).map(|stage| match stage.state {
-            StageState::Missing => stand_in(stage.id, stage.key),
-            _ => stage.reply().to_owned(),
-        });
+        let narrative = {
+            let trial = lock(&self.trial);
+            trial.job.variant.method.narrative.and_then(|name| trial.stage(name)).map(|stage| {
+                match stage.state {
+                    StageState::Missing => stand_in(stage.id, stage.key),
+                    _ => stage.reply().to_owned(),
+                }
+            })
+        };
         let Some(narrative) = narrative else { return Ok(()) };
         let ended = method::judge::judge(self, judge, &narrative).await;
         if let Some(judgement) = ended.clone().unwrap_or_else(|halt| Some(Err(halt.to_string()))) {
@@ -79,26 +89,28 @@ impl<'a> Runner<'a> {
 
     async fn make(&self, id: StageId, call: Call) -> Result<Reply> {
         let mut stage = Stage::new(id, call.model.clone(), call.messages.clone(), StageState::Queued);
-        let own_fields = self.engine.models.own_fields(&call.model);
-        let key = call.key();
-        let key = own_fields.map_or(key, |fields| CallKey(Digest::of(&(key, fields))));
-        let found = self.engine.store.call(key).map_err(|error| Halt::Store(error.to_string()))?;
-        let reused = found.is_ok();
-        let made = match (found, self.terms) {
-            (Ok(stored), _) => Ok(stored),
-            (Err(key), None) => return Ok(self.miss(stage, key, call)),
-            (Err(key), Some(terms)) => {
+        let found = self.engine.store.call(call.key()).map_err(|error| {
+            let halt = Halt::Store(error.to_string());
+            *lock(&self.store_error) = Some(error);
+            halt
+        })?;
+        let reused = matches!(found, Lookup::Hit(_));
+        let made = match (found, self.options) {
+            (Lookup::Hit(stored), _) => Ok(stored),
+            (Lookup::Miss(key), None) => return Ok(self.miss(stage, key, call)),
+            (Lookup::Miss(key), Some(options)) => {
                 self.record(Change::Stage(Box::new(stage.clone())));
                 let trial = lock(&self.trial).id;
-                let listener = terms.sink.clone().map(|sink| Listener { trial, stage: id, sink });
-                flight::join(self.engine, key, call, terms.priority, listener).await
+                let listener = options.sink.clone().map(|sink| Listener { trial, stage: id, sink });
+                flight::join(self.engine, key, call, options.priority, listener).await
             }
         };
         match &made {
             Ok(StoredCall { key, completion, seconds }) => {
-                lock(&self.sought).push(Sought { key: *key, missing: None });
+                lock(&self.looked_up).push(LookedUp { key: *key, missing: None });
                 stage.state = StageState::Done { reused, seconds: *seconds };
-                (stage.key, stage.completion) = (Some(*key), Completion::clone(completion));
+                stage.key = Some(*key);
+                stage.completion = Completion::clone(completion);
             }
             Err(Halt::Budget) => stage.state = StageState::Cancelled,
             Err(halt) => stage.state = StageState::Failed(halt.to_string()),
@@ -110,16 +122,25 @@ impl<'a> Runner<'a> {
     /// The method goes on with a stand-in, so that the calls after this one are counted too.
     fn miss(&self, stage: Stage, key: CallKey, call: Call) -> Reply {
         let id = stage.id;
-        lock(&self.sought).push(Sought { key, missing: Some(call) });
+        lock(&self.looked_up).push(LookedUp { key, missing: Some(call) });
         self.record(Change::Stage(Box::new(Stage { key: Some(key), state: StageState::Missing, ..stage })));
         let completion = Completion { reply: stand_in(id, Some(key)), ..Completion::default() };
         Reply { missing: true, ..Reply::new(id, completion.into()) }
     }
 }
 
+/// Adds what the stages before the answer show.
+pub fn with_flags(verdict: Verdict, trial: &Trial) -> Verdict {
+    Verdict {
+        leak: trial.narrative().and_then(|narrative| answer::leak(narrative, &trial.question)),
+        thinking_ignored: trial.stages.iter().any(|stage| stage.completion.thinking_ignored),
+        ..verdict
+    }
+}
+
 /// It differs as the reply would, so that later calls are shared exactly where they will be.
 fn stand_in(stage: StageId, key: Option<CallKey>) -> String {
-    format!("{STAND_IN}{} {:012x}⟩", stage.prompt.stage(), key.map_or(0, |key| key.0.number() >> 80))
+    format!("{STAND_IN}{} {:012x}⟩", stage.name, key.map_or(0, |key| key.0.number() >> 80))
 }
 
 impl Calls for Runner<'_> {
@@ -129,7 +150,7 @@ impl Calls for Runner<'_> {
 
     fn record(&self, change: Change) {
         let mut trial = lock(&self.trial);
-        if let Some(sink) = self.terms.and_then(|terms| terms.sink.as_ref()) {
+        if let Some(sink) = self.options.and_then(|options| options.sink.as_ref()) {
             sink(Event { trial: trial.id, change: change.clone() });
         }
         trial.apply(change);

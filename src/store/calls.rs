@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use rusqlite::{Connection, params};
 
 use super::columns::{Json, Queries, json};
-use super::{Store, now};
-use crate::model::{Completion, ModelSpec};
-use crate::trial::{Call, CallKey};
+use super::{Result, Store, now};
+use crate::model::{Completion, Message, ModelSpec};
+use crate::trial::{Call, CallKey, Stage, StageId, StageState};
 
 #[derive(Clone, Debug)]
 pub struct StoredCall {
@@ -17,43 +16,79 @@ pub struct StoredCall {
     pub seconds: f64,
 }
 
-fn find(connection: &Connection, mut key: CallKey) -> rusqlite::Result<Result<StoredCall, CallKey>> {
+pub enum Lookup {
+    Hit(StoredCall),
+    /// With the key under which to make the call.
+    Miss(CallKey),
+}
+
+fn find(connection: &Connection, mut key: CallKey) -> rusqlite::Result<Lookup> {
     loop {
         let sql = "SELECT completion, seconds, passed_over FROM calls WHERE key = ?";
         let found = connection.one(sql, [key.0], |row| {
             Ok((StoredCall { key, completion: json(row, 0)?, seconds: row.get(1)? }, row.get(2)?))
         })?;
         match found {
-            None => return Ok(Err(key)),
-            Some((call, false)) => return Ok(Ok(call)),
+            None => return Ok(Lookup::Miss(key)),
+            Some((call, false)) => return Ok(Lookup::Hit(call)),
             Some((_, true)) => key = key.next(),
         }
     }
 }
 
+/// False if the key was taken.
+fn insert(
+    connection: &Connection,
+    model: &ModelSpec,
+    messages: &[Message],
+    call: &StoredCall,
+) -> rusqlite::Result<bool> {
+    let sql =
+        "INSERT OR IGNORE INTO calls (key, model, seconds, completion_tokens, created, completion, messages)
+               VALUES (?, ?, ?, ?, ?, ?, ?)";
+    let tokens = call.completion.usage.completion_tokens;
+    let values =
+        params![call.key.0, Json(model), call.seconds, tokens, now(), Json(&call.completion), Json(messages)];
+    Ok(connection.run(sql, values)? == 1)
+}
+
+/// Puts back a finished stage's call, if that was deleted while its trial ran.
+pub(super) fn restore(connection: &Connection, stage: &Stage) -> rusqlite::Result<()> {
+    let (Some(key), StageState::Done { seconds, .. }) = (stage.key, &stage.state) else { return Ok(()) };
+    if connection.one("SELECT 1 FROM calls WHERE key = ?", [key.0], |_| Ok(()))?.is_none() {
+        let call = StoredCall { key, completion: stage.completion.clone().into(), seconds: *seconds };
+        insert(connection, &stage.model, &stage.messages, &call)?;
+    }
+    Ok(())
+}
+
+pub(super) fn as_stage(
+    connection: &Connection,
+    id: StageId,
+    key: CallKey,
+) -> rusqlite::Result<Option<Stage>> {
+    connection.one("SELECT model, messages, seconds, completion FROM calls WHERE key = ?", [key.0], |row| {
+        let state = StageState::Done { reused: true, seconds: row.get(2)? };
+        Ok(Stage {
+            key: Some(key),
+            completion: json(row, 3)?,
+            ..Stage::new(id, json(row, 0)?, json(row, 1)?, state)
+        })
+    })
+}
+
 impl Store {
-    /// The stored call, or else the key under which to make it.
-    pub fn call(&self, key: CallKey) -> Result<Result<StoredCall, CallKey>> {
+    pub fn call(&self, key: CallKey) -> Result<Lookup> {
         self.read(|connection| find(connection, key))
     }
 
     /// The first write wins: this returns another process's reply if that came first.
     pub fn save_call(&self, call: &Call, made: StoredCall) -> Result<StoredCall> {
         self.write(|connection| {
-            let inserted = connection.run(
-                "INSERT OR IGNORE INTO calls (key, model, seconds, completion_tokens, created, completion, messages)
-                 VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![
-                    made.key.0,
-                    Json(&call.model),
-                    made.seconds,
-                    made.completion.usage.completion_tokens,
-                    now(),
-                    Json(&made.completion),
-                    Json(&call.messages)
-                ],
-            )?;
-            Ok(if inserted == 1 { made } else { find(connection, made.key)?.unwrap_or(made) })
+            if insert(connection, &call.model, &call.messages, &made)? {
+                return Ok(made);
+            }
+            Ok(if let Lookup::Hit(first) = find(connection, made.key)? { first } else { made })
         })
     }
 

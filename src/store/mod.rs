@@ -2,11 +2,17 @@
 
 mod calls;
 mod columns;
+mod deletion;
+mod error;
+mod format_2;
+mod notes;
 mod results;
 mod revision;
 mod schema;
 mod sets;
 mod state;
+#[cfg(test)]
+mod tests;
 mod trials;
 mod variants;
 mod versions;
@@ -14,13 +20,19 @@ mod versions;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow};
-use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-pub use calls::StoredCall;
+pub use calls::{Lookup, StoredCall};
+pub use deletion::Needed;
+pub use error::StoreError;
 pub use revision::Revision;
-pub use sets::OWN_SET;
+pub use schema::Upgrade;
+pub use sets::{OWN_SET, StoredSet};
 pub use versions::Version;
+
+use crate::model::Bodies;
+
+type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 pub struct Store {
     path: PathBuf,
@@ -28,21 +40,26 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Brings a store of an older format up to date, for which it helps to know the servers' `bodies`.
+    pub fn open(path: &Path, bodies: &Bodies) -> Result<(Self, Option<Upgrade>)> {
         if let Some(folder) = path.parent() {
-            std::fs::create_dir_all(folder).with_context(|| {
-                format!("cannot make the folder {}; set SOT_HOME to one you can write to", folder.display())
-            })?;
+            std::fs::create_dir_all(folder)
+                .map_err(|cause| StoreError::Folder { folder: folder.into(), cause })?;
         }
-        let connection = Connection::open(path).map_err(|error| explain(path, &error))?;
+        let connection = Connection::open(path).map_err(StoreError::sqlite(path))?;
         let store = Self { path: path.into(), connection: Mutex::new(connection) };
-        schema::prepare(&store)?;
-        Ok(store)
+        let upgrade = schema::prepare(&store, bodies)?;
+        Ok((store, upgrade))
+    }
+
+    /// Another connection to the same file, which never waits behind this one.
+    pub fn connect_again(&self) -> Result<Self> {
+        Ok(Self::open(&self.path, &Bodies::default())?.0)
     }
 
     fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        work(&connection).map_err(|error| explain(&self.path, &error))
+        work(&connection).map_err(StoreError::sqlite(&self.path))
     }
 
     /// Takes the write lock at the start, since a reader that tries to become a writer is not waited for.
@@ -54,22 +71,6 @@ impl Store {
             Ok(value)
         })
     }
-}
-
-fn explain(path: &Path, error: &rusqlite::Error) -> anyhow::Error {
-    let advice = match error.sqlite_error_code() {
-        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
-            "the disk is full or failing; free some space and run the same command again, as what was stored is safe"
-        }
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-            "another program holds it; close that and try again"
-        }
-        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-            "check that you can write there, or set SOT_HOME to another folder"
-        }
-        _ => "move the file away to start a new store, or set SOT_HOME to another folder",
-    };
-    anyhow!("{}: {error}; {advice}", path.display())
 }
 
 /// Microseconds since 1970, fine enough to order one process's writes.

@@ -1,14 +1,17 @@
 //! A set's trials in brief.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 
 use super::columns::{Queries, json, nullable_json};
-use super::{Store, sets};
+use super::{Result, Store, StoreError, sets, trials, variants};
+use crate::question::Question;
 use crate::spelling;
-use crate::trial::{Counts, Digest, NamedVariant, Note, Results, Summary, TrialId, Verdict};
+use crate::trial::{
+    Counts, Digest, Job, NamedVariant, Note, Results, Summary, Techniques, Trial, TrialId, Verdict,
+};
 
 struct Judged {
     judge: String,
@@ -16,8 +19,10 @@ struct Judged {
     used: i64,
 }
 
-/// A summary with its variant's id and its narrative's digest.
-type Found = (Summary, Digest, Option<Digest>);
+struct TrialRow {
+    summary: Summary,
+    narrative: Option<Digest>,
+}
 
 impl Store {
     pub fn results(&self, set: &str) -> Result<Results> {
@@ -37,7 +42,11 @@ impl Store {
         })?;
         match results {
             Some(results) => Ok(results),
-            None => Err(anyhow!(spelling::unknown("set", set, self.set_names()?.iter().map(String::as_str)))),
+            None => Err(StoreError::UnknownSet(spelling::unknown(
+                "set",
+                set,
+                self.sets()?.iter().map(|set| set.name.as_str()),
+            ))),
         }
     }
 }
@@ -45,29 +54,47 @@ impl Store {
 fn fill(connection: &Connection, mut results: Results) -> rusqlite::Result<Results> {
     results.questions =
         sets::members(connection, &results.set)?.into_iter().map(|(_, question)| question).collect();
-    let mut by_variant: HashMap<Digest, Vec<(Summary, Option<Digest>)>> = HashMap::new();
-    for (summary, variant, narrative) in summaries(connection, &results.set)? {
-        by_variant.entry(variant).or_default().push((summary, narrative));
-    }
+    // A former id that another variant has taken since would be two variants' in one export.
+    let sql = "SELECT id, name, iif(former_id IN (SELECT id FROM variants), id, ifnull(former_id, id)) FROM variants
+               WHERE id IN (SELECT t.variant FROM set_questions s JOIN trials t ON t.stem = s.stem WHERE s.set_name = ?)
+               ORDER BY rowid";
+    let variants = connection.all(sql, [&results.set], |row| {
+        let (id, name, exported_id) = (row.get(0)?, row.get(1)?, row.get(2)?);
+        Ok(NamedVariant {
+            id,
+            exported_id,
+            name,
+            variant: variants::load(connection, id)?.into(),
+            judge: None,
+        })
+    })?;
+    let mut by_variant: Vec<Vec<TrialRow>> = variants.iter().map(|_| Vec::new()).collect();
+    let index_of: HashMap<Digest, usize> =
+        variants.iter().enumerate().map(|(index, named)| (named.id, index)).collect();
+    connection.all(TRIALS, [&results.set], |row| {
+        let question = results.questions.get(row.get::<_, u32>(0)? as usize);
+        if let Some((&index, question)) = index_of.get(&row.get(1)?).zip(question) {
+            by_variant[index].extend(trial_row(connection, row, &variants[index], question)?);
+        }
+        Ok(())
+    })?;
+
     let judged = judgements(connection)?;
-    let of =
-        |narrative: &Option<Digest>| narrative.and_then(|digest| judged.get(&digest)).into_iter().flatten();
-    for (id, name) in connection.all("SELECT id, name FROM variants ORDER BY rowid", [], |row| {
-        Ok((row.get::<_, Digest>(0)?, row.get(1)?))
-    })? {
-        let Some(mut trials) = by_variant.remove(&id) else { continue };
-        trials.sort_by_key(|(trial, _)| (trial.question, trial.sample, trial.rotation));
-        let judge = main_judge(trials.iter().flat_map(|(_, narrative)| of(narrative)));
-        let index = results.variants.len();
-        results.trials.extend(trials.into_iter().map(|(trial, narrative)| {
-            let counts = of(&narrative).find(|judged| Some(&judged.judge) == judge.as_ref());
-            Summary { variant: index, counts: counts.map(|judged| judged.counts), ..trial }
+    for (named, mut rows) in variants.into_iter().zip(by_variant).filter(|(_, rows)| !rows.is_empty()) {
+        rows.sort_by_key(|row| (row.summary.question, row.summary.sample, row.summary.rotation));
+        let wanted = Techniques::papers_and(&named.variant.techniques);
+        let judgements_of = |narrative: Option<Digest>| {
+            let all = narrative.and_then(|narrative| judged.get(&narrative)).into_iter().flatten();
+            all.filter(|judged| judged.counts.techniques == wanted)
+        };
+        let judge = main_judge(rows.iter().flat_map(|row| judgements_of(row.narrative)));
+        let variant = results.variants.len();
+        results.trials.extend(rows.into_iter().map(|row| {
+            let judged = judgements_of(row.narrative).find(|judged| Some(&judged.judge) == judge.as_ref());
+            Summary { variant, counts: judged.map(|judged| judged.counts.clone()), ..row.summary }
         }));
-        let variant =
-            connection.query_row("SELECT variant FROM variants WHERE id = ?", [id], |row| json(row, 0))?;
-        results.variants.push(NamedVariant { id, name, variant, judge });
+        results.variants.push(NamedVariant { judge, ..named });
     }
-    correct(&mut results);
     Ok(results)
 }
 
@@ -82,55 +109,79 @@ fn main_judge<'a>(judgements: impl Iterator<Item = &'a Judged>) -> Option<String
     standing.into_iter().max_by_key(|&(judge, standing)| (standing, judge)).map(|(judge, _)| judge.into())
 }
 
-fn summaries(connection: &Connection, set: &str) -> rusqlite::Result<Vec<Found>> {
-    let sql = "SELECT t.id, t.variant, s.position, t.sample, t.rotation, t.verdict, t.gold_position, t.usage,
-                   t.cost, t.narrative, n.note
-               FROM set_questions s JOIN trials t ON t.question = s.question LEFT JOIN notes n ON n.trial = t.id
-               WHERE s.set_name = ? AND t.intervention IS NULL";
-    connection.all(sql, [set], |row| {
-        let verdict: Verdict = json(row, 5)?;
-        let summary = Summary {
-            id: TrialId(row.get(0)?),
-            variant: 0,
-            question: row.get::<_, u32>(2)? as usize,
-            sample: row.get(3)?,
-            rotation: row.get(4)?,
-            outcome: verdict.outcome,
-            score: verdict.score,
-            answer: verdict.answer,
-            gold_position: row.get::<_, Option<u32>>(6)?.map(|position| position as usize),
-            followed_up: verdict.followed_up,
-            leaked: verdict.leak.is_some(),
-            usage: json(row, 7)?,
-            cost: row.get(8)?,
-            counts: None,
-            note: nullable_json::<Box<Note>>(row, 10)?,
+const TRIALS: &str = "
+    SELECT s.position, t.variant, t.id, t.sample, t.rotation, t.verdict, t.gold_position, t.usage, t.cost,
+        t.narrative, n.note, c.answer, iif(t.question = s.question, NULL, (SELECT question FROM questions WHERE id = t.question))
+    FROM set_questions s JOIN trials t ON t.stem = s.stem
+        LEFT JOIN notes n ON n.trial = t.id LEFT JOIN corrections c ON c.reply = t.reply AND c.trial IN (t.id, x'')
+    WHERE s.set_name = ? AND t.intervention IS NULL";
+
+/// A row of `TRIALS`, scored against `question` as the set has it now. `None` if the model saw another one.
+fn trial_row(
+    connection: &Connection,
+    row: &Row<'_>,
+    named: &NamedVariant,
+    question: &Arc<Question>,
+) -> rusqlite::Result<Option<TrialRow>> {
+    let id = TrialId(row.get(2)?);
+    let mut job = Job {
+        sample: row.get(3)?,
+        rotation: row.get(4)?,
+        ..Job::new(named.variant.clone(), question.clone())
+    };
+    let (mut verdict, mut gold_position): (Verdict, Option<u32>) = (json(row, 5)?, row.get(6)?);
+    if let Some(then) = nullable_json::<Question>(row, 12)? {
+        let Some(today) = job.matching(id, named.id) else { return Ok(None) };
+        job = today;
+        let seen = job.arranged();
+        gold_position = trials::gold_position(&seen);
+        // A leak can be the gold number, and finding that takes the narrative.
+        let reloaded = if then.gold == question.gold {
+            None
+        } else {
+            trials::load(connection, Trial::new(job.clone()))?
         };
-        Ok((summary, row.get(1)?, row.get(9)?))
-    })
+        verdict = reloaded.and_then(|trial| trial.verdict).unwrap_or(verdict).scored(&seen);
+    }
+    let mut note = nullable_json::<Box<Note>>(row, 10)?;
+    if let Some(correction) = nullable_json(row, 11)? {
+        let note = note.get_or_insert_default();
+        note.correction = Some(correction);
+        (verdict.outcome, verdict.score) =
+            note.corrected(&job.arranged()).unwrap_or((verdict.outcome, verdict.score));
+        verdict.answer = note.correction.clone().flatten();
+    }
+    let summary = Summary {
+        id,
+        variant: 0,
+        question: row.get::<_, u32>(0)? as usize,
+        sample: job.sample,
+        rotation: job.rotation,
+        outcome: verdict.outcome,
+        score: verdict.score,
+        answer: verdict.answer,
+        gold_position: gold_position.map(|position| position as usize),
+        followed_up: verdict.followed_up,
+        leaked: verdict.leak.is_some(),
+        thinking_ignored: verdict.thinking_ignored,
+        usage: json(row, 7)?,
+        cost: row.get(8)?,
+        counts: None,
+        note,
+    };
+    Ok(Some(TrialRow { summary, narrative: row.get(9)? }))
 }
 
 fn judgements(connection: &Connection) -> rusqlite::Result<HashMap<Digest, Vec<Judged>>> {
     let mut judged: HashMap<Digest, Vec<Judged>> = HashMap::new();
-    connection.all(
-        "SELECT narrative, judge, counts, used FROM judgements WHERE counts IS NOT NULL",
-        [],
-        |row| {
-            let one = Judged { judge: row.get(1)?, counts: json(row, 2)?, used: row.get(3)? };
-            judged.entry(row.get(0)?).or_default().push(one);
-            Ok(())
-        },
-    )?;
+    let sql = "SELECT narrative, judge, counts, used, techniques FROM judgements WHERE counts IS NOT NULL";
+    connection.all(sql, [], |row| {
+        let counts = Counts {
+            techniques: nullable_json(row, 4)?.unwrap_or_else(Techniques::papers),
+            uses: json(row, 2)?,
+        };
+        judged.entry(row.get(0)?).or_default().push(Judged { judge: row.get(1)?, counts, used: row.get(3)? });
+        Ok(())
+    })?;
     Ok(judged)
-}
-
-fn correct(results: &mut Results) {
-    for index in 0..results.trials.len() {
-        let trial = &results.trials[index];
-        let Some(note) = trial.note.clone() else { continue };
-        if let Some((outcome, score)) = note.corrected(&results.job(trial).arranged()) {
-            let trial = &mut results.trials[index];
-            (trial.outcome, trial.score, trial.answer) = (outcome, score, note.correction.flatten());
-        }
-    }
 }

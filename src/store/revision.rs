@@ -1,8 +1,6 @@
 //! Tells cheaply whether another connection has changed any result.
 
-use anyhow::Result;
-
-use super::Store;
+use super::{Result, Store};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Revision {

@@ -1,21 +1,34 @@
 //! The store's format and its version.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode};
 
-use super::Store;
+use super::{Result, Store, StoreError, format_2};
+use crate::model::Bodies;
 
-/// The script at index `n` takes a store from version `n` to `n + 1`. Released ones never change.
-const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+/// Returns the number of damaged rows that it passed over.
+type Migration = fn(&Connection, &Bodies) -> rusqlite::Result<usize>;
+
+/// The one at index `n` takes a store from format `n` to `n + 1`. Released ones never change.
+const MIGRATIONS: [Migration; 2] =
+    [|connection, _| connection.execute_batch(include_str!("format-1.sql")).map(|()| 0), format_2::upgrade];
+
+/// A store has just been brought to the latest format.
+#[derive(Debug)]
+pub struct Upgrade {
+    /// The file as it was.
+    pub copy: PathBuf,
+    pub damaged_rows: usize,
+}
 
 fn version(connection: &Connection) -> rusqlite::Result<u32> {
     connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
-pub fn prepare(store: &Store) -> Result<()> {
+pub fn prepare(store: &Store, bodies: &Bodies) -> Result<Option<Upgrade>> {
     let latest = MIGRATIONS.len() as u32;
     let found = store.read(|connection| {
         connection.busy_timeout(Duration::from_secs(30))?;
@@ -27,11 +40,7 @@ pub fn prepare(store: &Store) -> Result<()> {
         store.read(|connection| {
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, pending)
         })?;
-        bail!(
-            "{} was written by a newer sot (format {found}; this one reads up to {latest}) and is left \
-             untouched; update sot, or set SOT_HOME to another folder",
-            store.path.display()
-        );
+        return Err(StoreError::Newer { path: store.path.clone(), found, latest });
     }
     store.read(|connection| {
         connection.set_prepared_statement_cache_capacity(48);
@@ -39,16 +48,43 @@ pub fn prepare(store: &Store) -> Result<()> {
         // With the log, this loses nothing when the process is killed.
         connection.pragma_update(None, "synchronous", "NORMAL")
     })?;
-    if found < latest {
-        store.write(|connection| {
-            // Another process may have got here first.
-            for script in MIGRATIONS.iter().skip(version(connection)? as usize) {
-                connection.execute_batch(script)?;
-            }
-            connection.pragma_update(None, "user_version", latest)
-        })?;
+    if found == latest {
+        return Ok(None);
     }
-    Ok(())
+    let mut copy = None;
+    let migrated = store.write(|connection| {
+        // Another process may have got here first.
+        let found = version(connection)?;
+        if (1..latest).contains(&found) {
+            write_copy(&store.path, copy.insert(free_path(&store.path, found)))?;
+        }
+        let damaged = MIGRATIONS.iter().skip(found as usize).map(|migrate| migrate(connection, bodies)).sum();
+        connection.pragma_update(None, "user_version", latest.max(found))?;
+        damaged
+    });
+    if let (Err(_), Some(copy)) = (&migrated, &copy) {
+        // The store is as it was, so the next try makes the copy again.
+        let _ = std::fs::remove_file(copy);
+    }
+    let damaged_rows = migrated?;
+    Ok(copy.map(|copy| Upgrade { copy, damaged_rows }))
+}
+
+/// `results.format-1.db`, or a numbered name, so that an earlier copy is never lost.
+fn free_path(store: &Path, format: u32) -> PathBuf {
+    let mut path = store.with_extension(format!("format-{format}.db"));
+    for number in 2.. {
+        if !path.exists() {
+            break;
+        }
+        path = store.with_extension(format!("format-{format}.{number}.db"));
+    }
+    path
+}
+
+/// On a second connection, since SQLite makes no copy inside a transaction. The caller's keeps writers out.
+fn write_copy(store: &Path, copy: &Path) -> rusqlite::Result<()> {
+    Connection::open(store)?.execute("VACUUM INTO ?", [copy.to_string_lossy()]).map(drop)
 }
 
 /// SQLite does not wait for the lock that this needs when two processes make a store at once.

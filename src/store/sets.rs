@@ -1,21 +1,25 @@
 //! Question sets, as they were last opened, and the user's own questions.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
-use anyhow::Result;
 use rusqlite::{Connection, params};
 
-use super::Store;
 use super::columns::{Json, Queries, json};
+use super::{Result, Store};
 use crate::question::Question;
-use crate::trial::Digest;
+use crate::trial::{Digest, identity};
 
 /// The name and source of the set of questions typed into the explorer.
 pub const OWN_SET: &str = "own";
 
+pub struct StoredSet {
+    pub name: String,
+    /// A set's name, or a file's absolute path with `#SHEET` if a sheet was chosen.
+    pub source: String,
+}
+
 pub(super) fn save_question(connection: &Connection, question: &Question) -> rusqlite::Result<Digest> {
-    let id = Digest::of(question);
+    let id = identity::question(question);
     connection.run("INSERT OR IGNORE INTO questions VALUES (?, ?)", params![id, Json(question)])?;
     Ok(id)
 }
@@ -33,8 +37,7 @@ fn save(
     is_gpqa: bool,
     questions: &[Arc<Question>],
 ) -> rusqlite::Result<String> {
-    // Every start comes here, so the hash is a quick one. If another build's differs, the set is saved again.
-    let content = Digest::of(&BuildHasherDefault::<DefaultHasher>::default().hash_one(questions));
+    let content = identity::set_content(questions);
     let sql = "SELECT name, content FROM sets WHERE source = ?";
     let name = match connection.one(sql, [source], |row| Ok((row.get(0)?, row.get::<_, Digest>(1)?)))? {
         Some((name, stored)) if stored == content => return Ok(name),
@@ -49,7 +52,10 @@ fn save(
     connection.run("DELETE FROM set_questions WHERE set_name = ?", [&name])?;
     for (position, question) in (0_i64..).zip(questions) {
         let id = save_question(connection, question)?;
-        connection.run("INSERT INTO set_questions VALUES (?, ?, ?)", params![name, position, id])?;
+        connection.run(
+            "INSERT INTO set_questions VALUES (?, ?, ?, ?)",
+            params![name, position, id, identity::stem(question)],
+        )?;
     }
     Ok(name)
 }
@@ -74,15 +80,21 @@ impl Store {
         self.write(|connection| save(connection, source, name, is_gpqa, questions))
     }
 
-    pub fn set_names(&self) -> Result<Vec<String>> {
-        self.read(|connection| connection.all("SELECT name FROM sets ORDER BY name", [], |row| row.get(0)))
+    /// The newest first.
+    pub fn sets(&self) -> Result<Vec<StoredSet>> {
+        let set = |row: &rusqlite::Row<'_>| Ok(StoredSet { name: row.get(0)?, source: row.get(1)? });
+        self.read(|connection| connection.all("SELECT name, source FROM sets ORDER BY rowid DESC", [], set))
     }
 
-    /// Where the sets came from, the newest first.
-    pub fn set_sources(&self) -> Result<Vec<String>> {
-        self.read(|connection| {
-            connection.all("SELECT source FROM sets ORDER BY rowid DESC", [], |row| row.get(0))
-        })
+    /// The [stem](identity::stem) of each of a set's questions.
+    pub fn stems(&self, set: &str) -> Result<Vec<Digest>> {
+        let sql = "SELECT stem FROM set_questions WHERE set_name = ? AND stem IS NOT NULL";
+        self.read(|connection| connection.all(sql, [set], |row| row.get(0)))
+    }
+
+    pub fn move_set(&self, set: &str, source: &str) -> Result<()> {
+        let sql = "UPDATE OR IGNORE sets SET source = ? WHERE name = ?";
+        self.write(|connection| connection.run(sql, [source, set]).map(drop))
     }
 
     pub fn hold_out(&self, set: &str, share: f64) -> Result<()> {

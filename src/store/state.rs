@@ -1,12 +1,11 @@
 //! Small things to remember between runs, such as where the explorer was left.
 
-use anyhow::Result;
 use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Store;
 use super::columns::{Json, Queries};
+use super::{Result, Store};
 
 const LAST_RUN: &str = "last-run";
 

@@ -1,11 +1,9 @@
-//! Every wording that a prompt has had.
+//! Every wording that a prompt has had, and every text of a method's or the techniques' file.
 
-use anyhow::Result;
 use rusqlite::params;
 
 use super::columns::Queries;
-use super::{Store, now};
-use crate::prompt::PromptName;
+use super::{Result, Store, now};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Version {
@@ -17,17 +15,17 @@ pub struct Version {
 
 impl Store {
     /// Keeps a wording, and names it if `name` is given.
-    pub fn save_version(&self, prompt: PromptName, text: &str, name: Option<&str>) -> Result<()> {
+    pub fn save_version(&self, prompt: &str, text: &str, name: Option<&str>) -> Result<()> {
         let sql = "INSERT INTO versions VALUES (?1, ?2, ?3, ?4)
                    ON CONFLICT DO UPDATE SET name = nullif(?3, '') WHERE ?3 IS NOT NULL";
-        self.write(|connection| connection.run(sql, params![prompt.name(), text, name, now()]).map(drop))
+        self.write(|connection| connection.run(sql, params![prompt, text, name, now()]).map(drop))
     }
 
     /// The newest first.
-    pub fn versions(&self, prompt: PromptName) -> Result<Vec<Version>> {
+    pub fn versions(&self, prompt: &str) -> Result<Vec<Version>> {
         let sql = "SELECT text, name, saved FROM versions WHERE prompt = ? ORDER BY saved DESC";
         self.read(|connection| {
-            connection.all(sql, [prompt.name()], |row| {
+            connection.all(sql, [prompt], |row| {
                 let micros = u64::try_from(now() - row.get::<_, i64>(2)?).unwrap_or(0);
                 Ok(Version {
                     text: row.get(0)?,

@@ -1,7 +1,9 @@
-//! One request to a model, and its key.
+//! One request to a model.
 
-use super::{CallKey, Digest};
-use crate::model::{Message, ModelSpec, Request};
+use serde_json::{Map, Value};
+
+use super::{CallKey, identity};
+use crate::model::{Message, ModelSpec, Request, Thinking};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
@@ -10,7 +12,10 @@ pub struct Call {
     pub temperature: f64,
     pub top_p: f64,
     pub max_tokens: u32,
-    pub schema: Option<serde_json::Value>,
+    pub schema: Option<Value>,
+    pub thinking: Thinking,
+    /// The request fields that the user's server table adds.
+    pub body: Map<String, Value>,
     pub seed: u64,
     pub sample: u32,
     /// Which of a stage's parallel calls this is.
@@ -21,10 +26,7 @@ pub struct Call {
 
 impl Call {
     pub fn key(&self) -> CallKey {
-        // Taken apart so that a new field cannot be left out of the key.
-        let Self { model, messages, temperature, top_p, max_tokens, schema, seed, sample, draw, roll } = self;
-        let sampling = (temperature, top_p, max_tokens, schema);
-        CallKey(Digest::of(&(model.server(), model.model(), messages, sampling, seed, sample, draw, roll)))
+        identity::call(self)
     }
 
     pub fn request(&self, key: CallKey) -> Request {
@@ -35,6 +37,8 @@ impl Call {
             max_tokens: self.max_tokens,
             seed: key.seed(),
             schema: self.schema.clone(),
+            thinking: self.thinking,
+            body: self.body.clone(),
         }
     }
 

@@ -1,23 +1,10 @@
 //! What identifies a trial, and so what it takes to run one.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Digest, TrialId, Variant};
-use crate::prompt::PromptName;
+use super::{Call, Digest, Intervention, StageId, TrialId, Variant, identity};
+use crate::model::Message;
 use crate::question::Question;
-
-/// A change to one trial's stages. Its serialised form is part of the store's format.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Intervention {
-    pub label: String,
-    /// Stages that are rolled again, with the number of the roll.
-    pub rolls: BTreeMap<PromptName, u32>,
-    /// Stages whose text is given instead of written by a model.
-    pub texts: BTreeMap<PromptName, String>,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
@@ -53,10 +40,16 @@ impl Job {
     }
 
     pub fn id(&self) -> TrialId {
-        let changes =
-            self.intervention.as_ref().map(|intervention| (&intervention.rolls, &intervention.texts));
-        let question = Digest::of(&self.question);
-        TrialId(Digest::of(&(self.variant.id(), question, self.sample, self.rotation, changes)))
+        identity::trial(self, self.variant.id())
+    }
+
+    /// The job that makes trial `id` on this question as it stands, if the model would see the same. A mended
+    /// gold answer gives the rotations other numbers.
+    pub fn matching(self, id: TrialId, variant: Digest) -> Option<Self> {
+        let rotations = 0..self.question.arrangements(self.variant.order);
+        rotations
+            .map(|rotation| Self { rotation, ..self.clone() })
+            .find(|job| identity::trial(job, variant) == id)
     }
 
     /// The question as the model sees it.
@@ -69,31 +62,22 @@ impl Job {
         Self { intervention: None, ..self.clone() }
     }
 
-    /// Rolls `from` and every later stage again.
-    pub fn rolled(&self, from: PromptName, roll: u32) -> Self {
-        self.intervened(from, format!("{} rolled again ({roll})", from.stage()), |intervention| {
-            let later = self.variant.prompts.keys().filter(|&&name| name >= from);
-            intervention.rolls.extend(later.map(|&name| (name, roll)));
-        })
-    }
-
-    /// Goes on from `text` in place of what `stage` wrote.
-    pub fn edited(&self, stage: PromptName, text: String, label: String) -> Self {
-        self.intervened(stage, label, |intervention| drop(intervention.texts.insert(stage, text)))
-    }
-
-    pub fn labelled(mut self, label: &str) -> Self {
-        self.intervention.iter_mut().for_each(|intervention| intervention.label = label.into());
-        self
-    }
-
-    fn intervened(&self, from: PromptName, label: String, change: impl FnOnce(&mut Intervention)) -> Self {
-        let mut intervention = self.intervention.clone().unwrap_or_default();
-        let builds_on_earlier = intervention.texts.keys().any(|&name| name <= from);
-        intervention.label =
-            if builds_on_earlier { format!("{}, {label}", intervention.label) } else { label };
-        intervention.texts.retain(|&name, _| name < from);
-        change(&mut intervention);
-        Self { intervention: Some(intervention), ..self.clone() }
+    pub fn call(&self, stage: StageId, messages: Vec<Message>) -> Call {
+        let variant = &self.variant;
+        let model = variant.model_for(stage.name);
+        Call {
+            model: model.clone(),
+            messages,
+            temperature: variant.temperature,
+            top_p: variant.top_p,
+            max_tokens: variant.max_tokens_for(model),
+            schema: None,
+            thinking: variant.thinking,
+            body: variant.bodies.of(model),
+            seed: variant.seed,
+            sample: self.sample,
+            draw: stage.draw,
+            roll: self.roll_of(stage),
+        }
     }
 }

@@ -1,30 +1,69 @@
 //! What a judge found in a narrative. The serialised forms are part of the store's format.
 
 use std::ops::Range;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Counts, Digest, Technique};
+use super::{Technique, Techniques, identity};
 use crate::model::ModelSpec;
-use crate::prompt::PromptName;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub enum JudgeChoice {
+    /// The narrator stands in.
+    #[default]
+    Narrator,
+    Off,
+    Model(ModelSpec),
+}
+
+impl FromStr for JudgeChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "none" => Ok(Self::Off),
+            "narrator" => Ok(Self::Narrator),
+            _ => text.parse().map(Self::Model),
+        }
+    }
+}
+
+impl TryFrom<String> for JudgeChoice {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<JudgeChoice> for String {
+    fn from(choice: JudgeChoice) -> Self {
+        match choice {
+            JudgeChoice::Narrator => "narrator".into(),
+            JudgeChoice::Off => "none".into(),
+            JudgeChoice::Model(model) => model.to_string(),
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Judge {
     pub model: ModelSpec,
+    /// The request fields that the user's server table adds.
+    pub body: serde_json::Map<String, serde_json::Value>,
     pub prompt: Arc<str>,
+    /// What it looks for.
+    pub techniques: Techniques,
     /// No judge is configured, so this is the narrator.
     pub stand_in: bool,
 }
 
 impl Judge {
-    /// Tells judges apart: the model, and the prompt unless it is the built-in one.
     pub fn name(&self) -> String {
-        if *self.prompt == *PromptName::Judge.built_in() {
-            self.model.to_string()
-        } else {
-            format!("{} (judge~{})", self.model, Digest::of(&self.prompt).short())
-        }
+        identity::judge(self)
     }
 }
 
@@ -53,12 +92,35 @@ pub struct Judgement {
     pub unreadable: u32,
     /// The judge's reply was cut off, so later uses may be missing.
     pub partial: bool,
+    /// What the judge looked for.
+    #[serde(default = "Techniques::papers", skip_serializing_if = "Techniques::is_papers")]
+    pub techniques: Techniques,
 }
 
 impl Judgement {
     pub fn counts(&self) -> Counts {
-        let mut counts = Counts::default();
-        self.spans.iter().for_each(|span| counts[span.technique as usize] += 1);
-        counts
+        let uses =
+            |technique: &Technique| self.spans.iter().filter(|span| span.technique == *technique).count();
+        let uses = self.techniques.iter().map(|technique| uses(technique) as u32).collect();
+        Counts { techniques: self.techniques.clone(), uses }
+    }
+}
+
+/// The uses of each technique that a judge looked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counts {
+    pub techniques: Techniques,
+    /// In the order of `techniques`.
+    pub uses: Arc<[u32]>,
+}
+
+impl Counts {
+    pub fn iter(&self) -> impl Iterator<Item = (&Technique, u32)> {
+        self.techniques.iter().zip(self.uses.iter().copied())
+    }
+
+    /// `None` for a technique that was not looked for.
+    pub fn of(&self, technique: &Technique) -> Option<u32> {
+        self.iter().find(|(counted, _)| *counted == technique).map(|(_, uses)| uses)
     }
 }

@@ -1,113 +1,204 @@
-//! Which methods there are, and what each reads.
+//! What a method is made of. Panes, previews, comparisons, menus and exports are derived from this.
+
+use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::prompt::PromptName;
+use super::{StageId, StageName, identity};
+use crate::prompt::PromptRules;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    StoryOfThought,
-    ZeroShot,
-    ChainOfThought,
-    KnowledgeIdentification,
-    Analogical,
-    TreeOfThoughts,
-    GraphOfThoughts,
-    SelfConsistency,
-}
-
-impl Method {
-    pub const ALL: [Self; 8] = [
-        Self::StoryOfThought,
-        Self::ZeroShot,
-        Self::ChainOfThought,
-        Self::KnowledgeIdentification,
-        Self::Analogical,
-        Self::TreeOfThoughts,
-        Self::GraphOfThoughts,
-        Self::SelfConsistency,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::StoryOfThought => "story-of-thought",
-            Self::ZeroShot => "zero-shot",
-            Self::ChainOfThought => "chain-of-thought",
-            Self::KnowledgeIdentification => "knowledge-identification",
-            Self::Analogical => "analogical",
-            Self::TreeOfThoughts => "tree-of-thoughts",
-            Self::GraphOfThoughts => "graph-of-thoughts",
-            Self::SelfConsistency => "self-consistency",
-        }
-    }
-
-    /// The prompts of its own stages, in the order of first use.
-    pub fn prompts(self) -> &'static [PromptName] {
-        use PromptName as P;
-        match self {
-            Self::StoryOfThought => &[P::Clarify, P::Narrate, P::Solve],
-            Self::ZeroShot => &[P::ZeroShot],
-            Self::ChainOfThought | Self::SelfConsistency => &[P::ChainOfThought],
-            Self::KnowledgeIdentification => &[P::Clarify, P::Knowledge],
-            Self::Analogical => &[P::Analogical],
-            Self::TreeOfThoughts => &[P::TreePlan, P::TreeVote, P::TreeSolve],
-            Self::GraphOfThoughts => &[P::GraphGenerate, P::GraphScore, P::GraphMerge, P::GraphRefine],
-        }
-    }
-
-    pub fn has_narrator(self) -> bool {
-        self.prompts().contains(&PromptName::Clarify)
-    }
-
-    pub fn default_temperature(self) -> f64 {
-        if self == Self::SelfConsistency { 0.5 } else { 1.0 }
-    }
-}
-
-/// How many calls the sampling methods make side by side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Widths {
-    pub chains: u32,
-    pub tree_candidates: u32,
-    pub tree_votes: u32,
-    pub graph_candidates: u32,
-    pub graph_scores: u32,
-    pub graph_kept: u32,
-    pub graph_merges: u32,
-    pub graph_refinements: u32,
+#[serde(rename_all = "kebab-case")]
+pub enum ModelRole {
+    Narrator,
+    Solver,
 }
 
-impl Default for Widths {
-    fn default() -> Self {
+/// A placeholder that an earlier stage fills.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub placeholder: &'static str,
+    pub stage: StageName,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StageSpec {
+    /// Unique in its method, and the name of its prompt's file.
+    pub name: StageName,
+    /// Its name in JSON and on screen. Most of the paper's methods share one for the stage that answers.
+    pub label: String,
+    /// What it writes, as a heading.
+    pub title: String,
+    pub role: ModelRole,
+    /// How many calls it makes side by side. `None` where the method's code decides.
+    pub draws: Option<u32>,
+    /// Each of its draws reads only the draw of the same number from this stage.
+    pub each: Option<StageName>,
+    /// What its prompt may read.
+    pub inputs: Vec<Input>,
+    pub rules: PromptRules,
+    /// The built-in wording of that name.
+    pub built_in: Option<&'static str>,
+    /// Its wording in the method's file, which goes ahead of any other.
+    pub own_wording: Option<String>,
+    /// What `format` says, where the reply is to be no answer.
+    pub format: Option<&'static str>,
+    /// The reply solves other problems first.
+    pub answers_in_last_part: bool,
+    /// Where it starts in the method's file.
+    pub line: usize,
+}
+
+impl StageSpec {
+    /// A solver's stage whose built-in wording mentions all that it may.
+    pub fn new(name: StageName, built_in: &'static str, placeholders: &[&'static str]) -> Self {
+        let rules = PromptRules {
+            name: name.as_str(),
+            offered: placeholders.into(),
+            expected: placeholders.iter().copied().filter(|&name| name != "format").collect(),
+            needs_format: placeholders.contains(&"format"),
+        };
         Self {
-            chains: 8,
-            tree_candidates: 5,
-            tree_votes: 5,
-            graph_candidates: 5,
-            graph_scores: 3,
-            graph_kept: 3,
-            graph_merges: 5,
-            graph_refinements: 10,
+            name,
+            label: name.to_string(),
+            title: Self::heading(name.as_str()),
+            role: ModelRole::Solver,
+            draws: Some(1),
+            each: None,
+            inputs: Vec::new(),
+            rules,
+            built_in: Some(built_in.trim_end()),
+            own_wording: None,
+            format: None,
+            answers_in_last_part: false,
+            line: 1,
         }
+    }
+
+    /// `word` with a capital.
+    pub fn heading(word: &str) -> String {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    }
+
+    /// The system message, the follow-up and the judge, which every method has.
+    pub fn common() -> &'static [Self; 3] {
+        static COMMON: LazyLock<[StageSpec; 3]> = LazyLock::new(|| {
+            [
+                StageSpec::new(StageName::SYSTEM, include_str!("../../prompts/system.md"), &[]),
+                StageSpec::new(StageName::FOLLOW_UP, include_str!("../../prompts/follow-up.md"), &["format"]),
+                StageSpec::new(
+                    StageName::JUDGE,
+                    include_str!("../../prompts/judge.md"),
+                    &["narrative", "format"],
+                ),
+            ]
+        });
+        &COMMON
+    }
+
+    pub fn system() -> &'static Self {
+        &Self::common()[0]
+    }
+
+    pub fn judge() -> &'static Self {
+        &Self::common()[2]
+    }
+
+    pub fn is_single(&self) -> bool {
+        self.draws == Some(1)
     }
 }
 
-impl Widths {
-    /// Those that `method` reads, in the order of the fields.
-    pub fn read_by(self, method: Method) -> Vec<u32> {
-        match method {
-            Method::SelfConsistency => vec![self.chains],
-            Method::TreeOfThoughts => vec![self.tree_candidates, self.tree_votes],
-            Method::GraphOfThoughts => vec![
-                self.graph_candidates,
-                self.graph_scores,
-                self.graph_kept,
-                self.graph_merges,
-                self.graph_refinements,
-            ],
-            _ => Vec::new(),
+#[derive(Debug)]
+pub struct MethodSpec {
+    pub name: String,
+    pub summary: String,
+    /// Never empty. A stage reads only those before it, and the last gives the answer.
+    pub stages: Vec<StageSpec>,
+    /// The stage that is judged.
+    pub narrative: Option<StageName>,
+    /// The settings that its code reads, with their defaults.
+    pub widths: &'static [(&'static str, u32)],
+    pub temperature: f64,
+    /// The text of its file. A method in code has none.
+    pub file: Option<Arc<str>>,
+    /// It has the name and the stages of one of the paper's methods.
+    pub is_papers: bool,
+}
+
+/// Wordings are the variant's, and summaries and comments change nothing.
+impl PartialEq for MethodSpec {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && identity::stage_keys(self).eq(identity::stage_keys(other))
+    }
+}
+
+impl MethodSpec {
+    /// One of its own stages, or a common one.
+    pub fn stage(&self, name: StageName) -> Option<&StageSpec> {
+        self.stages.iter().chain(StageSpec::common()).find(|stage| stage.name == name)
+    }
+
+    pub fn last(&self) -> &StageSpec {
+        &self.stages[self.stages.len() - 1]
+    }
+
+    /// All its prompts, from the system message to the judge's.
+    pub fn prompts(&self) -> impl Iterator<Item = &StageSpec> {
+        [StageSpec::system()].into_iter().chain(&self.stages).chain(&StageSpec::common()[1..])
+    }
+
+    /// Where a stage stands among [`Self::prompts`].
+    pub fn rank(&self, name: StageName) -> Option<usize> {
+        self.prompts().position(|stage| stage.name == name)
+    }
+
+    /// Its stages are known before it runs.
+    pub fn is_chain(&self) -> bool {
+        self.file.is_some()
+    }
+
+    /// Every call of a chain, and none of a method in code.
+    pub fn calls(&self) -> impl Iterator<Item = StageId> {
+        let draws = |stage: &StageSpec| {
+            let name = stage.name;
+            (0..stage.draws.unwrap_or(0)).map(move |draw| StageId { name, draw })
+        };
+        self.stages.iter().flat_map(draws)
+    }
+
+    pub fn has_narrator(&self) -> bool {
+        self.stages.iter().any(|stage| stage.role == ModelRole::Narrator)
+    }
+
+    /// The stage's name in JSON.
+    pub fn label(&self, name: StageName) -> &str {
+        self.stage(name).map_or(name.as_str(), |stage| &stage.label)
+    }
+
+    /// Such as `vote 3`, or the label alone for a stage of one call.
+    pub fn call_label(&self, id: StageId) -> String {
+        self.numbered(self.label(id.name), id)
+    }
+
+    /// Such as `Critique 2`.
+    pub fn call_title(&self, id: StageId) -> String {
+        self.numbered(self.stage(id.name).map_or(id.name.as_str(), |stage| &stage.title), id)
+    }
+
+    fn numbered(&self, words: &str, id: StageId) -> String {
+        match self.stage(id.name).is_none_or(StageSpec::is_single) {
+            true => words.into(),
+            false => format!("{words} {}", id.draw + 1),
+        }
+    }
+
+    /// The name under which the versions and the draft of a stage's wording are kept.
+    pub fn prompt_name(&self, stage: &StageSpec) -> String {
+        match stage.own_wording {
+            Some(_) => format!("{}/{}", self.name, stage.name),
+            None => stage.name.to_string(),
         }
     }
 }

@@ -1,25 +1,31 @@
-//! The vocabulary of an experiment: variants, trials, stages and judgements.
+//! The vocabulary of an experiment: methods, variants, trials, stages and judgements.
 
+mod ablation;
 mod call;
-mod digest;
+pub mod identity;
+mod intervention;
 mod job;
 mod judgement;
 mod method;
 mod record;
 mod results;
-mod setup;
 mod stage;
 mod technique;
+mod technique_file;
 mod variant;
+mod variant_name;
+mod verdict;
 
+pub use ablation::Ablation;
 pub use call::Call;
-pub use digest::{CallKey, Digest, TrialId};
+pub use identity::{CallKey, Digest, TrialId};
+pub use intervention::{Intervention, StagePart};
 pub use job::Job;
-pub use judgement::{Judge, Judgement, Span};
-pub use method::{Method, Widths};
-pub use record::{Change, Event, Note, Outcome, Trial, Verdict};
+pub use judgement::{Counts, Judge, JudgeChoice, Judgement, Span};
+pub use method::{Input, MethodSpec, ModelRole, StageSpec};
+pub use record::{Change, Event, Trial};
 pub use results::{NamedVariant, Results, Summary, is_held_out};
-pub use setup::{HOTTEST, JudgeChoice, Setup};
-pub use stage::{Mark, Stage, StageId, StageState};
-pub use technique::{Ablation, Counts, Technique, Techniques};
-pub use variant::Variant;
+pub use stage::{Mark, Stage, StageId, StageName, StageState};
+pub use technique::{MAX_TECHNIQUES, Technique, Techniques};
+pub use variant::{MAX_TEMPERATURE, Variant, default_max_tokens};
+pub use verdict::{Note, Outcome, Verdict};

@@ -1,119 +1,12 @@
 //! A trial, and the events that build it.
 
-use std::ops::Range;
 use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
-
-use super::{CallKey, Job, Judgement, Mark, Stage, StageId, StageState, TrialId};
-use crate::answer::{self, Answer, Leak};
+use super::{
+    CallKey, Job, Judgement, Mark, Outcome, Stage, StageId, StageName, StageState, TrialId, Verdict,
+};
 use crate::model::{Status, Usage};
-use crate::prompt::PromptName;
 use crate::question::Question;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Outcome {
-    Correct,
-    Partial,
-    Wrong,
-    NoAnswer,
-    Truncated,
-    Error,
-    /// The question has no gold answer.
-    Unscored,
-}
-
-impl Outcome {
-    pub const ALL: [Self; 7] = [
-        Self::Correct,
-        Self::Partial,
-        Self::Wrong,
-        Self::NoAnswer,
-        Self::Truncated,
-        Self::Error,
-        Self::Unscored,
-    ];
-
-    pub fn name(self) -> &'static str {
-        ["correct", "partial", "wrong", "no-answer", "truncated", "error", "unscored"][self as usize]
-    }
-
-    pub fn of_score(score: Option<f64>) -> Self {
-        match score {
-            None => Self::Unscored,
-            Some(1.0..) => Self::Correct,
-            Some(0.0) => Self::Wrong,
-            Some(_) => Self::Partial,
-        }
-    }
-
-    pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Correct | Self::Unscored)
-    }
-}
-
-/// How a trial ended. Part of the store's format.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Verdict {
-    pub outcome: Outcome,
-    pub answer: Option<Answer>,
-    /// `None` for an error, and without a gold answer.
-    pub score: Option<f64>,
-    /// The stage that holds the method's final reasoning.
-    pub solution: Option<StageId>,
-    /// Where the answer was read: the solution, or the follow-up.
-    pub source: Option<(StageId, Range<usize>)>,
-    pub followed_up: bool,
-    /// The narrative seems to state an answer.
-    pub leak: Option<Leak>,
-    pub error: Option<String>,
-}
-
-impl Verdict {
-    pub fn error(message: String) -> Self {
-        Self {
-            outcome: Outcome::Error,
-            answer: None,
-            score: None,
-            solution: None,
-            source: None,
-            followed_up: false,
-            leak: None,
-            error: Some(message),
-        }
-    }
-}
-
-/// What a user has added to a trial. Part of the store's format.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Note {
-    pub starred: bool,
-    pub text: String,
-    pub tags: Vec<String>,
-    /// What the reply really answers, where the reader got it wrong. The inner `None` is "no answer".
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]
-    pub correction: Option<Option<Answer>>,
-}
-
-/// Keeps a `null` apart from an absent field.
-fn present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Option<Answer>>, D::Error> {
-    Option::deserialize(value).map(Some)
-}
-
-impl Note {
-    /// The outcome and score that the correction gives on `question`, as the model saw it.
-    pub fn corrected(&self, question: &Question) -> Option<(Outcome, Option<f64>)> {
-        Some(match self.correction.as_ref()? {
-            Some(answer) => {
-                let score = answer::score(answer, question);
-                (Outcome::of_score(score), score)
-            }
-            None => (Outcome::NoAnswer, question.gold.as_ref().map(|_| 0.0)),
-        })
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trial {
@@ -121,7 +14,7 @@ pub struct Trial {
     pub job: Job,
     /// As the model saw it.
     pub question: Question,
-    /// In the order in which they began.
+    /// In the order of a chain's file, and else in the order in which they began.
     pub stages: Vec<Stage>,
     /// `None` until the method has ended.
     pub verdict: Option<Verdict>,
@@ -165,9 +58,9 @@ impl Trial {
         self.stages.iter().find(|stage| stage.id == id)
     }
 
-    /// The finished narrative.
+    /// The finished narrative. Of several draws, it is the first.
     pub fn narrative(&self) -> Option<&str> {
-        self.stage(PromptName::Narrate).filter(|stage| stage.is_finished()).map(Stage::reply)
+        self.stage(self.job.variant.method.narrative?).filter(|stage| stage.is_finished()).map(Stage::reply)
     }
 
     /// The reply that holds the method's final reasoning.
@@ -185,13 +78,13 @@ impl Trial {
 
     /// The judge's stored call, if its reply was of no use.
     pub fn unreadable_judge_call(&self) -> Option<CallKey> {
-        self.stage(PromptName::Judge).filter(|stage| stage.is_finished() && self.judged().is_none())?.key
+        self.stage(StageName::JUDGE).filter(|stage| stage.is_finished() && self.judged().is_none())?.key
     }
 
     /// The tokens and dollars of the method's calls, shared or not, without the judge's.
     pub fn expense(&self) -> (Usage, Option<f64>) {
         let calls =
-            self.stages.iter().filter(|stage| stage.key.is_some() && stage.id.prompt != PromptName::Judge);
+            self.stages.iter().filter(|stage| stage.key.is_some() && stage.id.name != StageName::JUDGE);
         calls.fold((Usage::default(), Some(0.0)), |(sum, cost), stage| {
             let usage = stage.completion.usage;
             let sum = Usage {
@@ -207,7 +100,7 @@ impl Trial {
         match change {
             Change::Stage(new) => match self.stages.iter_mut().find(|stage| stage.id == new.id) {
                 Some(stage) => *stage = *new,
-                None => self.stages.push(*new),
+                None => self.add(*new),
             },
             Change::Reply(id, text) => self.stream(id, |stage| stage.completion.reply.push_str(&text)),
             Change::Reasoning(id, text) => {
@@ -223,12 +116,23 @@ impl Trial {
 
     /// Marks what was still running as cancelled.
     pub fn halt(&mut self) {
-        let running = self.stages.iter_mut().filter(|stage| stage.is_running());
-        running.for_each(|stage| stage.state = StageState::Cancelled);
+        for stage in self.stages.iter_mut().filter(|stage| stage.is_running()) {
+            stage.state = StageState::Cancelled;
+        }
+    }
+
+    /// Which of a chain's stages begins first can depend on the server, and the record must not.
+    fn add(&mut self, new: Stage) {
+        let method = &self.job.variant.method;
+        let rank = |stage: &Stage| method.is_chain().then(|| (method.rank(stage.id.name), stage.id.draw));
+        let at = self.stages.partition_point(|stage| rank(stage) <= rank(&new));
+        self.stages.insert(at, new);
     }
 
     fn edit(&mut self, id: StageId, change: impl FnOnce(&mut Stage)) {
-        self.stages.iter_mut().find(|stage| stage.id == id).map(change);
+        if let Some(stage) = self.stages.iter_mut().find(|stage| stage.id == id) {
+            change(stage);
+        }
     }
 
     fn stream(&mut self, id: StageId, append: impl FnOnce(&mut Stage)) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Counts, Digest, Job, Note, Outcome, TrialId, Variant};
+use super::{Counts, Digest, Job, Note, Outcome, Techniques, TrialId, Variant, identity};
 use crate::answer::Answer;
 use crate::model::Usage;
 use crate::question::Question;
@@ -10,6 +10,8 @@ use crate::question::Question;
 #[derive(Clone, Debug, PartialEq)]
 pub struct NamedVariant {
     pub id: Digest,
+    /// The id in exports. It stays when an upgrade learns more of a variant, and so changes `id`.
+    pub exported_id: Digest,
     /// Unique in the store.
     pub name: String,
     pub variant: Arc<Variant>,
@@ -38,6 +40,7 @@ pub struct Summary {
     pub followed_up: bool,
     /// The narrative seems to state an answer.
     pub leaked: bool,
+    pub thinking_ignored: bool,
     /// Of all its calls but the judge's, shared or not.
     pub usage: Usage,
     /// In dollars; `None` where a price is unknown.
@@ -68,6 +71,11 @@ impl Results {
         Job { sample: trial.sample, rotation: trial.rotation, ..first }
     }
 
+    /// The paper's techniques, and any other that a variant here asks for.
+    pub fn techniques(&self) -> Techniques {
+        Techniques::papers_and(self.variants.iter().flat_map(|named| &named.variant.techniques))
+    }
+
     pub fn index_of(&self, variant: Digest) -> Option<usize> {
         self.variants.iter().position(|named| named.id == variant)
     }
@@ -89,5 +97,5 @@ impl Results {
 
 /// Depends on the id alone, so the split survives edits and grows with `share` without reshuffling.
 pub fn is_held_out(question: &Question, share: f64) -> bool {
-    share > 0.0 && ((Digest::of(&("held-out", &question.id)).number() >> 96) as f64) < share * 2f64.powi(32)
+    share > 0.0 && identity::held_out_rank(question) < share
 }

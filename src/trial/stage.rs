@@ -1,23 +1,64 @@
 //! A named call in a method.
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::CallKey;
 use crate::model::{Completion, Finish, Message, ModelSpec, Status};
-use crate::prompt::PromptName;
 
+/// Interned, since every streamed token carries one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct StageName(&'static str);
+
+impl StageName {
+    pub const SYSTEM: Self = Self("system");
+    pub const FOLLOW_UP: Self = Self("follow-up");
+    pub const JUDGE: Self = Self("judge");
+
+    pub const fn fixed(name: &'static str) -> Self {
+        Self(name)
+    }
+
+    pub fn new(name: &str) -> Self {
+        static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        let name = names.get(name).copied().unwrap_or_else(|| name.to_owned().leak());
+        names.insert(name);
+        Self(name)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for StageName {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self::new(&String::deserialize(deserializer)?))
+    }
+}
+
+impl std::fmt::Display for StageName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+/// One call of a stage. Its JSON is stored, printed and hashed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct StageId {
-    pub prompt: PromptName,
-    /// Counts the calls that a trial makes from one prompt.
+    #[serde(rename = "prompt")]
+    pub name: StageName,
+    /// Counts the calls that a trial makes in this stage.
     pub draw: u32,
 }
 
-impl From<PromptName> for StageId {
-    fn from(prompt: PromptName) -> Self {
-        Self { prompt, draw: 0 }
+impl From<StageName> for StageId {
+    fn from(name: StageName) -> Self {
+        Self { name, draw: 0 }
     }
 }
 

@@ -1,142 +1,191 @@
-//! The five narrative techniques, and sets of them.
+//! Narrative techniques, and sets of them.
 
-use std::str::FromStr;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::spelling;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Technique {
-    ProgressiveDisclosure,
-    Branching,
-    Analogy,
-    AnalogicalReasoning,
-    Metaphor,
+/// Themes have a colour for so many.
+pub const MAX_TECHNIQUES: usize = 12;
+
+/// Two of one name are the same technique.
+#[derive(Clone, Debug)]
+pub struct Technique(pub(super) Arc<Description>);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Description {
+    pub name: String,
+    pub tag: String,
+    pub definition: String,
+    pub position: usize,
 }
 
-/// Uses of each technique, indexed by `technique as usize`.
-pub type Counts = [u32; 5];
-
 impl Technique {
-    pub const ALL: [Self; 5] = [
-        Self::ProgressiveDisclosure,
-        Self::Branching,
-        Self::Analogy,
-        Self::AnalogicalReasoning,
-        Self::Metaphor,
-    ];
-
-    pub fn name(self) -> &'static str {
-        ["progressive-disclosure", "branching", "analogy", "analogical-reasoning", "metaphor"][self as usize]
+    pub fn name(&self) -> &str {
+        &self.0.name
     }
 
-    pub fn tag(self) -> &'static str {
-        ["PD", "BR", "AN", "AR", "ME"][self as usize]
+    pub fn tag(&self) -> &str {
+        &self.0.tag
+    }
+
+    pub fn definition(&self) -> &str {
+        &self.0.definition
+    }
+
+    /// Its place in the list that it was read into, which gives it its colour.
+    pub fn position(&self) -> usize {
+        self.0.position
     }
 
     /// The name as it stands in a sentence.
-    pub fn words(self) -> String {
+    pub fn words(&self) -> String {
         self.name().replace('-', " ")
     }
-}
 
-impl FromStr for Technique {
-    type Err = String;
-
-    fn from_str(word: &str) -> Result<Self, String> {
-        let by_tag =
-            Self::ALL.into_iter().find(|technique| technique.tag().eq_ignore_ascii_case(word.trim()));
-        by_tag.map_or_else(|| spelling::choose("technique", word, &Self::ALL, Self::name), Ok)
+    pub fn is_own(&self) -> bool {
+        self.position() >= PAPERS.len()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "Vec<Technique>", from = "Vec<Technique>")]
-pub struct Techniques(u8);
+impl PartialEq for Technique {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Technique {}
+
+/// The paper's are stored by name. A user's are stored whole, so that results need no file.
+impl Serialize for Technique {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.is_own() { self.0.serialize(serializer) } else { self.name().serialize(serializer) }
+    }
+}
+
+impl<'de> Deserialize<'de> for Technique {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Stored {
+            Name(String),
+            Whole(Description),
+        }
+        match Stored::deserialize(deserializer)? {
+            Stored::Name(name) => PAPERS.find(&name).cloned().map_err(serde::de::Error::custom),
+            Stored::Whole(description) => Ok(Self(description.into())),
+        }
+    }
+}
+
+/// The paper's in their order, then a user's by name, so that the order in a file changes no call.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Techniques(Arc<[Technique]>);
+
+static PAPERS: LazyLock<Techniques> = LazyLock::new(|| {
+    let text = include_str!("../../prompts/techniques.toml");
+    Techniques::default().and_those_in(Path::new(""), text).expect("the paper's techniques are valid")
+});
+
+impl FromIterator<Technique> for Techniques {
+    /// Of two with one name, the first is kept.
+    fn from_iter<I: IntoIterator<Item = Technique>>(techniques: I) -> Self {
+        let mut list: Vec<Technique> = techniques.into_iter().collect();
+        list.sort_by(|a, b| a.rank().cmp(&b.rank()));
+        list.dedup();
+        Self(list.into())
+    }
+}
+
+impl Technique {
+    /// Orders a set.
+    pub fn rank(&self) -> (usize, &str) {
+        (self.position().min(PAPERS.len()), self.name())
+    }
+}
 
 impl Techniques {
-    pub const ALL: Self = Self(31);
-    pub const NONE: Self = Self(0);
-
-    pub fn contains(self, technique: Technique) -> bool {
-        self.0 & (1 << technique as u8) != 0
+    /// The default set.
+    pub fn papers() -> Self {
+        PAPERS.clone()
     }
 
-    pub fn toggled(self, technique: Technique) -> Self {
-        Self(self.0 ^ (1 << technique as u8))
+    pub fn papers_and<'a>(sets: impl IntoIterator<Item = &'a Self>) -> Self {
+        let own: Vec<Technique> = sets.into_iter().flat_map(Self::own).cloned().collect();
+        if own.is_empty() { Self::papers() } else { PAPERS.iter().cloned().chain(own).collect() }
     }
 
-    pub fn iter(self) -> impl Iterator<Item = Technique> {
-        Technique::ALL.into_iter().filter(move |&technique| self.contains(technique))
+    /// These, in the order given.
+    pub(super) fn listed(list: Vec<Technique>) -> Self {
+        Self(list.into())
     }
 
-    /// All 32, the smaller sets first.
-    pub fn subsets() -> Vec<Self> {
-        let mut subsets: Vec<Self> = (0..32).map(Self).collect();
-        subsets.sort_by_key(|set| (set.0.count_ones(), std::cmp::Reverse(set.0.reverse_bits())));
-        subsets
+    pub fn is_papers(&self) -> bool {
+        *self == *PAPERS
     }
 
-    /// `all`, `plain`, `AN+ME` or `no-BR`.
-    pub fn label(self) -> String {
-        let tags = |set: Self| set.iter().map(Technique::tag).collect::<Vec<_>>().join("+");
-        match self.0.count_ones() {
-            0 => "plain".into(),
-            5 => "all".into(),
-            4 => format!("no-{}", tags(Self(!self.0))),
-            _ => tags(self),
-        }
-    }
-}
-
-impl From<Vec<Technique>> for Techniques {
-    fn from(list: Vec<Technique>) -> Self {
-        Self(list.into_iter().fold(0, |bits, technique| bits | (1 << technique as u8)))
-    }
-}
-
-impl From<Techniques> for Vec<Technique> {
-    fn from(set: Techniques) -> Self {
-        set.iter().collect()
-    }
-}
-
-impl FromStr for Techniques {
-    type Err = String;
-
-    fn from_str(list: &str) -> Result<Self, String> {
-        match list.trim().to_lowercase().as_str() {
-            "all" => Ok(Self::ALL),
-            "" | "none" | "plain" => Ok(Self::NONE),
-            _ => list.split(',').map(str::parse).collect::<Result<Vec<Technique>, _>>().map(Self::from),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ablation {
-    Single,
-    LeaveOneOut,
-    AllSubsets,
-}
-
-impl Ablation {
-    pub const ALL: [Self; 3] = [Self::Single, Self::LeaveOneOut, Self::AllSubsets];
-
-    pub fn name(self) -> &'static str {
-        ["single", "leave-one-out", "all-subsets"][self as usize]
+    pub fn iter(&self) -> std::slice::Iter<'_, Technique> {
+        self.0.iter()
     }
 
-    /// The sets that this ablation makes of the techniques in `whole`.
-    pub fn sets(self, whole: Techniques) -> Vec<Techniques> {
-        match self {
-            Self::Single => whole.iter().map(|one| Techniques::NONE.toggled(one)).collect(),
-            Self::LeaveOneOut => whole.iter().map(|one| whole.toggled(one)).collect(),
-            Self::AllSubsets => {
-                Techniques::subsets().into_iter().filter(|set| set.0 & !whole.0 == 0).collect()
+    /// Those that are not the paper's.
+    pub fn own(&self) -> impl Iterator<Item = &Technique> {
+        self.iter().filter(|technique| technique.is_own())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn contains(&self, technique: &Technique) -> bool {
+        self.0.contains(technique)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.iter().map(|technique| technique.name().into()).collect()
+    }
+
+    pub fn toggled(&self, technique: &Technique) -> Self {
+        let added = (!self.contains(technique)).then_some(technique);
+        self.iter().filter(|other| *other != technique).chain(added).cloned().collect()
+    }
+
+    /// The same techniques, described as in `newer` where that has them.
+    pub fn as_in(&self, newer: &Self) -> Self {
+        newer.iter().filter(|technique| self.contains(technique)).chain(self.iter()).cloned().collect()
+    }
+
+    /// By name or tag.
+    pub fn find(&self, word: &str) -> Result<&Technique, String> {
+        let name = spelling::normal(word);
+        let by_tag = || self.iter().find(|technique| technique.tag().eq_ignore_ascii_case(&name));
+        let found = self.iter().find(|technique| technique.name() == name).or_else(by_tag);
+        found.ok_or_else(|| spelling::unknown("technique", word, self.iter().map(Technique::name)))
+    }
+
+    /// Those in a comma list, where `all` stands for the paper's.
+    pub fn choose(&self, list: &str) -> Result<Self, String> {
+        let mut chosen = Vec::new();
+        for word in list.split(',') {
+            match spelling::normal(word).as_str() {
+                "all" => chosen.extend(PAPERS.iter()),
+                "" | "none" | "plain" => {}
+                _ => chosen.push(self.find(word)?),
             }
+        }
+        Ok(chosen.into_iter().cloned().collect())
+    }
+
+    /// `all`, `plain`, `AN+ME`, `no-BR` or `all+PE`.
+    pub fn label(&self) -> String {
+        let missing: Vec<&Technique> = PAPERS.iter().filter(|technique| !self.contains(technique)).collect();
+        match missing[..] {
+            _ if self.0.is_empty() => "plain".into(),
+            [] => ["all"].into_iter().chain(self.own().map(Technique::tag)).collect::<Vec<_>>().join("+"),
+            [one] if self.own().next().is_none() => format!("no-{}", one.tag()),
+            _ => self.iter().map(Technique::tag).collect::<Vec<_>>().join("+"),
         }
     }
 }

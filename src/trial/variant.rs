@@ -1,26 +1,28 @@
 //! All that can change a method's result, and only what that method reads.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Digest, Method, Techniques, Widths};
-use crate::model::{ModelSpec, builtin};
-use crate::prompt::PromptName;
+use super::{Digest, MethodSpec, ModelRole, StageName, StageSpec, Techniques, identity};
+use crate::model::{Bodies, ModelSpec, Thinking, builtin};
+use crate::prompt::Template;
 use crate::question::Order;
+
+pub const MAX_TEMPERATURE: f64 = 5.0;
 
 /// The paper's cap on new tokens.
 const MAX_TOKENS: u32 = 8000;
 
-/// Its JSON is its identity, so a new field must be skipped when it has its old meaning.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Variant {
-    pub method: Method,
-    /// Holds `follow-up` when that is on, and `system` when there is a system message.
-    pub prompts: BTreeMap<PromptName, String>,
-    /// Only for a method that narrates.
+    pub method: Arc<MethodSpec>,
+    /// Holds the follow-up when that is on, and the system message when there is one.
+    pub prompts: BTreeMap<StageName, String>,
+    /// Only where a prompt asks for them.
     pub techniques: Option<Techniques>,
-    /// Only for a method that clarifies.
+    /// What `{{ definitions }}` says, where a prompt has it.
+    pub definitions: Option<String>,
+    /// Only where a stage has that role.
     pub narrator: Option<ModelSpec>,
     pub solver: ModelSpec,
     pub temperature: f64,
@@ -29,26 +31,40 @@ pub struct Variant {
     pub max_tokens: Option<u32>,
     pub order: Order,
     pub seed: u64,
-    /// As `Widths::read_by` lists them.
+    /// A value for each of the method's widths.
     pub widths: Vec<u32>,
+    pub thinking: Thinking,
+    /// Only those of its models' servers.
+    pub bodies: Bodies,
 }
 
-pub(super) fn default_max_tokens(model: &ModelSpec) -> u32 {
+pub fn default_max_tokens(model: &ModelSpec) -> u32 {
     if matches!(model, ModelSpec::Builtin { .. }) { builtin::DEFAULT_MAX_TOKENS } else { MAX_TOKENS }
 }
 
 impl Variant {
     pub fn id(&self) -> Digest {
-        Digest::of(self)
+        identity::variant(self)
     }
 
     pub fn follows_up(&self) -> bool {
-        self.prompts.contains_key(&PromptName::FollowUp)
+        self.prompts.contains_key(&StageName::FOLLOW_UP)
     }
 
-    pub fn model_for(&self, prompt: PromptName) -> &ModelSpec {
-        let narrated = matches!(prompt, PromptName::Clarify | PromptName::Narrate);
-        self.narrator.as_ref().filter(|_| narrated).unwrap_or(&self.solver)
+    /// It has a narrative to judge.
+    pub fn narrates(&self) -> bool {
+        self.method.narrative.is_some()
+    }
+
+    /// Its prompts, in the order of their stages.
+    pub fn wordings(&self) -> impl Iterator<Item = (&StageSpec, &str)> {
+        self.method.prompts().filter_map(|stage| Some((stage, self.prompts.get(&stage.name)?.as_str())))
+    }
+
+    /// The follow-up goes on with the last stage's conversation, so it has that model.
+    pub fn model_for(&self, name: StageName) -> &ModelSpec {
+        let stage = self.method.stages.iter().find(|stage| stage.name == name).unwrap_or(self.method.last());
+        self.narrator.as_ref().filter(|_| stage.role == ModelRole::Narrator).unwrap_or(&self.solver)
     }
 
     pub fn models(&self) -> impl Iterator<Item = &ModelSpec> {
@@ -59,66 +75,40 @@ impl Variant {
         self.max_tokens.unwrap_or_else(|| default_max_tokens(model))
     }
 
-    /// `NARRATOR→SOLVER`, or one name where they are the same.
-    pub fn models_label(&self) -> String {
-        match self.narrator.as_ref().filter(|&narrator| *narrator != self.solver) {
-            Some(narrator) => format!("{}→{}", narrator.short(), self.solver.short()),
-            None => self.solver.short(),
-        }
+    fn template<'a>(&'a self, stage: &'a StageSpec) -> Option<Template<'a>> {
+        Template::parse(&stage.rules, self.prompts.get(&stage.name)?).ok()
     }
 
-    /// Such as `story-of-thought/llama3:70b/AN+ME/seed=1`. The store adds to it if two variants share one.
-    pub fn name(&self) -> String {
-        [vec![self.method.name().into(), self.models_label()], self.departures()].concat().join("/")
+    /// Whether some prompt has this placeholder.
+    pub fn mentions(&self, placeholder: &str) -> bool {
+        self.method
+            .stages
+            .iter()
+            .filter_map(|stage| self.template(stage))
+            .any(|text| text.mentions(placeholder))
     }
 
-    /// How it differs from its method's defaults, a word each.
-    pub fn departures(&self) -> Vec<String> {
-        let edited = self.prompts.iter().filter(|(name, text)| name.built_in() != text.as_str());
-        let widths = || self.widths.iter().map(u32::to_string).collect::<Vec<_>>().join("x");
-        let settings = [
-            self.techniques.filter(|&set| set != Techniques::ALL).map(Techniques::label),
-            (self.temperature != self.method.default_temperature())
-                .then(|| format!("t={}", self.temperature)),
-            (self.top_p != 1.0).then(|| format!("top-p={}", self.top_p)),
-            self.max_tokens.map(|cap| format!("cap={cap}")),
-            (self.order != Order::Auto).then(|| self.order.name().into()),
-            (self.seed != 0).then(|| format!("seed={}", self.seed)),
-            (!self.follows_up()).then(|| "no-follow-up".into()),
-            (self.widths != Widths::default().read_by(self.method)).then(|| format!("widths={}", widths())),
-        ];
-        let edits = edited.map(|(name, text)| format!("{name}~{}", Digest::of(text).short()));
-        settings.into_iter().flatten().chain(edits).collect()
+    /// The earlier stages that a stage's prompt mentions.
+    pub fn stages_read_by(&self, stage: &StageSpec) -> Vec<StageName> {
+        let Some(template) = self.template(stage) else { return Vec::new() };
+        let mentioned = stage.inputs.iter().filter(|input| template.mentions(input.placeholder));
+        let mut read: Vec<StageName> = mentioned.map(|input| input.stage).collect();
+        read.dedup();
+        read
     }
 
-    /// What changed on the way from `old` to this, a phrase each.
-    pub fn changes_from(&self, old: &Self) -> Vec<String> {
-        let models_look_alike = self.models_label() == old.models_label();
-        let model = |spec: &ModelSpec| if models_look_alike { spec.to_string() } else { spec.short() };
-        let facts = |variant: &Self| {
-            [
-                ("method", Some(variant.method.name().to_owned())),
-                ("techniques", variant.techniques.map(Techniques::label)),
-                ("narrator", variant.narrator.as_ref().map(model)),
-                ("solver", Some(model(&variant.solver))),
-                ("temperature", Some(variant.temperature.to_string())),
-                ("top-p", Some(variant.top_p.to_string())),
-                ("cap", Some(variant.max_tokens.map_or("default".into(), |cap| cap.to_string()))),
-                ("order", Some(variant.order.name().to_owned())),
-                ("seed", Some(variant.seed.to_string())),
-                ("follow-up", Some(if variant.follows_up() { "on" } else { "off" }.to_owned())),
-                ("widths", (self.method == old.method).then(|| format!("{:?}", variant.widths))),
-            ]
-        };
-        let settings = facts(old).into_iter().zip(facts(self)).filter_map(|((what, old), (_, new))| {
-            old.zip(new).filter(|(old, new)| old != new).map(|(old, new)| format!("{what} {old} → {new}"))
-        });
-        let edited = PromptName::ALL.into_iter().filter(|name| {
-            match (old.prompts.get(name), self.prompts.get(name)) {
-                (Some(old), Some(new)) => old != new,
-                (old, new) => *name == PromptName::System && old != new,
+    /// The later stages whose calls can change with this one's. The last stage and the follow-up always count.
+    pub fn dependents(&self, name: StageName) -> Vec<StageName> {
+        let method = &self.method;
+        let mut changed = vec![name];
+        for (stage, _) in self.wordings().filter(|(stage, _)| method.rank(stage.name) > method.rank(name)) {
+            let always = name == StageName::SYSTEM
+                || !method.is_chain()
+                || [method.last().name, StageName::FOLLOW_UP].contains(&stage.name);
+            if always || self.stages_read_by(stage).iter().any(|read| changed.contains(read)) {
+                changed.push(stage.name);
             }
-        });
-        edited.map(|name| format!("{name} prompt changed")).chain(settings).collect()
+        }
+        changed.split_off(1)
     }
 }

@@ -17,8 +17,9 @@ use super::message::{Effect, Message, TerminalEffect};
 use super::state::{App, Redraw};
 use super::terminal::{self, Screen};
 use super::theme::Depth;
+use super::view;
 use super::worker::Worker;
-use super::{Services, view};
+use crate::workspace::Workspace;
 
 /// The least time between two frames, after a key and while text streams.
 const AFTER_KEY: Duration = Duration::from_millis(4);
@@ -38,10 +39,10 @@ struct Loop {
     screen: Screen,
 }
 
-pub fn run(app: App, services: Services, depth: Depth) -> Result<u8> {
+pub fn run(app: App, workspace: Workspace, depth: Depth) -> Result<u8> {
     let (sender, messages) = mpsc::channel();
-    let mouse = services.settings.mouse;
-    let worker = Worker::start(services, depth, sender.clone())?;
+    let mouse = workspace.settings.mouse;
+    let worker = Worker::start(workspace, app.setup.library.clone(), depth, sender.clone())?;
     let screen = Screen::take(mouse)?;
     let input = Input::start(&sender)?;
     screen.ask_for_background()?;

@@ -4,16 +4,18 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::state::{Known, Place, Plan, RunId, Snippet};
+use super::state::{Bookmark, Plan, RunId, Snippet, Stored};
 use super::theme::Theme;
 use crate::analysis::{Report, Scope, Table};
+use crate::method::{Library, Setup, Text};
 use crate::model::{ModelSpec, Reach, ServerReport};
-use crate::prompt::{PromptName, Prompts};
+use crate::prompt::PromptFolder;
 use crate::question::Question;
-use crate::run::{Estimate, OpenSet, Priority, Source, Spending, Stop};
+use crate::run::{Estimate, Spending, Stop};
 use crate::store::Version;
 use crate::text::Inks;
-use crate::trial::{CallKey, Digest, Event, Job, Note, Results, Setup, Trial, TrialId};
+use crate::trial::{Digest, Event, Job, Note, Results, Trial, TrialId};
+use crate::workspace::{OpenSet, Run, SetSource};
 
 pub enum Message {
     Started,
@@ -27,7 +29,7 @@ pub enum Message {
     Coloured(Snippet, Inks),
     Said(String),
     Failed(String),
-    LookedUp(Box<Known>),
+    LookedUp(Box<Stored>),
     Run(RunId, RunNews),
     Estimated(Plan, Estimate),
     Results(Arc<Results>),
@@ -41,12 +43,12 @@ pub enum Message {
         judge_offered: bool,
     },
     /// The prompt folder has changed.
-    Prompts(Prompts),
+    Library(Box<Library>),
     Draft {
         key: String,
         text: String,
     },
-    Versions(PromptName, Vec<Version>),
+    Versions(String, Vec<Version>),
     EditedOutside(String),
     /// With the question to show.
     Opened(Box<OpenSet>, usize),
@@ -78,13 +80,13 @@ pub enum Effect {
     /// The first job is the one on show, and `before` is its trial under the variant shown before.
     LookUp {
         jobs: Vec<Job>,
-        before: Option<TrialId>,
+        before: Option<Job>,
         setup: Box<Setup>,
     },
     Start(Box<Start>),
     Cancel(RunId),
     Pause(bool),
-    Estimate(Plan, Box<Setup>),
+    Estimate(Plan, Box<Run>),
     /// Load this set's results now, and again whenever they change.
     Follow(String),
     Tabulate(Arc<Results>, Report, Scope),
@@ -94,7 +96,7 @@ pub enum Effect {
         needle: String,
     },
     Discover(Reach, Vec<ModelSpec>),
-    Open(Source),
+    Open(SetSource),
     ListPlaces(String),
     Colour(Snippet),
     ListThemes,
@@ -104,32 +106,39 @@ pub enum Effect {
         light: bool,
     },
     LoadDraft(String),
-    LoadVersions(PromptName),
-    Keep(Keep),
+    LoadVersions(String),
+    Save(Save),
 }
 
 pub struct Start {
-    pub run: RunId,
+    pub id: RunId,
+    pub run: Run,
     pub jobs: Vec<Job>,
-    pub setup: Setup,
-    pub priority: Priority,
-    /// The set that its trials are listed under. A probe has none.
-    pub set: Option<String>,
-    /// A stored reply that proved unusable.
-    pub pass_over: Option<CallKey>,
 }
 
 /// Writes, which are made in order and finished before the explorer exits.
-pub enum Keep {
-    Place(Box<Place>),
+pub enum Save {
+    Bookmark(Box<Bookmark>),
     Setting(&'static str, Option<String>),
     JudgeOffered,
-    Prompt(PromptName, String),
+    /// One file as the library has it, and the draft that it makes needless.
+    File {
+        library: Box<Library>,
+        which: Text,
+        draft: Option<String>,
+    },
     Draft(String, Option<String>),
-    VersionName(PromptName, String, String),
-    VersionFile(PromptName, Version),
-    Trial(Box<Trial>),
-    Note(TrialId, Note),
+    VersionName {
+        of: String,
+        text: String,
+        name: String,
+    },
+    VersionFile {
+        folder: PromptFolder,
+        which: Text,
+        text: String,
+    },
+    Note(Box<Trial>, Note),
     Question(Box<Question>),
 }
 

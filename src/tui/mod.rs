@@ -21,13 +21,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-pub use state::Place;
+pub use state::Bookmark;
 pub use terminal::{describe as describe_terminal, require as require_terminal};
 
-use crate::config::{Home, Settings};
-use crate::prompt::PromptFolder;
-use crate::run::{Engine, OpenSet};
-use crate::trial::{Ablation, Setup, Variant};
+use crate::method::Setup;
+use crate::trial::{Ablation, Variant};
+use crate::workspace::{OpenSet, Workspace};
 use keymap::Keymap;
 use theme::{Depth, Theme};
 
@@ -41,28 +40,20 @@ pub struct Launch {
     pub set: OpenSet,
     /// Indices of the questions that its flags select.
     pub selection: Vec<usize>,
-    pub place: Option<Place>,
+    pub bookmark: Option<Bookmark>,
     /// Neither a flag nor the settings name a model.
     pub first_run: bool,
     pub warnings: Vec<String>,
 }
 
-/// What the effects work with.
-pub struct Services {
-    pub home: Home,
-    pub settings: Settings,
-    pub folder: PromptFolder,
-    pub engine: Arc<Engine>,
-}
-
 /// Returns the exit status.
-pub fn explore(launch: Launch, services: Services) -> Result<u8> {
+pub fn explore(launch: Launch, workspace: Workspace) -> Result<u8> {
     let keymap =
-        Keymap::new(&services.settings).with_context(|| services.home.settings().display().to_string())?;
+        Keymap::new(&workspace.settings).with_context(|| workspace.home.settings().display().to_string())?;
     let depth = Depth::from_env();
-    let chosen = services.settings.theme.as_deref().filter(|&name| name != theme::AUTO);
+    let chosen = workspace.settings.theme.as_deref().filter(|&name| name != theme::AUTO);
     let name = chosen.unwrap_or(Theme::default_name(depth, terminal::is_said_to_be_light()));
-    let theme = Theme::load(name, &services.home.themes(), depth)?;
+    let theme = Theme::load(name, &workspace.home.themes(), depth)?;
     let app = state::App::new(launch, keymap, theme, chosen.is_none());
-    event_loop::run(app, services, depth)
+    event_loop::run(app, workspace, depth)
 }

@@ -12,9 +12,17 @@ use super::state::App;
 use super::theme::{Depth, Theme};
 use super::{Launch, view};
 use crate::config::Settings;
-use crate::prompt::PromptName;
-use crate::run::Source;
-use crate::trial::{self, Change, Judgement, Setup, Span, Stage, StageState, Technique, Trial};
+use crate::method::Setup;
+use crate::trial::{
+    self, Change, Judgement, Span, Stage, StageName, StageState, Technique, Techniques, Trial,
+};
+use crate::workspace::SetSource;
+
+const NARRATE: StageName = StageName::fixed("narrate");
+
+fn technique(tag: &str) -> Technique {
+    Techniques::papers().find(tag).unwrap().clone()
+}
 
 fn app() -> App {
     let launch = Launch {
@@ -22,9 +30,9 @@ fn app() -> App {
         variants: Vec::new(),
         samples: 1,
         ablation: None,
-        set: Source::samples().read(|| unreachable!()).unwrap(),
+        set: SetSource::samples().read(|| unreachable!()).unwrap(),
         selection: (0..4).collect(),
-        place: None,
+        bookmark: None,
         first_run: false,
         warnings: Vec::new(),
     };
@@ -47,23 +55,32 @@ fn tell(app: &mut App, run: u64, change: Change) {
 
 /// Starts the trial on show, and streams its narrative.
 fn narrate(app: &mut App, text: &str) -> u64 {
-    let start = |effect| if let Effect::Start(start) = effect { Some(start.run) } else { None };
+    let start = |effect| if let Effect::Start(start) = effect { Some(start.id) } else { None };
     let run = press(app, "\r").into_iter().find_map(start).unwrap();
     app.update(Message::Run(run, RunNews::Started(Box::new(Trial::new(app.job.clone())))));
-    let stage =
-        Stage::new(PromptName::Narrate.into(), app.setup.solver.clone(), Vec::new(), StageState::Queued);
+    let stage = Stage::new(NARRATE.into(), app.setup.solver.clone(), Vec::new(), StageState::Queued);
     tell(app, run, Change::Stage(Box::new(stage)));
-    tell(app, run, Change::Reply(PromptName::Narrate.into(), text.into()));
+    tell(app, run, Change::Reply(NARRATE.into(), text.into()));
     run
 }
 
-fn judge(app: &mut App, run: u64, text: &str, quotes: &[(Technique, &str)]) {
-    let span = |&(technique, quote): &(Technique, &str)| {
+fn judge(app: &mut App, run: u64, text: &str, quotes: &[(&str, &str)]) {
+    let span = |&(tag, quote): &(&str, &str)| {
         let start = text.find(quote).unwrap();
         let quote = start..start + quote.len();
-        Span { technique, sentences: quote.clone(), quote: Some(quote), reason: "\x1b]0;why\x07".into() }
+        Span {
+            technique: technique(tag),
+            sentences: quote.clone(),
+            quote: Some(quote),
+            reason: "\x1b]0;why\x07".into(),
+        }
     };
-    let judgement = Judgement { spans: quotes.iter().map(span).collect(), unreadable: 0, partial: false };
+    let judgement = Judgement {
+        spans: quotes.iter().map(span).collect(),
+        unreadable: 0,
+        partial: false,
+        techniques: Techniques::papers(),
+    };
     tell(app, run, Change::Judgement(Ok(judgement)));
 }
 
@@ -82,12 +99,35 @@ const AWKWARD: &str =
 
 #[test]
 fn every_view_draws_at_any_size_without_a_control_character() {
-    for keys in
-        ["", "z", "s", "?", "J", "P", "i", "V", "e", "N", "t", "m", ":", "/a", "L", "]]", "]]]", "%", "M7"]
-    {
+    for keys in [
+        "",
+        "z",
+        "s",
+        "?",
+        "J",
+        "P",
+        "i",
+        "V",
+        "e",
+        "N",
+        "t",
+        "m",
+        ":",
+        "/a",
+        "L",
+        "]]",
+        "]]]",
+        "%",
+        "M7",
+        "MGk\r",
+        "MGkk\r22",
+        "MG\rmine\r",
+        "t6",
+        "v",
+    ] {
         let mut app = app();
         let run = narrate(&mut app, AWKWARD);
-        judge(&mut app, run, AWKWARD, &[(Technique::Analogy, "漢字"), (Technique::Metaphor, "字")]);
+        judge(&mut app, run, AWKWARD, &[("AN", "漢字"), ("ME", "字")]);
         press(&mut app, keys);
         if keys == "N" {
             app.update(Message::Input(Event::Paste(AWKWARD.into())));
@@ -124,7 +164,7 @@ fn a_pane_of_70_000_rows_follows_its_tail_until_scrolled() {
     let run = narrate(&mut app, &(0..70_000).map(|row| format!("r{row}.\n")).collect::<String>());
     assert!(text(&draw(&app, 80, 24)).contains("r69999."));
     press(&mut app, "k");
-    tell(&mut app, run, Change::Reply(PromptName::Narrate.into(), "\n\n\nlate".into()));
+    tell(&mut app, run, Change::Reply(NARRATE.into(), "\n\n\nlate".into()));
     let held = text(&draw(&app, 80, 24));
     assert!(held.contains("r69995.") && !held.contains("late "));
     press(&mut app, "g");
@@ -138,9 +178,9 @@ fn a_span_lands_on_its_rendered_characters_at_any_width() {
     let story = "漢字 come first, then **bold words**, and $\\alpha^{2}$ grows like 雪 balls before the end.";
     let mut app = app();
     let run = narrate(&mut app, story);
-    judge(&mut app, run, story, &[(Technique::Analogy, "$\\alpha^{2}$ grows like 雪 balls")]);
+    judge(&mut app, run, story, &[("AN", "$\\alpha^{2}$ grows like 雪 balls")]);
     press(&mut app, "z");
-    let tint = app.theme.highlight(Technique::Analogy).bg;
+    let tint = app.theme.highlight(&technique("AN")).bg;
     for width in 26..70 {
         let buffer = draw(&app, width, 24);
         let lit: String =
@@ -157,8 +197,8 @@ fn a_token_of_a_cancelled_run_is_dropped() {
         press(&mut app, "\x1b").iter().any(|effect| matches!(effect, Effect::Cancel(run) if *run == first))
     );
     narrate(&mut app, "New");
-    tell(&mut app, first, Change::Reply(PromptName::Narrate.into(), " straggler".into()));
-    assert_eq!(app.shown().stage(PromptName::Narrate).unwrap().reply(), "New");
+    tell(&mut app, first, Change::Reply(NARRATE.into(), " straggler".into()));
+    assert_eq!(app.shown().stage(NARRATE).unwrap().reply(), "New");
 }
 
 #[test]
@@ -202,11 +242,10 @@ fn a_use_lights_up_before_the_judge_has_finished() {
     let mut app = app();
     let run = narrate(&mut app, "It is like a coin. It falls.");
     let narrative = Stage { state: StageState::Edited, ..app.shown().stages[0].clone() };
-    let judge =
-        Stage::new(PromptName::Judge.into(), app.setup.solver.clone(), Vec::new(), StageState::Queued);
+    let judge = Stage::new(StageName::JUDGE.into(), app.setup.solver.clone(), Vec::new(), StageState::Queued);
     [narrative, judge].into_iter().for_each(|stage| tell(&mut app, run, Change::Stage(Box::new(stage))));
     let half = r#"{"uses": [{"technique": "analogy", "first": 1, "last": 1, "quote": "a coin"}, {"tech"#;
-    tell(&mut app, run, Change::Reply(PromptName::Judge.into(), half.into()));
+    tell(&mut app, run, Change::Reply(StageName::JUDGE.into(), half.into()));
     let drawn = text(&draw(&app, 100, 24));
     assert!(drawn.contains("AN▐ It is like") && drawn.contains("judge: streaming"));
 }

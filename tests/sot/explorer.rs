@@ -42,7 +42,7 @@ fn halting() -> (Model, Latch) {
 #[test]
 fn the_main_states_look_right() {
     let (home, model) = (Home::with_quiz(3), Model::usual());
-    let mut screen = on_box(&home, &model);
+    let screen = on_box(&home, &model);
     screen.looks_like("empty");
     screen.press("\r").looks_like("judged");
     assert_ne!(screen.cell("count the tosses").bgcolor(), screen.cell("You could").bgcolor());
@@ -60,7 +60,7 @@ fn the_main_states_look_right() {
 #[test]
 fn text_shows_before_its_stage_ends_and_survives_a_resize() {
     let (home, (model, latch)) = (Home::with_quiz(1), halting());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("Once upon a time,").sees("streaming").sees("Exponential decay");
     screen.resize(10, 4);
     screen.sees("sot: too");
@@ -72,7 +72,7 @@ fn text_shows_before_its_stage_ends_and_survives_a_resize() {
 #[test]
 fn a_late_token_lands_in_no_other_question_or_variant() {
     let (home, (model, latch)) = (Home::with_quiz(2), halting());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("Once upon a time,");
     screen.press("t5t\r").sees("like a coin").loses("Once upon");
     screen.press("n").sees("Sample 2").loses("like a coin");
@@ -95,7 +95,7 @@ fn cancelling_closes_the_connection_and_keeps_finished_stages() {
         out.wait_for_close();
         told.open();
     });
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("Once upon");
     screen.escape("streaming").sees("cancelled");
     closed.wait();
@@ -106,10 +106,10 @@ fn cancelling_closes_the_connection_and_keeps_finished_stages() {
 #[test]
 fn it_reopens_where_it_was_left_and_browsing_costs_nothing() {
     let (home, model) = (Home::with_quiz(3), Model::usual());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("nt1t\r").sees("AN 1");
     assert_eq!(screen.press("q").exit_status(), 0);
-    let mut screen = Terminal::start(&home, "", &[]);
+    let screen = Terminal::start(&home, "", &[]);
     screen.sees("quiz 2/3").sees("no-PD").sees("like a coin").sees("reused").sees("AN 1");
     screen.press("npp]]]]]PP").sees("quiz 1/3");
     assert_eq!(model.calls().len(), 4);
@@ -121,7 +121,7 @@ fn an_error_stands_in_its_pane_and_the_program_goes_on() {
         Home::with_quiz(2),
         Model::scripted(|_, out| out.json(400, &json!({"error": {"message": "no-thanks"}}))),
     );
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("no-thanks").sees("failed");
     screen.press("onowhere.csv\r").sees("! ").sees("nowhere.csv");
     screen.press("osamples\r").sees("samples 1/");
@@ -134,7 +134,7 @@ fn an_unreadable_judgement_is_not_zero_uses_and_retry_passes_over_it() {
         "judge" if first.swap(false, std::sync::atomic::Ordering::SeqCst) => "A fine story.".into(),
         _ => usual(request),
     });
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("not judged (J says why)").sees("✓ C");
     screen.press("J").sees("no list of uses");
     screen.press("r").sees("3 uses found");
@@ -143,7 +143,7 @@ fn an_unreadable_judgement_is_not_zero_uses_and_retry_passes_over_it() {
 #[test]
 fn a_paste_is_text_and_an_own_question_is_kept() {
     let (home, model) = (Home::with_quiz(2), Model::usual());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.paste("nq\r").sees("Nothing here takes text").sees("quiz 1/2");
     screen
         .press("N")
@@ -157,7 +157,7 @@ fn a_paste_is_text_and_an_own_question_is_kept() {
 #[test]
 fn the_mouse_search_the_palette_and_copying_work() {
     let (home, model) = (Home::with_quiz(12), Model::usual());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("AN 1");
     screen.click("count the tosses").sees("It reads as branching.");
     screen.press("/toss\r").sees("match 1 of 2");
@@ -171,7 +171,7 @@ fn the_mouse_search_the_palette_and_copying_work() {
 #[test]
 fn the_theme_follows_the_background_and_no_color_has_none() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\x1b]11;rgb:ffff/ffff/eeee\x1b\\");
     assert!(until(|| screen.cell("Sample").bgcolor() == Color::Rgb(252, 252, 250)));
     screen.press("H4");
@@ -180,8 +180,7 @@ fn the_theme_follows_the_background_and_no_color_has_none() {
     ));
     assert!(home.read("settings.toml").contains("high-contrast") && model.calls().is_empty());
 
-    let mut plain =
-        Terminal::start(&home, &format!("quiz.jsonl --model {}", model.spec()), &[("NO_COLOR", "1")]);
+    let plain = Terminal::start(&home, &format!("quiz.jsonl --model {}", model.spec()), &[("NO_COLOR", "1")]);
     plain.press("\r").sees("BR▐");
     assert!(
         plain.cell("count the tosses").underline()
@@ -197,7 +196,7 @@ fn a_first_run_offers_a_local_server_and_then_its_judge_once() {
         out.json(200, &json!({"data": [{"id": "small"}, {"id": "Meta-Llama-3-70B-Instruct"}]}))
     });
     home.write("settings.toml", &format!("# mine\n[servers.box]\nurl = '{}/v1'", server.origin()));
-    let mut screen = Terminal::start(&home, "quiz.jsonl", &[]);
+    let screen = Terminal::start(&home, "quiz.jsonl", &[]);
     screen.sees("A server on this machine answers").sees("★ paper");
     screen.press("box:small\r").sees("A better judge");
     screen.press("\r").sees("judge meta-llama");

@@ -31,7 +31,7 @@ fn a_background_run_is_confirmed_watched_paused_and_overtaken() {
         out.token(&usual(request));
         out.finish("stop");
     });
-    let mut screen = Terminal::start(
+    let screen = Terminal::start(
         &home,
         &format!("quiz.jsonl --method zero-shot --concurrency 1 --model {}", model.spec()),
         &[],
@@ -55,7 +55,7 @@ fn failures_are_stepped_through_filtered_annotated_and_corrected() {
         Home::with_quiz(4),
         solving(|request| request.prompt().contains("Sample 1") || request.prompt().contains("Sample 3")),
     );
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     home.run(&model, "");
     screen.sees("✓ 2  ✗ 2");
     screen.press("f").sees("Failure 1 of 2").sees("quiz 2/4");
@@ -84,7 +84,7 @@ fn failures_are_stepped_through_filtered_annotated_and_corrected() {
 fn blame_finds_a_planted_paragraph() {
     let (home, model) =
         (Home::with_quiz(1), solving(|request| !request.prompt().contains("takes away a third")));
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("✗ D").sees("AN 1");
     screen.press("b").sees("Blame: 4 paragraphs").sees("calls stored   2");
     screen.press("\r").sees("Part 4 misleads the model.");
@@ -95,13 +95,13 @@ fn blame_finds_a_planted_paragraph() {
 #[test]
 fn blame_reports_nothing_for_a_model_that_answers_at_random() {
     let home = Home::with_quiz(1);
-    let (_model, mut screen) = at_random(&home);
+    let (_model, screen) = at_random(&home);
     screen.press("\r").sees("AN 1");
     screen.press("b").sees("calls to make");
     screen.press("\r").sees("No part's effect can be told from noise");
 }
 
-fn try_edit(screen: &mut Terminal, questions: usize) {
+fn try_edit(screen: &Terminal, questions: usize) {
     screen.press("R\r").sees("calls to make");
     screen.press("\r").sees(&format!("{questions} trials done"));
     assert!(until(|| screen
@@ -115,16 +115,16 @@ fn try_edit(screen: &mut Terminal, questions: usize) {
 #[test]
 fn an_edit_that_changes_nothing_real_shows_no_effect() {
     let home = Home::with_quiz(20);
-    let (_model, mut screen) = at_random(&home);
-    try_edit(&mut screen, 20);
+    let (_model, screen) = at_random(&home);
+    try_edit(&screen, 20);
     screen.sees("No effect that can be told from noise.").sees("broken");
 }
 
 #[test]
 fn an_edit_that_helps_shows_it_and_opens_in_the_comparison() {
     let (home, model) = (Home::with_quiz(8), solving(|request| request.prompt().contains("Think twice.")));
-    let mut screen = Terminal::on_quiz(&home, &model);
-    try_edit(&mut screen, 8);
+    let screen = Terminal::on_quiz(&home, &model);
+    try_edit(&screen, 8);
     screen.sees("The edit helped on these questions. 8 fixed, 0 broken, 0 unchanged");
     screen.press("\r").sees("Changed: solve prompt changed");
 }
@@ -133,7 +133,7 @@ fn an_edit_that_helps_shows_it_and_opens_in_the_comparison() {
 fn held_out_questions_are_not_offered_while_tuning() {
     let (home, model) = (Home::with_quiz(20), solving(|_| false));
     home.run(&model, "--held-out 0.5 --judge none");
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("L").sees("h ").sees("✗  ");
     let open = screen.text().lines().filter(|line| line.contains("✗ ") && line.contains("Sample")).count();
     assert!((1..20).contains(&open));

@@ -1,85 +1,196 @@
 //! The architecture's invariants that can be read off the source.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+
 /// Each line uses only those below it.
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: [&[&str]; 12] = [
     &["cli"],
     &["tui"],
+    &["workspace"],
+    &["probe"],
     &["run", "analysis"],
-    &["method", "store"],
-    &["config"],
+    &["store", "config"],
+    &["method"],
     &["trial"],
     &["answer"],
-    &["question", "prompt", "model", "text"],
+    &["question", "prompt", "model"],
+    &["text", "file"],
+    &["spelling"],
 ];
 
-/// The product's code under `folder`, without its tests.
-fn sources(folder: &str) -> Vec<(PathBuf, String)> {
-    let (mut folders, mut files) =
-        (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(folder)], Vec::new());
-    while let Some(folder) = folders.pop() {
-        for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-            if path.file_stem().is_some_and(|stem| stem == "tests") {
-                continue;
-            } else if path.is_dir() {
-                folders.push(path);
-            } else {
-                let code = std::fs::read_to_string(&path).unwrap();
-                files.push((path, code.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned()));
+/// What one file of the product says, without its comments and its tests.
+#[derive(Default)]
+struct Source {
+    path: PathBuf,
+    /// Such as `crate::run::Engine`, with lists taken apart and `super` resolved.
+    paths: BTreeSet<String>,
+    /// Every identifier and string.
+    words: BTreeSet<String>,
+}
+
+impl Source {
+    /// `module` is the file's path from the crate's root.
+    fn parse(code: &str, module: &[&str]) -> Self {
+        let mut source = Self::default();
+        source.read(code.parse().unwrap(), &[], module);
+        source
+    }
+
+    fn read(&mut self, tokens: TokenStream, prefix: &[String], module: &[&str]) {
+        let (mut path, mut goes_on, mut in_test) = (prefix.to_vec(), true, false);
+        for token in tokens {
+            match token {
+                TokenTree::Punct(mark) if in_test => in_test = mark.as_char() != ';',
+                TokenTree::Group(group) if in_test => in_test = group.delimiter() != Delimiter::Brace,
+                _ if in_test => {}
+                TokenTree::Punct(mark) if mark.as_char() == ':' => goes_on = true,
+                TokenTree::Ident(word) => {
+                    if !std::mem::take(&mut goes_on) {
+                        path.clear();
+                    }
+                    match word.to_string().as_str() {
+                        "crate" => path = vec!["crate".into()],
+                        "super" if path.first().is_some_and(|first| first == "crate") => _ = path.pop(),
+                        "super" => {
+                            path = [&["crate"], &module[..module.len() - 1]]
+                                .concat()
+                                .into_iter()
+                                .map(Into::into)
+                                .collect()
+                        }
+                        word => path.push(word.into()),
+                    }
+                    self.paths.insert(path.join("::"));
+                    self.words.insert(word.to_string());
+                }
+                TokenTree::Group(group) => {
+                    let text = group.stream().to_string();
+                    in_test = text == "cfg (test)";
+                    if !text.starts_with("doc =") {
+                        let is_list = goes_on && group.delimiter() == Delimiter::Brace;
+                        self.read(group.stream(), if is_list { &path } else { &[] }, module);
+                    }
+                    path.clear();
+                }
+                other => {
+                    self.words.insert(other.to_string());
+                    goes_on = other.to_string() == ",";
+                    path = if goes_on { prefix.to_vec() } else { Vec::new() };
+                }
             }
         }
     }
-    files
+
+    /// The top-level modules that it uses.
+    fn modules(&self) -> BTreeSet<&str> {
+        self.paths.iter().filter_map(|path| path.strip_prefix("crate::")?.split("::").next()).collect()
+    }
 }
 
-fn forbid(folder: &str, words: &[String]) {
-    for (path, code) in sources(folder) {
-        let found = words.iter().find(|word| code.contains(*word));
-        assert!(found.is_none(), "{} uses {found:?}", path.display());
+fn sources(folder: &str) -> Vec<Source> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let (mut paths, mut sources) =
+        (vec![root.join(folder), root.join(folder).with_extension("rs")], Vec::new());
+    while let Some(path) = paths.pop() {
+        if path
+            .file_stem()
+            .is_some_and(|stem| ["tests", "scripted", "made_up"].iter().any(|name| stem == *name))
+        {
+            continue;
+        } else if path.is_dir() {
+            paths.extend(std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.is_file() && path.extension().is_some_and(|extension| extension == "rs") {
+            let inside = path.strip_prefix(&root).unwrap().with_extension("");
+            let module: Vec<&str> =
+                inside.iter().map(|part| part.to_str().unwrap()).filter(|part| *part != "mod").collect();
+            sources.push(Source {
+                path: path.clone(),
+                ..Source::parse(&std::fs::read_to_string(&path).unwrap(), &module)
+            });
+        }
     }
+    assert!(!sources.is_empty(), "there is no {folder}");
+    sources
+}
+
+/// Each of `names` is an identifier, a quoted string or the start of a path.
+#[track_caller]
+fn forbid(folder: &str, names: &[&str]) {
+    for source in sources(folder) {
+        let found = names.iter().find(|name| source.words.contains(**name) || source.paths.contains(**name));
+        assert!(found.is_none(), "{} uses {found:?}", source.path.display());
+    }
+}
+
+fn all_but(owner: &str) -> impl Iterator<Item = &'static str> {
+    LAYERS.concat().into_iter().filter(move |folder| *folder != owner)
+}
+
+#[test]
+fn imports_are_read_in_every_form() {
+    let code = "use crate::{a, b::{c, d}, e as f};\nuse super::super::g;\nuse super::h;\n/// crate::doc\n\
+                fn x() { m!(crate::i::j); let k: crate::l::M; }\n#[cfg(test)]\nmod tests { use crate::t; }\nuse crate::z;";
+    let source = Source::parse(code, &["own", "file"]);
+    assert_eq!(Vec::from_iter(source.modules()), ["a", "b", "e", "g", "i", "l", "own", "z"]);
+    assert!(source.paths.contains("crate::b::d"));
 }
 
 #[test]
 fn each_layer_uses_only_those_below_it() {
     for (depth, layer) in LAYERS.iter().enumerate() {
-        let above = LAYERS[..depth]
-            .concat()
-            .into_iter()
-            .flat_map(|name| [format!("crate::{name}::"), format!("crate::{name};")]);
-        let above: Vec<String> = above.collect();
-        layer.iter().for_each(|folder| forbid(folder, &above));
+        let below = LAYERS[depth + 1..].concat();
+        for (folder, source) in
+            layer.iter().flat_map(|folder| sources(folder).into_iter().map(move |source| (folder, source)))
+        {
+            let above = source.modules().into_iter().find(|used| used != folder && !below.contains(used));
+            assert!(above.is_none(), "{} uses {above:?}", source.path.display());
+        }
     }
 }
 
 #[test]
 fn only_the_screen_knows_the_terminal_and_only_the_command_line_clap() {
-    for folder in LAYERS.concat() {
-        let crates = [("tui", "ratatui::"), ("tui", "crossterm::"), ("cli", "clap::")];
+    all_but("tui").for_each(|folder| forbid(folder, &["ratatui", "crossterm"]));
+    all_but("cli").for_each(|folder| forbid(folder, &["clap"]));
+}
+
+#[test]
+fn the_front_ends_run_trials_only_through_the_workspace() {
+    for folder in ["cli", "tui"] {
         forbid(
             folder,
-            &crates
-                .iter()
-                .filter(|(owner, _)| *owner != folder)
-                .map(|(_, name)| name.to_string())
-                .collect::<Vec<_>>(),
+            &["Engine", "Batch", "Store::open", "method::run", "complete", "save_trial", "save_variant"],
         );
     }
 }
 
 #[test]
-fn the_explorer_and_the_command_line_drive_one_engine() {
-    for folder in ["cli", "tui"] {
-        forbid(folder, &["method::run", ".complete(", ".save_trial("].map(String::from));
-        assert!(sources(folder).iter().any(|(_, code)| code.contains("batch.run(")));
-    }
+fn only_the_methods_name_a_stage_or_a_technique() {
+    let names =
+        ["clarify", "narrate", "solve", "narrate.md", "story-of-thought", "analogy", "metaphor", "AN"];
+    let quoted = names.map(|name| format!("{name:?}"));
+    all_but("method").for_each(|folder| forbid(folder, &quoted.each_ref().map(String::as_str)));
 }
 
 #[test]
 fn update_and_draw_do_no_io() {
-    let io =
-        ["std::fs", "std::io", "std::env", "std::process", "tokio", "Store", "Engine", "file::", "println"];
-    ["tui/state", "tui/update", "tui/view"]
+    let io = [
+        "std::fs",
+        "std::io",
+        "std::env",
+        "std::process",
+        "tokio",
+        "Store",
+        "Workspace",
+        "crate::file",
+        "println",
+    ];
+    let library_io = ["read_again", "find_method", "files", "strays"];
+    ["tui/update", "tui/view"]
         .into_iter()
-        .for_each(|folder| forbid(folder, &io.map(String::from)));
+        .for_each(|folder| forbid(folder, &[&io[..], &library_io].concat()));
+    forbid("tui/state", &io);
 }

@@ -17,18 +17,18 @@ fn is_restored(terminal: &Terminal) -> bool {
 #[test]
 fn a_signal_or_ctrl_c_restores_the_terminal() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     assert!(!is_restored(&screen));
     screen.signal("TERM");
     assert!(screen.exit_status() == 143 && until(|| is_restored(&screen)));
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     assert!(screen.press("\x03").exit_status() == 130 && until(|| is_restored(&screen)));
 }
 
 #[test]
 fn ctrl_z_gives_the_terminal_back_until_the_shell_resumes_it() {
     let (home, model) = (Home::with_quiz(2), Model::usual());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\x1a");
     assert!(until(|| is_restored(&screen)));
     assert!(until(|| {

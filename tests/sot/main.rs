@@ -14,12 +14,16 @@ mod durability;
 #[cfg(unix)]
 mod explorer;
 mod get;
+mod identity;
 #[cfg(unix)]
 mod inspecting;
 mod layers;
 #[cfg(unix)]
 mod lifetime;
 mod methods;
+mod own_methods;
+#[cfg(unix)]
+mod own_screens;
 mod real;
 mod released;
 #[cfg(unix)]

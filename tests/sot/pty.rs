@@ -11,9 +11,9 @@ use crate::model::{Model, until};
 pub const CTRL_S: &str = "\x13";
 
 pub struct Terminal {
-    pub child: Box<dyn Child + Send + Sync>,
+    child: Mutex<Box<dyn Child + Send + Sync>>,
     pub master: Box<dyn MasterPty + Send>,
-    keyboard: Box<dyn Write + Send>,
+    keyboard: Mutex<Box<dyn Write + Send>>,
     parser: Arc<Mutex<vt100::Parser>>,
     raw: Arc<Mutex<Vec<u8>>>,
 }
@@ -46,9 +46,14 @@ impl Terminal {
         let parser =
             Arc::new(Mutex::new(vt100::Parser::new(30.try_into().unwrap(), 100.try_into().unwrap(), 0)));
         let (mut output, keyboard) =
-            (pair.master.try_clone_reader().unwrap(), pair.master.take_writer().unwrap());
-        let terminal =
-            Self { child, master: pair.master, keyboard, parser: parser.clone(), raw: Arc::default() };
+            (pair.master.try_clone_reader().unwrap(), Mutex::new(pair.master.take_writer().unwrap()));
+        let terminal = Self {
+            child: Mutex::new(child),
+            master: pair.master,
+            keyboard,
+            parser: parser.clone(),
+            raw: Arc::default(),
+        };
         let raw = terminal.raw.clone();
         std::thread::spawn(move || {
             let (mut bytes, mut pending) = ([0; 1 << 16], Vec::new());
@@ -66,22 +71,22 @@ impl Terminal {
         terminal
     }
 
-    pub fn press(&mut self, keys: &str) -> &mut Self {
-        self.keyboard.write_all(keys.as_bytes()).unwrap();
+    pub fn press(&self, keys: &str) -> &Self {
+        self.keyboard.lock().unwrap().write_all(keys.as_bytes()).unwrap();
         self
     }
 
     /// Waits for `gone` to leave the screen, since Esc with a key right behind it reads as Alt.
-    pub fn escape(&mut self, gone: &str) -> &mut Self {
+    pub fn escape(&self, gone: &str) -> &Self {
         self.press("\x1b").loses(gone);
         self
     }
 
-    pub fn paste(&mut self, text: &str) -> &mut Self {
+    pub fn paste(&self, text: &str) -> &Self {
         self.press(&format!("\x1b[200~{text}\x1b[201~"))
     }
 
-    pub fn click(&mut self, text: &str) -> &mut Self {
+    pub fn click(&self, text: &str) -> &Self {
         let (row, column) = self.find(text);
         self.press(&format!("\x1b[<0;{0};{1}M\x1b[<0;{0};{1}m", column + 1, row + 1))
     }
@@ -144,12 +149,16 @@ impl Terminal {
     }
 
     pub fn signal(&self, name: &str) {
-        signal(self.child.process_id().unwrap(), name);
+        signal(self.child.lock().unwrap().process_id().unwrap(), name);
     }
 
-    pub fn exit_status(&mut self) -> u32 {
-        assert!(until(|| self.child.try_wait().unwrap().is_some()), "still running:\n{}", self.text());
-        self.child.wait().unwrap().exit_code()
+    pub fn exit_status(&self) -> u32 {
+        assert!(
+            until(|| self.child.lock().unwrap().try_wait().unwrap().is_some()),
+            "still running:\n{}",
+            self.text()
+        );
+        self.child.lock().unwrap().wait().unwrap().exit_code()
     }
 }
 
@@ -160,9 +169,9 @@ pub fn signal(process: u32, name: &str) {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        if self.child.try_wait().is_ok_and(|status| status.is_none()) {
+        if self.child.lock().unwrap().try_wait().is_ok_and(|status| status.is_none()) {
             self.signal("KILL");
-            let _ = self.child.wait();
+            let _ = self.child.lock().unwrap().wait();
         }
     }
 }

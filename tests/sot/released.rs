@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::home::{Home, json_lines};
+use crate::home::{Home, json_lines, text};
 use crate::model::Model;
 
 fn fixture(name: &str) -> String {
@@ -18,6 +18,14 @@ fn home(model: &Model) -> Home {
     let store = fixture("store.sql").replace("/study/", &home.path("").display().to_string());
     home.store().execute_batch(&store).unwrap();
     home
+}
+
+/// The one correction: the first release recorded techniques for a prompt that asks for none.
+fn corrected(mut record: Value, name: &str, none: Value) -> Value {
+    if record[name] == "story-of-thought/m/narrate~8b4061" {
+        record["techniques"] = none;
+    }
+    record
 }
 
 /// Later releases may add fields, and nothing else.
@@ -44,7 +52,9 @@ fn assert_same_reports(home: &Home) {
     let [new, old] = [home.ok("report --format json"), fixture("report.json")];
     let [new, old]: [Value; 2] = [new, old].map(|text| serde_json::from_str(&text).unwrap());
     assert_extends(&new["tables"], &old["tables"], "tables");
-    assert_extends(&new["variants"], &old["variants"], "variants");
+    let variants =
+        old["variants"].as_array().unwrap().iter().map(|old| corrected(old.clone(), "name", Value::Null));
+    assert_extends(&new["variants"], &variants.collect(), "variants");
 }
 
 #[test]
@@ -54,9 +64,75 @@ fn the_released_store_gives_the_same_reports_and_its_commands_make_no_call() {
     assert_same_reports(&home);
     let run = |command: &str| json_lines(&home.command(&format!("{command} --jsonl")).output().unwrap());
     let new: Vec<Value> = fixture("commands.txt").lines().flat_map(run).collect();
-    let old: Vec<Value> =
-        fixture("trials.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let old: Vec<Value> = fixture("trials.jsonl")
+        .lines()
+        .map(|line| corrected(serde_json::from_str(line).unwrap(), "variant", Value::Array(Vec::new())))
+        .collect();
     assert_extends(&new.into(), &old.into(), "trials");
     assert_eq!(model.calls().len(), 0);
     assert_same_reports(&home);
+}
+
+#[test]
+fn the_upgrade_keeps_a_copy_of_the_old_file_and_happens_once() {
+    let home = home(&Model::usual());
+    let count = |store: &rusqlite::Connection, sql: &str| {
+        store.query_row(sql, [], |row| row.get::<_, u32>(0)).unwrap()
+    };
+    let sizes = |store: &rusqlite::Connection| {
+        ["calls", "trials", "variants", "judgements", "notes", "state"]
+            .map(|table| count(store, &format!("SELECT count(*) FROM {table}")))
+    };
+    let before = sizes(&home.store());
+    let said = |_| text(&home.command("results").output().unwrap().stderr).contains("results.format-1.db");
+    let mut told =
+        std::thread::scope(|scope| [(); 3].map(|()| scope.spawn(|| said(()))).map(|one| one.join().unwrap()));
+    told.sort_unstable();
+    assert_eq!(told, [false, false, true]);
+    let copy = rusqlite::Connection::open(home.path("results.format-1.db")).unwrap();
+    assert_eq!(
+        (count(&copy, "PRAGMA user_version"), sizes(&copy), sizes(&home.store())),
+        (1, before, before)
+    );
+}
+
+#[test]
+fn a_body_is_found_though_the_settings_no_longer_have_it() {
+    let model = Model::usual();
+    let home = home(&model);
+    let settings = home.read("settings.toml");
+    home.write("settings.toml", "");
+    assert_same_reports(&home);
+    home.write("settings.toml", &settings);
+    home.ok("run quiz.jsonl --model tuned:t --method zero-shot --limit 2");
+    assert_same_reports(&home);
+    assert_eq!(model.calls().len(), 0);
+}
+
+#[test]
+fn a_damaged_row_does_not_stop_the_upgrade() {
+    let home = home(&Model::usual());
+    home.store().execute("UPDATE trials SET stages = '{' WHERE rowid = 2", []).unwrap();
+    let output = home.command("report accuracy").output().unwrap();
+    assert!(output.status.success() && text(&output.stderr).contains("no report will show: 1"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_explorer_finds_its_place_interventions_notes_and_drafts() {
+    let model = Model::usual();
+    let home = home(&model);
+    let screen = crate::pty::Terminal::start(&home, "", &[]);
+    screen.sees("no-AN").press("t3").escape("Techniques").sees("B, gold is C (corrected)");
+    screen
+        .sees("★ · #odd · misread · 4 interventions")
+        .press("3E")
+        .sees("your unsaved draft")
+        .sees("Unsaved.");
+    screen
+        .escape("Preview")
+        .press("I4")
+        .sees("Intervention: one analogy cut, narrate rolled again (2)")
+        .sees("✓ C");
+    assert_eq!(model.calls().len(), 0);
 }

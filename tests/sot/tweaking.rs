@@ -18,7 +18,7 @@ fn suggestible() -> Model {
 #[test]
 fn an_edit_is_run_compared_and_undone() {
     let (home, model) = (Home::with_quiz(1), suggestible());
-    let mut screen = on_box(&home, &model);
+    let screen = on_box(&home, &model);
     screen.press("\r").sees("AN 1");
     screen.press("4e {{ narative }}").sees("unknown placeholder");
     screen.press(CTRL_S).sees("Not saved: line 13");
@@ -35,7 +35,7 @@ fn an_edit_is_run_compared_and_undone() {
 #[test]
 fn a_prompt_saved_by_another_editor_makes_panes_stale() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("AN 1");
     home.write("prompts/narrate.md", "Tell {{ question }} from {{ clarification }} with {{ techniques }}");
     screen.sees("Stale: narrate prompt changed").sees("like a coin");
@@ -45,7 +45,7 @@ fn a_prompt_saved_by_another_editor_makes_panes_stale() {
 #[test]
 fn unsaved_text_survives_a_kill() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("e").paste(" Unsaved-words.");
     let store = rusqlite::Connection::open(home.path("results.db")).unwrap();
     assert!(until(|| store
@@ -59,7 +59,7 @@ fn unsaved_text_survives_a_kill() {
 fn an_outside_editor_gets_every_key() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
     home.write("editor.sh", "echo ready-for-keys; read -r line; echo \"$line\" >> \"$1\"");
-    let mut screen = Terminal::start(
+    let screen = Terminal::start(
         &home,
         &format!("quiz.jsonl --model {}", model.spec()),
         &[("VISUAL", "sh editor.sh")],
@@ -71,7 +71,7 @@ fn an_outside_editor_gets_every_key() {
 #[test]
 fn interventions_are_listed_under_their_trial_and_counted_nowhere() {
     let (home, model) = (Home::with_quiz(1), suggestible());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("AN 1");
     screen.press("sx").sees("Intervention: one analogy cut").sees("✗ D").loses("coin").loses("esc cancel");
     screen.escape("Intervention:").press("4r").sees("solve rolled again (1)").sees("✓ C").loses("esc cancel");
@@ -91,7 +91,7 @@ fn interventions_are_listed_under_their_trial_and_counted_nowhere() {
 #[test]
 fn an_ablation_cell_opens_in_the_four_panes() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("a2").sees("differences may be noise");
     screen.press("jj\r").sees("visiting · no-BR").sees("like a coin");
     screen.escape("visiting").sees("Ablation: leave-one-out");
@@ -105,7 +105,7 @@ fn an_edited_narrative_outlives_a_cancelled_solve() {
         true => out.wait_for_close(),
         false => out.say(&usual(request)),
     });
-    let mut screen = Terminal::on_quiz(&home, &model);
+    let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("AN 1");
     screen.press("E My-own-words").press(CTRL_S).sees("esc cancel");
     screen.escape("esc cancel").press("3").sees("Intervention:");

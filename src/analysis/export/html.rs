@@ -76,8 +76,16 @@ fn alignment(numeric: bool) -> &'static str {
 fn variant(named: &NamedVariant) -> String {
     let setting = |(name, value): (&str, String)| format!("<dt>{name}</dt><dd>{}</dd>", escape(&value));
     let settings: String = settings(named).into_iter().map(setting).collect();
+    let in_files = named.variant.wordings().filter(|(stage, _)| stage.own_wording.is_none());
+    let prompts = in_files.map(|(stage, text)| (format!("{}.md", stage.name), text));
+    let method = &named.variant.method;
+    let method_file = method
+        .file
+        .as_deref()
+        .filter(|_| !method.is_papers)
+        .map(|text| (format!("{}.toml", method.name), text));
     let prompts =
-        named.variant.prompts.iter().map(|(name, text)| passage(&format!("{name}.md"), &escape(text)));
+        method_file.into_iter().chain(prompts).map(|(file, text)| passage(&escape(&file), &escape(text)));
     let (name, prompts) = (escape(&named.name), prompts.collect::<String>());
     format!("<details><summary>{name}</summary>\n<dl>{settings}</dl>\n{prompts}</details>\n")
 }
@@ -89,8 +97,8 @@ fn settings(named: &NamedVariant) -> Vec<(&'static str, String)> {
     let mut caps: Vec<String> = caps.collect();
     caps.dedup();
     let settings = [
-        ("method", Some(variant.method.name().to_owned())),
-        ("techniques", variant.techniques.map(|techniques| techniques.label())),
+        ("method", Some(variant.method.name.clone())),
+        ("techniques", variant.techniques.as_ref().map(|techniques| techniques.label())),
         ("narrator", variant.narrator.as_ref().map(ToString::to_string)),
         ("solver", Some(variant.solver.to_string())),
         ("judge", named.judge.clone()),
@@ -101,6 +109,9 @@ fn settings(named: &NamedVariant) -> Vec<(&'static str, String)> {
         ("seed", Some(variant.seed.to_string())),
         ("follow-up", Some(if variant.follows_up() { "on" } else { "off" }.to_owned())),
         ("widths", (!variant.widths.is_empty()).then(|| format!("{:?}", variant.widths))),
+        ("thinking", (!variant.thinking.is_default()).then(|| variant.thinking.name().to_owned())),
+        ("body", (!variant.bodies.is_empty()).then(|| serde_json::json!(variant.bodies).to_string())),
+        ("definitions", variant.definitions.clone()),
     ];
     settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }

@@ -6,11 +6,28 @@ use anyhow::Result;
 
 use super::html::{escape, passage};
 use crate::analysis::Scope;
-use crate::prompt::PromptName;
 use crate::question::{Layout, letter};
 use crate::store::Store;
 use crate::text;
-use crate::trial::{Outcome, Results, Span, Summary, Technique, Trial, is_held_out};
+use crate::trial::{
+    MAX_TECHNIQUES, Outcome, Results, Span, StageName, Summary, Technique, Trial, is_held_out,
+};
+
+/// Red, green and blue, by a technique's position.
+const COLOURS: [&str; MAX_TECHNIQUES] = [
+    "50 130 220",
+    "40 170 110",
+    "235 170 20",
+    "165 100 230",
+    "230 90 120",
+    "20 185 200",
+    "240 110 40",
+    "150 190 30",
+    "220 70 210",
+    "90 90 245",
+    "165 120 85",
+    "125 135 150",
+];
 
 /// A fold for each question, and in it one for each trial.
 pub fn write(results: &Results, scope: &Scope, store: &Store) -> Result<String> {
@@ -18,9 +35,14 @@ pub fn write(results: &Results, scope: &Scope, store: &Store) -> Result<String> 
     for summary in results.trials.iter().filter(|summary| scope.contains(summary.variant)) {
         by_question.entry(summary.question).or_default().push(summary);
     }
-    let legend =
-        Technique::ALL.map(|one| format!("<mark class=\"{0}\">{0} {1}</mark>", one.tag(), one.words()));
-    let mut html = format!("<p>{}</p>\n", legend.join(" "));
+    let techniques = results.techniques();
+    let colour = |one: &Technique| {
+        format!(".{} {{ --technique: {}; }}\n", one.tag(), COLOURS[one.position() % MAX_TECHNIQUES])
+    };
+    let mark =
+        |one: &Technique| format!("<mark class=\"{0}\">{0} {1}</mark>", one.tag(), escape(&one.words()));
+    let (colours, legend): (String, Vec<_>) = techniques.iter().map(|one| (colour(one), mark(one))).unzip();
+    let mut html = format!("<style>\n{colours}</style>\n<p>{}</p>\n", legend.join(" "));
     html += "<input type=\"checkbox\" id=\"failures\"> <label for=\"failures\">Failures only</label>\n";
     for (index, summaries) in by_question {
         let question = &results.questions[index];
@@ -38,7 +60,7 @@ pub fn write(results: &Results, scope: &Scope, store: &Store) -> Result<String> 
         for summary in summaries {
             let named = &results.variants[summary.variant];
             // Another process may have deleted it since the results were read.
-            let Some(trial) = store.trial(summary.id, named.judge.as_deref())? else { continue };
+            let Some(trial) = store.trial(results.job(summary), named.judge.as_deref())? else { continue };
             let (class, heading) =
                 (passed(!summary.outcome.is_failure()), heading(&named.name, summary, &trial));
             html += &format!(
@@ -80,28 +102,37 @@ fn body(summary: &Summary, trial: &Trial) -> String {
         trial.question.options.iter().enumerate().filter(|_| trial.question.layout != Layout::InText);
     let options: Vec<String> =
         options.map(|(index, option)| format!("{}. {option}", letter(index))).collect();
-    let reply = |prompt: PromptName| trial.stage(prompt).map(|stage| stage.reply());
     let note = summary.note.as_deref();
     let plain = |heading: &str, text: Option<&str>| {
         text.filter(|text| !text.is_empty()).map(|text| passage(heading, &escape(text)))
     };
-    let passages = [
-        plain("Options", Some(&options.join("\n"))),
-        plain("Clarification", reply(PromptName::Clarify)),
-        trial.narrative().map(|text| narrative(text, trial)),
+    let (method, solution) =
+        (&trial.job.variant.method, trial.verdict.as_ref().and_then(|verdict| verdict.solution));
+    let early = method
+        .calls()
+        .filter(|&id| id.name != method.last().name || solution.is_some_and(|solution| solution != id));
+    let early = early.filter_map(|id| match method.narrative.map(Into::into) == Some(id) {
+        true => trial.narrative().map(|text| narrative(&escape(&method.call_title(id)), text, trial)),
+        false => plain(&escape(&method.call_title(id)), trial.stage(id).map(|stage| stage.reply())),
+    });
+    let last = [
         plain("Solution", trial.solution()),
-        plain("Follow-up", reply(PromptName::FollowUp)),
+        plain("Follow-up", trial.stage(StageName::FOLLOW_UP).map(|stage| stage.reply())),
         plain("Error", trial.verdict.as_ref().and_then(|verdict| verdict.error.as_deref())),
         plain("Note", note.map(|note| note.text.as_str())),
         plain("Tags", note.map(|note| note.tags.join(", ")).as_deref()),
     ];
-    passages.into_iter().flatten().collect()
+    plain("Options", Some(&options.join("\n")))
+        .into_iter()
+        .chain(early)
+        .chain(last.into_iter().flatten())
+        .collect()
 }
 
-fn narrative(text: &str, trial: &Trial) -> String {
+fn narrative(title: &str, text: &str, trial: &Trial) -> String {
     match trial.judged() {
-        Some(judgement) => passage("Narrative", &highlighted(text, &judgement.spans)),
-        None => passage("Narrative (not judged)", &escape(text)),
+        Some(judgement) => passage(title, &highlighted(text, &judgement.spans)),
+        None => passage(&format!("{title} (not judged)"), &escape(text)),
     }
 }
 

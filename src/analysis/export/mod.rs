@@ -14,6 +14,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Report, Scope, Table, tables};
+use crate::method::StoredVariant;
 use crate::store::Store;
 use crate::trial::{NamedVariant, Results};
 
@@ -83,8 +84,10 @@ impl<'a> Document<'a> {
 
 /// All that it takes to run a variant again.
 fn definition(named: &NamedVariant) -> Value {
-    let mut definition = json!({ "name": named.name, "id": named.id, "judge": named.judge });
-    if let (Some(head), Value::Object(rest)) = (definition.as_object_mut(), json!(named.variant)) {
+    let mut definition = json!({ "name": named.name, "id": named.exported_id, "judge": named.judge });
+    if let (Some(head), Value::Object(rest)) =
+        (definition.as_object_mut(), json!(StoredVariant::of(&named.variant)))
+    {
         head.extend(rest);
     }
     definition

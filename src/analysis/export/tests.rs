@@ -3,9 +3,9 @@ use std::sync::Arc;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::*;
-use crate::analysis::made_up::{add, report, results};
-use crate::prompt::PromptName;
-use crate::trial::{Method, Span, Technique, Variant};
+use crate::analysis::made_up::{add, method, report, results, technique};
+use crate::method::{StoredVariant, Text};
+use crate::trial::Span;
 
 const SUBJECT: &str = "=1+1 | <b>x</b> [a](b) *c* `d` $e$ 5% & #_{}~^\\input{f}\n\u{1b}[2J\u{9b}";
 const PROMPT: &str = "Tell it.\n```\n</div><script>\n\\end{document}\u{9b}{{ question }}";
@@ -13,8 +13,8 @@ const PROMPT: &str = "Tell it.\n```\n</div><script>\n\\end{document}\u{9b}{{ que
 fn awkward() -> (Results, Vec<Table>) {
     let mut results = Results { is_gpqa: true, set: SUBJECT.into(), ..results(3) };
     Arc::make_mut(&mut results.questions[0]).subject = SUBJECT.into();
-    add(&mut results, |setup| setup.prompts.set(PromptName::Narrate, PROMPT), "1 1 0");
-    add(&mut results, |setup| setup.method = Method::ZeroShot, "e 0 0");
+    add(&mut results, |setup| setup.library.set(Text::Prompt("narrate".into()), PROMPT), "1 1 0");
+    add(&mut results, method("zero-shot"), "e 0 0");
     let tables = [Report::Accuracy, Report::Compare].map(|one| report(&results, one)).concat();
     (results, tables)
 }
@@ -22,13 +22,16 @@ fn awkward() -> (Results, Vec<Table>) {
 fn written(format: Format) -> String {
     let (results, tables) = awkward();
     let folder = tempfile::tempdir().unwrap();
-    let store = Store::open(&folder.path().join("store")).unwrap();
+    let (store, _) = Store::open(&folder.path().join("store"), &Default::default()).unwrap();
     export(&results, &Scope::default(), &store, &tables, format).unwrap()
 }
 
 #[track_caller]
 fn assert_is_first_variant(json: &str) {
-    assert_eq!(serde_json::from_str::<Variant>(json).unwrap(), *awkward().0.variants[0].variant);
+    assert_eq!(
+        serde_json::from_str::<StoredVariant>(json).unwrap().restore().unwrap(),
+        *awkward().0.variants[0].variant
+    );
 }
 
 #[test]
@@ -101,8 +104,7 @@ fn html_escapes_names_and_prompts() {
 #[test]
 fn overlapping_spans_are_cut_into_pieces_and_broken_ones_skipped() {
     let span = |technique, sentences| Span { technique, sentences, quote: None, reason: "\"<".into() };
-    let spans =
-        [span(Technique::Analogy, 0..4), span(Technique::Metaphor, 2..5), span(Technique::Branching, 6..99)];
+    let spans = [span(technique("AN"), 0..4), span(technique("ME"), 2..5), span(technique("BR"), 6..99)];
     let (analogy, metaphor) = ("analogy: &quot;&lt;", "metaphor: &quot;&lt;");
     assert_eq!(
         html_trials::highlighted("a<λcd", &spans),

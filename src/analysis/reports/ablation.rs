@@ -1,52 +1,80 @@
 //! What each choice of techniques scores, and what each technique adds.
 
+use std::collections::HashMap;
+
+use super::comparison::Scored;
 use super::family::Family;
 use crate::analysis::cell::points;
 use crate::analysis::selection::Split;
 use crate::analysis::statistics::{difference_interval, mean, shapley};
 use crate::analysis::{Cell, Report, Table};
-use crate::trial::{Technique, Techniques, Variant};
+use crate::trial::{MAX_TECHNIQUES, Technique, Techniques, Variant};
+
+const NUMBERS: [&str; MAX_TECHNIQUES - 1] =
+    ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
 
 pub fn tables(split: &Split) -> Vec<Table> {
-    let subsets = Techniques::subsets();
     // The largest set first, as the one to compare with.
     let rank = |variant: &Variant| {
         let set = techniques(variant);
-        (std::cmp::Reverse(set.iter().count()), subsets.iter().position(|&known| known == set))
+        let ranks: Vec<_> = set.ranks().map(|(position, name)| (position, name.to_owned())).collect();
+        (std::cmp::Reverse(set.len()), ranks)
     };
-    let families = Family::all(split, |variant| variant.techniques.map(|_| whole(variant)), rank);
+    let families = Family::all(split, |variant| variant.techniques.is_some().then(|| whole(variant)), rank);
     let tables = |family: &Family| {
-        let name = whole(&family.reference().selection.named().variant).name();
+        let name = whole(&family.reference().selection.named().variant).family_name();
         let title = format!("Ablation of {name}");
         let mut scores = family.table(Report::Ablation, &title, "techniques", |one| techniques(one).label());
-        scores.iter_mut().for_each(|table| table.note(&super::techniques::legend()));
-        [scores, shapley_values(family, &name)]
+        if let Some(table) = &mut scores {
+            table.note(&super::techniques::legend(&Techniques::papers_and(
+                family.members.iter().flat_map(asked),
+            )));
+        }
+        scores.into_iter().chain(shapley_tables(family, &name)).collect::<Vec<_>>()
     };
-    families.iter().filter(|family| family.members.len() > 1).flat_map(tables).flatten().collect()
+    families.iter().filter(|family| family.members.len() > 1).flat_map(tables).collect()
 }
 
 fn techniques(variant: &Variant) -> Techniques {
-    variant.techniques.unwrap_or(Techniques::NONE)
+    variant.techniques.clone().unwrap_or_default()
+}
+
+fn asked<'a>(member: &Scored<'a>) -> &'a Option<Techniques> {
+    &member.selection.named().variant.techniques
 }
 
 fn whole(variant: &Variant) -> Variant {
-    Variant { techniques: Some(Techniques::ALL), ..variant.clone() }
+    Variant { techniques: Some(Techniques::papers()), definitions: None, ..variant.clone() }
 }
 
-/// Only when all 32 subsets have been run.
-fn shapley_values(family: &Family, name: &str) -> Option<Table> {
-    let mut worths = vec![[0.0; 32]; family.reference().scores.n()];
-    if family.members.len() < 32 || worths.is_empty() {
-        return None;
+/// One for each set of two or more techniques whose every subset has been run, bar those inside a larger one.
+fn shapley_tables(family: &Family, name: &str) -> Vec<Table> {
+    let by_set: HashMap<Vec<String>, &Scored> =
+        family.members.iter().filter_map(|member| Some((asked(member).as_ref()?.names(), member))).collect();
+    let (mut complete, mut tables): (Vec<&Techniques>, _) = (Vec::new(), Vec::new());
+    for set in
+        family.members.iter().flat_map(asked).filter(|set| set.len() >= 2 && by_set.len() >> set.len() > 0)
+    {
+        if complete.iter().any(|larger| set.iter().all(|technique| larger.contains(technique))) {
+            continue;
+        }
+        let grid = (0..1 << set.len()).map(|bits| by_set.get(&set.subset(bits).names()).copied());
+        if let Some(grid) = grid.collect::<Option<Vec<&Scored>>>() {
+            complete.push(set);
+            tables.extend(shapley_table(set, &grid, name));
+        }
     }
-    for member in &family.members {
-        let set = techniques(&member.selection.named().variant);
-        let bits: usize = set.iter().map(|technique| 1 << technique as usize).sum();
-        worths.iter_mut().zip(&member.scores.values).for_each(|(worth, &score)| worth[bits] = score);
-    }
-    let by_question: Vec<[f64; 5]> = worths.iter().map(shapley).collect();
-    let row = |technique: Technique| {
-        let values: Vec<f64> = by_question.iter().map(|values| values[technique as usize]).collect();
+    tables
+}
+
+/// `grid` has a member for each [subset](Techniques::subset) of `set`.
+fn shapley_table(set: &Techniques, grid: &[&Scored], name: &str) -> Option<Table> {
+    let worths: Vec<Vec<f64>> = (0..grid[0].scores.n())
+        .map(|question| grid.iter().map(|member| member.scores.values[question]).collect())
+        .collect();
+    let by_question: Vec<Vec<f64>> = worths.iter().map(|worth| shapley(worth)).collect();
+    let row = |(index, technique): (usize, &Technique)| {
+        let values: Vec<f64> = by_question.iter().map(|values| values[index]).collect();
         vec![
             Cell::label("technique", technique.name()),
             Cell::count("n", values.len()),
@@ -54,12 +82,14 @@ fn shapley_values(family: &Family, name: &str) -> Option<Table> {
             Cell::points_interval("Shapley value", difference_interval(&values)),
         ]
     };
-    let title = format!("Shapley values in {name}");
-    let mut table = Table::new(Report::Ablation, &title, Technique::ALL.map(row).into())?;
+    let of = if set.is_papers() { String::new() } else { format!(" of {}", set.label()) };
+    let title = format!("Shapley values{of} in {name}");
+    let mut table = Table::new(Report::Ablation, &title, set.iter().enumerate().map(row).collect())?;
     table.note(&format!(
-        "The points that asking for a technique adds, averaged over every order of adding the five. \
-         They sum to all five less plain: {}. The intervals are not corrected for being five.",
-        points(mean(worths.iter().map(|worth| worth[31] - worth[0]))?)
+        "The points that asking for a technique adds, averaged over every order of adding the {0}. \
+         They sum to all {0} less plain: {1}. The intervals are not corrected for being {0}.",
+        NUMBERS.get(set.len() - 2)?,
+        points(mean(worths.iter().map(|worth| worth[grid.len() - 1] - worth[0]))?)
     ));
     Some(table)
 }

@@ -7,6 +7,7 @@ use crate::analysis::selection::{PerQuestion, Selection, Split};
 use crate::analysis::statistics::{is_resampled, score_interval};
 use crate::analysis::table::{counted, listed};
 use crate::analysis::{Cell, Report, Table};
+use crate::model::Thinking;
 use crate::question::Question;
 use crate::trial::{Outcome, Summary};
 
@@ -97,6 +98,13 @@ fn note_footing(split: &Split, table: &mut Table) {
     let corrections = split.trials().filter(|trial| is_corrected(trial)).count();
     if corrections > 0 {
         table.note(&format!("Scores include {} made by hand.", counted(corrections, "correction")));
+    }
+    for selection in &split.selections {
+        if let count @ 1.. = selection.trials().filter(|trial| trial.thinking_ignored).count() {
+            let (name, thinking) = (selection.name(), selection.named().variant.thinking);
+            let what = if thinking == Thinking::Off { "thought all the same" } else { "shows no thinking" };
+            table.note(&format!("In {} of {name}, some reply {what}.", counted(count, "trial")));
+        }
     }
     let gold_first = split.selections.iter().filter(|selection| order::is_gold_always_first(selection));
     let gold_first: Vec<&str> = gold_first.map(Selection::name).collect();

@@ -38,7 +38,7 @@ pub fn tables(split: &Split) -> Vec<Table> {
         }
         if let [(old, new)] = pairs[..]
             && let [old, new] = [old, new].map(|one| &one.selection.named().variant)
-            && old.method == new.method
+            && old.method.name == new.method.name
         {
             first.note(&format!("What differs: {}.", new.changes_from(old).join("; ")));
         }

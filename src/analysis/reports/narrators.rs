@@ -19,7 +19,7 @@ pub fn tables(split: &Split) -> Vec<Table> {
                 .filter(|_| is_ambiguous)
                 .map_or_else(|| short(variant), ToString::to_string)
         };
-        let title = format!("Narrators for {}", alone(helped).name());
+        let title = format!("Narrators for {}", alone(helped).family_name());
         let mut table = family.table(Report::Narrators, &title, "narrator", label)?;
         if variants().all(is_helped) {
             table.note(&format!(
@@ -34,7 +34,8 @@ pub fn tables(split: &Split) -> Vec<Table> {
 
 /// The solver narrating for itself.
 fn alone(variant: &Variant) -> Variant {
-    Variant { narrator: Some(variant.solver.clone()), ..variant.clone() }
+    let bodies = variant.bodies.for_models([&variant.solver].into_iter());
+    Variant { narrator: Some(variant.solver.clone()), bodies, ..variant.clone() }
 }
 
 fn is_helped(variant: &Variant) -> bool {

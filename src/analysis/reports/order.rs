@@ -109,8 +109,10 @@ fn by_order(split: &Split) -> Vec<Table> {
     let rank = |variant: &Variant| (variant.order != Order::GoldFirst, variant.order);
     let families = Family::all(split, |variant| Some(unordered(variant)), rank);
     let table = |family: &Family| {
-        let title =
-            format!("Option orders for {}", unordered(&family.reference().selection.named().variant).name());
+        let title = format!(
+            "Option orders for {}",
+            unordered(&family.reference().selection.named().variant).family_name()
+        );
         family.table(Report::Order, &title, "order", |variant| variant.order.name().into())
     };
     families.iter().filter(|family| family.members.len() > 1).filter_map(table).collect()

@@ -5,33 +5,42 @@ use std::collections::BTreeMap;
 use crate::analysis::selection::{Selection, Split};
 use crate::analysis::table::listed;
 use crate::analysis::{Cell, Report, Table};
-use crate::trial::{Counts, Summary, Technique};
+use crate::trial::{Counts, Summary, Technique, Techniques};
 
 pub fn tables(split: &Split) -> Vec<Table> {
-    let narrating =
-        split.selections.iter().filter(|selection| selection.named().variant.techniques.is_some());
+    let narrating = split.selections.iter().filter(|selection| selection.named().variant.narrates());
     let narrating: Vec<&Selection> = narrating.collect();
     if !split.trials().any(|trial| trial.counts.is_some()) {
         return Vec::new();
     }
-    [totals(&narrating), means(&narrating)].into_iter().flatten().collect()
+    let all = looked_for(&narrating);
+    [totals(&narrating, &all), means(&narrating, &all)].into_iter().flatten().collect()
 }
 
 /// One for each narrative: the rotations of a sample share theirs, since the narrator sees no options.
-pub fn narratives<'a>(selection: &Selection<'a>) -> impl Iterator<Item = (Option<Counts>, Selection<'a>)> {
+pub fn narratives<'a>(
+    selection: &Selection<'a>,
+) -> impl Iterator<Item = (Option<&'a Counts>, Selection<'a>)> {
     let groups = selection.groups(|trial| (trial.question, trial.sample));
     groups.map(|group| {
-        let counts = group.trials().find_map(|trial| trial.counts);
+        let counts = group.trials().find_map(|trial| trial.counts.as_ref());
         (counts, group)
     })
 }
 
-pub fn uses(trial: &Summary, technique: Technique) -> Option<f64> {
-    trial.counts.map(|counts| counts[technique as usize].into())
+/// `None` where no judge has looked for it.
+pub fn uses(trial: &Summary, technique: &Technique) -> Option<f64> {
+    trial.counts.as_ref()?.of(technique).map(f64::from)
 }
 
-pub fn legend() -> String {
-    Technique::ALL.map(|technique| format!("{} {}", technique.tag(), technique.words())).join(", ") + "."
+/// What a judge looks for in some variant of these.
+pub fn looked_for(selections: &[&Selection]) -> Techniques {
+    Techniques::papers_and(selections.iter().flat_map(|selection| &selection.named().variant.techniques))
+}
+
+pub fn legend(techniques: &Techniques) -> String {
+    let each: Vec<String> = techniques.iter().map(|one| format!("{} {}", one.tag(), one.words())).collect();
+    each.join(", ") + "."
 }
 
 /// Names who counted, since two judges' counts cannot be set side by side.
@@ -41,8 +50,9 @@ pub fn note_judges(table: &mut Table, selections: &[&Selection]) {
     for named in selections.iter().map(|selection| selection.named()) {
         let Some(judge) = &named.judge else { continue };
         judged.entry(judge).or_default().push(&named.name);
-        judged_itself |=
-            named.variant.narrator.as_ref().is_some_and(|narrator| narrator.to_string() == *judge);
+        let model = judge.split(" (+").next().unwrap_or(judge);
+        let narrator = named.variant.method.narrative.map(|stage| named.variant.model_for(stage));
+        judged_itself |= narrator.is_some_and(|narrator| narrator.to_string() == model);
     }
     for (judge, names) in &judged {
         let whose = if judged.len() > 1 { format!(": {}", listed(names)) } else { String::new() };
@@ -56,16 +66,16 @@ pub fn note_judges(table: &mut Table, selections: &[&Selection]) {
     }
 }
 
-fn totals(narrating: &[&Selection]) -> Option<Table> {
+fn totals(narrating: &[&Selection], all: &Techniques) -> Option<Table> {
     let row = |selection: &&Selection| {
         let (judged, unjudged): (Vec<_>, Vec<_>) =
             narratives(selection).partition(|(counts, _)| counts.is_some());
         let total = |header, techniques: &[Technique]| {
             let sum =
-                |counts: Counts| techniques.iter().map(|&one| counts[one as usize] as usize).sum::<usize>();
-            let with_any = selection.filter(|trial| trial.counts.is_some_and(|counts| sum(counts) > 0));
-            match judged.iter().filter_map(|(counts, _)| counts.map(sum)).reduce(|a, b| a + b) {
-                Some(total) => Cell::count(header, total).opening(with_any.indices),
+                |counts: &Counts| techniques.iter().filter_map(|one| counts.of(one)).reduce(|a, b| a + b);
+            let with_any = selection.filter(|trial| trial.counts.as_ref().and_then(sum) > Some(0));
+            match judged.iter().filter_map(|(counts, _)| counts.and_then(sum)).reduce(|a, b| a + b) {
+                Some(total) => Cell::count(header, total as usize).opening(with_any.indices),
                 None => Cell::decimal(header, None, 0),
             }
         };
@@ -74,13 +84,16 @@ fn totals(narrating: &[&Selection]) -> Option<Table> {
             Cell::count(header, narratives.len()).opening(trials.collect())
         };
         let mut row = vec![label(selection), count("judged", &judged)];
-        row.extend(Technique::ALL.map(|technique| total(technique.tag(), &[technique])));
-        row.extend([total("total", &Technique::ALL), count("not judged", &unjudged)]);
+        row.extend(all.iter().map(|technique| total(technique.tag(), std::slice::from_ref(technique))));
+        row.extend([total("total", all.iter().as_slice()), count("not judged", &unjudged)]);
         row
     };
     let mut table =
         Table::new(Report::Techniques, "Uses of each technique", narrating.iter().map(row).collect())?;
-    table.note(&legend());
+    table.note(&legend(all));
+    if !all.is_papers() {
+        table.note("A technique of your own is looked for only in the variants that ask for it.");
+    }
     note_judges(&mut table, narrating);
     if table.counts_any("not judged") {
         table.note("Narratives that were not judged are left out; they do not count as having no uses.");
@@ -89,22 +102,22 @@ fn totals(narrating: &[&Selection]) -> Option<Table> {
     Some(table)
 }
 
-fn means(narrating: &[&Selection]) -> Option<Table> {
-    let mean =
-        |selection: &Selection, technique| selection.by_question(|trial| uses(trial, technique)).mean();
-    let means: Vec<_> =
-        narrating.iter().map(|one| Technique::ALL.map(|technique| mean(one, technique))).collect();
+fn means(narrating: &[&Selection], all: &Techniques) -> Option<Table> {
+    let mean = |selection: &Selection, technique: &Technique| {
+        selection.by_question(|trial| uses(trial, technique)).mean()
+    };
+    let means: Vec<Vec<_>> =
+        narrating.iter().map(|one| all.iter().map(|technique| mean(one, technique)).collect()).collect();
     let most = means.iter().flatten().flatten().fold(1.0, |most, mean| mean.max(most));
-    let row = |(selection, means): (&&Selection, [Option<f64>; 5])| {
-        let cell = |technique: Technique| {
-            let mean = means[technique as usize];
+    let row = |(selection, means): (&&Selection, Vec<Option<f64>>)| {
+        let cell = |(technique, mean): (&Technique, Option<f64>)| {
             let with_any = selection.filter(|trial| uses(trial, technique) > Some(0.0));
             Cell::decimal(technique.tag(), mean, 2)
                 .heated(mean.map(|mean| mean / most))
                 .opening(with_any.indices)
         };
-        let n = selection.by_question(|trial| trial.counts.map(|_| 0.0)).n();
-        [label(selection), Cell::count("n", n)].into_iter().chain(Technique::ALL.map(cell)).collect()
+        let n = selection.by_question(|trial| trial.counts.as_ref().map(|_| 0.0)).n();
+        [label(selection), Cell::count("n", n)].into_iter().chain(all.iter().zip(means).map(cell)).collect()
     };
     Table::new(Report::Techniques, "Uses per narrative", narrating.iter().zip(means).map(row).collect())
 }

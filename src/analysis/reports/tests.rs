@@ -1,17 +1,14 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::analysis::made_up::{add, cells, column, report, results, says};
+use crate::analysis::made_up::{add, cells, column, counts, method, report, results, says, technique};
 use crate::answer::Answer;
+use crate::method::Setup;
 use crate::question::{Kind, Order};
-use crate::trial::{Method, Note, Outcome, Setup, Technique, Techniques, is_held_out};
-
-fn method(method: Method) -> impl FnOnce(&mut Setup) {
-    move |setup| setup.method = method
-}
+use crate::trial::{Ablation, Note, Outcome, Techniques, is_held_out};
 
 fn techniques(list: &str) -> impl FnOnce(&mut Setup) {
-    move |setup| setup.techniques = list.parse().unwrap()
+    move |setup| setup.techniques = Techniques::papers().choose(list).unwrap()
 }
 
 #[test]
@@ -91,9 +88,9 @@ fn held_out_questions_are_reported_apart() {
 #[test]
 fn pairs_are_compared_on_shared_questions_and_corrected_together() {
     let mut results = results(13);
-    add(&mut results, method(Method::ZeroShot), "0 0 0 0 0 0 0 0 0 1 1 e -");
+    add(&mut results, method("zero-shot"), "0 0 0 0 0 0 0 0 0 1 1 e -");
     add(&mut results, |_| (), "1 1 1 1 1 1 1 1 1 0 1 1 1");
-    add(&mut results, method(Method::Analogical), "- - - - - - - - - - - - 0");
+    add(&mut results, method("analogical"), "- - - - - - - - - - - - 0");
     let tables = report(&results, Report::Compare);
     let row: Vec<&str> = tables[0].rows[0].iter().map(|cell| cell.text.as_str()).collect();
     assert_eq!(row, ["story-of-thought/m", "11", "+72.7", "[+21.4, +100.0]", "9", "1", "0.0215", "0.0430"]);
@@ -112,7 +109,7 @@ fn an_ablation_holds_only_variants_that_differ_in_nothing_else() {
     add(&mut results, techniques("analogy"), "1 0 0 0 e 1");
     add(&mut results, |_| (), "1 1 1 0 1 -");
     add(&mut results, techniques("branching"), "1");
-    add(&mut results, |setup| (setup.techniques, setup.seed) = (Techniques::NONE, 1), "1 1 1 1 1 1");
+    add(&mut results, |setup| (setup.techniques, setup.seed) = (Techniques::default(), 1), "1 1 1 1 1 1");
     let tables = report(&results, Report::Ablation);
     assert_eq!(tables.len(), 1);
     assert_eq!(column(&tables[0], "techniques"), ["all", "AN"]);
@@ -126,10 +123,14 @@ fn an_ablation_holds_only_variants_that_differ_in_nothing_else() {
 #[test]
 fn shapley_values_share_out_what_the_techniques_add() {
     let mut results = results(2);
-    for set in Techniques::subsets() {
-        assert!(report(&results, Report::Ablation).len() <= 1);
-        let both = set.contains(Technique::Branching) && set.contains(Technique::Metaphor);
-        let marks = format!("{} {}", u8::from(set.contains(Technique::Analogy)), u8::from(both));
+    for set in Ablation::AllSubsets.sets(&Techniques::papers()).unwrap() {
+        assert!(
+            report(&results, Report::Ablation)
+                .iter()
+                .all(|table| !table.title.starts_with("Shapley values in"))
+        );
+        let both = set.contains(&technique("BR")) && set.contains(&technique("ME"));
+        let marks = format!("{} {}", u8::from(set.contains(&technique("AN"))), u8::from(both));
         add(&mut results, |setup| setup.techniques = set, &marks);
     }
     let table = &report(&results, Report::Ablation)[1];
@@ -142,9 +143,9 @@ fn a_narrative_counts_once_and_only_if_judged() {
     let mut results = results(3);
     let trials = add(&mut results, |_| (), "11 1 1");
     (trials[1].sample, trials[1].rotation) = (0, 1);
-    trials[..3].iter_mut().for_each(|trial| trial.counts = Some([2, 0, 1, 0, 0]));
+    trials[..3].iter_mut().for_each(|trial| trial.counts = Some(counts([2, 0, 1, 0, 0])));
     add(&mut results, techniques("analogy"), "1");
-    add(&mut results, method(Method::ZeroShot), "1");
+    add(&mut results, method("zero-shot"), "1");
     let tables = report(&results, Report::Techniques);
     assert_eq!(
         [column(&tables[0], "PD"), column(&tables[0], "BR")],
@@ -159,7 +160,7 @@ fn a_narrative_counts_once_and_only_if_judged() {
 fn correlations_keep_solved_and_unsolved_apart() {
     let mut results = results(7);
     for (uses, trial) in (0..6).zip(add(&mut results, |_| (), "1 1 1 0 0 0 0")) {
-        trial.counts = Some([uses, 0, if uses < 3 { uses } else { 9 - uses }, 1, 0]);
+        trial.counts = Some(counts([uses, 0, if uses < 3 { uses } else { 9 - uses }, 1, 0]));
     }
     let tables = report(&results, Report::Correlation);
     assert_eq!(column(&tables[0], "PD")[..3], ["1.00", "undefined", "1.00"]);
@@ -220,13 +221,13 @@ fn any_results_give_rectangular_tables_of_real_numbers() {
             };
             let marks: [String; 5] = std::array::from_fn(|_| word());
             let change = |setup: &mut Setup| {
-                setup.techniques = [Techniques::ALL, Techniques::NONE][index % 2];
+                setup.techniques = [Techniques::papers(), Techniques::default()][index % 2].clone();
                 setup.order = Order::ALL[index / 2 % 2];
                 setup.narrator = ["ollama:m", "ollama:big"][index / 4].parse().unwrap();
             };
             for trial in add(&mut results, change, &marks.join(" ")) {
-                trial.counts =
-                    (dice.bool() && trial.outcome != Outcome::Error).then(|| [(); 5].map(|()| dice.u32(..3)));
+                trial.counts = (dice.bool() && trial.outcome != Outcome::Error)
+                    .then(|| counts([(); 5].map(|()| dice.u32(..3))));
             }
         }
         let scope = Scope {

@@ -90,7 +90,7 @@ async fn without_explanations_no_encoder_is_fetched() {
     let mut results = crate::analysis::made_up::results(1);
     crate::analysis::made_up::add(&mut results, |_| (), "1");
     let folder = tempfile::tempdir().unwrap();
-    let store = Store::open(&folder.path().join("store")).unwrap();
+    let (store, _) = Store::open(&folder.path().join("store"), &Default::default()).unwrap();
     // Spawned, as the explorer does.
     let work =
         async move { similarity(&results, &Scope::default(), &store, "not an encoder", &mut drop).await };

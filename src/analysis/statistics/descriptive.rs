@@ -18,12 +18,16 @@ pub fn pearson(pairs: &[(f64, f64)]) -> Option<f64> {
     defined.then(|| (sum(|x, y| x * y) / (xx * yy).sqrt()).clamp(-1.0, 1.0))
 }
 
-/// The Shapley values of five players. Bit `i` of an index into `worth` says that player `i` takes part.
-pub fn shapley(worth: &[f64; 32]) -> [f64; 5] {
-    // The share of the 120 orders of joining in which a given set of 0 to 4 others comes first.
-    const WEIGHTS: [f64; 5] = [24.0 / 120.0, 6.0 / 120.0, 4.0 / 120.0, 6.0 / 120.0, 24.0 / 120.0];
-    std::array::from_fn(|player| {
-        let others = (0..32usize).filter(|set| set & (1 << player) == 0);
-        others.map(|set| WEIGHTS[set.count_ones() as usize] * (worth[set | (1 << player)] - worth[set])).sum()
-    })
+/// Each player's Shapley value. Bit `i` of an index into `worth` says that player `i` takes part.
+pub fn shapley(worth: &[f64]) -> Vec<f64> {
+    let players = worth.len().ilog2();
+    let factorial = |count: u32| (1..=count).map(f64::from).product::<f64>();
+    // The share of the orders of joining in which a given set of so many others comes first.
+    let weight = |others| factorial(others) * factorial(players - 1 - others) / factorial(players);
+    let weights: Vec<f64> = (0..players).map(weight).collect();
+    let value = |player: u32| {
+        let others = (0..worth.len()).filter(|set| set & (1 << player) == 0);
+        others.map(|set| weights[set.count_ones() as usize] * (worth[set | (1 << player)] - worth[set])).sum()
+    };
+    (0..players).map(value).collect()
 }

@@ -137,7 +137,7 @@ fn pearsons_r_agrees_or_is_undefined() {
 #[test]
 fn shapley_values_are_the_mean_gain_over_all_orders() {
     for case in cases("shapley") {
-        assert_near(&shapley(&field(&case, "worth")), &field::<Vec<f64>>(&case, "values"), 1e-12);
+        assert_near(&shapley(&field::<Vec<f64>>(&case, "worth")), &field::<Vec<f64>>(&case, "values"), 1e-12);
     }
 }
 

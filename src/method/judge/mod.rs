@@ -7,15 +7,30 @@ use std::ops::Range;
 use serde_json::json;
 
 use super::{Calls, Halt, Result};
-use crate::model::{Message, ModelError, ModelSpec, Role};
-use crate::prompt::{PromptName, Template};
+use crate::model::{Message, ModelError, ModelSpec, Role, Thinking};
+use crate::prompt::Template;
 use crate::text;
-use crate::trial::{Call, Judge, Judgement, Technique};
+use crate::trial::{Call, Judge, Judgement, StageName, StageSpec, Techniques};
 
-const FORMAT: &str = "Reply with JSON only, in the form {\"uses\": [{\"technique\": ..., \"first\": ..., \"last\": ..., \
-\"quote\": ..., \"reason\": ...}]}, with one entry for each use. \"technique\" is progressive-disclosure, branching, \
-analogy, analogical-reasoning or metaphor. \"first\" and \"last\" are the numbers of its first and last sentence. \
-\"quote\" is a few words copied exactly from those sentences. \"reason\" is one short sentence.";
+/// The paper's techniques are defined in the prompt, so that a user can reword them; the others are defined here.
+fn format(techniques: &Techniques) -> String {
+    let own: String =
+        techniques.own().map(|one| format!("- {}: {}\n", one.name(), one.definition())).collect();
+    let own = if own.is_empty() {
+        own
+    } else {
+        format!("Find where the narrative uses these techniques too:\n\n{own}\n")
+    };
+    let mut names = techniques.names();
+    let last = names.pop().unwrap_or_default();
+    format!(
+        "{own}Reply with JSON only, in the form {{\"uses\": [{{\"technique\": ..., \"first\": ..., \"last\": ..., \
+         \"quote\": ..., \"reason\": ...}}]}}, with one entry for each use. \"technique\" is {} or {last}. \
+         \"first\" and \"last\" are the numbers of its first and last sentence. \
+         \"quote\" is a few words copied exactly from those sentences. \"reason\" is one short sentence.",
+        names.join(", ")
+    )
+}
 
 /// Bounds on the reply, so that a small model cannot go on for ever.
 struct Limits {
@@ -33,12 +48,12 @@ impl Limits {
         }
     }
 
-    fn schema(&self, sentences: usize) -> serde_json::Value {
+    fn schema(&self, sentences: usize, techniques: &Techniques) -> serde_json::Value {
         let sentence = json!({"type": "integer", "minimum": 1, "maximum": sentences});
         let one_use = json!({
             "type": "object",
             "properties": {
-                "technique": {"type": "string", "enum": Technique::ALL},
+                "technique": {"type": "string", "enum": techniques.names()},
                 "first": sentence,
                 "last": sentence,
                 "quote": {"type": "string", "maxLength": self.quote},
@@ -57,17 +72,18 @@ impl Limits {
 }
 
 /// What the judge's prompt can mention.
-pub fn given(narrative: &str) -> [(&'static str, String); 2] {
+pub fn given(narrative: &str, techniques: &Techniques) -> [(&'static str, String); 2] {
     let line = |(number, sentence): (usize, Range<usize>)| {
         format!("[{number}] {}", narrative[sentence].split_whitespace().collect::<Vec<_>>().join(" "))
     };
     let numbered: Vec<String> = (1..).zip(text::sentences(narrative)).map(line).collect();
-    [("narrative", numbered.join("\n")), ("format", FORMAT.into())]
+    [("narrative", numbered.join("\n")), ("format", format(techniques))]
 }
 
 /// The uses that are whole in a reply that is still streaming.
-pub fn so_far(reply: &str, narrative: &str) -> Option<Judgement> {
-    let judgement = reading::read(reply, narrative, &text::sentences(narrative), usize::MAX).ok()?;
+pub fn so_far(reply: &str, narrative: &str, techniques: &Techniques) -> Option<Judgement> {
+    let judgement =
+        reading::read(reply, narrative, &text::sentences(narrative), techniques, usize::MAX).ok()?;
     Some(Judgement { partial: true, ..judgement })
 }
 
@@ -81,9 +97,9 @@ pub async fn judge(
     if sentences.is_empty() {
         return Ok(Some(Err("the narrative is empty".into())));
     }
-    let template = Template::parse(PromptName::Judge, &judge.prompt)
+    let template = Template::parse(&StageSpec::judge().rules, &judge.prompt)
         .map_err(|error| Halt::Model(ModelError::fatal(format!("judge.md, {error}"))))?;
-    let given = given(narrative);
+    let given = given(narrative, &judge.techniques);
     let content = template.render(&given.each_ref().map(|(name, value)| (*name, value.as_str())));
     let limits = Limits::of(&judge.model, sentences.len());
     // Nothing of the trial goes in, so one narrative is judged once.
@@ -93,12 +109,15 @@ pub async fn judge(
         temperature: 0.0,
         top_p: 1.0,
         max_tokens: limits.tokens,
-        schema: Some(limits.schema(sentences.len())),
+        schema: Some(limits.schema(sentences.len(), &judge.techniques)),
+        thinking: Thinking::Default,
+        body: judge.body.clone(),
         seed: 0,
         sample: 0,
         draw: 0,
         roll: 0,
     };
-    let reply = calls.call(PromptName::Judge.into(), call).await?;
-    Ok((!reply.missing).then(|| reading::read(reply.text(), narrative, &sentences, limits.uses)))
+    let reply = calls.call(StageName::JUDGE.into(), call).await?;
+    Ok((!reply.missing)
+        .then(|| reading::read(reply.text(), narrative, &sentences, &judge.techniques, limits.uses)))
 }

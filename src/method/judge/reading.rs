@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use crate::text;
-use crate::trial::{Judgement, Span, Technique};
+use crate::trial::{Judgement, Span, Techniques};
 
 type Use = Map<String, Value>;
 
@@ -13,11 +13,12 @@ pub fn read(
     reply: &str,
     narrative: &str,
     sentences: &[Range<usize>],
+    techniques: &Techniques,
     most: usize,
 ) -> Result<Judgement, String> {
     let (uses, whole) = uses(reply).ok_or("the judge's reply holds no list of uses")?;
     let mut spans: Vec<Span> =
-        uses.iter().filter_map(|entry| span(entry.as_object()?, narrative, sentences)).collect();
+        uses.iter().filter_map(|entry| span(entry.as_object()?, narrative, sentences, techniques)).collect();
     if spans.is_empty() && !uses.is_empty() {
         return Err("none of the judge's uses names a known technique and a sentence".into());
     }
@@ -28,12 +29,12 @@ pub fn read(
             span.highlight().end,
             span.sentences.start,
             span.sentences.end,
-            span.technique,
+            span.technique.position(),
         )
     };
     spans.sort_by_key(place);
     spans.dedup_by_key(|span| place(span));
-    Ok(Judgement { spans, unreadable, partial: !whole || uses.len() == most })
+    Ok(Judgement { spans, unreadable, partial: !whole || uses.len() == most, techniques: techniques.clone() })
 }
 
 /// The last whole list of uses, or else the entries that can be saved from a broken one.
@@ -70,8 +71,8 @@ fn field<'a>(entry: &'a Use, names: &[&str]) -> Option<&'a Value> {
     entry.iter().find(|(key, _)| names.contains(&key.to_lowercase().as_str())).map(|(_, value)| value)
 }
 
-fn span(entry: &Use, narrative: &str, sentences: &[Range<usize>]) -> Option<Span> {
-    let technique: Technique = field(entry, &["technique"])?.as_str()?.parse().ok()?;
+fn span(entry: &Use, narrative: &str, sentences: &[Range<usize>], techniques: &Techniques) -> Option<Span> {
+    let technique = techniques.find(field(entry, &["technique"])?.as_str()?).ok()?.clone();
     let words = |names| field(entry, names).and_then(Value::as_str).unwrap_or("");
     let number = |names| match field(entry, names)? {
         Value::String(digits) => digits.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok(),
@@ -108,7 +109,7 @@ mod tests {
         r#"{"technique": "Analogy", "first": 2, "last": "2", "quote": "like a tossed coin"}"#;
 
     fn marked(reply: &str) -> Result<Vec<&'static str>, String> {
-        let judgement = read(reply, STORY, &text::sentences(STORY), 30)?;
+        let judgement = read(reply, STORY, &text::sentences(STORY), &Techniques::papers(), 30)?;
         Ok(judgement.spans.iter().map(|span| &STORY[span.highlight()]).collect())
     }
 
@@ -128,7 +129,7 @@ mod tests {
     #[test]
     fn a_cut_off_list_keeps_its_whole_entries_and_says_so() {
         let reply = format!("{{\"uses\": [{ANALOGY}, {{\"technique\": \"meta");
-        let judgement = read(&reply, STORY, &text::sentences(STORY), 30).unwrap();
+        let judgement = read(&reply, STORY, &text::sentences(STORY), &Techniques::papers(), 30).unwrap();
         assert!(judgement.partial && judgement.spans.len() == 1);
     }
 

@@ -31,7 +31,7 @@ impl Server {
             Kind::Unreachable | Kind::Certificate | Kind::Loading | Kind::Key | Kind::Credit => {
                 ErrorKind::Fatal
             }
-            Kind::NoModel | Kind::NoRoute | Kind::Redirect => ErrorKind::Fatal,
+            Kind::NoModel | Kind::NoRoute | Kind::Redirect | Kind::Thinking => ErrorKind::Fatal,
         };
         let words = self.transport.quote(&fault.words);
         let cause = match fault.kind {
@@ -100,7 +100,7 @@ impl Server {
             (Kind::TooLarge, _) => {
                 "one request is over the account's limit; lower --max-tokens or raise the limit".into()
             }
-            (Kind::Unusable, _) => String::new(),
+            (Kind::Unusable | Kind::Thinking, _) => String::new(),
             (Kind::Key, _) => self.transport.key.advice(),
             (Kind::Credit, _) => {
                 format!("add credit or raise the limit (a lower --max-tokens may also pass), then {AGAIN}")

@@ -79,8 +79,12 @@ impl<'a> Draft<'a> {
         room >= LEAST_ROOM
     }
 
-    pub fn body(&self, profile: &Profile) -> Body {
+    pub fn body(&self, profile: &Profile) -> Result<Body, Fault> {
         let (request, settings) = (self.request, &profile.settings);
+        let thinking =
+            settings.thinking_fields(request.thinking).map_err(|why| Fault::new(Kind::Thinking, why))?;
+        let mut added = settings.body.clone();
+        merge(&mut added, &request.body);
         let mut fields = Map::new();
         let mut adaptations = self.cap_adaptations(profile);
         let schema = request.schema.as_ref().map(|schema| match settings.api() {
@@ -103,7 +107,7 @@ impl<'a> Draft<'a> {
         }
         if settings.api() == Api::OpenAi {
             fields.insert("stream_options".into(), json!({"include_usage": true}));
-            merge(&mut fields, &settings.body);
+            merge(&mut fields, &added);
         }
         fields.retain(|name, _| {
             let taken = self.is_taken(name, profile);
@@ -118,12 +122,14 @@ impl<'a> Draft<'a> {
             json.extend(fields.shift_remove("response_format").map(|schema| ("format".into(), schema)));
             fields.extend(settings.window.map(|window| ("num_ctx".into(), window.into())));
             json.insert("options".into(), fields.into());
-            merge(&mut json, &settings.body);
+            merge(&mut json, &added);
         } else {
             json.extend(fields);
         }
+        // Last, so that nothing overrides it or leaves it out.
+        merge(&mut json, &thinking);
         json.insert("messages".into(), json!(request.messages));
-        Body { json: json.into(), adaptations }
+        Ok(Body { json: json.into(), adaptations })
     }
 
     /// Changes what `fault` complains of in `sent`. False if nothing can be changed.

@@ -8,7 +8,7 @@ use super::fault::{Fault, Kind};
 use super::overflow::Overflow;
 use super::profile::Profile;
 use super::retry::Retries;
-use super::{Memory, Server, lock};
+use super::{Memory, Server, lock, thinking};
 use crate::model::stream::{Api, Streamed};
 use crate::model::{Completion, ModelError, Price, Progress, Request, Status, Usage};
 
@@ -18,7 +18,7 @@ const BYTES_PER_TOKEN: usize = 4;
 struct Call<'a> {
     server: &'a Server,
     model: &'a str,
-    max_tokens: u32,
+    request: &'a Request,
     draft: Draft<'a>,
     retries: Retries,
     loading_since: Option<Instant>,
@@ -34,9 +34,8 @@ impl Server {
     ) -> Result<Completion, ModelError> {
         let identity = format!("{model}@{}", self.address);
         let draft = Draft::new(model, request, memory.recall(&identity));
-        let max_tokens = request.max_tokens;
         let mut call =
-            Call { server: self, model, max_tokens, draft, retries: Retries::default(), loading_since: None };
+            Call { server: self, model, request, draft, retries: Retries::default(), loading_since: None };
         match call.run(progress).await {
             Ok(completion) => {
                 self.proven.store(true, Ordering::Relaxed);
@@ -59,7 +58,7 @@ impl Call<'_> {
             }
             let profile = self.server.profile().await?;
             self.fit_window(&profile).await?;
-            let body = self.draft.body(&profile);
+            let body = self.draft.body(&profile)?;
             let (mut shown, mut bytes) = (false, 0);
             let mut watched = |event: Progress<'_>| {
                 shown = true;
@@ -69,7 +68,11 @@ impl Call<'_> {
                 progress(event);
             };
             let slot = place.slot().await;
-            let fault = match self.server.attempt(&profile, &body.json, self.max_tokens, &mut watched).await {
+            let fault = match self
+                .server
+                .attempt(&profile, &body.json, self.request.max_tokens, &mut watched)
+                .await
+            {
                 Ok(streamed) => {
                     slot.succeeded();
                     return self.completion(streamed, body, &profile, progress);
@@ -141,7 +144,7 @@ impl Call<'_> {
                 overflow.window = server.ollama_window(profile, self.model).await;
                 return Err(fault);
             }
-            _ => return Err(fault),
+            _ => return Err(thinking::explain(fault, self.request.thinking, self.model)),
         }
         self.loading_since = None;
         let Some(wait) = self.retries.after(&fault, settings, server.proven.load(Ordering::Relaxed)) else {
@@ -189,7 +192,7 @@ impl Call<'_> {
         if let Some(fields) = sent.as_object_mut() {
             fields.shift_remove("messages");
         }
-        Ok(Completion {
+        let completion = Completion {
             reply: text.reply,
             reasoning: text.reasoning,
             finish,
@@ -198,7 +201,9 @@ impl Call<'_> {
             reported_model: model.map(|name| self.server.transport.quote(&name)),
             sent,
             adaptations,
-        })
+            thinking_ignored: false,
+        };
+        Ok(self.request.thinking.verify(completion, counts.reasoning_tokens()))
     }
 }
 

@@ -30,6 +30,8 @@ pub enum Kind {
     TooLarge,
     /// This call cannot give a reply. The words include the next step.
     Unusable,
+    /// The model cannot think as asked. The words include the next step.
+    Thinking,
     Key,
     Credit,
     NoModel,

@@ -13,6 +13,7 @@ mod profile;
 mod report;
 mod retry;
 mod settings;
+mod thinking;
 mod throttle;
 mod transport;
 
@@ -22,13 +23,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::time::Instant;
 
-use super::Price;
 use super::address::Address;
 use super::nearest::nearest;
+use super::{Price, Thinking};
 pub use memory::Memory;
 use profile::Profile;
 pub use report::{Listed, ServerReport, ServerState};
-pub use settings::{ServerSettings, presets};
+pub use settings::{ServerSettings, is_set_by_each_call, presets};
 use throttle::Throttle;
 use transport::Transport;
 
@@ -45,6 +46,8 @@ pub struct Server {
     pub name: Option<String>,
     pub address: Address,
     pub source: Source,
+    /// The `body` of the user's table. It is part of a variant, so it comes back with each request.
+    pub own_body: serde_json::Map<String, serde_json::Value>,
     fallback: Option<Address>,
     settings: ServerSettings,
     transport: Transport,
@@ -68,6 +71,7 @@ impl Server {
         }
         own.validate()?;
         let mut settings = own.clone();
+        let own_body = std::mem::take(&mut settings.body);
         if let Some(like) = &own.like {
             let preset = presets().get(like);
             settings =
@@ -89,8 +93,16 @@ impl Server {
         }
         let fallback = settings.fallback_url.as_deref().map(Address::parse).transpose()?;
         let transport = Transport::new(&address, &settings)?;
-        Ok(Self { name: Some(name.into()), source, fallback, settings, transport, ..Self::at(address) }
-            .throttled())
+        Ok(Self {
+            name: Some(name.into()),
+            source,
+            own_body,
+            fallback,
+            settings,
+            transport,
+            ..Self::at(address)
+        }
+        .throttled())
     }
 
     /// A server known by its URL alone. It is sent no key.
@@ -100,6 +112,7 @@ impl Server {
             transport: Transport::anonymous(&address),
             address,
             source: Source::User,
+            own_body: Default::default(),
             fallback: None,
             settings: ServerSettings::default(),
             throttle: Throttle::new(None),
@@ -117,6 +130,10 @@ impl Server {
 
     pub fn concurrency(&self) -> usize {
         self.throttle.limit()
+    }
+
+    pub fn check_thinking(&self, thinking: Thinking) -> Result<(), String> {
+        self.settings.thinking_fields(thinking).map(drop)
     }
 
     pub fn is_paid(&self) -> bool {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::model::Price;
 use crate::model::stream::Api;
+use crate::model::{Price, Thinking};
 
 /// A `[servers.NAME]` table. [`Self::FIELDS`] describes each key.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -23,7 +23,8 @@ pub struct ServerSettings {
     pub(super) key_command: Option<String>,
     pub(super) key_header: Option<String>,
     pub(super) headers: BTreeMap<String, String>,
-    pub(in crate::model) body: Map<String, Value>,
+    pub(super) body: Map<String, Value>,
+    pub(super) thinking: Option<BTreeMap<Thinking, Map<String, Value>>>,
     pub(super) omit: Option<Vec<String>>,
     pub(super) token_field: Option<String>,
     pub(super) window: Option<u32>,
@@ -59,6 +60,15 @@ const RESERVED: &[&str] = &[
     "format",
 ];
 
+pub fn is_set_by_each_call(field: &str) -> bool {
+    RESERVED.contains(&field)
+}
+
+fn reserved_field(body: &Map<String, Value>) -> Option<&String> {
+    let options = body.get("options").and_then(Value::as_object).into_iter().flat_map(Map::keys);
+    body.keys().chain(options).find(|name| is_set_by_each_call(name))
+}
+
 pub fn presets() -> &'static BTreeMap<String, ServerSettings> {
     static PRESETS: LazyLock<BTreeMap<String, ServerSettings>> =
         LazyLock::new(|| toml::from_str(include_str!("presets.toml")).expect("the presets are valid"));
@@ -82,6 +92,10 @@ impl ServerSettings {
         ("key-header", "A header that carries the key as well as `Authorization`, such as `api-key`."),
         ("headers", "Further request headers, as a table."),
         ("body", "Further request fields: `{ top_k = 40 }`, or for Ollama `{ options = { top_k = 40 } }`."),
+        (
+            "thinking",
+            "The request fields for each [level of thinking](servers.md#thinking): `{ off = { think = false } }`.",
+        ),
         ("omit", "Request fields never to send, such as `[\"seed\"]`."),
         ("token-field", "The name of the token cap: `max_tokens` (default) or `max_completion_tokens`."),
         ("window", "The context window in tokens. Ollama is told to use it (default 16384)."),
@@ -119,7 +133,7 @@ impl ServerSettings {
         if self.url.is_none() {
             fill!(url url_env fallback_url);
         }
-        fill!(like api key_env key_command key_header omit token_field window concurrency timeout stall_timeout);
+        fill!(like api thinking key_env key_command key_header omit token_field window concurrency timeout stall_timeout);
         fill!(load_timeout queues retries backoff paid price models_path owned_by start_hint model_hint);
         merged.headers = base.headers.clone().into_iter().chain(merged.headers).collect();
         merged.prices = base.prices.clone().into_iter().chain(merged.prices).collect();
@@ -165,8 +179,10 @@ impl ServerSettings {
                 "`key-env` must be the name of a variable, such as `MY_API_KEY`, and not the key".into()
             );
         }
-        let options = self.body.get("options").and_then(Value::as_object).into_iter().flat_map(Map::keys);
-        match self.body.keys().chain(options).find(|name| RESERVED.contains(&name.as_str())) {
+        if self.thinking.iter().flat_map(BTreeMap::values).any(|fields| reserved_field(fields).is_some()) {
+            return Err("`thinking` may not set a field that each call sets, such as `max_tokens`".into());
+        }
+        match reserved_field(&self.body) {
             Some(name) => Err(format!(
                 "`body` may not set `{name}`, which each call sets; use the options of `sot run`, such as \
                  --temperature, --max-tokens and --seed"

@@ -67,6 +67,18 @@ pub struct Counts {
     /// In dollars, from OpenRouter.
     #[serde(default, deserialize_with = "number")]
     pub cost: Option<f64>,
+    completion_tokens_details: Option<CompletionDetails>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+struct CompletionDetails {
+    reasoning_tokens: Option<u32>,
+}
+
+impl Counts {
+    pub fn reasoning_tokens(&self) -> u32 {
+        self.completion_tokens_details.and_then(|details| details.reasoning_tokens).unwrap_or(0)
+    }
 }
 
 impl Chunk<'_> {
@@ -104,8 +116,11 @@ impl Chunk<'_> {
 
     /// Zeros are a placeholder, not a count.
     pub fn counts(&self) -> Option<Counts> {
-        let ollama =
-            Counts { prompt_tokens: self.prompt_eval_count, completion_tokens: self.eval_count, cost: None };
+        let ollama = Counts {
+            prompt_tokens: self.prompt_eval_count,
+            completion_tokens: self.eval_count,
+            ..Counts::default()
+        };
         [self.usage, self.x_groq.as_ref().and_then(|groq| groq.usage), Some(ollama)]
             .into_iter()
             .flatten()

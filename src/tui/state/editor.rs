@@ -1,20 +1,20 @@
-//! Text being edited: a prompt, a stage's text or a new question.
+//! Text being edited: a prompt, a file, a stage's text or a new question.
 
 use std::cell::RefCell;
 
 use ratatui::style::Style;
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
-use super::Reader;
-use crate::prompt::{PromptName, tidy};
-use crate::trial::{Digest, Job};
+use super::{Editable, Reader};
+use crate::prompt::tidy;
+use crate::trial::{Job, StageId, identity};
 use crate::tui::theme::Theme;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
-    Prompt(PromptName),
+    Editable(Editable),
     /// What a stage of this trial wrote.
-    Text(Job, PromptName),
+    Text(Job, StageId),
     Question,
 }
 
@@ -22,8 +22,8 @@ impl Target {
     /// Names its draft.
     pub fn key(&self) -> String {
         match self {
-            Self::Prompt(name) => name.to_string(),
-            Self::Text(job, stage) => Digest::of(&(job.id().0, stage)).into(),
+            Self::Editable(editable) => editable.name(),
+            Self::Text(job, stage) => identity::draft(job.id(), job.part(*stage)),
             Self::Question => "question".into(),
         }
     }
@@ -73,9 +73,11 @@ impl Editor {
         self.searching = !needle.is_empty();
         let (pattern, style) = match &self.target {
             _ if self.searching => (format!("(?i){}", regex::escape(needle)), theme.found),
-            Target::Prompt(name) => {
-                (format!(r"\{{\{{[ \t]*({})[ \t]*\}}\}}", name.placeholders().join("|")), theme.key)
+            Target::Editable(Editable::Prompt { stage, .. }) => {
+                let names: Vec<String> = stage.rules.offered.iter().map(|name| regex::escape(name)).collect();
+                (format!(r"\{{\{{[ \t]*({})[ \t]*\}}\}}", names.join("|")), theme.key)
             }
+            Target::Editable(Editable::File(_)) => (r"^\[\[\w+\]\]|\{\{ *[\w-]+ *\}\}".into(), theme.key),
             _ => (String::new(), Style::new()),
         };
         // Only a needle too large for a pattern fails, and that matches nothing anyway.

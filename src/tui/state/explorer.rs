@@ -3,14 +3,16 @@
 use std::cell::RefCell;
 
 use super::{App, Reader};
-use crate::prompt::PromptName;
-use crate::trial::{Mark, Method, Span, Stage, StageId, Technique};
+use crate::trial::{Mark, Span, Stage, StageId, Technique};
 
 /// What a pane holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     Question,
-    Stage(PromptName),
+    Stage(StageId),
+    Narrative(StageId),
+    /// The calls of a chain that have no pane of their own, with the one that is picked.
+    Strip(StageId),
     /// Every stage of a method that makes many, to pick from.
     Outline,
     Picked,
@@ -33,17 +35,41 @@ pub struct Explorer {
 
 impl App {
     pub fn slots(&self) -> [Option<Slot>; 4] {
-        let [clarify, narrate] =
-            [PromptName::Clarify, PromptName::Narrate].map(|prompt| Some(Slot::Stage(prompt)));
-        let [second, third] = match self.job.variant.method {
-            Method::StoryOfThought => [clarify, narrate],
-            Method::KnowledgeIdentification => [clarify, None],
-            Method::ZeroShot | Method::ChainOfThought | Method::Analogical => [None, None],
-            Method::TreeOfThoughts | Method::GraphOfThoughts | Method::SelfConsistency => {
-                [Some(Slot::Outline), Some(Slot::Picked)]
-            }
+        let (method, side) = (&self.job.variant.method, self.side_calls());
+        let narrative = method.narrative.map(|name| Slot::Narrative(name.into()));
+        let [second, third] = match side[..] {
+            _ if !method.is_chain() => [Some(Slot::Outline), Some(Slot::Picked)],
+            [] => [None, narrative],
+            [only] => [Some(Slot::Stage(only)), narrative],
+            _ if narrative.is_none() => [Some(Slot::Outline), Some(Slot::Picked)],
+            [first, ..] => [Some(Slot::Strip(self.picked_among(&side).unwrap_or(first))), narrative],
         };
         [Some(Slot::Question), second, third, Some(Slot::Answer)]
+    }
+
+    pub fn focus_a_pane_in_use(&mut self) {
+        if self.slots()[self.explorer.focus].is_none() {
+            self.explorer.focus = 3;
+        }
+    }
+
+    /// A chain's calls beside the narrative and a single answer.
+    pub fn side_calls(&self) -> Vec<StageId> {
+        let method = &self.job.variant.method;
+        let answer = method.last().is_single().then_some(method.last().name);
+        method
+            .calls()
+            .filter(|&id| id.draw > 0 || ![method.narrative, answer].contains(&Some(id.name)))
+            .collect()
+    }
+
+    /// The user's pick, or else the first that has not ended, or else the last stage before the answer.
+    fn picked_among(&self, side: &[StageId]) -> Option<StageId> {
+        let (trial, answer) = (self.shown(), self.job.variant.method.last().name);
+        let unfinished = || side.iter().find(|&&id| trial.stage(id).is_none_or(|stage| !stage.is_finished()));
+        let latest = side.iter().rfind(|id| id.name != answer).map(|id| id.name);
+        let picked = side.iter().find(|&&id| Some(id) == self.explorer.picked);
+        picked.or_else(unfinished).or_else(|| side.iter().find(|id| Some(id.name) == latest)).copied()
     }
 
     pub fn focused_slot(&self) -> Slot {
@@ -52,16 +78,16 @@ impl App {
 
     /// The stage that holds the final reasoning, or will.
     pub fn solution_id(&self) -> StageId {
-        let last = self.job.variant.method.prompts().last().copied().unwrap_or(PromptName::Solve);
+        let last = self.job.variant.method.last().name;
         self.shown().verdict.as_ref().and_then(|verdict| verdict.solution).unwrap_or(last.into())
     }
 
     /// The stage that the keys for a prompt act on. From the question, that is the first.
     pub fn focused_stage(&self) -> StageId {
-        let first = self.job.variant.method.prompts()[0].into();
+        let first = self.job.variant.method.stages[0].name.into();
         match self.focused_slot() {
             Slot::Question => first,
-            Slot::Stage(prompt) => prompt.into(),
+            Slot::Stage(id) | Slot::Narrative(id) | Slot::Strip(id) => id,
             Slot::Outline | Slot::Picked => self.picked().map_or(first, |stage| stage.id),
             Slot::Answer => self.solution_id(),
         }
@@ -99,7 +125,9 @@ impl App {
     pub fn spans(&self) -> Vec<(usize, &Span)> {
         let spans =
             self.shown().judged().into_iter().flat_map(|judgement| judgement.spans.iter().enumerate());
-        spans.filter(|(_, span)| self.explorer.only.is_none_or(|only| span.technique == only)).collect()
+        spans
+            .filter(|(_, span)| self.explorer.only.as_ref().is_none_or(|only| span.technique == *only))
+            .collect()
     }
 
     pub fn selected_span(&self) -> Option<&Span> {

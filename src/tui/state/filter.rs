@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::question::{Kind, Order, Question};
 use crate::spelling;
-use crate::trial::{Outcome, Results, Summary, Technique, TrialId, Variant, is_held_out};
+use crate::trial::{Outcome, Results, Summary, Technique, Techniques, TrialId, Variant, is_held_out};
 
 const NAMES: [&str; 10] =
     ["outcome", "subject", "type", "has", "lacks", "fixed", "broken", "is", "tag", "reply"];
@@ -58,7 +58,7 @@ pub struct Subject<'a> {
 }
 
 impl Filter {
-    pub fn parse(query: &str, results: &Results) -> Self {
+    pub fn parse(query: &str, results: &Results, known: &Techniques) -> Self {
         let (mut filter, mut quoted) = (Self::default(), false);
         let pieces = query.split(|c: char| {
             quoted ^= c == '"';
@@ -68,7 +68,7 @@ impl Filter {
             match piece.split_once(':').filter(|(name, _)| spelling::nearest(name, NAMES).is_some()) {
                 None => filter.words += &format!("{} ", piece.trim_matches('"')),
                 Some((_, "")) => {}
-                Some((name, value)) => match term(name, value.trim_matches('"'), results) {
+                Some((name, value)) => match term(name, value.trim_matches('"'), results, known) {
                     Ok(term) => filter.terms.push(term),
                     Err(problem) => filter.problem = Some(problem),
                 },
@@ -106,9 +106,13 @@ impl Filter {
             // How a held-out question went must not steer the tuning.
             _ if is_held_out(question, results.held_out) => false,
             Term::Outcome(outcomes) => any(&|trial| outcomes.contains(&trial.outcome)),
-            Term::Technique { technique, present } => {
-                any(&|trial| trial.counts.is_some_and(|counts| (counts[*technique as usize] > 0) == *present))
-            }
+            Term::Technique { technique, present } => any(&|trial| {
+                trial
+                    .counts
+                    .as_ref()
+                    .and_then(|counts| counts.of(technique))
+                    .is_some_and(|uses| (uses > 0) == *present)
+            }),
             Term::Against { variant, fixed } => {
                 let other = results.variants.iter().position(|named| named.name == *variant);
                 let means = mean(trials).zip(other.and_then(|other| mean(results.cell(other, index))));
@@ -135,7 +139,11 @@ impl Filter {
     }
 
     /// Filters to choose from, each with what it keeps.
-    pub fn suggestions(results: &Results, questions: &[std::sync::Arc<Question>]) -> Vec<(String, String)> {
+    pub fn suggestions(
+        results: &Results,
+        known: &Techniques,
+        questions: &[std::sync::Arc<Question>],
+    ) -> Vec<(String, String)> {
         let flags = [
             "not right",
             "scores differ across samples or option orders",
@@ -159,8 +167,8 @@ impl Filter {
             questions.iter().map(|question| question.subject.to_lowercase()).collect();
         subjects.iter().filter(|subject| !subject.is_empty()).for_each(|subject| add("subject", subject, ""));
         Kind::ALL.iter().for_each(|kind| add("type", kind.name(), ""));
-        Technique::ALL.iter().for_each(|technique| add("has", technique.name(), "the judge found it"));
-        Technique::ALL.iter().for_each(|technique| add("lacks", technique.name(), "judged, and not found"));
+        known.iter().for_each(|technique| add("has", technique.name(), "the judge found it"));
+        known.iter().for_each(|technique| add("lacks", technique.name(), "judged, and not found"));
         results.variants.iter().for_each(|named| add("fixed", &named.name, "better than that variant"));
         results.variants.iter().for_each(|named| add("broken", &named.name, "worse than that variant"));
         let tags: std::collections::BTreeSet<&String> =
@@ -175,7 +183,7 @@ fn mean(trials: &[Summary]) -> Option<f64> {
     (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
 }
 
-fn term(name: &str, value: &str, results: &Results) -> Result<Term, String> {
+fn term(name: &str, value: &str, results: &Results, known: &Techniques) -> Result<Term, String> {
     Ok(match name {
         "outcome" => {
             let outcomes =
@@ -184,7 +192,7 @@ fn term(name: &str, value: &str, results: &Results) -> Result<Term, String> {
         }
         "subject" => Term::Subject(value.to_lowercase()),
         "type" => Term::Kind(spelling::choose("type", value, &Kind::ALL, Kind::name)?),
-        "has" | "lacks" => Term::Technique { technique: value.parse()?, present: name == "has" },
+        "has" | "lacks" => Term::Technique { technique: known.find(value)?.clone(), present: name == "has" },
         "fixed" | "broken" => {
             let names = || results.variants.iter().map(|named| named.name.as_str());
             let begun: Vec<&str> = names().filter(|name| name.starts_with(value)).collect();

@@ -1,15 +1,15 @@
 //! A list to choose from, with fuzzy search.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
-use super::{Field, Plan};
-use crate::model::ModelSpec;
-use crate::prompt::PromptName;
+use super::{Editable, Field, Plan};
+use crate::model::{ModelSpec, Thinking};
 use crate::question::Order;
-use crate::trial::{Ablation, Digest, Job, JudgeChoice, Method, Technique};
+use crate::trial::{Ablation, Digest, Job, JudgeChoice, MethodSpec, Technique};
 use crate::tui::keymap::Action;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub enum Topic {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Many {
     pub questions: Vec<usize>,
-    pub variants: Vec<std::sync::Arc<crate::trial::Variant>>,
+    pub variants: Vec<Arc<crate::trial::Variant>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,11 +53,13 @@ pub enum Choice {
     Action(Action),
     Ask(Field),
     Toggle(Technique),
-    Method(Method),
+    Method(Arc<MethodSpec>),
     Orders,
     Order(Order),
     FollowUp,
-    Prompt(PromptName),
+    ThinkingLevels,
+    Thinking(Thinking),
+    Edit(Editable),
     Defaults,
     Model(Role, ModelSpec),
     Judge(JudgeChoice),

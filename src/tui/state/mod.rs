@@ -1,13 +1,14 @@
 //! Everything that the explorer shows.
 
+mod bookmark;
 mod colours;
 mod compare;
+mod editable;
 mod editor;
 mod explorer;
 mod filter;
 mod menu;
 mod overlay;
-mod place;
 mod reader;
 mod runs;
 mod tabs;
@@ -17,14 +18,15 @@ use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
+pub use bookmark::Bookmark;
 pub use colours::{Colours, Snippet};
 pub use compare::stage_pairs;
+pub use editable::Editable;
 pub use editor::{Editor, Target};
 pub use explorer::{Explorer, Slot};
 pub use filter::Filter;
 pub use menu::{Choice, Item, Many, Menu, Role, Topic, rank};
 pub use overlay::{Field, Line, Overlay, Page, Probed, View};
-pub use place::Place;
 pub use reader::{Goal, Laid, Reader};
 pub use runs::{Plan, Purpose, Run, RunId};
 pub use tabs::{AblationTab, ListTab, ResultsTab, Tab};
@@ -33,9 +35,11 @@ use super::Launch;
 use super::keymap::{Action, Keymap};
 use super::message::Effect;
 use super::theme::Theme;
+use crate::method::Setup;
 use crate::model::ServerReport;
-use crate::run::{OpenSet, Spending};
-use crate::trial::{Job, Note, Results, Setup, Summary, Trial, TrialId, Variant, Verdict};
+use crate::run::Spending;
+use crate::trial::{Job, Results, StageId, Summary, Trial, TrialId, Variant};
+use crate::workspace::{OpenSet, TrialContext};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Redraw {
@@ -50,6 +54,7 @@ pub enum Hit {
     Pane(usize),
     Tab(Tab),
     Report(crate::analysis::Report),
+    Stage(StageId),
     Row(usize),
     Cell(usize, usize),
     Action(Action),
@@ -62,12 +67,10 @@ pub struct Notice {
 
 /// The store's answer about the trials on screen.
 #[derive(Default)]
-pub struct Known {
+pub struct Stored {
     pub trials: Vec<Trial>,
-    /// This question's trial from before the variant changed, which stale panes show.
-    pub earlier: Option<Trial>,
-    pub interventions: Vec<(Job, Verdict)>,
-    pub note: Note,
+    /// That of the trial on show.
+    pub context: TrialContext,
     /// A built-in model that running would download, with its bytes.
     pub download: Option<(String, u64)>,
 }
@@ -105,8 +108,8 @@ pub struct App {
     pub job: Job,
     /// That trial with nothing run.
     pub blank: Trial,
-    pub known: Known,
-    /// The trials that `known` was asked for; emptied to ask again.
+    pub stored: Stored,
+    /// The trials that `stored` was asked for; emptied to ask again.
     pub asked: Vec<TrialId>,
     /// How its last run ended, with what the store does not keep: a cancelled text, a judge's error.
     pub recent: Option<Trial>,
@@ -131,7 +134,7 @@ pub struct App {
     pub overlays: Vec<Overlay>,
     pub notice: Option<Notice>,
 
-    pub kept_place: Option<Place>,
+    pub saved_bookmark: Option<Bookmark>,
     pub effects: Vec<Effect>,
     pub redraw: Redraw,
     pub has_drawn: bool,
@@ -142,16 +145,16 @@ pub struct App {
 
 impl App {
     pub fn new(launch: Launch, keymap: Keymap, theme: Theme, auto_theme: bool) -> Self {
-        let Launch { setup, variants, samples, ablation, set, selection, place, first_run, warnings } =
+        let Launch { setup, variants, samples, ablation, set, selection, bookmark, first_run, warnings } =
             launch;
-        let place_here = place.filter(|place| place.source.place == set.source.place);
-        let left_at = place_here
+        let left_here = bookmark.filter(|left| left.source.place == set.source.place);
+        let left_at = left_here
             .as_ref()
-            .and_then(|place| selection.iter().find(|&&index| set.questions[index].id == place.question));
+            .and_then(|left| selection.iter().find(|&&index| set.questions[index].id == left.question));
         let position = left_at.or(selection.first()).copied().unwrap_or(0);
         let variant = Arc::new(setup.variant());
         let job = Job::new(variant.clone(), set.questions[position].clone());
-        Self {
+        let mut app = Self {
             keymap,
             theme,
             auto_theme,
@@ -165,7 +168,7 @@ impl App {
             position,
             blank: Trial::new(job.clone()),
             job,
-            known: Known::default(),
+            stored: Stored::default(),
             asked: Vec::new(),
             recent: None,
             pinned: None,
@@ -178,11 +181,11 @@ impl App {
             tab: if ablation.is_some() {
                 Tab::Ablation
             } else {
-                place_here.as_ref().map_or(Tab::Explorer, |place| place.tab)
+                left_here.as_ref().map_or(Tab::Explorer, |left| left.tab)
             },
             came_from: None,
             explorer: Explorer {
-                focus: place_here.map_or(2, |place| place.focus.min(3)),
+                focus: left_here.map_or(2, |left| left.focus.min(3)),
                 ..Explorer::default()
             },
             list: ListTab::new(selection),
@@ -192,18 +195,20 @@ impl App {
             report: ResultsTab::default(),
             overlays: Vec::new(),
             notice: (!warnings.is_empty()).then(|| Notice { text: warnings.join("; "), is_error: true }),
-            kept_place: None,
+            saved_bookmark: None,
             effects: Vec::new(),
             redraw: Redraw::Now,
             has_drawn: false,
             colours: RefCell::default(),
             hits: RefCell::default(),
-        }
+        };
+        app.focus_a_pane_in_use();
+        app
     }
 
     /// The freshest record of a trial.
     pub fn trial(&self, id: TrialId) -> Option<&Trial> {
-        let stored = || self.recent.iter().chain(&self.known.trials).find(|trial| trial.id == id);
+        let stored = || self.recent.iter().chain(&self.stored.trials).find(|trial| trial.id == id);
         self.live(id).or_else(stored)
     }
 
@@ -232,6 +237,21 @@ impl App {
     /// Where the variant on show stands in the results.
     pub fn variant_index(&self) -> Option<usize> {
         self.results.variants.iter().position(|named| named.variant == self.job.variant)
+    }
+
+    /// How the variant on show differs from its method's defaults, with what the store has added to its name.
+    pub fn departures(&self) -> Vec<String> {
+        let variant = &self.job.variant;
+        let first =
+            self.results.variants.iter().find(|named| named.variant.method.name == variant.method.name);
+        let stored = self
+            .variant_index()
+            .and_then(|index| self.results.variants[index].name.strip_prefix(&variant.name()));
+        let added = match stored {
+            Some(rest) => rest.split('/').skip(1).map(Into::into).collect(),
+            None => first.map(|first| variant.departures_from(&first.variant)).unwrap_or_default(),
+        };
+        [variant.departures(), added].concat()
     }
 
     /// The stored trials of the variant on show, on one question.

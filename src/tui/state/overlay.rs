@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use ratatui_textarea::{CursorMove, TextArea};
 
-use super::{Editor, Menu, Reader, RunId};
-use crate::prompt::PromptName;
-use crate::run::{BlamePlan, EditCheck};
+use super::{Editable, Editor, Menu, Reader, RunId};
+use crate::probe::{BlamePlan, EditCheck};
 use crate::store::Version;
 use crate::text::{self, WordDiff};
-use crate::trial::{Digest, Job, Outcome, StageId};
+use crate::trial::{Digest, Job, Outcome, StageId, identity};
 
 pub enum Overlay {
     Menu(Box<Menu>),
@@ -33,6 +32,7 @@ pub enum Field {
     Tags,
     Correction,
     VersionName,
+    MethodName,
     Export,
 }
 
@@ -49,6 +49,7 @@ impl Field {
             Self::Tags => "tags",
             Self::Correction => "the reply really answers (none; empty: as read)",
             Self::VersionName => "name",
+            Self::MethodName => "name of your method",
             Self::Export => "write to",
         }
     }
@@ -88,7 +89,7 @@ pub enum View {
         right: Option<Job>,
     },
     Versions {
-        prompt: PromptName,
+        of: Editable,
         versions: Vec<Version>,
     },
     Blame {
@@ -110,8 +111,8 @@ impl View {
     }
 }
 
-/// With the digest of the two texts that it is of.
-type KeptDiff = Option<(Digest, Arc<WordDiff>)>;
+/// With the digests of the two texts that it is of.
+type KeptDiff = Option<([Digest; 2], Arc<WordDiff>)>;
 
 /// A view that takes the whole screen.
 pub struct Page {
@@ -138,7 +139,7 @@ impl Page {
 
     /// The differences for one of the page's two pairs of texts, and whether they are new.
     pub fn diff(&self, pair: usize, old: &str, new: &str) -> (Arc<WordDiff>, bool) {
-        let (mut kept, texts) = (self.diffs[pair].borrow_mut(), Digest::of(&(old, new)));
+        let (mut kept, texts) = (self.diffs[pair].borrow_mut(), [old, new].map(identity::text));
         match &*kept {
             Some((digest, diff)) if *digest == texts => (diff.clone(), false),
             _ => (kept.insert((texts, Arc::new(text::word_diff(old, new)))).1.clone(), true),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::run::{BlamePlan, EditCheck};
+use crate::probe::{BlamePlan, EditCheck};
 use crate::trial::{Job, Trial, TrialId, Variant};
 
 pub type RunId = u64;
@@ -34,6 +34,18 @@ pub struct Plan {
     pub jobs: Vec<Job>,
 }
 
+impl Plan {
+    pub fn variants(&self) -> Vec<Arc<Variant>> {
+        let mut variants: Vec<Arc<Variant>> = Vec::new();
+        for job in &self.jobs {
+            if !variants.iter().any(|variant| Arc::ptr_eq(variant, &job.variant)) {
+                variants.push(job.variant.clone());
+            }
+        }
+        variants
+    }
+}
+
 pub struct Run {
     pub id: RunId,
     pub purpose: Purpose,
@@ -49,17 +61,11 @@ pub struct Run {
 
 impl Run {
     pub fn new(id: RunId, plan: &Plan) -> Self {
-        let mut variants: Vec<Arc<Variant>> = Vec::new();
-        for job in &plan.jobs {
-            if !variants.iter().any(|variant| Arc::ptr_eq(variant, &job.variant)) {
-                variants.push(job.variant.clone());
-            }
-        }
         let (purpose, total) = (plan.purpose.clone(), plan.jobs.len());
         Self {
             id,
             purpose,
-            variants,
+            variants: plan.variants(),
             live: HashMap::new(),
             total,
             done: 0,

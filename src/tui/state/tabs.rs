@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{App, Filter, Reader};
 use crate::analysis::{self, Report, Table};
-use crate::trial::{Ablation, Digest, Job, Method, Results, Setup, Techniques, TrialId, Variant};
+use crate::method::Setup;
+use crate::trial::{Ablation, Digest, Job, Results, Techniques, TrialId, Variant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -108,16 +109,19 @@ impl ResultsTab {
 }
 
 impl App {
-    /// Story of Thought with all five techniques, for reference, then each set of the ablation.
-    pub fn ablated(&self, kind: Ablation) -> Vec<Arc<Variant>> {
-        let sets = kind.sets(Techniques::ALL).into_iter().filter(|&set| set != Techniques::ALL);
-        let variant =
-            |techniques| Setup { method: Method::StoryOfThought, techniques, ..self.setup.clone() }.variant();
-        [Techniques::ALL].into_iter().chain(sets).map(variant).map(Arc::new).collect()
+    /// The whole set of techniques, for reference, then each set of the ablation; or why there is none.
+    pub fn ablated(&self, kind: Ablation) -> Result<Vec<Arc<Variant>>, String> {
+        let whole = self.setup.for_ablation();
+        let with = |techniques| Setup { techniques, ..whole.clone() };
+        if whole.variant().techniques.is_none() {
+            with(Techniques::default()).check().map_err(|why| why.to_string())?;
+        }
+        let sets = kind.sets(&whole.techniques)?.into_iter().filter(|set| *set != whole.techniques);
+        Ok([whole.techniques.clone()].into_iter().chain(sets).map(|set| with(set).variant().into()).collect())
     }
 
     pub fn ablation_jobs(&self) -> Vec<Job> {
         let job = |variant| Job { variant, ..self.job.parent() };
-        self.ablated(self.ablation.kind).into_iter().map(job).collect()
+        self.ablated(self.ablation.kind).into_iter().flatten().map(job).collect()
     }
 }

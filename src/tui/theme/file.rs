@@ -7,7 +7,6 @@ use anyhow::{Context, Result, anyhow, bail};
 use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
 
-use crate::config::explain_toml;
 use crate::{file, spelling};
 
 const BUILT_IN: [(&str, &str); 5] = [
@@ -67,8 +66,7 @@ impl ThemeFile {
                 }
                 None => bail!(spelling::unknown("theme", &name, names(folder).iter().map(String::as_str))),
             };
-            let mut parent: Self =
-                toml::from_str(&text).map_err(|error| explain_toml(&path, &text, &error))?;
+            let mut parent: Self = file::parse_toml(&path, &text, "setting")?;
             next = parent.inherits.take().or_else(|| own.then(|| "dark".into()));
             parent.palette.append(&mut merged.palette);
             parent.styles.append(&mut merged.styles);

@@ -13,10 +13,17 @@ pub use file::names;
 
 use crate::spelling;
 use crate::text::{Ink, Look};
-use crate::trial::{Outcome, Technique};
+use crate::trial::{MAX_TECHNIQUES, Outcome, Technique, Techniques};
 
 /// In place of a theme's name: follow the terminal's background.
 pub const AUTO: &str = "auto";
+
+/// The paper's techniques have styles of their names, and a user's have numbered ones.
+fn technique_styles() -> Vec<String> {
+    let named = Techniques::papers().names();
+    let numbered = (named.len() + 1..=MAX_TECHNIQUES).map(|number| format!("technique-{number}"));
+    named.into_iter().chain(numbered).collect()
+}
 
 macro_rules! theme {
     ($($style:ident)*) => {
@@ -24,7 +31,8 @@ macro_rules! theme {
         pub struct Theme {
             pub title: String,
             $(pub $style: Style,)*
-            techniques: [Style; 5],
+            /// By a technique's position.
+            techniques: [Style; MAX_TECHNIQUES],
             depth: Depth,
             /// The background, good and bad before they are fitted to the terminal, for blending.
             poles: [Option<Color>; 3],
@@ -36,13 +44,13 @@ macro_rules! theme {
                 bg: style.bg.and_then(|colour| depth.fit(colour)),
                 ..style
             };
-            let mut techniques = [Style::new(); 5];
-            for technique in Technique::ALL {
-                techniques[technique as usize] = fit(file.take(technique.name())?);
+            let (mut techniques, names) = ([Style::new(); MAX_TECHNIQUES], technique_styles());
+            for (style, name) in techniques.iter_mut().zip(&names) {
+                *style = fit(file.take(name)?);
             }
             let raw = Theme { title: title.into(), $($style: file.take(stringify!($style))?,)* techniques, depth, poles: [None; 3] };
             if let Some(name) = file.left_over() {
-                let known = [$(stringify!($style)),*].into_iter().chain(Technique::ALL.map(Technique::name));
+                let known = [$(stringify!($style)),*].into_iter().chain(names.iter().map(String::as_str));
                 bail!(spelling::unknown("style", name, known));
             }
             Ok(Theme { $($style: fit(raw.$style),)* poles: [raw.text.bg, raw.good.fg, raw.bad.fg], ..raw })
@@ -96,12 +104,12 @@ impl Theme {
             .fold(style, |style, (_, modifier)| style.add_modifier(modifier))
     }
 
-    pub fn tag(&self, technique: Technique) -> Style {
-        Style { bg: None, ..self.techniques[technique as usize] }
+    pub fn tag(&self, technique: &Technique) -> Style {
+        Style { bg: None, ..self.techniques[technique.position() % MAX_TECHNIQUES] }
     }
 
-    pub fn highlight(&self, technique: Technique) -> Style {
-        let style = self.techniques[technique as usize];
+    pub fn highlight(&self, technique: &Technique) -> Style {
+        let style = self.techniques[technique.position() % MAX_TECHNIQUES];
         if style.bg.is_some() { Style { fg: None, ..style } } else { style.underlined() }
     }
 
@@ -157,13 +165,18 @@ mod tests {
     #[test]
     fn highlights_differ_in_256_colours_and_show_without_any() {
         for name in ["dark", "light", "high-contrast", "colour-blind"] {
-            let theme = load(name, Depth::Indexed);
+            // The 256 have too few dark hues for a user's techniques too, whose tags tell them apart.
+            let (theme, papers) = (load(name, Depth::Indexed), Techniques::papers().len());
+            assert!(theme.techniques.iter().all(|style| style.bg != theme.text.bg));
             let tints: std::collections::HashSet<_> =
-                theme.techniques.iter().chain([&theme.text]).map(|style| style.bg).collect();
-            assert_eq!(tints.len(), 6, "{name}");
+                theme.techniques[..papers].iter().chain([&theme.text]).map(|style| style.bg).collect();
+            assert_eq!(tints.len(), papers + 1, "{name}");
             assert!(tints.iter().all(|tint| matches!(tint, Some(Color::Indexed(_)))));
         }
-        assert_eq!(load("dark", Depth::None).highlight(Technique::Analogy), Style::new().underlined());
+        assert_eq!(
+            load("dark", Depth::None).highlight(Techniques::papers().find("AN").unwrap()),
+            Style::new().underlined()
+        );
     }
 
     #[test]

@@ -27,7 +27,7 @@ impl App {
             A::LastSample => self.step_sample(-1),
             A::NextPane => self.cycle_pane(1),
             A::LastPane => self.cycle_pane(-1),
-            A::Pane1 | A::Pane2 | A::Pane3 | A::Pane4 => self.focus(action as usize - A::Pane1 as usize),
+            A::Pane1 | A::Pane2 | A::Pane3 | A::Pane4 => self.press_pane(action as usize - A::Pane1 as usize),
             A::Down => self.move_by(1),
             A::Up => self.move_by(-1),
             A::Left => self.move_sideways(-1),
@@ -59,7 +59,7 @@ impl App {
             A::Copy => self.copy_pane(),
             A::CopyTrial => self.copy_trial(),
 
-            A::Edit => self.open_editor(Target::Prompt(self.focused_prompt())),
+            A::Edit => self.open_editor(Target::Editable(self.focused_prompt())),
             A::Versions => self.open_versions(self.focused_prompt()),
             A::Techniques => self.open_techniques(),
             A::Model => self.open_models(Role::Both),

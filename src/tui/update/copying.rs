@@ -2,7 +2,7 @@
 
 use crate::question::{Layout, letter};
 use crate::text;
-use crate::trial::Trial;
+use crate::trial::{StageName, Trial};
 use crate::tui::message::TerminalEffect;
 use crate::tui::state::{App, Slot, Tab};
 
@@ -18,12 +18,15 @@ fn markdown(trial: &Trial) -> String {
     let mut parts = vec![format!("# {} · {}", trial.question.id, trial.job.variant.name())];
     parts.extend(trial.job.intervention.iter().map(|change| format!("Intervention: {}", change.label)));
     parts.push(format!("## Question\n\n{}", question(trial)));
-    let written = trial
-        .stages
-        .iter()
-        .filter(|stage| !stage.reply().is_empty() && stage.id.prompt != crate::prompt::PromptName::Judge);
+    let written =
+        trial.stages.iter().filter(|stage| !stage.reply().is_empty() && stage.id.name != StageName::JUDGE);
     parts.extend(written.map(|stage| {
-        format!("## {} ({})\n\n{}", stage.id.prompt.stage(), stage.model.short(), stage.reply().trim())
+        format!(
+            "## {} ({})\n\n{}",
+            trial.job.variant.method.call_label(stage.id),
+            stage.model.short(),
+            stage.reply().trim()
+        )
     }));
     if let Some((judgement, narrative)) = trial.judged().zip(trial.narrative()) {
         let uses = judgement.spans.iter().map(|span| {

@@ -1,10 +1,9 @@
 //! Moving within a view: its panes, rows, matches and spans.
 
 use crate::analysis::Report;
-use crate::prompt::PromptName;
-use crate::trial::{Ablation, Technique};
+use crate::trial::{Ablation, StageId, StageName};
 use crate::tui::keymap::Action;
-use crate::tui::state::{App, Goal, Overlay, Reader, Slot, Tab, View, stage_pairs};
+use crate::tui::state::{App, Editable, Goal, Overlay, Reader, Slot, Tab, View, stage_pairs};
 
 fn moved(at: usize, by: isize, count: usize) -> usize {
     at.saturating_add_signed(by).min(count.saturating_sub(1))
@@ -23,10 +22,29 @@ impl App {
         self.tab = Tab::Explorer;
         match self.slots()[pane] {
             Some(_) => self.explorer.focus = pane,
-            None => {
-                self.say(format!("{} has no stage for pane {}.", self.job.variant.method.name(), pane + 1))
-            }
+            None => self.say(format!("{} has no stage for pane {}.", self.job.variant.method.name, pane + 1)),
         }
+    }
+
+    /// The key of a pane that holds several stages shows the next of them, once that pane has the focus.
+    pub(super) fn press_pane(&mut self, pane: usize) {
+        if self.page().is_none()
+            && self.tab == Tab::Explorer
+            && self.explorer.focus == pane
+            && let Slot::Strip(picked) = self.focused_slot()
+        {
+            let calls = self.side_calls();
+            let at = calls.iter().position(|&id| id == picked).unwrap_or(0);
+            return self.pick(calls[cycled(at, 1, calls.len())]);
+        }
+        self.focus(pane);
+    }
+
+    /// Shows another stage in the second pane, from its start.
+    pub(super) fn pick(&mut self, id: StageId) {
+        self.explorer.picked = Some(id);
+        self.explorer.focus = 1;
+        *self.explorer.panes[1].get_mut() = Reader::default();
     }
 
     fn page_readers(&self) -> usize {
@@ -85,7 +103,7 @@ impl App {
                 (outline.iter().position(|stage| Some(stage.id) == picked).unwrap_or(0), outline.len())
             }),
             (None, Tab::List | Tab::Grid) => Some(within(&self.list.rows)),
-            (None, Tab::Ablation) => Some((self.ablation.row, self.ablated(self.ablation.kind).len())),
+            (None, Tab::Ablation) => Some((self.ablation.row, self.ablation_jobs().len())),
             (None, Tab::Results) => Some((self.report.row, self.report.rows().count())),
         }
     }
@@ -170,23 +188,34 @@ impl App {
         let Some(counts) = self.shown().judged().map(|judgement| judgement.counts()) else {
             return self.say("There is no judged narrative here yet.");
         };
-        let found = Technique::ALL.into_iter().filter(|&technique| counts[technique as usize] > 0);
-        self.explorer.only = found.into_iter().find(|&technique| Some(technique) > self.explorer.only);
+        let mut found = counts.iter().filter(|(_, uses)| *uses > 0).map(|(technique, _)| technique);
+        let shown = self.explorer.only.take();
+        self.explorer.only = found
+            .find(|technique| Some(technique.rank()) > shown.as_ref().map(|shown| shown.rank()))
+            .cloned();
         self.explorer.span = None;
         self.say(
             self.explorer
                 .only
+                .as_ref()
                 .map_or("Showing every technique".into(), |only| format!("Showing {} alone", only.words())),
         );
     }
 
-    /// The prompt that `e` edits: the judge's from its view, else the focused stage's.
-    pub fn focused_prompt(&self) -> PromptName {
+    /// The call that `r` and `e` act on: the judge's from its view, else the focused one.
+    pub fn focused_call(&self) -> StageId {
         match self.page().map(|page| &page.view) {
-            Some(View::Judgement) => PromptName::Judge,
-            Some(View::Sent(stage)) => stage.prompt,
-            Some(View::Versions { prompt, .. }) => *prompt,
-            _ => self.focused_stage().prompt,
+            Some(View::Judgement) => StageName::JUDGE.into(),
+            Some(View::Sent(stage)) => *stage,
+            _ => self.focused_stage(),
         }
+    }
+
+    pub fn focused_prompt(&self) -> Editable {
+        if let Some(View::Versions { of, .. }) = self.page().map(|page| &page.view) {
+            return of.clone();
+        }
+        let method = &self.job.variant.method;
+        Editable::prompt(method, method.stage(self.focused_call().name).unwrap_or(method.last()))
     }
 }

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use crate::prompt::{PromptName, Template};
+use crate::method::Text;
+use crate::probe::EditCheck;
+use crate::prompt::{PromptFolder, Template};
 use crate::question;
-use crate::run::EditCheck;
 use crate::store::Version;
+use crate::trial::{StageName, identity};
 use crate::tui::keymap::Action;
-use crate::tui::message::{Effect, Keep, TerminalEffect};
-use crate::tui::state::{App, Editor, Overlay, Plan, Purpose, Tab, Target, View};
+use crate::tui::message::{Effect, Save, TerminalEffect};
+use crate::tui::state::{App, Editable, Editor, Overlay, Plan, Purpose, Tab, Target, View};
 
 impl App {
     /// The editor, also while something lies over it.
@@ -20,17 +22,27 @@ impl App {
     }
 
     pub(super) fn open_editor(&mut self, target: Target) {
+        let saved = match &target {
+            // A stored variant's method may have no file any more.
+            Target::Editable(Editable::File(Text::Method(name)))
+                if self.setup.library.method(name).is_none() =>
+            {
+                self.job.variant.method.file.as_deref().unwrap_or("").to_owned()
+            }
+            Target::Editable(editable) => editable.text(&self.shown_setup()).to_owned(),
+            Target::Text(_, stage) => self.shown().stage(*stage).map_or("", |stage| stage.reply()).to_owned(),
+            Target::Question => String::new(),
+        };
+        self.open_editor_on(target, &saved);
+    }
+
+    pub(super) fn open_editor_on(&mut self, target: Target, text: &str) {
         if self.editor().is_some() {
             return self
                 .say(format!("The editor is open already; {} goes back to it.", self.key(Action::Back)));
         }
-        let saved = match &target {
-            Target::Prompt(name) => self.shown_setup().prompts.text(*name).to_owned(),
-            Target::Text(_, stage) => self.shown().stage(*stage).map_or("", |stage| stage.reply()).to_owned(),
-            Target::Question => String::new(),
-        };
         self.effects.push(Effect::LoadDraft(target.key()));
-        self.overlays.push(Overlay::Editor(Box::new(Editor::new(target, &saved, &self.theme))));
+        self.overlays.push(Overlay::Editor(Box::new(Editor::new(target, text, &self.theme))));
     }
 
     /// Changes the editor, and keeps a draft of every change so that a crash loses none.
@@ -43,13 +55,13 @@ impl App {
         let before = editor.text();
         change(editor);
         if editor.text() != before {
-            let draft = Keep::Draft(editor.target.key(), editor.is_changed().then(|| editor.text()));
-            self.keep(draft);
+            let draft = Save::Draft(editor.target.key(), editor.is_changed().then(|| editor.text()));
+            self.save(draft);
         }
     }
 
     pub(super) fn take_draft(&mut self, key: &str, text: &str) {
-        let changes = self.known.interventions.iter().flat_map(|(job, _)| &job.intervention);
+        let changes = self.stored.context.interventions.iter().flat_map(|(job, _)| &job.intervention);
         if changes.flat_map(|change| change.texts.values()).any(|stored| stored == text) {
             return;
         }
@@ -82,45 +94,60 @@ impl App {
             return;
         };
         match target {
-            Target::Prompt(name) => {
-                if let Err(error) = Template::parse(name, &text) {
+            Target::Editable(ref editable @ Editable::Prompt { ref stage, .. }) => {
+                if let Err(error) = Template::parse(&stage.rules, &text) {
                     return self.fail(format!("Not saved: {error}"));
                 }
-                self.overlays.pop();
-                self.tweak(|setup| setup.prompts.set(name, &text));
-                if self.overlays.is_empty() {
-                    self.tab = Tab::Explorer;
-                }
-                self.known.trials.clear();
+                self.leave_editor_with(editable, &text);
+                self.stored.trials.clear();
                 self.run_shown(None);
+            }
+            Target::Editable(ref editable @ Editable::File(ref which)) => {
+                if let Err(why) = self.with_file(which, &text) {
+                    return self.fail(format!("Not saved: {why}"));
+                }
+                self.leave_editor_with(editable, &text);
+                let path = self.setup.library.path(which);
+                self.say(format!("Saved as {}, which is watched.", path.display()));
+                if *which == Text::Techniques {
+                    self.open_techniques();
+                }
             }
             Target::Text(job, stage) => {
                 // The draft stays, since a cancelled intervention is stored nowhere else.
-                let what = if stage == PromptName::Clarify { "clarification" } else { "narrative" };
+                let what = job.variant.method.call_title(stage).to_lowercase();
                 self.intervene(job.edited(stage, text, format!("{what} edited")));
             }
             Target::Question => match question::typed(&text) {
                 Ok(question) => {
                     self.overlays.clear();
-                    self.keep(Keep::Question(Box::new(question)));
+                    self.save(Save::Question(Box::new(question)));
                 }
                 Err(why) => self.fail(format!("Not saved: {why}")),
             },
         }
     }
 
+    fn leave_editor_with(&mut self, editable: &Editable, text: &str) {
+        self.overlays.pop();
+        self.tweak_saving(Some(editable.name()), |setup| editable.apply(setup, text));
+        if self.overlays.is_empty() {
+            self.tab = Tab::Explorer;
+        }
+    }
+
     pub(super) fn try_edit(&mut self) {
-        let Some((Target::Prompt(name), text)) =
+        let Some((Target::Editable(ref editable @ Editable::Prompt { ref stage, .. }), text)) =
             self.editor().map(|editor| (editor.target.clone(), editor.text()))
         else {
             return self.say("Only a prompt can be tried on many questions.");
         };
-        if name == PromptName::Judge {
+        if stage.name == StageName::JUDGE {
             return self.say("The judge's prompt changes no score, so there is nothing to try.");
         }
         let mut setup = self.shown_setup();
-        setup.prompts.set(name, &text);
-        let check = EditCheck::new(&self.results, &self.job.variant, &setup.variant().into(), name);
+        editable.apply(&mut setup, &text);
+        let check = EditCheck::new(&self.results, &self.job.variant, &setup.variant().into(), stage.name);
         if check.pairs.is_empty() {
             let (close, many) = (self.key(Action::Close), self.key(Action::RunMany));
             return self.fail(format!("The saved wording has no results to compare with. Press {close}, then {many} to run it; your draft is kept."));
@@ -135,36 +162,39 @@ impl App {
 
     pub(super) fn open_history(&mut self) {
         match self.editor().map(|editor| editor.target.clone()) {
-            Some(Target::Prompt(name)) => self.open_versions(name),
-            _ => self.say("Only prompts have versions."),
+            Some(Target::Editable(editable)) => self.open_versions(editable),
+            _ => self.say("Only prompts, methods and techniques have versions."),
         }
     }
 
-    pub(super) fn open_versions(&mut self, prompt: PromptName) {
-        self.open_page(View::Versions { prompt, versions: Vec::new() });
-        self.effects.push(Effect::LoadVersions(prompt));
+    pub(super) fn open_versions(&mut self, of: Editable) {
+        self.effects.push(Effect::LoadVersions(of.name()));
+        self.open_page(View::Versions { of, versions: Vec::new() });
     }
 
-    /// The built-in wording comes last, so that there is always one to go back to.
-    pub(super) fn take_versions(&mut self, name: PromptName, mut saved: Vec<Version>) {
-        let built_in =
-            saved.iter().position(|version| version.text == name.built_in()).map(|index| saved.remove(index));
-        saved.push(built_in.unwrap_or(Version {
-            text: name.built_in().into(),
-            name: None,
-            age: Duration::ZERO,
-        }));
-        if let Some(View::Versions { prompt, versions }) = self.page_mut().map(|page| &mut page.view)
-            && *prompt == name
-        {
+    /// The built-in wording comes last, so that there is always one to go back to. Where there is none, that
+    /// place is kept for the text in force.
+    pub(super) fn take_versions(&mut self, name: &str, mut saved: Vec<Version>) {
+        let setup = self.shown_setup();
+        let Some(View::Versions { of, versions }) = self.page_mut().map(|page| &mut page.view) else {
+            return;
+        };
+        let position = |text: &str| saved.iter().position(|version| version.text == text);
+        let unsaved = |text: &str| Version { text: text.into(), name: None, age: Duration::ZERO };
+        let last = match of.built_in() {
+            Some(text) => Some(position(text).map_or_else(|| unsaved(text), |index| saved.remove(index))),
+            None => position(of.text(&setup)).is_none().then(|| unsaved(of.text(&setup))),
+        };
+        saved.extend(last);
+        if of.name() == name {
             *versions = saved;
         }
     }
 
-    pub fn selected_version(&self) -> Option<(PromptName, &Version)> {
+    pub fn selected_version(&self) -> Option<(&Editable, &Version)> {
         self.overlays.iter().rev().find_map(|overlay| match overlay {
             Overlay::Page(page) => match &page.view {
-                View::Versions { prompt, versions } => Some((*prompt, versions.get(page.cursor)?)),
+                View::Versions { of, versions } => Some((of, versions.get(page.cursor)?)),
                 _ => None,
             },
             _ => None,
@@ -172,7 +202,8 @@ impl App {
     }
 
     pub(super) fn restore_version(&mut self) {
-        let Some((name, text)) = self.selected_version().map(|(name, version)| (name, version.text.clone()))
+        let Some((of, text)) =
+            self.selected_version().map(|(of, version)| (of.clone(), version.text.clone()))
         else {
             return;
         };
@@ -180,14 +211,17 @@ impl App {
         if self.editor().is_some() {
             self.edit_with(|editor| editor.replace(&text));
         } else {
-            self.tweak(|setup| setup.prompts.set(name, &text));
-            self.say(format!("That wording of {name} is in force, with whatever results it has."));
+            self.tweak(|setup| of.apply(setup, &text));
+            self.say(format!("That wording of {} is in force, with whatever results it has.", of.name()));
         }
     }
 
     pub(super) fn export_version(&mut self) {
-        if let Some((name, version)) = self.selected_version() {
-            self.keep(Keep::VersionFile(name, version.clone()));
+        if let Some((of, version)) = self.selected_version() {
+            let id = identity::text(&version.text).short();
+            let folder = PromptFolder(".".into()).for_version(&of.name(), &id, version.name.as_deref());
+            let (which, text) = of.file_with(&self.shown_setup(), &version.text);
+            self.save(Save::VersionFile { folder, which, text });
         }
     }
 }

@@ -114,11 +114,12 @@ impl App {
             Hit::Report(report) => self.choose_report(report),
             Hit::Pane(pane) if self.overlays.is_empty() => {
                 self.explorer.focus = pane;
-                if matches!(self.focused_slot(), Slot::Stage(crate::prompt::PromptName::Narrate)) {
+                if matches!(self.focused_slot(), Slot::Narrative(_)) {
                     self.pick_span_at(at);
                 }
             }
             Hit::Pane(pane) => self.page_mut().into_iter().for_each(|page| page.focus = pane),
+            Hit::Stage(id) => self.pick(id),
             Hit::Row(row) => self.click_row(row, false),
             Hit::Cell(row, column) => {
                 let cursor =

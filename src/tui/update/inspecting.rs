@@ -1,20 +1,15 @@
 //! Comparing, blaming and annotating a trial.
 
-use crate::run::BlamePlan;
-use crate::trial::Note;
+use crate::probe::BlamePlan;
+use crate::trial::{Note, StageId};
 use crate::tui::keymap::Action;
-use crate::tui::message::Keep;
+use crate::tui::message::Save;
 use crate::tui::state::{App, Plan, Purpose, View, stage_pairs};
 use crate::{analysis, answer, text};
 
 impl App {
     pub(super) fn open_sent(&mut self) {
-        let judging = self.page().is_some_and(|page| matches!(page.view, View::Judgement));
-        self.open_page(View::Sent(if judging {
-            crate::prompt::PromptName::Judge.into()
-        } else {
-            self.focused_stage()
-        }));
+        self.open_page(View::Sent(self.focused_call()));
     }
 
     pub(super) fn pin(&mut self) {
@@ -37,7 +32,7 @@ impl App {
                 false => pinned.clone(),
             });
         let parent = self.job.intervention.as_ref().map(|_| self.job.parent());
-        let earlier = self.known.earlier.as_ref();
+        let earlier = self.stored.context.earlier.as_ref();
         let first_change = earlier.and_then(|earlier| {
             stage_pairs(earlier, self.shown()).iter().position(|pair| {
                 pair.map(|stage| stage.map(|stage| stage.key)).windows(2).any(|keys| keys[0] != keys[1])
@@ -62,8 +57,9 @@ impl App {
         if let View::Check { check, .. } = &page.view
             && let Some(pair) = check.pairs.get(page.cursor)
         {
-            let (old, new) = (&pair.old.variant.prompts, &pair.new.variant.prompts);
-            let first_change = new.iter().position(|(name, text)| old.get(name) != Some(text));
+            let (old, new) = (&pair.old.variant, &pair.new.variant);
+            let is_changed = |id: StageId| old.prompts.get(&id.name) != new.prompts.get(&id.name);
+            let first_change = new.method.calls().position(is_changed);
             self.open_page(View::Compare { left: pair.old.clone(), right: Some(pair.new.clone()) });
             self.page_mut().into_iter().for_each(|page| page.cursor = first_change.unwrap_or(0));
         }
@@ -72,8 +68,9 @@ impl App {
     pub(super) fn blame(&mut self, by_span: bool) {
         let trial = self.shown();
         let scored = trial.verdict.as_ref().is_some_and(|verdict| verdict.score.is_some());
-        let Some(narrative) = trial.narrative().filter(|_| scored) else {
-            return self.say("Blame needs a finished Story of Thought trial with a gold answer.");
+        let Some(narrative) = trial.narrative().filter(|_| scored && trial.narrative() != trial.solution())
+        else {
+            return self.say("Blame needs a finished trial with a narrative and a gold answer.");
         };
         let mut parts = match by_span {
             true => self.spans().into_iter().map(|(_, span)| span.sentences.clone()).collect(),
@@ -99,10 +96,8 @@ impl App {
         if self.shown().verdict.is_none() {
             return self.say(format!("Run this trial first, with {}.", self.key(Action::Run)));
         }
-        // A trial put together from other variants' calls is listed nowhere until it is saved.
-        self.keep(Keep::Trial(Box::new(self.shown().clone())));
-        change(&mut self.known.note);
-        self.keep(Keep::Note(self.blank.id, self.known.note.clone()));
+        change(&mut self.stored.context.note);
+        self.save(Save::Note(Box::new(self.shown().clone()), self.stored.context.note.clone()));
     }
 
     pub(super) fn correct(&mut self, typed: &str) -> Result<(), String> {

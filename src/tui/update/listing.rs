@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::analysis::{Report, Scope, Table};
-use crate::run::OpenSet;
 use crate::trial::{Job, Results, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::Effect;
 use crate::tui::state::{App, Choice, Filter, Item, ListTab, Menu, Purpose, Tab, rank};
+use crate::workspace::OpenSet;
 
 impl App {
     pub(super) fn take_set(&mut self, set: OpenSet, position: usize) {
@@ -63,7 +63,7 @@ impl App {
     }
 
     pub(super) fn refilter(&mut self) {
-        self.list.filter = Filter::parse(&self.list.query, &self.results);
+        self.list.filter = Filter::parse(&self.list.query, &self.results, &self.known_techniques());
         if let Some(needle) = self.list.filter.needle() {
             self.effects.push(Effect::Search { variant: self.job.variant.id(), needle: needle.into() });
         }
@@ -96,7 +96,10 @@ impl App {
 
     pub(super) fn open_filters(&mut self) {
         let item = |(term, keeps): (String, String)| Item::new(term.clone(), keeps, Choice::Filter(term));
-        let items = Filter::suggestions(&self.results, &self.set.questions).into_iter().map(item).collect();
+        let items = Filter::suggestions(&self.results, &self.known_techniques(), &self.set.questions)
+            .into_iter()
+            .map(item)
+            .collect();
         self.open_menu(Menu::new("Add a filter", items).searchable());
     }
 

@@ -1,30 +1,31 @@
 //! Changes the state in answer to a message, and returns effects. It does no I/O.
 
 mod actions;
-mod asking;
-mod choosing;
 mod copying;
 mod cursor;
 mod editing;
 mod input;
 mod inspecting;
 mod intervening;
+mod line_input;
 mod listing;
-mod models;
+mod menus;
+mod methods;
+mod model_picker;
 mod moving;
 mod planning;
 mod running;
 mod tweaking;
 
 use super::keymap::Action;
-use super::message::{Effect, Keep, Message, TerminalEffect};
-use super::state::{App, Menu, Notice, Overlay, Page, Place, Redraw, Tab, View};
+use super::message::{Effect, Message, Save, TerminalEffect};
+use super::state::{App, Bookmark, Menu, Notice, Overlay, Page, Redraw, Tab, View};
 use crate::trial::Job;
 
 impl App {
     pub fn update(&mut self, message: Message) -> Vec<Effect> {
         if let Message::Run(run, news) = message {
-            self.hear(run, news);
+            self.take_run_news(run, news);
         } else {
             self.redraw = Redraw::Now;
             self.handle(message);
@@ -59,15 +60,15 @@ impl App {
             Message::Coloured(snippet, inks) => self.colours.get_mut().learn(snippet, inks),
             Message::Said(text) => self.say(text),
             Message::Failed(text) => self.fail(text),
-            Message::LookedUp(known) => self.known = *known,
+            Message::LookedUp(stored) => self.stored = *stored,
             Message::Estimated(plan, estimate) => self.confirm(plan, &estimate),
             Message::Results(results) => self.take_results(results),
             Message::Tables(source, report, tables) => self.take_tables(source, report, tables),
             Message::Found { needle, trials } => self.take_found(&needle, trials),
             Message::Servers { reports, judge_offered } => self.take_servers(reports, judge_offered),
-            Message::Prompts(prompts) => self.take_prompts(prompts),
+            Message::Library(library) => self.take_library(*library),
             Message::Draft { key, text } => self.take_draft(&key, &text),
-            Message::Versions(prompt, versions) => self.take_versions(prompt, versions),
+            Message::Versions(name, versions) => self.take_versions(&name, versions),
             Message::EditedOutside(text) => self.edit_with(|editor| editor.replace(&text)),
             Message::Opened(set, position) => self.take_set(*set, position),
             Message::Places { folder, places } => self.take_places(&folder, places),
@@ -90,13 +91,13 @@ impl App {
         if self.asked != ids {
             self.asked = ids;
             let before = self.variant_before.clone().filter(|variant| *variant != self.job.variant);
-            let before = before.map(|variant| Job { variant, ..self.job.parent() }.id());
+            let before = before.map(|variant| Job { variant, ..self.job.parent() });
             self.effects.push(Effect::LookUp { jobs, before, setup: Box::new(self.setup.clone()) });
         }
-        let place = Place::of(self);
-        if self.kept_place.as_ref().is_none_or(|kept| !kept.is_same(&place)) {
-            self.keep(Keep::Place(Box::new(place.clone())));
-            self.kept_place = Some(place);
+        let bookmark = Bookmark::of(self);
+        if self.saved_bookmark.as_ref().is_none_or(|saved| !saved.is_same(&bookmark)) {
+            self.save(Save::Bookmark(Box::new(bookmark.clone())));
+            self.saved_bookmark = Some(bookmark);
         }
         self.tabulate();
     }
@@ -110,8 +111,8 @@ impl App {
         self.notice = Some(Notice { text: text.into(), is_error: true });
     }
 
-    fn keep(&mut self, keep: Keep) {
-        self.effects.push(Effect::Keep(keep));
+    fn save(&mut self, save: Save) {
+        self.effects.push(Effect::Save(save));
     }
 
     fn terminal(&mut self, effect: TerminalEffect) {

@@ -7,6 +7,8 @@ use crate::tui::state::{App, Tab};
 impl App {
     pub(super) fn show(&mut self, job: Job) {
         if job == self.job {
+            // Variants can be equal though their methods' files or their techniques' tags are not.
+            self.job = job;
             return;
         }
         if job.question != self.job.question {
@@ -22,12 +24,15 @@ impl App {
         if other_variant && self.shown().solution().is_some() {
             self.variant_before = Some(self.job.variant.clone());
         }
-        (self.explorer.span, self.explorer.picked, self.recent) = (None, None, None);
+        // A chain has the same stages on every question, so the one that is being read stays.
+        if job.variant.method != self.job.variant.method || !job.variant.method.is_chain() {
+            self.explorer.picked = None;
+        }
+        self.explorer.span = None;
+        self.recent = None;
         self.blank = Trial::new(job.clone());
         self.job = job;
-        if self.slots()[self.explorer.focus].is_none() {
-            self.explorer.focus = 3;
-        }
+        self.focus_a_pane_in_use();
         if other_variant {
             self.refilter();
         }

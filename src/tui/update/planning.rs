@@ -8,9 +8,12 @@ use crate::tui::state::{App, Choice, Item, Many, Menu, Plan, Purpose, Tab};
 
 impl App {
     pub(super) fn open_ablations(&mut self) {
-        let labels = ["Each technique alone", "Leave one out", "All 32 subsets"];
+        let labels = ["Each technique alone", "Leave one out", "All subsets"];
         let item = |(kind, label)| {
-            Item::new(label, format!("{} trials", self.ablated(kind).len()), Choice::Ablate(kind))
+            let detail = self
+                .ablated(kind)
+                .map_or("not possible".into(), |variants| format!("{} trials", variants.len()));
+            Item::new(label, detail, Choice::Ablate(kind))
         };
         let mut menu =
             Menu::new("Ablate on this question", Ablation::ALL.into_iter().zip(labels).map(item).collect());
@@ -19,6 +22,9 @@ impl App {
     }
 
     pub(super) fn ablate(&mut self, kind: Ablation) {
+        if let Err(why) = self.ablated(kind) {
+            return self.fail(why);
+        }
         self.go_to_tab(Tab::Ablation);
         (self.ablation.kind, self.ablation.row) = (kind, 0);
         self.propose(Plan {
@@ -48,7 +54,11 @@ impl App {
         groups.extend(
             (self.given.len() > 1).then(|| ("The command line's variants".into(), self.given.clone())),
         );
-        groups.extend(Ablation::ALL.map(|kind| (format!("Ablation ({})", kind.name()), self.ablated(kind))));
+        groups.extend(
+            Ablation::ALL
+                .into_iter()
+                .filter_map(|kind| Some((format!("Ablation ({})", kind.name()), self.ablated(kind).ok()?))),
+        );
         let mut items = Vec::new();
         for (what, variants) in &groups {
             for (scope, questions) in scopes.iter().filter(|(_, questions)| !questions.is_empty()) {

@@ -1,14 +1,14 @@
 //! Starting, following and cancelling runs.
 
 use crate::method::judge;
-use crate::prompt::PromptName;
 use crate::run::{Estimate, Priority, Stop};
-use crate::trial::{CallKey, Change, Job, JudgeChoice, Outcome, Setup};
+use crate::trial::{CallKey, Change, Job, Outcome, StageName, Techniques};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunNews, Start};
 use crate::tui::state::{
     App, Choice, Item, Menu, Notice, Overlay, Plan, Purpose, Redraw, Run, RunId, Tab, View,
 };
+use crate::workspace::{self, RunKind};
 
 /// An ablation with more calls than this is confirmed first, though it is free.
 const MANY_CALLS: u64 = 100;
@@ -19,10 +19,19 @@ impl App {
         let mut variants: Vec<_> = jobs.iter().take(256).map(|job| &job.variant).collect();
         variants.dedup();
         for variant in variants {
-            match self.setup.adopting(variant).check() {
+            let checked = if *variant == self.variant {
+                self.setup.check()
+            } else {
+                self.setup.adopting(variant).check()
+            };
+            match checked {
                 Ok(warnings) => warnings.into_iter().take(1).for_each(|warning| self.say(warning)),
                 Err(why) => {
-                    self.fail(format!("{why} ({} edits the focused stage's prompt)", self.key(Action::Edit)));
+                    self.fail(format!(
+                        "{why} ({} edits the focused stage's prompt, {} the method)",
+                        self.key(Action::Edit),
+                        self.key(Action::Method)
+                    ));
                     return false;
                 }
             }
@@ -68,31 +77,27 @@ impl App {
             Purpose::Blame(plan) => self.replace_page(View::Blame { plan: plan.clone(), run, ended }),
             Purpose::Check(check) => self.replace_page(View::Check { check: check.clone(), run, ended }),
         }
-        self.effects.push(Effect::Start(Box::new(Start {
-            run,
-            setup: self.setup_for(&plan),
-            priority: if plan.purpose == Purpose::Many { Priority::Background } else { Priority::Foreground },
-            set: (!plan.purpose.is_probe()).then(|| self.set.name.clone()),
-            jobs: plan.jobs,
-            pass_over,
-        })));
+        let request = workspace::Run { ask_again: pass_over.into_iter().collect(), ..self.request(&plan) };
+        self.effects.push(Effect::Start(Box::new(Start { id: run, run: request, jobs: plan.jobs })));
     }
 
-    /// A probe needs only scores, so it pays no judge.
-    fn setup_for(&self, plan: &Plan) -> Setup {
-        let mut setup = self.setup.clone();
-        if plan.purpose.is_probe() {
-            setup.judge = JudgeChoice::Off;
-        }
-        setup
+    fn request(&self, plan: &Plan) -> workspace::Run {
+        let kind = if plan.purpose.is_probe() {
+            RunKind::Probe
+        } else {
+            RunKind::Trials { set: self.set.name.clone() }
+        };
+        let priority =
+            if plan.purpose == Purpose::Many { Priority::Background } else { Priority::Foreground };
+        workspace::Run { priority, ..workspace::Run::new(kind, self.setup.clone(), plan.variants()) }
     }
 
     /// Finds what a plan would cost; `confirm` gets the answer.
     pub(super) fn propose(&mut self, plan: Plan) {
         if self.can_run(&plan.jobs) {
             self.say("Counting the calls…");
-            let setup = Box::new(self.setup_for(&plan));
-            self.effects.push(Effect::Estimate(plan, setup));
+            let request = Box::new(self.request(&plan));
+            self.effects.push(Effect::Estimate(plan, request));
         }
     }
 
@@ -102,19 +107,27 @@ impl App {
             && !estimate.paid
             && estimate.dollars == Some(0.0)
             && estimate.calls_to_make <= MANY_CALLS;
-        if small || estimate.calls_to_make == 0 {
+        let is_roll = plan.purpose == Purpose::Trial;
+        if small || estimate.calls_to_make <= u64::from(is_roll) {
             return self.start(plan);
         }
         let title = plan.title.clone();
         let items = vec![Item::new("Run", "", Choice::Start(plan)), Item::new("Cancel", "", Choice::Nothing)];
-        self.open_menu(Menu::new(title, items).introduced(estimate.lines()));
+        let mut lines = estimate.lines();
+        lines.extend(
+            is_roll.then(|| "That is the most: a later call is made only if what it reads changes.".into()),
+        );
+        self.open_menu(Menu::new(title, items).introduced(lines));
     }
 
     pub(super) fn start(&mut self, plan: Plan) {
-        self.launch(plan, None);
+        match plan.jobs.first().filter(|_| plan.purpose == Purpose::Trial) {
+            Some(job) => self.intervene(job.clone()),
+            None => self.launch(plan, None),
+        }
     }
 
-    pub(super) fn hear(&mut self, id: RunId, news: RunNews) {
+    pub(super) fn take_run_news(&mut self, id: RunId, news: RunNews) {
         // News of a cancelled run ends here.
         let Some(run) = self.runs.iter_mut().find(|run| run.id == id) else { return };
         match news {
@@ -124,12 +137,14 @@ impl App {
                     self.redraw = self.redraw.max(Redraw::Soon);
                 }
                 let Some(trial) = run.live.get_mut(&event.trial) else { return };
-                let ends_a_use = matches!(&event.change, Change::Reply(stage, text) if stage.prompt == PromptName::Judge && text.contains('}'));
+                let ends_a_use = matches!(&event.change, Change::Reply(stage, text) if stage.name == StageName::JUDGE && text.contains('}'));
                 trial.apply(event.change);
                 if ends_a_use && event.trial == self.blank.id {
-                    let texts = trial.stage(PromptName::Judge).zip(trial.narrative());
-                    trial.judgement =
-                        texts.and_then(|(stage, narrative)| judge::so_far(stage.reply(), narrative)).map(Ok);
+                    let techniques = Techniques::papers_and(&trial.job.variant.techniques);
+                    let texts = trial.stage(StageName::JUDGE).zip(trial.narrative());
+                    trial.judgement = texts
+                        .and_then(|(stage, narrative)| judge::so_far(stage.reply(), narrative, &techniques))
+                        .map(Ok);
                 }
                 return;
             }

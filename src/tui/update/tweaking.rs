@@ -1,11 +1,12 @@
 //! Changing the variant.
 
-use crate::prompt::{PromptName, Prompts};
+use crate::method::{Library, Setup};
+use crate::model::Thinking;
 use crate::question::Order;
-use crate::trial::{HOTTEST, Method, Setup, Technique};
+use crate::trial::{MAX_TEMPERATURE, StageName, StageSpec};
 use crate::tui::keymap::Action;
-use crate::tui::message::Keep;
-use crate::tui::state::{App, Choice, Field, Item, Menu, Topic};
+use crate::tui::message::Save;
+use crate::tui::state::{App, Choice, Editable, Field, Item, Menu};
 
 impl App {
     /// The set-up of the trial on show.
@@ -15,16 +16,21 @@ impl App {
 
     /// Changes the set-up. A change made while visiting another variant starts from that one.
     pub(super) fn tweak(&mut self, change: impl FnOnce(&mut Setup)) {
+        self.tweak_saving(None, change);
+    }
+
+    /// `draft` names the draft that the change makes needless.
+    pub(super) fn tweak_saving(&mut self, draft: Option<String>, change: impl FnOnce(&mut Setup)) {
         let mut setup = self.shown_setup();
         change(&mut setup);
-        for name in PromptName::ALL {
-            if setup.prompts.text(name) != self.setup.prompts.text(name) {
-                self.keep(Keep::Prompt(name, setup.prompts.text(name).into()));
-                self.say(format!(
-                    "{name}.md is rewritten. {} has its earlier wordings.",
-                    self.key(Action::Versions)
-                ));
-            }
+        let changed = setup.library.changes_from(&self.setup.library);
+        for (index, which) in changed.iter().enumerate() {
+            let draft = draft.clone().filter(|_| index + 1 == changed.len());
+            self.save(Save::File { library: Box::new(setup.library.clone()), which: which.clone(), draft });
+            self.say(format!(
+                "{which} is rewritten. {} has its earlier wordings.",
+                self.key(Action::Versions)
+            ));
         }
         self.adopt(setup);
         self.show_variant();
@@ -38,79 +44,40 @@ impl App {
         self.asked.clear();
     }
 
-    pub(super) fn take_prompts(&mut self, prompts: Prompts) {
-        let Some(name) =
-            PromptName::ALL.into_iter().find(|&name| prompts.text(name) != self.setup.prompts.text(name))
-        else {
-            return;
-        };
+    pub(super) fn take_library(&mut self, library: Library) {
+        let Some(which) = library.changes_from(&self.setup.library).into_iter().next() else { return };
         let was_visiting = self.is_visiting();
-        self.adopt(Setup { prompts, ..self.setup.clone() });
+        let mut setup = self.setup.clone();
+        setup.use_library(library);
+        self.adopt(setup);
         if !was_visiting {
             self.show_variant();
         }
-        match self.setup.check() {
-            Ok(_) => {
-                self.say(format!("{name}.md has changed. {} runs what depends on it.", self.key(Action::Run)))
+        match self.setup.library.mistake_in(&which).map(|error| error.to_string()).or(self
+            .setup
+            .check()
+            .err()
+            .map(|error| error.to_string()))
+        {
+            None => {
+                self.say(format!("{which} has changed. {} runs what depends on it.", self.key(Action::Run)))
             }
-            Err(why) => self.fail(why),
+            Some(why) => self.fail(why),
         }
     }
 
-    fn technique_items(&self) -> Vec<Item> {
-        let meanings = [
-            "information revealed step by step",
-            "several paths or viewpoints",
-            "comparison with something familiar",
-            "inference from a similar known case",
-            "an idea put figuratively",
-        ];
-        let chosen = self.shown_setup().techniques;
-        let item = |(technique, meaning): (Technique, &str)| {
-            Item::new(
-                format!("{} {}", technique.tag(), technique.words()),
-                meaning,
-                Choice::Toggle(technique),
-            )
-            .current_if(chosen.contains(technique))
+    pub(super) fn open_thinking_levels(&mut self) {
+        let meanings =
+            ["nothing is sent", "answer at once", "think first", "think a little", "think", "think hard"];
+        let item = |(level, meaning): (Thinking, &str)| {
+            Item::new(level.name(), meaning, Choice::Thinking(level))
+                .current_if(level == self.job.variant.thinking)
         };
-        Technique::ALL.into_iter().zip(meanings).map(item).collect()
-    }
-
-    pub(super) fn open_techniques(&mut self) {
-        let intro = match self.job.variant.method {
-            Method::StoryOfThought => "With none chosen, the model is asked for a plain narrative.",
-            _ => "Only story-of-thought uses techniques.",
-        };
+        let intro = vec!["For every stage but the judge. You are told if a server cannot obey.".into()];
         self.open_menu(
-            Menu::new("Techniques", self.technique_items())
-                .about(Topic::Techniques)
-                .introduced(vec![intro.into()]),
+            Menu::new("Thinking", Thinking::ALL.into_iter().zip(meanings).map(item).collect())
+                .introduced(intro),
         );
-    }
-
-    pub(super) fn toggle(&mut self, technique: Technique) {
-        self.tweak(|setup| setup.techniques = setup.techniques.toggled(technique));
-        let items = self.technique_items();
-        self.menu_mut().into_iter().for_each(|menu| menu.refill(items.clone()));
-    }
-
-    pub(super) fn open_methods(&mut self) {
-        let shapes = [
-            "clarify, narrate, solve",
-            "the question alone",
-            "step by step",
-            "clarify, solve",
-            "related problems first",
-            "plans and solutions, by vote",
-            "generate, merge and refine, by score",
-            "the majority of several chains",
-        ];
-        let item = |(method, shape): (Method, &str)| {
-            Item::new(method.name(), shape, Choice::Method(method))
-                .current_if(method == self.job.variant.method)
-        };
-        self.open_menu(Menu::new("Method", Method::ALL.into_iter().zip(shapes).map(item).collect()));
     }
 
     pub(super) fn open_orders(&mut self) {
@@ -130,13 +97,28 @@ impl App {
 
     pub(super) fn open_variant(&mut self) {
         let (setup, variant) = (self.shown_setup(), &self.job.variant);
-        let wording = |name: PromptName| match setup.prompts.text(name) {
-            "" => "none",
-            text if text == name.built_in() => "built-in",
-            _ => "edited",
+        let prompt = |stage: &StageSpec| {
+            let editable = Editable::prompt(&setup.method, stage);
+            let wording = match (setup.wording(stage), editable.built_in()) {
+                ("", _) => "none",
+                (_, None) => "the method's own",
+                (text, Some(built_in)) => {
+                    if text == built_in {
+                        "built-in"
+                    } else {
+                        "edited"
+                    }
+                }
+            };
+            let label = if stage.name == StageName::SYSTEM {
+                "System message".into()
+            } else {
+                format!("Prompt: {}", stage.name)
+            };
+            Item::new(label, wording, Choice::Edit(editable))
         };
         let mut items = vec![
-            Item::new("Method", variant.method.name(), Choice::Action(Action::Method)),
+            Item::new("Method", &variant.method.name, Choice::Action(Action::Method)),
             Item::new("Techniques", setup.techniques.label(), Choice::Action(Action::Techniques)),
             Item::new("Models", variant.models_label(), Choice::Action(Action::Model)),
             Item::new("Temperature", variant.temperature.to_string(), Choice::Ask(Field::Temperature)),
@@ -149,13 +131,9 @@ impl App {
             ),
             Item::new("Follow-up", if setup.follow_up { "on" } else { "off" }, Choice::FollowUp),
             Item::new("Samples in a background run", self.samples.to_string(), Choice::Ask(Field::Samples)),
-            Item::new("System message", wording(PromptName::System), Choice::Prompt(PromptName::System)),
+            Item::new("Thinking", variant.thinking.name(), Choice::ThinkingLevels),
         ];
-        let prompts =
-            variant.method.prompts().iter().copied().chain([PromptName::FollowUp, PromptName::Judge]);
-        items.extend(
-            prompts.map(|name| Item::new(format!("Prompt: {name}"), wording(name), Choice::Prompt(name))),
-        );
+        items.extend(setup.method.prompts().map(prompt));
         items.push(Item::new(
             "Back to the defaults",
             "the models stay, and edited prompts stay among the versions",
@@ -169,10 +147,11 @@ impl App {
         let given = Some(text).filter(|text| !text.is_empty());
         match field {
             Field::Temperature => {
-                let parse =
-                    |text: &str| text.parse().ok().filter(|t| (0.0..=HOTTEST).contains(t)).map(f64::abs);
+                let parse = |text: &str| {
+                    text.parse().ok().filter(|t| (0.0..=MAX_TEMPERATURE).contains(t)).map(f64::abs)
+                };
                 let temperature = given
-                    .map(|text| parse(text).ok_or(format!("Give a number from 0 to {HOTTEST}.")))
+                    .map(|text| parse(text).ok_or(format!("Give a number from 0 to {MAX_TEMPERATURE}.")))
                     .transpose()?;
                 self.tweak(|setup| setup.temperature = temperature);
             }

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, Frame, padded, words};
 use super::outcome;
 use crate::text;
-use crate::trial::{Technique, Techniques, Trial};
+use crate::trial::{Techniques, Trial};
 use crate::tui::keymap::Action;
 use crate::tui::state::App;
 
@@ -25,24 +25,35 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let footer = words("● asked for  · not asked for  number: uses that the judge found", theme.dim).into();
     let frame = Frame::titled(format!("Ablation: {}", app.ablation.kind.name()), true);
     let inside = canvas.pane(area, Frame { status: status.into(), footer, ..frame });
-    let tags =
-        Technique::ALL.map(|technique| Span::styled(padded(technique.tag(), 6), theme.tag(technique).bold()));
-    let heading = [words(padded(" techniques", 13), theme.dim)]
+    if trials.is_empty()
+        && let Err(why) = app.ablated(app.ablation.kind)
+    {
+        return canvas.hint(inside, &why);
+    }
+    let all = Techniques::papers_and([&app.setup.techniques]);
+    let labels =
+        trials.iter().flat_map(|trial| &trial.job.variant.techniques).map(|set| set.label().len() + 1);
+    let label_width = labels.fold(12, usize::max);
+    let tags = all.iter().map(|technique| words(padded(technique.tag(), 6), theme.tag(technique).bold()));
+    let heading = [words(padded(" techniques", label_width + 1), theme.dim)]
         .into_iter()
         .chain(tags)
         .chain([words("answer", theme.dim)]);
     let question = words(text::inline(&app.job.question.text), Style::new()).into();
     let rest = canvas.lead(inside, vec![question, Line::default(), heading.collect()]);
-    canvas.rows(rest, &app.ablation.top, app.ablation.row, trials.len(), |index| row(app, trials[index]));
+    canvas.rows(rest, &app.ablation.top, app.ablation.row, trials.len(), |index| {
+        row(app, trials[index], &all, label_width)
+    });
 }
 
-fn row(app: &App, trial: &Trial) -> Line<'static> {
+fn row(app: &App, trial: &Trial, all: &Techniques, label_width: usize) -> Line<'static> {
     let theme = &app.theme;
-    let asked = trial.job.variant.techniques.unwrap_or(Techniques::NONE);
+    let asked = trial.job.variant.techniques.clone().unwrap_or_default();
     let counts = trial.judged().map(|judgement| judgement.counts());
-    let mut spans = vec![words(padded(&asked.label(), 12), Style::new())];
-    for technique in Technique::ALL {
-        let (wanted, found) = (asked.contains(technique), counts.map(|counts| counts[technique as usize]));
+    let mut spans = vec![words(padded(&asked.label(), label_width), Style::new())];
+    for technique in all.iter() {
+        let (wanted, found) =
+            (asked.contains(technique), counts.as_ref().and_then(|counts| counts.of(technique)));
         spans.push(if wanted {
             Span::styled("● ", theme.tag(technique))
         } else {
@@ -54,7 +65,9 @@ fn row(app: &App, trial: &Trial) -> Line<'static> {
     spans.extend(outcome::verdict(theme, trial, None));
     let gap = if trial.verdict.is_some() { "  " } else { "" };
     spans.push(match trial.stages.iter().find(|stage| stage.is_running()) {
-        Some(stage) => words(format!("{gap}» {}", stage.id.prompt.stage()), theme.accent),
+        Some(stage) => {
+            words(format!("{gap}» {}", trial.job.variant.method.label(stage.id.name)), theme.accent)
+        }
         None if trial.verdict.is_none() => words("not run", theme.dim),
         None => words(if counts.is_none() { "  not judged" } else { "" }, theme.dim),
     });

@@ -9,14 +9,13 @@ use super::canvas::{Canvas, Frame};
 use super::passage::Passage;
 use super::stage::Content;
 use super::{outcome, stage};
-use crate::prompt::PromptName;
-use crate::trial::{StageId, StageState};
+use crate::trial::{StageId, StageName, StageState};
 use crate::tui::state::{App, Reader, Slot};
 
 pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, area: Rect) {
     let app = canvas.app;
     let content = content(app);
-    let verdict = outcome::verdict(canvas.theme, app.shown(), Some(&app.known.note));
+    let verdict = outcome::verdict(canvas.theme, app.shown(), Some(&app.stored.context.note));
     let (status, footer) = if verdict.width() > 0 {
         (verdict, content.status.clone())
     } else {
@@ -35,7 +34,7 @@ pub fn content(app: &App) -> Content<'_> {
     };
     let mut content = stage::content(app, solution);
     // Among many candidates, none is the answer until the method has chosen.
-    if app.slots().contains(&Some(Slot::Outline)) && trial.solution().is_none() && content.reply.is_some() {
+    if !app.job.variant.method.last().is_single() && trial.solution().is_none() && content.reply.is_some() {
         let waiting = Passage::note("The answer comes when a candidate has been kept.", theme.dim);
         content = Content {
             status: Line::default(),
@@ -46,7 +45,7 @@ pub fn content(app: &App) -> Content<'_> {
         };
     }
     content.reply = content.reply.map(|reply| reply.marked(read_from(solution)));
-    if let Some(second) = trial.stage(PromptName::FollowUp).filter(|stage| stage.state != StageState::Missing)
+    if let Some(second) = trial.stage(StageName::FOLLOW_UP).filter(|stage| stage.state != StageState::Missing)
     {
         let label = Span::styled("asked again: ", theme.warn);
         content.after.push(Passage::prose(app, second.reply()).labelled(label).marked(read_from(second.id)));

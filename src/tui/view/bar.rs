@@ -6,7 +6,7 @@ use ratatui::widgets::Widget;
 
 use super::canvas::{Canvas, words};
 use crate::tui::keymap::Action as A;
-use crate::tui::state::{App, Hit, Menu, Overlay, Slot, Tab, Target, Topic, View};
+use crate::tui::state::{App, Editable, Hit, Menu, Overlay, Slot, Tab, Target, Topic, View};
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, theme) = (canvas.app, canvas.theme);
@@ -44,7 +44,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 fn menu_keys(menu: &Menu) -> Vec<(&'static str, &'static str)> {
     match menu.topic {
-        Topic::Techniques => vec![("1-5", "toggle"), ("↑↓", "move"), ("space", "toggle"), ("esc", "done")],
+        Topic::Techniques => vec![("1-9", "toggle"), ("↑↓", "move"), ("space", "toggle"), ("esc", "done")],
         Topic::Models(_) => vec![
             ("enter", "choose"),
             ("tab", "role"),
@@ -75,6 +75,13 @@ fn entry(app: &App, action: A) -> (String, &'static str, Option<A>) {
         (A::Save, _) if app.editor().is_some_and(|editor| editor.target == Target::Question) => {
             (app.key(action), "keep")
         }
+        (A::Save, _)
+            if app
+                .editor()
+                .is_some_and(|editor| matches!(editor.target, Target::Editable(Editable::File(_)))) =>
+        {
+            (app.key(action), "save")
+        }
         _ => (app.key(action), action.entry().label),
     };
     (key, label, Some(action))
@@ -82,7 +89,9 @@ fn entry(app: &App, action: A) -> (String, &'static str, Option<A>) {
 
 fn actions(app: &App) -> Vec<A> {
     let own: &[A] = match app.overlays.last() {
-        Some(Overlay::Editor(editor)) if matches!(editor.target, Target::Prompt(_)) => {
+        Some(Overlay::Editor(editor))
+            if matches!(editor.target, Target::Editable(Editable::Prompt { .. })) =>
+        {
             return vec![
                 A::Save,
                 A::TryEdit,
@@ -94,6 +103,9 @@ fn actions(app: &App) -> Vec<A> {
                 A::Revert,
                 A::Close,
             ];
+        }
+        Some(Overlay::Editor(editor)) if matches!(editor.target, Target::Editable(_)) => {
+            return vec![A::Save, A::Outside, A::History, A::Find, A::Undo, A::Redo, A::Revert, A::Close];
         }
         Some(Overlay::Editor(_)) => {
             return vec![A::Save, A::Outside, A::Find, A::Undo, A::Redo, A::Revert, A::Close];
@@ -131,10 +143,7 @@ fn actions(app: &App) -> Vec<A> {
                 A::BlameSpans,
                 A::Back,
             ],
-            Tab::Explorer
-                if app.focused_slot() == Slot::Stage(crate::prompt::PromptName::Narrate)
-                    && !app.spans().is_empty() =>
-            {
+            Tab::Explorer if matches!(app.focused_slot(), Slot::Narrative(_)) && !app.spans().is_empty() => {
                 &[
                     A::Run,
                     A::Next,

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use super::canvas::{Canvas, Frame, words};
 use super::passage::Passage;
 use crate::analysis::{self, Blame, Tally};
-use crate::run::BlamePlan;
+use crate::probe::BlamePlan;
 use crate::trial::Outcome;
 use crate::tui::state::{Hit, Page, Probed};
 

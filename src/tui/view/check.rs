@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, Frame, id_column, padded, words, wrapped};
 use super::{outcome, status};
 use crate::analysis;
-use crate::run::EditCheck;
+use crate::probe::EditCheck;
 use crate::tui::state::{Page, Probed};
 
 pub fn draw(canvas: &mut Canvas<'_>, page: &Page, check: &EditCheck, ended: &[Probed], area: Rect) {

@@ -19,14 +19,19 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
     let mut lead = wrapped(&format!("Changed: {}", changes(left, right)), area.width, theme.warn);
     lead.truncate(2);
     let name = |(index, pair): (usize, &[Option<&Stage>; 2])| {
-        let name = pair.iter().flatten().next().map_or("solve", |stage| stage.id.prompt.stage());
+        let named = [left, right]
+            .into_iter()
+            .zip(pair)
+            .find_map(|(trial, stage)| Some((&trial.job.variant.method, (*stage)?.id)));
+        let name = match named {
+            Some((method, id)) if index + 1 < pairs.len() => method.call_label(id),
+            Some((method, id)) => method.label(id.name).into(),
+            None => left.job.variant.method.last().label.clone(),
+        };
         let same = pair[0].map(|stage| (stage.key, stage.reply()))
             == pair[1].map(|stage| (stage.key, stage.reply()));
         let style = if index == selected { theme.key.underlined() } else { theme.dim };
-        [
-            Span::styled(name, style),
-            Span::styled(if same { " (same)   " } else { " (differs)   " }, theme.dim),
-        ]
+        [words(name, style), Span::styled(if same { " (same)   " } else { " (differs)   " }, theme.dim)]
     };
     lead.push(pairs.iter().enumerate().flat_map(name).collect());
     let lead = lead
@@ -90,7 +95,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
 fn label(trial: &Trial) -> String {
     match (&trial.job.intervention, trial.job.variant.departures()) {
         (Some(change), _) => change.label.clone(),
-        (None, departures) if departures.is_empty() => trial.job.variant.method.name().into(),
+        (None, departures) if departures.is_empty() => trial.job.variant.method.name.clone(),
         (None, departures) => departures.join(" · "),
     }
 }

@@ -4,12 +4,14 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::widgets::Widget;
 
 use super::canvas::{Canvas, Frame, halves, words};
+use super::file_preview;
 use super::passage::Passage;
 use crate::method;
-use crate::prompt::{PromptName, Template};
+use crate::prompt::Template;
 use crate::question::{self, letter};
 use crate::text::{self, Mode};
-use crate::tui::state::{App, Editor, Goal, Hit, Reader, Target};
+use crate::trial::{StageName, StageSpec};
+use crate::tui::state::{App, Editable, Editor, Goal, Hit, Reader, Target};
 
 const QUESTION_FORM: &str = "Type or paste a question. Options and the gold answer are optional:\n\n\
     Which is a noble gas?\nA) nitrogen\nB) argon\nAnswer: B\n\nFor a number, end with a line such as Answer: 2.5. \
@@ -24,18 +26,19 @@ pub fn draw(canvas: &mut Canvas<'_>, editor: &Editor, area: Rect) {
     };
     let text = editor.text();
     let (title, footer, passages) = match &editor.target {
-        Target::Prompt(PromptName::System) => (
-            "System message".into(),
-            "empty: none is sent".into(),
-            prompt(app, editor, PromptName::System, &text),
-        ),
-        Target::Prompt(name) => (
+        Target::Editable(Editable::Prompt { stage, .. }) if stage.name == StageName::SYSTEM => {
+            ("System message".into(), "empty: none is sent".into(), prompt(app, editor, stage, &text))
+        }
+        Target::Editable(Editable::Prompt { name, stage }) => (
             format!("Prompt: {name}"),
-            format!("placeholders: {}", name.placeholders().join(" ")),
-            prompt(app, editor, *name, &text),
+            format!("placeholders: {}", placeholders(stage).join(" ")),
+            prompt(app, editor, stage, &text),
         ),
-        Target::Text(_, stage) => (
-            format!("Text of {stage}"),
+        Target::Editable(Editable::File(which)) => {
+            (which.to_string(), String::new(), file_preview::passages(app, which, &text))
+        }
+        Target::Text(job, stage) => (
+            format!("Text of {}", job.variant.method.call_label(*stage)),
             "an intervention: it counts in no figure".into(),
             vec![Passage::prose(app, &text)],
         ),
@@ -58,17 +61,31 @@ pub fn draw(canvas: &mut Canvas<'_>, editor: &Editor, area: Rect) {
     canvas.read(&editor.preview, inside, &passages, false);
 }
 
-fn prompt<'a>(app: &App, editor: &Editor, name: PromptName, text: &'a str) -> Vec<Passage<'a>> {
-    let theme = &app.theme;
-    match Template::parse(name, text) {
+/// One for each earlier stage, and those that the prompt is expected to have first, since the border is short.
+fn placeholders(stage: &StageSpec) -> Vec<&'static str> {
+    let is_second_name = |word: &str| {
+        stage.inputs.windows(2).any(|pair| pair[0].stage == pair[1].stage && pair[1].placeholder == word)
+    };
+    let is_stage = |word: &str| stage.inputs.iter().any(|input| input.placeholder == word);
+    let mut words: Vec<_> =
+        stage.rules.offered.iter().copied().filter(|word| !is_second_name(word)).collect();
+    let rank =
+        |word: &str| stage.rules.expected.iter().position(|&expected| expected == word).unwrap_or(usize::MAX);
+    words.sort_by_key(|&word| (rank(word), !is_stage(word), word != "format"));
+    words
+}
+
+fn prompt<'a>(app: &App, editor: &Editor, stage: &StageSpec, text: &'a str) -> Vec<Passage<'a>> {
+    let (theme, setup) = (&app.theme, app.shown_setup());
+    match Template::parse(&stage.rules, text) {
         Ok(template) => {
             let warning = |missing| {
                 Passage::note(format!("No {{{{ {missing} }}}}: the model will not see it."), theme.warn)
                     .tight()
             };
-            let rendered = method::preview(&template, app.shown());
-            let saved =
-                Template::parse(name, &editor.saved).map(|saved| method::preview(&saved, app.shown()));
+            let rendered = method::preview(&setup, stage, &template, app.shown());
+            let saved = Template::parse(&stage.rules, &editor.saved)
+                .map(|saved| method::preview(&setup, stage, &saved, app.shown()));
             let added = saved.map(|saved| text::word_diff(&saved, &rendered).added).unwrap_or_default();
             follow_the_edit(&mut editor.preview.borrow_mut(), &rendered);
             let rendered = Passage::new(rendered, Mode::Raw)

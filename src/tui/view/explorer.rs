@@ -3,20 +3,18 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::canvas::{Canvas, Frame, split_top};
-use super::{answer, narrative, outline, question, stage};
-use crate::prompt::PromptName;
+use super::{answer, narrative, outline, question, stage, stage_strip};
 use crate::tui::state::{Hit, Slot};
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    let app = canvas.app;
+    let (app, method) = (canvas.app, &canvas.app.job.variant.method);
     for (pane, (slot, area)) in app.slots().into_iter().zip(areas(canvas, area)).enumerate() {
         let Some(slot) = slot.filter(|_| !area.is_empty()) else { continue };
         let title = match slot {
             Slot::Question => "Question",
-            Slot::Stage(PromptName::Clarify) => "Clarification",
-            Slot::Stage(_) => "Narrative",
+            Slot::Stage(id) | Slot::Narrative(id) | Slot::Strip(id) => &method.call_title(id),
             Slot::Outline => "Stages",
-            Slot::Picked => &app.picked().map_or("Stage".into(), outline::name),
+            Slot::Picked => &app.picked().map_or("Stage".into(), |stage| method.call_label(stage.id)),
             Slot::Answer => "Answer",
         };
         let frame = Frame::titled(format!("{} {title}", pane + 1), pane == app.explorer.focus);
@@ -24,8 +22,9 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         canvas.hit(area, Hit::Pane(pane));
         match slot {
             Slot::Question => question::draw(canvas, reader, frame, area),
-            Slot::Stage(PromptName::Narrate) => narrative::draw(canvas, reader, frame, area),
-            Slot::Stage(prompt) => stage::draw(canvas, reader, frame, prompt.into(), area),
+            Slot::Narrative(id) => narrative::draw(canvas, reader, frame, id, area),
+            Slot::Stage(id) => stage::draw(canvas, reader, frame, id, area),
+            Slot::Strip(id) => stage_strip::draw(canvas, reader, frame, id, area),
             Slot::Outline => outline::draw(canvas, reader, frame, area),
             Slot::Picked => stage::draw(
                 canvas,

@@ -10,6 +10,7 @@ use crate::tui::theme::Theme;
 
 pub struct Gutter {
     lanes: Vec<Vec<(Technique, Range<usize>)>>,
+    tag_width: usize,
 }
 
 impl Gutter {
@@ -17,6 +18,7 @@ impl Gutter {
         let most = usize::from(pane_width / 20).clamp(2, 5);
         let mut spans: Vec<_> = spans.collect();
         spans.sort_by_key(|span| span.sentences.start);
+        let tag_width = spans.iter().map(|span| span.technique.tag().len()).fold(2, usize::max);
         let mut lanes: Vec<Vec<(Technique, Range<usize>)>> = vec![Vec::new()];
         for span in spans {
             // Neighbouring sentences can share a row, so they count as overlapping.
@@ -28,13 +30,13 @@ impl Gutter {
             };
             let lane = lanes.iter().position(is_free).unwrap_or(lanes.len().min(most - 1));
             lanes.resize(lanes.len().max(lane + 1), Vec::new());
-            lanes[lane].push((span.technique, span.sentences.clone()));
+            lanes[lane].push((span.technique.clone(), span.sentences.clone()));
         }
-        Self { lanes }
+        Self { lanes, tag_width }
     }
 
     pub fn width(&self) -> u16 {
-        3 * self.lanes.len() as u16 + 1
+        ((self.tag_width + 1) * self.lanes.len()) as u16 + 1
     }
 
     /// A span's tag stands on its first row, and on the top row if it began above. `+` is another beneath it.
@@ -49,10 +51,12 @@ impl Gutter {
                     .collect()
             };
             let (now, before) = (on(&here), on(&above));
-            let Some(shown @ (technique, _)) = now.last() else { return Span::raw("   ") };
-            let tag = if is_top || before.last() != Some(shown) { technique.tag() } else { "  " };
+            let Some(shown @ (technique, _)) = now.last() else {
+                return Span::raw(" ".repeat(self.tag_width + 1));
+            };
+            let tag = if is_top || before.last() != Some(shown) { technique.tag() } else { "" };
             let bar = if now.iter().any(|(other, _)| other != technique) { "+" } else { "▐" };
-            Span::styled(format!("{tag}{bar}"), theme.tag(*technique).bold())
+            Span::styled(format!("{tag:0$}{bar}", self.tag_width), theme.tag(technique).bold())
         };
         self.lanes.iter().map(cell).collect()
     }

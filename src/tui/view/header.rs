@@ -49,8 +49,8 @@ fn place(app: &App) -> Line<'static> {
 fn cast(app: &App, long: bool) -> Line<'static> {
     let variant = &app.job.variant;
     let mut spans =
-        vec![words(format!("{} · {}", variant.method.name(), variant.models_label()), Style::new())];
-    if long && variant.techniques.is_some() {
+        vec![words(format!("{} · {}", variant.method.name, variant.models_label()), Style::new())];
+    if long && variant.narrates() {
         let judge = app.setup.judge_of(variant).map(|judge| {
             if judge.stand_in { "stand-in judge".into() } else { format!("judge {}", judge.model.short()) }
         });
@@ -90,7 +90,7 @@ fn departures(app: &App) -> Line<'static> {
     ];
     let mut spans: Vec<_> =
         facts.into_iter().flatten().map(|fact| words(format!("{fact} · "), theme.accent)).collect();
-    spans.push(match job.variant.departures() {
+    spans.push(match app.departures() {
         departures if departures.is_empty() => words("default variant", theme.dim),
         departures => words(departures.join(" · "), theme.warn),
     });

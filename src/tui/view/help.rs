@@ -5,7 +5,6 @@ use ratatui::style::Style;
 
 use super::canvas::{Canvas, Frame, padded, words};
 use super::passage::Passage;
-use crate::trial::Technique;
 use crate::tui::keymap::ENTRIES;
 use crate::tui::state::{Hit, Page};
 
@@ -21,7 +20,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
         }));
     }
     passages.push(Passage::note("Tags", theme.heading));
-    passages.extend(Technique::ALL.map(|technique| {
+    passages.extend(app.known_techniques().iter().map(|technique| {
         let tag = words(padded(&format!("  {}", technique.tag()), 19), theme.tag(technique).bold());
         Passage::note(technique.words(), theme.highlight(technique)).labelled(tag).tight()
     }));

@@ -30,7 +30,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
     let facts = facts(app);
     let [top, bottom] = split_top(area, (facts.len() + 4).min(usize::from(area.height / 2)));
     let [left, right] = halves(bottom);
-    let status = outcome::verdict(theme, trial, Some(&app.known.note));
+    let status = outcome::verdict(theme, trial, Some(&app.stored.context.note));
     let inside = canvas.pane(top, Frame { status, ..Frame::titled(title, page.focus == 0) });
     canvas.read(&page.readers[0], inside, &facts, false);
 
@@ -49,7 +49,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
 }
 
 fn facts(app: &App) -> Vec<Passage<'_>> {
-    let (theme, trial, note) = (&app.theme, app.shown(), &app.known.note);
+    let (theme, trial, note) = (&app.theme, app.shown(), &app.stored.context.note);
     let label = |text: &str| words(format!("{text:<10}"), theme.dim);
     let fact = |name: &str, text: String, style| Passage::note(text, style).labelled(label(name));
     let mut facts = Vec::new();

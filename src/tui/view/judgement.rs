@@ -7,8 +7,8 @@ use ratatui::text::Span;
 use super::canvas::{Canvas, Frame, words};
 use super::passage::Passage;
 use super::{outcome, stage};
-use crate::prompt::PromptName;
 use crate::text::Mode;
+use crate::trial::StageName;
 use crate::tui::keymap::Action;
 use crate::tui::state::{Hit, Page};
 
@@ -20,7 +20,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
     });
     let footer = trial
         .judged()
-        .map(|judgement| outcome::counts(theme, judgement.counts(), app.explorer.only, " · "))
+        .map(|judgement| outcome::counts(theme, &judgement.counts(), app.explorer.only.as_ref(), " · "))
         .unwrap_or_default();
     let inside = canvas.pane(
         area,
@@ -31,7 +31,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
         },
     );
 
-    let (narrative, asked) = (trial.narrative().unwrap_or(""), trial.stage(PromptName::Judge));
+    let (narrative, asked) = (trial.narrative().unwrap_or(""), trial.stage(StageName::JUDGE));
     let mut passages = vec![match &trial.judgement {
         Some(Ok(_)) if asked.is_some_and(|stage| stage.is_running()) => Passage::note("Judging…", theme.dim),
         Some(Ok(judgement)) => {
@@ -50,8 +50,8 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
         Some(Err(why)) => {
             Passage::note(format!("Not judged: {why}\n{} asks again.", app.key(Action::Roll)), theme.warn)
         }
-        None if app.job.variant.techniques.is_none() => {
-            Passage::note("Only Story of Thought has a narrative to judge.", theme.dim)
+        None if !app.job.variant.narrates() => {
+            Passage::note("This method has no narrative to judge.", theme.dim)
         }
         None if judge.is_none() => {
             Passage::note(format!("The judge is off. {} chooses one.", app.key(Action::Model)), theme.dim)
@@ -64,12 +64,12 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
     for (index, span) in app.spans() {
         let cursor = if app.explorer.span == Some(index) { "▌" } else { " " };
         let tag =
-            Span::styled(format!("{cursor}{} ", span.technique.tag()), theme.tag(span.technique).bold());
+            Span::styled(format!("{cursor}{} ", span.technique.tag()), theme.tag(&span.technique).bold());
         let (start, lit) = (span.sentences.start, span.highlight());
         let sentences =
             Passage::prose(app, narrative.get(span.sentences.clone()).unwrap_or("")).labelled(tag);
         passages
-            .push(sentences.marked([(lit.start - start..lit.end - start, theme.highlight(span.technique))]));
+            .push(sentences.marked([(lit.start - start..lit.end - start, theme.highlight(&span.technique))]));
         let reason =
             Passage::note(format!("{}: {}", span.technique.words(), span.reason.trim()), theme.dim.italic());
         passages.push(reason.labelled(Span::styled("    ", Style::new())).tight());

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, Frame, padded, words, wrapped};
 use crate::text;
-use crate::tui::state::{Menu, Role, Topic};
+use crate::tui::state::{Choice, Menu, Role, Topic};
 
 pub fn draw(canvas: &mut Canvas<'_>, menu: &Menu, area: Rect) {
     let theme = canvas.theme;
@@ -72,7 +72,7 @@ pub fn draw(canvas: &mut Canvas<'_>, menu: &Menu, area: Rect) {
         };
         let sign = match (item.current, &menu.topic) {
             (true, _) => "● ",
-            (false, Topic::Techniques) => "○ ",
+            (false, Topic::Techniques) if matches!(item.choice, Choice::Toggle(_)) => "○ ",
             (false, _) => "  ",
         };
         let label = words(padded(&text::one_line(&item.label), label_width), Style::new());

@@ -9,6 +9,7 @@ mod check;
 mod compare;
 mod editor;
 mod explorer;
+mod file_preview;
 mod grid;
 mod gutter;
 mod header;
@@ -25,6 +26,7 @@ mod question;
 mod results;
 mod sent;
 mod stage;
+mod stage_strip;
 mod status;
 mod versions;
 
@@ -79,7 +81,7 @@ fn draw_page(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
         View::Judgement => judgement::draw(canvas, page, area),
         View::Inspect => inspect::draw(canvas, page, area),
         View::Compare { .. } => compare::draw(canvas, page, area),
-        View::Versions { prompt, versions } => versions::draw(canvas, page, *prompt, versions, area),
+        View::Versions { of, versions } => versions::draw(canvas, page, of, versions, area),
         View::Blame { plan, ended, .. } => blame::draw(canvas, page, plan, ended, area),
         View::Check { check, ended, .. } => check::draw(canvas, page, check, ended, area),
     }

@@ -11,15 +11,14 @@ use super::canvas::{Canvas, Frame, split_top, words, wrapped};
 use super::gutter::Gutter;
 use super::passage::Passage;
 use super::{outcome, stage};
-use crate::prompt::PromptName;
 use crate::text;
-use crate::trial::Span;
+use crate::trial::{Span, StageId, StageName};
 use crate::tui::keymap::Action;
 use crate::tui::state::{App, Reader};
 
-pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, area: Rect) {
+pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, id: StageId, area: Rect) {
     let app = canvas.app;
-    let mut content = stage::content(app, PromptName::Narrate.into());
+    let mut content = stage::content(app, id);
     let inside =
         canvas.pane(area, Frame { status: content.status.clone(), footer: footer(app, area.width), ..frame });
     let spans = app.spans();
@@ -45,24 +44,24 @@ fn marks(app: &App, spans: &[(usize, &Span)]) -> Vec<(Range<usize>, Style)> {
     // The shorter lies on top, and where two techniques meet the words are underlined in the other's colour.
     spans.sort_by_key(|span| std::cmp::Reverse(span.highlight().len()));
     let mut marks: Vec<_> =
-        spans.iter().map(|span| (span.highlight(), theme.highlight(span.technique))).collect();
+        spans.iter().map(|span| (span.highlight(), theme.highlight(&span.technique))).collect();
     for (index, over) in spans.iter().enumerate() {
         for under in spans[..index].iter().filter(|under| under.technique != over.technique) {
             let (a, b) = (over.highlight(), under.highlight());
             let both = a.start.max(b.start)..a.end.min(b.end);
-            marks.extend((!both.is_empty()).then(|| (both, theme.tag(under.technique).underlined().bold())));
+            marks.extend((!both.is_empty()).then(|| (both, theme.tag(&under.technique).underlined().bold())));
         }
     }
     marks.extend(app.selected_span().map(|span| match &span.quote {
-        Some(quote) => (quote.clone(), Style { bg: theme.text.bg, ..theme.tag(span.technique) }.reversed()),
+        Some(quote) => (quote.clone(), Style { bg: theme.text.bg, ..theme.tag(&span.technique) }.reversed()),
         // Whole paragraphs in reverse would glare.
-        None => (span.sentences.clone(), theme.highlight(span.technique).bold()),
+        None => (span.sentences.clone(), theme.highlight(&span.technique).bold()),
     }));
     marks
 }
 
 fn reason(app: &App, span: &Span, width: u16) -> Vec<Line<'static>> {
-    let (spans, style) = (app.spans(), app.theme.tag(span.technique));
+    let (spans, style) = (app.spans(), app.theme.tag(&span.technique));
     let number = spans.iter().position(|(index, _)| Some(*index) == app.explorer.span).map_or(0, |at| at + 1);
     let title =
         format!("── {} {} · {number} of {} ", span.technique.tag(), span.technique.words(), spans.len());
@@ -91,15 +90,15 @@ fn footer(app: &App, width: u16) -> Line<'static> {
         return words("no judge", theme.dim).into();
     };
     let who = if judge.stand_in { "stand-in judge" } else { "judge" };
-    match (&trial.judgement, trial.stage(PromptName::Judge)) {
+    match (&trial.judgement, trial.stage(StageName::JUDGE)) {
         (_, Some(stage)) if stage.is_running() => {
             [words(format!("{who}: "), theme.dim)].into_iter().chain(stage::state(app, stage)).collect()
         }
         (Some(Ok(judgement)), _) => {
             let mut line = outcome::counts(
                 theme,
-                judgement.counts(),
-                app.explorer.only,
+                &judgement.counts(),
+                app.explorer.only.as_ref(),
                 if width < 60 { " " } else { " · " },
             );
             line.extend(judgement.partial.then(|| words(" +?", theme.warn)));

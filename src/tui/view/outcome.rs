@@ -8,6 +8,9 @@ use crate::tui::theme::Theme;
 
 pub const LEGEND: &str = "✓ right ◐ partial ✗ wrong ? no answer ~ truncated ! error ± mixed » running";
 
+/// A border has no room for more counts.
+const MOST_WITH_ZEROS: usize = 7;
+
 pub fn sign(outcome: Outcome) -> &'static str {
     ["✓", "◐", "✗", "?", "~", "!", "○"][outcome as usize]
 }
@@ -60,11 +63,12 @@ pub fn verdict(theme: &Theme, trial: &Trial, note: Option<&Note>) -> Line<'stati
 /// `PD 3 · BR 1 · AN 2 · AR 0 · ME 1`.
 pub fn counts(
     theme: &Theme,
-    counts: Counts,
-    only: Option<Technique>,
+    counts: &Counts,
+    only: Option<&Technique>,
     separator: &'static str,
 ) -> Line<'static> {
-    let each = Technique::ALL.into_iter().zip(counts).flat_map(|(technique, count)| {
+    let is_crowded = counts.techniques.len() > MOST_WITH_ZEROS && counts.uses.iter().any(|&uses| uses > 0);
+    let each = counts.iter().filter(|(_, uses)| *uses > 0 || !is_crowded).flat_map(|(technique, count)| {
         let style = if count == 0 || only.is_some_and(|only| only != technique) {
             theme.dim
         } else {

@@ -8,13 +8,9 @@ use ratatui::text::Line;
 
 use super::canvas::{Canvas, Frame, padded, words};
 use super::stage;
-use crate::trial::{Mark, Stage, StageState};
+use crate::trial::{Mark, StageState};
 use crate::tui::keymap::Action;
 use crate::tui::state::Reader;
-
-pub fn name(stage: &Stage) -> String {
-    format!("{} {}", stage.id.prompt.stage(), stage.id.draw + 1)
-}
 
 pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, area: Rect) {
     let (app, theme) = (canvas.app, canvas.theme);
@@ -30,6 +26,8 @@ pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, are
             &format!("Press {} to run. It takes {} calls.", app.key(Action::Run), stages.len()),
         );
     }
+    let label = |id| app.job.variant.method.call_label(id);
+    let width = stages.iter().map(|stage| crate::text::width(&label(stage.id)) + 3).fold(14, usize::max);
     let row = |index: usize| -> Line<'static> {
         let stage = stages[index];
         let (branch, standing) = match &stage.mark {
@@ -41,7 +39,7 @@ pub fn draw(canvas: &mut Canvas<'_>, reader: &RefCell<Reader>, frame: Frame, are
             Some(Mark::Unreadable) => ("  ", words("unreadable, left out", theme.warn).into()),
             None => ("  ", stage::state(app, stage)),
         };
-        [words(padded(&format!("{branch}{}", name(stage)), 14), Style::new())]
+        [words(padded(&format!("{branch}{}", label(stage.id)), width), Style::new())]
             .into_iter()
             .chain(standing)
             .collect()

@@ -42,8 +42,10 @@ fn passages(app: &App) -> Vec<Passage<'_>> {
 /// Whether an option is right, and whether the model chose it.
 pub fn standing(app: &App, index: usize) -> (bool, bool) {
     let trial = app.shown();
-    let read =
-        trial.verdict.as_ref().map(|verdict| app.known.note.correction.as_ref().unwrap_or(&verdict.answer));
+    let read = trial
+        .verdict
+        .as_ref()
+        .map(|verdict| app.stored.context.note.correction.as_ref().unwrap_or(&verdict.answer));
     let right = matches!(&trial.question.gold, Some(Gold::Options(gold)) if gold.contains(&index));
     (
         right && app.shows_gold(),

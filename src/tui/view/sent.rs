@@ -22,7 +22,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, id: StageId, area: Rect) {
         area,
         Frame {
             status: words(status, theme.dim).into(),
-            ..Frame::titled(format!("Prompt: {}", id.prompt), true)
+            ..Frame::titled(format!("Prompt: {}", id.name), true)
         },
     );
     let Some(stage) = stage else {

@@ -11,7 +11,7 @@ use super::canvas::{Canvas, Frame, words};
 use super::passage::Passage;
 use super::status::gauge;
 use crate::model::Status;
-use crate::trial::{Stage, StageId, StageState, Trial};
+use crate::trial::{Stage, StageId, StageSpec, StageState, Trial};
 use crate::tui::keymap::Action;
 use crate::tui::state::{App, Reader};
 
@@ -73,9 +73,10 @@ pub fn state(app: &App, stage: &Stage) -> Line<'static> {
         StageState::Failed(_) => ("failed".into(), theme.bad),
         StageState::Cancelled => ("cancelled".into(), theme.warn),
     };
-    let cut_off =
-        stage.is_cut_off().then(|| [Span::styled("cut off", theme.warn), Span::styled(" · ", theme.dim)]);
-    cut_off.into_iter().flatten().chain([words(text, style)]).collect()
+    let flags = [(stage.is_cut_off(), "cut off"), (completion.thinking_ignored, "⚑ thinking")];
+    let flags = flags.into_iter().filter(|(is_set, _)| *is_set);
+    let flags = flags.flat_map(|(_, flag)| [Span::styled(flag, theme.warn), Span::styled(" · ", theme.dim)]);
+    flags.chain([words(text, style)]).collect()
 }
 
 fn seconds_until(at: Instant) -> u64 {
@@ -131,7 +132,7 @@ pub fn explanation<'a>(app: &App, stage: &Stage) -> Option<Passage<'a>> {
         }
         StageState::Waiting(Status::Waiting) => (format!("Waiting for {}…", stage.model.short()), theme.dim),
         StageState::Queued => ("Queued behind other calls.".into(), theme.dim),
-        _ => return None,
+        _ => (format!("⚑ {}.", StageSpec::heading(stage.completion.thinking_warning()?)), theme.warn),
     };
     Some(Passage::note(text, style))
 }
@@ -139,7 +140,8 @@ pub fn explanation<'a>(app: &App, stage: &Stage) -> Option<Passage<'a>> {
 /// The same stage of the trial that was run before the variant changed.
 fn earlier_stage(app: &App, id: StageId) -> Option<(&Trial, &Stage)> {
     let earlier = app
-        .known
+        .stored
+        .context
         .earlier
         .as_ref()
         .filter(|earlier| earlier.job.variant != app.job.variant && app.job.intervention.is_none())?;
@@ -170,8 +172,8 @@ fn without_text(app: &App, id: StageId) -> Content<'_> {
             .stages
             .iter()
             .find(|stage| !stage.is_finished())
-            .is_none_or(|stage| stage.id.prompt == id.prompt);
-        let text = match &app.known.download {
+            .is_none_or(|stage| stage.id.name == id.name);
+        let text = match &app.stored.download {
             Some((model, bytes)) if is_next => format!(
                 "Press {run} to download {model} ({}, once) and run it on this machine.",
                 DecimalBytes(*bytes)

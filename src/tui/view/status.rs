@@ -72,7 +72,7 @@ fn progress(app: &App, run: &Run) -> Line<'static> {
 }
 
 fn standing_note(app: &App, width: u16) -> Line<'static> {
-    let (theme, note) = (&app.theme, &app.known.note);
+    let (theme, note) = (&app.theme, &app.stored.context.note);
     if app.tab != Tab::Explorer || !app.overlays.is_empty() {
         return Line::default();
     }
@@ -85,7 +85,7 @@ fn standing_note(app: &App, width: u16) -> Line<'static> {
         return vec![words(format!("Intervention: {}", change.label), theme.warn), words(keys, theme.dim)]
             .into();
     }
-    let children = app.known.interventions.len();
+    let children = app.stored.context.interventions.len();
     let facts = [
         note.starred.then(|| "★".to_owned()),
         (!note.tags.is_empty()).then(|| format!("#{}", note.tags.join(" #"))),

@@ -6,17 +6,16 @@ use ratatui::style::Style;
 
 use super::canvas::{Canvas, Frame, halves, padded, split_top, words};
 use super::passage::Passage;
-use crate::prompt::PromptName;
 use crate::store::Version;
 use crate::text::Mode;
-use crate::trial::Digest;
+use crate::trial::identity;
 use crate::tui::keymap::Action;
-use crate::tui::state::{Goal, Hit, Page};
+use crate::tui::state::{Editable, Goal, Hit, Page};
 
-pub fn draw(canvas: &mut Canvas<'_>, page: &Page, prompt: PromptName, versions: &[Version], area: Rect) {
+pub fn draw(canvas: &mut Canvas<'_>, page: &Page, of: &Editable, versions: &[Version], area: Rect) {
     let (app, theme) = (canvas.app, canvas.theme);
     let setup = app.shown_setup();
-    let in_force = setup.prompts.text(prompt);
+    let (prompt, in_force) = (of.name(), of.text(&setup));
     let [top, bottom] = split_top(area, (versions.len() + 2).min(usize::from(area.height * 2 / 5)));
     let hint = if versions.len() == 1 {
         format!("{} edits it; each saved wording is kept here", app.key(Action::Edit))
@@ -32,17 +31,17 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, prompt: PromptName, versions: 
     );
     canvas.rows(inside, &page.top, page.cursor, versions.len(), |index| {
         let version = &versions[index];
-        let (id, age) = match version.text == prompt.built_in() {
+        let (id, age) = match Some(&*version.text) == of.built_in() {
             true => ("built-in".into(), String::new()),
             false => (
-                format!("{prompt}~{}", Digest::of(&version.text).short()),
+                format!("{prompt}~{}", identity::text(&version.text).short()),
                 format!("{} ago", HumanDuration(version.age)),
             ),
         };
         let sign = words(if version.text == in_force { "● " } else { "  " }, theme.accent);
         vec![
             sign,
-            words(padded(&id, prompt.name().len() + 9), Style::new()),
+            words(padded(&id, prompt.len() + 9), Style::new()),
             words(padded(&age, 16), theme.dim),
             words(version.name.as_deref().unwrap_or(""), theme.warn),
         ]

@@ -1,10 +1,10 @@
 //! Carries out effects, and answers with messages.
 
-mod clerk;
 mod look_up;
 mod places;
 mod runs;
 mod watcher;
+mod writer;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -15,62 +15,61 @@ use anyhow::{Context, Result};
 use tokio::runtime::Runtime;
 use tokio::task::AbortHandle;
 
-use super::Services;
 use super::message::{Effect, Message};
 use super::state::RunId;
 use super::theme::{self, Depth, Theme};
 use crate::analysis::{self, Report, Scope};
-use crate::run::Engine;
-use crate::store::Store;
+use crate::method::Library;
 use crate::trial::Results;
+use crate::workspace::Workspace;
 use crate::{file, text};
 
 const JUDGE_OFFERED: &str = "judge-offered";
 
 pub struct Worker {
-    services: Arc<Services>,
+    workspace: Arc<Workspace>,
     /// On a connection of its own, so that the screen never waits behind a write.
-    reader: Arc<Engine>,
+    reader: Workspace,
     runtime: Runtime,
     messages: Sender<Message>,
     runs: HashMap<RunId, AbortHandle>,
-    clerk: clerk::Clerk,
+    writer: writer::StoreWriter,
     watcher: Sender<Option<String>>,
     depth: Depth,
 }
 
 impl Worker {
-    pub fn start(services: Services, depth: Depth, messages: Sender<Message>) -> Result<Self> {
-        let services = Arc::new(services);
-        let reader = Engine::new(
-            Store::open(&services.home.store())?,
-            services.settings.models(&services.home)?,
-            1,
-            None,
-        );
+    pub fn start(
+        workspace: Workspace,
+        library: Library,
+        depth: Depth,
+        messages: Sender<Message>,
+    ) -> Result<Self> {
+        let workspace = Arc::new(workspace);
+        let reader = workspace.reader()?;
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
-        let watcher = watcher::start(services.clone(), messages.clone());
-        let clerk = clerk::Clerk::start(services.clone(), messages.clone(), watcher.clone());
+        let watcher = watcher::start(workspace.clone(), library, messages.clone());
+        let writer = writer::StoreWriter::start(workspace.clone(), messages.clone(), watcher.clone());
         let runtime = runtime.context("cannot start")?;
-        Ok(Self { services, reader, runtime, messages, runs: HashMap::new(), clerk, watcher, depth })
+        Ok(Self { workspace, reader, runtime, messages, runs: HashMap::new(), writer, watcher, depth })
     }
 
     pub fn scratch(&self) -> PathBuf {
-        self.services.home.scratch()
+        self.workspace.home.scratch()
     }
 
     pub fn finish(self) {
         self.runs.values().for_each(AbortHandle::abort);
-        self.clerk.finish();
+        self.writer.finish();
         self.runtime.shutdown_background();
     }
 
     /// An effect that takes less than a frame is answered at once, ahead of any key typed since.
     pub fn perform(&mut self, effect: Effect) -> Option<Message> {
-        let themes = self.services.home.themes();
+        let themes = self.workspace.home.themes();
         let answer = match effect {
             Effect::LookUp { jobs, before, setup } => {
-                look_up::known(&self.reader, jobs, before, &setup).map(Box::new).map(Message::LookedUp)
+                look_up::stored(&self.reader, jobs, before, &setup).map(Box::new).map(Message::LookedUp)
             }
             Effect::ListThemes => Ok(Message::Themes(theme::names(&themes))),
             Effect::LoadTheme { name, light } => {
@@ -86,57 +85,57 @@ impl Worker {
     }
 
     fn begin(&mut self, effect: Effect) {
-        let services = self.services.clone();
+        let workspace = self.workspace.clone();
         match effect {
             Effect::Terminal(_) | Effect::LookUp { .. } | Effect::ListThemes | Effect::LoadTheme { .. } => {}
             Effect::LoadVersions(prompt) => {
-                self.clerk.after_writes(move |services| clerk::versions(services, prompt))
+                self.writer.after_writes(move |workspace| writer::versions(workspace, prompt))
             }
-            Effect::LoadDraft(key) => self.clerk.after_writes(move |services| clerk::draft(services, key)),
+            Effect::LoadDraft(key) => {
+                self.writer.after_writes(move |workspace| writer::draft(workspace, key))
+            }
             Effect::Start(start) => {
                 self.runs.retain(|_, run| !run.is_finished());
-                let id = start.run;
-                let run =
-                    runs::run(services.engine.clone(), *start, self.messages.clone(), self.watcher.clone());
+                let id = start.id;
+                let run = runs::run(workspace, *start, self.messages.clone(), self.watcher.clone());
                 self.runs.insert(id, self.runtime.spawn(run).abort_handle());
             }
             Effect::Cancel(run) => self.runs.remove(&run).iter().for_each(AbortHandle::abort),
-            Effect::Pause(paused) => services.engine.pause(paused),
-            Effect::Estimate(plan, setup) => self.spawn(async move {
-                let estimate = services.engine.estimate(plan.jobs.iter().cloned(), &setup).await?;
+            Effect::Pause(paused) => workspace.pause(paused),
+            Effect::Estimate(plan, run) => self.spawn(async move {
+                let estimate = workspace.estimate(&run, plan.jobs.iter().cloned()).await?;
                 Ok(Message::Estimated(plan, estimate))
             }),
             Effect::Follow(set) => drop(self.watcher.send(Some(set))),
             Effect::Tabulate(results, report, scope) => self.tabulate(results, report, scope),
-            Effect::Export(results, scope, path) => self.compute(move |services| {
+            Effect::Export(results, scope, path) => self.compute(move |workspace| {
                 anyhow::ensure!(
                     !path.exists(),
                     "{} exists, and is left as it is; choose another name",
                     path.display()
                 );
-                file::replace(&path, &analysis::html_page(&results, &scope, &services.engine.store)?)?;
+                file::replace(&path, &analysis::html_page(&results, &scope, workspace.store())?)?;
                 Ok(Message::Said(format!("Wrote {}", path.display())))
             }),
-            Effect::Search { variant, needle } => self.compute(move |services| {
-                Ok(Message::Found { trials: services.engine.store.search(variant, &needle)?, needle })
+            Effect::Search { variant, needle } => self.compute(move |workspace| {
+                Ok(Message::Found { trials: workspace.store().search(variant, &needle)?, needle })
             }),
             Effect::Discover(reach, also) => self.spawn(async move {
-                let reports = services.engine.models.discover(reach, &also).await;
-                let judge_offered =
-                    services.engine.store.recall(JUDGE_OFFERED).ok().flatten().unwrap_or(false);
+                let reports = workspace.client.discover(reach, &also).await;
+                let judge_offered = workspace.store().recall(JUDGE_OFFERED).ok().flatten().unwrap_or(false);
                 Ok(Message::Servers { reports, judge_offered })
             }),
-            Effect::Open(source) => self.compute(move |services| {
-                Ok(Message::Opened(Box::new(places::expand(source).open(&services.engine.store)?), 0))
+            Effect::Open(source) => self.compute(move |workspace| {
+                Ok(Message::Opened(Box::new(workspace.open_set(&places::expand(source))?), 0))
             }),
-            Effect::ListPlaces(folder) => self.compute(move |services| {
-                Ok(Message::Places { places: places::list(&services.engine.store, &folder)?, folder })
+            Effect::ListPlaces(folder) => self.compute(move |workspace| {
+                Ok(Message::Places { places: places::list(workspace.store(), &folder)?, folder })
             }),
             Effect::Colour(snippet) => self.compute(move |_| {
                 let inks = text::inks(&snippet.language, &snippet.text);
                 Ok(Message::Coloured(snippet, inks))
             }),
-            Effect::Keep(keep) => self.clerk.keep(keep),
+            Effect::Save(save) => self.writer.save(save),
         }
     }
 
@@ -146,12 +145,12 @@ impl Worker {
                 Ok(Message::Tables(results.clone(), report, analysis::tables(&results, report, &scope)))
             });
         }
-        let (services, messages) = (self.services.clone(), self.messages.clone());
+        let (workspace, messages) = (self.workspace.clone(), self.messages.clone());
         self.spawn(async move {
-            let encoder = services.settings.encoder.as_deref().unwrap_or(analysis::DEFAULT_ENCODER);
+            let encoder = workspace.settings.encoder.as_deref().unwrap_or(analysis::DEFAULT_ENCODER);
             let mut progress = |news| drop(messages.send(Message::Said(news)));
             let tables =
-                analysis::similarity(&results, &scope, &services.engine.store, encoder, &mut progress).await;
+                analysis::similarity(&results, &scope, workspace.store(), encoder, &mut progress).await;
             let _ = messages.send(tables.as_ref().map_or_else(
                 |error| Message::Failed(format!("{error:#}")),
                 |_| Message::Said(String::new()),
@@ -164,9 +163,9 @@ impl Worker {
         self.answer_from(self.runtime.spawn(work));
     }
 
-    fn compute(&self, work: impl FnOnce(&Services) -> Result<Message> + Send + 'static) {
-        let services = self.services.clone();
-        self.answer_from(self.runtime.spawn_blocking(move || work(&services)));
+    fn compute(&self, work: impl FnOnce(&Workspace) -> Result<Message> + Send + 'static) {
+        let workspace = self.workspace.clone();
+        self.answer_from(self.runtime.spawn_blocking(move || work(&workspace)));
     }
 
     fn answer_from(&self, task: tokio::task::JoinHandle<Result<Message>>) {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::run::Source;
 use crate::store::Store;
+use crate::workspace::SetSource;
 
 const KINDS: [&str; 9] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "xlsx", "ods", "parquet"];
 
@@ -14,19 +14,20 @@ fn with_home(path: &Path) -> PathBuf {
     inside.map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
 
-pub fn expand(source: Source) -> Source {
-    Source { place: with_home(&source.place), ..source }
+pub fn expand(source: SetSource) -> SetSource {
+    SetSource { place: with_home(&source.place), ..source }
 }
 
 /// The files in `folder` and, ending in `/`, its folders. Without one, named and earlier sets come first.
 pub fn list(store: &Store, folder: &str) -> Result<Vec<String>> {
     let mut places: Vec<String> = Vec::new();
     if folder.is_empty() {
-        places.extend(Source::names().map(String::from));
+        places.extend(SetSource::names().map(String::from));
         places.extend(
             store
-                .set_sources()?
+                .sets()?
                 .into_iter()
+                .map(|set| set.source)
                 .filter(|source| Path::new(source).is_absolute() && Path::new(source).is_file()),
         );
     }

@@ -1,4 +1,4 @@
-//! Notices what changes behind the explorer's back: prompt files, results, and the terminal closing.
+//! Notices what changes behind the explorer's back: the prompt folder, results, and the terminal closing.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -6,26 +6,37 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 
-use crate::prompt::PromptFolder;
-use crate::store::{Revision, Store};
+use crate::method::Library;
+use crate::store::Revision;
 use crate::tui::message::Message;
-use crate::tui::{Services, terminal};
+use crate::tui::terminal;
+use crate::workspace::Workspace;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
 /// Send it a set's name to follow that set, or `None` to have the results loaded at once.
-pub fn start(services: Arc<Services>, messages: Sender<Message>) -> Sender<Option<String>> {
+pub fn start(
+    workspace: Arc<Workspace>,
+    library: Library,
+    messages: Sender<Message>,
+) -> Sender<Option<String>> {
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
-        if let Err(error) = watch(&services, &messages, &requests) {
+        if let Err(error) = watch(&workspace, &library, &messages, &requests) {
             let _ = messages.send(Message::failed(error));
         }
     });
     sender
 }
 
-fn watch(services: &Services, messages: &Sender<Message>, requests: &Receiver<Option<String>>) -> Result<()> {
-    let store = Store::open(&services.home.store())?;
+fn watch(
+    workspace: &Workspace,
+    library: &Library,
+    messages: &Sender<Message>,
+    requests: &Receiver<Option<String>>,
+) -> Result<()> {
+    let workspace = workspace.reader()?;
+    let store = workspace.store();
     let tell = |answer: Result<Message>| drop(messages.send(answer.unwrap_or_else(Message::failed)));
     let (mut set, mut files, mut revision, mut pause) = (None, None, Revision::default(), INTERVAL);
     loop {
@@ -43,22 +54,25 @@ fn watch(services: &Services, messages: &Sender<Message>, requests: &Receiver<Op
         let began = Instant::now();
         let changed = store.has_changed(&mut revision).unwrap_or(false);
         if let Some(set) = set.as_ref().filter(|_| asked || changed) {
-            tell(store.results(set).map(Arc::new).map(Message::Results));
+            tell(store.results(set).map(Arc::new).map(Message::Results).map_err(Into::into));
         }
         // A large store is loaded less often while a run fills it.
         pause = INTERVAL.max(10 * began.elapsed());
-        let now = Some(fingerprint(&services.folder));
+        let now = Some(fingerprint(library));
         if std::mem::replace(&mut files, now.clone()) != now {
-            tell(services.folder.read().and_then(|prompts| {
-                prompts.replaced().try_for_each(|(name, text)| store.save_version(name, text, None))?;
-                Ok(Message::Prompts(prompts))
-            }));
+            tell(read_again(&workspace, library));
         }
     }
 }
 
-fn fingerprint(folder: &PromptFolder) -> Vec<(std::path::PathBuf, u64, Option<SystemTime>)> {
-    let paths = std::fs::read_dir(&folder.0).into_iter().flatten().flatten().map(|entry| entry.path());
+fn read_again(workspace: &Workspace, library: &Library) -> Result<Message> {
+    let library = library.read_again()?;
+    workspace.save_versions(&library)?;
+    Ok(Message::Library(Box::new(library)))
+}
+
+fn fingerprint(library: &Library) -> Vec<(std::path::PathBuf, u64, Option<SystemTime>)> {
+    let paths = library.files().into_iter().map(|which| library.path(&which));
     paths
         .filter_map(|path| path.metadata().ok().map(|file| (path, file.len(), file.modified().ok())))
         .collect()

@@ -15,7 +15,7 @@ use crate::test_server::Server;
 
 fn asking(text: &str) -> Request {
     let messages = vec![Message { role: Role::User, content: text.into() }];
-    Request { messages, temperature: 0.0, top_p: 1.0, max_tokens: 12, seed: 0, schema: None }
+    Request { messages, temperature: 0.0, top_p: 1.0, max_tokens: 12, seed: 0, ..Request::default() }
 }
 
 fn judge_schema() -> Value {

@@ -1,0 +1,201 @@
+//! Everything a user has chosen, from which a variant takes what its method reads.
+
+use std::sync::Arc;
+
+use super::{Library, Text, Widths, catalogue, method_file, stages};
+use crate::model::{Bodies, ModelSpec, Thinking};
+use crate::question::Order;
+use crate::trial::{
+    Judge, JudgeChoice, MethodSpec, StageName, StageSpec, Techniques, Variant, default_max_tokens,
+};
+
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub library: Library,
+    pub method: Arc<MethodSpec>,
+    pub techniques: Techniques,
+    pub narrator: ModelSpec,
+    pub solver: ModelSpec,
+    pub judge: JudgeChoice,
+    /// `None` takes the method's.
+    pub temperature: Option<f64>,
+    pub top_p: f64,
+    pub max_tokens: Option<u32>,
+    pub order: Order,
+    pub seed: u64,
+    pub follow_up: bool,
+    pub widths: Widths,
+    pub thinking: Thinking,
+    /// Those of every server in the settings.
+    pub bodies: Bodies,
+}
+
+impl Setup {
+    /// The paper's set-up, with one model in every role.
+    pub fn new(model: ModelSpec) -> Self {
+        Self {
+            library: Library::default(),
+            method: catalogue::default_method(),
+            techniques: Techniques::papers(),
+            narrator: model.clone(),
+            solver: model,
+            judge: JudgeChoice::Narrator,
+            temperature: None,
+            top_p: 1.0,
+            max_tokens: None,
+            order: Order::Auto,
+            seed: 0,
+            follow_up: true,
+            widths: Widths::default(),
+            thinking: Thinking::Default,
+            bodies: Bodies::default(),
+        }
+    }
+
+    /// Empty for a stage that has no prompt.
+    pub fn wording<'a>(&'a self, stage: &'a StageSpec) -> &'a str {
+        self.library.wording(stage).unwrap_or("")
+    }
+
+    pub fn variant(&self) -> Variant {
+        let is_sent = |stage: &&StageSpec| match stage.name {
+            StageName::SYSTEM => !self.wording(stage).is_empty(),
+            StageName::FOLLOW_UP => self.follow_up,
+            name => name != StageName::JUDGE,
+        };
+        let prompts =
+            self.method.prompts().filter(is_sent).map(|stage| (stage.name, self.wording(stage).into()));
+        let mut variant = Variant {
+            method: self.method.clone(),
+            prompts: prompts.collect(),
+            techniques: None,
+            definitions: None,
+            narrator: self.method.has_narrator().then(|| self.narrator.clone()),
+            solver: self.solver.clone(),
+            temperature: self.temperature.unwrap_or(self.method.temperature),
+            top_p: self.top_p,
+            max_tokens: None,
+            order: self.order,
+            seed: self.seed,
+            widths: self.widths.read_by(&self.method),
+            thinking: self.thinking,
+            bodies: Bodies::default(),
+        };
+        variant.definitions = variant.mentions("definitions").then(|| stages::definitions(&self.techniques));
+        variant.techniques = (variant.definitions.is_some() || variant.mentions("techniques"))
+            .then(|| self.techniques.clone());
+        variant.bodies = self.bodies.for_models(variant.models());
+        // Spelling out the default does not make another variant.
+        variant.max_tokens =
+            self.max_tokens.filter(|&cap| variant.models().any(|model| default_max_tokens(model) != cap));
+        variant
+    }
+
+    /// This set-up with all that `variant` fixes taken from it. A server's `body` stays that of the settings.
+    pub fn adopting(&self, variant: &Variant) -> Self {
+        let mut library = self.library.clone();
+        library.set(Text::Prompt(StageName::SYSTEM.to_string()), "");
+        for (stage, text) in variant.wordings().filter(|(stage, _)| stage.own_wording.is_none()) {
+            library.set(Text::Prompt(stage.name.to_string()), text);
+        }
+        let unasked = if variant.narrates() { Techniques::papers() } else { self.techniques.clone() };
+        Self {
+            library,
+            method: variant.method.clone(),
+            techniques: variant.techniques.clone().unwrap_or(unasked),
+            narrator: variant.narrator.as_ref().unwrap_or(&self.narrator).clone(),
+            solver: variant.solver.clone(),
+            judge: self.judge.clone(),
+            temperature: Some(variant.temperature).filter(|&t| t != variant.method.temperature),
+            top_p: variant.top_p,
+            max_tokens: variant.max_tokens,
+            order: variant.order,
+            seed: variant.seed,
+            follow_up: variant.follows_up(),
+            widths: self.widths.clone(),
+            thinking: variant.thinking,
+            bodies: self.bodies.clone(),
+        }
+    }
+
+    /// Takes the library as it is now. The method follows its file, unless that has a mistake.
+    pub fn use_library(&mut self, library: Library) {
+        let file = Text::Method(self.method.name.clone());
+        if library.text(&file) != self.library.text(&file)
+            && let Some(Ok(method)) = library.method(&self.method.name).map(|entry| &entry.spec)
+        {
+            self.method = method.clone();
+        }
+        if let Ok(known) = library.techniques()
+            && library.text(&Text::Techniques) != self.library.text(&Text::Techniques)
+        {
+            self.techniques = known.iter().filter(|one| self.techniques.contains(one)).cloned().collect();
+        }
+        self.library = library;
+    }
+
+    /// Changes one of the library's files. A method's file is also chosen.
+    pub fn edit(&mut self, which: Text, text: &str) {
+        let mut library = self.library.clone();
+        library.set(which.clone(), text);
+        self.use_library(library);
+        if let Text::Method(name) = which
+            && let Some(Ok(method)) = self.library.method(&name).map(|entry| &entry.spec)
+        {
+            self.method = method.clone();
+        }
+    }
+
+    /// The file that holds a stage's prompt, and its text with `wording` in that place.
+    pub fn file_with(&self, stage: &StageSpec, wording: &str) -> (Text, String) {
+        let file = self.method.file.as_deref().filter(|_| stage.own_wording.is_some());
+        match file.and_then(|file| method_file::reworded(file, stage.name, wording)) {
+            Some(text) => (Text::Method(self.method.name.clone()), text),
+            None => (Text::Prompt(stage.name.to_string()), wording.into()),
+        }
+    }
+
+    /// The paper's set-up and prompts, with these models and settings.
+    pub fn defaults(&self) -> Self {
+        let mut library = self.library.clone();
+        for (stage, _) in self.variant().wordings().filter(|(stage, _)| stage.own_wording.is_none()) {
+            if let Some(built_in) = stage.built_in {
+                library.set(Text::Prompt(stage.name.to_string()), built_in);
+            }
+        }
+        Self {
+            library,
+            narrator: self.narrator.clone(),
+            judge: self.judge.clone(),
+            widths: self.widths.clone(),
+            bodies: self.bodies.clone(),
+            ..Self::new(self.solver.clone())
+        }
+    }
+
+    /// The set-up that the explorer ablates: this method if it can ask for techniques, else the default one,
+    /// with all the paper's techniques and the user's that are chosen.
+    pub fn for_ablation(&self) -> Self {
+        let can_ask = self.method.narrative.is_some() || self.variant().techniques.is_some();
+        let method = if can_ask { self.method.clone() } else { catalogue::default_method() };
+        Self { method, techniques: Techniques::papers_and([&self.techniques]), ..self.clone() }
+    }
+
+    /// Who judges the narratives of `variant`, if it has any.
+    pub fn judge_of(&self, variant: &Variant) -> Option<Judge> {
+        let narrator = variant.model_for(variant.method.narrative?);
+        let model = match &self.judge {
+            JudgeChoice::Off => return None,
+            JudgeChoice::Narrator => narrator,
+            JudgeChoice::Model(model) => model,
+        };
+        let techniques = Techniques::papers_and(&variant.techniques);
+        Some(Judge {
+            model: model.clone(),
+            body: self.bodies.of(model),
+            prompt: self.wording(StageSpec::judge()).into(),
+            techniques: self.library.techniques().map_or(techniques.clone(), |known| techniques.as_in(known)),
+            stand_in: self.judge == JudgeChoice::Narrator,
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! A variant as the store and exports hold it: all that it takes to run it again, with no prompt folder.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{catalogue, library};
+use crate::trial::identity::VariantKey;
+use crate::trial::{StageName, Technique, Techniques, Variant};
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredVariant {
+    #[serde(flatten)]
+    key: VariantKey,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    method_file: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    own_techniques: Vec<Technique>,
+}
+
+impl StoredVariant {
+    pub fn of(variant: &Variant) -> Self {
+        Self {
+            key: VariantKey::of(variant),
+            method_file: variant.method.file.as_deref().filter(|_| !variant.method.is_papers).map(Into::into),
+            own_techniques: variant.techniques.iter().flat_map(Techniques::own).cloned().collect(),
+        }
+    }
+
+    pub fn restore(self) -> Result<Variant, String> {
+        let Self { key, method_file, own_techniques } = self;
+        let method = match method_file {
+            Some(text) => library::parse_method(&key.method, Path::new(&key.method), &text)
+                .map_err(|error| error.to_string())?,
+            None => {
+                let shipped = catalogue::methods().find(|method| method.name == key.method);
+                shipped.ok_or_else(|| format!("this sot has no method {}", key.method))?.clone()
+            }
+        };
+        let known: Techniques = Techniques::papers().iter().cloned().chain(own_techniques).collect();
+        let prompt = |(name, text): (String, serde_json::Value)| {
+            (StageName::new(&name), text.as_str().unwrap_or("").into())
+        };
+        Ok(Variant {
+            method,
+            prompts: key.prompts.into_iter().map(prompt).collect(),
+            techniques: key.techniques.map(|names| known.choose(&names.join(","))).transpose()?,
+            definitions: key.definitions,
+            narrator: key.narrator,
+            solver: key.solver,
+            temperature: key.temperature,
+            top_p: key.top_p,
+            max_tokens: key.max_tokens,
+            order: key.order,
+            seed: key.seed,
+            widths: key.widths,
+            thinking: key.thinking,
+            bodies: key.body,
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! Whether a new wording helps.
+
+use std::sync::Arc;
+
+use crate::question::Question;
+use crate::trial::{Job, Results, StageName, Variant, identity, is_held_out};
+
+/// Far above any roll that a user reaches by hand, and above blame's.
+const CHECK_ROLLS: u32 = 1 << 21;
+
+/// Tries an edit on a variant's failures and a sample of its passes, fresh against fresh.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EditCheck {
+    pub pairs: Vec<Pair>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pair {
+    /// The old variant's stored trial, which picked this question, was a failure.
+    pub had_failed: bool,
+    pub old: Job,
+    pub new: Job,
+}
+
+impl EditCheck {
+    const FEWEST_PASSES: usize = 10;
+
+    /// Both sides are rolled from `edited` down. Rolling only the new one would credit it with every
+    /// failure that was bad luck.
+    pub fn new(results: &Results, old: &Arc<Variant>, new: &Arc<Variant>, edited: StageName) -> Self {
+        let (mut failures, mut passes) = (Vec::<&Arc<Question>>::new(), Vec::new());
+        let variant = results.index_of(old.id());
+        for (index, question) in results.questions.iter().enumerate() {
+            let stored = variant.and_then(|variant| results.cell(variant, index).first());
+            match stored.filter(|trial| trial.score.is_some() && !is_held_out(question, results.held_out)) {
+                Some(trial) if trial.outcome.is_failure() => failures.push(question),
+                Some(_) => passes.push(question),
+                None => {}
+            }
+        }
+        passes.sort_by_cached_key(|question| identity::check_rank(question, old.seed));
+        passes.truncate(failures.len().max(Self::FEWEST_PASSES));
+        let mut stages = [vec![edited], old.dependents(edited), new.dependents(edited)].concat();
+        stages.sort();
+        stages.dedup();
+        let pair = |question: &Arc<Question>, had_failed| Pair {
+            had_failed,
+            old: Job::new(old.clone(), question.clone())
+                .with_fresh(&stages, CHECK_ROLLS)
+                .labelled("old prompt, fresh"),
+            new: Job::new(new.clone(), question.clone())
+                .with_fresh(&stages, CHECK_ROLLS + 1)
+                .labelled("new prompt, fresh"),
+        };
+        let failures = failures.into_iter().map(|question| pair(question, true));
+        Self { pairs: failures.chain(passes.into_iter().map(|question| pair(question, false))).collect() }
+    }
+
+    /// The old and the new job of each pair in turn.
+    pub fn jobs(&self) -> Vec<Job> {
+        self.pairs.iter().flat_map(|pair| [pair.old.clone(), pair.new.clone()]).collect()
+    }
+}

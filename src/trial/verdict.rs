@@ -1,0 +1,131 @@
+//! How a trial ended, and what a user has added to that.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::StageId;
+use crate::answer::{self, Answer, Leak};
+use crate::question::Question;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Correct,
+    Partial,
+    Wrong,
+    NoAnswer,
+    Truncated,
+    Error,
+    /// The question has no gold answer.
+    Unscored,
+}
+
+impl Outcome {
+    pub const ALL: [Self; 7] = [
+        Self::Correct,
+        Self::Partial,
+        Self::Wrong,
+        Self::NoAnswer,
+        Self::Truncated,
+        Self::Error,
+        Self::Unscored,
+    ];
+
+    pub fn name(self) -> &'static str {
+        ["correct", "partial", "wrong", "no-answer", "truncated", "error", "unscored"][self as usize]
+    }
+
+    pub fn of_score(score: Option<f64>) -> Self {
+        match score {
+            None => Self::Unscored,
+            Some(1.0..) => Self::Correct,
+            Some(0.0) => Self::Wrong,
+            Some(_) => Self::Partial,
+        }
+    }
+
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Correct | Self::Unscored)
+    }
+}
+
+/// How a trial ended. Part of the store's format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub outcome: Outcome,
+    pub answer: Option<Answer>,
+    /// `None` for an error, and without a gold answer.
+    pub score: Option<f64>,
+    /// The stage that holds the method's final reasoning.
+    pub solution: Option<StageId>,
+    /// Where the answer was read: the solution, or the follow-up.
+    pub source: Option<(StageId, Range<usize>)>,
+    pub followed_up: bool,
+    /// The narrative seems to state an answer.
+    pub leak: Option<Leak>,
+    pub error: Option<String>,
+    /// Some reply did not think, or did, against what the variant asks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub thinking_ignored: bool,
+}
+
+impl Verdict {
+    pub fn error(message: String) -> Self {
+        Self {
+            outcome: Outcome::Error,
+            answer: None,
+            score: None,
+            solution: None,
+            source: None,
+            followed_up: false,
+            leak: None,
+            error: Some(message),
+            thinking_ignored: false,
+        }
+    }
+
+    /// The same answer against the gold answer of `question`, as the model saw it.
+    pub fn scored(self, question: &Question) -> Self {
+        let (outcome, score) = match &self.answer {
+            _ if self.outcome == Outcome::Error => return self,
+            Some(answer) => {
+                let score = answer::score(answer, question);
+                (Outcome::of_score(score), score)
+            }
+            None => (self.outcome, question.gold.as_ref().map(|_| 0.0)),
+        };
+        Self { outcome, score, ..self }
+    }
+}
+
+/// What a user has added to a trial. Part of the store's format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Note {
+    pub starred: bool,
+    pub text: String,
+    pub tags: Vec<String>,
+    /// What the reply really answers, where the reader got it wrong. The inner `None` is "no answer".
+    /// It is stored apart, with its reply.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub correction: Option<Option<Answer>>,
+}
+
+/// Keeps a `null` apart from an absent field.
+fn present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Option<Answer>>, D::Error> {
+    Option::deserialize(value).map(Some)
+}
+
+impl Note {
+    /// The outcome and score that the correction gives on `question`, as the model saw it.
+    pub fn corrected(&self, question: &Question) -> Option<(Outcome, Option<f64>)> {
+        Some(match self.correction.as_ref()? {
+            Some(answer) => {
+                let score = answer::score(answer, question);
+                (Outcome::of_score(score), score)
+            }
+            None => (Outcome::NoAnswer, question.gold.as_ref().map(|_| 0.0)),
+        })
+    }
+}

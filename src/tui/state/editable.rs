@@ -1,0 +1,53 @@
+//! A text that the user can edit and that has versions: a prompt, a method's file or the techniques'.
+
+use crate::method::{Library, Setup, Text};
+use crate::trial::{MethodSpec, StageSpec};
+use crate::workspace::version_name;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Editable {
+    Prompt { name: String, stage: Box<StageSpec> },
+    File(Text),
+}
+
+impl Editable {
+    pub fn prompt(method: &MethodSpec, stage: &StageSpec) -> Self {
+        Self::Prompt { name: method.prompt_name(stage), stage: Box::new(stage.clone()) }
+    }
+
+    /// What its versions and its draft are kept under.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Prompt { name, .. } => name.clone(),
+            Self::File(which) => version_name(which),
+        }
+    }
+
+    pub fn built_in(&self) -> Option<&'static str> {
+        match self {
+            Self::Prompt { stage, .. } => stage.built_in.filter(|_| stage.own_wording.is_none()),
+            Self::File(which) => Library::built_in(which),
+        }
+    }
+
+    /// The text in force.
+    pub fn text<'a>(&'a self, setup: &'a Setup) -> &'a str {
+        match self {
+            Self::Prompt { stage, .. } => setup.wording(setup.method.stage(stage.name).unwrap_or(stage)),
+            Self::File(which) => setup.library.text(which).unwrap_or(""),
+        }
+    }
+
+    /// The file that holds it, and that file's text with `text` in its place.
+    pub fn file_with(&self, setup: &Setup, text: &str) -> (Text, String) {
+        match self {
+            Self::Prompt { stage, .. } => setup.file_with(stage, text),
+            Self::File(which) => (which.clone(), text.into()),
+        }
+    }
+
+    pub fn apply(&self, setup: &mut Setup, text: &str) {
+        let (which, text) = self.file_with(setup, text);
+        setup.edit(which, &text);
+    }
+}

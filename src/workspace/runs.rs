@@ -1,0 +1,103 @@
+//! Checking, estimating and starting a run.
+
+use std::sync::Arc;
+
+use super::{Error, Workspace};
+use crate::method::Setup;
+use crate::model::Thinking;
+use crate::run::{Batch, Estimate, Priority, RunOptions, Sink, Spending, Step, Stop};
+use crate::trial::{CallKey, Job, JudgeChoice, Variant};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RunKind {
+    /// Its trials are listed under this set, which becomes the one run last.
+    Trials { set: String },
+    /// Its trials are stored already, and it is for the judge's sake.
+    Judging,
+    /// Only its calls are stored. It needs scores alone, so it pays no judge.
+    Probe,
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub kind: RunKind,
+    /// Says who judges.
+    pub setup: Setup,
+    /// Those of its jobs.
+    pub variants: Vec<Arc<Variant>>,
+    pub priority: Priority,
+    /// Stored replies that proved unusable, and are asked for again.
+    pub ask_again: Vec<CallKey>,
+}
+
+impl Run {
+    pub fn new(kind: RunKind, mut setup: Setup, variants: Vec<Arc<Variant>>) -> Self {
+        if kind == RunKind::Probe {
+            setup.judge = JudgeChoice::Off;
+        }
+        Self { kind, setup, variants, priority: Priority::Background, ask_again: Vec::new() }
+    }
+}
+
+impl Workspace {
+    /// Whether the models of a set-up are known, and can think as it asks. Asks no server.
+    pub fn check_models(&self, setup: &Setup) -> Result<(), Error> {
+        let variant = setup.variant();
+        variant
+            .models()
+            .try_for_each(|model| self.client.check(model, variant.thinking))
+            .map_err(Error::Model)?;
+        let judge = setup.judge_of(&variant);
+        judge.map_or(Ok(()), |judge| self.client.check(&judge.model, Thinking::Default)).map_err(Error::Model)
+    }
+
+    pub async fn estimate(&self, run: &Run, jobs: impl Iterator<Item = Job>) -> Result<Estimate, Error> {
+        Ok(self.engine.estimate(jobs, &run.setup).await?)
+    }
+
+    /// Refuses a run whose budget cannot be kept, and records what it runs. Returns the variants' names.
+    pub async fn prepare(&self, run: &Run) -> Result<Vec<String>, Error> {
+        let store = self.store();
+        for variant in &run.variants {
+            let judge = run.setup.judge_of(variant).map(|judge| judge.model);
+            for model in variant.models().chain(&judge) {
+                self.engine.check_budget_for(model).await.map_err(Error::Model)?;
+            }
+        }
+        run.ask_again.iter().try_for_each(|&key| store.pass_over(key))?;
+        if let RunKind::Trials { set } = &run.kind {
+            store.set_last_run(set)?;
+            self.save_versions(&run.setup.library)?;
+        }
+        let listed = run.variants.iter().filter(|_| run.kind != RunKind::Probe);
+        Ok(listed.map(|variant| store.save_variant(variant)).collect::<Result<_, _>>()?)
+    }
+
+    /// Runs the jobs of a run that is prepared. Dropping the future cancels it, and its finished calls stay.
+    pub async fn run(
+        &self,
+        run: Run,
+        jobs: impl Iterator<Item = Job>,
+        sink: Sink,
+        report: impl FnMut(Step<'_>),
+    ) -> Option<Stop> {
+        let ids: Vec<_> = run.variants.iter().map(|variant| variant.id()).collect();
+        let options =
+            RunOptions { priority: run.priority, sink: Some(sink), keep: run.kind != RunKind::Probe };
+        if let Err(error) = self.store().begin_run(&ids) {
+            return Some(Stop::Fatal(error.to_string()));
+        }
+        let stop = Batch { engine: self.engine.clone(), setup: run.setup, options }.run(jobs, report).await;
+        // A run that stopped early stays open, as it is likely to be taken up again.
+        stop.or_else(|| self.store().end_run(&ids).err().map(|error| Stop::Fatal(error.to_string())))
+    }
+
+    pub fn spending(&self) -> Spending {
+        self.engine.spending()
+    }
+
+    /// Holds background calls that have not started.
+    pub fn pause(&self, paused: bool) {
+        self.engine.pause(paused);
+    }
+}

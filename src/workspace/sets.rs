@@ -1,0 +1,223 @@
+//! Where a set of questions comes from, and which stored set a name or a path means.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Workspace};
+use crate::model::hub::{Hub, Repo};
+use crate::question::{self, DATASETS, Question, QuestionSet, ReadOptions};
+use crate::spelling;
+use crate::store::{OWN_SET, StoredSet};
+use crate::trial::identity;
+
+const SAMPLES: &str = "samples";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SetSource {
+    /// A file, a data set's name, `samples` or `own`.
+    pub place: PathBuf,
+    pub options: ReadOptions,
+}
+
+#[derive(Clone, Debug)]
+pub struct OpenSet {
+    /// With a file's path made absolute.
+    pub source: SetSource,
+    pub name: String,
+    pub is_gpqa: bool,
+    pub questions: Vec<Arc<Question>>,
+    pub warnings: Vec<String>,
+}
+
+impl OpenSet {
+    /// Whether these are the questions typed into the explorer. No file's set gets their name.
+    pub fn is_own(&self) -> bool {
+        self.name == OWN_SET
+    }
+}
+
+impl SetSource {
+    pub fn named(place: impl Into<PathBuf>) -> Self {
+        Self { place: place.into(), options: ReadOptions::default() }
+    }
+
+    pub fn samples() -> Self {
+        Self::named(SAMPLES)
+    }
+
+    pub fn own() -> Self {
+        Self::named(OWN_SET)
+    }
+
+    /// The names that work in place of a file.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        [SAMPLES, OWN_SET].into_iter().chain(DATASETS.iter().map(|dataset| dataset.name))
+    }
+
+    fn name(&self) -> Option<&'static str> {
+        Self::names().find(|name| self.place == Path::new(name) && !self.place.is_file())
+    }
+
+    /// Reads the questions. Only the user's own need the store.
+    pub fn read(&self, own: impl FnOnce() -> Result<Vec<Arc<Question>>>) -> Result<OpenSet> {
+        let mut source = self.clone();
+        let set = match self.name() {
+            Some(OWN_SET) => {
+                let questions = own()?;
+                ensure!(
+                    !questions.is_empty(),
+                    "you have no questions of your own yet; add one in the explorer"
+                );
+                return Ok(OpenSet {
+                    source,
+                    name: OWN_SET.into(),
+                    is_gpqa: false,
+                    questions,
+                    warnings: Vec::new(),
+                });
+            }
+            Some(SAMPLES) => question::samples(),
+            Some(name) => downloaded(name, &self.options)?,
+            None => {
+                let word =
+                    self.place.to_str().filter(|word| !word.contains(['.', '/']) && !self.place.exists());
+                if let Some(name) = word.and_then(|word| spelling::nearest(word, Self::names())) {
+                    anyhow::bail!(
+                        "there is no file {}; did you mean the set \"{name}\"?",
+                        self.place.display()
+                    );
+                }
+                source.place = self.place.canonicalize().unwrap_or(source.place);
+                question::read(&self.place, &self.options)?
+            }
+        };
+        Ok(OpenSet {
+            source,
+            name: set.name,
+            is_gpqa: set.format.is_gpqa(),
+            questions: set.questions,
+            warnings: set.warnings,
+        })
+    }
+
+    /// As [`StoredSet::source`] has it.
+    fn stored(&self) -> String {
+        let sheet = self.options.sheet.iter().map(|sheet| format!("#{sheet}"));
+        [self.place.to_string_lossy().into_owned()].into_iter().chain(sheet).collect()
+    }
+}
+
+/// Whether the set came from a file, and that is no longer there.
+fn is_gone(set: &StoredSet) -> bool {
+    let without_sheet = set.source.rmatch_indices('#').map(|(at, _)| &set.source[..at]);
+    Path::new(&set.source).is_absolute()
+        && ![set.source.as_str()].into_iter().chain(without_sheet).any(|path| Path::new(path).is_file())
+}
+
+impl Workspace {
+    /// Reads the questions, and stores nothing.
+    pub fn read_set(&self, source: &SetSource) -> Result<OpenSet, Error> {
+        source.read(|| Ok(self.store().own_questions()?)).map_err(Error::Questions)
+    }
+
+    /// Reads the questions, and records them as what the set now holds.
+    pub fn open_set(&self, source: &SetSource) -> Result<OpenSet, Error> {
+        let (set, store) = (self.read_set(source)?, self.store());
+        let (source, stored) = (set.source.stored(), store.sets()?);
+        if set.source.place.is_absolute()
+            && stored.iter().all(|known| known.source != source)
+            && let Some(moved) = self.moved_set(&stored, &set)?
+        {
+            store.move_set(moved, &source)?;
+        }
+        Ok(OpenSet { name: store.save_set(&source, &set.name, set.is_gpqa, &set.questions)?, ..set })
+    }
+
+    /// The stored set whose file is gone and that shares most of its questions with this one.
+    fn moved_set<'a>(&self, stored: &'a [StoredSet], set: &OpenSet) -> Result<Option<&'a str>, Error> {
+        let mut gone = stored.iter().filter(|known| is_gone(known)).peekable();
+        let stems: HashSet<_> = gone
+            .peek()
+            .map(|_| set.questions.iter().map(|question| identity::stem(question)).collect())
+            .unwrap_or_default();
+        let mut candidates = Vec::new();
+        for known in gone {
+            let then = self.store().stems(&known.name)?;
+            let shared = then.iter().filter(|stem| stems.contains(stem)).count();
+            if 2 * shared > then.len().max(stems.len()) {
+                let same_name = Path::new(&known.source).file_name() == set.source.place.file_name();
+                candidates.push(((same_name, shared), known.name.as_str()));
+            }
+        }
+        Ok(candidates.into_iter().rev().max_by_key(|(likeness, _)| *likeness).map(|(_, name)| name))
+    }
+
+    /// The name of the set that `word` names or is the file of, or else of the set that was run last.
+    pub fn find_set(&self, word: Option<&str>) -> Result<String, Error> {
+        let stored = self.store().sets()?;
+        let Some(word) = word.filter(|_| !stored.is_empty()) else {
+            return self.store().last_run()?.ok_or(Error::NothingRun);
+        };
+        if stored.iter().any(|set| set.name == word) {
+            return Ok(word.into());
+        }
+        let path = Path::new(word);
+        let full = path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into());
+        let full = full.to_string_lossy();
+        let is_sheet =
+            |set: &&StoredSet| set.source.strip_prefix(&*full).is_some_and(|rest| rest.starts_with('#'));
+        let sheets: Vec<&StoredSet> = stored.iter().filter(is_sheet).collect();
+        if let Some(set) = stored
+            .iter()
+            .find(|set| set.source == full)
+            .or(sheets.first().copied().filter(|_| sheets.len() == 1))
+        {
+            return Ok(set.name.clone());
+        }
+        if sheets.is_empty()
+            && path.is_file()
+            && let Ok(set) = self.read_set(&SetSource::named(path))
+            && let Some(moved) = self.moved_set(&stored, &set)?
+        {
+            return Ok(moved.into());
+        }
+        let names = stored.iter().map(|set| set.name.as_str());
+        Err(Error::Unknown(match sheets.len() {
+            0 if path.extension().is_none() && !path.is_file() => spelling::unknown("set", word, names),
+            0 => {
+                let known: Vec<String> =
+                    stored.iter().take(8).map(|set| format!("{} ({})", set.name, set.source)).collect();
+                format!(
+                    "{word} has no results; run it with `sot run`, or name one of the sets {}",
+                    known.join(", ")
+                )
+            }
+            _ => {
+                let names: Vec<&str> = sheets.iter().map(|set| set.name.as_str()).collect();
+                format!("several sheets of {word} have results; name one of the sets {}", names.join(", "))
+            }
+        }))
+    }
+}
+
+fn downloaded(name: &str, options: &ReadOptions) -> Result<QuestionSet> {
+    let dataset = DATASETS.iter().find(|dataset| dataset.name == name);
+    let (rows, path) = dataset
+        .and_then(|dataset| {
+            Some((dataset.rows, Hub::from_env().cached(Repo::Dataset(dataset.repo), dataset.file)?))
+        })
+        .with_context(|| format!("{name} is not downloaded yet; run `sot get {name}`"))?;
+    let mut set = QuestionSet { name: name.into(), ..question::read(&path, options)? };
+    if set.questions.len() != rows {
+        set.warnings.push(format!(
+            "{name} should have {rows} questions, but {} has {}",
+            path.display(),
+            set.questions.len()
+        ));
+    }
+    Ok(set)
+}
