@@ -67,7 +67,11 @@ pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str, noun: &str) -> R
                 "a backslash in double quotes starts an escape; put the text in single quotes, ' or '''"
                     .into()
             }
-            _ => error.message().trim().to_owned(),
+            _ => error
+                .message()
+                .trim()
+                .replace("expected i64", "expected a whole number")
+                .replace("expected a sequence", "expected a list, such as tables headed [[NAME]]"),
         };
         FileError::at(path, text, error.span().map_or(0, |span| span.start), cause)
     })

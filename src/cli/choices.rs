@@ -84,9 +84,9 @@ pub struct Limits {
     budget: Option<f64>,
 }
 
-impl From<&Limits> for workspace::Limits {
+impl From<&Limits> for workspace::Access {
     fn from(flags: &Limits) -> Self {
-        Self { concurrency: flags.concurrency.map(usize::from), budget: flags.budget }
+        Self::Run(workspace::Limits { concurrency: flags.concurrency.map(usize::from), budget: flags.budget })
     }
 }
 

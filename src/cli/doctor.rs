@@ -13,6 +13,7 @@ use crate::model::hub::{Hub, Repo};
 use crate::model::{self, Client, ModelSpec, Reach, ServerReport, ServerState, Thinking, builtin};
 use crate::question::DATASETS;
 use crate::trial::JudgeChoice;
+use crate::workspace::Access;
 
 type Row = Vec<String>;
 
@@ -55,7 +56,7 @@ fn paths(home: &Home, bad_settings: Option<&anyhow::Error>) -> Vec<Row> {
         None => row("-", "settings", format!("{} (none yet)", home.settings().display())),
     };
     let prompts = checked_prompts(home);
-    let results = super::open_for_reading(home).and_then(|workspace| {
+    let results = super::open(home, Access::List).and_then(|workspace| {
         let trials: u32 = workspace.store().variants()?.iter().map(|listing| listing.trials).sum();
         Ok(format!("{} ({trials} trials)", home.store().display()))
     });

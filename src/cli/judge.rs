@@ -78,7 +78,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         Setup { judge, library, bodies: workspace.client.bodies(), ..Setup::new(first.solver.clone()) };
     let stage = StageSpec::judge();
     Template::parse(&stage.rules, setup.wording(stage)).map_err(|error| anyhow!("judge.md, {error}"))?;
-    let mut run = Run::new(RunKind::Judging, setup, variants);
+    let mut run = Run::new(RunKind::Judging { set }, setup, variants);
     for job in jobs.iter().filter(|_| args.retry) {
         run.ask_again.extend(workspace.look_up(job.clone(), &run.setup)?.unreadable_judge_call());
     }

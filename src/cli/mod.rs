@@ -16,6 +16,7 @@ mod report;
 mod results;
 mod run;
 mod selection;
+mod summary;
 
 use std::error::Error as _;
 use std::ffi::OsString;
@@ -26,7 +27,7 @@ use clap::error::ContextKind;
 use clap::{Parser, Subcommand};
 
 use crate::config::Home;
-use crate::workspace::{Limits, Workspace};
+use crate::workspace::{Access, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -113,12 +114,8 @@ fn parse(args: Vec<OsString>) -> Result<Cli> {
     })
 }
 
-fn open(home: &Home, limits: Limits) -> Result<Workspace> {
-    Ok(Workspace::open(home.clone(), limits, output::note)?)
-}
-
-fn open_for_reading(home: &Home) -> Result<Workspace> {
-    Ok(Workspace::open_for_reading(home.clone(), output::note)?)
+fn open(home: &Home, access: Access) -> Result<Workspace> {
+    Ok(Workspace::open(home.clone(), access, output::note)?)
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -11,7 +11,7 @@ use crate::config::Home;
 use crate::method::{Library, Text, built_in_prompts};
 use crate::prompt::PromptFolder;
 use crate::trial::identity;
-use crate::workspace::version_name;
+use crate::workspace::{Access, version_name};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,7 +48,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
         PromptFolder::write(&there.path(which), library.text(which).unwrap_or(""))?;
     }
     if versions {
-        let workspace = super::open_for_reading(home)?;
+        let workspace = super::open(home, Access::List)?;
         for which in &files {
             let name = version_name(which);
             for version in workspace.store().versions(&name)? {

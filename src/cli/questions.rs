@@ -9,6 +9,7 @@ use super::selection::Reading;
 use super::{output, record};
 use crate::config::Home;
 use crate::text;
+use crate::workspace::Access;
 
 #[derive(clap::Args)]
 #[command(
@@ -28,7 +29,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let set = args
         .reading
         .source(args.file)
-        .read(|| Ok(super::open_for_reading(home)?.store().own_questions()?))?;
+        .read(|| Ok(super::open(home, Access::List)?.store().own_questions()?))?;
     output::warn(&set.warnings);
     if args.jsonl {
         for some in set.questions.chunks(256) {

@@ -13,7 +13,7 @@ use crate::analysis::{self, Format, Report, Scope, Table};
 use crate::config::Home;
 use crate::store::Store;
 use crate::trial::Results;
-use crate::workspace::Limits;
+use crate::workspace::Access;
 use crate::{spelling, text};
 
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
@@ -49,9 +49,11 @@ fn one_of<T: Copy + Send + Sync>(
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let workspace = super::open(home, Limits::default())?;
+    let workspace = super::open(home, Access::Report)?;
     let store = workspace.store();
     let results = store.results(&workspace.find_set(args.set.as_deref())?)?;
+    output::warn(workspace.staleness_of(&results.set)?.as_slice());
+    output::warn(workspace.damage_warning().as_slice());
     ensure!(!results.trials.is_empty(), "{} has no results yet; start with `sot run`", results.set);
     let variants = args.variants.iter().map(|words| variants(&results, words)).collect::<Result<Vec<_>>>()?;
     let baseline = args.baseline.map(|word| baseline(&results, &word)).transpose()?;
@@ -79,6 +81,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     if !tables.is_empty() || args.format != Format::Table {
         output::write(analysis::export(&results, &scope, store, &tables, args.format)?)?;
     }
+    output::warn(workspace.damage_warning().as_slice());
     Ok(ExitCode::SUCCESS)
 }
 

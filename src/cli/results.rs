@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use super::output;
 use crate::config::Home;
 use crate::spelling;
+use crate::workspace::Access;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +28,10 @@ enum Command {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let workspace = super::open_for_reading(home)?;
+    let workspace = super::open(
+        home,
+        if matches!(args.command, Some(Command::Delete { .. })) { Access::Delete } else { Access::List },
+    )?;
     let stored = workspace.store().variants()?;
     match args.command {
         Some(Command::Delete { variants }) => {

@@ -10,9 +10,10 @@ use anyhow::Result;
 use super::choices::{Choices, Limits};
 use super::progress::Progress;
 use super::selection::{Reading, Selection};
+use super::summary::Summary;
 use super::{output, record};
 use crate::config::Home;
-use crate::question::{Order, Question};
+use crate::question::{self, Order, Question};
 use crate::run::{Step, Stop};
 use crate::trial::{Job, Variant};
 use crate::workspace::{Run, RunKind, SetSource, Workspace};
@@ -68,6 +69,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     output::warn(&set.warnings);
     let questions = args.selection.apply(&set.questions, setup.seed)?;
     note_fixed_orders(&variants, &questions);
+    output::warn(question::note_on_repeats(questions.iter().map(|question| &**question)).as_slice());
     if let Some(share) = args.selection.held_out.filter(|_| !args.mode.dry_run) {
         workspace.store().hold_out(&set.name, share)?;
     }
@@ -120,8 +122,12 @@ pub async fn execute(
         return dry_run(workspace, &run, jobs, mode.jsonl).await.map(|()| ExitCode::SUCCESS);
     }
     let names = workspace.prepare(&run).await?;
-    let (variants, judging) = (run.variants.clone(), run.kind == RunKind::Judging);
-    let mut progress = Progress::new(jobs.clone().count(), names.clone());
+    let (variants, judging) = (run.variants.clone(), matches!(run.kind, RunKind::Judging { .. }));
+    let held_out = match &run.kind {
+        RunKind::Trials { set } | RunKind::Judging { set } => workspace.store().held_out(set)?,
+        RunKind::Probe => 0.0,
+    };
+    let mut progress = Progress::new(Summary::new(jobs.clone().count(), &names, held_out));
     let sink = progress.sink();
     let mut lines = Lines::default();
     let (write_failed, mut write_failure) = tokio::sync::mpsc::unbounded_channel();
@@ -141,25 +147,30 @@ pub async fn execute(
             let _ = write_failed.send(error);
         }
     };
+    stop_waiting_for_the_store_on_ctrl_c();
     let stop = tokio::select! {
         biased;
         _ = tokio::signal::ctrl_c() => Err(()),
         Some(error) = write_failure.recv() => return Err(error),
         stop = workspace.run(run, jobs, sink, report) => Ok(stop),
     };
-    let summary = progress.finish(workspace.spending());
+    let (summary, spending) = (progress.finish(), workspace.final_spending().await);
     lines.flush()?;
     if mode.jsonl {
-        output::tell(&summary)
+        output::tell(&summary.text(spending))
     } else {
-        output::print(&summary)?
+        output::print(&summary.text(spending))?
+    }
+    output::warn(workspace.damage_warning().as_slice());
+    if let Some(words) = spending.uncertainty() {
+        output::note(&words);
     }
     let again = "run the same command to go on";
     match &stop {
         Err(()) => output::tell(&format!("interrupted; {again}")),
         Ok(Some(Stop::Budget)) => output::tell(&format!("stopped: the budget is spent; {again}")),
         Ok(Some(Stop::Fatal(why))) => output::tell(&format!("error: {why}")),
-        Ok(None) if progress.has_errors() => {
+        Ok(None) if summary.has_errors() => {
             output::tell("some trials ended in error; the same command tries them again")
         }
         Ok(None) => {}
@@ -168,10 +179,19 @@ pub async fn execute(
         Err(()) => ExitCode::from(130),
         Ok(stop) => ExitCode::from(u8::from(
             matches!(stop, Some(Stop::Fatal(_)))
-                || progress.has_errors()
-                || (judging && progress.not_judged > 0),
+                || summary.has_errors()
+                || (judging && summary.not_judged > 0),
         )),
     })
+}
+
+/// On a thread of its own, since the run's one thread sees no signal while it waits for another process's lock.
+fn stop_waiting_for_the_store_on_ctrl_c() {
+    std::thread::spawn(|| {
+        if super::block_on(async { Ok(tokio::signal::ctrl_c().await?) }).is_ok() {
+            crate::store::stop_waiting();
+        }
+    });
 }
 
 /// Puts lines in the order of their trials, so that two runs print the same.

@@ -16,11 +16,15 @@ impl Home {
     /// `SOT_HOME`, or else the platform's folders.
     pub fn from_env() -> Result<Self> {
         if let Some(folder) = std::env::var_os("SOT_HOME").filter(|folder| !folder.is_empty()) {
-            return Ok(Self { config: folder.clone().into(), data: folder.into() });
+            return Ok(Self::at(folder.into()));
         }
         let folders = directories::ProjectDirs::from("", "", "sot")
             .context("cannot find your home folder; set SOT_HOME to where settings and results should go")?;
         Ok(Self { config: folders.config_dir().into(), data: folders.data_local_dir().into() })
+    }
+
+    pub fn at(folder: PathBuf) -> Self {
+        Self { config: folder.clone(), data: folder }
     }
 
     pub fn settings(&self) -> PathBuf {

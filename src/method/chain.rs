@@ -47,7 +47,11 @@ async fn ask_all(trial: &Stages<'_>, stage: &StageSpec, draws: Vec<Inputs>) -> R
         let values: Vec<_> = inputs.iter().map(|(name, text)| (*name, text.as_str())).collect();
         trial.ask(stage.name, &values).await
     };
-    join_all(draws.iter().map(ask)).await.into_iter().collect()
+    let replies = join_all(draws.iter().map(ask)).await.into_iter().collect::<Result<Vec<_>>>()?;
+    if stage.name != trial.variant().method.last().name {
+        replies.iter().try_for_each(|reply| trial.require_text(reply))?;
+    }
+    Ok(replies)
 }
 
 /// What one draw of `stage` gets for each earlier stage of which `texts` has the draws.

@@ -30,6 +30,14 @@ impl Setup {
         let mut warnings = Vec::new();
         for stage in variant.wordings().map(|(stage, _)| stage).chain(judged) {
             let template = self.template(stage)?;
+            if template.is_constant()
+                && stage.rules.expected.is_empty()
+                && !stage.rules.needs_format
+                && !stage.rules.offered.is_empty()
+            {
+                let stage = self.describe(stage);
+                warnings.push(format!("{stage} has no placeholder such as {{{{ question }}}}, so it is one call for all questions"));
+            }
             let reads = variant.stages_read_by(stage);
             let is_shown = |word: &str| {
                 (word == "techniques" && template.mentions("definitions"))

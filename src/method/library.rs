@@ -176,6 +176,9 @@ impl Library {
     /// Changes a file's text here, and not on disk.
     pub fn set(&mut self, which: Text, text: &str) {
         let (text, path) = (tidy(text), self.path(&which));
+        if self.text(&which) == Some(&text) {
+            return;
+        }
         match &which {
             Text::Prompt(name) if built_in_prompt(name) == Some(&text) => {
                 self.texts.remove(&which);

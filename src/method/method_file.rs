@@ -127,7 +127,7 @@ impl Reader<'_> {
         let stage = StageSpec {
             name,
             label: label.get_ref().clone(),
-            title: StageSpec::heading(alias_of(name).unwrap_or(label.get_ref())),
+            title: StageSpec::heading(alias_of(name).unwrap_or(name.as_str())),
             role,
             draws,
             each: each.map(|stage| stage.name),
@@ -245,14 +245,22 @@ fn rules(name: StageName, inputs: &[Input], built_in: Option<&str>, is_last: boo
     PromptRules { name: name.as_str(), offered, expected, needs_format }
 }
 
-/// The file's text with another prompt for one stage, and its comments and layout as they were.
+/// The file's text with this prompt for one stage, and its comments and layout as they were. `None` if it is
+/// no TOML, or lacks the stage.
 pub fn reworded(text: &str, stage: StageName, wording: &str) -> Option<String> {
-    let file: File = toml::from_str(text).ok()?;
-    let old = file.stage.iter().find(|entry| entry.name.get_ref() == stage.as_str())?.prompt.as_ref()?.span();
+    let mut document: toml_edit::DocumentMut = text.parse().ok()?;
+    let stages = document.get_mut("stage")?;
+    let index = (0..)
+        .map_while(|index| stages.get(index))
+        .position(|entry| entry.get("name").and_then(|name| name.as_str()) == Some(stage.as_str()))?;
     // Single quotes keep LaTeX readable, but cannot hold everything.
-    let is_literal =
-        !wording.contains("'''") && !wording.contains(|c: char| c.is_control() && !"\n\t".contains(c));
-    let new =
-        if is_literal { format!("'''\n{wording}\n'''") } else { toml::Value::from(wording).to_string() };
-    Some([&text[..old.start], &new, &text[old.end..]].concat())
+    let literal = format!("'''\n{wording}\n'''").parse::<toml_edit::Value>().ok();
+    let mut new = literal
+        .filter(|value| value.as_str().map(str::trim_end) == Some(wording))
+        .unwrap_or_else(|| wording.into());
+    if let Some(old) = stages[index].get("prompt").and_then(toml_edit::Item::as_value) {
+        *new.decor_mut() = old.decor().clone();
+    }
+    stages[index]["prompt"] = new.into();
+    Some(document.to_string())
 }

@@ -66,6 +66,11 @@ impl Reply {
         &self.completion.reply
     }
 
+    /// A text that a user has emptied is not blank, since that is an experiment.
+    pub fn is_blank(&self) -> bool {
+        self.is_cut_off() && self.completion.is_blank()
+    }
+
     pub fn is_cut_off(&self) -> bool {
         self.completion.finish == Finish::CutOff
     }
@@ -79,13 +84,15 @@ pub enum Halt {
     Store(String),
     /// The money is spent.
     Budget,
+    /// A stage was cut off before it wrote anything, so there is nothing to go on from.
+    Blank(String),
 }
 
 impl std::fmt::Display for Halt {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Model(error) => error.fmt(f),
-            Self::Store(message) => f.write_str(message),
+            Self::Store(message) | Self::Blank(message) => f.write_str(message),
             Self::Budget => f.write_str("the budget is spent; raise --budget to go on"),
         }
     }
@@ -98,6 +105,9 @@ pub async fn run(trial: &Stages<'_>) -> Result<Option<Verdict>> {
     let solution = match catalogue::body(&trial.variant().method) {
         Some(body) => body(trial).await,
         None => chain::run(trial).await,
-    }?;
-    verdict::reach(trial, solution).await
+    };
+    match solution {
+        Err(Halt::Blank(reason)) => Ok(verdict::truncated(trial, reason)),
+        solution => verdict::reach(trial, solution?).await,
+    }
 }

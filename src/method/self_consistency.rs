@@ -18,6 +18,6 @@ pub fn spec() -> MethodSpec {
 }
 
 pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
-    let chains = trial.draw(trial.width("chains"), CHAIN, &[]).await?;
+    let chains = trial.sample(trial.width("chains"), CHAIN, &[]).await?;
     Ok(majority::of(trial, chains))
 }

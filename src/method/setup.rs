@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{Library, Text, Widths, catalogue, method_file, stages};
 use crate::model::{Bodies, ModelSpec, Thinking};
+use crate::prompt::Template;
 use crate::question::Order;
 use crate::trial::{
-    Judge, JudgeChoice, MethodSpec, StageName, StageSpec, Techniques, Variant, default_max_tokens,
+    Judge, JudgeChoice, MethodSpec, ModelRole, StageName, StageSpec, Techniques, Variant, default_max_tokens,
 };
 
 #[derive(Clone, Debug)]
@@ -65,13 +66,14 @@ impl Setup {
         };
         let prompts =
             self.method.prompts().filter(is_sent).map(|stage| (stage.name, self.wording(stage).into()));
+        let has_solver = self.method.stages.iter().any(|stage| stage.role == ModelRole::Solver);
         let mut variant = Variant {
             method: self.method.clone(),
             prompts: prompts.collect(),
             techniques: None,
             definitions: None,
             narrator: self.method.has_narrator().then(|| self.narrator.clone()),
-            solver: self.solver.clone(),
+            solver: if has_solver { &self.solver } else { &self.narrator }.clone(),
             temperature: self.temperature.unwrap_or(self.method.temperature),
             top_p: self.top_p,
             max_tokens: None,
@@ -97,6 +99,9 @@ impl Setup {
         library.set(Text::Prompt(StageName::SYSTEM.to_string()), "");
         for (stage, text) in variant.wordings().filter(|(stage, _)| stage.own_wording.is_none()) {
             library.set(Text::Prompt(stage.name.to_string()), text);
+        }
+        if let Some(file) = variant.method.file.as_deref().filter(|_| !variant.method.is_papers) {
+            library.set(Text::Method(variant.method.name.clone()), file);
         }
         let unasked = if variant.narrates() { Techniques::papers() } else { self.techniques.clone() };
         Self {
@@ -146,12 +151,38 @@ impl Setup {
         }
     }
 
-    /// The file that holds a stage's prompt, and its text with `wording` in that place.
-    pub fn file_with(&self, stage: &StageSpec, wording: &str) -> (Text, String) {
-        let file = self.method.file.as_deref().filter(|_| stage.own_wording.is_some());
-        match file.and_then(|file| method_file::reworded(file, stage.name, wording)) {
-            Some(text) => (Text::Method(self.method.name.clone()), text),
-            None => (Text::Prompt(stage.name.to_string()), wording.into()),
+    /// The file of `library` that is to hold a stage's new wording, and its text with that in place. A wording
+    /// that would break another method with the same prompt file goes into this method's own file.
+    pub fn file_with(
+        &self,
+        library: &Library,
+        stage: &StageSpec,
+        wording: &str,
+    ) -> Result<(Text, String), String> {
+        let sharers = library
+            .methods()
+            .iter()
+            .flat_map(|entry| &entry.spec)
+            .filter_map(|method| method.stage(stage.name));
+        let suits_all = sharers.filter(|other| other.own_wording.is_none()).all(|other| {
+            let parses = |text| Template::parse(&other.rules, text).is_ok();
+            parses(wording) || !library.wording(other).is_some_and(parses)
+        });
+        let own_file = self
+            .method
+            .file
+            .as_deref()
+            .filter(|_| stage.own_wording.is_some() || !suits_all && !self.method.is_papers);
+        let Some(own_file) = own_file else {
+            return Ok((Text::Prompt(stage.name.to_string()), wording.into()));
+        };
+        let which = Text::Method(self.method.name.clone());
+        match method_file::reworded(library.text(&which).unwrap_or(own_file), stage.name, wording) {
+            Some(text) => Ok((which, text)),
+            None => Err(format!(
+                "{which} has a mistake, or no longer has the stage {}; mend the file first",
+                stage.name
+            )),
         }
     }
 

@@ -73,8 +73,43 @@ impl<'a> Stages<'a> {
         self.send(name, messages).await
     }
 
-    /// Makes `count` calls from one prompt, side by side.
+    /// Makes `count` calls from one prompt for later stages to read, of which at least one must have text.
     pub(super) async fn draw(
+        &self,
+        count: usize,
+        name: StageName,
+        values: &Values<'_>,
+    ) -> Result<Vec<Reply>> {
+        let replies = self.sample(count, name, values).await?;
+        if let Some(first) = replies.first().filter(|_| replies.iter().all(Reply::is_blank)) {
+            self.require_text(first)?;
+        }
+        Ok(replies)
+    }
+
+    /// Ends the trial if a reply that a later stage is to read was cut off before it wrote anything.
+    pub(super) fn require_text(&self, reply: &Reply) -> Result<()> {
+        if !reply.is_blank() {
+            return Ok(());
+        }
+        let (variant, completion) = (self.variant(), &reply.completion);
+        let cap = variant.max_tokens_for(variant.model_for(reply.stage.name));
+        let usage = completion.usage;
+        let has_cap_left = !usage.estimated
+            && usage.completion_tokens < cap
+            && completion.adaptations.iter().any(|words| words.contains("lowered"));
+        let (limit, step) = match has_cap_left {
+            true => ("all the room that the server gave it".into(), "its window or limit"),
+            false => (format!("its cap of {cap} tokens"), "--max-tokens"),
+        };
+        let stage = variant.method.call_label(reply.stage);
+        Err(Halt::Blank(format!(
+            "{stage} spent {limit} on thinking and wrote no text; raise {step}, or lower --thinking"
+        )))
+    }
+
+    /// Makes `count` calls from one prompt, side by side.
+    pub(super) async fn sample(
         &self,
         count: usize,
         name: StageName,

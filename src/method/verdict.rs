@@ -1,6 +1,6 @@
 //! From a method's last reply to an outcome. Nothing is guessed.
 
-use super::{Reply, Result, Stages};
+use super::{Halt, Reply, Result, Stages};
 use crate::answer::{self, Reading};
 use crate::question::{Kind, Question};
 use crate::trial::{MethodSpec, Outcome, StageId, StageName, Trial, Verdict};
@@ -19,6 +19,11 @@ fn is_free(question: &Question) -> bool {
     question.kind == Kind::Single && question.options.is_empty()
 }
 
+pub fn truncated(trial: &Stages<'_>, reason: String) -> Option<Verdict> {
+    let verdict = Verdict { reason: Some(reason), ..Verdict::bare(Outcome::Truncated) };
+    trial.last_stand_in().is_none().then(|| verdict.scored(trial.question))
+}
+
 pub async fn reach(trial: &Stages<'_>, solution: Reply) -> Result<Option<Verdict>> {
     if trial.last_stand_in().is_some() {
         return Ok(None);
@@ -27,7 +32,13 @@ pub async fn reach(trial: &Stages<'_>, solution: Reply) -> Result<Option<Verdict
     if verdict.outcome != Outcome::NoAnswer || !trial.variant().follows_up() {
         return Ok(Some(verdict));
     }
-    let second = trial.follow_up(&solution).await?;
+    let second = match trial.follow_up(&solution).await {
+        // As an error the trial would be left out, and with it just the replies that went worst.
+        Err(Halt::Model(error)) if error.is_lasting => {
+            return Ok(Some(Verdict { reason: Some(format!("the follow-up failed: {error}")), ..verdict }));
+        }
+        second => second?,
+    };
     Ok((!second.missing).then(|| of(&trial.variant().method, trial.question, solution.stage, &second)))
 }
 
@@ -35,10 +46,11 @@ pub async fn reach(trial: &Stages<'_>, solution: Reply) -> Result<Option<Verdict
 pub fn reread(trial: &Trial) -> Option<Verdict> {
     let solution = trial.verdict.as_ref()?.solution?;
     let read = |id| {
-        let reply = Reply::new(id, trial.stage(id)?.completion.clone().into());
+        let reply =
+            Reply::new(id, trial.stage(id).filter(|stage| stage.is_finished())?.completion.clone().into());
         Some(of(&trial.job.variant.method, &trial.question, solution, &reply))
     };
-    let first = read(solution)?;
+    let first = Verdict { reason: trial.verdict.as_ref()?.reason.clone(), ..read(solution)? };
     Some(if first.answer.is_some() { first } else { read(StageName::FOLLOW_UP.into()).unwrap_or(first) })
 }
 
@@ -52,15 +64,11 @@ fn of(method: &MethodSpec, question: &Question, solution: StageId, last: &Reply)
         false => Outcome::NoAnswer,
     };
     let verdict = Verdict {
-        outcome: without_answer,
         answer,
-        score: None,
         solution: Some(solution),
         source: source.map(|reading| (last.stage, reading.source)),
         followed_up: last.stage != solution,
-        leak: None,
-        error: None,
-        thinking_ignored: false,
+        ..Verdict::bare(without_answer)
     };
     verdict.scored(question)
 }

@@ -11,7 +11,9 @@ use super::address::Address;
 use super::nearest::nearest;
 use super::server::{Memory, Server, ServerReport, ServerSettings, ServerState, Source, presets};
 use super::stream::Transcript;
-use super::{Bodies, Completion, ModelError, ModelSpec, Models, Price, Progress, Request, Thinking, builtin};
+use super::{
+    Bodies, Completion, Meter, ModelError, ModelSpec, Models, Price, Progress, Request, Thinking, builtin,
+};
 
 /// How far discovery looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,10 +190,8 @@ impl Client {
         whole.push_reasoning(&completion.reasoning);
         whole.push_content(&completion.reply);
         whole.close(completion.finish);
-        if !whole.is_usable(completion.finish, 0) {
-            return Err(ModelError::call(format!(
-                "{spec} gave an empty reply; try another seed or a larger model"
-            )));
+        if let Some(why) = whole.why_unusable(completion.finish, 0) {
+            return Err(ModelError { is_lasting: true, ..ModelError::call(format!("{spec}: {why}")) });
         }
         Ok(request
             .thinking
@@ -225,11 +225,12 @@ impl Models for Client {
         &'a self,
         spec: &'a ModelSpec,
         request: &'a Request,
+        meter: &'a dyn Meter,
         progress: &'a mut (dyn FnMut(Progress<'_>) + Send),
     ) -> BoxFuture<'a, Result<Completion, ModelError>> {
         async move {
             match self.server(spec).map_err(ModelError::fatal)? {
-                Some(server) => server.complete(spec.model(), request, &self.memory, progress).await,
+                Some(server) => server.complete(spec.model(), request, &self.memory, meter, progress).await,
                 None => self.complete_builtin(spec, request, progress).await,
             }
         }

@@ -44,8 +44,6 @@ pub enum Progress<'a> {
     Reasoning(&'a str),
     /// Forget the text so far: the stream starts again, or what looked like a reply was reasoning.
     Restart,
-    /// An attempt was thrown away, having cost about this many dollars.
-    Wasted(f64),
     /// Why no text is arriving. It holds until the next text or status.
     Status(Status),
 }
@@ -103,16 +101,22 @@ pub struct Completion {
     pub reported_model: Option<String>,
     /// The parameters really sent, without the messages.
     pub sent: serde_json::Value,
-    /// Each way in which `sent` differs from the request, as a short sentence.
+    /// Each way in which `sent` or the server's reply departs from the request, as a short sentence.
     pub adaptations: Vec<String>,
-    /// The model thought though asked not to, or the reverse.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub thinking_ignored: bool,
 }
 
 impl Completion {
-    pub fn thinking_warning(&self) -> Option<&String> {
-        self.adaptations.last().filter(|_| self.thinking_ignored)
+    /// The cap or the window fell inside its thinking.
+    pub fn is_blank(&self) -> bool {
+        self.reply.trim().is_empty()
+    }
+
+    /// Its adaptations, without the size of a cap that was fitted to its own prompt.
+    pub fn kinds_of_adaptation(&self) -> impl Iterator<Item = String> {
+        self.adaptations.iter().map(|words| match words.split_once(" to fit ") {
+            Some((_, limit)) => format!("the token cap was lowered to fit {limit}"),
+            None => words.clone(),
+        })
     }
 }
 
@@ -122,6 +126,8 @@ pub enum ErrorKind {
     Call,
     /// Every call to this model will fail: a bad key, no credit, no such model, nothing listening.
     Fatal,
+    /// The meter allowed no further attempt.
+    Budget,
 }
 
 /// The message names the thing, the cause and the next step, and never holds a key.
@@ -130,14 +136,16 @@ pub enum ErrorKind {
 pub struct ModelError {
     pub kind: ErrorKind,
     pub message: String,
+    /// The fault lies in this request or its reply, so another try would end the same way.
+    pub is_lasting: bool,
 }
 
 impl ModelError {
     pub fn call(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Call, message: message.into() }
+        Self { kind: ErrorKind::Call, message: message.into(), is_lasting: false }
     }
 
     pub fn fatal(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Fatal, message: message.into() }
+        Self { kind: ErrorKind::Fatal, message: message.into(), is_lasting: false }
     }
 }

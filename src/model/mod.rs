@@ -7,6 +7,7 @@ mod client;
 mod exchange;
 mod http;
 pub mod hub;
+mod meter;
 mod models;
 mod nearest;
 mod paper;
@@ -21,6 +22,7 @@ pub use client::{Client, Reach};
 pub use exchange::{
     Completion, ErrorKind, Finish, Message, ModelError, Progress, Request, Role, Status, Usage,
 };
+pub use meter::{Basis, Charge, Meter};
 pub use models::Models;
 pub use nearest::nearest;
 pub use price::Price;

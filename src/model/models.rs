@@ -2,7 +2,7 @@
 
 use futures_util::future::BoxFuture;
 
-use super::{Completion, ModelError, ModelSpec, Price, Progress, Request};
+use super::{Completion, Meter, ModelError, ModelSpec, Price, Progress, Request};
 
 pub trait Models: Send + Sync {
     /// How many calls the server of `spec` should have in flight now. It falls under rate limits.
@@ -15,10 +15,12 @@ pub trait Models: Send + Sync {
     fn price<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, Option<Price>>;
 
     /// Makes one call, retrying what can pass. Dropping the future cancels it and closes its connection.
+    /// Every attempt that could cost money goes through `meter`.
     fn complete<'a>(
         &'a self,
         spec: &'a ModelSpec,
         request: &'a Request,
+        meter: &'a dyn Meter,
         progress: &'a mut (dyn FnMut(Progress<'_>) + Send),
     ) -> BoxFuture<'a, Result<Completion, ModelError>>;
 }

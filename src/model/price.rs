@@ -6,21 +6,33 @@ use super::Usage;
 
 /// Dollars per million tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Price {
     pub input: f64,
     pub output: f64,
+    /// For the part of a prompt that the server had cached, where that costs less.
+    pub cached_input: Option<f64>,
 }
 
 impl Price {
-    pub(super) const FREE: Self = Self { input: 0.0, output: 0.0 };
+    pub const FREE: Self = Self::new(0.0, 0.0);
 
-    /// In dollars.
-    pub fn of(&self, usage: Usage) -> f64 {
-        (self.input * f64::from(usage.prompt_tokens) + self.output * f64::from(usage.completion_tokens)) / 1e6
+    pub const fn new(input: f64, output: f64) -> Self {
+        Self { input, output, cached_input: None }
+    }
+
+    /// In dollars. The `cached` tokens are among the prompt's.
+    pub fn of(&self, usage: Usage, cached: u32) -> f64 {
+        let cached = self.cached_input.map_or(0, |_| cached.min(usage.prompt_tokens));
+        let prompt = self.input * f64::from(usage.prompt_tokens - cached)
+            + self.cached_input.unwrap_or(0.0) * f64::from(cached);
+        (prompt + self.output * f64::from(usage.completion_tokens)) / 1e6
     }
 
     pub(super) fn is_valid(&self) -> bool {
-        [self.input, self.output].iter().all(|dollars| dollars.is_finite() && *dollars >= 0.0)
+        [self.input, self.output]
+            .iter()
+            .chain(&self.cached_input)
+            .all(|dollars| dollars.is_finite() && *dollars >= 0.0)
     }
 }

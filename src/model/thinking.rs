@@ -38,7 +38,6 @@ impl Thinking {
             (_, false) => format!("thinking is {}, but the reply shows none", self.name()),
         };
         completion.adaptations.push(finding);
-        completion.thinking_ignored = true;
         completion
     }
 }

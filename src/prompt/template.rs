@@ -34,7 +34,7 @@ pub struct Template<'a> {
 impl<'a> Template<'a> {
     pub fn parse(rules: &'a PromptRules, text: &'a str) -> Result<Self, TemplateError> {
         if text.trim().is_empty() && !rules.offered.is_empty() {
-            let cause = "the prompt is empty; write one, or go back to the built-in one".into();
+            let cause = "the prompt is empty; write one, or go back to an earlier wording".into();
             return Err(TemplateError { line: 1, word: String::new(), cause });
         }
         let mut placeholders = Vec::new();
@@ -49,6 +49,10 @@ impl<'a> Template<'a> {
             }
         }
         Ok(Self { rules, text, placeholders })
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.placeholders.is_empty()
     }
 
     pub fn mentions(&self, name: &str) -> bool {

@@ -1,5 +1,6 @@
 //! The questions of one file.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::Question;
@@ -51,4 +52,19 @@ impl std::fmt::Display for Format {
             Self::Custom => "custom",
         })
     }
+}
+
+/// Says how many of these questions only repeat an earlier one under another id, if any does.
+pub fn note_on_repeats<'a>(questions: impl Iterator<Item = &'a Question>) -> Option<String> {
+    let content = |question: &'a Question| (question.text.trim(), BTreeSet::from_iter(&question.options));
+    let all: Vec<_> = questions.map(content).collect();
+    let distinct = all.iter().collect::<HashSet<_>>().len();
+    (distinct < all.len()).then(|| {
+        format!(
+            "{} of the {} questions repeat another's text and options. They can share its calls, yet each counts \
+             in n, so intervals and p are too small; there are {distinct} distinct ones",
+            all.len() - distinct,
+            all.len()
+        )
+    })
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 
-use super::budget::{Budget, Spending};
+use super::budget::Budget;
 use super::flight::Flights;
 use super::gate::{Gate, Priority};
 use super::lock;
@@ -39,7 +39,7 @@ pub struct Engine {
     pub store: Store,
     pub(super) models: Arc<dyn Models>,
     pub(super) gate: Arc<Gate>,
-    pub(super) budget: Budget,
+    pub budget: Budget,
     pub(super) flights: Flights,
 }
 
@@ -47,10 +47,6 @@ impl Engine {
     pub fn new(store: Store, models: Arc<dyn Models>, concurrency: usize, budget: Option<f64>) -> Arc<Self> {
         let gate = Gate::new(models.clone(), concurrency);
         Arc::new(Self { store, models, gate, budget: Budget::new(budget), flights: Flights::default() })
-    }
-
-    pub fn spending(&self) -> Spending {
-        self.budget.spending()
     }
 
     /// Holds background calls that have not started.
@@ -88,10 +84,9 @@ impl Engine {
     }
 
     fn save_judgement(&self, trial: &Trial, judge: &Judge) -> Result<()> {
-        let key = trial.stage(StageName::JUDGE).and_then(|stage| stage.key);
-        match (trial.narrative(), key, &trial.judgement) {
-            (Some(narrative), Some(key), Some(judgement)) => {
-                self.store.save_judgement(narrative, judge, key, judgement)
+        match (trial.narrative(), trial.judge_call(), &trial.judgement) {
+            (Some(narrative), Some(call), Some(judgement)) => {
+                self.store.save_judgement(narrative, judge, call, judgement)
             }
             _ => Ok(()),
         }
@@ -112,9 +107,18 @@ impl Engine {
         error.map_or(Ok(runner), Err)
     }
 
-    /// Whether the method would get to its end without a new call.
+    /// Whether the method would get to its end without a new call, bar a follow-up that could not be made.
     pub fn is_stored(self: &Arc<Self>, job: Job) -> Result<bool> {
-        Ok(self.replay(job, None)?.into_trial().verdict.is_some())
+        let trial = self.replay(job, None)?.into_trial();
+        let lacks_only_follow_up =
+            trial.stages.iter().all(|stage| stage.is_finished() || stage.id.name == StageName::FOLLOW_UP);
+        if trial.verdict.is_some() || !lacks_only_follow_up {
+            return Ok(trial.verdict.is_some());
+        }
+        Ok(self
+            .store
+            .trial(trial.job, None)?
+            .is_some_and(|stored| stored.outcome() == Some(Outcome::NoAnswer)))
     }
 
     /// What the store has of a trial. It costs nothing.
@@ -138,14 +142,18 @@ impl Engine {
     }
 
     /// The stored calls and narratives that these jobs would use.
-    pub fn needed_by(self: &Arc<Self>, jobs: Vec<Job>) -> Result<Needed> {
-        let mut needed = Needed::default();
+    pub fn needed_by(self: &Arc<Self>, jobs: Vec<Job>) -> Result<Vec<Needed>> {
+        let mut needed = Vec::new();
         for job in jobs {
-            let trial = self.replay(job, None)?.into_trial();
-            needed.calls.extend(
-                trial.stages.iter().filter(|stage| stage.is_finished()).filter_map(|stage| stage.key),
+            let (variant, trial) = (job.variant.id(), self.replay(job, None)?.into_trial());
+            let calls = trial
+                .stages
+                .iter()
+                .filter(|stage| stage.is_finished())
+                .filter_map(|stage| Some(stage.key?.0));
+            needed.extend(
+                calls.chain(trial.narrative().map(identity::text)).map(|digest| Needed { variant, digest }),
             );
-            needed.narratives.extend(trial.narrative().map(identity::text));
         }
         Ok(needed)
     }

@@ -8,10 +8,11 @@ use std::time::Instant;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, WeakShared};
 
+use super::budget::{CallMeter, MOST_TOKENS_PER_ESTIMATED};
 use super::engine::{Engine, Sink};
 use super::{Priority, lock};
 use crate::method::{Halt, Result};
-use crate::model::{ModelError, Progress, Status, Usage};
+use crate::model::{ErrorKind, ModelError, Progress, Status, Usage};
 use crate::store::{Lookup, StoreError, StoredCall};
 use crate::trial::{Call, CallKey, Change, Event, StageId, TrialId};
 
@@ -35,7 +36,6 @@ impl Listener {
             Progress::Reply(text) => Change::Reply(self.stage, (*text).into()),
             Progress::Reasoning(text) => Change::Reasoning(self.stage, (*text).into()),
             Progress::Restart => Change::Restart(self.stage),
-            Progress::Wasted(_) => return,
             Progress::Status(status) => Change::Status(self.stage, status.clone()),
         };
         (self.sink)(Event { trial: self.trial, change });
@@ -68,7 +68,6 @@ impl Broadcast {
             Progress::Reasoning(text) => so_far.reasoning.push_str(text),
             Progress::Restart => (so_far.reply, so_far.reasoning, so_far.first_text) = Default::default(),
             Progress::Status(status) => so_far.status = Some(status.clone()),
-            Progress::Wasted(_) => {}
         }
         if matches!(progress, Progress::Reply(_) | Progress::Reasoning(_)) {
             so_far.first_text.get_or_insert_with(Instant::now);
@@ -147,23 +146,20 @@ async fn make_call(registration: Registration, call: Call) -> Result<StoredCall>
     let Registration { engine, key, broadcast } = &registration;
     let store_failed = |error: StoreError| Halt::Store(error.to_string());
     let _permit = engine.gate.enter(&call.model, broadcast.urgent.clone()).await;
-    let _reservation = engine.budget.reserve(worst_cost(engine, &call).await?).await.ok_or(Halt::Budget)?;
     // While this waited, another process may have made the call.
     if let Lookup::Hit(stored) = engine.store.call(*key).map_err(store_failed)? {
         return Ok(stored);
     }
     broadcast.pass_on(&Progress::Status(Status::Waiting));
     let request = call.request(*key);
-    let mut on_progress = |progress: Progress<'_>| match progress {
-        Progress::Wasted(dollars) => engine.budget.waste(dollars),
-        _ => broadcast.pass_on(&progress),
-    };
-    let completion = engine.models.complete(&call.model, &request, &mut on_progress).await;
-    let completion = completion.map_err(Halt::Model)?;
-    engine.budget.spend(completion.cost);
-    if completion.reply.trim().is_empty() && completion.reasoning.trim().is_empty() {
-        return Err(Halt::Model(ModelError::call(format!("{} sent an empty reply; try again", call.model))));
-    }
+    // Only the judge asks for a schema.
+    let meter =
+        CallMeter::new(&engine.budget, &call.model, worst_cost(engine, &call).await?, call.schema.is_some());
+    let mut on_progress = |progress: Progress<'_>| broadcast.pass_on(&progress);
+    let completion = engine.models.complete(&call.model, &request, &meter, &mut on_progress).await;
+    let completion = completion
+        .map_err(|error| if error.kind == ErrorKind::Budget { Halt::Budget } else { Halt::Model(error) })?;
+    engine.budget.count_call();
     let seconds = lock(&broadcast.so_far).first_text.map_or(0.0, |since| since.elapsed().as_secs_f64());
     let made = StoredCall { key: *key, completion: completion.into(), seconds };
     engine.store.save_call(&call, made).map_err(store_failed)
@@ -175,7 +171,6 @@ async fn worst_cost(engine: &Engine, call: &Call) -> Result<f64> {
     }
     let price =
         engine.price_for_budget(&call.model).await.map_err(|why| Halt::Model(ModelError::fatal(why)))?;
-    // No token is shorter than a byte, and the estimate takes four.
-    let prompt_tokens = call.estimated_prompt_tokens().saturating_mul(4);
-    Ok(price.of(Usage { prompt_tokens, completion_tokens: call.max_tokens, estimated: true }))
+    let prompt_tokens = call.estimated_prompt_tokens().saturating_mul(MOST_TOKENS_PER_ESTIMATED);
+    Ok(price.of(Usage { prompt_tokens, completion_tokens: call.max_tokens, estimated: true }, 0))
 }

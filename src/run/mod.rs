@@ -13,7 +13,7 @@ pub mod scripted;
 mod tests;
 
 pub use batch::{Batch, Step, Stop};
-pub use budget::Spending;
+pub use budget::{Spending, dollars_label};
 pub use engine::{Engine, RunOptions, Sink};
 pub use estimate::Estimate;
 pub use gate::Priority;

@@ -1,5 +1,6 @@
 //! Makes one trial's calls, or only looks them up, and builds its record from the events it emits.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
@@ -12,7 +13,9 @@ use crate::answer;
 use crate::method::{self, Calls, Halt, Reply, Result, Stages};
 use crate::model::Completion;
 use crate::store::{Lookup, StoreError, StoredCall};
-use crate::trial::{Call, CallKey, Change, Event, Job, Judge, Stage, StageId, StageState, Trial, Verdict};
+use crate::trial::{
+    Call, CallKey, Change, Event, Job, Judge, Stage, StageId, StageName, StageState, Trial, Verdict,
+};
 
 /// A call that a look-up came across.
 pub struct LookedUp {
@@ -131,9 +134,16 @@ impl<'a> Runner<'a> {
 
 /// Adds what the stages before the answer show.
 pub fn with_flags(verdict: Verdict, trial: &Trial) -> Verdict {
+    let answering = [trial.job.variant.method.last().name, StageName::FOLLOW_UP];
+    let adaptations: BTreeSet<String> =
+        trial.stages.iter().flat_map(|stage| stage.completion.kinds_of_adaptation()).collect();
     Verdict {
         leak: trial.narrative().and_then(|narrative| answer::leak(narrative, &trial.question)),
-        thinking_ignored: trial.stages.iter().any(|stage| stage.completion.thinking_ignored),
+        cut_off_early: trial
+            .stages
+            .iter()
+            .any(|stage| stage.is_cut_off() && !answering.contains(&stage.id.name)),
+        adaptations: adaptations.into_iter().collect(),
         ..verdict
     }
 }

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::{Engine, Priority, RunOptions, lock};
 use crate::method::Setup;
-use crate::model::{Bodies, Completion, ModelError, ModelSpec, Models, Price, Progress, Request};
+use crate::model::{Bodies, Completion, Meter, ModelError, ModelSpec, Models, Price, Progress, Request};
 use crate::question::{Gold, Kind, Layout, Question};
 use crate::store::Store;
 use crate::trial::{Job, Trial};
@@ -58,13 +58,14 @@ impl Models for Scripted {
     }
 
     fn price<'a>(&'a self, _: &'a ModelSpec) -> BoxFuture<'a, Option<Price>> {
-        async { Some(Price { input: 0.0, output: 0.0 }) }.boxed()
+        async { Some(Price::FREE) }.boxed()
     }
 
     fn complete<'a>(
         &'a self,
         _: &'a ModelSpec,
         request: &'a Request,
+        _: &'a dyn Meter,
         _: &'a mut (dyn FnMut(Progress<'_>) + Send),
     ) -> BoxFuture<'a, Result<Completion, ModelError>> {
         lock(&self.prompts).push(prompt(request).into());

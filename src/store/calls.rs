@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 
-use super::columns::{Json, Queries, json};
-use super::{Result, Store, now};
+use super::columns::{Json, json};
+use super::{Db, Result, Store, now};
 use crate::model::{Completion, Message, ModelSpec};
 use crate::trial::{Call, CallKey, Stage, StageId, StageState};
 
@@ -22,10 +22,10 @@ pub enum Lookup {
     Miss(CallKey),
 }
 
-fn find(connection: &Connection, mut key: CallKey) -> rusqlite::Result<Lookup> {
+fn find(connection: &Db, mut key: CallKey) -> rusqlite::Result<Lookup> {
     loop {
-        let sql = "SELECT completion, seconds, passed_over FROM calls WHERE key = ?";
-        let found = connection.one(sql, [key.0], |row| {
+        let sql = "SELECT completion, seconds, passed_over, rowid FROM calls WHERE key = ?";
+        let found = connection.one_of("calls", sql, [key.0], |row| {
             Ok((StoredCall { key, completion: json(row, 0)?, seconds: row.get(1)? }, row.get(2)?))
         })?;
         match found {
@@ -36,24 +36,22 @@ fn find(connection: &Connection, mut key: CallKey) -> rusqlite::Result<Lookup> {
     }
 }
 
-/// False if the key was taken.
 fn insert(
-    connection: &Connection,
+    connection: &Db,
     model: &ModelSpec,
     messages: &[Message],
     call: &StoredCall,
-) -> rusqlite::Result<bool> {
-    let sql =
-        "INSERT OR IGNORE INTO calls (key, model, seconds, completion_tokens, created, completion, messages)
+) -> rusqlite::Result<()> {
+    let sql = "REPLACE INTO calls (key, model, seconds, completion_tokens, created, completion, messages)
                VALUES (?, ?, ?, ?, ?, ?, ?)";
     let tokens = call.completion.usage.completion_tokens;
     let values =
         params![call.key.0, Json(model), call.seconds, tokens, now(), Json(&call.completion), Json(messages)];
-    Ok(connection.run(sql, values)? == 1)
+    connection.run(sql, values).map(drop)
 }
 
 /// Puts back a finished stage's call, if that was deleted while its trial ran.
-pub(super) fn restore(connection: &Connection, stage: &Stage) -> rusqlite::Result<()> {
+pub(super) fn restore(connection: &Db, stage: &Stage) -> rusqlite::Result<()> {
     let (Some(key), StageState::Done { seconds, .. }) = (stage.key, &stage.state) else { return Ok(()) };
     if connection.one("SELECT 1 FROM calls WHERE key = ?", [key.0], |_| Ok(()))?.is_none() {
         let call = StoredCall { key, completion: stage.completion.clone().into(), seconds: *seconds };
@@ -62,19 +60,20 @@ pub(super) fn restore(connection: &Connection, stage: &Stage) -> rusqlite::Resul
     Ok(())
 }
 
-pub(super) fn as_stage(
-    connection: &Connection,
-    id: StageId,
-    key: CallKey,
-) -> rusqlite::Result<Option<Stage>> {
-    connection.one("SELECT model, messages, seconds, completion FROM calls WHERE key = ?", [key.0], |row| {
-        let state = StageState::Done { reused: true, seconds: row.get(2)? };
-        Ok(Stage {
-            key: Some(key),
-            completion: json(row, 3)?,
-            ..Stage::new(id, json(row, 0)?, json(row, 1)?, state)
-        })
-    })
+pub(super) fn as_stage(connection: &Db, id: StageId, key: CallKey) -> rusqlite::Result<Option<Stage>> {
+    connection.one_of(
+        "calls",
+        "SELECT model, messages, seconds, completion, rowid FROM calls WHERE key = ?",
+        [key.0],
+        |row| {
+            let state = StageState::Done { reused: true, seconds: row.get(2)? };
+            Ok(Stage {
+                key: Some(key),
+                completion: json(row, 3)?,
+                ..Stage::new(id, json(row, 0)?, json(row, 1)?, state)
+            })
+        },
+    )
 }
 
 impl Store {
@@ -85,10 +84,14 @@ impl Store {
     /// The first write wins: this returns another process's reply if that came first.
     pub fn save_call(&self, call: &Call, made: StoredCall) -> Result<StoredCall> {
         self.write(|connection| {
-            if insert(connection, &call.model, &call.messages, &made)? {
-                return Ok(made);
+            match find(connection, made.key)? {
+                Lookup::Hit(first) => Ok(first),
+                // The row that this replaces, if any, is damaged.
+                Lookup::Miss(key) => {
+                    let made = StoredCall { key, ..made };
+                    insert(connection, &call.model, &call.messages, &made).map(|()| made)
+                }
             }
-            Ok(if let Lookup::Hit(first) = find(connection, made.key)? { first } else { made })
         })
     }
 

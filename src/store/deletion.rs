@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use rusqlite::params;
 
-use super::columns::{Json, Queries, json};
+use super::columns::json;
 use super::{Result, Store, variants};
-use crate::trial::{CallKey, Digest, Job};
+use crate::trial::{Digest, Job};
 
-/// What runs that have not ended will use, though no stored trial of theirs does yet.
-#[derive(Default)]
+/// A call's key or a narrative's digest that a variant's unfinished run will use, though no stored trial does yet.
 pub struct Needed {
-    pub calls: Vec<CallKey>,
-    pub narratives: Vec<Digest>,
+    pub variant: Digest,
+    pub digest: Digest,
 }
 
 impl Store {
@@ -35,11 +34,11 @@ impl Store {
     pub fn open_jobs_beside(&self, id: Digest) -> Result<Vec<Job>> {
         self.read(|connection| {
             let sql = "SELECT id FROM variants WHERE open_runs > 0 AND id != ?";
-            let open =
-                connection.all(sql, [id], |row| variants::load(connection, row.get(0)?).map(Arc::new))?;
-            let sql = "SELECT q.question, max(t.sample) FROM trials t JOIN questions q ON q.id = t.question
+            let open = connection.all(sql, [id], |row| variants::load(connection, row.get(0)?))?;
+            let open: Vec<_> = open.into_iter().flatten().map(Arc::new).collect();
+            let sql = "SELECT q.question, max(t.sample), q.rowid FROM trials t JOIN questions q ON q.id = t.question
                        WHERE t.variant = ? GROUP BY q.id";
-            let asked = connection.all(sql, [id], |row| Ok((json(row, 0)?, row.get::<_, u32>(1)?)))?;
+            let asked = connection.all_of("questions", sql, [id], |row| Ok((json(row, 0)?, row.get::<_, u32>(1)?)))?;
             Ok(asked
                 .into_iter()
                 .flat_map(|(question, last)| Job::all(open.clone(), vec![question], last + 1))
@@ -49,21 +48,29 @@ impl Store {
 
     /// Deletes a variant's trials and notes, and the calls, corrections and judgements that nothing else
     /// needs. Returns the number of calls deleted.
-    pub fn delete_variant(&self, id: Digest, needed: &Needed) -> Result<usize> {
-        const CALLS: &str = "DELETE FROM calls WHERE key IN (
-            SELECT unhex(s.value ->> 'key') FROM trials t, json_each(t.stages) s WHERE t.variant = ?1
-            EXCEPT SELECT unhex(s.value ->> 'key') FROM trials t, json_each(t.stages) s WHERE t.variant != ?1
-            EXCEPT SELECT unhex(value) FROM json_each(?2))";
+    pub fn delete_variant(&self, id: Digest, needed: &[Needed]) -> Result<usize> {
+        // The digests that this variant has or holds, and no other does.
+        let only_its = |has: &str| {
+            format!(
+                "{has} AND t.variant = ?1 UNION SELECT digest FROM held WHERE variant = ?1
+                 EXCEPT {has} AND t.variant != ?1 EXCEPT SELECT digest FROM held WHERE variant != ?1"
+            )
+        };
+        let calls = only_its(
+            "SELECT unhex(s.value ->> 'key') FROM trials t, json_each(iif(json_valid(t.stages), t.stages, '[]')) s WHERE true",
+        );
+        let narratives = only_its("SELECT narrative FROM trials t WHERE narrative IS NOT NULL");
         const CORRECTIONS: &str = "DELETE FROM corrections WHERE trial IN (SELECT id FROM trials WHERE variant = ?1)
             OR reply IN (SELECT reply FROM trials WHERE variant = ?1 EXCEPT SELECT reply FROM trials WHERE variant != ?1)";
-        const UNUSED: &str = "narrative IN (SELECT narrative FROM trials WHERE variant = ?1
-            EXCEPT SELECT narrative FROM trials WHERE variant != ?1 EXCEPT SELECT unhex(value) FROM json_each(?2))";
         self.write(|connection| {
-            let calls = connection.run(CALLS, params![id, Json(&needed.calls)])?;
-            let narratives = params![id, Json(&needed.narratives)];
-            let sql = format!("DELETE FROM calls WHERE key IN (SELECT call FROM judgements WHERE {UNUSED})");
-            let judge_calls = connection.run(&sql, narratives)?;
-            connection.run(&format!("DELETE FROM judgements WHERE {UNUSED}"), narratives)?;
+            for Needed { variant, digest } in needed {
+                connection.run("INSERT OR IGNORE INTO held VALUES (?, ?)", [variant, digest])?;
+            }
+            let calls = connection.run(&format!("DELETE FROM calls WHERE key IN ({calls})"), [id])?;
+            let sql = format!("DELETE FROM calls WHERE key IN (SELECT call FROM judgements WHERE narrative IN ({narratives}))");
+            let judge_calls = connection.run(&sql, [id])?;
+            connection.run(&format!("DELETE FROM judgements WHERE narrative IN ({narratives})"), [id])?;
+            connection.run("DELETE FROM held WHERE variant = ?", [id])?;
             connection.run(CORRECTIONS, [id])?;
             connection
                 .run("DELETE FROM notes WHERE trial IN (SELECT id FROM trials WHERE variant = ?)", [id])?;

@@ -1,6 +1,6 @@
 //! Why the store cannot be used, and what to do about it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rusqlite::ErrorCode;
 
@@ -14,22 +14,38 @@ pub enum StoreError {
         path.display()
     )]
     Newer { path: PathBuf, found: u32, latest: u32 },
-    #[error("{}: {cause}; {}", path.display(), advice(cause))]
-    Sqlite { path: PathBuf, cause: rusqlite::Error },
+    #[error("{}: {cause}; {}", path.display(), advice(cause, *on_network))]
+    Sqlite { path: PathBuf, cause: rusqlite::Error, on_network: bool },
+    #[error("{} is read-only, and cannot be copied to a temporary folder ({cause}); set TMPDIR to one with room", path.display())]
+    Copy { path: PathBuf, cause: std::io::Error },
     #[error("{0}")]
     UnknownSet(String),
 }
 
 impl StoreError {
-    pub(super) fn sqlite(path: &Path) -> impl Fn(rusqlite::Error) -> Self {
-        move |cause| Self::Sqlite { path: path.into(), cause }
+    pub(super) fn is_read_only(&self) -> bool {
+        let Self::Sqlite { cause, .. } = self else { return false };
+        matches!(
+            cause.sqlite_error_code(),
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied)
+        )
     }
 }
 
-fn advice(error: &rusqlite::Error) -> &'static str {
+fn advice(error: &rusqlite::Error, on_network: bool) -> &'static str {
     match error.sqlite_error_code() {
-        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
-            "the disk is full or failing; free some space and run the same command again, as what was stored is safe"
+        Some(ErrorCode::DiskFull) => {
+            "the disk is full; free some space and run the same command again, as what was stored is safe"
+        }
+        Some(
+            ErrorCode::SystemIoFailure | ErrorCode::FileLockingProtocolFailed | ErrorCode::DatabaseCorrupt,
+        ) if on_network => {
+            "the network file system failed, and the last writes may be lost; check the mount, its locking and your \
+             quota, or set SOT_HOME to a local disk"
+        }
+        Some(ErrorCode::SystemIoFailure) => {
+            "the file could not be read or written; if a quota or a size limit is reached, free some space, and \
+             otherwise check the disk"
         }
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
             "another program holds it; close that and try again"
@@ -38,5 +54,20 @@ fn advice(error: &rusqlite::Error) -> &'static str {
             "check that you can write there, or set SOT_HOME to another folder"
         }
         _ => "move the file away to start a new store, or set SOT_HOME to another folder",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_io_error_is_not_called_a_full_disk_or_safe() {
+        let error =
+            rusqlite::Error::SqliteFailure(rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_IOERR), None);
+        assert!(advice(&error, true).contains("network file system"));
+        for said in [advice(&error, true), advice(&error, false)] {
+            assert!(!said.contains("safe") && !said.contains("full"));
+        }
     }
 }

@@ -22,6 +22,19 @@ ALTER TABLE variants ADD COLUMN former_id BLOB;
 -- Runs that began and have not ended. The calls that they need outlive the deletion of another variant.
 ALTER TABLE variants ADD COLUMN open_runs INTEGER NOT NULL DEFAULT 0;
 
+-- The calls and narratives that such a run needs, of those that a deleted variant had.
+CREATE TABLE held (
+    variant BLOB NOT NULL,
+    digest BLOB NOT NULL,
+    PRIMARY KEY (variant, digest)
+) WITHOUT ROWID;
+
+-- When the set's file was last read. NULL until it is read again.
+ALTER TABLE sets ADD COLUMN opened INTEGER;
+
+-- What the judge's call cost. NULL where the price is unknown.
+ALTER TABLE judgements ADD COLUMN cost REAL;
+UPDATE judgements SET cost = (SELECT completion ->> 'cost' FROM calls WHERE key = call AND json_valid(completion));
 -- What `counts` counts, in its order. NULL for the paper's techniques.
 ALTER TABLE judgements ADD COLUMN techniques TEXT;
 

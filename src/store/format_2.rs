@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use rusqlite::{Connection, Result, params};
+use rusqlite::{Result, params};
 use serde_json::{Map, Value};
 
-use super::columns::{Json, Queries, json};
-use super::{notes, trials, variants};
+use super::columns::{Json, json};
+use super::{Db, notes, trials, variants};
 use crate::method::StoredVariant;
 use crate::model::Bodies;
 use crate::question::Question;
@@ -31,7 +31,7 @@ struct OldTrial {
 }
 
 /// `bodies` are those of today's settings. Returns the number of damaged rows, which are left as they were.
-pub fn upgrade(connection: &Connection, bodies: &Bodies) -> Result<usize> {
+pub fn upgrade(connection: &Db, bodies: &Bodies) -> Result<usize> {
     connection.execute_batch(include_str!("format-2.sql"))?;
     let mut damaged = add_stems(connection)?;
     let drafts: HashSet<String> = connection
@@ -40,7 +40,7 @@ pub fn upgrade(connection: &Connection, bodies: &Bodies) -> Result<usize> {
         .collect();
     let mut finder = BodyFinder { settings: bodies, found: Vec::new(), searched: HashSet::new() };
     for id in connection.all("SELECT id FROM variants ORDER BY rowid", [], |row| row.get::<_, Digest>(0))? {
-        let Ok(mut variant) = variants::load(connection, id) else {
+        let Some(mut variant) = variants::load(connection, id)? else {
             damaged += 1;
             continue;
         };
@@ -50,9 +50,9 @@ pub fn upgrade(connection: &Connection, bodies: &Bodies) -> Result<usize> {
         let sql = "SELECT id FROM trials WHERE variant = ? AND stem IS NULL ORDER BY updated";
         let mut old_trials = Vec::new();
         for id in connection.all(sql, [id], |row| row.get(0).map(TrialId))? {
-            match read(connection, id, &variant, &mut finder) {
-                Ok(Some(trial)) => old_trials.push(trial),
-                _ => damaged += 1,
+            match read(connection, id, &variant, &mut finder)? {
+                Some(trial) => old_trials.push(trial),
+                None => damaged += 1,
             }
         }
         add_bodies(&mut old_trials);
@@ -62,7 +62,7 @@ pub fn upgrade(connection: &Connection, bodies: &Bodies) -> Result<usize> {
     Ok(damaged)
 }
 
-fn add_stems(connection: &Connection) -> Result<usize> {
+fn add_stems(connection: &Db) -> Result<usize> {
     let sql = "SELECT s.set_name, s.position, q.question FROM set_questions s JOIN questions q ON q.id = s.question";
     let members = connection.all(sql, [], |row| {
         let stem = json::<Question>(row, 2).ok().map(|question| identity::stem(&question));
@@ -76,7 +76,7 @@ fn add_stems(connection: &Connection) -> Result<usize> {
 }
 
 fn read(
-    connection: &Connection,
+    connection: &Db,
     id: TrialId,
     variant: &Arc<Variant>,
     finder: &mut BodyFinder<'_>,
@@ -163,12 +163,7 @@ fn add_bodies(trials: &mut [OldTrial]) {
 }
 
 /// Where trials with several bodies were mixed, those with none keep the name, or else the oldest.
-fn rename_variant(
-    connection: &Connection,
-    old_id: Digest,
-    variant: &Variant,
-    trials: &[OldTrial],
-) -> Result<()> {
+fn rename_variant(connection: &Db, old_id: Digest, variant: &Variant, trials: &[OldTrial]) -> Result<()> {
     let variants = || trials.iter().map(|trial| &*trial.job.variant);
     let heir = variants().find(|one| one.bodies.is_empty()).or(variants().next()).unwrap_or(variant);
     let sql =
@@ -177,7 +172,7 @@ fn rename_variant(
 }
 
 /// Two old trials are one where only the gold answer or the subject differed. The later stays, with both notes.
-fn rename_trial(connection: &Connection, old: &OldTrial, drafts: &HashSet<String>) -> Result<()> {
+fn rename_trial(connection: &Db, old: &OldTrial, drafts: &HashSet<String>) -> Result<()> {
     let (variant, _) = variants::save(connection, &old.job.variant)?;
     let id = identity::trial(&old.job, variant);
     connection.run(
@@ -190,7 +185,7 @@ fn rename_trial(connection: &Connection, old: &OldTrial, drafts: &HashSet<String
     )?;
     connection.run("DELETE FROM trials WHERE id = ?", [old.id.0])?;
 
-    if let Ok(Some(note)) = notes::of_trial(connection, old.id) {
+    if let Some(note) = notes::of_trial(connection, old.id)? {
         if let Some((reply, answer)) = old.reply.zip(note.correction.as_ref()) {
             connection
                 .run("REPLACE INTO corrections VALUES (?, ?, ?)", params![reply, id.0, Json(answer)])?;

@@ -2,6 +2,7 @@
 
 mod calls;
 mod columns;
+mod connection;
 mod deletion;
 mod error;
 mod format_2;
@@ -17,12 +18,14 @@ mod trials;
 mod variants;
 mod versions;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::{Transaction, TransactionBehavior};
 
 pub use calls::{Lookup, StoredCall};
+pub use connection::stop_waiting;
 pub use deletion::Needed;
 pub use error::StoreError;
 pub use revision::Revision;
@@ -31,12 +34,16 @@ pub use sets::{OWN_SET, StoredSet};
 pub use versions::Version;
 
 use crate::model::Bodies;
+use connection::Db;
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 pub struct Store {
     path: PathBuf,
-    connection: Mutex<Connection>,
+    on_network: bool,
+    connection: Mutex<Db>,
+    /// Holds the file, where that is a copy of one that cannot be written.
+    _temporary: Option<tempfile::TempDir>,
 }
 
 impl Store {
@@ -46,10 +53,42 @@ impl Store {
             std::fs::create_dir_all(folder)
                 .map_err(|cause| StoreError::Folder { folder: folder.into(), cause })?;
         }
-        let connection = Connection::open(path).map_err(StoreError::sqlite(path))?;
-        let store = Self { path: path.into(), connection: Mutex::new(connection) };
+        let on_network = connection::is_on_network(path.parent().unwrap_or(path));
+        let connection =
+            Db::open(path).map_err(|cause| StoreError::Sqlite { path: path.into(), cause, on_network })?;
+        let store =
+            Self { path: path.into(), on_network, connection: Mutex::new(connection), _temporary: None };
         let upgrade = schema::prepare(&store, bodies)?;
         Ok((store, upgrade))
+    }
+
+    /// As [`Self::open`], but a store that cannot be written is read through a temporary copy, since even a
+    /// reader needs a place for SQLite's log, an upgrade or new scores.
+    pub fn open_for_reading(path: &Path, bodies: &Bodies) -> Result<(Self, Option<Upgrade>)> {
+        match Self::open(path, bodies) {
+            Err(error) if error.is_read_only() && path.is_file() => {}
+            Ok((store, _)) if store.read(|connection| connection.is_readonly("main"))? => {}
+            opened => return opened,
+        }
+        let failed = |cause| StoreError::Copy { path: path.into(), cause };
+        let folder = tempfile::tempdir().map_err(failed)?;
+        let copy = folder.path().join("results.db");
+        // SQLite can take a snapshot only while some writer keeps its log open. Otherwise the files are at rest.
+        if schema::write_copy(path, &copy).is_err() {
+            for extension in
+                ["db", "db-wal"].into_iter().filter(|extension| path.with_extension(extension).exists())
+            {
+                let mut from = File::open(path.with_extension(extension)).map_err(failed)?;
+                std::io::copy(&mut from, &mut File::create(copy.with_extension(extension)).map_err(failed)?)
+                    .map_err(failed)?;
+            }
+        }
+        Ok((Self { _temporary: Some(folder), ..Self::open(&copy, bodies)?.0 }, None))
+    }
+
+    /// The rows that reads have passed over since this was last asked, such as `row 7 of trials`.
+    pub fn take_damaged(&self) -> Vec<String> {
+        self.read(|connection| Ok(connection.damaged.take().into_iter().collect())).unwrap_or_default()
     }
 
     /// Another connection to the same file, which never waits behind this one.
@@ -57,16 +96,20 @@ impl Store {
         Ok(Self::open(&self.path, &Bodies::default())?.0)
     }
 
-    fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+    fn read<T>(&self, work: impl FnOnce(&Db) -> rusqlite::Result<T>) -> Result<T> {
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        work(&connection).map_err(StoreError::sqlite(&self.path))
+        work(&connection).map_err(|cause| StoreError::Sqlite {
+            path: self.path.clone(),
+            cause,
+            on_network: self.on_network,
+        })
     }
 
     /// Takes the write lock at the start, since a reader that tries to become a writer is not waited for.
-    fn write<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+    fn write<T>(&self, work: impl FnOnce(&Db) -> rusqlite::Result<T>) -> Result<T> {
         self.read(|connection| {
             let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
-            let value = work(&transaction)?;
+            let value = work(connection)?;
             transaction.commit()?;
             Ok(value)
         })

@@ -1,25 +1,28 @@
 //! What a user has added: stars, tags and notes by trial, and corrections by reply.
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 
-use super::columns::{Json, Queries, json};
-use super::{Result, Store};
+use super::columns::{Json, json};
+use super::{Db, Result, Store};
 use crate::answer::Answer;
 use crate::trial::{Note, Trial, TrialId, identity};
 
-pub(super) fn of_trial(connection: &Connection, trial: TrialId) -> rusqlite::Result<Option<Note>> {
-    connection.one("SELECT note FROM notes WHERE trial = ?", [trial.0], |row| json(row, 0))
+pub(super) fn of_trial(connection: &Db, trial: TrialId) -> rusqlite::Result<Option<Note>> {
+    connection.one_of("notes", "SELECT note, rowid FROM notes WHERE trial = ?", [trial.0], |row| json(row, 0))
 }
 
 /// Leaves the correction out.
-pub(super) fn save_for_trial(connection: &Connection, trial: TrialId, note: &Note) -> rusqlite::Result<()> {
+pub(super) fn save_for_trial(connection: &Db, trial: TrialId, note: &Note) -> rusqlite::Result<()> {
     let note = Note { correction: None, ..note.clone() };
     connection.run("REPLACE INTO notes VALUES (?, ?)", params![trial.0, Json(note)]).map(drop)
 }
 
-fn correction(connection: &Connection, trial: &Trial) -> rusqlite::Result<Option<Option<Answer>>> {
+fn correction(connection: &Db, trial: &Trial) -> rusqlite::Result<Option<Option<Answer>>> {
     let sql = "SELECT answer FROM corrections WHERE reply = ? AND trial IN (?, x'')";
-    connection.one(sql, params![identity::reply(trial), trial.id.0], |row| json(row, 0))
+    // Reports name one that is damaged.
+    Ok(connection
+        .one(sql, params![identity::reply(trial), trial.id.0], |row| Ok(json(row, 0).ok()))?
+        .flatten())
 }
 
 impl Store {

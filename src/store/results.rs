@@ -3,19 +3,20 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use rusqlite::{Connection, Row};
+use rusqlite::Row;
 
-use super::columns::{Queries, json, nullable_json};
-use super::{Result, Store, StoreError, sets, trials, variants};
+use super::columns::{json, nullable_json};
+use super::{Db, Result, Store, StoreError, sets, trials, variants};
 use crate::question::Question;
 use crate::spelling;
 use crate::trial::{
-    Counts, Digest, Job, NamedVariant, Note, Results, Summary, Techniques, Trial, TrialId, Verdict,
+    Counts, Digest, Job, NamedVariant, Note, Results, Summary, Techniques, Trial, TrialId, Variant, Verdict,
 };
 
 struct Judged {
     judge: String,
     counts: Counts,
+    cost: Option<f64>,
     used: i64,
 }
 
@@ -28,9 +29,9 @@ impl Store {
     pub fn results(&self, set: &str) -> Result<Results> {
         let results = self.read(|connection| {
             // One snapshot, though another process is writing.
-            let snapshot = connection.unchecked_transaction()?;
+            let _snapshot = connection.unchecked_transaction()?;
             let sql = "SELECT is_gpqa, held_out FROM sets WHERE name = ?";
-            let head = snapshot.one(sql, [set], |row| {
+            let head = connection.one(sql, [set], |row| {
                 Ok(Results {
                     set: set.into(),
                     is_gpqa: row.get(0)?,
@@ -38,7 +39,7 @@ impl Store {
                     ..Results::default()
                 })
             })?;
-            head.map(|results| fill(&snapshot, results)).transpose()
+            head.map(|results| fill(connection, results)).transpose()
         })?;
         match results {
             Some(results) => Ok(results),
@@ -51,30 +52,30 @@ impl Store {
     }
 }
 
-fn fill(connection: &Connection, mut results: Results) -> rusqlite::Result<Results> {
-    results.questions =
-        sets::members(connection, &results.set)?.into_iter().map(|(_, question)| question).collect();
+fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
+    let (positions, questions): (Vec<u32>, _) = sets::members(connection, &results.set)?.into_iter().unzip();
+    results.questions = questions;
     // A former id that another variant has taken since would be two variants' in one export.
     let sql = "SELECT id, name, iif(former_id IN (SELECT id FROM variants), id, ifnull(former_id, id)) FROM variants
                WHERE id IN (SELECT t.variant FROM set_questions s JOIN trials t ON t.stem = s.stem WHERE s.set_name = ?)
                ORDER BY rowid";
     let variants = connection.all(sql, [&results.set], |row| {
         let (id, name, exported_id) = (row.get(0)?, row.get(1)?, row.get(2)?);
-        Ok(NamedVariant {
-            id,
-            exported_id,
-            name,
-            variant: variants::load(connection, id)?.into(),
-            judge: None,
-        })
+        let named =
+            |variant: Variant| NamedVariant { id, exported_id, name, variant: variant.into(), judge: None };
+        Ok(variants::load(connection, id)?.map(named))
     })?;
+    let variants: Vec<NamedVariant> = variants.into_iter().flatten().collect();
     let mut by_variant: Vec<Vec<TrialRow>> = variants.iter().map(|_| Vec::new()).collect();
     let index_of: HashMap<Digest, usize> =
         variants.iter().enumerate().map(|(index, named)| (named.id, index)).collect();
-    connection.all(TRIALS, [&results.set], |row| {
-        let question = results.questions.get(row.get::<_, u32>(0)? as usize);
-        if let Some((&index, question)) = index_of.get(&row.get(1)?).zip(question) {
-            by_variant[index].extend(trial_row(connection, row, &variants[index], question)?);
+    connection.all_of("trials", TRIALS, [&results.set], |row| {
+        if let (Some(&index), Ok(question)) =
+            (index_of.get(&row.get(1)?), positions.binary_search(&row.get(0)?))
+        {
+            let found = trial_row(connection, row, &variants[index], &results.questions[question])?;
+            by_variant[index]
+                .extend(found.map(|row| TrialRow { summary: Summary { question, ..row.summary }, ..row }));
         }
         Ok(())
     })?;
@@ -91,10 +92,12 @@ fn fill(connection: &Connection, mut results: Results) -> rusqlite::Result<Resul
         let variant = results.variants.len();
         results.trials.extend(rows.into_iter().map(|row| {
             let judged = judgements_of(row.narrative).find(|judged| Some(&judged.judge) == judge.as_ref());
-            Summary { variant, counts: judged.map(|judged| judged.counts.clone()), ..row.summary }
+            let judge_cost = judged.map_or(Some(0.0), |judged| judged.cost);
+            Summary { variant, counts: judged.map(|judged| judged.counts.clone()), judge_cost, ..row.summary }
         }));
         results.variants.push(NamedVariant { judge, ..named });
     }
+    results.damaged = connection.damaged.borrow().iter().cloned().collect();
     Ok(results)
 }
 
@@ -111,14 +114,15 @@ fn main_judge<'a>(judgements: impl Iterator<Item = &'a Judged>) -> Option<String
 
 const TRIALS: &str = "
     SELECT s.position, t.variant, t.id, t.sample, t.rotation, t.verdict, t.gold_position, t.usage, t.cost,
-        t.narrative, n.note, c.answer, iif(t.question = s.question, NULL, (SELECT question FROM questions WHERE id = t.question))
+        t.narrative, n.note, c.answer, iif(t.question = s.question, NULL, (SELECT question FROM questions WHERE id = t.question)),
+        t.rowid
     FROM set_questions s JOIN trials t ON t.stem = s.stem
         LEFT JOIN notes n ON n.trial = t.id LEFT JOIN corrections c ON c.reply = t.reply AND c.trial IN (t.id, x'')
     WHERE s.set_name = ? AND t.intervention IS NULL";
 
 /// A row of `TRIALS`, scored against `question` as the set has it now. `None` if the model saw another one.
 fn trial_row(
-    connection: &Connection,
+    connection: &Db,
     row: &Row<'_>,
     named: &NamedVariant,
     question: &Arc<Question>,
@@ -143,8 +147,12 @@ fn trial_row(
         };
         verdict = reloaded.and_then(|trial| trial.verdict).unwrap_or(verdict).scored(&seen);
     }
-    let mut note = nullable_json::<Box<Note>>(row, 10)?;
-    if let Some(correction) = nullable_json(row, 11)? {
+    let mut note = connection
+        .unless_damaged("the note on ", "trials", row, nullable_json::<Box<Note>>(row, 10))?
+        .flatten();
+    if let Some(correction) =
+        connection.unless_damaged("the correction of ", "trials", row, nullable_json(row, 11))?.flatten()
+    {
         let note = note.get_or_insert_default();
         note.correction = Some(correction);
         (verdict.outcome, verdict.score) =
@@ -154,7 +162,7 @@ fn trial_row(
     let summary = Summary {
         id,
         variant: 0,
-        question: row.get::<_, u32>(0)? as usize,
+        question: 0,
         sample: job.sample,
         rotation: job.rotation,
         outcome: verdict.outcome,
@@ -163,24 +171,31 @@ fn trial_row(
         gold_position: gold_position.map(|position| position as usize),
         followed_up: verdict.followed_up,
         leaked: verdict.leak.is_some(),
-        thinking_ignored: verdict.thinking_ignored,
+        cut_off_early: verdict.cut_off_early,
+        adaptations: verdict.adaptations,
         usage: json(row, 7)?,
         cost: row.get(8)?,
+        judge_cost: None,
         counts: None,
         note,
     };
     Ok(Some(TrialRow { summary, narrative: row.get(9)? }))
 }
 
-fn judgements(connection: &Connection) -> rusqlite::Result<HashMap<Digest, Vec<Judged>>> {
+fn judgements(connection: &Db) -> rusqlite::Result<HashMap<Digest, Vec<Judged>>> {
     let mut judged: HashMap<Digest, Vec<Judged>> = HashMap::new();
-    let sql = "SELECT narrative, judge, counts, used, techniques FROM judgements WHERE counts IS NOT NULL";
-    connection.all(sql, [], |row| {
+    let sql = "SELECT narrative, judge, counts, used, techniques, cost, rowid FROM judgements WHERE counts IS NOT NULL";
+    connection.all_of("judgements", sql, [], |row| {
         let counts = Counts {
             techniques: nullable_json(row, 4)?.unwrap_or_else(Techniques::papers),
             uses: json(row, 2)?,
         };
-        judged.entry(row.get(0)?).or_default().push(Judged { judge: row.get(1)?, counts, used: row.get(3)? });
+        judged.entry(row.get(0)?).or_default().push(Judged {
+            judge: row.get(1)?,
+            counts,
+            cost: row.get(5)?,
+            used: row.get(3)?,
+        });
         Ok(())
     })?;
     Ok(judged)

@@ -1,16 +1,15 @@
 //! The store's format and its version.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::{Connection, OpenFlags};
 
-use super::{Result, Store, StoreError, format_2};
+use super::{Db, Result, Store, StoreError, format_2};
 use crate::model::Bodies;
 
 /// Returns the number of damaged rows that it passed over.
-type Migration = fn(&Connection, &Bodies) -> rusqlite::Result<usize>;
+type Migration = fn(&Db, &Bodies) -> rusqlite::Result<usize>;
 
 /// The one at index `n` takes a store from format `n` to `n + 1`. Released ones never change.
 const MIGRATIONS: [Migration; 2] =
@@ -24,16 +23,13 @@ pub struct Upgrade {
     pub damaged_rows: usize,
 }
 
-fn version(connection: &Connection) -> rusqlite::Result<u32> {
+fn version(connection: &Db) -> rusqlite::Result<u32> {
     connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
 pub fn prepare(store: &Store, bodies: &Bodies) -> Result<Option<Upgrade>> {
     let latest = MIGRATIONS.len() as u32;
-    let found = store.read(|connection| {
-        connection.busy_timeout(Duration::from_secs(30))?;
-        version(connection)
-    })?;
+    let found = store.read(version)?;
     if found > latest {
         // Closing would otherwise fold a pending log into the file.
         let pending = store.path.with_extension("db-wal").metadata().is_ok_and(|log| log.len() > 0);
@@ -42,12 +38,7 @@ pub fn prepare(store: &Store, bodies: &Bodies) -> Result<Option<Upgrade>> {
         })?;
         return Err(StoreError::Newer { path: store.path.clone(), found, latest });
     }
-    store.read(|connection| {
-        connection.set_prepared_statement_cache_capacity(48);
-        use_write_ahead_log(connection)?;
-        // With the log, this loses nothing when the process is killed.
-        connection.pragma_update(None, "synchronous", "NORMAL")
-    })?;
+    store.read(|connection| connection.choose_journal(store.on_network))?;
     if found == latest {
         return Ok(None);
     }
@@ -82,21 +73,9 @@ fn free_path(store: &Path, format: u32) -> PathBuf {
     path
 }
 
-/// On a second connection, since SQLite makes no copy inside a transaction. The caller's keeps writers out.
-fn write_copy(store: &Path, copy: &Path) -> rusqlite::Result<()> {
-    Connection::open(store)?.execute("VACUUM INTO ?", [copy.to_string_lossy()]).map(drop)
-}
-
-/// SQLite does not wait for the lock that this needs when two processes make a store at once.
-fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
-    let switch = || connection.pragma_update(None, "journal_mode", "WAL");
-    for _ in 0..200 {
-        match switch() {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
-                std::thread::sleep(Duration::from_millis(10));
-            }
-            done => return done,
-        }
-    }
-    switch()
+/// On a second connection, since SQLite makes no copy inside a transaction.
+pub fn write_copy(store: &Path, copy: &Path) -> rusqlite::Result<()> {
+    Connection::open_with_flags(store, OpenFlags::SQLITE_OPEN_READ_ONLY)?
+        .execute("VACUUM INTO ?", [copy.to_string_lossy()])
+        .map(drop)
 }

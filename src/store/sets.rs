@@ -1,11 +1,12 @@
 //! Question sets, as they were last opened, and the user's own questions.
 
 use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 
-use super::columns::{Json, Queries, json};
-use super::{Result, Store};
+use super::columns::{Json, json};
+use super::{Db, Result, Store, now};
 use crate::question::Question;
 use crate::trial::{Digest, identity};
 
@@ -16,22 +17,28 @@ pub struct StoredSet {
     pub name: String,
     /// A set's name, or a file's absolute path with `#SHEET` if a sheet was chosen.
     pub source: String,
+    /// When its questions were last read, if that is known.
+    pub opened: Option<SystemTime>,
 }
 
-pub(super) fn save_question(connection: &Connection, question: &Question) -> rusqlite::Result<Digest> {
+pub(super) fn save_question(connection: &Db, question: &Question) -> rusqlite::Result<Digest> {
     let id = identity::question(question);
-    connection.run("INSERT OR IGNORE INTO questions VALUES (?, ?)", params![id, Json(question)])?;
+    let sql =
+        "INSERT INTO questions VALUES (?1, ?2) ON CONFLICT DO UPDATE SET question = ?2 WHERE question != ?2";
+    connection.run(sql, params![id, Json(question)])?;
     Ok(id)
 }
 
-pub(super) fn members(connection: &Connection, set: &str) -> rusqlite::Result<Vec<(Digest, Arc<Question>)>> {
-    let sql = "SELECT q.id, q.question FROM set_questions s JOIN questions q ON q.id = s.question
+/// With their positions.
+pub(super) fn members(connection: &Db, set: &str) -> rusqlite::Result<Vec<(u32, Arc<Question>)>> {
+    let sql =
+        "SELECT s.position, q.question, q.rowid FROM set_questions s JOIN questions q ON q.id = s.question
                WHERE s.set_name = ? ORDER BY s.position";
-    connection.all(sql, [set], |row| Ok((row.get(0)?, json(row, 1)?)))
+    connection.all_of("questions", sql, [set], |row| Ok((row.get(0)?, json(row, 1)?)))
 }
 
 fn save(
-    connection: &Connection,
+    connection: &Db,
     source: &str,
     name: &str,
     is_gpqa: bool,
@@ -61,7 +68,7 @@ fn save(
 }
 
 /// Files of one name in two folders are two sets.
-fn free_name(connection: &Connection, source: &str, wanted: &str) -> rusqlite::Result<String> {
+fn free_name(connection: &Db, source: &str, wanted: &str) -> rusqlite::Result<String> {
     let mut taken: Vec<String> = connection.all("SELECT name FROM sets", [], |row| row.get(0))?;
     taken.extend((source != OWN_SET).then(|| OWN_SET.into()));
     let numbered = (2..taken.len() + 2).map(|number| format!("{wanted}-{number}"));
@@ -77,13 +84,27 @@ impl Store {
         is_gpqa: bool,
         questions: &[Arc<Question>],
     ) -> Result<String> {
-        self.write(|connection| save(connection, source, name, is_gpqa, questions))
+        self.write(|connection| {
+            let name = save(connection, source, name, is_gpqa, questions)?;
+            connection.run("UPDATE sets SET opened = ? WHERE name = ?", params![now(), name])?;
+            Ok(name)
+        })
     }
 
     /// The newest first.
     pub fn sets(&self) -> Result<Vec<StoredSet>> {
-        let set = |row: &rusqlite::Row<'_>| Ok(StoredSet { name: row.get(0)?, source: row.get(1)? });
-        self.read(|connection| connection.all("SELECT name, source FROM sets ORDER BY rowid DESC", [], set))
+        let set = |row: &rusqlite::Row<'_>| {
+            Ok(StoredSet {
+                name: row.get(0)?,
+                source: row.get(1)?,
+                opened: row
+                    .get::<_, Option<i64>>(2)?
+                    .map(|micros| UNIX_EPOCH + Duration::from_micros(micros.unsigned_abs())),
+            })
+        };
+        self.read(|connection| {
+            connection.all("SELECT name, source, opened FROM sets ORDER BY rowid DESC", [], set)
+        })
     }
 
     /// The [stem](identity::stem) of each of a set's questions.
@@ -95,6 +116,12 @@ impl Store {
     pub fn move_set(&self, set: &str, source: &str) -> Result<()> {
         let sql = "UPDATE OR IGNORE sets SET source = ? WHERE name = ?";
         self.write(|connection| connection.run(sql, [source, set]).map(drop))
+    }
+
+    /// The share of a set that is held out.
+    pub fn held_out(&self, set: &str) -> Result<f64> {
+        let sql = "SELECT held_out FROM sets WHERE name = ?";
+        self.read(|connection| Ok(connection.one(sql, [set], |row| row.get(0))?.unwrap_or(0.0)))
     }
 
     pub fn hold_out(&self, set: &str, share: f64) -> Result<()> {

@@ -4,7 +4,7 @@ use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::columns::{Json, Queries};
+use super::columns::Json;
 use super::{Result, Store};
 
 const LAST_RUN: &str = "last-run";

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::Needed;
 use crate::answer::Answer;
 use crate::method::Setup;
 use crate::question::{Gold, Order, Question};
@@ -98,7 +97,7 @@ async fn a_trial_that_ends_after_its_calls_were_deleted_is_stored_whole() {
     let (bench, job) = (Bench::usual(), job(&setup("story-of-thought")));
     let trial = bench.run(&job).await;
     let store = &bench.engine.store;
-    assert_eq!(store.delete_variant(job.variant.id(), &Needed::default()).unwrap(), 3);
+    assert_eq!(store.delete_variant(job.variant.id(), &[]).unwrap(), 3);
     store.save_trial(&trial).unwrap();
     assert!(bench.engine.is_stored(job).unwrap());
 }

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Json, Queries, json, nullable_json};
-use super::{Result, Store, calls, now, sets, variants};
+use super::columns::{Json, json, nullable_json};
+use super::{Db, Result, Store, calls, now, sets, variants};
 use crate::answer::{self, READER_VERSION};
 use crate::question::{Gold, Kind, Question};
 use crate::trial::{
@@ -25,21 +25,23 @@ struct StageRow {
 }
 
 /// The job of a stored trial, with the question that it was last scored against.
-pub(super) fn job(connection: &Connection, id: TrialId) -> rusqlite::Result<Option<Job>> {
-    let sql = "SELECT t.variant, q.question, t.sample, t.rotation, t.intervention
+pub(super) fn job(connection: &Db, id: TrialId) -> rusqlite::Result<Option<Job>> {
+    let sql = "SELECT t.variant, q.question, t.sample, t.rotation, t.intervention, t.rowid
                FROM trials t JOIN questions q ON q.id = t.question WHERE t.id = ?";
-    connection.one(sql, [id.0], |row| {
-        Ok(Job {
-            variant: Arc::new(variants::load(connection, row.get(0)?)?),
-            question: json(row, 1)?,
+    let job = |row: &rusqlite::Row<'_>| {
+        let Some(variant) = variants::load(connection, row.get(0)?)? else { return Ok(None) };
+        let first = Job::new(Arc::new(variant), json(row, 1)?);
+        Ok(Some(Job {
             sample: row.get(2)?,
             rotation: row.get(3)?,
             intervention: nullable_json(row, 4)?,
-        })
-    })
+            ..first
+        }))
+    };
+    Ok(connection.one_of("trials", sql, [id.0], job)?.flatten())
 }
 
-fn stage(connection: &Connection, job: &Job, row: StageRow) -> rusqlite::Result<Stage> {
+fn stage(connection: &Db, job: &Job, row: StageRow) -> rusqlite::Result<Stage> {
     let stored = row.key.map(|key| calls::as_stage(connection, row.id, key)).transpose()?.flatten();
     let stage = stored.unwrap_or_else(|| {
         let state = row.error.map_or(StageState::Missing, StageState::Failed);
@@ -54,11 +56,13 @@ fn stage(connection: &Connection, job: &Job, row: StageRow) -> rusqlite::Result<
 }
 
 /// Fills a blank trial, and scores it against the gold answer that its job has.
-pub(super) fn load(connection: &Connection, mut trial: Trial) -> rusqlite::Result<Option<Trial>> {
-    let found =
-        connection.one("SELECT verdict, stages, question FROM trials WHERE id = ?", [trial.id.0], |row| {
-            Ok((json::<Verdict>(row, 0)?, json::<Vec<StageRow>>(row, 1)?, row.get::<_, Digest>(2)?))
-        })?;
+pub(super) fn load(connection: &Db, mut trial: Trial) -> rusqlite::Result<Option<Trial>> {
+    let found = connection.one_of(
+        "trials",
+        "SELECT verdict, stages, question, rowid FROM trials WHERE id = ?",
+        [trial.id.0],
+        |row| Ok((json::<Verdict>(row, 0)?, json::<Vec<StageRow>>(row, 1)?, row.get::<_, Digest>(2)?)),
+    )?;
     let Some((mut verdict, rows, scored_against)) = found else { return Ok(None) };
     trial.stages =
         rows.into_iter().map(|row| stage(connection, &trial.job, row)).collect::<Result<_, _>>()?;
@@ -69,11 +73,12 @@ pub(super) fn load(connection: &Connection, mut trial: Trial) -> rusqlite::Resul
     Ok(Some(Trial { verdict: Some(verdict), ..trial }))
 }
 
-fn load_judged(connection: &Connection, job: Job, judge: Option<&str>) -> rusqlite::Result<Option<Trial>> {
+fn load_judged(connection: &Db, job: Job, judge: Option<&str>) -> rusqlite::Result<Option<Trial>> {
     let Some(mut trial) = load(connection, Trial::new(job))? else { return Ok(None) };
     if let Some((narrative, judge)) = trial.narrative().map(identity::text).zip(judge) {
-        let sql = "SELECT call, judgement FROM judgements WHERE narrative = ? AND judge = ?";
-        let found = connection.one(sql, params![narrative, judge], |row| Ok((row.get(0)?, json(row, 1)?)))?;
+        let sql = "SELECT call, judgement, rowid FROM judgements WHERE narrative = ? AND judge = ?";
+        let found = connection
+            .one_of("judgements", sql, params![narrative, judge], |row| Ok((row.get(0)?, json(row, 1)?)))?;
         if let Some((key, judgement)) = found {
             trial.stages.extend(calls::as_stage(connection, StageName::JUDGE.into(), CallKey(key))?);
             trial.judgement = Some(judgement);
@@ -138,22 +143,24 @@ impl Store {
         &self,
         narrative: &str,
         judge: &Judge,
-        call: CallKey,
+        call: &Stage,
         judgement: &Result<Judgement, String>,
     ) -> Result<()> {
+        let Some(key) = call.key else { return Ok(()) };
         let counts = judgement.as_ref().ok().map(|judgement| Json(judgement.counts().uses));
         let techniques = (!judge.techniques.is_papers()).then_some(Json(&judge.techniques));
         let values = params![
             identity::text(narrative),
             judge.name(),
-            call.0,
+            key.0,
             counts,
             now(),
             Json(judgement),
+            call.completion.cost,
             techniques
         ];
         self.write(|connection| {
-            connection.run("REPLACE INTO judgements VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+            connection.run("REPLACE INTO judgements VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
         })
     }
 
@@ -170,13 +177,14 @@ impl Store {
     pub fn latest_trial(&self, like: &Job, judge: Option<&str>) -> Result<Option<Trial>> {
         let sql = "SELECT t.id, t.variant, t.sample FROM trials t JOIN variants v ON v.id = t.variant
                    WHERE t.id != ? AND t.stem = ? AND t.intervention IS NULL AND t.outcome != 'error'
-                       AND v.variant ->> 'method' = ? ORDER BY t.updated DESC";
+                       AND iif(json_valid(v.variant), v.variant ->> 'method', '') = ? ORDER BY t.updated DESC";
         self.read(|connection| {
             let values = params![like.id().0, identity::stem(&like.question), like.variant.method.name];
             for (id, variant, sample) in
                 connection.all(sql, values, |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?
             {
-                let first = Job::new(variants::load(connection, variant)?.into(), like.question.clone());
+                let Some(stored) = variants::load(connection, variant)? else { continue };
+                let first = Job::new(stored.into(), like.question.clone());
                 if let Some(job) = (Job { sample, ..first }).matching(TrialId(id), variant) {
                     return load_judged(connection, job, judge);
                 }
@@ -187,7 +195,7 @@ impl Store {
 
     /// The interventions on a trial, the oldest first.
     pub fn interventions(&self, parent: &Job) -> Result<Vec<(Job, Verdict)>> {
-        let sql = "SELECT id, intervention, verdict FROM trials
+        let sql = "SELECT id, intervention, verdict, rowid FROM trials
                    WHERE stem = ? AND variant = ? AND sample = ? AND intervention IS NOT NULL ORDER BY rowid";
         let (variant, seen) = (parent.variant.id(), parent.arranged());
         let child = |row: &rusqlite::Row<'_>| {
@@ -196,7 +204,9 @@ impl Store {
             Ok((identity::trial(&job, variant) == TrialId(row.get(0)?)).then_some((job, verdict)))
         };
         let values = params![identity::stem(&parent.question), variant, parent.sample];
-        self.read(|connection| Ok(connection.all(sql, values, child)?.into_iter().flatten().collect()))
+        self.read(|connection| {
+            Ok(connection.all_of("trials", sql, values, child)?.into_iter().flatten().collect())
+        })
     }
 
     /// Trials whose answers an earlier reader has read.
@@ -207,8 +217,8 @@ impl Store {
 
     /// A variant's trials with `needle` in a reply, in any case.
     pub fn search(&self, variant: Digest, needle: &str) -> Result<HashSet<TrialId>> {
-        let sql = "SELECT t.id, c.completion ->> 'reply' FROM trials t, json_each(t.stages) s
-                   JOIN calls c ON c.key = unhex(s.value ->> 'key') WHERE t.variant = ?";
+        let sql = "SELECT t.id, c.completion ->> 'reply' FROM trials t, json_each(iif(json_valid(t.stages), t.stages, '[]')) s
+                   JOIN calls c ON c.key = unhex(s.value ->> 'key') WHERE t.variant = ? AND json_valid(c.completion)";
         let needle = needle.to_lowercase();
         let hit = |row: &rusqlite::Row<'_>| {
             let found = row.get_ref(1)?.as_str()?.to_lowercase().contains(&needle);

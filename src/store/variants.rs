@@ -1,10 +1,10 @@
 //! Variants: naming and listing them.
 
 use rusqlite::types::Type;
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Row, params};
 
-use super::columns::{Json, Queries, json};
-use super::{Result, Store, now};
+use super::columns::{Json, json};
+use super::{Db, Result, Store, now};
 use crate::method::StoredVariant;
 use crate::trial::{Digest, Variant};
 
@@ -21,24 +21,24 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Variant> {
     restored.map_err(|why| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, why.into()))
 }
 
-pub(super) fn load(connection: &Connection, id: Digest) -> rusqlite::Result<Variant> {
-    connection.prepare_cached("SELECT variant FROM variants WHERE id = ?")?.query_row([id], read)
+pub(super) fn load(connection: &Db, id: Digest) -> rusqlite::Result<Option<Variant>> {
+    connection.one_of("variants", "SELECT variant, rowid FROM variants WHERE id = ?", [id], read)
 }
 
 /// The name that a variant has in the store, or would get, and whether it is there.
-fn name_of(connection: &Connection, variant: &Variant, id: Digest) -> rusqlite::Result<(String, bool)> {
+fn name_of(connection: &Db, variant: &Variant, id: Digest) -> rusqlite::Result<(String, bool)> {
     if let Some(name) = connection.one("SELECT name FROM variants WHERE id = ?", [id], |row| row.get(0))? {
         return Ok((name, true));
     }
-    let sql = "SELECT variant FROM variants WHERE variant ->> 'method' = ? ORDER BY rowid LIMIT 1";
-    let first = connection.one(sql, [&variant.method.name], read)?;
+    let sql = "SELECT variant, rowid FROM variants WHERE iif(json_valid(variant), variant ->> 'method', '') = ? ORDER BY rowid LIMIT 1";
+    let first = connection.one_of("variants", sql, [&variant.method.name], read)?;
     let departures = first.map(|first| variant.departures_from(&first)).unwrap_or_default();
     let name = [vec![variant.name()], departures].concat().join("/");
     let taken = connection.one("SELECT 1 FROM variants WHERE name = ?", [&name], |_| Ok(()))?.is_some();
     Ok((if taken { format!("{name}/{}", id.short()) } else { name }, false))
 }
 
-pub(super) fn save(connection: &Connection, variant: &Variant) -> rusqlite::Result<(Digest, String)> {
+pub(super) fn save(connection: &Db, variant: &Variant) -> rusqlite::Result<(Digest, String)> {
     let id = variant.id();
     let (name, stored) = name_of(connection, variant, id)?;
     if !stored {
@@ -51,9 +51,18 @@ pub(super) fn save(connection: &Connection, variant: &Variant) -> rusqlite::Resu
 }
 
 impl Store {
-    /// Gives the variant its name for good.
+    /// Gives the variant its name for good, and mends its row if that is damaged.
     pub fn save_variant(&self, variant: &Variant) -> Result<String> {
-        self.write(|connection| Ok(save(connection, variant)?.1))
+        self.write(|connection| {
+            let (id, name) = save(connection, variant)?;
+            if load(connection, id)?.is_none() {
+                connection.run(
+                    "UPDATE variants SET variant = ? WHERE id = ?",
+                    params![Json(StoredVariant::of(variant)), id],
+                )?;
+            }
+            Ok(name)
+        })
     }
 
     /// The name that it has, or would get now.
@@ -61,10 +70,12 @@ impl Store {
         self.read(|connection| Ok(name_of(connection, variant, variant.id())?.0))
     }
 
+    /// Those with trials, and those for whose unfinished run calls are kept.
     pub fn variants(&self) -> Result<Vec<Listing>> {
         self.read(|connection| {
-            let sql = "SELECT v.id, v.name, count(*) - count(t.intervention), count(t.intervention)
-                       FROM trials t JOIN variants v ON v.id = t.variant GROUP BY v.id ORDER BY v.rowid";
+            let sql = "SELECT v.id, v.name, count(t.id) - count(t.intervention), count(t.intervention)
+                       FROM variants v LEFT JOIN trials t ON v.id = t.variant GROUP BY v.id
+                       HAVING count(t.id) > 0 OR v.id IN (SELECT variant FROM held) ORDER BY v.rowid";
             let mut listings = connection.all(sql, [], |row| {
                 let (trials, interventions) = (row.get(2)?, row.get(3)?);
                 Ok(Listing { id: row.get(0)?, name: row.get(1)?, trials, interventions, sets: Vec::new() })

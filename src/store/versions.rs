@@ -2,7 +2,6 @@
 
 use rusqlite::params;
 
-use super::columns::Queries;
 use super::{Result, Store, now};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -27,7 +27,7 @@ pub struct StageSpec {
     pub name: StageName,
     /// Its name in JSON and on screen. Most of the paper's methods share one for the stage that answers.
     pub label: String,
-    /// What it writes, as a heading.
+    /// What it writes, as a heading. It also numbers its draws for later stages, so only its name decides it.
     pub title: String,
     pub role: ModelRole,
     /// How many calls it makes side by side. `None` where the method's code decides.

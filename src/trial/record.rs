@@ -76,9 +76,13 @@ impl Trial {
         self.judgement.as_ref()?.as_ref().ok()
     }
 
+    pub fn judge_call(&self) -> Option<&Stage> {
+        self.stage(StageName::JUDGE)
+    }
+
     /// The judge's stored call, if its reply was of no use.
     pub fn unreadable_judge_call(&self) -> Option<CallKey> {
-        self.stage(StageName::JUDGE).filter(|stage| stage.is_finished() && self.judged().is_none())?.key
+        self.judge_call().filter(|stage| stage.is_finished() && self.judged().is_none())?.key
     }
 
     /// The tokens and dollars of the method's calls, shared or not, without the judge's.

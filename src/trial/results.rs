@@ -40,11 +40,16 @@ pub struct Summary {
     pub followed_up: bool,
     /// The narrative seems to state an answer.
     pub leaked: bool,
-    pub thinking_ignored: bool,
+    /// A stage before the answer was cut off.
+    pub cut_off_early: bool,
+    /// How its calls departed from the variant.
+    pub adaptations: Vec<String>,
     /// Of all its calls but the judge's, shared or not.
     pub usage: Usage,
     /// In dollars; `None` where a price is unknown.
     pub cost: Option<f64>,
+    /// Likewise, of the judgement that `counts` is from.
+    pub judge_cost: Option<f64>,
     /// `None` if not judged.
     pub counts: Option<Counts>,
     pub note: Option<Box<Note>>,
@@ -62,6 +67,8 @@ pub struct Results {
     pub variants: Vec<NamedVariant>,
     /// Ordered by variant, question, sample and rotation.
     pub trials: Vec<Summary>,
+    /// The store's rows that could not be read, and are left out.
+    pub damaged: Vec<String>,
 }
 
 impl Results {

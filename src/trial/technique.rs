@@ -45,6 +45,15 @@ impl Technique {
         self.name().replace('-', " ")
     }
 
+    /// The same, under a name and tag that tell its definition from another of that name.
+    pub fn told_apart(&self) -> Self {
+        let mark = super::identity::text(self.definition()).short();
+        let [name, tag] = [self.name(), self.tag()].map(|word| format!("{word}~{mark}"));
+        Self(
+            Description { name, tag, definition: self.definition().into(), position: self.position() }.into(),
+        )
+    }
+
     pub fn is_own(&self) -> bool {
         self.position() >= PAPERS.len()
     }

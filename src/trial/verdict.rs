@@ -65,24 +65,37 @@ pub struct Verdict {
     /// The narrative seems to state an answer.
     pub leak: Option<Leak>,
     pub error: Option<String>,
-    /// Some reply did not think, or did, against what the variant asks.
+    /// Why it ended without an answer, where that is not the last reply's doing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// A stage before the answer hit the token cap or the window.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub thinking_ignored: bool,
+    pub cut_off_early: bool,
+    /// How its calls departed from the variant.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adaptations: Vec<String>,
 }
 
 impl Verdict {
-    pub fn error(message: String) -> Self {
+    /// With no answer and no score yet.
+    pub fn bare(outcome: Outcome) -> Self {
         Self {
-            outcome: Outcome::Error,
+            outcome,
             answer: None,
             score: None,
             solution: None,
             source: None,
             followed_up: false,
             leak: None,
-            error: Some(message),
-            thinking_ignored: false,
+            error: None,
+            reason: None,
+            cut_off_early: false,
+            adaptations: Vec::new(),
         }
+    }
+
+    pub fn error(message: String) -> Self {
+        Self { error: Some(message), ..Self::bare(Outcome::Error) }
     }
 
     /// The same answer against the gold answer of `question`, as the model saw it.

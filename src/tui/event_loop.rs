@@ -1,7 +1,7 @@
 //! Takes every waiting message, then draws once if anything changed.
 
 use std::collections::VecDeque;
-use std::io::{BufWriter, Stdout, stdout};
+use std::io::{BufWriter, Stdout, Write, stdout};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
@@ -52,6 +52,12 @@ pub fn run(app: App, workspace: Workspace, depth: Depth) -> Result<u8> {
     let status = running.turn(&messages);
     drop(running.screen);
     running.worker.finish();
+    // A save that failed on the way out can no longer be shown on the screen.
+    for message in messages.try_iter() {
+        if let Message::Failed(why) = message {
+            let _ = writeln!(std::io::stderr(), "error: {}", crate::text::plain(&why));
+        }
+    }
     status.or_else(|error| if terminal::is_there() { Err(error) } else { Ok(129) })
 }
 

@@ -31,6 +31,7 @@ pub enum Message {
     Failed(String),
     LookedUp(Box<Stored>),
     Run(RunId, RunNews),
+    Spent(Spending),
     Estimated(Plan, Estimate),
     Results(Arc<Results>),
     Tables(Arc<Results>, Report, Vec<Table>),
@@ -71,7 +72,7 @@ pub enum RunNews {
     Started(Box<Trial>),
     Event(Event),
     /// With its position among the run's jobs.
-    Ended(usize, Box<Trial>, Spending),
+    Ended(usize, Box<Trial>),
     Finished(Option<Stop>),
 }
 

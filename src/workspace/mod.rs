@@ -51,6 +51,18 @@ pub struct Limits {
     pub budget: Option<f64>,
 }
 
+/// What a command will do, which decides how much must work for it to start.
+#[derive(Clone, Copy, Debug)]
+pub enum Access {
+    Run(Limits),
+    /// The store may be read-only.
+    Report,
+    /// Likewise, and a mistake in the settings is passed over.
+    List,
+    /// A mistake in the settings is passed over.
+    Delete,
+}
+
 pub struct Workspace {
     pub home: Home,
     pub settings: Settings,
@@ -60,25 +72,20 @@ pub struct Workspace {
 
 impl Workspace {
     /// Opens the store, with its format and scores up to date. `tell` gets a note on each thing that this took.
-    pub fn open(home: Home, limits: Limits, tell: impl Fn(&str)) -> Result<Self, Error> {
-        let settings = Settings::load(&home).map_err(Error::Settings)?;
-        Self::with_settings(home, settings, limits, tell)
-    }
-
-    /// For a command that calls no model, and so works though the settings have a mistake.
-    pub fn open_for_reading(home: Home, tell: impl Fn(&str)) -> Result<Self, Error> {
-        let settings = Settings::load(&home).ok().filter(|settings| settings.client(&home).is_ok());
-        Self::with_settings(home, settings.unwrap_or_default(), Limits::default(), tell)
-    }
-
-    fn with_settings(
-        home: Home,
-        settings: Settings,
-        limits: Limits,
-        tell: impl Fn(&str),
-    ) -> Result<Self, Error> {
-        let client = Arc::new(settings.client(&home).map_err(Error::Settings)?);
-        let (store, upgrade) = Store::open(&home.store(), &client.bodies())?;
+    pub fn open(home: Home, access: Access, tell: impl Fn(&str)) -> Result<Self, Error> {
+        let with_client = |settings: Settings| Ok((Arc::new(settings.client(&home)?), settings));
+        let loaded = match (Settings::load(&home).and_then(with_client), access) {
+            (Err(_), Access::List | Access::Delete) => with_client(Settings::default()),
+            (loaded, _) => loaded,
+        };
+        let (client, settings) = loaded.map_err(Error::Settings)?;
+        let open = if matches!(access, Access::Report | Access::List) {
+            Store::open_for_reading
+        } else {
+            Store::open
+        };
+        let (store, upgrade) = open(&home.store(), &client.bodies())?;
+        let limits = if let Access::Run(limits) = access { limits } else { Limits::default() };
         if let Some(upgrade) = upgrade {
             tell(&format!("the store has a new format; the old file is kept as {}", upgrade.copy.display()));
             if upgrade.damaged_rows > 0 {
@@ -90,7 +97,7 @@ impl Workspace {
         let outdated = engine.store.outdated_trials()?;
         if !outdated.is_empty() {
             tell(&format!(
-                "this release reads answers differently; scoring stored trials again ({})",
+                "this release scores trials differently; scoring the stored ones again ({})",
                 outdated.len()
             ));
             engine.rescore(&outdated)?;
@@ -114,9 +121,25 @@ impl Workspace {
         &self.engine.store
     }
 
+    /// Names the rows that reads have passed over since this was last asked.
+    pub fn damage_warning(&self) -> Option<String> {
+        damage_warning(&self.store().take_damaged())
+    }
+
     /// Keeps the calls that other variants use, or will in a run that has not ended. Returns the number deleted.
     pub fn delete_variant(&self, id: Digest) -> Result<usize, Error> {
         let needed = self.engine.needed_by(self.store().open_jobs_beside(id)?)?;
         Ok(self.store().delete_variant(id, &needed)?)
     }
+}
+
+pub fn damage_warning(rows: &[String]) -> Option<String> {
+    let (named, rest) = rows.split_at(rows.len().min(10));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    (!rows.is_empty()).then(|| {
+        format!(
+            "the store cannot read {}{more}; the rest is in use, and running a trial again mends its rows",
+            named.join(", ")
+        )
+    })
 }

@@ -13,7 +13,7 @@ pub enum RunKind {
     /// Its trials are listed under this set, which becomes the one run last.
     Trials { set: String },
     /// Its trials are stored already, and it is for the judge's sake.
-    Judging,
+    Judging { set: String },
     /// Only its calls are stored. It needs scores alone, so it pays no judge.
     Probe,
 }
@@ -93,7 +93,17 @@ impl Workspace {
     }
 
     pub fn spending(&self) -> Spending {
-        self.engine.spending()
+        self.engine.budget.spending()
+    }
+
+    /// Waits until the spending differs from `last`.
+    pub async fn spending_after(&self, last: Spending) -> Spending {
+        self.engine.budget.spending_after(last).await
+    }
+
+    /// The spending once every call has ended or been cancelled, and so has been charged.
+    pub async fn final_spending(&self) -> Spending {
+        self.engine.budget.settled().await
     }
 
     /// Holds background calls that have not started.

@@ -111,11 +111,18 @@ impl SetSource {
     }
 }
 
+fn file_of(set: &StoredSet) -> Option<&Path> {
+    let without_sheet = set.source.rmatch_indices('#').map(|(at, _)| &set.source[..at]);
+    [set.source.as_str()]
+        .into_iter()
+        .chain(without_sheet)
+        .map(Path::new)
+        .find(|path| path.is_absolute() && path.is_file())
+}
+
 /// Whether the set came from a file, and that is no longer there.
 fn is_gone(set: &StoredSet) -> bool {
-    let without_sheet = set.source.rmatch_indices('#').map(|(at, _)| &set.source[..at]);
-    Path::new(&set.source).is_absolute()
-        && ![set.source.as_str()].into_iter().chain(without_sheet).any(|path| Path::new(path).is_file())
+    Path::new(&set.source).is_absolute() && file_of(set).is_none()
 }
 
 impl Workspace {
@@ -154,6 +161,21 @@ impl Workspace {
             }
         }
         Ok(candidates.into_iter().rev().max_by_key(|(likeness, _)| *likeness).map(|(_, name)| name))
+    }
+
+    /// A warning if the set's file has been saved since its questions were read.
+    pub fn staleness_of(&self, set: &str) -> Result<Option<String>, Error> {
+        let is_stale = |known: &StoredSet| {
+            let saved = file_of(known).and_then(|file| file.metadata().ok()?.modified().ok());
+            known.name == set && saved.zip(known.opened).is_some_and(|(saved, opened)| saved > opened)
+        };
+        let stale = self.store().sets()?.into_iter().find(is_stale);
+        Ok(stale.map(|set| {
+            format!(
+                "{} has changed since it was last opened; open or run it to score against it as it is now",
+                set.source
+            )
+        }))
     }
 
     /// The name of the set that `word` names or is the file of, or else of the set that was run last.

@@ -1,14 +1,15 @@
-//! Nothing is lost: kills, errors, budgets, two processes and other releases.
+//! Nothing is lost: kills, errors, damage, two processes and other releases.
 
 use std::collections::HashSet;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
 
 use serde_json::json;
 
 use crate::home::{Home, json_lines, text};
-use crate::model::{Model, until, usual};
+use crate::model::{Latch, Model, until, usual};
 
 /// Answers as many calls as are allowed, and holds the rest open.
 fn rationed() -> (Model, Arc<AtomicUsize>, Arc<AtomicUsize>) {
@@ -94,39 +95,6 @@ fn a_bad_key_stops_the_run_at_once() {
 }
 
 #[test]
-fn a_budget_is_passed_by_one_call_at_most() {
-    let (home, model) = (Home::with_quiz(40), Model::usual());
-    // 100 tokens in at a thousand dollars a million: ten cents a call.
-    home.write(
-        "settings.toml",
-        &format!("[servers.shop]\nurl = '{}'\nprice = {{ input = 1000, output = 0 }}", model.url()),
-    );
-    let run = "run quiz.jsonl --model shop:m --method zero-shot --concurrency 16";
-    assert!(home.ok(&format!("{run} --dry-run")).contains("about $"));
-    let output = home.command(&format!("{run} --budget 0.95")).output().unwrap();
-    assert!(
-        output.status.success() && text(&output.stderr).contains("budget is spent"),
-        "{}",
-        text(&output.stderr)
-    );
-    assert_eq!(model.calls().len(), 10);
-    home.ok(run);
-    assert_eq!(model.calls().len(), 40);
-}
-
-#[test]
-fn replies_that_are_thrown_away_count_against_the_budget() {
-    let (home, model) = (Home::with_quiz(20), Model::saying(|_| "<think>Hm.</think>".into()));
-    home.write(
-        "settings.toml",
-        &format!("[servers.shop]\nurl = '{}'\nprice = {{ input = 1000, output = 0 }}", model.url()),
-    );
-    let output =
-        home.command("run quiz.jsonl --model shop:m --method zero-shot --budget 0.15").output().unwrap();
-    assert!(text(&output.stdout).contains("$0.20") && model.calls().len() == 2, "{}", text(&output.stdout));
-}
-
-#[test]
 fn two_processes_share_a_store_and_the_first_reply_wins() {
     let (home, turn) = (Home::with_quiz(30), AtomicUsize::new(0));
     let model =
@@ -208,4 +176,98 @@ fn a_store_of_format_1_opens_whole() {
     assert!(page.contains("like a coin") && page.contains("self-consistency/m"));
     let trials = home.ok("run quiz.jsonl --model box:m --method story-of-thought,self-consistency --jsonl");
     assert_eq!((trials.lines().count(), model.calls().len()), (4, 0));
+}
+
+#[test]
+fn a_damaged_row_is_named_and_the_rest_is_reported() {
+    let (home, model) = (Home::with_quiz(3), Model::usual());
+    home.run(&model, "--method zero-shot");
+    home.store().execute("UPDATE trials SET verdict = '{' WHERE rowid = 2", []).unwrap();
+    let report = home.ok("report accuracy");
+    assert!(report.contains("row 2 of trials") && report.contains("100.0"), "{report}");
+    assert_eq!(home.run(&model, "--method zero-shot").1, 0);
+    assert!(!home.ok("report accuracy").contains("of trials"));
+}
+
+#[test]
+fn a_home_on_a_network_has_no_write_ahead_log() {
+    let (home, model) = (Home::with_quiz(2), Model::usual());
+    let journal =
+        || home.store().query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0)).unwrap();
+    home.run(&model, "--limit 1");
+    assert_eq!(journal(), "wal");
+    let output = home.run_command(&model, "").env("SOT_NETWORK_HOME", "1").output().unwrap();
+    assert_eq!((json_lines(&output).len(), model.calls().len(), journal()), (2, 8, "delete".into()));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_store_in_a_read_only_folder_is_read_and_left_as_it_was() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+
+    let (home, model) = (Home::with_quiz(2), Model::usual());
+    home.run(&model, "");
+    let (report, bytes) = (home.ok("report accuracy"), std::fs::read(home.path("results.db")).unwrap());
+    let permit =
+        |name, mode| std::fs::set_permissions(home.path(name), PermissionsExt::from_mode(mode)).unwrap();
+    // Root may write anywhere, so the program runs as nobody, from a place that nobody can reach.
+    let is_root = home.path("").metadata().unwrap().uid() == 0;
+    std::fs::copy(env!("CARGO_BIN_EXE_sot"), home.path("sot")).unwrap();
+    permit("results.db", 0o444);
+    permit("", 0o555);
+    let read = |arguments: &[&str]| {
+        let mut command = std::process::Command::new(home.path("sot"));
+        command.env_clear().envs(home.variables()).args(arguments);
+        if is_root {
+            command.uid(65534).gid(65534);
+        }
+        // Another test's child can hold the copy open for a moment, between its fork and its exec.
+        let mut output = None;
+        assert!(until(|| {
+            output = command.output().ok();
+            output.is_some()
+        }));
+        output.unwrap()
+    };
+    let (reported, listed) = (read(&["report", "accuracy"]), read(&["results"]));
+    permit("", 0o755);
+    assert_eq!(text(&reported.stdout), report, "{}", text(&reported.stderr));
+    assert!(text(&listed.stdout).contains("story-of-thought/m  2 "));
+    assert_eq!(std::fs::read(home.path("results.db")).unwrap(), bytes);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_does_not_wait_for_another_process_to_finish_writing() {
+    let (home, latch) = (Home::with_quiz(1), Latch::default());
+    let (held, answered) = (latch.clone(), Arc::new(AtomicBool::new(false)));
+    let done = answered.clone();
+    let model = Model::scripted(move |request, out| {
+        held.wait();
+        out.say(&usual(request));
+        let _ = out.0.shutdown(std::net::Shutdown::Write);
+        out.wait_for_close();
+        done.store(true, SeqCst);
+    });
+    let mut command = home.run_command(&model, "--method zero-shot");
+    let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    assert!(until(|| model.calls().len() == 1));
+    let other = home.store();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    latch.open();
+    // The reply has been read, or the program is already waiting to store it.
+    (0..100).find(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        answered.load(SeqCst)
+    });
+    crate::pty::signal(run.id(), "INT");
+    // A third of the wait for a lock, and twenty times what leaving takes.
+    let left = (0..1000).find_map(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        run.try_wait().unwrap()
+    });
+    drop(other);
+    run.wait().unwrap();
+    assert_eq!(left.and_then(|status| status.code()), Some(130));
 }

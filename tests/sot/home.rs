@@ -81,6 +81,14 @@ impl Home {
         text(&output.stdout)
     }
 
+    /// Of the report's first table whose title has these words.
+    pub fn first_row(&self, report: &str, title: &str) -> Value {
+        let report: Value =
+            serde_json::from_str(&self.ok(&format!("report {report} --format json"))).unwrap();
+        let mut tables = report["tables"].as_array().unwrap().iter();
+        tables.find(|table| table["title"].as_str().unwrap().contains(title)).unwrap()["rows"][0].clone()
+    }
+
     /// What is said about bad usage or input.
     pub fn refused(&self, arguments: &str) -> String {
         let output = self.command(arguments).output().unwrap();

@@ -13,6 +13,7 @@ mod commands;
 mod durability;
 #[cfg(unix)]
 mod explorer;
+mod figures;
 mod get;
 mod identity;
 #[cfg(unix)]
@@ -21,6 +22,7 @@ mod layers;
 #[cfg(unix)]
 mod lifetime;
 mod methods;
+mod money;
 mod own_methods;
 #[cfg(unix)]
 mod own_screens;

@@ -182,7 +182,7 @@ fn thinking_is_a_dimension_and_a_model_that_ignores_it_is_named() {
         |effort: Value| model.calls().iter().filter(|call| call.body["reasoning_effort"] == effort).count();
     assert_eq!([sent(Value::Null), sent(json!("none")), sent(json!("high"))], [3 + 3, 3, 3]);
     assert!(text(&output.stderr).contains("thinking is off, but the model thought"));
-    assert!(home.ok("report accuracy").contains("In 1 trial of story-of-thought/m/thinking=off"));
+    assert!(home.ok("report accuracy").contains("Adapted in 1 trial of story-of-thought/m/thinking=off"));
     assert!(home.refused("run --model builtin --thinking on").contains("cannot make a model think"));
 }
 
@@ -200,4 +200,22 @@ fn an_exported_folder_holds_the_whole_study() {
         "method = ['methods/doubted.toml']\ntechniques = ['DI']\nprompts = '.'\nthinking = ['default']",
     );
     assert_eq!(home.run(&model, "--experiment copy/run.toml"), (trials, 0));
+}
+
+#[test]
+fn a_reworded_technique_is_another_player_in_an_ablation() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    home.write(
+        "prompts/narrate.md",
+        "science communication {{ question }} {{ clarification }} {{ definitions }}",
+    );
+    for definition in ["people talk", "two voices argue"] {
+        home.write("prompts/techniques.toml", &TECHNIQUE.replace("people talk", definition));
+        home.run(&model, "--techniques AN,DI --ablate all-subsets --judge none");
+    }
+    let report: Value = serde_json::from_str(&home.ok("report ablation --format json")).unwrap();
+    let labels =
+        report["tables"][0]["rows"].as_array().unwrap().iter().map(|row| row["techniques"].to_string());
+    assert_eq!(labels.collect::<std::collections::BTreeSet<_>>().len(), 6, "{}", report["tables"][0]);
+    assert_eq!(report["tables"].as_array().unwrap().len(), 3);
 }

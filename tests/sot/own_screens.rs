@@ -107,6 +107,20 @@ fn thinking_is_chosen_with_the_variant_and_a_pane_says_if_it_was_ignored() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
     let screen = on_box(&home, &model);
     screen.press("v").click("Thinking").sees("think hard").press("6").sees("thinking=high");
-    screen.press("\r").sees("AN 1").sees("Thinking is high, but the reply shows");
+    screen.press("\r").sees("AN 1").sees("Adapted: thinking is high, but the reply shows");
     assert_eq!(model.calls()[0].body["reasoning_effort"], "high");
+}
+
+#[test]
+fn a_shared_prompt_that_comes_to_read_an_own_stage_moves_into_the_methods_file() {
+    let (home, model) = (Home::with_quiz(1), doubter());
+    let method = "[[stage]]\nname = 'hint'\nprompt = 'Hint at {{ question }}'\n[[stage]]\nname = 'clarify'\n\
+                  [[stage]]\nname = 'narrate'\n[[stage]]\nname = 'solve'\n\
+                  prompt = '{{ question }} {{ options }} {{ narrative }} {{ hint }}'\n";
+    home.write("prompts/methods/hinted.toml", method);
+    let screen = Terminal::start(&home, &format!("quiz.jsonl --model {} --method hinted", model.spec()), &[]);
+    screen.press("3e").sees("Prompt: narrate").paste(" Use {{ hint }}.").press(CTRL_S).sees("✓ C");
+    assert!(until(|| home.read("prompts/methods/hinted.toml").contains("Use {{ hint }}.")));
+    assert!(!home.path("prompts/narrate.md").exists());
+    assert_eq!(home.run(&model, "").0[0]["variant"], "story-of-thought/m");
 }

@@ -111,3 +111,19 @@ fn an_edited_narrative_outlives_a_cancelled_solve() {
     screen.escape("esc cancel").press("3").sees("Intervention:");
     screen.escape("Intervention:").press("E").sees("your unsaved draft").sees("My-own-words");
 }
+
+#[test]
+fn a_change_made_while_visiting_a_variant_leaves_the_prompt_files_alone() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    on_box(&home, &model).press("\r").sees("AN 1");
+    let files =
+        [("prompts/system.md", "Be kind.\n"), ("prompts/clarify.md", "List the ideas in {{ question }}\n")];
+    files.iter().for_each(|(name, text)| home.write(name, text));
+    let screen = on_box(&home, &model);
+    screen.sees("clarify~").click("Grid").sees("q1").press("\r").sees("visiting");
+    screen.press("v").click("Follow-up").sees("your files are as they were").loses("clarify~");
+    screen.press("v").click("Back to your files").sees("clarify~");
+    screen.press("q");
+    assert_eq!(screen.exit_status(), 0);
+    files.iter().for_each(|(name, text)| assert_eq!(home.read(name), *text));
+}

@@ -119,6 +119,7 @@ fn body(summary: &Summary, trial: &Trial) -> String {
         plain("Solution", trial.solution()),
         plain("Follow-up", trial.stage(StageName::FOLLOW_UP).map(|stage| stage.reply())),
         plain("Error", trial.verdict.as_ref().and_then(|verdict| verdict.error.as_deref())),
+        plain("Why", trial.verdict.as_ref().and_then(|verdict| verdict.reason.as_deref())),
         plain("Note", note.map(|note| note.text.as_str())),
         plain("Tags", note.map(|note| note.tags.join(", ")).as_deref()),
     ];

@@ -16,7 +16,7 @@ const NUMBERS: [&str; MAX_TECHNIQUES - 1] =
 pub fn tables(split: &Split) -> Vec<Table> {
     // The largest set first, as the one to compare with.
     let rank = |variant: &Variant| {
-        let set = techniques(variant);
+        let set = variant.techniques.clone().unwrap_or_default();
         let ranks: Vec<_> = set.ranks().map(|(position, name)| (position, name.to_owned())).collect();
         (std::cmp::Reverse(set.len()), ranks)
     };
@@ -24,23 +24,34 @@ pub fn tables(split: &Split) -> Vec<Table> {
     let tables = |family: &Family| {
         let name = whole(&family.reference().selection.named().variant).family_name();
         let title = format!("Ablation of {name}");
-        let mut scores = family.table(Report::Ablation, &title, "techniques", |one| techniques(one).label());
+        let asked = |variant: &Variant| asked(variant, family);
+        let sets: Vec<Techniques> =
+            family.members.iter().map(|member| asked(&member.selection.named().variant)).collect();
+        let mut scores = family.table(Report::Ablation, &title, "techniques", |one| asked(one).label());
         if let Some(table) = &mut scores {
-            table.note(&super::techniques::legend(&Techniques::papers_and(
-                family.members.iter().flat_map(asked),
-            )));
+            table.note(&super::techniques::legend(&Techniques::papers_and(&sets)));
         }
-        scores.into_iter().chain(shapley_tables(family, &name)).collect::<Vec<_>>()
+        scores.into_iter().chain(shapley_tables(family, &sets, &name)).collect::<Vec<_>>()
     };
     families.iter().filter(|family| family.members.len() > 1).flat_map(tables).collect()
 }
 
-fn techniques(variant: &Variant) -> Techniques {
-    variant.techniques.clone().unwrap_or_default()
-}
-
-fn asked<'a>(member: &Scored<'a>) -> &'a Option<Techniques> {
-    &member.selection.named().variant.techniques
+/// Where the narrator is sent definitions, a technique that was reworded is another one.
+fn asked(variant: &Variant, family: &Family) -> Techniques {
+    let variants = family.members.iter().map(|member| &member.selection.named().variant);
+    let defined = variants
+        .filter(|other| other.definitions.is_some())
+        .flat_map(|other| &other.techniques)
+        .flat_map(Techniques::iter);
+    let defined: Vec<&Technique> = defined.filter(|technique| technique.is_own()).collect();
+    let is_reworded =
+        |one: &Technique| defined.iter().any(|other| *other == one && other.definition() != one.definition());
+    variant
+        .techniques
+        .iter()
+        .flat_map(Techniques::iter)
+        .map(|one| if is_reworded(one) { one.told_apart() } else { one.clone() })
+        .collect()
 }
 
 fn whole(variant: &Variant) -> Variant {
@@ -48,13 +59,12 @@ fn whole(variant: &Variant) -> Variant {
 }
 
 /// One for each set of two or more techniques whose every subset has been run, bar those inside a larger one.
-fn shapley_tables(family: &Family, name: &str) -> Vec<Table> {
+/// `sets` are those of the family's members.
+fn shapley_tables(family: &Family, sets: &[Techniques], name: &str) -> Vec<Table> {
     let by_set: HashMap<Vec<String>, &Scored> =
-        family.members.iter().filter_map(|member| Some((asked(member).as_ref()?.names(), member))).collect();
+        sets.iter().map(Techniques::names).zip(&family.members).collect();
     let (mut complete, mut tables): (Vec<&Techniques>, _) = (Vec::new(), Vec::new());
-    for set in
-        family.members.iter().flat_map(asked).filter(|set| set.len() >= 2 && by_set.len() >> set.len() > 0)
-    {
+    for set in sets.iter().filter(|set| set.len() >= 2 && by_set.len() >> set.len() > 0) {
         if complete.iter().any(|larger| set.iter().all(|technique| larger.contains(technique))) {
             continue;
         }

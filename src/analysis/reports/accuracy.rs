@@ -7,7 +7,6 @@ use crate::analysis::selection::{PerQuestion, Selection, Split};
 use crate::analysis::statistics::{is_resampled, score_interval};
 use crate::analysis::table::{counted, listed};
 use crate::analysis::{Cell, Report, Table};
-use crate::model::Thinking;
 use crate::question::Question;
 use crate::trial::{Outcome, Summary};
 
@@ -99,13 +98,6 @@ fn note_footing(split: &Split, table: &mut Table) {
     if corrections > 0 {
         table.note(&format!("Scores include {} made by hand.", counted(corrections, "correction")));
     }
-    for selection in &split.selections {
-        if let count @ 1.. = selection.trials().filter(|trial| trial.thinking_ignored).count() {
-            let (name, thinking) = (selection.name(), selection.named().variant.thinking);
-            let what = if thinking == Thinking::Off { "thought all the same" } else { "shows no thinking" };
-            table.note(&format!("In {} of {name}, some reply {what}.", counted(count, "trial")));
-        }
-    }
     let gold_first = split.selections.iter().filter(|selection| order::is_gold_always_first(selection));
     let gold_first: Vec<&str> = gold_first.map(Selection::name).collect();
     if !gold_first.is_empty() {
@@ -132,13 +124,17 @@ fn outcomes(split: &Split) -> Option<Table> {
         let mut row = vec![selection.label(), tally("trials", &|_| true)];
         row.extend(Outcome::ALL.map(|outcome| tally(outcome.name(), &|trial| trial.outcome == outcome)));
         row.push(tally("follow-up", &|trial| trial.followed_up));
+        row.push(tally("cut off early", &|trial| trial.cut_off_early));
         row.push(tally("leaked", &|trial| trial.leaked));
         row.push(tally("corrected", &is_corrected));
         row
     };
     let mut table = Table::new(Report::Accuracy, "Outcomes", split.selections.iter().map(row).collect())?;
-    for header in ["partial", "unscored", "leaked", "corrected"] {
+    for header in ["partial", "unscored", "cut off early", "leaked", "corrected"] {
         table.show_if(header, table.counts_any(header));
+    }
+    if table.counts_any("cut off early") {
+        table.note("\"cut off early\": a stage before the answer hit the token cap. Its text was passed on; if it had none, the trial is truncated.");
     }
     Some(table)
 }

@@ -1,5 +1,6 @@
 //! The tokens and dollars of each variant.
 
+use super::techniques::narratives;
 use crate::analysis::selection::{Selection, Split};
 use crate::analysis::{Cell, Report, Table};
 use crate::model::Usage;
@@ -8,6 +9,7 @@ pub fn table(split: &Split) -> Option<Table> {
     let mut table =
         Table::new(Report::Accuracy, "Tokens and cost", split.selections.iter().map(row).collect())?;
     table.note("What each variant would take alone: a shared call counts for every trial that uses it, the judge's for none.");
+    table.show_if("judge cost", split.trials().any(|trial| trial.judge_cost != Some(0.0)));
     if split.trials().any(|trial| trial.usage.estimated) {
         table.note("~ marks an estimate, where a server gave no counts.");
     }
@@ -27,13 +29,17 @@ fn row(selection: &Selection) -> Vec<Cell> {
         tokens("prompt tokens", prompt),
         tokens("completion tokens", completion),
         tokens("tokens per trial", per_trial).with("estimated", estimated),
-        cost(selection),
+        cost("cost", selection.trials().map(|trial| trial.cost).collect()),
+        cost(
+            "judge cost",
+            narratives(selection).filter_map(|(_, group)| Some(group.trials().next()?.judge_cost)).collect(),
+        ),
     ]
 }
 
-fn cost(selection: &Selection) -> Cell {
-    let known = selection.trials().filter_map(|trial| trial.cost).fold(0.0, |sum, cost| sum + cost);
-    let is_whole = selection.trials().all(|trial| trial.cost.is_some());
+fn cost(header: &str, costs: Vec<Option<f64>>) -> Cell {
+    let known = costs.iter().flatten().fold(0.0, |sum, cost| sum + cost);
+    let is_whole = costs.iter().all(Option::is_some);
     let dollars = match known {
         0.0 | 1.0.. => format!("${known:.2}"),
         0.0001.. => format!("${known:.4}"),
@@ -44,5 +50,5 @@ fn cost(selection: &Selection) -> Cell {
         (false, 0.0) => "unknown".into(),
         (false, _) => format!("at least {dollars}"),
     };
-    Cell::new("cost", text, is_whole.then_some(known))
+    Cell::new(header, text, is_whole.then_some(known))
 }

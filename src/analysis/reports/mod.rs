@@ -2,6 +2,7 @@
 
 mod ablation;
 mod accuracy;
+mod caveats;
 mod compare;
 mod comparison;
 mod correlation;
@@ -89,5 +90,12 @@ pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
         Report::Order => order::tables,
         Report::Similarity => return Vec::new(),
     };
-    Split::both(results, scope).iter().flat_map(|split| split.titled(make(split))).collect()
+    let with_caveats = |split: &Split| {
+        let mut tables = split.titled(make(split));
+        if let Some(first) = tables.first_mut() {
+            caveats::note(split, first);
+        }
+        tables
+    };
+    Split::both(results, scope).iter().flat_map(with_caveats).collect()
 }

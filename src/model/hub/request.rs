@@ -74,7 +74,24 @@ impl<'a> Remote<'a> {
         Ok(opened)
     }
 
+    /// The hub refuses a stale token even for a public file. If going without fails too, the token is blamed.
     async fn send(&self, method: Method, from: u64) -> Result<Opened, HubError> {
+        match self.send_as(self.authorization.as_ref(), method.clone(), from).await {
+            Err(refusal @ (HubError::RepoNotFound { .. } | HubError::Gated { .. }))
+                if self.authorization.is_some() =>
+            {
+                self.send_as(None, method, from).await.or(Err(refusal))
+            }
+            opened => opened,
+        }
+    }
+
+    async fn send_as(
+        &self,
+        authorization: Option<&HeaderValue>,
+        method: Method,
+        from: u64,
+    ) -> Result<Opened, HubError> {
         let mut url = self.url.clone();
         let mut identity = Identity::default();
         let mut at_hub = true;
@@ -82,7 +99,7 @@ impl<'a> Remote<'a> {
             at_hub &= url.origin() == self.url.origin();
             let mut request =
                 self.client.request(method.clone(), url.clone()).header(header::ACCEPT_ENCODING, "identity");
-            if let Some(authorization) = self.authorization.as_ref().filter(|_| at_hub) {
+            if let Some(authorization) = authorization.filter(|_| at_hub) {
                 request = request.header(header::AUTHORIZATION, authorization);
             }
             if from > 0 {

@@ -188,6 +188,16 @@ async fn a_rate_limit_and_a_server_error_are_waited_out() {
 }
 
 #[tokio::test]
+async fn a_stale_token_does_not_bar_a_public_file() {
+    let server = Server::start(|request, out| match request.header("authorization") {
+        Some(_) => out.head(401, &[("Content-Length", "0")]),
+        None => serve(request, out),
+    });
+    let (hub, _home) = hub_at(&server);
+    assert_eq!(read(&hub).await.unwrap(), BODY);
+}
+
+#[tokio::test]
 async fn each_refusal_says_what_to_do() {
     let cases = [
         (

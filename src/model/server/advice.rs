@@ -25,12 +25,16 @@ impl Server {
                     ErrorKind::Call
                 }
             }
-            Kind::Overflow(_) | Kind::BadRequest | Kind::Unsupported | Kind::TooLarge | Kind::Unusable => {
+            Kind::Overflow(_) | Kind::BadRequest | Kind::Unsupported | Kind::TooLarge(_) | Kind::Unusable => {
                 ErrorKind::Call
             }
-            Kind::Unreachable | Kind::Certificate | Kind::Loading | Kind::Key | Kind::Credit => {
-                ErrorKind::Fatal
-            }
+            Kind::Budget => ErrorKind::Budget,
+            Kind::Barred(_)
+            | Kind::Unreachable
+            | Kind::Certificate
+            | Kind::Loading
+            | Kind::Key
+            | Kind::Credit => ErrorKind::Fatal,
             Kind::NoModel | Kind::NoRoute | Kind::Redirect | Kind::Thinking => ErrorKind::Fatal,
         };
         let words = self.transport.quote(&fault.words);
@@ -56,7 +60,8 @@ impl Server {
             None => self.spec(model.into()).to_string(),
         };
         let separator = if step.is_empty() { "" } else { "; " };
-        ModelError { kind, message: format!("{place}: {cause}{separator}{step}") }
+        let is_lasting = matches!(fault.kind, Kind::Overflow(_) | Kind::TooLarge(_) | Kind::Unusable);
+        ModelError { kind, message: format!("{place}: {cause}{separator}{step}"), is_lasting }
     }
 
     pub(super) fn next_step(&self, fault: &Fault) -> String {
@@ -97,10 +102,11 @@ impl Server {
             (Kind::BadRequest | Kind::Unsupported, _) => {
                 "check the options and the server's settings, or try another model".into()
             }
-            (Kind::TooLarge, _) => {
+            (Kind::TooLarge(_), _) => {
                 "one request is over the account's limit; lower --max-tokens or raise the limit".into()
             }
-            (Kind::Unusable | Kind::Thinking, _) => String::new(),
+            (Kind::Barred(step), _) => step.into(),
+            (Kind::Unusable | Kind::Thinking | Kind::Budget, _) => String::new(),
             (Kind::Key, _) => self.transport.key.advice(),
             (Kind::Credit, _) => {
                 format!("add credit or raise the limit (a lower --max-tokens may also pass), then {AGAIN}")

@@ -6,11 +6,12 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::bill::{Bill, State};
 use super::fault::Fault;
 use super::profile::Profile;
 use super::{Server, lock};
 use crate::model::Progress;
-use crate::model::stream::{Api, Decoder, Streamed};
+use crate::model::stream::{Api, Decoder, StreamError, Streamed};
 
 /// How long usage may lag behind the finish reason.
 const USAGE_WAIT: Duration = Duration::from_secs(3);
@@ -22,7 +23,30 @@ impl Server {
         &self,
         profile: &Profile,
         body: &Value,
-        max_tokens: u32,
+        bill: &mut Bill<'_>,
+        progress: &mut (dyn FnMut(Progress<'_>) + Send),
+    ) -> Result<Streamed, Fault> {
+        bill.state = State::Sent;
+        let ended = self.exchange(profile, body, &mut bill.decoder, progress).await;
+        bill.state = match &ended {
+            Ok(_) => State::Finished,
+            Err(fault)
+                if fault.is_free
+                    && bill.decoder.written() == 0
+                    && !bill.decoder.counts().says_something() =>
+            {
+                State::Free
+            }
+            Err(_) => State::Failed,
+        };
+        ended
+    }
+
+    async fn exchange(
+        &self,
+        profile: &Profile,
+        body: &Value,
+        decoder: &mut Decoder,
         progress: &mut (dyn FnMut(Progress<'_>) + Send),
     ) -> Result<Streamed, Fault> {
         let settings = &profile.settings;
@@ -30,7 +54,6 @@ impl Server {
         let mut last_text = Instant::now();
         let sending = self.transport.send(profile.base.route(route), Some(body));
         let mut response = self.in_turn(profile, last_text, sending).await??;
-        let mut decoder = Decoder::new(settings.api(), max_tokens);
         let mut finished_at = None;
         loop {
             let written = decoder.written();
@@ -54,7 +77,11 @@ impl Server {
                     .map_err(Fault::network)?
             };
             let Some(bytes) = next else { break };
-            decoder.feed(&bytes)?;
+            match decoder.feed(&bytes) {
+                // The server's own report of the failure says more.
+                Err(StreamError::Broken(_)) if decoder.has_failed() => break,
+                fed => fed?,
+            }
             decoder.report(progress);
             if decoder.written() != written {
                 last_text = Instant::now();

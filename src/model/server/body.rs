@@ -7,8 +7,8 @@ use super::memory::Learned;
 use super::overflow::Overflow;
 use super::profile::Profile;
 use super::settings::merge;
-use crate::model::Request;
 use crate::model::stream::Api;
+use crate::model::{Request, Usage};
 
 /// Fields that a call can do without, each with the words by which errors name it. When an error
 /// names several, the first here goes.
@@ -22,10 +22,14 @@ const OPTIONAL: &[(&str, &[&str])] = &[
     ("min_p", &["min_p"]),
     ("repeat_penalty", &["repeat_penalty"]),
     ("repetition_penalty", &["repetition_penalty"]),
+    ("presence_penalty", &["presence_penalty"]),
+    ("frequency_penalty", &["frequency_penalty"]),
     ("seed", &["seed"]),
     ("top_p", &["top_p"]),
     ("temperature", &["temperature"]),
 ];
+/// Some servers enforce a schema only without these keywords. Together they are left out under this name.
+const BOUNDS: (&str, [&str; 4]) = ("schema-bounds", ["minimum", "maximum", "maxLength", "maxItems"]);
 const TOKEN_FIELDS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
 /// With less room than this, the prompt does not fit.
 const LEAST_ROOM: u32 = 16;
@@ -45,6 +49,8 @@ pub struct Draft<'a> {
     cap: Cap,
     swapped_field: bool,
     overflows: u32,
+    /// What the cap was last lowered to fit.
+    limit: &'static str,
 }
 
 pub struct Body {
@@ -56,7 +62,7 @@ pub struct Body {
 impl<'a> Draft<'a> {
     pub fn new(model: &'a str, request: &'a Request, learned: Learned) -> Self {
         let cap = Cap::Tokens(request.max_tokens.min(learned.max_tokens.unwrap_or(u32::MAX)));
-        Self { model, request, learned, cap, swapped_field: false, overflows: 0 }
+        Self { model, request, learned, cap, swapped_field: false, overflows: 0, limit: "the window" }
     }
 
     pub fn prompt_bytes(&self) -> usize {
@@ -87,15 +93,27 @@ impl<'a> Draft<'a> {
         merge(&mut added, &request.body);
         let mut fields = Map::new();
         let mut adaptations = self.cap_adaptations(profile);
-        let schema = request.schema.as_ref().map(|schema| match settings.api() {
+        let mut schema = request.schema.clone();
+        if let Some(schema) = schema.as_mut().filter(|_| !self.is_taken(BOUNDS.0, profile)) {
+            remove_bounds(schema);
+            adaptations.push("the schema's bounds were left out, as the model does not take them".into());
+        }
+        let temperature = request.temperature.min(settings.max_temperature.unwrap_or(f64::MAX));
+        if temperature < request.temperature {
+            adaptations.push(format!(
+                "`temperature` was lowered from {} to {temperature}, the most that the server takes",
+                request.temperature
+            ));
+        }
+        let schema = schema.map(|schema| match settings.api() {
             Api::OpenAi => {
                 let named = json!({"name": "reply", "schema": schema, "strict": true});
                 json!({"type": "json_schema", "json_schema": named})
             }
-            Api::Ollama => schema.clone(),
+            Api::Ollama => schema,
         });
         let sampling = [
-            ("temperature", json!(request.temperature)),
+            ("temperature", json!(temperature)),
             ("top_p", json!(request.top_p)),
             ("seed", json!(request.seed)),
         ];
@@ -128,6 +146,12 @@ impl<'a> Draft<'a> {
         }
         // Last, so that nothing overrides it or leaves it out.
         merge(&mut json, &thinking);
+        let clashes = thinking
+            .iter()
+            .filter(|(name, value)| !value.is_object() && added.get(*name).is_some_and(|old| old != *value));
+        adaptations.extend(
+            clashes.map(|(name, _)| format!("`{name}` of the server's `body` gave way to --thinking")),
+        );
         json.insert("messages".into(), json!(request.messages));
         Ok(Body { json: json.into(), adaptations })
     }
@@ -141,6 +165,14 @@ impl<'a> Draft<'a> {
         let said = fault.words.to_lowercase();
         let refused = match fault.kind {
             Kind::Overflow(overflow) => return self.make_room(overflow, profile),
+            Kind::TooLarge(Some(excess)) => return self.lower_cap_by(excess),
+            Kind::BadRequest
+                if was_sent("response_format")
+                    && BOUNDS.1.iter().any(|bound| fault.words.contains(bound))
+                    && self.learned.refused.insert(BOUNDS.0.into()) =>
+            {
+                return true;
+            }
             Kind::Unsupported => candidates().find(|(name, _)| *name != "stream_options"),
             Kind::BadRequest => candidates()
                 .find(|(name, _)| fault.parameter.as_deref() == Some(name))
@@ -154,9 +186,20 @@ impl<'a> Draft<'a> {
             None => {
                 let field = self.token_field(profile);
                 let blamed = said.contains(field) || fault.parameter.as_deref() == Some(field);
-                blamed && self.adapt_cap(&said, profile)
+                // A complaint about the cap's size may call it by its other name.
+                let is_about_cap = blamed || TOKEN_FIELDS.iter().any(|name| said.contains(name));
+                is_about_cap && self.adapt_cap_size(&said) || blamed && self.rename_cap(profile)
             }
         }
+    }
+
+    /// Some servers lower the cap to the room in their window without a word.
+    pub fn silent_lowering(&self, profile: &Profile, usage: Usage) -> Option<String> {
+        let room = profile.entry(self.model)?.window?.checked_sub(usage.prompt_tokens)?;
+        let is_lower = matches!(self.cap, Cap::Tokens(cap) if room < cap) && usage.completion_tokens <= room;
+        (is_lower && !usage.estimated).then(|| {
+            format!("the token cap was lowered from {} to {room} to fit the window", self.request.max_tokens)
+        })
     }
 
     /// What holds for later calls, now that the server has taken this one.
@@ -199,7 +242,7 @@ impl<'a> Draft<'a> {
                 "the token cap was lowered from {asked} to {cap}, the most that the model takes"
             )),
             Cap::Tokens(cap) => {
-                Some(format!("the token cap was lowered from {asked} to {cap} to fit the window"))
+                Some(format!("the token cap was lowered from {asked} to {cap} to fit {}", self.limit))
             }
             Cap::RestOfWindow => {
                 Some(format!("the token cap was lowered from {asked} to the rest of the window"))
@@ -211,8 +254,16 @@ impl<'a> Draft<'a> {
         lowered.into_iter().chain(renamed).collect()
     }
 
-    /// The server objects to the cap's size, if it names a smaller number, or else to its name.
-    fn adapt_cap(&mut self, said: &str, profile: &Profile) -> bool {
+    fn lower_cap_by(&mut self, excess: u32) -> bool {
+        let Cap::Tokens(cap) = self.cap else { return false };
+        self.cap = Cap::Tokens(cap.saturating_sub(excess));
+        self.limit = "the account's limit on tokens a minute";
+        self.overflows += 1;
+        excess > 0 && cap.saturating_sub(excess) >= LEAST_ROOM && self.overflows <= 3
+    }
+
+    /// The server objects to the cap's size if it names a smaller number.
+    fn adapt_cap_size(&mut self, said: &str) -> bool {
         let Cap::Tokens(cap) = self.cap else { return false };
         // The first word with digits is the status, and others are part of a model's name.
         let words =
@@ -222,8 +273,15 @@ impl<'a> Draft<'a> {
             .filter(|n| (256..cap).contains(n))
             .max();
         if let Some(most) = most {
-            (self.cap, self.learned.max_tokens) = (Cap::Tokens(most), Some(most));
-            return true;
+            self.cap = Cap::Tokens(most);
+            self.learned.max_tokens = Some(most);
+        }
+        most.is_some()
+    }
+
+    fn rename_cap(&mut self, profile: &Profile) -> bool {
+        if self.cap == Cap::RestOfWindow {
+            return false;
         }
         let other = TOKEN_FIELDS.into_iter().find(|field| *field != self.token_field(profile));
         self.learned.token_field = other.map(Into::into);
@@ -251,5 +309,12 @@ impl<'a> Draft<'a> {
         let lower = counted.or(estimated).filter(|room| *room < cap).unwrap_or(cap / 2);
         self.cap = Cap::Tokens(lower);
         lower >= LEAST_ROOM
+    }
+}
+
+fn remove_bounds(schema: &mut Value) {
+    if let Value::Object(fields) = schema {
+        fields.retain(|name, _| !BOUNDS.1.contains(&name.as_str()));
+        fields.values_mut().for_each(remove_bounds);
     }
 }

@@ -3,22 +3,21 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use super::bill::{BYTES_PER_TOKEN, Bill, State};
 use super::body::{Body, Draft};
 use super::fault::{Fault, Kind};
 use super::overflow::Overflow;
 use super::profile::Profile;
 use super::retry::Retries;
 use super::{Memory, Server, lock, thinking};
-use crate::model::stream::{Api, Streamed};
-use crate::model::{Completion, ModelError, Price, Progress, Request, Status, Usage};
-
-/// For estimates, where a server counts no tokens.
-const BYTES_PER_TOKEN: usize = 4;
+use crate::model::stream::{Api, Decoder, Streamed};
+use crate::model::{Completion, Meter, ModelError, Price, Progress, Request, Status};
 
 struct Call<'a> {
     server: &'a Server,
     model: &'a str,
     request: &'a Request,
+    meter: &'a dyn Meter,
     draft: Draft<'a>,
     retries: Retries,
     loading_since: Option<Instant>,
@@ -30,12 +29,20 @@ impl Server {
         model: &str,
         request: &Request,
         memory: &Memory,
+        meter: &dyn Meter,
         progress: &mut (dyn FnMut(Progress<'_>) + Send),
     ) -> Result<Completion, ModelError> {
         let identity = format!("{model}@{}", self.address);
         let draft = Draft::new(model, request, memory.recall(&identity));
-        let mut call =
-            Call { server: self, model, request, draft, retries: Retries::default(), loading_since: None };
+        let mut call = Call {
+            server: self,
+            model,
+            request,
+            meter,
+            draft,
+            retries: Retries::default(),
+            loading_since: None,
+        };
         match call.run(progress).await {
             Ok(completion) => {
                 self.proven.store(true, Ordering::Relaxed);
@@ -49,7 +56,7 @@ impl Server {
     }
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
     async fn run(&mut self, progress: &mut (dyn FnMut(Progress<'_>) + Send)) -> Result<Completion, Fault> {
         let place = self.server.throttle.join();
         loop {
@@ -59,34 +66,27 @@ impl Call<'_> {
             let profile = self.server.profile().await?;
             self.fit_window(&profile).await?;
             let body = self.draft.body(&profile)?;
-            let (mut shown, mut bytes) = (false, 0);
+            let mut shown = false;
             let mut watched = |event: Progress<'_>| {
                 shown = true;
-                if let Progress::Reply(text) | Progress::Reasoning(text) = event {
-                    bytes += text.len();
-                }
                 progress(event);
             };
+            let mut bill = self.open_bill(&profile).await?;
             let slot = place.slot().await;
-            let fault = match self
-                .server
-                .attempt(&profile, &body.json, self.request.max_tokens, &mut watched)
-                .await
-            {
+            let fault = match self.server.attempt(&profile, &body.json, &mut bill, &mut watched).await {
                 Ok(streamed) => {
                     slot.succeeded();
-                    return self.completion(streamed, body, &profile, progress);
+                    return self.completion(streamed, body, &bill, &profile);
                 }
                 Err(fault) => fault,
             };
+            drop(bill);
             // A server that is silent from overload would stay so under as many retries.
             if matches!(fault.kind, Kind::Crowded | Kind::Silent) {
                 slot.crowded();
             }
             drop(slot);
             if shown {
-                let price = self.price(&profile).map_or(0.0, |price| price.of(self.usage(None, None, bytes)));
-                waste(price, progress);
                 progress(Progress::Restart);
             }
             // vLLM is left to refuse each time, since its way out is exact and an estimate is not.
@@ -101,6 +101,19 @@ impl Call<'_> {
                 tokio::time::sleep(wait).await;
             }
         }
+    }
+
+    async fn open_bill(&self, profile: &Profile) -> Result<Bill<'a>, Fault> {
+        if !self.meter.admit().await {
+            return Err(Fault::new(Kind::Budget, "the budget is spent"));
+        }
+        Ok(Bill {
+            meter: self.meter,
+            price: self.price(profile),
+            prompt_bytes: self.draft.prompt_bytes(),
+            decoder: Decoder::new(profile.settings.api(), self.request.max_tokens),
+            state: State::Free,
+        })
     }
 
     /// Lowers the cap ahead of a refusal that is sure to come, or of a silent cut.
@@ -159,36 +172,20 @@ impl Call<'_> {
         self.server.set_price(self.model).or_else(listed).or(self.server.is_free().then_some(Price::FREE))
     }
 
-    /// The server's counts, or else estimates from the prompt and a reply of so many bytes.
-    fn usage(&self, prompt: Option<u32>, completion: Option<u32>, reply_bytes: usize) -> Usage {
-        let estimate = |bytes: usize| u32::try_from(bytes.div_ceil(BYTES_PER_TOKEN)).unwrap_or(u32::MAX);
-        Usage {
-            prompt_tokens: prompt.unwrap_or_else(|| estimate(self.draft.prompt_bytes())),
-            completion_tokens: completion.unwrap_or_else(|| estimate(reply_bytes)),
-            estimated: prompt.is_none() || completion.is_none(),
-        }
-    }
-
     fn completion(
         &self,
         streamed: Streamed,
         body: Body,
+        bill: &Bill<'_>,
         profile: &Profile,
-        progress: &mut (dyn FnMut(Progress<'_>) + Send),
     ) -> Result<Completion, Fault> {
-        let Streamed { text, finish, counts, model } = streamed;
-        let usage = self.usage(counts.prompt_tokens, counts.completion_tokens, text.size());
-        let cost = counts.cost.or(self.price(profile).map(|price| price.of(usage)));
-        if !text.is_usable(finish, counts.completion_tokens.unwrap_or(0)) {
-            waste(cost.unwrap_or(0.0), progress);
-            let words = if text.reasoning.is_empty() {
-                "the reply was empty; check that the prompt fits the context window, or try another seed"
-            } else {
-                "the model reasoned and then gave an empty reply; try another seed or model"
-            };
-            return Err(Fault::new(Kind::Unusable, words));
+        let Streamed { text, finish, model } = streamed;
+        let (counts, usage) = (bill.decoder.counts(), bill.usage());
+        if let Some(why) = text.why_unusable(finish, counts.written_tokens().unwrap_or(0)) {
+            return Err(Fault::new(Kind::Unusable, why));
         }
-        let Body { json: mut sent, adaptations } = body;
+        let Body { json: mut sent, mut adaptations } = body;
+        adaptations.extend(self.draft.silent_lowering(profile, usage));
         if let Some(fields) = sent.as_object_mut() {
             fields.shift_remove("messages");
         }
@@ -197,18 +194,11 @@ impl Call<'_> {
             reasoning: text.reasoning,
             finish,
             usage,
-            cost,
+            cost: bill.charge().dollars,
             reported_model: model.map(|name| self.server.transport.quote(&name)),
             sent,
             adaptations,
-            thinking_ignored: false,
         };
         Ok(self.request.thinking.verify(completion, counts.reasoning_tokens()))
-    }
-}
-
-fn waste(dollars: f64, progress: &mut (dyn FnMut(Progress<'_>) + Send)) {
-    if dollars > 0.0 {
-        progress(Progress::Wasted(dollars));
     }
 }

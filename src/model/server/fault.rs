@@ -2,8 +2,10 @@
 
 use std::error::Error;
 use std::io;
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
+use regex::Regex;
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
@@ -26,8 +28,12 @@ pub enum Kind {
     BadRequest,
     /// No provider takes all the parameters, and the server does not say which is at fault.
     Unsupported,
-    /// One request is more than the account may send in a minute.
-    TooLarge,
+    /// One request is more than the account may send in a minute, by so many tokens if the server says.
+    TooLarge(Option<u32>),
+    /// No call can pass until the user does what this says.
+    Barred(&'static str),
+    /// The meter allows no further attempt.
+    Budget,
     /// This call cannot give a reply. The words include the next step.
     Unusable,
     /// The model cannot think as asked. The words include the next step.
@@ -48,6 +54,8 @@ pub struct Fault {
     pub parameter: Option<String>,
     /// How long the server asks us to wait.
     pub wait: Option<Duration>,
+    /// The request was turned down or never arrived, so nothing is charged for it.
+    pub is_free: bool,
 }
 
 const NO_CREDIT: &[&str] = &[
@@ -73,6 +81,31 @@ const NO_MODEL: &[&str] = &[
     "no endpoints found for",
 ];
 
+/// Refusals that no retry mends, each by its status and words, with what to do.
+const BARRED: &[(u16, &[&str], &str)] = &[
+    (403, &["region", "country"], "the service is not offered where you are; choose another model or server"),
+    (
+        404,
+        &["data policy"],
+        "no provider fits your account's data policy; change that, or choose another model",
+    ),
+    (
+        429,
+        &["per-day", "perday"],
+        "the daily limit is reached; go on tomorrow with the same command, or raise the limit",
+    ),
+];
+const BLOCKED_PROMPT: &[&str] =
+    &["moderation", "flagged", "request blocked", "guardrail", "prompt injection"];
+/// Ollama's words when a model cannot be loaded at all.
+const NO_MEMORY: &[&str] =
+    &["requires more system memory", "out-of-memory during startup", "cudamalloc failed"];
+
+static WAIT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("[Rr]etry in ([0-9.]+)s").expect("a valid pattern"));
+static OVER_LIMIT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("limit ([0-9]+), requested ([0-9]+)").expect("a valid pattern"));
+
 /// The status that an error inside a 200 stands for, when it gives a name and no number.
 const NAMED_STATUSES: &[(u16, &[&str])] = &[
     (401, &["invalid_api_key", "authentication", "unauthorized", "permission"]),
@@ -83,7 +116,13 @@ const NAMED_STATUSES: &[(u16, &[&str])] = &[
 
 impl Fault {
     pub fn new(kind: Kind, words: impl Into<String>) -> Self {
-        Self { kind, words: words.into(), parameter: None, wait: None }
+        Self {
+            kind,
+            words: words.into(),
+            parameter: None,
+            wait: None,
+            is_free: matches!(kind, Kind::Unreachable | Kind::Certificate | Kind::Redirect | Kind::Key),
+        }
     }
 
     pub fn silent(time: Duration) -> Self {
@@ -118,7 +157,7 @@ impl Fault {
         let body =
             serde_json::from_slice(body).unwrap_or_else(|_| Value::from(String::from_utf8_lossy(body)));
         let mut fault = Self::reported(Some(status), &body);
-        fault.wait = wait(header);
+        fault.wait = wait(header).or(fault.wait);
         fault.kind = match (header("x-should-retry"), fault.kind) {
             (Some("false"), Kind::Passing | Kind::Crowded) => Kind::BadRequest,
             (Some("true"), Kind::BadRequest) => Kind::Passing,
@@ -153,7 +192,12 @@ impl Fault {
             kind,
             words,
             parameter: error.get("param").and_then(Value::as_str).map(Into::into),
-            wait: None,
+            wait: WAIT
+                .captures(&message)
+                .and_then(|found| Duration::try_from_secs_f64(found[1].parse().ok()?).ok()),
+            // A gateway that gives up may leave the model writing.
+            is_free: code
+                .is_some_and(|code| code < 500 || status.is_some() && !matches!(code, 502 | 504 | 524)),
         }
     }
 }
@@ -171,6 +215,13 @@ impl From<StreamError> for Fault {
 /// `said` is the error's labels and message, in lower case.
 fn classify(status: Option<u16>, said: &str, error: &Value) -> Kind {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
+    if let Some((.., step)) = BARRED.iter().find(|(code, words, _)| status == Some(*code) && says(words)) {
+        return Kind::Barred(step);
+    }
+    // Gemini words its limit a minute like a lack of credit, but names a wait.
+    if status == Some(429) && WAIT.is_match(said) && !says(&["limit: 0"]) {
+        return Kind::Crowded;
+    }
     if status == Some(402) || says(NO_CREDIT) {
         return Kind::Credit;
     }
@@ -184,21 +235,24 @@ fn classify(status: Option<u16>, said: &str, error: &Value) -> Kind {
         return Kind::Overflow(overflow);
     }
     let missing = says(&["model"]) && says(&["not found", "not_found", "not exist", "no such"]);
+    let excess = || {
+        let found = OVER_LIMIT.captures(said)?;
+        found[2].parse::<u32>().ok()?.checked_sub(found[1].parse().ok()?)
+    };
     match status {
         Some(503) | None if says(&["loading model", "is loading", "currently loading"]) => Kind::Loading,
         Some(503) if said.starts_with(" unavailable_error ") => Kind::Loading,
         Some(400 | 403 | 404 | 422) | None if says(NO_MODEL) => Kind::NoModel,
         Some(400 | 404) | None if missing => Kind::NoModel,
-        Some(403) if says(&["moderation", "flagged"]) => Kind::BadRequest,
+        Some(403) if says(BLOCKED_PROMPT) => Kind::BadRequest,
         Some(401 | 403) => Kind::Key,
         Some(400) | None if says(&["invalid api key", "incorrect api key", "api key not valid"]) => Kind::Key,
         Some(404) if says(&["requested parameters"]) => Kind::Unsupported,
         Some(404 | 405 | 501) => Kind::NoRoute,
-        Some(413) => Kind::TooLarge,
-        Some(429) if says(&["request too large"]) => Kind::TooLarge,
+        Some(413) => Kind::TooLarge(excess()),
+        Some(429) if says(&["request too large"]) => Kind::TooLarge(excess()),
         Some(429) => Kind::Crowded,
-        // Ollama's answer when a model cannot be loaded at all.
-        Some(500) if says(&["requires more system memory"]) => Kind::BadRequest,
+        Some(500) if says(NO_MEMORY) => Kind::BadRequest,
         Some(408 | 409 | 498 | 500..) | None => Kind::Passing,
         Some(_) => Kind::BadRequest,
     }

@@ -60,7 +60,7 @@ fn entry(item: &Value) -> Option<Entry> {
     let described = format!("{id} {}", text("type").unwrap_or_default()).to_lowercase();
     // The router chooses among providers, so the smallest window and the highest price are the safe ones.
     let providers = || item.get("providers").and_then(Value::as_array).into_iter().flatten();
-    let dearest = |a: Price, b: Price| Price { input: a.input.max(b.input), output: a.output.max(b.output) };
+    let dearest = |a: Price, b: Price| Price::new(a.input.max(b.input), a.output.max(b.output));
     let names = |all: &Vec<Value>| all.iter().filter_map(Value::as_str).map(Into::into).collect();
     Some(Entry {
         id: id.into(),
@@ -88,8 +88,18 @@ fn price(item: &Value) -> Option<Price> {
         |name| pricing.get(name).and_then(|value| value.as_f64().or_else(|| value.as_str()?.parse().ok()));
     // OpenRouter's are per token, with -1 for unknown.
     let price = match number("prompt").zip(number("completion")) {
-        Some((input, output)) => Price { input: input * 1e6, output: output * 1e6 },
-        None => Price { input: number("input")?, output: number("output")? },
+        Some((input, output)) => Price {
+            input: input * 1e6,
+            output: output * 1e6,
+            cached_input: number("input_cache_read")
+                .filter(|cached| *cached >= 0.0)
+                .map(|cached| cached * 1e6),
+        },
+        None => Price {
+            input: number("input")?,
+            output: number("output")?,
+            cached_input: number("cached_input").filter(|cached| *cached > 0.0),
+        },
     };
     price.is_valid().then_some(price)
 }
@@ -109,7 +119,7 @@ mod tests {
 
     #[test]
     fn each_servers_shape_gives_its_window_and_price() {
-        let price = |input, output| Some(Price { input, output });
+        let price = |input, output| Some(Price::new(input, output));
         let router = |prompt| json!({"prompt": prompt, "completion": "0.000002", "overrides": [{}]});
         let provider =
             |window, input| json!({"context_length": window, "pricing": {"input": input, "output": 1}});

@@ -2,6 +2,7 @@
 
 mod advice;
 mod attempt;
+mod bill;
 mod body;
 mod call;
 mod fault;

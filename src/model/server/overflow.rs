@@ -35,13 +35,14 @@ const PROMPT_ALONE: &[&str] = &[
     "exceed_context_size",
     "prompt is too long",
     "input length exceeds",
+    "input length (",
     "tokens to keep",
     "trying to keep",
 ];
 
 static WINDOW: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
-        r"(?:context (?:length|size|window)|configured limit|model length)(?: is| of| only| \()* ?N",
+        r"(?:context (?:length|size|window)|configured limit|model length|allowed length)(?: is| of| only| \()* ?N",
         r"(?:must be <= |n_ctx: |max_model_len[a-z_= ]*|tokens > |\+ [0-9]+ > )N",
     ])
 });
@@ -50,7 +51,7 @@ static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
         r"N (?:in the messages|in your prompt|of text input)",
         r"N (?:input tokens|`inputs` tokens|tokens from the input)",
         r"(?:resulted in |too long: |keep the first |n_keep: )N",
-        r"(?:request \(|input \(|prompt \(length |context limit: )N",
+        r"(?:request \(|input \(|input length \(|prompt \(length |context limit: )N",
     ])
 });
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| pattern(&[r"requested (?:about |a total of )?N tokens"]));

@@ -27,6 +27,7 @@ pub struct ServerSettings {
     pub(super) thinking: Option<BTreeMap<Thinking, Map<String, Value>>>,
     pub(super) omit: Option<Vec<String>>,
     pub(super) token_field: Option<String>,
+    pub(super) max_temperature: Option<f64>,
     pub(super) window: Option<u32>,
     pub(super) concurrency: Option<usize>,
     pub(super) timeout: Option<f64>,
@@ -96,8 +97,15 @@ impl ServerSettings {
             "thinking",
             "The request fields for each [level of thinking](servers.md#thinking): `{ off = { think = false } }`.",
         ),
-        ("omit", "Request fields never to send, such as `[\"seed\"]`."),
+        (
+            "omit",
+            "Request fields never to send, such as `[\"seed\"]`. `schema-bounds` stands for the limits in the judge's schema.",
+        ),
         ("token-field", "The name of the token cap: `max_tokens` (default) or `max_completion_tokens`."),
+        (
+            "max-temperature",
+            "The highest that the server obeys. A higher one is lowered to it, and that is noted.",
+        ),
         ("window", "The context window in tokens. Ollama is told to use it (default 16384)."),
         ("concurrency", "The most calls in flight on this server (default: no limit of its own)."),
         ("timeout", "Seconds to wait for text (default 180; 600 in most presets)."),
@@ -113,7 +121,10 @@ impl ServerSettings {
         ),
         ("backoff", "Seconds before the first retry (default 0.5). The wait doubles, up to 16 times this."),
         ("paid", "Whether calls cost money. A paid server is used only when chosen."),
-        ("price", "Dollars per million tokens for every model: `{ input = 0.9, output = 0.9 }`."),
+        (
+            "price",
+            "Dollars per million tokens for every model: `{ input = 0.9, output = 0.9 }`, and `cached-input` if cached prompt tokens cost less.",
+        ),
         ("prices", "The same by model: `{ \"gpt-4o\" = { input = 2.5, output = 10 } }`."),
         ("models-path", "The path, from the host's root, of a fuller list of models than `/models`."),
         (
@@ -133,7 +144,7 @@ impl ServerSettings {
         if self.url.is_none() {
             fill!(url url_env fallback_url);
         }
-        fill!(like api thinking key_env key_command key_header omit token_field window concurrency timeout stall_timeout);
+        fill!(like api thinking key_env key_command key_header omit token_field max_temperature window concurrency timeout stall_timeout);
         fill!(load_timeout queues retries backoff paid price models_path owned_by start_hint model_hint);
         merged.headers = base.headers.clone().into_iter().chain(merged.headers).collect();
         merged.prices = base.prices.clone().into_iter().chain(merged.prices).collect();
@@ -244,7 +255,7 @@ mod tests {
         let own: ServerSettings = toml::from_str("url = 'http://box'\nbody.options.top_k = 40").unwrap();
         let merged = own.over(&presets()["ollama"]);
         assert_eq!((merged.api(), merged.window, merged.url_env), (Api::Ollama, Some(16384), None));
-        assert_eq!(merged.body["options"], serde_json::json!({"top_k": 40, "min_p": 0, "repeat_penalty": 1}));
+        assert_eq!([&merged.body["options"]["top_k"], &merged.body["options"]["repeat_penalty"]], [40, 1]);
         assert_eq!(merged.body["truncate"], false);
     }
 

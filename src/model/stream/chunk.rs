@@ -9,13 +9,15 @@ use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::Counts;
+
 #[derive(Deserialize)]
 pub struct Chunk<'a> {
     #[serde(borrow)]
     model: Option<Text<'a>>,
     object: Option<Text<'a>>,
     choices: Option<First<Choice<'a>>>,
-    usage: Option<Counts>,
+    usage: Option<Box<Counts>>,
     error: Option<IgnoredAny>,
     x_groq: Option<Box<Groq>>,
     // Ollama's.
@@ -39,7 +41,7 @@ struct Choice<'a> {
 #[derive(Deserialize)]
 struct Delta<'a> {
     #[serde(borrow)]
-    content: Option<Text<'a>>,
+    content: Option<Content<'a>>,
     refusal: Option<Text<'a>>,
     reasoning: Option<Text<'a>>,
     reasoning_content: Option<Text<'a>>,
@@ -60,30 +62,11 @@ struct Groq {
     error: Option<IgnoredAny>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-pub struct Counts {
-    pub prompt_tokens: Option<u32>,
-    pub completion_tokens: Option<u32>,
-    /// In dollars, from OpenRouter.
-    #[serde(default, deserialize_with = "number")]
-    pub cost: Option<f64>,
-    completion_tokens_details: Option<CompletionDetails>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-struct CompletionDetails {
-    reasoning_tokens: Option<u32>,
-}
-
-impl Counts {
-    pub fn reasoning_tokens(&self) -> u32 {
-        self.completion_tokens_details.and_then(|details| details.reasoning_tokens).unwrap_or(0)
-    }
-}
-
 impl Chunk<'_> {
     pub fn content(&self) -> &str {
-        self.delta().and_then(|delta| text(&delta.content).or(text(&delta.refusal))).unwrap_or_default()
+        let Some(delta) = self.delta() else { return "" };
+        let content = delta.content.as_ref().map(|content| &*content.text).filter(|text| !text.is_empty());
+        content.or(text(&delta.refusal)).unwrap_or_default()
     }
 
     /// Some servers repeat it under two names.
@@ -92,6 +75,7 @@ impl Chunk<'_> {
         text(&delta.reasoning)
             .or(text(&delta.reasoning_content))
             .or(text(&delta.thinking))
+            .or(delta.content.as_ref().and_then(|content| content.thinking.as_deref()))
             .unwrap_or_default()
     }
 
@@ -114,17 +98,14 @@ impl Chunk<'_> {
             && !self.is_last()
     }
 
-    /// Zeros are a placeholder, not a count.
     pub fn counts(&self) -> Option<Counts> {
-        let ollama = Counts {
-            prompt_tokens: self.prompt_eval_count,
-            completion_tokens: self.eval_count,
-            ..Counts::default()
-        };
-        [self.usage, self.x_groq.as_ref().and_then(|groq| groq.usage), Some(ollama)]
+        let ollama = Counts::of_tokens(self.prompt_eval_count, self.eval_count);
+        let groq = self.x_groq.as_ref().and_then(|groq| groq.usage.as_ref());
+        [self.usage.as_deref(), groq, Some(&ollama)]
             .into_iter()
             .flatten()
-            .find(|counts| counts.prompt_tokens > Some(0) || counts.completion_tokens > Some(0))
+            .find(|counts| counts.says_something())
+            .copied()
     }
 
     /// The part of `json`, which this chunk was read from, that reports a failure.
@@ -164,9 +145,55 @@ fn text<'a>(field: &'a Option<Text<'_>>) -> Option<&'a str> {
     field.as_ref().map(|text| &*text.0).filter(|text| !text.is_empty())
 }
 
-/// Other services put an object under the same name.
-fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    Ok(Value::deserialize(deserializer)?.as_f64().filter(|dollars| *dollars >= 0.0))
+/// A text, or from Mistral a list of parts of which some are thinking.
+struct Content<'a> {
+    text: Cow<'a, str>,
+    thinking: Option<Box<str>>,
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Part {
+            text: Option<String>,
+            thinking: Option<Value>,
+        }
+
+        struct Forms;
+
+        impl<'de> Visitor<'de> for Forms {
+            type Value = Content<'de>;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("a text or a list of parts")
+            }
+
+            fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Content<'de>, E> {
+                Ok(Content { text: text.into(), thinking: None })
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Content<'de>, E> {
+                Ok(Content { text: text.to_owned().into(), thinking: None })
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<Content<'de>, A::Error> {
+                let (mut text, mut thinking) = (String::new(), String::new());
+                while let Some(part) = parts.next_element::<Part>()? {
+                    text.extend(part.text);
+                    match part.thinking {
+                        Some(Value::Array(inner)) => {
+                            thinking.extend(inner.iter().filter_map(|part| part["text"].as_str()))
+                        }
+                        Some(Value::String(words)) => thinking += &words,
+                        _ => {}
+                    }
+                }
+                Ok(Content { text: text.into(), thinking: Some(thinking.into()) })
+            }
+        }
+
+        deserializer.deserialize_any(Forms)
+    }
 }
 
 /// The first item of an array, read without a `Vec`.

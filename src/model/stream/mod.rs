@@ -1,21 +1,27 @@
 //! Turns the bytes of a streamed reply into text, wherever the network cuts them. No I/O.
 
 mod chunk;
+mod counts;
 mod envelope;
 mod lines;
+mod markers;
 mod transcript;
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Finish, Progress};
-use chunk::{Chunk, Counts};
+use chunk::Chunk;
+pub use counts::Counts;
 use envelope::Envelope;
 use lines::Lines;
 pub use transcript::Transcript;
 
 /// The most that one line or event may hold, and a reply unless its token cap allows more.
 pub const SIZE_LIMIT: usize = 2 << 20;
+
+/// Ollama ends a stream without a word after about 30 equal tokens.
+const OLLAMA_REPEATS: u32 = 28;
 
 /// The protocol that a server speaks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -43,7 +49,6 @@ pub enum StreamError {
 pub struct Streamed {
     pub text: Transcript,
     pub finish: Finish,
-    pub counts: Counts,
     pub model: Option<String>,
 }
 
@@ -66,6 +71,15 @@ struct Events {
     /// A finish reason has come; usage may follow.
     finished: bool,
     done: bool,
+    /// What the server reported. It is raised at the end, since the usage that follows it is billed.
+    failure: Option<StreamError>,
+    /// The bytes of text so far.
+    written: usize,
+    counts: Counts,
+    /// `written` when the counts came, if they came in a chunk without text.
+    counted_at: Option<usize>,
+    /// Ollama's last token, and how often in a row it has come.
+    repeats: (String, u32),
     streamed: Streamed,
 }
 
@@ -94,12 +108,25 @@ impl Decoder {
 
     /// The bytes of text so far.
     pub fn written(&self) -> usize {
-        self.events.streamed.text.size()
+        self.events.written
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.events.counts
+    }
+
+    /// Some servers send a running count with the text, and that of a broken stream may be short.
+    pub fn has_final_counts(&self) -> bool {
+        self.is_finished() || self.events.counted_at == Some(self.events.written)
     }
 
     /// The text is whole, though usage may follow.
     pub fn is_finished(&self) -> bool {
         self.events.finished || self.events.done
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.events.failure.is_some()
     }
 
     /// Nothing more is to come.
@@ -108,18 +135,24 @@ impl Decoder {
     }
 
     /// Ends the stream. One that gave neither a finish reason nor an end mark is broken.
-    pub fn end(mut self) -> Result<Streamed, StreamError> {
+    pub fn end(&mut self) -> Result<Streamed, StreamError> {
         let was_finished = self.is_finished();
         let events = &mut self.events;
         match self.lines.end(|line| events.line(line)).and_then(|()| events.dispatch()) {
             // Only the usage was lost.
-            Err(StreamError::Broken(_)) if was_finished => {}
+            Err(StreamError::Broken(_)) if was_finished || events.failure.is_some() => {}
             other => other?,
         }
         if !events.any && !events.stray.is_empty() {
             let body = std::mem::take(&mut events.stray);
             events.chunk(&body)?;
-            events.finished |= events.streamed.text.size() > 0;
+            events.finished |= events.written > 0;
+        }
+        if let Some(failure) = events.failure.take() {
+            return Err(failure);
+        }
+        if !events.finished && !events.done && events.repeats.1 >= OLLAMA_REPEATS {
+            events.cut_off();
         }
         if !self.is_finished() {
             let cause = match self.written() {
@@ -128,7 +161,7 @@ impl Decoder {
             };
             return Err(StreamError::Broken(cause.into()));
         }
-        let mut streamed = self.events.streamed;
+        let mut streamed = std::mem::take(&mut self.events.streamed);
         streamed.text.close(streamed.finish);
         Ok(streamed)
     }
@@ -148,7 +181,7 @@ impl Events {
         } else if line.is_empty() {
             self.dispatch()
         } else if let Some(error) = line.strip_prefix(b"error:") {
-            Err(reported(error))
+            self.fail(reported(error))
         } else if let Some(name) = line.strip_prefix(b"event:") {
             self.kind = match name.trim_ascii() {
                 b"error" => EventKind::Error,
@@ -169,7 +202,7 @@ impl Events {
     fn dispatch(&mut self) -> Result<(), StreamError> {
         let mut data = std::mem::take(&mut self.data);
         let result = match (std::mem::take(&mut self.kind), data.trim_ascii()) {
-            (EventKind::Error, error) => Err(reported(error)),
+            (EventKind::Error, error) => self.fail(reported(error)),
             (EventKind::Ping, _) | (_, b"") => Ok(()),
             (_, b"[DONE]") => {
                 (self.any, self.done) = (true, true);
@@ -192,10 +225,24 @@ impl Events {
         let chunk: Chunk = serde_json::from_str(&text).map_err(|_| {
             StreamError::Broken(format!("the server sent something that is no part of a chat reply: {text}"))
         })?;
-        if let Some(error) = chunk.error(&text) {
-            return Err(StreamError::Reported(error));
+        let before = self.written;
+        let error = chunk.error(&text);
+        if error.is_none() {
+            self.push(chunk.reasoning(), chunk.content())?;
         }
-        self.push(chunk.reasoning(), chunk.content())?;
+        if let Some(counts) = chunk.counts() {
+            self.counts = counts;
+            self.counted_at = (self.written == before).then_some(before);
+        }
+        match error {
+            // The same seed would repeat it, so it is no fault.
+            Some(error) if error.to_string().contains("token repeat limit") => {
+                self.cut_off();
+                return Ok(());
+            }
+            Some(error) => return self.fail(StreamError::Reported(error)),
+            None => {}
+        }
         if chunk.is_only_content() {
             self.envelope.learn(&text, chunk.content());
         }
@@ -203,32 +250,43 @@ impl Events {
         if streamed.model.is_none() {
             streamed.model = chunk.model().map(Into::into);
         }
-        if let Some(counts) = chunk.counts() {
-            streamed.counts = counts;
-        }
         match chunk.finish_reason() {
             None => {}
             Some(reason @ ("error" | "abort" | "insufficient_system_resource")) => {
-                return Err(reported(format!("the reply ended with the reason `{reason}`").as_bytes()));
+                return self.fail(reported(format!("the reply ended with the reason `{reason}`").as_bytes()));
             }
             Some("content_filter") => {
                 let cause = "the server's content filter stopped the reply; try another model or server";
-                return Err(StreamError::Unusable(cause.into()));
+                return self.fail(StreamError::Unusable(cause.into()));
             }
-            Some("length" | "max_tokens" | "model_length") => {
-                (self.finished, streamed.finish) = (true, Finish::CutOff)
-            }
+            Some("length" | "max_tokens" | "model_length") => self.cut_off(),
             Some(_) => self.finished = true,
         }
         self.done |= chunk.is_last();
         Ok(())
     }
 
+    fn cut_off(&mut self) {
+        self.finished = true;
+        self.streamed.finish = Finish::CutOff;
+    }
+
+    fn fail(&mut self, failure: StreamError) -> Result<(), StreamError> {
+        self.failure.get_or_insert(failure);
+        self.finished = true;
+        Ok(())
+    }
+
     fn push(&mut self, reasoning: &str, content: &str) -> Result<(), StreamError> {
+        self.written += reasoning.len() + content.len();
+        if self.api == Api::Ollama {
+            let token = if content.is_empty() { reasoning } else { content }.trim();
+            self.repeats = (token.into(), if token == self.repeats.0 { self.repeats.1 + 1 } else { 1 });
+        }
         let text = &mut self.streamed.text;
         text.push_reasoning(reasoning);
         text.push_content(content);
-        if text.size() > self.reply_limit {
+        if self.written > self.reply_limit {
             return Err(StreamError::Unusable(format!(
                 "the reply passed the limit of {} MiB; check that the server obeys the token cap",
                 self.reply_limit >> 20

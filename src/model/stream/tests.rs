@@ -47,10 +47,11 @@ fn decode<'a>(api: Api, chunks: impl IntoIterator<Item = &'a [u8]>) -> Result<Re
         decoder.feed(chunk)?;
         decoder.report(&mut show);
     }
-    let Streamed { mut text, finish, counts, .. } = decoder.end()?;
+    let Streamed { mut text, finish, .. } = decoder.end()?;
+    let counts = decoder.counts();
     text.report(&mut show);
     assert_eq!((&shown.0, &shown.1), (&text.reasoning, &text.reply));
-    let tokens = (counts.prompt_tokens, counts.completion_tokens);
+    let tokens = (counts.prompt_tokens, counts.written_tokens());
     Ok(Read { reasoning: text.reasoning, reply: text.reply, finish, tokens })
 }
 
@@ -233,4 +234,46 @@ fn a_chunk_that_only_looks_like_the_last_is_read_in_full() {
     assert_eq!(read(Api::OpenAi, &stream), Ok(reasoned("rr", "ab\"\né\\cde")));
     let with_control = [token("a"), token("b").replace('b', "\u{1}"), END.into()].concat();
     assert!(matches!(read(Api::OpenAi, &with_control), Err(StreamError::Broken(_))));
+}
+
+/// Each character is a token of its own.
+fn spelt(text: &str) -> String {
+    text.chars().map(|c| token(&c.to_string())).collect::<String>() + END
+}
+
+#[test]
+fn thinking_is_split_off_in_every_kind_of_marker() {
+    for markers in &markers::MARKERS {
+        assert!([markers.open].iter().chain(markers.close).all(|mark| mark.starts_with(markers::STARTS)));
+        for (close, open) in markers.close.iter().flat_map(|close| [(close, markers.open), (close, "")]) {
+            let text = format!("{open}Lead, [1] <b>?{close}\nA [tale].");
+            for stream in [token(&text) + END, spelt(&text)] {
+                assert_eq!(
+                    decode(Api::OpenAi, [stream.as_bytes()]),
+                    Ok(reasoned("Lead, [1] <b>?", "A [tale].")),
+                    "{text}"
+                );
+            }
+        }
+    }
+    assert_eq!(
+        read(Api::OpenAi, &(token("analysisLead.assistantfinalA tale.") + END)),
+        Ok(reasoned("Lead.", "A tale."))
+    );
+}
+
+#[test]
+fn a_story_may_use_a_markers_words() {
+    for text in ["She stopped. <thought>Why?</thought> Then she ran.", "analysis shows it.<|end|>"] {
+        assert_eq!(decode(Api::OpenAi, [spelt(text).as_bytes()]), Ok(reply(text)));
+    }
+}
+
+#[test]
+fn thinking_can_come_as_parts_or_after_a_stray_opening_mark() {
+    let parts = json!([{"type": "thinking", "thinking": [{"type": "text", "text": "Lead."}]}, {"type": "text", "text": "A "}]);
+    let stray = token("<think>") + &delta(json!({"reasoning_content": "Lead."})) + &token("A ");
+    for start in [delta(json!({"content": parts})), stray] {
+        assert_eq!(read(Api::OpenAi, &(start + &token("tale.") + END)), Ok(reasoned("Lead.", "A tale.")));
+    }
 }

@@ -1,9 +1,7 @@
 //! A model's text as it grows, split into reasoning and reply.
 
+use super::markers::{BARE, MARKERS, Markers, STARTS};
 use crate::model::{Finish, Progress};
-
-const OPEN: &str = "<think>";
-const CLOSE: &str = "</think>";
 
 #[derive(Debug, Default)]
 pub struct Transcript {
@@ -11,10 +9,12 @@ pub struct Transcript {
     pub reasoning: String,
     /// What may be the start of a tag.
     held: String,
-    /// Inside `<think>`: where its text begins in `reasoning`.
-    opened_at: Option<usize>,
+    /// Inside a pair of markers: which, and where its text begins in `reasoning`.
+    opened: Option<(&'static Markers, usize)>,
     /// A tag has closed, so white space before the reply only sets the two apart.
     closed: bool,
+    /// Those whose opening mark stood in the reply as mere text, so that the closing one is text too.
+    quoted: Vec<&'static Markers>,
     reported_reply: usize,
     reported_reasoning: usize,
     /// Text already reported has moved.
@@ -24,6 +24,12 @@ pub struct Transcript {
 impl Transcript {
     /// Takes text that the server marked as reasoning.
     pub fn push_reasoning(&mut self, text: &str) {
+        // Some servers let the opening mark through, and then send the thinking apart and no closing one.
+        if !text.is_empty()
+            && self.opened.take_if(|(_, start)| self.reasoning[*start..].trim().is_empty()).is_some()
+        {
+            self.closed = true;
+        }
         self.reasoning.push_str(text);
     }
 
@@ -36,24 +42,44 @@ impl Transcript {
             joined = std::mem::take(&mut self.held) + text;
             &joined
         };
-        while let Some(at) = rest.find('<') {
+        while let Some(at) = rest.find(STARTS) {
             let (before, tag) = rest.split_at(at);
             self.append(before);
-            rest = if let Some(after) = tag.strip_prefix(OPEN) {
-                self.open();
-                after
-            } else if let Some(after) = tag.strip_prefix(CLOSE) {
-                self.close_tag();
-                after
-            } else if OPEN.starts_with(tag) || CLOSE.starts_with(tag) {
+            let found = self.marks().find(|(_, mark)| tag.starts_with(mark));
+            rest = if let Some((markers, mark)) = found {
+                if mark == markers.open {
+                    self.open(markers)
+                } else {
+                    self.close_tag()
+                }
+                &tag[mark.len()..]
+            } else if self.marks().any(|(_, mark)| mark.starts_with(tag)) {
                 self.held.push_str(tag);
                 return;
             } else {
-                self.append("<");
-                &tag[1..]
+                let (first, after) = tag.split_at(tag.ceil_char_boundary(1));
+                self.append(first);
+                after
             };
         }
         self.append(rest);
+    }
+
+    /// The marks that would mean something here.
+    fn marks(&self) -> impl Iterator<Item = (&'static Markers, &'static str)> {
+        let (inside, at_start) =
+            (self.opened.map(|(markers, _)| markers), self.reply.trim_start().is_empty());
+        let may_be_inside = !self.closed && self.reasoning.is_empty();
+        MARKERS.iter().filter(move |markers| inside.is_none_or(|open| open == *markers)).flat_map(
+            move |markers| {
+                let closes = markers.anywhere
+                    || inside.is_some()
+                    || at_start
+                    || (may_be_inside && !self.quoted.contains(&markers));
+                let closers = markers.close.iter().copied().filter(move |_| closes);
+                [markers.open].into_iter().chain(closers).map(move |mark| (markers, mark))
+            },
+        )
     }
 
     /// Ends the text.
@@ -61,24 +87,37 @@ impl Transcript {
         let held = std::mem::take(&mut self.held);
         self.append(&held);
         // A tag that a finished reply opens midway and never closes was only being talked about.
-        if let Some(start) = self.opened_at.take()
+        if let Some((markers, start)) = self.opened.take()
             && finish == Finish::Complete
             && !self.reply.is_empty()
         {
-            self.reply.push_str(OPEN);
+            self.reply.push_str(markers.open);
             self.reply.push_str(&self.reasoning.split_off(start));
+            self.moved = true;
+        }
+        if let Some((thought, reply)) =
+            self.reply.strip_prefix(BARE.0).and_then(|rest| rest.rsplit_once(BARE.1))
+        {
+            self.reasoning += thought;
+            self.reply = reply.trim_start().into();
             self.moved = true;
         }
     }
 
     /// An empty reply is of use only as a record that the cap fell inside reasoning, shown or hidden.
-    pub fn is_usable(&self, finish: Finish, counted_tokens: u32) -> bool {
-        let reasoned = !self.reasoning.is_empty() || counted_tokens > 0;
-        !self.reply.trim().is_empty() || (finish == Finish::CutOff && reasoned)
-    }
-
-    pub fn size(&self) -> usize {
-        self.reply.len() + self.reasoning.len()
+    pub fn why_unusable(&self, finish: Finish, counted_tokens: u32) -> Option<&'static str> {
+        let reasoned = !self.reasoning.trim().is_empty();
+        match finish {
+            _ if !self.reply.trim().is_empty() => None,
+            Finish::CutOff if reasoned || counted_tokens > 0 => None,
+            _ if reasoned => Some(
+                "the reply holds only reasoning, and is empty after it; try another seed or --thinking off, or \
+                 check the server's reasoning parser",
+            ),
+            _ => Some(
+                "the reply was empty; check that the prompt fits the context window, or try another seed",
+            ),
+        }
     }
 
     /// Reports what has changed since the last report.
@@ -96,24 +135,28 @@ impl Transcript {
     }
 
     fn append(&mut self, text: &str) {
-        match self.opened_at {
+        match self.opened {
             Some(_) => self.reasoning.push_str(text),
             None if self.closed && self.reply.is_empty() => self.reply.push_str(text.trim_start()),
             None => self.reply.push_str(text),
         }
     }
 
-    fn open(&mut self) {
+    fn open(&mut self, markers: &'static Markers) {
+        if !markers.anywhere && self.opened.is_none() && !self.reply.trim_start().is_empty() {
+            self.quoted.push(markers);
+            return self.append(markers.open);
+        }
         if !self.reply.is_empty() && self.reply.trim_start().is_empty() {
             self.reply.clear();
             self.moved = true;
         }
-        self.opened_at.get_or_insert(self.reasoning.len());
+        self.opened.get_or_insert((markers, self.reasoning.len()));
     }
 
     fn close_tag(&mut self) {
         // Some chat templates write the opening tag themselves, so the reply begins inside it.
-        if self.opened_at.take().is_none() && !self.closed && self.reasoning.is_empty() {
+        if self.opened.take().is_none() && !self.closed && self.reasoning.is_empty() {
             self.reasoning = std::mem::take(&mut self.reply);
             self.moved = true;
         }

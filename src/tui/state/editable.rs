@@ -38,16 +38,11 @@ impl Editable {
         }
     }
 
-    /// The file that holds it, and that file's text with `text` in its place.
-    pub fn file_with(&self, setup: &Setup, text: &str) -> (Text, String) {
+    /// The file of `library` that holds it, and that file's text with `text` in its place.
+    pub fn file_with(&self, setup: &Setup, library: &Library, text: &str) -> Result<(Text, String), String> {
         match self {
-            Self::Prompt { stage, .. } => setup.file_with(stage, text),
-            Self::File(which) => (which.clone(), text.into()),
+            Self::Prompt { stage, .. } => setup.file_with(library, stage, text),
+            Self::File(which) => Ok((which.clone(), text.into())),
         }
-    }
-
-    pub fn apply(&self, setup: &mut Setup, text: &str) {
-        let (which, text) = self.file_with(setup, text);
-        setup.edit(which, &text);
     }
 }

@@ -61,6 +61,7 @@ pub enum Choice {
     Thinking(Thinking),
     Edit(Editable),
     Defaults,
+    UseFiles,
     Model(Role, ModelSpec),
     Judge(JudgeChoice),
     Ablate(Ablation),

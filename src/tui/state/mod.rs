@@ -35,7 +35,7 @@ use super::Launch;
 use super::keymap::{Action, Keymap};
 use super::message::Effect;
 use super::theme::Theme;
-use crate::method::Setup;
+use crate::method::{Library, Setup};
 use crate::model::ServerReport;
 use crate::run::Spending;
 use crate::trial::{Job, Results, StageId, Summary, Trial, TrialId, Variant};
@@ -96,6 +96,8 @@ pub struct App {
     pub light_background: bool,
 
     pub setup: Setup,
+    /// The prompt folder as it is on disk. The set-up's library differs once a visited variant has been adopted.
+    pub on_disk: Library,
     pub variant: Arc<Variant>,
     /// The last other variant whose result was on show.
     pub variant_before: Option<Arc<Variant>>,
@@ -159,6 +161,7 @@ impl App {
             theme,
             auto_theme,
             light_background: false,
+            on_disk: setup.library.clone(),
             setup,
             variant,
             variant_before: None,

@@ -24,11 +24,10 @@ impl App {
     pub(super) fn open_editor(&mut self, target: Target) {
         let saved = match &target {
             // A stored variant's method may have no file any more.
-            Target::Editable(Editable::File(Text::Method(name)))
-                if self.setup.library.method(name).is_none() =>
-            {
-                self.job.variant.method.file.as_deref().unwrap_or("").to_owned()
-            }
+            Target::Editable(editable @ Editable::File(which)) => self
+                .on_disk
+                .text(which)
+                .map_or_else(|| editable.text(&self.shown_setup()).to_owned(), Into::into),
             Target::Editable(editable) => editable.text(&self.shown_setup()).to_owned(),
             Target::Text(_, stage) => self.shown().stage(*stage).map_or("", |stage| stage.reply()).to_owned(),
             Target::Question => String::new(),
@@ -98,7 +97,9 @@ impl App {
                 if let Err(error) = Template::parse(&stage.rules, &text) {
                     return self.fail(format!("Not saved: {error}"));
                 }
-                self.leave_editor_with(editable, &text);
+                if let Err(why) = self.leave_editor_with(editable, &text) {
+                    return self.fail(format!("Not saved: {why}"));
+                }
                 self.stored.trials.clear();
                 self.run_shown(None);
             }
@@ -106,7 +107,9 @@ impl App {
                 if let Err(why) = self.with_file(which, &text) {
                     return self.fail(format!("Not saved: {why}"));
                 }
-                self.leave_editor_with(editable, &text);
+                if let Err(why) = self.leave_editor_with(editable, &text) {
+                    return self.fail(format!("Not saved: {why}"));
+                }
                 let path = self.setup.library.path(which);
                 self.say(format!("Saved as {}, which is watched.", path.display()));
                 if *which == Text::Techniques {
@@ -128,12 +131,13 @@ impl App {
         }
     }
 
-    fn leave_editor_with(&mut self, editable: &Editable, text: &str) {
+    fn leave_editor_with(&mut self, editable: &Editable, text: &str) -> Result<(), String> {
+        self.rewrite(editable, text, Some(editable.name()))?;
         self.overlays.pop();
-        self.tweak_saving(Some(editable.name()), |setup| editable.apply(setup, text));
         if self.overlays.is_empty() {
             self.tab = Tab::Explorer;
         }
+        Ok(())
     }
 
     pub(super) fn try_edit(&mut self) {
@@ -146,7 +150,10 @@ impl App {
             return self.say("The judge's prompt changes no score, so there is nothing to try.");
         }
         let mut setup = self.shown_setup();
-        editable.apply(&mut setup, &text);
+        match editable.file_with(&setup, &setup.library, &text) {
+            Ok((which, text)) => setup.edit(which, &text),
+            Err(why) => return self.fail(why),
+        }
         let check = EditCheck::new(&self.results, &self.job.variant, &setup.variant().into(), stage.name);
         if check.pairs.is_empty() {
             let (close, many) = (self.key(Action::Close), self.key(Action::RunMany));
@@ -210,8 +217,9 @@ impl App {
         self.overlays.pop();
         if self.editor().is_some() {
             self.edit_with(|editor| editor.replace(&text));
+        } else if let Err(why) = self.rewrite(&of, &text, None) {
+            self.fail(why);
         } else {
-            self.tweak(|setup| of.apply(setup, &text));
             self.say(format!("That wording of {} is in force, with whatever results it has.", of.name()));
         }
     }
@@ -220,8 +228,11 @@ impl App {
         if let Some((of, version)) = self.selected_version() {
             let id = identity::text(&version.text).short();
             let folder = PromptFolder(".".into()).for_version(&of.name(), &id, version.name.as_deref());
-            let (which, text) = of.file_with(&self.shown_setup(), &version.text);
-            self.save(Save::VersionFile { folder, which, text });
+            let setup = self.shown_setup();
+            match of.file_with(&setup, &setup.library, &version.text) {
+                Ok((which, text)) => self.save(Save::VersionFile { folder, which, text }),
+                Err(why) => self.fail(why),
+            }
         }
     }
 }

@@ -101,8 +101,8 @@ impl App {
     }
 
     pub(super) fn correct(&mut self, typed: &str) -> Result<(), String> {
-        if self.shown().verdict.as_ref().is_some_and(|verdict| verdict.error.is_some()) {
-            return Err("This trial ended in error, so it has no reply to correct.".into());
+        if self.shown().verdict.as_ref().is_some_and(|verdict| verdict.solution.is_none()) {
+            return Err("This trial ended before its answer, so it has no reply to correct.".into());
         }
         let correction = match typed {
             "" => None,

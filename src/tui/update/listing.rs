@@ -8,7 +8,7 @@ use crate::trial::{Job, Results, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::Effect;
 use crate::tui::state::{App, Choice, Filter, Item, ListTab, Menu, Purpose, Tab, rank};
-use crate::workspace::OpenSet;
+use crate::workspace::{OpenSet, damage_warning};
 
 impl App {
     pub(super) fn take_set(&mut self, set: OpenSet, position: usize) {
@@ -33,7 +33,15 @@ impl App {
         if results.set != self.set.name {
             return;
         }
+        if let Some(warning) =
+            damage_warning(&results.damaged).filter(|_| results.damaged != self.results.damaged)
+        {
+            self.fail(warning);
+        }
         if results.questions != self.set.questions {
+            if !results.damaged.is_empty() {
+                return;
+            }
             return self.fail(format!(
                 "{} has changed since it was opened; {} opens it again.",
                 self.set.name,

@@ -2,6 +2,7 @@
 
 use crossterm::event::KeyCode;
 
+use crate::method::Text;
 use crate::tui::keymap::{Action, Key, Scope};
 use crate::tui::message::{Effect, Save};
 use crate::tui::state::{App, Choice, Field, Item, Menu, Overlay, Role, Tab, Target, Topic};
@@ -83,14 +84,22 @@ impl App {
             Choice::Nothing | Choice::Toggle(_) => {}
             Choice::Action(action) => self.act_from_menu(action),
             Choice::Ask(field) => self.ask(field),
-            Choice::Method(method) => self.tweak(|setup| setup.method = method),
+            Choice::Method(method) => self.tweak(|setup| match &method.file {
+                // In place of any earlier form of it that a visited variant has brought.
+                Some(file) => setup.edit(Text::Method(method.name.clone()), file),
+                None => setup.method = method,
+            }),
             Choice::Orders => self.open_orders(),
             Choice::Order(order) => self.tweak(|setup| setup.order = order),
             Choice::FollowUp => self.tweak(|setup| setup.follow_up ^= true),
             Choice::ThinkingLevels => self.open_thinking_levels(),
             Choice::Thinking(thinking) => self.tweak(|setup| setup.thinking = thinking),
             Choice::Edit(editable) => self.open_editor(Target::Editable(editable)),
-            Choice::Defaults => self.tweak(|setup| *setup = setup.defaults()),
+            Choice::Defaults => self.restore_defaults(),
+            Choice::UseFiles => {
+                let library = self.on_disk.clone();
+                self.tweak(|setup| setup.use_library(library));
+            }
             Choice::Model(role, model) => self.cast(role, model),
             Choice::Judge(judge) => self.cast_judge(judge),
             Choice::Ablate(kind) => self.ablate(kind),

@@ -58,7 +58,7 @@ impl App {
                 edit(&entry.name),
             ),
         };
-        let methods = self.setup.library.methods().iter();
+        let methods = self.on_disk.methods().iter();
         let mut items: Vec<Item> =
             methods.map(|entry| item(entry).current_if(entry.name == current.name)).collect();
         let copied = self.method_to_copy().0;

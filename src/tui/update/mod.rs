@@ -24,12 +24,19 @@ use crate::trial::Job;
 
 impl App {
     pub fn update(&mut self, message: Message) -> Vec<Effect> {
-        if let Message::Run(run, news) = message {
-            self.take_run_news(run, news);
-        } else {
-            self.redraw = Redraw::Now;
-            self.handle(message);
-            self.settle();
+        match message {
+            Message::Run(run, news) => self.take_run_news(run, news),
+            Message::Spent(spending) => {
+                if spending.label() != self.spending.label() {
+                    self.redraw = self.redraw.max(Redraw::Soon);
+                }
+                self.spending = spending;
+            }
+            message => {
+                self.redraw = Redraw::Now;
+                self.handle(message);
+                self.settle();
+            }
         }
         std::mem::take(&mut self.effects)
     }
@@ -56,7 +63,7 @@ impl App {
             }
             Message::Suspend => self.act(Action::Suspend),
             Message::Quit(status) => self.terminal(TerminalEffect::Quit(status)),
-            Message::Run(..) => {}
+            Message::Run(..) | Message::Spent(_) => {}
             Message::Coloured(snippet, inks) => self.colours.get_mut().learn(snippet, inks),
             Message::Said(text) => self.say(text),
             Message::Failed(text) => self.fail(text),

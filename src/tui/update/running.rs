@@ -2,7 +2,7 @@
 
 use crate::method::judge;
 use crate::run::{Estimate, Priority, Stop};
-use crate::trial::{CallKey, Change, Job, Outcome, StageName, Techniques};
+use crate::trial::{CallKey, Change, Job, Outcome, StageName, Techniques, is_held_out};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunNews, Start};
 use crate::tui::state::{
@@ -149,7 +149,7 @@ impl App {
                 return;
             }
             RunNews::Started(trial) => drop(run.live.insert(trial.id, *trial)),
-            RunNews::Ended(position, trial, spending) => {
+            RunNews::Ended(position, trial) => {
                 run.live.remove(&trial.id);
                 run.done += 1;
                 run.errors += usize::from(trial.outcome() == Some(Outcome::Error));
@@ -162,10 +162,11 @@ impl App {
                     self.notice = Some(Notice { text: why, is_error: true });
                 }
                 let ending = trial.verdict.as_ref().map(|verdict| (verdict.outcome, verdict.score));
-                if let Some((_, Some(score))) = ending {
+                if let Some((_, Some(score))) =
+                    ending.filter(|_| !is_held_out(&trial.question, self.results.held_out))
+                {
                     run.score = (run.score.0 + score, run.score.1 + 1);
                 }
-                self.spending = spending;
                 for overlay in &mut self.overlays {
                     if let Overlay::Page(page) = overlay
                         && let View::Blame { run, ended, .. } | View::Check { run, ended, .. } =
@@ -187,7 +188,14 @@ impl App {
                 self.cancel(|run| run.id == id);
                 match stop {
                     Some(Stop::Budget) => {
-                        self.fail("The budget is spent. Start sot with a larger --budget to go on.")
+                        let why = self
+                            .spending
+                            .uncertainty()
+                            .map(|words| format!(" ({words})"))
+                            .unwrap_or_default();
+                        self.fail(format!(
+                            "The budget is spent{why}. Start sot with a larger --budget to go on."
+                        ))
                     }
                     // The pane of a single trial shows its error already.
                     Some(Stop::Fatal(why)) if purpose != Purpose::Trial || errors == 0 => self.fail(why),

@@ -1,7 +1,8 @@
 //! Changing the variant.
 
-use crate::method::{Library, Setup};
+use crate::method::{Library, Setup, Text};
 use crate::model::Thinking;
+use crate::prompt::tidy;
 use crate::question::Order;
 use crate::trial::{MAX_TEMPERATURE, StageName, StageSpec};
 use crate::tui::keymap::Action;
@@ -14,26 +15,52 @@ impl App {
         if self.is_visiting() { self.setup.adopting(&self.job.variant) } else { self.setup.clone() }
     }
 
-    /// Changes the set-up. A change made while visiting another variant starts from that one.
+    /// Changes the set-up, and no file. A change made while visiting another variant starts from that one.
     pub(super) fn tweak(&mut self, change: impl FnOnce(&mut Setup)) {
-        self.tweak_saving(None, change);
-    }
-
-    /// `draft` names the draft that the change makes needless.
-    pub(super) fn tweak_saving(&mut self, draft: Option<String>, change: impl FnOnce(&mut Setup)) {
         let mut setup = self.shown_setup();
-        change(&mut setup);
-        let changed = setup.library.changes_from(&self.setup.library);
-        for (index, which) in changed.iter().enumerate() {
-            let draft = draft.clone().filter(|_| index + 1 == changed.len());
-            self.save(Save::File { library: Box::new(setup.library.clone()), which: which.clone(), draft });
+        if self.is_visiting() && !setup.library.changes_from(&self.on_disk).is_empty() {
             self.say(format!(
-                "{which} is rewritten. {} has its earlier wordings.",
-                self.key(Action::Versions)
+                "That variant's prompts are in force, and your files are as they were; {} goes back to them.",
+                self.key(Action::Variant)
             ));
         }
+        change(&mut setup);
         self.adopt(setup);
         self.show_variant();
+    }
+
+    /// Puts a text in force and writes the one file that holds it. `draft` names the draft that this replaces.
+    pub(super) fn rewrite(
+        &mut self,
+        editable: &Editable,
+        text: &str,
+        draft: Option<String>,
+    ) -> Result<(), String> {
+        let (which, text) = editable.file_with(&self.shown_setup(), &self.on_disk, text)?;
+        self.tweak(|setup| setup.edit(which.clone(), &text));
+        self.write_file(which, &text, draft);
+        Ok(())
+    }
+
+    fn write_file(&mut self, which: Text, text: &str, draft: Option<String>) {
+        if self.on_disk.text(&which) == Some(&tidy(text)) {
+            return;
+        }
+        self.on_disk.set(which.clone(), text);
+        self.say(format!("{which} is rewritten. {} has its earlier wordings.", self.key(Action::Versions)));
+        self.save(Save::File { library: Box::new(self.on_disk.clone()), which, draft });
+    }
+
+    /// A prompt's file is reset too, if it is the user's own variant that is reset and the file is what it uses.
+    pub(super) fn restore_defaults(&mut self) {
+        let (before, is_own) = (self.setup.library.clone(), !self.is_visiting());
+        self.tweak(|setup| *setup = setup.defaults());
+        let after = self.setup.library.clone();
+        for which in after.changes_from(&before) {
+            if is_own && before.text(&which) == self.on_disk.text(&which) {
+                self.write_file(which.clone(), after.text(&which).unwrap_or(""), None);
+            }
+        }
     }
 
     fn adopt(&mut self, setup: Setup) {
@@ -44,25 +71,34 @@ impl App {
         self.asked.clear();
     }
 
-    pub(super) fn take_library(&mut self, library: Library) {
-        let Some(which) = library.changes_from(&self.setup.library).into_iter().next() else { return };
-        let was_visiting = self.is_visiting();
-        let mut setup = self.setup.clone();
+    pub(super) fn take_library(&mut self, read: Library) {
+        let changed = read.changes_from(&self.on_disk);
+        let Some(which) = changed.first() else { return };
+        // A visited variant's prompt stays in force until its own file changes.
+        let mut library = read.clone();
+        for adopted in
+            self.setup.library.changes_from(&self.on_disk).into_iter().filter(|one| !changed.contains(one))
+        {
+            library.set(adopted.clone(), self.setup.library.text(&adopted).unwrap_or(""));
+        }
+        self.on_disk = read;
+        let (was_visiting, mut setup) = (self.is_visiting(), self.setup.clone());
         setup.use_library(library);
         self.adopt(setup);
         if !was_visiting {
             self.show_variant();
         }
-        match self.setup.library.mistake_in(&which).map(|error| error.to_string()).or(self
-            .setup
-            .check()
-            .err()
-            .map(|error| error.to_string()))
-        {
+        let (method, mistake) =
+            (&self.setup.method.name, self.on_disk.mistake_in(which).map(ToString::to_string));
+        match mistake.or_else(|| self.setup.check().err().map(|error| error.to_string())) {
+            Some(why) => self.fail(why),
+            None if self.setup.library.method(method).is_none() => self.fail(format!(
+                "The file of {method} is gone. It stays in force until {} chooses another.",
+                self.key(Action::Method)
+            )),
             None => {
                 self.say(format!("{which} has changed. {} runs what depends on it.", self.key(Action::Run)))
             }
-            Some(why) => self.fail(why),
         }
     }
 
@@ -139,6 +175,13 @@ impl App {
             "the models stay, and edited prompts stay among the versions",
             Choice::Defaults,
         ));
+        if !setup.library.changes_from(&self.on_disk).is_empty() {
+            items.push(Item::new(
+                "Back to your files",
+                "the prompts in force are a visited variant's",
+                Choice::UseFiles,
+            ));
+        }
         self.open_menu(Menu::new("Variant", items));
     }
 

@@ -52,6 +52,14 @@ pub fn content(app: &App) -> Content<'_> {
         content.after.extend(stage::explanation(app, second));
         content.streaming |= second.is_running();
     }
+    if let Some(reason) = trial
+        .verdict
+        .as_ref()
+        .filter(|verdict| verdict.solution.is_none())
+        .and_then(|verdict| verdict.reason.as_ref())
+    {
+        content.before = vec![Passage::note(format!("Truncated: {reason}."), theme.warn)];
+    }
     let failed_in_sight = trial.stages.iter().any(|stage| matches!(stage.state, StageState::Failed(_)));
     if let Some(error) =
         trial.verdict.as_ref().and_then(|verdict| verdict.error.as_ref()).filter(|_| content.reply.is_none())

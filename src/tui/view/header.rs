@@ -86,6 +86,11 @@ fn departures(app: &App) -> Line<'static> {
         (turns > 1).then(|| format!("rotation {}/{turns}", job.rotation + 1)),
         is_held_out(&job.question, app.results.held_out).then(|| "held out".into()),
         app.list.filter.narrows().then(|| format!("{} filtered", app.list.steps.len())),
+        app.shown()
+            .stages
+            .iter()
+            .any(|stage| !stage.completion.adaptations.is_empty())
+            .then(|| "adapted".into()),
         app.pinned.as_ref().map(|_| "pin set".into()),
     ];
     let mut spans: Vec<_> =

@@ -7,6 +7,7 @@ use ratatui::text::Span;
 use super::canvas::{Canvas, Frame, words};
 use super::passage::Passage;
 use super::{outcome, stage};
+use crate::run::dollars_label;
 use crate::text::Mode;
 use crate::trial::StageName;
 use crate::tui::keymap::Action;
@@ -15,8 +16,10 @@ use crate::tui::state::{Hit, Page};
 pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
     let (app, theme) = (canvas.app, canvas.theme);
     let (trial, judge) = (app.shown(), app.setup.judge_of(&app.job.variant));
+    let cost = trial.judge_call().and_then(|call| call.completion.cost).filter(|&cost| cost > 0.0);
+    let cost = cost.map(|cost| format!(" · {}", dollars_label(cost))).unwrap_or_default();
     let who = judge.as_ref().map(|judge| {
-        format!("{}{}", if judge.stand_in { "stand-in judge " } else { "" }, judge.model.short())
+        format!("{}{}{cost}", if judge.stand_in { "stand-in judge " } else { "" }, judge.model.short())
     });
     let footer = trial
         .judged()
@@ -74,6 +77,8 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &Page, area: Rect) {
             Passage::note(format!("{}: {}", span.technique.words(), span.reason.trim()), theme.dim.italic());
         passages.push(reason.labelled(Span::styled("    ", Style::new())).tight());
     }
+    passages
+        .extend(asked.filter(|stage| stage.is_finished()).and_then(|stage| stage::explanation(app, stage)));
     if let Some(stage) = asked.filter(|stage| !stage.reply().is_empty()) {
         passages.extend([
             Passage::note("The judge's reply", theme.heading),

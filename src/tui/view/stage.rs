@@ -11,7 +11,7 @@ use super::canvas::{Canvas, Frame, words};
 use super::passage::Passage;
 use super::status::gauge;
 use crate::model::Status;
-use crate::trial::{Stage, StageId, StageSpec, StageState, Trial};
+use crate::trial::{Stage, StageId, StageState, Trial};
 use crate::tui::keymap::Action;
 use crate::tui::state::{App, Reader};
 
@@ -73,7 +73,7 @@ pub fn state(app: &App, stage: &Stage) -> Line<'static> {
         StageState::Failed(_) => ("failed".into(), theme.bad),
         StageState::Cancelled => ("cancelled".into(), theme.warn),
     };
-    let flags = [(stage.is_cut_off(), "cut off"), (completion.thinking_ignored, "⚑ thinking")];
+    let flags = [(stage.is_cut_off(), "cut off"), (!completion.adaptations.is_empty(), "adapted")];
     let flags = flags.into_iter().filter(|(is_set, _)| *is_set);
     let flags = flags.flat_map(|(_, flag)| [Span::styled(flag, theme.warn), Span::styled(" · ", theme.dim)]);
     flags.chain([words(text, style)]).collect()
@@ -132,7 +132,18 @@ pub fn explanation<'a>(app: &App, stage: &Stage) -> Option<Passage<'a>> {
         }
         StageState::Waiting(Status::Waiting) => (format!("Waiting for {}…", stage.model.short()), theme.dim),
         StageState::Queued => ("Queued behind other calls.".into(), theme.dim),
-        _ => (format!("⚑ {}.", StageSpec::heading(stage.completion.thinking_warning()?)), theme.warn),
+        _ => {
+            // A lowered cap matters only to a reply that reached it; the page of what was sent has them all.
+            let matters = |words: &&String| stage.is_cut_off() || !words.starts_with("the token cap");
+            let adaptations: Vec<&str> =
+                stage.completion.adaptations.iter().filter(matters).map(String::as_str).collect();
+            (
+                Some(adaptations.join("; "))
+                    .filter(|words| !words.is_empty())
+                    .map(|words| format!("Adapted: {words}."))?,
+                theme.warn,
+            )
+        }
     };
     Some(Passage::note(text, style))
 }
@@ -158,7 +169,9 @@ fn without_text(app: &App, id: StageId) -> Content<'_> {
         after: Vec::new(),
         streaming: false,
     };
-    if app.is_running() {
+    if app.shown().verdict.as_ref().is_some_and(|verdict| verdict.reason.is_some()) {
+        content.before.push(Passage::note("Not run, since an earlier stage wrote no text.", theme.dim));
+    } else if app.is_running() {
         content.status = words("waiting", theme.dim).into();
         content.before.push(Passage::note("Waiting for the stages before.", theme.dim));
     } else if let Some((earlier, stage)) = earlier_stage(app, id) {

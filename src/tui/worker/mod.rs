@@ -6,12 +6,14 @@ mod runs;
 mod watcher;
 mod writer;
 
+use std::any::Any;
 use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use tokio::runtime::Runtime;
 use tokio::task::AbortHandle;
 
@@ -25,6 +27,29 @@ use crate::workspace::Workspace;
 use crate::{file, text};
 
 const JUDGE_OFFERED: &str = "judge-offered";
+
+/// Says that `what` happened because of a panic, which the screen would otherwise hide.
+fn crash(what: &str, panic: &(dyn Any + Send)) -> String {
+    let words = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    format!("{what} because of a bug in sot ({}); please report it", words.unwrap_or("no message"))
+}
+
+/// Turns a panic in `work` into an error, so that the thread that runs it lives on.
+fn guarded<T>(what: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|panic| Err(anyhow!(crash(what, &*panic))))
+}
+
+/// Cancelled calls are charged after their run has ended, so the spending is news of its own.
+async fn follow_spending(workspace: Arc<Workspace>, messages: Sender<Message>) {
+    let mut spending = workspace.spending();
+    loop {
+        spending = workspace.spending_after(spending).await;
+        if messages.send(Message::Spent(spending)).is_err() {
+            return;
+        }
+    }
+}
 
 pub struct Worker {
     workspace: Arc<Workspace>,
@@ -51,6 +76,7 @@ impl Worker {
         let watcher = watcher::start(workspace.clone(), library, messages.clone());
         let writer = writer::StoreWriter::start(workspace.clone(), messages.clone(), watcher.clone());
         let runtime = runtime.context("cannot start")?;
+        runtime.spawn(follow_spending(workspace.clone(), messages.clone()));
         Ok(Self { workspace, reader, runtime, messages, runs: HashMap::new(), writer, watcher, depth })
     }
 
@@ -60,6 +86,7 @@ impl Worker {
 
     pub fn finish(self) {
         self.runs.values().for_each(AbortHandle::abort);
+        crate::store::stop_waiting();
         self.writer.finish();
         self.runtime.shutdown_background();
     }

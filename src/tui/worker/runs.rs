@@ -1,7 +1,10 @@
 //! Runs trials for the screen. Every piece of news names its run.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
+
+use futures_util::FutureExt;
 
 use crate::run::{Step, Stop};
 use crate::trial::Trial;
@@ -15,6 +18,7 @@ pub async fn run(
     watcher: Sender<Option<String>>,
 ) {
     let Start { id, run, jobs } = start;
+    let spent = messages.clone();
     let tell = move |news| drop(messages.send(Message::Run(id, news)));
     if let Err(error) = workspace.prepare(&run).await {
         return tell(RunNews::Finished(Some(Stop::Fatal(error.to_string()))));
@@ -23,9 +27,12 @@ pub async fn run(
     let sink = Arc::new(move |event| tell_event(RunNews::Event(event)));
     let report = |step: Step<'_>| match step {
         Step::Started(job) => tell(RunNews::Started(Box::new(Trial::new(job.clone())))),
-        Step::Ended(position, trial) => tell(RunNews::Ended(position, trial, workspace.spending())),
+        Step::Ended(position, trial) => tell(RunNews::Ended(position, trial)),
     };
-    let stop = workspace.run(run, jobs.into_iter(), sink, report).await;
+    let ended = AssertUnwindSafe(workspace.run(run, jobs.into_iter(), sink, report)).catch_unwind().await;
+    let stop = ended.unwrap_or_else(|panic| Some(Stop::Fatal(super::crash("The run stopped", &*panic))));
+    // Ahead of the news, whose message may speak of it.
+    let _ = spent.send(Message::Spent(workspace.spending()));
     tell(RunNews::Finished(stop));
     let _ = watcher.send(None);
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 
+use super::guarded;
 use crate::method::Library;
 use crate::store::Revision;
 use crate::tui::message::Message;
@@ -22,7 +23,9 @@ pub fn start(
 ) -> Sender<Option<String>> {
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
-        if let Err(error) = watch(&workspace, &library, &messages, &requests) {
+        if let Err(error) = guarded("Results and prompt files are no longer watched", || {
+            watch(&workspace, &library, &messages, &requests)
+        }) {
             let _ = messages.send(Message::failed(error));
         }
     });
@@ -54,13 +57,15 @@ fn watch(
         let began = Instant::now();
         let changed = store.has_changed(&mut revision).unwrap_or(false);
         if let Some(set) = set.as_ref().filter(|_| asked || changed) {
-            tell(store.results(set).map(Arc::new).map(Message::Results).map_err(Into::into));
+            tell(guarded("The results were not loaded", || Ok(Message::Results(store.results(set)?.into()))));
         }
+        // The results name them, and a row that has been mended since must not stay among them.
+        store.take_damaged();
         // A large store is loaded less often while a run fills it.
         pause = INTERVAL.max(10 * began.elapsed());
         let now = Some(fingerprint(library));
         if std::mem::replace(&mut files, now.clone()) != now {
-            tell(read_again(&workspace, library));
+            tell(guarded("The prompt files were not read", || read_again(&workspace, library)));
         }
     }
 }

@@ -29,7 +29,10 @@ impl StoreWriter {
     ) -> Self {
         let (tasks, queue) = mpsc::channel::<Task>();
         let thread = std::thread::spawn(move || {
-            for answer in queue.into_iter().filter_map(|task| task(&workspace).transpose()) {
+            for answer in queue
+                .into_iter()
+                .filter_map(|task| super::guarded("Something was not saved", || task(&workspace)).transpose())
+            {
                 let _ = messages.send(answer.unwrap_or_else(Message::failed));
             }
         });
@@ -105,4 +108,27 @@ pub fn versions(workspace: &Workspace, name: String) -> Result<Option<Message>> 
 pub fn draft(workspace: &Workspace, key: String) -> Result<Option<Message>> {
     let text: Option<String> = workspace.store().recall(&draft_key(&key))?;
     Ok(text.map(|text| Message::Draft { key, text }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Home;
+    use crate::workspace::Access;
+
+    #[test]
+    fn a_panic_is_reported_and_later_saves_are_made() {
+        let folder = tempfile::tempdir().unwrap();
+        let workspace =
+            Arc::new(Workspace::open(Home::at(folder.path().into()), Access::Delete, |_| {}).unwrap());
+        let (messages, received) = mpsc::channel();
+        let writer = StoreWriter::start(workspace.clone(), messages, mpsc::channel().0);
+        writer.after_writes(|_| panic!("on purpose"));
+        writer.save(Save::JudgeOffered);
+        writer.finish();
+        assert!(
+            matches!(received.try_recv(), Ok(Message::Failed(why)) if why.contains("not saved") && why.contains("on purpose"))
+        );
+        assert_eq!(workspace.store().recall(super::super::JUDGE_OFFERED).unwrap(), Some(true));
+    }
 }

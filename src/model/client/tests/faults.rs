@@ -166,13 +166,14 @@ async fn cancelling_closes_the_connection() {
         closed.send(()).unwrap();
     });
     let (client, request, begun) = (Caller::new(&server, ""), request(), tokio::sync::Notify::new());
+    let charges = Charges::default();
     let mut show = |event: Progress<'_>| {
         if event == Progress::Reply("Begun") {
             begun.notify_one();
         }
     };
     tokio::select! {
-        result = client.models.complete(&client.spec, &request, &mut show) => panic!("{result:?}"),
+        result = client.models.complete(&client.spec, &request, &charges, &mut show) => panic!("{result:?}"),
         () = begun.notified() => {}
     }
     heard.recv_timeout(Duration::from_secs(30)).unwrap();

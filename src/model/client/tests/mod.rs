@@ -1,8 +1,10 @@
 //! `Client` against scripted servers on loopback.
 
 mod adapting;
+mod charges;
 mod discovery;
 mod faults;
+mod quirks;
 mod real_model;
 mod requests;
 mod thinking;
@@ -13,7 +15,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
-use crate::model::{ErrorKind, Finish, Message, Role, Status};
+use crate::model::{Basis, Charge, ErrorKind, Finish, Message, Role, Status};
 use crate::test_server::{Received, Responder, Server as Scripted};
 
 /// A server that lists `list`, and gives `script` each chat request with its number from zero.
@@ -52,6 +54,20 @@ struct Watched {
     result: Result<Completion, ModelError>,
     text: String,
     statuses: Vec<Status>,
+    charges: Vec<Charge>,
+}
+
+#[derive(Default)]
+struct Charges(Mutex<Vec<Charge>>);
+
+impl Meter for Charges {
+    fn admit(&self) -> BoxFuture<'_, bool> {
+        async { true }.boxed()
+    }
+
+    fn charge(&self, charge: Charge) {
+        self.0.lock().unwrap().push(charge);
+    }
 }
 
 impl Caller {
@@ -80,12 +96,12 @@ impl Caller {
         let mut show = |event: Progress<'_>| match event {
             Progress::Reply(new) | Progress::Reasoning(new) => text.push_str(new),
             Progress::Restart => text.clear(),
-            Progress::Wasted(_) => {}
             Progress::Status(status) => statuses.push(status),
         };
+        let charges = Charges::default();
         let request = &Request { body: self.models.bodies().of(&self.spec), ..request.clone() };
-        let result = self.models.complete(&self.spec, request, &mut show).await;
-        Watched { result, text, statuses }
+        let result = self.models.complete(&self.spec, request, &charges, &mut show).await;
+        Watched { result, text, statuses, charges: charges.0.into_inner().unwrap() }
     }
 
     async fn ask(&self) -> Result<Completion, ModelError> {

@@ -30,7 +30,6 @@ async fn a_call_records_what_was_sent_and_what_it_cost() {
         "stream_options": {"include_usage": true}, "top_k": 5,
     });
     let expected = Completion {
-        thinking_ignored: false,
         reply: "Just because.".into(),
         reasoning: "Hm.".into(),
         finish: Finish::Complete,
@@ -76,7 +75,7 @@ async fn ollama_gets_its_own_api_whether_named_or_given_by_url() {
         let with_schema = Request { schema: Some(json!({"type": "object"})), ..request() };
         let options = json!({
             "temperature": 0.5, "top_p": 1.0, "seed": 7, "num_predict": 8000, "num_ctx": 16384,
-            "top_k": 0, "min_p": 0, "repeat_penalty": 1,
+            "top_k": 0, "min_p": 0, "repeat_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0,
         });
         assert_eq!(
             client.watch(&with_schema).await.result.unwrap().sent,
@@ -130,7 +129,7 @@ async fn openrouter_neither_compresses_nor_ignores() {
         (&json!(true), None, Some(0.25))
     );
     assert_eq!(adaptations, ["`seed` was left out, as the model does not take it"]);
-    assert_eq!(client.models.price(&client.spec).await, Some(Price { input: 1.0, output: 2.0 }));
+    assert_eq!(client.models.price(&client.spec).await, Some(Price::new(1.0, 2.0)));
 }
 
 #[tokio::test]

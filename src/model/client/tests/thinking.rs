@@ -81,7 +81,7 @@ async fn a_reply_that_goes_against_the_switch_is_marked() {
     let caller = Caller::new(&server, "");
     let mut ignored = Vec::new();
     for level in [Thinking::Off, Thinking::On].repeat(3) {
-        ignored.push(think(&caller, level).await.unwrap().thinking_warning().is_some());
+        ignored.push(!think(&caller, level).await.unwrap().adaptations.is_empty());
     }
     assert_eq!(ignored, [true, false, false, true, true, false]);
 }

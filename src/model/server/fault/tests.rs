@@ -25,7 +25,7 @@ fn each_documented_failure_has_its_kind() {
         (429, json!({"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}), Kind::Credit),
         (400, error("", "You have reached your specified API usage limits."), Kind::Credit),
         (402, error("", "This request requires more credits, or fewer max_tokens."), Kind::Credit),
-        (413, error("rate_limit_exceeded", "Request too large for tokens per minute"), Kind::TooLarge),
+        (413, error("rate_limit_exceeded", "Request too large for tokens per minute"), Kind::TooLarge(None)),
         (401, json!("Unauthorized"), Kind::Key),
         (403, error("", "Your input was flagged"), Kind::BadRequest),
         (400, error("model_decommissioned", "Gone."), Kind::NoModel),

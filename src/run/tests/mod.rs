@@ -1,5 +1,7 @@
 //! The engine on scripted models.
 
+mod budget;
+
 use std::sync::Arc;
 
 use futures_util::FutureExt;

@@ -1,0 +1,32 @@
+//! What a reader of any report must know about the trials behind it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::analysis::Table;
+use crate::analysis::selection::Split;
+use crate::analysis::table::{counted, listed};
+use crate::question;
+
+pub fn note(split: &Split, table: &mut Table) {
+    let mut adapted: BTreeMap<&str, (usize, Vec<&str>)> = BTreeMap::new();
+    for selection in &split.selections {
+        for words in selection.trials().flat_map(|trial| &trial.adaptations) {
+            let (trials, variants) = adapted.entry(words).or_default();
+            *trials += 1;
+            variants.extend((variants.last() != Some(&selection.name())).then(|| selection.name()));
+        }
+    }
+    for (words, (trials, variants)) in adapted {
+        table.note(&format!("Adapted in {} of {}: {words}.", counted(trials, "trial"), listed(&variants)));
+    }
+    let asked: BTreeSet<usize> = split.trials().map(|trial| trial.question).collect();
+    if let Some(words) =
+        question::note_on_repeats(asked.into_iter().map(|index| &*split.results.questions[index]))
+    {
+        table.note(&format!("{words}."));
+    }
+    let damaged: Vec<&str> = split.results.damaged.iter().map(String::as_str).collect();
+    if !damaged.is_empty() {
+        table.note(&format!("Left out, as the store cannot read them: {}.", listed(&damaged)));
+    }
+}

@@ -1,0 +1,157 @@
+//! The budget against a server that keeps its own account.
+
+use std::sync::{Arc, Mutex};
+
+use futures_util::future::join_all;
+use serde_json::json;
+use tokio::sync::Notify;
+
+use crate::model::{Bodies, Client};
+use crate::question::Question;
+use crate::run::scripted::{question, setup};
+use crate::run::{Engine, Priority, RunOptions, Spending, lock};
+use crate::store::Store;
+use crate::test_server::{Received, Responder, Server};
+use crate::trial::Job;
+
+const TRIALS: usize = 24;
+const CAP: u32 = 300;
+const DOLLARS_A_TOKEN: f64 = 1e-4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Whole,
+    HiddenThinking,
+    Filtered,
+    FailsWithUsage,
+    Overloaded,
+    Limited,
+    WholeWithoutUsage,
+    Breaks,
+    BreaksBeforeText,
+    Cancelled,
+}
+
+use Fate::*;
+
+const REPORTED: [Fate; 6] = [Whole, HiddenThinking, Filtered, FailsWithUsage, Overloaded, Limited];
+const UNREPORTED: [Fate; 4] = [WholeWithoutUsage, Breaks, BreaksBeforeText, Cancelled];
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Account {
+    charged: f64,
+    reported: f64,
+    dearest: f64,
+}
+
+struct Shop {
+    fates: Vec<Fate>,
+    random: Mutex<fastrand::Rng>,
+    account: Mutex<Account>,
+    /// One for each trial.
+    cancellers: Vec<Notify>,
+}
+
+impl Shop {
+    fn serve(&self, request: &Received, out: &mut Responder) {
+        let (fate, written) = {
+            let mut random = lock(&self.random);
+            (*random.choice(&self.fates).unwrap(), random.u32(5..=CAP))
+        };
+        match fate {
+            Overloaded => return out.json(503, &json!({"error": {"message": "overloaded"}})),
+            Limited => return out.head(429, &[("Retry-After", "0.001")]),
+            _ => {}
+        }
+        let read = request.prompt().len() as u32 / 3;
+        let dollars = f64::from(read + written) * DOLLARS_A_TOKEN;
+        {
+            let mut account = lock(&self.account);
+            account.charged += dollars;
+            account.reported += if REPORTED.contains(&fate) { dollars } else { 0.0 };
+            account.dearest = account.dearest.max(dollars);
+        }
+        out.start_stream();
+        if ![Filtered, BreaksBeforeText].contains(&fate) {
+            out.token(&format!("{}\nAnswer: C", "so ".repeat(written as usize)));
+        }
+        let shown = if fate == HiddenThinking { 1 } else { written };
+        let usage =
+            json!({"prompt_tokens": read, "completion_tokens": shown, "total_tokens": read + written});
+        let (finish, usage) = match fate {
+            Breaks | BreaksBeforeText => return,
+            Cancelled => {
+                let trial: usize = request.prompt().split('#').nth(1).unwrap().parse().unwrap();
+                self.cancellers[trial].notify_one();
+                return out.wait_for_close();
+            }
+            Filtered => ("content_filter", usage),
+            FailsWithUsage => ("error", usage),
+            WholeWithoutUsage => ("stop", json!(null)),
+            _ => ("stop", usage),
+        };
+        let last = json!({"choices": [{"delta": {}, "finish_reason": finish}], "usage": usage});
+        out.write(format!("data: {last}\n\ndata: [DONE]\n\n"));
+    }
+}
+
+async fn spend(shop: Arc<Shop>, budget: f64, concurrency: usize) -> Spending {
+    let serving = shop.clone();
+    let server = Server::start(move |request, out| match request.method.as_str() {
+        "POST" => serving.serve(request, out),
+        _ => out.json(200, &json!({"data": [{"id": "m"}]})),
+    });
+    let price = DOLLARS_A_TOKEN * 1e6;
+    let settings = format!(
+        "[box]\nurl = '{}/v1'\nbackoff = 0.0001\nretries = 4\nprice = {{ input = {price}, output = {price} }}",
+        server.origin()
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let client = Client::new(&toml::from_str(&settings).unwrap(), folder.path().join("adaptations.json"));
+    let (store, _) = Store::open(&folder.path().join("results.db"), &Bodies::default()).unwrap();
+    let engine = Engine::new(store, Arc::new(client.unwrap()), concurrency, Some(budget));
+    let mut setup = setup("zero-shot");
+    setup.max_tokens = Some(CAP);
+    let options = RunOptions { priority: Priority::Background, sink: None, keep: true };
+    let trial = async |(number, canceller): (usize, &Notify)| {
+        let question = Question { text: format!("What is #{number}#?"), ..question() };
+        tokio::select! {
+            _ = engine.run(Job::new(setup.variant().into(), question.into()), None, &options) => {}
+            () = canceller.notified() => {}
+        }
+    };
+    join_all(shop.cancellers.iter().enumerate().map(&trial)).await;
+    engine.budget.settled().await
+}
+
+#[tokio::test]
+async fn under_any_faults_and_cancellations_one_call_at_most_passes_the_budget_and_what_is_reported_is_shown()
+{
+    let (mut stopped, mut exact) = (0, 0);
+    for seed in 0..60 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let possible = if seed % 3 == 0 { REPORTED.to_vec() } else { [&REPORTED[..], &UNREPORTED].concat() };
+        let fates: Vec<Fate> = (0..random.usize(1..6)).map(|_| *random.choice(&possible).unwrap()).collect();
+        let (budget, concurrency) = (random.f64() * 0.6 + 0.01, random.usize(1..=12));
+        let shop = Arc::new(Shop {
+            fates,
+            random: random.into(),
+            account: Mutex::default(),
+            cancellers: (0..TRIALS).map(|_| Notify::new()).collect(),
+        });
+        let shown = spend(shop.clone(), budget, concurrency).await;
+        let account = *lock(&shop.account);
+        let holds = |smaller: f64, larger: f64| {
+            assert!(smaller <= larger + 1e-9, "seed {seed}, budget {budget}: {account:?}, {shown:?}");
+        };
+        holds(account.charged, budget + account.dearest);
+        holds(account.reported, shown.dollars);
+        holds(account.charged, shown.dollars + shown.uncertain);
+        if account.reported == account.charged {
+            holds(shown.dollars + shown.uncertain, account.charged);
+            exact += 1;
+        }
+        stopped += u32::from(account.charged >= budget);
+    }
+    assert!(stopped >= 10 && exact >= 20, "{stopped} runs reached their budget, and {exact} had all usage");
+}

@@ -1,0 +1,115 @@
+//! What a run costs, and that its budget holds.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+use serde_json::{Value, json};
+
+use crate::home::{Home, json_lines, text};
+use crate::model::{Model, usual};
+use crate::server::Responder;
+
+const RUN: &str = "run quiz.jsonl --model shop:m --method zero-shot";
+
+/// The usual reply has 100 tokens in, which at a thousand dollars a million is ten cents a call.
+fn shop(questions: usize, model: &Model) -> Home {
+    let home = Home::with_quiz(questions);
+    let price = "{ input = 1000, output = 0 }";
+    let settings = format!("[servers.shop]\nurl = '{}'\nbackoff = 0.001\nprice = {price}", model.url());
+    home.write("settings.toml", &settings);
+    home
+}
+
+fn end_with(out: &mut Responder, finish: &str, usage: Value) {
+    let last = json!({"choices": [{"delta": {}, "finish_reason": finish}], "usage": usage});
+    out.write(format!("data: {last}\n\ndata: [DONE]\n\n"));
+}
+
+fn said(home: &Home, flags: &str) -> String {
+    let output = home.command(&format!("{RUN} {flags}")).output().unwrap();
+    text(&[output.stdout, output.stderr].concat())
+}
+
+#[test]
+fn a_budget_is_passed_by_one_call_at_most() {
+    let model = Model::usual();
+    let home = shop(40, &model);
+    assert!(home.ok(&format!("{RUN} --dry-run")).contains("about $"));
+    let output = home.command(&format!("{RUN} --concurrency 16 --budget 0.95")).output().unwrap();
+    assert!(output.status.success() && text(&output.stderr).contains("budget is spent"));
+    assert_eq!(model.calls().len(), 10);
+    home.ok(RUN);
+    assert_eq!(model.calls().len(), 40);
+}
+
+#[test]
+fn retries_of_broken_streams_count_against_the_budget() {
+    let turn = AtomicUsize::new(0);
+    let model = Model::scripted(move |request, out| {
+        if turn.fetch_add(1, SeqCst) == 0 {
+            return out.say(&usual(request));
+        }
+        out.start_stream();
+        out.token("Three half");
+    });
+    let said = said(&shop(20, &model), "--budget 0.45");
+    assert!(model.calls().len() <= 5, "{} attempts at ten cents", model.calls().len());
+    assert!(said.contains("budget is spent") && said.contains("may be as much as"), "{said}");
+}
+
+#[test]
+fn replies_that_are_thrown_away_count_against_the_budget() {
+    let thinker = Model::saying(|_| "<think>Hm.</think>".into());
+    let filter = Model::scripted(|_, out| {
+        out.start_stream();
+        end_with(out, "content_filter", json!({"prompt_tokens": 100, "completion_tokens": 0}));
+    });
+    for model in [thinker, filter] {
+        let said = said(&shop(20, &model), "--budget 0.15");
+        assert!(said.contains("$0.20") && model.calls().len() == 2, "{said}");
+    }
+}
+
+#[test]
+fn cached_prompt_tokens_have_their_own_price() {
+    let model = Model::scripted(|request, out| {
+        out.start_stream();
+        out.token(&usual(request));
+        let cached = json!({"cached_tokens": 500});
+        end_with(
+            out,
+            "stop",
+            json!({"prompt_tokens": 1000, "completion_tokens": 9, "prompt_tokens_details": cached}),
+        );
+    });
+    let home = shop(1, &model);
+    home.write("settings.toml", &home.read("settings.toml").replace("output", "cached-input = 100, output"));
+    let said = said(&home, "");
+    assert!(said.contains("1 new calls, $0.55"), "{said}");
+}
+
+#[test]
+fn the_judges_cost_is_shown_apart() {
+    let model = Model::usual();
+    let home = shop(2, &model);
+    let output = home.command("run quiz.jsonl --model shop:m --jsonl").output().unwrap();
+    assert!(
+        text(&output.stderr).contains("$0.80, of which the judge took $0.20"),
+        "{}",
+        text(&output.stderr)
+    );
+    assert_eq!(json_lines(&output)[0]["judge_cost"], 0.1);
+    assert_eq!(home.first_row("accuracy", "cost")["judge_cost"], 0.2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stream_that_is_cancelled_with_escape_is_counted() {
+    let model = Model::scripted(|_, out| {
+        out.start_stream();
+        out.token("Three half");
+        out.wait_for_close();
+    });
+    let home = shop(1, &model);
+    let screen = crate::pty::Terminal::start(&home, "quiz.jsonl --model shop:m --method zero-shot", &[]);
+    screen.press("\r").sees("Three half").escape("esc cancel").sees("about $0.");
+}
