@@ -1,5 +1,6 @@
 //! Statistics, the reports made from them, and their export.
 
+mod caveats;
 mod cell;
 mod export;
 #[cfg(test)]

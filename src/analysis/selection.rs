@@ -48,8 +48,11 @@ impl<'a> Split<'a> {
         })
     }
 
-    /// Says of each table which questions it covers.
-    pub fn titled(&self, mut tables: Vec<Table>) -> Vec<Table> {
+    /// Says of each table which questions it covers, and under the first what a reader must know of the trials.
+    pub fn qualified(&self, mut tables: Vec<Table>) -> Vec<Table> {
+        if let Some(first) = tables.first_mut() {
+            super::caveats::note(self, first);
+        }
         for table in tables.iter_mut().filter(|_| self.results.held_out > 0.0) {
             table.held_out = self.held_out;
             table.title += if self.held_out { " (held-out questions)" } else { " (tuning questions)" };

@@ -2,7 +2,6 @@
 
 mod ablation;
 mod accuracy;
-mod caveats;
 mod compare;
 mod comparison;
 mod correlation;
@@ -90,12 +89,5 @@ pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
         Report::Order => order::tables,
         Report::Similarity => return Vec::new(),
     };
-    let with_caveats = |split: &Split| {
-        let mut tables = split.titled(make(split));
-        if let Some(first) = tables.first_mut() {
-            caveats::note(split, first);
-        }
-        tables
-    };
-    Split::both(results, scope).iter().flat_map(with_caveats).collect()
+    Split::both(results, scope).iter().flat_map(|split| split.qualified(make(split))).collect()
 }

@@ -99,7 +99,7 @@ pub async fn similarity(
             }
         }
     }
-    let tables = |split: &Split| split.titled(report::tables(split, &likenesses, &encoder_note));
+    let tables = |split: &Split| split.qualified(report::tables(split, &likenesses, &encoder_note));
     Ok(Split::both(results, scope).iter().flat_map(tables).collect())
 }
 
