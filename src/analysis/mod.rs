@@ -3,6 +3,7 @@
 mod caveats;
 mod cell;
 mod export;
+mod filter;
 #[cfg(test)]
 mod made_up;
 mod reports;
@@ -13,6 +14,7 @@ mod table;
 
 pub use cell::{Cell, Shade, p_text};
 pub use export::{Format, export, html_page};
+pub use filter::Filter;
 pub use reports::{Report, tables};
 pub use selection::Scope;
 pub use similarity::{DEFAULT_ENCODER, similarity};

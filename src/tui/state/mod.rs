@@ -6,7 +6,6 @@ mod compare;
 mod editable;
 mod editor;
 mod explorer;
-mod filter;
 mod menu;
 mod overlay;
 mod reader;
@@ -18,13 +17,13 @@ use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
+pub use crate::analysis::Filter;
 pub use bookmark::Bookmark;
 pub use colours::{Colours, Snippet};
 pub use compare::stage_pairs;
 pub use editable::Editable;
 pub use editor::{Editor, Target};
 pub use explorer::{Explorer, Slot};
-pub use filter::Filter;
 pub use menu::{Choice, Item, Many, Menu, Role, Topic, rank};
 pub use overlay::{Field, Line, Overlay, Page, Probed, View};
 pub use reader::{Goal, Laid, Reader};
