@@ -1,7 +1,10 @@
 //! Whether a new wording helps.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
+use super::Ending;
+use crate::analysis;
 use crate::question::Question;
 use crate::trial::{Job, Results, StageName, Variant, identity, is_held_out};
 
@@ -59,5 +62,37 @@ impl EditCheck {
     /// The old and the new job of each pair in turn.
     pub fn jobs(&self) -> Vec<Job> {
         self.pairs.iter().flat_map(|pair| [pair.old.clone(), pair.new.clone()]).collect()
+    }
+}
+
+pub struct CheckFinding {
+    /// How the new wording did against the old on each pair, if both were scored.
+    pub changes: Vec<Option<Ordering>>,
+    /// The same over all pairs, where `Equal` is what cannot be told from noise.
+    pub effect: Option<Ordering>,
+    pub counts: String,
+    /// Pairs that are left out.
+    pub errors: usize,
+}
+
+impl CheckFinding {
+    /// `ended` is in the order of `EditCheck::jobs`.
+    pub fn of(ended: &[Ending]) -> Self {
+        let scores: Vec<_> = ended.chunks(2).map(|pair| pair[0]?.1.zip(pair[1]?.1)).collect();
+        let paired = analysis::paired(&scores.iter().flatten().copied().collect::<Vec<_>>());
+        let effect = if paired.p < 0.05 { paired.difference.total_cmp(&0.0) } else { Ordering::Equal };
+        let (fixed, broken, p) = (paired.fixed, paired.broken, analysis::p_text(paired.p));
+        Self {
+            changes: scores.iter().map(|pair| pair.map(|(old, new)| new.total_cmp(&old))).collect(),
+            effect: (paired.n > 0).then_some(effect),
+            counts: format!(
+                "{fixed} fixed, {broken} broken, {} unchanged; p {p}.",
+                paired.n - fixed - broken
+            ),
+            errors: ended
+                .chunks(2)
+                .filter(|pair| pair.iter().flatten().any(|(_, score)| score.is_none()))
+                .count(),
+        }
     }
 }

@@ -3,5 +3,8 @@
 mod blame;
 mod edit_check;
 
-pub use blame::BlamePlan;
-pub use edit_check::EditCheck;
+pub use blame::{BlameFinding, BlamePlan};
+pub use edit_check::{CheckFinding, EditCheck};
+
+/// The outcome and score of a probe's trial, once it has ended.
+pub type Ending = Option<(crate::trial::Outcome, Option<f64>)>;

@@ -12,12 +12,11 @@ use crossterm::{execute, queue};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
+use super::app::App;
 use super::input::Input;
 use super::message::{Effect, Message, TerminalEffect};
-use super::state::{App, Redraw};
+use super::session::Redraw;
 use super::terminal::{self, Screen};
-use super::theme::Depth;
-use super::view;
 use super::worker::Worker;
 use crate::workspace::Workspace;
 
@@ -28,6 +27,8 @@ const WHILE_STREAMING: Duration = Duration::from_millis(30);
 const TICK: Duration = Duration::from_secs(1);
 /// Long enough for a terminal on this machine to say what its background is.
 const BEFORE_FIRST_FRAME: Duration = Duration::from_millis(5);
+/// How long keys wait for a look-up, so that each acts on the trial that the one before it brought up.
+const KEYS_WAIT: Duration = Duration::from_secs(1);
 
 struct Loop {
     app: App,
@@ -39,10 +40,10 @@ struct Loop {
     screen: Screen,
 }
 
-pub fn run(app: App, workspace: Workspace, depth: Depth) -> Result<u8> {
+pub fn run(app: App, workspace: Workspace) -> Result<u8> {
     let (sender, messages) = mpsc::channel();
     let mouse = workspace.settings.mouse;
-    let worker = Worker::start(workspace, app.setup.library.clone(), depth, sender.clone())?;
+    let worker = Worker::start(workspace, app.session.setup.library.clone(), sender.clone())?;
     let screen = Screen::take(mouse)?;
     let input = Input::start(&sender)?;
     screen.ask_for_background()?;
@@ -64,12 +65,25 @@ pub fn run(app: App, workspace: Workspace, depth: Depth) -> Result<u8> {
 impl Loop {
     fn turn(&mut self, messages: &Receiver<Message>) -> Result<u8> {
         let mut last_frame = Instant::now();
-        let mut awaits_background = self.app.auto_theme;
+        let mut awaits_background = self.app.session.auto_theme;
         let mut next = VecDeque::from([Message::Started]);
+        let mut held = VecDeque::new();
         loop {
             // A flood of messages still lets a frame through.
             let began = Instant::now();
-            while let Some(message) = next.pop_front().or_else(|| messages.try_recv().ok()) {
+            loop {
+                let key = || held.pop_front_if(|_| !self.is_looking_up(KEYS_WAIT)).map(Message::Input);
+                let message = match next.pop_front().or_else(key) {
+                    Some(message) => message,
+                    None => match messages.try_recv() {
+                        Ok(Message::Input(event)) => {
+                            held.push_back(event);
+                            continue;
+                        }
+                        Ok(message) => message,
+                        Err(_) => break,
+                    },
+                };
                 awaits_background &= !matches!(message, Message::Background { .. });
                 for effect in self.app.update(message) {
                     match effect {
@@ -82,19 +96,28 @@ impl Loop {
                     break;
                 }
             }
-            let pause = match self.app.redraw {
+            let pause = match self.app.session.redraw {
                 _ if awaits_background && !self.app.has_drawn => BEFORE_FIRST_FRAME,
                 Redraw::Now => AFTER_KEY,
+                _ if !held.is_empty() => AFTER_KEY,
                 Redraw::Soon => WHILE_STREAMING,
-                Redraw::No if self.app.runs.is_empty() => Duration::from_secs(86_400),
+                Redraw::No if self.app.session.runs.is_empty() => Duration::from_secs(86_400),
                 Redraw::No => TICK,
             };
-            match messages.recv_timeout((last_frame + pause).saturating_duration_since(Instant::now())) {
+            // A trial that is about to arrive is not drawn as missing first.
+            let awaited = self
+                .app
+                .session
+                .looking_up
+                .filter(|_| held.is_empty() || last_frame.elapsed() < WHILE_STREAMING);
+            let due = (last_frame + pause).max(awaited.map_or(last_frame, |since| since + WHILE_STREAMING));
+            match messages.recv_timeout(due.saturating_duration_since(Instant::now())) {
+                Ok(Message::Input(event)) => held.push_back(event),
                 Ok(message) => next.push_back(message),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(0),
             }
-            if Instant::now() >= last_frame + pause {
+            if Instant::now() >= due {
                 last_frame = Instant::now();
                 self.draw()?;
                 for effect in self.app.after_frame() {
@@ -104,10 +127,14 @@ impl Loop {
         }
     }
 
+    fn is_looking_up(&self, at_most: Duration) -> bool {
+        self.app.session.looking_up.is_some_and(|since| since.elapsed() < at_most)
+    }
+
     /// A terminal that knows synchronised updates shows no half of a frame.
     fn draw(&mut self) -> Result<()> {
         queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
-        self.terminal.draw(|frame| view::draw(&self.app, frame.area(), frame.buffer_mut()))?;
+        self.terminal.draw(|frame| self.app.draw(frame.area(), frame.buffer_mut()))?;
         Ok(execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)?)
     }
 

@@ -1,27 +1,30 @@
 //! The explorer.
 //!
-//! `event_loop` feeds each `Message` to `update`, which changes the `state` and returns effects. `worker`
-//! carries those out and answers with more messages, and `view` draws the state. Only the worker, the
-//! loop and the terminal do I/O.
+//! `event_loop` feeds each `Message` to the `app`, which passes it to the `session` or to the screen on top, and
+//! returns effects. `worker` carries those out and answers with more messages. Only the worker, the loop and the
+//! terminal do I/O.
 
+mod app;
+mod chrome;
 mod event_loop;
 mod input;
 mod keymap;
 mod message;
-mod state;
+mod screen;
+mod screens;
+mod session;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
-mod update;
-mod view;
+mod widgets;
 mod worker;
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-pub use state::Bookmark;
+pub use session::Bookmark;
 pub use terminal::{describe as describe_terminal, require as require_terminal};
 
 use crate::method::Setup;
@@ -54,6 +57,7 @@ pub fn explore(launch: Launch, workspace: Workspace) -> Result<u8> {
     let chosen = workspace.settings.theme.as_deref().filter(|&name| name != theme::AUTO);
     let name = chosen.unwrap_or(Theme::default_name(depth, terminal::is_said_to_be_light()));
     let theme = Theme::load(name, &workspace.home.themes(), depth)?;
-    let app = state::App::new(launch, keymap, theme, chosen.is_none());
-    event_loop::run(app, workspace, depth)
+    let mut app = app::App::new(launch, keymap, theme, depth);
+    app.session.auto_theme = chosen.is_none();
+    event_loop::run(app, workspace)
 }

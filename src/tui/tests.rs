@@ -6,11 +6,11 @@ use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
+use super::Launch;
+use super::app::App;
 use super::keymap::Keymap;
 use super::message::{Effect, Message, RunNews};
-use super::state::App;
 use super::theme::{Depth, Theme};
-use super::{Launch, view};
 use crate::config::Settings;
 use crate::method::Setup;
 use crate::trial::{
@@ -37,7 +37,7 @@ fn app() -> App {
         warnings: Vec::new(),
     };
     let theme = Theme::load("dark", Path::new("no-such-folder"), Depth::True).unwrap();
-    App::new(launch, Keymap::new(&Settings::default()).unwrap(), theme, true)
+    App::new(launch, Keymap::new(&Settings::default()).unwrap(), theme, Depth::True)
 }
 
 fn press(app: &mut App, keys: &str) -> Vec<Effect> {
@@ -50,15 +50,15 @@ fn press(app: &mut App, keys: &str) -> Vec<Effect> {
 }
 
 fn tell(app: &mut App, run: u64, change: Change) {
-    app.update(Message::Run(run, RunNews::Event(trial::Event { trial: app.blank.id, change })));
+    app.update(Message::Run(run, RunNews::Event(trial::Event { trial: app.session.blank.id, change })));
 }
 
 /// Starts the trial on show, and streams its narrative.
 fn narrate(app: &mut App, text: &str) -> u64 {
     let start = |effect| if let Effect::Start(start) = effect { Some(start.id) } else { None };
     let run = press(app, "\r").into_iter().find_map(start).unwrap();
-    app.update(Message::Run(run, RunNews::Started(Box::new(Trial::new(app.job.clone())))));
-    let stage = Stage::new(NARRATE.into(), app.setup.solver.clone(), Vec::new(), StageState::Queued);
+    app.update(Message::Run(run, RunNews::Started(Box::new(Trial::new(app.session.job.clone())))));
+    let stage = Stage::new(NARRATE.into(), app.session.setup.solver.clone(), Vec::new(), StageState::Queued);
     tell(app, run, Change::Stage(Box::new(stage)));
     tell(app, run, Change::Reply(NARRATE.into(), text.into()));
     run
@@ -84,9 +84,9 @@ fn judge(app: &mut App, run: u64, text: &str, quotes: &[(&str, &str)]) {
     tell(app, run, Change::Judgement(Ok(judgement)));
 }
 
-fn draw(app: &App, width: u16, height: u16) -> Buffer {
+fn draw(app: &mut App, width: u16, height: u16) -> Buffer {
     let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
-    view::draw(app, buffer.area, &mut buffer);
+    app.draw(buffer.area, &mut buffer);
     buffer
 }
 
@@ -136,7 +136,7 @@ fn every_view_draws_at_any_size_without_a_control_character() {
             .into_iter()
             .flat_map(|width| [1, 8, 9, 14, 40].map(|height| (width, height)))
         {
-            let drawn = text(&draw(&app, width, height));
+            let drawn = text(&draw(&mut app, width, height));
             assert!(!drawn.contains(char::is_control), "{keys:?} at {width}×{height}: {drawn:?}");
         }
     }
@@ -148,7 +148,7 @@ fn wide_and_combining_characters_leave_the_border_whole() {
     narrate(&mut app, &AWKWARD.repeat(3));
     press(&mut app, "z");
     for width in 30..36 {
-        let buffer = draw(&app, width, 20);
+        let buffer = draw(&mut app, width, 20);
         for row in 3..17 {
             assert!(
                 "┃█".contains(buffer[(width - 1, row)].symbol()) && buffer[(width - 2, row)].symbol() == " "
@@ -162,15 +162,15 @@ fn a_pane_of_70_000_rows_follows_its_tail_until_scrolled() {
     let mut app = app();
     press(&mut app, "w");
     let run = narrate(&mut app, &(0..70_000).map(|row| format!("r{row}.\n")).collect::<String>());
-    assert!(text(&draw(&app, 80, 24)).contains("r69999."));
+    assert!(text(&draw(&mut app, 80, 24)).contains("r69999."));
     press(&mut app, "k");
     tell(&mut app, run, Change::Reply(NARRATE.into(), "\n\n\nlate".into()));
-    let held = text(&draw(&app, 80, 24));
+    let held = text(&draw(&mut app, 80, 24));
     assert!(held.contains("r69995.") && !held.contains("late "));
     press(&mut app, "g");
-    assert!(text(&draw(&app, 80, 24)).contains("r0."));
+    assert!(text(&draw(&mut app, 80, 24)).contains("r0."));
     press(&mut app, "G");
-    assert!(text(&draw(&app, 80, 24)).contains("late "));
+    assert!(text(&draw(&mut app, 80, 24)).contains("late "));
 }
 
 #[test]
@@ -180,9 +180,9 @@ fn a_span_lands_on_its_rendered_characters_at_any_width() {
     let run = narrate(&mut app, story);
     judge(&mut app, run, story, &[("AN", "$\\alpha^{2}$ grows like 雪 balls")]);
     press(&mut app, "z");
-    let tint = app.theme.highlight(&technique("AN")).bg;
+    let tint = app.session.theme.highlight(&technique("AN")).bg;
     for width in 26..70 {
-        let buffer = draw(&app, width, 24);
+        let buffer = draw(&mut app, width, 24);
         let lit: String =
             buffer.content.iter().filter(|cell| Some(cell.bg) == tint).map(|cell| cell.symbol()).collect();
         assert_eq!(lit.replace(' ', ""), "α²growslike雪balls", "at {width}");
@@ -198,7 +198,7 @@ fn a_token_of_a_cancelled_run_is_dropped() {
     );
     narrate(&mut app, "New");
     tell(&mut app, first, Change::Reply(NARRATE.into(), " straggler".into()));
-    assert_eq!(app.shown().stage(NARRATE).unwrap().reply(), "New");
+    assert_eq!(app.session.shown().stage(NARRATE).unwrap().reply(), "New");
 }
 
 #[test]
@@ -209,7 +209,7 @@ fn no_run_of_keys_panics_or_starts_a_call_without_being_asked() {
     for _ in 0..600 {
         let key = random.choice(&browsing).unwrap().to_string();
         assert!(!press(&mut app, &key).iter().any(|effect| matches!(effect, Effect::Start(_))), "{key}");
-        draw(&app, random.u16(20..90), random.u16(6..26));
+        draw(&mut app, random.u16(20..90), random.u16(6..26));
     }
 }
 
@@ -241,11 +241,12 @@ fn a_panic_gives_the_terminal_back_before_it_is_printed() {
 fn a_use_lights_up_before_the_judge_has_finished() {
     let mut app = app();
     let run = narrate(&mut app, "It is like a coin. It falls.");
-    let narrative = Stage { state: StageState::Edited, ..app.shown().stages[0].clone() };
-    let judge = Stage::new(StageName::JUDGE.into(), app.setup.solver.clone(), Vec::new(), StageState::Queued);
+    let narrative = Stage { state: StageState::Edited, ..app.session.shown().stages[0].clone() };
+    let judge =
+        Stage::new(StageName::JUDGE.into(), app.session.setup.solver.clone(), Vec::new(), StageState::Queued);
     [narrative, judge].into_iter().for_each(|stage| tell(&mut app, run, Change::Stage(Box::new(stage))));
     let half = r#"{"uses": [{"technique": "analogy", "first": 1, "last": 1, "quote": "a coin"}, {"tech"#;
     tell(&mut app, run, Change::Reply(StageName::JUDGE.into(), half.into()));
-    let drawn = text(&draw(&app, 100, 24));
+    let drawn = text(&draw(&mut app, 100, 24));
     assert!(drawn.contains("AN▐ It is like") && drawn.contains("judge: streaming"));
 }

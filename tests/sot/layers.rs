@@ -84,6 +84,11 @@ impl Source {
         }
     }
 
+    fn forbid(&self, names: &[&str]) {
+        let found = names.iter().find(|name| self.words.contains(**name) || self.paths.contains(**name));
+        assert!(found.is_none(), "{} uses {found:?}", self.path.display());
+    }
+
     /// The top-level modules that it uses.
     fn modules(&self) -> BTreeSet<&str> {
         self.paths.iter().filter_map(|path| path.strip_prefix("crate::")?.split("::").next()).collect()
@@ -119,10 +124,9 @@ fn sources(folder: &str) -> Vec<Source> {
 /// Each of `names` is an identifier, a quoted string or the start of a path.
 #[track_caller]
 fn forbid(folder: &str, names: &[&str]) {
-    for source in sources(folder) {
-        let found = names.iter().find(|name| source.words.contains(**name) || source.paths.contains(**name));
-        assert!(found.is_none(), "{} uses {found:?}", source.path.display());
-    }
+    let all = sources(folder);
+    assert!(!all.is_empty(), "there is no {folder}");
+    all.iter().for_each(|source| source.forbid(names));
 }
 
 fn all_but(owner: &str) -> impl Iterator<Item = &'static str> {
@@ -176,21 +180,18 @@ fn only_the_methods_name_a_stage_or_a_technique() {
 }
 
 #[test]
-fn update_and_draw_do_no_io() {
-    let io = [
-        "std::fs",
-        "std::io",
-        "std::env",
-        "std::process",
-        "tokio",
-        "Store",
-        "Workspace",
-        "crate::file",
-        "println",
-    ];
-    let library_io = ["read_again", "find_method", "files", "strays"];
-    ["tui/update", "tui/view"]
-        .into_iter()
-        .for_each(|folder| forbid(folder, &[&io[..], &library_io].concat()));
-    forbid("tui/state", &io);
+fn screens_do_io_only_through_tasks() {
+    let io = ["std::fs", "std::io", "std::env", "std::process", "tokio", "Store", "crate::file", "println"];
+    let library_io = ["Workspace", "read_again", "find_method", "files", "strays"];
+    let drawn = ["tui/app", "tui/chrome", "tui/screens", "tui/widgets"].into_iter().flat_map(sources);
+    for source in drawn.filter(|source| !source.path.ends_with("look_ups.rs")) {
+        source.forbid(&[&io[..], &library_io].concat());
+    }
+    forbid("tui/session", &io);
+}
+
+#[test]
+fn drawing_changes_nothing_shared_and_widgets_know_no_screen() {
+    forbid("tui", &["std::cell"]);
+    forbid("tui/widgets", &["screens"]);
 }

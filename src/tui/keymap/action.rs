@@ -52,7 +52,7 @@ actions! {
         StopMany       "stop-many"         "K"               "stop"         "Cancel the background run"
     }
     "Move" in Main {
-        Next           "next"              "n"               "next"         "Next question"
+        Next           "next"              "n"               "question"     "Next question"
         Previous       "previous"          "p"               "previous"     "Previous question"
         NextFailure    "next-failure"      "f"               "failures"     "Next failure"
         LastFailure    "previous-failure"  "F"               "back"         "Previous failure"
@@ -154,5 +154,20 @@ actions! {
 impl Action {
     pub fn entry(self) -> &'static Entry {
         &ENTRIES[self as usize]
+    }
+
+    /// Of an action that steps: -1 if it goes back, else 1.
+    pub fn direction(self) -> isize {
+        use Action::*;
+        if matches!(self, Previous | LastFailure | LastSample | LastPane | Left | LastTab | LastSpan) {
+            -1
+        } else {
+            1
+        }
+    }
+
+    /// Of an action that focuses a pane: which one.
+    pub fn pane(self) -> usize {
+        self as usize - Self::Pane1 as usize
     }
 }

@@ -1,0 +1,37 @@
+//! Every action, by name.
+
+use super::Tab;
+use crate::tui::keymap::{Action, ENTRIES, Entry, Scope};
+use crate::tui::session::Session;
+use crate::tui::widgets::{Item, Menu};
+
+pub fn open(session: &mut Session) {
+    let item = |entry: &Entry| {
+        let place = if entry.scope == Scope::Main {
+            String::new()
+        } else {
+            format!(" ({})", entry.group.to_lowercase())
+        };
+        Item::new(format!("{}{place}", entry.description), session.keymap.keys(entry.action).join(" "), {
+            let action = entry.action;
+            move |session| session.act(action)
+        })
+    };
+    session.open(Menu::new("Commands", ENTRIES.iter().map(item).collect()).searchable());
+}
+
+/// For an action that belongs to a screen that is not on top.
+pub fn lead_to(session: &mut Session, action: Action) {
+    match action.entry().scope {
+        Scope::Results if session.tab != Tab::Results || session.is_covered => {
+            session.go_to_tab(Tab::Results);
+            session.act(action);
+        }
+        Scope::Editor => {
+            session.say(format!("That works in the editor, which {} opens.", session.key(Action::Edit)))
+        }
+        Scope::Versions => session
+            .say(format!("That works among the versions, which {} opens.", session.key(Action::Versions))),
+        _ => {}
+    }
+}

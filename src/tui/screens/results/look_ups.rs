@@ -1,0 +1,39 @@
+//! The results' tasks.
+
+use std::path::Path;
+use std::sync::mpsc::Sender;
+
+use crate::analysis::{self, Scope, Table};
+use crate::file;
+use crate::trial::Results;
+use crate::tui::message::Message;
+use crate::workspace::Workspace;
+
+pub fn export(
+    workspace: &Workspace,
+    results: &Results,
+    scope: &Scope,
+    path: &Path,
+) -> anyhow::Result<String> {
+    anyhow::ensure!(!path.exists(), "{} exists, and is left as it is; choose another name", path.display());
+    file::replace(path, &analysis::html_page(results, scope, workspace.store())?)?;
+    Ok(format!("Wrote {}", path.display()))
+}
+
+/// A failure is told, and gives no tables.
+pub async fn similarity(
+    workspace: &Workspace,
+    results: &Results,
+    scope: &Scope,
+    messages: Sender<Message>,
+) -> Vec<Table> {
+    let encoder = workspace.settings.encoder.as_deref().unwrap_or(analysis::DEFAULT_ENCODER);
+    let mut progress = |news| drop(messages.send(Message::Said(news)));
+    let tables = analysis::similarity(results, scope, workspace.store(), encoder, &mut progress).await;
+    let _ = messages.send(
+        tables
+            .as_ref()
+            .map_or_else(|error| Message::Failed(format!("{error:#}")), |_| Message::Said(String::new())),
+    );
+    tables.unwrap_or_default()
+}

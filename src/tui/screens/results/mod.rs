@@ -1,0 +1,263 @@
+//! The reports. A cell opens its trials.
+
+mod look_ups;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ratatui::layout::{Position, Rect};
+
+use crate::analysis::{self, Cell, Report, Table};
+use crate::trial::{Digest, Job, Results, Summary};
+use crate::tui::keymap::{Action, Scope};
+use crate::tui::message::Lane;
+use crate::tui::screen::{Hint, Hit, Screen, cycled, hints, moved};
+use crate::tui::session::Session;
+use crate::tui::widgets::table::{self, Cursor};
+use crate::tui::widgets::{Canvas, Frame, Item, LineInput, Menu, split_top, words};
+
+/// Tables, with the results that their cells index.
+#[derive(Default)]
+struct Made {
+    source: Arc<Results>,
+    tables: Vec<Table>,
+}
+
+#[derive(Default)]
+pub struct ResultsTab {
+    /// An index into `Report::ALL`.
+    report: usize,
+    made: Made,
+    /// What the latest tables were asked for.
+    asked: Option<(Arc<Results>, Report, analysis::Scope)>,
+    computing: bool,
+    /// Similarity takes minutes and may download an encoder, so it is measured on request and kept.
+    similarity: Made,
+    measuring: bool,
+    baseline: Option<Digest>,
+    cursor: Cursor,
+}
+
+impl ResultsTab {
+    fn report(&self) -> Report {
+        Report::ALL[self.report]
+    }
+
+    fn shown(&self) -> &Made {
+        if self.report() == Report::Similarity { &self.similarity } else { &self.made }
+    }
+
+    fn cells(&self) -> impl Iterator<Item = &Vec<Cell>> {
+        self.shown().tables.iter().flat_map(|table| &table.rows)
+    }
+
+    fn report_scope(&self, session: &Session) -> analysis::Scope {
+        analysis::Scope {
+            baseline: self.baseline.and_then(|id| session.results.index_of(id)),
+            ..Default::default()
+        }
+    }
+
+    fn choose_report(&mut self, report: usize) {
+        (self.report, self.made, self.asked, self.cursor) =
+            (report, Made::default(), None, Cursor::default());
+    }
+
+    fn measure_similarity(&mut self, session: &mut Session) {
+        if std::mem::replace(&mut self.measuring, true) {
+            return;
+        }
+        let (source, scope) = (session.results.clone(), self.report_scope(session));
+        session.spawn(
+            async move |workspace, messages| {
+                Ok(Made { tables: look_ups::similarity(&workspace, &source, &scope, messages).await, source })
+            },
+            |session, made| session.with(|tab: &mut Self, _| (tab.similarity, tab.measuring) = (made, false)),
+        );
+    }
+
+    fn open_baselines(&self, session: &mut Session) {
+        let named = session.results.variants.iter().map(|named| (named.name.as_str(), Some(named.id)));
+        let item = |(name, id)| {
+            Item::new(name, "", move |session| session.with(move |tab: &mut Self, _| tab.baseline = id))
+                .current_if(id == self.baseline)
+        };
+        let items = [("none: every pair", None)].into_iter().chain(named).map(item).collect();
+        session.open(Menu::new("Baseline", items).searchable());
+    }
+
+    fn ask_where_to_export(&self, session: &mut Session) {
+        if session.results.trials.is_empty() {
+            return session.say("There are no results to export yet.");
+        }
+        let (results, scope) = (session.results.clone(), self.report_scope(session));
+        session.open(LineInput::new(
+            "write to",
+            &format!("{}-results.html", session.set.name),
+            move |session, path| {
+                let (results, scope, path) = (results.clone(), scope.clone(), PathBuf::from(path));
+                session.ask(
+                    Lane::Any,
+                    move |workspace| look_ups::export(workspace, &results, &scope, &path),
+                    Session::say,
+                );
+                Ok(())
+            },
+        ));
+    }
+
+    fn open_cell(&self, session: &mut Session) {
+        let Some(row) = self.cells().nth(self.cursor.row) else { return };
+        // A cell that only names its row opens the row's first figure.
+        let cells = row.iter().skip(self.cursor.column.min(row.len().saturating_sub(1)));
+        let Some(cell) = cells
+            .take(if self.cursor.column == 0 { row.len() } else { 1 })
+            .find(|cell| !cell.trials.is_empty())
+        else {
+            return session.say("There is no trial behind this cell.");
+        };
+        let results = &self.shown().source;
+        let item = |trial: &Summary| {
+            let sample = if trial.sample + trial.rotation > 0 {
+                format!(" ({}.{})", trial.sample + 1, trial.rotation + 1)
+            } else {
+                String::new()
+            };
+            let detail = format!("{} · {}", trial.outcome.name(), results.variants[trial.variant].name);
+            Item::new(format!("{}{sample}", results.questions[trial.question].id), detail, {
+                let job = results.job(trial);
+                |session| session.visit(job)
+            })
+        };
+        let items: Vec<Item> =
+            cell.trials.iter().filter_map(|&index| results.trials.get(index)).map(item).collect();
+        session.open(Menu::new(format!("{} trials", items.len()), items).searchable());
+    }
+
+    fn draw_names(&self, canvas: &mut Canvas<'_>, row: Rect) {
+        let mut x = row.x;
+        for (index, report) in Report::ALL.into_iter().enumerate() {
+            let style = if index == self.report { canvas.theme.key.underlined() } else { canvas.theme.dim };
+            let place = Rect { x, width: report.name().len() as u16, ..row }.intersection(row);
+            canvas.line(place, words(report.name(), style));
+            canvas.hit(place, Hit::Heading(index));
+            x = place.right() + if row.width < 90 { 1 } else { 2 };
+        }
+    }
+}
+
+impl Screen for ResultsTab {
+    fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
+        let (session, theme) = (canvas.session, canvas.theme);
+        let baseline = self
+            .baseline
+            .and_then(|id| session.results.index_of(id))
+            .map(|index| format!("baseline {}", session.results.variants[index].name));
+        // The first column may be clipped, so the selected row's name stands here whole.
+        let name =
+            self.cells().nth(self.cursor.row).and_then(|row| row.first()).map_or("", |cell| &cell.text);
+        let frame = Frame {
+            status: words(baseline.unwrap_or_default(), theme.warn).into(),
+            footer: words(name, theme.dim).into(),
+            ..Frame::titled("Results", true)
+        };
+        let [names, body] = split_top(canvas.pane(area, frame), 2);
+        self.draw_names(canvas, Rect { height: names.height.min(1), ..names });
+        if self.shown().tables.is_empty() {
+            let hint = match self.report() {
+                Report::Similarity if self.measuring => "Measuring…".into(),
+                Report::Similarity => format!(
+                    "{} measures ROUGE-L, BLEU and BERTScore against the experts' explanations. The first time, it downloads an encoder.\n\n{}",
+                    session.key(Action::Run),
+                    self.report().needs()
+                ),
+                _ if self.computing => String::new(),
+                report => {
+                    format!("{}\n\n{} runs many questions.", report.needs(), session.key(Action::RunMany))
+                }
+            };
+            return canvas.hint(body, &hint);
+        }
+
+        let made = if self.report() == Report::Similarity { &self.similarity } else { &self.made };
+        table::draw(canvas, &made.tables, &mut self.cursor, body);
+    }
+
+    fn hints(&self, _: &Session) -> Vec<Hint> {
+        hints![NextPane "report", Run "open", Baseline, Export, RunMany, NextTab, Back, Help]
+    }
+
+    fn act(&mut self, session: &mut Session, action: Action) -> bool {
+        match action {
+            Action::Run if self.report() == Report::Similarity && self.similarity.tables.is_empty() => {
+                self.measure_similarity(session)
+            }
+            Action::Run => self.open_cell(session),
+            Action::NextPane | Action::LastPane => {
+                self.choose_report(cycled(self.report, action.direction(), Report::ALL.len()))
+            }
+            Action::Left | Action::Right => {
+                let columns = self.cells().nth(self.cursor.row).map_or(0, Vec::len);
+                self.cursor.column =
+                    moved(moved(self.cursor.column, 0, columns), action.direction(), columns);
+            }
+            Action::Baseline => self.open_baselines(session),
+            Action::Export => self.ask_where_to_export(session),
+            _ => return false,
+        }
+        true
+    }
+
+    fn settle(&mut self, session: &mut Session) -> Vec<Job> {
+        for made in [&mut self.made, &mut self.similarity]
+            .into_iter()
+            .filter(|made| made.source.set != session.set.name)
+        {
+            made.tables.clear();
+        }
+        self.cursor.row = moved(self.cursor.row, 0, self.cells().count());
+        let (source, report, scope) = (session.results.clone(), self.report(), self.report_scope(session));
+        let is_asked = self
+            .asked
+            .as_ref()
+            .is_some_and(|asked| Arc::ptr_eq(&asked.0, &source) && (asked.1, &asked.2) == (report, &scope));
+        if !is_asked && !self.computing && report != Report::Similarity {
+            (self.asked, self.computing) = (Some((source.clone(), report, scope.clone())), true);
+            let take = move |tab: &mut Self, made| {
+                tab.computing = false;
+                if tab.report() == report {
+                    tab.made = made;
+                }
+            };
+            session.ask(
+                Lane::Any,
+                move |_| anyhow::Ok(Made { tables: analysis::tables(&source, report, &scope), source }),
+                move |session, made| session.with(move |tab, _| take(tab, made)),
+            );
+        }
+        Vec::new()
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Results
+    }
+
+    fn rows(&self, _: &Session) -> Option<(usize, usize)> {
+        Some((self.cursor.row, self.cells().count()))
+    }
+
+    fn select(&mut self, _: &mut Session, row: usize) {
+        self.cursor.row = row;
+    }
+
+    fn click(&mut self, session: &mut Session, hit: Hit, _: Position) {
+        match hit {
+            Hit::Heading(report) => self.choose_report(report),
+            Hit::Cell(row, column) => {
+                let in_same_column = std::mem::replace(&mut self.cursor.column, column) == column;
+                self.click_row(session, row, in_same_column);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The four panes.
+
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+
+use super::Tab;
+use crate::tui::keymap::Action;
+use crate::tui::screen::{Hint, Hit, Screen, cycled, hints};
+use crate::tui::session::{Purpose, Run, Session, Slot};
+use crate::tui::widgets::{Canvas, Frame, Goal, Reader, split_top};
+
+#[derive(Default)]
+pub struct TrialTab {
+    readers: [Reader; 4],
+    zoomed: bool,
+}
+
+impl Screen for TrialTab {
+    fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
+        let (session, method) = (canvas.session, &canvas.session.job.variant.method);
+        for (pane, (slot, area)) in session.slots().into_iter().zip(self.areas(session, area)).enumerate() {
+            let Some(slot) = slot.filter(|_| !area.is_empty()) else { continue };
+            let title = match slot {
+                Slot::Question => "Question",
+                Slot::Stage(id) | Slot::Narrative(id) | Slot::Strip(id) => &method.call_title(id),
+                Slot::Outline => "Stages",
+                Slot::Picked => &session.picked().map_or("Stage".into(), |stage| method.call_label(stage.id)),
+                Slot::Answer => "Answer",
+            };
+            let frame = Frame::titled(format!("{} {title}", pane + 1), pane == session.reading.focus);
+            let reader = &mut self.readers[pane];
+            canvas.hit(area, Hit::Pane(pane));
+            match slot {
+                Slot::Question => question::draw(canvas, reader, frame, area),
+                Slot::Narrative(id) => narrative::draw(canvas, reader, frame, id, area),
+                Slot::Stage(id) => stage::draw(canvas, reader, frame, id, area),
+                Slot::Strip(id) => stage_strip::draw(canvas, reader, frame, id, area),
+                Slot::Outline => outline::draw(canvas, reader, frame, area),
+                Slot::Picked => stage::draw(
+                    canvas,
+                    reader,
+                    frame,
+                    session.picked().map_or(session.solution_id(), |stage| stage.id),
+                    area,
+                ),
+                Slot::Answer => answer::draw(canvas, reader, frame, area),
+            }
+        }
+    }
+
+    fn hints(&self, session: &Session) -> Vec<Hint> {
+        if session.is_running() {
+            let back = if session.can_cancel() { hints![Back "cancel"] } else { hints![Back] };
+            back.into_iter().chain(hints![Next, NextPane, Zoom, Edit, Sent, List, NextTab, Help]).collect()
+        } else if session.selected_span().is_some() {
+            hints![NextSpan, CutSpan, CutTechnique, OneTechnique, Judgement, BlameSpans, Back, Help]
+        } else if matches!(session.focused_slot(), Slot::Narrative(_)) && !session.spans().is_empty() {
+            hints![
+                Run,
+                Next,
+                NextSpan,
+                Edit,
+                Techniques,
+                Ablate,
+                Compare,
+                NextFailure,
+                Model,
+                Roll,
+                Judgement,
+                EditText,
+                Blame,
+                NextTab,
+                Quit,
+                Help
+            ]
+        } else {
+            hints![
+                Run,
+                Next,
+                Edit,
+                Techniques,
+                Model,
+                Ablate,
+                Compare,
+                NextFailure,
+                Roll,
+                Variant,
+                Zoom,
+                Inspect,
+                List,
+                NextTab,
+                Quit,
+                Help
+            ]
+        }
+    }
+
+    fn act(&mut self, session: &mut Session, action: Action) -> bool {
+        match (action, session.focused_slot()) {
+            (Action::Zoom, _) => self.zoomed ^= true,
+            (Action::Copy, Slot::Question) => session.copy_question(),
+            // The key of a pane that holds several stages shows the next of them, once that pane has the focus.
+            (Action::Pane2, Slot::Strip(picked)) => {
+                let calls = session.side_calls();
+                let at = calls.iter().position(|&id| id == picked).unwrap_or(0);
+                self.pick(session, cycled(at, 1, calls.len()));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Undoes the latest thing that is still in force.
+    fn back(&mut self, session: &mut Session) -> bool {
+        let shown = session.blank.id;
+        // A run that has just started has not yet told of its trial.
+        let is_shown = |run: &Run| run.live.contains_key(&shown) || run.live.is_empty() && run.done == 0;
+        if session.cancel_any(|run| run.purpose == Purpose::Trial && is_shown(run)) {
+            return true;
+        }
+        let reading = &mut session.reading;
+        let needle = &mut self.readers[reading.focus].needle;
+        if !needle.is_empty() {
+            needle.clear();
+        } else if reading.span.is_some() || reading.only.is_some() {
+            (reading.span, reading.only) = (None, None);
+        } else if self.zoomed {
+            self.zoomed = false;
+        } else if session.job.intervention.is_some() {
+            session.show(session.job.parent());
+        } else {
+            session.show_variant();
+            session.tab = session.came_from.take().unwrap_or(session.tab);
+        }
+        true
+    }
+
+    fn readers(&mut self) -> &mut [Reader] {
+        &mut self.readers
+    }
+
+    fn focus(&self, session: &Session) -> usize {
+        session.reading.focus
+    }
+
+    fn rows(&self, session: &Session) -> Option<(usize, usize)> {
+        (session.focused_slot() == Slot::Outline).then(|| {
+            let (outline, picked) = (session.outline(), session.picked().map(|stage| stage.id));
+            (outline.iter().position(|stage| Some(stage.id) == picked).unwrap_or(0), outline.len())
+        })
+    }
+
+    fn select(&mut self, session: &mut Session, row: usize) {
+        session.reading.picked = session.outline().get(row).map(|stage| stage.id);
+    }
+
+    fn click(&mut self, session: &mut Session, hit: Hit, at: Position) {
+        session.reading.focus = if let Hit::Pane(pane) = hit { pane } else { 1 };
+        match hit {
+            Hit::Heading(index) => self.pick(session, index),
+            Hit::Row(row) => self.select(session, row),
+            _ if matches!(session.focused_slot(), Slot::Narrative(_)) => self.pick_span_at(session, at),
+            _ => {}
+        }
+    }
+}
+
+pub mod answer;
+pub mod narrative;
+mod outline;
+pub mod question;
+pub mod stage;
+mod stage_strip;
+
+impl TrialTab {
+    fn areas(&mut self, session: &Session, area: Rect) -> [Rect; 4] {
+        let (focus, slots) = (session.reading.focus, session.slots());
+        if self.zoomed || area.width < 60 || area.height < 10 {
+            return std::array::from_fn(|pane| if pane == focus { area } else { Rect::ZERO });
+        }
+        let [left, right] = Layout::horizontal([
+            Constraint::Fill(if area.width < 110 { 10 } else { 9 }),
+            Constraint::Fill(11),
+        ])
+        .areas(area);
+        let share = |pane: usize, rows: u16| {
+            if slots[pane].is_some() { Constraint::Fill(rows) } else { Constraint::Length(0) }
+        };
+        let rows = question::height(session, &mut self.readers[0], left.width)
+            .clamp(area.height / 4, area.height * 7 / 10);
+        let [question, second] = split_top(left, if slots[1].is_some() { rows } else { area.height }.into());
+        let [third, answer] = Layout::vertical([share(2, 5), share(3, 3)]).areas(right);
+        [question, second, third, answer]
+    }
+
+    /// Shows another stage in the second pane, from its start.
+    fn pick(&mut self, session: &mut Session, index: usize) {
+        session.reading.picked = session.side_calls().get(index).copied();
+        self.readers[1] = Reader::default();
+    }
+
+    /// Clicks on overlapping spans take each in turn.
+    fn pick_span_at(&mut self, session: &mut Session, at: Position) {
+        let Some(bytes) = self.readers[session.reading.focus].bytes_at(at) else { return };
+        let under = session
+            .spans()
+            .into_iter()
+            .filter(|(_, span)| span.sentences.start < bytes.end && bytes.start < span.sentences.end);
+        let under: Vec<usize> = under.map(|(index, _)| index).collect();
+        let later = under.iter().find(|&&index| Some(index) > session.reading.span);
+        session.reading.span = later.or(under.first()).copied();
+    }
+}
+
+pub fn focus(session: &mut Session, pane: usize) {
+    session.tab = Tab::Explorer;
+    match session.slots()[pane] {
+        Some(_) => session.reading.focus = pane,
+        None => {
+            session.say(format!("{} has no stage for pane {}.", session.job.variant.method.name, pane + 1))
+        }
+    }
+}
+
+pub fn cycle_pane(session: &mut Session, by: isize) {
+    let mut panes = (1..=4).map(|steps| cycled(session.reading.focus, by * steps, 4));
+    let next = panes.find(|&pane| session.slots()[pane].is_some());
+    focus(session, next.unwrap_or(0));
+}
+
+/// Selects the next span that is drawn, and returns its place among those.
+pub fn step_span(session: &mut Session, by: isize) -> Option<usize> {
+    let spans = session.spans();
+    let at = spans.iter().position(|(index, _)| Some(*index) == session.reading.span);
+    let next = cycled(at.unwrap_or(0), if at.is_none() { by.min(0) } else { by }, spans.len());
+    let Some((index, bytes)) = spans.get(next).map(|(index, span)| (*index, span.highlight())) else {
+        let is_judged = session.shown().judged().is_some();
+        session.say(if is_judged {
+            "The judge found no such span."
+        } else {
+            "There is no judged narrative here yet."
+        });
+        return None;
+    };
+    session.reading.span = Some(index);
+    session.with(|tab: &mut TrialTab, _| tab.readers[2].goal = Some(Goal::Bytes(bytes)));
+    if !session.is_covered {
+        focus(session, 2);
+    }
+    Some(next)
+}

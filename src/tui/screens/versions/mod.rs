@@ -1,0 +1,200 @@
+//! The saved wordings of a prompt, and how each differs from the one in force.
+
+use std::time::Duration;
+
+use indicatif::HumanDuration;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+
+use super::editor::{self, Editor};
+use crate::prompt::PromptFolder;
+use crate::store::Version;
+use crate::text::Mode;
+use crate::trial::identity;
+use crate::tui::keymap::{Action, Scope};
+use crate::tui::message::Lane;
+use crate::tui::screen::{Hint, Hit, Screen, hints};
+use crate::tui::session::{Editable, Session};
+use crate::tui::widgets::{
+    Canvas, Frame, Goal, KeptDiff, LineInput, Passage, Reader, halves, padded, split_top, words,
+};
+
+pub struct Versions {
+    of: Editable,
+    versions: Vec<Version>,
+    cursor: usize,
+    top: usize,
+    readers: [Reader; 2],
+    diff: KeptDiff,
+}
+
+pub fn open(session: &mut Session, of: Editable) {
+    load(session, of.name());
+    session.open(Versions {
+        of,
+        versions: Vec::new(),
+        cursor: 0,
+        top: 0,
+        readers: Default::default(),
+        diff: KeptDiff::default(),
+    });
+}
+
+fn load(session: &mut Session, name: String) {
+    session.ask(
+        Lane::Write,
+        move |workspace| workspace.store().versions(&name).map(|saved| (name, saved)),
+        |session, (name, saved)| {
+            session.with(move |page: &mut Versions, session| {
+                if page.of.name() == name {
+                    page.take(session, saved)
+                }
+            })
+        },
+    );
+}
+
+impl Versions {
+    /// The built-in wording comes last, so that there is always one to go back to. Where there is none, that
+    /// place is kept for the text in force.
+    fn take(&mut self, session: &Session, mut saved: Vec<Version>) {
+        let (setup, of) = (session.shown_setup(), &self.of);
+        let position = |text: &str| saved.iter().position(|version| version.text == text);
+        let unsaved = |text: &str| Version { text: text.into(), name: None, age: Duration::ZERO };
+        let last = match of.built_in() {
+            Some(text) => Some(position(text).map_or_else(|| unsaved(text), |index| saved.remove(index))),
+            None => position(of.text(&setup)).is_none().then(|| unsaved(of.text(&setup))),
+        };
+        saved.extend(last);
+        self.versions = saved;
+    }
+}
+
+fn restore(session: &mut Session, of: Editable, text: String) {
+    session.close();
+    session.find(move |editor: Option<&mut Editor>, session| match editor {
+        Some(editor) => editor.edit(session, |editor| editor.replace(&text)),
+        None => match session.rewrite(&of, &text, None) {
+            Ok(()) => session
+                .say(format!("That wording of {} is in force, with whatever results it has.", of.name())),
+            Err(why) => session.fail(why),
+        },
+    });
+}
+
+fn ask_for_name(session: &mut Session, of: String, version: Version) {
+    session.open(LineInput::new("name", &version.name.unwrap_or_default(), move |session, name| {
+        let (prompt, text, name) = (of.clone(), version.text.clone(), name.to_owned());
+        session.write_result(move |workspace| workspace.store().save_version(&prompt, &text, Some(&name)));
+        load(session, of.clone());
+        Ok(())
+    }));
+}
+
+fn export(session: &mut Session, of: &Editable, version: &Version) {
+    let (id, setup) = (identity::text(&version.text).short(), session.shown_setup());
+    let folder = PromptFolder(".".into()).for_version(&of.name(), &id, version.name.as_deref()).0;
+    match of.file_with(&setup, &setup.library, &version.text) {
+        Ok((which, text)) => {
+            let said = format!("Wrote {which} into {}, ready for --prompts", folder.display());
+            session.ask(
+                Lane::Write,
+                move |_| PromptFolder::write(&folder.join(which.to_string()), &text),
+                |session, ()| session.say(said),
+            );
+        }
+        Err(why) => session.fail(why),
+    }
+}
+
+impl Screen for Versions {
+    fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
+        let (session, theme) = (canvas.session, canvas.theme);
+        let (setup, of, versions) = (session.shown_setup(), &self.of, &self.versions);
+        let (prompt, in_force) = (of.name(), of.text(&setup));
+        let [top, bottom] = split_top(area, (versions.len() + 2).min(usize::from(area.height * 2 / 5)));
+        let hint = if versions.len() == 1 {
+            format!("{} edits it; each saved wording is kept here", session.key(Action::Edit))
+        } else {
+            String::new()
+        };
+        let inside = canvas.pane(
+            top,
+            Frame {
+                footer: words(hint, theme.dim).into(),
+                ..Frame::titled(format!("Versions of {prompt}"), true)
+            },
+        );
+        canvas.rows(inside, &mut self.top, self.cursor, versions.len(), |index| {
+            let version = &versions[index];
+            let (id, age) = match Some(&*version.text) == of.built_in() {
+                true => ("built-in".into(), String::new()),
+                false => (
+                    format!("{prompt}~{}", identity::text(&version.text).short()),
+                    format!("{} ago", HumanDuration(version.age)),
+                ),
+            };
+            let sign = words(if version.text == in_force { "● " } else { "  " }, theme.accent);
+            vec![
+                sign,
+                words(padded(&id, prompt.len() + 9), Style::new()),
+                words(padded(&age, 16), theme.dim),
+                words(version.name.as_deref().unwrap_or(""), theme.warn),
+            ]
+            .into()
+        });
+        let Some(selected) = versions.get(self.cursor) else { return };
+        let (diff, is_new) = self.diff.of(in_force, &selected.text);
+        let sides = [
+            ("In force", in_force, &diff.removed, theme.removed),
+            ("Selected", &selected.text, &diff.added, theme.added),
+        ];
+        for (side, ((title, text, bytes, style), area)) in sides.into_iter().zip(halves(bottom)).enumerate() {
+            let inside = canvas.pane(area, Frame::titled(title, false));
+            if is_new {
+                self.readers[side].goal = bytes.first().cloned().map(Goal::Bytes);
+            }
+            canvas.hit(area, Hit::Pane(side));
+            canvas.read(
+                &mut self.readers[side],
+                inside,
+                &[Passage::new(text, Mode::Raw)
+                    .main()
+                    .marked(bytes.iter().map(|bytes| (bytes.clone(), style)))],
+                false,
+            );
+        }
+    }
+
+    fn hints(&self, _: &Session) -> Vec<Hint> {
+        hints![Back, Run "restore", NameVersion, ExportVersion, Help]
+    }
+
+    fn act(&mut self, session: &mut Session, action: Action) -> bool {
+        let of = self.of.clone();
+        match (action, self.versions.get(self.cursor).cloned()) {
+            (Action::Edit, _) => editor::edit(session, of),
+            (Action::Run, Some(version)) => restore(session, of, version.text),
+            (Action::NameVersion, Some(version)) => ask_for_name(session, of.name(), version),
+            (Action::ExportVersion, Some(version)) => export(session, &of, &version),
+            _ => return action == Action::Run || action.entry().scope == Scope::Versions,
+        }
+        true
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Versions
+    }
+
+    fn readers(&mut self) -> &mut [Reader] {
+        &mut self.readers
+    }
+
+    fn rows(&self, _: &Session) -> Option<(usize, usize)> {
+        Some((self.cursor, self.versions.len()))
+    }
+
+    fn select(&mut self, _: &mut Session, row: usize) {
+        self.cursor = row;
+    }
+}

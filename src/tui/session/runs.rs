@@ -1,0 +1,90 @@
+//! Trials that are running, in groups that are cancelled together.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::Session;
+use crate::trial::{Job, Trial, TrialId, Variant};
+use crate::tui::screen::Screen;
+
+pub type RunId = u64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Trial,
+    Ablation,
+    /// Over many questions, in the background.
+    Many,
+    /// Its trials are listed nowhere, and it ends with its screen.
+    Probe,
+}
+
+type OnStart = Arc<dyn Fn(&mut Session, RunId) + Send + Sync>;
+
+/// A run that has yet to start.
+#[derive(Clone)]
+pub struct Plan {
+    pub purpose: Purpose,
+    pub title: String,
+    pub jobs: Vec<Job>,
+    pub on_start: Option<OnStart>,
+}
+
+impl Plan {
+    pub fn new(purpose: Purpose, title: impl Into<String>, jobs: Vec<Job>) -> Self {
+        Self { purpose, title: title.into(), jobs, on_start: None }
+    }
+
+    /// A probe, whose screen opens when it starts.
+    pub fn probe<S: Screen>(
+        title: String,
+        jobs: Vec<Job>,
+        screen: impl Fn(RunId) -> S + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            on_start: Some(Arc::new(move |session, run| session.replace(screen(run)))),
+            ..Self::new(Purpose::Probe, title, jobs)
+        }
+    }
+
+    pub fn variants(&self) -> Vec<Arc<Variant>> {
+        let mut variants: Vec<Arc<Variant>> = Vec::new();
+        for job in &self.jobs {
+            if !variants.iter().any(|variant| Arc::ptr_eq(variant, &job.variant)) {
+                variants.push(job.variant.clone());
+            }
+        }
+        variants
+    }
+}
+
+pub struct Run {
+    pub id: RunId,
+    pub purpose: Purpose,
+    pub variants: Vec<Arc<Variant>>,
+    pub live: HashMap<TrialId, Trial>,
+    pub total: usize,
+    pub done: usize,
+    pub errors: usize,
+    /// The sum of the scores so far, and their number.
+    pub score: (f64, usize),
+    pub began: Instant,
+}
+
+impl Run {
+    pub fn new(id: RunId, plan: &Plan) -> Self {
+        let (purpose, total) = (plan.purpose, plan.jobs.len());
+        Self {
+            id,
+            purpose,
+            variants: plan.variants(),
+            live: HashMap::new(),
+            total,
+            done: 0,
+            errors: 0,
+            score: (0.0, 0),
+            began: Instant::now(),
+        }
+    }
+}

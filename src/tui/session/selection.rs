@@ -1,0 +1,112 @@
+//! The questions that stepping, the lists and the results keep to.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::Session;
+use crate::analysis::Filter;
+use crate::trial::{Job, Techniques, TrialId};
+use crate::tui::keymap::Action;
+use crate::tui::message::{Effect, Lane};
+use crate::tui::screens::Tab;
+use crate::tui::widgets::rank;
+use crate::workspace::OpenSet;
+
+#[derive(Default)]
+pub struct Selection {
+    /// The questions that the command line selected.
+    pub given: Vec<usize>,
+    pub query: String,
+    pub filter: Filter,
+    /// Those that pass the filters, which stepping and the grid keep to.
+    pub steps: Vec<usize>,
+    /// Those that also match the words searched for, the best first.
+    pub rows: Vec<usize>,
+    /// The trials with the text that `reply:` asks for.
+    found: HashSet<TrialId>,
+}
+
+impl Selection {
+    pub fn new(given: Vec<usize>) -> Self {
+        Self { steps: given.clone(), rows: given.clone(), given, ..Self::default() }
+    }
+}
+
+impl Session {
+    pub fn take_set(&mut self, set: OpenSet, position: usize) {
+        let Some(question) = set.questions.get(position).cloned() else { return };
+        match set.warnings.as_slice() {
+            [] if set.is_own() => self.say(format!(
+                "Your questions are kept as the set \"own\". {} runs this one.",
+                self.key(Action::Run)
+            )),
+            [] => self.say(format!("{}: {} questions", set.name, set.questions.len())),
+            warnings => self.fail(warnings.join("; ")),
+        }
+        self.selection = Selection::new((0..set.questions.len()).collect());
+        self.results = Arc::default();
+        self.effects.push(Effect::Follow(Some(set.name.clone())));
+        (self.set, self.position, self.tab, self.came_from) = (set, position, Tab::Explorer, None);
+        self.show(Job::new(self.variant.clone(), question));
+    }
+
+    /// Where the question on show stands among the rows.
+    pub fn row(&self) -> usize {
+        self.selection.rows.iter().position(|&row| row == self.position).unwrap_or(0)
+    }
+
+    pub fn set_query(&mut self, query: String) {
+        self.selection.query = query;
+        self.refilter();
+        if let Some(&first) = self.selection.rows.first().filter(|_| {
+            !self.selection.filter.words.is_empty() || !self.selection.rows.contains(&self.position)
+        }) {
+            self.show_question(first);
+        }
+    }
+
+    pub fn refilter(&mut self) {
+        self.selection.filter = Filter::parse(&self.selection.query, &self.results, &self.known_techniques());
+        if let Some(needle) = self.selection.filter.needle() {
+            let (variant, needle, asked) = (self.job.variant.id(), needle.to_owned(), needle.to_owned());
+            self.ask(
+                Lane::Any,
+                move |workspace| workspace.store().search(variant, &needle),
+                move |session, trials| session.take_found(&asked, trials),
+            );
+        }
+        self.apply_filter();
+    }
+
+    fn take_found(&mut self, needle: &str, trials: HashSet<TrialId>) {
+        if self.selection.filter.needle() == Some(needle) {
+            self.selection.found = trials;
+            self.apply_filter();
+        }
+    }
+
+    fn apply_filter(&mut self) {
+        let (list, questions) = (&mut self.selection, &self.set.questions);
+        let mut steps = list.given.clone();
+        if list.filter.narrows() {
+            let subject = Filter::subject(&self.results, &self.job.variant, &list.found);
+            steps.retain(|&index| list.filter.passes(&subject, index, &questions[index]));
+        }
+        let text = |&index: &usize| {
+            format!("{} {} {}", questions[index].id, questions[index].subject, questions[index].text)
+        };
+        list.rows = match list.filter.words.as_str() {
+            "" => steps.clone(),
+            words => rank(words, steps.iter().map(text)).into_iter().map(|index| steps[index]).collect(),
+        };
+        list.steps = steps;
+    }
+
+    /// Those of the library, and any other that a stored variant or the one on show asks for.
+    pub fn known_techniques(&self) -> Techniques {
+        let stored = self.results.techniques();
+        let sets =
+            self.setup.library.techniques().into_iter().chain(&self.job.variant.techniques).chain([&stored]);
+        Techniques::papers_and(sets)
+    }
+}

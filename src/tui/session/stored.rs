@@ -1,0 +1,127 @@
+//! What the store has of the trials on screen, and the user's notes on them.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::{Bookmark, Purpose, Session};
+use crate::answer;
+use crate::method::Setup;
+use crate::model::{ModelSpec, builtin};
+use crate::trial::{Job, Note, Results, Trial};
+use crate::tui::keymap::Action;
+use crate::tui::message::Lane;
+use crate::workspace::{TrialContext, Workspace, damage_warning};
+
+/// The store's answer about the trials on screen.
+#[derive(Default)]
+pub struct Stored {
+    pub trials: Vec<Trial>,
+    /// That of the trial on show.
+    pub context: TrialContext,
+    /// A built-in model that running would download, with its bytes.
+    pub download: Option<(String, u64)>,
+}
+
+fn look_up(
+    workspace: &Workspace,
+    jobs: Vec<Job>,
+    before: Option<Job>,
+    setup: &Setup,
+) -> anyhow::Result<Stored> {
+    let trials = jobs.into_iter().map(|job| workspace.look_up(job, setup)).collect::<Result<Vec<_>, _>>()?;
+    let Some(shown) = trials.first() else { return Ok(Stored::default()) };
+    let download = shown.job.variant.models().find_map(|model| match model {
+        ModelSpec::Builtin { model: id } => Some((model.short(), builtin::download_needed(id)?)),
+        _ => None,
+    });
+    Ok(Stored { context: workspace.context(shown, before, setup)?, download, trials })
+}
+
+impl Session {
+    /// Looks up the trial on show and `further` ones, unless that is done, and keeps the place.
+    pub fn settle(&mut self, further: Vec<Job>) {
+        let jobs = [vec![self.job.clone()], further].concat();
+        let ids: Vec<_> = jobs.iter().map(Job::id).collect();
+        if self.asked != ids {
+            self.asked = ids;
+            self.look_ups += 1;
+            self.looking_up.get_or_insert_with(Instant::now);
+            let before = self.variant_before.clone().filter(|variant| *variant != self.job.variant);
+            let before = before.map(|variant| Job { variant, ..self.job.parent() });
+            let (setup, number) = (self.setup.clone(), self.look_ups);
+            let work = move |workspace: &Workspace| anyhow::Ok(look_up(workspace, jobs, before, &setup));
+            self.ask(Lane::LookUp, work, move |session, stored| session.take_stored(number, stored));
+        }
+        let bookmark = Bookmark::of(self);
+        if self.saved_bookmark.as_ref().is_none_or(|saved| !saved.is_same(&bookmark)) {
+            self.saved_bookmark = Some(bookmark.clone());
+            self.write(move |workspace| workspace.store().remember(Bookmark::KEY, &bookmark));
+        }
+    }
+
+    fn take_stored(&mut self, number: u64, stored: anyhow::Result<Stored>) {
+        self.looking_up.take_if(|_| number == self.look_ups);
+        match stored {
+            Ok(stored) if stored.trials[0].id == self.blank.id => self.stored = stored,
+            Ok(_) => {}
+            Err(error) => self.fail(format!("{error:#}")),
+        }
+    }
+
+    pub fn look_up_again(&mut self) {
+        self.recent = None;
+        self.asked.clear();
+    }
+
+    pub fn take_results(&mut self, results: Arc<Results>) {
+        if results.set != self.set.name {
+            return;
+        }
+        if let Some(warning) =
+            damage_warning(&results.damaged).filter(|_| results.damaged != self.results.damaged)
+        {
+            self.fail(warning);
+        }
+        if results.questions != self.set.questions {
+            if !results.damaged.is_empty() {
+                return;
+            }
+            return self.fail(format!(
+                "{} has changed since it was opened; {} opens it again.",
+                self.set.name,
+                self.key(Action::Open)
+            ));
+        }
+        self.results = results;
+        self.refilter();
+        // Another process may have run the trial on show.
+        if self.runs.iter().all(|run| run.purpose != Purpose::Trial) {
+            self.asked.clear();
+        }
+    }
+
+    pub fn annotate(&mut self, change: impl FnOnce(&mut Note)) {
+        // Until it has been looked up, its note is not known and would be lost.
+        if self.shown().verdict.is_none()
+            || self.stored.trials.first().is_none_or(|trial| trial.id != self.blank.id)
+        {
+            return self.say(format!("Run this trial first, with {}.", self.key(Action::Run)));
+        }
+        change(&mut self.stored.context.note);
+        let (trial, note) = (self.shown().clone(), self.stored.context.note.clone());
+        self.write_result(move |workspace| workspace.store().save_note(&trial, &note));
+    }
+
+    pub fn correct(&mut self, typed: &str) -> Result<(), String> {
+        if self.shown().verdict.as_ref().is_some_and(|verdict| verdict.solution.is_none()) {
+            return Err("This trial ended before its answer, so it has no reply to correct.".into());
+        }
+        let correction = match typed {
+            "" => None,
+            "none" => Some(None),
+            _ => Some(Some(answer::parse(typed, &self.shown().question)?)),
+        };
+        self.annotate(|note| note.correction = correction);
+        Ok(())
+    }
+}

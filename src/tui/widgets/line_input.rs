@@ -1,0 +1,113 @@
+//! A line of input, in place of the bottom bar.
+
+use std::rc::Rc;
+
+use crossterm::event::{Event, KeyCode, KeyEvent};
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::widgets::Widget;
+use ratatui_textarea::{CursorMove, TextArea};
+
+use super::{Canvas, words};
+use crate::text;
+use crate::tui::keymap::{Action, Key};
+use crate::tui::screen::{Hint, Layer, Screen};
+use crate::tui::session::Session;
+
+/// For a text area, which would take AltGr for a shortcut.
+pub fn as_typed(event: KeyEvent) -> KeyEvent {
+    Key::from(event).typed().map_or(event, |c| KeyCode::Char(c).into())
+}
+
+type Taker = Rc<dyn Fn(&mut Session, &str) -> Result<(), String>>;
+
+#[derive(Clone)]
+pub struct LineInput {
+    label: &'static str,
+    area: TextArea<'static>,
+    /// What it held when it opened, if its text is taken at every change.
+    initial: Option<String>,
+    take: Taker,
+}
+
+impl LineInput {
+    /// On Enter `take` gets the text, or says what is wrong with it.
+    pub fn new(
+        label: &'static str,
+        text: &str,
+        take: impl Fn(&mut Session, &str) -> Result<(), String> + 'static,
+    ) -> Self {
+        let mut area = TextArea::from([text]);
+        area.move_cursor(CursorMove::End);
+        area.set_cursor_line_style(Style::new());
+        Self { label, area, initial: None, take: Rc::new(take) }
+    }
+
+    /// For a search, which follows the typing.
+    pub fn followed(label: &'static str, text: &str, follow: fn(&mut Session, String)) -> Self {
+        let take = move |session: &mut Session, text: &str| {
+            follow(session, text.into());
+            Ok(())
+        };
+        Self { initial: Some(text.into()), ..Self::new(label, text, take) }
+    }
+
+    fn submit(self, session: &mut Session) {
+        if let Err(why) = (self.take)(session, self.area.lines().concat().trim()) {
+            session.open(self);
+            session.fail(why);
+        }
+    }
+}
+
+impl Screen for LineInput {
+    fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
+        let label = words(format!(" {}: ", self.label), canvas.theme.key);
+        let [left, right] =
+            Layout::horizontal([Constraint::Max(label.width() as u16), Constraint::Min(12)]).areas(area);
+        canvas.line(left, label);
+        self.area.render(right, canvas.buffer);
+    }
+
+    fn hints(&self, _: &Session) -> Vec<Hint> {
+        Vec::new()
+    }
+
+    fn input(&mut self, session: &mut Session, event: &Event) -> bool {
+        let (before, is_followed) = (self.area.lines().concat(), self.initial.is_some());
+        match *event {
+            Event::Paste(ref pasted) => _ = self.area.insert_str(text::one_line(pasted)),
+            Event::Key(event) => match (event.code, Key::from(event)) {
+                (KeyCode::Enter, _) => {
+                    let line = self.clone();
+                    session.close();
+                    session.later(move |session| {
+                        if !is_followed {
+                            line.submit(session)
+                        }
+                    });
+                }
+                (code, key) if code == KeyCode::Esc || key.is_ctrl('c') => session.act(Action::Back),
+                (KeyCode::Down, _) if is_followed => session.act(Action::Down),
+                (KeyCode::Up, _) if is_followed => session.act(Action::Up),
+                (_, key) if key.is_ctrl('u') => _ = self.area.delete_line_by_head(),
+                (_, key) => _ = key.is_ctrl('m') || self.area.input(as_typed(event)),
+            },
+            _ => {}
+        }
+        let text = self.area.lines().concat();
+        if is_followed && text != before {
+            let _ = (self.take)(session, &text);
+        }
+        true
+    }
+
+    fn back(&mut self, session: &mut Session) -> bool {
+        let _ = self.initial.as_ref().map(|initial| (self.take)(session, initial));
+        false
+    }
+
+    fn layer(&self) -> Layer {
+        Layer::Line
+    }
+}

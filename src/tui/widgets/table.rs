@@ -1,0 +1,151 @@
+//! Tables of a report one below another, with bars, heat maps and a cursor on a cell.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::{Canvas, gauge, padded, window, words, wrapped};
+use crate::analysis::{Cell, Shade, Table};
+use crate::text;
+use crate::tui::screen::Hit;
+
+const BAR: usize = 8;
+
+#[derive(Default)]
+pub struct Cursor {
+    /// Counted through all tables.
+    pub row: usize,
+    pub column: usize,
+    top: usize,
+}
+
+enum Row<'a> {
+    Text(Line<'static>),
+    Header(usize),
+    /// A table, its cells, and the row's number through all tables.
+    Cells(usize, &'a [Cell], usize),
+}
+
+pub fn draw(canvas: &mut Canvas<'_>, tables: &[Table], cursor: &mut Cursor, body: Rect) {
+    let theme = canvas.theme;
+    let (mut rows, mut number) = (Vec::new(), 0..);
+    for (index, table) in tables.iter().enumerate() {
+        rows.extend(wrapped(&table.title, body.width, theme.heading).into_iter().map(Row::Text));
+        rows.push(Row::Header(index));
+        rows.extend(
+            table.rows.iter().zip(&mut number).map(|(cells, number)| Row::Cells(index, cells, number)),
+        );
+        rows.extend(
+            table
+                .notes
+                .iter()
+                .flat_map(|note| wrapped(note, body.width, theme.dim))
+                .chain([Line::default()])
+                .map(Row::Text),
+        );
+    }
+    let at = rows
+        .iter()
+        .position(|row| matches!(row, Row::Cells(.., number) if *number == cursor.row))
+        .unwrap_or(0);
+    // The notes under a table's last row come into sight with it.
+    let notes = rows.iter().skip(at + 1).take_while(|row| !matches!(row, Row::Cells(..))).count();
+    window(
+        &mut cursor.top,
+        at + notes.min(usize::from(body.height).saturating_sub(5)),
+        rows.len(),
+        body.height,
+    );
+    let layouts: Vec<_> = tables.iter().map(|table| columns(table, cursor.column, body.width)).collect();
+    for (place, row) in body.rows().zip(&rows[window(&mut cursor.top, at, rows.len(), body.height)]) {
+        match *row {
+            Row::Text(ref line) => canvas.line(place, line.clone()),
+            Row::Header(index) => {
+                for column in &layouts[index] {
+                    let heading = &tables[index].columns[column.index];
+                    canvas.line(
+                        column.within(place),
+                        words(column.aligned(&heading.header, heading.numeric), theme.dim.underlined()),
+                    );
+                }
+                if layouts[index].len() < tables[index].columns.len() {
+                    canvas.line(Rect { x: place.right(), width: 1, ..place }, words("›", theme.key));
+                }
+            }
+            Row::Cells(index, cells, number) => {
+                for column in &layouts[index] {
+                    let selected = number == cursor.row && column.index == cursor.column.min(cells.len() - 1);
+                    cell(
+                        canvas,
+                        column,
+                        &cells[column.index],
+                        tables[index].columns[column.index].numeric,
+                        place,
+                        selected,
+                    );
+                    canvas.hit(column.within(place), Hit::Cell(number, column.index));
+                }
+            }
+        }
+    }
+}
+
+struct Column {
+    index: usize,
+    x: usize,
+    text: usize,
+    bar: usize,
+}
+
+impl Column {
+    fn within(&self, row: Rect) -> Rect {
+        Rect { x: row.x + self.x as u16, width: (self.text + self.bar) as u16, ..row }.intersection(row)
+    }
+
+    fn aligned(&self, text: &str, numeric: bool) -> String {
+        let lead = if numeric { self.text.saturating_sub(text::width(text)) } else { 0 };
+        padded(&format!("{}{text}", " ".repeat(lead)), self.text)
+    }
+}
+
+/// The first column, and as many others as fit with the selected one among them.
+fn columns(table: &Table, selected: usize, width: u16) -> Vec<Column> {
+    let width = usize::from(width);
+    let measure = |index: usize| {
+        let cells = || table.rows.iter().map(move |row| &row[index]);
+        let widest = cells()
+            .map(|cell| text::width(&cell.text))
+            .chain([text::width(&table.columns[index].header)])
+            .max()
+            .unwrap_or(0);
+        let bar = if cells().any(|cell| matches!(cell.shade, Shade::Bar(_))) { BAR + 1 } else { 0 };
+        (widest.min(width * 2 / 5), bar)
+    };
+    let sizes: Vec<_> = (0..table.columns.len()).map(measure).collect();
+    let from = |first: usize| {
+        let placed = [0].into_iter().chain(first..sizes.len()).scan(0, |x, index| {
+            let (text, bar) = sizes[index];
+            Some(Column { index, x: std::mem::replace(x, *x + text + bar + 2), text, bar })
+        });
+        placed.take_while(|column| column.x + column.text + column.bar <= width).collect::<Vec<_>>()
+    };
+    let selected = selected.min(sizes.len() - 1);
+    (1..=selected)
+        .map(from)
+        .find(|columns| columns.iter().any(|column| column.index == selected))
+        .unwrap_or_else(|| from(1))
+}
+
+fn cell(canvas: &mut Canvas<'_>, column: &Column, cell: &Cell, numeric: bool, row: Rect, selected: bool) {
+    let theme = canvas.theme;
+    let style = if let Shade::Heat(heat) = cell.shade { theme.heat(heat) } else { Style::new() };
+    let mut spans = vec![words(
+        column.aligned(&cell.text, numeric),
+        if selected { theme.selection.patch(theme.key) } else { style },
+    )];
+    if let Shade::Bar(share) = cell.shade {
+        let (filled, rest) = gauge(share, BAR);
+        spans.extend([Span::styled(format!(" {filled}"), theme.accent), Span::styled(rest, theme.border)]);
+    }
+    canvas.line(column.within(row), spans);
+}
