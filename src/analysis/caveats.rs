@@ -29,4 +29,7 @@ pub fn note(split: &Split, table: &mut Table) {
     if !damaged.is_empty() {
         table.note(&format!("Left out, as the store cannot read them: {}.", listed(&damaged)));
     }
+    for note in split.scope.notes(split.results) {
+        table.note(&note);
+    }
 }

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::statistics::Interval;
 use crate::text;
+use crate::trial::NamedVariant;
 
 const UNDEFINED: &str = "undefined";
 
@@ -93,6 +94,20 @@ impl Cell {
     pub(super) fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.fields.push((field_name(name), value.into()));
         self
+    }
+
+    pub(super) fn with_variant(self, named: &NamedVariant) -> Self {
+        self.with_names("variant", "label", named)
+    }
+
+    pub(super) fn with_baseline(self, named: &NamedVariant) -> Self {
+        self.with_names("baseline", "baseline label", named)
+    }
+
+    /// Programs get the name that never changes, and the label where that differs.
+    fn with_names(self, name: &str, label: &str, named: &NamedVariant) -> Self {
+        let cell = self.with(name, named.name.as_str());
+        if named.label == named.name { cell } else { cell.with(label, named.label.as_str()) }
     }
 
     pub(super) fn new(header: &str, text: String, value: impl Into<Value>) -> Self {

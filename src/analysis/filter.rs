@@ -69,6 +69,9 @@ impl Filter {
                 None => filter.words += &format!("{} ", piece.trim_matches('"')),
                 Some((_, "")) => {}
                 Some((name, value)) => match term(name, value.trim_matches('"'), results, known) {
+                    Ok(Term::Reply(_)) if filter.needle().is_some() => {
+                        filter.problem = Some("only one reply: filter can be used at a time".into());
+                    }
                     Ok(term) => filter.terms.push(term),
                     Err(problem) => filter.problem = Some(problem),
                 },
@@ -79,6 +82,18 @@ impl Filter {
 
     pub fn narrows(&self) -> bool {
         !self.terms.is_empty()
+    }
+
+    /// Whether it keeps questions by how a variant's trials went, which biases a comparison on them.
+    pub fn picks_by_outcome(&self) -> bool {
+        self.terms
+            .iter()
+            .any(|term| !matches!(term, Term::Subject(_) | Term::Kind(_) | Term::Is(Flag::Unrun)))
+    }
+
+    /// Whether it needs a variant to be about.
+    pub fn reads_trials(&self) -> bool {
+        self.picks_by_outcome() || self.terms.contains(&Term::Is(Flag::Unrun))
     }
 
     /// The text that the store must look for in replies.
@@ -169,8 +184,9 @@ impl Filter {
         Kind::ALL.iter().for_each(|kind| add("type", kind.name(), ""));
         known.iter().for_each(|technique| add("has", technique.name(), "the judge found it"));
         known.iter().for_each(|technique| add("lacks", technique.name(), "judged, and not found"));
-        results.variants.iter().for_each(|named| add("fixed", &named.name, "better than that variant"));
-        results.variants.iter().for_each(|named| add("broken", &named.name, "worse than that variant"));
+        let shown = || results.variants.iter().filter(|named| !named.hidden);
+        shown().for_each(|named| add("fixed", &named.label, "better than that variant"));
+        shown().for_each(|named| add("broken", &named.label, "worse than that variant"));
         let tags: std::collections::BTreeSet<&String> =
             results.trials.iter().flat_map(|trial| &trial.note).flat_map(|note| &note.tags).collect();
         tags.iter().for_each(|tag| add("tag", tag, ""));
@@ -194,14 +210,14 @@ fn term(name: &str, value: &str, results: &Results, known: &Techniques) -> Resul
         "type" => Term::Kind(spelling::choose("type", value, &Kind::ALL, Kind::name)?),
         "has" | "lacks" => Term::Technique { technique: known.find(value)?.clone(), present: name == "has" },
         "fixed" | "broken" => {
-            let names = || results.variants.iter().map(|named| named.name.as_str());
-            let begun: Vec<&str> = names().filter(|name| name.starts_with(value)).collect();
+            let all = || results.variants.iter();
+            let begun: Vec<_> =
+                all().filter(|named| named.names().iter().any(|name| name.starts_with(value))).collect();
             let only = (begun.len() == 1).then(|| begun[0]);
-            let variant = names()
-                .find(|name| *name == value)
-                .or(only)
-                .ok_or_else(|| spelling::unknown("variant", value, names()))?;
-            Term::Against { variant: variant.into(), fixed: name == "fixed" }
+            let variant = all().find(|named| named.names().contains(&value)).or(only).ok_or_else(|| {
+                spelling::unknown("variant", value, all().map(|named| named.label.as_str()))
+            })?;
+            Term::Against { variant: variant.name.clone(), fixed: name == "fixed" }
         }
         "is" => Term::Is(spelling::choose("filter", value, &Flag::ALL, Flag::name)?),
         "tag" => Term::Tag(value.to_lowercase()),

@@ -41,6 +41,9 @@ pub fn add<'a>(results: &'a mut Results, change: impl FnOnce(&mut Setup), marks:
         id: variant.id(),
         exported_id: variant.id(),
         name: variant.name(),
+        alias: None,
+        label: variant.name(),
+        hidden: false,
         variant: Arc::new(variant),
         judge,
     });

@@ -7,8 +7,10 @@ mod filter;
 #[cfg(test)]
 mod made_up;
 mod reports;
+mod scope;
 mod selection;
 mod similarity;
+mod standing;
 mod statistics;
 mod table;
 
@@ -16,7 +18,8 @@ pub use cell::{Cell, Shade, p_text};
 pub use export::{Format, export, html_page};
 pub use filter::Filter;
 pub use reports::{Report, tables};
-pub use selection::Scope;
+pub use scope::{Scope, Slice};
 pub use similarity::{DEFAULT_ENCODER, similarity};
+pub use standing::{Standing, standing};
 pub use statistics::{Blame, Tally, blame, blame_samples, paired};
 pub use table::{Column, Table};

@@ -3,23 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::statistics::mean;
-use super::{Cell, Table};
+use super::{Cell, Scope, Table};
 use crate::trial::{NamedVariant, Results, Summary, is_held_out};
-
-/// Indices into `Results::variants`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Scope {
-    /// Empty for all.
-    pub variants: Vec<usize>,
-    /// What the others are compared with. It is in scope even if `variants` leaves it out.
-    pub baseline: Option<usize>,
-}
-
-impl Scope {
-    pub(super) fn contains(&self, variant: usize) -> bool {
-        self.variants.is_empty() || self.variants.contains(&variant) || self.baseline == Some(variant)
-    }
-}
 
 /// The questions that are held out, or the rest. No figure mixes the two.
 pub struct Split<'a> {
@@ -31,19 +16,25 @@ pub struct Split<'a> {
 }
 
 impl<'a> Split<'a> {
-    pub fn both(results: &'a Results, scope: &'a Scope) -> [Self; 2] {
+    /// `labels` are the [scope's](Scope::labels).
+    pub fn both(results: &'a Results, scope: &'a Scope, labels: &'a [String]) -> [Self; 2] {
         let held: Vec<bool> =
             results.questions.iter().map(|one| is_held_out(one, results.held_out)).collect();
         [false, true].map(|held_out| {
             let mut indices = vec![Vec::new(); results.variants.len()];
             for (index, trial) in results.trials.iter().enumerate() {
-                if held[trial.question] == held_out {
+                if held[trial.question] == held_out && scope.has_trial(results, trial) {
                     indices[trial.variant].push(index);
                 }
             }
             let selections = indices.into_iter().enumerate();
-            let selections = selections.map(|(variant, indices)| Selection { results, variant, indices });
-            let selections = selections.filter(|one| scope.contains(one.variant) && !one.indices.is_empty());
+            let selections = selections.map(|(variant, indices)| Selection {
+                results,
+                variant,
+                name: &labels[variant],
+                indices,
+            });
+            let selections = selections.filter(|one| !one.indices.is_empty());
             Self { results, scope, selections: selections.collect(), held_out }
         })
     }
@@ -52,6 +43,11 @@ impl<'a> Split<'a> {
     pub fn qualified(&self, mut tables: Vec<Table>) -> Vec<Table> {
         if let Some(first) = tables.first_mut() {
             super::caveats::note(self, first);
+        }
+        for table in &mut tables {
+            if let Some(family) = table.holm_family.take() {
+                table.note(&format!("The family that Holm p corrects for: {family}."));
+            }
         }
         for table in tables.iter_mut().filter(|_| self.results.held_out > 0.0) {
             table.held_out = self.held_out;
@@ -70,6 +66,7 @@ impl<'a> Split<'a> {
 pub struct Selection<'a> {
     results: &'a Results,
     pub variant: usize,
+    name: &'a str,
     /// Into `Results::trials`.
     pub indices: Vec<usize>,
 }
@@ -79,13 +76,15 @@ impl<'a> Selection<'a> {
         &self.results.variants[self.variant]
     }
 
+    /// What people are shown.
     pub fn name(&self) -> &'a str {
-        &self.named().name
+        self.name
     }
 
     /// The cell that names a row after the variant.
     pub fn label(&self) -> Cell {
-        Cell::label("variant", self.name()).opening(self.indices.clone())
+        let cell = Cell { fields: Vec::new(), ..Cell::label("variant", self.name()) };
+        cell.with_variant(self.named()).opening(self.indices.clone())
     }
 
     pub fn trials(&self) -> impl Iterator<Item = &'a Summary> {

@@ -20,6 +20,8 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
     pub notes: Vec<String>,
     pub(super) held_out: bool,
+    /// The comparisons that its Holm p corrects for, which become its last note.
+    pub(super) holm_family: Option<String>,
 }
 
 impl Table {
@@ -27,7 +29,15 @@ impl Table {
     pub(super) fn new(report: Report, title: &str, rows: Vec<Vec<Cell>>) -> Option<Self> {
         let column = |cell: &Cell| Column { header: cell.header.clone(), numeric: cell.numeric };
         let columns = rows.first()?.iter().map(column).collect();
-        Some(Self { report, title: text::one_line(title), columns, rows, notes: Vec::new(), held_out: false })
+        Some(Self {
+            report,
+            title: text::one_line(title),
+            columns,
+            rows,
+            notes: Vec::new(),
+            held_out: false,
+            holm_family: None,
+        })
     }
 
     pub(super) fn note(&mut self, note: &str) {

@@ -42,15 +42,17 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, (&args.limits).into())?;
     let set = workspace.find_set(args.set.as_deref())?;
     let results = workspace.store().results(&set)?;
-    let names = || results.variants.iter().map(|named| named.name.as_str());
+    let names = || results.variants.iter().flat_map(|named| named.names());
     if let Some(name) = args.variant.iter().find(|wanted| !names().any(|name| name == *wanted)) {
-        return Err(anyhow!(spelling::unknown("variant", name, names())));
+        let labels = results.variants.iter().map(|named| named.label.as_str());
+        return Err(anyhow!(spelling::unknown("variant", name, labels)));
     }
     let (mut jobs, mut variants) = (Vec::new(), Vec::new());
     for trial in &results.trials {
         let named = &results.variants[trial.variant];
-        let wanted =
-            named.variant.narrates() && (args.variant.is_empty() || args.variant.contains(&named.name));
+        let wanted = named.variant.narrates()
+            && (args.variant.is_empty()
+                || args.variant.iter().any(|wanted| named.names().contains(&wanted.as_str())));
         if wanted && workspace.is_stored(results.job(trial))? {
             jobs.push(results.job(trial));
             variants.push(named.variant.clone());

@@ -16,6 +16,7 @@ mod report;
 mod results;
 mod run;
 mod selection;
+mod slice;
 mod summary;
 
 use std::error::Error as _;
@@ -67,7 +68,7 @@ enum Command {
     Get(get::Args),
     /// Judge narratives that are already stored
     Judge(judge::Args),
-    /// List stored results by variant, or delete them
+    /// List stored results by variant; name, hide or delete them
     Results(results::Args),
     /// Check servers, keys, models, paths and the terminal
     Doctor,

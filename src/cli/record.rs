@@ -18,14 +18,14 @@ pub fn question(question: &Question) -> Value {
     })
 }
 
-pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str) -> Value {
+pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str, label: &str) -> Value {
     let (job, question) = (&trial.job, &trial.question);
     let (usage, cost) = trial.expense();
     let correction = note.corrected(question).map(|(outcome, score)| {
         let answer = note.correction.iter().flatten().next().map(ToString::to_string);
         json!({"answer": answer, "score": score, "outcome": outcome})
     });
-    json!({
+    let mut record = json!({
         "id": question.id,
         "variant": variant_name,
         "method": job.variant.method.name,
@@ -48,7 +48,11 @@ pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str) 
         "stages": trial.stages.iter().map(|one| stage(&job.variant.method, one)).collect::<Vec<_>>(),
         "spans": trial.judged().map(|judgement| judgement.spans.iter().map(span).collect::<Vec<_>>()),
         "not_judged": trial.judgement.as_ref().and_then(|judgement| judgement.as_ref().err()),
-    })
+    });
+    if label != variant_name {
+        record["label"] = label.into();
+    }
+    record
 }
 
 fn stage(method: &MethodSpec, stage: &Stage) -> Value {

@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 
 use super::output;
+use super::slice::Slicing;
 use crate::analysis::{self, Format, Report, Scope, Table};
 use crate::config::Home;
 use crate::store::Store;
@@ -38,6 +39,8 @@ pub struct Args {
     /// The encoder for BERTScore: a hub id, a folder or none [default: FacebookAI/roberta-base]
     #[arg(long, value_name = "MODEL")]
     encoder: Option<String>,
+    #[command(flatten)]
+    slicing: Slicing,
 }
 
 fn one_of<T: Copy + Send + Sync>(
@@ -57,7 +60,13 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     ensure!(!results.trials.is_empty(), "{} has no results yet; start with `sot run`", results.set);
     let variants = args.variants.iter().map(|words| variants(&results, words)).collect::<Result<Vec<_>>>()?;
     let baseline = args.baseline.map(|word| baseline(&results, &word)).transpose()?;
-    let scope = Scope { variants: variants.concat(), baseline };
+    let mut scope = Scope { variants: variants.concat(), baseline, ..Scope::default() };
+    ensure!(
+        (0..results.variants.len()).any(|index| scope.has_variant(&results, index)),
+        "every variant of {} is hidden; name one with --variant, or use `sot results show`",
+        results.set
+    );
+    scope.slice = args.slicing.slice(&results, &scope, store)?;
 
     let tables = match args.report {
         Some(Report::Similarity) => {
@@ -69,9 +78,11 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             Report::ALL.into_iter().flat_map(|report| analysis::tables(&results, report, &scope)).collect()
         }
     };
-    if let Some(report) = args.report.filter(|_| tables.is_empty()) {
+    if tables.is_empty() {
+        let report = args.report.unwrap_or(Report::Accuracy);
+        let slice = scope.slice.as_ref().map_or(String::new(), |slice| format!(" ({})", slice.label));
         output::tell(&format!(
-            "There is no data for {} on {}. {}",
+            "There is no data for {} on {}{slice}. {}",
             report.name(),
             results.set,
             report.needs()
@@ -86,17 +97,20 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 }
 
 /// The variant of that name, or else those that any word of the comma list is part of.
+/// A part finds hidden variants only if it finds no others.
 fn variants(results: &Results, words: &str) -> Result<Vec<usize>> {
-    let names = || results.variants.iter().map(|named| named.name.as_str());
-    if let Some(index) = names().position(|name| name == words) {
+    let all = &results.variants;
+    if let Some(index) = all.iter().position(|named| named.names().contains(&words)) {
         return Ok(vec![index]);
     }
     if let Some((first, rest)) = words.split_once(',') {
         return Ok([variants(results, first.trim())?, variants(results, rest.trim())?].concat());
     }
-    let found: Vec<usize> =
-        (0..).zip(names()).filter(|(_, name)| name.contains(words)).map(|found| found.0).collect();
-    ensure!(!found.is_empty() && !words.is_empty(), spelling::unknown("variant", words, names()));
+    let fits = |&index: &usize| all[index].names().iter().any(|name| name.contains(words));
+    let (hidden, shown): (Vec<usize>, _) = (0..all.len()).filter(fits).partition(|&index| all[index].hidden);
+    let found = if shown.is_empty() { hidden } else { shown };
+    let labels = all.iter().map(|named| named.label.as_str());
+    ensure!(!found.is_empty() && !words.is_empty(), spelling::unknown("variant", words, labels));
     Ok(found)
 }
 
@@ -111,7 +125,8 @@ fn baseline(results: &Results, word: &str) -> Result<usize> {
     match found.iter().find(is_stem) {
         Some(&index) => Ok(index),
         None => {
-            let names = found.iter().map(name).collect::<Vec<_>>().join(", ");
+            let labels = found.iter().map(|&index| results.variants[index].label.as_str());
+            let names = labels.collect::<Vec<_>>().join(", ");
             bail!("--baseline \"{word}\" fits several variants; choose one of {names}")
         }
     }

@@ -107,7 +107,7 @@ async fn dry_run(
     }
     let mut lines = vec![format!("variants       {}", run.variants.len())];
     for variant in &run.variants {
-        lines.push(format!("  {}", workspace.store().variant_name(variant)?));
+        lines.push(format!("  {}", workspace.store().variant_label(variant)?));
     }
     output::print(&[lines, estimate.lines()].concat().join("\n"))
 }
@@ -127,7 +127,9 @@ pub async fn execute(
         RunKind::Trials { set } | RunKind::Judging { set } => workspace.store().held_out(set)?,
         RunKind::Probe => 0.0,
     };
-    let mut progress = Progress::new(Summary::new(jobs.clone().count(), &names, held_out));
+    let labels = variants.iter().map(|variant| workspace.store().variant_label(variant));
+    let labels = labels.collect::<Result<Vec<_>, _>>()?;
+    let mut progress = Progress::new(Summary::new(jobs.clone().count(), &labels, held_out));
     let sink = progress.sink();
     let mut lines = Lines::default();
     let (write_failed, mut write_failure) = tokio::sync::mpsc::unbounded_channel();
@@ -142,7 +144,7 @@ pub async fn execute(
             .verdict
             .as_ref()
             .filter(|_| mode.jsonl)
-            .map(|verdict| record::trial(&trial, verdict, &note, &names[variant]));
+            .map(|verdict| record::trial(&trial, verdict, &note, &names[variant], &labels[variant]));
         if let Err(error) = progress.suspend(|| lines.add(position, line.as_ref().map(output::json_line))) {
             let _ = write_failed.send(error);
         }

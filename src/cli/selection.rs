@@ -44,8 +44,7 @@ impl Reading {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Selecting questions")]
-pub struct Selection {
+pub struct Topics {
     /// Only these subjects
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     subject: Vec<String>,
@@ -53,6 +52,50 @@ pub struct Selection {
     #[arg(long = "type", value_name = "LIST", value_delimiter = ',')]
     #[arg(value_parser = |word: &str| spelling::choose("type", word, &Kind::ALL, Kind::name))]
     kind: Vec<Kind>,
+}
+
+fn same(wanted: &str, subject: &str) -> bool {
+    wanted.trim().to_lowercase() == subject.to_lowercase()
+}
+
+impl Topics {
+    /// Refuses a subject that no question has.
+    pub fn check(&self, all: &[Arc<Question>]) -> Result<()> {
+        if let Some(subject) =
+            self.subject.iter().find(|wanted| !all.iter().any(|q| same(wanted, &q.subject)))
+        {
+            let subjects: std::collections::BTreeSet<&str> = all.iter().map(|q| q.subject.as_str()).collect();
+            ensure!(
+                subjects.iter().any(|name| !name.is_empty()),
+                "these questions have no subjects; leave out --subject"
+            );
+            bail!(spelling::unknown("subject", subject, subjects));
+        }
+        Ok(())
+    }
+
+    pub fn has(&self, question: &Question) -> bool {
+        (self.subject.is_empty() || self.subject.iter().any(|subject| same(subject, &question.subject)))
+            && (self.kind.is_empty() || self.kind.contains(&question.kind))
+    }
+
+    /// Such as `subject:Biology`, one for each flag that is given.
+    pub fn terms(&self) -> Vec<String> {
+        let kinds: Vec<&str> = self.kind.iter().map(|kind| kind.name()).collect();
+        let lists = [("subject", self.subject.join(",")), ("type", kinds.join(","))];
+        lists
+            .iter()
+            .filter(|(_, list)| !list.is_empty())
+            .map(|(name, list)| format!("{name}:{list}"))
+            .collect()
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Selecting questions")]
+pub struct Selection {
+    #[command(flatten)]
+    topics: Topics,
     /// Only these ids
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     id: Vec<String>,
@@ -70,24 +113,12 @@ pub struct Selection {
 impl Selection {
     /// The chosen questions, in the order of the file.
     pub fn apply(&self, all: &[Arc<Question>], seed: u64) -> Result<Vec<Arc<Question>>> {
-        let same = |a: &str, b: &str| a.trim().to_lowercase() == b.to_lowercase();
-        if let Some(subject) =
-            self.subject.iter().find(|wanted| !all.iter().any(|q| same(wanted, &q.subject)))
-        {
-            let subjects: std::collections::BTreeSet<&str> = all.iter().map(|q| q.subject.as_str()).collect();
-            ensure!(
-                subjects.iter().any(|name| !name.is_empty()),
-                "these questions have no subjects; leave out --subject"
-            );
-            bail!(spelling::unknown("subject", subject, subjects));
-        }
+        self.topics.check(all)?;
         if let Some(id) = self.id.iter().find(|wanted| !all.iter().any(|question| question.id == **wanted)) {
             bail!("no question has the id \"{id}\"; `sot questions FILE` lists them");
         }
         let wanted = |question: &&Arc<Question>| {
-            (self.subject.is_empty() || self.subject.iter().any(|subject| same(subject, &question.subject)))
-                && (self.kind.is_empty() || self.kind.contains(&question.kind))
-                && (self.id.is_empty() || self.id.contains(&question.id))
+            self.topics.has(question) && (self.id.is_empty() || self.id.contains(&question.id))
         };
         let mut chosen: Vec<_> = all.iter().filter(wanted).cloned().enumerate().collect();
         if let Some(count) = self.random {

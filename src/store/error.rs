@@ -20,6 +20,12 @@ pub enum StoreError {
     Copy { path: PathBuf, cause: std::io::Error },
     #[error("{0}")]
     UnknownSet(String),
+    #[error("this variant has no results yet; run it first")]
+    UnknownVariant,
+    #[error("a variant's name cannot hold a comma, a double quote or a control character; choose another")]
+    BadName,
+    #[error("the name \"{alias}\" is taken by {owner}; choose another")]
+    NameTaken { alias: String, owner: String },
 }
 
 impl StoreError {

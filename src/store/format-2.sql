@@ -38,7 +38,7 @@ UPDATE judgements SET cost = (SELECT completion ->> 'cost' FROM calls WHERE key 
 -- What `counts` counts, in its order. NULL for the paper's techniques.
 ALTER TABLE judgements ADD COLUMN techniques TEXT;
 
--- The rest is reserved, so that later features need no new format. Nothing reads or writes it yet.
+-- The rest is reserved, so that later features need no new format. Only `alias` and `hidden` are in use.
 
 -- A user's own name for a variant, whether it is hidden, and where it came from if it was not run here.
 ALTER TABLE variants ADD COLUMN alias TEXT;

@@ -6,6 +6,7 @@ mod connection;
 mod deletion;
 mod error;
 mod format_2;
+mod labels;
 mod notes;
 mod results;
 mod revision;
@@ -31,6 +32,7 @@ pub use error::StoreError;
 pub use revision::Revision;
 pub use schema::Upgrade;
 pub use sets::{OWN_SET, StoredSet};
+pub use variants::Listing;
 pub use versions::Version;
 
 use crate::model::Bodies;

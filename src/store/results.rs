@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rusqlite::Row;
 
 use super::columns::{json, nullable_json};
+use super::labels::{self, Naming};
 use super::{Db, Result, Store, StoreError, sets, trials, variants};
 use crate::question::Question;
 use crate::spelling;
@@ -55,14 +56,25 @@ impl Store {
 fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
     let (positions, questions): (Vec<u32>, _) = sets::members(connection, &results.set)?.into_iter().unzip();
     results.questions = questions;
+    results.wording_names = labels::wording_names(connection)?;
     // A former id that another variant has taken since would be two variants' in one export.
-    let sql = "SELECT id, name, iif(former_id IN (SELECT id FROM variants), id, ifnull(former_id, id)) FROM variants
+    let sql = "SELECT id, iif(former_id IN (SELECT id FROM variants), id, ifnull(former_id, id)) FROM variants
                WHERE id IN (SELECT t.variant FROM set_questions s JOIN trials t ON t.stem = s.stem WHERE s.set_name = ?)
                ORDER BY rowid";
+    let mut namings = labels::namings(connection)?;
     let variants = connection.all(sql, [&results.set], |row| {
-        let (id, name, exported_id) = (row.get(0)?, row.get(1)?, row.get(2)?);
-        let named =
-            |variant: Variant| NamedVariant { id, exported_id, name, variant: variant.into(), judge: None };
+        let (id, exported_id) = (row.get(0)?, row.get(1)?);
+        let Some(Naming { name, alias, label, hidden }) = namings.remove(&id) else { return Ok(None) };
+        let named = |variant: Variant| NamedVariant {
+            id,
+            exported_id,
+            name,
+            alias,
+            label,
+            hidden,
+            variant: variant.into(),
+            judge: None,
+        };
         Ok(variants::load(connection, id)?.map(named))
     })?;
     let variants: Vec<NamedVariant> = variants.into_iter().flatten().collect();

@@ -4,13 +4,15 @@ use rusqlite::types::Type;
 use rusqlite::{Row, params};
 
 use super::columns::{Json, json};
-use super::{Db, Result, Store, now};
+use super::{Db, Result, Store, labels, now};
 use crate::method::StoredVariant;
 use crate::trial::{Digest, Variant};
 
 pub struct Listing {
     pub id: Digest,
     pub name: String,
+    pub label: String,
+    pub hidden: bool,
     pub trials: u32,
     pub interventions: u32,
     pub sets: Vec<String>,
@@ -26,7 +28,7 @@ pub(super) fn load(connection: &Db, id: Digest) -> rusqlite::Result<Option<Varia
 }
 
 /// The name that a variant has in the store, or would get, and whether it is there.
-fn name_of(connection: &Db, variant: &Variant, id: Digest) -> rusqlite::Result<(String, bool)> {
+pub(super) fn name_of(connection: &Db, variant: &Variant, id: Digest) -> rusqlite::Result<(String, bool)> {
     if let Some(name) = connection.one("SELECT name FROM variants WHERE id = ?", [id], |row| row.get(0))? {
         return Ok((name, true));
     }
@@ -65,20 +67,19 @@ impl Store {
         })
     }
 
-    /// The name that it has, or would get now.
-    pub fn variant_name(&self, variant: &Variant) -> Result<String> {
-        self.read(|connection| Ok(name_of(connection, variant, variant.id())?.0))
-    }
-
     /// Those with trials, and those for whose unfinished run calls are kept.
     pub fn variants(&self) -> Result<Vec<Listing>> {
         self.read(|connection| {
             let sql = "SELECT v.id, v.name, count(t.id) - count(t.intervention), count(t.intervention)
                        FROM variants v LEFT JOIN trials t ON v.id = t.variant GROUP BY v.id
                        HAVING count(t.id) > 0 OR v.id IN (SELECT variant FROM held) ORDER BY v.rowid";
+            let mut namings = labels::namings(connection)?;
             let mut listings = connection.all(sql, [], |row| {
+                let (id, name): (Digest, String) = (row.get(0)?, row.get(1)?);
+                let (label, hidden) =
+                    namings.remove(&id).map_or((name.clone(), false), |one| (one.label, one.hidden));
                 let (trials, interventions) = (row.get(2)?, row.get(3)?);
-                Ok(Listing { id: row.get(0)?, name: row.get(1)?, trials, interventions, sets: Vec::new() })
+                Ok(Listing { id, name, label, hidden, trials, interventions, sets: Vec::new() })
             })?;
             let sql = "SELECT DISTINCT t.variant, s.set_name
                        FROM set_questions s JOIN trials t ON t.stem = s.stem ORDER BY 2";

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Counts, Digest, Job, Note, Outcome, Techniques, TrialId, Variant, identity};
+use super::{Counts, Digest, Job, Note, Outcome, Techniques, TrialId, Variant, WordingNames, identity};
 use crate::answer::Answer;
 use crate::model::Usage;
 use crate::question::Question;
@@ -12,11 +12,24 @@ pub struct NamedVariant {
     pub id: Digest,
     /// The id in exports. It stays when an upgrade learns more of a variant, and so changes `id`.
     pub exported_id: Digest,
-    /// Unique in the store.
+    /// Unique in the store, and never changed: programs know it by this.
     pub name: String,
+    /// The name that the user gave it.
+    pub alias: Option<String>,
+    /// What people are shown: the alias, or else the name with its wordings' names. Unique in the store.
+    pub label: String,
+    /// Reports leave it out unless it is asked for.
+    pub hidden: bool,
     pub variant: Arc<Variant>,
     /// The judge whose counts its trials carry.
     pub judge: Option<String>,
+}
+
+impl NamedVariant {
+    /// The words that a user may call it by.
+    pub fn names(&self) -> [&str; 2] {
+        [&self.label, &self.name]
+    }
 }
 
 /// A trial in brief. Interventions have none.
@@ -69,6 +82,7 @@ pub struct Results {
     pub trials: Vec<Summary>,
     /// The store's rows that could not be read, and are left out.
     pub damaged: Vec<String>,
+    pub wording_names: WordingNames,
 }
 
 impl Results {

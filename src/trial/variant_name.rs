@@ -6,16 +6,20 @@ use super::{StageName, StageSpec, Techniques, Variant, identity};
 use crate::model::{Bodies, ModelSpec};
 use crate::question::Order;
 
-fn hashed(name: impl std::fmt::Display, text: &str) -> String {
+pub(super) fn hashed(name: impl std::fmt::Display, text: &str) -> String {
     format!("{name}~{}", identity::text(text).short())
 }
 
 impl Variant {
     /// `NARRATOR→SOLVER`, or one name where they are the same.
     pub fn models_label(&self) -> String {
+        self.models_by(ModelSpec::short)
+    }
+
+    pub(super) fn models_by(&self, name: impl Fn(&ModelSpec) -> String) -> String {
         match self.narrator.as_ref().filter(|&narrator| *narrator != self.solver) {
-            Some(narrator) => format!("{}→{}", narrator.short(), self.solver.short()),
-            None => self.solver.short(),
+            Some(narrator) => format!("{}→{}", name(narrator), name(&self.solver)),
+            None => name(&self.solver),
         }
     }
 

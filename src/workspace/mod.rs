@@ -59,7 +59,7 @@ pub enum Access {
     Report,
     /// Likewise, and a mistake in the settings is passed over.
     List,
-    /// A mistake in the settings is passed over.
+    /// Also for naming and hiding. A mistake in the settings is passed over.
     Delete,
 }
 

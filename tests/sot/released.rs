@@ -28,13 +28,14 @@ fn corrected(mut record: Value, name: &str, none: Value) -> Value {
     record
 }
 
-/// Later releases may add fields, and nothing else.
+/// Later releases may add fields and notes, and nothing else.
 #[track_caller]
 fn assert_extends(new: &Value, old: &Value, at: &str) {
     match (new, old) {
         (Value::Object(new), Value::Object(old)) => {
             for (key, old) in old {
-                assert_extends(new.get(key).expect(key), old, &format!("{at}/{key}"));
+                let check = if key == "notes" { assert_notes_extend } else { assert_extends };
+                check(new.get(key).expect(key), old, &format!("{at}/{key}"));
             }
         }
         (Value::Array(new), Value::Array(old)) if new.len() == old.len() => {
@@ -44,6 +45,14 @@ fn assert_extends(new: &Value, old: &Value, at: &str) {
         }
         _ => assert_eq!(new, old, "{at}"),
     }
+}
+
+/// New notes may follow the old ones. The first release also made its remarks on GPQA of other sets, like this one.
+fn assert_notes_extend(new: &Value, old: &Value, at: &str) {
+    let on_gpqa = ["The paper's GPQA results", "On the paper's 198 questions"];
+    let mut old = old.as_array().unwrap().clone();
+    old.retain(|note| !on_gpqa.iter().any(|start| note.as_str().unwrap().starts_with(start)));
+    assert!(new.as_array().unwrap().starts_with(&old), "{at}: {new}");
 }
 
 #[track_caller]

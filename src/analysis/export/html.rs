@@ -86,7 +86,7 @@ fn variant(named: &NamedVariant) -> String {
         .map(|text| (format!("{}.toml", method.name), text));
     let prompts =
         method_file.into_iter().chain(prompts).map(|(file, text)| passage(&escape(&file), &escape(text)));
-    let (name, prompts) = (escape(&named.name), prompts.collect::<String>());
+    let (name, prompts) = (escape(&named.label), prompts.collect::<String>());
     format!("<details><summary>{name}</summary>\n<dl>{settings}</dl>\n{prompts}</details>\n")
 }
 
@@ -97,6 +97,7 @@ fn settings(named: &NamedVariant) -> Vec<(&'static str, String)> {
     let mut caps: Vec<String> = caps.collect();
     caps.dedup();
     let settings = [
+        ("full name", (named.label != named.name).then(|| named.name.clone())),
         ("method", Some(variant.method.name.clone())),
         ("techniques", variant.techniques.as_ref().map(|techniques| techniques.label())),
         ("narrator", variant.narrator.as_ref().map(ToString::to_string)),

@@ -32,7 +32,7 @@ const COLOURS: [&str; MAX_TECHNIQUES] = [
 /// A fold for each question, and in it one for each trial.
 pub fn write(results: &Results, scope: &Scope, store: &Store) -> Result<String> {
     let mut by_question: BTreeMap<usize, Vec<&Summary>> = BTreeMap::new();
-    for summary in results.trials.iter().filter(|summary| scope.contains(summary.variant)) {
+    for summary in results.trials.iter().filter(|summary| scope.has_trial(results, summary)) {
         by_question.entry(summary.question).or_default().push(summary);
     }
     let techniques = results.techniques();
@@ -43,6 +43,7 @@ pub fn write(results: &Results, scope: &Scope, store: &Store) -> Result<String> 
         |one: &Technique| format!("<mark class=\"{0}\">{0} {1}</mark>", one.tag(), escape(&one.words()));
     let (colours, legend): (String, Vec<_>) = techniques.iter().map(|one| (colour(one), mark(one))).unzip();
     let mut html = format!("<style>\n{colours}</style>\n<p>{}</p>\n", legend.join(" "));
+    html.extend(scope.notes(results).iter().map(|note| format!("<p>{}</p>\n", escape(note))));
     html += "<input type=\"checkbox\" id=\"failures\"> <label for=\"failures\">Failures only</label>\n";
     for (index, summaries) in by_question {
         let question = &results.questions[index];
@@ -62,7 +63,7 @@ pub fn write(results: &Results, scope: &Scope, store: &Store) -> Result<String> 
             // Another process may have deleted it since the results were read.
             let Some(trial) = store.trial(results.job(summary), named.judge.as_deref())? else { continue };
             let (class, heading) =
-                (passed(!summary.outcome.is_failure()), heading(&named.name, summary, &trial));
+                (passed(!summary.outcome.is_failure()), heading(&named.label, summary, &trial));
             html += &format!(
                 "<details{class}><summary>{heading}</summary>\n{}</details>\n",
                 body(summary, &trial)

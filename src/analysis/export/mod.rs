@@ -76,7 +76,8 @@ struct Document<'a> {
 
 impl<'a> Document<'a> {
     fn new(results: &'a Results, scope: &Scope, tables: &'a [Table]) -> Self {
-        let in_scope = results.variants.iter().enumerate().filter(|&(index, _)| scope.contains(index));
+        let in_scope =
+            results.variants.iter().enumerate().filter(|&(index, _)| scope.has_variant(results, index));
         let variants = in_scope.map(|(_, named)| named).collect();
         Self { set: &results.set, reminder: results.is_gpqa.then_some(GPQA_REMINDER), tables, variants }
     }
@@ -85,6 +86,9 @@ impl<'a> Document<'a> {
 /// All that it takes to run a variant again.
 fn definition(named: &NamedVariant) -> Value {
     let mut definition = json!({ "name": named.name, "id": named.exported_id, "judge": named.judge });
+    if named.label != named.name {
+        definition["label"] = named.label.as_str().into();
+    }
     if let (Some(head), Value::Object(rest)) =
         (definition.as_object_mut(), json!(StoredVariant::of(&named.variant)))
     {

@@ -22,7 +22,8 @@ pub fn tables(split: &Split) -> Vec<Table> {
     };
     let families = Family::all(split, |variant| variant.techniques.is_some().then(|| whole(variant)), rank);
     let tables = |family: &Family| {
-        let name = whole(&family.reference().selection.named().variant).family_name();
+        let name =
+            split.results.reworded(&whole(&family.reference().selection.named().variant).family_name());
         let title = format!("Ablation of {name}");
         let asked = |variant: &Variant| asked(variant, family);
         let sets: Vec<Techniques> =

@@ -63,8 +63,10 @@ fn overall(split: &Split) -> Option<Table> {
         table.note("\"no leaks\" leaves out narratives that seem to state an answer (a heuristic); its n is in brackets.");
     }
     note_footing(split, &mut table);
-    table.note(order::PAPER_NOTE);
-    table.note("On the paper's 198 questions a 95% interval is about ±7 points, wider than many gaps that it reports.");
+    if split.results.is_gpqa {
+        table.note(order::PAPER_NOTE);
+        table.note("On the paper's 198 questions a 95% interval is about ±7 points, wider than many gaps that it reports.");
+    }
     Some(table)
 }
 

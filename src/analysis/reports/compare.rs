@@ -2,6 +2,7 @@
 
 use super::comparison::{Comparison, Scored};
 use crate::analysis::selection::Split;
+use crate::analysis::table::counted;
 use crate::analysis::{Cell, Report, Table};
 
 /// A table for each variant that others are set against: the baseline, or else the older of each pair.
@@ -16,15 +17,23 @@ pub fn tables(split: &Split) -> Vec<Table> {
     let comparisons = Comparison::all(pairs.iter().copied());
     let test_note = Comparison::note(&comparisons);
 
+    let tests = Comparison::count(&comparisons);
+    let among = counted(scored.len(), "variant");
+
     let mut comparisons = comparisons.into_iter();
     let table = |pairs: &[(&Scored, &Scored)]| {
-        let baseline = pairs.first()?.0.selection.name();
+        let baseline = &pairs.first()?.0.selection;
         let row = |((_, new), comparison): (&(&Scored, &Scored), Comparison)| -> Vec<Cell> {
-            let first = [new.selection.label().with("baseline", baseline), comparison.shared()];
+            let first = [new.selection.label().with_baseline(baseline.named()), comparison.shared()];
             first.into_iter().chain(comparison.cells()).collect()
         };
         let rows = pairs.iter().zip(&mut comparisons).map(row).collect();
-        Table::new(Report::Compare, &format!("Compared with {baseline}"), rows)
+        let mut table = Table::new(Report::Compare, &format!("Compared with {}", baseline.name()), rows)?;
+        table.holm_family = Some(match split.scope.baseline {
+            Some(_) => format!("{tests}, of each other variant with {}", baseline.name()),
+            None => format!("{tests}, of every pair among {among}"),
+        });
+        Some(table)
     };
     let by_baseline = pairs.chunk_by(|a, b| a.0.selection.variant == b.0.selection.variant);
     let mut tables: Vec<Table> = by_baseline.filter_map(table).collect();

@@ -91,6 +91,11 @@ impl Comparison {
         ]
     }
 
+    /// How many of `all` were tested, as in `3 comparisons`.
+    pub fn count(all: &[Self]) -> String {
+        counted(all.iter().filter(|one| one.paired.is_some()).count(), "comparison")
+    }
+
     /// Says how `all` were tested.
     pub fn note(all: &[Self]) -> String {
         let test = if all.iter().any(|one| one.is_permuted) {
@@ -99,7 +104,7 @@ impl Comparison {
         } else {
             "p is from the exact McNemar test"
         };
-        let tests = counted(all.iter().filter(|one| one.paired.is_some()).count(), "comparison");
+        let tests = Self::count(all);
         format!("Differences are in points. {test}. Holm p allows for {tests}; the intervals do not.")
     }
 }

@@ -57,7 +57,7 @@ fn matrix(selection: &Selection, solved: bool) -> Option<Table> {
             let trials = with_both.flat_map(|(_, group)| group.indices.iter().copied());
             Cell::decimal(b.tag(), r, 2).heated(r).opening(trials.collect())
         };
-        let label = Cell::label("technique", a.tag()).with("variant", selection.name());
+        let label = Cell::label("technique", a.tag()).with_variant(selection.named());
         let label = label.with("solved", solved).with("narratives", chosen.len());
         [label].into_iter().chain(all.iter().map(cell)).collect()
     };

@@ -80,13 +80,14 @@ impl<'a> Family<'a> {
         let others = self.members.iter().filter(|member| !is_reference(member));
         let mut comparisons = Comparison::all(others.map(|member| (reference, member)));
         let test_note = Comparison::note(&comparisons);
+        let tests = Comparison::count(&comparisons);
         comparisons.insert(self.reference, Comparison::untested());
 
         let row = |(member, comparison): (&Scored, Comparison)| {
             let selection = &member.selection;
             let name =
                 Cell::label(header, &label(&selection.named().variant)).opening(selection.indices.clone());
-            let name = name.with("variant", selection.name()).with("baseline", reference.selection.name());
+            let name = name.with_variant(selection.named()).with_baseline(reference.selection.named());
             let mut compared = comparison.cells();
             if is_reference(member) {
                 compared.iter_mut().for_each(|cell| cell.text.clear());
@@ -98,6 +99,7 @@ impl<'a> Family<'a> {
             let name = reference.selection.name();
             table.note(&format!("The rows differ in nothing else, and each is compared with {name}."));
             table.note(&test_note);
+            table.holm_family = Some(format!("{tests}, of each other row of this table with {name}"));
         }
         if self.unshared > 0 {
             table.note(&format!(

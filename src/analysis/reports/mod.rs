@@ -89,5 +89,6 @@ pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
         Report::Order => order::tables,
         Report::Similarity => return Vec::new(),
     };
-    Split::both(results, scope).iter().flat_map(|split| split.qualified(make(split))).collect()
+    let labels = scope.labels(results);
+    Split::both(results, scope, &labels).iter().flat_map(|split| split.qualified(make(split))).collect()
 }

@@ -19,7 +19,7 @@ pub fn tables(split: &Split) -> Vec<Table> {
                 .filter(|_| is_ambiguous)
                 .map_or_else(|| short(variant), ToString::to_string)
         };
-        let title = format!("Narrators for {}", alone(helped).family_name());
+        let title = format!("Narrators for {}", split.results.reworded(&alone(helped).family_name()));
         let mut table = family.table(Report::Narrators, &title, "narrator", label)?;
         if variants().all(is_helped) {
             table.note(&format!(

@@ -17,7 +17,11 @@ pub fn tables(split: &Split) -> Vec<Table> {
     let Some(positions) = placed.iter().flat_map(Selection::trials).map(options).max() else {
         return Vec::new();
     };
-    let tables = [by_position(&placed, positions), letters(&placed, positions), steadiness(&placed, options)];
+    let tables = [
+        by_position(&placed, positions, split.results.is_gpqa),
+        letters(&placed, positions),
+        steadiness(&placed, options),
+    ];
     tables.into_iter().flatten().chain(by_order(split)).collect()
 }
 
@@ -28,7 +32,7 @@ pub fn is_gold_always_first(selection: &Selection) -> bool {
     positions.mean() == Some(0.0) && (is_asked_for || positions.n() >= 8)
 }
 
-fn by_position(placed: &[Selection], positions: usize) -> Option<Table> {
+fn by_position(placed: &[Selection], positions: usize, is_gpqa: bool) -> Option<Table> {
     let row = |selection: &Selection| {
         let overall = selection.scores().mean();
         let cell = |position: usize| {
@@ -46,7 +50,9 @@ fn by_position(placed: &[Selection], positions: usize) -> Option<Table> {
     if placed.iter().any(|selection| selection.named().variant.order != Order::Rotate) {
         table.note("Only under `--order rotate` does every position get the same questions.");
     }
-    table.note(PAPER_NOTE);
+    if is_gpqa {
+        table.note(PAPER_NOTE);
+    }
     Some(table)
 }
 
@@ -111,7 +117,7 @@ fn by_order(split: &Split) -> Vec<Table> {
     let table = |family: &Family| {
         let title = format!(
             "Option orders for {}",
-            unordered(&family.reference().selection.named().variant).family_name()
+            split.results.reworded(&unordered(&family.reference().selection.named().variant).family_name())
         );
         family.table(Report::Order, &title, "order", |variant| variant.order.name().into())
     };

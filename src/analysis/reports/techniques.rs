@@ -47,9 +47,10 @@ pub fn legend(techniques: &Techniques) -> String {
 pub fn note_judges(table: &mut Table, selections: &[&Selection]) {
     let mut judged: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     let mut judged_itself = false;
-    for named in selections.iter().map(|selection| selection.named()) {
+    for selection in selections {
+        let named = selection.named();
         let Some(judge) = &named.judge else { continue };
-        judged.entry(judge).or_default().push(&named.name);
+        judged.entry(judge).or_default().push(selection.name());
         let model = judge.split(" (+").next().unwrap_or(judge);
         let narrator = named.variant.method.narrative.map(|stage| named.variant.model_for(stage));
         judged_itself |= narrator.is_some_and(|narrator| narrator.to_string() == model);

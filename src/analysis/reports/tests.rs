@@ -98,7 +98,11 @@ fn pairs_are_compared_on_shared_questions_and_corrected_together() {
     assert_eq!([column(&tables[0], "n")[1], column(&tables[0], "p")[1]], ["0", "undefined"]);
     assert_eq!(tables[1].title, "Compared with story-of-thought/m");
 
-    let against = super::tables(&results, Report::Compare, &Scope { variants: vec![0], baseline: Some(1) });
+    let against = super::tables(
+        &results,
+        Report::Compare,
+        &Scope { variants: vec![0], baseline: Some(1), ..Scope::default() },
+    );
     assert_eq!([column(&against[0], "difference"), column(&against[0], "Holm p")], [["-72.7"], ["0.0215"]]);
     assert!(against.len() == 1 && says(&against[0], "1 comparison;"));
 }

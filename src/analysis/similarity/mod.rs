@@ -100,14 +100,15 @@ pub async fn similarity(
         }
     }
     let tables = |split: &Split| split.qualified(report::tables(split, &likenesses, &encoder_note));
-    Ok(Split::both(results, scope).iter().flat_map(tables).collect())
+    let labels = scope.labels(results);
+    Ok(Split::both(results, scope, &labels).iter().flat_map(tables).collect())
 }
 
 /// Each question's explanation, with the trials to set against it.
 fn explained<'a>(results: &'a Results, scope: &Scope) -> BTreeMap<usize, (&'a str, Vec<&'a Summary>)> {
     let mut questions: BTreeMap<usize, (&str, Vec<&Summary>)> = BTreeMap::new();
     for trial in
-        results.trials.iter().filter(|one| scope.contains(one.variant) && one.outcome != Outcome::Error)
+        results.trials.iter().filter(|one| scope.has_trial(results, one) && one.outcome != Outcome::Error)
     {
         let explanation = results.questions[trial.question].explanation.as_deref();
         if let Some(explanation) = explanation.filter(|text| !text.trim().is_empty()) {

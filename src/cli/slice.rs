@@ -1,0 +1,81 @@
+//! The flags that cut a report down to some of its questions.
+
+use anyhow::{Result, bail, ensure};
+
+use super::selection::Topics;
+use crate::analysis::{Filter, Scope, Slice};
+use crate::question::Question;
+use crate::store::Store;
+use crate::trial::{NamedVariant, Results};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Selecting questions")]
+pub struct Slicing {
+    #[command(flatten)]
+    topics: Topics,
+    /// Only those that pass the explorer's filter, such as "subject:bio enzyme". One on trials, such as
+    /// outcome:wrong, is about the --baseline, or else the one --variant
+    #[arg(long, value_name = "QUERY")]
+    filter: Option<String>,
+}
+
+impl Slicing {
+    /// `None` if no flag is given.
+    pub fn slice(&self, results: &Results, scope: &Scope, store: &Store) -> Result<Option<Slice>> {
+        let query = self.filter.as_deref().unwrap_or("").trim();
+        let filter = Filter::parse(query, results, &results.techniques());
+        if let Some(problem) = &filter.problem {
+            bail!("--filter: {problem}");
+        }
+        ensure!(
+            self.filter.is_none() || filter.narrows() || !filter.words.trim().is_empty(),
+            "--filter \"{query}\" names nothing to look for; try one such as subject:bio or outcome:wrong"
+        );
+        let label = self.topics.terms().into_iter().chain(self.filter.iter().map(|_| query.into()));
+        let label = label.collect::<Vec<String>>().join(" ");
+        if label.is_empty() {
+            return Ok(None);
+        }
+        self.topics.check(&results.questions)?;
+        // Any variant serves a filter that reads no trial.
+        let about =
+            if filter.reads_trials() { filtered_variant(results, scope)? } else { &results.variants[0] };
+        let found =
+            filter.needle().map(|needle| store.search(about.id, needle)).transpose()?.unwrap_or_default();
+        let subject = Filter::subject(results, &about.variant, &found);
+        let is_kept = |&index: &usize| {
+            let question = &results.questions[index];
+            self.topics.has(question)
+                && has_words(question, &filter.words)
+                && filter.passes(&subject, index, question)
+        };
+        let questions: Vec<usize> = (0..results.questions.len()).filter(is_kept).collect();
+        ensure!(
+            !questions.is_empty(),
+            "no question of {} matches {label}; loosen --subject, --type or --filter",
+            results.set
+        );
+        Ok(Some(Slice {
+            questions,
+            label,
+            picked_by: filter.picks_by_outcome().then(|| about.label.clone()),
+        }))
+    }
+}
+
+/// The baseline, or else the only variant in the report.
+fn filtered_variant<'a>(results: &'a Results, scope: &Scope) -> Result<&'a NamedVariant> {
+    let reported: Vec<usize> =
+        (0..results.variants.len()).filter(|&index| scope.has_variant(results, index)).collect();
+    match (scope.baseline, &reported[..]) {
+        (Some(index), _) | (None, &[index]) => Ok(&results.variants[index]),
+        _ => bail!(
+            "this --filter is about one variant's trials; say which with --baseline, or with one --variant"
+        ),
+    }
+}
+
+fn has_words(question: &Question, words: &str) -> bool {
+    let text = format!("{} {} {}", question.id, question.subject, question.text).to_lowercase();
+    words.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}

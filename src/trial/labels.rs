@@ -1,0 +1,85 @@
+//! What variants are called on screen: by the names that a user gave to them and to their wordings.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::variant_name::hashed;
+use super::{NamedVariant, Results};
+use crate::model::ModelSpec;
+
+/// Maps a wording's part of a variant's name, `STAGE~HASH`, to `STAGE~NAME`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct WordingNames(BTreeMap<String, String>);
+
+impl WordingNames {
+    /// `prompt` is the name that its versions are kept under. A name that is in use gets the hash too.
+    pub fn add(&mut self, prompt: &str, text: &str, name: &str) {
+        let stage = prompt.rsplit('/').next().unwrap_or(prompt);
+        // These characters separate the parts of a label, and the labels in a list or a filter.
+        let words = name.split(|c: char| c.is_whitespace() || c.is_control() || "/,\"".contains(c));
+        let named =
+            format!("{stage}~{}", words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-"));
+        let is_taken = self.0.values().any(|other| *other == named);
+        self.0.entry(hashed(stage, text)).or_insert(if is_taken { hashed(named, text) } else { named });
+    }
+
+    pub fn apply(&self, text: &str) -> String {
+        self.0.iter().fold(text.into(), |text, (hashed, named)| text.replace(hashed, named))
+    }
+}
+
+impl Results {
+    /// `text` with each named wording shown by its name.
+    pub fn reworded(&self, text: &str) -> String {
+        self.wording_names.apply(text)
+    }
+
+    /// One for each variant, and no two alike: its alias, or else what differs among those that are not hidden.
+    pub fn short_labels(&self) -> Vec<String> {
+        let parts: Vec<Vec<String>> = self.variants.iter().map(|named| self.parts(named)).collect();
+        let mut shown = parts.iter().zip(&self.variants).filter(|(_, named)| !named.hidden);
+        let mut shared = shown.next().map(|(parts, _)| parts.clone()).unwrap_or_default();
+        for (parts, _) in shown {
+            shared.retain(|part| parts.contains(part));
+        }
+        let mut labels: Vec<String> = self.variants.iter().map(|named| named.label.clone()).collect();
+        let mut taken: HashSet<String> = labels.iter().cloned().collect();
+        let mut order: Vec<usize> = (0..labels.len()).collect();
+        order.sort_by_key(|&index| self.variants[index].hidden);
+        for index in order {
+            let (named, parts) = (&self.variants[index], &parts[index]);
+            if named.alias.is_some() || !shared.iter().all(|part| parts.contains(part)) {
+                continue;
+            }
+            let own: Vec<&str> =
+                parts.iter().filter(|part| !shared.contains(part)).map(String::as_str).collect();
+            let short = if own.is_empty() { "default".into() } else { own.join("/") };
+            let is_free = short == named.label || taken.insert(short.clone());
+            labels[index] = if is_free { short } else { format!("{short}/{}", named.id.short()) };
+        }
+        labels
+    }
+
+    /// The parts of its name, with servers where they tell models apart, and without the id that the store adds.
+    fn parts(&self, named: &NamedVariant) -> Vec<String> {
+        let model = |spec: &ModelSpec| {
+            let shown = self.variants.iter().filter(|other| !other.hidden);
+            let mut models = shown.flat_map(|other| other.variant.models());
+            let has_namesake =
+                models.any(|other| other.server() != spec.server() && other.short() == spec.short());
+            match spec {
+                _ if !has_namesake => spec.short(),
+                ModelSpec::Url { url, .. } => {
+                    format!("{}@{}", spec.short(), url.split('/').nth(2).unwrap_or(url))
+                }
+                _ => format!("{}:{}", spec.server(), spec.short()),
+            }
+        };
+        let ids = [named.id.short(), named.exported_id.short()];
+        let name = self.reworded(&named.name);
+        let departures = name.split('/').skip(2).map(String::from).filter(|part| !ids.contains(part));
+        [named.variant.method.name.clone(), named.variant.models_by(model)]
+            .into_iter()
+            .chain(departures)
+            .collect()
+    }
+}
