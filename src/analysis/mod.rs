@@ -13,6 +13,8 @@ mod similarity;
 mod standing;
 mod statistics;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use cell::{Cell, Shade, p_text};
 pub use export::{Format, export, html_page};

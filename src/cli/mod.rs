@@ -18,6 +18,8 @@ mod run;
 mod selection;
 mod slice;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 use std::error::Error as _;
 use std::ffi::OsString;

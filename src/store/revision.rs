@@ -29,3 +29,28 @@ impl Store {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::method::Setup;
+    use crate::model::Bodies;
+
+    #[test]
+    fn names_and_hiding_are_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(&folder.path().join("results.db"), &Bodies::default()).unwrap().0;
+        let variant = Setup::new("box:m".parse().unwrap()).variant();
+        store.save_variant(&variant).unwrap();
+        let (watcher, mut revision) = (store.connect_again().unwrap(), Revision::default());
+        let mut is_seen =
+            |written: Result<()>| written.and_then(|()| watcher.has_changed(&mut revision)).unwrap();
+        assert!(is_seen(Ok(())));
+        assert!(!is_seen(store.save_version("system", "Be brief.", None)));
+        assert!(is_seen(store.save_version("system", "Be brief.", Some("terse"))));
+        assert!(is_seen(store.name_variant(variant.id(), Some("one"))));
+        assert!(is_seen(store.name_variant(variant.id(), Some("two"))));
+        assert!(is_seen(store.hide_variant(variant.id(), true)));
+        assert!(is_seen(store.hide_variant(variant.id(), false)));
+    }
+}

@@ -1,5 +1,6 @@
 //! The one way in for both front ends: open, look up, estimate, run, edit and delete.
 
+mod command;
 mod files;
 mod look_up;
 mod runs;
@@ -42,6 +43,10 @@ pub enum Error {
     Unknown(String),
     #[error("nothing has been run yet; start with `sot run`")]
     NothingRun,
+    #[error(
+        "no command gives this variant with today's settings; restore the widths, max-tokens or server's body that it ran with"
+    )]
+    NoCommand,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

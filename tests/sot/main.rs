@@ -28,5 +28,6 @@ mod own_methods;
 mod own_screens;
 mod real;
 mod released;
+mod slices;
 #[cfg(unix)]
 mod tweaking;

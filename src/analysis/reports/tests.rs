@@ -237,6 +237,7 @@ fn any_results_give_rectangular_tables_of_real_numbers() {
         let scope = Scope {
             variants: Vec::new(),
             baseline: dice.bool().then(|| dice.usize(..results.variants.len())),
+            ..Scope::default()
         };
         for table in Report::ALL.into_iter().flat_map(|one| tables(&results, one, &scope)) {
             assert!(table.rows.iter().all(|row| row.len() == table.columns.len()), "{}", table.title);

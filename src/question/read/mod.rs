@@ -40,6 +40,20 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
 }
 
+impl ReadOptions {
+    /// The arguments that give these options on the command line.
+    pub fn flags(&self) -> Vec<String> {
+        let style = self.answer_style.map(|style| format!("--answer-style={}", style.name()));
+        let columns = self.columns.iter().map(|map| format!("--column={}={}", map.field.name(), map.header));
+        let others = [
+            self.skip_bad_rows.then(|| "--skip-bad-rows".into()),
+            self.sheet.as_ref().map(|sheet| format!("--sheet={sheet}")),
+            self.encoding.as_ref().map(|encoding| format!("--encoding={encoding}")),
+        ];
+        style.into_iter().chain(columns).chain(others.into_iter().flatten()).collect()
+    }
+}
+
 /// Names the file, the row if there is one, the cause and the next step. Several bad rows take a line each.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
