@@ -16,7 +16,10 @@ mod report;
 mod results;
 mod run;
 mod selection;
+mod slice;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 use std::error::Error as _;
 use std::ffi::OsString;
@@ -67,7 +70,7 @@ enum Command {
     Get(get::Args),
     /// Judge narratives that are already stored
     Judge(judge::Args),
-    /// List stored results by variant, or delete them
+    /// List stored results by variant; name, hide or delete them
     Results(results::Args),
     /// Check servers, keys, models, paths and the terminal
     Doctor,
