@@ -50,6 +50,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         super::open(home, if matches!(command, Command::List) { Access::List } else { Access::Delete })?;
     let store = workspace.store();
     let stored = store.variants()?;
+    output::warn(workspace.damage_warning().as_slice());
     match &command {
         Command::List if stored.is_empty() => {
             output::print("Nothing is stored yet. Start with `sot` or `sot run`.")?

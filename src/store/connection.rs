@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use rusqlite::types::FromSql;
 use rusqlite::{Connection, Error, ErrorCode, OptionalExtension, Params, Result, Row};
 
 /// Tries of up to 10 ms each, so about half a minute.
@@ -137,6 +138,17 @@ impl Db {
     ) -> Result<Vec<T>> {
         let rows = self.all(sql, params, |row| self.unless_damaged("", table, row, read(row)))?;
         Ok(rows.into_iter().flatten().collect())
+    }
+
+    /// A column that the rest of its row can do without.
+    pub fn field<T: FromSql>(
+        &self,
+        part: &str,
+        table: &str,
+        row: &Row<'_>,
+        column: usize,
+    ) -> Result<Option<T>> {
+        self.unless_damaged(part, table, row, row.get(column))
     }
 
     /// `part` names what was read, where that is less than the row, as in `the note on `.

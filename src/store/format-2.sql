@@ -37,6 +37,9 @@ ALTER TABLE judgements ADD COLUMN cost REAL;
 UPDATE judgements SET cost = (SELECT completion ->> 'cost' FROM calls WHERE key = call AND json_valid(completion));
 -- What `counts` counts, in its order. NULL for the paper's techniques.
 ALTER TABLE judgements ADD COLUMN techniques TEXT;
+-- What the server adapted in the judge's call.
+ALTER TABLE judgements ADD COLUMN adaptations TEXT;
+UPDATE judgements SET adaptations = (SELECT completion ->> 'adaptations' FROM calls WHERE key = call AND json_valid(completion));
 
 -- The rest is reserved, so that later features need no new format. Only `alias` and `hidden` are in use.
 

@@ -19,6 +19,7 @@ struct Judged {
     counts: Counts,
     cost: Option<f64>,
     used: i64,
+    adaptations: Vec<String>,
 }
 
 struct TrialRow {
@@ -31,15 +32,12 @@ impl Store {
         let results = self.read(|connection| {
             // One snapshot, though another process is writing.
             let _snapshot = connection.unchecked_transaction()?;
-            let sql = "SELECT is_gpqa, held_out FROM sets WHERE name = ?";
-            let head = connection.one(sql, [set], |row| {
-                Ok(Results {
-                    set: set.into(),
-                    is_gpqa: row.get(0)?,
-                    held_out: row.get(1)?,
-                    ..Results::default()
-                })
-            })?;
+            let head = sets::head(connection, set)?.map(|sets::Head { is_gpqa, held_out }| Results {
+                set: set.into(),
+                is_gpqa,
+                held_out,
+                ..Results::default()
+            });
             head.map(|results| fill(connection, results)).transpose()
         })?;
         match results {
@@ -58,12 +56,13 @@ fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
     results.questions = questions;
     results.wording_names = labels::wording_names(connection)?;
     // A former id that another variant has taken since would be two variants' in one export.
-    let sql = "SELECT id, iif(former_id IN (SELECT id FROM variants), id, ifnull(former_id, id)) FROM variants
+    let sql = "SELECT id, iif(former_id IN (SELECT id FROM variants), id, ifnull(former_id, id)), rowid FROM variants
                WHERE id IN (SELECT t.variant FROM set_questions s JOIN trials t ON t.stem = s.stem WHERE s.set_name = ?)
                ORDER BY rowid";
     let mut namings = labels::namings(connection)?;
-    let variants = connection.all(sql, [&results.set], |row| {
-        let (id, exported_id) = (row.get(0)?, row.get(1)?);
+    let variants = connection.all_of("variants", sql, [&results.set], |row| {
+        let id = row.get(0)?;
+        let exported_id = connection.field("the former id in ", "variants", row, 1)?.unwrap_or(id);
         let Some(Naming { name, alias, label, hidden }) = namings.remove(&id) else { return Ok(None) };
         let named = |variant: Variant| NamedVariant {
             id,
@@ -102,9 +101,11 @@ fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
         };
         let judge = main_judge(rows.iter().flat_map(|row| judgements_of(row.narrative)));
         let variant = results.variants.len();
-        results.trials.extend(rows.into_iter().map(|row| {
+        results.trials.extend(rows.into_iter().map(|mut row| {
             let judged = judgements_of(row.narrative).find(|judged| Some(&judged.judge) == judge.as_ref());
             let judge_cost = judged.map_or(Some(0.0), |judged| judged.cost);
+            let adaptations = judged.iter().flat_map(|judged| &judged.adaptations);
+            row.summary.adaptations.extend(adaptations.map(|words| format!("for the judge, {words}")));
             Summary { variant, counts: judged.map(|judged| judged.counts.clone()), judge_cost, ..row.summary }
         }));
         results.variants.push(NamedVariant { judge, ..named });
@@ -196,7 +197,8 @@ fn trial_row(
 
 fn judgements(connection: &Db) -> rusqlite::Result<HashMap<Digest, Vec<Judged>>> {
     let mut judged: HashMap<Digest, Vec<Judged>> = HashMap::new();
-    let sql = "SELECT narrative, judge, counts, used, techniques, cost, rowid FROM judgements WHERE counts IS NOT NULL";
+    let sql = "SELECT narrative, judge, counts, used, techniques, cost, adaptations, rowid FROM judgements
+               WHERE counts IS NOT NULL";
     connection.all_of("judgements", sql, [], |row| {
         let counts = Counts {
             techniques: nullable_json(row, 4)?.unwrap_or_else(Techniques::papers),
@@ -207,6 +209,7 @@ fn judgements(connection: &Db) -> rusqlite::Result<HashMap<Digest, Vec<Judged>>>
             counts,
             cost: row.get(5)?,
             used: row.get(3)?,
+            adaptations: nullable_json(row, 6)?.unwrap_or_default(),
         });
         Ok(())
     })?;

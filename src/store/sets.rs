@@ -37,6 +37,27 @@ pub(super) fn members(connection: &Db, set: &str) -> rusqlite::Result<Vec<(u32, 
     connection.all_of("questions", sql, [set], |row| Ok((row.get(0)?, json(row, 1)?)))
 }
 
+/// What reports must know of a set.
+pub(super) struct Head {
+    pub is_gpqa: bool,
+    pub held_out: f64,
+}
+
+pub(super) fn head(connection: &Db, set: &str) -> rusqlite::Result<Option<Head>> {
+    // Where a row's name is damaged, its questions still have it.
+    let sql = "SELECT is_gpqa, held_out, iif(name = ?1, name), rowid FROM sets WHERE name = ?1
+               OR name NOT IN (SELECT set_name FROM set_questions) AND ?1 IN (SELECT set_name FROM set_questions)
+               ORDER BY name != ?1";
+    connection.one(sql, [set], |row| {
+        connection.field::<String>("the name in ", "sets", row, 2)?;
+        Ok(Head {
+            // In doubt, its text is kept out of exports.
+            is_gpqa: connection.field("the GPQA mark in ", "sets", row, 0)?.unwrap_or(true),
+            held_out: connection.field("the held-out share in ", "sets", row, 1)?.unwrap_or(0.0),
+        })
+    })
+}
+
 fn save(
     connection: &Db,
     source: &str,
@@ -45,12 +66,21 @@ fn save(
     questions: &[Arc<Question>],
 ) -> rusqlite::Result<String> {
     let content = identity::set_content(questions);
-    let sql = "SELECT name, content FROM sets WHERE source = ?";
-    let name = match connection.one(sql, [source], |row| Ok((row.get(0)?, row.get::<_, Digest>(1)?)))? {
-        Some((name, stored)) if stored == content => return Ok(name),
-        Some((name, _)) => name,
+    // A row whose source or name is damaged is mended, so that the set keeps its held-out share.
+    connection.run(
+        "UPDATE OR IGNORE sets SET source = ? WHERE name = ? AND typeof(source) != 'text'",
+        [source, name],
+    )?;
+    let sql = "SELECT name, content = ? AND is_gpqa IN (0, 1) AND name IN (SELECT set_name FROM set_questions), rowid
+               FROM sets WHERE source = ?";
+    let found =
+        connection.one_of("sets", sql, params![content, source], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    let name = match found {
+        Some((name, true)) => return Ok(name),
+        Some((name, false)) => name,
         None => free_name(connection, source, name)?,
     };
+    connection.run("UPDATE sets SET name = ? WHERE source = ?", [&name, source])?;
     connection.run(
         "INSERT INTO sets (name, source, is_gpqa, content) VALUES (?1, ?2, ?3, ?4)
          ON CONFLICT (name) DO UPDATE SET is_gpqa = ?3, content = ?4",
@@ -69,7 +99,8 @@ fn save(
 
 /// Files of one name in two folders are two sets.
 fn free_name(connection: &Db, source: &str, wanted: &str) -> rusqlite::Result<String> {
-    let mut taken: Vec<String> = connection.all("SELECT name FROM sets", [], |row| row.get(0))?;
+    let mut taken: Vec<String> =
+        connection.all_of("sets", "SELECT name, rowid FROM sets", [], |row| row.get(0))?;
     taken.extend((source != OWN_SET).then(|| OWN_SET.into()));
     let numbered = (2..taken.len() + 2).map(|number| format!("{wanted}-{number}"));
     Ok([wanted.to_owned()].into_iter().chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default())
@@ -93,17 +124,21 @@ impl Store {
 
     /// The newest first.
     pub fn sets(&self) -> Result<Vec<StoredSet>> {
-        let set = |row: &rusqlite::Row<'_>| {
-            Ok(StoredSet {
-                name: row.get(0)?,
-                source: row.get(1)?,
-                opened: row
-                    .get::<_, Option<i64>>(2)?
-                    .map(|micros| UNIX_EPOCH + Duration::from_micros(micros.unsigned_abs())),
-            })
-        };
         self.read(|connection| {
-            connection.all("SELECT name, source, opened FROM sets ORDER BY rowid DESC", [], set)
+            connection.all_of(
+                "sets",
+                "SELECT name, source, opened, rowid FROM sets ORDER BY rowid DESC",
+                [],
+                |row| {
+                    let opened = connection.field::<Option<i64>>("the date in ", "sets", row, 2)?.flatten();
+                    Ok(StoredSet {
+                        name: row.get(0)?,
+                        source: connection.field("the source in ", "sets", row, 1)?.unwrap_or_default(),
+                        opened: opened
+                            .map(|micros| UNIX_EPOCH + Duration::from_micros(micros.unsigned_abs())),
+                    })
+                },
+            )
         })
     }
 
@@ -120,8 +155,7 @@ impl Store {
 
     /// The share of a set that is held out.
     pub fn held_out(&self, set: &str) -> Result<f64> {
-        let sql = "SELECT held_out FROM sets WHERE name = ?";
-        self.read(|connection| Ok(connection.one(sql, [set], |row| row.get(0))?.unwrap_or(0.0)))
+        self.read(|connection| Ok(head(connection, set)?.map_or(0.0, |head| head.held_out)))
     }
 
     pub fn hold_out(&self, set: &str, share: f64) -> Result<()> {

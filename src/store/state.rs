@@ -4,7 +4,7 @@ use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::columns::Json;
+use super::columns::{Json, json};
 use super::{Result, Store};
 
 const LAST_RUN: &str = "last-run";
@@ -12,8 +12,9 @@ const LAST_RUN: &str = "last-run";
 impl Store {
     /// A value that no longer parses is forgotten.
     pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let sql = "SELECT value FROM state WHERE key = ?";
-        let text: Option<String> = self.read(|connection| connection.one(sql, [key], |row| row.get(0)))?;
+        let sql = "SELECT value, rowid FROM state WHERE key = ?";
+        let text: Option<String> =
+            self.read(|connection| connection.one_of("state", sql, [key], |row| row.get(0)))?;
         Ok(text.and_then(|text| serde_json::from_str(&text).ok()))
     }
 
@@ -23,9 +24,17 @@ impl Store {
         })
     }
 
-    /// The name of the set that was run last.
+    /// The name of the set that was run last, or if that is damaged, of the one opened last.
     pub fn last_run(&self) -> Result<Option<String>> {
-        self.recall(LAST_RUN)
+        let found = self.read(|connection| {
+            connection.one("SELECT value, rowid FROM state WHERE key = ?", [LAST_RUN], |row| {
+                connection.unless_damaged("", "state", row, json(row, 0))
+            })
+        })?;
+        match found {
+            Some(None) => Ok(self.sets()?.into_iter().max_by_key(|set| set.opened).map(|set| set.name)),
+            found => Ok(found.flatten()),
+        }
     }
 
     pub fn set_last_run(&self, set: &str) -> Result<()> {

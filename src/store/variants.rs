@@ -29,7 +29,8 @@ pub(super) fn load(connection: &Db, id: Digest) -> rusqlite::Result<Option<Varia
 
 /// The name that a variant has in the store, or would get, and whether it is there.
 pub(super) fn name_of(connection: &Db, variant: &Variant, id: Digest) -> rusqlite::Result<(String, bool)> {
-    if let Some(name) = connection.one("SELECT name FROM variants WHERE id = ?", [id], |row| row.get(0))? {
+    let sql = "SELECT name, rowid FROM variants WHERE id = ?";
+    if let Some(name) = connection.one_of("variants", sql, [id], |row| row.get(0))? {
         return Ok((name, true));
     }
     let sql = "SELECT variant, rowid FROM variants WHERE iif(json_valid(variant), variant ->> 'method', '') = ? ORDER BY rowid LIMIT 1";
@@ -45,7 +46,8 @@ pub(super) fn save(connection: &Db, variant: &Variant) -> rusqlite::Result<(Dige
     let (name, stored) = name_of(connection, variant, id)?;
     if !stored {
         connection.run(
-            "INSERT INTO variants (id, name, variant, created) VALUES (?, ?, ?, ?)",
+            "INSERT INTO variants (id, name, variant, created) VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT (id) DO UPDATE SET name = ?2",
             params![id, name, Json(StoredVariant::of(variant)), now()],
         )?;
     }
@@ -70,20 +72,23 @@ impl Store {
     /// Those with trials, and those for whose unfinished run calls are kept.
     pub fn variants(&self) -> Result<Vec<Listing>> {
         self.read(|connection| {
-            let sql = "SELECT v.id, v.name, count(t.id) - count(t.intervention), count(t.intervention)
+            let sql =
+                "SELECT v.id, v.name, count(t.id) - count(t.intervention), count(t.intervention), v.rowid
                        FROM variants v LEFT JOIN trials t ON v.id = t.variant GROUP BY v.id
                        HAVING count(t.id) > 0 OR v.id IN (SELECT variant FROM held) ORDER BY v.rowid";
             let mut namings = labels::namings(connection)?;
-            let mut listings = connection.all(sql, [], |row| {
+            let mut listings = connection.all_of("variants", sql, [], |row| {
                 let (id, name): (Digest, String) = (row.get(0)?, row.get(1)?);
                 let (label, hidden) =
                     namings.remove(&id).map_or((name.clone(), false), |one| (one.label, one.hidden));
                 let (trials, interventions) = (row.get(2)?, row.get(3)?);
                 Ok(Listing { id, name, label, hidden, trials, interventions, sets: Vec::new() })
             })?;
-            let sql = "SELECT DISTINCT t.variant, s.set_name
-                       FROM set_questions s JOIN trials t ON t.stem = s.stem ORDER BY 2";
-            for (id, set) in connection.all(sql, [], |row| Ok((row.get::<_, Digest>(0)?, row.get(1)?)))? {
+            let sql = "SELECT t.variant, s.set_name, min(t.rowid) AS rowid
+                       FROM set_questions s JOIN trials t ON t.stem = s.stem GROUP BY 1, 2 ORDER BY 2";
+            for (id, set) in
+                connection.all_of("trials", sql, [], |row| Ok((row.get::<_, Digest>(0)?, row.get(1)?)))?
+            {
                 if let Some(listing) = listings.iter_mut().find(|listing| listing.id == id) {
                     listing.sets.push(set);
                 }

@@ -190,6 +190,69 @@ fn a_damaged_row_is_named_and_the_rest_is_reported() {
 }
 
 #[test]
+fn one_damaged_value_stops_no_command_and_costs_no_call() {
+    let model = Model::usual();
+    let (run, judge) =
+        (format!("run quiz.jsonl --model {}", model.spec()), format!("judge --judge {}", model.spec()));
+    for (table, columns) in [
+        ("sets", &["held_out", "opened", "name", "source", "is_gpqa", "content"][..]),
+        ("variants", &["former_id", "name"]),
+        ("trials", &["variant"]),
+        ("state", &["value"]),
+    ] {
+        for column in columns {
+            let home = Home::with_quiz(2);
+            home.ok(&run);
+            let calls = model.calls().len();
+            home.store()
+                .execute(&format!("UPDATE {table} SET {column} = x'ff00fe' WHERE rowid = 1"), [])
+                .unwrap();
+            let mut said = String::new();
+            for command in ["report accuracy", "results", &judge, &run] {
+                let output = home.command(command).output().unwrap();
+                said += &text(&[output.stdout, output.stderr].concat());
+                // Without its only variant, the set has nothing to report until the run mends it.
+                let is_empty = (table, *column) == ("variants", "name") && command != run;
+                assert!(
+                    (output.status.success() || is_empty) && !said.contains("move the file"),
+                    "{table}.{column}: {said}"
+                );
+            }
+            // A set's digest is only compared, and is written again.
+            assert!(said.contains(&format!("row 1 of {table}")) || *column == "content", "{column}: {said}");
+            assert_eq!(
+                (model.calls().len(), &home.first_row("accuracy", "")["n"]),
+                (calls, &json!(2)),
+                "{column}"
+            );
+            assert_eq!(home.store().query_row("SELECT count(*) FROM sets", [], |row| row.get(0)), Ok(1));
+        }
+    }
+}
+
+#[test]
+fn a_report_names_a_damaged_share_and_finds_the_set_without_a_record_of_the_last_run() {
+    let (home, model) = (Home::with_quiz(2), Model::usual());
+    home.run(&model, "--method zero-shot");
+    home.store().execute_batch("UPDATE sets SET held_out = '{'; UPDATE state SET value = '{'").unwrap();
+    let report = home.ok("report accuracy --format markdown");
+    assert!(
+        report.contains("the held-out share in row 1 of sets") && report.contains("of state"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_set_whose_name_has_become_other_text_is_still_reported() {
+    let (home, model) = (Home::with_quiz(2), Model::usual());
+    home.run(&model, "--method zero-shot");
+    home.store().execute("UPDATE sets SET name = '{'", []).unwrap();
+    assert!(home.ok("report accuracy --format markdown").contains("the name in row 1 of sets"));
+    home.run(&model, "--method zero-shot");
+    assert_eq!(home.first_row("accuracy", "")["n"], 2);
+}
+
+#[test]
 fn a_home_on_a_network_has_no_write_ahead_log() {
     let (home, model) = (Home::with_quiz(2), Model::usual());
     let journal =
