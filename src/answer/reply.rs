@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::reader::Reader;
 use super::{Answer, Reading};
+use crate::model::MARKERS;
 use crate::question::{Kind, Question};
 
 const THOUGHT_TAGS: [(&str, &str); 4] = [
@@ -25,12 +26,16 @@ pub fn read_cut_off(reply: &str, question: &Question) -> Option<Reading> {
 
 /// The part of a reply after its reasoning, and before any that never ends.
 pub fn spoken(reply: &str) -> Range<usize> {
+    // Earlier releases stored some thinking as the start of the reply.
+    let leading = MARKERS.iter().filter(|markers| reply.trim_start().starts_with(markers.open));
+    let tags = THOUGHT_TAGS
+        .into_iter()
+        .chain(leading.filter_map(|markers| Some((markers.open, *markers.close.last()?))));
     // Nearly no reply has a tag, and `contains` finds that out far sooner than `find`.
-    let closed = THOUGHT_TAGS.iter().filter(|(_, close)| reply.contains(close));
+    let closed = tags.clone().filter(|(_, close)| reply.contains(close));
     let start = closed.filter_map(|(_, close)| Some(reply.rfind(close)? + close.len())).max().unwrap_or(0);
     let rest = reply.get(start..).unwrap_or("");
-    let opened =
-        THOUGHT_TAGS.iter().filter(|(open, _)| rest.contains(open)).filter_map(|(open, _)| rest.find(open));
+    let opened = tags.filter(|(open, _)| rest.contains(open)).filter_map(|(open, _)| rest.find(open));
     start..start + opened.min().unwrap_or(rest.len())
 }
 

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Reply, Stages, chain};
+use super::stages::Values;
+use super::{Reply, Result, Stages, chain};
 use crate::model::Completion;
-use crate::trial::Mark;
+use crate::trial::{Mark, StageName};
 
 pub const VOTE_FORMAT: &str =
     "End with a line of the form \"Best: N\", where N is the number of the best candidate.";
@@ -27,6 +28,20 @@ static SCORE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i){named}|{number}\s*out of\s*(10)\b|\A\W*{number}(?:\s*/\s*([0-9]+))?\W*\z"))
         .expect("a valid pattern")
 });
+
+/// Draws `count` candidates and leaves out those with no text, so that none is rated or kept. One at least remains.
+pub async fn candidates(
+    trial: &Stages<'_>,
+    count: usize,
+    name: StageName,
+    values: &Values<'_>,
+) -> Result<Vec<Reply>> {
+    let mut drawn = trial.draw(count, name, values).await?;
+    for blank in drawn.extract_if(.., |reply| reply.is_blank()) {
+        trial.mark(blank.stage, Mark::Candidate { standing: "no text".into(), kept: false });
+    }
+    Ok(drawn)
+}
 
 pub fn numbered(candidates: &[Reply]) -> String {
     chain::numbered("Candidate", candidates.iter().map(Reply::text))

@@ -37,15 +37,13 @@ pub fn spec() -> MethodSpec {
 }
 
 pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
-    let drafts = trial.draw(trial.width("graph-candidates"), GENERATE, &[]).await?;
-    let drafts = best(trial, drafts, trial.width("graph-kept")).await?;
-    drafts.iter().min_by_key(|draft| draft.is_blank()).map_or(Ok(()), |draft| trial.require_text(draft))?;
+    let drafts = ballot::candidates(trial, trial.width("graph-candidates"), GENERATE, &[]).await?;
+    let drafts = ballot::numbered(&best(trial, drafts, trial.width("graph-kept")).await?);
     let merged =
-        trial.draw(trial.width("graph-merges"), MERGE, &[("candidates", &ballot::numbered(&drafts))]).await?;
+        ballot::candidates(trial, trial.width("graph-merges"), MERGE, &[("candidates", &drafts)]).await?;
     let merged = best(trial, merged, 1).await?.remove(0);
-    trial.require_text(&merged)?;
-    let refined =
-        trial.draw(trial.width("graph-refinements"), REFINE, &[("solution", merged.text())]).await?;
+    let values = [("solution", merged.text())];
+    let refined = ballot::candidates(trial, trial.width("graph-refinements"), REFINE, &values).await?;
     Ok(best(trial, refined, 1).await?.remove(0))
 }
 

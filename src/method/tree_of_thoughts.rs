@@ -23,10 +23,9 @@ pub fn spec() -> MethodSpec {
 
 pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
     let candidates = trial.width("tree-candidates");
-    let plans = trial.draw(candidates, PLAN, &[]).await?;
+    let plans = ballot::candidates(trial, candidates, PLAN, &[]).await?;
     let plan = elect(trial, plans).await?;
-    trial.require_text(&plan)?;
-    let solutions = trial.draw(candidates, SOLVE, &[("plan", plan.text())]).await?;
+    let solutions = ballot::candidates(trial, candidates, SOLVE, &[("plan", plan.text())]).await?;
     elect(trial, solutions).await
 }
 

@@ -29,6 +29,9 @@ pub async fn reach(trial: &Stages<'_>, solution: Reply) -> Result<Option<Verdict
         return Ok(None);
     }
     let verdict = of(&trial.variant().method, trial.question, solution.stage, &solution);
+    if let (Outcome::Truncated, Err(blank)) = (verdict.outcome, trial.require_text(&solution)) {
+        return Ok(Some(Verdict { reason: Some(blank.to_string()), ..verdict }));
+    }
     if verdict.outcome != Outcome::NoAnswer || !trial.variant().follows_up() {
         return Ok(Some(verdict));
     }

@@ -190,7 +190,7 @@ impl Client {
         whole.push_reasoning(&completion.reasoning);
         whole.push_content(&completion.reply);
         whole.close(completion.finish);
-        if let Some(why) = whole.why_unusable(completion.finish, 0) {
+        if let Some(why) = whole.why_unusable(completion.finish, Some(0)) {
             return Err(ModelError { is_lasting: true, ..ModelError::call(format!("{spec}: {why}")) });
         }
         Ok(request
@@ -209,6 +209,16 @@ impl Models for Client {
 
     fn is_paid(&self, spec: &ModelSpec) -> bool {
         matches!(self.server(spec), Ok(Some(server)) if server.is_paid())
+    }
+
+    fn is_free<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, bool> {
+        async move {
+            match self.server(spec) {
+                Ok(Some(server)) => server.serves_free(spec.model()).await,
+                built_in => built_in.is_ok(),
+            }
+        }
+        .boxed()
     }
 
     fn price<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, Option<Price>> {

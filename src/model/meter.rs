@@ -8,6 +8,8 @@ pub struct Charge {
     /// `None` where the price is unknown.
     pub dollars: Option<f64>,
     pub basis: Basis,
+    /// The server named a cost, if only a running one.
+    pub is_stated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

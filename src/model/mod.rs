@@ -28,4 +28,5 @@ pub use nearest::nearest;
 pub use price::Price;
 pub use server::{Listed, ServerReport, ServerSettings, ServerState, is_set_by_each_call};
 pub use spec::ModelSpec;
+pub use stream::MARKERS;
 pub use thinking::Thinking;

@@ -11,6 +11,9 @@ pub trait Models: Send + Sync {
     /// Whether a call may cost money.
     fn is_paid(&self, spec: &ModelSpec) -> bool;
 
+    /// Not paid, and with no price given. A price of zero is a claim that a reply can still belie.
+    fn is_free<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, bool>;
+
     /// From the settings, else the server's list. Zero on this machine, `None` where it is unknown.
     fn price<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, Option<Price>>;
 

@@ -12,13 +12,16 @@ pub struct Price {
     pub output: f64,
     /// For the part of a prompt that the server had cached, where that costs less.
     pub cached_input: Option<f64>,
+    /// Dollars for each request, whatever its tokens.
+    #[serde(default)]
+    pub request: f64,
 }
 
 impl Price {
     pub const FREE: Self = Self::new(0.0, 0.0);
 
     pub const fn new(input: f64, output: f64) -> Self {
-        Self { input, output, cached_input: None }
+        Self { input, output, cached_input: None, request: 0.0 }
     }
 
     /// In dollars. The `cached` tokens are among the prompt's.
@@ -26,11 +29,11 @@ impl Price {
         let cached = self.cached_input.map_or(0, |_| cached.min(usage.prompt_tokens));
         let prompt = self.input * f64::from(usage.prompt_tokens - cached)
             + self.cached_input.unwrap_or(0.0) * f64::from(cached);
-        (prompt + self.output * f64::from(usage.completion_tokens)) / 1e6
+        (prompt + self.output * f64::from(usage.completion_tokens)) / 1e6 + self.request
     }
 
     pub(super) fn is_valid(&self) -> bool {
-        [self.input, self.output]
+        [self.input, self.output, self.request]
             .iter()
             .chain(&self.cached_input)
             .all(|dollars| dollars.is_finite() && *dollars >= 0.0)

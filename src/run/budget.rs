@@ -27,6 +27,8 @@ pub struct Spending {
     pub estimated: u64,
     /// The most that those can have cost beyond their estimates. A budget counts it as spent.
     pub uncertain: f64,
+    /// Some model has reported no usage at all, so nothing confirms its price.
+    pub rests_on_price: bool,
 }
 
 pub fn dollars_label(dollars: f64) -> String {
@@ -49,8 +51,13 @@ impl Spending {
     /// Why a budget can be spent though the total shown is below it.
     pub fn uncertainty(&self) -> Option<String> {
         let most = dollars_label(self.dollars + self.uncertain);
-        (self.uncertain > 0.0)
-            .then(|| format!("some attempts came without usage, so the cost may be as much as {most}"))
+        let proviso = match self.rests_on_price {
+            true => "; that rests on the configured price, as a model has reported no usage at all",
+            false => "",
+        };
+        (self.uncertain > 0.0).then(|| {
+            format!("some attempts came without usage, so the cost may be as much as {most}{proviso}")
+        })
     }
 }
 
@@ -60,10 +67,21 @@ struct Ledger {
     in_flight: usize,
     /// The most that the attempts in flight can cost.
     reserved: f64,
-    /// The highest cost of a whole reply, by model. A server can charge for more than it was sent.
-    dearest: HashMap<ModelSpec, f64>,
+    models: HashMap<ModelSpec, ModelRecord>,
     /// A model's first attempt is in flight, and may cost anything.
     is_testing: bool,
+}
+
+/// What a model's attempts have shown so far.
+#[derive(Clone, Copy, Default)]
+struct ModelRecord {
+    in_flight: usize,
+    whole_replies: usize,
+    /// The highest cost of an attempt. A server can charge for more than it was sent.
+    dearest: f64,
+    has_exceeded_bound: bool,
+    has_reported: bool,
+    has_estimates: bool,
 }
 
 pub struct Budget {
@@ -105,8 +123,8 @@ impl Budget {
 pub struct CallMeter<'a> {
     budget: &'a Budget,
     model: &'a ModelSpec,
-    /// The most that an attempt should cost. Zero if it is free, or if there is no limit.
-    bound: f64,
+    /// The most that an attempt should cost. `None` if its server is known to be free, or if there is no limit.
+    bound: Option<f64>,
     is_judge: bool,
     reservation: Mutex<Reservation>,
 }
@@ -118,23 +136,33 @@ struct Reservation {
 }
 
 impl<'a> CallMeter<'a> {
-    pub fn new(budget: &'a Budget, model: &'a ModelSpec, bound: f64, is_judge: bool) -> Self {
+    pub fn new(budget: &'a Budget, model: &'a ModelSpec, bound: Option<f64>, is_judge: bool) -> Self {
         Self { budget, model, bound, is_judge, reservation: Mutex::default() }
+    }
+
+    /// The most that an attempt can cost, as far as is known. Zero if there is no limit.
+    fn most(&self, record: ModelRecord) -> f64 {
+        if self.budget.is_limited() { record.dearest.max(self.bound.unwrap_or(0.0)) } else { 0.0 }
     }
 
     /// `None` while the attempts in flight could use up the rest, so that at most one goes past the limit.
     fn try_to_admit(&self, ledger: &mut Ledger) -> Option<bool> {
-        let dearest = ledger.dearest.get(self.model);
-        let dollars =
-            if self.budget.is_limited() { self.bound.max(dearest.copied().unwrap_or(0.0)) } else { 0.0 };
+        let record = ledger.models.get(self.model).copied().unwrap_or_default();
+        let dollars = self.most(record) * if record.has_exceeded_bound { 2.0 } else { 1.0 };
+        let may_cost = self.bound.is_some() || dollars > 0.0;
+        let is_test = may_cost && record.whole_replies == 0;
         let left = self.budget.limit.unwrap_or(0.0) - ledger.spending.dollars - ledger.spending.uncertain;
-        if dollars > 0.0 && left <= 0.0 {
+        // A limit of zero still lets a model show that its price of zero is true.
+        if (dollars > 0.0 && left <= 0.0) || (is_test && left < 0.0) {
             return Some(false);
         }
-        if dollars > 0.0 && (ledger.is_testing || ledger.reserved >= left) {
+        let is_rest_reserved = (dollars > 0.0 || is_test) && ledger.reserved > 0.0 && ledger.reserved >= left;
+        // A few cheap replies say little about the next, so concurrency grows only with their number.
+        let lacks_evidence = record.in_flight >= record.whole_replies.max(1);
+        if may_cost && (ledger.is_testing || is_rest_reserved || lacks_evidence) {
             return None;
         }
-        let is_test = dollars > 0.0 && dearest.is_none();
+        ledger.models.entry(self.model.clone()).or_default().in_flight += 1;
         ledger.in_flight += 1;
         ledger.reserved += dollars;
         ledger.is_testing |= is_test;
@@ -166,25 +194,31 @@ impl Meter for CallMeter<'_> {
     fn charge(&self, charge: Charge) {
         let (reservation, dollars) =
             (std::mem::take(&mut *lock(&self.reservation)), charge.dollars.unwrap_or(0.0));
-        let most = match charge.basis {
-            Basis::Refused | Basis::Reported => dollars,
-            Basis::Length => reservation.dollars.min(dollars * f64::from(MOST_TOKENS_PER_ESTIMATED)),
-            Basis::Broken => reservation.dollars,
-        };
         self.budget.ledger.send_modify(|ledger| {
             ledger.in_flight -= 1;
             // Rounding must leave nothing reserved once nothing is in flight.
             ledger.reserved = if ledger.in_flight == 0 { 0.0 } else { ledger.reserved - reservation.dollars };
             ledger.is_testing &= !reservation.is_test;
-            if matches!(charge.basis, Basis::Reported | Basis::Length) {
-                let dearest = ledger.dearest.entry(self.model.clone()).or_default();
-                *dearest = dearest.max(dollars);
-            }
+            let record = ledger.models.entry(self.model.clone()).or_default();
+            record.in_flight -= 1;
+            record.whole_replies += usize::from(matches!(charge.basis, Basis::Reported | Basis::Length));
+            record.dearest = record.dearest.max(dollars);
+            record.has_exceeded_bound |= dollars > self.bound.unwrap_or(0.0);
+            record.has_reported |= charge.basis == Basis::Reported || charge.is_stated;
+            let by_length = record.dearest.max(dollars * f64::from(MOST_TOKENS_PER_ESTIMATED));
+            let most = match charge.basis {
+                Basis::Refused | Basis::Reported => dollars,
+                Basis::Length => self.most(*record).min(by_length),
+                Basis::Broken => self.most(*record),
+            };
+            record.has_estimates |= most > dollars;
             let spending = &mut ledger.spending;
             spending.dollars += dollars;
             spending.judge_dollars += if self.is_judge { dollars } else { 0.0 };
             spending.unpriced += u64::from(charge.dollars.is_none());
             spending.estimated += u64::from(dollars > 0.0 && charge.basis != Basis::Reported);
+            spending.rests_on_price =
+                ledger.models.values().any(|record| record.has_estimates && !record.has_reported);
             spending.uncertain += (most - dollars).max(0.0);
         });
     }

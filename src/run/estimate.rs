@@ -30,6 +30,7 @@ pub struct Estimate {
 #[derive(Default)]
 struct Need {
     reply_tokens: f64,
+    calls: f64,
     prompt: f64,
     completion: f64,
 }
@@ -64,16 +65,16 @@ impl Engine {
                         call.messages.iter().map(|message| message.content.matches(STAND_IN).count()).sum();
                     need.prompt += f64::from(call.estimated_prompt_tokens()) + unwritten as f64 * reply;
                     need.completion += reply;
+                    need.calls += 1.0;
                 });
             }
             tokio::task::consume_budget().await;
         }
         for (model, need) in needs {
-            let dollars = self
-                .models
-                .price(&model)
-                .await
-                .map(|price| (need.prompt * price.input + need.completion * price.output) / 1e6);
+            let dollars = self.models.price(&model).await.map(|price| {
+                (need.prompt * price.input + need.completion * price.output) / 1e6
+                    + need.calls * price.request
+            });
             estimate.dollars = estimate.dollars.zip(dollars).map(|(sum, more)| sum + more);
             estimate.prompt_tokens += need.prompt as u64;
             estimate.completion_tokens += need.completion as u64;

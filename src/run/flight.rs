@@ -165,12 +165,12 @@ async fn make_call(registration: Registration, call: Call) -> Result<StoredCall>
     engine.store.save_call(&call, made).map_err(store_failed)
 }
 
-async fn worst_cost(engine: &Engine, call: &Call) -> Result<f64> {
-    if !engine.budget.is_limited() {
-        return Ok(0.0);
+async fn worst_cost(engine: &Engine, call: &Call) -> Result<Option<f64>> {
+    if !engine.budget.is_limited() || engine.models.is_free(&call.model).await {
+        return Ok(None);
     }
     let price =
         engine.price_for_budget(&call.model).await.map_err(|why| Halt::Model(ModelError::fatal(why)))?;
     let prompt_tokens = call.estimated_prompt_tokens().saturating_mul(MOST_TOKENS_PER_ESTIMATED);
-    Ok(price.of(Usage { prompt_tokens, completion_tokens: call.max_tokens, estimated: true }, 0))
+    Ok(Some(price.of(Usage { prompt_tokens, completion_tokens: call.max_tokens, estimated: true }, 0)))
 }

@@ -57,6 +57,10 @@ impl Models for Scripted {
         false
     }
 
+    fn is_free<'a>(&'a self, _: &'a ModelSpec) -> BoxFuture<'a, bool> {
+        async { true }.boxed()
+    }
+
     fn price<'a>(&'a self, _: &'a ModelSpec) -> BoxFuture<'a, Option<Price>> {
         async { Some(Price::FREE) }.boxed()
     }

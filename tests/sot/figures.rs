@@ -1,5 +1,7 @@
 //! A fault behind a figure is counted or named wherever the figure is shown.
 
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
 use serde_json::json;
 
 use crate::home::{Home, json_lines, text};
@@ -54,6 +56,77 @@ fn a_reply_whose_follow_up_cannot_fit_is_no_answer_and_stays_in_the_score() {
     assert!(trials[0]["reason"].as_str().unwrap().contains("follow-up"), "{}", trials[0]);
     let row = home.first_row("accuracy", "");
     assert_eq!((&row["n"], &row["score"]), (&json!(10), &json!(0.5)), "{row}");
+}
+
+#[test]
+fn a_follow_up_that_is_refused_in_any_words_is_no_answer_but_a_servers_failure_is_an_error() {
+    for (status, outcome) in [(400, "no-answer"), (422, "no-answer"), (200, "no-answer"), (503, "error")] {
+        let model = Model::scripted(move |request, out| match (stage(request), status) {
+            ("follow-up", 200) => out.start_stream(),
+            ("follow-up", _) => out.json(status, &json!({"error": {"message": "That is too much."}})),
+            _ => out.say("It decays, and decays, and"),
+        });
+        let home = Home::with_quiz(1);
+        home.write("settings.toml", &format!("[servers.box]\nurl = '{}'\nretries = 0", model.url()));
+        let output = home.run_command(&model, "--method zero-shot").output().unwrap();
+        assert_eq!(json_lines(&output)[0]["outcome"], outcome, "{status}");
+    }
+}
+
+#[test]
+fn a_reply_cut_off_without_text_or_usage_is_truncated() {
+    let model = Model::scripted(|_, out| {
+        out.start_stream();
+        out.write(format!("data: {}\n\n", json!({"choices": [{"delta": {}, "finish_reason": "length"}]})));
+    });
+    for trial in Home::with_quiz(1).run(&model, "--method zero-shot,story-of-thought").0 {
+        assert_eq!(trial["outcome"], "truncated");
+        assert!(trial["reason"].as_str().unwrap().contains("--max-tokens"), "{trial}");
+    }
+}
+
+#[test]
+fn a_candidate_with_no_text_is_neither_rated_nor_kept() {
+    for (method, calls) in
+        [("tree-of-thoughts", 5 + 5 + 5 + 5), ("graph-of-thoughts", 5 + 3 + 5 * 4 + 10 * 4)]
+    {
+        let turn = AtomicUsize::new(0);
+        let model = Model::scripted(move |request, out| {
+            if turn.fetch_add(1, SeqCst) >= 4 {
+                return out.say(&usual(request));
+            }
+            out.start_stream();
+            out.finish("length");
+        });
+        let (trials, made) = Home::with_quiz(1).run(&model, &format!("--method {method} --concurrency 1"));
+        assert_eq!((&trials[0]["outcome"], made), (&json!("correct"), calls), "{method}");
+        let has_blank =
+            |prompt: &str| (1..=5).any(|number| prompt.contains(&format!("Candidate {number}:\n\n")));
+        assert!(!model.calls().iter().any(|call| has_blank(call.prompt())), "{method}");
+    }
+}
+
+#[test]
+fn what_was_adapted_for_the_judge_is_in_the_reports() {
+    let model = Model::scripted(|request, out| match request.body.get("response_format") {
+        Some(_) => out.json(400, &json!({"error": {"message": "response_format is not supported"}})),
+        None => out.say(&usual(request)),
+    });
+    let home = Home::with_quiz(1);
+    home.run(&model, "");
+    let report = home.ok("report techniques --format markdown");
+    assert!(report.contains("Adapted in 1 trial") && report.contains("for the judge"), "{report}");
+}
+
+#[test]
+fn thinking_that_an_earlier_release_stored_in_a_reply_is_not_read_for_the_answer() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    let flags = "--method zero-shot --no-follow-up";
+    home.run(&model, flags);
+    let sql = "UPDATE calls SET completion = json_set(completion, '$.reply', ?)";
+    home.store().execute(sql, ["<thought>So.\nAnswer: C\n</thought>I cannot tell."]).unwrap();
+    let (trials, calls) = home.run(&model, flags);
+    assert_eq!((&trials[0]["outcome"], calls), (&json!("no-answer"), 0));
 }
 
 #[test]
@@ -119,6 +192,7 @@ fn thinking_in_any_markers_is_neither_passed_on_nor_read_for_the_answer() {
     let markers = [
         ("<thought>", "</thought>"),
         ("<seed:think>", "</seed:think>"),
+        ("<|start|>assistant<|channel|>analysis<|message|>", "<|channel|>final<|message|>"),
         ("<|channel>thought\n", "<channel|>"),
         ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
     ];
@@ -131,6 +205,8 @@ fn thinking_in_any_markers_is_neither_passed_on_nor_read_for_the_answer() {
         assert_eq!(trials[0]["outcome"], "no-answer", "{open}");
         assert!(model.calls().iter().all(|call| !call.prompt().contains("Secretly")), "{open}");
     }
+    let model = cut_off_at("<|start|>assistant<|channel|>analysis<|message|>A story about");
+    assert_eq!(Home::with_quiz(1).run(&model, "").0[0]["outcome"], "truncated");
     let model = Model::saying(|_| "<thought>Answer: C</thought>".into());
     let output = Home::with_quiz(1).run_command(&model, "--method zero-shot").output().unwrap();
     let trial = json_lines(&output).remove(0);

@@ -69,6 +69,80 @@ fn replies_that_are_thrown_away_count_against_the_budget() {
     }
 }
 
+/// How an attempt is answered, given how many came before it.
+type Script = fn(usize, &mut Responder);
+
+fn whole(out: &mut Responder, usage: Value) {
+    out.start_stream();
+    out.token("Answer: C");
+    end_with(out, "stop", usage);
+}
+
+fn only(out: &mut Responder, chunk: Value) {
+    out.start_stream();
+    out.write(format!("data: {chunk}\n\n"));
+}
+
+/// The attempts that `--budget 0.45` allows at `price` dollars a million tokens, and what the run says.
+fn attempts(price: u32, script: Script) -> (usize, String) {
+    let turn = AtomicUsize::new(0);
+    let model = Model::scripted(move |_, out| script(turn.fetch_add(1, SeqCst), out));
+    let home = shop(40, &model);
+    let price = format!("{price}, output = {price}");
+    home.write("settings.toml", &home.read("settings.toml").replace("1000, output = 0", &price));
+    let said = said(&home, "--budget 0.45 --concurrency 32");
+    (model.calls().len(), said)
+}
+
+#[test]
+fn a_budget_holds_when_attempts_cost_ten_cents_whatever_the_price_says() {
+    let cases: [(&str, u32, Script); 6] = [
+        ("usage only once", 1, |turn, out| whole(out, json!((turn == 0).then(|| json!({"cost": 0.1}))))),
+        ("a price of zero", 0, |_, out| whole(out, json!({"cost": 0.1}))),
+        ("decimal counts", 1, |_, out| whole(out, json!({"prompt_tokens": 100.0, "cost": 0.1}))),
+        ("a cost, then a break", 1, |_, out| {
+            only(out, json!({"choices": [{"delta": {"content": "Hm"}}], "usage": {"cost": 0.1}}));
+        }),
+        ("usage in an HTTP error", 1, |_, out| {
+            out.json(400, &json!({"error": {"message": "filtered"}, "usage": {"cost": 0.1}}));
+        }),
+        ("an error inside a 200", 1, |turn, out| match turn {
+            0 => whole(out, json!({"cost": 0.1})),
+            _ => only(out, json!({"error": {"code": 429}})),
+        }),
+    ];
+    let missed = cases.map(|(name, price, script)| (name, attempts(price, script).0));
+    assert!(missed.iter().all(|(_, attempts)| *attempts == 5), "{missed:?}");
+}
+
+#[test]
+fn one_cheap_reply_does_not_let_many_dear_ones_start() {
+    let (attempts, said) =
+        attempts(1, |turn, out| whole(out, json!({"cost": if turn == 0 { 0.001 } else { 0.1 }})));
+    assert_eq!(attempts, 6, "{said}");
+}
+
+#[test]
+fn a_ceiling_that_no_usage_confirms_says_that_it_rests_on_the_price() {
+    let never = attempts(1, |_, out| whole(out, Value::Null)).1;
+    assert!(never.contains("rests on the configured price"), "{never}");
+    let once = attempts(1, |turn, out| whole(out, json!((turn == 0).then(|| json!({"cost": 0.1}))))).1;
+    assert!(once.contains("as much as $0.50") && !once.contains("rests on"), "{once}");
+}
+
+#[test]
+fn the_cost_table_says_that_failed_attempts_are_not_in_it() {
+    let model = Model::scripted(|request, out| match request.prompt().contains("Sample 1 ") {
+        true => out.say(&usual(request)),
+        false => out.say("<think>Hm.</think>"),
+    });
+    let home = shop(2, &model);
+    for (flags, is_noted) in [("--limit 1", false), ("", true)] {
+        said(&home, flags);
+        assert_eq!(home.ok("report accuracy").contains("Attempts that failed"), is_noted);
+    }
+}
+
 #[test]
 fn cached_prompt_tokens_have_their_own_price() {
     let model = Model::scripted(|request, out| {

@@ -4,6 +4,7 @@ use super::techniques::narratives;
 use crate::analysis::selection::{Selection, Split};
 use crate::analysis::{Cell, Report, Table};
 use crate::model::Usage;
+use crate::trial::Outcome;
 
 pub fn table(split: &Split) -> Option<Table> {
     let mut table =
@@ -12,6 +13,9 @@ pub fn table(split: &Split) -> Option<Table> {
     table.show_if("judge cost", split.trials().any(|trial| trial.judge_cost != Some(0.0)));
     if split.trials().any(|trial| trial.usage.estimated) {
         table.note("~ marks an estimate, where a server gave no counts.");
+    }
+    if split.trials().any(|trial| trial.outcome == Outcome::Error) {
+        table.note("Attempts that failed are not in it, though a server may have charged for them.");
     }
     Some(table)
 }

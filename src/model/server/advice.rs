@@ -60,8 +60,11 @@ impl Server {
             None => self.spec(model.into()).to_string(),
         };
         let separator = if step.is_empty() { "" } else { "; " };
-        let is_lasting = matches!(fault.kind, Kind::Overflow(_) | Kind::TooLarge(_) | Kind::Unusable);
-        ModelError { kind, message: format!("{place}: {cause}{separator}{step}"), is_lasting }
+        ModelError {
+            kind,
+            message: format!("{place}: {cause}{separator}{step}"),
+            is_lasting: fault.is_lasting,
+        }
     }
 
     pub(super) fn next_step(&self, fault: &Fault) -> String {

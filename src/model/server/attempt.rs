@@ -28,6 +28,9 @@ impl Server {
     ) -> Result<Streamed, Fault> {
         bill.state = State::Sent;
         let ended = self.exchange(profile, body, &mut bill.decoder, progress).await;
+        if let Err(Fault { counts: Some(counts), .. }) = &ended {
+            bill.decoder.set_counts(**counts);
+        }
         bill.state = match &ended {
             Ok(_) => State::Finished,
             Err(fault)

@@ -41,16 +41,19 @@ impl Bill<'_> {
     pub fn charge(&self) -> Charge {
         let (counts, usage) = (self.decoder.counts(), self.usage());
         let by_price = self.price.map(|price| price.of(usage, counts.cached_tokens()));
-        let stated = counts.dollars(by_price).filter(|_| self.decoder.has_final_counts());
-        let has_begun = self.decoder.written() > 0 || counts.prompt_tokens.is_some();
+        let so_far = counts.dollars(by_price);
+        let stated = so_far.filter(|_| self.decoder.has_final_counts());
+        let has_begun = self.decoder.written() > 0 || counts.says_something();
         let (dollars, basis) = match self.state {
             State::Free => (Some(0.0), Basis::Refused),
             _ if stated.is_some() || !usage.estimated => (stated.or(by_price), Basis::Reported),
             State::Finished => (by_price, Basis::Length),
             State::Failed if !has_begun => (Some(0.0), Basis::Broken),
-            State::Failed | State::Sent => (by_price, Basis::Broken),
+            State::Failed | State::Sent => {
+                (so_far.into_iter().chain(by_price).reduce(f64::max), Basis::Broken)
+            }
         };
-        Charge { dollars, basis }
+        Charge { dollars, basis, is_stated: so_far.is_some() }
     }
 }
 

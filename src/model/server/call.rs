@@ -181,7 +181,7 @@ impl<'a> Call<'a> {
     ) -> Result<Completion, Fault> {
         let Streamed { text, finish, model } = streamed;
         let (counts, usage) = (bill.decoder.counts(), bill.usage());
-        if let Some(why) = text.why_unusable(finish, counts.written_tokens().unwrap_or(0)) {
+        if let Some(why) = text.why_unusable(finish, counts.written_tokens()) {
             return Err(Fault::new(Kind::Unusable, why));
         }
         let Body { json: mut sent, mut adaptations } = body;

@@ -8,10 +8,11 @@ use std::time::{Duration, SystemTime};
 use regex::Regex;
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::overflow::Overflow;
-use crate::model::stream::StreamError;
+use crate::model::stream::{Counts, StreamError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -56,6 +57,10 @@ pub struct Fault {
     pub wait: Option<Duration>,
     /// The request was turned down or never arrived, so nothing is charged for it.
     pub is_free: bool,
+    /// The usage in the body of an HTTP error.
+    pub counts: Option<Box<Counts>>,
+    /// If a call ends with this, the cause is in its request and not in the server's state.
+    pub is_lasting: bool,
 }
 
 const NO_CREDIT: &[&str] = &[
@@ -102,7 +107,7 @@ const NO_MEMORY: &[&str] =
     &["requires more system memory", "out-of-memory during startup", "cudamalloc failed"];
 
 static WAIT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("[Rr]etry in ([0-9.]+)s").expect("a valid pattern"));
+    LazyLock::new(|| Regex::new("[Rr]etry in ([0-9.]+)(m?)s").expect("a valid pattern"));
 static OVER_LIMIT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("limit ([0-9]+), requested ([0-9]+)").expect("a valid pattern"));
 
@@ -122,6 +127,8 @@ impl Fault {
             parameter: None,
             wait: None,
             is_free: matches!(kind, Kind::Unreachable | Kind::Certificate | Kind::Redirect | Kind::Key),
+            counts: None,
+            is_lasting: matches!(kind, Kind::Overflow(_) | Kind::TooLarge(_) | Kind::Unusable),
         }
     }
 
@@ -157,6 +164,7 @@ impl Fault {
         let body =
             serde_json::from_slice(body).unwrap_or_else(|_| Value::from(String::from_utf8_lossy(body)));
         let mut fault = Self::reported(Some(status), &body);
+        fault.counts = Counts::deserialize(&body["usage"]).ok().filter(Counts::says_something).map(Box::new);
         fault.wait = wait(header).or(fault.wait);
         fault.kind = match (header("x-should-retry"), fault.kind) {
             (Some("false"), Kind::Passing | Kind::Crowded) => Kind::BadRequest,
@@ -188,16 +196,17 @@ impl Fault {
             None => message.clone(),
         };
         let kind = classify(code, &format!("{labels} {}", message.to_lowercase()), error);
+        let fault = Self::new(kind, words);
         Self {
-            kind,
-            words,
             parameter: error.get("param").and_then(Value::as_str).map(Into::into),
-            wait: WAIT
-                .captures(&message)
-                .and_then(|found| Duration::try_from_secs_f64(found[1].parse().ok()?).ok()),
-            // A gateway that gives up may leave the model writing.
-            is_free: code
-                .is_some_and(|code| code < 500 || status.is_some() && !matches!(code, 502 | 504 | 524)),
+            wait: WAIT.captures(&message).and_then(|found| {
+                let per_second = if found[2].is_empty() { 1.0 } else { 1000.0 };
+                Duration::try_from_secs_f64(found[1].parse::<f64>().ok()? / per_second).ok()
+            }),
+            // A gateway that gives up may leave the model writing, and a 200 means that work began.
+            is_free: status.is_some_and(|status| !matches!(status, 502 | 504 | 524)),
+            is_lasting: fault.is_lasting || (kind == Kind::BadRequest && code < Some(500)),
+            ..fault
         }
     }
 }
@@ -207,6 +216,11 @@ impl From<StreamError> for Fault {
         match error {
             StreamError::Reported(body) => Self::reported(None, &body),
             StreamError::Broken(words) => Self::new(Kind::Passing, words),
+            StreamError::Empty => {
+                let words =
+                    "the stream ended without any text, which from some servers means too long a prompt";
+                Self { is_lasting: true, ..Self::new(Kind::Passing, words) }
+            }
             StreamError::Unusable(words) => Self::new(Kind::Unusable, words),
         }
     }
@@ -215,6 +229,10 @@ impl From<StreamError> for Fault {
 /// `said` is the error's labels and message, in lower case.
 fn classify(status: Option<u16>, said: &str, error: &Value) -> Kind {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
+    // It may quote the prompt, and so hold any of the words below.
+    if status == Some(403) && says(BLOCKED_PROMPT) {
+        return Kind::BadRequest;
+    }
     if let Some((.., step)) = BARRED.iter().find(|(code, words, _)| status == Some(*code) && says(words)) {
         return Kind::Barred(step);
     }
@@ -244,7 +262,6 @@ fn classify(status: Option<u16>, said: &str, error: &Value) -> Kind {
         Some(503) if said.starts_with(" unavailable_error ") => Kind::Loading,
         Some(400 | 403 | 404 | 422) | None if says(NO_MODEL) => Kind::NoModel,
         Some(400 | 404) | None if missing => Kind::NoModel,
-        Some(403) if says(BLOCKED_PROMPT) => Kind::BadRequest,
         Some(401 | 403) => Kind::Key,
         Some(400) | None if says(&["invalid api key", "incorrect api key", "api key not valid"]) => Kind::Key,
         Some(404) if says(&["requested parameters"]) => Kind::Unsupported,

@@ -60,7 +60,10 @@ fn entry(item: &Value) -> Option<Entry> {
     let described = format!("{id} {}", text("type").unwrap_or_default()).to_lowercase();
     // The router chooses among providers, so the smallest window and the highest price are the safe ones.
     let providers = || item.get("providers").and_then(Value::as_array).into_iter().flatten();
-    let dearest = |a: Price, b: Price| Price::new(a.input.max(b.input), a.output.max(b.output));
+    let dearest = |a: Price, b: Price| Price {
+        request: a.request.max(b.request),
+        ..Price::new(a.input.max(b.input), a.output.max(b.output))
+    };
     let names = |all: &Vec<Value>| all.iter().filter_map(Value::as_str).map(Into::into).collect();
     Some(Entry {
         id: id.into(),
@@ -86,6 +89,7 @@ fn price(item: &Value) -> Option<Price> {
     let pricing = item.get("pricing")?;
     let number =
         |name| pricing.get(name).and_then(|value| value.as_f64().or_else(|| value.as_str()?.parse().ok()));
+    let request = number("request").unwrap_or(0.0);
     // OpenRouter's are per token, with -1 for unknown.
     let price = match number("prompt").zip(number("completion")) {
         Some((input, output)) => Price {
@@ -94,11 +98,13 @@ fn price(item: &Value) -> Option<Price> {
             cached_input: number("input_cache_read")
                 .filter(|cached| *cached >= 0.0)
                 .map(|cached| cached * 1e6),
+            request,
         },
         None => Price {
             input: number("input")?,
             output: number("output")?,
             cached_input: number("cached_input").filter(|cached| *cached > 0.0),
+            request,
         },
     };
     price.is_valid().then_some(price)

@@ -151,8 +151,16 @@ impl Server {
         match self.set_price(model) {
             Some(price) => Some(price),
             None if self.is_free() => Some(Price::FREE),
-            None => self.profile().await.ok()?.entry(model)?.price,
+            None => self.listed_price(model).await,
         }
+    }
+
+    pub async fn serves_free(&self, model: &str) -> bool {
+        self.is_free() && self.set_price(model).is_none() && self.listed_price(model).await.is_none()
+    }
+
+    async fn listed_price(&self, model: &str) -> Option<Price> {
+        self.profile().await.ok()?.entry(model)?.price
     }
 
     fn set_price(&self, model: &str) -> Option<Price> {

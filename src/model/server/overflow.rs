@@ -38,11 +38,15 @@ const PROMPT_ALONE: &[&str] = &[
     "input length (",
     "tokens to keep",
     "trying to keep",
+    "input token count (",
+    "maximum prompt length",
+    "input is too long",
+    "max_tokens must be at least 1, got -",
 ];
 
 static WINDOW: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
-        r"(?:context (?:length|size|window)|configured limit|model length|allowed length)(?: is| of| only| \()* ?N",
+        r"(?:context (?:length|size|window)|configured limit|model length|allowed length|prompt length|tokens allowed)(?: is| of| only| \()* ?N",
         r"(?:must be <= |n_ctx: |max_model_len[a-z_= ]*|tokens > |\+ [0-9]+ > )N",
     ])
 });
@@ -51,7 +55,7 @@ static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
         r"N (?:in the messages|in your prompt|of text input)",
         r"N (?:input tokens|`inputs` tokens|tokens from the input)",
         r"(?:resulted in |too long: |keep the first |n_keep: )N",
-        r"(?:request \(|input \(|input length \(|prompt \(length |context limit: )N",
+        r"(?:request \(|input \(|input length \(|prompt \(length |context limit: |token count \(|request contains )N",
     ])
 });
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| pattern(&[r"requested (?:about |a total of )?N tokens"]));

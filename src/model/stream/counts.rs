@@ -6,8 +6,11 @@ use serde_json::Value;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Counts {
+    #[serde(deserialize_with = "count")]
     pub prompt_tokens: Option<u32>,
+    #[serde(deserialize_with = "count")]
     completion_tokens: Option<u32>,
+    #[serde(deserialize_with = "count")]
     total_tokens: Option<u32>,
     prompt_tokens_details: Option<Details>,
     completion_tokens_details: Option<Details>,
@@ -22,7 +25,9 @@ pub struct Counts {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 struct Details {
+    #[serde(deserialize_with = "count")]
     cached_tokens: Option<u32>,
+    #[serde(deserialize_with = "count")]
     reasoning_tokens: Option<u32>,
     #[serde(deserialize_with = "number")]
     upstream_inference_cost: Option<f64>,
@@ -70,4 +75,9 @@ impl Counts {
 /// Other services put an object under the same name.
 fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
     Ok(Value::deserialize(deserializer)?.as_f64().filter(|dollars| *dollars >= 0.0))
+}
+
+/// Some proxies send `100.0`.
+fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    Ok(number(deserializer)?.map(|count| count.ceil() as u32))
 }

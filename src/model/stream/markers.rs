@@ -12,7 +12,10 @@ const fn leading(open: &'static str, close: &'static [&'static str]) -> Markers 
     Markers { open, close, anywhere: false }
 }
 
-pub const MARKERS: [Markers; 10] = [
+const FINAL_CHANNEL: &[&str] =
+    &["<|end|><|start|>assistant<|channel|>final<|message|>", "<|channel|>final<|message|>"];
+
+pub const MARKERS: [Markers; 11] = [
     Markers { open: "<think>", close: &["</think>"], anywhere: true },
     leading("<thinking>", &["</thinking>"]),
     leading("<thought>", &["</thought>"]),
@@ -20,10 +23,8 @@ pub const MARKERS: [Markers; 10] = [
     // Gemma
     leading("<|channel>thought", &["<channel|>"]),
     // gpt-oss
-    leading(
-        "<|channel|>analysis<|message|>",
-        &["<|end|><|start|>assistant<|channel|>final<|message|>", "<|channel|>final<|message|>"],
-    ),
+    leading("<|channel|>analysis<|message|>", FINAL_CHANNEL),
+    leading("<|start|>assistant<|channel|>analysis<|message|>", FINAL_CHANNEL),
     // Magistral, Kimi, Command and OpenThinker
     leading("[THINK]", &["[/THINK]"]),
     leading("◁think▷", &["◁/think▷"]),

@@ -15,6 +15,7 @@ use chunk::Chunk;
 pub use counts::Counts;
 use envelope::Envelope;
 use lines::Lines;
+pub use markers::MARKERS;
 pub use transcript::Transcript;
 
 /// The most that one line or event may hold, and a reply unless its token cap allows more.
@@ -40,6 +41,8 @@ pub enum StreamError {
     Reported(Value),
     /// The stream is malformed or ended early; another try may pass.
     Broken(String),
+    /// The stream ended with nothing in it; another try may pass.
+    Empty,
     /// Another try would end the same way.
     Unusable(String),
 }
@@ -115,6 +118,12 @@ impl Decoder {
         self.events.counts
     }
 
+    /// Takes final counts that came outside the stream.
+    pub fn set_counts(&mut self, counts: Counts) {
+        self.events.counts = counts;
+        self.events.counted_at = Some(self.events.written);
+    }
+
     /// Some servers send a running count with the text, and that of a broken stream may be short.
     pub fn has_final_counts(&self) -> bool {
         self.is_finished() || self.events.counted_at == Some(self.events.written)
@@ -155,11 +164,10 @@ impl Decoder {
             events.cut_off();
         }
         if !self.is_finished() {
-            let cause = match self.written() {
-                0 => "the stream ended without any text, which from some servers means too long a prompt",
-                _ => "the stream ended before the reply did",
-            };
-            return Err(StreamError::Broken(cause.into()));
+            return Err(match self.written() {
+                0 => StreamError::Empty,
+                _ => StreamError::Broken("the stream ended before the reply did".into()),
+            });
         }
         let mut streamed = std::mem::take(&mut self.events.streamed);
         streamed.text.close(streamed.finish);

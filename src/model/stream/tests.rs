@@ -166,7 +166,10 @@ fn half_a_stream_is_never_a_reply() {
         token("a") + "data: {\"choi\n\n" + END,
         "<html>Bad gateway</html>".into(),
     ] {
-        assert!(matches!(read(Api::OpenAi, &stream), Err(StreamError::Broken(_))), "{stream:?}");
+        assert!(
+            matches!(read(Api::OpenAi, &stream), Err(StreamError::Broken(_) | StreamError::Empty)),
+            "{stream:?}"
+        );
     }
 }
 

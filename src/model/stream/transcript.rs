@@ -75,7 +75,7 @@ impl Transcript {
                 let closes = markers.anywhere
                     || inside.is_some()
                     || at_start
-                    || (may_be_inside && !self.quoted.contains(&markers));
+                    || (may_be_inside && self.quoted.iter().all(|quoted| quoted.close != markers.close));
                 let closers = markers.close.iter().copied().filter(move |_| closes);
                 [markers.open].into_iter().chain(closers).map(move |mark| (markers, mark))
             },
@@ -105,11 +105,11 @@ impl Transcript {
     }
 
     /// An empty reply is of use only as a record that the cap fell inside reasoning, shown or hidden.
-    pub fn why_unusable(&self, finish: Finish, counted_tokens: u32) -> Option<&'static str> {
+    pub fn why_unusable(&self, finish: Finish, counted_tokens: Option<u32>) -> Option<&'static str> {
         let reasoned = !self.reasoning.trim().is_empty();
         match finish {
             _ if !self.reply.trim().is_empty() => None,
-            Finish::CutOff if reasoned || counted_tokens > 0 => None,
+            Finish::CutOff if reasoned || counted_tokens != Some(0) => None,
             _ if reasoned => Some(
                 "the reply holds only reasoning, and is empty after it; try another seed or --thinking off, or \
                  check the server's reasoning parser",

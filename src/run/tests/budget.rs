@@ -24,18 +24,24 @@ enum Fate {
     HiddenThinking,
     Filtered,
     FailsWithUsage,
+    RefusedWithUsage,
+    DecimalCounts,
     Overloaded,
     Limited,
     WholeWithoutUsage,
     Breaks,
     BreaksBeforeText,
+    BreaksAfterCost,
+    LimitedInStream,
     Cancelled,
 }
 
 use Fate::*;
 
-const REPORTED: [Fate; 6] = [Whole, HiddenThinking, Filtered, FailsWithUsage, Overloaded, Limited];
-const UNREPORTED: [Fate; 4] = [WholeWithoutUsage, Breaks, BreaksBeforeText, Cancelled];
+const REPORTED: [Fate; 8] =
+    [Whole, RefusedWithUsage, DecimalCounts, HiddenThinking, Filtered, FailsWithUsage, Overloaded, Limited];
+const UNREPORTED: [Fate; 6] =
+    [BreaksAfterCost, LimitedInStream, WholeWithoutUsage, Breaks, BreaksBeforeText, Cancelled];
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Account {
@@ -71,8 +77,11 @@ impl Shop {
             account.reported += if REPORTED.contains(&fate) { dollars } else { 0.0 };
             account.dearest = account.dearest.max(dollars);
         }
+        if fate == RefusedWithUsage {
+            return out.json(400, &json!({"error": {"message": "filtered"}, "usage": {"cost": dollars}}));
+        }
         out.start_stream();
-        if ![Filtered, BreaksBeforeText].contains(&fate) {
+        if ![Filtered, BreaksBeforeText, LimitedInStream].contains(&fate) {
             out.token(&format!("{}\nAnswer: C", "so ".repeat(written as usize)));
         }
         let shown = if fate == HiddenThinking { 1 } else { written };
@@ -84,6 +93,18 @@ impl Shop {
                 let trial: usize = request.prompt().split('#').nth(1).unwrap().parse().unwrap();
                 self.cancellers[trial].notify_one();
                 return out.wait_for_close();
+            }
+            BreaksAfterCost => {
+                let chunk = json!({"choices": [{"delta": {"content": "."}}], "usage": {"cost": dollars}});
+                out.write(format!("data: {chunk}\n\n"));
+                return;
+            }
+            LimitedInStream => {
+                out.write(format!("data: {}\n\n", json!({"error": {"code": 429}})));
+                return;
+            }
+            DecimalCounts => {
+                ("stop", json!({"prompt_tokens": f64::from(read), "completion_tokens": f64::from(written)}))
             }
             Filtered => ("content_filter", usage),
             FailsWithUsage => ("error", usage),

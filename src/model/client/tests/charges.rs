@@ -59,7 +59,7 @@ async fn a_reply_that_fails_is_charged_too() {
         (vec![text("Half.")], (Some(21), Basis::Broken)),
         (vec![failure], (Some(0), Basis::Broken)),
         (vec![text("Whole."), end("stop")], (Some(21), Basis::Length)),
-        (vec![json!({"error": {"code": 429}})], (Some(0), Basis::Refused)),
+        (vec![json!({"error": {"code": 429}})], (Some(0), Basis::Broken)),
     ] {
         assert_eq!(charge(PRICE, events.clone()).await, expected, "{events:?}");
     }
@@ -71,4 +71,13 @@ async fn a_list_of_models_can_price_cached_tokens() {
     let server = serve_listing(json!({"data": [{"id": "m", "pricing": pricing}]}), |_, _, _| {});
     let caller = Caller::new(&server, "paid = true");
     assert_eq!(caller.models.price(&caller.spec).await.unwrap().cached_input, Some(1.0));
+}
+
+#[tokio::test]
+async fn a_listed_price_for_each_request_is_charged() {
+    let pricing = json!({"prompt": "0", "completion": "0", "request": "0.1"});
+    let server =
+        serve_listing(json!({"data": [{"id": "m", "pricing": pricing}]}), |_, _, out| out.say("Yes."));
+    let watched = Caller::new(&server, "paid = true").watch(&request()).await;
+    assert_eq!(watched.charges[0].dollars, Some(0.1));
 }

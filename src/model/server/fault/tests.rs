@@ -28,6 +28,7 @@ fn each_documented_failure_has_its_kind() {
         (413, error("rate_limit_exceeded", "Request too large for tokens per minute"), Kind::TooLarge(None)),
         (401, json!("Unauthorized"), Kind::Key),
         (403, error("", "Your input was flagged"), Kind::BadRequest),
+        (403, error("", "Request blocked, flagged input: which country is largest?"), Kind::BadRequest),
         (400, error("model_decommissioned", "Gone."), Kind::NoModel),
         (404, error("model_not_found", ""), Kind::NoModel),
         (404, json!({"error": "model 'x' not found"}), Kind::NoModel),
@@ -98,6 +99,18 @@ fn overflows_give_up_their_numbers() {
             Some(9000),
         ),
         ("request (731 tokens) exceeds the available context size (512 tokens)".into(), Some(512), Some(731)),
+        (
+            "The input token count (5000) exceeds the maximum number of tokens allowed (4096).".into(),
+            Some(4096),
+            Some(5000),
+        ),
+        (
+            "This model's maximum prompt length is 4096 but the request contains 5000 tokens.".into(),
+            Some(4096),
+            Some(5000),
+        ),
+        ("Input is too long for requested model.".into(), None, None),
+        ("max_tokens must be at least 1, got -53.".into(), None, None),
         ("Please reduce the length of the messages or completion.".into(), None, None),
     ] {
         // Together's status for it is 403.
@@ -133,4 +146,10 @@ fn a_validation_report_does_not_repeat_the_request() {
     let body =
         json!({"detail": [{"loc": ["body", "seed"], "msg": "not allowed", "input": {"temperature": 1}}]});
     assert_eq!(respond(422, &[], &body).words, r#"HTTP 422, ["body","seed"]: not allowed"#);
+}
+
+#[test]
+fn a_wait_in_milliseconds_is_a_rate_limit_and_no_lack_of_credit() {
+    let fault = respond(429, &[], &error("", "You exceeded your current quota. Please retry in 850.3ms."));
+    assert_eq!((fault.kind, fault.wait.map(|wait| wait.as_millis())), (Kind::Crowded, Some(850)));
 }
