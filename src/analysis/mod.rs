@@ -2,6 +2,7 @@
 
 mod caveats;
 mod cell;
+mod disagreement;
 mod export;
 mod filter;
 #[cfg(test)]
@@ -17,6 +18,7 @@ mod table;
 mod tests;
 
 pub use cell::{Cell, Shade, p_text};
+pub use disagreement::disagreement;
 pub use export::{Format, export, html_page};
 pub use filter::Filter;
 pub use reports::{Report, tables};

@@ -13,9 +13,9 @@ fn short_labels_keep_what_differs_among_the_variants_on_show() {
     add(&mut results, method("zero-shot"), "1");
     results.variants[2].alias = Some("best".into());
     results.variants[2].label = "best".into();
-    assert_eq!(results.short_labels(), ["story-of-thought", "story-of-thought/seed=1", "best", "zero-shot"]);
+    assert_eq!(results.short_labels(), ["story-of-thought", "seed=1", "best", "zero-shot"]);
     results.variants[3].hidden = true;
-    assert_eq!(results.short_labels(), ["default", "seed=1", "best", "zero-shot/m"]);
+    assert_eq!(results.short_labels(), ["default", "seed=1", "best", "zero-shot"]);
 
     let table = &tables(&results, Report::Accuracy, &Scope { short_names: true, ..Scope::default() })[0];
     assert_eq!(column(table, "variant"), ["default", "seed=1", "best"]);

@@ -75,6 +75,7 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
         selection: (0..set.questions.len())
             .filter(|&index| chosen.contains(&Arc::as_ptr(&set.questions[index])))
             .collect(),
+        ahead: workspace.settings.ahead,
         first_run: !args.choices.names_a_model(&workspace.settings),
         setup,
         set,

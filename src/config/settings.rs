@@ -26,6 +26,7 @@ pub struct Settings {
     pub concurrency: usize,
     pub theme: Option<String>,
     pub mouse: bool,
+    pub ahead: usize,
     pub encoder: Option<String>,
     pub widths: Widths,
     pub keys: BTreeMap<String, Keys>,
@@ -61,6 +62,7 @@ impl Default for Settings {
             concurrency: 8,
             theme: None,
             mouse: true,
+            ahead: 0,
             encoder: None,
             widths: Widths::default(),
             keys: BTreeMap::new(),
@@ -127,7 +129,7 @@ impl Settings {
 mod tests {
     use super::*;
 
-    const GENERAL: [(&str, &str); 14] = [
+    const GENERAL: [(&str, &str); 15] = [
         ("model", "The narrator and solver, as `--model` takes it (default `builtin`)."),
         ("narrator", "The model that clarifies and narrates, if not `model`."),
         ("solver", "The model that answers, if not `model`."),
@@ -138,6 +140,10 @@ mod tests {
         ("concurrency", "Calls in flight, over all servers (default 8)."),
         ("theme", "A theme's name, or `auto` (the default) to follow the terminal's background."),
         ("mouse", "`false` leaves the mouse to the terminal, for selecting text."),
+        (
+            "ahead",
+            "How many questions the explorer [runs ahead](explorer.md#running-ahead) of you (default 0).",
+        ),
         ("encoder", "BERTScore's encoder: a hub id, a folder or `none` (default `FacebookAI/roberta-base`)."),
         ("widths", "A table; see below."),
         ("keys", "A table of actions and their [keys](keys.md)."),

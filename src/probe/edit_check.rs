@@ -29,8 +29,14 @@ impl EditCheck {
     const FEWEST_PASSES: usize = 10;
 
     /// Both sides are rolled from `edited` down. Rolling only the new one would credit it with every
-    /// failure that was bad luck.
-    pub fn new(results: &Results, old: &Arc<Variant>, new: &Arc<Variant>, edited: StageName) -> Self {
+    /// failure that was bad luck. Of `count` questions, half are failures if there are enough of both.
+    pub fn new(
+        results: &Results,
+        old: &Arc<Variant>,
+        new: &Arc<Variant>,
+        edited: StageName,
+        count: Option<usize>,
+    ) -> Self {
         let (mut failures, mut passes) = (Vec::<&Arc<Question>>::new(), Vec::new());
         let variant = results.index_of(old.id());
         for (index, question) in results.questions.iter().enumerate() {
@@ -41,8 +47,14 @@ impl EditCheck {
                 None => {}
             }
         }
-        passes.sort_by_cached_key(|question| identity::check_rank(question, old.seed));
-        passes.truncate(failures.len().max(Self::FEWEST_PASSES));
+        let rank = |question: &&Arc<Question>| identity::check_rank(question, old.seed);
+        passes.sort_by_cached_key(rank);
+        if let Some(count) = count {
+            failures.sort_by_cached_key(rank);
+            failures.truncate(count - passes.len().min(count / 2));
+        }
+        passes
+            .truncate(count.map_or(failures.len().max(Self::FEWEST_PASSES), |count| count - failures.len()));
         let mut stages = [vec![edited], old.dependents(edited), new.dependents(edited)].concat();
         stages.sort();
         stages.dedup();

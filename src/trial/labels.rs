@@ -33,26 +33,34 @@ impl Results {
         self.wording_names.apply(text)
     }
 
-    /// One for each variant, and no two alike: its alias, or else what differs among those that are not hidden.
+    /// One for each variant, and no two alike: its alias, or else what sets it apart from most of those that
+    /// are not hidden.
     pub fn short_labels(&self) -> Vec<String> {
         let parts: Vec<Vec<String>> = self.variants.iter().map(|named| self.parts(named)).collect();
-        let mut shown = parts.iter().zip(&self.variants).filter(|(_, named)| !named.hidden);
-        let mut shared = shown.next().map(|(parts, _)| parts.clone()).unwrap_or_default();
-        for (parts, _) in shown {
-            shared.retain(|part| parts.contains(part));
-        }
+        let shown = parts.iter().zip(&self.variants).filter(|(_, named)| !named.hidden);
+        let shown: Vec<&Vec<String>> = shown.map(|(parts, _)| parts).collect();
+        // The method and the models of most go without saying, and so does any other part that all have.
+        let goes_unsaid = |index: usize, part: &String| {
+            let count = shown.iter().filter(|parts| parts.contains(part)).count();
+            if index < 2 { 2 * count > shown.len() } else { count == shown.len() }
+        };
         let mut labels: Vec<String> = self.variants.iter().map(|named| named.label.clone()).collect();
         let mut taken: HashSet<String> = labels.iter().cloned().collect();
         let mut order: Vec<usize> = (0..labels.len()).collect();
         order.sort_by_key(|&index| self.variants[index].hidden);
         for index in order {
             let (named, parts) = (&self.variants[index], &parts[index]);
-            if named.alias.is_some() || !shared.iter().all(|part| parts.contains(part)) {
+            if named.alias.is_some() {
                 continue;
             }
-            let own: Vec<&str> =
-                parts.iter().filter(|part| !shared.contains(part)).map(String::as_str).collect();
-            let short = if own.is_empty() { "default".into() } else { own.join("/") };
+            let own = parts.iter().enumerate().filter(|&(index, part)| !goes_unsaid(index, part));
+            let own: Vec<&str> = own.map(|(_, part)| part.as_str()).collect();
+            let is_only_method = shown.iter().all(|other| other[0] == parts[0]);
+            let short = match own[..] {
+                [] if is_only_method => "default".into(),
+                [] => parts[0].clone(),
+                _ => own.join("/"),
+            };
             let is_free = short == named.label || taken.insert(short.clone());
             labels[index] = if is_free { short } else { format!("{short}/{}", named.id.short()) };
         }

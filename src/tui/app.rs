@@ -53,7 +53,10 @@ impl App {
         }
         match message {
             Message::Started => screens::models::discover(session, Reach::Local),
-            Message::Input(event) => self.input(&event),
+            Message::Input(event) => {
+                session.notice.take_if(|_| matches!(event, Event::Key(_)));
+                self.input(&event);
+            }
             Message::Background { light } => session.take_background(light),
             Message::Suspend => session.terminal(TerminalEffect::Suspend),
             Message::Quit(status) => session.terminal(TerminalEffect::Quit(status)),
@@ -140,9 +143,8 @@ impl App {
         }
     }
 
-    fn input(&mut self, event: &Event) {
+    pub fn input(&mut self, event: &Event) {
         let (screen, session) = self.top(|_| true);
-        session.notice.take_if(|_| matches!(event, Event::Key(_)));
         match event {
             Event::Mouse(mouse) => self.point(*mouse),
             _ if screen.input(session, event) => {}

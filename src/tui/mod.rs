@@ -46,6 +46,8 @@ pub struct Launch {
     pub bookmark: Option<Bookmark>,
     /// Neither a flag nor the settings name a model.
     pub first_run: bool,
+    /// How many questions to run ahead of the user.
+    pub ahead: usize,
     pub warnings: Vec<String>,
 }
 

@@ -199,7 +199,7 @@ fn a_first_run_offers_a_local_server_and_then_its_judge_once() {
     let screen = Terminal::start(&home, "quiz.jsonl", &[]);
     screen.sees("A server on this machine answers").sees("★ paper");
     screen.press("box:small\r").sees("A better judge");
-    screen.press("\r").sees("judge meta-llama");
+    screen.press("\x1b[B\r").sees("judge meta-llama");
     screen.press("q").exit_status();
     let settings = home.read("settings.toml");
     assert!(
@@ -219,4 +219,18 @@ fn code_gets_its_colours_without_a_key_being_pressed() {
     let screen = Terminal::start(&home, &format!("quiz.jsonl --model {} --judge none", model.spec()), &[]);
     screen.sees("while undecayed");
     assert!(until(|| screen.cell("while").fgcolor() != screen.cell("undecayed").fgcolor()));
+}
+
+#[test]
+fn an_offer_does_not_take_an_enter_that_was_meant_for_the_trial() {
+    let home = Home::with_quiz(1);
+    let server = crate::server::Server::start(|request, out| match request.method.as_str() {
+        "POST" => out.say(&usual(request)),
+        _ => out.json(200, &json!({"data": [{"id": "small"}, {"id": "Meta-Llama-3-70B-Instruct"}]})),
+    });
+    let settings = format!("model = 'box:small'\n[servers.box]\nurl = '{}/v1'", server.origin());
+    home.write("settings.toml", &settings);
+    let screen = Terminal::start(&home, "quiz.jsonl", &[]);
+    screen.sees("A better judge").press("1j\r").sees("✓ C").sees("stand-in judge").press("q").exit_status();
+    assert_eq!(home.read("settings.toml"), settings);
 }

@@ -76,7 +76,7 @@ fn failures_are_stepped_through_filtered_annotated_and_corrected() {
     ] {
         screen.press(&format!("L/\x15{query}\r")).sees(&format!("{query} · {count} of 4"));
     }
-    screen.press("%").sees("75.0%");
+    screen.press("%").sees("No question matches").press("/\x15\r").sees("75.0%");
     screen.press("\r").sees("4 trials");
 }
 
@@ -103,7 +103,7 @@ fn blame_reports_nothing_for_a_model_that_answers_at_random() {
 
 fn try_edit(screen: &Terminal, questions: usize) {
     screen.press("R\r").sees("calls to make");
-    screen.press("\r").sees(&format!("{questions} trials done"));
+    screen.press("\r").sees(&format!("{questions} trials done")).click("Grid");
     assert!(until(|| screen
         .text()
         .lines()

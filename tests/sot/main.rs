@@ -9,6 +9,8 @@ mod model;
 mod pty;
 
 mod calls;
+#[cfg(unix)]
+mod choosing;
 mod commands;
 mod durability;
 #[cfg(unix)]
@@ -29,5 +31,7 @@ mod own_screens;
 mod real;
 mod released;
 mod slices;
+#[cfg(unix)]
+mod stepping;
 #[cfg(unix)]
 mod tweaking;

@@ -27,7 +27,7 @@ fn an_edit_is_run_compared_and_undone() {
     assert_ne!(screen.cell("terse").bgcolor(), screen.cell("After: prompt").bgcolor());
     assert!(home.read("prompts/solve.md").ends_with("Be terse.\n"));
     screen.escape("Changed:").press("V").sees("built-in");
-    screen.press("nshort\r").sees("ago   ").sees("short");
+    screen.press("nshort\r").sees("● short");
     screen.press("j\r").sees("default variant").sees("✓ C");
     assert_eq!(model.stages(), ["clarify", "narrate", "solve", "judge", "solve"]);
 }

@@ -97,11 +97,13 @@ fn departures(session: &Session) -> Line<'static> {
             .iter()
             .any(|stage| !stage.completion.adaptations.is_empty())
             .then(|| "adapted".into()),
+        (session.ahead.count > 0).then(|| format!("ahead {}", session.ahead.count)),
         session.pinned.as_ref().map(|_| "pin set".into()),
     ];
     let mut spans: Vec<_> =
         facts.into_iter().flatten().map(|fact| words(format!("{fact} · "), theme.accent)).collect();
-    spans.push(match session.departures() {
+    let alias = session.variant_index().and_then(|index| session.results.variants[index].alias.clone());
+    spans.push(match alias.map_or_else(|| session.departures(), |alias| vec![alias]) {
         departures if departures.is_empty() => words("default variant", theme.dim),
         departures => words(departures.join(" · "), theme.warn),
     });

@@ -4,6 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     Main,
+    Grid,
     Results,
     Versions,
     Editor,
@@ -47,7 +48,8 @@ actions! {
         Back           "back"              "esc"             "back"         "Cancel what is running here, or go back"
         Roll           "roll"              "r"               "roll again"   "Retry what failed, or roll again from the focused stage"
         Ablate         "ablate"            "a"               "ablate"       "Ablate the techniques on this question"
-        RunMany        "run-many"          "R"               "run many"     "Run over all, the filtered or the failed questions"
+        RunMany        "run-many"          "R"               "run many"     "Run all, the next N or a random N questions"
+        Ahead          "ahead"             "A"               "run ahead"    "Run the next questions while you read, or stop that"
         Pause          "pause"             "space"           "pause"        "Pause or resume the background run"
         StopMany       "stop-many"         "K"               "stop"         "Cancel the background run"
     }
@@ -92,6 +94,7 @@ actions! {
         LastMatch      "previous-match"    ","               "match"        "Previous match"
         Copy           "copy"              "y"               "copy"         "Copy the focused pane"
         CopyTrial      "copy-trial"        "Y"               "copy trial"   "Copy the whole trial as Markdown"
+        CopyCommand    "copy-command"      "$"               "command"      "Copy the command that reproduces the variant"
     }
     "Change" in Main {
         Edit           "edit"              "e"               "edit prompt"  "Edit the focused stage's prompt"
@@ -100,6 +103,8 @@ actions! {
         Model          "model"             "m"               "model"        "Choose the narrator, the solver and the judge"
         Method         "method"            "M"               "method"       "Choose the method, or copy one and edit it"
         Variant        "variant"           "v"               "variant"      "Temperature, seed, thinking, option order, prompts and the rest"
+        NameVariant    "name-variant"      "@"               "name"         "Name the variant"
+        HideVariants   "hide-variants"     "-"               "hide"         "Hide variants, or show them again"
         EditText       "edit-text"         "E"               "edit text"    "Edit what the focused stage wrote, and go on from it"
         CutSpan        "cut-span"          "x"               "cut"          "Cut the selected span's sentences, and solve again"
         CutTechnique   "cut-technique"     "X"               "cut all"      "Cut every span of a technique, and solve again"
@@ -126,6 +131,9 @@ actions! {
         Redraw         "redraw"            "ctrl-l"          "redraw"       "Draw the screen afresh"
         Suspend        "suspend"           "ctrl-z"          "suspend"      "Suspend, back to the shell"
         Quit           "quit"              "q"               "quit"         "Quit"
+    }
+    "In the grid" in Grid {
+        Sort           "sort"              "s"               "sort"         "Put first the questions on which variants disagree"
     }
     "In the results" in Results {
         Baseline       "baseline"          "b"               "baseline"     "Choose the variant that others are compared with"

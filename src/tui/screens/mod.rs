@@ -21,6 +21,7 @@ mod sent;
 mod themes;
 mod trial;
 mod variant;
+mod variants;
 mod versions;
 
 use serde::{Deserialize, Serialize};
@@ -64,7 +65,8 @@ pub fn act(session: &mut Session, action: Action) {
     use Action as A;
     let by = action.direction();
     match action {
-        A::Run => session.run_shown(None),
+        A::Run => session.run_and_go_ahead(),
+        A::Ahead => session.toggle_ahead(),
         A::Roll => session.roll(),
         A::Ablate => ablation::choose(session),
         A::RunMany => run_many::open(session),
@@ -97,6 +99,9 @@ pub fn act(session: &mut Session, action: Action) {
         A::Model => models::open(session),
         A::Method => methods::open_methods(session),
         A::Variant => variant::open(session),
+        A::NameVariant | A::HideVariants | A::CopyCommand => {
+            _ = variants::act(session, action, session.job.variant.clone())
+        }
         A::EditText => editor::edit_text(session),
         A::CutSpan => session.cut_span(),
         A::CutTechnique => interventions::open_cuts(session),

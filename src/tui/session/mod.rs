@@ -1,5 +1,6 @@
 //! What the screens share: the set, the selection, the variant, the trial on show and the runs.
 
+mod ahead;
 mod bookmark;
 mod copying;
 mod editable;
@@ -46,6 +47,8 @@ pub enum Redraw {
 pub struct Notice {
     pub text: String,
     pub is_error: bool,
+    /// It says that something is still to be run, and goes once nothing is.
+    asks_for_run: bool,
 }
 
 /// The search for a better model than the built-in one.
@@ -75,6 +78,8 @@ pub struct Session {
     pub variant: Arc<Variant>,
     /// The last other variant whose result was on show.
     variant_before: Option<Arc<Variant>>,
+    /// A variant whose file has changed. It stays on show while its trial runs.
+    outdated: Option<Arc<Variant>>,
     /// The variants and samples that the command line asked for.
     pub given: Vec<Arc<Variant>>,
     pub samples: u32,
@@ -101,6 +106,7 @@ pub struct Session {
     runs_started: RunId,
     /// How the trials of each probe on screen have ended.
     probes: HashMap<RunId, Vec<Ending>>,
+    pub ahead: ahead::Ahead,
     pub paused: bool,
     pub spending: Spending,
     pub servers: Servers,
@@ -124,8 +130,18 @@ pub struct Session {
 
 impl Session {
     pub fn new(launch: Launch, keymap: Keymap, theme: Theme, depth: Depth) -> Self {
-        let Launch { setup, variants, samples, ablation, set, selection, bookmark, first_run, warnings } =
-            launch;
+        let Launch {
+            setup,
+            variants,
+            samples,
+            ablation,
+            set,
+            selection,
+            bookmark,
+            first_run,
+            ahead,
+            warnings,
+        } = launch;
         let left_here = bookmark.filter(|left| left.source.place == set.source.place);
         let left_at = left_here
             .as_ref()
@@ -159,6 +175,8 @@ impl Session {
             runs: Vec::new(),
             runs_started: 0,
             probes: HashMap::new(),
+            ahead: ahead::Ahead::new(ahead),
+            outdated: None,
             paused: false,
             spending: Spending::default(),
             servers: Servers { first_run, ..Servers::default() },
@@ -172,7 +190,11 @@ impl Session {
             selection: Selection::new(selection),
             is_covered: false,
             page_call: None,
-            notice: (!warnings.is_empty()).then(|| Notice { text: warnings.join("; "), is_error: true }),
+            notice: (!warnings.is_empty()).then(|| Notice {
+                text: warnings.join("; "),
+                is_error: true,
+                asks_for_run: false,
+            }),
             saved_bookmark: None,
             effects: Vec::new(),
             redraw: Redraw::Now,
@@ -204,7 +226,7 @@ impl Session {
 
     /// The trial on show runs by itself, rather than as one of many.
     pub fn can_cancel(&self) -> bool {
-        self.runs.iter().any(|run| run.purpose == Purpose::Trial && run.live.contains_key(&self.blank.id))
+        self.runs.iter().any(|run| run.purpose.is_single() && run.live.contains_key(&self.blank.id))
     }
 
     pub fn is_visiting(&self) -> bool {
@@ -224,11 +246,16 @@ impl Session {
         let stored = self
             .variant_index()
             .and_then(|index| self.results.variants[index].name.strip_prefix(&variant.name()));
-        let added = match stored {
+        let added: Vec<String> = match stored {
             Some(rest) => rest.split('/').skip(1).map(Into::into).collect(),
             None => first.map(|first| variant.departures_from(&first.variant)).unwrap_or_default(),
         };
-        [variant.departures(), added].concat()
+        variant.departures().iter().chain(&added).map(|part| self.results.reworded(part)).collect()
+    }
+
+    pub fn label_of(&self, variant: &Variant) -> String {
+        let named = self.results.variants.iter().find(|named| *named.variant == *variant);
+        named.map_or_else(|| self.results.reworded(&variant.name()), |named| named.label.clone())
     }
 
     /// The stored trials of the variant on show, on one question.
@@ -245,12 +272,12 @@ impl Session {
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
-        self.notice =
-            Some(Notice { text: text.into(), is_error: false }).filter(|notice| !notice.text.is_empty());
+        self.notice = Some(Notice { text: text.into(), is_error: false, asks_for_run: false })
+            .filter(|notice| !notice.text.is_empty());
     }
 
     pub fn fail(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_error: true });
+        self.notice = Some(Notice { text: text.into(), is_error: true, asks_for_run: false });
     }
 
     pub fn take_background(&mut self, light: bool) {

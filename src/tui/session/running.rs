@@ -9,7 +9,6 @@ use crate::run::{Estimate, Priority, Spending, Stop};
 use crate::trial::{CallKey, Change, Job, Outcome, StageName, Techniques, is_held_out};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunNews, Start};
-use crate::tui::screens::Tab;
 use crate::tui::widgets::{Item, Menu};
 use crate::workspace::{self, RunKind};
 
@@ -49,7 +48,7 @@ impl Session {
         }
         let id = self.blank.id;
         let in_foreground =
-            self.runs.iter().any(|run| run.purpose != Purpose::Many && run.live.contains_key(&id));
+            self.runs.iter().any(|run| !run.purpose.is_in_background() && run.live.contains_key(&id));
         let plan = Plan::new(Purpose::Trial, "", vec![self.job.clone()]);
         if in_foreground || !self.can_run(&plan.jobs) {
             return;
@@ -69,17 +68,15 @@ impl Session {
         self.launch(plan, pass_over);
     }
 
-    fn launch(&mut self, plan: Plan, pass_over: Option<CallKey>) {
+    pub(super) fn launch(&mut self, plan: Plan, pass_over: Option<CallKey>) -> RunId {
         self.runs_started += 1;
         let run = self.runs_started;
         self.runs.push(Run::new(run, &plan));
         self.probes.extend((plan.purpose == Purpose::Probe).then(|| (run, vec![None; plan.jobs.len()])));
         plan.on_start.iter().for_each(|on_start| on_start(self, run));
-        if plan.purpose == Purpose::Many {
-            self.go_to_tab(Tab::Grid);
-        }
         let request = workspace::Run { ask_again: pass_over.into_iter().collect(), ..self.run_of(&plan) };
         self.effects.push(Effect::Start(Box::new(Start { id: run, run: request, jobs: plan.jobs })));
+        run
     }
 
     fn run_of(&self, plan: &Plan) -> workspace::Run {
@@ -89,7 +86,7 @@ impl Session {
             RunKind::Trials { set: self.set.name.clone() }
         };
         let priority =
-            if plan.purpose == Purpose::Many { Priority::Background } else { Priority::Foreground };
+            if plan.purpose.is_in_background() { Priority::Background } else { Priority::Foreground };
         workspace::Run { priority, ..workspace::Run::new(kind, self.setup.clone(), plan.variants()) }
     }
 
@@ -115,9 +112,14 @@ impl Session {
         if small || estimate.calls_to_make <= u64::from(is_roll) {
             return self.start(plan);
         }
-        let title = plan.title.clone();
-        let items =
+        let (title, resize) = (plan.title.clone(), plan.resize.clone());
+        let mut items =
             vec![Item::new("Run", "", |session| session.start(plan)), Item::new("Cancel", "", |_| {})];
+        items.extend(
+            resize.map(|resize| {
+                Item::new("Another number of questions…", "", move |session| resize(session))
+            }),
+        );
         let mut lines = estimate.lines();
         lines.extend(
             is_roll.then(|| "That is the most: a later call is made only if what it reads changes.".into()),
@@ -128,7 +130,7 @@ impl Session {
     fn start(&mut self, plan: Plan) {
         match plan.jobs.first().filter(|_| plan.purpose == Purpose::Trial) {
             Some(job) => self.intervene(job.clone()),
-            None => self.launch(plan, None),
+            None => _ = self.launch(plan, None),
         }
     }
 
@@ -164,7 +166,7 @@ impl Session {
                     .and_then(|verdict| verdict.error.clone())
                     .filter(|_| run.purpose == Purpose::Probe)
                 {
-                    self.notice = Some(Notice { text: why, is_error: true });
+                    self.notice = Some(Notice { text: why, is_error: true, asks_for_run: false });
                 }
                 let ending = trial.verdict.as_ref().map(|verdict| (verdict.outcome, verdict.score));
                 if let Some((_, Some(score))) =
@@ -183,6 +185,9 @@ impl Session {
             RunNews::Finished(stop) => {
                 let (purpose, done, errors) = (run.purpose, run.done, run.errors);
                 self.cancel(|run| run.id == id);
+                if stop.is_some() {
+                    self.ahead.rest();
+                }
                 match stop {
                     Some(Stop::Budget) => {
                         let why = self
@@ -251,6 +256,7 @@ impl Session {
         self.cancel(chosen);
         self.servers.run_waits = false;
         if self.runs.len() < before {
+            self.ahead.rest();
             self.say("Cancelled. Finished stages are kept.");
         }
         self.runs.len() < before

@@ -13,6 +13,8 @@ pub type RunId = u64;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
     Trial,
+    /// One of the next questions, behind what is on screen.
+    Ahead,
     Ablation,
     /// Over many questions, in the background.
     Many,
@@ -20,6 +22,17 @@ pub enum Purpose {
     Probe,
 }
 
+impl Purpose {
+    pub fn is_single(self) -> bool {
+        matches!(self, Self::Trial | Self::Ahead)
+    }
+
+    pub fn is_in_background(self) -> bool {
+        matches!(self, Self::Many | Self::Ahead)
+    }
+}
+
+type Resize = Arc<dyn Fn(&mut Session) + Send + Sync>;
 type OnStart = Arc<dyn Fn(&mut Session, RunId) + Send + Sync>;
 
 /// A run that has yet to start.
@@ -29,11 +42,13 @@ pub struct Plan {
     pub title: String,
     pub jobs: Vec<Job>,
     pub on_start: Option<OnStart>,
+    /// Asks for another number of questions, in place of starting.
+    pub resize: Option<Resize>,
 }
 
 impl Plan {
     pub fn new(purpose: Purpose, title: impl Into<String>, jobs: Vec<Job>) -> Self {
-        Self { purpose, title: title.into(), jobs, on_start: None }
+        Self { purpose, title: title.into(), jobs, on_start: None, resize: None }
     }
 
     /// A probe, whose screen opens when it starts.

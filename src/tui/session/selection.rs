@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Session;
-use crate::analysis::Filter;
+use crate::analysis::{Filter, Slice};
 use crate::trial::{Job, Techniques, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, Lane};
@@ -53,6 +53,20 @@ impl Session {
     /// Where the question on show stands among the rows.
     pub fn row(&self) -> usize {
         self.selection.rows.iter().position(|&row| row == self.position).unwrap_or(0)
+    }
+
+    /// What the query keeps, for the results.
+    pub fn slice(&self) -> Option<Slice> {
+        let Selection { filter, query, rows, .. } = &self.selection;
+        (filter.narrows() || !filter.words.is_empty()).then(|| {
+            let mut questions = rows.clone();
+            questions.sort_unstable();
+            Slice {
+                questions,
+                label: query.clone(),
+                picked_by: filter.picks_by_outcome().then(|| self.label_of(&self.job.variant)),
+            }
+        })
     }
 
     pub fn set_query(&mut self, query: String) {

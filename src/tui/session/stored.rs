@@ -7,7 +7,7 @@ use super::{Bookmark, Purpose, Session};
 use crate::answer;
 use crate::method::Setup;
 use crate::model::{ModelSpec, builtin};
-use crate::trial::{Job, Note, Results, Trial};
+use crate::trial::{Job, Note, Results, Stage, Trial};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
 use crate::workspace::{TrialContext, Workspace, damage_warning};
@@ -40,6 +40,10 @@ fn look_up(
 impl Session {
     /// Looks up the trial on show and `further` ones, unless that is done, and keeps the place.
     pub fn settle(&mut self, further: Vec<Job>) {
+        if !self.is_running() && self.outdated.take().is_some_and(|variant| variant == self.job.variant) {
+            self.show_variant();
+        }
+        self.keep_ahead();
         let jobs = [vec![self.job.clone()], further].concat();
         let ids: Vec<_> = jobs.iter().map(Job::id).collect();
         if self.asked != ids {
@@ -52,6 +56,10 @@ impl Session {
             let work = move |workspace: &Workspace| anyhow::Ok(look_up(workspace, jobs, before, &setup));
             self.ask(Lane::LookUp, work, move |session, stored| session.take_stored(number, stored));
         }
+        let is_complete = self.outdated.is_none()
+            && self.shown().verdict.is_some()
+            && self.shown().stages.iter().all(Stage::is_finished);
+        self.notice.take_if(|notice| notice.asks_for_run && is_complete && self.looking_up.is_none());
         let bookmark = Bookmark::of(self);
         if self.saved_bookmark.as_ref().is_none_or(|saved| !saved.is_same(&bookmark)) {
             self.saved_bookmark = Some(bookmark.clone());

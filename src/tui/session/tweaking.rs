@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Editable, Session};
+use super::{Editable, Notice, Session};
 use crate::method::{Library, Setup, Text};
 use crate::prompt::tidy;
 use crate::trial::{Ablation, Techniques, Variant};
@@ -11,7 +11,11 @@ use crate::tui::keymap::Action;
 impl Session {
     /// The set-up of the trial on show.
     pub fn shown_setup(&self) -> Setup {
-        if self.is_visiting() { self.setup.adopting(&self.job.variant) } else { self.setup.clone() }
+        if self.is_visiting() && self.outdated.is_none() {
+            self.setup.adopting(&self.job.variant)
+        } else {
+            self.setup.clone()
+        }
     }
 
     /// Changes the set-up, and no file. A change made while visiting another variant starts from that one.
@@ -80,10 +84,13 @@ impl Session {
             library.set(adopted.clone(), self.setup.library.text(&adopted).unwrap_or(""));
         }
         self.on_disk = read;
-        let (was_visiting, mut setup) = (self.is_visiting(), self.setup.clone());
+        let (was_visiting, mut setup) = (self.is_visiting() && self.outdated.is_none(), self.setup.clone());
         setup.use_library(library);
         self.adopt(setup);
-        if !was_visiting {
+        if !was_visiting && self.is_running() && self.job.variant != self.variant {
+            self.outdated = Some(self.job.variant.clone());
+        } else if !was_visiting {
+            self.outdated = None;
             self.show_variant();
         }
         let (method, mistake) =
@@ -95,7 +102,10 @@ impl Session {
                 self.key(Action::Method)
             )),
             None => {
-                self.say(format!("{which} has changed. {} runs what depends on it.", self.key(Action::Run)))
+                let first = if self.outdated.is_some() { "This trial ends as it began; then " } else { "" };
+                let text =
+                    format!("{which} has changed. {first}{} runs what depends on it.", self.key(Action::Run));
+                self.notice = Some(Notice { text, is_error: false, asks_for_run: true });
             }
         }
     }

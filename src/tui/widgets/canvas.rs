@@ -167,15 +167,17 @@ impl Canvas<'_> {
         &mut self,
         area: Rect,
         top: &mut usize,
-        cursor: usize,
+        cursor: impl Into<Option<usize>>,
         count: usize,
         mut row: impl FnMut(usize) -> Line<'static>,
     ) {
-        for (place, index) in area.rows().zip(window(top, cursor, count, area.height)) {
+        let cursor = cursor.into();
+        for (place, index) in area.rows().zip(window(top, cursor.unwrap_or(0), count, area.height)) {
             let mut line = row(index);
-            line.spans.insert(0, Span::styled(if index == cursor { "▌" } else { " " }, self.theme.accent));
+            line.spans
+                .insert(0, Span::styled(if Some(index) == cursor { "▌" } else { " " }, self.theme.accent));
             self.line(place, line);
-            if index == cursor {
+            if Some(index) == cursor {
                 self.buffer.set_style(place, self.theme.selection);
             }
             self.hit(place, Hit::Row(index));

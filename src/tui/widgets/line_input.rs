@@ -1,6 +1,9 @@
 //! A line of input, in place of the bottom bar.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
+use std::str::FromStr;
 
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -41,6 +44,22 @@ impl LineInput {
         area.move_cursor(CursorMove::End);
         area.set_cursor_line_style(Style::new());
         Self { label, area, initial: None, take: Rc::new(take) }
+    }
+
+    /// Asks for a number in `range`. `take` gets `None` for an empty line.
+    pub fn number<N: FromStr + PartialOrd + Display + 'static>(
+        label: &'static str,
+        range: RangeInclusive<N>,
+        take: impl Fn(&mut Session, Option<N>) + 'static,
+    ) -> Self {
+        Self::new(label, "", move |session, text| {
+            let number = text.parse().ok().filter(|number| range.contains(number));
+            if number.is_none() && !text.is_empty() {
+                return Err(format!("Give a number from {} to {}.", range.start(), range.end()));
+            }
+            take(session, number);
+            Ok(())
+        })
     }
 
     /// For a search, which follows the typing.

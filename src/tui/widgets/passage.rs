@@ -167,9 +167,10 @@ fn rows_of_goal(reader: &mut Reader) -> Option<Range<usize>> {
 
 fn place(reader: &mut Reader, streaming: bool) {
     let height = usize::from(reader.area.height);
-    // The frame after the last token follows too, so the end is in sight.
+    // The frame after the last token moves too, to the end or back to the start.
     if !reader.detached && (std::mem::replace(&mut reader.was_streaming, streaming) || streaming) {
-        reader.top = reader.last_top();
+        let start = reader.main().filter(|_| reader.rests_at_start && !streaming).map(|main| main.first_row);
+        reader.top = start.unwrap_or(reader.last_top());
     }
     if let Some(rows) = rows_of_goal(reader) {
         if rows.start < reader.top || rows.end > reader.top + height {

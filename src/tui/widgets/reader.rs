@@ -37,6 +37,8 @@ pub struct Reader {
     /// The user has scrolled away from the tail.
     pub detached: bool,
     pub was_streaming: bool,
+    /// Once the text is whole, its start is shown, unless the user has scrolled.
+    pub rests_at_start: bool,
     pub goal: Option<Goal>,
     pub needle: String,
     /// The match that was jumped to, counted through all blocks.

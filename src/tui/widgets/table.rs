@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::{Canvas, gauge, padded, window, words, wrapped};
+use super::{Canvas, gauge, id_column, padded, window, words, wrapped};
 use crate::analysis::{Cell, Shade, Table};
 use crate::text;
 use crate::tui::screen::Hit;
@@ -104,7 +104,9 @@ impl Column {
 
     fn aligned(&self, text: &str, numeric: bool) -> String {
         let lead = if numeric { self.text.saturating_sub(text::width(text)) } else { 0 };
-        padded(&format!("{}{text}", " ".repeat(lead)), self.text)
+        // Names differ at their ends.
+        let fit = if self.index == 0 { id_column } else { padded };
+        if lead == 0 { fit(text, self.text) } else { " ".repeat(lead) + text }
     }
 }
 

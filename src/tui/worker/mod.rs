@@ -1,7 +1,7 @@
 //! Carries out effects, and answers with messages.
 
 mod queue;
-mod runs;
+pub mod runs;
 mod watcher;
 
 use std::any::Any;

@@ -9,11 +9,11 @@ use ratatui::text::{Line, Span};
 
 use super::compare::Compare;
 use crate::probe::{CheckFinding, EditCheck, Ending};
-use crate::trial::StageName;
+use crate::trial::{StageName, Variant};
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::{Editable, Plan, RunId, Session};
-use crate::tui::widgets::{Canvas, Frame, id_column, outcome, padded, words, wrapped};
+use crate::tui::widgets::{Canvas, Frame, LineInput, id_column, outcome, padded, words, wrapped};
 
 pub struct CheckPage {
     check: Arc<EditCheck>,
@@ -107,7 +107,11 @@ pub fn propose(session: &mut Session, editable: &Editable, stage: StageName, tex
         Ok((which, text)) => setup.edit(which, &text),
         Err(why) => return session.fail(why),
     }
-    let check = EditCheck::new(&session.results, &session.job.variant, &setup.variant().into(), stage);
+    propose_on(session, setup.variant().into(), stage, None);
+}
+
+fn propose_on(session: &mut Session, new: Arc<Variant>, stage: StageName, count: Option<usize>) {
+    let check = EditCheck::new(&session.results, &session.job.variant, &new, stage, count);
     if check.pairs.is_empty() {
         let (close, many) = (session.key(Action::Close), session.key(Action::RunMany));
         return session.fail(format!("The saved wording has no results to compare with. Press {close}, then {many} to run it; your draft is kept."));
@@ -116,10 +120,17 @@ pub fn propose(session: &mut Session, editable: &Editable, stage: StageName, tex
     let title =
         format!("Try on {failures} failures and {} passes, old and new afresh", check.pairs.len() - failures);
     let check = Arc::new(check);
-    session.propose(Plan::probe(title, check.jobs(), move |run| CheckPage {
+    let plan = Plan::probe(title, check.jobs(), move |run| CheckPage {
         check: check.clone(),
         run,
         cursor: 0,
         top: 0,
-    }));
+    });
+    let resize = move |session: &mut Session| {
+        let new = new.clone();
+        session.open(LineInput::number("how many questions", 1..=1_000_000, move |session, count| {
+            propose_on(session, new.clone(), stage, count)
+        }));
+    };
+    session.propose(Plan { resize: Some(Arc::new(resize)), ..plan });
 }

@@ -1,144 +1,172 @@
 //! Questions against variants, filling in as a run goes.
 
+mod columns;
+
 use std::sync::Arc;
 
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use super::questions;
-use crate::trial::{Job, Variant, is_held_out};
-use crate::tui::keymap::Action;
+use super::questions::{self, Openings};
+use super::variants;
+use crate::trial::{Job, Results, is_held_out};
+use crate::tui::keymap::{Action, Scope};
 use crate::tui::screen::{Hint, Hit, Screen, hints, moved};
 use crate::tui::session::Session;
-use crate::tui::widgets::{Canvas, Frame, id_column, outcome, window, words};
+use crate::tui::widgets::{Canvas, Frame, id_column, outcome, split_top, window, words};
+use crate::{analysis, text};
+use columns::Column;
 
 #[derive(Default)]
 pub struct GridTab {
+    columns: Vec<Column>,
+    /// The list's questions, in the order shown.
+    rows: Vec<usize>,
+    by_disagreement: bool,
+    /// How far the variants disagree on each question, and the results that this is from.
+    disagreement: (Arc<Results>, Vec<f64>),
     column: usize,
     left: usize,
     top: usize,
+    openings: Openings,
 }
 
-impl Screen for GridTab {
-    fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
-        let (session, theme) = (canvas.session, canvas.theme);
-        let (results, rows, variants) = (&session.results, &session.selection.rows, grid_variants(session));
-        let footer = words(outcome::LEGEND, theme.dim).into();
-        let inside = canvas.pane(
-            area,
-            Frame { status: questions::query_status(session), footer, ..Frame::titled("Grid", true) },
-        );
-        if rows.is_empty() {
-            return canvas.hint(inside, &questions::nothing_matches(session));
+impl GridTab {
+    fn cursor(&self, session: &Session) -> usize {
+        self.rows.iter().position(|&row| row == session.position).unwrap_or(0)
+    }
+
+    fn sort(&mut self, session: &Session) {
+        self.rows.clone_from(&session.selection.rows);
+        if self.by_disagreement {
+            if !Arc::ptr_eq(&self.disagreement.0, &session.results) {
+                self.disagreement = (session.results.clone(), analysis::disagreement(&session.results));
+            }
+            let of = |question: &usize| self.disagreement.1.get(*question).copied().unwrap_or(0.0);
+            self.rows.sort_by(|a, b| of(b).total_cmp(&of(a)));
         }
-        let selected = self.column.min(variants.len() - 1);
-        // The variants with results come first, in their order.
-        let index_of = |column: usize| Some(column).filter(|&column| column < results.variants.len());
-        let name = index_of(selected)
-            .map_or_else(|| variants[selected].name(), |index| results.variants[index].name.clone());
-        let mut title = Line::from(vec![
-            words(format!("#{} ", selected + 1), theme.key),
-            words(name, Style::new().bold()),
-        ]);
-        if results.trials.is_empty() && session.background_run().is_none() {
-            title = words(
-                format!(
-                    "Nothing has been run on this set. {} runs many questions.",
-                    session.key(Action::RunMany)
-                ),
+    }
+
+    fn title(&self, session: &Session) -> Line<'static> {
+        let theme = &session.theme;
+        if session.results.trials.is_empty() && session.background_run().is_none() {
+            let key = session.key(Action::RunMany);
+            return words(
+                format!("Nothing has been run on this set. {key} runs many questions."),
                 theme.accent,
             )
             .into();
         }
-        let table = canvas.lead(inside, vec![title]);
-        let id_width = (table.width / 3).min(28);
-        let columns = window(&mut self.left, selected, variants.len(), (table.width - id_width) / COLUMN);
+        let place = words(format!("{} of {}  ", self.column + 1, self.columns.len()), theme.key);
+        vec![place, words(session.label_of(&self.columns[self.column].variant), Style::new().bold())].into()
+    }
+}
+
+impl Screen for GridTab {
+    fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
+        let (session, theme, results) = (canvas.session, canvas.theme, &canvas.session.results);
+        let frame = Frame::titled(if self.by_disagreement { "Grid, by disagreement" } else { "Grid" }, true);
+        let footer = words(outcome::LEGEND, theme.dim).into();
+        let inside = canvas.pane(area, Frame { status: questions::query_status(session), footer, ..frame });
+        if self.rows.is_empty() {
+            return canvas.hint(inside, &questions::nothing_matches(session));
+        }
+        let table = canvas.lead(inside, vec![self.title(session)]);
+        let labels = || self.columns.iter().map(|column| &column.label);
+        let width = labels().flatten().map(|piece| text::width(piece)).fold(4, usize::max) as u16 + 1;
+        let shown = window(&mut self.left, self.column, self.columns.len(), table.width * 2 / 3 / width);
+        let lead = (table.width - shown.len() as u16 * width).min(table.width / 3 + 40);
         let cell = |row: Rect, column: usize| Rect {
-            x: row.x + id_width + (column - columns.start) as u16 * COLUMN,
-            width: COLUMN,
+            x: row.x + lead + (column - shown.start) as u16 * width,
+            width,
             ..row
         };
-        let held_out = |question: usize| is_held_out(&session.set.questions[question], results.held_out);
-
-        let mut counted = vec![false; session.set.questions.len()];
-        rows.iter().for_each(|&question| counted[question] = !held_out(question));
-
-        let mut places = table.rows();
-        let Some((numbers, scores)) = places.next().zip(places.next()) else { return };
+        let [head, rest] = split_top(table, labels().map(Vec::len).max().unwrap_or(0));
+        let [scores, body] = split_top(rest, 1);
         canvas.line(scores, words(" score of those run", theme.dim));
-        for column in columns.clone() {
-            canvas.line(
-                cell(numbers, column),
-                words(format!("#{}", column + 1), if column == selected { theme.key } else { theme.dim })
-                    .into_centered_line(),
-            );
-            let own = index_of(column).into_iter().flat_map(|variant| results.of_variant(variant));
-            let points: Vec<f64> = own
-                .filter(|trial| counted.get(trial.question) == Some(&true))
-                .filter_map(|trial| trial.score)
-                .collect();
-            let score = if points.is_empty() {
-                "-".into()
-            } else {
-                format!("{:.0}%", 100.0 * points.iter().sum::<f64>() / points.len() as f64)
-            };
-            canvas.line(cell(scores, column), words(score, Style::new()).into_centered_line());
+        for (index, column) in self.columns.iter().enumerate().take(shown.end).skip(shown.start) {
+            let style = if index == self.column { theme.key } else { theme.dim };
+            for (row, piece) in head.rows().rev().zip(column.label.iter().rev()) {
+                canvas.line(cell(row, index), words(piece, style).into_centered_line());
+            }
+            canvas.line(cell(scores, index), words(&column.score, Style::new()).into_centered_line());
         }
-        let cursor = session.row();
-        for (place, row) in places.zip(window(&mut self.top, cursor, rows.len(), table.height - 2)) {
-            let question = rows[row];
-            let id = id_column(&session.set.questions[question].id, usize::from(id_width).saturating_sub(2));
+        for (x, sign, is_more) in [
+            (scores.x + lead - 1, "‹", shown.start > 0),
+            (scores.right(), "›", shown.end < self.columns.len()),
+        ] {
+            canvas.line(Rect { x, width: is_more.into(), ..scores }, words(sign, theme.key));
+        }
+        let cursor = self.cursor(session);
+        let id_width =
+            self.rows.iter().take(1000).map(|&row| text::width(&session.set.questions[row].id)).max();
+        let id_width = id_width.unwrap_or(0).min(usize::from(lead / 3));
+        for (place, row) in body.rows().zip(window(&mut self.top, cursor, self.rows.len(), body.height)) {
+            let (index, question) = (self.rows[row], &session.set.questions[self.rows[row]]);
+            let (sign, style) = if row == cursor { ("▌", theme.key) } else { (" ", theme.dim) };
+            let id = words(format!("{sign}{} ", id_column(&question.id, id_width)), style);
             canvas.line(
-                place,
-                if row == cursor {
-                    words(format!("▌{id}"), theme.key)
-                } else {
-                    words(format!(" {id}"), theme.dim)
-                },
+                Rect { width: lead - 1, ..place },
+                vec![id, words(self.openings.of(&question.text), Style::new())],
             );
-            for column in columns.clone() {
-                let trials = index_of(column).map_or(&[][..], |variant| results.cell(variant, question));
-                let mark = if held_out(question) {
+            for number in shown.clone() {
+                let column = &self.columns[number];
+                let mark = if is_held_out(question, results.held_out) {
                     words("h", theme.dim)
                 } else {
-                    outcome::cell(theme, trials, questions::is_running(session, &variants[column], question))
+                    let trials = column.index.map_or(&[][..], |variant| results.cell(variant, index));
+                    outcome::cell(theme, trials, questions::is_running(session, &column.variant, index))
                 };
-                canvas.line(cell(place, column), mark.into_centered_line());
-                canvas.hit(cell(place, column), Hit::Cell(row, column));
-                if (row, column) == (cursor, selected) {
-                    canvas.buffer.set_style(cell(place, column), theme.selection);
+                canvas.line(cell(place, number), mark.into_centered_line());
+                canvas.hit(cell(place, number), Hit::Cell(row, number));
+                if (row, number) == (cursor, self.column) {
+                    canvas.buffer.set_style(cell(place, number), theme.selection);
                 }
             }
         }
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![RunMany, Run "open", Search, Filter, NextTab, Back, Help]
+        hints![RunMany, Run "open", Sort, NameVariant, HideVariants, CopyCommand, Search, Filter, NextTab, Back, Help]
     }
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
+        let variant =
+            self.columns.get(self.column).map_or(&session.variant, |column| &column.variant).clone();
         match action {
-            Action::Run => {
-                if let Some(variant) = grid_variants(session).get(self.column) {
-                    session.visit(Job::new(variant.clone(), session.job.question.clone()));
-                }
-            }
+            Action::Run => session.visit(Job::new(variant, session.job.question.clone())),
             Action::Search => questions::ask_for_query(session),
             Action::Left | Action::Right => {
-                self.column = moved(self.column, action.direction(), grid_variants(session).len())
+                self.column = moved(self.column, action.direction(), self.columns.len())
             }
-            _ => return false,
+            Action::Sort => {
+                self.by_disagreement ^= true;
+                self.sort(session);
+                self.select(session, 0);
+            }
+            _ => return variants::act(session, action, variant),
         }
         true
     }
 
+    fn settle(&mut self, session: &mut Session) -> Vec<Job> {
+        self.columns = columns::of(session);
+        self.column = moved(self.column, 0, self.columns.len());
+        self.sort(session);
+        Vec::new()
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Grid
+    }
+
     fn rows(&self, session: &Session) -> Option<(usize, usize)> {
-        Some((session.row(), session.selection.rows.len()))
+        Some((self.cursor(session), self.rows.len()))
     }
 
     fn select(&mut self, session: &mut Session, row: usize) {
-        session.show_question(session.selection.rows.get(row).copied().unwrap_or(session.position));
+        session.show_question(self.rows.get(row).copied().unwrap_or(session.position));
     }
 
     fn click(&mut self, session: &mut Session, hit: Hit, _: Position) {
@@ -147,18 +175,4 @@ impl Screen for GridTab {
             self.click_row(session, row, in_same_column);
         }
     }
-}
-
-const COLUMN: u16 = 5;
-
-/// The grid's columns: every variant with results, and those about to have some.
-fn grid_variants(session: &Session) -> Vec<Arc<Variant>> {
-    let mut variants: Vec<_> = session.results.variants.iter().map(|named| named.variant.clone()).collect();
-    let coming = session.background_run().into_iter().flat_map(|run| &run.variants).chain([&session.variant]);
-    for variant in coming {
-        if !variants.contains(variant) {
-            variants.push(variant.clone());
-        }
-    }
-    variants
 }

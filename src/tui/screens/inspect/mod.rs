@@ -118,8 +118,12 @@ fn facts(session: &Session) -> Vec<Passage<'_>> {
         Some(remarks.join(" ")).filter(|text| !text.is_empty()).map(|text| fact("note", text, theme.warn)),
     );
     let mut heading = "others";
-    for (index, named) in
-        session.results.variants.iter().enumerate().filter(|(_, named)| named.variant != session.job.variant)
+    for (index, named) in session
+        .results
+        .variants
+        .iter()
+        .enumerate()
+        .filter(|(_, named)| named.variant != session.job.variant && !named.hidden)
     {
         let trials = session.results.cell(index, session.position);
         if !trials.is_empty() {
@@ -128,7 +132,7 @@ fn facts(session: &Session) -> Vec<Passage<'_>> {
                 outcome::cell(theme, trials, false),
                 Span::raw("  "),
             ];
-            facts.push(Passage::note(&*named.name, Style::new()).labelled(lead));
+            facts.push(Passage::note(&*named.label, Style::new()).labelled(lead));
         }
     }
     facts.into_iter().map(Passage::tight).collect()

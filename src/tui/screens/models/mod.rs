@@ -4,6 +4,7 @@ use indicatif::DecimalBytes;
 
 use crate::model::{Listed, ModelSpec, Reach, ServerReport, ServerState, builtin};
 use crate::trial::JudgeChoice;
+use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Happening, Item, Menu};
 
@@ -132,6 +133,7 @@ fn models_menu(session: &Session, role: Role) -> Menu {
     let menu = Menu {
         headings: vec!["narrator and solver", "narrator", "solver", "judge"],
         heading: role as usize,
+        heading_kind: "role",
         intro: model_intro(session),
         typed: Some(typed),
         ..Menu::new(TITLE, model_items(session, role))
@@ -174,7 +176,7 @@ fn take_servers(
         let intro =
             vec!["A server on this machine answers. Choose one of its models, or a built-in one.".into()];
         session.notice = None;
-        session.open(Menu { cursor: 0, ..models_menu(session, Role::Both).introduced(intro) });
+        session.open(Menu { cursor: 0, is_offer: true, intro, ..models_menu(session, Role::Both) });
     } else if run_waits {
         session.notice = None;
         session.run_shown(None);
@@ -191,22 +193,26 @@ fn offer_judge(session: &mut Session) {
     let candidates =
         listed(session).filter(|(listed, _)| listed.judge_class && listed.spec != session.setup.narrator);
     let Some((listed, report)) = candidates.min_by_key(|(_, report)| report.paid) else { return };
-    let mut items = vec![
+    let items = vec![
         Item::new(format!("Judge with {}", listed.spec), describe(listed, report), {
             let judge = listed.spec.clone();
             |session| cast(session, Role::Judge, judge)
         }),
         Item::new("Keep the narrator as stand-in judge", "", |_| {}),
     ];
-    // A stray Enter must not start paying.
-    if report.paid {
-        items.reverse();
-    }
     let intro =
         vec![format!("{} lists a Llama 3 70B, the kind of model that judged in the paper.", report.name)];
     session.servers.judge_offered = true;
     session.write(|workspace| workspace.store().remember(JUDGE_OFFERED, &true));
-    session.open(Menu::new("A better judge", items).introduced(intro));
+    let remind = |_: &mut Menu, session: &mut Session, happening| {
+        if happening == Happening::Passed {
+            session.say(format!(
+                "A Llama 3 70B can be the judge: {}, then shift-tab.",
+                session.key(Action::Model)
+            ));
+        }
+    };
+    session.open(Menu { is_offer: true, intro, ..Menu::new("A better judge", items) }.reacting(remind));
 }
 
 fn cast(session: &mut Session, role: Role, model: ModelSpec) {

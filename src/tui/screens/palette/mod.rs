@@ -22,11 +22,15 @@ pub fn open(session: &mut Session) {
 
 /// For an action that belongs to a screen that is not on top.
 pub fn lead_to(session: &mut Session, action: Action) {
-    match action.entry().scope {
-        Scope::Results if session.tab != Tab::Results || session.is_covered => {
-            session.go_to_tab(Tab::Results);
+    let mut go_to = |tab| {
+        if session.tab != tab || session.is_covered {
+            session.go_to_tab(tab);
             session.act(action);
         }
+    };
+    match action.entry().scope {
+        Scope::Grid => go_to(Tab::Grid),
+        Scope::Results => go_to(Tab::Results),
         Scope::Editor => {
             session.say(format!("That works in the editor, which {} opens.", session.key(Action::Edit)))
         }

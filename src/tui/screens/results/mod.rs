@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use ratatui::layout::{Position, Rect};
 
-use crate::analysis::{self, Cell, Report, Table};
-use crate::trial::{Digest, Job, Results, Summary};
+use super::{questions, variants};
+use crate::analysis::{self, Cell, Report, Slice, Table};
+use crate::trial::{Digest, Job, Results, Summary, Variant};
 use crate::tui::keymap::{Action, Scope};
 use crate::tui::message::Lane;
 use crate::tui::screen::{Hint, Hit, Screen, cycled, hints, moved};
@@ -33,8 +34,10 @@ pub struct ResultsTab {
     computing: bool,
     /// Similarity takes minutes and may download an encoder, so it is measured on request and kept.
     similarity: Made,
+    similarity_slice: Option<Slice>,
     measuring: bool,
-    baseline: Option<Digest>,
+    /// `None` until one is chosen, and then `Some(None)` for every pair.
+    baseline: Option<Option<Digest>>,
     cursor: Cursor,
 }
 
@@ -51,11 +54,33 @@ impl ResultsTab {
         self.shown().tables.iter().flat_map(|table| &table.rows)
     }
 
+    /// Every pair of many variants would bury each difference under its correction, so the oldest is the default.
+    fn baseline(&self, results: &Results) -> Option<usize> {
+        match self.baseline {
+            Some(chosen) => results.index_of(chosen?),
+            None => results
+                .variants
+                .iter()
+                .position(|named| !named.hidden)
+                .filter(|_| self.report() == Report::Compare),
+        }
+    }
+
     fn report_scope(&self, session: &Session) -> analysis::Scope {
         analysis::Scope {
-            baseline: self.baseline.and_then(|id| session.results.index_of(id)),
-            ..Default::default()
+            baseline: self.baseline(&session.results),
+            slice: session.slice(),
+            short_names: true,
+            variants: Vec::new(),
         }
+    }
+
+    /// That of the selected row, or else the one on show.
+    fn selected_variant(&self, session: &Session) -> Arc<Variant> {
+        let (results, mut cells) =
+            (&self.shown().source, self.cells().nth(self.cursor.row).into_iter().flatten());
+        let trial = cells.find_map(|cell| results.trials.get(*cell.trials.first()?));
+        trial.map_or(&session.job.variant, |trial| &results.variants[trial.variant].variant).clone()
     }
 
     fn choose_report(&mut self, report: usize) {
@@ -77,10 +102,13 @@ impl ResultsTab {
     }
 
     fn open_baselines(&self, session: &mut Session) {
-        let named = session.results.variants.iter().map(|named| (named.name.as_str(), Some(named.id)));
+        let (results, labels) = (&session.results, session.results.short_labels());
+        let current = self.baseline(results).map(|index| results.variants[index].id);
+        let shown = results.variants.iter().zip(&labels).filter(|(named, _)| !named.hidden);
+        let named = shown.map(|(named, label)| (label.as_str(), Some(named.id)));
         let item = |(name, id)| {
-            Item::new(name, "", move |session| session.with(move |tab: &mut Self, _| tab.baseline = id))
-                .current_if(id == self.baseline)
+            Item::new(name, "", move |session| session.with(move |tab: &mut Self, _| tab.baseline = Some(id)))
+                .current_if(id == current)
         };
         let items = [("none: every pair", None)].into_iter().chain(named).map(item).collect();
         session.open(Menu::new("Baseline", items).searchable());
@@ -90,7 +118,8 @@ impl ResultsTab {
         if session.results.trials.is_empty() {
             return session.say("There are no results to export yet.");
         }
-        let (results, scope) = (session.results.clone(), self.report_scope(session));
+        let (results, scope) =
+            (session.results.clone(), analysis::Scope { short_names: false, ..self.report_scope(session) });
         session.open(LineInput::new(
             "write to",
             &format!("{}-results.html", session.set.name),
@@ -123,7 +152,7 @@ impl ResultsTab {
             } else {
                 String::new()
             };
-            let detail = format!("{} · {}", trial.outcome.name(), results.variants[trial.variant].name);
+            let detail = format!("{} · {}", trial.outcome.name(), results.variants[trial.variant].label);
             Item::new(format!("{}{sample}", results.questions[trial.question].id), detail, {
                 let job = results.job(trial);
                 |session| session.visit(job)
@@ -150,14 +179,15 @@ impl Screen for ResultsTab {
     fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
         let (session, theme) = (canvas.session, canvas.theme);
         let baseline = self
-            .baseline
-            .and_then(|id| session.results.index_of(id))
-            .map(|index| format!("baseline {}", session.results.variants[index].name));
+            .baseline(&session.results)
+            .map(|index| format!("baseline {}", session.results.variants[index].label));
+        let query = Some(&session.selection.query).filter(|query| !query.is_empty());
+        let facts = query.cloned().into_iter().chain(baseline).collect::<Vec<_>>().join(" · ");
         // The first column may be clipped, so the selected row's name stands here whole.
         let name =
             self.cells().nth(self.cursor.row).and_then(|row| row.first()).map_or("", |cell| &cell.text);
         let frame = Frame {
-            status: words(baseline.unwrap_or_default(), theme.warn).into(),
+            status: words(facts, theme.warn).into(),
             footer: words(name, theme.dim).into(),
             ..Frame::titled("Results", true)
         };
@@ -171,6 +201,7 @@ impl Screen for ResultsTab {
                     session.key(Action::Run),
                     self.report().needs()
                 ),
+                _ if session.selection.rows.is_empty() => questions::nothing_matches(session),
                 _ if self.computing => String::new(),
                 report => {
                     format!("{}\n\n{} runs many questions.", report.needs(), session.key(Action::RunMany))
@@ -184,7 +215,7 @@ impl Screen for ResultsTab {
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![NextPane "report", Run "open", Baseline, Export, RunMany, NextTab, Back, Help]
+        hints![NextPane "report", Run "open", Baseline, Filter, NameVariant, HideVariants, Export, RunMany, NextTab, Back, Help]
     }
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
@@ -203,7 +234,8 @@ impl Screen for ResultsTab {
             }
             Action::Baseline => self.open_baselines(session),
             Action::Export => self.ask_where_to_export(session),
-            _ => return false,
+            Action::Search => questions::ask_for_query(session),
+            _ => return variants::act(session, action, self.selected_variant(session)),
         }
         true
     }
@@ -214,6 +246,10 @@ impl Screen for ResultsTab {
             .filter(|made| made.source.set != session.set.name)
         {
             made.tables.clear();
+        }
+        let sliced = session.slice();
+        if sliced != self.similarity_slice {
+            (self.similarity, self.similarity_slice) = (Made::default(), sliced);
         }
         self.cursor.row = moved(self.cursor.row, 0, self.cells().count());
         let (source, report, scope) = (session.results.clone(), self.report(), self.report_scope(session));

@@ -1,12 +1,12 @@
 //! The four panes.
 
-use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::layout::{Position, Rect};
 
 use super::Tab;
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Hit, Screen, cycled, hints};
 use crate::tui::session::{Purpose, Run, Session, Slot};
-use crate::tui::widgets::{Canvas, Frame, Goal, Reader, split_top};
+use crate::tui::widgets::{Canvas, Frame, Goal, Reader};
 
 #[derive(Default)]
 pub struct TrialTab {
@@ -28,6 +28,7 @@ impl Screen for TrialTab {
             };
             let frame = Frame::titled(format!("{} {title}", pane + 1), pane == session.reading.focus);
             let reader = &mut self.readers[pane];
+            reader.rests_at_start = slot != Slot::Answer;
             canvas.hit(area, Hit::Pane(pane));
             match slot {
                 Slot::Question => question::draw(canvas, reader, frame, area),
@@ -50,7 +51,9 @@ impl Screen for TrialTab {
     fn hints(&self, session: &Session) -> Vec<Hint> {
         if session.is_running() {
             let back = if session.can_cancel() { hints![Back "cancel"] } else { hints![Back] };
-            back.into_iter().chain(hints![Next, NextPane, Zoom, Edit, Sent, List, NextTab, Help]).collect()
+            back.into_iter()
+                .chain(hints![Next, Ahead, NextPane, Zoom, Edit, Sent, List, NextTab, Help])
+                .collect()
         } else if session.selected_span().is_some() {
             hints![NextSpan, CutSpan, CutTechnique, OneTechnique, Judgement, BlameSpans, Back, Help]
         } else if matches!(session.focused_slot(), Slot::Narrative(_)) && !session.spans().is_empty() {
@@ -114,7 +117,10 @@ impl Screen for TrialTab {
         let shown = session.blank.id;
         // A run that has just started has not yet told of its trial.
         let is_shown = |run: &Run| run.live.contains_key(&shown) || run.live.is_empty() && run.done == 0;
-        if session.cancel_any(|run| run.purpose == Purpose::Trial && is_shown(run)) {
+        if session.cancel_any(|run| {
+            run.purpose == Purpose::Trial && is_shown(run)
+                || run.purpose == Purpose::Ahead && run.live.contains_key(&shown)
+        }) {
             return true;
         }
         let reading = &mut session.reading;
@@ -165,6 +171,7 @@ impl Screen for TrialTab {
 }
 
 pub mod answer;
+mod layout;
 pub mod narrative;
 mod outline;
 pub mod question;
@@ -173,23 +180,11 @@ mod stage_strip;
 
 impl TrialTab {
     fn areas(&mut self, session: &Session, area: Rect) -> [Rect; 4] {
-        let (focus, slots) = (session.reading.focus, session.slots());
+        let focus = session.reading.focus;
         if self.zoomed || area.width < 60 || area.height < 10 {
             return std::array::from_fn(|pane| if pane == focus { area } else { Rect::ZERO });
         }
-        let [left, right] = Layout::horizontal([
-            Constraint::Fill(if area.width < 110 { 10 } else { 9 }),
-            Constraint::Fill(11),
-        ])
-        .areas(area);
-        let share = |pane: usize, rows: u16| {
-            if slots[pane].is_some() { Constraint::Fill(rows) } else { Constraint::Length(0) }
-        };
-        let rows = question::height(session, &mut self.readers[0], left.width)
-            .clamp(area.height / 4, area.height * 7 / 10);
-        let [question, second] = split_top(left, if slots[1].is_some() { rows } else { area.height }.into());
-        let [third, answer] = Layout::vertical([share(2, 5), share(3, 3)]).areas(right);
-        [question, second, third, answer]
+        layout::areas(session, &mut self.readers[0], area)
     }
 
     /// Shows another stage in the second pane, from its start.

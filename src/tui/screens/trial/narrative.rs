@@ -16,6 +16,12 @@ use crate::tui::widgets::{Canvas, Frame, Gutter, Passage, Reader, outcome, split
 pub fn draw(canvas: &mut Canvas<'_>, reader: &mut Reader, frame: Frame, id: StageId, area: Rect) {
     let session = canvas.session;
     let mut content = stage::content(session, id);
+    if leak(session).is_some() {
+        content
+            .status
+            .spans
+            .splice(..0, [words("⚑ leak", session.theme.warn.bold()), words(" · ", session.theme.dim)]);
+    }
     let inside = canvas
         .pane(area, Frame { status: content.status.clone(), footer: footer(session, area.width), ..frame });
     let spans = session.spans();

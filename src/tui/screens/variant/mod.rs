@@ -1,9 +1,5 @@
 //! Every setting of the variant.
 
-use std::fmt::Display;
-use std::ops::RangeInclusive;
-use std::str::FromStr;
-
 use super::editor;
 use crate::model::Thinking;
 use crate::question::Order;
@@ -41,24 +37,26 @@ pub fn open(session: &mut Session) {
         Item::new(
             "Temperature",
             variant.temperature.to_string(),
-            ask("temperature (empty: the method's)", 0.0..=MAX_TEMPERATURE, |session, given| {
-                session.tweak(|setup| setup.temperature = given.map(f64::abs))
-            }),
+            ask(LineInput::number(
+                "temperature (empty: the method's)",
+                0.0..=MAX_TEMPERATURE,
+                |session, given| session.tweak(|setup| setup.temperature = given.map(f64::abs)),
+            )),
         ),
         Item::new(
             "Seed",
             variant.seed.to_string(),
-            ask("seed", 0..=u64::MAX, |session, given| {
+            ask(LineInput::number("seed", 0..=u64::MAX, |session, given| {
                 session.tweak(|setup| setup.seed = given.unwrap_or(0))
-            }),
+            })),
         ),
         Item::new("Option order", variant.order.name(), open_orders),
         Item::new(
             "Token cap",
             variant.max_tokens_for(&variant.solver).to_string(),
-            ask("token cap (empty: the default)", 1..=1_000_000, |session, given| {
+            ask(LineInput::number("token cap (empty: the default)", 1..=1_000_000, |session, given| {
                 session.tweak(|setup| setup.max_tokens = given)
-            }),
+            })),
         ),
         Item::new("Follow-up", if setup.follow_up { "on" } else { "off" }, |session| {
             session.tweak(|setup| setup.follow_up ^= true)
@@ -66,9 +64,9 @@ pub fn open(session: &mut Session) {
         Item::new(
             "Samples in a background run",
             session.samples.to_string(),
-            ask("samples of each question", 1..=10_000, |session, given| {
+            ask(LineInput::number("samples of each question", 1..=10_000, |session, given| {
                 session.samples = given.unwrap_or(1)
-            }),
+            })),
         ),
         Item::new("Thinking", variant.thinking.name(), open_thinking_levels),
     ];
@@ -87,6 +85,9 @@ pub fn open(session: &mut Session) {
                 session.tweak(|setup| setup.use_library(library))
             },
         ));
+    }
+    for action in [Action::NameVariant, Action::CopyCommand] {
+        items.push(Item::new(action.entry().description, session.key(action), act(action)));
     }
     session.open(Menu::new("Variant", items));
 }
@@ -124,20 +125,6 @@ fn act(action: Action) -> impl FnOnce(&mut Session) + Clone {
     move |session| session.act(action)
 }
 
-/// Asks for a number in `range`. `set` gets `None` for an empty line.
-fn ask<N: FromStr + PartialOrd + Display + Clone + 'static>(
-    label: &'static str,
-    range: RangeInclusive<N>,
-    set: fn(&mut Session, Option<N>),
-) -> impl FnOnce(&mut Session) + Clone {
-    move |session| {
-        session.open(LineInput::new(label, "", move |session, text| {
-            let number = text.parse().ok().filter(|number| range.contains(number));
-            if number.is_none() && !text.is_empty() {
-                return Err(format!("Give a number from {} to {}.", range.start(), range.end()));
-            }
-            set(session, number);
-            Ok(())
-        }))
-    }
+fn ask(line: LineInput) -> impl FnOnce(&mut Session) + Clone {
+    |session| session.open(line)
 }

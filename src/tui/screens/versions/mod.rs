@@ -1,5 +1,6 @@
 //! The saved wordings of a prompt, and how each differs from the one in force.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use indicatif::HumanDuration;
@@ -7,10 +8,11 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::editor::{self, Editor};
+use crate::analysis::{self, Slice, Standing};
 use crate::prompt::PromptFolder;
 use crate::store::Version;
-use crate::text::Mode;
-use crate::trial::identity;
+use crate::text::{self, Mode};
+use crate::trial::{Digest, Job, Results, Variant, identity};
 use crate::tui::keymap::{Action, Scope};
 use crate::tui::message::Lane;
 use crate::tui::screen::{Hint, Hit, Screen, hints};
@@ -22,6 +24,9 @@ use crate::tui::widgets::{
 pub struct Versions {
     of: Editable,
     versions: Vec<Version>,
+    /// How each has done in the variant on show, and the results and wordings that this is from.
+    standings: Vec<Option<Standing>>,
+    scored: Option<(Arc<Results>, Option<Slice>, Arc<Variant>)>,
     cursor: usize,
     top: usize,
     readers: [Reader; 2],
@@ -33,6 +38,8 @@ pub fn open(session: &mut Session, of: Editable) {
     session.open(Versions {
         of,
         versions: Vec::new(),
+        standings: Vec::new(),
+        scored: None,
         cursor: 0,
         top: 0,
         readers: Default::default(),
@@ -66,7 +73,19 @@ impl Versions {
             None => position(of.text(&setup)).is_none().then(|| unsaved(of.text(&setup))),
         };
         saved.extend(last);
-        self.versions = saved;
+        (self.versions, self.scored) = (saved, None);
+    }
+
+    /// The variant on show with each wording in turn.
+    fn variants(&self, session: &Session) -> Vec<Option<Digest>> {
+        let shown = session.shown_setup();
+        let with = |version: &Version| {
+            let (mut setup, (which, text)) =
+                (shown.clone(), self.of.file_with(&shown, &shown.library, &version.text).ok()?);
+            setup.edit(which, &text);
+            Some(setup.variant().id())
+        };
+        self.versions.iter().map(with).collect()
     }
 }
 
@@ -112,36 +131,65 @@ impl Screen for Versions {
         let (session, theme) = (canvas.session, canvas.theme);
         let (setup, of, versions) = (session.shown_setup(), &self.of, &self.versions);
         let (prompt, in_force) = (of.name(), of.text(&setup));
-        let [top, bottom] = split_top(area, (versions.len() + 2).min(usize::from(area.height * 2 / 5)));
+        let [top, bottom] = split_top(area, (versions.len() + 3).min(usize::from(area.height / 2)));
         let hint = if versions.len() == 1 {
             format!("{} edits it; each saved wording is kept here", session.key(Action::Edit))
         } else {
-            String::new()
+            "p is not corrected for the number of wordings tried".into()
         };
         let inside = canvas.pane(
             top,
             Frame {
                 footer: words(hint, theme.dim).into(),
+                status: vec![
+                    words(session.slice().map(|slice| slice.label + " ").unwrap_or_default(), theme.warn),
+                    words(format!("{} of {}", self.cursor + 1, versions.len()), theme.dim),
+                ]
+                .into(),
                 ..Frame::titled(format!("Versions of {prompt}"), true)
             },
         );
-        canvas.rows(inside, &mut self.top, self.cursor, versions.len(), |index| {
-            let version = &versions[index];
+        let cells = |(index, version): (usize, &Version)| {
             let (id, age) = match Some(&*version.text) == of.built_in() {
                 true => ("built-in".into(), String::new()),
                 false => (
                     format!("{prompt}~{}", identity::text(&version.text).short()),
-                    format!("{} ago", HumanDuration(version.age)),
+                    format!("{:#} ago", HumanDuration(version.age)),
                 ),
             };
-            let sign = words(if version.text == in_force { "● " } else { "  " }, theme.accent);
-            vec![
-                sign,
-                words(padded(&id, prompt.len() + 9), Style::new()),
-                words(padded(&age, 16), theme.dim),
-                words(version.name.as_deref().unwrap_or(""), theme.warn),
-            ]
-            .into()
+            let name = version.name.clone().unwrap_or(id);
+            match self.standings.get(index).and_then(Option::as_ref) {
+                Some(it) => [
+                    name,
+                    age,
+                    it.n.to_string(),
+                    it.score.clone(),
+                    it.interval.clone(),
+                    it.difference.clone().unwrap_or_default(),
+                ],
+                None => [name, age, String::new(), "not run".into(), String::new(), String::new()],
+            }
+        };
+        let heading =
+            ["wording", "saved", "n", "score", "95% interval", "against ●, paired"].map(String::from);
+        let table: Vec<[String; 6]> =
+            [heading].into_iter().chain(versions.iter().enumerate().map(cells)).collect();
+        let width = |column: usize| {
+            table.iter().map(|row| text::width(&row[column])).max().unwrap_or(0).min(if column == 0 {
+                24
+            } else {
+                60
+            })
+        };
+        let line = |row: usize, sign| {
+            let style = |column| if row == 0 || column == 1 { theme.dim } else { Style::new() };
+            let cells =
+                (0..6).map(|column| words(padded(&table[row][column], width(column)) + "  ", style(column)));
+            [words(sign, theme.accent)].into_iter().chain(cells).collect()
+        };
+        let rest = canvas.lead(inside, vec![line(0, "   ")]);
+        canvas.rows(rest, &mut self.top, self.cursor, versions.len(), |index| {
+            line(index + 1, if versions[index].text == in_force { "● " } else { "  " })
         });
         let Some(selected) = versions.get(self.cursor) else { return };
         let (diff, is_new) = self.diff.of(in_force, &selected.text);
@@ -180,6 +228,32 @@ impl Screen for Versions {
             _ => return action == Action::Run || action.entry().scope == Scope::Versions,
         }
         true
+    }
+
+    fn settle(&mut self, session: &mut Session) -> Vec<Job> {
+        let (results, slice, shown) = (session.results.clone(), session.slice(), session.job.variant.clone());
+        if self
+            .scored
+            .as_ref()
+            .is_some_and(|old| Arc::ptr_eq(&old.0, &results) && (&old.1, &old.2) == (&slice, &shown))
+        {
+            return Vec::new();
+        }
+        self.scored = Some((results.clone(), slice.clone(), shown));
+        let (variants, in_force) = (self.variants(session), session.variant_index());
+        let scope = analysis::Scope { slice, ..Default::default() };
+        let work = move || {
+            let standing =
+                |index| analysis::standing(&results, &scope, index, in_force.filter(|&other| other != index));
+            variants.into_iter().map(|id| standing(results.index_of(id?)?)).collect()
+        };
+        // In order, so that the latest answer stands.
+        session.ask(
+            Lane::Write,
+            |_| anyhow::Ok(work()),
+            |session, standings| session.with(|page: &mut Self, _| page.standings = standings),
+        );
+        Vec::new()
     }
 
     fn scope(&self) -> Scope {

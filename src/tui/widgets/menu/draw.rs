@@ -62,25 +62,31 @@ pub fn draw(canvas: &mut Canvas<'_>, menu: &mut Menu, area: Rect) {
     }
     let room = usize::from(rest.width).saturating_sub(7);
     let label_width = labels.min(room.saturating_sub(details).max(room * 3 / 5));
-    canvas.rows(rest, &mut menu.top, menu.cursor, menu.shown.len(), |index| {
-        let item = &menu.shown[index];
-        let number = if menu.query.is_none() && index < 9 {
-            format!("{} ", index + 1)
-        } else {
-            " ".repeat(if menu.query.is_none() { 2 } else { 0 })
-        };
-        let sign = match (item.current, menu.switched_by) {
-            (true, _) => "● ",
-            (false, Some(_)) if item.stays => "○ ",
-            (false, _) => "  ",
-        };
-        let label = words(padded(&text::one_line(&item.label), label_width), Style::new());
-        vec![
-            words(number, theme.dim),
-            words(sign, theme.accent),
-            label,
-            words(format!("  {}", item.detail), theme.dim),
-        ]
-        .into()
-    });
+    canvas.rows(
+        rest,
+        &mut menu.top,
+        Some(menu.cursor).filter(|_| !menu.is_offer),
+        menu.shown.len(),
+        |index| {
+            let item = &menu.shown[index];
+            let number = if menu.query.is_none() && !menu.is_offer && index < 9 {
+                format!("{} ", index + 1)
+            } else {
+                " ".repeat(if menu.query.is_none() { 2 } else { 0 })
+            };
+            let sign = match (item.current, menu.switched_by) {
+                (true, _) => "● ",
+                (false, Some(_)) if item.stays => "○ ",
+                (false, _) => "  ",
+            };
+            let label = words(padded(&text::one_line(&item.label), label_width), Style::new());
+            vec![
+                words(number, theme.dim),
+                words(sign, theme.accent),
+                label,
+                words(format!("  {}", item.detail), theme.dim),
+            ]
+            .into()
+        },
+    );
 }

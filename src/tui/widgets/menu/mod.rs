@@ -52,6 +52,8 @@ pub enum Happening {
     /// To another heading.
     Turned,
     Dismissed,
+    /// An offer has closed on a key that was meant for the screen below.
+    Passed,
 }
 
 type Reaction = Rc<dyn Fn(&mut Menu, &mut Session, Happening)>;
@@ -62,6 +64,8 @@ pub struct Menu {
     /// Tab goes through them.
     pub headings: Vec<&'static str>,
     pub heading: usize,
+    /// What the bottom bar calls a heading.
+    pub heading_kind: &'static str,
     /// Shown above the items.
     pub intro: Vec<String>,
     pub items: Vec<Item>,
@@ -74,6 +78,8 @@ pub struct Menu {
     /// The items that match, the best first.
     pub shown: Vec<Item>,
     pub cursor: usize,
+    /// It opened unasked, and no item has been selected yet. A key may have been meant for the screen below.
+    pub is_offer: bool,
     pub top: usize,
     pub react: Option<Reaction>,
 }
@@ -124,6 +130,7 @@ impl Menu {
     pub fn retype(&mut self, session: &mut Session, change: impl FnOnce(&mut String)) {
         if let Some(query) = &mut self.query {
             change(query);
+            self.is_offer = false;
             self.search();
             self.tell(session, Happening::Typed);
         }
@@ -140,6 +147,13 @@ impl Menu {
             session.close();
         }
         session.later(move |session| choose(session));
+    }
+
+    fn is_answered_by(&self, key: Key) -> bool {
+        let is_search = self.query.is_some() && key.typed().is_some();
+        is_search
+            || key.is_ctrl('c')
+            || matches!(key.code, KeyCode::Up | KeyCode::Down | KeyCode::Tab | KeyCode::Esc)
     }
 
     fn press(&mut self, session: &mut Session, key: Key) {
@@ -180,10 +194,11 @@ impl Screen for Menu {
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
         let keys = match self.switched_by {
+            _ if self.is_offer => vec![("↓", "select"), ("type", "to search"), ("esc", "no, thanks")],
             Some(_) => vec![("1-9", "toggle"), ("↑↓", "move"), ("space", "toggle"), ("esc", "done")],
             None => vec![
                 ("enter", "choose"),
-                ("tab", "role"),
+                ("tab", self.heading_kind),
                 ("↑↓", "move"),
                 ("type", "to search"),
                 ("esc", "close"),
@@ -199,6 +214,12 @@ impl Screen for Menu {
 
     fn input(&mut self, session: &mut Session, event: &Event) -> bool {
         match event {
+            Event::Key(key) if self.is_offer && !self.is_answered_by(Key::from(*key)) => {
+                let event = event.clone();
+                session.close();
+                self.tell(session, Happening::Passed);
+                session.request(move |app| app.input(&event));
+            }
             Event::Key(key) => self.press(session, Key::from(*key)),
             Event::Paste(pasted) if self.query.is_some() => {
                 self.retype(session, |query| query.push_str(&text::one_line(pasted)))
@@ -222,7 +243,7 @@ impl Screen for Menu {
     }
 
     fn select(&mut self, session: &mut Session, row: usize) {
-        self.cursor = row;
+        self.cursor = if std::mem::take(&mut self.is_offer) { 0 } else { row };
         self.tell(session, Happening::Moved);
     }
 

@@ -1,5 +1,7 @@
 //! The screen without a terminal: messages in, a buffer out.
 
+mod filled;
+
 use std::path::Path;
 
 use crossterm::event::{Event, KeyCode};
@@ -16,7 +18,7 @@ use crate::method::Setup;
 use crate::trial::{
     self, Change, Judgement, Span, Stage, StageName, StageState, Technique, Techniques, Trial,
 };
-use crate::workspace::SetSource;
+use crate::workspace::{OpenSet, SetSource};
 
 const NARRATE: StageName = StageName::fixed("narrate");
 
@@ -25,15 +27,20 @@ fn technique(tag: &str) -> Technique {
 }
 
 fn app() -> App {
+    app_on("m@http://127.0.0.1:1/v1", SetSource::samples().read(|| unreachable!()).unwrap())
+}
+
+fn app_on(model: &str, set: OpenSet) -> App {
     let launch = Launch {
-        setup: Setup::new("m@http://127.0.0.1:1/v1".parse().unwrap()),
+        setup: Setup::new(model.parse().unwrap()),
         variants: Vec::new(),
         samples: 1,
         ablation: None,
-        set: SetSource::samples().read(|| unreachable!()).unwrap(),
+        set,
         selection: (0..4).collect(),
         bookmark: None,
         first_run: false,
+        ahead: 0,
         warnings: Vec::new(),
     };
     let theme = Theme::load("dark", Path::new("no-such-folder"), Depth::True).unwrap();
@@ -98,51 +105,6 @@ const AWKWARD: &str =
     "漢字 e\u{301} 👩‍🔬\ttab\rback \x1b]52;c;eA==\x07 \u{9b}2J\n\n| a | b |\n|---|---|\n| $x^2$ | 字 |";
 
 #[test]
-fn every_view_draws_at_any_size_without_a_control_character() {
-    for keys in [
-        "",
-        "z",
-        "s",
-        "?",
-        "J",
-        "P",
-        "i",
-        "V",
-        "e",
-        "N",
-        "t",
-        "m",
-        ":",
-        "/a",
-        "L",
-        "]]",
-        "]]]",
-        "%",
-        "M7",
-        "MGk\r",
-        "MGkk\r22",
-        "MG\rmine\r",
-        "t6",
-        "v",
-    ] {
-        let mut app = app();
-        let run = narrate(&mut app, AWKWARD);
-        judge(&mut app, run, AWKWARD, &[("AN", "漢字"), ("ME", "字")]);
-        press(&mut app, keys);
-        if keys == "N" {
-            app.update(Message::Input(Event::Paste(AWKWARD.into())));
-        }
-        for (width, height) in [1, 2, 23, 24, 25, 60, 131]
-            .into_iter()
-            .flat_map(|width| [1, 8, 9, 14, 40].map(|height| (width, height)))
-        {
-            let drawn = text(&draw(&mut app, width, height));
-            assert!(!drawn.contains(char::is_control), "{keys:?} at {width}×{height}: {drawn:?}");
-        }
-    }
-}
-
-#[test]
 fn wide_and_combining_characters_leave_the_border_whole() {
     let mut app = app();
     narrate(&mut app, &AWKWARD.repeat(3));
@@ -199,18 +161,6 @@ fn a_token_of_a_cancelled_run_is_dropped() {
     narrate(&mut app, "New");
     tell(&mut app, first, Change::Reply(NARRATE.into(), " straggler".into()));
     assert_eq!(app.session.shown().stage(NARRATE).unwrap().reply(), "New");
-}
-
-#[test]
-fn no_run_of_keys_panics_or_starts_a_call_without_being_asked() {
-    let mut random = fastrand::Rng::with_seed(7);
-    let browsing: Vec<char> = "npfF<>1234jkhlgG[]L%zsSTJPdwu.,yYVcCiI*?\x1b".chars().collect();
-    let mut app = app();
-    for _ in 0..600 {
-        let key = random.choice(&browsing).unwrap().to_string();
-        assert!(!press(&mut app, &key).iter().any(|effect| matches!(effect, Effect::Start(_))), "{key}");
-        draw(&mut app, random.u16(20..90), random.u16(6..26));
-    }
 }
 
 /// Runs itself again inside a pseudo-terminal, where it takes the screen and panics.

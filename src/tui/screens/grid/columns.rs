@@ -1,0 +1,78 @@
+//! The grid's columns, each with a label that is narrow enough to stand over it.
+
+use std::sync::Arc;
+
+use crate::text;
+use crate::trial::{Variant, is_held_out};
+use crate::tui::session::Session;
+
+const LABEL_WIDTH: usize = 8;
+const LABEL_ROWS: usize = 3;
+
+pub struct Column {
+    pub variant: Arc<Variant>,
+    /// Into the results, if it has any.
+    pub index: Option<usize>,
+    /// Its rows.
+    pub label: Vec<String>,
+    /// Over the list's questions that are not held out.
+    pub score: String,
+}
+
+/// Every variant with results that is not hidden, and those about to have some. There is always one.
+pub fn of(session: &Session) -> Vec<Column> {
+    let results = &session.results;
+    let mut counted = vec![false; session.set.questions.len()];
+    for &row in &session.selection.rows {
+        counted[row] = !is_held_out(&session.set.questions[row], results.held_out);
+    }
+    let column = |(index, label): (usize, String)| {
+        let trials =
+            results.of_variant(index).iter().filter(|trial| counted.get(trial.question) == Some(&true));
+        let (points, count) = trials
+            .filter_map(|trial| trial.score)
+            .fold((0.0, 0.0), |(sum, count), score| (sum + score, count + 1.0));
+        let score = if count == 0.0 { "-".into() } else { format!("{:.0}%", 100.0 * points / count) };
+        Column {
+            variant: results.variants[index].variant.clone(),
+            index: Some(index),
+            label: broken(&label),
+            score,
+        }
+    };
+    let shown =
+        results.short_labels().into_iter().enumerate().filter(|(index, _)| !results.variants[*index].hidden);
+    let mut columns: Vec<Column> = shown.map(column).collect();
+    let coming = session.background_run().into_iter().flat_map(|run| &run.variants);
+    for variant in coming.chain([&session.variant]) {
+        let is_known = results
+            .variants
+            .iter()
+            .map(|named| &named.variant)
+            .chain(columns.iter().map(|column| &column.variant))
+            .any(|known| known == variant);
+        if !is_known || columns.is_empty() {
+            let label = Some(variant.departures().join("/")).filter(|label| !label.is_empty());
+            let label = results.reworded(&label.unwrap_or(variant.method.name.clone()));
+            columns.push(Column {
+                variant: variant.clone(),
+                index: None,
+                label: broken(&label),
+                score: "-".into(),
+            });
+        }
+    }
+    columns
+}
+
+/// Breaks a label after its separators. Labels differ at their ends, so the start gives way.
+fn broken(label: &str) -> Vec<String> {
+    let mut rows: Vec<String> = Vec::new();
+    for piece in text::one_line(label).split_inclusive(['/', '~', '-', '+', '=', ' ', ':', '@']) {
+        match rows.last_mut().filter(|row| text::width(row) + text::width(piece) <= LABEL_WIDTH) {
+            Some(row) => row.push_str(piece),
+            None => rows.push(text::clip(piece, LABEL_WIDTH).into_owned()),
+        }
+    }
+    rows.split_off(rows.len().saturating_sub(LABEL_ROWS))
+}

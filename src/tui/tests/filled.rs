@@ -1,0 +1,181 @@
+//! Every screen on a store with trials, with each effect answered before the next key.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::{Arc, mpsc};
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use serde_json::json;
+
+use super::{AWKWARD, app_on, draw, text};
+use crate::config::Home;
+use crate::method::Library;
+use crate::test_server::Server;
+use crate::tui::app::App;
+use crate::tui::message::{Effect, Message};
+use crate::tui::screen::Layer;
+use crate::tui::screens::Tab;
+use crate::tui::worker::runs;
+use crate::workspace::{Access, Limits, SetSource, Workspace};
+
+/// The keys that lead to each screen from the trial, and words that only it shows.
+const SCREENS: [(&str, &str); 27] = [
+    ("", "3 Narrative"),
+    ("zs", "analogy · 1 of"),
+    ("L", "Questions ━"),
+    ("a1", "Ablation: single"),
+    ("]]]s", "score of those run"),
+    ("%", "Results ━"),
+    ("%\t", "baseline"),
+    ("?", "Help ━"),
+    ("J", "uses found"),
+    ("P", "Parameters"),
+    ("i", "The model's reasoning"),
+    ("c", "Before: prompt"),
+    ("V", "95% interval"),
+    ("b\r", "fresh samples are right"),
+    ("e", "placeholders"),
+    ("e Be bold.\x14\r", "Did the edit help?"),
+    ("N", "Your own question"),
+    ("t6", "To add one"),
+    ("MG\rmine\r", "Calls in a trial"),
+    ("M7\r", "Stages"),
+    ("MGkk\r\r22", "shows the next"),
+    ("m", "narrator and solver"),
+    (":", "Commands"),
+    ("/a", "search: a"),
+    ("R\t", "a random N"),
+    ("-", "Variants on show"),
+    ("v", "Back to the defaults"),
+];
+
+struct Bench {
+    app: App,
+    workspace: Arc<Workspace>,
+    runtime: tokio::runtime::Runtime,
+    server: Server,
+    _home: tempfile::TempDir,
+}
+
+impl Bench {
+    /// With two wordings of the narrator's prompt run on four questions, and the second in force.
+    fn new() -> Self {
+        let server = Server::start(|request, out| {
+            let found =
+                |name| json!({"technique": name, "first": 1, "last": 1, "quote": "字", "reason": AWKWARD});
+            match request.body.get("response_format") {
+                _ if request.method == "GET" => out.json(200, &json!({"data": [{"id": "m"}]})),
+                Some(_) => out.say(&json!({"uses": [found("analogy"), found("metaphor")]}).to_string()),
+                None => out.say(&format!(
+                    "{AWKWARD}\n\n{}\n\nAnswer: {}",
+                    request.body["seed"],
+                    ["A", "B", "C"][request.prompt().len() % 3]
+                )),
+            }
+        });
+        let home = tempfile::tempdir().unwrap();
+        let settings =
+            format!("encoder = 'none'\n[servers.box]\nurl = '{}/v1'\npaid = false", server.origin());
+        std::fs::write(home.path().join("settings.toml"), settings).unwrap();
+        let workspace =
+            Workspace::open(Home::at(home.path().into()), Access::Run(Limits::default()), |_| {}).unwrap();
+        let mut app = app_on("box:m", workspace.open_set(&SetSource::samples()).unwrap());
+        app.session.on_disk = Library::read(workspace.home.prompts()).unwrap();
+        app.session.setup.use_library(app.session.on_disk.clone());
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let mut bench = Self { app, workspace: workspace.into(), runtime, server, _home: home };
+        bench.press("R\r\re Be brief.\x13R\r\r");
+        assert_eq!(
+            (bench.app.session.results.variants.len(), bench.app.session.results.trials.len()),
+            (2, 8)
+        );
+        bench
+    }
+
+    fn press(&mut self, keys: &str) {
+        for c in keys.chars() {
+            let key = match c {
+                '\r' => KeyCode::Enter.into(),
+                '\t' => KeyCode::Tab.into(),
+                '\x1b' => KeyCode::Esc.into(),
+                '\x01'..='\x1a' => {
+                    KeyEvent::new(KeyCode::Char(char::from(c as u8 + 96)), KeyModifiers::CONTROL)
+                }
+                _ => KeyCode::Char(c).into(),
+            };
+            let mut next = VecDeque::from([Message::Input(Event::Key(key))]);
+            while let Some(message) = next.pop_front() {
+                for effect in self.app.update(message) {
+                    next.extend(self.answer(effect));
+                }
+            }
+        }
+    }
+
+    fn answer(&mut self, effect: Effect) -> Vec<Message> {
+        let (workspace, (sender, sent)) = (self.workspace.clone(), mpsc::channel());
+        let results = |name: &str| Ok(Some(Message::Results(self.workspace.store().results(name)?.into())));
+        let answer = match effect {
+            Effect::Task(_, task) => task(&workspace),
+            // Discovery would ask servers that this test did not start.
+            Effect::Spawn(_) if std::mem::take(&mut self.app.session.servers.searching) > 0 => Ok(None),
+            Effect::Spawn(task) => self.runtime.block_on(task(workspace, sender)).map(Some),
+            Effect::Start(start) => {
+                self.runtime.block_on(runs::run(workspace, *start, sender, mpsc::channel().0));
+                results(&self.app.session.set.name)
+            }
+            Effect::Follow(_) => results(&self.app.session.set.name),
+            Effect::Terminal(_) | Effect::Cancel(_) | Effect::Pause(_) => Ok(None),
+        };
+        sent.try_iter().chain(answer.unwrap_or_else(|error| Some(Message::failed(error)))).collect()
+    }
+
+    fn screen(&mut self) -> String {
+        text(&draw(&mut self.app, 120, 36))
+    }
+
+    /// Back to the trial of the method that it began with.
+    fn leave(&mut self) {
+        self.press("\x1b\x1b\x1b\x1b\x1b\x1b");
+        self.app.session.tab = Tab::Explorer;
+        self.press("M1\x1b3");
+    }
+}
+
+#[test]
+fn every_screen_draws_at_any_size_without_a_control_character() {
+    let mut bench = Bench::new();
+    for (keys, words) in SCREENS {
+        bench.press(keys);
+        assert!(bench.screen().contains(words), "{keys:?}: {}", bench.screen());
+        for (width, height) in [1, 2, 23, 24, 25, 60, 131]
+            .into_iter()
+            .flat_map(|width| [1, 8, 9, 14, 40].map(|height| (width, height)))
+        {
+            let drawn = text(&draw(&mut bench.app, width, height));
+            assert!(!drawn.contains(char::is_control), "{keys:?} at {width}×{height}: {drawn:?}");
+        }
+        bench.leave();
+    }
+}
+
+#[test]
+fn no_run_of_keys_on_any_screen_panics_or_makes_a_call_without_being_asked() {
+    let (mut bench, mut random) = (Bench::new(), fastrand::Rng::with_seed(7));
+    let browsing: Vec<char> = "npfF<>1234jkhlgG[]L%zsSTJPdwu.,yYVcCiI*?-A\t\x1b".chars().collect();
+    let mut tabs = BTreeSet::new();
+    for (keys, _) in SCREENS {
+        bench.press(keys);
+        for _ in 0..40 {
+            let (key, calls) = (*random.choice(&browsing).unwrap(), bench.server.calls().len());
+            // In a menu a digit chooses, which is asking.
+            let is_asking =
+                key.is_ascii_digit() && bench.app.stack.last().is_some_and(|top| top.layer() == Layer::Menu);
+            bench.press(&key.to_string());
+            assert!(is_asking || bench.server.calls().len() == calls, "{key:?} after {keys:?}");
+            draw(&mut bench.app, random.u16(20..140), random.u16(6..40));
+            tabs.insert(bench.app.session.tab.title());
+        }
+        bench.leave();
+    }
+    assert_eq!(tabs.len(), Tab::ALL.len());
+}
