@@ -114,7 +114,7 @@ def key_to_frame(bench: Bench, keys: int) -> None:
         screen.wait_for("Cancel")
         screen.press("\r")
         screen.wait_for("pause")
-        for tab, switch in (("Trial", "[[["), ("Questions", "]"), ("Grid", "]]"), ("Results", "]")):
+        for tab, switch in (("Trial", ""), ("Questions", "]"), ("Grid", "]]"), ("Results", "]")):
             screen.press(switch)
             screen.watch(0.5)
             start, cpu = time.perf_counter(), screen.cpu_seconds()

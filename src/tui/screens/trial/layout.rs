@@ -26,7 +26,11 @@ pub fn areas(session: &Session, question: &mut Reader, area: Rect) -> [Rect; 4] 
     let left = match need(focus, width_at_usual) > if is_alone { area.height } else { rows_at_usual } {
         false => usual,
         true if focus < 2 => (area.width * 11 / 20).min(area.width - NARROW).max(usual),
-        true => (area.width / 3).max(NARROW).min(usual),
+        true => {
+            let quarter = (area.width / 4).max(NARROW);
+            let fits = need(0, quarter) + need(1, quarter) <= area.height;
+            usual.min(if fits { quarter } else { quarter.max(area.width / 3) })
+        }
     };
     let [left, right] = Layout::horizontal([Constraint::Length(left), Constraint::Fill(1)]).areas(area);
     let asked = question::height(session, question, left.width);
