@@ -53,10 +53,8 @@ impl App {
         }
         match message {
             Message::Started => screens::models::discover(session, Reach::Local),
-            Message::Input(event) => {
-                session.notice.take_if(|_| matches!(event, Event::Key(_)));
-                self.input(&event);
-            }
+            Message::Input(Event::Key(key)) if session.take_key(key.into()) => {}
+            Message::Input(event) => self.input(&event),
             Message::Background { light } => session.take_background(light),
             Message::Suspend => session.terminal(TerminalEffect::Suspend),
             Message::Quit(status) => session.terminal(TerminalEffect::Quit(status)),

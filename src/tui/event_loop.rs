@@ -27,7 +27,7 @@ const WHILE_STREAMING: Duration = Duration::from_millis(30);
 const TICK: Duration = Duration::from_secs(1);
 /// Long enough for a terminal on this machine to say what its background is.
 const BEFORE_FIRST_FRAME: Duration = Duration::from_millis(5);
-/// How long keys wait for a look-up, so that each acts on the trial that the one before it brought up.
+/// How long keys wait for a trial or a draft, so that each acts on what the one before it brought up.
 const KEYS_WAIT: Duration = Duration::from_secs(1);
 
 struct Loop {
@@ -128,7 +128,8 @@ impl Loop {
     }
 
     fn is_looking_up(&self, at_most: Duration) -> bool {
-        self.app.session.looking_up.is_some_and(|since| since.elapsed() < at_most)
+        let session = &self.app.session;
+        session.looking_up.max(session.loading_draft).is_some_and(|since| since.elapsed() < at_most)
     }
 
     /// A terminal that knows synchronised updates shows no half of a frame.

@@ -48,7 +48,7 @@ fn the_results_keep_to_the_filter_and_compare_with_one_baseline() {
     home.run(&model, "--method zero-shot");
     let screen = Terminal::on_quiz(&home, &model);
     screen.press("%\t").sees("baseline story-of-thought/m").sees("2 comparisons");
-    screen.press("/is:failure\r").sees("1 of the set's 4").sees("biases");
+    screen.press("/is:failure\r").sees("1 of the set's 4").sees("Biased: picked by");
 }
 
 #[test]

@@ -24,6 +24,7 @@ fn the_next_questions_run_once_enter_is_pressed_and_only_for_that_variant() {
     assert_eq!(asked(&model), [2, 3, 4]);
     screen.press("n").sees("quiz 3/9").sees("✓ C").sees("✓ 4  ✗ 0");
     assert!(until(|| model.calls().len() == 16));
+    screen.press("Ljjjkkk\r").sees("3 Narrative");
     screen.press("t1").sees("no-PD").escape("Your own").press("n").sees("quiz 4/9").sees("Stale");
     screen.press("A").loses("ahead 2").press("\r").sees("✓ 1  ✗ 0").sees("AN 1");
     assert_eq!((asked(&model), model.calls().len()), (vec![2, 3, 4, 5], 16 + 3));

@@ -127,3 +127,16 @@ fn a_change_made_while_visiting_a_variant_leaves_the_prompt_files_alone() {
     assert_eq!(screen.exit_status(), 0);
     files.iter().for_each(|(name, text)| assert_eq!(home.read(name), *text));
 }
+
+#[test]
+fn typing_ahead_loses_no_draft_and_saving_does_not_overwrite_another_editor_unasked() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    let screen = Terminal::on_quiz(&home, &model);
+    screen.press("e Precious").sees("Precious").escape("placeholders").press("ez").sees("Preciousz");
+    let theirs = "Tell {{ question }} from {{ clarification }} with {{ techniques }}";
+    home.write("prompts/narrate.md", theirs);
+    screen.sees("has changed").press(CTRL_S).sees("another program has changed");
+    assert_eq!(home.read("prompts/narrate.md"), theirs);
+    screen.press(CTRL_S).sees("✓ C");
+    assert!(until(|| home.read("prompts/narrate.md").contains("Preciousz")));
+}

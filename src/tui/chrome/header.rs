@@ -102,7 +102,7 @@ fn departures(session: &Session) -> Line<'static> {
     ];
     let mut spans: Vec<_> =
         facts.into_iter().flatten().map(|fact| words(format!("{fact} · "), theme.accent)).collect();
-    let alias = session.variant_index().and_then(|index| session.results.variants[index].alias.clone());
+    let alias = session.alias_of(&job.variant);
     spans.push(match alias.map_or_else(|| session.departures(), |alias| vec![alias]) {
         departures if departures.is_empty() => words("default variant", theme.dim),
         departures => words(departures.join(" · "), theme.warn),

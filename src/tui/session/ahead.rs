@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Plan, Purpose, RunId, Session};
 use crate::trial::{Job, TrialId, Variant};
 use crate::tui::keymap::Action;
+use crate::tui::screens::Tab;
 
 /// How far the key runs ahead where the settings say nothing.
 const USUAL: usize = 2;
@@ -36,7 +37,7 @@ impl Session {
     pub fn run_and_go_ahead(&mut self) {
         let started = self.runs_started;
         self.run_shown(None);
-        if self.runs_started > started && self.job.intervention.is_none() {
+        if (self.runs_started > started || self.is_running()) && self.job.intervention.is_none() {
             self.ahead.variant = Some(self.job.variant.clone());
             self.ahead.begun.retain(|_, id| self.runs.iter().any(|run| run.id == *id));
         }
@@ -57,7 +58,11 @@ impl Session {
     /// Starts the trials that have come within reach, and cancels those that have left it.
     pub(super) fn keep_ahead(&mut self) {
         self.ahead.variant.take_if(|variant| *variant != self.job.variant);
-        let count = if self.ahead.variant.is_some() { self.ahead.count } else { 0 };
+        let count = if self.ahead.variant.is_some() && !self.paused { self.ahead.count } else { 0 };
+        // Moving through a list or typing a filter is not reading.
+        if count > 0 && self.tab != Tab::Explorer {
+            return;
+        }
         let job = |&index: &usize| Job::new(self.job.variant.clone(), self.set.questions[index].clone());
         let next: Vec<Job> =
             self.selection.steps.iter().filter(|&&step| step > self.position).take(count).map(job).collect();

@@ -93,6 +93,8 @@ pub struct Session {
     /// The number of the latest look-up, and since when an answer has been awaited.
     look_ups: u64,
     pub looking_up: Option<Instant>,
+    /// Since when the editor has awaited its draft.
+    pub loading_draft: Option<Instant>,
     /// The trials that `stored` was asked for; emptied to ask again.
     asked: Vec<TrialId>,
     /// How its last run ended, with what the store does not keep: a cancelled text, a judge's error.
@@ -106,6 +108,7 @@ pub struct Session {
     runs_started: RunId,
     /// How the trials of each probe on screen have ended.
     probes: HashMap<RunId, Vec<Ending>>,
+    counting: Option<running::Counting>,
     pub ahead: ahead::Ahead,
     pub paused: bool,
     pub spending: Spending,
@@ -168,6 +171,8 @@ impl Session {
             stored: Stored::default(),
             look_ups: 0,
             looking_up: None,
+            loading_draft: None,
+            counting: None,
             asked: Vec::new(),
             recent: None,
             pinned: None,
@@ -251,6 +256,11 @@ impl Session {
             None => first.map(|first| variant.departures_from(&first.variant)).unwrap_or_default(),
         };
         variant.departures().iter().chain(&added).map(|part| self.results.reworded(part)).collect()
+    }
+
+    /// The name that the user gave it.
+    pub fn alias_of(&self, variant: &Variant) -> Option<String> {
+        self.results.variants.iter().find(|named| *named.variant == *variant)?.alias.clone()
     }
 
     pub fn label_of(&self, variant: &Variant) -> String {

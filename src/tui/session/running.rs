@@ -1,5 +1,6 @@
 //! Starting, following and cancelling runs.
 
+use crossterm::event::KeyCode;
 use ratatui::style::Style;
 
 use super::{Notice, Plan, Purpose, Redraw, Run, RunId, Session};
@@ -7,13 +8,20 @@ use crate::method::judge;
 use crate::probe::Ending;
 use crate::run::{Estimate, Priority, Spending, Stop};
 use crate::trial::{CallKey, Change, Job, Outcome, StageName, Techniques, is_held_out};
-use crate::tui::keymap::Action;
+use crate::tui::keymap::{Action, Key};
 use crate::tui::message::{Effect, RunNews, Start};
 use crate::tui::widgets::{Item, Menu};
 use crate::workspace::{self, RunKind};
 
 /// An ablation with more calls than this is confirmed first, though it is free.
 const MANY_CALLS: u64 = 100;
+
+/// A plan whose calls are being counted.
+pub struct Counting {
+    id: RunId,
+    /// A key has been pressed since, so the user may be at something else.
+    is_late: bool,
+}
 
 impl Session {
     /// Whether the prompts of these trials can be run. If not, it says why.
@@ -94,15 +102,28 @@ impl Session {
     pub fn propose(&mut self, plan: Plan) {
         if self.can_run(&plan.jobs) {
             self.say("Counting the calls…");
+            self.runs_started += 1;
+            let id = self.runs_started;
+            self.counting = Some(Counting { id, is_late: false });
             let (run, jobs) = (self.run_of(&plan), plan.jobs.clone());
             self.spawn(
                 async move |workspace, _| Ok(workspace.estimate(&run, jobs.into_iter()).await?),
-                |session, estimate| session.confirm(plan, &estimate),
+                move |session, estimate| session.confirm(id, plan, &estimate),
             );
         }
     }
 
-    fn confirm(&mut self, plan: Plan, estimate: &Estimate) {
+    /// Notes a key, and says whether it has dropped a plan that was being counted.
+    pub fn take_key(&mut self, key: Key) -> bool {
+        self.notice = None;
+        self.counting.iter_mut().for_each(|counting| counting.is_late = true);
+        self.counting.take_if(|_| key.code == KeyCode::Esc || key.is_ctrl('c')).is_some()
+    }
+
+    fn confirm(&mut self, id: RunId, plan: Plan, estimate: &Estimate) {
+        let Some(Counting { is_late, .. }) = self.counting.take_if(|counting| counting.id == id) else {
+            return;
+        };
         self.notice = None;
         let small = plan.purpose == Purpose::Ablation
             && !estimate.paid
@@ -124,7 +145,7 @@ impl Session {
         lines.extend(
             is_roll.then(|| "That is the most: a later call is made only if what it reads changes.".into()),
         );
-        self.open(Menu::new(title, items).introduced(lines));
+        self.open(Menu { is_offer: is_late, intro: lines, ..Menu::new(title, items) });
     }
 
     fn start(&mut self, plan: Plan) {
@@ -277,11 +298,11 @@ impl Session {
     }
 
     pub fn stop_many(&mut self) {
-        self.say(if self.background_run().is_some() {
-            "Cancelled. Running it again goes on from here."
-        } else {
-            "Nothing is running in the background."
+        self.say(match self.runs.iter().any(|run| run.purpose.is_in_background()) {
+            true => "Cancelled. Running it again goes on from here.",
+            false => "Nothing is running in the background.",
         });
-        self.cancel(|run| run.purpose == Purpose::Many);
+        self.ahead.rest();
+        self.cancel(|run| run.purpose.is_in_background());
     }
 }

@@ -45,6 +45,7 @@ impl Session {
         }
         self.selection = Selection::new((0..set.questions.len()).collect());
         self.results = Arc::default();
+        self.ahead.rest();
         self.effects.push(Effect::Follow(Some(set.name.clone())));
         (self.set, self.position, self.tab, self.came_from) = (set, position, Tab::Explorer, None);
         self.show(Job::new(self.variant.clone(), question));

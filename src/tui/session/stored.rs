@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::tweaking::STILL_RUNNING;
 use super::{Bookmark, Purpose, Session};
 use crate::answer;
 use crate::method::Setup;
@@ -42,6 +43,7 @@ impl Session {
     pub fn settle(&mut self, further: Vec<Job>) {
         if !self.is_running() && self.outdated.take().is_some_and(|variant| variant == self.job.variant) {
             self.show_variant();
+            self.notice.iter_mut().for_each(|notice| notice.text = notice.text.replace(STILL_RUNNING, ""));
         }
         self.keep_ahead();
         let jobs = [vec![self.job.clone()], further].concat();
@@ -76,7 +78,9 @@ impl Session {
         }
     }
 
+    /// After a change to the set-up, which nobody has yet agreed to pay for.
     pub fn look_up_again(&mut self) {
+        self.ahead.rest();
         self.recent = None;
         self.asked.clear();
     }

@@ -8,6 +8,8 @@ use crate::prompt::tidy;
 use crate::trial::{Ablation, Techniques, Variant};
 use crate::tui::keymap::Action;
 
+pub const STILL_RUNNING: &str = "This trial ends as it began; then ";
+
 impl Session {
     /// The set-up of the trial on show.
     pub fn shown_setup(&self) -> Setup {
@@ -102,7 +104,7 @@ impl Session {
                 self.key(Action::Method)
             )),
             None => {
-                let first = if self.outdated.is_some() { "This trial ends as it began; then " } else { "" };
+                let first = if self.outdated.is_some() { STILL_RUNNING } else { "" };
                 let text =
                     format!("{which} has changed. {first}{} runs what depends on it.", self.key(Action::Run));
                 self.notice = Some(Notice { text, is_error: false, asks_for_run: true });

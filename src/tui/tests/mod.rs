@@ -13,12 +13,12 @@ use super::app::App;
 use super::keymap::Keymap;
 use super::message::{Effect, Message, RunNews};
 use super::theme::{Depth, Theme};
-use crate::config::Settings;
+use crate::config::{Home, Settings};
 use crate::method::Setup;
 use crate::trial::{
     self, Change, Judgement, Span, Stage, StageName, StageState, Technique, Techniques, Trial,
 };
-use crate::workspace::{OpenSet, SetSource};
+use crate::workspace::{Access, OpenSet, SetSource, Workspace};
 
 const NARRATE: StageName = StageName::fixed("narrate");
 
@@ -199,4 +199,29 @@ fn a_use_lights_up_before_the_judge_has_finished() {
     tell(&mut app, run, Change::Reply(StageName::JUDGE.into(), half.into()));
     let drawn = text(&draw(&mut app, 100, 24));
     assert!(drawn.contains("AN▐ It is like") && drawn.contains("judge: streaming"));
+}
+
+#[test]
+fn a_plan_is_dropped_by_escape_while_it_is_counted_and_a_late_one_takes_no_enter() {
+    let estimated = |effects: Vec<Effect>| {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path().into());
+        let workspace = Workspace::open(home, Access::Delete, |_| {}).unwrap().into();
+        let task = |effect| if let Effect::Spawn(task) = effect { Some(task) } else { None };
+        let work = effects.into_iter().find_map(task).unwrap()(workspace, std::sync::mpsc::channel().0);
+        tokio::runtime::Runtime::new().unwrap().block_on(work).unwrap()
+    };
+    let server = crate::test_server::Server::start(|_, out| out.json(200, &serde_json::json!({"data": []})));
+    for (meanwhile, covering) in [("\x1b", 0), ("e", 2)] {
+        let mut app = app_on(
+            &format!("m@{}/v1", server.origin()),
+            SetSource::samples().read(|| unreachable!()).unwrap(),
+        );
+        let answer = estimated(press(&mut app, "R\r"));
+        press(&mut app, meanwhile);
+        app.update(answer);
+        assert_eq!(app.stack.len(), covering);
+        press(&mut app, "\r");
+        assert!(app.session.background_run().is_none());
+    }
 }

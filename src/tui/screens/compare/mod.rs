@@ -40,7 +40,8 @@ impl Screen for Compare {
         let Some((left, right)) = self.trials(session) else { return };
         let pairs = stage_pairs(left, right);
         let selected = self.cursor.min(pairs.len() - 1);
-        let mut lead = wrapped(&format!("Changed: {}", changes(left, right)), area.width, theme.warn);
+        let mut lead =
+            wrapped(&format!("Changed: {}", changes(session, left, right)), area.width, theme.warn);
         lead.truncate(2);
         let name = |(index, pair): (usize, &[Option<&Stage>; 2])| {
             let named = [left, right]
@@ -78,7 +79,7 @@ impl Screen for Compare {
                     if side == 0 { (&diff.removed, theme.removed) } else { (&diff.added, theme.added) };
                 let title = format!("{} {}", ["Before:", "After:"][side], ["prompt", "reply"][row]);
                 let status = if row == 0 {
-                    words(label(trial), theme.dim).into()
+                    words(label(session, trial), theme.dim).into()
                 } else {
                     outcome::verdict(theme, trial, None)
                 };
@@ -156,15 +157,17 @@ impl Screen for Compare {
 
 mod pairs;
 
-fn label(trial: &Trial) -> String {
-    match (&trial.job.intervention, trial.job.variant.departures()) {
-        (Some(change), _) => change.label.clone(),
-        (None, departures) if departures.is_empty() => trial.job.variant.method.name.clone(),
-        (None, departures) => departures.join(" · "),
+fn label(session: &Session, trial: &Trial) -> String {
+    let variant = &trial.job.variant;
+    match (&trial.job.intervention, session.alias_of(variant), variant.departures()) {
+        (Some(change), ..) => change.label.clone(),
+        (_, Some(alias), _) => alias,
+        (.., departures) if departures.is_empty() => variant.method.name.clone(),
+        (.., departures) => session.results.reworded(&departures.join(" · ")),
     }
 }
 
-fn changes(left: &Trial, right: &Trial) -> String {
+fn changes(session: &Session, left: &Trial, right: &Trial) -> String {
     let (old, new) = (&left.job, &right.job);
     let mut changes = new.variant.changes_from(&old.variant);
     changes.extend(
@@ -179,7 +182,7 @@ fn changes(left: &Trial, right: &Trial) -> String {
     );
     changes.extend(
         (old.intervention != new.intervention)
-            .then(|| label(if new.intervention.is_some() { right } else { left })),
+            .then(|| label(session, if new.intervention.is_some() { right } else { left })),
     );
     if changes.is_empty() { "nothing".into() } else { changes.join(", ") }
 }

@@ -4,6 +4,8 @@ mod draw;
 mod file_preview;
 mod saving;
 
+use std::time::Instant;
+
 use crossterm::event::Event;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -44,6 +46,8 @@ pub struct Editor {
     area: TextArea<'static>,
     /// The text before any edit.
     saved: String,
+    /// What its file held when it opened, to notice another program's change.
+    in_file: String,
     preview: Reader,
     searching: bool,
 }
@@ -58,8 +62,14 @@ impl Editor {
         area.set_max_histories(10_000);
         area.move_cursor(CursorMove::Bottom);
         area.move_cursor(CursorMove::End);
-        let mut editor =
-            Self { target, area, saved: tidy(saved), preview: Reader::default(), searching: false };
+        let mut editor = Self {
+            target,
+            area,
+            saved: tidy(saved),
+            in_file: String::new(),
+            preview: Reader::default(),
+            searching: false,
+        };
         editor.search("", theme);
         editor
     }
@@ -133,6 +143,12 @@ impl Screen for Editor {
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
         match (action, &self.target) {
+            (Action::Save, target) if in_file(session, target) != self.in_file => {
+                self.in_file = in_file(session, target);
+                self.saved = tidy(&self.in_file);
+                let [save, revert] = [Action::Save, Action::Revert].map(|action| session.key(action));
+                session.fail(format!("Not saved: another program has changed this text. {save} again replaces its wording, and {revert} takes it."));
+            }
             (Action::Save, target) => {
                 if let Err(why) = saving::save(session, target, self.text()) {
                     session.fail(format!("Not saved: {why}"));
@@ -201,17 +217,22 @@ impl Screen for Editor {
 }
 
 pub fn open(session: &mut Session, target: Target, text: &str) {
-    let (key, editor) = (target.key(), Editor::new(target.clone(), text, &session.theme));
+    let (key, editor) = (
+        target.key(),
+        Editor { in_file: in_file(session, &target), ..Editor::new(target.clone(), text, &session.theme) },
+    );
     session.find(|open: Option<&mut Editor>, session| {
         if open.is_some() {
             return session
                 .say(format!("The editor is open already; {} goes back to it.", session.key(Action::Back)));
         }
         session.open(editor);
+        session.loading_draft = Some(Instant::now());
         session.ask(
             Lane::Write,
             move |workspace| workspace.store().recall::<String>(&key),
             |session, draft| {
+                session.loading_draft = None;
                 session.with(move |editor: &mut Editor, session| {
                     draft
                         .filter(|_| editor.target == target)
@@ -221,6 +242,13 @@ pub fn open(session: &mut Session, target: Target, text: &str) {
             },
         );
     });
+}
+
+fn in_file(session: &Session, target: &Target) -> String {
+    let Target::Editable(editable) = target else { return String::new() };
+    let mut setup = session.shown_setup();
+    setup.use_library(session.on_disk.clone());
+    editable.text(&setup).into()
 }
 
 pub fn edit(session: &mut Session, editable: Editable) {

@@ -117,25 +117,27 @@ fn facts(session: &Session) -> Vec<Passage<'_>> {
     facts.extend(
         Some(remarks.join(" ")).filter(|text| !text.is_empty()).map(|text| fact("note", text, theme.warn)),
     );
-    let mut heading = "others";
-    for (index, named) in session
-        .results
-        .variants
-        .iter()
-        .enumerate()
-        .filter(|(_, named)| named.variant != session.job.variant && !named.hidden)
-    {
-        let trials = session.results.cell(index, session.position);
-        if !trials.is_empty() {
-            let lead = vec![
-                label(std::mem::take(&mut heading)),
-                outcome::cell(theme, trials, false),
-                Span::raw("  "),
-            ];
-            facts.push(Passage::note(&*named.label, Style::new()).labelled(lead));
-        }
+    for (row, (mark, variants)) in others(session).into_iter().enumerate() {
+        let lead = vec![label(if row == 0 { "others" } else { "" }), mark, Span::raw("  ")];
+        facts.push(Passage::note(variants.join(", "), Style::new()).labelled(lead));
     }
     facts.into_iter().map(Passage::tight).collect()
+}
+
+/// The other variants that have run this question, by how they did.
+fn others(session: &Session) -> Vec<(Span<'static>, Vec<String>)> {
+    let (results, mut groups) = (&session.results, Vec::<(Span<'static>, Vec<String>)>::new());
+    for (index, (named, label)) in results.variants.iter().zip(results.short_labels()).enumerate() {
+        let trials = results.cell(index, session.position);
+        if named.variant != session.job.variant && !named.hidden && !trials.is_empty() {
+            let mark = outcome::cell(&session.theme, trials, false);
+            match groups.iter_mut().find(|(known, _)| *known == mark) {
+                Some((_, labels)) => labels.push(label),
+                None => groups.push((mark, vec![label])),
+            }
+        }
+    }
+    groups
 }
 
 /// The words around `bytes` on their line, and where `bytes` are in them.

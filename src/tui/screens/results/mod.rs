@@ -56,13 +56,11 @@ impl ResultsTab {
 
     /// Every pair of many variants would bury each difference under its correction, so the oldest is the default.
     fn baseline(&self, results: &Results) -> Option<usize> {
+        let is_shown = |index: &usize| !results.variants[*index].hidden;
+        let oldest = (0..results.variants.len()).find(is_shown).filter(|_| self.report() == Report::Compare);
         match self.baseline {
-            Some(chosen) => results.index_of(chosen?),
-            None => results
-                .variants
-                .iter()
-                .position(|named| !named.hidden)
-                .filter(|_| self.report() == Report::Compare),
+            Some(chosen) => results.index_of(chosen?).filter(is_shown).or(oldest),
+            None => oldest,
         }
     }
 
@@ -193,6 +191,13 @@ impl Screen for ResultsTab {
         };
         let [names, body] = split_top(canvas.pane(area, frame), 2);
         self.draw_names(canvas, Rect { height: names.height.min(1), ..names });
+        if session.selection.filter.picks_by_outcome() {
+            let variant = session.label_of(&session.job.variant);
+            canvas.line(
+                split_top(names, 1)[1],
+                words(format!("Biased: picked by the trials of {variant}"), theme.warn.bold()),
+            );
+        }
         if self.shown().tables.is_empty() {
             let hint = match self.report() {
                 Report::Similarity if self.measuring => "Measuring…".into(),

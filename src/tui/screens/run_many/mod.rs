@@ -46,8 +46,9 @@ fn menu(session: &Session, share: usize) -> Menu {
     for (what, variants) in &groups {
         for (scope, questions) in scopes.iter().filter(|(_, questions)| !questions.is_empty()) {
             let count = if share == 0 { questions.len().to_string() } else { "N".into() };
+            let part = if share == 0 { String::new() } else { format!("{} of ", SHARES[share]) };
             let (title, detail) =
-                (format!("{what} on {scope} questions"), format!("{count} × {}", variants.len()));
+                (format!("{what} on {part}{scope} questions"), format!("{count} × {}", variants.len()));
             let (variants, questions) = (variants.clone(), in_order(session, share, questions.clone()));
             items.push(Item::new(title.clone(), detail, move |session| {
                 if share == 0 {
@@ -55,12 +56,14 @@ fn menu(session: &Session, share: usize) -> Menu {
                 }
                 session.open(LineInput::number("how many questions", 1..=1_000_000, move |session, count| {
                     let Some(count) = count.map(|count| count.min(questions.len())) else { return };
-                    let title = format!("{title}: {}", SHARES[share].replace('N', &count.to_string()));
+                    let title = title.replace(" N ", &format!(" {count} "));
                     propose(session, title, variants.clone(), &questions[..count]);
                 }))
             }));
         }
     }
+    let ahead = Item::new("Run ahead as I read", session.key(Action::Ahead), Session::toggle_ahead);
+    items.push(ahead.current_if(session.ahead.count > 0));
     let turn = |turned: &mut Menu, session: &mut Session, happening| {
         if happening == Happening::Turned {
             *turned = Menu { cursor: turned.cursor, ..menu(session, turned.heading) };
@@ -69,6 +72,7 @@ fn menu(session: &Session, share: usize) -> Menu {
     Menu {
         headings: SHARES.into(),
         heading: share,
+        cursor: 0,
         heading_kind: "how many",
         ..Menu::new("Run in the background", items)
     }

@@ -63,9 +63,15 @@ fn upper_rows(height: u16, usual: u16, needs: [u16; 2], focus: Option<usize>) ->
 fn rows_needed(session: &Session, slot: Slot, width: u16, most: u16) -> u16 {
     let trial = session.shown();
     let of = |id: StageId| {
-        // A stale pane shows the earlier trial's text.
-        let earlier = || session.stored.context.earlier.as_ref().filter(|_| !session.is_running())?.stage(id);
-        let stage = trial.stage(id).filter(|stage| stage.state != StageState::Missing).or_else(earlier);
+        // A stale pane shows the earlier trial's text, and keeps its size while the new one streams.
+        let own = trial.stage(id).filter(|stage| stage.state != StageState::Missing);
+        let earlier =
+            session.stored.context.earlier.as_ref().filter(|_| !own.is_some_and(Stage::is_finished));
+        let stage = earlier
+            .and_then(|earlier| earlier.stage(id))
+            .into_iter()
+            .chain(own)
+            .max_by_key(|stage| stage.reply().len());
         let reasoning = stage
             .filter(|_| !session.reading.reasoning_folded)
             .map(|stage| stage.completion.reasoning.as_str());

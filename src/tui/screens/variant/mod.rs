@@ -86,8 +86,8 @@ pub fn open(session: &mut Session) {
             },
         ));
     }
-    for action in [Action::NameVariant, Action::CopyCommand] {
-        items.push(Item::new(action.entry().description, session.key(action), act(action)));
+    for (label, action) in [("Name it", Action::NameVariant), ("Copy its command", Action::CopyCommand)] {
+        items.push(Item::new(label, session.key(action), act(action)));
     }
     session.open(Menu::new("Variant", items));
 }
