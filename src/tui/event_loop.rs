@@ -29,6 +29,8 @@ const TICK: Duration = Duration::from_secs(1);
 const BEFORE_FIRST_FRAME: Duration = Duration::from_millis(5);
 /// How long keys wait for a trial or a draft, so that each acts on what the one before it brought up.
 const KEYS_WAIT: Duration = Duration::from_secs(1);
+/// How long a frame does.
+const FRAME_WAITS: Duration = Duration::from_millis(8);
 
 struct Loop {
     app: App,
@@ -105,12 +107,8 @@ impl Loop {
                 Redraw::No => TICK,
             };
             // A trial that is about to arrive is not drawn as missing first.
-            let awaited = self
-                .app
-                .session
-                .looking_up
-                .filter(|_| held.is_empty() || last_frame.elapsed() < WHILE_STREAMING);
-            let due = (last_frame + pause).max(awaited.map_or(last_frame, |since| since + WHILE_STREAMING));
+            let awaited = self.app.session.looking_up.map(|since| since + FRAME_WAITS);
+            let due = (last_frame + pause).max(awaited.unwrap_or(last_frame));
             match messages.recv_timeout(due.saturating_duration_since(Instant::now())) {
                 Ok(Message::Input(event)) => held.push_back(event),
                 Ok(message) => next.push_back(message),

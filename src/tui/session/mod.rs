@@ -90,8 +90,9 @@ pub struct Session {
     /// That trial with nothing run.
     pub blank: Trial,
     pub stored: Stored,
-    /// The number of the latest look-up, and since when an answer has been awaited.
-    look_ups: u64,
+    /// The numbers of the latest look-up, and of the latest that was answered.
+    look_ups: (u64, u64),
+    /// Since when a trial that is to be shown has been awaited.
     pub looking_up: Option<Instant>,
     /// Since when the editor has awaited its draft.
     pub loading_draft: Option<Instant>,
@@ -169,7 +170,7 @@ impl Session {
             blank: Trial::new(job.clone()),
             job,
             stored: Stored::default(),
-            look_ups: 0,
+            look_ups: (0, 0),
             looking_up: None,
             loading_draft: None,
             counting: None,

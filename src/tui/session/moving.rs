@@ -1,6 +1,8 @@
 //! Moving between questions, trials and tabs.
 
 use super::Session;
+use std::time::Instant;
+
 use crate::trial::{Job, Trial, is_held_out};
 use crate::tui::app::App;
 use crate::tui::keymap::Action;
@@ -34,6 +36,7 @@ impl Session {
         self.reading.span = None;
         self.recent = None;
         self.stored.context = TrialContext::default();
+        self.looking_up.get_or_insert_with(Instant::now);
         self.asked.clear();
         self.blank = Trial::new(job.clone());
         self.job = job;

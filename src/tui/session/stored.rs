@@ -49,19 +49,23 @@ impl Session {
         let jobs = [vec![self.job.clone()], further].concat();
         let ids: Vec<_> = jobs.iter().map(Job::id).collect();
         if self.asked != ids {
+            // Nothing waits for trials that are on screen already and are only read again.
+            if !self.stored.trials.iter().map(|trial| &trial.id).eq(&ids) {
+                self.looking_up.get_or_insert_with(Instant::now);
+            }
             self.asked = ids;
-            self.look_ups += 1;
-            self.looking_up.get_or_insert_with(Instant::now);
+            self.look_ups.0 += 1;
             let before = self.variant_before.clone().filter(|variant| *variant != self.job.variant);
             let before = before.map(|variant| Job { variant, ..self.job.parent() });
-            let (setup, number) = (self.setup.clone(), self.look_ups);
+            let (setup, number) = (self.setup.clone(), self.look_ups.0);
             let work = move |workspace: &Workspace| anyhow::Ok(look_up(workspace, jobs, before, &setup));
             self.ask(Lane::LookUp, work, move |session, stored| session.take_stored(number, stored));
         }
         let is_complete = self.outdated.is_none()
             && self.shown().verdict.is_some()
             && self.shown().stages.iter().all(Stage::is_finished);
-        self.notice.take_if(|notice| notice.asks_for_run && is_complete && self.looking_up.is_none());
+        self.notice
+            .take_if(|notice| notice.asks_for_run && is_complete && self.look_ups.0 == self.look_ups.1);
         let bookmark = Bookmark::of(self);
         if self.saved_bookmark.as_ref().is_none_or(|saved| !saved.is_same(&bookmark)) {
             self.saved_bookmark = Some(bookmark.clone());
@@ -70,7 +74,8 @@ impl Session {
     }
 
     fn take_stored(&mut self, number: u64, stored: anyhow::Result<Stored>) {
-        self.looking_up.take_if(|_| number == self.look_ups);
+        self.look_ups.1 = number;
+        self.looking_up.take_if(|_| number == self.look_ups.0);
         match stored {
             Ok(stored) if stored.trials[0].id == self.blank.id => self.stored = stored,
             Ok(_) => {}
