@@ -1,5 +1,7 @@
 //! Starting, following and cancelling runs.
 
+use std::time::Instant;
+
 use crossterm::event::KeyCode;
 use ratatui::style::Style;
 
@@ -198,6 +200,10 @@ impl Session {
                 self.probes.entry(id).and_modify(|ended| ended[position] = ending);
                 if self.asked.contains(&trial.id) || trial.job.question == self.job.question {
                     self.asked.clear();
+                    // Its ending adds to what the next key may read, such as its interventions.
+                    if trial.id == self.blank.id {
+                        self.looking_up.get_or_insert_with(Instant::now);
+                    }
                     self.recent =
                         Some(*trial).filter(|trial| trial.id == self.blank.id).or(self.recent.take());
                     self.is_unsettled = true;

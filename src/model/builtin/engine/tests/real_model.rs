@@ -6,13 +6,30 @@ use super::{Engine, Request, asking, assert_obeys_judge_schema, judge_schema, wa
 use crate::model::http;
 
 const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
+/// In nats. Rounding in 8-bit kernels, which differ by CPU, can turn a lead this small.
+const TIE: f64 = 0.15;
 
 async fn reference(request: &Request) -> Value {
     let server = std::env::var("SOT_TEST_SERVER").expect("SOT_TEST_SERVER is llama-server as NAME@URL");
     let (name, url) = server.split_once('@').unwrap();
-    let body = json!({"model": name, "messages": request.messages, "temperature": 0, "max_tokens": request.max_tokens});
+    let body = json!({"model": name, "messages": request.messages, "temperature": 0, "max_tokens": request.max_tokens, "logprobs": true, "top_logprobs": 2});
     let call = http::builder().build().unwrap().post(format!("{url}/chat/completions")).json(&body);
     call.send().await.unwrap().error_for_status().unwrap().json().await.unwrap()
+}
+
+/// Whether `reply` leaves the reference only for a runner-up that is as good as tied.
+fn parts_at_a_tie(reply: &str, reference: &Value) -> bool {
+    let bytes = |token: &Value| serde_json::from_value::<Vec<u8>>(token["bytes"].clone()).unwrap();
+    let logprob = |token: &Value| token["logprob"].as_f64().unwrap();
+    let mut rest = reply.as_bytes();
+    for token in reference["logprobs"]["content"].as_array().unwrap() {
+        let runner_up = &token["top_logprobs"][1];
+        match rest.strip_prefix(&*bytes(token)) {
+            Some(after) => rest = after,
+            None => return rest.starts_with(&bytes(runner_up)) && logprob(token) - logprob(runner_up) < TIE,
+        }
+    }
+    false
 }
 
 #[tokio::test]
@@ -33,7 +50,13 @@ async fn greedy_replies_open_as_the_reference_does() {
         let request = asking(prompt);
         let (ours, theirs) = (watch(&engine, MODEL, &request).await.unwrap().0, reference(&request).await);
         assert_eq!(ours.usage.prompt_tokens, theirs["usage"]["prompt_tokens"], "{prompt}");
-        assert_eq!(ours.reply, theirs["choices"][0]["message"]["content"], "{prompt}");
+        let choice = &theirs["choices"][0];
+        let is_same = ours.reply == choice["message"]["content"];
+        assert!(
+            is_same || parts_at_a_tie(&ours.reply, choice),
+            "{prompt}: {:?} against {choice}",
+            ours.reply
+        );
     }
 }
 
