@@ -120,7 +120,7 @@ fn a_change_made_while_visiting_a_variant_leaves_the_prompt_files_alone() {
         [("prompts/system.md", "Be kind.\n"), ("prompts/clarify.md", "List the ideas in {{ question }}\n")];
     files.iter().for_each(|(name, text)| home.write(name, text));
     let screen = on_box(&home, &model);
-    screen.sees("clarify~").click("Grid").sees("q1").press("\r").sees("visiting");
+    screen.sees("clarify~").click("Grid").sees("1 of 2").press("\r").sees("visiting");
     screen.press("v").click("Follow-up").sees("your files are as they were").loses("clarify~");
     screen.press("v").click("Back to your files").sees("clarify~");
     screen.press("q");
