@@ -1,5 +1,6 @@
 //! How far the variants disagree on each question.
 
+use super::selection::mean_score;
 use super::statistics::mean;
 use crate::trial::{Results, is_held_out};
 
@@ -7,7 +8,7 @@ use crate::trial::{Results, is_held_out};
 pub fn disagreement(results: &Results) -> Vec<f64> {
     let on = |question: usize| {
         let shown = (0..results.variants.len()).filter(|&variant| !results.variants[variant].hidden);
-        let score = |variant| mean(results.cell(variant, question).iter().filter_map(|trial| trial.score));
+        let score = |variant| mean_score(results.cell(variant, question));
         let scores: Vec<f64> = shown.filter_map(score).collect();
         let middle = mean(scores.iter().copied())
             .filter(|_| !is_held_out(&results.questions[question], results.held_out))?;

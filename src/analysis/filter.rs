@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::selection::mean_score;
 use crate::question::{Kind, Order, Question};
 use crate::spelling;
 use crate::trial::{Outcome, Results, Summary, Technique, Techniques, TrialId, Variant, is_held_out};
@@ -130,7 +131,8 @@ impl Filter {
             }),
             Term::Against { variant, fixed } => {
                 let other = results.variants.iter().position(|named| named.name == *variant);
-                let means = mean(trials).zip(other.and_then(|other| mean(results.cell(other, index))));
+                let means =
+                    mean_score(trials).zip(other.and_then(|other| mean_score(results.cell(other, index))));
                 means.is_some_and(|(own, other)| if *fixed { own > other } else { own < other })
             }
             Term::Is(Flag::Failure) => any(&|trial| trial.outcome.is_failure()),
@@ -192,11 +194,6 @@ impl Filter {
         tags.iter().for_each(|tag| add("tag", tag, ""));
         all
     }
-}
-
-fn mean(trials: &[Summary]) -> Option<f64> {
-    let scores: Vec<f64> = trials.iter().filter_map(|trial| trial.score).collect();
-    (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
 }
 
 fn term(name: &str, value: &str, results: &Results, known: &Techniques) -> Result<Term, String> {

@@ -23,6 +23,7 @@ pub use export::{Format, export, html_page};
 pub use filter::Filter;
 pub use reports::{Report, tables};
 pub use scope::{Scope, Slice};
+pub use selection::mean_score;
 pub use similarity::{DEFAULT_ENCODER, similarity};
 pub use standing::{Standing, standing};
 pub use statistics::{Blame, Tally, blame, blame_samples, paired};

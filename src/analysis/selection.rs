@@ -6,6 +6,11 @@ use super::statistics::mean;
 use super::{Cell, Scope, Table};
 use crate::trial::{NamedVariant, Results, Summary, is_held_out};
 
+/// Of the trials that have a score.
+pub fn mean_score<'a>(trials: impl IntoIterator<Item = &'a Summary>) -> Option<f64> {
+    mean(trials.into_iter().filter_map(|trial| trial.score))
+}
+
 /// The questions that are held out, or the rest. No figure mixes the two.
 pub struct Split<'a> {
     pub results: &'a Results,

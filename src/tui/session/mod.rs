@@ -34,7 +34,7 @@ use crate::method::{Library, Setup};
 use crate::model::ServerReport;
 use crate::probe::Ending;
 use crate::run::Spending;
-use crate::trial::{Job, Results, StageId, Summary, Trial, TrialId, Variant};
+use crate::trial::{Job, NamedVariant, Results, StageId, Summary, Trial, TrialId, Variant};
 use crate::workspace::OpenSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,7 +91,8 @@ pub struct Session {
     pub blank: Trial,
     pub stored: Stored,
     /// The numbers of the latest look-up, and of the latest that was answered.
-    look_ups: (u64, u64),
+    look_ups_asked: u64,
+    look_ups_answered: u64,
     /// Since when a trial that is to be shown has been awaited.
     pub looking_up: Option<Instant>,
     /// Since when the editor has awaited its draft.
@@ -170,7 +171,8 @@ impl Session {
             blank: Trial::new(job.clone()),
             job,
             stored: Stored::default(),
-            look_ups: (0, 0),
+            look_ups_asked: 0,
+            look_ups_answered: 0,
             looking_up: None,
             loading_draft: None,
             counting: None,
@@ -259,14 +261,18 @@ impl Session {
         variant.departures().iter().chain(&added).map(|part| self.results.reworded(part)).collect()
     }
 
+    fn named(&self, variant: &Variant) -> Option<&NamedVariant> {
+        self.results.variants.iter().find(|named| *named.variant == *variant)
+    }
+
     /// The name that the user gave it.
     pub fn alias_of(&self, variant: &Variant) -> Option<String> {
-        self.results.variants.iter().find(|named| *named.variant == *variant)?.alias.clone()
+        self.named(variant)?.alias.clone()
     }
 
     pub fn label_of(&self, variant: &Variant) -> String {
-        let named = self.results.variants.iter().find(|named| *named.variant == *variant);
-        named.map_or_else(|| self.results.reworded(&variant.name()), |named| named.label.clone())
+        self.named(variant)
+            .map_or_else(|| self.results.reworded(&variant.name()), |named| named.label.clone())
     }
 
     /// The stored trials of the variant on show, on one question.

@@ -23,6 +23,7 @@ pub struct Stored {
     pub download: Option<(String, u64)>,
 }
 
+/// The first job is the one on show.
 fn look_up(
     workspace: &Workspace,
     jobs: Vec<Job>,
@@ -30,7 +31,7 @@ fn look_up(
     setup: &Setup,
 ) -> anyhow::Result<Stored> {
     let trials = jobs.into_iter().map(|job| workspace.look_up(job, setup)).collect::<Result<Vec<_>, _>>()?;
-    let Some(shown) = trials.first() else { return Ok(Stored::default()) };
+    let shown = &trials[0];
     let download = shown.job.variant.models().find_map(|model| match model {
         ModelSpec::Builtin { model: id } => Some((model.short(), builtin::download_needed(id)?)),
         _ => None,
@@ -54,18 +55,19 @@ impl Session {
                 self.looking_up.get_or_insert_with(Instant::now);
             }
             self.asked = ids;
-            self.look_ups.0 += 1;
+            self.look_ups_asked += 1;
             let before = self.variant_before.clone().filter(|variant| *variant != self.job.variant);
             let before = before.map(|variant| Job { variant, ..self.job.parent() });
-            let (setup, number) = (self.setup.clone(), self.look_ups.0);
+            let (setup, number) = (self.setup.clone(), self.look_ups_asked);
             let work = move |workspace: &Workspace| anyhow::Ok(look_up(workspace, jobs, before, &setup));
             self.ask(Lane::LookUp, work, move |session, stored| session.take_stored(number, stored));
         }
         let is_complete = self.outdated.is_none()
             && self.shown().verdict.is_some()
             && self.shown().stages.iter().all(Stage::is_finished);
-        self.notice
-            .take_if(|notice| notice.asks_for_run && is_complete && self.look_ups.0 == self.look_ups.1);
+        self.notice.take_if(|notice| {
+            notice.asks_for_run && is_complete && self.look_ups_asked == self.look_ups_answered
+        });
         let bookmark = Bookmark::of(self);
         if self.saved_bookmark.as_ref().is_none_or(|saved| !saved.is_same(&bookmark)) {
             self.saved_bookmark = Some(bookmark.clone());
@@ -74,8 +76,8 @@ impl Session {
     }
 
     fn take_stored(&mut self, number: u64, stored: anyhow::Result<Stored>) {
-        self.look_ups.1 = number;
-        self.looking_up.take_if(|_| number == self.look_ups.0);
+        self.look_ups_answered = number;
+        self.looking_up.take_if(|_| number == self.look_ups_asked);
         match stored {
             Ok(stored) if stored.trials[0].id == self.blank.id => self.stored = stored,
             Ok(_) => {}

@@ -7,7 +7,7 @@ use ratatui::style::Style;
 
 use crate::probe::{BlameFinding, BlamePlan};
 use crate::tui::keymap::Action;
-use crate::tui::screen::{Hint, Hit, Screen, hints};
+use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::{Plan, RunId, Session};
 use crate::tui::widgets::{Canvas, Frame, Passage, Reader, words};
 use crate::{analysis, text};
@@ -26,10 +26,7 @@ impl Screen for BlamePage {
         let BlameFinding { whole, without, blames, done, errors } = &finding;
         let finished = *done == ended.len();
         let status = words(format!("{done} of {} samples", ended.len()), theme.dim).into();
-        let inside = canvas.pane(
-            area,
-            Frame { status, ..Frame::titled(format!("Blame {}", plan.jobs[0].question.id), true) },
-        );
+        let frame = Frame { status, ..Frame::titled(format!("Blame {}", plan.jobs[0].question.id), true) };
 
         let mut passages = vec![
             match finding.words() {
@@ -76,8 +73,7 @@ impl Screen for BlamePage {
                     .tight(),
             );
         }
-        canvas.hit(area, Hit::Pane(0));
-        canvas.read(&mut self.readers[0], inside, &passages, false);
+        canvas.page(area, frame, 0, &mut self.readers[0], &passages);
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::analysis::mean_score;
 use crate::text;
 use crate::trial::{Variant, is_held_out};
 use crate::tui::session::Session;
@@ -29,10 +30,7 @@ pub fn of(session: &Session) -> Vec<Column> {
     let column = |(index, label): (usize, String)| {
         let trials =
             results.of_variant(index).iter().filter(|trial| counted.get(trial.question) == Some(&true));
-        let (points, count) = trials
-            .filter_map(|trial| trial.score)
-            .fold((0.0, 0.0), |(sum, count), score| (sum + score, count + 1.0));
-        let score = if count == 0.0 { "-".into() } else { format!("{:.0}%", 100.0 * points / count) };
+        let score = mean_score(trials).map_or("-".into(), |mean| format!("{:.0}%", 100.0 * mean));
         Column {
             variant: results.variants[index].variant.clone(),
             index: Some(index),

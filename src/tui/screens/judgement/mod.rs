@@ -9,7 +9,7 @@ use crate::run::dollars_label;
 use crate::text::Mode;
 use crate::trial::{StageId, StageName};
 use crate::tui::keymap::Action;
-use crate::tui::screen::{Hint, Hit, Screen, hints};
+use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Goal, Passage, Reader, outcome, words};
 
@@ -33,14 +33,11 @@ impl Screen for JudgementPage {
                 outcome::counts(theme, &judgement.counts(), session.reading.only.as_ref(), " · ")
             })
             .unwrap_or_default();
-        let inside = canvas.pane(
-            area,
-            Frame {
-                status: words(who.unwrap_or_default(), theme.dim).into(),
-                footer,
-                ..Frame::titled("Judgement", true)
-            },
-        );
+        let frame = Frame {
+            status: words(who.unwrap_or_default(), theme.dim).into(),
+            footer,
+            ..Frame::titled("Judgement", true)
+        };
 
         let (narrative, asked) = (trial.narrative().unwrap_or(""), trial.stage(StageName::JUDGE));
         let mut passages = vec![match &trial.judgement {
@@ -104,8 +101,7 @@ impl Screen for JudgementPage {
                 Passage::new(stage.reply(), Mode::Json).tight().main(),
             ]);
         }
-        canvas.hit(area, Hit::Pane(0));
-        canvas.read(&mut self.readers[0], inside, &passages, false);
+        canvas.page(area, frame, 0, &mut self.readers[0], &passages);
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
