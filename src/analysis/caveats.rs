@@ -6,11 +6,12 @@ use crate::analysis::Table;
 use crate::analysis::selection::Split;
 use crate::analysis::table::{counted, listed};
 use crate::question;
+use crate::trial::Summary;
 
 pub fn note(split: &Split, table: &mut Table) {
-    let mut adapted: BTreeMap<&str, (usize, Vec<&str>)> = BTreeMap::new();
+    let mut adapted: BTreeMap<String, (usize, Vec<&str>)> = BTreeMap::new();
     for selection in &split.selections {
-        for words in selection.trials().flat_map(|trial| &trial.adaptations) {
+        for words in selection.trials().flat_map(adaptations) {
             let (trials, variants) = adapted.entry(words).or_default();
             *trials += 1;
             variants.extend((variants.last() != Some(&selection.name())).then(|| selection.name()));
@@ -32,4 +33,9 @@ pub fn note(split: &Split, table: &mut Table) {
     for note in split.scope.notes(split.results) {
         table.note(&note);
     }
+}
+
+fn adaptations(trial: &Summary) -> impl Iterator<Item = String> {
+    let judges = trial.judged.iter().flat_map(|judged| &judged.adaptations);
+    trial.adaptations.iter().cloned().chain(judges.map(|words| format!("for the judge, {words}")))
 }

@@ -75,6 +75,16 @@ impl Cell {
         Self::interval(of, interval, points)
     }
 
+    /// A figure, followed by its interval if that `is_shown`.
+    pub(super) fn estimate(header: &str, estimate: Option<(f64, Interval)>, is_shown: bool) -> Self {
+        let (value, interval) = estimate.unzip();
+        let mut cell = Self::decimal(header, value, 2);
+        let range = Self::interval(header, interval, |end| rounded(end, 2));
+        cell.text.extend((is_shown && value.is_some()).then(|| format!(" {}", range.text)));
+        cell.fields.extend(range.fields);
+        cell
+    }
+
     pub(super) fn opening(self, trials: Vec<usize>) -> Self {
         Self { trials, ..self }
     }

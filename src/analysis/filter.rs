@@ -123,11 +123,12 @@ impl Filter {
             _ if is_held_out(question, results.held_out) => false,
             Term::Outcome(outcomes) => any(&|trial| outcomes.contains(&trial.outcome)),
             Term::Technique { technique, present } => any(&|trial| {
-                trial
+                let Some(judged) = &trial.judged else { return false };
+                // A use may be among what the judge left unsaid.
+                judged
                     .counts
-                    .as_ref()
-                    .and_then(|counts| counts.of(technique))
-                    .is_some_and(|uses| (uses > 0) == *present)
+                    .of(technique)
+                    .is_some_and(|uses| if *present { uses > 0 } else { uses == 0 && !judged.gaps.any() })
             }),
             Term::Against { variant, fixed } => {
                 let other = results.variants.iter().position(|named| named.name == *variant);

@@ -8,7 +8,8 @@ use crate::method::Setup;
 use crate::model::Usage;
 use crate::question::{Gold, Kind, Layout, Question};
 use crate::trial::{
-    Counts, NamedVariant, Outcome, Results, Summary, Technique, Techniques, TrialId, identity,
+    Counts, JudgeName, Judged, NamedVariant, Outcome, Results, Summary, Technique, Techniques, TrialId,
+    identity,
 };
 
 /// Questions with four options and no trials yet.
@@ -78,10 +79,10 @@ fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summary 
         leaked: false,
         cut_off_early: false,
         adaptations: Vec::new(),
-        judge_cost: Some(0.0),
         usage: Usage { prompt_tokens: 100, completion_tokens: 20, estimated: false },
         cost: Some(0.0),
-        counts: None,
+        narrative: None,
+        judged: None,
         note: None,
     }
 }
@@ -94,9 +95,17 @@ pub fn technique(tag: &str) -> Technique {
     Techniques::papers().find(tag).unwrap().clone()
 }
 
-/// Of the paper's techniques.
-pub fn counts(uses: [u32; 5]) -> Counts {
-    Counts { techniques: Techniques::papers(), uses: uses.into() }
+/// With so many uses of each of the paper's techniques.
+pub fn judged(uses: [u32; 5]) -> Arc<Judged> {
+    Arc::new(Judged {
+        judge: JudgeName("ollama:judge".into()),
+        counts: Counts { techniques: Techniques::papers(), uses: uses.into() },
+        gaps: Default::default(),
+        cost: Some(0.0),
+        adaptations: Vec::new(),
+        made: 0,
+        whole: None,
+    })
 }
 
 pub fn report(results: &Results, report: Report) -> Vec<Table> {

@@ -7,6 +7,7 @@ mod export;
 mod filter;
 #[cfg(test)]
 mod made_up;
+pub mod marks;
 mod reports;
 mod scope;
 mod selection;
@@ -19,12 +20,12 @@ mod tests;
 
 pub use cell::{Cell, Shade, p_text};
 pub use disagreement::disagreement;
-pub use export::{Format, export, html_page};
+pub use export::{Format, export, html_page, table_text};
 pub use filter::Filter;
-pub use reports::{Report, tables};
+pub use reports::{Report, all_tables, tables};
 pub use scope::{Scope, Slice};
 pub use selection::mean_score;
 pub use similarity::{DEFAULT_ENCODER, similarity};
 pub use standing::{Standing, standing};
 pub use statistics::{Blame, Tally, blame, blame_samples, paired};
-pub use table::{Column, Table};
+pub use table::{Column, Table, counted};

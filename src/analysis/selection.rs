@@ -69,7 +69,7 @@ impl<'a> Split<'a> {
 /// Some trials of one variant, in the order of their questions.
 #[derive(Clone)]
 pub struct Selection<'a> {
-    results: &'a Results,
+    pub results: &'a Results,
     pub variant: usize,
     name: &'a str,
     /// Into `Results::trials`.

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{Cell, Report};
 use crate::text;
+use crate::trial::Marker;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Column {
@@ -19,6 +20,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     pub rows: Vec<Vec<Cell>>,
     pub notes: Vec<String>,
+    /// Whose marks it compares: a judge's, and those that it is held against.
+    pub sides: Option<[Marker; 2]>,
     pub(super) held_out: bool,
     /// The comparisons that its Holm p corrects for, which become its last note.
     pub(super) holm_family: Option<String>,
@@ -35,12 +38,13 @@ impl Table {
             columns,
             rows,
             notes: Vec::new(),
+            sides: None,
             held_out: false,
             holm_family: None,
         })
     }
 
-    pub(super) fn note(&mut self, note: &str) {
+    pub fn note(&mut self, note: &str) {
         self.notes.push(text::one_line(note));
     }
 
@@ -61,13 +65,13 @@ impl Table {
     }
 
     /// Each row's fields, by name.
-    pub(super) fn records(&self) -> impl Iterator<Item = Map<String, Value>> {
+    pub fn records(&self) -> impl Iterator<Item = Map<String, Value>> {
         self.rows.iter().map(|row| row.iter().flat_map(|cell| cell.fields.iter().cloned()).collect())
     }
 }
 
 /// `1 question`, `2 questions`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

@@ -28,9 +28,9 @@ pub use reply::{read, read_cut_off};
 pub use score::score;
 pub use types::{Answer, Reading};
 
-/// Stored trials are scored again when this changes. Raise it with any rule that reads a reply or
-/// ends a trial differently.
-pub const READER_VERSION: u32 = 3;
+/// Stored trials are scored again when this changes. Raise it with any rule that reads a reply, the
+/// judge's too, or ends a trial differently.
+pub const READER_VERSION: u32 = 4;
 
 /// Compiles the patterns that most texts meet, which takes some milliseconds.
 pub fn warm_up() {

@@ -30,6 +30,8 @@ pub struct Choices {
     /// The model that marks the techniques, or none [default: the narrator stands in]
     #[arg(long, value_name = "MODEL")]
     judge: Option<JudgeChoice>,
+    #[command(flatten)]
+    judge_cap: JudgeCap,
     /// story-of-thought (the default), zero-shot, chain-of-thought, knowledge-identification, analogical,
     /// tree-of-thoughts, graph-of-thoughts, self-consistency, or all of these; the examples no-clarification,
     /// critic and story-vote; the NAME of your methods/NAME.toml, or such a file
@@ -71,6 +73,19 @@ pub struct Choices {
     /// Do not ask again when a complete reply names no answer
     #[arg(long)]
     no_follow_up: bool,
+}
+
+#[derive(clap::Args)]
+pub struct JudgeCap {
+    /// The cap on the judge's reply and its thinking [default: 3000, more for a long narrative]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    judge_max_tokens: Option<u32>,
+}
+
+impl JudgeCap {
+    pub fn or_that_of(&self, settings: &Settings) -> Option<u32> {
+        self.judge_max_tokens.or(settings.judge_max_tokens)
+    }
 }
 
 #[derive(clap::Args)]
@@ -201,6 +216,8 @@ impl Choices {
             techniques,
             narrator,
             judge: self.judge.as_ref().unwrap_or(&settings.judge).clone(),
+            judge_max_tokens: self.judge_cap.or_that_of(settings),
+            judge_again: false,
             temperature: self.temperature.or(base.temperature),
             top_p: self.top_p.unwrap_or(settings.top_p),
             max_tokens: self.max_tokens.or(base.max_tokens),

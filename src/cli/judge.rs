@@ -1,25 +1,40 @@
-//! `sot judge`: the judge over narratives that are already stored.
+//! `sot judge`: the judge over narratives that are already stored, or over the labelled ones.
 
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::choices::Limits;
+use super::choices::{JudgeCap, Limits};
+use super::judge_check;
 use super::run::{Mode, execute};
 use crate::config::Home;
 use crate::method::{Library, Setup};
-use crate::model::Thinking;
+use crate::model::{ModelSpec, Thinking};
+use crate::probe::{HALVES, JudgeCheck};
 use crate::prompt::{PromptFolder, Template};
 use crate::spelling;
 use crate::trial::{JudgeChoice, StageName, StageSpec};
-use crate::workspace::{Run, RunKind};
+use crate::workspace::{Run, RunKind, Workspace};
+
+const EXAMPLES: &str = "\
+Examples:
+  sot judge --judge ollama:llama3:70b --set gpqa-diamond
+  sot judge --judge ollama:llama3:70b --check";
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sot judge --judge ollama:llama3:70b --set gpqa-diamond")]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The model that marks the techniques [default: the configured one, else each narrator]
     #[arg(long, value_name = "MODEL")]
     judge: Option<JudgeChoice>,
+    #[command(flatten)]
+    cap: JudgeCap,
+    /// Measure the judge on the labelled narratives that ship with sot: precision, recall and F1
+    #[arg(long, conflicts_with_all = ["set", "variant", "again"])]
+    check: bool,
+    /// Check on this half of them alone
+    #[arg(long, requires = "check", value_parser = HALVES.map(|(name, _)| name))]
+    half: Option<String>,
     /// By name or file [default: the set that was run last]
     #[arg(long, value_name = "NAME")]
     set: Option<String>,
@@ -32,6 +47,9 @@ pub struct Args {
     /// Ask again where a stored reply of the judge could not be read
     #[arg(long, conflicts_with = "dry_run")]
     retry: bool,
+    /// Ask in today's wording where a narrative was judged in the first release's
+    #[arg(long)]
+    again: bool,
     #[command(flatten)]
     mode: Mode,
     #[command(flatten)]
@@ -40,6 +58,9 @@ pub struct Args {
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, (&args.limits).into())?;
+    if args.check {
+        return check(&args, &workspace);
+    }
     let set = workspace.find_set(args.set.as_deref())?;
     let results = workspace.store().results(&set)?;
     let names = || results.variants.iter().flat_map(|named| named.names());
@@ -63,26 +84,50 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         .first()
         .with_context(|| format!("{set} has no stored narrative; run story-of-thought on it first"))?;
 
-    let judge = args.judge.unwrap_or(workspace.settings.judge.clone());
-    ensure!(judge != JudgeChoice::Off, "the judge is turned off; name one with --judge");
-    if let JudgeChoice::Model(model) = &judge {
-        workspace.client.check(model, Thinking::Default).map_err(|why| anyhow!(why))?;
-    }
-    let folder = args.prompts.map(PromptFolder);
-    if let Some(folder) = &folder {
-        let file = folder.prompt(StageName::JUDGE.as_str());
-        let has_one = file.is_file() || folder.techniques().is_file();
-        ensure!(has_one, "there is no {}; `sot prompts export DIR` writes one", file.display());
-    }
-    let library = Library::read(folder.unwrap_or_else(|| home.prompts()))?;
-    library.techniques()?;
-    let setup =
-        Setup { judge, library, bodies: workspace.client.bodies(), ..Setup::new(first.solver.clone()) };
-    let stage = StageSpec::judge();
-    Template::parse(&stage.rules, setup.wording(stage)).map_err(|error| anyhow!("judge.md, {error}"))?;
+    let setup = setup(&args, &workspace, &first.solver)?;
     let mut run = Run::new(RunKind::Judging { set }, setup, variants);
     for job in jobs.iter().filter(|_| args.retry) {
         run.ask_again.extend(workspace.look_up(job.clone(), &run.setup)?.unreadable_judge_call());
     }
     super::block_on(execute(&workspace, run, jobs.into_iter(), &args.mode))
+}
+
+fn check(args: &Args, workspace: &Workspace) -> Result<ExitCode> {
+    let settings = &workspace.settings;
+    let model = match args.judge.as_ref().unwrap_or(&settings.judge) {
+        JudgeChoice::Model(model) => Some(model),
+        _ => settings.narrator.as_ref().or(settings.model.as_ref()),
+    };
+    let setup = setup(args, workspace, model.context("name the judge to check, with --judge MODEL")?)?;
+    let judge = setup.judge_of(&setup.variant()).context("the judge is turned off")?;
+    workspace.client.check(&judge.model, Thinking::Default).map_err(|why| anyhow!(why))?;
+    let check = JudgeCheck::new(judge, args.half.as_deref());
+    super::block_on(judge_check::run(workspace, check, &args.mode, args.retry))
+}
+
+fn setup(args: &Args, workspace: &Workspace, narrator: &ModelSpec) -> Result<Setup> {
+    let judge = args.judge.clone().unwrap_or(workspace.settings.judge.clone());
+    ensure!(judge != JudgeChoice::Off, "the judge is turned off; name one with --judge");
+    if let JudgeChoice::Model(model) = &judge {
+        workspace.client.check(model, Thinking::Default).map_err(|why| anyhow!(why))?;
+    }
+    let folder = args.prompts.clone().map(PromptFolder);
+    if let Some(folder) = &folder {
+        let file = folder.prompt(StageName::JUDGE.as_str());
+        let has_one = file.is_file() || folder.techniques().is_file();
+        ensure!(has_one, "there is no {}; `sot prompts export DIR` writes one", file.display());
+    }
+    let library = Library::read(folder.unwrap_or_else(|| workspace.home.prompts()))?;
+    library.techniques()?;
+    let setup = Setup {
+        judge,
+        judge_max_tokens: args.cap.or_that_of(&workspace.settings),
+        judge_again: args.again,
+        library,
+        bodies: workspace.client.bodies(),
+        ..Setup::new(narrator.clone())
+    };
+    let stage = StageSpec::judge();
+    Template::parse(&stage.rules, setup.wording(stage)).map_err(|error| anyhow!("judge.md, {error}"))?;
+    Ok(setup)
 }

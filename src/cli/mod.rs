@@ -6,6 +6,7 @@ mod experiment;
 mod explore;
 mod get;
 mod judge;
+mod judge_check;
 mod manual;
 mod output;
 mod progress;
@@ -68,7 +69,7 @@ enum Command {
     Prompts(prompts::Command),
     /// Download a data set from the Hugging Face hub
     Get(get::Args),
-    /// Judge narratives that are already stored
+    /// Judge narratives that are already stored, or measure a judge
     Judge(judge::Args),
     /// List stored results by variant; name, hide or delete them
     Results(results::Args),

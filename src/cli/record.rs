@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::model::Role;
 use crate::question::Question;
-use crate::trial::{MethodSpec, Note, Span, Stage, StageState, Techniques, Trial, Verdict};
+use crate::trial::{JudgeName, MethodSpec, Note, Span, Stage, StageState, Techniques, Trial, Verdict};
 
 pub fn question(question: &Question) -> Value {
     json!({
@@ -46,7 +46,9 @@ pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str, 
         "cost": cost,
         "judge_cost": trial.judge_call().map_or(Some(0.0), |call| call.completion.cost),
         "stages": trial.stages.iter().map(|one| stage(&job.variant.method, one)).collect::<Vec<_>>(),
-        "spans": trial.judged().map(|judgement| judgement.spans.iter().map(span).collect::<Vec<_>>()),
+        "spans": trial.judged().map(|judgement| spans(&judgement.spans)),
+        "judge": trial.judge.as_ref().map(JudgeName::label),
+        "gaps": trial.judged().map(|judgement| judgement.gaps),
         "not_judged": trial.judgement.as_ref().and_then(|judgement| judgement.as_ref().err()),
     });
     if label != variant_name {
@@ -72,6 +74,10 @@ fn stage(method: &MethodSpec, stage: &Stage) -> Value {
     })
 }
 
+pub fn spans(spans: &[Span]) -> Value {
+    spans.iter().map(span).collect()
+}
+
 fn span(span: &Span) -> Value {
     let highlight = span.highlight();
     json!({
@@ -80,5 +86,6 @@ fn span(span: &Span) -> Value {
         "end": highlight.end,
         "sentences": span.sentences,
         "reason": span.reason,
+        "whole_story": span.whole_story,
     })
 }

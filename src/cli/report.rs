@@ -1,5 +1,6 @@
 //! `sot report`: tables of the stored results.
 
+use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ use super::output;
 use super::slice::Slicing;
 use crate::analysis::{self, Format, Report, Scope, Table};
 use crate::config::Home;
+use crate::model::ModelSpec;
 use crate::store::Store;
 use crate::trial::Results;
 use crate::workspace::Access;
@@ -36,6 +38,9 @@ pub struct Args {
     /// Compare each variant with this one, instead of every pair
     #[arg(long, value_name = "NAME")]
     baseline: Option<String>,
+    /// Show this judge's counts: a model, or a name that `sot report judges` gives [default: each variant's usual]
+    #[arg(long, value_name = "MODEL")]
+    judge: Option<String>,
     /// The encoder for BERTScore: a hub id, a folder or none [default: FacebookAI/roberta-base]
     #[arg(long, value_name = "MODEL")]
     encoder: Option<String>,
@@ -54,10 +59,13 @@ fn one_of<T: Copy + Send + Sync>(
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, Access::Report)?;
     let store = workspace.store();
-    let results = store.results(&workspace.find_set(args.set.as_deref())?)?;
+    let mut results = store.results(&workspace.find_set(args.set.as_deref())?)?;
     output::warn(workspace.staleness_of(&results.set)?.as_slice());
     output::warn(workspace.damage_warning().as_slice());
     ensure!(!results.trials.is_empty(), "{} has no results yet; start with `sot run`", results.set);
+    if let Some(word) = &args.judge {
+        results.show_judge(&judge(&results, word)?);
+    }
     let variants = args.variants.iter().map(|words| variants(&results, words)).collect::<Result<Vec<_>>>()?;
     let baseline = args.baseline.map(|word| baseline(&results, &word)).transpose()?;
     let mut scope = Scope { variants: variants.concat(), baseline, ..Scope::default() };
@@ -74,9 +82,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             similarity(&results, &scope, store, encoder.as_deref().unwrap_or(analysis::DEFAULT_ENCODER))?
         }
         Some(report) => analysis::tables(&results, report, &scope),
-        None => {
-            Report::ALL.into_iter().flat_map(|report| analysis::tables(&results, report, &scope)).collect()
-        }
+        None => analysis::all_tables(&results, &scope),
     };
     if tables.is_empty() {
         let report = args.report.unwrap_or(Report::Accuracy);
@@ -94,6 +100,25 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     }
     output::warn(workspace.damage_warning().as_slice());
     Ok(ExitCode::SUCCESS)
+}
+
+/// The name of the judge that is called `word`, or else of the only one that it is part of.
+fn judge(results: &Results, word: &str) -> Result<String> {
+    let all = results.judges();
+    ensure!(!all.is_empty(), "no narrative of {} is judged yet; run `sot judge --judge MODEL`", results.set);
+    let word = word.parse::<ModelSpec>().map_or(word.into(), |model| model.to_string());
+    if all.iter().any(|name| name.is_called(&word)) {
+        return Ok(word);
+    }
+    let families: BTreeSet<String> = all.iter().map(|name| name.family()).collect();
+    match Vec::from_iter(families.iter().filter(|family| family.contains(&word)))[..] {
+        [only] => Ok(only.clone()),
+        _ => bail!(
+            "--judge: {} was judged by {}; choose one",
+            results.set,
+            Vec::from_iter(families).join(", ")
+        ),
+    }
 }
 
 /// The variant of that name, or else those that any word of the comma list is part of.

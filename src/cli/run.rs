@@ -14,7 +14,7 @@ use super::summary::Summary;
 use super::{output, record};
 use crate::config::Home;
 use crate::question::{self, Order, Question};
-use crate::run::{Step, Stop};
+use crate::run::{Spending, Step, Stop};
 use crate::trial::{Job, Variant};
 use crate::workspace::{Run, RunKind, SetSource, Workspace};
 
@@ -51,10 +51,10 @@ pub struct Args {
 pub struct Mode {
     /// Count the calls and estimate their cost, without making any
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
     /// Print a line of JSON for each trial
     #[arg(long)]
-    jsonl: bool,
+    pub jsonl: bool,
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
@@ -164,27 +164,29 @@ pub async fn execute(
         output::print(&summary.text(spending))?
     }
     output::warn(workspace.damage_warning().as_slice());
+    let status = explain_stop(&stop, spending, summary.has_errors() || (judging && summary.not_judged > 0));
+    if stop == Ok(None) && summary.has_errors() {
+        output::tell("some trials ended in error; the same command tries them again")
+    }
+    Ok(status)
+}
+
+/// Says why a run has ended early, if it has, and gives its exit status. The error stands for Ctrl-C.
+pub fn explain_stop(stop: &Result<Option<Stop>, ()>, spending: Spending, some_failed: bool) -> ExitCode {
     if let Some(words) = spending.uncertainty() {
         output::note(&words);
     }
     let again = "run the same command to go on";
-    match &stop {
+    match stop {
         Err(()) => output::tell(&format!("interrupted; {again}")),
         Ok(Some(Stop::Budget)) => output::tell(&format!("stopped: the budget is spent; {again}")),
         Ok(Some(Stop::Fatal(why))) => output::tell(&format!("error: {why}")),
-        Ok(None) if summary.has_errors() => {
-            output::tell("some trials ended in error; the same command tries them again")
-        }
         Ok(None) => {}
     }
-    Ok(match stop {
+    match stop {
         Err(()) => ExitCode::from(130),
-        Ok(stop) => ExitCode::from(u8::from(
-            matches!(stop, Some(Stop::Fatal(_)))
-                || summary.has_errors()
-                || (judging && summary.not_judged > 0),
-        )),
-    })
+        Ok(stop) => ExitCode::from(u8::from(some_failed || matches!(stop, Some(Stop::Fatal(_))))),
+    }
 }
 
 /// On a thread of its own, since the run's one thread sees no signal while it waits for another process's lock.

@@ -43,6 +43,8 @@ pub struct Summary {
     variants: Vec<(String, Parts)>,
     all: Parts,
     judged: u32,
+    partly_judged: u32,
+    first_wording: u32,
     pub not_judged: u32,
     corrected: u32,
     cut_off_early: u32,
@@ -71,6 +73,8 @@ impl Summary {
         }
         self.corrected += u32::from(corrected.is_some());
         self.judged += u32::from(trial.judged().is_some());
+        self.partly_judged += u32::from(trial.judged().is_some_and(|judgement| judgement.gaps.any()));
+        self.first_wording += u32::from(trial.has_earlier_judge && trial.judged().is_some());
         self.not_judged += u32::from(matches!(trial.judgement, Some(Err(_))));
         self.cut_off_early += u32::from(verdict.cut_off_early);
         let judges = trial.judge_call().into_iter().flat_map(|call| call.completion.kinds_of_adaptation());
@@ -118,6 +122,7 @@ impl Summary {
     pub fn text(&self, spending: Spending) -> String {
         let counts = [
             (self.judged, "judged"),
+            (self.partly_judged, "of them partly"),
             (self.not_judged, "not judged"),
             (self.corrected, "as you corrected them"),
             (self.cut_off_early, "with a stage cut off before the answer"),
@@ -135,6 +140,10 @@ impl Summary {
             .adaptations
             .iter()
             .map(|(words, trials)| format!("\nAdapted in {trials} of these trials: {words}."));
+        let earlier = (self.first_wording > 0).then(|| {
+            let count = self.first_wording;
+            format!("\nJudged in the first release's wording: {count}. `sot judge --again` asks in today's.")
+        });
         format!(
             "{}\n{} of {} trials{counts}; {} new calls, {}{judge}. `sot report` has the intervals.{}",
             self.table(),
@@ -142,7 +151,7 @@ impl Summary {
             self.total,
             spending.calls,
             spending.label(),
-            adaptations.collect::<String>()
+            adaptations.chain(earlier).collect::<String>()
         )
     }
 }

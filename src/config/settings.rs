@@ -20,6 +20,7 @@ pub struct Settings {
     pub narrator: Option<ModelSpec>,
     pub solver: Option<ModelSpec>,
     pub judge: JudgeChoice,
+    pub judge_max_tokens: Option<u32>,
     pub temperature: Option<f64>,
     pub top_p: f64,
     pub max_tokens: Option<u32>,
@@ -56,6 +57,7 @@ impl Default for Settings {
             narrator: None,
             solver: None,
             judge: JudgeChoice::default(),
+            judge_max_tokens: None,
             temperature: None,
             top_p: 1.0,
             max_tokens: None,
@@ -94,6 +96,7 @@ impl Settings {
         );
         ensure!(self.top_p > 0.0 && self.top_p <= 1.0, "top-p must be above 0 and at most 1");
         ensure!(self.max_tokens != Some(0), "max-tokens must be at least 1");
+        ensure!(self.judge_max_tokens != Some(0), "judge-max-tokens must be at least 1");
         ensure!(self.concurrency > 0, "concurrency must be at least 1");
         ensure!(
             self.widths.values().all(|width| (1..=256).contains(&width)),
@@ -129,11 +132,15 @@ impl Settings {
 mod tests {
     use super::*;
 
-    const GENERAL: [(&str, &str); 15] = [
+    const GENERAL: [(&str, &str); 16] = [
         ("model", "The narrator and solver, as `--model` takes it (default `builtin`)."),
         ("narrator", "The model that clarifies and narrates, if not `model`."),
         ("solver", "The model that answers, if not `model`."),
         ("judge", "A model, `narrator` (the default) or `none`."),
+        (
+            "judge-max-tokens",
+            "The cap on the judge's reply and its thinking (default 3000, and more for a long narrative).",
+        ),
         ("temperature", "Default 1, and 0.5 for self-consistency."),
         ("top-p", "Default 1."),
         ("max-tokens", "The cap on a reply (default 8000, and less for the built-in engine)."),

@@ -40,11 +40,7 @@ impl Setup {
             }
             let reads = variant.stages_read_by(stage);
             let is_shown = |word: &str| {
-                (word == "techniques" && template.mentions("definitions"))
-                    || stage
-                        .inputs
-                        .iter()
-                        .any(|input| input.placeholder == word && reads.contains(&input.stage))
+                stage.inputs.iter().any(|input| input.placeholder == word && reads.contains(&input.stage))
             };
             warnings.extend(template.left_out().filter(|word| !is_shown(word)).map(|word| {
                 format!("{} has no {{{{ {word} }}}}, so the model will not see it", self.describe(stage))

@@ -18,6 +18,10 @@ pub struct Setup {
     pub narrator: ModelSpec,
     pub solver: ModelSpec,
     pub judge: JudgeChoice,
+    /// `None` takes the default.
+    pub judge_max_tokens: Option<u32>,
+    /// Judgements in the first release's wording do not stand.
+    pub judge_again: bool,
     /// `None` takes the method's.
     pub temperature: Option<f64>,
     pub top_p: f64,
@@ -41,6 +45,8 @@ impl Setup {
             narrator: model.clone(),
             solver: model,
             judge: JudgeChoice::Narrator,
+            judge_max_tokens: None,
+            judge_again: false,
             temperature: None,
             top_p: 1.0,
             max_tokens: None,
@@ -111,6 +117,8 @@ impl Setup {
             narrator: variant.narrator.as_ref().unwrap_or(&self.narrator).clone(),
             solver: variant.solver.clone(),
             judge: self.judge.clone(),
+            judge_max_tokens: self.judge_max_tokens,
+            judge_again: self.judge_again,
             temperature: Some(variant.temperature).filter(|&t| t != variant.method.temperature),
             top_p: variant.top_p,
             max_tokens: variant.max_tokens,
@@ -198,6 +206,7 @@ impl Setup {
             library,
             narrator: self.narrator.clone(),
             judge: self.judge.clone(),
+            judge_max_tokens: self.judge_max_tokens,
             widths: self.widths.clone(),
             bodies: self.bodies.clone(),
             ..Self::new(self.solver.clone())
@@ -221,12 +230,17 @@ impl Setup {
             JudgeChoice::Model(model) => model,
         };
         let techniques = Techniques::papers_and(&variant.techniques);
-        Some(Judge {
+        let judge = Judge {
             model: model.clone(),
             body: self.bodies.of(model),
             prompt: self.wording(StageSpec::judge()).into(),
             techniques: self.library.techniques().map_or(techniques.clone(), |known| techniques.as_in(known)),
             stand_in: self.judge == JudgeChoice::Narrator,
-        })
+            max_tokens: self.judge_max_tokens,
+            again: self.judge_again,
+        };
+        // The built-in engine is too slow, and its models too small, to copy a whole narrative.
+        let is_built_in = matches!(model, ModelSpec::Builtin { .. });
+        Some(judge.in_first_wording().filter(|_| is_built_in).unwrap_or(judge))
     }
 }

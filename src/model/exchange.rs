@@ -111,6 +111,11 @@ impl Completion {
         self.reply.trim().is_empty()
     }
 
+    /// It was cut off for repeating itself.
+    pub fn has_looped(&self) -> bool {
+        self.adaptations.iter().any(|words| words == super::repeats::REPEATED_ITSELF)
+    }
+
     /// Its adaptations, without the size of a cap that was fitted to its own prompt.
     pub fn kinds_of_adaptation(&self) -> impl Iterator<Item = String> {
         self.adaptations.iter().map(|words| match words.split_once(" to fit ") {

@@ -12,6 +12,7 @@ mod models;
 mod nearest;
 mod paper;
 mod price;
+mod repeats;
 mod server;
 mod spec;
 mod stream;

@@ -2,9 +2,11 @@
 
 mod blame;
 mod edit_check;
+mod judge_check;
 
 pub use blame::{BlameFinding, BlamePlan};
 pub use edit_check::{CheckFinding, EditCheck};
+pub use judge_check::{HALVES, JudgeCheck, Labelled};
 
 /// The outcome and score of a probe's trial, once it has ended.
 pub type Ending = Option<(crate::trial::Outcome, Option<f64>)>;

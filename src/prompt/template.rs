@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::spelling;
 
+/// A placeholder, and the one whose text it holds in another form.
+const IN_PLACE_OF: [(&str, &str); 2] = [("definitions", "techniques"), ("sentences", "narrative")];
+
 /// What one prompt may and should mention.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PromptRules {
@@ -61,7 +64,10 @@ impl<'a> Template<'a> {
 
     /// What the model will not see, though the prompt is meant to show it.
     pub fn left_out(&self) -> impl Iterator<Item = &'static str> {
-        self.rules.expected.iter().copied().filter(|&name| !self.mentions(name))
+        let is_shown = |name| {
+            self.mentions(name) || IN_PLACE_OF.iter().any(|&(other, of)| of == name && self.mentions(other))
+        };
+        self.rules.expected.iter().copied().filter(move |&name| !is_shown(name))
     }
 
     /// Values are copied in and never read as template.

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
+use futures_util::{StreamExt, stream};
 use tokio::task::JoinSet;
 
 use super::engine::{Ended, Engine, RunOptions};
 use crate::method::{Halt, Setup};
-use crate::model::{ErrorKind, ModelSpec};
-use crate::trial::{Job, Trial};
+use crate::model::{Completion, ErrorKind, ModelSpec};
+use crate::trial::{Call, Job, Trial};
 
 /// Why a batch ended early.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +37,28 @@ fn stop_for(halt: Option<&Halt>) -> Option<Stop> {
         Halt::Budget => Some(Stop::Budget),
         Halt::Model(error) if error.kind == ErrorKind::Call => None,
         fatal => Some(Stop::Fatal(fatal.to_string())),
+    }
+}
+
+impl Engine {
+    /// Makes calls that belong to no trial. `report` gets each one's position, and its reply or why it failed.
+    pub async fn call_all(
+        self: &Arc<Self>,
+        calls: &[Call],
+        mut report: impl FnMut(usize, Result<Arc<Completion>, String>),
+    ) -> Option<Stop> {
+        let make = async |(position, call): (usize, Call)| (position, self.call(call).await);
+        let mut made =
+            stream::iter(calls.iter().cloned().enumerate()).map(make).buffer_unordered(self.gate.limit);
+        let mut stop = None;
+        while let Some((position, ended)) = made.next().await {
+            match stop_for(ended.as_ref().err()) {
+                Some(Stop::Budget) => stop = Some(Stop::Budget),
+                Some(fatal) => return Some(fatal),
+                None => report(position, ended.map_err(|halt| halt.to_string())),
+            }
+        }
+        stop
     }
 }
 

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 
 use super::budget::Budget;
-use super::flight::Flights;
+use super::flight::{self, Flights};
 use super::gate::{Gate, Priority};
-use super::lock;
 use super::runner::{Runner, with_flags};
+use super::{judging, lock};
 use crate::method::{self, Halt};
-use crate::model::{ModelSpec, Models, Price};
-use crate::store::{Needed, Store, StoreError};
-use crate::trial::{Event, Job, Judge, Outcome, StageName, Trial, TrialId, identity};
+use crate::model::{Completion, ModelSpec, Models, Price};
+use crate::store::{Lookup, Needed, Store, StoreError};
+use crate::trial::{Call, Event, Job, Judge, Outcome, StageName, Trial, TrialId, identity};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -74,22 +74,20 @@ impl Engine {
         if options.keep && !matches!(halt, Some(Halt::Store(_))) {
             halt = self.store.save_trial(&lock(&runner.trial)).map_err(store_failed).err().or(halt);
         }
-        let mut judge_halt = None;
-        if let (Some(judge), None) = (judge, &halt) {
-            judge_halt = runner.judge(judge).await.err();
-            judge_halt =
-                self.save_judgement(&lock(&runner.trial), judge).map_err(store_failed).err().or(judge_halt);
-        }
+        let judge_halt = match judge.filter(|_| halt.is_none()) {
+            Some(judge) => runner.judge(judge).await.err(),
+            None => None,
+        };
         Ended { trial: runner.into_trial(), halt, judge_halt }
     }
 
-    fn save_judgement(&self, trial: &Trial, judge: &Judge) -> Result<()> {
-        match (trial.narrative(), trial.judge_call(), &trial.judgement) {
-            (Some(narrative), Some(call), Some(judgement)) => {
-                self.store.save_judgement(narrative, judge, call, judgement)
-            }
-            _ => Ok(()),
-        }
+    /// Makes a call that belongs to no trial, unless it is stored.
+    pub(super) async fn call(self: &Arc<Self>, call: Call) -> Result<Arc<Completion>, Halt> {
+        let made = match self.store.call(call.key()).map_err(|error| Halt::Store(error.to_string()))? {
+            Lookup::Hit(stored) => stored,
+            Lookup::Miss(key) => flight::join(self, key, call, Priority::Background, None).await?,
+        };
+        Ok(made.completion)
     }
 
     /// The same method, run without making a call.
@@ -117,7 +115,7 @@ impl Engine {
         }
         Ok(self
             .store
-            .trial(trial.job, None)?
+            .trial(trial.job, &[])?
             .is_some_and(|stored| stored.outcome() == Some(Outcome::NoAnswer)))
     }
 
@@ -127,7 +125,7 @@ impl Engine {
         if trial.verdict.is_some() {
             return Ok(trial);
         }
-        match self.store.trial(trial.job.clone(), judge.map(Judge::name).as_deref())? {
+        match self.store.trial(trial.job.clone(), &Judge::accepted_names(judge))? {
             Some(failed) if failed.outcome() == Some(Outcome::Error) => {
                 for stage in trial.stages.iter_mut().filter(|stage| !stage.is_finished()) {
                     if let Some(then) = failed.stage(stage.id).filter(|then| !then.is_finished()) {
@@ -158,17 +156,21 @@ impl Engine {
         Ok(needed)
     }
 
-    /// Scores stored trials again, at no cost.
+    /// Reads the answers and judgements of stored trials again, at no cost.
     pub fn rescore(self: &Arc<Self>, trials: &[TrialId]) -> Result<()> {
         for &id in trials {
             let Some(job) = self.store.job(id)? else { continue };
             let replayed = self.replay(job.clone(), None)?.into_trial();
+            if let Some(narrative) = replayed.narrative() {
+                judging::read_again(&self.store, narrative)?;
+            }
             if replayed.verdict.is_some() {
                 self.store.save_trial(&replayed)?;
-            } else if let Some(stored) = self.store.trial(job, None)?
+            } else if let Some(stored) = self.store.trial(job, &[])?
                 && let Some(verdict) = method::reread(&stored)
             {
                 // Today's method would make a call that it did not, so only its last replies are read again.
+                stored.narrative().map_or(Ok(()), |narrative| judging::read_again(&self.store, narrative))?;
                 self.store.save_trial(&Trial { verdict: Some(with_flags(verdict, &stored)), ..stored })?;
             }
         }

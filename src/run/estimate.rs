@@ -1,14 +1,15 @@
 //! What a run would cost, found by looking its calls up.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::runner::STAND_IN;
+use super::runner::{LookedUp, STAND_IN};
 use super::{Engine, lock};
-use crate::method::Setup;
+use crate::method::{Setup, judge};
 use crate::model::ModelSpec;
-use crate::store::StoreError;
-use crate::trial::Job;
+use crate::store::{Lookup, Store, StoreError};
+use crate::trial::{Call, CallKey, Job};
 
 /// Taken for a reply's length until the store has replies of that model.
 const ASSUMED_REPLY_TOKENS: f64 = 500.0;
@@ -35,42 +36,73 @@ struct Need {
     completion: f64,
 }
 
+/// The calls that have been looked up so far.
+#[derive(Default)]
+struct Count {
+    estimate: Estimate,
+    needs: BTreeMap<ModelSpec, Need>,
+    seen: HashSet<CallKey>,
+}
+
+impl Count {
+    fn add(&mut self, store: &Store, call: LookedUp) -> Result<(), StoreError> {
+        if !self.seen.insert(call.key) {
+            return Ok(());
+        }
+        let Some(call) = call.missing else {
+            self.estimate.calls_stored += 1;
+            return Ok(());
+        };
+        self.estimate.calls_to_make += 1;
+        let need = match self.needs.entry(call.model.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let reply_tokens = store.typical_reply_tokens(&call.model)?.unwrap_or(ASSUMED_REPLY_TOKENS);
+                new.insert(Need { reply_tokens, ..Need::default() })
+            }
+        };
+        let cap = f64::from(call.max_tokens);
+        let reply = need.reply_tokens.min(cap);
+        let unwritten: usize =
+            call.messages.iter().map(|message| message.content.matches(STAND_IN).count()).sum();
+        let prompt = f64::from(call.estimated_prompt_tokens()) + unwritten as f64 * reply;
+        need.prompt += prompt;
+        need.completion += if judge::copies_sentences(&call) { prompt.min(cap) } else { reply };
+        need.calls += 1.0;
+        Ok(())
+    }
+}
+
 impl Engine {
     pub async fn estimate(
         self: &Arc<Self>,
         jobs: impl Iterator<Item = Job>,
         setup: &Setup,
     ) -> Result<Estimate, StoreError> {
-        let mut estimate = Estimate { dollars: Some(0.0), ..Estimate::default() };
-        let mut needs: BTreeMap<ModelSpec, Need> = BTreeMap::new();
-        let mut seen = HashSet::new();
+        let mut count = Count::default();
         for job in jobs {
-            estimate.trials += 1;
+            count.estimate.trials += 1;
             let judge = setup.judge_of(&job.variant);
             let looked_up = std::mem::take(&mut *lock(&self.replay(job, judge.as_ref())?.looked_up));
-            for call in looked_up.into_iter().filter(|call| seen.insert(call.key)) {
-                let Some(call) = call.missing else {
-                    estimate.calls_stored += 1;
-                    continue;
-                };
-                estimate.calls_to_make += 1;
-                if !needs.contains_key(&call.model) {
-                    let reply_tokens =
-                        self.store.typical_reply_tokens(&call.model)?.unwrap_or(ASSUMED_REPLY_TOKENS);
-                    needs.insert(call.model.clone(), Need { reply_tokens, ..Need::default() });
-                }
-                needs.entry(call.model.clone()).and_modify(|need| {
-                    let reply = need.reply_tokens.min(call.max_tokens.into());
-                    let unwritten: usize =
-                        call.messages.iter().map(|message| message.content.matches(STAND_IN).count()).sum();
-                    need.prompt += f64::from(call.estimated_prompt_tokens()) + unwritten as f64 * reply;
-                    need.completion += reply;
-                    need.calls += 1.0;
-                });
-            }
+            looked_up.into_iter().try_for_each(|call| count.add(&self.store, call))?;
             tokio::task::consume_budget().await;
         }
-        for (model, need) in needs {
+        Ok(self.price(count).await)
+    }
+
+    /// Likewise for calls that belong to no trial.
+    pub async fn estimate_calls(&self, calls: &[Call]) -> Result<Estimate, StoreError> {
+        let mut count = Count::default();
+        for call in calls {
+            let missing = matches!(self.store.call(call.key())?, Lookup::Miss(_)).then(|| call.clone());
+            count.add(&self.store, LookedUp { key: call.key(), missing })?;
+        }
+        Ok(self.price(count).await)
+    }
+
+    async fn price(&self, count: Count) -> Estimate {
+        let mut estimate = Estimate { dollars: Some(0.0), ..count.estimate };
+        for (model, need) in count.needs {
             let dollars = self.models.price(&model).await.map(|price| {
                 (need.prompt * price.input + need.completion * price.output) / 1e6
                     + need.calls * price.request
@@ -80,7 +112,7 @@ impl Engine {
             estimate.completion_tokens += need.completion as u64;
             estimate.paid |= self.models.is_paid(&model);
         }
-        Ok(estimate)
+        estimate
     }
 }
 

@@ -6,6 +6,7 @@ mod engine;
 mod estimate;
 mod flight;
 mod gate;
+mod judging;
 mod runner;
 #[cfg(test)]
 pub mod scripted;

@@ -8,6 +8,7 @@ use futures_util::future::BoxFuture;
 
 use super::engine::{Engine, RunOptions};
 use super::flight::{self, Listener};
+use super::judging::standing_judge;
 use super::lock;
 use crate::answer;
 use crate::method::{self, Calls, Halt, Reply, Result, Stages};
@@ -72,7 +73,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Judges the narrative, if there is one. A failure leaves it "not judged", and is returned too.
-    pub async fn judge(&self, judge: &Judge) -> Result<()> {
+    pub async fn judge(&self, wanted: &Judge) -> Result<()> {
         let narrative = {
             let trial = lock(&self.trial);
             trial.job.variant.method.narrative.and_then(|name| trial.stage(name)).map(|stage| {
@@ -83,20 +84,30 @@ impl<'a> Runner<'a> {
             })
         };
         let Some(narrative) = narrative else { return Ok(()) };
-        let ended = method::judge::judge(self, judge, &narrative).await;
+        let judge = standing_judge(&self.engine.store, wanted, &narrative)
+            .map_err(|error| self.store_failed(error))?;
+        self.record(Change::Judge { name: judge.name(), is_earlier: judge.prompt != wanted.prompt });
+        let ended = method::judge::judge(self, &judge, &narrative).await;
         if let Some(judgement) = ended.clone().unwrap_or_else(|halt| Some(Err(halt.to_string()))) {
             self.record(Change::Judgement(judgement));
+        }
+        let trial = lock(&self.trial);
+        if let (Some(_), Some(call), Some(judgement)) = (self.options, trial.judge_call(), &trial.judgement) {
+            let saved = self.engine.store.save_judgement(&narrative, &judge, call, judgement);
+            saved.map_err(|error| self.store_failed(error))?;
         }
         ended.map(drop)
     }
 
+    fn store_failed(&self, error: StoreError) -> Halt {
+        let halt = Halt::Store(error.to_string());
+        *lock(&self.store_error) = Some(error);
+        halt
+    }
+
     async fn make(&self, id: StageId, call: Call) -> Result<Reply> {
         let mut stage = Stage::new(id, call.model.clone(), call.messages.clone(), StageState::Queued);
-        let found = self.engine.store.call(call.key()).map_err(|error| {
-            let halt = Halt::Store(error.to_string());
-            *lock(&self.store_error) = Some(error);
-            halt
-        })?;
+        let found = self.engine.store.call(call.key()).map_err(|error| self.store_failed(error))?;
         let reused = matches!(found, Lookup::Hit(_));
         let made = match (found, self.options) {
             (Lookup::Hit(stored), _) => Ok(stored),

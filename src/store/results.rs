@@ -7,25 +7,10 @@ use rusqlite::Row;
 
 use super::columns::{json, nullable_json};
 use super::labels::{self, Naming};
-use super::{Db, Result, Store, StoreError, sets, trials, variants};
+use super::{Db, Result, Store, StoreError, judgements, sets, trials, variants};
 use crate::question::Question;
 use crate::spelling;
-use crate::trial::{
-    Counts, Digest, Job, NamedVariant, Note, Results, Summary, Techniques, Trial, TrialId, Variant, Verdict,
-};
-
-struct Judged {
-    judge: String,
-    counts: Counts,
-    cost: Option<f64>,
-    used: i64,
-    adaptations: Vec<String>,
-}
-
-struct TrialRow {
-    summary: Summary,
-    narrative: Option<Digest>,
-}
+use crate::trial::{Digest, Job, NamedVariant, Note, Results, Summary, Trial, TrialId, Variant, Verdict};
 
 impl Store {
     pub fn results(&self, set: &str) -> Result<Results> {
@@ -41,7 +26,10 @@ impl Store {
             head.map(|results| fill(connection, results)).transpose()
         })?;
         match results {
-            Some(results) => Ok(results),
+            Some(mut results) => {
+                results.show_usual_judges(self.favoured_judge()?.as_deref());
+                Ok(results)
+            }
             None => Err(StoreError::UnknownSet(spelling::unknown(
                 "set",
                 set,
@@ -77,7 +65,7 @@ fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
         Ok(variants::load(connection, id)?.map(named))
     })?;
     let variants: Vec<NamedVariant> = variants.into_iter().flatten().collect();
-    let mut by_variant: Vec<Vec<TrialRow>> = variants.iter().map(|_| Vec::new()).collect();
+    let mut by_variant: Vec<Vec<Summary>> = variants.iter().map(|_| Vec::new()).collect();
     let index_of: HashMap<Digest, usize> =
         variants.iter().enumerate().map(|(index, named)| (named.id, index)).collect();
     connection.all_of("trials", TRIALS, [&results.set], |row| {
@@ -85,44 +73,21 @@ fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
             (index_of.get(&row.get(1)?), positions.binary_search(&row.get(0)?))
         {
             let found = trial_row(connection, row, &variants[index], &results.questions[question])?;
-            by_variant[index]
-                .extend(found.map(|row| TrialRow { summary: Summary { question, ..row.summary }, ..row }));
+            by_variant[index].extend(found.map(|summary| Summary { question, ..summary }));
         }
         Ok(())
     })?;
 
-    let judged = judgements(connection)?;
     for (named, mut rows) in variants.into_iter().zip(by_variant).filter(|(_, rows)| !rows.is_empty()) {
-        rows.sort_by_key(|row| (row.summary.question, row.summary.sample, row.summary.rotation));
-        let wanted = Techniques::papers_and(&named.variant.techniques);
-        let judgements_of = |narrative: Option<Digest>| {
-            let all = narrative.and_then(|narrative| judged.get(&narrative)).into_iter().flatten();
-            all.filter(|judged| judged.counts.techniques == wanted)
-        };
-        let judge = main_judge(rows.iter().flat_map(|row| judgements_of(row.narrative)));
+        rows.sort_by_key(|row| (row.question, row.sample, row.rotation));
         let variant = results.variants.len();
-        results.trials.extend(rows.into_iter().map(|mut row| {
-            let judged = judgements_of(row.narrative).find(|judged| Some(&judged.judge) == judge.as_ref());
-            let judge_cost = judged.map_or(Some(0.0), |judged| judged.cost);
-            let adaptations = judged.iter().flat_map(|judged| &judged.adaptations);
-            row.summary.adaptations.extend(adaptations.map(|words| format!("for the judge, {words}")));
-            Summary { variant, counts: judged.map(|judged| judged.counts.clone()), judge_cost, ..row.summary }
-        }));
-        results.variants.push(NamedVariant { judge, ..named });
+        results.trials.extend(rows.into_iter().map(|row| Summary { variant, ..row }));
+        results.variants.push(named);
     }
+    let narratives = results.trials.iter().filter_map(|trial| trial.narrative).collect();
+    results.narratives = judgements::narratives(connection, &narratives)?;
     results.damaged = connection.damaged.borrow().iter().cloned().collect();
     Ok(results)
-}
-
-/// Counts by two judges are not comparable, so a variant shows one's: that of the judge who has read the
-/// most of its narratives, and of two such the one used last.
-fn main_judge<'a>(judgements: impl Iterator<Item = &'a Judged>) -> Option<String> {
-    let mut standing: HashMap<&str, (u32, i64)> = HashMap::new();
-    for judged in judgements {
-        let (count, used) = standing.entry(&judged.judge).or_default();
-        (*count, *used) = (*count + 1, judged.used.max(*used));
-    }
-    standing.into_iter().max_by_key(|&(judge, standing)| (standing, judge)).map(|(judge, _)| judge.into())
 }
 
 const TRIALS: &str = "
@@ -139,7 +104,7 @@ fn trial_row(
     row: &Row<'_>,
     named: &NamedVariant,
     question: &Arc<Question>,
-) -> rusqlite::Result<Option<TrialRow>> {
+) -> rusqlite::Result<Option<Summary>> {
     let id = TrialId(row.get(2)?);
     let mut job = Job {
         sample: row.get(3)?,
@@ -172,7 +137,7 @@ fn trial_row(
             note.corrected(&job.arranged()).unwrap_or((verdict.outcome, verdict.score));
         verdict.answer = note.correction.clone().flatten();
     }
-    let summary = Summary {
+    Ok(Some(Summary {
         id,
         variant: 0,
         question: 0,
@@ -188,30 +153,8 @@ fn trial_row(
         adaptations: verdict.adaptations,
         usage: json(row, 7)?,
         cost: row.get(8)?,
-        judge_cost: None,
-        counts: None,
+        narrative: row.get(9)?,
+        judged: None,
         note,
-    };
-    Ok(Some(TrialRow { summary, narrative: row.get(9)? }))
-}
-
-fn judgements(connection: &Db) -> rusqlite::Result<HashMap<Digest, Vec<Judged>>> {
-    let mut judged: HashMap<Digest, Vec<Judged>> = HashMap::new();
-    let sql = "SELECT narrative, judge, counts, used, techniques, cost, adaptations, rowid FROM judgements
-               WHERE counts IS NOT NULL";
-    connection.all_of("judgements", sql, [], |row| {
-        let counts = Counts {
-            techniques: nullable_json(row, 4)?.unwrap_or_else(Techniques::papers),
-            uses: json(row, 2)?,
-        };
-        judged.entry(row.get(0)?).or_default().push(Judged {
-            judge: row.get(1)?,
-            counts,
-            cost: row.get(5)?,
-            used: row.get(3)?,
-            adaptations: nullable_json(row, 6)?.unwrap_or_default(),
-        });
-        Ok(())
-    })?;
-    Ok(judged)
+    }))
 }

@@ -10,7 +10,7 @@ const NAMES: &str = "
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Revision {
     writes: i64,
-    results: [i64; 3],
+    results: [i64; 4],
     names: Option<Digest>,
 }
 
@@ -21,9 +21,13 @@ impl Store {
             if since.writes == writes {
                 return Ok(false);
             }
-            let sql = "SELECT count(*), ifnull(max(updated), 0), (SELECT ifnull(max(used), 0) FROM judgements) FROM trials";
-            let results = connection.query_row(sql, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?]))?;
-            let names = Some(identity::text(&connection.query_row(NAMES, [], |row| row.get::<_, String>(0))?));
+            let sql =
+                "SELECT count(*), ifnull(max(updated), 0), (SELECT ifnull(max(used), 0) FROM judgements),
+                           (SELECT ifnull(max(updated), 0) FROM labels) FROM trials";
+            let results = connection
+                .query_row(sql, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?]))?;
+            let names =
+                Some(identity::text(&connection.query_row(NAMES, [], |row| row.get::<_, String>(0))?));
             let before = std::mem::replace(since, Revision { writes, results, names });
             Ok(before.results != results || before.names != names)
         })

@@ -8,6 +8,7 @@ use super::columns::{Json, json};
 use super::{Result, Store};
 
 const LAST_RUN: &str = "last-run";
+const FAVOURED_JUDGE: &str = "favoured-judge";
 
 impl Store {
     /// A value that no longer parses is forgotten.
@@ -35,6 +36,15 @@ impl Store {
             Some(None) => Ok(self.sets()?.into_iter().max_by_key(|set| set.opened).map(|set| set.name)),
             found => Ok(found.flatten()),
         }
+    }
+
+    /// The judge that was last asked for its own sake, whose counts reports show where they can.
+    pub fn favoured_judge(&self) -> Result<Option<String>> {
+        self.recall(FAVOURED_JUDGE)
+    }
+
+    pub fn favour_judge(&self, family: &str) -> Result<()> {
+        self.remember(FAVOURED_JUDGE, &family)
     }
 
     pub fn set_last_run(&self, set: &str) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Whole trials, and their judgements.
+//! Whole trials.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -7,12 +7,12 @@ use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
 use super::columns::{Json, json, nullable_json};
-use super::{Db, Result, Store, calls, now, sets, variants};
+use super::{Db, Result, Store, calls, judgements, now, sets, variants};
 use crate::answer::{self, READER_VERSION};
 use crate::question::{Gold, Kind, Question};
 use crate::trial::{
-    CallKey, Digest, Job, Judge, Judgement, Mark, Stage, StageId, StageName, StageState, Trial, TrialId,
-    Verdict, identity,
+    CallKey, Digest, Job, JudgeName, Mark, Stage, StageId, StageName, StageState, Trial, TrialId, Verdict,
+    identity,
 };
 
 /// A stage without its texts, which are its call's.
@@ -73,16 +73,15 @@ pub(super) fn load(connection: &Db, mut trial: Trial) -> rusqlite::Result<Option
     Ok(Some(Trial { verdict: Some(verdict), ..trial }))
 }
 
-fn load_judged(connection: &Db, job: Job, judge: Option<&str>) -> rusqlite::Result<Option<Trial>> {
+fn load_judged(connection: &Db, job: Job, judges: &[JudgeName]) -> rusqlite::Result<Option<Trial>> {
     let Some(mut trial) = load(connection, Trial::new(job))? else { return Ok(None) };
-    if let Some((narrative, judge)) = trial.narrative().map(identity::text).zip(judge) {
-        let sql = "SELECT call, judgement, rowid FROM judgements WHERE narrative = ? AND judge = ?";
-        let found = connection
-            .one_of("judgements", sql, params![narrative, judge], |row| Ok((row.get(0)?, json(row, 1)?)))?;
-        if let Some((key, judgement)) = found {
-            trial.stages.extend(calls::as_stage(connection, StageName::JUDGE.into(), CallKey(key))?);
-            trial.judgement = Some(judgement);
-        }
+    let Some(narrative) = trial.narrative().map(identity::text) else { return Ok(Some(trial)) };
+    let stored = judgements::of(connection, narrative)?;
+    if let Some(found) = judges.iter().find_map(|judge| stored.iter().find(|one| one.judge == *judge)) {
+        trial.stages.extend(calls::as_stage(connection, StageName::JUDGE.into(), found.call)?);
+        trial.has_earlier_judge = judges.first() != Some(&found.judge);
+        trial.judge = Some(found.judge.clone());
+        trial.judgement = Some(found.judgement.clone());
     }
     Ok(Some(trial))
 }
@@ -139,43 +138,17 @@ impl Store {
         })
     }
 
-    pub fn save_judgement(
-        &self,
-        narrative: &str,
-        judge: &Judge,
-        call: &Stage,
-        judgement: &Result<Judgement, String>,
-    ) -> Result<()> {
-        let Some(key) = call.key else { return Ok(()) };
-        let counts = judgement.as_ref().ok().map(|judgement| Json(judgement.counts().uses));
-        let techniques = (!judge.techniques.is_papers()).then_some(Json(&judge.techniques));
-        let values = params![
-            identity::text(narrative),
-            judge.name(),
-            key.0,
-            counts,
-            now(),
-            Json(judgement),
-            call.completion.cost,
-            techniques,
-            Json(call.completion.kinds_of_adaptation().collect::<Vec<_>>()),
-        ];
-        self.write(|connection| {
-            connection.run("REPLACE INTO judgements VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
-        })
-    }
-
     pub fn job(&self, id: TrialId) -> Result<Option<Job>> {
         self.read(|connection| job(connection, id))
     }
 
-    /// With its judgement by `judge`, as `Judge::name` gives it, if there is one.
-    pub fn trial(&self, job: Job, judge: Option<&str>) -> Result<Option<Trial>> {
-        self.read(|connection| load_judged(connection, job, judge))
+    /// With its judgement by the first of `judges` that has one.
+    pub fn trial(&self, job: Job, judges: &[JudgeName]) -> Result<Option<Trial>> {
+        self.read(|connection| load_judged(connection, job, judges))
     }
 
     /// The last other trial of this question and method, whatever its variant.
-    pub fn latest_trial(&self, like: &Job, judge: Option<&str>) -> Result<Option<Trial>> {
+    pub fn latest_trial(&self, like: &Job, judges: &[JudgeName]) -> Result<Option<Trial>> {
         let sql = "SELECT t.id, t.variant, t.sample FROM trials t JOIN variants v ON v.id = t.variant
                    WHERE t.id != ? AND t.stem = ? AND t.intervention IS NULL AND t.outcome != 'error'
                        AND iif(json_valid(v.variant), v.variant ->> 'method', '') = ? ORDER BY t.updated DESC";
@@ -187,7 +160,7 @@ impl Store {
                 let Some(stored) = variants::load(connection, variant)? else { continue };
                 let first = Job::new(stored.into(), like.question.clone());
                 if let Some(job) = (Job { sample, ..first }).matching(TrialId(id), variant) {
-                    return load_judged(connection, job, judge);
+                    return load_judged(connection, job, judges);
                 }
             }
             Ok(None)

@@ -271,13 +271,19 @@ pub fn reply(trial: &Trial) -> Option<Digest> {
 /// The judge's wording that has no suffix in a judge's name, whichever is built in today.
 const FIRST_JUDGE_WORDING: &str = "95e35800c634b95d3f63354cb2d0dcec";
 
+/// What a wording adds to a judge's name.
+pub fn judge_wording(prompt: &str) -> String {
+    let wording = text(prompt);
+    if String::from(wording) == FIRST_JUDGE_WORDING {
+        String::new()
+    } else {
+        format!(" (judge~{})", wording.short())
+    }
+}
+
 /// The model, then its wording and the further techniques that it looks for.
 pub fn judge(judge: &Judge) -> String {
-    let mut name = judge.model.to_string();
-    let wording = text(&judge.prompt);
-    if String::from(wording) != FIRST_JUDGE_WORDING {
-        name += &format!(" (judge~{})", wording.short());
-    }
+    let mut name = judge.model.to_string() + &judge_wording(&judge.prompt);
     let own: Vec<_> = judge.techniques.own().map(|one| (one.name(), one.definition())).collect();
     if !own.is_empty() {
         let names: Vec<&str> = own.iter().map(|(name, _)| *name).collect();

@@ -1,108 +1,109 @@
 //! What a judge found in a narrative. The serialised forms are part of the store's format.
 
 use std::ops::Range;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Technique, Techniques, identity};
-use crate::model::ModelSpec;
+use super::{Technique, Techniques};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub enum JudgeChoice {
-    /// The narrator stands in.
-    #[default]
-    Narrator,
-    Off,
-    Model(ModelSpec),
-}
-
-impl FromStr for JudgeChoice {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text {
-            "none" => Ok(Self::Off),
-            "narrator" => Ok(Self::Narrator),
-            _ => text.parse().map(Self::Model),
-        }
-    }
-}
-
-impl TryFrom<String> for JudgeChoice {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<JudgeChoice> for String {
-    fn from(choice: JudgeChoice) -> Self {
-        match choice {
-            JudgeChoice::Narrator => "narrator".into(),
-            JudgeChoice::Off => "none".into(),
-            JudgeChoice::Model(model) => model.to_string(),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Judge {
-    pub model: ModelSpec,
-    /// The request fields that the user's server table adds.
-    pub body: serde_json::Map<String, serde_json::Value>,
-    pub prompt: Arc<str>,
-    /// What it looks for.
-    pub techniques: Techniques,
-    /// No judge is configured, so this is the narrator.
-    pub stand_in: bool,
-}
-
-impl Judge {
-    pub fn name(&self) -> String {
-        identity::judge(self)
-    }
-}
-
-/// Ranges are bytes of the narrative.
+/// One use of a technique. Ranges are bytes of the narrative.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub technique: Technique,
     /// From the start of its first sentence to the end of its last.
     pub sentences: Range<usize>,
-    /// Where the judge's quote was found inside them.
+    /// The words that show it, inside those sentences.
     pub quote: Option<Range<usize>>,
     pub reason: String,
+    /// It is a property of the story rather than of some sentences, so it is neither tinted nor cut.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub whole_story: bool,
 }
 
 impl Span {
+    /// A use at the words `quote`, in those of `sentences` that it touches.
+    pub fn at(technique: Technique, quote: Range<usize>, sentences: &[Range<usize>]) -> Option<Self> {
+        let mut touched = sentences.iter().filter(|one| one.start < quote.end && quote.start < one.end);
+        let first = touched.next()?;
+        let sentences = first.start..touched.next_back().unwrap_or(first).end;
+        let quote = quote.start.max(sentences.start)..quote.end.min(sentences.end);
+        Some(Self { technique, sentences, quote: Some(quote), reason: String::new(), whole_story: false })
+    }
+
+    /// A property of the story that has these `sentences`.
+    pub fn throughout(technique: Technique, sentences: &[Range<usize>]) -> Option<Self> {
+        let sentences = sentences.first()?.start..sentences.last()?.end;
+        Some(Self { technique, sentences, quote: None, reason: String::new(), whole_story: true })
+    }
+
     pub fn highlight(&self) -> Range<usize> {
         self.quote.as_ref().unwrap_or(&self.sentences).clone()
+    }
+
+    /// Orders spans. Two with the same place are the same use.
+    pub fn place(&self) -> (bool, usize, usize, usize) {
+        (self.whole_story, self.highlight().start, self.highlight().end, self.technique.position())
+    }
+}
+
+/// What a judge's reply left unsaid, so that its counts may be too low.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Gaps {
+    /// Uses that were broken, or that point at no part of the narrative.
+    pub unreadable: u32,
+    /// Uses of a technique that it was not asked for.
+    #[serde(default)]
+    pub unknown: u32,
+    /// Sentences that it passed over, where it was to go through them all.
+    #[serde(default)]
+    pub skipped: u32,
+    /// The reply was cut off or reached its limit of uses.
+    pub partial: bool,
+}
+
+impl Gaps {
+    pub fn any(self) -> bool {
+        self != Self::default()
+    }
+
+    /// Of several judgements: `2 lists cut off, 1 unreadable use`.
+    pub fn words(all: impl Iterator<Item = Self> + Clone) -> String {
+        let part = |count: fn(Self) -> u32, one: &str, many: &str| match all.clone().map(count).sum() {
+            0 => None,
+            1u32 => Some(format!("1 {one}")),
+            count => Some(format!("{count} {many}")),
+        };
+        let parts = [
+            part(|gaps| gaps.partial.into(), "list cut off", "lists cut off"),
+            part(|gaps| gaps.unreadable, "unreadable use", "unreadable uses"),
+            part(|gaps| gaps.unknown, "use of an unknown technique", "uses of unknown techniques"),
+            part(|gaps| gaps.skipped, "sentence passed over", "sentences passed over"),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Judgement {
-    /// In the order of the narrative.
+    /// In the order of [`Span::place`].
     pub spans: Vec<Span>,
-    /// Uses left out because they named no known technique or no sentence.
-    pub unreadable: u32,
-    /// The judge's reply was cut off, so later uses may be missing.
-    pub partial: bool,
+    #[serde(flatten)]
+    pub gaps: Gaps,
     /// What the judge looked for.
     #[serde(default = "Techniques::papers", skip_serializing_if = "Techniques::is_papers")]
     pub techniques: Techniques,
+    /// Where each sentence starts, so that judges can be compared without the text.
+    #[serde(default)]
+    pub starts: Vec<usize>,
+    /// The cap that the user set for its call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_tokens: Option<u32>,
 }
 
 impl Judgement {
     pub fn counts(&self) -> Counts {
-        let uses =
-            |technique: &Technique| self.spans.iter().filter(|span| span.technique == *technique).count();
-        let uses = self.techniques.iter().map(|technique| uses(technique) as u32).collect();
-        Counts { techniques: self.techniques.clone(), uses }
+        Counts::of_spans(&self.spans, &self.techniques)
     }
 }
 
@@ -115,6 +116,13 @@ pub struct Counts {
 }
 
 impl Counts {
+    pub fn of_spans<'a>(spans: impl IntoIterator<Item = &'a Span>, techniques: &Techniques) -> Self {
+        let spans = Vec::from_iter(spans);
+        let uses =
+            |technique: &Technique| spans.iter().filter(|span| span.technique == *technique).count() as u32;
+        Self { techniques: techniques.clone(), uses: techniques.iter().map(uses).collect() }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&Technique, u32)> {
         self.techniques.iter().zip(self.uses.iter().copied())
     }

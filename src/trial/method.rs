@@ -84,14 +84,16 @@ impl StageSpec {
     /// The system message, the follow-up and the judge, which every method has.
     pub fn common() -> &'static [Self; 3] {
         static COMMON: LazyLock<[StageSpec; 3]> = LazyLock::new(|| {
+            let mut judge = StageSpec::new(
+                StageName::JUDGE,
+                include_str!("../../prompts/judge.md"),
+                &["sentences", "narrative", "format"],
+            );
+            judge.rules.expected.retain(|&name| name != "sentences");
             [
                 StageSpec::new(StageName::SYSTEM, include_str!("../../prompts/system.md"), &[]),
                 StageSpec::new(StageName::FOLLOW_UP, include_str!("../../prompts/follow-up.md"), &["format"]),
-                StageSpec::new(
-                    StageName::JUDGE,
-                    include_str!("../../prompts/judge.md"),
-                    &["narrative", "format"],
-                ),
+                judge,
             ]
         });
         &COMMON

@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use super::{
-    CallKey, Job, Judgement, Mark, Outcome, Stage, StageId, StageName, StageState, TrialId, Verdict,
+    CallKey, Job, JudgeName, Judgement, Mark, Outcome, Stage, StageId, StageName, StageState, TrialId,
+    Verdict,
 };
 use crate::model::{Status, Usage};
 use crate::question::Question;
@@ -18,6 +19,9 @@ pub struct Trial {
     pub stages: Vec<Stage>,
     /// `None` until the method has ended.
     pub verdict: Option<Verdict>,
+    pub judge: Option<JudgeName>,
+    /// That is the set-up's judge in the first release's wording, whose judgement stands.
+    pub has_earlier_judge: bool,
     /// `None` until a judge has been asked. The error says why the narrative is not judged.
     pub judgement: Option<Result<Judgement, String>>,
 }
@@ -38,6 +42,10 @@ pub enum Change {
     Status(StageId, Status),
     Mark(StageId, Mark),
     Verdict(Verdict),
+    Judge {
+        name: JudgeName,
+        is_earlier: bool,
+    },
     Judgement(Result<Judgement, String>),
 }
 
@@ -49,6 +57,8 @@ impl Trial {
             job,
             stages: Vec::new(),
             verdict: None,
+            judge: None,
+            has_earlier_judge: false,
             judgement: None,
         }
     }
@@ -114,6 +124,10 @@ impl Trial {
             Change::Status(id, status) => self.edit(id, |stage| stage.state = StageState::Waiting(status)),
             Change::Mark(id, mark) => self.edit(id, |stage| stage.mark = Some(mark)),
             Change::Verdict(verdict) => self.verdict = Some(verdict),
+            Change::Judge { name, is_earlier } => {
+                self.judge = Some(name);
+                self.has_earlier_judge = is_earlier;
+            }
             Change::Judgement(judgement) => self.judgement = Some(judgement),
         }
     }

@@ -1,8 +1,12 @@
 //! Every counted trial of one question set, without its texts: what reports and lists are made from.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Counts, Digest, Job, Note, Outcome, Techniques, TrialId, Variant, WordingNames, identity};
+use super::{
+    Counts, Digest, Job, JudgeName, Judged, Narrative, Note, Outcome, Techniques, TrialId, Variant,
+    WordingNames, identity,
+};
 use crate::answer::Answer;
 use crate::model::Usage;
 use crate::question::Question;
@@ -21,7 +25,7 @@ pub struct NamedVariant {
     /// Reports leave it out unless it is asked for.
     pub hidden: bool,
     pub variant: Arc<Variant>,
-    /// The judge whose counts its trials carry.
+    /// The [family](JudgeName::family) of the judge whose counts its trials carry.
     pub judge: Option<String>,
 }
 
@@ -29,6 +33,11 @@ impl NamedVariant {
     /// The words that a user may call it by.
     pub fn names(&self) -> [&str; 2] {
         [&self.label, &self.name]
+    }
+
+    pub fn is_narrated_by(&self, judge: &JudgeName) -> bool {
+        let narrator = self.variant.method.narrative.map(|stage| self.variant.model_for(stage));
+        narrator.is_some_and(|narrator| narrator.to_string() == judge.model())
     }
 }
 
@@ -61,11 +70,22 @@ pub struct Summary {
     pub usage: Usage,
     /// In dollars; `None` where a price is unknown.
     pub cost: Option<f64>,
-    /// Likewise, of the judgement that `counts` is from.
-    pub judge_cost: Option<f64>,
-    /// `None` if not judged.
-    pub counts: Option<Counts>,
+    /// A key of `Results::narratives`.
+    pub narrative: Option<Digest>,
+    /// By the judge of its variant. `None` if not judged.
+    pub judged: Option<Arc<Judged>>,
     pub note: Option<Box<Note>>,
+}
+
+impl Summary {
+    pub fn counts(&self) -> Option<&Counts> {
+        Some(&self.judged.as_ref()?.counts)
+    }
+
+    /// In dollars; `None` where the price is unknown.
+    pub fn judge_cost(&self) -> Option<f64> {
+        self.judged.as_ref().map_or(Some(0.0), |judged| judged.cost)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -80,6 +100,8 @@ pub struct Results {
     pub variants: Vec<NamedVariant>,
     /// Ordered by variant, question, sample and rotation.
     pub trials: Vec<Summary>,
+    /// Those that are judged or reviewed.
+    pub narratives: HashMap<Digest, Narrative>,
     /// The store's rows that could not be read, and are left out.
     pub damaged: Vec<String>,
     pub wording_names: WordingNames,

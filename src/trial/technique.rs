@@ -156,6 +156,10 @@ impl Techniques {
         self.iter().map(|technique| technique.name().into()).collect()
     }
 
+    pub fn shared_with(&self, other: &Self) -> Self {
+        self.iter().filter(|technique| other.contains(technique)).cloned().collect()
+    }
+
     pub fn toggled(&self, technique: &Technique) -> Self {
         let added = (!self.contains(technique)).then_some(technique);
         self.iter().filter(|other| *other != technique).chain(added).cloned().collect()

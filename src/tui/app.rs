@@ -235,6 +235,8 @@ impl App {
                     hit => screen.click(session, hit, at),
                 }
             }
+            (MouseEventKind::Drag(MouseButton::Left), _) => screen.drag(session, at, false),
+            (MouseEventKind::Up(MouseButton::Left), _) => screen.drag(session, at, true),
             (MouseEventKind::ScrollDown | MouseEventKind::ScrollUp, _) => {
                 let rows = if mouse.kind == MouseEventKind::ScrollDown { 3 } else { -3 };
                 let pane =

@@ -85,9 +85,7 @@ impl Answers {
     fn sift(&mut self, event: Event) -> Option<Message> {
         let key = match event {
             Event::Key(key) if key.is_release() => return None,
-            Event::Mouse(mouse) if matches!(mouse.kind, MouseEventKind::Moved | MouseEventKind::Drag(_)) => {
-                return None;
-            }
+            Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved => return None,
             Event::Key(key) => key,
             other => return Some(Message::Input(other)),
         };

@@ -143,6 +143,9 @@ pub trait Screen: Any {
         }
     }
 
+    /// The left button has moved to `at` while held, or has been let go there.
+    fn drag(&mut self, _: &mut Session, _at: Position, _is_let_go: bool) {}
+
     /// A click selects a row, and a click on the selected cell opens it.
     fn click_row(&mut self, session: &mut Session, row: usize, in_same_column: bool) {
         if in_same_column && self.rows(session).is_some_and(|(cursor, _)| cursor == row) {

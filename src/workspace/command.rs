@@ -46,6 +46,10 @@ impl Workspace {
             (if narrator.is_some() { "--solver" } else { "--model" }, Some(solver.to_string())),
             ("--judge", has_judge.then(|| setup.judge.clone().into())),
             (
+                "--judge-max-tokens",
+                setup.judge_max_tokens.filter(|_| variant.narrates()).map(|cap| cap.to_string()),
+            ),
+            (
                 "--techniques",
                 techniques.map(|names| if names.is_empty() { "none".into() } else { names.join(",") }),
             ),

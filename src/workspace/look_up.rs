@@ -2,7 +2,7 @@
 
 use super::{Error, Workspace};
 use crate::method::Setup;
-use crate::trial::{Job, Judge, Note, Trial, Verdict};
+use crate::trial::{Job, Judge, JudgeName, Judgement, Note, Review, Trial, Verdict};
 
 /// What stands around a trial.
 #[derive(Default)]
@@ -11,6 +11,10 @@ pub struct TrialContext {
     pub earlier: Option<Trial>,
     pub interventions: Vec<(Job, Verdict)>,
     pub note: Note,
+    /// The user's labels on its narrative.
+    pub review: Option<Review>,
+    /// Every judge's that could be read, the oldest first.
+    pub judgements: Vec<(JudgeName, Judgement)>,
 }
 
 impl Workspace {
@@ -28,15 +32,22 @@ impl Workspace {
     /// `before` is the job under the variant that was in use before, if there was one.
     pub fn context(&self, trial: &Trial, before: Option<Job>, setup: &Setup) -> Result<TrialContext, Error> {
         let store = self.store();
-        let judge = setup.judge_of(&trial.job.variant).as_ref().map(Judge::name);
-        let earlier = match before.map(|job| store.trial(job, judge.as_deref())).transpose()? {
+        let judges = Judge::accepted_names(setup.judge_of(&trial.job.variant).as_ref());
+        let earlier = match before.map(|job| store.trial(job, &judges)).transpose()? {
             Some(Some(earlier)) => Some(earlier),
-            _ => store.latest_trial(&trial.job, judge.as_deref())?,
+            _ => store.latest_trial(&trial.job, &judges)?,
         };
+        let stored = trial.narrative().map(|narrative| store.judgements(narrative)).transpose()?;
         Ok(TrialContext {
             earlier,
             interventions: store.interventions(&trial.job)?,
             note: store.note(trial)?,
+            review: trial.narrative().map(|narrative| store.review(narrative)).transpose()?.flatten(),
+            judgements: stored
+                .into_iter()
+                .flatten()
+                .filter_map(|one| Some((one.judge, one.judgement.ok()?)))
+                .collect(),
         })
     }
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Error, Workspace};
 use crate::method::Setup;
-use crate::model::Thinking;
+use crate::model::{Completion, Thinking};
 use crate::run::{Batch, Estimate, Priority, RunOptions, Sink, Spending, Step, Stop};
-use crate::trial::{CallKey, Job, JudgeChoice, Variant};
+use crate::trial::{Call, CallKey, Job, Judge, JudgeChoice, Techniques, Variant};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RunKind {
@@ -55,6 +55,22 @@ impl Workspace {
         Ok(self.engine.estimate(jobs, &run.setup).await?)
     }
 
+    pub async fn estimate_calls(&self, calls: &[Call]) -> Result<Estimate, Error> {
+        Ok(self.engine.estimate_calls(calls).await?)
+    }
+
+    /// Makes calls that belong to no trial, unless they are stored. `report` gets each with its position.
+    pub async fn call_all(
+        &self,
+        calls: &[Call],
+        report: impl FnMut(usize, Result<Arc<Completion>, String>),
+    ) -> Result<Option<Stop>, Error> {
+        for call in calls {
+            self.engine.check_budget_for(&call.model).await.map_err(Error::Model)?;
+        }
+        Ok(self.engine.call_all(calls, report).await)
+    }
+
     /// Refuses a run whose budget cannot be kept, and records what it runs. Returns the variants' names.
     pub async fn prepare(&self, run: &Run) -> Result<Vec<String>, Error> {
         let store = self.store();
@@ -68,6 +84,12 @@ impl Workspace {
         if let RunKind::Trials { set } = &run.kind {
             store.set_last_run(set)?;
             self.save_versions(&run.setup.library)?;
+        }
+        if let (RunKind::Judging { .. }, Some(judge)) =
+            (&run.kind, run.variants.first().and_then(|variant| run.setup.judge_of(variant)))
+        {
+            let plain = Judge { techniques: Techniques::papers(), ..judge };
+            store.favour_judge(&plain.name().family())?;
         }
         let listed = run.variants.iter().filter(|_| run.kind != RunKind::Probe);
         Ok(listed.map(|variant| store.save_variant(variant)).collect::<Result<_, _>>()?)

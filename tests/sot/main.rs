@@ -20,6 +20,9 @@ mod get;
 mod identity;
 #[cfg(unix)]
 mod inspecting;
+mod judging;
+#[cfg(unix)]
+mod labelling;
 mod layers;
 #[cfg(unix)]
 mod lifetime;

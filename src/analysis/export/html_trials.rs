@@ -60,8 +60,9 @@ pub fn write(results: &Results, scope: &Scope, store: &Store) -> Result<String> 
         html.extend(question.explanation.as_ref().map(|text| passage("Expert's explanation", &escape(text))));
         for summary in summaries {
             let named = &results.variants[summary.variant];
+            let judge = summary.judged.as_ref().map(|judged| judged.judge.clone());
             // Another process may have deleted it since the results were read.
-            let Some(trial) = store.trial(results.job(summary), named.judge.as_deref())? else { continue };
+            let Some(trial) = store.trial(results.job(summary), judge.as_slice())? else { continue };
             let (class, heading) =
                 (passed(!summary.outcome.is_failure()), heading(&named.label, summary, &trial));
             html += &format!(
@@ -133,14 +134,25 @@ fn body(summary: &Summary, trial: &Trial) -> String {
 
 fn narrative(title: &str, text: &str, trial: &Trial) -> String {
     match trial.judged() {
-        Some(judgement) => passage(title, &highlighted(text, &judgement.spans)),
+        Some(judgement) => {
+            let throughout = judgement.spans.iter().find(|span| span.whole_story);
+            let facts = [
+                throughout.map(|span| format!(" ({} throughout)", escape(&span.technique.words()))),
+                judgement.gaps.any().then(|| " (partly judged)".into()),
+            ];
+            passage(
+                &facts.into_iter().flatten().fold(title.to_owned(), |all, fact| all + &fact),
+                &highlighted(text, &judgement.spans),
+            )
+        }
         None => passage(&format!("{title} (not judged)"), &escape(text)),
     }
 }
 
 /// Spans may overlap, so the text is cut wherever one starts or ends. A tag marks each start.
 pub fn highlighted(text: &str, spans: &[Span]) -> String {
-    let spans: Vec<&Span> = spans.iter().filter(|span| text.get(span.highlight()).is_some()).collect();
+    let spans: Vec<&Span> =
+        spans.iter().filter(|span| !span.whole_story && text.get(span.highlight()).is_some()).collect();
     let ends = spans.iter().flat_map(|span| [span.highlight().start, span.highlight().end]);
     let cuts = Vec::from_iter(ends.chain([0, text.len()]).collect::<BTreeSet<usize>>());
     let mut html = String::new();

@@ -13,7 +13,9 @@ mod tests;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Report, Scope, Table, tables};
+pub use terminal::table as table_text;
+
+use super::{Scope, Table, all_tables};
 use crate::method::StoredVariant;
 use crate::store::Store;
 use crate::trial::{NamedVariant, Results};
@@ -61,9 +63,7 @@ pub fn export(
 
 /// Every report but similarity and every trial, on one page that needs no network.
 pub fn html_page(results: &Results, scope: &Scope, store: &Store) -> Result<String> {
-    let tables: Vec<Table> =
-        Report::ALL.into_iter().flat_map(|report| tables(results, report, scope)).collect();
-    export(results, scope, store, &tables, Format::Html)
+    export(results, scope, store, &all_tables(results, scope), Format::Html)
 }
 
 /// What every format writes.

@@ -20,7 +20,7 @@ pub fn write(document: &Document) -> String {
     blocks.join("\n")
 }
 
-fn table(table: &Table) -> String {
+pub fn table(table: &Table) -> String {
     let mut rows = aligned(table, str::to_owned);
     let is_bar = |column: &usize| table.rows.iter().any(|row| matches!(row[*column].shade, Shade::Bar(_)));
     if let Some(column) = (0..table.columns.len()).find(is_bar) {

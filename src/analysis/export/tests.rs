@@ -3,6 +3,7 @@ use std::sync::Arc;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::*;
+use crate::analysis::Report;
 use crate::analysis::made_up::{add, method, report, results, technique};
 use crate::method::{StoredVariant, Text};
 use crate::trial::Span;
@@ -103,7 +104,13 @@ fn html_escapes_names_and_prompts() {
 
 #[test]
 fn overlapping_spans_are_cut_into_pieces_and_broken_ones_skipped() {
-    let span = |technique, sentences| Span { technique, sentences, quote: None, reason: "\"<".into() };
+    let span = |technique, sentences| Span {
+        technique,
+        sentences,
+        quote: None,
+        reason: "\"<".into(),
+        whole_story: false,
+    };
     let spans = [span(technique("AN"), 0..4), span(technique("ME"), 2..5), span(technique("BR"), 6..99)];
     let (analogy, metaphor) = ("analogy: &quot;&lt;", "metaphor: &quot;&lt;");
     assert_eq!(

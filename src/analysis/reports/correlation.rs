@@ -1,6 +1,6 @@
 //! Which techniques occur together, and with a right answer.
 
-use super::techniques::{legend, looked_for, narratives, note_judges, uses};
+use super::techniques::{legend, looked_for, narratives, note_judgements, note_judges, uses};
 use crate::analysis::selection::{Selection, Split};
 use crate::analysis::statistics::pearson;
 use crate::analysis::table::counted;
@@ -12,7 +12,7 @@ pub fn tables(split: &Split) -> Vec<Table> {
     let judged = split
         .selections
         .iter()
-        .map(|one| one.filter(|trial| trial.counts.is_some() && trial.score.is_some()));
+        .map(|one| one.filter(|trial| trial.judged.is_some() && trial.score.is_some()));
     let judged: Vec<Selection> = judged.filter(|selection| !selection.indices.is_empty()).collect();
     let asks_for_all = |selection: &Selection| {
         let asked = selection.named().variant.techniques.as_ref();
@@ -35,6 +35,7 @@ pub fn tables(split: &Split) -> Vec<Table> {
                 "No matrix is shown for {skipped} with fewer techniques; choose one to see its own."
             ));
         }
+        note_judgements(first, &judged.iter().collect::<Vec<_>>());
     }
     tables
 }

@@ -10,7 +10,7 @@ pub fn table(split: &Split) -> Option<Table> {
     let mut table =
         Table::new(Report::Accuracy, "Tokens and cost", split.selections.iter().map(row).collect())?;
     table.note("What each variant would take alone: a shared call counts for every trial that uses it, the judge's for none.");
-    table.show_if("judge cost", split.trials().any(|trial| trial.judge_cost != Some(0.0)));
+    table.show_if("judge cost", split.trials().any(|trial| trial.judge_cost() != Some(0.0)));
     if split.trials().any(|trial| trial.usage.estimated) {
         table.note("~ marks an estimate, where a server gave no counts.");
     }
@@ -36,7 +36,9 @@ fn row(selection: &Selection) -> Vec<Cell> {
         cost("cost", selection.trials().map(|trial| trial.cost).collect()),
         cost(
             "judge cost",
-            narratives(selection).filter_map(|(_, group)| Some(group.trials().next()?.judge_cost)).collect(),
+            narratives(selection)
+                .filter_map(|(_, group)| Some(group.trials().next()?.judge_cost()))
+                .collect(),
         ),
     ]
 }

@@ -4,9 +4,11 @@ mod ablation;
 mod accuracy;
 mod compare;
 mod comparison;
+mod corrected;
 mod correlation;
 mod expense;
 mod family;
+mod judges;
 mod narrators;
 mod order;
 mod techniques;
@@ -27,10 +29,11 @@ pub enum Report {
     Narrators,
     Order,
     Similarity,
+    Judges,
 }
 
 impl Report {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Accuracy,
         Self::Compare,
         Self::Ablation,
@@ -39,6 +42,7 @@ impl Report {
         Self::Narrators,
         Self::Order,
         Self::Similarity,
+        Self::Judges,
     ];
 
     pub fn name(self) -> &'static str {
@@ -51,6 +55,7 @@ impl Report {
             Self::Narrators => "narrators",
             Self::Order => "order",
             Self::Similarity => "similarity",
+            Self::Judges => "judges",
         }
     }
 
@@ -73,6 +78,9 @@ impl Report {
                 "Run questions with one right option, best in every position: `sot run --order rotate`."
             }
             Self::Similarity => "Run questions that come with an expert's explanation, as GPQA's do.",
+            Self::Judges => {
+                "Review some narratives in the explorer, or ask a second judge: `sot judge --judge MODEL`."
+            }
         }
     }
 }
@@ -87,8 +95,15 @@ pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
         Report::Correlation => correlation::tables,
         Report::Narrators => narrators::tables,
         Report::Order => order::tables,
+        Report::Judges => judges::tables,
         Report::Similarity => return Vec::new(),
     };
     let labels = scope.labels(results);
     Split::both(results, scope, &labels).iter().flat_map(|split| split.qualified(make(split))).collect()
+}
+
+/// Those of every report but similarity. One that two reports share comes once.
+pub fn all_tables(results: &Results, scope: &Scope) -> Vec<Table> {
+    let own = |report| tables(results, report, scope).into_iter().filter(move |table| table.report == report);
+    Report::ALL.into_iter().flat_map(own).collect()
 }

@@ -1,20 +1,24 @@
 //! How often a judge found each technique.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::corrected;
 use crate::analysis::selection::{Selection, Split};
-use crate::analysis::table::listed;
+use crate::analysis::table::{counted, listed};
 use crate::analysis::{Cell, Report, Table};
-use crate::trial::{Counts, Summary, Technique, Techniques};
+use crate::trial::{Counts, Gaps, JudgeName, Judged, Summary, Technique, Techniques};
 
 pub fn tables(split: &Split) -> Vec<Table> {
     let narrating = split.selections.iter().filter(|selection| selection.named().variant.narrates());
     let narrating: Vec<&Selection> = narrating.collect();
-    if !split.trials().any(|trial| trial.counts.is_some()) {
+    if !split.trials().any(|trial| trial.judged.is_some()) {
         return Vec::new();
     }
     let all = looked_for(&narrating);
-    [totals(&narrating, &all), means(&narrating, &all)].into_iter().flatten().collect()
+    [totals(&narrating, &all), means(&narrating, &all), corrected::table(split)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// One for each narrative: the rotations of a sample share theirs, since the narrator sees no options.
@@ -23,14 +27,14 @@ pub fn narratives<'a>(
 ) -> impl Iterator<Item = (Option<&'a Counts>, Selection<'a>)> {
     let groups = selection.groups(|trial| (trial.question, trial.sample));
     groups.map(|group| {
-        let counts = group.trials().find_map(|trial| trial.counts.as_ref());
+        let counts = group.trials().find_map(|trial| trial.counts());
         (counts, group)
     })
 }
 
 /// `None` where no judge has looked for it.
 pub fn uses(trial: &Summary, technique: &Technique) -> Option<f64> {
-    trial.counts.as_ref()?.of(technique).map(f64::from)
+    trial.counts()?.of(technique).map(f64::from)
 }
 
 /// What a judge looks for in some variant of these.
@@ -51,9 +55,7 @@ pub fn note_judges(table: &mut Table, selections: &[&Selection]) {
         let named = selection.named();
         let Some(judge) = &named.judge else { continue };
         judged.entry(judge).or_default().push(selection.name());
-        let model = judge.split(" (+").next().unwrap_or(judge);
-        let narrator = named.variant.method.narrative.map(|stage| named.variant.model_for(stage));
-        judged_itself |= narrator.is_some_and(|narrator| narrator.to_string() == model);
+        judged_itself |= named.is_narrated_by(&JudgeName(judge.clone()));
     }
     for (judge, names) in &judged {
         let whose = if judged.len() > 1 { format!(": {}", listed(names)) } else { String::new() };
@@ -67,6 +69,31 @@ pub fn note_judges(table: &mut Table, selections: &[&Selection]) {
     }
 }
 
+/// Says where the counts fall short or are of two kinds.
+pub fn note_judgements(table: &mut Table, selections: &[&Selection]) {
+    let trials = || selections.iter().flat_map(|selection| selection.trials());
+    let shown: BTreeMap<_, &Judged> = trials()
+        .filter_map(|trial| trial.judged.as_deref().map(|judged| ((trial.narrative, &judged.judge), judged)))
+        .collect();
+    let gaps = || shown.values().map(|judged| judged.gaps);
+    if let partly @ 1.. = gaps().filter(|gaps| gaps.any()).count() {
+        let (partly, why) = (counted(partly, "narrative"), Gaps::words(gaps()));
+        table.note(&format!("Partly judged, so that the counts may be too low: {partly} ({why})."));
+    }
+    let first = shown.values().filter(|judged| judged.judge.is_first_wording()).count();
+    if 0 < first && first < shown.len() {
+        table.note(&format!(
+            "Two wordings of the judge's prompt are mixed here, and they count differently: {first} of {} \
+             judgements are in the first release's. `sot judge --again` asks for those in today's.",
+            shown.len()
+        ));
+    }
+    let judges: BTreeSet<_> = selections.iter().flat_map(|selection| &selection.named().judge).collect();
+    if judges.len() > 1 {
+        table.note("`--judge` shows one judge's counts throughout.");
+    }
+}
+
 fn totals(narrating: &[&Selection], all: &Techniques) -> Option<Table> {
     let row = |selection: &&Selection| {
         let (judged, unjudged): (Vec<_>, Vec<_>) =
@@ -74,7 +101,7 @@ fn totals(narrating: &[&Selection], all: &Techniques) -> Option<Table> {
         let total = |header, techniques: &[Technique]| {
             let sum =
                 |counts: &Counts| techniques.iter().filter_map(|one| counts.of(one)).reduce(|a, b| a + b);
-            let with_any = selection.filter(|trial| trial.counts.as_ref().and_then(sum) > Some(0));
+            let with_any = selection.filter(|trial| trial.counts().and_then(sum) > Some(0));
             match judged.iter().filter_map(|(counts, _)| counts.and_then(sum)).reduce(|a, b| a + b) {
                 Some(total) => Cell::count(header, total as usize).opening(with_any.indices),
                 None => Cell::decimal(header, None, 0),
@@ -86,7 +113,15 @@ fn totals(narrating: &[&Selection], all: &Techniques) -> Option<Table> {
         };
         let mut row = vec![label(selection), count("judged", &judged)];
         row.extend(all.iter().map(|technique| total(technique.tag(), std::slice::from_ref(technique))));
-        row.extend([total("total", all.iter().as_slice()), count("not judged", &unjudged)]);
+        let has_gaps = |group: &Selection| {
+            group.trials().flat_map(|trial| &trial.judged).any(|judged| judged.gaps.any())
+        };
+        let partly: Vec<_> = judged.iter().filter(|(_, group)| has_gaps(group)).cloned().collect();
+        row.extend([
+            total("total", all.iter().as_slice()),
+            count("not judged", &unjudged),
+            count("partly judged", &partly),
+        ]);
         row
     };
     let mut table =
@@ -100,6 +135,8 @@ fn totals(narrating: &[&Selection], all: &Techniques) -> Option<Table> {
         table.note("Narratives that were not judged are left out; they do not count as having no uses.");
     }
     table.note("The paper does not say how its judge counted, so these are not comparable with its Table 4.");
+    table.show_if("partly judged", table.counts_any("partly judged"));
+    note_judgements(&mut table, narrating);
     Some(table)
 }
 
@@ -117,7 +154,7 @@ fn means(narrating: &[&Selection], all: &Techniques) -> Option<Table> {
                 .heated(mean.map(|mean| mean / most))
                 .opening(with_any.indices)
         };
-        let n = selection.by_question(|trial| trial.counts.as_ref().map(|_| 0.0)).n();
+        let n = selection.by_question(|trial| trial.counts().map(|_| 0.0)).n();
         [label(selection), Cell::count("n", n)].into_iter().chain(all.iter().zip(means).map(cell)).collect()
     };
     Table::new(Report::Techniques, "Uses per narrative", narrating.iter().zip(means).map(row).collect())

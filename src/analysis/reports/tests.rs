@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::analysis::made_up::{add, cells, column, counts, method, report, results, says, technique};
+use crate::analysis::made_up::{add, cells, column, judged, method, report, results, says, technique};
 use crate::answer::Answer;
 use crate::method::Setup;
 use crate::question::{Kind, Order};
@@ -147,7 +147,7 @@ fn a_narrative_counts_once_and_only_if_judged() {
     let mut results = results(3);
     let trials = add(&mut results, |_| (), "11 1 1");
     (trials[1].sample, trials[1].rotation) = (0, 1);
-    trials[..3].iter_mut().for_each(|trial| trial.counts = Some(counts([2, 0, 1, 0, 0])));
+    trials[..3].iter_mut().for_each(|trial| trial.judged = Some(judged([2, 0, 1, 0, 0])));
     add(&mut results, techniques("analogy"), "1");
     add(&mut results, method("zero-shot"), "1");
     let tables = report(&results, Report::Techniques);
@@ -164,7 +164,7 @@ fn a_narrative_counts_once_and_only_if_judged() {
 fn correlations_keep_solved_and_unsolved_apart() {
     let mut results = results(7);
     for (uses, trial) in (0..6).zip(add(&mut results, |_| (), "1 1 1 0 0 0 0")) {
-        trial.counts = Some(counts([uses, 0, if uses < 3 { uses } else { 9 - uses }, 1, 0]));
+        trial.judged = Some(judged([uses, 0, if uses < 3 { uses } else { 9 - uses }, 1, 0]));
     }
     let tables = report(&results, Report::Correlation);
     assert_eq!(column(&tables[0], "PD")[..3], ["1.00", "undefined", "1.00"]);
@@ -230,8 +230,8 @@ fn any_results_give_rectangular_tables_of_real_numbers() {
                 setup.narrator = ["ollama:m", "ollama:big"][index / 4].parse().unwrap();
             };
             for trial in add(&mut results, change, &marks.join(" ")) {
-                trial.counts = (dice.bool() && trial.outcome != Outcome::Error)
-                    .then(|| counts([(); 5].map(|()| dice.u32(..3))));
+                trial.judged = (dice.bool() && trial.outcome != Outcome::Error)
+                    .then(|| judged([(); 5].map(|()| dice.u32(..3))));
             }
         }
         let scope = Scope {

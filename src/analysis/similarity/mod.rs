@@ -86,7 +86,7 @@ pub async fn similarity(
         // Rotations and solvers share narratives.
         let mut measured: HashMap<String, Likeness> = HashMap::new();
         for summary in trials {
-            let Some(trial) = store.trial(results.job(summary), None)? else { continue };
+            let Some(trial) = store.trial(results.job(summary), &[])? else { continue };
             for source in Source::ALL {
                 let Some(text) = source.of(&trial) else { continue };
                 if !measured.contains_key(text) {

@@ -1,7 +1,9 @@
 //! The 95% intervals of a score and of a difference.
 
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
 use super::bootstrap::bootstrap;
-use super::{grid, mean};
+use super::{ALPHA, TOLERANCE, grid, mean};
 
 /// Its low and high end.
 pub type Interval = (f64, f64);
@@ -38,11 +40,14 @@ fn resampled(values: &[f64]) -> Option<Interval> {
 
 /// On fractional scores it errs wide, since no scores vary more than right and wrong do.
 fn wilson(scores: &[f64]) -> Option<Interval> {
-    let (rate, n) = (mean(scores.iter().copied())?, scores.len() as f64);
+    Some(wilson_of(mean(scores.iter().copied())?, scores.len() as f64))
+}
+
+fn wilson_of(rate: f64, n: f64) -> Interval {
     let pull = Z * Z / n;
     let centre = (rate + pull / 2.0) / (1.0 + pull);
     let reach = Z * ((rate * (1.0 - rate) + pull / 4.0) / n).sqrt() / (1.0 + pull);
-    Some(((centre - reach).clamp(0.0, rate), (centre + reach).clamp(rate, 1.0)))
+    ((centre - reach).clamp(0.0, rate), (centre + reach).clamp(rate, 1.0))
 }
 
 /// Wald's interval with one more question fixed and one more broken, which holds its level on few questions.
@@ -53,4 +58,26 @@ fn bonett_price(differences: &[f64]) -> Option<Interval> {
     let variance = mean(padded().map(|difference| (difference - centre).powi(2)))?;
     let reach = Z * (variance / padded().count() as f64).sqrt();
     Some(((centre - reach).max(-1.0), (centre + reach).min(1.0)))
+}
+
+/// What takes the place of `Z` where the spread comes from `n` values. `None` for under two.
+pub fn student(n: usize) -> Option<f64> {
+    Some(StudentsT::new(0.0, 1.0, n as f64 - 1.0).ok()?.inverse_cdf(1.0 - ALPHA / 2.0))
+}
+
+/// A share of cases that come in clusters, each given as its hits and its cases. The interval is Wilson's, on
+/// as many independent cases as would vary that much (Korn and Graubard).
+pub fn clustered_share(clusters: impl Iterator<Item = (u32, u32)>) -> Option<(f64, Interval)> {
+    let clusters: Vec<(f64, f64)> =
+        clusters.filter(|&(_, cases)| cases > 0).map(|(hits, cases)| (hits.into(), cases.into())).collect();
+    let (count, cases) = (clusters.len() as f64, clusters.iter().map(|(_, cases)| cases).sum::<f64>());
+    let share = clusters.iter().map(|(hits, _)| *hits).reduce(|a, b| a + b)? / cases;
+    let Some(t) = student(clusters.len()) else { return Some((share, wilson_of(share, 1.0))) };
+    let squares: f64 = clusters.iter().map(|(hits, of)| (hits - share * of).powi(2)).sum();
+    let variance = squares / cases.powi(2) * count / (count - 1.0);
+    let independent = match variance > TOLERANCE {
+        true => (share * (1.0 - share) / variance).min(cases) * (Z / t).powi(2),
+        false => count,
+    };
+    Some((share, wilson_of(share, independent)))
 }

@@ -1,5 +1,6 @@
 //! Intervals and tests over plain numbers. None draws a random number, so a figure never moves.
 
+mod agreement;
 mod blame;
 mod bootstrap;
 mod descriptive;
@@ -10,6 +11,7 @@ mod paired;
 #[cfg(test)]
 mod tests;
 
+pub use agreement::{Confusion, agreement, corrected_mean};
 pub use blame::{Blame, Tally, blame, blame_samples};
 pub use descriptive::{mean, pearson, shapley};
 pub use exact::holm;

@@ -1,4 +1,4 @@
-//! The expected figures are SciPy's and statsmodels', from `tests/fixtures/reference/make.py`.
+//! The expected figures are SciPy's, statsmodels' and scikit-learn's, from `tests/fixtures/reference/make.py`.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -165,4 +165,77 @@ fn blame_seldom_accuses_a_solver_that_answers_at_random() {
     let mut accuses = || blame(tally(), &[(); 12].map(|()| tally())).iter().any(|part| part.significant);
     let false_alarms = (0..1000).filter(|_| accuses()).count();
     assert!(false_alarms <= 50, "{false_alarms} in 1000");
+}
+
+#[test]
+fn agreement_is_scikit_learns_however_the_sentences_fall_into_narratives() {
+    for case in cases("agreement") {
+        let marks = |side| field::<String>(&case, side).bytes().map(|mark| mark == b'1').collect::<Vec<_>>();
+        let pairs: Vec<_> = marks("judge").into_iter().zip(marks("reference")).collect();
+        for length in [5, 1000] {
+            let found =
+                agreement(&Vec::from_iter(pairs.chunks(length).map(|one| one.iter().copied().collect())));
+            let shares =
+                [found.precision, found.recall, found.f1].map(|share| share.map_or(0.0, |share| share.0));
+            let expected = ["precision", "recall", "f1", "kappa"].map(|name| field(&case, name));
+            assert_near(&[&shares[..], &[found.kappa.unwrap()]].concat(), &expected, 1e-12);
+        }
+    }
+    let unmarked = agreement(&[Confusion { neither: 9, ..Confusion::default() }]);
+    assert_eq!((unmarked.precision, unmarked.recall, unmarked.f1, unmarked.kappa), (None, None, None, None));
+}
+
+/// The share of 1,000 intervals that hold `truth`.
+fn coverage(truth: f64, mut interval: impl FnMut(&mut fastrand::Rng) -> Interval) -> f64 {
+    let mut dice = fastrand::Rng::with_seed(3);
+    mean((0..1000).map(|_| interval(&mut dice)).map(|(low, high)| (low <= truth && truth <= high).into()))
+        .unwrap()
+}
+
+#[test]
+fn the_interval_of_f1_holds_its_level_though_a_judge_fails_on_whole_narratives() {
+    // A quarter of the sentences have a use. The judge finds 90% of them in some narratives and 30% in the rest.
+    let (both, judge_only) = (0.25 * 0.6, 0.75 * 0.1);
+    for narratives in [8, 16, 32] {
+        let found = coverage(2.0 * both / (both + judge_only + 0.25), |dice| {
+            let narrative = |_| {
+                let recall = if dice.bool() { 0.9 } else { 0.3 };
+                let sentence =
+                    |_| Some(dice.f64() < 0.25).map(|is| (dice.f64() < if is { recall } else { 0.1 }, is));
+                (0..24).filter_map(sentence).collect()
+            };
+            agreement(&Vec::from_iter((0..narratives).map(narrative))).f1.unwrap().1
+        });
+        println!("F1 on {narratives}: {found}");
+        assert!((0.93..0.99).contains(&found), "{narratives}: {found}");
+    }
+}
+
+#[test]
+fn the_corrected_mean_holds_its_level_where_the_judges_own_is_wrong() {
+    // Each of eight sentences has a use with chance `rate`. The judge misses some and invents some.
+    for (rate, missed, invented) in [(0.4, 0.5, 0.0), (0.2, 0.1, 0.3), (0.03, 0.5, 0.0), (0.4, 0.02, 0.01)] {
+        for (all, reviewed) in [(200, 5), (200, 30), (40, 40)] {
+            let mut widths = 0.0;
+            let found = coverage(8.0 * rate, |dice| {
+                let mut narrative = || {
+                    (0..8).fold((0.0, 0.0), |(judge, truth), _| {
+                        let is_use = dice.f64() < rate;
+                        let is_marked = dice.f64() < if is_use { 1.0 - missed } else { invented };
+                        (judge + f64::from(is_marked), truth + f64::from(is_use))
+                    })
+                };
+                let counts: Vec<(f64, f64)> = (0..all).map(|_| narrative()).collect();
+                let judged: Vec<f64> = counts.iter().map(|(judge, _)| *judge).collect();
+                let (low, high) = corrected_mean(&judged, &counts[..reviewed], all).unwrap().1;
+                widths += high - low;
+                (low, high)
+            });
+            println!("corrected {rate} {missed} {invented}, {reviewed} of {all}: {found}");
+            assert!(found >= 0.93, "{rate}, {missed}, {invented}, {reviewed} of {all}: {found}");
+            // With a good judge it is narrower than the interval of the 30 reviews alone, which is 1.03 wide.
+            assert!((missed, reviewed) != (0.02, 30) || widths / 1000.0 < 0.6, "{widths}");
+        }
+    }
+    assert_eq!(corrected_mean(&[1.0, 2.0], &[(1.0, 1.0)], 2), None);
 }

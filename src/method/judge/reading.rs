@@ -1,145 +1,95 @@
-//! Spans out of a judge's reply, which may be wrapped in prose or cut off.
+//! A judgement out of a reply in either form. What cannot be used is counted.
 
-use std::ops::Range;
+use std::collections::HashSet;
 
-use serde_json::{Map, Value};
+use super::WHOLE_STORY;
+use super::entries::{Entries, entries};
+use super::form::{Limits, NO_USE, RELABELLED};
+use super::placing::Sentences;
+use crate::model::{Completion, Finish, ModelSpec};
+use crate::trial::{Gaps, Judgement, Span, Techniques};
 
-use crate::text;
-use crate::trial::{Judgement, Span, Techniques};
+/// A shorter sentence, such as a heading, may be passed over unremarked.
+const FEWEST_WORDS: usize = 6;
 
-type Use = Map<String, Value>;
-
+/// The error says why the reply is of no use. A failure is never a judgement without uses.
 pub fn read(
-    reply: &str,
+    completion: &Completion,
     narrative: &str,
-    sentences: &[Range<usize>],
     techniques: &Techniques,
-    most: usize,
+    model: &ModelSpec,
 ) -> Result<Judgement, String> {
-    let (uses, whole) = uses(reply).ok_or("the judge's reply holds no list of uses")?;
-    let mut spans: Vec<Span> =
-        uses.iter().filter_map(|entry| span(entry.as_object()?, narrative, sentences, techniques)).collect();
-    if spans.is_empty() && !uses.is_empty() {
-        return Err("none of the judge's uses names a known technique and a sentence".into());
+    let (found, sentences) = (entries(&completion.reply, narrative), Sentences::of(narrative));
+    let mut judgement = judgement(&found, &sentences, techniques);
+    let ran_out = completion.finish == Finish::CutOff && (found.ends_early || !found.has_whole_list);
+    let is_full = found.read.len() == Limits::of(model, sentences.bytes.len()).uses
+        && found.read.iter().all(|entry| entry.copied.is_none());
+    let gaps = &mut judgement.gaps;
+    gaps.partial = ran_out || found.ends_early || is_full;
+    if gaps.partial {
+        gaps.skipped = 0;
     }
-    let unreadable = (uses.len() - spans.len()) as u32;
-    let place = |span: &Span| {
-        (
-            span.highlight().start,
-            span.highlight().end,
-            span.sentences.start,
-            span.sentences.end,
-            span.technique.position(),
-        )
-    };
-    spans.sort_by_key(place);
-    spans.dedup_by_key(|span| place(span));
-    Ok(Judgement { spans, unreadable, partial: !whole || uses.len() == most, techniques: techniques.clone() })
-}
-
-/// The last whole list of uses, or else the entries that can be saved from a broken one.
-fn uses(reply: &str) -> Option<(Vec<Value>, bool)> {
-    let is_use =
-        |value: &Value| value.as_object().is_some_and(|entry| field(entry, &["technique"]).is_some());
-    let (mut list, mut loose, mut from) = (None, Vec::new(), 0);
-    while let Some(start) = reply[from..].find(['{', '[']).map(|found| from + found) {
-        let mut stream = serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Value>();
-        let Some(Ok(value)) = stream.next() else {
-            from = start + 1;
-            continue;
-        };
-        from = start + stream.byte_offset();
-        let alone = reply[..start].trim_end().trim_end_matches("```json").trim().is_empty();
-        match value {
-            value if is_use(&value) => loose.push(value),
-            Value::Array(entries) if entries.iter().any(is_use) || (entries.is_empty() && alone) => {
-                list = Some(entries)
-            }
-            Value::Object(object) => {
-                let named = field(&object, &["uses"]).and_then(Value::as_array);
-                let other =
-                    || object.values().filter_map(Value::as_array).find(|entries| entries.iter().any(is_use));
-                list = named.or_else(other).cloned().or(list);
-            }
-            _ => {}
+    let tokens = completion.usage.completion_tokens;
+    Err(match gaps.unreadable + gaps.unknown {
+        _ if !judgement.spans.is_empty() => return Ok(judgement),
+        _ if ran_out && completion.has_looped() => {
+            "the judge began to repeat itself before it named a use, and was stopped; try another judge"
+                .into()
         }
-    }
-    list.map(|list| (list, true)).or((!loose.is_empty()).then_some((loose, false)))
-}
-
-fn field<'a>(entry: &'a Use, names: &[&str]) -> Option<&'a Value> {
-    entry.iter().find(|(key, _)| names.contains(&key.to_lowercase().as_str())).map(|(_, value)| value)
-}
-
-fn span(entry: &Use, narrative: &str, sentences: &[Range<usize>], techniques: &Techniques) -> Option<Span> {
-    let technique = techniques.find(field(entry, &["technique"])?.as_str()?).ok()?.clone();
-    let words = |names| field(entry, names).and_then(Value::as_str).unwrap_or("");
-    let number = |names| match field(entry, names)? {
-        Value::String(digits) => digits.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok(),
-        value => value.as_f64().map(|number| number as usize),
-    };
-    let quoted = |within| text::find_quote(narrative, within, words(&["quote"]));
-    let numbered = number(&["first", "first_sentence", "start", "sentence"]).and_then(|first| {
-        let last = number(&["last", "last_sentence", "end"]).unwrap_or(first);
-        let from = sentences.get(first.min(last).checked_sub(1)?)?;
-        Some(from.start..sentences[first.max(last).min(sentences.len()) - 1].end)
-    });
-    let around_quote = || {
-        let quote = quoted(0..narrative.len())?;
-        let mut touched =
-            sentences.iter().filter(|sentence| sentence.start < quote.end && quote.start < sentence.end);
-        let first = touched.next()?;
-        Some(first.start..touched.next_back().unwrap_or(first).end)
-    };
-    let range = numbered.or_else(around_quote)?;
-    Some(Span {
-        technique,
-        quote: quoted(range.clone()),
-        sentences: range,
-        reason: words(&["reason"]).into(),
+        _ if ran_out && completion.is_blank() => {
+            format!("the judge ran out of tokens while thinking, after {tokens}; raise --judge-max-tokens")
+        }
+        _ if ran_out => {
+            format!(
+                "the judge ran out of tokens before it named a use, after {tokens}; raise --judge-max-tokens"
+            )
+        }
+        1.. => "none of the judge's uses names a known technique and a sentence".into(),
+        0 if found.ends_early => "the judge's reply ends before it names a use".into(),
+        0 if found.has_whole_list || !found.read.is_empty() => return Ok(judgement),
+        0 => "the judge's reply holds no list of uses".into(),
     })
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The uses that are whole in a reply that is still streaming.
+pub fn so_far(reply: &str, narrative: &str, techniques: &Techniques) -> Option<Judgement> {
+    let judgement = judgement(&entries(reply, narrative), &Sentences::of(narrative), techniques);
+    let gaps = Gaps { partial: true, ..Gaps::default() };
+    (!judgement.spans.is_empty()).then_some(Judgement { gaps, ..judgement })
+}
 
-    const STORY: &str = "Start with one nucleus. It is like a **tossed** coin. Then count the tosses.";
-    const ANALOGY: &str =
-        r#"{"technique": "Analogy", "first": 2, "last": "2", "quote": "like a tossed coin"}"#;
-
-    fn marked(reply: &str) -> Result<Vec<&'static str>, String> {
-        let judgement = read(reply, STORY, &text::sentences(STORY), &Techniques::papers(), 30)?;
-        Ok(judgement.spans.iter().map(|span| &STORY[span.highlight()]).collect())
-    }
-
-    #[test]
-    fn json_is_found_in_fences_and_prose() {
-        let reply =
-            format!("Sentence [2] has one {{sort of}}:\n```json\n{{\"uses\": [{ANALOGY}, {ANALOGY}]}}\n```");
-        assert_eq!(marked(&reply).unwrap(), ["like a **tossed** coin"]);
-    }
-
-    #[test]
-    fn a_reworded_quote_marks_its_sentences() {
-        let reply = r#"[{"technique": "branching", "first": 9, "last": 3, "quote": "something else"}]"#;
-        assert_eq!(marked(reply).unwrap(), ["Then count the tosses."]);
-    }
-
-    #[test]
-    fn a_cut_off_list_keeps_its_whole_entries_and_says_so() {
-        let reply = format!("{{\"uses\": [{ANALOGY}, {{\"technique\": \"meta");
-        let judgement = read(&reply, STORY, &text::sentences(STORY), &Techniques::papers(), 30).unwrap();
-        assert!(judgement.partial && judgement.spans.len() == 1);
-    }
-
-    #[test]
-    fn a_failure_is_never_zero_uses() {
-        assert_eq!(marked(r#"{"uses": []}"#), Ok(vec![]));
-        for reply in
-            ["An analogy is used.", "See [] above", r#"{"uses": [{"technique": "irony", "first": 1}]}"#, "{}"]
-        {
-            assert!(marked(reply).is_err(), "{reply}");
+fn judgement(found: &Entries, sentences: &Sentences<'_>, techniques: &Techniques) -> Judgement {
+    let (mut spans, mut gaps) = (Vec::new(), Gaps { unreadable: found.broken, ..Gaps::default() });
+    let (mut next, mut seen, mut goes_through_all) = (0, HashSet::new(), false);
+    for entry in &found.read {
+        let place = sentences.place(entry, next);
+        if let Some(place) = &place {
+            next = place.sentences.end;
+            seen.extend(place.sentences.clone().map(|index| sentences.text(index)));
+        }
+        for label in &entry.techniques {
+            let relabelled =
+                || label.eq_ignore_ascii_case(RELABELLED.1).then(|| techniques.find(RELABELLED.0).ok())?;
+            match (techniques.find(label).ok().or_else(relabelled), &place) {
+                (Some(technique), Some(place)) => {
+                    spans.push(sentences.span(technique.clone(), place, &entry.reason))
+                }
+                (Some(_), None) => gaps.unreadable += 1,
+                (None, _) if label.eq_ignore_ascii_case(NO_USE) => goes_through_all |= entry.copied.is_some(),
+                (None, _) => gaps.unknown += 1,
+            }
         }
     }
+    if goes_through_all {
+        let all = (0..sentences.bytes.len()).map(|index| sentences.text(index));
+        let skipped =
+            all.filter(|text| !seen.contains(text) && text.split_whitespace().count() >= FEWEST_WORDS);
+        gaps.skipped = skipped.count() as u32;
+    }
+    let whole_story = techniques.find(WHOLE_STORY).ok().filter(|_| found.throughout);
+    spans.extend(whole_story.and_then(|technique| Span::throughout(technique.clone(), &sentences.bytes)));
+    spans.sort_by_key(Span::place);
+    spans.dedup_by_key(|span| span.place());
+    let starts = sentences.bytes.iter().map(|bytes| bytes.start).collect();
+    Judgement { spans, gaps, techniques: techniques.clone(), starts, max_tokens: None }
 }

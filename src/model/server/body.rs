@@ -313,8 +313,12 @@ impl<'a> Draft<'a> {
 }
 
 fn remove_bounds(schema: &mut Value) {
-    if let Value::Object(fields) = schema {
-        fields.retain(|name, _| !BOUNDS.1.contains(&name.as_str()));
-        fields.values_mut().for_each(remove_bounds);
+    match schema {
+        Value::Object(fields) => {
+            fields.retain(|name, _| !BOUNDS.1.contains(&name.as_str()));
+            fields.values_mut().for_each(remove_bounds);
+        }
+        Value::Array(items) => items.iter_mut().for_each(remove_bounds),
+        _ => {}
     }
 }

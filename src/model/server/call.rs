@@ -10,6 +10,7 @@ use super::overflow::Overflow;
 use super::profile::Profile;
 use super::retry::Retries;
 use super::{Memory, Server, lock, thinking};
+use crate::model::repeats::REPEATED_ITSELF;
 use crate::model::stream::{Api, Decoder, Streamed};
 use crate::model::{Completion, Meter, ModelError, Price, Progress, Request, Status};
 
@@ -111,7 +112,8 @@ impl<'a> Call<'a> {
             meter: self.meter,
             price: self.price(profile),
             prompt_bytes: self.draft.prompt_bytes(),
-            decoder: Decoder::new(profile.settings.api(), self.request.max_tokens),
+            decoder: Decoder::new(profile.settings.api(), self.request.max_tokens)
+                .stopping_loops(self.request.schema.is_some()),
             state: State::Free,
         })
     }
@@ -179,13 +181,14 @@ impl<'a> Call<'a> {
         bill: &Bill<'_>,
         profile: &Profile,
     ) -> Result<Completion, Fault> {
-        let Streamed { text, finish, model } = streamed;
+        let Streamed { text, finish, model, looped } = streamed;
         let (counts, usage) = (bill.decoder.counts(), bill.usage());
         if let Some(why) = text.why_unusable(finish, counts.written_tokens()) {
             return Err(Fault::new(Kind::Unusable, why));
         }
         let Body { json: mut sent, mut adaptations } = body;
         adaptations.extend(self.draft.silent_lowering(profile, usage));
+        adaptations.extend(looped.then(|| REPEATED_ITSELF.into()));
         if let Some(fields) = sent.as_object_mut() {
             fields.shift_remove("messages");
         }

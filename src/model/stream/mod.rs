@@ -10,6 +10,7 @@ mod transcript;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::repeats::repeats_itself;
 use super::{Finish, Progress};
 use chunk::Chunk;
 pub use counts::Counts;
@@ -53,6 +54,8 @@ pub struct Streamed {
     pub text: Transcript,
     pub finish: Finish,
     pub model: Option<String>,
+    /// It was cut off here, for repeating itself.
+    pub looped: bool,
 }
 
 pub struct Decoder {
@@ -64,6 +67,7 @@ pub struct Decoder {
 struct Events {
     api: Api,
     reply_limit: usize,
+    stops_loops: bool,
     /// The `data:` lines of the event being read.
     data: Vec<u8>,
     kind: EventKind,
@@ -98,6 +102,12 @@ impl Decoder {
     pub fn new(api: Api, max_tokens: u32) -> Self {
         let reply_limit = SIZE_LIMIT.max((max_tokens as usize).saturating_mul(32));
         Self { lines: Lines::default(), events: Events { api, reply_limit, ..Events::default() } }
+    }
+
+    /// Whether it ends a reply that repeats itself.
+    pub fn stopping_loops(mut self, stops: bool) -> Self {
+        self.events.stops_loops = stops;
+        self
     }
 
     pub fn feed(&mut self, bytes: &[u8]) -> Result<(), StreamError> {
@@ -294,6 +304,11 @@ impl Events {
         let text = &mut self.streamed.text;
         text.push_reasoning(reasoning);
         text.push_content(content);
+        if self.stops_loops && (repeats_itself(&text.reply) || repeats_itself(&text.reasoning)) {
+            self.cut_off();
+            self.done = true;
+            self.streamed.looped = true;
+        }
         if self.written > self.reply_limit {
             return Err(StreamError::Unusable(format!(
                 "the reply passed the limit of {} MiB; check that the server obeys the token cap",

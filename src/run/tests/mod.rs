@@ -148,7 +148,7 @@ async fn scoring_again_makes_no_call_even_where_the_method_would_now_make_anothe
         bench.sql(&damage);
         let (engine, store) = (&bench.engine, &bench.engine.store);
         engine.rescore(&store.outdated_trials().unwrap()).unwrap();
-        assert_eq!(store.trial(job.clone(), None).unwrap().unwrap().outcome(), Some(Outcome::Correct));
+        assert_eq!(store.trial(job.clone(), &[]).unwrap().unwrap().outcome(), Some(Outcome::Correct));
         assert_eq!((store.outdated_trials().unwrap().len(), bench.calls()), (0, 0));
     }
     assert!(!bench.engine.is_stored(job).unwrap());

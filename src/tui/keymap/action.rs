@@ -7,6 +7,7 @@ pub enum Scope {
     Grid,
     Results,
     Versions,
+    Labels,
     Editor,
 }
 
@@ -122,6 +123,11 @@ actions! {
         Tags           "tags"              "#"               "tags"         "Tag this trial"
         Correct        "correct"           "="               "correct"      "Correct a misread answer"
     }
+    "Check the judge" in Main {
+        Label          "label"             "U"               "label"        "Correct this narrative's spans, or mark your own"
+        Review         "review"            "W"               "review"       "Label narratives in random order"
+        Sides          "side-by-side"      "D"               "side by side" "Two judges' marks, or yours, side by side"
+    }
     "Program" in Main {
         Open           "open"              "o"               "open"         "Open a file or a set of questions"
         OwnQuestion    "own-question"      "N"               "own question" "Type or paste a question of your own"
@@ -138,6 +144,20 @@ actions! {
     "In the results" in Results {
         Baseline       "baseline"          "b"               "baseline"     "Choose the variant that others are compared with"
         Export         "export"            "x"               "export"       "Write the results as one HTML page"
+        ChooseJudge    "choose-judge"      "J"               "judge"        "Choose the judge whose counts are shown"
+    }
+    "While labelling" in Labels {
+        Accept         "accept"            "y"               "accept"       "Accept the judge's span"
+        Reject         "reject"            "x"               "reject"       "Reject the span"
+        Relabel        "relabel"           "t"               "relabel"      "Give the span another technique"
+        MarkWords      "mark"              "m"               "mark"         "Mark the selected words; a digit does so at once"
+        StartBack      "start-back"        "["               "start"        "Move the start back a word"
+        StartOn        "start-on"          "]"               "start"        "Move the start on a word"
+        EndBack        "end-back"          "<"               "end"          "Move the end back a word"
+        EndOn          "end-on"            ">"               "end"          "Move the end on a word"
+        UndoLabel      "undo-label"        "u"               "undo"         "Undo"
+        Done           "done"              "d"               "done"         "Call the narrative done, or open it again"
+        HideJudge      "hide-judge"        "h"               "hide judge"   "Hide the judge's marks until you are done"
     }
     "In the editor" in Editor {
         Save           "save"              "ctrl-s"          "save and run" "Save, and run what depends on it"
@@ -167,7 +187,10 @@ impl Action {
     /// Of an action that steps: -1 if it goes back, else 1.
     pub fn direction(self) -> isize {
         use Action::*;
-        if matches!(self, Previous | LastFailure | LastSample | LastPane | Left | LastTab | LastSpan) {
+        if matches!(
+            self,
+            Previous | LastFailure | LastSample | LastPane | Left | LastTab | LastSpan | StartBack | EndBack
+        ) {
             -1
         } else {
             1

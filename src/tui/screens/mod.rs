@@ -10,6 +10,7 @@ mod help;
 mod inspect;
 mod interventions;
 mod judgement;
+mod labels;
 mod methods;
 pub mod models;
 mod palette;
@@ -18,6 +19,7 @@ mod questions;
 mod results;
 mod run_many;
 mod sent;
+mod sides;
 mod themes;
 mod trial;
 mod variant;
@@ -120,6 +122,10 @@ pub fn act(session: &mut Session, action: Action) {
             "",
             Session::correct,
         )),
+
+        A::Label => labels::open(session),
+        A::Review => labels::offer_review(session),
+        A::Sides => session.open(sides::SidesPage::default()),
 
         A::Open => places::open(session),
         A::OwnQuestion => editor::open(session, editor::Target::Question, ""),

@@ -30,8 +30,11 @@ fn markdown(trial: &Trial) -> String {
     }));
     if let Some((judgement, narrative)) = trial.judged().zip(trial.narrative()) {
         let uses = judgement.spans.iter().map(|span| {
-            let words = text::one_line(narrative.get(span.highlight()).unwrap_or(""));
-            format!("\n- **{}**: “{words}” {}", span.technique.words(), text::one_line(&span.reason))
+            let words = match span.whole_story {
+                true => "throughout.".into(),
+                false => format!("“{}”", text::one_line(narrative.get(span.highlight()).unwrap_or(""))),
+            };
+            format!("\n- **{}**: {words} {}", span.technique.words(), text::one_line(&span.reason))
         });
         parts.push(format!("## Techniques\n{}", uses.collect::<String>()));
     }

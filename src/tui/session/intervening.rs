@@ -16,6 +16,13 @@ impl Session {
     pub fn roll(&mut self) {
         let trial = self.shown();
         let call = self.focused_call();
+        if call.name == StageName::JUDGE
+            && trial.has_earlier_judge
+            && trial.judged().is_some()
+            && !self.is_running()
+        {
+            return self.judge_again();
+        }
         if call.name == StageName::JUDGE {
             // Only a reply that could not be read is passed over: at temperature 0 a good one would not change.
             return self.run_shown(trial.unreadable_judge_call());
@@ -38,6 +45,14 @@ impl Session {
         self.propose(Plan::new(Purpose::Trial, title, vec![job]));
     }
 
+    /// Asks the judge in today's wording.
+    fn judge_again(&mut self) {
+        self.recent = None;
+        self.setup.judge_again = true;
+        self.launch(Plan::new(Purpose::Trial, "", vec![self.job.clone()]), None);
+        self.setup.judge_again = false;
+    }
+
     fn cut(&mut self, cuts: &[Range<usize>], label: String) {
         if let Some((stage, narrative)) = self.job.variant.method.narrative.zip(self.shown().narrative()) {
             self.intervene(self.job.edited(stage.into(), text::without(narrative, cuts), label));
@@ -46,13 +61,17 @@ impl Session {
 
     pub fn cut_span(&mut self) {
         match self.selected_span().cloned() {
+            Some(span) if span.whole_story => self.say(format!(
+                "This use is a property of the whole story, so it cannot be cut; {} tells a story without it.",
+                self.key(Action::Techniques)
+            )),
             Some(span) => self.cut(&[span.sentences], format!("one {} cut", span.technique.words())),
             None => self.say(format!("Select a span first, with {}.", self.key(Action::NextSpan))),
         }
     }
 
     pub fn cut_technique(&mut self, technique: &Technique) {
-        let spans = self.shown().judged().into_iter().flat_map(|judgement| &judgement.spans);
+        let spans = self.all_spans().into_iter().filter(|span| !span.whole_story);
         let cuts: Vec<_> =
             spans.filter(|span| span.technique == *technique).map(|span| span.sentences.clone()).collect();
         self.cut(&cuts, format!("all {} cut", technique.words()));

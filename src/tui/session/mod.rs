@@ -5,6 +5,7 @@ mod bookmark;
 mod copying;
 mod editable;
 mod intervening;
+mod labelling;
 mod moving;
 mod reading;
 mod requests;
@@ -34,7 +35,7 @@ use crate::method::{Library, Setup};
 use crate::model::ServerReport;
 use crate::probe::Ending;
 use crate::run::Spending;
-use crate::trial::{Job, NamedVariant, Results, StageId, Summary, Trial, TrialId, Variant};
+use crate::trial::{Digest, Job, NamedVariant, Results, Review, StageId, Summary, Trial, TrialId, Variant};
 use crate::workspace::OpenSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,6 +106,8 @@ pub struct Session {
     pub results: Arc<Results>,
     pub selection: Selection,
     pub reading: Reading,
+    /// The labels that were edited here, by narrative. The store may not have them yet.
+    reviews: HashMap<Digest, Review>,
 
     pub runs: Vec<Run>,
     runs_started: RunId,
@@ -195,6 +198,7 @@ impl Session {
             },
             came_from: None,
             reading: Reading { focus: left_here.map_or(2, |left| left.focus.min(3)), ..Reading::default() },
+            reviews: HashMap::new(),
             selection: Selection::new(selection),
             is_covered: false,
             page_call: None,

@@ -1,7 +1,7 @@
 //! How the trial on show is read: which stage has the focus, and which span is selected.
 
 use super::{Editable, Session};
-use crate::trial::{Mark, Span, Stage, StageId, Technique};
+use crate::trial::{Counts, Mark, Span, Stage, StageId, Technique};
 
 /// What a pane holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub struct Reading {
     pub gold_disclosed: bool,
     pub reasoning_folded: bool,
     pub only: Option<Technique>,
-    /// An index into the judgement's spans.
+    /// An index into `Session::all_spans`.
     pub span: Option<usize>,
     pub picked: Option<StageId>,
 }
@@ -119,15 +119,21 @@ impl Session {
 
     /// The spans that are drawn, with their indices.
     pub fn spans(&self) -> Vec<(usize, &Span)> {
-        let spans =
-            self.shown().judged().into_iter().flat_map(|judgement| judgement.spans.iter().enumerate());
+        let spans = self.all_spans().into_iter().enumerate();
         spans
             .filter(|(_, span)| self.reading.only.as_ref().is_none_or(|only| span.technique == *only))
             .collect()
     }
 
     pub fn selected_span(&self) -> Option<&Span> {
-        self.shown().judged()?.spans.get(self.reading.span?)
+        self.all_spans().get(self.reading.span?).copied()
+    }
+
+    /// Of `all_spans`. `None` if nobody has marked the narrative.
+    pub fn counts(&self) -> Option<Counts> {
+        let judged = self.shown().judged().map(|judgement| &judgement.techniques);
+        let techniques = judged.or(self.review().map(|review| &review.techniques))?;
+        Some(Counts::of_spans(self.all_spans(), techniques))
     }
 
     pub fn shows_gold(&self) -> bool {
@@ -136,7 +142,7 @@ impl Session {
     }
 
     pub fn cycle_technique(&mut self) {
-        let Some(counts) = self.shown().judged().map(|judgement| judgement.counts()) else {
+        let Some(counts) = self.counts() else {
             return self.say("There is no judged narrative here yet.");
         };
         let mut found = counts.iter().filter(|(_, uses)| *uses > 0).map(|(technique, _)| technique);

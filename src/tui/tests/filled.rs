@@ -18,7 +18,7 @@ use crate::tui::worker::runs;
 use crate::workspace::{Access, Limits, SetSource, Workspace};
 
 /// The keys that lead to each screen from the trial, and words that only it shows.
-const SCREENS: [(&str, &str); 27] = [
+const SCREENS: [(&str, &str); 32] = [
     ("", "3 Narrative"),
     ("zs", "analogy · 1 of"),
     ("L", "Questions ━"),
@@ -46,6 +46,11 @@ const SCREENS: [(&str, &str); 27] = [
     ("R\t", "a random N"),
     ("-", "Variants on show"),
     ("v", "Back to the defaults"),
+    ("D", "two sets of marks"),
+    ("U", "2 undecided"),
+    ("W1j3<d", "Review 1 of 4"),
+    ("Uj2Ds", "differs on"),
+    ("%J", "Show the counts of"),
 ];
 
 struct Bench {

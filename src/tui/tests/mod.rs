@@ -80,12 +80,14 @@ fn judge(app: &mut App, run: u64, text: &str, quotes: &[(&str, &str)]) {
             sentences: quote.clone(),
             quote: Some(quote),
             reason: "\x1b]0;why\x07".into(),
+            whole_story: false,
         }
     };
     let judgement = Judgement {
         spans: quotes.iter().map(span).collect(),
-        unreadable: 0,
-        partial: false,
+        gaps: Default::default(),
+        starts: Vec::new(),
+        max_tokens: None,
         techniques: Techniques::papers(),
     };
     tell(app, run, Change::Judgement(Ok(judgement)));

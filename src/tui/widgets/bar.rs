@@ -11,11 +11,13 @@ impl Canvas<'_> {
     pub fn bar(&mut self, area: Rect, hints: &[Hint]) {
         let (session, theme) = (self.session, self.theme);
         let text = |hint: &Hint| {
+            let pair = |first, second| format!("{}/{}", session.key(first), session.key(second));
             let key = match hint.key {
-                Ok(Action::Next) => {
-                    format!("{}/{}", session.key(Action::Next), session.key(Action::Previous))
-                }
-                Ok(Action::Left) => format!("{}/{}", session.key(Action::Left), session.key(Action::Right)),
+                Ok(Action::Next) => pair(Action::Next, Action::Previous),
+                Ok(Action::Left) => pair(Action::Left, Action::Right),
+                Ok(Action::Down) => pair(Action::Down, Action::Up),
+                Ok(Action::StartBack) => pair(Action::StartBack, Action::StartOn),
+                Ok(Action::EndOn) => pair(Action::EndBack, Action::EndOn),
                 key => key.map_or_else(Into::into, |action| session.key(action)),
             };
             Line::from(vec![

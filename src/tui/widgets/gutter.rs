@@ -8,31 +8,52 @@ use crate::text::Document;
 use crate::trial::{self, Technique};
 use crate::tui::theme::Theme;
 
+#[derive(Clone, PartialEq)]
+struct Stretch {
+    technique: Technique,
+    bytes: Range<usize>,
+    is_undecided: bool,
+}
+
 pub struct Gutter {
-    lanes: Vec<Vec<(Technique, Range<usize>)>>,
+    lanes: Vec<Vec<Stretch>>,
     tag_width: usize,
 }
 
 impl Gutter {
-    pub fn new<'a>(spans: impl Iterator<Item = &'a trial::Span>, pane_width: u16) -> Self {
+    /// `undecided` are a judge's spans that await the user's word. A property of the whole story has no lane.
+    pub fn new(narrative: &str, spans: &[&trial::Span], undecided: &[&trial::Span], pane_width: u16) -> Self {
         let most = usize::from(pane_width / 20).clamp(2, 5);
-        let mut spans: Vec<_> = spans.collect();
+        let mut spans: Vec<_> = spans.iter().filter(|span| !span.whole_story).collect();
         spans.sort_by_key(|span| span.sentences.start);
         let tag_width = spans.iter().map(|span| span.technique.tag().len()).fold(2, usize::max);
-        let mut lanes: Vec<Vec<(Technique, Range<usize>)>> = vec![Vec::new()];
+        let mut lanes: Vec<Vec<Stretch>> = vec![Vec::new()];
         for span in spans {
-            // Neighbouring sentences can share a row, so they count as overlapping.
-            let is_free = |lane: &Vec<(Technique, Range<usize>)>| {
-                lane.iter().all(|(other, bytes)| {
-                    *other == span.technique
-                        || bytes.end + usize::from(pane_width) / 2 <= span.sentences.start
-                })
+            // Neighbouring sentences of one line can share a row, so they count as overlapping.
+            let is_apart = |other: &Stretch| {
+                let between = narrative.get(other.bytes.end..span.sentences.start);
+                between.is_some_and(|text| text.len() >= usize::from(pane_width) / 2 || text.contains('\n'))
+            };
+            let is_free = |lane: &Vec<Stretch>| {
+                lane.iter().all(|other| other.technique == span.technique || is_apart(other))
             };
             let lane = lanes.iter().position(is_free).unwrap_or(lanes.len().min(most - 1));
             lanes.resize(lanes.len().max(lane + 1), Vec::new());
-            lanes[lane].push((span.technique.clone(), span.sentences.clone()));
+            lanes[lane].push(Stretch {
+                technique: span.technique.clone(),
+                bytes: span.sentences.clone(),
+                is_undecided: undecided.contains(span),
+            });
         }
         Self { lanes, tag_width }
+    }
+
+    /// At least `width` wide, so that the text beside it does not move.
+    pub fn widened(mut self, width: u16) -> Self {
+        while self.width() < width {
+            self.lanes.push(Vec::new());
+        }
+        self
     }
 
     pub fn width(&self) -> u16 {
@@ -44,18 +65,24 @@ impl Gutter {
         let here = document.row(row).map(|row| row.source()).unwrap_or_default();
         let above =
             row.checked_sub(1).and_then(|row| document.row(row)).map(|row| row.source()).unwrap_or_default();
-        let cell = |lane: &Vec<(Technique, Range<usize>)>| {
+        let cell = |lane: &Vec<Stretch>| {
             let on = |bytes: &Range<usize>| -> Vec<_> {
                 lane.iter()
-                    .filter(|(_, span)| !bytes.is_empty() && span.start < bytes.end && bytes.start < span.end)
+                    .filter(|one| {
+                        !bytes.is_empty() && one.bytes.start < bytes.end && bytes.start < one.bytes.end
+                    })
                     .collect()
             };
             let (now, before) = (on(&here), on(&above));
-            let Some(shown @ (technique, _)) = now.last() else {
+            let Some(shown @ Stretch { technique, .. }) = now.last() else {
                 return Span::raw(" ".repeat(self.tag_width + 1));
             };
             let tag = if is_top || before.last() != Some(shown) { technique.tag() } else { "" };
-            let bar = if now.iter().any(|(other, _)| other != technique) { "+" } else { "▐" };
+            let bar = match now.iter().any(|other| other.technique != *technique) {
+                true => "+",
+                false if shown.is_undecided => "?",
+                false => "▐",
+            };
             Span::styled(format!("{tag:0$}{bar}", self.tag_width), theme.tag(technique).bold())
         };
         self.lanes.iter().map(cell).collect()

@@ -10,6 +10,7 @@ mod menu;
 pub mod outcome;
 mod passage;
 mod reader;
+pub mod spans;
 pub mod table;
 
 pub use canvas::{

@@ -12,6 +12,7 @@ use super::llama::{Llama, Memory};
 use super::sampler::Sampler;
 use super::vocabulary::Vocabulary;
 use super::weights::Weights;
+use crate::model::repeats::{REPEATED_ITSELF, repeats_itself};
 use crate::model::{Completion, Finish, Request, Status, Usage};
 
 /// The most prompt tokens read at once. Each batch expands every matrix again, so few are best.
@@ -109,6 +110,10 @@ impl Model {
                 matcher.consume_token(token)?;
                 if matcher.is_stopped() {
                     completion.finish = Finish::Complete;
+                    break;
+                }
+                if repeats_itself(&completion.reply) {
+                    completion.adaptations.push(REPEATED_ITSELF.into());
                     break;
                 }
             }

@@ -101,7 +101,10 @@ pub fn propose(session: &mut Session, by_span: bool) {
         return session.say("Blame needs a finished trial with a narrative and a gold answer.");
     };
     let mut parts = match by_span {
-        true => session.spans().into_iter().map(|(_, span)| span.sentences.clone()).collect(),
+        true => {
+            let spans = session.spans().into_iter().filter(|(_, span)| !span.whole_story);
+            spans.map(|(_, span)| span.sentences.clone()).collect()
+        }
         false => text::paragraphs(narrative),
     };
     let mut unit = if by_span { "span" } else { "paragraph" };

@@ -1,6 +1,6 @@
 //! The interventions on a trial, and the techniques that can be cut from it.
 
-use crate::trial::{Job, Verdict};
+use crate::trial::{Counts, Job, Verdict};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Item, Menu};
@@ -29,7 +29,8 @@ pub fn open(session: &mut Session) {
 }
 
 pub fn open_cuts(session: &mut Session) {
-    let counts = session.shown().judged().map(|judgement| judgement.counts());
+    let spans = session.all_spans().into_iter().filter(|span| !span.whole_story);
+    let counts = session.counts().map(|all| Counts::of_spans(spans, &all.techniques));
     let found = counts.iter().flat_map(|counts| counts.iter()).filter(|(_, count)| *count > 0);
     let items: Vec<Item> = found
         .map(|(technique, count)| {

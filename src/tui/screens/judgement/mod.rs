@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::trial::{self, stage};
 use crate::run::dollars_label;
 use crate::text::Mode;
-use crate::trial::{StageId, StageName};
+use crate::trial::{Gaps, StageId, StageName};
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::Session;
@@ -46,15 +46,15 @@ impl Screen for JudgementPage {
             }
             Some(Ok(judgement)) => {
                 let mut text = format!("{} uses found.", judgement.spans.len());
-                text.extend(
-                    judgement
-                        .partial
-                        .then_some(" The judge did not finish or reached its limit, so there may be more."),
-                );
-                text.extend(
-                    (judgement.unreadable > 0)
-                        .then(|| format!(" {} more could not be read.", judgement.unreadable)),
-                );
+                if judgement.gaps.any() {
+                    text += &format!(" There may be more: {}.", Gaps::words([judgement.gaps].into_iter()));
+                }
+                if trial.has_earlier_judge {
+                    let key = session.key(Action::Roll);
+                    text += &format!(
+                        " The judge was asked in the first release's wording; {key} asks in today's."
+                    );
+                }
                 Passage::note(text, theme.dim)
             }
             Some(Err(why)) => Passage::note(
@@ -81,13 +81,16 @@ impl Screen for JudgementPage {
             let tag =
                 Span::styled(format!("{cursor}{} ", span.technique.tag()), theme.tag(&span.technique).bold());
             let (start, lit) = (span.sentences.start, span.highlight());
-            let sentences =
-                Passage::prose(session, narrative.get(span.sentences.clone()).unwrap_or("")).labelled(tag);
-            passages.push(
-                sentences.marked([(lit.start - start..lit.end - start, theme.highlight(&span.technique))]),
-            );
+            let sentences = match span.whole_story {
+                true => Passage::note("The story as a whole.", Style::new()),
+                false => Passage::prose(session, narrative.get(span.sentences.clone()).unwrap_or(""))
+                    .marked([(lit.start - start..lit.end - start, theme.highlight(&span.technique))]),
+            };
+            passages.push(sentences.labelled(tag));
             let reason = Passage::note(
-                format!("{}: {}", span.technique.words(), span.reason.trim()),
+                format!("{}: {}", span.technique.words(), span.reason.trim())
+                    .trim_end_matches([':', ' '])
+                    .to_owned(),
                 theme.dim.italic(),
             );
             passages.push(reason.labelled(Span::styled("    ", Style::new())).tight());
@@ -105,7 +108,7 @@ impl Screen for JudgementPage {
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![Back, Edit, Roll "retry", NextSpan, Sent, Next, Model, Help]
+        hints![Back, Edit, Roll "retry", NextSpan, Label, Review, Sides, Sent, Next, Model, Help]
     }
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
@@ -115,6 +118,12 @@ impl Screen for JudgementPage {
                 trial::step_span(session, action.direction()).map(|span| Goal::Block(2 * span + 1));
         }
         steps
+    }
+
+    /// Its spans are numbered without the user's corrections.
+    fn back(&mut self, session: &mut Session) -> bool {
+        session.reading.span = session.reading.span.filter(|_| session.review().is_none());
+        false
     }
 
     fn call(&self) -> Option<StageId> {

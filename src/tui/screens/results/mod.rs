@@ -2,13 +2,15 @@
 
 mod look_ups;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use ratatui::layout::{Position, Rect};
 
-use super::{questions, variants};
+use super::{questions, sides, variants};
 use crate::analysis::{self, Cell, Report, Slice, Table};
+use crate::text;
 use crate::trial::{Digest, Job, Results, Summary, Variant};
 use crate::tui::keymap::{Action, Scope};
 use crate::tui::message::Lane;
@@ -38,7 +40,16 @@ pub struct ResultsTab {
     measuring: bool,
     /// `None` until one is chosen, and then `Some(None)` for every pair.
     baseline: Option<Option<Digest>>,
+    /// Whose counts are shown. `None` for each variant's usual judge.
+    judge: Option<String>,
     cursor: Cursor,
+}
+
+fn judged_by(mut results: Arc<Results>, judge: Option<String>) -> Arc<Results> {
+    if let Some(judge) = judge {
+        Arc::make_mut(&mut results).show_judge(&judge);
+    }
+    results
 }
 
 impl ResultsTab {
@@ -112,20 +123,36 @@ impl ResultsTab {
         session.open(Menu::new("Baseline", items).searchable());
     }
 
+    fn open_judges(&self, session: &mut Session) {
+        let families: BTreeSet<String> =
+            session.results.judges().into_iter().map(|name| name.family()).collect();
+        let item = |judge: Option<String>| {
+            let is_current = judge == self.judge;
+            let label = judge.clone().unwrap_or("each variant's usual judge".into());
+            let choose = |tab: &mut Self, judge| (tab.judge, tab.asked) = (judge, None);
+            Item::new(label, "", move |session| session.with(move |tab, _| choose(tab, judge)))
+                .current_if(is_current)
+        };
+        let items = [None].into_iter().chain(families.into_iter().map(Some)).map(item).collect();
+        session.open(Menu::new("Show the counts of", items));
+    }
+
     fn ask_where_to_export(&self, session: &mut Session) {
         if session.results.trials.is_empty() {
             return session.say("There are no results to export yet.");
         }
         let (results, scope) =
             (session.results.clone(), analysis::Scope { short_names: false, ..self.report_scope(session) });
+        let judge = self.judge.clone();
         session.open(LineInput::new(
             "write to",
             &format!("{}-results.html", session.set.name),
             move |session, path| {
                 let (results, scope, path) = (results.clone(), scope.clone(), PathBuf::from(path));
+                let judge = judge.clone();
                 session.ask(
                     Lane::Any,
-                    move |workspace| look_ups::export(workspace, &results, &scope, &path),
+                    move |workspace| look_ups::export(workspace, &judged_by(results, judge), &scope, &path),
                     Session::say,
                 );
                 Ok(())
@@ -144,6 +171,11 @@ impl ResultsTab {
             return session.say("There is no trial behind this cell.");
         };
         let results = &self.shown().source;
+        let mut tables = self.shown().tables.iter().flat_map(|table| table.rows.iter().map(move |_| table));
+        if let Some(markers) = tables.nth(self.cursor.row).and_then(|table| table.sides.clone()) {
+            let jobs = cell.trials.iter().map(|&index| results.job(&results.trials[index])).collect();
+            return sides::open(session, markers, jobs);
+        }
         let item = |trial: &Summary| {
             let sample = if trial.sample + trial.rotation > 0 {
                 format!(" ({}.{})", trial.sample + 1, trial.rotation + 1)
@@ -163,12 +195,16 @@ impl ResultsTab {
 
     fn draw_names(&self, canvas: &mut Canvas<'_>, row: Rect) {
         let mut x = row.x;
+        let is_crowded =
+            Report::ALL.iter().map(|report| report.name().len() + 1).sum::<usize>() > row.width.into();
         for (index, report) in Report::ALL.into_iter().enumerate() {
             let style = if index == self.report { canvas.theme.key.underlined() } else { canvas.theme.dim };
-            let place = Rect { x, width: report.name().len() as u16, ..row }.intersection(row);
-            canvas.line(place, words(report.name(), style));
+            let name =
+                text::clip(report.name(), if is_crowded && index != self.report { 8 } else { usize::MAX });
+            let place = Rect { x, width: text::width(&name) as u16, ..row }.intersection(row);
+            canvas.line(place, words(name, style));
             canvas.hit(place, Hit::Heading(index));
-            x = place.right() + if row.width < 90 { 1 } else { 2 };
+            x = place.right() + if row.width < 92 { 1 } else { 2 };
         }
     }
 }
@@ -179,8 +215,9 @@ impl Screen for ResultsTab {
         let baseline = self
             .baseline(&session.results)
             .map(|index| format!("baseline {}", session.results.variants[index].label));
+        let judge = self.judge.as_ref().map(|judge| format!("judge {judge}"));
         let query = Some(&session.selection.query).filter(|query| !query.is_empty());
-        let facts = query.cloned().into_iter().chain(baseline).collect::<Vec<_>>().join(" · ");
+        let facts = query.cloned().into_iter().chain(baseline).chain(judge).collect::<Vec<_>>().join(" · ");
         // The first column may be clipped, so the selected row's name stands here whole.
         let name =
             self.cells().nth(self.cursor.row).and_then(|row| row.first()).map_or("", |cell| &cell.text);
@@ -208,6 +245,9 @@ impl Screen for ResultsTab {
                 ),
                 _ if session.selection.rows.is_empty() => questions::nothing_matches(session),
                 _ if self.computing => String::new(),
+                Report::Judges => {
+                    format!("{}\n\n{} begins a review.", self.report().needs(), session.key(Action::Review))
+                }
                 report => {
                     format!("{}\n\n{} runs many questions.", report.needs(), session.key(Action::RunMany))
                 }
@@ -220,7 +260,13 @@ impl Screen for ResultsTab {
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![NextPane "report", Run "open", Baseline, Filter, NameVariant, HideVariants, Export, RunMany, NextTab, Back, Help]
+        let own = match self.report() {
+            Report::Judges => hints![Run "side by side", Review, ChooseJudge],
+            Report::Techniques | Report::Correlation => hints![Run "open", ChooseJudge, Review],
+            _ => hints![Run "open", Baseline],
+        };
+        let rest = hints![Filter, NameVariant, HideVariants, Export, RunMany, NextTab, Back, Help];
+        hints![NextPane "report"].into_iter().chain(own).chain(rest).collect()
     }
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
@@ -238,6 +284,7 @@ impl Screen for ResultsTab {
                     moved(moved(self.cursor.column, 0, columns), action.direction(), columns);
             }
             Action::Baseline => self.open_baselines(session),
+            Action::ChooseJudge => self.open_judges(session),
             Action::Export => self.ask_where_to_export(session),
             Action::Search => questions::ask_for_query(session),
             _ => return variants::act(session, action, self.selected_variant(session)),
@@ -270,9 +317,13 @@ impl Screen for ResultsTab {
                     tab.made = made;
                 }
             };
+            let judge = self.judge.clone();
             session.ask(
                 Lane::Any,
-                move |_| anyhow::Ok(Made { tables: analysis::tables(&source, report, &scope), source }),
+                move |_| {
+                    let source = judged_by(source, judge);
+                    anyhow::Ok(Made { tables: analysis::tables(&source, report, &scope), source })
+                },
                 move |session, made| session.with(move |tab, _| take(tab, made)),
             );
         }

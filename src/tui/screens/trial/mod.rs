@@ -55,12 +55,13 @@ impl Screen for TrialTab {
                 .chain(hints![Next, Ahead, NextPane, Zoom, Edit, Sent, List, NextTab, Help])
                 .collect()
         } else if session.selected_span().is_some() {
-            hints![NextSpan, CutSpan, CutTechnique, OneTechnique, Judgement, BlameSpans, Back, Help]
+            hints![NextSpan, CutSpan, Label "correct", CutTechnique, OneTechnique, Judgement, BlameSpans, Back, Help]
         } else if matches!(session.focused_slot(), Slot::Narrative(_)) && !session.spans().is_empty() {
             hints![
                 Run,
                 Next,
                 NextSpan,
+                Label,
                 Edit,
                 Techniques,
                 Ablate,
@@ -196,10 +197,9 @@ impl TrialTab {
     /// Clicks on overlapping spans take each in turn.
     fn pick_span_at(&mut self, session: &mut Session, at: Position) {
         let Some(bytes) = self.readers[session.reading.focus].bytes_at(at) else { return };
-        let under = session
-            .spans()
-            .into_iter()
-            .filter(|(_, span)| span.sentences.start < bytes.end && bytes.start < span.sentences.end);
+        let under = session.spans().into_iter().filter(|(_, span)| {
+            !span.whole_story && span.sentences.start < bytes.end && bytes.start < span.sentences.end
+        });
         let under: Vec<usize> = under.map(|(index, _)| index).collect();
         let later = under.iter().find(|&&index| Some(index) > session.reading.span);
         session.reading.span = later.or(under.first()).copied();
@@ -228,7 +228,7 @@ pub fn step_span(session: &mut Session, by: isize) -> Option<usize> {
     let at = spans.iter().position(|(index, _)| Some(*index) == session.reading.span);
     let next = cycled(at.unwrap_or(0), if at.is_none() { by.min(0) } else { by }, spans.len());
     let Some((index, bytes)) = spans.get(next).map(|(index, span)| (*index, span.highlight())) else {
-        let is_judged = session.shown().judged().is_some();
+        let is_judged = session.counts().is_some();
         session.say(if is_judged {
             "The judge found no such span."
         } else {

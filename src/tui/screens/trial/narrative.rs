@@ -1,21 +1,20 @@
 //! The narrative, lit by the judge.
 
-use std::ops::Range;
-
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::stage;
 use crate::text;
-use crate::trial::{Span, StageId, StageName};
+use crate::trial::{StageId, StageName};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Canvas, Frame, Gutter, Passage, Reader, outcome, split_top, words, wrapped};
+use crate::tui::widgets::{Canvas, Frame, Gutter, Passage, Reader, outcome, spans, words};
 
 pub fn draw(canvas: &mut Canvas<'_>, reader: &mut Reader, frame: Frame, id: StageId, area: Rect) {
     let session = canvas.session;
     let mut content = stage::content(session, id);
+    let (indices, shown): (Vec<usize>, Vec<_>) = session.spans().into_iter().unzip();
+    content.status.spans.splice(..0, spans::throughout(&session.theme, &shown, ""));
     if leak(session).is_some() {
         content
             .status
@@ -24,57 +23,25 @@ pub fn draw(canvas: &mut Canvas<'_>, reader: &mut Reader, frame: Frame, id: Stag
     }
     let inside = canvas
         .pane(area, Frame { status: content.status.clone(), footer: footer(session, area.width), ..frame });
-    let spans = session.spans();
+    let (theme, selected) = (&session.theme, session.selected_span());
     if let Some(reply) = &mut content.reply {
-        reply.marks = marks(session, &spans);
+        reply.marks = spans::marks(theme, &shown);
+        reply.marks.extend(selected.and_then(|span| spans::selected(theme, span)));
         // There from the first token, so the text does not move when a judgement with one lane arrives.
-        reply.gutter = session
-            .setup
-            .judge_of(&session.job.variant)
-            .map(|_| Gutter::new(spans.iter().map(|(_, span)| *span), inside.width));
+        let has_gutter = session.setup.judge_of(&session.job.variant).is_some() || !shown.is_empty();
+        let narrative = session.shown().stage(id).map_or("", |stage| stage.reply());
+        reply.gutter = has_gutter.then(|| Gutter::new(narrative, &shown, &[], inside.width));
     }
     content.after.extend(leak(session));
-    let reason = session.selected_span().map(|span| reason(session, span, inside.width)).unwrap_or_default();
-    let [text, below] =
-        split_top(inside, usize::from(inside.height) - reason.len().min(usize::from(inside.height / 2)));
-    canvas.lines(below, reason);
+    let reason = selected.map(|span| {
+        let number =
+            indices.iter().position(|&index| Some(index) == session.reading.span).map_or(0, |at| at + 1);
+        let is_users = session.review().is_some_and(|review| review.marks.contains(span));
+        let detail = format!("{number} of {}{}", shown.len(), if is_users { " · yours" } else { "" });
+        spans::reason(theme, span, &detail, inside.width)
+    });
+    let text = canvas.foot(inside, reason.unwrap_or_default());
     content.draw(canvas, reader, text);
-}
-
-fn marks(session: &Session, spans: &[(usize, &Span)]) -> Vec<(Range<usize>, Style)> {
-    let theme = &session.theme;
-    let mut spans: Vec<&Span> = spans.iter().map(|(_, span)| *span).collect();
-    // The shorter lies on top, and where two techniques meet the words are underlined in the other's colour.
-    spans.sort_by_key(|span| std::cmp::Reverse(span.highlight().len()));
-    let mut marks: Vec<_> =
-        spans.iter().map(|span| (span.highlight(), theme.highlight(&span.technique))).collect();
-    for (index, over) in spans.iter().enumerate() {
-        for under in spans[..index].iter().filter(|under| under.technique != over.technique) {
-            let (a, b) = (over.highlight(), under.highlight());
-            let both = a.start.max(b.start)..a.end.min(b.end);
-            marks.extend((!both.is_empty()).then(|| (both, theme.tag(&under.technique).underlined().bold())));
-        }
-    }
-    marks.extend(session.selected_span().map(|span| match &span.quote {
-        Some(quote) => (quote.clone(), Style { bg: theme.text.bg, ..theme.tag(&span.technique) }.reversed()),
-        // Whole paragraphs in reverse would glare.
-        None => (span.sentences.clone(), theme.highlight(&span.technique).bold()),
-    }));
-    marks
-}
-
-fn reason(session: &Session, span: &Span, width: u16) -> Vec<Line<'static>> {
-    let (spans, style) = (session.spans(), session.theme.tag(&span.technique));
-    let number =
-        spans.iter().position(|(index, _)| Some(*index) == session.reading.span).map_or(0, |at| at + 1);
-    let title =
-        format!("── {} {} · {number} of {} ", span.technique.tag(), span.technique.words(), spans.len());
-    let rule = "─".repeat(usize::from(width).saturating_sub(text::width(&title)));
-    let reason = if span.reason.trim().is_empty() { "The judge gave no reason." } else { span.reason.trim() };
-    [Line::styled(title + &rule, style)]
-        .into_iter()
-        .chain(wrapped(reason, width, Style::new().italic()))
-        .collect()
 }
 
 /// Shows the words with which a narrative seems to give the answer away.
@@ -90,6 +57,16 @@ pub fn leak(session: &Session) -> Option<Passage<'_>> {
 
 fn footer(session: &Session, width: u16) -> Line<'static> {
     let (theme, trial) = (&session.theme, session.shown());
+    let separator = if width < 60 { " " } else { " · " };
+    let counts = session
+        .counts()
+        .map(|counts| outcome::counts(theme, &counts, session.reading.only.as_ref(), separator));
+    let mut counts = counts.unwrap_or_default();
+    if let Some(review) = session.review() {
+        let whose = if review.done { "your labels" } else { "corrected" };
+        counts.push_span(words(format!("{separator}{whose}"), theme.dim));
+        return counts;
+    }
     let Some(judge) = session.setup.judge_of(&session.job.variant) else {
         return words("no judge", theme.dim).into();
     };
@@ -99,19 +76,13 @@ fn footer(session: &Session, width: u16) -> Line<'static> {
             [words(format!("{who}: "), theme.dim)].into_iter().chain(stage::state(session, stage)).collect()
         }
         (Some(Ok(judgement)), _) => {
-            let mut line = outcome::counts(
-                theme,
-                &judgement.counts(),
-                session.reading.only.as_ref(),
-                if width < 60 { " " } else { " · " },
-            );
-            line.extend(judgement.partial.then(|| words(" +?", theme.warn)));
-            line.extend(
+            counts.extend(judgement.gaps.any().then(|| words(" +?", theme.warn)));
+            counts.extend(
                 judge
                     .stand_in
                     .then(|| words(if width < 60 { " stand-in" } else { " · stand-in judge" }, theme.dim)),
             );
-            line
+            counts
         }
         (Some(Err(_)), _) => {
             words(format!("not judged ({} says why)", session.key(Action::Judgement)), theme.warn).into()

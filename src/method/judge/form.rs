@@ -1,0 +1,151 @@
+//! The two forms of reply that a judge's prompt can ask for.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use serde_json::{Value, json};
+
+use super::{WHOLE_STORY, is_of_whole_story};
+use crate::model::ModelSpec;
+use crate::prompt::Template;
+use crate::text;
+use crate::trial::{Call, Judge, Techniques};
+
+const MAX_TOKENS: u32 = 3000;
+
+/// A technique and the label that the judge gives it. Small judges seldom choose the word "branching".
+pub const RELABELLED: (&str, &str) = ("branching", "alternative");
+pub const NO_USE: &str = "none";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// A list of uses, which point at numbered sentences. Stored calls depend on every byte of this form.
+    Numbered,
+    /// Every sentence is copied and then labelled.
+    BySentence,
+}
+
+/// What the judge's prompt can mention.
+pub fn given(
+    template: &Template<'_>,
+    narrative: &str,
+    techniques: &Techniques,
+) -> [(&'static str, String); 3] {
+    let one_line = |bytes: Range<usize>| narrative[bytes].split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut lines: Vec<String> = text::sentences(narrative).into_iter().map(one_line).collect();
+    let numbered: Vec<String> =
+        (1..).zip(&lines).map(|(number, line)| format!("[{number}] {line}")).collect();
+    // A judge that copied a narrator's loop would be stopped for repeating itself.
+    let mut seen = HashSet::new();
+    lines.retain(|line| seen.insert(line.clone()));
+    [
+        ("narrative", numbered.join("\n")),
+        ("sentences", lines.join("\n")),
+        ("format", Form::of(template).format(techniques)),
+    ]
+}
+
+/// Whether this is a judge's call whose reply will be about as long as its prompt.
+pub fn copies_sentences(call: &Call) -> bool {
+    call.schema.as_ref().is_some_and(|schema| schema["properties"].get(WHOLE_STORY).is_some())
+}
+
+/// Bounds on a numbered list, so that a small model cannot go on for ever.
+pub struct Limits {
+    pub uses: usize,
+    quote: usize,
+    reason: usize,
+}
+
+impl Limits {
+    pub fn of(model: &ModelSpec, sentences: usize) -> Self {
+        match model {
+            ModelSpec::Builtin { .. } => Self { uses: 4, quote: 48, reason: 80 },
+            _ => Self { uses: (2 * sentences).clamp(5, 30), quote: 160, reason: 200 },
+        }
+    }
+}
+
+impl Form {
+    pub fn of(template: &Template<'_>) -> Self {
+        if template.mentions("sentences") { Self::BySentence } else { Self::Numbered }
+    }
+
+    pub fn max_tokens(self, model: &ModelSpec, narrative: &str) -> u32 {
+        match (self, model) {
+            (Self::Numbered, ModelSpec::Builtin { .. }) => 320,
+            (Self::Numbered, _) => MAX_TOKENS,
+            // A token a byte is about twice what the reply takes.
+            (Self::BySentence, _) => u32::try_from(narrative.len()).unwrap_or(u32::MAX).max(MAX_TOKENS),
+        }
+    }
+
+    fn labels(self, techniques: &Techniques) -> Vec<String> {
+        let of_sentences = techniques.iter().filter(|technique| !is_of_whole_story(technique));
+        let label = |name| if name == RELABELLED.0 { RELABELLED.1 } else { name };
+        match self {
+            Self::Numbered => techniques.names(),
+            Self::BySentence => of_sentences.map(|technique| label(technique.name()).into()).collect(),
+        }
+    }
+
+    /// The paper's techniques are defined in the prompt, so that a user can reword them; the others are defined here.
+    fn format(self, techniques: &Techniques) -> String {
+        let own: String =
+            techniques.own().map(|one| format!("- {}: {}\n", one.name(), one.definition())).collect();
+        let own = if own.is_empty() {
+            own
+        } else {
+            format!("Find where the narrative uses these techniques too:\n\n{own}\n")
+        };
+        let mut labels = self.labels(techniques);
+        let last = labels.pop().unwrap_or_default();
+        let labels = labels.join(", ");
+        match self {
+            Self::Numbered => format!(
+                "{own}Reply with JSON only, in the form {{\"uses\": [{{\"technique\": ..., \"first\": ..., \"last\": ..., \
+                 \"quote\": ..., \"reason\": ...}}]}}, with one entry for each use. \"technique\" is {labels} or {last}. \
+                 \"first\" and \"last\" are the numbers of its first and last sentence. \
+                 \"quote\" is a few words copied exactly from those sentences. \"reason\" is one short sentence."
+            ),
+            Self::BySentence => format!(
+                "{own}Reply with JSON only: \"uses\" has one entry for every sentence, in order, and \"{WHOLE_STORY}\" is \
+                 true or false. An entry has the \"sentence\", copied exactly, and its \"technique\": {labels}, {last} or \
+                 {NO_USE}. Unless that is {NO_USE}, it also has a \"quote\" of a few words and a short \"reason\"."
+            ),
+        }
+    }
+
+    pub fn schema(self, judge: &Judge, narrative: &str) -> Value {
+        let sentences = text::sentences(narrative).len();
+        let limits = Limits::of(&judge.model, sentences);
+        let one_of = |labels: Vec<String>| json!({"type": "string", "enum": labels});
+        let technique = one_of(self.labels(&judge.techniques));
+        let [quote, reason] =
+            [limits.quote, limits.reason].map(|most| json!({"type": "string", "maxLength": most}));
+        match self {
+            Self::Numbered => {
+                let number = json!({"type": "integer", "minimum": 1, "maximum": sentences});
+                let entry = object(
+                    json!({"technique": technique, "first": number, "last": number, "quote": quote, "reason": reason}),
+                );
+                object(json!({"uses": {"type": "array", "items": entry, "maxItems": limits.uses}}))
+            }
+            Self::BySentence => {
+                let sentence = json!({"type": "string"});
+                let entries = [
+                    json!({"sentence": sentence, "technique": one_of(vec![NO_USE.into()])}),
+                    json!({"sentence": sentence, "technique": technique, "quote": quote, "reason": reason}),
+                ];
+                let uses = json!({"type": "array", "items": {"anyOf": entries.map(object)}});
+                object(json!({"uses": uses, WHOLE_STORY: {"type": "boolean"}}))
+            }
+        }
+    }
+}
+
+/// The schema of an object with all these properties and no other.
+fn object(properties: Value) -> Value {
+    let names: Vec<&String> = properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
+    json!({"type": "object", "properties": properties, "required": names, "additionalProperties": false})
+}

@@ -1,0 +1,142 @@
+//! What judges and the user have made of each narrative.
+
+use std::collections::{HashMap, HashSet};
+
+use rusqlite::params;
+
+use super::columns::{Json, json, nullable_json};
+use super::{Db, Result, Store, calls, now};
+use crate::trial::{
+    CallKey, Counts, Digest, Gaps, Judge, JudgeName, Judged, Judgement, Narrative, Review, Stage, StageName,
+    Techniques, identity,
+};
+
+/// The author of the user's labels.
+const USER: &str = "user";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredJudgement {
+    pub judge: JudgeName,
+    pub call: CallKey,
+    /// What the judge looked for.
+    pub techniques: Techniques,
+    /// The error says why the reply is of no use.
+    pub judgement: Result<Judgement, String>,
+}
+
+pub(super) fn of(connection: &Db, narrative: Digest) -> rusqlite::Result<Vec<StoredJudgement>> {
+    let sql =
+        "SELECT judge, call, techniques, judgement, rowid FROM judgements WHERE narrative = ? ORDER BY used";
+    connection.all_of("judgements", sql, [narrative], |row| {
+        Ok(StoredJudgement {
+            judge: JudgeName(row.get(0)?),
+            call: CallKey(row.get(1)?),
+            techniques: nullable_json(row, 2)?.unwrap_or_else(Techniques::papers),
+            judgement: json(row, 3)?,
+        })
+    })
+}
+
+/// Those of `wanted` that are judged or reviewed.
+pub(super) fn narratives(
+    connection: &Db,
+    wanted: &HashSet<Digest>,
+) -> rusqlite::Result<HashMap<Digest, Narrative>> {
+    let mut narratives: HashMap<Digest, Narrative> = HashMap::new();
+    let sql = "SELECT narrative, labels, rowid FROM labels WHERE author = ?";
+    connection.all_of("labels", sql, [USER], |row| {
+        let (narrative, review) = (row.get(0)?, json(row, 1)?);
+        if wanted.contains(&narrative) {
+            narratives.entry(narrative).or_default().review = Some(review);
+        }
+        Ok(())
+    })?;
+    let sql = "SELECT narrative, judge, counts, used, techniques, cost, adaptations, judgement,
+                   (SELECT count(*) > 1 FROM judgements WHERE narrative = j.narrative), rowid
+               FROM judgements j WHERE counts IS NOT NULL";
+    connection.all_of("judgements", sql, [], |row| {
+        let narrative = row.get(0)?;
+        if !wanted.contains(&narrative) {
+            return Ok(());
+        }
+        let techniques = nullable_json(row, 4)?.unwrap_or_else(Techniques::papers);
+        let is_compared = row.get(8)? || narratives.contains_key(&narrative);
+        let judged = Judged {
+            judge: JudgeName(row.get(1)?),
+            counts: Counts { techniques, uses: json(row, 2)? },
+            gaps: json::<Result<Gaps, String>>(row, 7)?.unwrap_or_default(),
+            cost: row.get(5)?,
+            adaptations: nullable_json(row, 6)?.unwrap_or_default(),
+            made: row.get(3)?,
+            whole: if is_compared { json::<Result<Judgement, String>>(row, 7)?.ok() } else { None },
+        };
+        narratives.entry(narrative).or_default().judged.push(judged.into());
+        Ok(())
+    })?;
+    Ok(narratives)
+}
+
+fn counts(judgement: &Result<Judgement, String>) -> Option<impl rusqlite::ToSql> {
+    judgement.as_ref().ok().map(|judgement| Json(judgement.counts().uses))
+}
+
+impl Store {
+    /// Every judge's, the oldest first.
+    pub fn judgements(&self, narrative: &str) -> Result<Vec<StoredJudgement>> {
+        self.read(|connection| of(connection, identity::text(narrative)))
+    }
+
+    pub fn judge_call(&self, stored: &StoredJudgement) -> Result<Option<Stage>> {
+        self.read(|connection| calls::as_stage(connection, StageName::JUDGE.into(), stored.call))
+    }
+
+    /// `used` is when its call was first saved as a judgement.
+    pub fn save_judgement(
+        &self,
+        narrative: &str,
+        judge: &Judge,
+        call: &Stage,
+        judgement: &Result<Judgement, String>,
+    ) -> Result<()> {
+        let Some(key) = call.key else { return Ok(()) };
+        let sql = "REPLACE INTO judgements VALUES (?1, ?2, ?3, ?4,
+                       ifnull((SELECT used FROM judgements WHERE narrative = ?1 AND judge = ?2 AND call = ?3
+                           AND typeof(used) = 'integer'), ?5), ?6, ?7, ?8, ?9)";
+        let values = params![
+            identity::text(narrative),
+            judge.name().0,
+            key.0,
+            counts(judgement),
+            now(),
+            Json(judgement),
+            call.completion.cost,
+            (!judge.techniques.is_papers()).then_some(Json(&judge.techniques)),
+            Json(call.completion.kinds_of_adaptation().collect::<Vec<_>>()),
+        ];
+        self.write(|connection| connection.run(sql, values).map(drop))
+    }
+
+    /// Saves a new reading of a reply.
+    pub fn update_judgement(&self, narrative: &str, stored: &StoredJudgement) -> Result<()> {
+        let sql = "UPDATE judgements SET counts = ?, judgement = ? WHERE narrative = ? AND judge = ?";
+        let values = params![
+            counts(&stored.judgement),
+            Json(&stored.judgement),
+            identity::text(narrative),
+            stored.judge.0
+        ];
+        self.write(|connection| connection.run(sql, values).map(drop))
+    }
+
+    pub fn review(&self, narrative: &str) -> Result<Option<Review>> {
+        let sql = "SELECT labels, rowid FROM labels WHERE narrative = ? AND author = ?";
+        let values = params![identity::text(narrative), USER];
+        self.read(|connection| connection.one_of("labels", sql, values, |row| json(row, 0)))
+    }
+
+    /// It outlives the deletion of the narrative's variant, since it is the user's own work.
+    pub fn save_review(&self, narrative: &str, review: &Review) -> Result<()> {
+        let values = params![identity::text(narrative), USER, now(), Json(review)];
+        self.write(|connection| connection.run("REPLACE INTO labels VALUES (?, ?, ?, ?)", values).map(drop))
+    }
+}

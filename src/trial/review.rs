@@ -1,0 +1,64 @@
+//! A user's own labels on a narrative, apart from any judge's. The serialised form is part of the store's format.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Span, Techniques};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Review {
+    /// In the order of [`Span::place`].
+    pub marks: Vec<Span>,
+    /// A judge's spans that were rejected or changed, and so are not suggested again.
+    pub rejected: Vec<Span>,
+    /// What the user looked for.
+    pub techniques: Techniques,
+    /// Where each sentence starts.
+    pub starts: Vec<usize>,
+    /// `marks` are all the uses. Only such a review counts in a report.
+    pub done: bool,
+    /// It was served in random order, rather than picked.
+    pub sampled: bool,
+    /// A judge's marks were on show before it was done, which draws labels towards them.
+    pub saw_judge: bool,
+}
+
+impl Review {
+    pub fn new(narrative: &str, techniques: Techniques) -> Self {
+        let starts = crate::text::sentences(narrative).iter().map(|sentence| sentence.start).collect();
+        let (marks, rejected) = Default::default();
+        Self { marks, rejected, techniques, starts, done: false, sampled: false, saw_judge: false }
+    }
+
+    /// Those of a judge's spans on which the user has not decided.
+    pub fn undecided<'a>(&self, judged: &'a [Span]) -> impl Iterator<Item = &'a Span> {
+        let is_decided = |span: &Span| {
+            self.rejected.iter().any(|rejected| rejected.place() == span.place())
+                || self.marks.iter().any(|mark| is_same_use(mark, span))
+        };
+        judged.iter().filter(move |span| !self.done && !is_decided(span))
+    }
+
+    /// The user's marks, and what is left of the judge's.
+    pub fn over<'a>(&'a self, judged: &'a [Span]) -> Vec<&'a Span> {
+        let mut spans: Vec<&Span> = self.marks.iter().chain(self.undecided(judged)).collect();
+        spans.sort_by_key(|span| span.place());
+        spans
+    }
+
+    pub fn mark(&mut self, span: Span) {
+        if let Err(at) = self.marks.binary_search_by_key(&span.place(), Span::place) {
+            self.marks.insert(at, span);
+        }
+    }
+
+    /// Takes away a mark of the user's or of the judge's.
+    pub fn reject(&mut self, span: &Span, judged: &[Span]) {
+        self.marks.retain(|mark| mark.place() != span.place());
+        let same = judged.iter().filter(|other| is_same_use(other, span) && !self.rejected.contains(other));
+        self.rejected.extend(same.cloned().collect::<Vec<_>>());
+    }
+}
+
+fn is_same_use(a: &Span, b: &Span) -> bool {
+    a.place() == b.place() || (a.whole_story && b.whole_story && a.technique == b.technique)
+}

@@ -1,0 +1,242 @@
+//! The user's labels on a narrative: a judge's spans accepted, rejected or changed, and new ones.
+
+mod draw;
+mod editing;
+mod pick;
+mod queue;
+
+use std::ops::Range;
+
+use crossterm::event::{Event, KeyCode};
+use ratatui::layout::{Position, Rect};
+
+pub use queue::offer_review;
+
+use crate::text;
+use crate::trial::{Job, Review, Span, TrialId};
+use crate::tui::keymap::{Action, Key, Scope};
+use crate::tui::screen::{Hint, Hit, Screen, hints};
+use crate::tui::session::Session;
+use crate::tui::widgets::{Canvas, Goal, Reader};
+use pick::Pick;
+use queue::Queue;
+
+/// A drag of the mouse.
+struct Drag {
+    /// The bytes that stay put.
+    from: Range<usize>,
+    /// The span whose end is held.
+    span: Option<Span>,
+    has_moved: bool,
+}
+
+#[derive(Default)]
+pub struct LabelPage {
+    /// `None` for a narrative that the user has picked.
+    queue: Option<Queue>,
+    /// The judge's marks are not shown before a narrative is done.
+    is_hidden: bool,
+    /// The trial that the fields below are about.
+    trial: Option<TrialId>,
+    has_seen_judge: bool,
+    pick: Option<Pick>,
+    drag: Option<Drag>,
+    /// What each edit replaced.
+    undone: Vec<(Review, Option<Pick>)>,
+    readers: [Reader; 2],
+}
+
+pub fn open(session: &mut Session) {
+    if session.shown().narrative().is_none() {
+        return session.say("There is no narrative to label here yet.");
+    }
+    let mut page = LabelPage { trial: Some(session.blank.id), has_seen_judge: true, ..LabelPage::default() };
+    session.selected_span().into_iter().for_each(|span| page.go_to(Pick::Span(span.clone())));
+    session.open(page);
+}
+
+impl LabelPage {
+    /// The judge's spans that are on show and await the user's word.
+    fn undecided<'a>(&self, session: &'a Session) -> Vec<&'a Span> {
+        let judgement = session.any_judgement().filter(|_| !self.is_hidden);
+        let judged = judgement.map_or(&[][..], |judgement| &judgement.spans);
+        session.review().map_or(judged.iter().collect(), |review| review.undecided(judged).collect())
+    }
+
+    fn spans<'a>(&self, session: &'a Session) -> Vec<&'a Span> {
+        session.review().into_iter().flat_map(|review| &review.marks).chain(self.undecided(session)).collect()
+    }
+
+    fn stops(&self, session: &Session) -> Vec<Pick> {
+        pick::stops(session.shown().narrative().unwrap_or(""), &self.spans(session))
+    }
+
+    /// At first it is the first undecided span, or else the first sentence.
+    fn pick(&self, session: &Session) -> Option<Pick> {
+        let current = self.pick.clone().and_then(|pick| match pick {
+            Pick::Span(span) => self
+                .spans(session)
+                .into_iter()
+                .find(|shown| shown.place() == span.place())
+                .cloned()
+                .map(Pick::Span),
+            words => Some(words),
+        });
+        let undecided = || self.undecided(session).first().map(|&span| Pick::Span(span.clone()));
+        current.or_else(undecided).or_else(|| self.stops(session).into_iter().next())
+    }
+
+    fn go_to(&mut self, pick: Pick) {
+        let is_everywhere = pick.span().is_some_and(|span| span.whole_story);
+        self.readers[0].goal = (!is_everywhere).then(|| Goal::Bytes(pick.bytes()));
+        self.pick = Some(pick);
+    }
+
+    /// To the next of the stops that are `wanted`, round the end if it `wraps`.
+    fn step(&mut self, session: &Session, by: isize, wraps: bool, wanted: fn(&Pick) -> bool) {
+        let Some(here) = self.pick(session).map(|pick| pick.place()) else { return };
+        let mut stops: Vec<Pick> = self.stops(session).into_iter().filter(wanted).collect();
+        if by < 0 {
+            stops.reverse();
+        }
+        let is_further = |stop: &&Pick| stop.place().cmp(&here) == by.cmp(&0);
+        if let Some(next) = stops.iter().find(is_further).or(stops.first().filter(|_| wraps)) {
+            self.go_to(next.clone());
+        }
+    }
+
+    /// Clicks on overlapping spans take each in turn. The selected one can be taken by its first or last word.
+    fn press(&mut self, session: &Session, at: Position) {
+        let bytes = self.readers[0].bytes_at(at).filter(|bytes| !bytes.is_empty());
+        let Some((bytes, narrative)) = bytes.zip(session.shown().narrative()) else { return };
+        let before = self.pick(session);
+        let selected = before.as_ref().and_then(Pick::span).filter(|span| !span.whole_story);
+        let far_end = selected.and_then(|span| pick::far_end(narrative, &span.highlight(), bytes.start));
+        let span = selected.filter(|_| far_end.is_some()).cloned();
+        self.drag = Some(Drag { from: far_end.unwrap_or(bytes.clone()), span, has_moved: false });
+
+        let touches = |other: &Range<usize>| other.start < bytes.end && bytes.start < other.end;
+        let mut under = self.stops(session);
+        under.retain(|stop| stop.span().is_some_and(|span| !span.whole_story && touches(&span.highlight())));
+        let later =
+            under.iter().find(|stop| before.as_ref().is_some_and(|before| stop.place() > before.place()));
+        let sentence = || text::sentences(narrative).into_iter().find(touches).map(Pick::Words);
+        self.pick = later.or(under.first()).cloned().or_else(sentence).or(before.clone());
+    }
+}
+
+impl Screen for LabelPage {
+    fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
+        self.draw_page(canvas, area);
+    }
+
+    fn hints(&self, session: &Session) -> Vec<Hint> {
+        let is_served = self.queue.as_ref().is_some_and(|queue| queue.is_on_show(session));
+        let selected = self.pick(session).and_then(|pick| pick.span().cloned());
+        match (session.review().filter(|review| review.done), selected) {
+            (Some(review), _) if is_served && !review.sampled => {
+                hints![Done "confirm", Down "move", MarkWords, Reject, Back, Help]
+            }
+            (Some(_), _) if is_served => {
+                hints![Next "narrative", Done "reopen", Sides, Down "move", Results, Back, Help]
+            }
+            (Some(_), _) => {
+                hints![Next, Done "reopen", Sides, Review "review at random", Results, Back, Help]
+            }
+            (None, Some(span)) if self.undecided(session).contains(&&span) => {
+                hints![Accept, Reject, Relabel, Done, Down "move", StartBack, EndOn, UndoLabel, HideJudge, Review, Back, Help]
+            }
+            (None, Some(_)) => {
+                hints![Down "move", Reject "remove", Relabel, Done, StartBack, EndOn, UndoLabel, NextSpan, Back, Help]
+            }
+            (None, None) => {
+                hints![Down "move", MarkWords, Done, StartBack, EndOn, UndoLabel, NextSpan, Review, Back, Help]
+            }
+        }
+    }
+
+    fn act(&mut self, session: &mut Session, action: Action) -> bool {
+        use Action as A;
+        let (by, is_done) = (action.direction(), session.review().is_some_and(|review| review.done));
+        match action {
+            A::Down => self.step(session, 1, false, |_| true),
+            A::Up => self.step(session, -1, false, |_| true),
+            A::NextSpan | A::LastSpan => self.step(session, by, true, |stop| stop.span().is_some()),
+            A::Run if self.pick(session).is_some_and(|pick| pick.span().is_some()) => {
+                self.decide(session, true)
+            }
+            A::Accept | A::Reject => self.decide(session, action == A::Accept),
+            A::Run | A::MarkWords | A::Relabel => self.choose_technique(session, action == A::Relabel),
+            A::StartBack | A::StartOn | A::EndBack | A::EndOn => self.move_end(session, action),
+            A::UndoLabel => self.undo(session),
+            A::Done => self.toggle_done(session),
+            A::HideJudge => {
+                self.is_hidden ^= true;
+                self.has_seen_judge |= !self.is_hidden;
+            }
+            A::Judgement | A::Sides | A::CopyTrial if self.is_hidden && !is_done => session
+                .say(format!("The judge's marks are hidden; {} shows them.", session.key(A::HideJudge))),
+            A::Next | A::Previous if let Some(queue) = &mut self.queue => queue.step(session, by),
+            _ => return false,
+        }
+        true
+    }
+
+    fn input(&mut self, session: &mut Session, event: &Event) -> bool {
+        let Event::Key(key) = event else { return false };
+        let bound = session.keymap.action(Scope::Labels, Key::from(*key));
+        let is_taken = bound.is_some_and(|action| action.entry().scope == Scope::Labels);
+        let KeyCode::Char(digit @ '1'..='9') = key.code else { return false };
+        if !is_taken {
+            self.mark(session, digit as usize - '1' as usize, false);
+        }
+        !is_taken
+    }
+
+    /// The trial beneath would show the judge's marks on a narrative that is not done.
+    fn back(&mut self, session: &mut Session) -> bool {
+        if let Some(queue) = self.queue.take() {
+            session.show(queue.came_from);
+        }
+        false
+    }
+
+    fn settle(&mut self, session: &mut Session) -> Vec<Job> {
+        if self.trial.replace(session.blank.id) != self.trial {
+            (self.pick, self.drag, self.undone) = Default::default();
+            self.has_seen_judge = !self.is_hidden;
+        }
+        self.has_seen_judge |= session.review().is_some_and(|review| review.done);
+        Vec::new()
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Labels
+    }
+
+    fn readers(&mut self) -> &mut [Reader] {
+        &mut self.readers[..1]
+    }
+
+    fn click(&mut self, session: &mut Session, hit: Hit, at: Position) {
+        match hit {
+            Hit::Heading(technique) => self.mark(session, technique, false),
+            _ => self.press(session, at),
+        }
+    }
+
+    fn drag(&mut self, session: &mut Session, at: Position, is_let_go: bool) {
+        let Some(mut drag) = self.drag.take() else { return };
+        if !is_let_go {
+            let to = self.readers[0].bytes_at(at).filter(|bytes| !bytes.is_empty());
+            let found = to.zip(session.shown().narrative());
+            if let Some(words) = found.and_then(|(to, narrative)| pick::between(narrative, &drag.from, &to)) {
+                self.pick = Some(Pick::Words(words));
+                drag.has_moved = true;
+            }
+            self.drag = Some(drag);
+        } else if let Some((span, pick)) = drag.span.filter(|_| drag.has_moved).zip(self.pick.clone()) {
+            self.replace(session, Some(&span), &span.technique, pick.bytes());
+        }
+    }
+}

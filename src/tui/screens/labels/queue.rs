@@ -1,0 +1,97 @@
+//! The narratives that a review serves, in random order.
+
+use std::collections::BTreeMap;
+
+use super::LabelPage;
+use crate::trial::{Job, Summary};
+use crate::tui::keymap::Action;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Item, Menu};
+
+#[derive(Clone)]
+pub struct Queue {
+    pub jobs: Vec<Job>,
+    pub at: usize,
+    /// How many earlier reviews have served and finished.
+    pub finished_before: usize,
+    /// The trial that was on show before.
+    pub came_from: Job,
+}
+
+impl Queue {
+    /// The order is that of the narratives' digests: as good as random, and the same when a review is taken up again.
+    fn new(session: &Session, is_wanted: impl Fn(&Summary) -> bool) -> Self {
+        let results = &session.results;
+        let trials = results.trials.iter().rev().filter(|trial| is_wanted(trial));
+        let by_digest: BTreeMap<_, _> = trials.filter_map(|trial| Some((trial.narrative?, trial))).collect();
+        let (finished, open): (Vec<&Summary>, Vec<_>) = by_digest.into_values().partition(|trial| {
+            let review = results.narrative(trial).and_then(|narrative| narrative.review.as_ref());
+            review.is_some_and(|review| review.done && review.sampled)
+        });
+        Self {
+            jobs: open.into_iter().map(|trial| results.job(trial)).collect(),
+            at: 0,
+            finished_before: finished.len(),
+            came_from: session.job.clone(),
+        }
+    }
+
+    pub fn is_on_show(&self, session: &Session) -> bool {
+        self.jobs[self.at] == session.job
+    }
+
+    pub fn step(&mut self, session: &mut Session, by: isize) {
+        let is_open =
+            session.shown().narrative().is_some() && session.review().is_none_or(|review| !review.done);
+        if by > 0 && is_open && self.is_on_show(session) {
+            let key = session.key(Action::Done);
+            return session
+                .say(format!("Passing over a narrative would bias the sample; {key} calls this one done."));
+        }
+        let by = if self.is_on_show(session) { by } else { 0 };
+        match self.at.checked_add_signed(by).filter(|&next| next < self.jobs.len()) {
+            Some(next) => {
+                self.at = next;
+                session.show(self.jobs[next].clone());
+            }
+            None if by > 0 => session.say(format!(
+                "That was the last narrative. {} has the report on the judges.",
+                session.key(Action::Results)
+            )),
+            None => session.say("This is the first narrative of this review."),
+        }
+    }
+}
+
+pub fn offer_review(session: &mut Session) {
+    let variant = session.variant_index();
+    let this = Queue::new(session, |trial| Some(trial.variant) == variant);
+    let all = Queue::new(session, |trial| !session.results.variants[trial.variant].hidden);
+    if this.jobs.is_empty() && all.jobs.is_empty() {
+        return session.say(match all.finished_before {
+            0 => format!(
+                "There is no narrative to review yet; {} runs many questions.",
+                session.key(Action::RunMany)
+            ),
+            _ => "Every narrative here is reviewed.".into(),
+        });
+    }
+    let all = Some(all).filter(|all| all.jobs.len() != this.jobs.len());
+    let mut items = Vec::new();
+    for (whose, queue) in [("This variant", Some(this)), ("All variants", all)] {
+        let Some(queue) = queue.filter(|queue| !queue.jobs.is_empty()) else { continue };
+        for (how, is_hidden) in [("hidden until done", true), ("shown", false)] {
+            let (left, queue) = (format!("{} to do", queue.jobs.len()), queue.clone());
+            items.push(Item::new(format!("{whose}, the judge's marks {how}"), left, move |session| {
+                session.request(|app| app.stack.clear());
+                session.show(queue.jobs[0].clone());
+                session.open(LabelPage { queue: Some(queue), is_hidden, ..LabelPage::default() });
+            }));
+        }
+    }
+    let intro = [
+        "Narratives come in random order; stop when you like.",
+        "Seeing a judge's marks draws yours towards them.",
+    ];
+    session.open(Menu::new("Review", items).introduced(intro.map(Into::into).into()));
+}

@@ -1,0 +1,206 @@
+//! Two sets of marks on one narrative, side by side. What they agree on is dimmed.
+
+use std::ops::Range;
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+
+use crate::analysis::marks::Compared;
+use crate::text;
+use crate::trial::{Counts, Job, Marker, Span, Techniques};
+use crate::tui::keymap::Action;
+use crate::tui::screen::{Hint, Hit, Screen, cycled, hints, moved};
+use crate::tui::session::Session;
+use crate::tui::widgets::{Canvas, Frame, Goal, Gutter, Passage, Reader, halves, outcome, spans, words};
+
+/// What one has marked.
+#[derive(Clone)]
+pub struct Side<'a> {
+    pub marker: Marker,
+    pub spans: &'a [Span],
+    pub techniques: &'a Techniques,
+}
+
+#[derive(Default)]
+pub struct SidesPage {
+    /// `None` takes the first two who have marked the narrative.
+    markers: Option<[Marker; 2]>,
+    /// The trials behind a report's cell, and the one that was on show before them.
+    visit: Option<(Vec<Job>, Job)>,
+    /// The start of the selected sentence.
+    selected: Option<usize>,
+    readers: [Reader; 2],
+}
+
+/// Opens the trials on which two differ.
+pub fn open(session: &mut Session, markers: [Marker; 2], jobs: Vec<Job>) {
+    let (before, Some(first)) = (session.job.clone(), jobs.first()) else { return };
+    session.show(first.clone());
+    session.open(SidesPage { markers: Some(markers), visit: Some((jobs, before)), ..SidesPage::default() });
+}
+
+/// Every judge of the narrative on show, and then the user.
+pub fn all(session: &Session) -> Vec<Side<'_>> {
+    let judges = session.stored.context.judgements.iter().map(|(name, judgement)| Side {
+        marker: Marker::Judge(name.clone()),
+        spans: &judgement.spans,
+        techniques: &judgement.techniques,
+    });
+    let user = session.review().map(|review| Side {
+        marker: Marker::User,
+        spans: &review.marks,
+        techniques: &review.techniques,
+    });
+    judges.chain(user).collect()
+}
+
+/// The sentences that two have marked differently.
+pub fn differing(narrative: &str, [one, other]: &[Side<'_>; 2]) -> Vec<Range<usize>> {
+    let sentences = text::sentences(narrative);
+    let compared = Compared {
+        judge: one.spans,
+        reference: other.spans,
+        starts: &sentences.iter().map(|sentence| sentence.start).collect::<Vec<_>>(),
+        techniques: one.techniques.shared_with(other.techniques),
+        trial: None,
+    };
+    compared.differing().into_iter().map(|index| sentences[index].clone()).collect()
+}
+
+impl Side<'_> {
+    pub fn gutter(&self, narrative: &str, area: Rect) -> Gutter {
+        Gutter::new(narrative, &Vec::from_iter(self.spans), &[], area.width.saturating_sub(4))
+    }
+
+    /// Draws its border, and returns the inside with the narrative as it has marked that.
+    pub fn frame<'a>(
+        &self,
+        canvas: &mut Canvas<'a>,
+        area: Rect,
+        differing: &[Range<usize>],
+        gutter: u16,
+    ) -> (Rect, Passage<'a>) {
+        let (session, theme, shown) = (canvas.session, canvas.theme, Vec::from_iter(self.spans));
+        let title = match &self.marker {
+            Marker::User => "Your labels".into(),
+            Marker::Judge(name) => name.label(),
+        };
+        let mut footer = outcome::counts(theme, &Counts::of_spans(self.spans, self.techniques), None, " ");
+        footer.push_span(words(format!(" · differs on {}", differing.len()), theme.dim));
+        let inside = canvas.pane(area, Frame { footer, ..Frame::titled(title, false) });
+        let narrative = session.shown().narrative().unwrap_or("");
+        let agreed = text::sentences(narrative).into_iter().filter(|sentence| !differing.contains(sentence));
+        let mut passage = Passage::prose(session, narrative)
+            .main()
+            .marked(agreed.map(|sentence| (sentence, theme.dim)))
+            .marked(spans::marks(theme, &shown));
+        passage.gutter = Some(self.gutter(narrative, area).widened(gutter));
+        (inside, passage)
+    }
+}
+
+impl SidesPage {
+    fn pairs(session: &Session) -> Vec<[Side<'_>; 2]> {
+        let all = all(session);
+        let indices = (0..all.len()).rev().flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+        indices.map(|(earlier, later)| [all[earlier].clone(), all[later].clone()]).collect()
+    }
+
+    /// The pair on show, with its place among all.
+    fn pair<'a>(&self, session: &'a Session) -> Option<(usize, [Side<'a>; 2])> {
+        let pairs = Self::pairs(session);
+        let is_chosen = |pair: &[Side<'_>; 2]| {
+            self.markers
+                .as_ref()
+                .is_some_and(|markers| pair.iter().all(|side| markers.contains(&side.marker)))
+        };
+        let index = pairs.iter().position(is_chosen).unwrap_or(0);
+        Some((index, pairs.into_iter().nth(index)?))
+    }
+
+    fn step_sentence(&mut self, session: &mut Session, by: isize) {
+        let found = self.pair(session).zip(session.shown().narrative());
+        let differing = found.map(|((_, pair), narrative)| differing(narrative, &pair)).unwrap_or_default();
+        let at = differing.iter().position(|sentence| Some(sentence.start) == self.selected);
+        let next = cycled(at.unwrap_or(0), if at.is_none() { by.min(0) } else { by }, differing.len());
+        let Some(sentence) = differing.get(next) else {
+            return session.say("They differ on no sentence here.");
+        };
+        self.selected = Some(sentence.start);
+        self.readers[0].goal = Some(Goal::Bytes(sentence.clone()));
+    }
+}
+
+impl Screen for SidesPage {
+    fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
+        let (session, theme) = (canvas.session, canvas.theme);
+        let Some(((_, pair), narrative)) = self.pair(session).zip(session.shown().narrative()) else {
+            let inside = canvas.pane(area, Frame::titled("Side by side", true));
+            let [label, model] = [Action::Label, Action::Model].map(|action| session.key(action));
+            return canvas.hint(inside, &format!(
+                "This takes two sets of marks on one narrative. {label} begins yours, and {model} chooses another judge."
+            ));
+        };
+        let (differing, areas) = (differing(narrative, &pair), halves(area));
+        let gutter = pair.iter().map(|side| side.gutter(narrative, areas[0]).width()).max().unwrap_or(0);
+        let selected = differing.iter().find(|sentence| Some(sentence.start) == self.selected);
+        let mut reasons = pair.each_ref().map(|side| {
+            let here = side.spans.iter().filter(|span| {
+                !span.whole_story && selected.is_some_and(|sentence| span.sentences.contains(&sentence.start))
+            });
+            let width = areas[0].width.saturating_sub(4);
+            here.flat_map(|span| spans::reason(theme, span, "here", width)).collect::<Vec<_>>()
+        });
+        // Both texts are laid out alike, so that their rows stay level.
+        let rows = reasons.iter().map(Vec::len).max().unwrap_or(0);
+        reasons.iter_mut().for_each(|lines| lines.resize(rows, Default::default()));
+        for (index, (side, reasons)) in pair.iter().zip(reasons).enumerate() {
+            let area = Rect { width: areas[0].width.min(areas[1].width), ..areas[index] };
+            let (inside, passage) = side.frame(canvas, area, &differing, gutter);
+            let passage =
+                passage.marked(selected.map(|sentence| (sentence.clone(), Style::new().underlined())));
+            let text = canvas.foot(inside, reasons);
+            self.readers[index].top = self.readers[0].top;
+            canvas.hit(area, Hit::Pane(0));
+            canvas.read(&mut self.readers[index], text, &[passage], false);
+        }
+    }
+
+    fn hints(&self, session: &Session) -> Vec<Hint> {
+        let mut hints = hints![NextSpan "next difference", Next "narrative", Label];
+        hints.extend(hints![NextPane "other pair"].into_iter().filter(|_| all(session).len() > 2));
+        hints.into_iter().chain(hints![Run "open trial", Back, Help]).collect()
+    }
+
+    fn act(&mut self, session: &mut Session, action: Action) -> bool {
+        match (action, &self.visit) {
+            (Action::NextSpan | Action::LastSpan, _) => self.step_sentence(session, action.direction()),
+            (Action::NextPane | Action::LastPane, _) => {
+                let (pairs, at) = (Self::pairs(session), self.pair(session).map_or(0, |(at, _)| at));
+                let next = pairs.get(cycled(at, action.direction(), pairs.len()));
+                self.markers = next.map(|pair| pair.each_ref().map(|side| side.marker.clone()));
+            }
+            (Action::Next | Action::Previous, Some((jobs, _))) => {
+                let at = jobs.iter().position(|job| *job == session.job).unwrap_or(0);
+                let next = moved(at, action.direction(), jobs.len());
+                self.selected = None;
+                session.show(jobs[next].clone());
+                session.say(format!("Narrative {} of the {} on which they differ", next + 1, jobs.len()));
+            }
+            (Action::Run, _) => session.visit(session.job.clone()),
+            _ => return false,
+        }
+        true
+    }
+
+    fn back(&mut self, session: &mut Session) -> bool {
+        if let Some((_, before)) = self.visit.take() {
+            session.show(before);
+        }
+        false
+    }
+
+    fn readers(&mut self) -> &mut [Reader] {
+        &mut self.readers[..1]
+    }
+}
