@@ -64,12 +64,12 @@ pub fn table(
         let found = agreement(&each);
         let cells = [
             Cell::label("technique", name).with("narratives", narratives.len()),
-            Cell::count(sides[0], total(Confusion::by_judge)),
-            Cell::count(sides[1], total(Confusion::by_reference)),
             Cell::estimate("precision", found.precision, every_interval),
             Cell::estimate("recall", found.recall, every_interval),
             Cell::estimate("F1", found.f1, true),
             Cell { header: "κ".into(), ..Cell::decimal("kappa", found.kappa, 2) },
+            Cell::count(sides[0], total(Confusion::by_judge)),
+            Cell::count(sides[1], total(Confusion::by_reference)),
             Cell::count("differ", total(Confusion::differing)),
         ];
         cells.map(|cell| cell.opening(trials.clone())).into()

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
@@ -15,7 +15,7 @@ use crate::store::Lookup;
 use crate::workspace::Workspace;
 
 pub async fn run(workspace: &Workspace, mut check: JudgeCheck, mode: &Mode, retry: bool) -> Result<ExitCode> {
-    let calls = check.calls().map_err(|halt| anyhow!("{halt}"))?;
+    let calls = workspace.judge_calls(&check.judge, check.narratives.iter().map(|one| one.text.as_str()))?;
     if mode.dry_run {
         let estimate = workspace.estimate_calls(&calls).await?;
         match mode.jsonl {
@@ -28,6 +28,7 @@ pub async fn run(workspace: &Workspace, mut check: JudgeCheck, mode: &Mode, retr
         }
         return Ok(ExitCode::SUCCESS);
     }
+    workspace.store().add_judge_cap(check.judge.max_tokens)?;
     for (position, call) in calls.iter().enumerate().filter(|_| retry) {
         if let Lookup::Hit(stored) = workspace.store().call(call.key())? {
             check.take(position, Ok(&stored.completion));

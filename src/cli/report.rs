@@ -106,12 +106,13 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 fn judge(results: &Results, word: &str) -> Result<String> {
     let all = results.judges();
     ensure!(!all.is_empty(), "no narrative of {} is judged yet; run `sot judge --judge MODEL`", results.set);
-    let word = word.parse::<ModelSpec>().map_or(word.into(), |model| model.to_string());
-    if all.iter().any(|name| name.is_called(&word)) {
-        return Ok(word);
+    let mut spellings =
+        [word.to_owned()].into_iter().chain(word.parse().map(|model: ModelSpec| model.to_string()));
+    if let Some(called) = spellings.find(|word| all.iter().any(|name| name.is_called(word))) {
+        return Ok(called);
     }
     let families: BTreeSet<String> = all.iter().map(|name| name.family()).collect();
-    match Vec::from_iter(families.iter().filter(|family| family.contains(&word)))[..] {
+    match Vec::from_iter(families.iter().filter(|family| family.contains(word)))[..] {
         [only] => Ok(only.clone()),
         _ => bail!(
             "--judge: {} was judged by {}; choose one",

@@ -4,10 +4,10 @@ use serde::Deserialize;
 
 use crate::analysis::marks::{self, Compared};
 use crate::analysis::{Table, counted};
-use crate::method::{Halt, judge};
+use crate::method::judge;
 use crate::model::Completion;
 use crate::text;
-use crate::trial::{Call, Gaps, Judge, Judgement, Span, Technique, Techniques};
+use crate::trial::{Gaps, Judge, Judgement, Span, Technique, Techniques};
 
 /// The built-in prompt was tuned on the first alone.
 pub const HALVES: [(&str, &str); 2] = [
@@ -62,12 +62,7 @@ impl JudgeCheck {
             file.narrative.into_iter().map(move |written| labelled(half, written))
         };
         let chosen = HALVES.into_iter().filter(|(name, _)| half.is_none_or(|half| half == *name));
-        Self { judge, narratives: chosen.flat_map(read).collect() }
-    }
-
-    /// One for each narrative.
-    pub fn calls(&self) -> Result<Vec<Call>, Halt> {
-        self.narratives.iter().map(|one| judge::call(&self.judge, &one.text)).collect()
+        Self { judge: Judge { again: true, ..judge }, narratives: chosen.flat_map(read).collect() }
     }
 
     pub fn take(&mut self, position: usize, reply: Result<&Completion, String>) {

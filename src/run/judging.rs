@@ -1,36 +1,53 @@
 //! Keeps the judgements that are paid for, when the judge's wording, its cap or their reader changes.
 
-use crate::method::judge;
-use crate::model::Finish;
-use crate::store::{Lookup, Store, StoreError, StoredJudgement};
-use crate::trial::{Judge, Judgement};
+use std::sync::Arc;
 
-/// `wanted`, or the same in the wording and with the cap of a stored judgement that stands for it.
+use crate::method::judge;
+use crate::model::{Completion, Finish};
+use crate::store::{Lookup, Store, StoreError, StoredJudgement};
+use crate::trial::Judge;
+
+/// A stored reply, and the judge as it was asked for that.
+struct Asked {
+    judge: Judge,
+    cap: u32,
+    reply: Arc<Completion>,
+}
+
+/// `wanted`, or the same in the wording and with the cap of a stored reply that stands for it.
 pub fn standing_judge(store: &Store, wanted: &Judge, narrative: &str) -> Result<Judge, StoreError> {
-    let stored = store.judgements(narrative)?;
-    let as_then = |judge: Judge| {
-        let name = judge.name();
-        let judgement = stored.iter().find(|one| one.judge == name)?.judgement.as_ref();
-        Some(Judge { max_tokens: judgement.ok().and_then(|judgement| judgement.max_tokens), ..judge })
+    let caps: Vec<Option<u32>> = store.judge_caps()?.into_iter().rev().map(Some).chain([None]).collect();
+    let mut stored = Vec::new();
+    for judge in wanted.accepted() {
+        for &max_tokens in &caps {
+            let judge = Judge { max_tokens, ..judge.clone() };
+            let Ok(call) = judge::call(&judge, narrative) else { continue };
+            if let Lookup::Hit(made) = store.call(call.key())? {
+                stored.push(Asked { judge, cap: call.max_tokens, reply: made.completion });
+            }
+        }
+    }
+    let is_readable =
+        |one: &Asked| judge::read(&one.reply, narrative, &wanted.techniques, &wanted.model).is_ok();
+    let ran_out = |one: &Asked| one.reply.finish == Finish::CutOff && !one.reply.has_looped();
+    let best = match &stored[..] {
+        [only] => Some(only),
+        all => {
+            all.iter().min_by_key(|one| (!is_readable(one), one.judge.prompt != wanted.prompt, ran_out(one)))
+        }
     };
-    let Some(then) = wanted.accepted().find_map(as_then) else { return Ok(wanted.clone()) };
-    let Ok(call) = judge::call(&then, narrative) else { return Ok(wanted.clone()) };
-    // It is missed if it has been passed over, or if the server's `body` has changed.
-    let Lookup::Hit(made) = store.call(call.key())? else { return Ok(wanted.clone()) };
-    let with_cap = Judge { max_tokens: wanted.max_tokens, ..then.clone() };
-    let needs_more_room = made.completion.finish == Finish::CutOff
-        && !made.completion.has_looped()
-        && judge::call(&with_cap, narrative).is_ok_and(|now| now.max_tokens > call.max_tokens);
-    Ok(if needs_more_room { wanted.clone() } else { then })
+    let has_more_room = |than: &Asked| {
+        let call = judge::call(&Judge { max_tokens: wanted.max_tokens, ..than.judge.clone() }, narrative);
+        call.is_ok_and(|call| stored.iter().all(|one| call.max_tokens > one.cap))
+    };
+    Ok(best.filter(|best| !(ran_out(best) && has_more_room(best))).map_or(wanted, |best| &best.judge).clone())
 }
 
 /// Reads every judge's stored reply on a narrative as this release would.
 pub fn read_again(store: &Store, narrative: &str) -> Result<(), StoreError> {
     for old in store.judgements(narrative)? {
         let Some(call) = store.judge_call(&old)? else { continue };
-        let max_tokens = old.judgement.as_ref().ok().and_then(|judgement| judgement.max_tokens);
-        let judgement = judge::read(&call.completion, narrative, &old.techniques, &call.model)
-            .map(|judgement| Judgement { max_tokens, ..judgement });
+        let judgement = judge::read(&call.completion, narrative, &old.techniques, &call.model);
         if judgement != old.judgement {
             store.update_judgement(narrative, &StoredJudgement { judgement, ..old })?;
         }

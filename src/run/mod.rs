@@ -18,6 +18,7 @@ pub use budget::{Spending, dollars_label};
 pub use engine::{Engine, RunOptions, Sink};
 pub use estimate::Estimate;
 pub use gate::Priority;
+pub use judging::standing_judge;
 
 /// A panic elsewhere leaves these structures whole, so a poisoned lock is still good.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -90,7 +90,7 @@ impl Store {
         self.read(|connection| calls::as_stage(connection, StageName::JUDGE.into(), stored.call))
     }
 
-    /// `used` is when its call was first saved as a judgement.
+    /// A failure never replaces a judgement. `used` is when its call was first saved as one.
     pub fn save_judgement(
         &self,
         narrative: &str,
@@ -99,9 +99,10 @@ impl Store {
         judgement: &Result<Judgement, String>,
     ) -> Result<()> {
         let Some(key) = call.key else { return Ok(()) };
-        let sql = "REPLACE INTO judgements VALUES (?1, ?2, ?3, ?4,
-                       ifnull((SELECT used FROM judgements WHERE narrative = ?1 AND judge = ?2 AND call = ?3
-                           AND typeof(used) = 'integer'), ?5), ?6, ?7, ?8, ?9)";
+        let sql = "INSERT INTO judgements VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+                   ON CONFLICT DO UPDATE SET call = ?3, counts = ?4, judgement = ?6, cost = ?7, techniques = ?8,
+                       adaptations = ?9, used = iif(call = ?3 AND typeof(used) = 'integer', used, ?5)
+                   WHERE ?4 IS NOT NULL OR counts IS NULL OR call = ?3";
         let values = params![
             identity::text(narrative),
             judge.name().0,

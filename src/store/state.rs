@@ -1,5 +1,7 @@
 //! Small things to remember between runs, such as where the explorer was left.
 
+use std::collections::BTreeSet;
+
 use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -9,6 +11,7 @@ use super::{Result, Store};
 
 const LAST_RUN: &str = "last-run";
 const FAVOURED_JUDGE: &str = "favoured-judge";
+const JUDGE_CAPS: &str = "judge-caps";
 
 impl Store {
     /// A value that no longer parses is forgotten.
@@ -45,6 +48,16 @@ impl Store {
 
     pub fn favour_judge(&self, family: &str) -> Result<()> {
         self.remember(FAVOURED_JUDGE, &family)
+    }
+
+    /// Every cap that a judge has been given, without which its calls could not be found again.
+    pub fn judge_caps(&self) -> Result<BTreeSet<u32>> {
+        Ok(self.recall(JUDGE_CAPS)?.unwrap_or_default())
+    }
+
+    pub fn add_judge_cap(&self, cap: Option<u32>) -> Result<()> {
+        let mut caps = self.judge_caps()?;
+        if cap.is_some_and(|cap| caps.insert(cap)) { self.remember(JUDGE_CAPS, &caps) } else { Ok(()) }
     }
 
     pub fn set_last_run(&self, set: &str) -> Result<()> {

@@ -77,7 +77,8 @@ fn load_judged(connection: &Db, job: Job, judges: &[JudgeName]) -> rusqlite::Res
     let Some(mut trial) = load(connection, Trial::new(job))? else { return Ok(None) };
     let Some(narrative) = trial.narrative().map(identity::text) else { return Ok(Some(trial)) };
     let stored = judgements::of(connection, narrative)?;
-    if let Some(found) = judges.iter().find_map(|judge| stored.iter().find(|one| one.judge == *judge)) {
+    let by_them = judges.iter().filter_map(|judge| stored.iter().find(|one| one.judge == *judge));
+    if let Some(found) = by_them.min_by_key(|one| one.judgement.is_err()) {
         trial.stages.extend(calls::as_stage(connection, StageName::JUDGE.into(), found.call)?);
         trial.has_earlier_judge = judges.first() != Some(&found.judge);
         trial.judge = Some(found.judge.clone());

@@ -107,6 +107,12 @@ impl JudgeName {
         if self.is_first_wording() { format!("{} (first wording)", self.0) } else { self.family() }
     }
 
+    /// The label without its server.
+    pub fn short(&self) -> String {
+        let short = self.model().parse().map_or(self.model().into(), |model: ModelSpec| model.short());
+        self.label().replacen(self.model(), &short, 1)
+    }
+
     pub fn model(&self) -> &str {
         self.0.split_once(" (").map_or(&self.0, |(model, _)| model)
     }

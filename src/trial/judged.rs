@@ -51,7 +51,7 @@ impl Results {
 
     /// Gives each variant's trials the counts of one judge, since two judges' are not comparable. It is one
     /// of those who have read at least half as many of its narratives as any has: `favoured`, or else one
-    /// who is not the narrator, or else the earliest. So a later run with another judge changes nothing.
+    /// who is not the narrator, or else the earliest. So a run that names no judge displaces none.
     pub fn show_usual_judges(&mut self, favoured: Option<&str>) {
         self.show(|results, variant| {
             let mut standing: BTreeMap<String, (BTreeSet<_>, i64, &JudgeName)> = BTreeMap::new();

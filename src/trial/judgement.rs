@@ -96,9 +96,9 @@ pub struct Judgement {
     /// Where each sentence starts, so that judges can be compared without the text.
     #[serde(default)]
     pub starts: Vec<usize>,
-    /// The cap that the user set for its call.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub max_tokens: Option<u32>,
+    /// The judge went sentence by sentence, so that each sentence of a longer use counts.
+    #[serde(default)]
+    pub by_sentence: bool,
 }
 
 impl Judgement {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Span, Techniques};
+use super::{Judgement, Span, Technique, Techniques};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Review {
@@ -43,6 +43,17 @@ impl Review {
         let mut spans: Vec<&Span> = self.marks.iter().chain(self.undecided(judged)).collect();
         spans.sort_by_key(|span| span.place());
         spans
+    }
+
+    /// How many uses of a technique it has, counted as in `like`. `None` if it was not looked for.
+    pub fn count(&self, technique: &Technique, like: &Judgement) -> Option<usize> {
+        let marks = || self.marks.iter().filter(|mark| mark.technique == *technique);
+        let is_marked = |start: &&usize| marks().any(|mark| mark.sentences.contains(start));
+        self.techniques.contains(technique).then(|| match like.by_sentence {
+            true if marks().any(|mark| mark.whole_story) => 1,
+            true => self.starts.iter().filter(is_marked).count(),
+            false => marks().count(),
+        })
     }
 
     pub fn mark(&mut self, span: Span) {

@@ -96,6 +96,9 @@ impl App {
         let (screen, session) = self.top(fills_body);
         let further = screen.settle(session);
         session.settle(further);
+        if !self.stack.iter().any(|screen| screen.is_away()) {
+            self.session.save_bookmark();
+        }
     }
 
     /// The work that a frame has asked for, or that was not to hold up the first.
@@ -208,6 +211,7 @@ impl App {
                 Some(reader) => reader.goal = Some(Goal::Match { forward: action == A::NextMatch }),
                 None => session.say(format!("Search first, with {}.", session.key(A::Search))),
             },
+            A::Help => session.open(screens::help::Help::new(screen.scope())),
             A::Copy => match screen.reader(session) {
                 Some(reader) => session.copy("the pane", &reader.text()),
                 None => session.say("There is no pane to copy here; `sot report` writes tables as Markdown."),

@@ -100,6 +100,11 @@ pub trait Screen: Any {
         None
     }
 
+    /// It has gone to other trials for a while, so the next start must not begin at one of them.
+    fn is_away(&self) -> bool {
+        false
+    }
+
     /// The probe that it shows, which ends with it.
     fn probe(&self) -> Option<RunId> {
         None

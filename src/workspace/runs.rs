@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Error, Workspace};
-use crate::method::Setup;
+use crate::method::{Setup, judge};
 use crate::model::{Completion, Thinking};
-use crate::run::{Batch, Estimate, Priority, RunOptions, Sink, Spending, Step, Stop};
+use crate::run::{Batch, Estimate, Priority, RunOptions, Sink, Spending, Step, Stop, standing_judge};
 use crate::trial::{Call, CallKey, Job, Judge, JudgeChoice, Techniques, Variant};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +55,19 @@ impl Workspace {
         Ok(self.engine.estimate(jobs, &run.setup).await?)
     }
 
+    /// One for each narrative: the stored call that stands, or else the one to make.
+    pub fn judge_calls<'a>(
+        &self,
+        judge: &Judge,
+        narratives: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<Call>, Error> {
+        let call = |narrative| {
+            let judge = standing_judge(self.store(), judge, narrative)?;
+            judge::call(&judge, narrative).map_err(|halt| Error::Model(halt.to_string()))
+        };
+        narratives.map(call).collect()
+    }
+
     pub async fn estimate_calls(&self, calls: &[Call]) -> Result<Estimate, Error> {
         Ok(self.engine.estimate_calls(calls).await?)
     }
@@ -85,11 +98,14 @@ impl Workspace {
             store.set_last_run(set)?;
             self.save_versions(&run.setup.library)?;
         }
-        if let (RunKind::Judging { .. }, Some(judge)) =
-            (&run.kind, run.variants.first().and_then(|variant| run.setup.judge_of(variant)))
-        {
-            let plain = Judge { techniques: Techniques::papers(), ..judge };
-            store.favour_judge(&plain.name().family())?;
+        store.add_judge_cap(run.setup.judge_max_tokens)?;
+        let judge = run.variants.first().and_then(|variant| run.setup.judge_of(variant));
+        if let (RunKind::Judging { .. }, Some(judge)) = (&run.kind, judge) {
+            let family = Judge { techniques: Techniques::papers(), ..judge.clone() }.name().family();
+            // The narrator in the built-in wording was not chosen; it only stands in.
+            if !judge.stand_in || family != judge.model.to_string() {
+                store.favour_judge(&family)?;
+            }
         }
         let listed = run.variants.iter().filter(|_| run.kind != RunKind::Probe);
         Ok(listed.map(|variant| store.save_variant(variant)).collect::<Result<_, _>>()?)

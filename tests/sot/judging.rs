@@ -36,6 +36,30 @@ fn a_judgement_in_the_first_wording_stands_until_it_is_asked_again() {
     assert!(!home.ok("report techniques").contains("Two wordings"));
     assert!(home.ok("report judges").contains("(first wording) against"));
     assert_eq!(home.run(&model, "").0[0]["judge"], model.spec());
+    let first = format!("{} (first wording)", model.spec());
+    let output = home.command("report techniques --format json --judge").arg(first).output().unwrap();
+    assert!(text(&output.stdout).contains("\"judged\": 2"), "{}", text(&output.stderr));
+}
+
+#[test]
+fn a_failure_never_takes_the_place_of_a_judgement_and_no_cap_is_paid_for_twice() {
+    let (home, model) = (home(1), Model::usual());
+    let judge = Model::scripted(|request, out| {
+        if request.body["max_tokens"] != 3000 || !request.prompt().contains("[1]") {
+            return out.say("A fine story.");
+        }
+        out.start_stream();
+        out.token(r#"{"uses": [{"technique": "analogy", "quote": "like a coin"}, {"#);
+        out.finish("length");
+    });
+    let flags = |more: &str| format!("--judge other@{} {more}", judge.url());
+    home.run(&model, &flags("--prompts first"));
+    for more in ["--prompts first --judge-max-tokens 9000", "--again", "--again --judge-max-tokens 6000"] {
+        home.command(&format!("judge {}", flags(more))).output().unwrap();
+        assert_eq!(home.first_row("techniques", "each technique")["total"], 1);
+        assert_eq!(home.run(&model, &flags("--judge-max-tokens 5000")).0[0]["gaps"]["partial"], true);
+    }
+    assert_eq!(judge.calls().len(), 3);
 }
 
 #[test]
@@ -126,7 +150,10 @@ fn the_check_gives_a_judge_that_knows_the_labels_full_marks_and_leaves_failures_
         (figures(&last, "f1"), figures(&last, "precision")),
         (vec![json!(0.0); 7], vec![Value::Null; 7])
     );
-    assert!(text(&check(&silent, "").stdout).contains("model-labelled") && silent.calls().len() == 32);
+    assert!(
+        text(&check(&silent, "--judge-max-tokens 8000").stdout).contains("model-labelled")
+            && silent.calls().len() == 32
+    );
 
     let knowing = Model::saying(move |request| {
         let words = |text: &str| text.split_whitespace().collect::<String>();

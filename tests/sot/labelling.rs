@@ -74,7 +74,7 @@ fn the_mouse_marks_words_and_moves_an_end() {
     drag(&screen, "the rest", "and leave");
     screen.click("5 metaphor");
     assert_marks(&home, &["metaphor: and leave the"]);
-    screen.click("the tosses").sees("BR branching · the judge's");
+    screen.click("the tosses").sees("BR branching · by m:");
     drag(&screen, "tosses,", "curve");
     assert_marks(&home, &["metaphor: and leave the", "branching: count the tosses, or follow the curve"]);
     screen.click("x remove");
@@ -96,11 +96,17 @@ fn a_blind_review_corrects_the_counts_and_its_disagreements_open_side_by_side() 
         .sees("Review 1 of 4");
     assert!(!screen.sees("like a coin").text().contains("AN?"));
     screen.press("n").sees("would bias the sample").press("J").sees("h shows them");
-    screen.press("3j3d").sees("differs on").press("n").sees("Review 2 of 4");
-    screen.press("3j3d").sees("✓ done").escape("Review 2");
+    screen
+        .press("3j3d")
+        .sees("whole story use progressive disclosure?")
+        .press("1")
+        .sees("differs on")
+        .press("n")
+        .sees("Review 2 of 4");
+    screen.press("3j3d2").sees("✓ done").press("x").sees("d opens it again").escape("Review 2");
     screen.press("\x1b[Z").sees("against your labels, on 2 narratives").press("\r").sees("differs on 3");
-    screen.press("sss").sees("It reads as branching").press("n").sees("Narrative 2 of the 2");
-    screen.escape("differs on").press("W").sees("2 to do");
+    screen.press("ss").sees("It reads as branching").press("n").sees("Narrative 2 of the 2");
+    screen.escape("next difference").press("W").sees("2 to do");
 
     let report: Value = serde_json::from_str(&home.ok("report techniques --format json")).unwrap();
     let row = &report["tables"][2]["rows"][2];

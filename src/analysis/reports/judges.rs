@@ -76,12 +76,12 @@ fn table(judge: &JudgeName, reference: Marker, shared: &Shared<'_>) -> Option<Ta
         row[0] = row[0].clone().with("judge name", judge.label()).with("against", whose.as_str());
     }
     if reference != Marker::User {
-        table.note("Precision and recall take the second for right. Agreement does not show that either is.");
+        table.note("Precision and recall measure the first judge against the second. Both may be wrong.");
     }
     let reviews = |chosen: fn(&Review) -> bool| shared.reviews.iter().filter(|review| chosen(review)).count();
     if let seen @ 1.. = reviews(|review| review.saw_judge) {
         table.note(&format!(
-            "You labelled {seen} of them with a judge's marks on show, which flatters that judge."
+            "You labelled {seen} of them with a judge's marks on show, which draws labels towards those."
         ));
     }
     if let picked @ 1.. = reviews(|review| !review.sampled) {

@@ -28,8 +28,8 @@ pub struct Entries {
     pub has_whole_list: bool,
     /// The text ends inside an entry or a list of them.
     pub ends_early: bool,
-    /// The judge has said yes to the technique of the whole story.
-    pub throughout: bool,
+    /// What the judge has said of the technique of the whole story.
+    pub throughout: Option<bool>,
 }
 
 fn regex(pattern: &str) -> Regex {
@@ -38,10 +38,14 @@ fn regex(pattern: &str) -> Regex {
 
 pub fn entries(reply: &str, narrative: &str) -> Entries {
     static ENTRY: LazyLock<Regex> = LazyLock::new(|| regex(r#"(?i)technique\\?["']\s*:\s*\\?["'\[]"#));
-    static YES: LazyLock<Regex> =
-        LazyLock::new(|| regex(&format!(r#"(?i)"{}"\s*:\s*"?(true|yes)"#, WHOLE_STORY.replace('-', "."))));
+    static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
+        regex(&format!(r#"(?i)"{}"\s*:\s*"?(?:(true|yes)|false|no)"#, WHOLE_STORY.replace('-', ".")))
+    });
     let text = repaired(reply, narrative);
-    let mut found = Entries { throughout: YES.is_match(&text), ..Entries::default() };
+    let mut found = Entries {
+        throughout: VERDICT.captures_iter(&text).map(|found| found.get(1).is_some()).max(),
+        ..Entries::default()
+    };
     let (mut from, mut read_to, mut unfinished) = (0, 0, None);
     while let Some(start) = text[from..].find(['{', '[']).map(|offset| from + offset) {
         let mut stream = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Value>();
@@ -134,14 +138,27 @@ fn repaired(reply: &str, narrative: &str) -> String {
         }
     });
     let text = LAST_COMMA.replace_all(&text, "$1$2");
-    // A quote mark with no punctuation of JSON on either side stands inside a string.
     let mut mended = String::new();
     for (at, c) in text.char_indices() {
-        let is_inner = c == '"'
-            && !text[..at].ends_with('\\')
-            && !text[..at].trim_end().ends_with(['{', '[', ',', ':'])
-            && text[at + 1..].trim_start().starts_with(|next| !",:}]".contains(next));
+        let is_inner = c == '"' && is_inner_quote_mark(&text[..at], &text[at + 1..]);
         mended.extend(is_inner.then_some('\\').into_iter().chain([c]));
     }
     mended
+}
+
+/// Whether it is unescaped, and has none of JSON's punctuation on either side.
+fn is_inner_quote_mark(before: &str, after: &str) -> bool {
+    let is_value_end = |text: &str| {
+        text.ends_with(|c: char| "\"]}".contains(c) || c.is_ascii_digit())
+            || ["true", "false", "null"].iter().any(|word| text.ends_with(word))
+    };
+    let opens = match before.trim_end().strip_suffix([',', ':']) {
+        Some(rest) => is_value_end(rest.trim_end()),
+        None => before.trim_end().ends_with(['{', '[']),
+    };
+    let closes = match after.trim_start().strip_prefix(',') {
+        Some(rest) => !rest.trim_start().starts_with(char::is_alphabetic),
+        None => after.trim_start().chars().next().is_none_or(|next| ":}]".contains(next)),
+    };
+    !(before.ends_with('\\') || opens || closes)
 }

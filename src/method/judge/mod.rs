@@ -61,6 +61,5 @@ pub async fn judge(
         return Ok(Some(Err("the narrative is empty".into())));
     }
     let reply = calls.call(StageName::JUDGE.into(), call(judge, narrative)?).await?;
-    let read = || read(&reply.completion, narrative, &judge.techniques, &judge.model);
-    Ok((!reply.missing).then(|| Ok(Judgement { max_tokens: judge.max_tokens, ..read()? })))
+    Ok((!reply.missing).then(|| read(&reply.completion, narrative, &judge.techniques, &judge.model)))
 }

@@ -8,8 +8,8 @@ use super::is_of_whole_story;
 use crate::text;
 use crate::trial::{Span, Technique};
 
-/// The most sentences that a use covers on the word of its numbers.
-const MOST_NUMBERED: usize = 3;
+/// The most sentences that a use covers beyond what its quote shows.
+const MOST_NAMED: usize = 3;
 /// The share of a reworded quote's words that a sentence must have to be taken for its source.
 const LEAST_OVERLAP: f64 = 0.6;
 
@@ -20,7 +20,9 @@ pub struct Sentences<'a> {
 
 /// Indices of sentences, and the words in them that were quoted.
 pub struct Place {
-    pub sentences: Range<usize>,
+    sentences: Range<usize>,
+    /// The sentences that the judge copied.
+    pub copied: Option<Range<usize>>,
     quote: Option<Range<usize>>,
     /// The sentences that its numbers give.
     numbered: Option<Range<usize>>,
@@ -41,28 +43,33 @@ impl<'a> Sentences<'a> {
             let start = first.min(last).checked_sub(1).filter(|&start| start < self.bytes.len())?;
             Some(start..first.max(last).min(self.bytes.len()))
         });
-        let expected = numbered.clone().unwrap_or(next..next + 1);
         let copied = entry.copied.as_ref().and_then(|copied| {
             let found = self.find(copied, &(next..next + 1)).map(|bytes| self.around(&bytes));
             found.or_else(|| self.most_like(copied, &(next..next + 1)))
         });
-        if let Some(sentences) = copied {
-            let quote = text::find_quote(self.text, self.span_of(&sentences), &entry.quote);
-            return Some(Place { sentences, quote, numbered: None });
-        }
-        let few = numbered.clone().filter(|numbered| numbered.len() <= MOST_NUMBERED);
-        let quote = self.find(&entry.quote, &expected);
-        let found = quote.as_ref().map(|quote| self.around(quote));
-        let sentences = match (found.or_else(|| self.most_like(&entry.quote, &expected)), few) {
+        let numbered = numbered.filter(|_| copied.is_none());
+        let named = copied.clone().or(numbered.clone());
+        let expected = named.clone().unwrap_or(next..next + 1);
+        let quote = self.find(&entry.quote, &expected).map(|quote| self.without_gap(quote, &entry.quote));
+        let reworded = || self.most_like(&entry.quote, &expected).filter(|_| copied.is_none());
+        let few = numbered.clone().filter(|numbered| numbered.len() <= MOST_NAMED);
+        let sentences = match (quote.as_ref().map(|quote| self.around(quote)).or_else(reworded), few) {
             (Some(found), Some(few)) if few.start <= found.start && found.end <= few.end => few,
             (Some(found), _) => found,
-            (None, _) => numbered.clone().map(|all| all.start..all.end.min(all.start + MOST_NUMBERED))?,
+            (None, _) => named.map(|all| all.start..all.end.min(all.start + MOST_NAMED))?,
         };
-        Some(Place { sentences, quote, numbered })
+        Some(Place { sentences, copied, quote, numbered })
+    }
+
+    /// A quote that leaps over many sentences with `...` keeps to its first.
+    fn without_gap(&self, found: Range<usize>, quote: &str) -> Range<usize> {
+        let around = self.around(&found);
+        let leaps = around.len() > MOST_NAMED && found.len() > 2 * quote.len();
+        if leaps { found.start..self.bytes[around.start].end } else { found }
     }
 
     pub fn span(&self, technique: Technique, place: &Place, reason: &str) -> Span {
-        let long = place.numbered.as_ref().filter(|numbered| numbered.len() > MOST_NUMBERED);
+        let long = place.numbered.as_ref().filter(|numbered| numbered.len() > MOST_NAMED);
         let story = long.filter(|_| is_of_whole_story(&technique));
         let sentences = story.map_or(place.sentences.clone(), |story| {
             story.start.min(place.sentences.start)..story.end.max(place.sentences.end)

@@ -61,6 +61,9 @@ fn without_its_quote_a_use_covers_few_sentences() {
     assert_eq!(uses(&entry("branching", 99, 8, "something else")), ["BR 8-8"]);
     assert_eq!(uses(&entry("branching", 2, 8, "something else")), ["BR 2-4"]);
     assert_eq!(uses(&entry("branching", 1, 8, "count all the coin tosses")), ["BR 6-6"]);
+    assert_eq!(uses(&entry("branching", 1, 8, "leave the rest ... the sample")), ["BR 1-1 leave the rest."]);
+    let copied_whole = json!({"sentence": STORY, "technique": "analogy", "quote": "leaking tap"});
+    assert_eq!(uses(&copied_whole.to_string()), ["AN 3-3 leaking tap"]);
 }
 
 #[test]
@@ -74,7 +77,7 @@ fn what_is_not_quite_json_is_mended() {
     let quotes = [
         r"\(\lambda\) is like",
         r"$\theta$ and $\frac{1}{2}\nu$",
-        "the \"magic\" number",
+        "call it, the \"magic\", number",
         "Then\ncount",
         r"Each\nhalf",
     ];
@@ -122,7 +125,15 @@ fn what_cannot_be_used_is_counted() {
 fn a_failure_is_never_zero_uses() {
     assert!(uses(r#"{"uses": []}"#).is_empty() && uses("[]").is_empty());
     let unfinished = r#"{"uses": [{"sentence": "Start with one nucleus", "technique": "none"}, {"sen"#;
-    for reply in ["An analogy is used.", "See [] above", &entry("irony", 1, 1, ""), "{}", unfinished] {
+    for reply in [
+        "An analogy is used.",
+        "See [] above",
+        &entry("irony", 1, 1, ""),
+        "{}",
+        unfinished,
+        r#"{"progressive-disclosure": true}"#,
+        r#"{"uses": [], "progressive-disclosure": false}"#,
+    ] {
         assert!(read_ending(reply, Finish::Complete).is_err(), "{reply}");
     }
     let why = read_ending("", Finish::CutOff).unwrap_err();

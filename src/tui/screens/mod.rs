@@ -6,7 +6,7 @@ mod check;
 mod compare;
 pub mod editor;
 mod grid;
-mod help;
+pub mod help;
 mod inspect;
 mod interventions;
 mod judgement;
@@ -131,7 +131,6 @@ pub fn act(session: &mut Session, action: Action) {
         A::OwnQuestion => editor::open(session, editor::Target::Question, ""),
         A::Theme => themes::open(session),
         A::Palette => palette::open(session),
-        A::Help => session.open(help::Help::default()),
         A::Redraw => session.terminal(TerminalEffect::Redraw),
         A::Suspend => session.terminal(TerminalEffect::Suspend),
         A::Quit => session.terminal(TerminalEffect::Quit(0)),

@@ -1,7 +1,7 @@
 //! The user's labels on the narrative on show.
 
 use super::Session;
-use crate::trial::{Judgement, Review, Span, StageName, Techniques, identity};
+use crate::trial::{JudgeName, Judgement, Review, Span, StageName, Techniques, identity};
 
 impl Session {
     pub fn review(&self) -> Option<&Review> {
@@ -33,8 +33,9 @@ impl Session {
     }
 
     /// That of the set-up's judge, or else the latest of any.
-    pub fn any_judgement(&self) -> Option<&Judgement> {
-        self.shown().judged().or(self.stored.context.judgements.last().map(|(_, judgement)| judgement))
+    pub fn any_judgement(&self) -> Option<(&JudgeName, &Judgement)> {
+        let latest = self.stored.context.judgements.last().map(|(name, judgement)| (name, judgement));
+        self.shown().judge.as_ref().zip(self.shown().judged()).or(latest)
     }
 
     /// The judge's spans as the user has corrected them. The judge's own page has them uncorrected.

@@ -40,7 +40,7 @@ fn look_up(
 }
 
 impl Session {
-    /// Looks up the trial on show and `further` ones, unless that is done, and keeps the place.
+    /// Looks up the trial on show and `further` ones, unless that is done.
     pub fn settle(&mut self, further: Vec<Job>) {
         if !self.is_running() && self.outdated.take().is_some_and(|variant| variant == self.job.variant) {
             self.show_variant();
@@ -68,6 +68,10 @@ impl Session {
         self.notice.take_if(|notice| {
             notice.asks_for_run && is_complete && self.look_ups_asked == self.look_ups_answered
         });
+    }
+
+    /// Keeps the place for the next start.
+    pub fn save_bookmark(&mut self) {
         let bookmark = Bookmark::of(self);
         if self.saved_bookmark.as_ref().is_none_or(|saved| !saved.is_same(&bookmark)) {
             self.saved_bookmark = Some(bookmark.clone());

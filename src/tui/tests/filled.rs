@@ -48,8 +48,8 @@ const SCREENS: [(&str, &str); 32] = [
     ("v", "Back to the defaults"),
     ("D", "two sets of marks"),
     ("U", "2 undecided"),
-    ("W1j3<d", "Review 1 of 4"),
-    ("Uj2Ds", "differs on"),
+    ("W1j3<d2", "Review 1 of 4"),
+    ("UyDs", "differs on"),
     ("%J", "Show the counts of"),
 ];
 

@@ -87,7 +87,7 @@ fn judge(app: &mut App, run: u64, text: &str, quotes: &[(&str, &str)]) {
         spans: quotes.iter().map(span).collect(),
         gaps: Default::default(),
         starts: Vec::new(),
-        max_tokens: None,
+        by_sentence: false,
         techniques: Techniques::papers(),
     };
     tell(app, run, Change::Judgement(Ok(judgement)));

@@ -5,7 +5,7 @@ use ratatui::style::Style;
 
 use crate::text;
 use crate::trial::Technique;
-use crate::tui::keymap::{Action, ENTRIES, Entry};
+use crate::tui::keymap::{Action, ENTRIES, Entry, Scope};
 use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Passage, Reader, padded, wrapped};
@@ -16,16 +16,23 @@ const COLUMN: u16 = 47;
 /// Keys with their style, and what they do.
 type Row = (String, Style, String);
 
-#[derive(Default)]
 pub struct Help {
+    /// That of the screen beneath, whose keys come first.
+    scope: Scope,
     readers: [Reader; 1],
+}
+
+impl Help {
+    pub fn new(scope: Scope) -> Self {
+        Self { scope, readers: Default::default() }
+    }
 }
 
 impl Screen for Help {
     fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
         let count = (area.width.saturating_sub(2) / COLUMN).max(1);
         let width = area.width.saturating_sub(2) / count;
-        let groups = groups(canvas.session, width.saturating_sub(2));
+        let groups = groups(canvas.session, self.scope, width.saturating_sub(2));
         // Whole groups, in columns that are as even as that allows.
         let in_columns = |height: usize| {
             let mut columns: Vec<Vec<&Row>> = Vec::new();
@@ -65,7 +72,7 @@ impl Screen for Help {
 }
 
 /// Each under its heading, wrapped to `width`, with a blank row after it.
-fn groups(session: &Session, width: u16) -> Vec<Vec<Row>> {
+fn groups(session: &Session, first: Scope, width: u16) -> Vec<Vec<Row>> {
     let theme = &session.theme;
     let group = |heading: &str, entries: Vec<Row>| {
         let indent = entries.iter().map(|(keys, ..)| text::width(keys) + 2).max().unwrap_or(0);
@@ -80,10 +87,12 @@ fn groups(session: &Session, width: u16) -> Vec<Vec<Row>> {
     };
     let row =
         |entry: &Entry| (session.keymap.keys(entry.action).join(" "), theme.key, entry.description.into());
-    let keys = ENTRIES
-        .chunk_by(|a, b| a.group == b.group)
-        .map(|all| group(all[0].group, all.iter().map(row).collect()));
+    let mut keys: Vec<_> = ENTRIES.chunk_by(|a, b| a.group == b.group).collect();
+    keys.sort_by_key(|all| all[0].scope != first);
+    let keys = keys.into_iter().map(|all| group(all[0].group, all.iter().map(row).collect()));
     let tag =
         |technique: &Technique| (technique.tag().into(), theme.tag(technique).bold(), technique.words());
-    keys.chain([group("Tags", session.known_techniques().iter().map(tag).collect())]).collect()
+    let signs = [("+", "another tag lies beneath"), ("?", "you have not decided on it")];
+    let signs = signs.map(|(sign, meaning)| (sign.into(), theme.dim, meaning.into()));
+    keys.chain([group("Tags", session.known_techniques().iter().map(tag).chain(signs).collect())]).collect()
 }

@@ -6,6 +6,7 @@ use ratatui::text::Line;
 
 use super::LabelPage;
 use super::pick::Pick;
+use crate::method::judge::is_of_whole_story;
 use crate::trial::{Counts, Marker, Review, Span};
 use crate::tui::keymap::Action;
 use crate::tui::screen::Hit;
@@ -43,7 +44,8 @@ impl LabelPage {
         let inside = canvas.pane(own, self.frame(session, &review, &shown, &undecided));
         let detail = |span: &Span| match undecided.contains(&span) {
             true => format!(
-                "the judge's: {} accepts, {} rejects",
+                "by {}: {} accepts, {} rejects",
+                session.any_judgement().map(|(name, _)| name.short()).unwrap_or_default(),
                 session.key(Action::Accept),
                 session.key(Action::Reject)
             ),
@@ -87,6 +89,9 @@ impl LabelPage {
             format!("Review {} of {}", before + queue.at + 1, before + queue.jobs.len())
         });
         let state = match undecided.len() {
+            _ if review.done && queue.is_some() && !review.sampled => {
+                words(format!("done before; {} adds it to the sample", session.key(Action::Done)), theme.warn)
+            }
             _ if review.done => words("✓ done", theme.accent.bold()),
             _ if self.is_hidden => words("the judge's marks are hidden", theme.dim),
             0 => words("not done", theme.dim),
@@ -94,7 +99,10 @@ impl LabelPage {
         };
         let doubt = if undecided.iter().any(|span| span.whole_story) { "?" } else { "" };
         Frame {
-            status: spans::throughout(theme, shown, doubt).into_iter().chain([state]).collect(),
+            status: [state]
+                .into_iter()
+                .chain(spans::throughout(theme, shown, doubt).into_iter().rev())
+                .collect(),
             footer: outcome::counts(theme, &Counts::of_spans(&review.marks, &review.techniques), None, " "),
             ..Frame::titled(title, true)
         }
@@ -103,9 +111,12 @@ impl LabelPage {
 
 /// The one whose spans are suggested.
 fn judge(session: &Session) -> Option<Side<'_>> {
-    let judges = sides::all(session).into_iter().filter(|side| side.marker != Marker::User);
-    let own = session.shown().judge.clone().map(Marker::Judge);
-    judges.max_by_key(|side| Some(&side.marker) == own.as_ref())
+    let (name, judgement) = session.any_judgement()?;
+    Some(Side {
+        marker: Marker::Judge(name.clone()),
+        spans: &judgement.spans,
+        techniques: &judgement.techniques,
+    })
 }
 
 /// The techniques with their digits. A click on one marks too.
@@ -114,7 +125,11 @@ fn draw_legend(canvas: &mut Canvas<'_>, review: &Review, row: Rect) {
     let entries = |is_short: bool| {
         let numbered = (1..).zip(review.techniques.iter());
         Vec::from_iter(numbered.map(|(number, technique)| {
-            let name = if is_short { technique.tag().into() } else { technique.words() };
+            let name = match is_short {
+                true => technique.tag().into(),
+                false if is_of_whole_story(technique) => format!("{} throughout", technique.tag()),
+                false => technique.words(),
+            };
             let digit = if number <= 9 { format!(" {number} ") } else { " ".into() };
             Line::from(vec![
                 words(digit, theme.key),

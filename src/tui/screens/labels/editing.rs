@@ -20,17 +20,24 @@ fn span_at(session: &Session, technique: &Technique, bytes: Range<usize>) -> Opt
     }
 }
 
+/// Says so if the narrative is done, and must be opened again first.
+pub fn is_locked(session: &mut Session) -> bool {
+    let is_done = session.review().is_some_and(|review| review.done);
+    if is_done {
+        session.say(format!("This narrative is done; {} opens it again.", session.key(Action::Done)));
+    }
+    is_done
+}
+
 impl LabelPage {
     /// `change` also gets the judge's spans.
     fn edit(&mut self, session: &mut Session, change: impl FnOnce(&mut Review, &[Span])) {
         let Some(mut review) = session.review_to_edit() else { return };
         self.undone.push((review.clone(), self.pick.clone()));
-        let judged = session.any_judgement().map(|judgement| judgement.spans.as_slice());
-        let marks = review.marks.clone();
+        let judged = session.any_judgement().map(|(_, judgement)| judgement.spans.as_slice());
+        // Labels that are done owe nothing to what was seen afterwards.
+        review.saw_judge |= self.has_seen_judge && judged.is_some() && !review.done;
         change(&mut review, judged.unwrap_or_default());
-        // Finished labels that stay as they are owe nothing to what was seen afterwards.
-        let is_settled = session.review().is_some_and(|before| before.done) && review.marks == marks;
-        review.saw_judge |= self.has_seen_judge && judged.is_some() && !is_settled;
         session.save_review(review);
     }
 
@@ -74,7 +81,8 @@ impl LabelPage {
         technique: &Technique,
         bytes: Range<usize>,
     ) {
-        let Some(new) = span_at(session, technique, bytes) else { return };
+        let Some(new) = span_at(session, technique, bytes).filter(|_| !is_locked(session)) else { return };
+        self.pick = old.cloned().map(Pick::Span).or(self.pick.take());
         self.edit(session, |review, judged| {
             old.into_iter().for_each(|old| review.reject(old, judged));
             review.mark(new.clone());
@@ -131,7 +139,12 @@ impl LabelPage {
             return self.edit(session, |review, _| review.done = false);
         }
         let finish = move |page: &mut Self, session: &mut Session, accepted: Vec<Span>| {
-            page.edit(session, |review, _| {
+            let undecided: Vec<Span> = page.undecided(session).into_iter().cloned().collect();
+            page.edit(session, |review, judged| {
+                undecided
+                    .iter()
+                    .filter(|span| !accepted.contains(span))
+                    .for_each(|span| review.reject(span, judged));
                 accepted.into_iter().for_each(|span| review.mark(span));
                 review.done = true;
                 review.sampled |= is_served;
@@ -139,20 +152,32 @@ impl LabelPage {
             page.pick = None;
         };
         let undecided: Vec<Span> = self.undecided(session).into_iter().cloned().collect();
-        if undecided.is_empty() {
-            return finish(self, session, undecided);
-        }
         let item = |label: &str, accepted: Vec<Span>| {
             Item::new(label, "", move |session| {
                 session.with(move |page, session| finish(page, session, accepted))
             })
         };
-        let title = format!("{} of the judge's undecided", counted(undecided.len(), "span"));
-        let items = vec![
-            item("Accept, and finish", undecided),
-            item("Reject, and finish", Vec::new()),
-            Item::new("Go on labelling", "", |_| {}),
-        ];
+        let (title, mut items) = match self.unasked(session) {
+            _ if !undecided.is_empty() => (
+                format!("{} of the judge's undecided", counted(undecided.len(), "span")),
+                vec![item("Accept, and finish", undecided), item("Reject, and finish", Vec::new())],
+            ),
+            Some(span) => (
+                format!("Does the whole story use {}?", span.technique.words()),
+                vec![item("No, and finish", Vec::new()), item("Yes, and finish", vec![span])],
+            ),
+            None => return finish(self, session, Vec::new()),
+        };
+        items.push(Item::new("Go on labelling", "", |_| {}));
         session.open(Menu::new(title, items));
+    }
+
+    /// The technique of the whole story, if nothing has made the user decide on it. No sentence reminds them.
+    fn unasked(&self, session: &Session) -> Option<Span> {
+        let review = session.review_to_edit().filter(|review| !review.done)?;
+        let technique = review.techniques.iter().find(|technique| is_of_whole_story(technique))?;
+        let is_decided = review.marks.iter().chain(&review.rejected).any(|span| span.technique == *technique);
+        let has_suggestions = !self.is_hidden && session.any_judgement().is_some();
+        span_at(session, technique, 0..0).filter(|_| !is_decided && !has_suggestions)
     }
 }

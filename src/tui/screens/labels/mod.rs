@@ -21,6 +21,8 @@ use crate::tui::widgets::{Canvas, Goal, Reader};
 use pick::Pick;
 use queue::Queue;
 
+const STOPS_IN_A_PAGE: usize = 8;
+
 /// A drag of the mouse.
 struct Drag {
     /// The bytes that stay put.
@@ -59,7 +61,7 @@ impl LabelPage {
     /// The judge's spans that are on show and await the user's word.
     fn undecided<'a>(&self, session: &'a Session) -> Vec<&'a Span> {
         let judgement = session.any_judgement().filter(|_| !self.is_hidden);
-        let judged = judgement.map_or(&[][..], |judgement| &judgement.spans);
+        let judged = judgement.map_or(&[][..], |(_, judgement)| &judgement.spans);
         session.review().map_or(judged.iter().collect(), |review| review.undecided(judged).collect())
     }
 
@@ -133,32 +135,38 @@ impl Screen for LabelPage {
     fn hints(&self, session: &Session) -> Vec<Hint> {
         let is_served = self.queue.as_ref().is_some_and(|queue| queue.is_on_show(session));
         let selected = self.pick(session).and_then(|pick| pick.span().cloned());
-        match (session.review().filter(|review| review.done), selected) {
+        let first = match (session.review().filter(|review| review.done), selected) {
             (Some(review), _) if is_served && !review.sampled => {
-                hints![Done "confirm", Down "move", MarkWords, Reject, Back, Help]
+                return hints![Done "confirm", Sides, Back, Help];
             }
             (Some(_), _) if is_served => {
-                hints![Next "narrative", Done "reopen", Sides, Down "move", Results, Back, Help]
+                return hints![Next "narrative", Done "reopen", Sides, Results, Back, Help];
             }
             (Some(_), _) => {
-                hints![Next, Done "reopen", Sides, Review "review at random", Results, Back, Help]
+                return hints![Next, Done "reopen", Sides, Review "review at random", Results, Back, Help];
             }
-            (None, Some(span)) if self.undecided(session).contains(&&span) => {
-                hints![Accept, Reject, Relabel, Done, Down "move", StartBack, EndOn, UndoLabel, HideJudge, Review, Back, Help]
-            }
-            (None, Some(_)) => {
-                hints![Down "move", Reject "remove", Relabel, Done, StartBack, EndOn, UndoLabel, NextSpan, Back, Help]
-            }
-            (None, None) => {
-                hints![Down "move", MarkWords, Done, StartBack, EndOn, UndoLabel, NextSpan, Review, Back, Help]
-            }
-        }
+            (None, Some(span)) if self.undecided(session).contains(&&span) => hints![Accept, Reject, Relabel],
+            (None, Some(_)) => hints![Reject "remove", Relabel],
+            (None, None) => hints![MarkWords],
+        };
+        let judge = if self.is_hidden { hints![HideJudge "show judge"] } else { hints![HideJudge, Review] };
+        let moves = hints![Done, Down "move", UndoLabel, StartBack, EndOn];
+        first.into_iter().chain(moves).chain(judge).chain(hints![NextSpan, Back, Help]).collect()
     }
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
         use Action as A;
         let (by, is_done) = (action.direction(), session.review().is_some_and(|review| review.done));
         match action {
+            A::Run | A::Accept | A::Reject | A::MarkWords | A::Relabel if editing::is_locked(session) => {}
+            A::Top | A::Bottom => {
+                let mut stops = self.stops(session);
+                stops.retain(|stop| stop.span().is_none_or(|span| !span.whole_story));
+                let end = if action == A::Top { stops.first() } else { stops.last() };
+                end.into_iter().for_each(|stop| self.go_to(stop.clone()));
+            }
+            A::PageDown => (0..STOPS_IN_A_PAGE).for_each(|_| self.step(session, 1, false, |_| true)),
+            A::PageUp => (0..STOPS_IN_A_PAGE).for_each(|_| self.step(session, -1, false, |_| true)),
             A::Down => self.step(session, 1, false, |_| true),
             A::Up => self.step(session, -1, false, |_| true),
             A::NextSpan | A::LastSpan => self.step(session, by, true, |stop| stop.span().is_some()),
@@ -208,6 +216,10 @@ impl Screen for LabelPage {
         }
         self.has_seen_judge |= session.review().is_some_and(|review| review.done);
         Vec::new()
+    }
+
+    fn is_away(&self) -> bool {
+        self.queue.is_some()
     }
 
     fn scope(&self) -> Scope {

@@ -128,7 +128,7 @@ impl ResultsTab {
             session.results.judges().into_iter().map(|name| name.family()).collect();
         let item = |judge: Option<String>| {
             let is_current = judge == self.judge;
-            let label = judge.clone().unwrap_or("each variant's usual judge".into());
+            let label = judge.clone().unwrap_or("each variant's own, as the notes name".into());
             let choose = |tab: &mut Self, judge| (tab.judge, tab.asked) = (judge, None);
             Item::new(label, "", move |session| session.with(move |tab, _| choose(tab, judge)))
                 .current_if(is_current)
@@ -261,7 +261,7 @@ impl Screen for ResultsTab {
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
         let own = match self.report() {
-            Report::Judges => hints![Run "side by side", Review, ChooseJudge],
+            Report::Judges => hints![Run "side by side", Review],
             Report::Techniques | Report::Correlation => hints![Run "open", ChooseJudge, Review],
             _ => hints![Run "open", Baseline],
         };

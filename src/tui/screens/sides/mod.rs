@@ -36,6 +36,7 @@ pub struct SidesPage {
 pub fn open(session: &mut Session, markers: [Marker; 2], jobs: Vec<Job>) {
     let (before, Some(first)) = (session.job.clone(), jobs.first()) else { return };
     session.show(first.clone());
+    session.say(format!("Narrative 1 of the {} on which they differ", jobs.len()));
     session.open(SidesPage { markers: Some(markers), visit: Some((jobs, before)), ..SidesPage::default() });
 }
 
@@ -83,10 +84,10 @@ impl Side<'_> {
         let (session, theme, shown) = (canvas.session, canvas.theme, Vec::from_iter(self.spans));
         let title = match &self.marker {
             Marker::User => "Your labels".into(),
-            Marker::Judge(name) => name.label(),
+            Marker::Judge(name) => name.short(),
         };
         let mut footer = outcome::counts(theme, &Counts::of_spans(self.spans, self.techniques), None, " ");
-        footer.push_span(words(format!(" · differs on {}", differing.len()), theme.dim));
+        footer.spans.insert(0, words(format!("differs on {} · ", differing.len()), theme.dim));
         let inside = canvas.pane(area, Frame { footer, ..Frame::titled(title, false) });
         let narrative = session.shown().narrative().unwrap_or("");
         let agreed = text::sentences(narrative).into_iter().filter(|sentence| !differing.contains(sentence));
@@ -118,13 +119,13 @@ impl SidesPage {
         Some((index, pairs.into_iter().nth(index)?))
     }
 
-    fn step_sentence(&mut self, session: &mut Session, by: isize) {
+    fn step_sentence(&mut self, session: &Session, by: isize) {
         let found = self.pair(session).zip(session.shown().narrative());
         let differing = found.map(|((_, pair), narrative)| differing(narrative, &pair)).unwrap_or_default();
         let at = differing.iter().position(|sentence| Some(sentence.start) == self.selected);
         let next = cycled(at.unwrap_or(0), if at.is_none() { by.min(0) } else { by }, differing.len());
         let Some(sentence) = differing.get(next) else {
-            return session.say("They differ on no sentence here.");
+            return;
         };
         self.selected = Some(sentence.start);
         self.readers[0].goal = Some(Goal::Bytes(sentence.clone()));
@@ -136,6 +137,9 @@ impl Screen for SidesPage {
         let (session, theme) = (canvas.session, canvas.theme);
         let Some(((_, pair), narrative)) = self.pair(session).zip(session.shown().narrative()) else {
             let inside = canvas.pane(area, Frame::titled("Side by side", true));
+            if session.looking_up.is_some() {
+                return;
+            }
             let [label, model] = [Action::Label, Action::Model].map(|action| session.key(action));
             return canvas.hint(inside, &format!(
                 "This takes two sets of marks on one narrative. {label} begins yours, and {model} chooses another judge."
@@ -149,7 +153,7 @@ impl Screen for SidesPage {
                 !span.whole_story && selected.is_some_and(|sentence| span.sentences.contains(&sentence.start))
             });
             let width = areas[0].width.saturating_sub(4);
-            here.flat_map(|span| spans::reason(theme, span, "here", width)).collect::<Vec<_>>()
+            here.flat_map(|span| spans::reason(theme, span, "on this sentence", width)).collect::<Vec<_>>()
         });
         // Both texts are laid out alike, so that their rows stay level.
         let rows = reasons.iter().map(Vec::len).max().unwrap_or(0);
@@ -179,6 +183,7 @@ impl Screen for SidesPage {
                 let (pairs, at) = (Self::pairs(session), self.pair(session).map_or(0, |(at, _)| at));
                 let next = pairs.get(cycled(at, action.direction(), pairs.len()));
                 self.markers = next.map(|pair| pair.each_ref().map(|side| side.marker.clone()));
+                self.selected = None;
             }
             (Action::Next | Action::Previous, Some((jobs, _))) => {
                 let at = jobs.iter().position(|job| *job == session.job).unwrap_or(0);
@@ -187,10 +192,26 @@ impl Screen for SidesPage {
                 session.show(jobs[next].clone());
                 session.say(format!("Narrative {} of the {} on which they differ", next + 1, jobs.len()));
             }
+            (Action::Next | Action::Previous, None) => {
+                self.selected = None;
+                return false;
+            }
             (Action::Run, _) => session.visit(session.job.clone()),
             _ => return false,
         }
         true
+    }
+
+    /// Each narrative opens at its first difference.
+    fn settle(&mut self, session: &mut Session) -> Vec<Job> {
+        if self.selected.is_none() && session.looking_up.is_none() {
+            self.step_sentence(session, 1);
+        }
+        Vec::new()
+    }
+
+    fn is_away(&self) -> bool {
+        self.visit.is_some()
     }
 
     fn back(&mut self, session: &mut Session) -> bool {

@@ -63,7 +63,7 @@ fn footer(session: &Session, width: u16) -> Line<'static> {
         .map(|counts| outcome::counts(theme, &counts, session.reading.only.as_ref(), separator));
     let mut counts = counts.unwrap_or_default();
     if let Some(review) = session.review() {
-        let whose = if review.done { "your labels" } else { "corrected" };
+        let whose = if review.done { "your labels" } else { "with your edits" };
         counts.push_span(words(format!("{separator}{whose}"), theme.dim));
         return counts;
     }
