@@ -23,7 +23,7 @@ impl Lab {
             let number = (0..12).find(|number| prompt.contains(&format!("Riddle {number}?")));
             if request.body.get("messages").is_none() {
                 responder.json(404, &json!({}));
-            } else if prompt.contains("[1] A <script>") {
+            } else if prompt.contains("analyst of narratives") {
                 let quote = "like decay";
                 let one = json!({"technique": "analogy", "first": 2, "last": 2, "quote": quote, "reason": "\"><img>"});
                 responder.say(&json!({ "uses": [one] }).to_string());

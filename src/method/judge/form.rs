@@ -41,7 +41,7 @@ pub fn given(
     [
         ("narrative", numbered.join("\n")),
         ("sentences", lines.join("\n")),
-        ("format", Form::of(template).format(techniques)),
+        ("format", Form::of(template).format(techniques, lines.first().map_or("", String::as_str))),
     ]
 }
 
@@ -90,7 +90,7 @@ impl Form {
     }
 
     /// The paper's techniques are defined in the prompt, so that a user can reword them; the others are defined here.
-    fn format(self, techniques: &Techniques) -> String {
+    fn format(self, techniques: &Techniques, first_sentence: &str) -> String {
         let own: String =
             techniques.own().map(|one| format!("- {}: {}\n", one.name(), one.definition())).collect();
         let own = if own.is_empty() {
@@ -108,10 +108,12 @@ impl Form {
                  \"first\" and \"last\" are the numbers of its first and last sentence. \
                  \"quote\" is a few words copied exactly from those sentences. \"reason\" is one short sentence."
             ),
+            // Without the first sentence at the end, a small judge copies the prompt's example.
             Self::BySentence => format!(
                 "{own}Reply with JSON only: \"uses\" has one entry for every sentence, in order, and \"{WHOLE_STORY}\" is \
                  true or false. An entry has the \"sentence\", copied exactly, and its \"technique\": {labels}, {last} or \
-                 {NO_USE}. Unless that is {NO_USE}, it also has a \"quote\" of a few words and a short \"reason\"."
+                 {NO_USE}. Unless that is {NO_USE}, it also has a \"quote\" of a few words and a short \"reason\". \
+                 The first entry is for: {first_sentence}"
             ),
         }
     }
@@ -137,7 +139,10 @@ impl Form {
                     json!({"sentence": sentence, "technique": one_of(vec![NO_USE.into()])}),
                     json!({"sentence": sentence, "technique": technique, "quote": quote, "reason": reason}),
                 ];
-                let uses = json!({"type": "array", "items": {"anyOf": entries.map(object)}});
+                // A small judge may start over at the end, or split a sentence in two.
+                let most = sentences + 3;
+                let uses =
+                    json!({"type": "array", "items": {"anyOf": entries.map(object)}, "maxItems": most});
                 object(json!({"uses": uses, WHOLE_STORY: {"type": "boolean"}}))
             }
         }

@@ -32,7 +32,7 @@ impl Gutter {
             // Neighbouring sentences of one line can share a row, so they count as overlapping.
             let is_apart = |other: &Stretch| {
                 let between = narrative.get(other.bytes.end..span.sentences.start);
-                between.is_some_and(|text| text.len() >= usize::from(pane_width) / 2 || text.contains('\n'))
+                between.is_some_and(|text| text.len() >= usize::from(pane_width) || text.contains('\n'))
             };
             let is_free = |lane: &Vec<Stretch>| {
                 lane.iter().all(|other| other.technique == span.technique || is_apart(other))
