@@ -23,7 +23,10 @@ fn run(flags: &str) -> Vec<Value> {
 fn real_model_runs_every_method_through_a_server() {
     let trials = run(&format!("--method all --model {}", std::env::var("SOT_TEST_SERVER").unwrap()));
     assert_eq!(trials.len(), 8);
-    assert!(trials[0]["spans"].is_array(), "{}", trials[0]["not_judged"]);
+    // So small a judge may invent every sentence, but the server must hold it to the schema.
+    let judge = trials[0]["stages"].as_array().unwrap().last().unwrap();
+    let reply: String = judge["reply"].as_str().unwrap().split_whitespace().collect();
+    assert!(judge["name"] == "judge" && reply.starts_with(r#"{"uses":["#), "{judge}");
 }
 
 #[cfg(feature = "builtin")]
