@@ -17,8 +17,14 @@ struct Asked {
 /// `wanted`, or the same in the wording and with the cap of a stored reply that stands for it.
 pub fn standing_judge(store: &Store, wanted: &Judge, narrative: &str) -> Result<Judge, StoreError> {
     let caps: Vec<Option<u32>> = store.judge_caps()?.into_iter().rev().map(Some).chain([None]).collect();
+    let names: Vec<_> = store.judgements(narrative)?.into_iter().map(|one| one.judge).collect();
+    let wordings = wanted.accepted().filter(|judge| judge == wanted || names.contains(&judge.name()));
+    let wordings: Vec<Judge> = wordings.collect();
+    if wordings.len() == 1 && caps == [wanted.max_tokens] {
+        return Ok(wanted.clone());
+    }
     let mut stored = Vec::new();
-    for judge in wanted.accepted() {
+    for judge in wordings {
         for &max_tokens in &caps {
             let judge = Judge { max_tokens, ..judge.clone() };
             let Ok(call) = judge::call(&judge, narrative) else { continue };
