@@ -61,14 +61,19 @@ pub(super) fn narratives(
         }
         let techniques = nullable_json(row, 4)?.unwrap_or_else(Techniques::papers);
         let is_compared = row.get(8)? || narratives.contains_key(&narrative);
+        let whole = if is_compared { json::<Result<Judgement, String>>(row, 7)?.ok() } else { None };
+        let gaps = match &whole {
+            Some(whole) => whole.gaps,
+            None => json::<Result<Gaps, String>>(row, 7)?.unwrap_or_default(),
+        };
         let judged = Judged {
             judge: JudgeName(row.get(1)?),
             counts: Counts { techniques, uses: json(row, 2)? },
-            gaps: json::<Result<Gaps, String>>(row, 7)?.unwrap_or_default(),
+            gaps,
             cost: row.get(5)?,
             adaptations: nullable_json(row, 6)?.unwrap_or_default(),
             made: row.get(3)?,
-            whole: if is_compared { json::<Result<Judgement, String>>(row, 7)?.ok() } else { None },
+            whole,
         };
         narratives.entry(narrative).or_default().judged.push(judged.into());
         Ok(())

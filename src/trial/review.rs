@@ -29,6 +29,11 @@ impl Review {
         Self { marks, rejected, techniques, starts, done: false, sampled: false, saw_judge: false }
     }
 
+    /// Whether it counts towards correcting a judge's counts.
+    pub fn is_in_sample(&self) -> bool {
+        self.done && self.sampled
+    }
+
     /// Those of a judge's spans on which the user has not decided.
     pub fn undecided<'a>(&self, judged: &'a [Span]) -> impl Iterator<Item = &'a Span> {
         let is_decided = |span: &Span| {

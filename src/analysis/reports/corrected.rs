@@ -48,8 +48,7 @@ pub fn table(split: &Split) -> Option<Table> {
 fn sample<'a>(selection: &Selection<'a>) -> Sample<'a> {
     let judged = selection.trials().filter(|trial| trial.judged.is_some());
     let by_digest: BTreeMap<_, _> = judged.map(|trial| (trial.narrative, trial)).collect();
-    let served =
-        |trial| selection.results.narrative(trial)?.review.as_ref().filter(|one| one.done && one.sampled);
+    let served = |trial| selection.results.narrative(trial)?.review.as_ref().filter(|one| one.is_in_sample());
     by_digest.into_values().map(|trial| (trial, served(trial))).collect()
 }
 

@@ -21,6 +21,9 @@ pub struct Gutter {
 }
 
 impl Gutter {
+    /// The width of a gutter with two lanes.
+    pub const TWO_LANES: u16 = 7;
+
     /// `undecided` are a judge's spans that await the user's word. A property of the whole story has no lane.
     pub fn new(narrative: &str, spans: &[&trial::Span], undecided: &[&trial::Span], pane_width: u16) -> Self {
         let most = usize::from(pane_width / 20).clamp(2, 5);

@@ -14,8 +14,6 @@ use crate::tui::screens::sides::{self, Side};
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Gutter, Passage, halves, outcome, spans, split_top, words};
 
-/// Two lanes, so that the first marks do not move the text.
-const GUTTER: u16 = 7;
 /// A narrower body has no room for two texts.
 const TWO_COLUMNS: u16 = 70;
 
@@ -23,7 +21,7 @@ impl LabelPage {
     pub(super) fn draw_page(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
         let (session, theme) = (canvas.session, canvas.theme);
         let Some((narrative, review)) =
-            session.shown().narrative().zip(session.review().cloned().or(session.review_to_edit()))
+            session.shown().narrative().zip(session.review().cloned().or_else(|| session.review_to_edit()))
         else {
             let inside = canvas.pane(area, Frame::titled("Labels", true));
             let is_awaited = session.looking_up.is_some();
@@ -37,8 +35,9 @@ impl LabelPage {
         let judge = judge(session).filter(|_| review.done && area.width >= TWO_COLUMNS);
         let [mut own, beside] = if judge.is_some() { halves(area) } else { [area, Rect::ZERO] };
         own.width = own.width.min(judge.as_ref().map_or(own.width, |_| beside.width));
+        // With room to spare, so that the first marks do not move the text.
         let gutter = Gutter::new(narrative, &shown, &undecided, own.width.saturating_sub(4))
-            .widened(judge.as_ref().map_or(GUTTER, |judge| judge.gutter(narrative, own).width()));
+            .widened(judge.as_ref().map_or(Gutter::TWO_LANES, |judge| judge.gutter(narrative, own).width()));
         let gutter_width = gutter.width();
 
         let inside = canvas.pane(own, self.frame(session, &review, &shown, &undecided));
@@ -83,7 +82,7 @@ impl LabelPage {
 
     fn frame(&self, session: &Session, review: &Review, shown: &[&Span], undecided: &[&Span]) -> Frame {
         let theme = &session.theme;
-        let queue = self.queue.as_ref().filter(|queue| queue.is_on_show(session));
+        let queue = self.serving(session);
         let title = queue.map_or("Your labels".into(), |queue| {
             let before = queue.finished_before;
             format!("Review {} of {}", before + queue.at + 1, before + queue.jobs.len())

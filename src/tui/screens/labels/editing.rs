@@ -133,7 +133,7 @@ impl LabelPage {
     }
 
     pub(super) fn toggle_done(&mut self, session: &mut Session) {
-        let is_served = self.queue.as_ref().is_some_and(|queue| queue.is_on_show(session));
+        let is_served = self.serving(session).is_some();
         // One that was labelled by choice joins the sample when a review comes to it.
         if session.review().is_some_and(|review| review.done && (review.sampled || !is_served)) {
             return self.edit(session, |review, _| review.done = false);

@@ -58,6 +58,11 @@ pub fn open(session: &mut Session) {
 }
 
 impl LabelPage {
+    /// The review, if it has served the narrative on show.
+    fn serving(&self, session: &Session) -> Option<&Queue> {
+        self.queue.as_ref().filter(|queue| queue.is_on_show(session))
+    }
+
     /// The judge's spans that are on show and await the user's word.
     fn undecided<'a>(&self, session: &'a Session) -> Vec<&'a Span> {
         let judgement = session.any_judgement().filter(|_| !self.is_hidden);
@@ -133,7 +138,7 @@ impl Screen for LabelPage {
     }
 
     fn hints(&self, session: &Session) -> Vec<Hint> {
-        let is_served = self.queue.as_ref().is_some_and(|queue| queue.is_on_show(session));
+        let is_served = self.serving(session).is_some();
         let selected = self.pick(session).and_then(|pick| pick.span().cloned());
         let first = match (session.review().filter(|review| review.done), selected) {
             (Some(review), _) if is_served && !review.sampled => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::LabelPage;
-use crate::trial::{Job, Summary};
+use crate::trial::{Job, Review, Summary};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Item, Menu};
@@ -26,7 +26,7 @@ impl Queue {
         let by_digest: BTreeMap<_, _> = trials.filter_map(|trial| Some((trial.narrative?, trial))).collect();
         let (finished, open): (Vec<&Summary>, Vec<_>) = by_digest.into_values().partition(|trial| {
             let review = results.narrative(trial).and_then(|narrative| narrative.review.as_ref());
-            review.is_some_and(|review| review.done && review.sampled)
+            review.is_some_and(Review::is_in_sample)
         });
         Self {
             jobs: open.into_iter().map(|trial| results.job(trial)).collect(),

@@ -41,7 +41,7 @@ pub fn open(session: &mut Session, markers: [Marker; 2], jobs: Vec<Job>) {
 }
 
 /// Every judge of the narrative on show, and then the user.
-pub fn all(session: &Session) -> Vec<Side<'_>> {
+fn all(session: &Session) -> Vec<Side<'_>> {
     let judges = session.stored.context.judgements.iter().map(|(name, judgement)| Side {
         marker: Marker::Judge(name.clone()),
         spans: &judgement.spans,

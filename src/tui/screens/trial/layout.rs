@@ -5,12 +5,10 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use super::question;
 use crate::trial::{Stage, StageId, StageState};
 use crate::tui::session::{Session, Slot};
-use crate::tui::widgets::{Reader, split_top};
+use crate::tui::widgets::{Gutter, Reader, split_top};
 
 /// The columns and rows that a border and its margin take.
 const BORDER: (u16, u16) = (4, 2);
-/// The judge's gutter, with two lanes.
-const GUTTER: u16 = 7;
 /// The least width of a column that gives way.
 const NARROW: u16 = 38;
 
@@ -83,7 +81,7 @@ fn rows_needed(session: &Session, slot: Slot, width: u16, most: u16) -> u16 {
             [&trial.question.text].into_iter().chain(&trial.question.options).map(String::as_str).collect(),
             0,
         ),
-        Slot::Narrative(id) => (of(id), GUTTER),
+        Slot::Narrative(id) => (of(id), Gutter::TWO_LANES),
         Slot::Stage(id) | Slot::Strip(id) => (of(id), 0),
         Slot::Picked => (of(session.picked().map_or(session.solution_id(), |stage| stage.id)), 0),
         Slot::Answer => (of(session.solution_id()), 0),
