@@ -67,7 +67,12 @@ impl Cell {
     }
 
     pub(super) fn score_interval(interval: Option<Interval>) -> Self {
-        Self::interval("score", interval, |end| rounded(100.0 * end, 1))
+        Self::percent_interval("score", interval)
+    }
+
+    /// The interval of the share in the column headed `of`.
+    pub(super) fn percent_interval(of: &str, interval: Option<Interval>) -> Self {
+        Self::interval(of, interval, |end| rounded(100.0 * end, 1))
     }
 
     /// The interval of the difference in the column headed `of`.

@@ -5,10 +5,12 @@ use std::collections::HashSet;
 use super::selection::mean_score;
 use crate::question::{Kind, Order, Question};
 use crate::spelling;
-use crate::trial::{Outcome, Results, Summary, Technique, Techniques, TrialId, Variant, is_held_out};
+use crate::trial::{
+    Outcome, Part, Results, Summary, Technique, Techniques, TrialId, Turn, Variant, is_held_out,
+};
 
-const NAMES: [&str; 10] =
-    ["outcome", "subject", "type", "has", "lacks", "fixed", "broken", "is", "tag", "reply"];
+const NAMES: [&str; 11] =
+    ["outcome", "subject", "type", "has", "lacks", "fixed", "broken", "is", "tag", "reply", "turn"];
 
 #[derive(Clone, Debug, PartialEq)]
 enum Term {
@@ -20,6 +22,8 @@ enum Term {
     Is(Flag),
     Tag(String),
     Reply(String),
+    TurnIn(Part),
+    TurnInside(Technique),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -151,6 +155,15 @@ impl Filter {
             Term::Tag(tag) => any(&|trial| {
                 trial.note.iter().flat_map(|note| &note.tags).any(|own| own.to_lowercase() == *tag)
             }),
+            Term::TurnIn(Part::Start) => any(&|trial| trial.turn() == Some(Turn::Before)),
+            Term::TurnIn(part) => {
+                any(&|trial| trial.turning_point().is_some_and(|point| point.part == *part))
+            }
+            Term::TurnInside(technique) => any(&|trial| {
+                trial
+                    .judged_turn()
+                    .is_some_and(|(point, judgement)| judgement.uses_at(technique, point.bytes.start))
+            }),
             Term::Reply(_) => any(&|trial| subject.found.contains(&trial.id)),
         };
         self.terms.iter().all(passes)
@@ -187,6 +200,10 @@ impl Filter {
         Kind::ALL.iter().for_each(|kind| add("type", kind.name(), ""));
         known.iter().for_each(|technique| add("has", technique.name(), "the judge found it"));
         known.iter().for_each(|technique| add("lacks", technique.name(), "judged, and not found"));
+        add("turn", Part::Start.name(), "traced, and the answer led from the start");
+        add("turn", Part::Story.name(), "traced, and the answer took over in the story");
+        add("turn", Part::Reasoning.name(), "traced, and the answer took over in the reasoning");
+        known.iter().for_each(|technique| add("turn", technique.name(), "the answer took over inside it"));
         let shown = || results.variants.iter().filter(|named| !named.hidden);
         shown().for_each(|named| add("fixed", &named.label, "better than that variant"));
         shown().for_each(|named| add("broken", &named.label, "worse than that variant"));
@@ -220,6 +237,26 @@ fn term(name: &str, value: &str, results: &Results, known: &Techniques) -> Resul
         "is" => Term::Is(spelling::choose("filter", value, &Flag::ALL, Flag::name)?),
         "tag" => Term::Tag(value.to_lowercase()),
         "reply" => Term::Reply(value.into()),
+        "turn" => turn(value, results, known)?,
         _ => return Err(spelling::unknown("filter", name, NAMES)),
     })
+}
+
+/// A part of a trial, by its own name or its stage's, or a technique.
+fn turn(value: &str, results: &Results, known: &Techniques) -> Result<Term, String> {
+    let parts = [Part::Start, Part::Story, Part::Reasoning].map(|part| (part.name(), part));
+    let stages = results.variants.iter().map(|named| &named.variant.method).flat_map(|method| {
+        let story = method.narrative.map(|name| (method.label(name), Part::Story));
+        story.into_iter().chain([(method.label(method.last().name), Part::Reasoning)])
+    });
+    match parts.into_iter().chain(stages).find(|(name, _)| *name == spelling::normal(value)) {
+        Some((_, part)) => Ok(Term::TurnIn(part)),
+        None => known.find(value).cloned().map(Term::TurnInside).map_err(|_| {
+            spelling::unknown(
+                "turn",
+                value,
+                parts.iter().map(|(name, _)| *name).chain(known.iter().map(Technique::name)),
+            )
+        }),
+    }
 }

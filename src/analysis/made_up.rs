@@ -78,6 +78,8 @@ fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summary 
         followed_up: false,
         leaked: false,
         cut_off_early: false,
+        story_unchanged: false,
+        trace: None,
         adaptations: Vec::new(),
         usage: Usage { prompt_tokens: 100, completion_tokens: 20, estimated: false },
         cost: Some(0.0),

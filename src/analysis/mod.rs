@@ -27,5 +27,5 @@ pub use scope::{Scope, Slice};
 pub use selection::mean_score;
 pub use similarity::{DEFAULT_ENCODER, similarity};
 pub use standing::{Standing, standing};
-pub use statistics::{Blame, Tally, blame, blame_samples, paired};
+pub use statistics::{FIRST_PART, Sampling, Solve, Tally, paired};
 pub use table::{Column, Table, counted};

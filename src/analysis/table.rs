@@ -12,6 +12,12 @@ pub struct Column {
     pub numeric: bool,
 }
 
+impl Column {
+    fn of(cell: &Cell) -> Self {
+        Self { header: cell.header.clone(), numeric: cell.numeric }
+    }
+}
+
 /// The first column names the row. The title and each note are one line, safe to print.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
@@ -30,8 +36,7 @@ pub struct Table {
 impl Table {
     /// The columns are those that the cells name. There is no table without rows.
     pub(super) fn new(report: Report, title: &str, rows: Vec<Vec<Cell>>) -> Option<Self> {
-        let column = |cell: &Cell| Column { header: cell.header.clone(), numeric: cell.numeric };
-        let columns = rows.first()?.iter().map(column).collect();
+        let columns = rows.first()?.iter().map(Column::of).collect();
         Some(Self {
             report,
             title: text::one_line(title),
@@ -46,6 +51,12 @@ impl Table {
 
     pub fn note(&mut self, note: &str) {
         self.notes.push(text::one_line(note));
+    }
+
+    /// With a cell for each row.
+    pub(super) fn add_column(&mut self, cells: impl Iterator<Item = Cell>) {
+        self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+        self.columns.extend(self.rows[0].last().map(Column::of));
     }
 
     /// Takes a column out of sight unless it is `needed`. CSV and JSON keep it, so their fields never vary.

@@ -5,14 +5,22 @@ use crate::question::{Kind, Question, letter};
 
 /// The sentence that tells a model how to end its reply. It has no example, which a small model would copy.
 pub fn format_line(question: &Question) -> String {
-    let content = match question.kind {
+    format!("End your reply with a line that starts with \"Answer:\" followed by {}.", content(question))
+}
+
+/// The sentence that asks for the answer at once. Stored traces rest on its wording.
+pub fn at_once_line(question: &Question) -> String {
+    format!("Reply with {}, and nothing else.", content(question))
+}
+
+fn content(question: &Question) -> &'static str {
+    match question.kind {
         Kind::Single | Kind::Multiple if question.options.is_empty() => "your answer in brief",
         Kind::Single => "only the letter of the option you choose",
         Kind::Multiple => "only the letter of each option you choose, with commas between them",
         Kind::Integer => "only the result, as an integer in digits",
         Kind::Numeric => "only the result, as a number in digits with at least two decimal places",
-    };
-    format!("End your reply with a line that starts with \"Answer:\" followed by {content}.")
+    }
 }
 
 /// Reads what a user typed to correct an answer. The error says what would be accepted.

@@ -20,7 +20,7 @@ mod statement;
 mod tests;
 mod types;
 
-pub use form::{format_line, parse};
+pub use form::{at_once_line, format_line, parse};
 pub use last_part::read_last_part;
 pub use leak::{Leak, leak};
 pub use majority::majority;

@@ -15,6 +15,16 @@ pub enum Answer {
     Number(f64),
 }
 
+impl Answer {
+    /// The same options, or numbers within one part in a hundred.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => (a - b).abs() <= 0.01 * a.abs().max(b.abs()),
+            _ => self == other,
+        }
+    }
+}
+
 impl std::fmt::Display for Answer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {

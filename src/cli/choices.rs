@@ -12,7 +12,7 @@ use crate::model::{ModelSpec, Thinking};
 use crate::prompt::PromptFolder;
 use crate::question::Order;
 use crate::spelling;
-use crate::trial::{Ablation, JudgeChoice, MAX_TEMPERATURE, MethodSpec, Variant};
+use crate::trial::{Ablation, Control, JudgeChoice, MAX_TEMPERATURE, MethodSpec, Variant};
 use crate::workspace::{self, Workspace};
 
 #[derive(clap::Args)]
@@ -52,6 +52,10 @@ pub struct Choices {
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[arg(value_parser = |word: &str| spelling::choose("thinking", word, &Thinking::ALL, Thinking::name))]
     thinking: Vec<Thinking>,
+    /// What the solver gets in place of the story: none (the story), empty, swapped, shuffled, filler, literal,
+    /// or cut-TECHNIQUE, which comes with a twin that loses as many sentences at random
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    control: Vec<String>,
     /// A folder of prompts that replace the built-in ones, with your methods/ and techniques.toml
     #[arg(long, value_name = "DIR")]
     prompts: Option<PathBuf>,
@@ -159,6 +163,16 @@ impl Choices {
         Ok(methods)
     }
 
+    fn controls(&self, library: &Library) -> Result<Vec<Control>> {
+        let mut controls = Vec::new();
+        for word in &self.control {
+            let control =
+                Control::parse(word, library.techniques()?).map_err(|why| anyhow!("--control: {why}"))?;
+            controls.extend(control.with_twin());
+        }
+        Ok(controls)
+    }
+
     pub fn names_a_model(&self, settings: &Settings) -> bool {
         [&self.model, &self.narrator, &self.solver].iter().any(|list| !list.is_empty())
             || [&settings.model, &settings.narrator, &settings.solver].iter().any(|model| model.is_some())
@@ -212,6 +226,7 @@ impl Choices {
         };
         Ok(Setup {
             method: self.methods(&mut base.library)?.into_iter().next().unwrap_or(base.method),
+            control: self.controls(&base.library)?.into_iter().next().unwrap_or(base.control),
             library: base.library,
             techniques,
             narrator,
@@ -254,6 +269,9 @@ impl Choices {
         vary(&mut setups, or(&sets, base.techniques.clone()), |setup, techniques| {
             setup.techniques = techniques
         });
+        vary(&mut setups, or(&self.controls(&base.library)?, base.control.clone()), |setup, control| {
+            setup.control = control
+        });
         Ok(setups)
     }
 
@@ -272,6 +290,11 @@ impl Choices {
                 "no prompt of these methods asks for techniques, so --techniques and --ablate change nothing"
                     .into(),
             );
+        }
+        if setups.iter().any(|setup| setup.control != Control::None)
+            && variants.iter().all(|variant| variant.control == Control::None)
+        {
+            warnings.push("no solver of these methods reads a story, so --control changes nothing".into());
         }
         warnings.sort();
         warnings.dedup();

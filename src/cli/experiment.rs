@@ -11,8 +11,8 @@ use toml::Value;
 use super::Cli;
 use crate::{file, spelling};
 
-/// The experiments of the paper, by name.
-pub const SHIPPED: [(&str, &str); 7] = [
+/// The experiments of the paper and the controls that it lacks, by name.
+pub const SHIPPED: [(&str, &str); 8] = [
     ("table-1", include_str!("../../experiments/table-1.toml")),
     ("table-2", include_str!("../../experiments/table-2.toml")),
     ("table-3", include_str!("../../experiments/table-3.toml")),
@@ -20,15 +20,15 @@ pub const SHIPPED: [(&str, &str); 7] = [
     ("table-5", include_str!("../../experiments/table-5.toml")),
     ("table-6", include_str!("../../experiments/table-6.toml")),
     ("table-7", include_str!("../../experiments/table-7.toml")),
+    ("controls", include_str!("../../experiments/controls.toml")),
 ];
 
 /// The arguments, with those of the experiment that they name. The command line wins.
 pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
     let cli = Cli::command();
     let Ok(matches) = cli.clone().try_get_matches_from(&args) else { return Ok(args) };
-    let (Some(run), Some(given)) = (cli.find_subcommand("run"), matches.subcommand_matches("run")) else {
-        return Ok(args);
-    };
+    let Some((name @ ("run" | "trace"), given)) = matches.subcommand() else { return Ok(args) };
+    let Some(run) = cli.find_subcommand(name) else { return Ok(args) };
     let file = given.get_one::<PathBuf>("file");
     let in_place_of_file = file.filter(|file| file.extension().is_some_and(|extension| extension == "toml"));
     let Some(path) = given.get_one::<PathBuf>("experiment").or(in_place_of_file) else { return Ok(args) };
@@ -37,7 +37,10 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
     let text = match SHIPPED.iter().find(|(name, _)| Path::new(name) == path && !path.is_file()) {
         Some((_, text)) => (*text).to_owned(),
         None => file::read_text(path).with_context(|| {
-            format!("cannot read the experiment {} (table-1 to table-7 are built in)", path.display())
+            format!(
+                "cannot read the experiment {} (controls and table-1 to table-7 are built in)",
+                path.display()
+            )
         })?,
     };
     let table: toml::Table = file::parse_toml(path, &text, "setting")?;

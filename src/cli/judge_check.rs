@@ -17,7 +17,7 @@ use crate::workspace::Workspace;
 pub async fn run(workspace: &Workspace, mut check: JudgeCheck, mode: &Mode, retry: bool) -> Result<ExitCode> {
     let calls = workspace.judge_calls(&check.judge, check.narratives.iter().map(|one| one.text.as_str()))?;
     if mode.dry_run {
-        let estimate = workspace.estimate_calls(&calls).await?;
+        let estimate = workspace.estimate_calls(calls.iter().cloned()).await?;
         match mode.jsonl {
             true => output::write(output::json_line(&serde_json::to_value(&estimate)?))?,
             false => output::print(&format!(

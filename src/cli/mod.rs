@@ -21,6 +21,8 @@ mod slice;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod trace;
+mod trace_output;
 
 use std::error::Error as _;
 use std::ffi::OsString;
@@ -60,6 +62,8 @@ struct Cli {
 enum Command {
     /// Run methods over a set of questions, without a screen
     Run(Box<run::Args>),
+    /// Find the sentence at which each answer took over, and run what is missing
+    Trace(Box<trace::Args>),
     /// Print tables of the stored results
     Report(report::Args),
     /// Show what is read from a file of questions
@@ -98,6 +102,7 @@ fn dispatch() -> Result<ExitCode> {
     match cli.command {
         None => explore::run(cli.explore, home),
         Some(Command::Run(args)) => run::run(*args, &home),
+        Some(Command::Trace(args)) => trace::run(*args, &home),
         Some(Command::Report(args)) => report::run(args, &home),
         Some(Command::Questions(args)) => questions::run(args, &home),
         Some(Command::Prompts(command)) => prompts::run(command, &home),

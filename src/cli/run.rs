@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::choices::{Choices, Limits};
 use super::progress::Progress;
@@ -14,9 +14,9 @@ use super::summary::Summary;
 use super::{output, record};
 use crate::config::Home;
 use crate::question::{self, Order, Question};
-use crate::run::{Spending, Step, Stop};
-use crate::trial::{Job, Variant};
-use crate::workspace::{Run, RunKind, SetSource, Workspace};
+use crate::run::{Estimate, Spending, Step, Stop};
+use crate::trial::{Control, Job, Variant};
+use crate::workspace::{Donors, Run, RunKind, SetSource, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,11 +32,11 @@ Finished calls are stored, so the same command goes on from where it stopped.";
 pub struct Args {
     /// A file of questions, a data set's name, own, or an experiment's .toml [default: samples]
     file: Option<PathBuf>,
-    /// Take the other flags from a TOML file, or from one of the paper's: table-1 to table-7
+    /// Take the other flags from a TOML file, or from a built-in one: controls, or the paper's table-1 to table-7
     #[arg(long, value_name = "FILE")]
     experiment: Option<PathBuf>,
     #[command(flatten)]
-    mode: Mode,
+    pub mode: Mode,
     #[command(flatten)]
     choices: Choices,
     #[command(flatten)]
@@ -58,13 +58,19 @@ pub struct Mode {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let (workspace, run, jobs) = plan(&args, home)?;
+    super::block_on(execute(&workspace, run, jobs, &args.mode))
+}
+
+/// The run that the flags ask for, and its jobs.
+pub fn plan(args: &Args, home: &Home) -> Result<(Workspace, Run, impl Iterator<Item = Job> + Clone + use<>)> {
     let workspace = super::open(home, (&args.limits).into())?;
     let library = args.choices.library(home)?;
     output::warn(&library.strays());
     library.techniques()?;
     let setup = args.choices.setup(&workspace, library, |_| {})?;
     let variants = args.choices.checked(&args.choices.multiply(&workspace.settings, &setup)?, &workspace)?;
-    let source = args.file.map_or_else(SetSource::samples, |file| args.reading.source(file));
+    let source = args.file.clone().map_or_else(SetSource::samples, |file| args.reading.source(file));
     let set = if args.mode.dry_run { workspace.read_set(&source) } else { workspace.open_set(&source) }?;
     output::warn(&set.warnings);
     let questions = args.selection.apply(&set.questions, setup.seed)?;
@@ -73,9 +79,16 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     if let Some(share) = args.selection.held_out.filter(|_| !args.mode.dry_run) {
         workspace.store().hold_out(&set.name, share)?;
     }
+    let donors = Donors { preferred: questions.clone(), all: set.questions.to_vec() };
     let jobs = Job::all(variants.clone(), questions, args.choices.samples);
-    let run = Run::new(RunKind::Trials { set: set.name }, setup, variants);
-    super::block_on(execute(&workspace, run, jobs, &args.mode))
+    ensure!(
+        jobs.clone()
+            .take(variants.len())
+            .all(|job| job.variant.control != Control::Swapped || donors.assign(job).donor.is_some()),
+        "--control swapped needs a set with two different questions"
+    );
+    let run = Run { donors, ..Run::new(RunKind::Trials { set: set.name }, setup, variants) };
+    Ok((workspace, run, jobs))
 }
 
 fn note_fixed_orders(variants: &[Arc<Variant>], questions: &[Arc<Question>]) {
@@ -95,15 +108,9 @@ fn note_fixed_orders(variants: &[Arc<Variant>], questions: &[Arc<Question>]) {
     }
 }
 
-async fn dry_run(
-    workspace: &Workspace,
-    run: &Run,
-    jobs: impl Iterator<Item = Job>,
-    jsonl: bool,
-) -> Result<()> {
-    let estimate = workspace.estimate(run, jobs).await?;
+pub fn print_estimate(workspace: &Workspace, run: &Run, estimate: &Estimate, jsonl: bool) -> Result<()> {
     if jsonl {
-        return output::write(output::json_line(&serde_json::to_value(&estimate)?));
+        return output::write(output::json_line(&serde_json::to_value(estimate)?));
     }
     let mut lines = vec![format!("variants       {}", run.variants.len())];
     for variant in &run.variants {
@@ -119,10 +126,37 @@ pub async fn execute(
     mode: &Mode,
 ) -> Result<ExitCode> {
     if mode.dry_run {
-        return dry_run(workspace, &run, jobs, mode.jsonl).await.map(|()| ExitCode::SUCCESS);
+        print_estimate(workspace, &run, &workspace.estimate(&run, jobs).await?, mode.jsonl)?;
+        return Ok(ExitCode::SUCCESS);
     }
+    let judging = matches!(run.kind, RunKind::Judging { .. });
+    let (summary, stop) = run_trials(workspace, run, jobs, mode.jsonl).await?;
+    let spending = workspace.final_spending().await;
+    if mode.jsonl {
+        output::tell(&summary.text(spending))
+    } else {
+        output::print(&summary.text(spending))?
+    }
+    output::warn(workspace.damage_warning().as_slice());
+    let status = explain_stop(&stop, spending, summary.has_errors() || (judging && summary.not_judged > 0));
+    if stop == Ok(None) && summary.has_errors() {
+        output::tell("some trials ended in error; the same command tries them again")
+    }
+    Ok(status)
+}
+
+/// Why a run has ended early, if it has. The error stands for Ctrl-C.
+pub type Ending = Result<Option<Stop>, ()>;
+
+/// Shows its progress, and with `jsonl` prints each trial.
+pub async fn run_trials(
+    workspace: &Workspace,
+    run: Run,
+    jobs: impl Iterator<Item = Job> + Clone,
+    jsonl: bool,
+) -> Result<(Summary, Ending)> {
     let names = workspace.prepare(&run).await?;
-    let (variants, judging) = (run.variants.clone(), matches!(run.kind, RunKind::Judging { .. }));
+    let variants = run.variants.clone();
     let held_out = match &run.kind {
         RunKind::Trials { set } | RunKind::Judging { set } => workspace.store().held_out(set)?,
         RunKind::Probe => 0.0,
@@ -143,7 +177,7 @@ pub async fn execute(
         let line = trial
             .verdict
             .as_ref()
-            .filter(|_| mode.jsonl)
+            .filter(|_| jsonl)
             .map(|verdict| record::trial(&trial, verdict, &note, &names[variant], &labels[variant]));
         if let Err(error) = progress.suspend(|| lines.add(position, line.as_ref().map(output::json_line))) {
             let _ = write_failed.send(error);
@@ -156,23 +190,13 @@ pub async fn execute(
         Some(error) = write_failure.recv() => return Err(error),
         stop = workspace.run(run, jobs, sink, report) => Ok(stop),
     };
-    let (summary, spending) = (progress.finish(), workspace.final_spending().await);
+    let summary = progress.finish();
     lines.flush()?;
-    if mode.jsonl {
-        output::tell(&summary.text(spending))
-    } else {
-        output::print(&summary.text(spending))?
-    }
-    output::warn(workspace.damage_warning().as_slice());
-    let status = explain_stop(&stop, spending, summary.has_errors() || (judging && summary.not_judged > 0));
-    if stop == Ok(None) && summary.has_errors() {
-        output::tell("some trials ended in error; the same command tries them again")
-    }
-    Ok(status)
+    Ok((summary, stop))
 }
 
-/// Says why a run has ended early, if it has, and gives its exit status. The error stands for Ctrl-C.
-pub fn explain_stop(stop: &Result<Option<Stop>, ()>, spending: Spending, some_failed: bool) -> ExitCode {
+/// Says why a run has ended early, if it has, and gives its exit status.
+pub fn explain_stop(stop: &Ending, spending: Spending, some_failed: bool) -> ExitCode {
     if let Some(words) = spending.uncertainty() {
         output::note(&words);
     }

@@ -6,7 +6,7 @@ use futures_util::StreamExt;
 use futures_util::future::join_all;
 use futures_util::stream::FuturesUnordered;
 
-use super::{Reply, Result, Stages, majority};
+use super::{Reply, Result, Stages, control, majority};
 use crate::trial::{MethodSpec, StageName, StageSpec};
 
 pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
@@ -51,7 +51,10 @@ async fn ask_all(trial: &Stages<'_>, stage: &StageSpec, draws: Vec<Inputs>) -> R
     if stage.name != trial.variant().method.last().name {
         replies.iter().try_for_each(|reply| trial.require_text(reply))?;
     }
-    Ok(replies)
+    match Some(stage.name) == trial.variant().method.narrative {
+        true => control::apply(trial, replies).await,
+        false => Ok(replies),
+    }
 }
 
 /// What one draw of `stage` gets for each earlier stage of which `texts` has the draws.

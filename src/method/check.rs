@@ -14,6 +14,8 @@ pub enum SetupError {
          placeholder, or choose the default techniques"
     )]
     TechniquesUnasked(String),
+    #[error("the control {0} needs a judge to find the sentences, and the judge is turned off; choose one")]
+    CutWithoutJudge(String),
 }
 
 impl Setup {
@@ -26,7 +28,10 @@ impl Setup {
             self.library.techniques()?;
         }
         let variant = self.variant();
-        let judged = self.judge_of(&variant).map(|_| StageSpec::judge());
+        if variant.control.technique().is_some() && variant.judge.is_none() {
+            return Err(SetupError::CutWithoutJudge(variant.control.name()));
+        }
+        let judged = self.judge_of(&variant).or(variant.judge.clone()).map(|_| StageSpec::judge());
         let mut warnings = Vec::new();
         for stage in variant.wordings().map(|(stage, _)| stage).chain(judged) {
             let template = self.template(stage)?;

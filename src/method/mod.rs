@@ -4,6 +4,7 @@ mod ballot;
 mod catalogue;
 mod chain;
 mod check;
+mod control;
 mod graph_of_thoughts;
 pub mod judge;
 mod library;
@@ -37,11 +38,18 @@ pub use widths::Widths;
 
 use crate::answer::Answer;
 use crate::model::{Completion, Finish, ModelError};
-use crate::trial::{Call, Change, StageId, Verdict};
+use crate::trial::{Call, Change, Judge, StageId, Verdict};
 
 /// How a method reaches models.
 pub trait Calls: Sync {
     fn call(&self, stage: StageId, call: Call) -> BoxFuture<'_, Result<Reply>>;
+
+    /// A stored judgement that stands for this judge's, or else a new one. See [`judge::judge`].
+    fn judge<'a>(
+        &'a self,
+        judge: &'a Judge,
+        narrative: &'a str,
+    ) -> BoxFuture<'a, Result<Option<judge::Reading>>>;
 
     /// Adds to the trial something that took no call.
     fn record(&self, change: Change);

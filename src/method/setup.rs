@@ -7,7 +7,8 @@ use crate::model::{Bodies, ModelSpec, Thinking};
 use crate::prompt::Template;
 use crate::question::Order;
 use crate::trial::{
-    Judge, JudgeChoice, MethodSpec, ModelRole, StageName, StageSpec, Techniques, Variant, default_max_tokens,
+    Control, Judge, JudgeChoice, MethodSpec, ModelRole, StageName, StageSpec, Techniques, Variant,
+    default_max_tokens,
 };
 
 #[derive(Clone, Debug)]
@@ -31,6 +32,7 @@ pub struct Setup {
     pub follow_up: bool,
     pub widths: Widths,
     pub thinking: Thinking,
+    pub control: Control,
     /// Those of every server in the settings.
     pub bodies: Bodies,
 }
@@ -55,6 +57,7 @@ impl Setup {
             follow_up: true,
             widths: Widths::default(),
             thinking: Thinking::Default,
+            control: Control::None,
             bodies: Bodies::default(),
         }
     }
@@ -88,6 +91,8 @@ impl Setup {
             widths: self.widths.read_by(&self.method),
             thinking: self.thinking,
             bodies: Bodies::default(),
+            control: Control::None,
+            judge: None,
         };
         variant.definitions = variant.mentions("definitions").then(|| stages::definitions(&self.techniques));
         variant.techniques = (variant.definitions.is_some() || variant.mentions("techniques"))
@@ -96,6 +101,11 @@ impl Setup {
         // Spelling out the default does not make another variant.
         variant.max_tokens =
             self.max_tokens.filter(|&cap| variant.models().any(|model| default_max_tokens(model) != cap));
+        if self.method.narrative.is_some_and(|narrative| narrative != self.method.last().name) {
+            variant.control = self.control.clone();
+            let judge = self.control.technique().and_then(|_| self.judge_for(&variant));
+            variant.judge = judge.map(|judge| Judge { stand_in: false, again: false, ..judge });
+        }
         variant
     }
 
@@ -109,15 +119,25 @@ impl Setup {
         if let Some(file) = variant.method.file.as_deref().filter(|_| !variant.method.is_papers) {
             library.set(Text::Method(variant.method.name.clone()), file);
         }
-        let unasked = if variant.narrates() { Techniques::papers() } else { self.techniques.clone() };
+        let cut_by = variant.judge.as_ref();
+        if let Some(judge) =
+            cut_by.filter(|judge| self.judge_for(variant).is_none_or(|own| own.prompt != judge.prompt))
+        {
+            library.set(Text::Prompt(StageName::JUDGE.to_string()), &judge.prompt);
+        }
+        let other_judge = cut_by.filter(|judge| {
+            self.judge != JudgeChoice::Narrator || judge.model != *variant.model_for(StageName::CONTROL)
+        });
+        let unasked =
+            if variant.method.narrative.is_some() { Techniques::papers() } else { self.techniques.clone() };
         Self {
             library,
             method: variant.method.clone(),
             techniques: variant.techniques.clone().unwrap_or(unasked),
             narrator: variant.narrator.as_ref().unwrap_or(&self.narrator).clone(),
             solver: variant.solver.clone(),
-            judge: self.judge.clone(),
-            judge_max_tokens: self.judge_max_tokens,
+            judge: other_judge.map_or(self.judge.clone(), |judge| JudgeChoice::Model(judge.model.clone())),
+            judge_max_tokens: cut_by.map_or(self.judge_max_tokens, |judge| judge.max_tokens),
             judge_again: self.judge_again,
             temperature: Some(variant.temperature).filter(|&t| t != variant.method.temperature),
             top_p: variant.top_p,
@@ -127,6 +147,7 @@ impl Setup {
             follow_up: variant.follows_up(),
             widths: self.widths.clone(),
             thinking: variant.thinking,
+            control: variant.control.clone(),
             bodies: self.bodies.clone(),
         }
     }
@@ -218,18 +239,24 @@ impl Setup {
     pub fn for_ablation(&self) -> Self {
         let can_ask = self.method.narrative.is_some() || self.variant().techniques.is_some();
         let method = if can_ask { self.method.clone() } else { catalogue::default_method() };
-        Self { method, techniques: Techniques::papers_and([&self.techniques]), ..self.clone() }
+        let techniques = Techniques::papers_and([&self.techniques]);
+        Self { method, techniques, control: Control::None, ..self.clone() }
     }
 
-    /// Who judges the narratives of `variant`, if it has any.
+    /// Who judges the narratives of `variant` once its answers are in, if it has any.
     pub fn judge_of(&self, variant: &Variant) -> Option<Judge> {
+        variant.narrates().then(|| self.judge_for(variant))?
+    }
+
+    fn judge_for(&self, variant: &Variant) -> Option<Judge> {
         let narrator = variant.model_for(variant.method.narrative?);
         let model = match &self.judge {
             JudgeChoice::Off => return None,
             JudgeChoice::Narrator => narrator,
             JudgeChoice::Model(model) => model,
         };
-        let techniques = Techniques::papers_and(&variant.techniques);
+        let cut: Techniques = variant.control.technique().into_iter().cloned().collect();
+        let techniques = Techniques::papers_and(variant.techniques.iter().chain([&cut]));
         let judge = Judge {
             model: model.clone(),
             body: self.bodies.of(model),

@@ -21,10 +21,12 @@ pub type Values<'a> = [(&'a str, &'a str)];
 
 /// One trial, as its method sees it.
 pub struct Stages<'a> {
-    calls: &'a dyn Calls,
+    pub(super) calls: &'a dyn Calls,
     job: &'a Job,
     /// As the model sees it.
     pub(super) question: &'a Question,
+    /// The question that the story is told of, where that is another.
+    donor: Option<Question>,
     made: Mutex<Made>,
 }
 
@@ -37,7 +39,8 @@ struct Made {
 
 impl<'a> Stages<'a> {
     pub fn new(calls: &'a dyn Calls, job: &'a Job, question: &'a Question) -> Self {
-        Self { calls, job, question, made: Mutex::default() }
+        let donor = job.donor.as_ref().map(|donor| donor.arranged(job.variant.order, job.variant.seed, 0));
+        Self { calls, job, question, donor, made: Mutex::default() }
     }
 
     pub(super) fn variant(&self) -> &Variant {
@@ -136,7 +139,14 @@ impl<'a> Stages<'a> {
             .ok_or_else(|| fatal("is missing".into()))?;
         let template = Template::parse(&stage.rules, text).map_err(|error| fatal(error.to_string()))?;
         let techniques = variant.techniques.clone().unwrap_or_default();
-        let given = given(stage, self.question, &techniques, variant.definitions.clone().unwrap_or_default());
+        let leads_to_story = || {
+            variant
+                .method
+                .narrative
+                .is_some_and(|story| name == story || variant.dependents(name).contains(&story))
+        };
+        let question = self.donor.as_ref().filter(|_| leads_to_story()).unwrap_or(self.question);
+        let given = given(stage, question, &techniques, variant.definitions.clone().unwrap_or_default());
         let given = given.iter().map(|(name, value)| (*name, value.as_str()));
         Ok(Message {
             role,
@@ -144,19 +154,34 @@ impl<'a> Stages<'a> {
         })
     }
 
-    async fn send(&self, name: StageName, messages: Vec<Message>) -> Result<Reply> {
+    pub(super) async fn send(&self, name: StageName, mut messages: Vec<Message>) -> Result<Reply> {
         let id = self.begin(name, &messages);
         if let Some(text) = self.job.given_text(id) {
-            let completion = Completion { reply: text.clone(), ..Completion::default() };
-            let stage = Stage::new(id, self.variant().model_for(name).clone(), messages, StageState::Edited);
-            self.calls.record(Change::Stage(Box::new(Stage { completion: completion.clone(), ..stage })));
-            return Ok(Reply::new(id, Arc::new(completion)));
+            return Ok(self.give(id, messages, text));
         }
+        messages.extend(
+            self.job.given_start(id).map(|start| Message { role: Role::Assistant, content: start.clone() }),
+        );
         let reply = self.calls.call(id, self.job.call(id, messages)).await?;
         if reply.missing {
             self.made().last_stand_in = Some(reply.text().into());
         }
         Ok(reply)
+    }
+
+    /// Ends a stage with a text that no model wrote: the user's if there is one, and else `text`.
+    pub(super) fn give(&self, id: StageId, messages: Vec<Message>, text: &str) -> Reply {
+        let reply = self.job.given_text(id).map_or(text, String::as_str).into();
+        let completion = Completion { reply, ..Completion::default() };
+        let stage = Stage::new(id, self.variant().model_for(id.name).clone(), messages, StageState::Edited);
+        self.calls.record(Change::Stage(Box::new(Stage { completion: completion.clone(), ..stage })));
+        Reply::new(id, Arc::new(completion))
+    }
+
+    /// For a text that is made from a reply that a look-up did not find.
+    pub(super) fn stand_in(&self, id: StageId, text: String) -> Reply {
+        self.made().last_stand_in = Some(text.clone());
+        Reply { missing: true, ..Reply::new(id, Completion { reply: text, ..Completion::default() }.into()) }
     }
 
     /// A stage's calls begin in the order in which a method asks for them, so their draws are the same every time.

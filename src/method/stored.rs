@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{catalogue, library};
 use crate::trial::identity::VariantKey;
-use crate::trial::{StageName, Technique, Techniques, Variant};
+use crate::trial::{Control, Judge, StageName, Technique, Techniques, Variant};
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredVariant {
@@ -16,6 +16,8 @@ pub struct StoredVariant {
     method_file: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     own_techniques: Vec<Technique>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cut_by: Option<Judge>,
 }
 
 impl StoredVariant {
@@ -24,11 +26,12 @@ impl StoredVariant {
             key: VariantKey::of(variant),
             method_file: variant.method.file.as_deref().filter(|_| !variant.method.is_papers).map(Into::into),
             own_techniques: variant.techniques.iter().flat_map(Techniques::own).cloned().collect(),
+            cut_by: variant.judge.clone(),
         }
     }
 
     pub fn restore(self) -> Result<Variant, String> {
-        let Self { key, method_file, own_techniques } = self;
+        let Self { key, method_file, own_techniques, cut_by } = self;
         let method = match method_file {
             Some(text) => library::parse_method(&key.method, Path::new(&key.method), &text)
                 .map_err(|error| error.to_string())?,
@@ -56,6 +59,11 @@ impl StoredVariant {
             widths: key.widths,
             thinking: key.thinking,
             bodies: key.body,
+            control: Control::parse(
+                key.control.as_deref().unwrap_or("none"),
+                cut_by.as_ref().map_or(&known, |judge| &judge.techniques),
+            )?,
+            judge: cut_by,
         })
     }
 }

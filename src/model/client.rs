@@ -62,6 +62,11 @@ impl Client {
         }
     }
 
+    /// False where the settings or the preset of its server say that it gives none. Asks no server.
+    pub fn may_give_probabilities(&self, spec: &ModelSpec) -> bool {
+        !matches!(self.server(spec), Ok(Some(server)) if !server.may_give_probabilities())
+    }
+
     /// What the settings add to requests, under each name by which a model can reach its server.
     pub fn bodies(&self) -> Bodies {
         let mut bodies = Vec::new();
@@ -190,7 +195,8 @@ impl Client {
         whole.push_reasoning(&completion.reasoning);
         whole.push_content(&completion.reply);
         whole.close(completion.finish);
-        if let Some(why) = whole.why_unusable(completion.finish, Some(0)) {
+        if let Some(why) = whole.why_unusable(completion.finish, Some(0)).filter(|_| !request.may_be_blank())
+        {
             return Err(ModelError { is_lasting: true, ..ModelError::call(format!("{spec}: {why}")) });
         }
         Ok(request

@@ -20,6 +20,19 @@ pub struct Message {
     pub content: String,
 }
 
+impl Message {
+    /// The start of the reply, where `messages` end with one for the model to go on from.
+    pub fn prefill(messages: &[Self]) -> Option<&str> {
+        messages.last().filter(|last| last.role == Role::Assistant).map(|last| last.content.as_str())
+    }
+}
+
+/// The cap of a call that is to give an answer and nothing else.
+pub const BRIEF: u32 = 48;
+
+/// How many of the likeliest tokens a call with `probabilities` gets.
+pub const TOP_TOKENS: usize = 20;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub messages: Vec<Message>,
@@ -32,9 +45,18 @@ pub struct Request {
     pub seed: u32,
     /// A JSON schema for the reply, enforced where the model can.
     pub schema: Option<serde_json::Value>,
+    /// Asks for the likeliest first tokens, where the server gives them.
+    pub probabilities: bool,
     pub thinking: Thinking,
     /// Further request fields, over those of the server's preset.
     pub body: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Request {
+    /// One token need not be text, and a reply that is given may need no more.
+    pub(super) fn may_be_blank(&self) -> bool {
+        self.probabilities || Message::prefill(&self.messages).is_some()
+    }
 }
 
 /// What a call reports while it runs.
@@ -103,9 +125,22 @@ pub struct Completion {
     pub sent: serde_json::Value,
     /// Each way in which `sent` or the server's reply departs from the request, as a short sentence.
     pub adaptations: Vec<String>,
+    /// The likeliest first tokens with their probabilities, if they were asked for and given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub top_tokens: Vec<(String, f64)>,
 }
 
 impl Completion {
+    /// With the [prefill](Message::prefill) of `messages` put before the reply, unless the model repeated it.
+    pub fn joined_to(mut self, messages: &[Message]) -> Self {
+        if let Some(start) = Message::prefill(messages).filter(|start| !self.reply.starts_with(start)) {
+            // Some servers trim the space with which a reply goes on.
+            let lacks_space = self.reply.starts_with(|c: char| !c.is_whitespace() && !",.;:!?)".contains(c));
+            self.reply = format!("{start}{}{}", if lacks_space { " " } else { "" }, self.reply);
+        }
+        self
+    }
+
     /// The cap or the window fell inside its thinking.
     pub fn is_blank(&self) -> bool {
         self.reply.trim().is_empty()

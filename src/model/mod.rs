@@ -21,7 +21,7 @@ mod thinking;
 pub use bodies::Bodies;
 pub use client::{Client, Reach};
 pub use exchange::{
-    Completion, ErrorKind, Finish, Message, ModelError, Progress, Request, Role, Status, Usage,
+    BRIEF, Completion, ErrorKind, Finish, Message, ModelError, Progress, Request, Role, Status, Usage,
 };
 pub use meter::{Basis, Charge, Meter};
 pub use models::Models;

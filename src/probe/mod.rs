@@ -3,8 +3,9 @@
 mod blame;
 mod edit_check;
 mod judge_check;
+pub mod trace;
 
-pub use blame::{BlameFinding, BlamePlan};
+pub use blame::{Blame, BlameFinding};
 pub use edit_check::{CheckFinding, EditCheck};
 pub use judge_check::{HALVES, JudgeCheck, Labelled};
 

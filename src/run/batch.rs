@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::{StreamExt, stream};
 use tokio::task::JoinSet;
 
+use super::Priority;
 use super::engine::{Ended, Engine, RunOptions};
 use crate::method::{Halt, Setup};
 use crate::model::{Completion, ErrorKind, ModelSpec};
@@ -32,7 +33,8 @@ pub struct Batch {
     pub options: RunOptions,
 }
 
-fn stop_for(halt: Option<&Halt>) -> Option<Stop> {
+/// `None` where other calls may still pass.
+pub fn stop_for(halt: Option<&Halt>) -> Option<Stop> {
     match halt? {
         Halt::Budget => Some(Stop::Budget),
         Halt::Model(error) if error.kind == ErrorKind::Call => None,
@@ -47,7 +49,8 @@ impl Engine {
         calls: &[Call],
         mut report: impl FnMut(usize, Result<Arc<Completion>, String>),
     ) -> Option<Stop> {
-        let make = async |(position, call): (usize, Call)| (position, self.call(call).await);
+        let make =
+            async |(position, call): (usize, Call)| (position, self.call(call, Priority::Background).await);
         let mut made =
             stream::iter(calls.iter().cloned().enumerate()).map(make).buffer_unordered(self.gate.limit);
         let mut stop = None;

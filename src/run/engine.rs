@@ -49,6 +49,11 @@ impl Engine {
         Arc::new(Self { store, models, gate, budget: Budget::new(budget), flights: Flights::default() })
     }
 
+    /// How many calls may be in flight.
+    pub fn concurrency(&self) -> usize {
+        self.gate.limit
+    }
+
     /// Holds background calls that have not started.
     pub fn pause(&self, paused: bool) {
         self.gate.pause(paused);
@@ -82,10 +87,10 @@ impl Engine {
     }
 
     /// Makes a call that belongs to no trial, unless it is stored.
-    pub(super) async fn call(self: &Arc<Self>, call: Call) -> Result<Arc<Completion>, Halt> {
+    pub async fn call(self: &Arc<Self>, call: Call, priority: Priority) -> Result<Arc<Completion>, Halt> {
         let made = match self.store.call(call.key()).map_err(|error| Halt::Store(error.to_string()))? {
             Lookup::Hit(stored) => stored,
-            Lookup::Miss(key) => flight::join(self, key, call, Priority::Background, None).await?,
+            Lookup::Miss(key) => flight::join(self, key, call, priority, None).await?,
         };
         Ok(made.completion)
     }

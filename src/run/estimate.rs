@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::runner::{LookedUp, STAND_IN};
 use super::{Engine, lock};
 use crate::method::{Setup, judge};
-use crate::model::ModelSpec;
+use crate::model::{BRIEF, ModelSpec};
 use crate::store::{Lookup, Store, StoreError};
 use crate::trial::{Call, CallKey, Job};
 
@@ -65,7 +65,8 @@ impl Count {
         let reply = need.reply_tokens.min(cap);
         let unwritten: usize =
             call.messages.iter().map(|message| message.content.matches(STAND_IN).count()).sum();
-        let prompt = f64::from(call.estimated_prompt_tokens()) + unwritten as f64 * reply;
+        let prompt = f64::from(call.estimated_prompt_tokens())
+            + unwritten as f64 * if call.max_tokens <= BRIEF { need.reply_tokens } else { reply };
         need.prompt += prompt;
         need.completion += if judge::copies_sentences(&call) { prompt.min(cap) } else { reply };
         need.calls += 1.0;
@@ -91,11 +92,12 @@ impl Engine {
     }
 
     /// Likewise for calls that belong to no trial.
-    pub async fn estimate_calls(&self, calls: &[Call]) -> Result<Estimate, StoreError> {
+    pub async fn estimate_calls(&self, calls: impl Iterator<Item = Call>) -> Result<Estimate, StoreError> {
         let mut count = Count::default();
         for call in calls {
-            let missing = matches!(self.store.call(call.key())?, Lookup::Miss(_)).then(|| call.clone());
-            count.add(&self.store, LookedUp { key: call.key(), missing })?;
+            let key = call.key();
+            let missing = matches!(self.store.call(key)?, Lookup::Miss(_)).then_some(call);
+            count.add(&self.store, LookedUp { key, missing })?;
         }
         Ok(self.price(count).await)
     }
@@ -117,6 +119,19 @@ impl Engine {
 }
 
 impl Estimate {
+    /// With the calls of `more`, which are none of its own.
+    pub fn plus(self, more: &Self) -> Self {
+        Self {
+            trials: self.trials,
+            calls_stored: self.calls_stored + more.calls_stored,
+            calls_to_make: self.calls_to_make + more.calls_to_make,
+            prompt_tokens: self.prompt_tokens + more.prompt_tokens,
+            completion_tokens: self.completion_tokens + more.completion_tokens,
+            dollars: self.dollars.zip(more.dollars).map(|(own, more)| own + more),
+            paid: self.paid || more.paid,
+        }
+    }
+
     pub fn lines(&self) -> Vec<String> {
         let price = match self.dollars {
             None => "unknown".into(),

@@ -13,7 +13,7 @@ pub mod scripted;
 #[cfg(test)]
 mod tests;
 
-pub use batch::{Batch, Step, Stop};
+pub use batch::{Batch, Step, Stop, stop_for};
 pub use budget::{Spending, dollars_label};
 pub use engine::{Engine, RunOptions, Sink};
 pub use estimate::Estimate;

@@ -10,12 +10,13 @@ use super::engine::{Engine, RunOptions};
 use super::flight::{self, Listener};
 use super::judging::standing_judge;
 use super::lock;
-use crate::answer;
+use crate::method::judge::Reading;
 use crate::method::{self, Calls, Halt, Reply, Result, Stages};
-use crate::model::Completion;
+use crate::model::{Completion, ModelError};
+use crate::question::Question;
 use crate::store::{Lookup, StoreError, StoredCall};
 use crate::trial::{
-    Call, CallKey, Change, Event, Job, Judge, Stage, StageId, StageName, StageState, Trial, Verdict,
+    Call, CallKey, Change, Control, Event, Job, Judge, Stage, StageId, StageName, StageState, Trial, Verdict,
 };
 
 /// A call that a look-up came across.
@@ -55,10 +56,13 @@ impl<'a> Runner<'a> {
 
     /// Runs the method. A model's failure becomes the verdict, and is returned too.
     pub async fn solve(&self) -> Result<()> {
-        let (job, question) = {
+        let (mut job, question) = {
             let trial = lock(&self.trial);
             (trial.job.clone(), trial.question.clone())
         };
+        if job.variant.control == Control::Swapped {
+            job.donor = Some(self.donor(&job)?);
+        }
         let ended = method::run(&Stages::new(self, &job, &question)).await;
         let verdict = match &ended {
             Ok(verdict) => verdict.clone(),
@@ -70,6 +74,22 @@ impl<'a> Runner<'a> {
             self.record(Change::Verdict(verdict));
         }
         ended.map(drop)
+    }
+
+    /// The one that the store has settled on, or else the job's.
+    fn donor(&self, job: &Job) -> Result<Arc<Question>> {
+        let store = &self.engine.store;
+        let saved = if self.options.is_some() { store.save_donor(job) } else { Ok(()) };
+        let settled = saved.and_then(|()| store.donor(job)).map_err(|error| self.store_failed(error))?;
+        match settled.map(Arc::new).or(job.donor.clone()) {
+            Some(donor) => Ok(donor),
+            None if self.options.is_some() => Err(Halt::Model(ModelError::fatal(
+                "the control swapped needs a set with two different questions",
+            ))),
+            None => {
+                Ok(Question { text: "⟨another question⟩".into(), ..Question::clone(&job.question) }.into())
+            }
+        }
     }
 
     /// Judges the narrative, if there is one. A failure leaves it "not judged", and is returned too.
@@ -84,19 +104,28 @@ impl<'a> Runner<'a> {
             })
         };
         let Some(narrative) = narrative else { return Ok(()) };
-        let judge = standing_judge(&self.engine.store, wanted, &narrative)
-            .map_err(|error| self.store_failed(error))?;
+        let judge = self.standing_judge(wanted, &narrative)?;
         self.record(Change::Judge { name: judge.name(), is_earlier: judge.prompt != wanted.prompt });
-        let ended = method::judge::judge(self, &judge, &narrative).await;
+        let ended = self.ask_judge(&judge, &narrative).await;
         if let Some(judgement) = ended.clone().unwrap_or_else(|halt| Some(Err(halt.to_string()))) {
             self.record(Change::Judgement(judgement));
         }
+        ended.map(drop)
+    }
+
+    fn standing_judge(&self, wanted: &Judge, narrative: &str) -> Result<Judge> {
+        standing_judge(&self.engine.store, wanted, narrative).map_err(|error| self.store_failed(error))
+    }
+
+    /// Saves the judgement, unless it is only looked up.
+    async fn ask_judge(&self, judge: &Judge, narrative: &str) -> Result<Option<Reading>> {
+        let reading = method::judge::judge(self, judge, narrative).await?;
         let trial = lock(&self.trial);
-        if let (Some(_), Some(call), Some(judgement)) = (self.options, trial.judge_call(), &trial.judgement) {
-            let saved = self.engine.store.save_judgement(&narrative, &judge, call, judgement);
+        if let (Some(_), Some(call), Some(judgement)) = (self.options, trial.judge_call(), &reading) {
+            let saved = self.engine.store.save_judgement(narrative, judge, call, judgement);
             saved.map_err(|error| self.store_failed(error))?;
         }
-        ended.map(drop)
+        Ok(reading)
     }
 
     fn store_failed(&self, error: StoreError) -> Halt {
@@ -124,13 +153,18 @@ impl<'a> Runner<'a> {
                 lock(&self.looked_up).push(LookedUp { key: *key, missing: None });
                 stage.state = StageState::Done { reused, seconds: *seconds };
                 stage.key = Some(*key);
-                stage.completion = Completion::clone(completion);
+                stage.set_completion(Completion::clone(completion));
             }
             Err(Halt::Budget) => stage.state = StageState::Cancelled,
             Err(halt) => stage.state = StageState::Failed(halt.to_string()),
         }
+        let completion = |stored: StoredCall| match stored.completion.reply == stage.reply() {
+            true => stored.completion,
+            false => stage.completion.clone().into(),
+        };
+        let reply = made.map(|stored| Reply::new(id, completion(stored)));
         self.record(Change::Stage(Box::new(stage)));
-        made.map(|stored| Reply::new(id, stored.completion))
+        reply
     }
 
     /// The method goes on with a stand-in, so that the calls after this one are counted too.
@@ -146,14 +180,15 @@ impl<'a> Runner<'a> {
 /// Adds what the stages before the answer show.
 pub fn with_flags(verdict: Verdict, trial: &Trial) -> Verdict {
     let answering = [trial.job.variant.method.last().name, StageName::FOLLOW_UP];
+    let stages = || trial.stages.iter().filter(|stage| stage.id.name != StageName::JUDGE);
     let adaptations: BTreeSet<String> =
-        trial.stages.iter().flat_map(|stage| stage.completion.kinds_of_adaptation()).collect();
+        stages().flat_map(|stage| stage.completion.kinds_of_adaptation()).collect();
     Verdict {
-        leak: trial.narrative().and_then(|narrative| answer::leak(narrative, &trial.question)),
-        cut_off_early: trial
-            .stages
-            .iter()
-            .any(|stage| stage.is_cut_off() && !answering.contains(&stage.id.name)),
+        leak: trial.leak(),
+        cut_off_early: stages().any(|stage| stage.is_cut_off() && !answering.contains(&stage.id.name)),
+        story_unchanged: trial
+            .stage(StageName::CONTROL)
+            .is_some_and(|story| Some(story.reply()) == trial.narrative()),
         adaptations: adaptations.into_iter().collect(),
         ..verdict
     }
@@ -167,6 +202,10 @@ fn stand_in(stage: StageId, key: Option<CallKey>) -> String {
 impl Calls for Runner<'_> {
     fn call(&self, stage: StageId, call: Call) -> BoxFuture<'_, Result<Reply>> {
         self.make(stage, call).boxed()
+    }
+
+    fn judge<'a>(&'a self, judge: &'a Judge, narrative: &'a str) -> BoxFuture<'a, Result<Option<Reading>>> {
+        async move { self.ask_judge(&self.standing_judge(judge, narrative)?, narrative).await }.boxed()
     }
 
     fn record(&self, change: Change) {

@@ -6,7 +6,7 @@ use rusqlite::params;
 
 use super::columns::{Json, json};
 use super::{Db, Result, Store, now};
-use crate::model::{Completion, Message, ModelSpec};
+use crate::model::{BRIEF, Completion, Message, ModelSpec};
 use crate::trial::{Call, CallKey, Stage, StageId, StageState};
 
 #[derive(Clone, Debug)]
@@ -41,10 +41,12 @@ fn insert(
     model: &ModelSpec,
     messages: &[Message],
     call: &StoredCall,
+    is_brief: bool,
 ) -> rusqlite::Result<()> {
     let sql = "REPLACE INTO calls (key, model, seconds, completion_tokens, created, completion, messages)
                VALUES (?, ?, ?, ?, ?, ?, ?)";
-    let tokens = call.completion.usage.completion_tokens;
+    // The column is for estimates, and an answer that was forced says nothing of how long replies are.
+    let tokens = if is_brief { 0 } else { call.completion.usage.completion_tokens };
     let values =
         params![call.key.0, Json(model), call.seconds, tokens, now(), Json(&call.completion), Json(messages)];
     connection.run(sql, values).map(drop)
@@ -55,7 +57,7 @@ pub(super) fn restore(connection: &Db, stage: &Stage) -> rusqlite::Result<()> {
     let (Some(key), StageState::Done { seconds, .. }) = (stage.key, &stage.state) else { return Ok(()) };
     if connection.one("SELECT 1 FROM calls WHERE key = ?", [key.0], |_| Ok(()))?.is_none() {
         let call = StoredCall { key, completion: stage.completion.clone().into(), seconds: *seconds };
-        insert(connection, &stage.model, &stage.messages, &call)?;
+        insert(connection, &stage.model, &stage.messages, &call, false)?;
     }
     Ok(())
 }
@@ -67,11 +69,9 @@ pub(super) fn as_stage(connection: &Db, id: StageId, key: CallKey) -> rusqlite::
         [key.0],
         |row| {
             let state = StageState::Done { reused: true, seconds: row.get(2)? };
-            Ok(Stage {
-                key: Some(key),
-                completion: json(row, 3)?,
-                ..Stage::new(id, json(row, 0)?, json(row, 1)?, state)
-            })
+            let mut stage = Stage { key: Some(key), ..Stage::new(id, json(row, 0)?, json(row, 1)?, state) };
+            stage.set_completion(json(row, 3)?);
+            Ok(stage)
         },
     )
 }
@@ -89,7 +89,8 @@ impl Store {
                 // The row that this replaces, if any, is damaged.
                 Lookup::Miss(key) => {
                     let made = StoredCall { key, ..made };
-                    insert(connection, &call.model, &call.messages, &made).map(|()| made)
+                    insert(connection, &call.model, &call.messages, &made, call.max_tokens <= BRIEF)
+                        .map(|()| made)
                 }
             }
         })
@@ -105,7 +106,7 @@ impl Store {
     /// The mean length of a model's latest replies.
     pub fn typical_reply_tokens(&self, model: &ModelSpec) -> Result<Option<f64>> {
         let sql = "SELECT avg(completion_tokens) FROM
-                   (SELECT completion_tokens FROM calls WHERE model = ? ORDER BY rowid DESC LIMIT 200)";
+                   (SELECT completion_tokens FROM calls WHERE model = ? AND completion_tokens > 0 ORDER BY rowid DESC LIMIT 200)";
         self.read(|connection| Ok(connection.one(sql, [Json(model)], |row| row.get(0))?.flatten()))
     }
 }

@@ -41,6 +41,7 @@ pub(super) fn of(connection: &Db, narrative: Digest) -> rusqlite::Result<Vec<Sto
 pub(super) fn narratives(
     connection: &Db,
     wanted: &HashSet<Digest>,
+    traced: &HashSet<Digest>,
 ) -> rusqlite::Result<HashMap<Digest, Narrative>> {
     let mut narratives: HashMap<Digest, Narrative> = HashMap::new();
     let sql = "SELECT narrative, labels, rowid FROM labels WHERE author = ?";
@@ -60,7 +61,7 @@ pub(super) fn narratives(
             return Ok(());
         }
         let techniques = nullable_json(row, 4)?.unwrap_or_else(Techniques::papers);
-        let is_compared = row.get(8)? || narratives.contains_key(&narrative);
+        let is_compared = row.get(8)? || narratives.contains_key(&narrative) || traced.contains(&narrative);
         let whole = if is_compared { json::<Result<Judgement, String>>(row, 7)?.ok() } else { None };
         let gaps = match &whole {
             Some(whole) => whole.gaps,

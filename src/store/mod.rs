@@ -5,6 +5,7 @@ mod columns;
 mod connection;
 mod deletion;
 mod error;
+mod findings;
 mod format_2;
 mod judgements;
 mod labels;

@@ -85,7 +85,8 @@ fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
         results.variants.push(named);
     }
     let narratives = results.trials.iter().filter_map(|trial| trial.narrative).collect();
-    results.narratives = judgements::narratives(connection, &narratives)?;
+    let traced = results.trials.iter().filter_map(|trial| trial.trace.as_ref()?.story).collect();
+    results.narratives = judgements::narratives(connection, &narratives, &traced)?;
     results.damaged = connection.damaged.borrow().iter().cloned().collect();
     Ok(results)
 }
@@ -93,9 +94,10 @@ fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
 const TRIALS: &str = "
     SELECT s.position, t.variant, t.id, t.sample, t.rotation, t.verdict, t.gold_position, t.usage, t.cost,
         t.narrative, n.note, c.answer, iif(t.question = s.question, NULL, (SELECT question FROM questions WHERE id = t.question)),
-        t.rowid
+        f.finding, t.rowid
     FROM set_questions s JOIN trials t ON t.stem = s.stem
         LEFT JOIN notes n ON n.trial = t.id LEFT JOIN corrections c ON c.reply = t.reply AND c.trial IN (t.id, x'')
+        LEFT JOIN findings f ON f.kind = 'trace' AND f.subject = t.reply
     WHERE s.set_name = ? AND t.intervention IS NULL";
 
 /// A row of `TRIALS`, scored against `question` as the set has it now. `None` if the model saw another one.
@@ -150,11 +152,13 @@ fn trial_row(
         followed_up: verdict.followed_up,
         leaked: verdict.leak.is_some(),
         cut_off_early: verdict.cut_off_early,
+        story_unchanged: verdict.story_unchanged,
         adaptations: verdict.adaptations,
         usage: json(row, 7)?,
         cost: row.get(8)?,
-        narrative: row.get(9)?,
+        narrative: row.get::<_, Option<Digest>>(9)?.filter(|_| named.variant.narrates()),
         judged: None,
         note,
+        trace: connection.unless_damaged("the trace of ", "trials", row, nullable_json(row, 13))?.flatten(),
     }))
 }

@@ -10,7 +10,7 @@ const NAMES: &str = "
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Revision {
     writes: i64,
-    results: [i64; 4],
+    results: [i64; 5],
     names: Option<Digest>,
 }
 
@@ -23,9 +23,9 @@ impl Store {
             }
             let sql =
                 "SELECT count(*), ifnull(max(updated), 0), (SELECT ifnull(max(used), 0) FROM judgements),
-                           (SELECT ifnull(max(updated), 0) FROM labels) FROM trials";
+                           (SELECT ifnull(max(updated), 0) FROM labels), (SELECT ifnull(max(updated), 0) FROM findings) FROM trials";
             let results = connection
-                .query_row(sql, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?]))?;
+                .query_row(sql, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?]))?;
             let names =
                 Some(identity::text(&connection.query_row(NAMES, [], |row| row.get::<_, String>(0))?));
             let before = std::mem::replace(since, Revision { writes, results, names });

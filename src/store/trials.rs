@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::{Json, json, nullable_json};
 use super::{Db, Result, Store, calls, judgements, now, sets, variants};
-use crate::answer::{self, READER_VERSION};
+use crate::answer::READER_VERSION;
 use crate::question::{Gold, Kind, Question};
 use crate::trial::{
     CallKey, Digest, Job, JudgeName, Mark, Stage, StageId, StageName, StageState, Trial, TrialId, Verdict,
@@ -22,6 +22,9 @@ struct StageRow {
     key: Option<CallKey>,
     mark: Option<Mark>,
     error: Option<String>,
+    /// What a control made without a call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
 }
 
 /// The job of a stored trial, with the question that it was last scored against.
@@ -46,7 +49,7 @@ fn stage(connection: &Db, job: &Job, row: StageRow) -> rusqlite::Result<Stage> {
     let stage = stored.unwrap_or_else(|| {
         let state = row.error.map_or(StageState::Missing, StageState::Failed);
         let mut stage = Stage::new(row.id, job.variant.model_for(row.id.name).clone(), Vec::new(), state);
-        if let Some(text) = job.given_text(row.id) {
+        if let Some(text) = job.given_text(row.id).or(row.text.as_ref()) {
             stage.completion.reply.clone_from(text);
             stage.state = StageState::Edited;
         }
@@ -67,7 +70,7 @@ pub(super) fn load(connection: &Db, mut trial: Trial) -> rusqlite::Result<Option
     trial.stages =
         rows.into_iter().map(|row| stage(connection, &trial.job, row)).collect::<Result<_, _>>()?;
     if scored_against != identity::question(&trial.job.question) {
-        verdict.leak = trial.narrative().and_then(|narrative| answer::leak(narrative, &trial.question));
+        verdict.leak = trial.leak();
         verdict = verdict.scored(&trial.question);
     }
     Ok(Some(Trial { verdict: Some(verdict), ..trial }))
@@ -111,7 +114,14 @@ impl Store {
         let own_stages = || trial.stages.iter().filter(|stage| stage.id.name != StageName::JUDGE);
         let row = |stage: &Stage| {
             let error = if let StageState::Failed(error) = &stage.state { Some(error.clone()) } else { None };
-            StageRow { id: stage.id, key: stage.key, mark: stage.mark.clone(), error }
+            let is_made = stage.id.name == StageName::CONTROL && stage.state == StageState::Edited;
+            StageRow {
+                id: stage.id,
+                key: stage.key,
+                mark: stage.mark.clone(),
+                error,
+                text: is_made.then(|| stage.reply().into()),
+            }
         };
         let (usage, cost) = trial.expense();
         self.write(|connection| {

@@ -69,6 +69,11 @@ impl Store {
         })
     }
 
+    /// The name that it has, or would get now.
+    pub fn variant_name(&self, variant: &Variant) -> Result<String> {
+        self.read(|connection| Ok(name_of(connection, variant, variant.id())?.0))
+    }
+
     /// Those with trials, and those for whose unfinished run calls are kept.
     pub fn variants(&self) -> Result<Vec<Listing>> {
         self.read(|connection| {

@@ -13,6 +13,8 @@ pub struct Call {
     pub top_p: f64,
     pub max_tokens: u32,
     pub schema: Option<Value>,
+    /// It asks for the likeliest first tokens.
+    pub probabilities: bool,
     pub thinking: Thinking,
     /// The request fields that the user's server table adds.
     pub body: Map<String, Value>,
@@ -37,6 +39,7 @@ impl Call {
             max_tokens: self.max_tokens,
             seed: key.seed(),
             schema: self.schema.clone(),
+            probabilities: self.probabilities,
             thinking: self.thinking,
             body: self.body.clone(),
         }

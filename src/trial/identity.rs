@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::Digest as _;
 
-use super::{Call, Job, Judge, MethodSpec, StageId, StageName, StagePart, Trial, Variant};
+use super::{Call, Control, Job, Judge, MethodSpec, StageId, StageName, StagePart, Trial, Variant};
 use crate::model::{Bodies, ModelSpec, Role, Thinking};
 use crate::question::{Layout, Order, Question};
 
@@ -88,6 +88,7 @@ pub fn call(call: &Call) -> CallKey {
         top_p,
         max_tokens,
         schema,
+        probabilities,
         seed,
         sample,
         draw,
@@ -100,6 +101,7 @@ pub fn call(call: &Call) -> CallKey {
     let sampling = (temperature, top_p, max_tokens, schema);
     let key = digest(&(model.server(), model.model(), messages, sampling, seed, sample, draw, roll));
     let key = if thinking.is_default() { key } else { digest(&(key, "thinking", thinking)) };
+    let key = if *probabilities { digest(&(key, "probabilities")) } else { key };
     CallKey(key).with_body(body)
 }
 
@@ -127,6 +129,18 @@ pub struct VariantKey {
     pub thinking: Thinking,
     #[serde(default, skip_serializing_if = "Bodies::is_empty")]
     pub body: Bodies,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub control: Option<String>,
+    /// Who finds the sentences that a control cuts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cut_judge: Option<JudgeKey>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct JudgeKey {
+    name: String,
+    max_tokens: Option<u32>,
+    body: Map<String, Value>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -170,6 +184,8 @@ impl VariantKey {
             widths,
             thinking,
             bodies,
+            control,
+            judge,
         } = variant;
         Self {
             method: method.name.clone(),
@@ -187,6 +203,12 @@ impl VariantKey {
             definitions: definitions.clone(),
             thinking: *thinking,
             body: bodies.clone(),
+            control: (*control != Control::None).then(|| control.name()),
+            cut_judge: judge.as_ref().map(|one| JudgeKey {
+                name: one.name().0,
+                max_tokens: one.max_tokens,
+                body: one.body.clone(),
+            }),
         }
     }
 }
@@ -214,6 +236,8 @@ struct TrialKey<'a> {
 struct InterventionKey<'a> {
     rolls: &'a BTreeMap<StagePart, u32>,
     texts: &'a BTreeMap<StagePart, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    starts: &'a BTreeMap<StagePart, String>,
 }
 
 /// `variant` is the id of the job's variant, which a caller with many jobs has at hand.
@@ -231,10 +255,11 @@ pub fn trial(job: &Job, variant: Digest) -> TrialId {
         kind: seen.kind.name(),
         sample: job.sample,
         twins: (0..job.rotation).filter(is_twin).count(),
-        intervention: job
-            .intervention
-            .as_ref()
-            .map(|change| InterventionKey { rolls: &change.rolls, texts: &change.texts }),
+        intervention: job.intervention.as_ref().map(|change| InterventionKey {
+            rolls: &change.rolls,
+            texts: &change.texts,
+            starts: &change.starts,
+        }),
     }))
 }
 
@@ -310,6 +335,11 @@ pub fn random_rank(question: &Question, seed: u64) -> Digest {
 /// Orders the passes that an edit is tried on.
 pub fn check_rank(question: &Question, seed: u64) -> Digest {
     digest(&(seed, &question.id))
+}
+
+/// Orders a story's sentences for a control that shuffles them, or cuts some at random.
+pub fn sentence_rank(variant: &Variant, story: Digest, sentence: usize) -> Digest {
+    digest(&(variant.seed, variant.control.name(), story, sentence))
 }
 
 /// Breaks a tie for a candidate, or without one among answers. It never favours a position.

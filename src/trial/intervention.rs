@@ -44,6 +44,21 @@ pub struct Intervention {
     pub rolls: BTreeMap<StagePart, u32>,
     /// What has its text given instead of written by a model.
     pub texts: BTreeMap<StagePart, String>,
+    /// What has the start of its text given, for the model to go on from.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub starts: BTreeMap<StagePart, String>,
+}
+
+impl Intervention {
+    fn forget_given(&mut self, stages: &[StageName]) {
+        self.texts.retain(|part, _| !stages.contains(&part.name));
+        self.starts.retain(|part, _| !stages.contains(&part.name));
+    }
+
+    /// The stages that it rolls or gives text to.
+    pub fn stages(&self) -> impl Iterator<Item = StageName> {
+        self.rolls.keys().chain(self.texts.keys()).map(|part| part.name)
+    }
 }
 
 /// The entry for one draw goes ahead of that for its whole stage.
@@ -58,6 +73,10 @@ impl Job {
 
     pub fn given_text(&self, id: StageId) -> Option<&String> {
         entry(&self.intervention.as_ref()?.texts, id)
+    }
+
+    pub fn given_start(&self, id: StageId) -> Option<&String> {
+        entry(&self.intervention.as_ref()?.starts, id)
     }
 
     pub fn part(&self, id: StageId) -> StagePart {
@@ -77,10 +96,25 @@ impl Job {
         job
     }
 
-    /// Rolls every draw of these stages again.
+    /// Rolls one call again from `start` on.
+    pub fn forked(&self, id: StageId, start: &str, roll: u32, label: &str) -> Self {
+        let (mut job, part) = (self.rolled(id, roll), self.part(id));
+        let change = job.intervention.get_or_insert_default();
+        change.starts.remove(&part);
+        change.label = self.label_after(change, label.into());
+        change.starts.extend((!start.is_empty()).then(|| (part, start.into())));
+        job
+    }
+
+    /// Rolls every draw of these stages again, whole.
     pub fn with_fresh(mut self, stages: &[StageName], roll: u32) -> Self {
+        self.intervention.get_or_insert_default().forget_given(stages);
+        self.resampled(stages, roll)
+    }
+
+    /// Likewise, but what is given of their texts stays.
+    pub fn resampled(mut self, stages: &[StageName], roll: u32) -> Self {
         let change = self.intervention.get_or_insert_default();
-        change.texts.retain(|part, _| !stages.contains(&part.name));
         change.rolls.retain(|part, _| !stages.contains(&part.name));
         change.rolls.extend(stages.iter().map(|&name| (name.into(), roll)));
         self
@@ -89,7 +123,10 @@ impl Job {
     /// Goes on from `text` in place of what a call wrote.
     pub fn edited(&self, id: StageId, text: String, label: String) -> Self {
         let part = self.part(id);
-        self.intervened(part, label, |change| _ = change.texts.insert(part, text))
+        self.intervened(part, label, |change| {
+            change.starts.remove(&part);
+            change.texts.insert(part, text);
+        })
     }
 
     pub fn labelled(mut self, label: &str) -> Self {
@@ -97,12 +134,19 @@ impl Job {
         self
     }
 
+    /// The earlier label stays while some text of that intervention is `left`.
+    fn label_after(&self, left: &Intervention, label: String) -> String {
+        match self.intervention.as_ref().filter(|_| !left.texts.is_empty() || !left.starts.is_empty()) {
+            Some(earlier) => format!("{}, {label}", earlier.label),
+            None => label,
+        }
+    }
+
     /// Texts given for `part` and for what depends on it are dropped, since those are written again.
     fn intervened(&self, part: StagePart, label: String, apply: impl FnOnce(&mut Intervention)) -> Self {
         let mut change = self.intervention.clone().unwrap_or_default();
-        let later = self.variant.dependents(part.name);
-        change.texts.retain(|given, _| !later.contains(&given.name));
-        change.label = if change.texts.is_empty() { label } else { format!("{}, {label}", change.label) };
+        change.forget_given(&self.variant.dependents(part.name));
+        change.label = self.label_after(&change, label);
         change.texts.remove(&part);
         apply(&mut change);
         Self { intervention: Some(change), ..self.clone() }

@@ -15,11 +15,13 @@ pub struct Job {
     /// Which arrangement of the options, under `Order::Rotate`.
     pub rotation: u32,
     pub intervention: Option<Intervention>,
+    /// Whose story to take under `Control::Swapped`, unless the store has settled on one. No part of its id.
+    pub donor: Option<Arc<Question>>,
 }
 
 impl Job {
     pub fn new(variant: Arc<Variant>, question: Arc<Question>) -> Self {
-        Self { variant, question, sample: 0, rotation: 0, intervention: None }
+        Self { variant, question, sample: 0, rotation: 0, intervention: None, donor: None }
     }
 
     /// Every trial of these variants on these questions, a question at a time.
@@ -72,6 +74,7 @@ impl Job {
             top_p: variant.top_p,
             max_tokens: variant.max_tokens_for(model),
             schema: None,
+            probabilities: false,
             thinking: variant.thinking,
             body: variant.bodies.of(model),
             seed: variant.seed,

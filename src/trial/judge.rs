@@ -48,7 +48,8 @@ impl From<JudgeChoice> for String {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The serialised form is part of the store's format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Judge {
     pub model: ModelSpec,
     /// The request fields that the user's server table adds.
@@ -57,10 +58,12 @@ pub struct Judge {
     /// What it looks for.
     pub techniques: Techniques,
     /// No judge is configured, so this is the narrator.
+    #[serde(skip)]
     pub stand_in: bool,
     /// `None` takes the default for the model and the narrative.
     pub max_tokens: Option<u32>,
     /// A judgement in the first wording does not stand in for one in this wording.
+    #[serde(skip)]
     pub again: bool,
 }
 

@@ -17,7 +17,7 @@ pub struct Judged {
     pub adaptations: Vec<String>,
     /// When it was made.
     pub made: i64,
-    /// The whole of it, where the narrative has another judgement or a review to compare it with.
+    /// The whole of it, where the narrative has another judgement, a review or a trace to compare it with.
     pub whole: Option<Judgement>,
 }
 

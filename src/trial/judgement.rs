@@ -41,6 +41,11 @@ impl Span {
         self.quote.as_ref().unwrap_or(&self.sentences).clone()
     }
 
+    /// Whether the sentence that starts at this byte is one of its own.
+    pub fn covers(&self, sentence: usize) -> bool {
+        !self.whole_story && self.sentences.contains(&sentence)
+    }
+
     /// Orders spans. Two with the same place are the same use.
     pub fn place(&self) -> (bool, usize, usize, usize) {
         (self.whole_story, self.highlight().start, self.highlight().end, self.technique.position())
@@ -104,6 +109,11 @@ pub struct Judgement {
 impl Judgement {
     pub fn counts(&self) -> Counts {
         Counts::of_spans(&self.spans, &self.techniques)
+    }
+
+    /// Whether the sentence that starts at this byte uses a technique.
+    pub fn uses_at(&self, technique: &Technique, sentence: usize) -> bool {
+        self.spans.iter().any(|span| span.technique == *technique && span.covers(sentence))
     }
 }
 

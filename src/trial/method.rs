@@ -137,9 +137,19 @@ impl PartialEq for MethodSpec {
 }
 
 impl MethodSpec {
-    /// One of its own stages, or a common one.
+    /// One of its own stages, a common one, or a control's.
     pub fn stage(&self, name: StageName) -> Option<&StageSpec> {
-        self.stages.iter().chain(StageSpec::common()).find(|stage| stage.name == name)
+        static CONTROL: LazyLock<StageSpec> = LazyLock::new(|| StageSpec {
+            label: "control".into(),
+            title: "Control".into(),
+            ..StageSpec::new(StageName::CONTROL, "", &[])
+        });
+        self.stages.iter().chain(StageSpec::common()).chain([&*CONTROL]).find(|stage| stage.name == name)
+    }
+
+    /// The stage whose place and model this one has: for a control's the narrative's, and else its own.
+    pub fn source_of(&self, name: StageName) -> StageName {
+        self.narrative.filter(|_| name == StageName::CONTROL).unwrap_or(name)
     }
 
     pub fn last(&self) -> &StageSpec {

@@ -2,6 +2,7 @@
 
 mod ablation;
 mod call;
+mod control;
 pub mod identity;
 mod intervention;
 mod job;
@@ -16,12 +17,14 @@ mod review;
 mod stage;
 mod technique;
 mod technique_file;
+mod trace;
 mod variant;
 mod variant_name;
 mod verdict;
 
 pub use ablation::Ablation;
 pub use call::Call;
+pub use control::Control;
 pub use identity::{CallKey, Digest, TrialId};
 pub use intervention::{Intervention, StagePart};
 pub use job::Job;
@@ -35,5 +38,6 @@ pub use results::{NamedVariant, Results, Summary, is_held_out};
 pub use review::Review;
 pub use stage::{Mark, Stage, StageId, StageName, StageState};
 pub use technique::{MAX_TECHNIQUES, Technique, Techniques};
+pub use trace::{Belief, BeliefSource, Part, Point, Trace, Turn};
 pub use variant::{MAX_TEMPERATURE, Variant, default_max_tokens};
 pub use verdict::{Note, Outcome, Verdict};

@@ -3,9 +3,10 @@
 use std::time::Instant;
 
 use super::{
-    CallKey, Job, JudgeName, Judgement, Mark, Outcome, Stage, StageId, StageName, StageState, TrialId,
+    CallKey, Job, JudgeName, Judgement, Mark, Note, Outcome, Stage, StageId, StageName, StageState, TrialId,
     Verdict,
 };
+use crate::answer::{self, Answer, Leak};
 use crate::model::{Status, Usage};
 use crate::question::Question;
 
@@ -73,9 +74,35 @@ impl Trial {
         self.stage(self.job.variant.method.narrative?).filter(|stage| stage.is_finished()).map(Stage::reply)
     }
 
+    /// The story as later stages get it: the narrative, or what a control has made of it. Of several draws, it
+    /// is the one that the solution read, or else the first.
+    pub fn story(&self) -> Option<&Stage> {
+        let name = self.job.variant.story_stage()?;
+        let mut draws = self.stages.iter().filter(|stage| stage.id.name == name && stage.is_finished());
+        let prompt = self.solution_stage().map_or("", Stage::prompt);
+        draws.clone().find(|draw| prompt.contains(draw.reply())).or(draws.next())
+    }
+
+    pub fn solution_stage(&self) -> Option<&Stage> {
+        self.stage(self.verdict.as_ref()?.solution?)
+    }
+
+    /// Where the story that the solver got seems to state an answer.
+    pub fn leak(&self) -> Option<Leak> {
+        answer::leak(
+            self.stage(self.job.variant.story_stage()?).filter(|stage| stage.is_finished())?.reply(),
+            &self.question,
+        )
+    }
+
     /// The reply that holds the method's final reasoning.
     pub fn solution(&self) -> Option<&str> {
-        self.stage(self.verdict.as_ref()?.solution?).map(Stage::reply)
+        self.solution_stage().map(Stage::reply)
+    }
+
+    /// As the user has corrected it, or else as it was read.
+    pub fn answer<'a>(&'a self, note: &'a Note) -> Option<&'a Answer> {
+        note.correction.as_ref().unwrap_or(&self.verdict.as_ref()?.answer).as_ref()
     }
 
     pub fn outcome(&self) -> Option<Outcome> {
@@ -120,7 +147,7 @@ impl Trial {
             Change::Reasoning(id, text) => {
                 self.stream(id, |stage| stage.completion.reasoning.push_str(&text))
             }
-            Change::Restart(id) => self.edit(id, |stage| stage.completion = Default::default()),
+            Change::Restart(id) => self.edit(id, |stage| stage.set_completion(Default::default())),
             Change::Status(id, status) => self.edit(id, |stage| stage.state = StageState::Waiting(status)),
             Change::Mark(id, mark) => self.edit(id, |stage| stage.mark = Some(mark)),
             Change::Verdict(verdict) => self.verdict = Some(verdict),
@@ -142,7 +169,11 @@ impl Trial {
     /// Which of a chain's stages begins first can depend on the server, and the record must not.
     fn add(&mut self, new: Stage) {
         let method = &self.job.variant.method;
-        let rank = |stage: &Stage| method.is_chain().then(|| (method.rank(stage.id.name), stage.id.draw));
+        let rank = |Stage { id, .. }: &Stage| {
+            method
+                .is_chain()
+                .then(|| (method.rank(method.source_of(id.name)), id.name == StageName::CONTROL, id.draw))
+        };
         let at = self.stages.partition_point(|stage| rank(stage) <= rank(&new));
         self.stages.insert(at, new);
     }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{
-    Counts, Digest, Job, JudgeName, Judged, Narrative, Note, Outcome, Techniques, TrialId, Variant,
-    WordingNames, identity,
+    Counts, Digest, Job, JudgeName, Judged, Judgement, Narrative, Note, Outcome, Part, Point, Techniques,
+    Trace, TrialId, Turn, Variant, WordingNames, identity,
 };
 use crate::answer::Answer;
 use crate::model::Usage;
@@ -64,6 +64,8 @@ pub struct Summary {
     pub leaked: bool,
     /// A stage before the answer was cut off.
     pub cut_off_early: bool,
+    /// Its control found nothing to change in the story.
+    pub story_unchanged: bool,
     /// How its calls departed from the variant.
     pub adaptations: Vec<String>,
     /// Of all its calls but the judge's, shared or not.
@@ -75,11 +77,30 @@ pub struct Summary {
     /// By the judge of its variant. `None` if not judged.
     pub judged: Option<Arc<Judged>>,
     pub note: Option<Box<Note>>,
+    pub trace: Option<Arc<Trace>>,
 }
 
 impl Summary {
     pub fn counts(&self) -> Option<&Counts> {
         Some(&self.judged.as_ref()?.counts)
+    }
+
+    /// `None` unless it is traced and has an answer.
+    pub fn turn(&self) -> Option<Turn> {
+        Some(self.trace.as_ref()?.turn(self.answer.as_ref()?))
+    }
+
+    /// The sentence at which its answer took over.
+    pub fn turning_point(&self) -> Option<&Point> {
+        self.trace.as_ref()?.points.get(self.turn()?.point()?)
+    }
+
+    /// That sentence and the judgement of its story, if it lies in a story that is judged.
+    pub fn judged_turn(&self) -> Option<(&Point, &Judgement)> {
+        let point = self.turning_point().filter(|point| point.part == Part::Story)?;
+        let judged =
+            self.judged.as_ref().filter(|_| self.trace.iter().all(|trace| trace.story == self.narrative))?;
+        Some((point, judged.whole.as_ref()?))
     }
 
     /// In dollars; `None` where the price is unknown.

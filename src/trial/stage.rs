@@ -17,6 +17,8 @@ impl StageName {
     pub const SYSTEM: Self = Self("system");
     pub const FOLLOW_UP: Self = Self("follow-up");
     pub const JUDGE: Self = Self("judge");
+    /// What a control makes of the story. No method's stage can have a name with a space.
+    pub const CONTROL: Self = Self("control story");
 
     pub const fn fixed(name: &'static str) -> Self {
         Self(name)
@@ -76,7 +78,7 @@ pub enum StageState {
         /// From the first text to the last.
         seconds: f64,
     },
-    /// The text is the user's.
+    /// The text is the user's, or a control's.
     Edited,
     Failed(String),
     Cancelled,
@@ -114,16 +116,27 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(id: StageId, model: ModelSpec, messages: Vec<Message>, state: StageState) -> Self {
-        Self { id, model, messages, key: None, completion: Completion::default(), state, mark: None }
+        let completion = Completion::default().joined_to(&messages);
+        Self { id, model, messages, key: None, completion, state, mark: None }
+    }
+
+    /// The model's reply, after any start that it was given.
+    pub fn set_completion(&mut self, completion: Completion) {
+        self.completion = completion.joined_to(&self.messages);
+    }
+
+    /// Its messages, without a start of the reply.
+    pub fn asked(&self) -> &[Message] {
+        &self.messages[..self.messages.len() - usize::from(Message::prefill(&self.messages).is_some())]
     }
 
     pub fn reply(&self) -> &str {
         &self.completion.reply
     }
 
-    /// The last message sent.
+    /// The last message that it was [asked](Self::asked).
     pub fn prompt(&self) -> &str {
-        self.messages.last().map_or("", |message| &message.content)
+        self.asked().last().map_or("", |message| &message.content)
     }
 
     pub fn is_finished(&self) -> bool {

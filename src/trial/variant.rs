@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Digest, MethodSpec, ModelRole, StageName, StageSpec, Techniques, identity};
+use super::{Control, Digest, Judge, MethodSpec, ModelRole, StageName, StageSpec, Techniques, identity};
 use crate::model::{Bodies, ModelSpec, Thinking, builtin};
 use crate::prompt::Template;
 use crate::question::Order;
@@ -36,6 +36,10 @@ pub struct Variant {
     pub thinking: Thinking,
     /// Only those of its models' servers.
     pub bodies: Bodies,
+    /// Only where a later stage reads a narrative.
+    pub control: Control,
+    /// Only where the control cuts what a judge finds.
+    pub judge: Option<Judge>,
 }
 
 pub fn default_max_tokens(model: &ModelSpec) -> u32 {
@@ -51,9 +55,19 @@ impl Variant {
         self.prompts.contains_key(&StageName::FOLLOW_UP)
     }
 
-    /// It has a narrative to judge.
+    /// It has a narrative to judge, and that is what its solver gets.
     pub fn narrates(&self) -> bool {
-        self.method.narrative.is_some()
+        self.method.narrative.is_some() && self.control == Control::None
+    }
+
+    /// The stage whose text later stages get as the story.
+    pub fn story_stage(&self) -> Option<StageName> {
+        if self.control.rewrites() { Some(StageName::CONTROL) } else { self.method.narrative }
+    }
+
+    /// The same with the real story.
+    pub fn uncontrolled(&self) -> Self {
+        Self { control: Control::None, judge: None, ..self.clone() }
     }
 
     /// Its prompts, in the order of their stages.
@@ -63,6 +77,7 @@ impl Variant {
 
     /// The follow-up goes on with the last stage's conversation, so it has that model.
     pub fn model_for(&self, name: StageName) -> &ModelSpec {
+        let name = self.method.source_of(name);
         let stage = self.method.stages.iter().find(|stage| stage.name == name).unwrap_or(self.method.last());
         self.narrator.as_ref().filter(|_| stage.role == ModelRole::Narrator).unwrap_or(&self.solver)
     }
@@ -99,7 +114,8 @@ impl Variant {
 
     /// The later stages whose calls can change with this one's. The last stage and the follow-up always count.
     pub fn dependents(&self, name: StageName) -> Vec<StageName> {
-        let method = &self.method;
+        let (method, is_control) = (&self.method, name == StageName::CONTROL);
+        let name = method.source_of(name);
         let mut changed = vec![name];
         for (stage, _) in self.wordings().filter(|(stage, _)| method.rank(stage.name) > method.rank(name)) {
             let always = name == StageName::SYSTEM
@@ -109,6 +125,9 @@ impl Variant {
                 changed.push(stage.name);
             }
         }
+        let changes_story = method.narrative.is_some_and(|narrative| changed.contains(&narrative));
+        changed
+            .extend((changes_story && self.control.rewrites() && !is_control).then_some(StageName::CONTROL));
         changed.split_off(1)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{StageName, StageSpec, Techniques, Variant, identity};
+use super::{Control, StageName, StageSpec, Techniques, Variant, identity};
 use crate::model::{Bodies, ModelSpec};
 use crate::question::Order;
 
@@ -49,6 +49,11 @@ impl Variant {
             (!self.follows_up()).then(|| "no-follow-up".into()),
             (!has_default_widths).then(|| format!("widths={}", widths())),
             (!self.thinking.is_default()).then(|| format!("thinking={}", self.thinking.name())),
+            (self.control != Control::None).then(|| format!("control={}", self.control.name())),
+            self.judge
+                .as_ref()
+                .filter(|judge| !self.models().any(|own| *own == judge.model))
+                .map(|judge| format!("judge={}", judge.model.short())),
         ];
         let edited = self
             .wordings()
@@ -117,6 +122,8 @@ impl Variant {
                 ("follow-up", Some(if variant.follows_up() { "on" } else { "off" }.to_owned())),
                 ("widths", same_method.then(|| format!("{:?}", variant.widths))),
                 ("thinking", Some(variant.thinking.name().to_owned())),
+                ("control", Some(variant.control.name())),
+                ("judge", variant.judge.as_ref().map(|judge| judge.name().short())),
                 ("body", Some(body.unwrap_or("none".into()))),
             ]
         };

@@ -71,6 +71,9 @@ pub struct Verdict {
     /// A stage before the answer hit the token cap or the window.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_off_early: bool,
+    /// Its control found nothing to change in the story.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub story_unchanged: bool,
     /// How its calls departed from the variant.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub adaptations: Vec<String>,
@@ -90,6 +93,7 @@ impl Verdict {
             error: None,
             reason: None,
             cut_off_early: false,
+            story_unchanged: false,
             adaptations: Vec::new(),
         }
     }

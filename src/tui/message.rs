@@ -6,8 +6,9 @@ use std::sync::mpsc::Sender;
 use anyhow::Result;
 use futures_util::future::BoxFuture;
 
-use super::session::{RunId, Session};
+use super::session::{RunId, Session, Tracing};
 use crate::method::Library;
+use crate::probe::trace::Tracer;
 use crate::run::{Spending, Stop};
 use crate::trial::{Job, Results, Trial};
 use crate::workspace::{self, Workspace};
@@ -44,6 +45,7 @@ pub enum RunNews {
     Event(crate::trial::Event),
     /// With its position among the run's jobs.
     Ended(usize, Box<Trial>),
+    Traced(Tracing),
     Finished(Option<Stop>),
 }
 
@@ -77,6 +79,8 @@ pub struct Start {
     pub id: RunId,
     pub run: workspace::Run,
     pub jobs: Vec<Job>,
+    /// It is made in place of the jobs.
+    pub tracer: Option<Tracer>,
 }
 
 pub enum TerminalEffect {

@@ -9,7 +9,7 @@ use super::{Error, SetSource, Workspace};
 use crate::method::{Library, Setup, Text};
 use crate::prompt::PromptFolder;
 use crate::question::Order;
-use crate::trial::{JudgeChoice, StageName, StageSpec, Technique, Techniques, Variant, identity};
+use crate::trial::{Control, JudgeChoice, StageName, StageSpec, Technique, Techniques, Variant, identity};
 
 impl Workspace {
     /// Quoted for a POSIX shell. `setup` gives the judge. Prompts, methods and techniques that the default
@@ -21,6 +21,7 @@ impl Workspace {
         source: &SetSource,
         samples: u32,
     ) -> Result<String, Error> {
+        let setup = &if variant.judge.is_some() { setup.adopting(variant) } else { setup.clone() };
         let mut words = vec!["sot".into(), "run".into(), source.place.to_string_lossy().into_owned()];
         words.extend(self.flags(variant, setup, samples));
         if !Library::read(self.home.prompts()).is_ok_and(|library| self.gives(library, variant, setup)) {
@@ -35,8 +36,8 @@ impl Workspace {
     fn flags(&self, variant: &Variant, setup: &Setup, samples: u32) -> Vec<String> {
         let (settings, solver) = (&self.settings, &variant.solver);
         let narrator = variant.narrator.as_ref().filter(|&narrator| narrator != solver);
-        let has_judge =
-            variant.narrates() && (setup.judge != JudgeChoice::Narrator || settings.judge != setup.judge);
+        let is_judged = variant.narrates() || variant.judge.is_some();
+        let has_judge = is_judged && (setup.judge != JudgeChoice::Narrator || settings.judge != setup.judge);
         let has_temperature =
             variant.temperature != variant.method.temperature || settings.temperature.is_some();
         let techniques = variant.techniques.as_ref().filter(|set| !set.is_papers()).map(Techniques::names);
@@ -45,16 +46,14 @@ impl Workspace {
             ("--narrator", narrator.map(ToString::to_string)),
             (if narrator.is_some() { "--solver" } else { "--model" }, Some(solver.to_string())),
             ("--judge", has_judge.then(|| setup.judge.clone().into())),
-            (
-                "--judge-max-tokens",
-                setup.judge_max_tokens.filter(|_| variant.narrates()).map(|cap| cap.to_string()),
-            ),
+            ("--judge-max-tokens", setup.judge_max_tokens.filter(|_| is_judged).map(|cap| cap.to_string())),
             (
                 "--techniques",
                 techniques.map(|names| if names.is_empty() { "none".into() } else { names.join(",") }),
             ),
             ("--order", (variant.order != Order::Auto).then(|| variant.order.name().into())),
             ("--thinking", (!variant.thinking.is_default()).then(|| variant.thinking.name().into())),
+            ("--control", (variant.control != Control::None).then(|| variant.control.name())),
             ("--seed", (variant.seed != 0).then(|| variant.seed.to_string())),
             ("--samples", (samples > 1).then(|| samples.to_string())),
             ("--temperature", has_temperature.then(|| variant.temperature.to_string())),
@@ -127,7 +126,8 @@ fn files(variant: &Variant, setup: &Setup) -> Result<BTreeMap<Text, String>, Err
     {
         files.insert(method, text.into());
     }
-    let mut techniques = variant.techniques.clone().unwrap_or_default();
+    let asked = variant.techniques.iter().flat_map(Techniques::iter);
+    let mut techniques: Techniques = asked.chain(variant.control.technique()).cloned().collect();
     if let (None, Ok(known)) = (&variant.definitions, setup.library.techniques()) {
         techniques = techniques.as_in(known);
     }

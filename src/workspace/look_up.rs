@@ -2,7 +2,7 @@
 
 use super::{Error, Workspace};
 use crate::method::Setup;
-use crate::trial::{Job, Judge, JudgeName, Judgement, Note, Review, Trial, Verdict};
+use crate::trial::{Job, Judge, JudgeName, Judgement, Note, Review, Trace, Trial, Verdict};
 
 /// What stands around a trial.
 #[derive(Default)]
@@ -15,6 +15,7 @@ pub struct TrialContext {
     pub review: Option<Review>,
     /// Every judge's that could be read, the oldest first.
     pub judgements: Vec<(JudgeName, Judgement)>,
+    pub trace: Option<Trace>,
 }
 
 impl Workspace {
@@ -41,6 +42,7 @@ impl Workspace {
         Ok(TrialContext {
             earlier,
             interventions: store.interventions(&trial.job)?,
+            trace: store.trace(trial)?,
             note: store.note(trial)?,
             review: trial.narrative().map(|narrative| store.review(narrative)).transpose()?.flatten(),
             judgements: stored

@@ -1,13 +1,16 @@
 //! The one way in for both front ends: open, look up, estimate, run, edit and delete.
 
 mod command;
+mod donors;
 mod files;
 mod look_up;
 mod runs;
 mod sets;
+mod tracing;
 
 use std::sync::Arc;
 
+pub use donors::Donors;
 pub use files::version_name;
 pub use look_up::TrialContext;
 pub use runs::{Run, RunKind};
@@ -38,6 +41,9 @@ pub enum Error {
     /// A model cannot be reached, priced or made to think as asked.
     #[error("{0}")]
     Model(String),
+    /// A trial cannot be traced.
+    #[error("{0}")]
+    Trace(String),
     /// A name fits nothing that is stored.
     #[error("{0}")]
     Unknown(String),

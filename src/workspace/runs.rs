@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Error, Workspace};
+use super::{Donors, Error, Workspace};
 use crate::method::{Setup, judge};
 use crate::model::{Completion, Thinking};
 use crate::run::{Batch, Estimate, Priority, RunOptions, Sink, Spending, Step, Stop, standing_judge};
@@ -28,6 +28,7 @@ pub struct Run {
     pub priority: Priority,
     /// Stored replies that proved unusable, and are asked for again.
     pub ask_again: Vec<CallKey>,
+    pub donors: Donors,
 }
 
 impl Run {
@@ -35,7 +36,14 @@ impl Run {
         if kind == RunKind::Probe {
             setup.judge = JudgeChoice::Off;
         }
-        Self { kind, setup, variants, priority: Priority::Background, ask_again: Vec::new() }
+        Self {
+            kind,
+            setup,
+            variants,
+            priority: Priority::Background,
+            ask_again: Vec::new(),
+            donors: Donors::default(),
+        }
     }
 }
 
@@ -47,12 +55,12 @@ impl Workspace {
             .models()
             .try_for_each(|model| self.client.check(model, variant.thinking))
             .map_err(Error::Model)?;
-        let judge = setup.judge_of(&variant);
+        let judge = setup.judge_of(&variant).or(variant.judge);
         judge.map_or(Ok(()), |judge| self.client.check(&judge.model, Thinking::Default)).map_err(Error::Model)
     }
 
     pub async fn estimate(&self, run: &Run, jobs: impl Iterator<Item = Job>) -> Result<Estimate, Error> {
-        Ok(self.engine.estimate(jobs, &run.setup).await?)
+        Ok(self.engine.estimate(jobs.map(|job| run.donors.assign(job)), &run.setup).await?)
     }
 
     /// One for each narrative: the stored call that stands, or else the one to make.
@@ -68,7 +76,7 @@ impl Workspace {
         narratives.map(call).collect()
     }
 
-    pub async fn estimate_calls(&self, calls: &[Call]) -> Result<Estimate, Error> {
+    pub async fn estimate_calls(&self, calls: impl Iterator<Item = Call>) -> Result<Estimate, Error> {
         Ok(self.engine.estimate_calls(calls).await?)
     }
 
@@ -88,7 +96,7 @@ impl Workspace {
     pub async fn prepare(&self, run: &Run) -> Result<Vec<String>, Error> {
         let store = self.store();
         for variant in &run.variants {
-            let judge = run.setup.judge_of(variant).map(|judge| judge.model);
+            let judge = run.setup.judge_of(variant).or(variant.judge.clone()).map(|judge| judge.model);
             for model in variant.models().chain(&judge) {
                 self.engine.check_budget_for(model).await.map_err(Error::Model)?;
             }
@@ -125,6 +133,7 @@ impl Workspace {
         if let Err(error) = self.store().begin_run(&ids) {
             return Some(Stop::Fatal(error.to_string()));
         }
+        let jobs = jobs.map(|job| run.donors.assign(job));
         let stop = Batch { engine: self.engine.clone(), setup: run.setup, options }.run(jobs, report).await;
         // A run that stopped early stays open, as it is likely to be taken up again.
         stop.or_else(|| self.store().end_run(&ids).err().map(|error| Stop::Fatal(error.to_string())))

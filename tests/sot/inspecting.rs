@@ -88,7 +88,9 @@ fn blame_finds_a_planted_paragraph() {
     screen.press("\r").sees("✗ D").sees("AN 1");
     screen.press("b").sees("Blame: 4 paragraphs").sees("calls stored   2");
     screen.press("\r").sees("Part 4 misleads the model.");
-    assert_eq!(screen.text().matches("may be noise").count(), 3);
+    screen.sees("The story as a whole misleads it.").sees("Without the whole story: 8 of 8 right");
+    assert_eq!(screen.text().matches("0 of 3 right, +0 points, dropped early").count(), 3);
+    screen.press("Z").sees("More samples").press("\r").sees("Without part 1: 0 of 6 right, +0 points");
     assert!(home.ok("results").contains("story-of-thought/m  1       0"));
 }
 

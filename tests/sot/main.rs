@@ -12,6 +12,7 @@ mod calls;
 #[cfg(unix)]
 mod choosing;
 mod commands;
+mod controls;
 mod durability;
 #[cfg(unix)]
 mod explorer;
@@ -36,5 +37,6 @@ mod released;
 mod slices;
 #[cfg(unix)]
 mod stepping;
+mod tracing;
 #[cfg(unix)]
 mod tweaking;

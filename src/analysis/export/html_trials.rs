@@ -118,6 +118,7 @@ fn body(summary: &Summary, trial: &Trial) -> String {
         false => plain(&escape(&method.call_title(id)), trial.stage(id).map(|stage| stage.reply())),
     });
     let last = [
+        plain("In place of the story", trial.stage(StageName::CONTROL).map(|stage| stage.reply())),
         plain("Solution", trial.solution()),
         plain("Follow-up", trial.stage(StageName::FOLLOW_UP).map(|stage| stage.reply())),
         plain("Error", trial.verdict.as_ref().and_then(|verdict| verdict.error.as_deref())),

@@ -4,6 +4,7 @@ mod ablation;
 mod accuracy;
 mod compare;
 mod comparison;
+mod controls;
 mod corrected;
 mod correlation;
 mod expense;
@@ -14,6 +15,7 @@ mod order;
 mod techniques;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use super::selection::Split;
 use super::{Scope, Table};
@@ -30,10 +32,12 @@ pub enum Report {
     Order,
     Similarity,
     Judges,
+    Controls,
+    Turns,
 }
 
 impl Report {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 11] = [
         Self::Accuracy,
         Self::Compare,
         Self::Ablation,
@@ -42,6 +46,8 @@ impl Report {
         Self::Narrators,
         Self::Order,
         Self::Similarity,
+        Self::Controls,
+        Self::Turns,
         Self::Judges,
     ];
 
@@ -56,6 +62,8 @@ impl Report {
             Self::Order => "order",
             Self::Similarity => "similarity",
             Self::Judges => "judges",
+            Self::Controls => "controls",
+            Self::Turns => "turns",
         }
     }
 
@@ -81,6 +89,10 @@ impl Report {
             Self::Judges => {
                 "Review some narratives in the explorer, or ask a second judge: `sot judge --judge MODEL`."
             }
+            Self::Controls => {
+                "Give the solver other texts in place of the story: `sot run --experiment controls`."
+            }
+            Self::Turns => "Trace some trials: `sot trace --failures`.",
         }
     }
 }
@@ -96,6 +108,8 @@ pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
         Report::Narrators => narrators::tables,
         Report::Order => order::tables,
         Report::Judges => judges::tables,
+        Report::Controls => controls::tables,
+        Report::Turns => turns::tables,
         Report::Similarity => return Vec::new(),
     };
     let labels = scope.labels(results);

@@ -12,7 +12,7 @@ mod paired;
 mod tests;
 
 pub use agreement::{Confusion, agreement, corrected_mean};
-pub use blame::{Blame, Tally, blame, blame_samples};
+pub use blame::{FIRST_PART, Sampling, Solve, Tally};
 pub use descriptive::{mean, pearson, shapley};
 pub use exact::holm;
 pub use interval::{Interval, difference_interval, is_fractional, is_resampled, score_interval};

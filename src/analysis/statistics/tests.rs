@@ -142,29 +142,61 @@ fn shapley_values_are_the_mean_gain_over_all_orders() {
 }
 
 #[test]
-fn blame_finds_a_clear_effect_among_any_number_of_parts() {
-    for parts in [1, 4, 5, 30, 400] {
-        let of = blame_samples(parts);
-        let whole = Tally { right: 1, of };
-        let mut without = vec![whole; parts];
-        without[0].right = of - 1;
-        let found = blame(whole, &without);
-        assert!(found[0].significant && found[0].change > 0.7, "{parts} parts");
-        assert!(found[1..].iter().all(|part| !part.significant && part.change == 0.0));
+fn blame_finds_one_misleading_part_of_ten_in_a_hundred_solves() {
+    let mut dice = fastrand::Rng::with_seed(1);
+    for (usual, without) in [(0.1, 0.7), (0.7, 0.1)] {
+        let (mut found, mut spent) = (0, 0);
+        for run in 0..1000 {
+            let (mut rates, planted) = ([usual; FIRST_PART + 10], FIRST_PART + run % 10);
+            (rates[1], rates[planted]) = (without, without);
+            let (sampling, solves) = simulate_blame(&rates, 1, &mut dice);
+            assert!(solves <= 100);
+            found += usize::from(sampling.is_found(planted));
+            spent += solves;
+        }
+        println!("{usual} to {without}: found {found} in 1000, with {} solves on average", spent / 1000);
+        assert!(found >= 800, "{found} in 1000");
     }
-    assert_eq!([0, 4, 5, 30].map(blame_samples), [8, 8, 9, 10]);
-    let unsampled = Blame { change: 0.0, p: 1.0, significant: false };
-    assert_eq!(blame(Tally::default(), &[Tally::default()]), [unsampled]);
 }
 
 #[test]
-fn blame_seldom_accuses_a_solver_that_answers_at_random() {
+fn blame_seldom_accuses_a_part_that_does_nothing_however_often_it_is_asked_for_more() {
     let mut dice = fastrand::Rng::with_seed(1);
-    let of = blame_samples(12);
-    let mut tally = || Tally { right: (0..of).filter(|_| dice.bool()).count() as u32, of };
-    let mut accuses = || blame(tally(), &[(); 12].map(|()| tally())).iter().any(|part| part.significant);
-    let false_alarms = (0..1000).filter(|_| accuses()).count();
-    assert!(false_alarms <= 50, "{false_alarms} in 1000");
+    for (parts, rate) in [(0, 0.5), (3, 0.5), (10, 0.1), (10, 0.5), (20, 0.3)] {
+        let mut accuses = || {
+            let (sampling, _) = simulate_blame(&vec![rate; FIRST_PART + parts], 3, &mut dice);
+            (1..FIRST_PART + parts).any(|arm| sampling.is_found(arm))
+        };
+        let false_alarms = (0..400).filter(|_| accuses()).count();
+        println!("{parts} parts at {rate}: {false_alarms} false findings in 400");
+        assert!(false_alarms <= 20, "{false_alarms} in 400");
+    }
+}
+
+#[test]
+fn a_second_pass_of_blame_finds_parts_for_which_the_first_had_no_place() {
+    let rates = [0.0, 0.0, 1.0, 1.0, 1.0, 0.0];
+    let found = |passes| {
+        let (sampling, _) = simulate_blame(&rates, passes, &mut fastrand::Rng::with_seed(1));
+        Vec::from_iter((0..rates.len()).filter(|&arm| sampling.is_found(arm)))
+    };
+    assert_eq!([found(1), found(2)], [vec![2, 3], vec![2, 3, 4]]);
+}
+
+/// With the number of solves, which no pass takes more of than it has announced.
+fn simulate_blame(rates: &[f64], passes: usize, dice: &mut fastrand::Rng) -> (Sampling, usize) {
+    let mut solves: Vec<Vec<Solve>> = vec![Vec::new(); rates.len()];
+    let count = |solves: &[Vec<Solve>]| solves.iter().map(Vec::len).sum::<usize>();
+    for pass in 1..=passes {
+        let most: usize = Sampling::most(&solves, pass).iter().sum();
+        for _round in 0..3 {
+            for (arm, wanted) in Sampling::of(&solves, pass).wanted.into_iter().enumerate() {
+                solves[arm].resize_with(wanted, || Some(dice.f64() < rates[arm]));
+            }
+        }
+        assert!(count(&solves) <= most);
+    }
+    (Sampling::of(&solves, passes), count(&solves))
 }
 
 #[test]

@@ -42,6 +42,7 @@ pub fn call(judge: &Judge, narrative: &str) -> Result<Call> {
         top_p: 1.0,
         max_tokens: judge.max_tokens.unwrap_or(form.max_tokens(&judge.model, narrative)),
         schema: Some(form.schema(judge, narrative)),
+        probabilities: false,
         thinking: Thinking::Default,
         body: judge.body.clone(),
         seed: 0,
@@ -51,12 +52,11 @@ pub fn call(judge: &Judge, narrative: &str) -> Result<Call> {
     })
 }
 
-/// `None` while the call is missing. The inner error says why the reply is of no use.
-pub async fn judge(
-    calls: &dyn Calls,
-    judge: &Judge,
-    narrative: &str,
-) -> Result<Option<std::result::Result<Judgement, String>>> {
+/// The error says why the reply is of no use.
+pub type Reading = std::result::Result<Judgement, String>;
+
+/// `None` while the call is missing.
+pub async fn judge(calls: &dyn Calls, judge: &Judge, narrative: &str) -> Result<Option<Reading>> {
     if text::sentences(narrative).is_empty() {
         return Ok(Some(Err("the narrative is empty".into())));
     }

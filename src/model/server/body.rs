@@ -5,15 +5,17 @@ use serde_json::{Map, Value, json};
 use super::fault::{Fault, Kind};
 use super::memory::Learned;
 use super::overflow::Overflow;
+use super::prefill;
 use super::profile::Profile;
 use super::settings::merge;
 use crate::model::stream::Api;
-use crate::model::{Request, Usage};
+use crate::model::{Message, Request, Usage};
 
 /// Fields that a call can do without, each with the words by which errors name it. When an error
 /// names several, the first here goes.
 const OPTIONAL: &[(&str, &[&str])] = &[
     ("stream_options", &["stream_options", "include_usage"]),
+    ("logprobs", &["logprobs", "log probabilities"]),
     (
         "response_format",
         &["response_format", "response format", "schema", "structured output", "grammar", "invalid format"],
@@ -144,6 +146,18 @@ impl<'a> Draft<'a> {
         } else {
             json.extend(fields);
         }
+        if request.probabilities && self.is_taken("logprobs", profile) {
+            json.extend(settings.probability_fields());
+        }
+        let mut messages = request.messages.clone();
+        match settings.prefill.as_ref().filter(|_| self.is_taken(prefill::NAME, profile)) {
+            _ if Message::prefill(&messages).is_none() => {}
+            Some(fields) => merge(&mut json, fields),
+            None => {
+                messages.push(prefill::request_to_go_on());
+                adaptations.push(prefill::ADAPTATION.into());
+            }
+        }
         // Last, so that nothing overrides it or leaves it out.
         merge(&mut json, &thinking);
         let clashes = thinking
@@ -152,7 +166,7 @@ impl<'a> Draft<'a> {
         adaptations.extend(
             clashes.map(|(name, _)| format!("`{name}` of the server's `body` gave way to --thinking")),
         );
-        json.insert("messages".into(), json!(request.messages));
+        json.insert("messages".into(), json!(messages));
         Ok(Body { json: json.into(), adaptations })
     }
 
@@ -170,6 +184,13 @@ impl<'a> Draft<'a> {
                 if was_sent("response_format")
                     && BOUNDS.1.iter().any(|bound| fault.words.contains(bound))
                     && self.learned.refused.insert(BOUNDS.0.into()) =>
+            {
+                return true;
+            }
+            Kind::BadRequest
+                if Message::prefill(&self.request.messages).is_some()
+                    && prefill::REFUSALS.iter().any(|words| said.contains(words))
+                    && self.learned.refused.insert(prefill::NAME.into()) =>
             {
                 return true;
             }
@@ -215,6 +236,7 @@ impl<'a> Draft<'a> {
         let listed_as = match name {
             "response_format" => Some("structured_outputs"),
             "temperature" | "top_p" | "seed" => Some(name),
+            "logprobs" => Some("top_logprobs"),
             _ => None,
         };
         let listed = profile.entry(self.model).and_then(|entry| entry.parameters.as_ref()).zip(listed_as);

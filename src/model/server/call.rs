@@ -113,7 +113,8 @@ impl<'a> Call<'a> {
             price: self.price(profile),
             prompt_bytes: self.draft.prompt_bytes(),
             decoder: Decoder::new(profile.settings.api(), self.request.max_tokens)
-                .stopping_loops(self.request.schema.is_some()),
+                .stopping_loops(self.request.schema.is_some())
+                .reading_probabilities(self.request.probabilities),
             state: State::Free,
         })
     }
@@ -181,9 +182,11 @@ impl<'a> Call<'a> {
         bill: &Bill<'_>,
         profile: &Profile,
     ) -> Result<Completion, Fault> {
-        let Streamed { text, finish, model, looped } = streamed;
+        let Streamed { text, finish, model, looped, top_tokens } = streamed;
         let (counts, usage) = (bill.decoder.counts(), bill.usage());
-        if let Some(why) = text.why_unusable(finish, counts.written_tokens()) {
+        if let Some(why) =
+            text.why_unusable(finish, counts.written_tokens()).filter(|_| !self.request.may_be_blank())
+        {
             return Err(Fault::new(Kind::Unusable, why));
         }
         let Body { json: mut sent, mut adaptations } = body;
@@ -201,6 +204,7 @@ impl<'a> Call<'a> {
             reported_model: model.map(|name| self.server.transport.quote(&name)),
             sent,
             adaptations,
+            top_tokens,
         };
         Ok(self.request.thinking.verify(completion, counts.reasoning_tokens()))
     }

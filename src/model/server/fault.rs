@@ -230,7 +230,7 @@ impl From<StreamError> for Fault {
 fn classify(status: Option<u16>, said: &str, error: &Value) -> Kind {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
     // It may quote the prompt, and so hold any of the words below.
-    if status == Some(403) && says(BLOCKED_PROMPT) {
+    if status == Some(403) && (says(BLOCKED_PROMPT) || says(&["logprobs"])) {
         return Kind::BadRequest;
     }
     if let Some((.., step)) = BARRED.iter().find(|(code, words, _)| status == Some(*code) && says(words)) {

@@ -10,6 +10,7 @@ mod key;
 mod listing;
 mod memory;
 mod overflow;
+mod prefill;
 mod profile;
 mod report;
 mod retry;
@@ -135,6 +136,10 @@ impl Server {
 
     pub fn check_thinking(&self, thinking: Thinking) -> Result<(), String> {
         self.settings.thinking_fields(thinking).map(drop)
+    }
+
+    pub fn may_give_probabilities(&self) -> bool {
+        !self.settings.probability_fields().is_empty()
     }
 
     pub fn is_paid(&self) -> bool {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::model::exchange::TOP_TOKENS;
 use crate::model::stream::Api;
 use crate::model::{Price, Thinking};
 
@@ -25,6 +26,8 @@ pub struct ServerSettings {
     pub(super) headers: BTreeMap<String, String>,
     pub(super) body: Map<String, Value>,
     pub(super) thinking: Option<BTreeMap<Thinking, Map<String, Value>>>,
+    pub(super) probabilities: Option<Map<String, Value>>,
+    pub(super) prefill: Option<Map<String, Value>>,
     pub(super) omit: Option<Vec<String>>,
     pub(super) token_field: Option<String>,
     pub(super) max_temperature: Option<f64>,
@@ -98,6 +101,14 @@ impl ServerSettings {
             "The request fields for each [level of thinking](servers.md#thinking): `{ off = { think = false } }`.",
         ),
         (
+            "probabilities",
+            "The request fields that ask for [token probabilities](trace.md#servers) (default `{ logprobs = true, top_logprobs = 20 }`), or `{}` if it gives none.",
+        ),
+        (
+            "prefill",
+            "The request fields with which it [goes on from a reply's start](trace.md#forks), or `{}` if it needs none. Without the key, it is taken not to.",
+        ),
+        (
             "omit",
             "Request fields never to send, such as `[\"seed\"]`. `schema-bounds` stands for the limits in the judge's schema.",
         ),
@@ -145,7 +156,7 @@ impl ServerSettings {
             fill!(url url_env fallback_url);
         }
         fill!(like api thinking key_env key_command key_header omit token_field max_temperature window concurrency timeout stall_timeout);
-        fill!(load_timeout queues retries backoff paid price models_path owned_by start_hint model_hint);
+        fill!(probabilities prefill load_timeout queues retries backoff paid price models_path owned_by start_hint model_hint);
         merged.headers = base.headers.clone().into_iter().chain(merged.headers).collect();
         merged.prices = base.prices.clone().into_iter().chain(merged.prices).collect();
         merged.body = base.body.clone();
@@ -190,8 +201,13 @@ impl ServerSettings {
                 "`key-env` must be the name of a variable, such as `MY_API_KEY`, and not the key".into()
             );
         }
-        if self.thinking.iter().flat_map(BTreeMap::values).any(|fields| reserved_field(fields).is_some()) {
-            return Err("`thinking` may not set a field that each call sets, such as `max_tokens`".into());
+        let thinking =
+            self.thinking.iter().flat_map(BTreeMap::values).map(|fields| ("thinking", Some(fields)));
+        let others = [("probabilities", self.probabilities.as_ref()), ("prefill", self.prefill.as_ref())];
+        if let Some((key, _)) =
+            thinking.chain(others).find(|(_, fields)| fields.and_then(reserved_field).is_some())
+        {
+            return Err(format!("`{key}` may not set a field that each call sets, such as `max_tokens`"));
         }
         match reserved_field(&self.body) {
             Some(name) => Err(format!(
@@ -204,6 +220,12 @@ impl ServerSettings {
 
     pub(super) fn api(&self) -> Api {
         self.api.unwrap_or_default()
+    }
+
+    pub(super) fn probability_fields(&self) -> Map<String, Value> {
+        let usual =
+            || Map::from_iter([("logprobs".into(), true.into()), ("top_logprobs".into(), TOP_TOKENS.into())]);
+        self.probabilities.clone().unwrap_or_else(usual)
     }
 
     pub(super) fn timeout(&self) -> Duration {

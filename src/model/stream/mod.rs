@@ -5,6 +5,7 @@ mod counts;
 mod envelope;
 mod lines;
 mod markers;
+mod top_tokens;
 mod transcript;
 
 use serde::Deserialize;
@@ -56,6 +57,7 @@ pub struct Streamed {
     pub model: Option<String>,
     /// It was cut off here, for repeating itself.
     pub looped: bool,
+    pub top_tokens: Vec<(String, f64)>,
 }
 
 pub struct Decoder {
@@ -68,6 +70,7 @@ struct Events {
     api: Api,
     reply_limit: usize,
     stops_loops: bool,
+    reads_probabilities: bool,
     /// The `data:` lines of the event being read.
     data: Vec<u8>,
     kind: EventKind,
@@ -107,6 +110,12 @@ impl Decoder {
     /// Whether it ends a reply that repeats itself.
     pub fn stopping_loops(mut self, stops: bool) -> Self {
         self.events.stops_loops = stops;
+        self
+    }
+
+    /// Whether it keeps the likeliest first tokens.
+    pub fn reading_probabilities(mut self, reads: bool) -> Self {
+        self.events.reads_probabilities = reads;
         self
     }
 
@@ -235,6 +244,9 @@ impl Events {
 
     fn chunk(&mut self, json: &[u8]) -> Result<(), StreamError> {
         self.any = true;
+        if self.reads_probabilities && self.streamed.top_tokens.is_empty() {
+            self.streamed.top_tokens = top_tokens::read(json);
+        }
         if let Some(content) = self.envelope.open(json) {
             return self.push("", content);
         }

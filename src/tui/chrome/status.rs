@@ -63,11 +63,7 @@ fn standing_note(session: &Session, width: u16) -> Line<'static> {
         return Line::default();
     }
     if let Some(change) = &session.job.intervention {
-        let keys = format!(
-            " · in no figure · {} compares · {} returns",
-            session.key(Action::Compare),
-            session.key(Action::Back)
-        );
+        let keys = format!(" · in no figure · {} samples it", session.key(Action::Samples));
         return vec![words(format!("Intervention: {}", change.label), theme.warn), words(keys, theme.dim)]
             .into();
     }

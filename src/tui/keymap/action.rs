@@ -8,6 +8,7 @@ pub enum Scope {
     Results,
     Versions,
     Labels,
+    Trace,
     Editor,
 }
 
@@ -49,6 +50,7 @@ actions! {
         Back           "back"              "esc"             "back"         "Cancel what is running here, or go back"
         Roll           "roll"              "r"               "roll again"   "Retry what failed, or roll again from the focused stage"
         Ablate         "ablate"            "a"               "ablate"       "Ablate the techniques on this question"
+        Controls       "controls"          "0"               "controls"     "Give the solver other texts in place of this story"
         RunMany        "run-many"          "R"               "run many"     "Run all, the next N or a random N questions"
         Ahead          "ahead"             "A"               "run ahead"    "Run the next questions while you read, or stop that"
         Pause          "pause"             "space"           "pause"        "Pause or resume the background run"
@@ -109,12 +111,15 @@ actions! {
         EditText       "edit-text"         "E"               "edit text"    "Edit what the focused stage wrote, and go on from it"
         CutSpan        "cut-span"          "x"               "cut"          "Cut the selected span's sentences, and solve again"
         CutTechnique   "cut-technique"     "X"               "cut all"      "Cut every span of a technique, and solve again"
+        Fork           "fork"              "|"               "fork"         "Edit a sentence, or roll on from it"
+        Samples        "samples"           "Z"               "samples"      "Sample the intervention beside the original; in a probe, measure more"
         Interventions  "interventions"     "I"               "interventions" "The interventions on this trial"
     }
     "Inspect" in Main {
         Compare        "compare"           "c"               "compare"      "Compare with the pinned trial, or with the one before"
         Pin            "pin"               "C"               "pin"          "Pin this trial, or unpin it"
         Inspect        "inspect"           "i"               "inspect"      "The answer beside the expert's explanation"
+        Trace          "trace"             "O"               "trace"        "Trace the odds of each answer, sentence by sentence"
         Blame          "blame"             "b"               "blame"        "Solve again without each paragraph in turn"
         BlameSpans     "blame-spans"       "B"               "blame spans"  "Solve again without each span in turn"
         Filter         "filter"            "+"               "filter"       "Add a filter to the list"
@@ -145,6 +150,10 @@ actions! {
         Baseline       "baseline"          "b"               "baseline"     "Choose the variant that others are compared with"
         Export         "export"            "x"               "export"       "Write the results as one HTML page"
         ChooseJudge    "choose-judge"      "J"               "judge"        "Choose the judge whose counts are shown"
+    }
+    "In the trace" in Trace {
+        Turn           "turn"              "t"               "turn"         "Go to the sentence at which the answer took over"
+        Confirm        "confirm"           "c"               "confirm"      "Solve again without each of the top sentences"
     }
     "While labelling" in Labels {
         Accept         "accept"            "y"               "accept"       "Accept the judge's span"

@@ -21,6 +21,7 @@ mod run_many;
 mod sent;
 mod sides;
 mod themes;
+mod trace;
 mod trial;
 mod variant;
 mod variants;
@@ -71,6 +72,7 @@ pub fn act(session: &mut Session, action: Action) {
         A::Ahead => session.toggle_ahead(),
         A::Roll => session.roll(),
         A::Ablate => ablation::choose(session),
+        A::Controls => ablation::run(session, ablation::Kind::Controls),
         A::RunMany => run_many::open(session),
         A::Pause => session.pause(),
         A::StopMany => session.stop_many(),
@@ -107,6 +109,8 @@ pub fn act(session: &mut Session, action: Action) {
         A::EditText => editor::edit_text(session),
         A::CutSpan => session.cut_span(),
         A::CutTechnique => interventions::open_cuts(session),
+        A::Fork | A::Trace => trace::open(session, action == A::Trace),
+        A::Samples => blame::sample(session),
         A::Interventions => interventions::open(session),
 
         A::Compare => compare::open(session),

@@ -6,7 +6,7 @@ use super::Session;
 use crate::method::Setup;
 use crate::model::{ModelSpec, Thinking};
 use crate::question::Order;
-use crate::trial::Techniques;
+use crate::trial::{Control, Techniques};
 use crate::tui::screens::Tab;
 use crate::workspace::SetSource;
 
@@ -28,6 +28,8 @@ pub struct Bookmark {
     follow_up: bool,
     #[serde(default)]
     thinking: Thinking,
+    #[serde(default)]
+    control: String,
 }
 
 impl Bookmark {
@@ -51,6 +53,7 @@ impl Bookmark {
             seed,
             follow_up,
             thinking,
+            control: session.setup.control.name(),
         }
     }
 
@@ -72,6 +75,7 @@ impl Bookmark {
         setup.seed = self.seed;
         setup.follow_up = self.follow_up;
         setup.thinking = self.thinking;
+        setup.control = Control::parse(&self.control, &known).unwrap_or_default();
         setup.temperature = self.temperature.or(setup.temperature);
         setup.max_tokens = self.max_tokens.or(setup.max_tokens);
         let method = setup.library.find_method(&self.method);

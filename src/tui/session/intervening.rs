@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Plan, Purpose, Session};
 use crate::text;
-use crate::trial::{Job, Outcome, StageName, StageSpec, Technique};
+use crate::trial::{Job, Outcome, StageId, StageName, StageSpec, Technique};
 use crate::tui::keymap::Action;
 
 impl Session {
@@ -30,19 +30,34 @@ impl Session {
         if self.is_running() {
             return self.say(format!("This trial is still running; {} cancels it.", self.key(Action::Back)));
         }
+        if trial.stage(call).is_some_and(|stage| call.name == StageName::CONTROL && stage.key.is_none()) {
+            return self.say("No model wrote this text, so it cannot be rolled again.");
+        }
         if trial.outcome().is_none_or(|outcome| outcome == Outcome::Error) {
             return self.run_shown(None);
         }
+        let title = format!("Roll {} again", self.job.variant.method.call_label(call));
+        self.propose_intervention(title, self.job.rolled(call, self.next_roll()));
+    }
+
+    fn next_roll(&self) -> u32 {
         let children = self.stored.context.interventions.iter().map(|(job, _)| job).chain([&self.job]);
         let last = children.flat_map(|job| &job.intervention).flat_map(|change| change.rolls.values()).max();
-        let job = self.job.rolled(call, last.map_or(1, |last| last + 1));
-        let method = &job.variant.method;
-        if method.stages.iter().all(StageSpec::is_single) {
-            return self.intervene(job);
+        last.map_or(1, |last| last + 1)
+    }
+
+    /// With many draws, one call can bring dozens after it, so the cost comes first.
+    fn propose_intervention(&mut self, title: String, job: Job) {
+        match job.variant.method.stages.iter().all(StageSpec::is_single) {
+            true => self.intervene(job),
+            false => self.propose(Plan::new(Purpose::Trial, title, vec![job])),
         }
-        // With many draws, one call can bring dozens after it.
-        let title = format!("Roll {} again", method.call_label(call));
-        self.propose(Plan::new(Purpose::Trial, title, vec![job]));
+    }
+
+    /// Has a call of the trial on show go on from `start`.
+    pub fn fork(&mut self, call: StageId, start: &str, label: &str) {
+        let job = self.job.forked(call, start, self.next_roll(), label);
+        self.propose_intervention(StageSpec::heading(label), job);
     }
 
     /// Asks the judge in today's wording.

@@ -7,12 +7,14 @@ mod editable;
 mod intervening;
 mod labelling;
 mod moving;
+mod proposing;
 mod reading;
 mod requests;
 mod running;
 mod runs;
 mod selection;
 mod stored;
+mod tracing;
 mod tweaking;
 
 use std::collections::HashMap;
@@ -25,6 +27,7 @@ pub use reading::{Reading, Slot};
 pub use runs::{Plan, Purpose, Run, RunId};
 pub use selection::Selection;
 pub use stored::Stored;
+pub use tracing::Tracing;
 
 use super::Launch;
 use super::keymap::{Action, Keymap};
@@ -113,7 +116,8 @@ pub struct Session {
     runs_started: RunId,
     /// How the trials of each probe on screen have ended.
     probes: HashMap<RunId, Vec<Ending>>,
-    counting: Option<running::Counting>,
+    tracing: Option<Tracing>,
+    counting: Option<proposing::Counting>,
     pub ahead: ahead::Ahead,
     pub paused: bool,
     pub spending: Spending,
@@ -179,6 +183,7 @@ impl Session {
             looking_up: None,
             loading_draft: None,
             counting: None,
+            tracing: None,
             asked: Vec::new(),
             recent: None,
             pinned: None,

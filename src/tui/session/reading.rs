@@ -1,7 +1,7 @@
 //! How the trial on show is read: which stage has the focus, and which span is selected.
 
 use super::{Editable, Session};
-use crate::trial::{Counts, Mark, Span, Stage, StageId, Technique};
+use crate::trial::{Counts, Mark, Span, Stage, StageId, StageName, Technique};
 
 /// What a pane holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,10 @@ pub struct Reading {
 impl Session {
     pub fn slots(&self) -> [Option<Slot>; 4] {
         let (method, side) = (&self.job.variant.method, self.side_calls());
-        let narrative = method.narrative.map(|name| Slot::Narrative(name.into()));
+        let slot = |name: StageName| {
+            if name == StageName::CONTROL { Slot::Stage(name.into()) } else { Slot::Narrative(name.into()) }
+        };
+        let narrative = self.job.variant.story_stage().map(slot);
         let [second, third] = match side[..] {
             _ if !method.is_chain() => [Some(Slot::Outline), Some(Slot::Picked)],
             [] => [None, narrative],
@@ -55,7 +58,7 @@ impl Session {
         let answer = method.last().is_single().then_some(method.last().name);
         method
             .calls()
-            .filter(|&id| id.draw > 0 || ![method.narrative, answer].contains(&Some(id.name)))
+            .filter(|&id| id.draw > 0 || ![self.job.variant.story_stage(), answer].contains(&Some(id.name)))
             .collect()
     }
 
@@ -166,6 +169,9 @@ impl Session {
 
     pub fn focused_prompt(&self) -> Editable {
         let method = &self.job.variant.method;
-        Editable::prompt(method, method.stage(self.focused_call().name).unwrap_or(method.last()))
+        Editable::prompt(
+            method,
+            method.stage(method.source_of(self.focused_call().name)).unwrap_or(method.last()),
+        )
     }
 }

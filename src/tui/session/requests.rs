@@ -1,5 +1,6 @@
 //! What a screen can ask for: a change to the stack of screens, or a task off the screen's thread.
 
+use std::any::Any;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
@@ -10,7 +11,7 @@ use crate::config::Settings;
 use crate::tui::app::App;
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, Lane, Message, Task, TerminalEffect};
-use crate::tui::screen::{Layer, Screen};
+use crate::tui::screen::Screen;
 use crate::workspace::Workspace;
 
 pub type Request = Box<dyn FnOnce(&mut App)>;
@@ -37,9 +38,9 @@ impl Session {
         self.request(|app| app.open(screen));
     }
 
-    /// Opens a screen in place of the page on top, if there is one.
-    pub fn replace(&mut self, screen: impl Screen) {
-        self.request(|app| drop(app.stack.pop_if(|top| top.layer() == Layer::Page)));
+    /// Opens a screen in place of the one on top, if that is of its kind.
+    pub fn replace<S: Screen>(&mut self, screen: S) {
+        self.request(|app| drop(app.stack.pop_if(|top| (&**top as &dyn Any).is::<S>())));
         self.open(screen);
     }
 

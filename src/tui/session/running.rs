@@ -1,33 +1,22 @@
 //! Starting, following and cancelling runs.
 
+use std::collections::HashSet;
 use std::time::Instant;
 
-use crossterm::event::KeyCode;
 use ratatui::style::Style;
 
 use super::{Notice, Plan, Purpose, Redraw, Run, RunId, Session};
 use crate::method::judge;
 use crate::probe::Ending;
-use crate::run::{Estimate, Priority, Spending, Stop};
-use crate::trial::{CallKey, Change, Job, Outcome, StageName, Techniques, is_held_out};
-use crate::tui::keymap::{Action, Key};
+use crate::run::{Priority, Spending, Stop};
+use crate::trial::{CallKey, Change, Control, Job, Outcome, StageName, Techniques, Variant, is_held_out};
+use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunNews, Start};
-use crate::tui::widgets::{Item, Menu};
-use crate::workspace::{self, RunKind};
-
-/// An ablation with more calls than this is confirmed first, though it is free.
-const MANY_CALLS: u64 = 100;
-
-/// A plan whose calls are being counted.
-pub struct Counting {
-    id: RunId,
-    /// A key has been pressed since, so the user may be at something else.
-    is_late: bool,
-}
+use crate::workspace::{self, Donors, RunKind};
 
 impl Session {
     /// Whether the prompts of these trials can be run. If not, it says why.
-    fn can_run(&mut self, jobs: &[Job]) -> bool {
+    pub(super) fn can_run(&mut self, jobs: &[Job]) -> bool {
         let mut variants: Vec<_> = jobs.iter().take(256).map(|job| &job.variant).collect();
         variants.dedup();
         for variant in variants {
@@ -78,18 +67,23 @@ impl Session {
         self.launch(plan, pass_over);
     }
 
-    pub(super) fn launch(&mut self, plan: Plan, pass_over: Option<CallKey>) -> RunId {
+    pub fn launch(&mut self, plan: Plan, pass_over: Option<CallKey>) -> RunId {
         self.runs_started += 1;
         let run = self.runs_started;
         self.runs.push(Run::new(run, &plan));
         self.probes.extend((plan.purpose == Purpose::Probe).then(|| (run, vec![None; plan.jobs.len()])));
         plan.on_start.iter().for_each(|on_start| on_start(self, run));
         let request = workspace::Run { ask_again: pass_over.into_iter().collect(), ..self.run_of(&plan) };
-        self.effects.push(Effect::Start(Box::new(Start { id: run, run: request, jobs: plan.jobs })));
+        self.effects.push(Effect::Start(Box::new(Start {
+            id: run,
+            run: request,
+            jobs: plan.jobs,
+            tracer: plan.tracer,
+        })));
         run
     }
 
-    fn run_of(&self, plan: &Plan) -> workspace::Run {
+    pub(super) fn run_of(&self, plan: &Plan) -> workspace::Run {
         let kind = if plan.purpose == Purpose::Probe {
             RunKind::Probe
         } else {
@@ -97,64 +91,22 @@ impl Session {
         };
         let priority =
             if plan.purpose.is_in_background() { Priority::Background } else { Priority::Foreground };
-        workspace::Run { priority, ..workspace::Run::new(kind, self.setup.clone(), plan.variants()) }
+        let swapped = plan.jobs.iter().find(|job| job.variant.control == Control::Swapped);
+        let donors = swapped.map(|job| self.donors(plan, &job.variant)).unwrap_or_default();
+        workspace::Run { priority, donors, ..workspace::Run::new(kind, self.setup.clone(), plan.variants()) }
     }
 
-    /// Finds what a plan would cost; `confirm` gets the answer.
-    pub fn propose(&mut self, plan: Plan) {
-        if self.can_run(&plan.jobs) {
-            self.say("Counting the calls…");
-            self.runs_started += 1;
-            let id = self.runs_started;
-            self.counting = Some(Counting { id, is_late: false });
-            let (run, jobs) = (self.run_of(&plan), plan.jobs.clone());
-            self.spawn(
-                async move |workspace, _| Ok(workspace.estimate(&run, jobs.into_iter()).await?),
-                move |session, estimate| session.confirm(id, plan, &estimate),
-            );
-        }
-    }
-
-    /// Notes a key, and says whether it has dropped a plan that was being counted.
-    pub fn take_key(&mut self, key: Key) -> bool {
-        self.notice = None;
-        self.counting.iter_mut().for_each(|counting| counting.is_late = true);
-        self.counting.take_if(|_| key.code == KeyCode::Esc || key.is_ctrl('c')).is_some()
-    }
-
-    fn confirm(&mut self, id: RunId, plan: Plan, estimate: &Estimate) {
-        let Some(Counting { is_late, .. }) = self.counting.take_if(|counting| counting.id == id) else {
-            return;
+    /// It prefers the questions of the plan, and those whose real story is stored.
+    fn donors(&self, plan: &Plan, variant: &Variant) -> Donors {
+        let planned: HashSet<&str> = plan.jobs.iter().map(|job| job.question.id.as_str()).collect();
+        let real = self.results.index_of(variant.uncontrolled().id());
+        let has_story = |index: &usize| {
+            planned.contains(self.set.questions[*index].id.as_str())
+                || real.is_some_and(|real| !self.results.cell(real, *index).is_empty())
         };
-        self.notice = None;
-        let small = plan.purpose == Purpose::Ablation
-            && !estimate.paid
-            && estimate.dollars == Some(0.0)
-            && estimate.calls_to_make <= MANY_CALLS;
-        let is_roll = plan.purpose == Purpose::Trial;
-        if small || estimate.calls_to_make <= u64::from(is_roll) {
-            return self.start(plan);
-        }
-        let (title, resize) = (plan.title.clone(), plan.resize.clone());
-        let mut items =
-            vec![Item::new("Run", "", |session| session.start(plan)), Item::new("Cancel", "", |_| {})];
-        items.extend(
-            resize.map(|resize| {
-                Item::new("Another number of questions…", "", move |session| resize(session))
-            }),
-        );
-        let mut lines = estimate.lines();
-        lines.extend(
-            is_roll.then(|| "That is the most: a later call is made only if what it reads changes.".into()),
-        );
-        self.open(Menu { is_offer: is_late, intro: lines, ..Menu::new(title, items) });
-    }
-
-    fn start(&mut self, plan: Plan) {
-        match plan.jobs.first().filter(|_| plan.purpose == Purpose::Trial) {
-            Some(job) => self.intervene(job.clone()),
-            None => _ = self.launch(plan, None),
-        }
+        let preferred =
+            (0..self.set.questions.len()).filter(has_story).map(|index| self.set.questions[index].clone());
+        Donors { preferred: preferred.collect(), all: self.set.questions.to_vec() }
     }
 
     pub fn take_run_news(&mut self, id: RunId, news: RunNews) {
@@ -169,7 +121,7 @@ impl Session {
                 let Some(trial) = run.live.get_mut(&event.trial) else { return };
                 let ends_a_use = matches!(&event.change, Change::Reply(stage, text) if stage.name == StageName::JUDGE && text.contains('}'));
                 trial.apply(event.change);
-                if ends_a_use && event.trial == self.blank.id {
+                if ends_a_use && event.trial == self.blank.id && trial.job.variant.narrates() {
                     let techniques = Techniques::papers_and(&trial.job.variant.techniques);
                     let texts = trial.stage(StageName::JUDGE).zip(trial.narrative());
                     trial.judgement = texts
@@ -208,6 +160,10 @@ impl Session {
                         Some(*trial).filter(|trial| trial.id == self.blank.id).or(self.recent.take());
                     self.is_unsettled = true;
                 }
+            }
+            RunNews::Traced(tracing) => {
+                self.tracing = Some(tracing);
+                self.is_unsettled = true;
             }
             RunNews::Finished(stop) => {
                 let (purpose, done, errors) = (run.purpose, run.done, run.errors);
@@ -262,13 +218,17 @@ impl Session {
         self.cancel(|run| run.purpose == Purpose::Probe && !watched.contains(&run.id));
     }
 
+    pub fn is_going(&self, probe: RunId) -> bool {
+        self.runs.iter().any(|run| run.id == probe)
+    }
+
     pub fn endings(&self, probe: RunId) -> &[Ending] {
         self.probes.get(&probe).map_or(&[], Vec::as_slice)
     }
 
     /// What a probe's screen says until all its trials have ended.
     pub fn unfinished(&self, probe: RunId) -> (&'static str, Style) {
-        match self.runs.iter().any(|run| run.id == probe) {
+        match self.is_going(probe) {
             true => ("Running…", self.theme.accent),
             false => (
                 "Stopped early, so there is no finding. Starting it again goes on from here.",

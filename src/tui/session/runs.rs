@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Session;
+use crate::probe::trace::Tracer;
 use crate::trial::{Job, Trial, TrialId, Variant};
 use crate::tui::screen::Screen;
 
@@ -41,6 +42,10 @@ pub struct Plan {
     pub purpose: Purpose,
     pub title: String,
     pub jobs: Vec<Job>,
+    /// Where later rounds may follow `jobs`: the most that all of them can take, whose cost is shown.
+    pub at_most: Vec<Job>,
+    /// It is made in place of the jobs.
+    pub tracer: Option<Tracer>,
     pub on_start: Option<OnStart>,
     /// Asks for another number of questions, in place of starting.
     pub resize: Option<Resize>,
@@ -48,7 +53,15 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(purpose: Purpose, title: impl Into<String>, jobs: Vec<Job>) -> Self {
-        Self { purpose, title: title.into(), jobs, on_start: None, resize: None }
+        Self {
+            purpose,
+            title: title.into(),
+            jobs,
+            at_most: Vec::new(),
+            tracer: None,
+            on_start: None,
+            resize: None,
+        }
     }
 
     /// A probe, whose screen opens when it starts.

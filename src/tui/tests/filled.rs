@@ -18,7 +18,7 @@ use crate::tui::worker::runs;
 use crate::workspace::{Access, Limits, SetSource, Workspace};
 
 /// The keys that lead to each screen from the trial, and words that only it shows.
-const SCREENS: [(&str, &str); 32] = [
+const SCREENS: [(&str, &str); 38] = [
     ("", "3 Narrative"),
     ("zs", "analogy · 1 of"),
     ("L", "Questions ━"),
@@ -32,7 +32,7 @@ const SCREENS: [(&str, &str); 32] = [
     ("i", "The model's reasoning"),
     ("c", "Before: prompt"),
     ("V", "95% interval"),
-    ("b\r", "fresh samples are right"),
+    ("b\r", "Without the whole story"),
     ("e", "placeholders"),
     ("e Be bold.\x14\r", "Did the edit help?"),
     ("N", "Your own question"),
@@ -51,6 +51,12 @@ const SCREENS: [(&str, &str); 32] = [
     ("W1j3<d2", "Review 1 of 4"),
     ("UyDs", "differs on"),
     ("%J", "Show the counts of"),
+    ("|", "To fork"),
+    ("|je", "Fork at sentence 1"),
+    ("O", "not a cause"),
+    ("|gjjrZ\r", "The original"),
+    ("0", "the solver gets"),
+    ("0jjj\r", "3 Control"),
 ];
 
 struct Bench {

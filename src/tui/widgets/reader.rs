@@ -73,6 +73,12 @@ impl Reader {
         self.main().map_or_else(all, |main| main.document.source().into())
     }
 
+    /// The index of the block under a click.
+    pub fn block_at(&self, at: Position) -> Option<usize> {
+        let row = self.area.contains(at).then(|| self.top + usize::from(at.y - self.area.y))?;
+        self.blocks.iter().rposition(|block| block.first_row <= row)
+    }
+
     /// The bytes of the main block under a click; in the gutter, those of the whole row.
     pub fn bytes_at(&self, at: Position) -> Option<Range<usize>> {
         let main = self.main().filter(|_| self.area.contains(at))?;

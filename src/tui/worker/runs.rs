@@ -6,9 +6,11 @@ use std::sync::mpsc::Sender;
 
 use futures_util::FutureExt;
 
-use crate::run::{Step, Stop};
-use crate::trial::Trial;
+use crate::probe::trace::Tracer;
+use crate::run::{Priority, Step, Stop, stop_for};
+use crate::trial::{Trace, Trial};
 use crate::tui::message::{Message, RunNews, Start};
+use crate::tui::session::{RunId, Tracing};
 use crate::workspace::Workspace;
 
 pub async fn run(
@@ -17,7 +19,7 @@ pub async fn run(
     messages: Sender<Message>,
     watcher: Sender<Option<String>>,
 ) {
-    let Start { id, run, jobs } = start;
+    let Start { id, run, jobs, tracer } = start;
     let spent = messages.clone();
     let tell = move |news| drop(messages.send(Message::Run(id, news)));
     if let Err(error) = workspace.prepare(&run).await {
@@ -29,10 +31,29 @@ pub async fn run(
         Step::Started(job) => tell(RunNews::Started(Box::new(Trial::new(job.clone())))),
         Step::Ended(position, trial) => tell(RunNews::Ended(position, trial)),
     };
-    let ended = AssertUnwindSafe(workspace.run(run, jobs.into_iter(), sink, report)).catch_unwind().await;
+    let work = async {
+        match tracer {
+            Some(tracer) => trace(&workspace, id, tracer, &tell).await,
+            None => workspace.run(run, jobs.into_iter(), sink, report).await,
+        }
+    };
+    let ended = AssertUnwindSafe(work).catch_unwind().await;
     let stop = ended.unwrap_or_else(|panic| Some(Stop::Fatal(super::crash("The run stopped", &*panic))));
     // Ahead of the news, whose message may speak of it.
     let _ = spent.send(Message::Spent(workspace.spending()));
     tell(RunNews::Finished(stop));
     let _ = watcher.send(None);
+}
+
+async fn trace(workspace: &Workspace, run: RunId, tracer: Tracer, tell: &impl Fn(RunNews)) -> Option<Stop> {
+    let trial = tracer.trial.id;
+    let show = |trace: &Trace, is_whole| {
+        tell(RunNews::Traced(Tracing { trial, run, trace: trace.clone(), is_whole }))
+    };
+    let halt = workspace
+        .trace(tracer, Priority::Foreground, |trace| show(trace, false))
+        .await
+        .map(|trace| show(&trace, true))
+        .err()?;
+    stop_for(Some(&halt)).or(Some(Stop::Fatal(halt.to_string())))
 }

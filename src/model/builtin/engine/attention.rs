@@ -61,6 +61,10 @@ impl KvCache {
         Tensor::cat(&blocks.collect::<Result<Vec<_>>>()?, 0)
     }
 
+    pub fn truncate(&mut self, length: usize) {
+        self.length = self.length.min(length);
+    }
+
     fn append(&mut self, entries: &Tensor) -> Result<()> {
         let (capacity, needed) = (self.buffer.dim(0)?, self.length + entries.dim(0)?);
         if needed > capacity {

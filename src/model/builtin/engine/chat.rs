@@ -43,7 +43,7 @@ impl ChatTemplate {
         Ok(Self { environment, end_token: token("eos_token").map(str::to_owned) })
     }
 
-    /// The prompt that asks for the assistant's next turn. Each message's text passes through `escape`.
+    /// The prompt that asks for the assistant's next turn, or for the rest of it. Each message's text passes through `escape`.
     pub fn render(&self, messages: &[Message], escape: impl Fn(&str) -> String) -> Result<String> {
         let turn = |message: &Message| {
             let role = match message.role {
@@ -53,10 +53,13 @@ impl ChatTemplate {
             };
             context! { role => role, content => escape(&message.content) }
         };
-        let messages: Vec<_> = messages.iter().map(turn).collect();
+        let start = Message::prefill(messages);
+        let messages: Vec<_> =
+            messages[..messages.len() - usize::from(start.is_some())].iter().map(turn).collect();
         self.environment
             .get_template(NAME)?
             .render(context! { messages => messages, add_generation_prompt => true })
+            .map(|prompt| prompt + &escape(start.unwrap_or("")))
             .context("its chat template refused the prompt (choose another model)")
     }
 }

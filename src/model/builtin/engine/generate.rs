@@ -9,11 +9,12 @@ use super::chat::ChatTemplate;
 use super::files::Files;
 use super::listener::Listener;
 use super::llama::{Llama, Memory};
-use super::sampler::Sampler;
+use super::sampler::{Sampler, likeliest};
 use super::vocabulary::Vocabulary;
 use super::weights::Weights;
+use crate::model::exchange::TOP_TOKENS;
 use crate::model::repeats::{REPEATED_ITSELF, repeats_itself};
-use crate::model::{Completion, Finish, Request, Status, Usage};
+use crate::model::{BRIEF, Completion, Finish, Request, Status, Usage};
 
 /// The most prompt tokens read at once. Each batch expands every matrix again, so few are best.
 const BATCH: usize = 768;
@@ -23,6 +24,8 @@ pub struct Model {
     template: ChatTemplate,
     vocabulary: Vocabulary,
     network: Llama,
+    /// What the last brief call read. The next often begins with the same text.
+    memory: Option<Memory>,
 }
 
 impl Model {
@@ -33,10 +36,10 @@ impl Model {
             || Weights::load(name, files, cache, listener),
         );
         let (vocabulary, network) = (vocabulary?, Llama::new(files.config.clone(), weights?)?);
-        Ok(Self { name: name.into(), template: files.template.clone(), vocabulary, network })
+        Ok(Self { name: name.into(), template: files.template.clone(), vocabulary, network, memory: None })
     }
 
-    pub fn reply(&self, request: &Request, listener: &Listener) -> Result<Completion> {
+    pub fn reply(&mut self, request: &Request, listener: &Listener) -> Result<Completion> {
         let prompt = self.template.render(&request.messages, |text| self.vocabulary.escape(text))?;
         let prompt = self.vocabulary.encode(&prompt)?;
         let (length, window) = (prompt.len(), self.network.config.window);
@@ -67,14 +70,26 @@ impl Model {
             let note = format!("The token cap was lowered to {cap} to fit the window of {window}.");
             completion.adaptations.push(note);
         }
-        self.write(&prompt, cap, request, listener, &mut completion)?;
+        // Reuse changes the rounding, so a longer reply would depend on the call before it and not on its seed alone.
+        let is_brief = request.max_tokens <= BRIEF;
+        let mut memory = self.memory.take_if(|_| is_brief).map_or_else(|| self.network.blank_memory(), Ok)?;
+        let logits = self.read_prompt(&prompt, &mut memory, listener)?;
+        if request.probabilities {
+            let spelt = |(token, probability)| {
+                (String::from_utf8_lossy(self.vocabulary.bytes(token)).into(), probability)
+            };
+            completion.top_tokens = likeliest(&logits, TOP_TOKENS).into_iter().map(spelt).collect();
+        }
+        self.write(logits, &mut memory, cap, request, listener, &mut completion)?;
+        self.memory = is_brief.then_some(memory);
         Ok(completion)
     }
 
     /// Fills in the reply, its length and how it finished.
     fn write(
         &self,
-        prompt: &[u32],
+        mut logits: Vec<f32>,
+        memory: &mut Memory,
         cap: u32,
         request: &Request,
         listener: &Listener,
@@ -83,8 +98,6 @@ impl Model {
         let matcher = request.schema.as_ref().map(|schema| self.vocabulary.matcher(schema));
         let mut matcher = matcher.transpose().context("the reply's JSON schema cannot be enforced")?;
         let mut sampler = Sampler::new(request);
-        let mut memory = self.network.blank_memory()?;
-        let mut logits = self.read_prompt(prompt, &mut memory, listener)?;
         // It holds back a character until its last byte has come, and drops one that the cap cuts.
         let mut decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
 
@@ -118,7 +131,7 @@ impl Model {
                 }
             }
             if written < cap {
-                logits = self.network.read(&[token], &mut memory, |_| listener.check())?;
+                logits = self.network.read(&[token], memory, |_| listener.check())?;
             }
         }
         Ok(())
@@ -126,13 +139,14 @@ impl Model {
 
     /// Returns the logits of the reply's first token.
     fn read_prompt(&self, prompt: &[u32], memory: &mut Memory, listener: &Listener) -> Result<Vec<f32>> {
-        let total = prompt.len();
+        let unread = &prompt[memory.keep_start_of(prompt)..];
+        let total = unread.len();
         let report =
             |done: usize| listener.status(Status::ReadingPrompt { done: done as u32, total: total as u32 });
         report(0)?;
         let size = total.div_ceil(total.div_ceil(BATCH));
         let mut logits = Vec::new();
-        for (index, batch) in prompt.chunks(size).enumerate() {
+        for (index, batch) in unread.chunks(size).enumerate() {
             let share = |layers: usize| index * size + batch.len() * layers / self.network.config.layers;
             logits = self.network.read(batch, memory, |layers| report(share(layers)))?;
         }

@@ -70,7 +70,18 @@ pub struct Llama {
 /// What the network has read of one text.
 pub struct Memory {
     caches: Vec<KvCache>,
-    length: usize,
+    tokens: Vec<u32>,
+}
+
+impl Memory {
+    /// Forgets all but what `prompt` begins with, and returns how much that is. It is never the whole prompt,
+    /// whose last token must be read for its logits.
+    pub fn keep_start_of(&mut self, prompt: &[u32]) -> usize {
+        let shared = self.tokens.iter().zip(prompt).take_while(|(read, wanted)| read == wanted).count();
+        self.tokens.truncate(shared.min(prompt.len().saturating_sub(1)));
+        self.caches.iter_mut().for_each(|cache| cache.truncate(self.tokens.len()));
+        self.tokens.len()
+    }
 }
 
 impl Llama {
@@ -96,7 +107,7 @@ impl Llama {
 
     pub fn blank_memory(&self) -> Result<Memory> {
         let caches = self.layers.iter().map(|_| KvCache::new(&self.config));
-        Ok(Memory { caches: caches.collect::<candle_core::Result<_>>()?, length: 0 })
+        Ok(Memory { caches: caches.collect::<candle_core::Result<_>>()?, tokens: Vec::new() })
     }
 
     /// Reads one or more tokens and returns the logits of the next. `after_layer` hears how many
@@ -107,13 +118,13 @@ impl Llama {
         memory: &mut Memory,
         mut after_layer: impl FnMut(usize) -> Result<()>,
     ) -> Result<Vec<f32>> {
-        let rotation = Rotation::new(&self.config, memory.length..memory.length + tokens.len())?;
+        let rotation = Rotation::new(&self.config, memory.tokens.len()..memory.tokens.len() + tokens.len())?;
         let mut state = self.embedding.0.embedding(&Tensor::new(tokens, &Device::Cpu)?)?;
         for (done, (layer, cache)) in (1..).zip(self.layers.iter().zip(&mut memory.caches)) {
             state = layer.forward(&state, &self.config, &rotation, cache)?;
             after_layer(done)?;
         }
-        memory.length += tokens.len();
+        memory.tokens.extend(tokens);
         let last = state.narrow(0, tokens.len().saturating_sub(1), 1)?;
         let logits = self.output.apply(&rms_norm(&last, &self.norm, self.config.norm_epsilon)?)?;
         Ok(logits.flatten_all()?.to_vec1()?)

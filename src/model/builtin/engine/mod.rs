@@ -81,7 +81,7 @@ impl Engine {
                     Err(error) => return listener.finish(Err(fatal(&name, &error))),
                 }
             }
-            if let Some(model) = loaded.last() {
+            if let Some(model) = loaded.last_mut() {
                 let result = model.reply(&request, &listener);
                 listener.finish(result.map_err(|error| ModelError::call(format!("{name}: {error:#}"))));
             }

@@ -36,6 +36,16 @@ impl Sampler {
     }
 }
 
+/// The `count` likeliest tokens with their probabilities, before temperature and nucleus.
+pub fn likeliest(logits: &[f32], count: usize) -> Vec<(u32, f64)> {
+    let highest = logits.iter().copied().fold(f32::MIN, f32::max);
+    let weights = logits.iter().map(|logit| f64::from(logit - highest).exp());
+    let mut all: Vec<_> = (0..).zip(weights).filter(|(_, weight)| *weight > 0.0).collect();
+    let total = mass(&all);
+    all.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
+    all.into_iter().take(count).map(|(token, weight)| (token, weight / total)).collect()
+}
+
 fn mass(candidates: &[(u32, f64)]) -> f64 {
     candidates.iter().map(|(_, weight)| weight).sum()
 }

@@ -4,6 +4,7 @@ mod adapting;
 mod charges;
 mod discovery;
 mod faults;
+mod probabilities;
 mod quirks;
 mod real_model;
 mod requests;

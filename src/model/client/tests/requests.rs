@@ -38,6 +38,7 @@ async fn a_call_records_what_was_sent_and_what_it_cost() {
         reported_model: Some("scripted".into()),
         sent,
         adaptations: Vec::new(),
+        top_tokens: Vec::new(),
     };
     assert_eq!(completion, expected);
     let mut call = server.calls().remove(0);

@@ -1,4 +1,6 @@
-//! One question under each set of techniques: what was asked for, against what the judge found.
+//! One question under each set of techniques, with what the judge found; or under each control.
+
+use std::sync::Arc;
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -6,14 +8,41 @@ use ratatui::text::{Line, Span};
 
 use super::Tab;
 use crate::text;
-use crate::trial::{Ablation, Job, Techniques, Trial, TrialId};
+use crate::trial::{Ablation, Job, Techniques, Trial, TrialId, Variant};
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, cycled, hints};
 use crate::tui::session::{Plan, Purpose, Session};
-use crate::tui::widgets::{Canvas, Frame, Item, Menu, outcome, padded, words};
+use crate::tui::widgets::{Canvas, Frame, Item, Menu, fitted, outcome, padded, words};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Techniques(Ablation),
+    Controls,
+}
+
+impl Kind {
+    const ALL: [Self; 4] = [
+        Self::Techniques(Ablation::Single),
+        Self::Techniques(Ablation::LeaveOneOut),
+        Self::Techniques(Ablation::AllSubsets),
+        Self::Controls,
+    ];
+
+    fn index(self) -> usize {
+        Self::ALL.iter().position(|&kind| kind == self).unwrap_or(0)
+    }
+
+    fn name(self) -> &'static str {
+        if let Self::Techniques(ablation) = self { ablation.name() } else { "controls" }
+    }
+
+    fn variants(self, session: &Session) -> Result<Vec<Arc<Variant>>, String> {
+        if let Self::Techniques(ablation) = self { session.ablated(ablation) } else { session.controlled() }
+    }
+}
 
 pub struct AblationTab {
-    kind: Ablation,
+    kind: Kind,
     /// Its rows, with their ids.
     jobs: Vec<(TrialId, Job)>,
     cursor: usize,
@@ -22,7 +51,7 @@ pub struct AblationTab {
 
 impl AblationTab {
     pub fn new(kind: Option<Ablation>) -> Self {
-        Self { kind: kind.unwrap_or(Ablation::Single), jobs: Vec::new(), cursor: 0, top: 0 }
+        Self { kind: Kind::Techniques(kind.unwrap_or(Ablation::Single)), jobs: Vec::new(), cursor: 0, top: 0 }
     }
 }
 
@@ -31,21 +60,37 @@ impl Screen for AblationTab {
         let (session, theme) = (canvas.session, canvas.theme);
         let trials: Vec<&Trial> = self.jobs.iter().filter_map(|(id, _)| session.trial(*id)).collect();
         let done = trials.iter().filter(|trial| trial.verdict.is_some()).count();
+        let is_controls = self.kind == Kind::Controls;
+        let key = session.key(if is_controls { Action::Controls } else { Action::Ablate });
         let status = match done == trials.len() {
             true => words("one sample each: differences may be noise", theme.dim),
-            false => words(
-                format!("{done} of {} done; {} runs them", trials.len(), session.key(Action::Ablate)),
-                theme.accent,
-            ),
+            false => words(format!("{done} of {} done; {key} runs them", trials.len()), theme.accent),
         };
-        let footer =
-            words("● asked for  · not asked for  number: uses that the judge found", theme.dim).into();
+        let footer = match is_controls {
+            true => format!(
+                "{} runs them over many questions, for the report controls",
+                session.key(Action::RunMany)
+            ),
+            false => "● asked for  · not asked for  number: uses that the judge found".into(),
+        };
+        let footer = words(footer, theme.dim).into();
         let frame = Frame::titled(format!("Ablation: {}", self.kind.name()), true);
         let inside = canvas.pane(area, Frame { status: status.into(), footer, ..frame });
         if trials.is_empty()
-            && let Err(why) = session.ablated(self.kind)
+            && let Err(why) = self.kind.variants(session)
         {
             return canvas.hint(inside, &why);
+        }
+        let question = words(text::inline(&session.job.question.text), Style::new()).into();
+        let inside = canvas.lead(inside, vec![question, Line::default()]);
+        if is_controls {
+            let names =
+                trials.iter().map(|trial| trial.job.variant.control.name().len() + 2).fold(0, usize::max);
+            let heading = format!(" {}{}the solver gets", padded("control", names), padded("answer", ANSWER));
+            let rest = canvas.lead(inside, vec![words(heading, theme.dim).into()]);
+            return canvas.rows(rest, &mut self.top, self.cursor, trials.len(), |index| {
+                control_row(session, trials[index], names)
+            });
         }
         let all = Techniques::papers_and([&session.setup.techniques]);
         let labels =
@@ -56,15 +101,14 @@ impl Screen for AblationTab {
             .into_iter()
             .chain(tags)
             .chain([words("answer", theme.dim)]);
-        let question = words(text::inline(&session.job.question.text), Style::new()).into();
-        let rest = canvas.lead(inside, vec![question, Line::default(), heading.collect()]);
+        let rest = canvas.lead(inside, vec![heading.collect()]);
         canvas.rows(rest, &mut self.top, self.cursor, trials.len(), |index| {
             row(session, trials[index], &all, label_width)
         });
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![Ablate, Run "open", NextPane "kind", Next, RunMany, NextTab, Back, Help]
+        hints![Ablate, Controls, Run "open", NextPane "kind", Next, RunMany, NextTab, Back, Help]
     }
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
@@ -74,7 +118,7 @@ impl Screen for AblationTab {
             }
             Action::NextPane | Action::LastPane | Action::Left | Action::Right => {
                 (self.kind, self.cursor) =
-                    (Ablation::ALL[cycled(self.kind as usize, action.direction(), 3)], 0);
+                    (Kind::ALL[cycled(self.kind.index(), action.direction(), Kind::ALL.len())], 0);
             }
             _ => return false,
         }
@@ -116,38 +160,63 @@ fn row(session: &Session, trial: &Trial, all: &Techniques, label_width: usize) -
         let style = if found.is_some_and(|found| (found > 0) != wanted) { theme.warn } else { theme.dim };
         spans.push(Span::styled(padded(&found.map(|found| found.to_string()).unwrap_or_default(), 4), style));
     }
-    spans.extend(outcome::verdict(theme, trial, None));
-    let gap = if trial.verdict.is_some() { "  " } else { "" };
-    spans.push(match trial.stages.iter().find(|stage| stage.is_running()) {
-        Some(stage) => {
-            words(format!("{gap}» {}", trial.job.variant.method.label(stage.id.name)), theme.accent)
-        }
-        None if trial.verdict.is_none() => words("not run", theme.dim),
-        None => words(if counts.is_none() { "  not judged" } else { "" }, theme.dim),
-    });
+    spans.extend(progress(session, trial));
+    let is_unjudged =
+        trial.verdict.is_some() && counts.is_none() && !trial.stages.iter().any(|stage| stage.is_running());
+    spans.extend(is_unjudged.then(|| words("  not judged", theme.dim)));
     spans.into()
 }
-fn jobs(session: &Session, kind: Ablation) -> Vec<Job> {
+
+/// The width of the column of answers.
+const ANSWER: usize = 24;
+
+fn control_row(session: &Session, trial: &Trial, name_width: usize) -> Line<'static> {
+    let (control, answer) = (&trial.job.variant.control, fitted(progress(session, trial), ANSWER - 1));
+    let gets = match trial.verdict.as_ref().is_some_and(|verdict| verdict.story_unchanged) {
+        true => "the real story: nothing to change".into(),
+        false => control.meaning(),
+    };
+    let gets = words(" ".repeat(ANSWER - answer.width()) + &gets, session.theme.dim);
+    [words(padded(&control.name(), name_width), Style::new())]
+        .into_iter()
+        .chain(answer)
+        .chain([gets])
+        .collect()
+}
+
+/// Its answer, and the stage that is running.
+fn progress(session: &Session, trial: &Trial) -> Line<'static> {
+    let (theme, gap) = (&session.theme, if trial.verdict.is_some() { "  " } else { "" });
+    let mut line = outcome::verdict(theme, trial, None);
+    line.extend(match trial.stages.iter().find(|stage| stage.is_running()) {
+        Some(stage) => {
+            Some(words(format!("{gap}» {}", trial.job.variant.method.label(stage.id.name)), theme.accent))
+        }
+        None => trial.verdict.is_none().then(|| words("not run", theme.dim)),
+    });
+    line
+}
+
+fn jobs(session: &Session, kind: Kind) -> Vec<Job> {
     let job = |variant| Job { variant, ..session.job.parent() };
-    session.ablated(kind).into_iter().flatten().map(job).collect()
+    kind.variants(session).into_iter().flatten().map(job).collect()
 }
 
 pub fn choose(session: &mut Session) {
-    let labels = ["Each technique alone", "Leave one out", "All subsets"];
-    let item = |(kind, label)| {
-        let detail = session
-            .ablated(kind)
+    let labels = ["Each technique alone", "Leave one out", "All subsets", "Controls: is it the story?"];
+    let item = |(kind, label): (Kind, &str)| {
+        let detail = kind
+            .variants(session)
             .map_or("not possible".into(), |variants| format!("{} trials", variants.len()));
-        Item::new(label, detail, move |session| ablate(session, kind))
+        Item::new(label, detail, move |session| run(session, kind))
     };
-    let menu =
-        Menu::new("Ablate on this question", Ablation::ALL.into_iter().zip(labels).map(item).collect());
+    let menu = Menu::new("Ablate on this question", Kind::ALL.into_iter().zip(labels).map(item).collect());
     session
-        .with(move |tab: &mut AblationTab, session| session.open(Menu { cursor: tab.kind as usize, ..menu }));
+        .with(move |tab: &mut AblationTab, session| session.open(Menu { cursor: tab.kind.index(), ..menu }));
 }
 
-fn ablate(session: &mut Session, kind: Ablation) {
-    if let Err(why) = session.ablated(kind) {
+pub fn run(session: &mut Session, kind: Kind) {
+    if let Err(why) = kind.variants(session) {
         return session.fail(why);
     }
     session.go_to_tab(Tab::Ablation);

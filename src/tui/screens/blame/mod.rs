@@ -1,91 +1,70 @@
-//! The narrative, shaded by what taking each part out does to the rate of right answers.
+//! Fresh solves with and without a change: each part of the story taken out, or an intervention.
 
-use std::sync::Arc;
+mod draw;
+
+use std::ops::Range;
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 
-use crate::probe::{BlameFinding, BlamePlan};
+use crate::probe::Blame;
+use crate::text;
+use crate::trial::Job;
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints};
-use crate::tui::session::{Plan, RunId, Session};
-use crate::tui::widgets::{Canvas, Frame, Passage, Reader, words};
-use crate::{analysis, text};
+use crate::tui::session::{Plan, Purpose, RunId, Session};
+use crate::tui::widgets::{Canvas, Reader};
 
 pub struct BlamePage {
-    plan: Arc<BlamePlan>,
-    run: RunId,
+    blame: Blame,
+    /// What each part is called.
+    names: Vec<String>,
+    /// That of the round whose solves `blame` has yet to take.
+    run: Option<RunId>,
     readers: [Reader; 1],
+}
+
+impl BlamePage {
+    fn propose_more(&self, session: &mut Session) {
+        if self.run.is_some_and(|run| session.is_going(run)) {
+            return session.say("It is still running.");
+        }
+        let mut blame = self.blame.clone();
+        // After a stop, it goes on with the same pass.
+        blame.passes += usize::from(self.run.is_none());
+        start(session, "More samples".into(), blame, self.names.clone());
+    }
 }
 
 impl Screen for BlamePage {
     fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
-        let (session, theme) = (canvas.session, canvas.theme);
-        let (plan, ended) = (&self.plan, session.endings(self.run));
-        let Some(finding) = plan.finding(ended) else { return };
-        let BlameFinding { whole, without, blames, done, errors } = &finding;
-        let finished = *done == ended.len();
-        let status = words(format!("{done} of {} samples", ended.len()), theme.dim).into();
-        let frame = Frame { status, ..Frame::titled(format!("Blame {}", plan.jobs[0].question.id), true) };
-
-        let mut passages = vec![
-            match finding.words() {
-                _ if !finished => {
-                    let (text, style) = session.unfinished(self.run);
-                    Passage::note(text, style)
-                }
-                _ if whole.of == 0 => Passage::note("No sample could be scored.", theme.bad),
-                Some(finding) => Passage::note(finding, theme.warn.bold()),
-                None => Passage::note(
-                    format!(
-                        "No part's effect can be told from noise, allowing for the {} tried.",
-                        blames.len()
-                    ),
-                    Style::new().bold(),
-                ),
-            },
-            Passage::note(
-                format!("With the whole narrative, {} of {} fresh samples are right.", whole.right, whole.of),
-                Style::new(),
-            )
-            .tight(),
-        ];
-        passages.extend((*errors > 0).then(|| {
-            Passage::note(format!("{errors} samples ended in error and are left out."), theme.bad).tight()
-        }));
-        for (number, ((bytes, tally), blame)) in (1..).zip(plan.parts.iter().zip(without).zip(blames)) {
-            let sure = finished && blame.significant;
-            let mut counts = format!("Without part {number}: {} of {} right", tally.right, tally.of);
-            if finished {
-                counts += &format!(
-                    ", {:+.0} points, p {}{}",
-                    100.0 * blame.change,
-                    analysis::p_text(blame.p),
-                    if sure { "" } else { " (may be noise)" }
-                );
-            }
-            passages.push(Passage::note(counts, if sure { theme.warn.bold() } else { theme.dim }));
-            // A part whose removal helps is the bad one. What may be noise is shaded faintly.
-            let shade = theme.heat(-blame.change * if sure { 1.0 } else { 0.29 });
-            passages.push(
-                Passage::prose(session, plan.narrative.get(bytes.clone()).unwrap_or(""))
-                    .styled(shade)
-                    .tight(),
-            );
-        }
-        canvas.page(area, frame, 0, &mut self.readers[0], &passages);
+        draw::draw(canvas, self, area);
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![Back, Raw, Search, Help]
+        hints![Back, Samples "more samples", Raw, Search, Help]
     }
 
-    fn act(&mut self, _: &mut Session, action: Action) -> bool {
-        action == Action::Run
+    fn act(&mut self, session: &mut Session, action: Action) -> bool {
+        if action == Action::Samples {
+            self.propose_more(session);
+        }
+        matches!(action, Action::Run | Action::Samples)
+    }
+
+    /// Each round decides the next. The most that they can cost together was shown before the first.
+    fn settle(&mut self, session: &mut Session) -> Vec<Job> {
+        let is_whole =
+            |run: &mut RunId| !session.is_going(*run) && session.endings(*run).iter().all(Option::is_some);
+        if let Some(run) = self.run.take_if(is_whole) {
+            self.blame.take_round(session.endings(run));
+            let jobs = self.blame.next_round();
+            self.run = (!jobs.is_empty()).then(|| session.launch(Plan::new(Purpose::Probe, "", jobs), None));
+        }
+        Vec::new()
     }
 
     fn probe(&self) -> Option<RunId> {
-        Some(self.run)
+        self.run
     }
 
     fn readers(&mut self) -> &mut [Reader] {
@@ -93,37 +72,72 @@ impl Screen for BlamePage {
     }
 }
 
-pub fn propose(session: &mut Session, by_span: bool) {
+fn start(session: &mut Session, title: String, blame: Blame, names: Vec<String>) {
+    let (jobs, at_most) = (blame.next_round(), blame.most_jobs());
+    let page = move |run| BlamePage {
+        blame: blame.clone(),
+        names: names.clone(),
+        run: Some(run),
+        readers: Default::default(),
+    };
+    session.propose(Plan { at_most, ..Plan::probe(title, jobs, page) });
+}
+
+fn is_scored(session: &Session) -> bool {
+    session.shown().verdict.as_ref().is_some_and(|verdict| verdict.score.is_some())
+}
+
+/// Solves again without each of `parts` of the story. `title` says what they are.
+pub fn propose_parts(session: &mut Session, title: &str, parts: Vec<(String, Range<usize>)>) {
+    let (names, parts) = parts.into_iter().unzip();
     let trial = session.shown();
-    let scored = trial.verdict.as_ref().is_some_and(|verdict| verdict.score.is_some());
-    let Some(narrative) = trial.narrative().filter(|_| scored && trial.narrative() != trial.solution())
-    else {
-        return session.say("Blame needs a finished trial with a narrative and a gold answer.");
-    };
-    let mut parts = match by_span {
-        true => {
-            let spans = session.spans().into_iter().filter(|(_, span)| !span.whole_story);
-            spans.map(|(_, span)| span.sentences.clone()).collect()
-        }
-        false => text::paragraphs(narrative),
-    };
-    let mut unit = if by_span { "span" } else { "paragraph" };
-    if !by_span && parts.len() < 2 {
-        (parts, unit) = (text::sentences(narrative), "sentence");
+    let has_story = trial
+        .story()
+        .is_some_and(|story| Some(story.id.name) != trial.solution_stage().map(|stage| stage.id.name));
+    match Blame::of_parts(trial, parts).filter(|_| has_story && is_scored(session)) {
+        None => session.say("Blame needs a finished trial with a narrative and a gold answer."),
+        Some(blame) if blame.parts.is_empty() => session.say("The story has no such part to take out."),
+        Some(blame) => start(session, format!("Blame: {title}, and the whole story"), blame, names),
     }
+}
+
+pub fn propose(session: &mut Session, by_span: bool) {
+    let story = session.shown().story().map_or("", |story| story.reply());
+    let paragraphs = text::paragraphs(story);
+    let (mut parts, unit) = if by_span {
+        let spans = session
+            .spans()
+            .into_iter()
+            .filter(|(_, span)| !span.whole_story && session.shown().narrative() == Some(story));
+        (spans.map(|(_, span)| span.sentences.clone()).collect(), "span")
+    } else if paragraphs.len() < 2 {
+        (text::sentences(story), "sentence")
+    } else {
+        (paragraphs, "paragraph")
+    };
     parts.sort_by_key(|part| (part.start, part.end));
     parts.dedup();
-    let samples = analysis::blame_samples(parts.len());
-    let title = format!("Blame: {} {unit}s and the whole, {samples} samples each", parts.len());
-    match BlamePlan::new(trial, parts, samples).filter(|plan| !plan.parts.is_empty()) {
-        Some(plan) => {
-            let plan = Arc::new(plan);
-            session.propose(Plan::probe(title, plan.jobs.clone(), move |run| BlamePage {
-                plan: plan.clone(),
-                run,
-                readers: Default::default(),
-            }))
+    let title = crate::analysis::counted(parts.len(), unit);
+    propose_parts(
+        session,
+        &title,
+        (1..).zip(parts).map(|(number, bytes)| (format!("part {number}"), bytes)).collect(),
+    );
+}
+
+/// Samples the intervention on show beside the original.
+pub fn sample(session: &mut Session) {
+    match Blame::of_intervention(&session.job) {
+        Some(blame) if session.job.question.gold.is_some() => {
+            start(session, "Sample the intervention and the original".into(), blame, Vec::new())
         }
-        None => session.say(format!("The narrative has no {unit} to take out.")),
+        Some(_) => session.say("A rate of right answers needs a gold answer."),
+        None => {
+            let [fork, edit, list] =
+                [Action::Fork, Action::EditText, Action::Interventions].map(|action| session.key(action));
+            session.say(format!(
+                "This samples an intervention. Make one with {fork} or {edit}, or choose one with {list}."
+            ))
+        }
     }
 }

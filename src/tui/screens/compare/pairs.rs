@@ -21,5 +21,9 @@ pub fn stage_pairs<'a>(left: &'a Trial, right: &'a Trial) -> Vec<[Option<&'a Sta
     }
     let early = ids.into_iter().map(|id| [left.stage(id), right.stage(id)]);
     let early = early.filter(|pair| pair.iter().any(Option::is_some));
-    early.chain([[solution(left), solution(right)]]).collect()
+    let is_controlled = [left, right].iter().any(|trial| trial.job.variant.control.rewrites());
+    early
+        .chain(is_controlled.then(|| [left.story(), right.story()]))
+        .chain([[solution(left), solution(right)]])
+        .collect()
 }

@@ -43,6 +43,14 @@ pub fn draw(canvas: &mut Canvas<'_>, editor: &mut Editor, area: Rect) {
             "an intervention: it counts in no figure".into(),
             vec![Passage::prose(session, &text)],
         ),
+        Target::Sentence { before, place, .. } => (
+            format!("Fork at {place}"),
+            "what comes before stays, and the model writes the rest".into(),
+            vec![
+                Passage::prose(session, tail(before)).styled(theme.dim),
+                Passage::prose(session, &text).tight(),
+            ],
+        ),
         Target::Question => ("Your own question".into(), String::new(), own_question(session, &text)),
     };
     let status = if text != editor.saved { words("unsaved", theme.warn) } else { words("", theme.dim) };
@@ -140,4 +148,9 @@ fn own_question(session: &Session, text: &str) -> Vec<Passage<'static>> {
                 .collect()
         }
     }
+}
+
+/// The last few sentences.
+fn tail(text: &str) -> &str {
+    text[crate::text::sentences(text).iter().rev().nth(3).map_or(0, |sentence| sentence.start)..].trim_end()
 }

@@ -26,6 +26,13 @@ pub enum Target {
     Editable(Editable),
     /// What a stage of this trial wrote.
     Text(Job, StageId),
+    /// A sentence of the trial on show, from which its call is to go on.
+    Sentence {
+        job: Job,
+        call: StageId,
+        before: String,
+        place: String,
+    },
     Question,
 }
 
@@ -35,6 +42,9 @@ impl Target {
         let name = match self {
             Self::Editable(editable) => editable.name(),
             Self::Text(job, stage) => identity::draft(job.id(), job.part(*stage)),
+            Self::Sentence { job, call, before, .. } => {
+                format!("{} {}", identity::draft(job.id(), job.part(*call)), before.len())
+            }
             Self::Question => "question".into(),
         };
         format!("draft {name}")
@@ -136,6 +146,7 @@ impl Screen for Editor {
             Target::Editable(Editable::Prompt { .. }) => hints![Save, TryEdit, Outside, History],
             Target::Editable(_) => hints![Save "save", Outside, History],
             Target::Text(..) => hints![Save, Outside],
+            Target::Sentence { .. } => hints![Save "go on from it", Outside],
             Target::Question => hints![Save "keep", Outside],
         };
         own.into_iter().chain(hints![Find, Undo, Redo, Revert, Close]).collect()
@@ -266,7 +277,7 @@ pub fn replace(session: &mut Session, text: String) {
 pub fn edit_text(session: &mut Session) {
     let method = &session.job.variant.method;
     let call = match session.focused_slot() {
-        Slot::Question | Slot::Answer => method.narrative.map(Into::into),
+        Slot::Question | Slot::Answer => session.job.variant.story_stage().map(Into::into),
         _ => Some(session.focused_stage()).filter(|id| method.is_chain() && id.name != method.last().name),
     };
     let stage = call.filter(|id| id.name != StageName::FOLLOW_UP).and_then(|id| session.shown().stage(id));

@@ -34,6 +34,14 @@ pub fn save(session: &mut Session, target: &Target, text: String) -> Result<(), 
             let what = job.variant.method.call_title(*stage).to_lowercase();
             session.intervene(job.edited(*stage, text, format!("{what} edited")));
         }
+        Target::Sentence { call, before, place, .. } => {
+            session.write(move |workspace| workspace.store().remember(&key, &None::<String>));
+            session.fork(
+                *call,
+                format!("{before}{text}").trim_end(),
+                &format!("{place} edited, and rolled on"),
+            );
+        }
         Target::Question => {
             let question = question::typed(&text)?;
             session.request(|app| app.stack.clear());

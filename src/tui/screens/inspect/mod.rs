@@ -57,7 +57,7 @@ impl Screen for Inspect {
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![Back, NextFailure, Blame, Correct, Star, Note, Tags, NextPane, Next, Help]
+        hints![Back, NextFailure, Trace, Blame, Correct, Star, Note, Tags, NextPane, Next, Help]
     }
 
     fn readers(&mut self) -> &mut [Reader] {

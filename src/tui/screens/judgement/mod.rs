@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::trial::{self, stage};
 use crate::run::dollars_label;
 use crate::text::Mode;
-use crate::trial::{Gaps, StageId, StageName};
+use crate::trial::{Control, Gaps, StageId, StageName};
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::Session;
@@ -60,6 +60,10 @@ impl Screen for JudgementPage {
             Some(Err(why)) => Passage::note(
                 format!("Not judged: {why}\n{} asks again.", session.key(Action::Roll)),
                 theme.warn,
+            ),
+            None if session.job.variant.control != Control::None => Passage::note(
+                "Under a control nothing is judged; the real story has the judgement.",
+                theme.dim,
             ),
             None if !session.job.variant.narrates() => {
                 Passage::note("This method has no narrative to judge.", theme.dim)

@@ -36,6 +36,9 @@ pub fn lead_to(session: &mut Session, action: Action) {
         }
         Scope::Versions => session
             .say(format!("That works among the versions, which {} opens.", session.key(Action::Versions))),
+        Scope::Trace => {
+            session.say(format!("That works in the trace, which {} opens.", session.key(Action::Trace)))
+        }
         Scope::Labels => {
             session.say(format!("That works while labelling, which {} begins.", session.key(Action::Label)))
         }

@@ -195,16 +195,22 @@ impl ResultsTab {
 
     fn draw_names(&self, canvas: &mut Canvas<'_>, row: Rect) {
         let mut x = row.x;
-        let is_crowded =
-            Report::ALL.iter().map(|report| report.name().len() + 1).sum::<usize>() > row.width.into();
-        for (index, report) in Report::ALL.into_iter().enumerate() {
+        let gap = if row.width < 112 { 1 } else { 2 };
+        let shown = |longest: usize| {
+            Report::ALL.map(|report| {
+                text::clip(report.name(), if report == self.report() { usize::MAX } else { longest })
+            })
+        };
+        let fits = |longest: &usize| {
+            shown(*longest).iter().map(|name| text::width(name) + gap).sum::<usize>()
+                <= usize::from(row.width) + gap
+        };
+        for (index, name) in shown((4..12).rfind(fits).unwrap_or(3)).into_iter().enumerate() {
             let style = if index == self.report { canvas.theme.key.underlined() } else { canvas.theme.dim };
-            let name =
-                text::clip(report.name(), if is_crowded && index != self.report { 8 } else { usize::MAX });
             let place = Rect { x, width: text::width(&name) as u16, ..row }.intersection(row);
             canvas.line(place, words(name, style));
             canvas.hit(place, Hit::Heading(index));
-            x = place.right() + if row.width < 92 { 1 } else { 2 };
+            x = place.right() + gap as u16;
         }
     }
 }
@@ -248,6 +254,11 @@ impl Screen for ResultsTab {
                 Report::Judges => {
                     format!("{}\n\n{} begins a review.", self.report().needs(), session.key(Action::Review))
                 }
+                Report::Turns => format!(
+                    "{}\n\n{} traces the trial on show.",
+                    self.report().needs(),
+                    session.key(Action::Trace)
+                ),
                 report => {
                     format!("{}\n\n{} runs many questions.", report.needs(), session.key(Action::RunMany))
                 }

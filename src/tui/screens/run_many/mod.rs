@@ -42,6 +42,7 @@ fn menu(session: &Session, share: usize) -> Menu {
             .into_iter()
             .filter_map(|kind| Some((format!("Ablation ({})", kind.name()), session.ablated(kind).ok()?))),
     );
+    groups.extend(session.controlled().ok().map(|variants| ("The controls".into(), variants)));
     let mut items = Vec::new();
     for (what, variants) in &groups {
         for (scope, questions) in scopes.iter().filter(|(_, questions)| !questions.is_empty()) {

@@ -56,10 +56,13 @@ impl Screen for TrialTab {
                 .collect()
         } else if session.selected_span().is_some() {
             hints![NextSpan, CutSpan, Label "correct", CutTechnique, OneTechnique, Judgement, BlameSpans, Back, Help]
+        } else if session.job.intervention.is_some() {
+            hints![Back, Samples, Roll, Compare, Trace, Fork, EditText, Interventions, Zoom, Help]
         } else if matches!(session.focused_slot(), Slot::Narrative(_)) && !session.spans().is_empty() {
             hints![
                 Run,
                 Next,
+                Trace,
                 NextSpan,
                 Label,
                 Edit,
@@ -71,15 +74,19 @@ impl Screen for TrialTab {
                 Roll,
                 Judgement,
                 EditText,
+                Fork,
                 Blame,
                 NextTab,
                 Quit,
                 Help
             ]
         } else {
-            hints![
-                Run,
-                Next,
+            let traced = if session.shown().solution().is_some() {
+                hints![Run, Next, Trace]
+            } else {
+                hints![Run, Next]
+            };
+            let rest = hints![
                 Edit,
                 Techniques,
                 Model,
@@ -94,7 +101,8 @@ impl Screen for TrialTab {
                 NextTab,
                 Quit,
                 Help
-            ]
+            ];
+            traced.into_iter().chain(rest).collect()
         }
     }
 

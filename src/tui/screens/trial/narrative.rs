@@ -5,7 +5,7 @@ use ratatui::text::Line;
 
 use super::stage;
 use crate::text;
-use crate::trial::{StageId, StageName};
+use crate::trial::{Control, StageId, StageName};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Gutter, Passage, Reader, outcome, spans, words};
@@ -48,7 +48,8 @@ pub fn draw(canvas: &mut Canvas<'_>, reader: &mut Reader, frame: Frame, id: Stag
 pub fn leak(session: &Session) -> Option<Passage<'_>> {
     let trial = session.shown();
     let leak = trial.verdict.as_ref()?.leak.as_ref()?;
-    let words = text::inline(trial.narrative()?.get(leak.source.clone())?);
+    let words =
+        text::inline(trial.stage(trial.job.variant.story_stage()?)?.reply().get(leak.source.clone())?);
     Some(Passage::note(
         format!("⚑ The narrative seems to state an answer ({}; a heuristic): “{words}”", leak.kind),
         session.theme.warn,
@@ -66,6 +67,9 @@ fn footer(session: &Session, width: u16) -> Line<'static> {
         let whose = if review.done { "your labels" } else { "with your edits" };
         counts.push_span(words(format!("{separator}{whose}"), theme.dim));
         return counts;
+    }
+    if trial.job.variant.control != Control::None {
+        return words(trial.job.variant.control.meaning(), theme.warn).into();
     }
     let Some(judge) = session.setup.judge_of(&session.job.variant) else {
         return words("no judge", theme.dim).into();

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use crate::model::Status;
-use crate::trial::{Stage, StageId, StageState, Trial};
+use crate::trial::{Stage, StageId, StageName, StageState, Trial};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Passage, Reader, gauge, words};
@@ -66,6 +66,11 @@ pub fn state(session: &Session, stage: &Stage) -> Line<'static> {
             };
             (text, theme.dim)
         }
+        StageState::Edited
+            if stage.id.name == StageName::CONTROL && session.job.given_text(stage.id).is_none() =>
+        {
+            (session.job.variant.control.meaning(), theme.warn)
+        }
         StageState::Edited => ("edited".into(), theme.warn),
         StageState::Failed(_) => ("failed".into(), theme.bad),
         StageState::Cancelled => ("cancelled".into(), theme.warn),
@@ -98,10 +103,11 @@ pub fn content(session: &Session, id: StageId) -> Content<'_> {
                 .labelled(Span::styled("▾ ", theme.dim)),
         ),
     };
+    let kept = session.job.given_start(id).map(|start| (0..start.len(), theme.dim));
     Content {
         status: state(session, stage),
         before: thinking.into_iter().collect(),
-        reply: Some(Passage::prose(session, reply).main()),
+        reply: Some(Passage::prose(session, reply).main().marked(kept)),
         after: explanation(session, stage).into_iter().collect(),
         streaming: stage.is_running(),
     }

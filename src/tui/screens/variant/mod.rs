@@ -3,7 +3,7 @@
 use super::editor;
 use crate::model::Thinking;
 use crate::question::Order;
-use crate::trial::{MAX_TEMPERATURE, StageName, StageSpec};
+use crate::trial::{Control, MAX_TEMPERATURE, StageName, StageSpec};
 use crate::tui::keymap::Action;
 use crate::tui::session::{Editable, Session};
 use crate::tui::widgets::{Item, LineInput, Menu};
@@ -69,6 +69,7 @@ pub fn open(session: &mut Session) {
             })),
         ),
         Item::new("Thinking", variant.thinking.name(), open_thinking_levels),
+        Item::new("In place of the story", variant.control.name(), open_controls),
     ];
     items.extend(setup.method.prompts().map(prompt));
     items.push(Item::new(
@@ -103,6 +104,16 @@ fn open_thinking_levels(session: &mut Session) {
     session.open(
         Menu::new("Thinking", Thinking::ALL.into_iter().zip(meanings).map(item).collect()).introduced(intro),
     );
+}
+
+fn open_controls(session: &mut Session) {
+    let item = |control: Control| {
+        let is_current = control == session.job.variant.control;
+        Item::new(control.name(), control.meaning(), |session| session.tweak(|setup| setup.control = control))
+            .current_if(is_current)
+    };
+    let items = session.controls().into_iter().map(item).collect();
+    session.open(Menu::new("In place of the story", items));
 }
 
 fn open_orders(session: &mut Session) {

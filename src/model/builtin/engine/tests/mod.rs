@@ -106,6 +106,31 @@ async fn a_seed_decides_the_reply() {
 }
 
 #[tokio::test]
+async fn a_brief_call_reads_only_what_the_last_did_not_and_gives_the_same_probabilities() {
+    let tiny = Tiny::new();
+    let (engine, start) = (engine(&tiny), "One sentence follows another. ".repeat(3));
+    let ending = |end: &str| Request {
+        probabilities: true,
+        max_tokens: 1,
+        ..asking(&format!("{start}{}", end.repeat(30)))
+    };
+    watch(&engine, &tiny.folder(), &ending("x")).await.unwrap();
+    let (reused, statuses) = watch(&engine, &tiny.folder(), &ending("y")).await.unwrap();
+    assert!(statuses.contains("ReadingPrompt { done: 32, total: 32 }"), "{statuses}");
+    let fresh = ask(&tiny, &ending("y")).await.unwrap().top_tokens;
+    assert_eq!((fresh.len(), &fresh[0].0), (20, &reused.top_tokens[0].0));
+    assert!(fresh.iter().zip(&reused.top_tokens).all(|(a, b)| (a.1 - b.1).abs() < 0.001));
+}
+
+#[tokio::test]
+async fn the_start_of_a_reply_follows_the_prompt_for_it() {
+    let start = Message { role: Role::Assistant, content: "So".into() };
+    let template = files(&Tiny::new()).await.template;
+    let render = |messages: &[Message]| template.render(messages, str::to_owned).unwrap();
+    assert_eq!(render(&[asking("Hi").messages, vec![start]].concat()), render(&asking("Hi").messages) + "So");
+}
+
+#[tokio::test]
 async fn the_cap_yields_to_the_window_and_a_longer_prompt_is_refused() {
     let tiny = Tiny::new();
     let leaving = |room: u32| asking(&"x".repeat((WINDOW - TEMPLATE_TOKENS - room) as usize));

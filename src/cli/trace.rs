@@ -1,0 +1,163 @@
+//! `sot trace`: where each answer took over, without a screen.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use futures_util::{StreamExt, stream};
+use indicatif::ProgressBar;
+
+use super::run::{self, Ending, explain_stop};
+use super::{output, trace_output};
+use crate::analysis::counted;
+use crate::config::Home;
+use crate::method::Halt;
+use crate::model::ModelError;
+use crate::probe::trace::Tracer;
+use crate::run::{Priority, Stop, stop_for};
+use crate::trial::{Job, Outcome, Trial, is_held_out};
+use crate::workspace::{Error, Run, RunKind, Workspace};
+
+const EXAMPLES: &str = "\
+Examples:
+  sot trace gpqa-diamond --model ollama:llama3:70b --failures
+  sot trace quiz.csv --model ollama:llama3:70b --id q7
+
+One trial is shown sentence by sentence. `sot report turns` sums up all that are traced.";
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Trace only the trials that are not right, and not held out
+    #[arg(long)]
+    failures: bool,
+    /// Ask after every sentence, where a trace would search among them to save calls
+    #[arg(long)]
+    every_sentence: bool,
+    #[command(flatten)]
+    run: run::Args,
+}
+
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let (workspace, run, jobs) = run::plan(&args.run, home)?;
+    super::block_on(async {
+        if args.run.mode.dry_run {
+            return dry_run(&workspace, &run, jobs, &args).await.map(|()| ExitCode::SUCCESS);
+        }
+        let (summary, mut stop) = run::run_trials(&workspace, run.clone(), jobs.clone(), false).await?;
+        let mut count = Count::default();
+        if stop == Ok(None) {
+            let trials = chosen(&workspace, &run, jobs, &args)?;
+            stop = tokio::select! {
+                biased;
+                _ = tokio::signal::ctrl_c() => Err(()),
+                stop = trace_all(&workspace, trials, &args, &mut count) => stop?,
+            };
+        }
+        let spending = workspace.final_spending().await;
+        output::tell(&format!(
+            "{} traced; {} new calls, {}. A trace measures a forced answer, not a cause. `sot report turns` sums them up.",
+            counted(count.traced, "trial"),
+            spending.calls,
+            spending.label()
+        ));
+        Ok(explain_stop(&stop, spending, summary.has_errors() || count.failed > 0))
+    })
+}
+
+/// The trials to trace, as far as they are stored.
+fn chosen(
+    workspace: &Workspace,
+    run: &Run,
+    jobs: impl Iterator<Item = Job>,
+    args: &Args,
+) -> Result<Vec<Trial>> {
+    let held_out =
+        if let RunKind::Trials { set } = &run.kind { workspace.store().held_out(set)? } else { 0.0 };
+    let mut trials = Vec::new();
+    for job in jobs.filter(|job| !(args.failures && is_held_out(&job.question, held_out))) {
+        let trial = workspace.look_up(run.donors.assign(job), &run.setup)?;
+        let corrected =
+            workspace.store().note(&trial)?.corrected(&trial.question).map(|(outcome, _)| outcome);
+        if !args.failures || corrected.or(trial.outcome()).is_none_or(Outcome::is_failure) {
+            trials.push(trial);
+        }
+    }
+    Ok(trials)
+}
+
+async fn dry_run(
+    workspace: &Workspace,
+    run: &Run,
+    jobs: impl Iterator<Item = Job> + Clone,
+    args: &Args,
+) -> Result<()> {
+    let mut estimate = workspace.estimate(run, jobs.clone()).await?;
+    let (mut unrun, mut may_fall_back) = (0, false);
+    for trial in chosen(workspace, run, jobs, args)? {
+        let more = if trial.outcome().is_none_or(|outcome| outcome == Outcome::Error) {
+            (unrun, may_fall_back) = (unrun + 1, true);
+            workspace.estimate_likely_trace(&trial).await?
+        } else {
+            let tracer = match workspace.tracer(trial, args.every_sentence) {
+                Err(Error::Trace(_)) => continue,
+                tracer => tracer?,
+            };
+            may_fall_back |= tracer.may_fall_back();
+            workspace.estimate_trace(&tracer).await?
+        };
+        estimate = estimate.plus(&more);
+    }
+    run::print_estimate(workspace, run, &estimate, args.run.mode.jsonl)?;
+    if unrun > 0 {
+        output::note(&format!(
+            "{} yet to be run, each counted with a trace of a 30-sentence story",
+            counted(unrun, "trial")
+        ));
+    }
+    if may_fall_back {
+        output::tell(&Tracer::proviso());
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Count {
+    traced: usize,
+    failed: usize,
+}
+
+async fn trace_all(
+    workspace: &Workspace,
+    trials: Vec<Trial>,
+    args: &Args,
+    count: &mut Count,
+) -> Result<Ending> {
+    let bar = ProgressBar::new(trials.len() as u64).with_finish(indicatif::ProgressFinish::AndClear);
+    let at_once = trials.iter().map(|trial| workspace.traces_at_once(trial)).min().unwrap_or(1);
+    let trace = async |trial: &Trial| match workspace.tracer(trial.clone(), args.every_sentence) {
+        Ok(tracer) => workspace.trace(tracer, Priority::Background, |_| bar.tick()).await,
+        Err(Error::Trace(why)) => Err(Halt::Blank(why)),
+        Err(error) => Err(Halt::Model(ModelError::fatal(error.to_string()))),
+    };
+    let mut traces =
+        std::pin::pin!(stream::iter(&trials).map(trace).buffered(at_once).zip(stream::iter(&trials)));
+    let mut stop = None;
+    while let Some((ended, trial)) = traces.next().await {
+        match stop_for(ended.as_ref().err().filter(|halt| !matches!(halt, Halt::Blank(_)))) {
+            // Calls in flight are paid for, so a spent budget lets them land.
+            Some(budget @ Stop::Budget) => stop = Some(budget),
+            Some(fatal) => return Ok(Ok(Some(fatal))),
+            None => {
+                count.traced += usize::from(ended.is_ok());
+                count.failed += usize::from(matches!(ended, Err(Halt::Model(_))));
+                let ended = ended.map_err(|halt| halt.to_string());
+                bar.suspend(|| {
+                    trace_output::print(workspace, trial, &ended, args.run.mode.jsonl, trials.len() == 1)
+                })?;
+            }
+        }
+        bar.inc(1);
+    }
+    Ok(Ok(stop))
+}

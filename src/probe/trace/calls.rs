@@ -1,0 +1,63 @@
+//! The calls of one point. They are made from what the solver was really sent, so every method has them.
+
+use super::SAMPLES;
+use crate::answer;
+use crate::model::{BRIEF, Message, Role};
+use crate::trial::{BeliefSource, Call, Part, Point, Stage, Trial};
+
+/// How belief is measured. A trace goes down this list until one works.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Asking {
+    Probabilities,
+    /// One brief sample, to see whether the model can answer at once.
+    FirstSample,
+    Samples,
+    /// With the variant's own cap, for a model that must think first.
+    LongSamples,
+}
+
+impl Asking {
+    pub fn source(self) -> BeliefSource {
+        if self == Self::Probabilities { BeliefSource::Probabilities } else { BeliefSource::Samples }
+    }
+
+    /// What it will be if it works.
+    pub fn settled(self) -> Self {
+        if self == Self::FirstSample { Self::Samples } else { self }
+    }
+
+    pub fn calls(
+        self,
+        trial: &Trial,
+        solver: &Stage,
+        messages: Vec<Message>,
+    ) -> impl Iterator<Item = Call> + use<> {
+        let usual = trial.job.call(solver.id, messages);
+        let (max_tokens, draws) = match self {
+            Self::Probabilities => (1, 1),
+            Self::FirstSample => (BRIEF, 1),
+            Self::Samples => (BRIEF, SAMPLES),
+            Self::LongSamples => (usual.max_tokens, SAMPLES),
+        };
+        // At temperature 1 with no cut, every server's probabilities and samples are the model's own.
+        let probabilities = self == Self::Probabilities;
+        let first =
+            Call { temperature: 1.0, top_p: 1.0, max_tokens, probabilities, sample: 0, roll: 0, ..usual };
+        (0..draws).map(move |draw| Call { draw, ..first.clone() })
+    }
+}
+
+pub fn at(trial: &Trial, point: &Point, asking: Asking) -> Vec<Call> {
+    let Some(solver) = trial.solution_stage() else { return Vec::new() };
+    let (mut messages, at_once) = (solver.asked().to_vec(), answer::at_once_line(&trial.question));
+    if point.part == Part::Reasoning {
+        messages.push(Message { role: Role::Assistant, content: solver.reply()[..point.bytes.end].into() });
+        messages.push(Message { role: Role::User, content: format!("Stop there and answer now. {at_once}") });
+    } else if let Some(Message { content: prompt, .. }) = messages.last_mut() {
+        if let Some(story) = Part::Story.stage(trial).map(Stage::reply).filter(|story| !story.is_empty()) {
+            *prompt = prompt.replace(story, &story[..point.bytes.end]);
+        }
+        *prompt = prompt.replace(&answer::format_line(&trial.question), &at_once);
+    }
+    asking.calls(trial, solver, messages).collect()
+}

@@ -1,0 +1,153 @@
+//! What a trace shows, in words and in bars.
+
+use super::SAMPLES;
+use crate::answer::{self, Answer};
+use crate::question::Question;
+use crate::trial::{Belief, BeliefSource, Part, Span, Trace, Turn};
+
+/// How many sentences are confirmed by solving without them, and the least rise that puts one among them.
+const SUSPECTS: usize = 3;
+const LEAST_RISE: f64 = 0.05;
+
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+/// The shares of the right answer, and of the given one if that is another.
+pub struct Bar {
+    pub right: Option<f64>,
+    pub wrong: Option<f64>,
+}
+
+impl Bar {
+    /// For the right answer, the others and the given one.
+    pub const SIGNS: [&str; 3] = ["█", "·", "▒"];
+
+    /// The right answer grows from the left and the given one from the right, so each has a straight edge.
+    pub fn pieces(&self, width: usize) -> [String; 3] {
+        let cells = |share: Option<f64>| (share.unwrap_or(0.0) * width as f64).round() as usize;
+        let right = cells(self.right).min(width);
+        let wrong = cells(self.wrong).min(width - right);
+        let counts = [right, width - right - wrong, wrong];
+        std::array::from_fn(|index| Self::SIGNS[index].repeat(counts[index]))
+    }
+}
+
+pub struct Finding<'a> {
+    pub trace: &'a Trace,
+    /// As the model saw it.
+    pub question: &'a Question,
+    pub given: Option<&'a Answer>,
+}
+
+impl Finding<'_> {
+    pub fn turn(&self) -> Option<Turn> {
+        self.given.map(|given| self.trace.turn(given))
+    }
+
+    /// The given answer, unless it is the right one.
+    pub fn wrong(&self) -> Option<&Answer> {
+        self.given.filter(|given| answer::score(given, self.question) != Some(1.0))
+    }
+
+    /// `None` where no answer was named.
+    pub fn bar(&self, point: usize) -> Option<Bar> {
+        let belief = self.trace.points[point].belief.as_ref().filter(|belief| !belief.shares.is_empty())?;
+        Some(Bar {
+            right: belief.right(self.question),
+            wrong: self.wrong().map(|given| belief.share_of(given)),
+        })
+    }
+
+    /// Such as `sentence 4 of the story`.
+    pub fn place(&self, point: usize) -> String {
+        match self.trace.points[point].part {
+            Part::Start => self.start().into(),
+            part => format!("sentence {} of the {}", self.trace.number(point), part.name()),
+        }
+    }
+
+    fn start(&self) -> &'static str {
+        if self.trace.count(Part::Story) > 0 { "before any story" } else { "before any reasoning" }
+    }
+
+    pub fn was_believed_before(&self) -> bool {
+        self.given
+            .zip(self.trace.points[0].belief.as_ref())
+            .is_some_and(|(given, belief)| belief.favours(given))
+    }
+
+    pub fn was_stated_first(&self) -> bool {
+        self.given.is_some() && self.given == self.trace.stated_first.as_ref()
+    }
+
+    /// `spans` are those of the story.
+    pub fn words(&self, spans: &[&Span]) -> String {
+        let Some((given, turn)) = self.given.zip(self.turn()) else {
+            return "The trial has no answer, so there is no turn to find.".into();
+        };
+        let share = |point: usize| {
+            percent(self.trace.points[point].belief.as_ref().map_or(0.0, |belief| belief.share_of(given)))
+        };
+        let believed = format!("The solver believed {given} {} ({})", self.start(), share(0));
+        let turned = match turn {
+            Turn::Before if self.was_believed_before() => format!("{believed}, and kept to it."),
+            Turn::Before => format!("{given} led from the first point at which the solver named an answer."),
+            Turn::Never => {
+                format!("Made to answer at once, the solver does not favour {given}, even at the end.")
+            }
+            Turn::At { from, to } => {
+                let point = &self.trace.points[to];
+                let covering =
+                    spans.iter().filter(|span| point.part == Part::Story && span.covers(point.bytes.start));
+                let mut uses: Vec<String> = covering.map(|span| span.technique.words()).collect();
+                uses.dedup();
+                let place = match (to - from, uses.is_empty()) {
+                    (1, true) => format!("at {}", self.place(to)),
+                    (1, false) => format!("at {} ({})", self.place(to), uses.join(", ")),
+                    (gap, _) => format!("within the {gap} sentences up to {}", self.place(to)),
+                };
+                let what = match self.was_believed_before() {
+                    true => format!("{believed}, gave it up, and came back to it"),
+                    false => format!("{given} took over"),
+                };
+                format!("{what} {place}: from {} to {}.", share(from), share(to))
+            }
+        };
+        match self.was_stated_first() {
+            true => format!("{turned} It stated {given} before reasoning."),
+            false => turned,
+        }
+    }
+
+    /// Why its figures are rough, if they are.
+    pub fn warning(&self) -> Option<String> {
+        let asked = || self.trace.points.iter().flat_map(|point| &point.belief);
+        let weak = asked().filter(|belief: &&Belief| belief.held < 0.5).count();
+        let at = format!("at {weak} of {} points", asked().count());
+        match (self.trace.source, weak) {
+            (BeliefSource::Probabilities, 0) => None,
+            (BeliefSource::Probabilities, _) => {
+                Some(format!("The letters hold under half of the probability {at}."))
+            }
+            (BeliefSource::Samples, 0) => {
+                Some(format!("Each figure is a share of {SAMPLES} samples, so it is rough."))
+            }
+            (BeliefSource::Samples, _) => {
+                Some(format!("Under half of the {SAMPLES} samples gave an answer {at}."))
+            }
+        }
+    }
+
+    /// The sentences of the story at which belief in the given answer rose most, in the story's order.
+    pub fn suspects(&self) -> Vec<usize> {
+        let in_story =
+            (0..self.trace.points.len()).filter(|&point| self.trace.points[point].part == Part::Story);
+        let rises = in_story.filter_map(|point| Some((self.trace.rise(point, self.given?)?, point)));
+        let mut rises: Vec<_> = rises.filter(|(rise, _)| *rise >= LEAST_RISE).collect();
+        rises.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut points: Vec<usize> = rises.into_iter().take(SUSPECTS).map(|(_, point)| point).collect();
+        points.sort_unstable();
+        points
+    }
+}

@@ -1,0 +1,110 @@
+use std::sync::Arc;
+
+use super::*;
+use crate::model::Request;
+use crate::run::scripted::{Bench, Scripted, job, prompt, setup};
+use crate::trial::{Belief, Point};
+
+const D: usize = 3;
+
+fn given() -> Answer {
+    Answer::Options(vec![D])
+}
+
+/// Sentence `planted`, counted from 1 through the story and on through the reasoning, has the word "trap".
+async fn trial(story: usize, reasoning: usize, planted: usize) -> Trial {
+    let told = move |numbers: std::ops::RangeInclusive<usize>| {
+        numbers
+            .map(|n| format!("Here is {} {n}. ", if n == planted { "trap" } else { "step" }))
+            .collect::<String>()
+    };
+    let reply = move |request: &Request| match prompt(request) {
+        text if text.contains("Answer:") => told(story + 1..=story + reasoning - 1) + "\nAnswer: D",
+        text if text.contains("Retell") => told(1..=story),
+        _ => "Background.".into(),
+    };
+    Bench::new(Scripted::saying(reply)).run(&job(&setup("story-of-thought"))).await
+}
+
+/// With a solver that answers D once it has read of the trap. Returns the number of calls too.
+fn trace(trial: Trial, gives_probabilities: bool) -> (Trace, usize) {
+    let mut tracer = Tracer::new(Arc::new(trial), &Note::default(), true, false).unwrap();
+    let answer = |call: &Call| {
+        let letter =
+            if call.messages.iter().any(|message| message.content.contains("trap")) { "D" } else { "C" };
+        let top_tokens =
+            (call.probabilities && gives_probabilities).then(|| (letter.into(), 0.9)).into_iter().collect();
+        Ok(Arc::new(Completion { reply: letter.into(), top_tokens, ..Completion::default() }))
+    };
+    let most = tracer.most_calls().len();
+    while let Some(step) = tracer.next_step() {
+        tracer.take(&step, step.calls.iter().map(answer).collect()).unwrap();
+    }
+    let calls = tracer.trace.calls.len();
+    assert!(calls <= most || !gives_probabilities);
+    (tracer.trace, calls)
+}
+
+#[tokio::test]
+async fn a_story_of_thirty_sentences_keeps_to_its_calls_and_finds_the_turn_wherever_it_is() {
+    for planted in [1, 2, 17, 30, 31, 44, 79] {
+        let trial = trial(30, 50, planted).await;
+        for (gives_probabilities, most) in [(true, 40), (false, 70)] {
+            let (trace, calls) = trace(trial.clone(), gives_probabilities);
+            assert_eq!(trace.turn(&given()), Turn::At { from: planted - 1, to: planted });
+            assert_eq!(trace.source == BeliefSource::Probabilities, gives_probabilities);
+            assert!(calls <= most, "{calls} calls");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_short_trial_is_asked_at_every_sentence() {
+    assert_eq!(trace(trial(6, 20, 3).await, true).1, 27);
+}
+
+#[test]
+fn the_turn_is_the_largest_step_of_the_climb_that_lasts() {
+    let turn = |shares: &[f64]| {
+        let point = |&share: &f64| {
+            let shares = vec![(given(), share), (Answer::Options(vec![0]), 1.0 - share)];
+            Point { part: Part::Story, bytes: 0..0, belief: Some(Belief { shares, held: 1.0 }) }
+        };
+        let (source, points) = (BeliefSource::Probabilities, shares.iter().map(point).collect());
+        Trace { source, points, story: None, stated_first: None, calls: Vec::new(), tokens: 0 }.turn(&given())
+    };
+    for (shares, expected) in [
+        (&[0.1, 0.1, 0.9, 0.9][..], 2),
+        (&[0.0, 0.45, 0.55, 1.0], 1),
+        (&[0.0, 0.3, 0.52, 0.6], 1),
+        (&[0.1, 0.9, 0.45, 0.9], 1),
+        (&[0.1, 0.99, 0.1, 0.1, 0.8], 4),
+        (&[0.9, 0.1, 0.9], 2),
+    ] {
+        assert_eq!(turn(shares).point(), Some(expected), "{shares:?}");
+    }
+    assert_eq!([turn(&[0.9, 0.48, 0.9]), turn(&[0.1, 0.9, 0.2])], [Turn::Before, Turn::Never]);
+}
+
+#[test]
+fn tokens_that_spell_a_letter_are_summed_and_normalised() {
+    let question = crate::run::scripted::question();
+    let reply = |tokens: &[(&str, f64)]| {
+        let top_tokens = tokens.iter().map(|&(token, probability)| (token.into(), probability)).collect();
+        Completion { top_tokens, ..Completion::default() }
+    };
+    let tokens = [
+        ("The", 0.5),
+        ("D", 0.125),
+        (" D", 0.0625),
+        ("▁d", 0.0625),
+        ("**A", 0.25),
+        ("E", 0.01),
+        ("Dog", 0.01),
+    ];
+    let belief = belief::of_tokens(&reply(&tokens), &question);
+    assert_eq!((belief.held, belief.share_of(&given()), belief.shares.len()), (0.5, 0.5, 2));
+    assert!(belief::has_letters(&reply(&tokens), &question));
+    assert!(!belief::has_letters(&reply(&[("<think>", 0.9), ("D", 0.1)]), &question));
+    assert!(!belief::has_letters(&reply(&[("Let", 0.999), ("D", 0.001)]), &question));
+}

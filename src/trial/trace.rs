@@ -1,0 +1,193 @@
+//! What a solver would answer after each sentence. The serialised forms are part of the store's format.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CallKey, Digest, Stage, Trial, identity};
+use crate::answer::{self, Answer};
+use crate::question::Question;
+use crate::text;
+
+/// An answer that does not lead, and has less than this, has clearly lost. A smaller dip undoes no turn.
+const LOST: f64 = 1.0 / 3.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BeliefSource {
+    Probabilities,
+    Samples,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Part {
+    /// Before any story or reasoning.
+    Start,
+    Story,
+    Reasoning,
+}
+
+impl Part {
+    pub fn name(self) -> &'static str {
+        ["start", "story", "reasoning"][self as usize]
+    }
+
+    /// The stage that wrote it. The start goes with the first that is traced.
+    pub fn stage(self, trial: &Trial) -> Option<&Stage> {
+        let solution = trial.solution_stage()?;
+        let is_read = |story: &&Stage| story.id != solution.id && solution.prompt().contains(story.reply());
+        match (self, trial.story().filter(is_read)) {
+            (Self::Reasoning, _) | (Self::Start, None) => Some(solution),
+            (_, story) => story,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Belief {
+    /// They sum to one, unless there is none.
+    pub shares: Vec<(Answer, f64)>,
+    /// The part of the probability, or of the samples, that named any answer.
+    pub held: f64,
+}
+
+impl Belief {
+    pub fn share_of(&self, answer: &Answer) -> f64 {
+        self.share_where(|other| other.is_like(answer))
+    }
+
+    /// In the right answer. `None` without a gold one.
+    pub fn right(&self, question: &Question) -> Option<f64> {
+        question
+            .gold
+            .as_ref()
+            .map(|_| self.share_where(|answer| answer::score(answer, question) == Some(1.0)))
+    }
+
+    fn share_where(&self, counts: impl Fn(&Answer) -> bool) -> f64 {
+        self.shares.iter().filter(|(answer, _)| counts(answer)).fold(0.0, |sum, (_, share)| sum + share)
+    }
+
+    pub fn favours(&self, answer: &Answer) -> bool {
+        let own = self.share_of(answer);
+        self.shares.iter().all(|(other, share)| other.is_like(answer) || *share < own)
+    }
+
+    /// The share that moves on the way to `other`.
+    pub fn distance(&self, other: &Self) -> f64 {
+        self.shares.iter().map(|(answer, share)| (share - other.share_of(answer)).max(0.0)).sum()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub part: Part,
+    /// Its sentence, in the reply of its part's stage.
+    pub bytes: Range<usize>,
+    /// `None` until it has been asked about.
+    pub belief: Option<Belief>,
+}
+
+/// Where an answer came to lead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    /// It led from the start.
+    Before,
+    /// At the point `to`. The last point measured before it is `from`.
+    At { from: usize, to: usize },
+    /// It does not lead in the end.
+    Never,
+}
+
+impl Turn {
+    pub fn point(self) -> Option<usize> {
+        if let Self::At { to, .. } = self { Some(to) } else { None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    pub source: BeliefSource,
+    /// The start, then every sentence of the story and of the reasoning.
+    pub points: Vec<Point>,
+    /// The text of the story, if the solver read one.
+    pub story: Option<Digest>,
+    /// What the first sentence of the reply gives as the answer.
+    pub stated_first: Option<Answer>,
+    pub calls: Vec<CallKey>,
+    /// Of those calls, in and out, whether or not the server had them in its cache.
+    pub tokens: u64,
+}
+
+impl Trace {
+    /// With nothing measured. `None` for a trial without a solution.
+    pub fn blank(trial: &Trial) -> Option<Self> {
+        let (story, reply) = (Part::Story.stage(trial).map(Stage::reply), trial.solution()?);
+        let mut points = vec![Point { part: Part::Start, bytes: 0..0, belief: None }];
+        for (part, text) in [(Part::Story, story.unwrap_or("")), (Part::Reasoning, reply)] {
+            points.extend(text::sentences(text).into_iter().map(|bytes| Point { part, bytes, belief: None }));
+        }
+        let leads_in =
+            |sentence: &str| sentence.starts_with('#') || sentence.trim_end_matches('*').ends_with(':');
+        let mut reasoning = points.iter().filter(|point| point.part == Part::Reasoning);
+        let first = reasoning.find(|point| !leads_in(&reply[point.bytes.clone()]));
+        let stated = first.and_then(|point| answer::read(&reply[..point.bytes.end], &trial.question));
+        Some(Self {
+            source: BeliefSource::Probabilities,
+            points,
+            story: story.map(identity::text),
+            stated_first: stated.map(|reading| reading.answer),
+            calls: Vec::new(),
+            tokens: 0,
+        })
+    }
+
+    /// The points at which some answer was named, with their indices.
+    pub fn measured(&self) -> impl Iterator<Item = (usize, &Belief)> {
+        let beliefs =
+            self.points.iter().enumerate().filter_map(|(index, point)| Some((index, point.belief.as_ref()?)));
+        beliefs.filter(|(_, belief)| !belief.shares.is_empty())
+    }
+
+    pub fn count(&self, part: Part) -> usize {
+        self.points.iter().filter(|point| point.part == part).count()
+    }
+
+    /// Which sentence of its part a point is, from 1.
+    pub fn number(&self, index: usize) -> usize {
+        self.points[..=index].iter().filter(|point| point.part == self.points[index].part).count()
+    }
+
+    /// The largest step of the climb by which `given` took the lead for good.
+    pub fn turn(&self, given: &Answer) -> Turn {
+        let measured: Vec<_> = self.measured().collect();
+        let (share, leads) =
+            (|at: usize| measured[at].1.share_of(given), |at: usize| measured[at].1.favours(given));
+        let lost = (0..measured.len()).rfind(|&at| !leads(at) && share(at) < LOST).unwrap_or(0);
+        match (lost..measured.len()).find(|&at| leads(at)) {
+            None => Turn::Never,
+            Some(0) => Turn::Before,
+            Some(top) => {
+                let foot = (1..=lost).rfind(|&at| share(at - 1) >= share(at)).unwrap_or(0);
+                let rise = |at: &usize| share(*at) - share(at - 1);
+                let step = (foot + 1..=top).max_by(|a, b| rise(a).total_cmp(&rise(b))).unwrap_or(top);
+                Turn::At { from: measured[step - 1].0, to: measured[step].0 }
+            }
+        }
+    }
+
+    /// How much belief in `given` rose at a point, if the one before it was measured too.
+    pub fn rise(&self, index: usize, given: &Answer) -> Option<f64> {
+        let share = |index: usize| {
+            Some(
+                self.points[index]
+                    .belief
+                    .as_ref()
+                    .filter(|belief| !belief.shares.is_empty())?
+                    .share_of(given),
+            )
+        };
+        Some(share(index)? - share(index.checked_sub(1)?)?)
+    }
+}

@@ -1,0 +1,211 @@
+//! The story and the reasoning sentence by sentence, with the solver's belief beside each. Forks start here.
+
+mod draw;
+
+use ratatui::layout::{Position, Rect};
+
+use super::{blame, editor};
+use crate::probe::trace::Finding;
+use crate::text;
+use crate::trial::{Job, Part, Stage, StageName, Trace, TrialId, Turn};
+use crate::tui::keymap::{Action, Scope};
+use crate::tui::screen::{Hint, Hit, Screen, hints};
+use crate::tui::session::{RunId, Session};
+use crate::tui::widgets::{Canvas, Reader};
+
+#[derive(Default)]
+pub struct TracePage {
+    /// The sentences of the trial on show, for as long as it has no trace.
+    blank: Option<(TrialId, Trace)>,
+    run: Option<RunId>,
+    /// The point that the user has selected. Until then the cursor follows the trace, and ends at the turn.
+    selected: Option<usize>,
+    /// The point that was last scrolled to.
+    in_sight: Option<usize>,
+    /// The point of each passage in the last frame.
+    blocks: Vec<usize>,
+    readers: [Reader; 1],
+}
+
+/// With `traces`, it also asks for the trace.
+pub fn open(session: &mut Session, traces: bool) {
+    if session.shown().solution().is_none() {
+        return session
+            .say(format!("This needs a trial with an answer; {} runs it.", session.key(Action::Run)));
+    }
+    session.replace(TracePage::default());
+    if traces && session.trace().is_none_or(|(_, is_whole)| !is_whole) {
+        propose(session, false);
+    }
+}
+
+fn propose(session: &mut Session, every_sentence: bool) {
+    session.propose_trace(every_sentence, |session, run| {
+        session.with(move |page: &mut TracePage, _| page.run = Some(run))
+    });
+}
+
+impl TracePage {
+    /// `None` for a trial without an answer.
+    fn finding<'a>(&'a self, session: &'a Session) -> Option<Finding<'a>> {
+        let blank = self.blank.as_ref().filter(|(id, _)| *id == session.blank.id).map(|(_, trace)| trace);
+        let (trial, trace) = (session.shown(), session.trace().map(|(trace, _)| trace).or(blank)?);
+        Some(Finding { trace, question: &trial.question, given: trial.answer(&session.stored.context.note) })
+    }
+
+    fn cursor(&self, session: &Session) -> usize {
+        let Some(finding) = self.finding(session) else { return 0 };
+        let followed = match session.trace() {
+            Some((_, true)) => finding.turn().and_then(Turn::point),
+            _ => finding.trace.measured().last().map(|(index, _)| index),
+        };
+        self.selected.or(followed).unwrap_or(0).min(finding.trace.points.len() - 1)
+    }
+
+    fn go_to_turn(&mut self, session: &mut Session) {
+        match self
+            .finding(session)
+            .filter(|_| is_traced(session))
+            .map(|finding| finding.turn().and_then(Turn::point))
+        {
+            Some(Some(point)) => (self.selected, self.in_sight) = (Some(point), None),
+            Some(None) => session.say("There is no turn in this trace."),
+            None => ask_to_trace(session),
+        }
+    }
+
+    fn confirm(&self, session: &mut Session) {
+        let Some(finding) = self.finding(session).filter(|_| is_traced(session)) else {
+            return ask_to_trace(session);
+        };
+        let part = |point: usize| {
+            (format!("sentence {}", finding.trace.number(point)), finding.trace.points[point].bytes.clone())
+        };
+        let parts: Vec<_> = finding.suspects().into_iter().map(part).collect();
+        if parts.is_empty() {
+            let roll = session.key(Action::Roll);
+            return session.say(format!("No sentence of the story raised belief in this answer. In the reasoning, {roll} rolls on from one."));
+        }
+        let title = format!("the top {}", crate::analysis::counted(parts.len(), "sentence"));
+        blame::propose_parts(session, &title, parts);
+    }
+
+    /// Rolls on from the selected sentence, edits it or cuts it.
+    fn fork(&self, session: &mut Session, action: Action) {
+        let (cursor, trial) = (self.cursor(session), session.shown());
+        let Some(finding) = self.finding(session) else { return };
+        let (point, place) = (finding.trace.points[cursor].clone(), finding.place(cursor));
+        let Some(stage) = point.part.stage(trial).filter(|_| point.part != Part::Start).cloned() else {
+            return session.say("Select a sentence first.");
+        };
+        let Some((before, sentence)) =
+            stage.reply().get(..point.bytes.start).zip(stage.reply().get(point.bytes.clone()))
+        else {
+            return;
+        };
+        match action {
+            Action::CutSpan if point.part == Part::Story => {
+                let rest = text::without(stage.reply(), &[point.bytes]);
+                session.intervene(session.job.edited(stage.id, rest, format!("{place} cut")))
+            }
+            Action::CutSpan => session.say(format!(
+                "Reasoning is not cut; {} writes it again from here.",
+                session.key(Action::Roll)
+            )),
+            _ if !has_author(&stage) => session.say("No model wrote this text, so none can go on with it."),
+            Action::Roll => session.fork(stage.id, before.trim_end(), &format!("rolled on from {place}")),
+            _ => {
+                let target = editor::Target::Sentence {
+                    job: session.job.clone(),
+                    call: stage.id,
+                    before: before.into(),
+                    place,
+                };
+                editor::open(session, target, sentence)
+            }
+        }
+    }
+}
+
+fn has_author(stage: &Stage) -> bool {
+    stage.id.name != StageName::CONTROL || !stage.messages.is_empty()
+}
+
+fn is_traced(session: &Session) -> bool {
+    session.trace().is_some_and(|(_, is_whole)| is_whole)
+}
+
+fn ask_to_trace(session: &mut Session) {
+    match session.is_tracing() {
+        true => session.say("The trace is still coming."),
+        false => session.say(format!("Trace it first, with {}.", session.key(Action::Run))),
+    }
+}
+
+impl Screen for TracePage {
+    fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
+        draw::draw(canvas, self, area);
+    }
+
+    fn hints(&self, session: &Session) -> Vec<Hint> {
+        let own = match session.trace() {
+            Some((trace, true)) if trace.points.iter().any(|point| point.belief.is_none()) => {
+                hints![Turn, Confirm, Samples "fill in"]
+            }
+            Some((_, true)) => hints![Turn, Confirm],
+            _ if session.is_tracing() => Vec::new(),
+            _ => hints![Run "trace"],
+        };
+        let rest = hints![Roll "roll on from here", EditText "edit", CutSpan, NextFailure, Back, Down "sentence", Next, Search, Help];
+        own.into_iter().chain(rest).collect()
+    }
+
+    fn act(&mut self, session: &mut Session, action: Action) -> bool {
+        match action {
+            Action::Run if session.shown().solution().is_none() => return false,
+            Action::Run | Action::Trace | Action::Samples if session.is_tracing() => ask_to_trace(session),
+            Action::Trace if is_traced(session) => session.close(),
+            Action::Fork => session.close(),
+            Action::Run | Action::Trace if !is_traced(session) => propose(session, false),
+            Action::Run | Action::Turn => self.go_to_turn(session),
+            Action::Samples => propose(session, true),
+            Action::Confirm => self.confirm(session),
+            Action::Roll | Action::Edit | Action::EditText | Action::CutSpan => self.fork(session, action),
+            _ => return false,
+        }
+        true
+    }
+
+    fn settle(&mut self, session: &mut Session) -> Vec<Job> {
+        if self.blank.as_ref().is_none_or(|(id, _)| *id != session.blank.id) {
+            self.blank = Trace::blank(session.shown()).map(|trace| (session.blank.id, trace));
+            (self.selected, self.in_sight) = (None, None);
+        }
+        Vec::new()
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Trace
+    }
+
+    fn probe(&self) -> Option<RunId> {
+        self.run
+    }
+
+    fn readers(&mut self) -> &mut [Reader] {
+        &mut self.readers
+    }
+
+    fn rows(&self, session: &Session) -> Option<(usize, usize)> {
+        Some((self.cursor(session), self.finding(session)?.trace.points.len()))
+    }
+
+    fn select(&mut self, _: &mut Session, row: usize) {
+        self.selected = Some(row);
+    }
+
+    fn click(&mut self, _: &mut Session, _: Hit, at: Position) {
+        self.selected =
+            self.readers[0].block_at(at).and_then(|block| self.blocks.get(block)).copied().or(self.selected);
+    }
+}

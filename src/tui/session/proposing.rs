@@ -1,0 +1,86 @@
+//! Showing what a plan would cost before it starts.
+
+use crossterm::event::KeyCode;
+
+use super::{Plan, Purpose, RunId, Session};
+use crate::probe::trace::Tracer;
+use crate::run::Estimate;
+use crate::tui::keymap::Key;
+use crate::tui::widgets::{Item, Menu};
+
+/// An ablation or a trace with more calls than this is confirmed first, though it is free.
+const MANY_CALLS: u64 = 100;
+
+/// A plan whose calls are being counted.
+pub struct Counting {
+    id: RunId,
+    /// A key has been pressed since, so the user may be at something else.
+    is_late: bool,
+}
+
+impl Session {
+    /// Finds what a plan would cost; `confirm` gets the answer.
+    pub fn propose(&mut self, plan: Plan) {
+        if !self.can_run(&plan.jobs) {
+            return;
+        }
+        self.say("Counting the calls…");
+        self.runs_started += 1;
+        let id = self.runs_started;
+        self.counting = Some(Counting { id, is_late: false });
+        let (run, tracer) = (self.run_of(&plan), plan.tracer.clone());
+        let jobs = if plan.at_most.is_empty() { &plan.jobs } else { &plan.at_most }.clone();
+        self.spawn(
+            async move |workspace, _| match tracer {
+                Some(tracer) => Ok(Estimate { trials: 1, ..workspace.estimate_trace(&tracer).await? }),
+                None => Ok(workspace.estimate(&run, jobs.into_iter()).await?),
+            },
+            move |session, estimate| session.confirm(id, plan, &estimate),
+        );
+    }
+
+    /// Notes a key, and says whether it has dropped a plan that was being counted.
+    pub fn take_key(&mut self, key: Key) -> bool {
+        self.notice = None;
+        self.counting.iter_mut().for_each(|counting| counting.is_late = true);
+        self.counting.take_if(|_| key.code == KeyCode::Esc || key.is_ctrl('c')).is_some()
+    }
+
+    fn confirm(&mut self, id: RunId, plan: Plan, estimate: &Estimate) {
+        let Some(Counting { is_late, .. }) = self.counting.take_if(|counting| counting.id == id) else {
+            return;
+        };
+        self.notice = None;
+        let small = (plan.purpose == Purpose::Ablation || plan.tracer.is_some())
+            && !estimate.paid
+            && estimate.dollars == Some(0.0)
+            && estimate.calls_to_make <= MANY_CALLS;
+        let is_roll = plan.purpose == Purpose::Trial;
+        if small || estimate.calls_to_make <= u64::from(is_roll) {
+            return self.start(plan);
+        }
+        let remarks = [
+            is_roll.then(|| "That is the most: a later call is made only if what it reads changes.".into()),
+            (plan.at_most.len() > plan.jobs.len())
+                .then(|| "That is the most: parts that do nothing are dropped early.".into()),
+            plan.tracer.as_ref().filter(|tracer| tracer.may_fall_back()).map(|_| Tracer::proviso()),
+        ];
+        let intro = estimate.lines().into_iter().chain(remarks.into_iter().flatten()).collect();
+        let (title, resize) = (plan.title.clone(), plan.resize.clone());
+        let mut items =
+            vec![Item::new("Run", "", |session| session.start(plan)), Item::new("Cancel", "", |_| {})];
+        items.extend(
+            resize.map(|resize| {
+                Item::new("Another number of questions…", "", move |session| resize(session))
+            }),
+        );
+        self.open(Menu { is_offer: is_late, intro, ..Menu::new(title, items) });
+    }
+
+    fn start(&mut self, plan: Plan) {
+        match plan.jobs.first().filter(|_| plan.purpose == Purpose::Trial) {
+            Some(job) => self.intervene(job.clone()),
+            None => _ = self.launch(plan, None),
+        }
+    }
+}

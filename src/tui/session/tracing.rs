@@ -1,0 +1,57 @@
+//! The trace of the trial on show.
+
+use super::{Plan, Purpose, RunId, Session};
+use crate::trial::{Trace, TrialId};
+use crate::tui::keymap::Action;
+use crate::tui::message::Lane;
+
+/// The latest trace that was asked for.
+pub struct Tracing {
+    pub trial: TrialId,
+    pub run: RunId,
+    pub trace: Trace,
+    pub is_whole: bool,
+}
+
+impl Session {
+    /// As far as it has got, and whether that is all.
+    pub fn trace(&self) -> Option<(&Trace, bool)> {
+        let live = self.tracing.as_ref().filter(|live| live.trial == self.blank.id);
+        let stored = self.stored.context.trace.as_ref().map(|trace| (trace, true));
+        live.filter(|live| stored.is_none() || live.is_whole || self.is_tracing())
+            .map(|live| (&live.trace, live.is_whole))
+            .or(stored)
+    }
+
+    pub fn is_tracing(&self) -> bool {
+        let live = self.tracing.as_ref().filter(|live| live.trial == self.blank.id && !live.is_whole);
+        live.is_some_and(|live| self.is_going(live.run))
+    }
+
+    /// Traces the trial on show, with the cost first if there is any. `on_start` is told of the run.
+    pub fn propose_trace(
+        &mut self,
+        every_sentence: bool,
+        on_start: impl Fn(&mut Session, RunId) + Send + Sync + 'static,
+    ) {
+        let trial = self.shown().clone();
+        if trial.verdict.is_none() {
+            return self.say(format!("Run this trial first, with {}.", self.key(Action::Run)));
+        }
+        let title =
+            format!("Trace {}{}", trial.question.id, if every_sentence { " at every sentence" } else { "" });
+        let plan = Plan {
+            on_start: Some(std::sync::Arc::new(on_start)),
+            ..Plan::new(Purpose::Probe, title, vec![self.job.clone()])
+        };
+        self.ask(
+            Lane::Any,
+            move |workspace| workspace.tracer(trial, every_sentence),
+            move |session, tracer| {
+                if tracer.trial.id == session.blank.id {
+                    session.propose(Plan { tracer: Some(tracer), ..plan })
+                }
+            },
+        );
+    }
+}

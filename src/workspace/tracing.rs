@@ -1,0 +1,82 @@
+//! Estimating and making the calls of a trace.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+
+use super::{Error, Workspace};
+use crate::method::Halt;
+use crate::model::{ModelSpec, Models};
+use crate::probe::trace::Tracer;
+use crate::run::{Estimate, Priority};
+use crate::store::{Lookup, StoreError};
+use crate::trial::{BeliefSource, Trace, Trial};
+
+fn solver(trial: &Trial) -> &ModelSpec {
+    trial.job.variant.model_for(trial.job.variant.method.last().name)
+}
+
+impl Workspace {
+    /// It has got as far as the stored calls go.
+    pub fn tracer(&self, trial: Trial, every_sentence: bool) -> Result<Tracer, Error> {
+        let store = self.store();
+        // A refusal is not stored, but the trace that it led to is.
+        let has_sampled = store.trace(&trial)?.is_some_and(|trace| trace.source == BeliefSource::Samples);
+        let may_give = !has_sampled && self.client.may_give_probabilities(solver(&trial));
+        let note = store.note(&trial)?;
+        let mut tracer =
+            Tracer::new(Arc::new(trial), &note, may_give, every_sentence).map_err(Error::Trace)?;
+        while let Some(step) = tracer.next_step() {
+            let mut replies = Vec::new();
+            for call in &step.calls {
+                let Lookup::Hit(stored) = store.call(call.key())? else { return Ok(tracer) };
+                replies.push(Ok(stored.completion));
+            }
+            tracer.take(&step, replies).map_err(|halt| Error::Model(halt.to_string()))?;
+        }
+        Ok(tracer)
+    }
+
+    /// The most that the rest of a trace can cost, unless it falls back to samples.
+    pub async fn estimate_trace(&self, tracer: &Tracer) -> Result<Estimate, Error> {
+        let calls = tracer.next_step().map(|_| tracer.most_calls()).unwrap_or_default();
+        let rest = self.estimate_calls(calls.into_iter()).await?;
+        Ok(Estimate { calls_stored: rest.calls_stored + tracer.trace.calls.len() as u64, ..rest })
+    }
+
+    /// Likewise for a trial that has yet to be run.
+    pub async fn estimate_likely_trace(&self, trial: &Trial) -> Result<Estimate, Error> {
+        self.estimate_calls(
+            Tracer::likely_calls(trial, self.client.may_give_probabilities(solver(trial))).into_iter(),
+        )
+        .await
+    }
+
+    /// How many traces of this trial's solver may go side by side. One that is not paid for may have a single
+    /// cache, from which they would push each other's prefixes.
+    pub fn traces_at_once(&self, trial: &Trial) -> usize {
+        if self.client.is_paid(solver(trial)) { self.engine.concurrency() } else { 1 }
+    }
+
+    /// Makes the calls that are missing, and stores the trace. `report` gets it before each point.
+    /// Dropping the future cancels it, and its finished calls stay.
+    pub async fn trace(
+        &self,
+        mut tracer: Tracer,
+        priority: Priority,
+        mut report: impl FnMut(&Trace),
+    ) -> Result<Trace, Halt> {
+        while let Some(step) = tracer.next_step() {
+            report(&tracer.trace);
+            let replies =
+                join_all(step.calls.iter().map(|call| self.engine.call(call.clone(), priority))).await;
+            tracer.take(&step, replies)?;
+        }
+        let failed = |error: StoreError| Halt::Store(error.to_string());
+        let holds_it = |stored: &Trace| tracer.trace.calls.iter().all(|call| stored.calls.contains(call));
+        match self.store().trace(&tracer.trial).map_err(failed)? {
+            Some(stored) if holds_it(&stored) => Ok(stored),
+            _ => self.store().save_trace(&tracer.trial, &tracer.trace).map(|()| tracer.trace).map_err(failed),
+        }
+    }
+}
