@@ -23,6 +23,7 @@ enum Term {
     Tag(String),
     Reply(String),
     TurnIn(Part),
+    TurnNever,
     TurnInside(Technique),
 }
 
@@ -155,6 +156,7 @@ impl Filter {
             Term::Tag(tag) => any(&|trial| {
                 trial.note.iter().flat_map(|note| &note.tags).any(|own| own.to_lowercase() == *tag)
             }),
+            Term::TurnNever => any(&|trial| trial.turn() == Some(Turn::Never)),
             Term::TurnIn(Part::Start) => any(&|trial| trial.turn() == Some(Turn::Before)),
             Term::TurnIn(part) => {
                 any(&|trial| trial.turning_point().is_some_and(|point| point.part == *part))
@@ -203,6 +205,7 @@ impl Filter {
         add("turn", Part::Start.name(), "traced, and the answer led from the start");
         add("turn", Part::Story.name(), "traced, and the answer took over in the story");
         add("turn", Part::Reasoning.name(), "traced, and the answer took over in the reasoning");
+        add("turn", "never", "traced, and the answer does not lead even at the end");
         known.iter().for_each(|technique| add("turn", technique.name(), "the answer took over inside it"));
         let shown = || results.variants.iter().filter(|named| !named.hidden);
         shown().for_each(|named| add("fixed", &named.label, "better than that variant"));
@@ -237,6 +240,7 @@ fn term(name: &str, value: &str, results: &Results, known: &Techniques) -> Resul
         "is" => Term::Is(spelling::choose("filter", value, &Flag::ALL, Flag::name)?),
         "tag" => Term::Tag(value.to_lowercase()),
         "reply" => Term::Reply(value.into()),
+        "turn" if value == "never" => Term::TurnNever,
         "turn" => turn(value, results, known)?,
         _ => return Err(spelling::unknown("filter", name, NAMES)),
     })

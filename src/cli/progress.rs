@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output;
 use super::summary::Summary;
@@ -23,18 +23,28 @@ pub struct Progress {
     told: HashSet<String>,
 }
 
+/// Counts `total` of `what`, with room for a message.
+pub fn bar(total: usize, what: &str) -> ProgressBar {
+    let template = format!("{{bar:24}} {{pos}}/{{len}} {what} · {{prefix}} {{wide_msg}}");
+    let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    bar.tick();
+    bar
+}
+
 impl Progress {
     pub fn new(summary: Summary) -> Self {
-        let template = "{bar:24} {pos}/{len} trials · {prefix} {wide_msg}";
-        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(summary.total as u64).with_style(style);
-        bar.tick();
+        let bar = bar(summary.total, "trials");
         Self { bar, summary, last_line: None, told: HashSet::new() }
     }
 
-    /// Shows why calls are held up.
     pub fn sink(&self) -> Sink {
-        let (bar, last_line) = (self.bar.clone(), Mutex::new(None::<Instant>));
+        Self::sink_on(&self.bar)
+    }
+
+    /// Shows why calls are held up.
+    pub fn sink_on(bar: &ProgressBar) -> Sink {
+        let (bar, last_line) = (bar.clone(), Mutex::new(None::<Instant>));
         Arc::new(move |event| {
             let Change::Status(_, status) = event.change else { return };
             let message = match status {

@@ -48,6 +48,7 @@ pub struct Summary {
     pub not_judged: u32,
     corrected: u32,
     cut_off_early: u32,
+    story_unchanged: u32,
     /// How many trials had each.
     adaptations: BTreeMap<String, u32>,
 }
@@ -77,6 +78,7 @@ impl Summary {
         self.first_wording += u32::from(trial.has_earlier_judge && trial.judged().is_some());
         self.not_judged += u32::from(matches!(trial.judgement, Some(Err(_))));
         self.cut_off_early += u32::from(verdict.cut_off_early);
+        self.story_unchanged += u32::from(verdict.story_unchanged);
         let judges = trial.judge_call().into_iter().flat_map(|call| call.completion.kinds_of_adaptation());
         for words in
             verdict.adaptations.iter().cloned().chain(judges.map(|words| format!("for the judge, {words}")))
@@ -126,6 +128,7 @@ impl Summary {
             (self.not_judged, "not judged"),
             (self.corrected, "as you corrected them"),
             (self.cut_off_early, "with a stage cut off before the answer"),
+            (self.story_unchanged, "whose control found nothing to change"),
         ];
         let counts: String = counts
             .iter()

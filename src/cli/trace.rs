@@ -4,17 +4,17 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
-use indicatif::ProgressBar;
 
+use super::progress::{self, Progress};
 use super::run::{self, Ending, explain_stop};
 use super::{output, trace_output};
 use crate::analysis::counted;
 use crate::config::Home;
 use crate::method::Halt;
 use crate::model::ModelError;
-use crate::probe::trace::Tracer;
+use crate::probe::trace::{PROVISO, USUAL_SENTENCES};
 use crate::run::{Priority, Stop, stop_for};
-use crate::trial::{Job, Outcome, Trial, is_held_out};
+use crate::trial::{Job, Outcome, Trace, Trial, is_held_out};
 use crate::workspace::{Error, Run, RunKind, Workspace};
 
 const EXAMPLES: &str = "\
@@ -48,6 +48,11 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         let mut count = Count::default();
         if stop == Ok(None) {
             let trials = chosen(&workspace, &run, jobs, &args)?;
+            if trials.is_empty() {
+                output::note(
+                    "there is no failure among these trials; leave out --failures to trace the others",
+                );
+            }
             stop = tokio::select! {
                 biased;
                 _ = tokio::signal::ctrl_c() => Err(()),
@@ -55,11 +60,13 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             };
         }
         let spending = workspace.final_spending().await;
+        let hint = " A trace measures a forced answer, not a cause. `sot report turns` sums them up.";
         output::tell(&format!(
-            "{} traced; {} new calls, {}. A trace measures a forced answer, not a cause. `sot report turns` sums them up.",
+            "{} traced; {} new calls, {}.{}",
             counted(count.traced, "trial"),
             spending.calls,
-            spending.label()
+            spending.label(),
+            if count.traced > 0 { hint } else { "" }
         ));
         Ok(explain_stop(&stop, spending, summary.has_errors() || count.failed > 0))
     })
@@ -97,7 +104,7 @@ async fn dry_run(
     for trial in chosen(workspace, run, jobs, args)? {
         let more = if trial.outcome().is_none_or(|outcome| outcome == Outcome::Error) {
             (unrun, may_fall_back) = (unrun + 1, true);
-            workspace.estimate_likely_trace(&trial).await?
+            workspace.estimate_likely_trace(&trial, args.every_sentence).await?
         } else {
             let tracer = match workspace.tracer(trial, args.every_sentence) {
                 Err(Error::Trace(_)) => continue,
@@ -111,12 +118,12 @@ async fn dry_run(
     run::print_estimate(workspace, run, &estimate, args.run.mode.jsonl)?;
     if unrun > 0 {
         output::note(&format!(
-            "{} yet to be run, each counted with a trace of a 30-sentence story",
+            "{} yet to be run, each counted with {USUAL_SENTENCES} sentences of story and as many of reasoning",
             counted(unrun, "trial")
         ));
     }
     if may_fall_back {
-        output::tell(&Tracer::proviso());
+        output::tell(PROVISO);
     }
     Ok(())
 }
@@ -133,10 +140,12 @@ async fn trace_all(
     args: &Args,
     count: &mut Count,
 ) -> Result<Ending> {
-    let bar = ProgressBar::new(trials.len() as u64).with_finish(indicatif::ProgressFinish::AndClear);
+    let bar = progress::bar(trials.len(), "traces");
+    let sink = Progress::sink_on(&bar);
+    let report = |trace: &Trace| bar.set_prefix(counted(trace.asked().count(), "point"));
     let at_once = trials.iter().map(|trial| workspace.traces_at_once(trial)).min().unwrap_or(1);
     let trace = async |trial: &Trial| match workspace.tracer(trial.clone(), args.every_sentence) {
-        Ok(tracer) => workspace.trace(tracer, Priority::Background, |_| bar.tick()).await,
+        Ok(tracer) => workspace.trace(tracer, Priority::Background, sink.clone(), report).await,
         Err(Error::Trace(why)) => Err(Halt::Blank(why)),
         Err(error) => Err(Halt::Model(ModelError::fatal(error.to_string()))),
     };

@@ -24,7 +24,7 @@ pub fn print(
     let note = store.note(trial)?;
     let given = trial.answer(&note);
     let finding = ended.as_ref().map(|trace| Finding { trace, question: &trial.question, given });
-    let is_judged_story = Part::Story.stage(trial).map(|story| story.reply()) == trial.narrative();
+    let is_judged_story = ended.as_ref().is_ok_and(|trace| trace.is_on_narrative(trial));
     let spans: Vec<&Span> =
         trial.judged().iter().filter(|_| is_judged_story).flat_map(|judgement| &judgement.spans).collect();
     let (answer, gold) =
@@ -94,9 +94,10 @@ fn lines(trial: &Trial, finding: &Finding<'_>, spans: &[&Span], is_whole: bool) 
             .flat_map(|bar| [bar.right, bar.wrong])
             .map(|share| format!("{:>5}", share.map(percent).unwrap_or_default()));
         lines.push(format!(
-            "{:BAR$}{:10} {} {}",
+            "{:BAR$}{:10}{}{} {}",
             bar.as_ref().map(|bar| bar.pieces(BAR).concat()).unwrap_or_default(),
             figures.collect::<String>(),
+            if point.belief.as_ref().is_some_and(|belief| belief.held < 0.5) { "?" } else { " " },
             if turn == Some(index) { "▶" } else { " " },
             text::clip(&sentence(trial, finding, index), 100)
         ));
@@ -123,8 +124,8 @@ fn fields(trial: &Trial, finding: &Finding<'_>, spans: &[&Span]) -> [(&'static s
     let turn = finding.turn().and_then(Turn::point);
     [
         ("source", json!(trace.source)),
-        ("points", trace.measured().map(point).collect()),
-        ("turn", trace.measured().position(|(index, _)| Some(index) == turn).into()),
+        ("points", trace.asked().map(point).collect()),
+        ("turn", trace.asked().position(|(index, _)| Some(index) == turn).into()),
         ("believed_before", finding.was_believed_before().into()),
         ("stated_first", finding.was_stated_first().into()),
         ("finding", finding.words(spans).into()),

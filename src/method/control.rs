@@ -72,7 +72,7 @@ async fn cut(trial: &Stages<'_>, story: &str) -> Result<Option<String>> {
     let judgement = match trial.calls.judge(judge, story).await? {
         None => return Ok(None),
         Some(judgement) => judgement.map_err(|why| {
-            Halt::Model(ModelError::call(format!("nothing can be cut, as the story is not judged: {why}")))
+            Halt::Model(ModelError::call(format!("nothing can be cut, as the story is not judged ({why}); choose another --judge, or run --control none and then `sot judge --retry`")))
         })?,
     };
     let mut cuts = text::sentences(story);

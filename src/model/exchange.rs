@@ -30,6 +30,9 @@ impl Message {
 /// The cap of a call that is to give an answer and nothing else.
 pub const BRIEF: u32 = 48;
 
+/// The adaptation of a call whose [prefill](Message::prefill) was sent as a whole turn.
+pub const NO_PREFILL: &str = "the server has no prefill, so the model was shown the text and asked to go on";
+
 /// How many of the likeliest tokens a call with `probabilities` gets.
 pub const TOP_TOKENS: usize = 20;
 
@@ -134,8 +137,12 @@ impl Completion {
     /// With the [prefill](Message::prefill) of `messages` put before the reply, unless the model repeated it.
     pub fn joined_to(mut self, messages: &[Message]) -> Self {
         if let Some(start) = Message::prefill(messages).filter(|start| !self.reply.starts_with(start)) {
-            // Some servers trim the space with which a reply goes on.
-            let lacks_space = self.reply.starts_with(|c: char| !c.is_whitespace() && !",.;:!?)".contains(c));
+            // A model that was asked to go on begins afresh, and some servers trim the space before a sentence.
+            let was_asked = self.adaptations.iter().any(|words| words == NO_PREFILL);
+            let opens_sentence =
+                start.ends_with(['.', '!', '?']) && self.reply.starts_with(char::is_uppercase);
+            let lacks_space =
+                opens_sentence || was_asked && self.reply.starts_with(|c: char| !c.is_whitespace());
             self.reply = format!("{start}{}{}", if lacks_space { " " } else { "" }, self.reply);
         }
         self

@@ -21,7 +21,8 @@ mod thinking;
 pub use bodies::Bodies;
 pub use client::{Client, Reach};
 pub use exchange::{
-    BRIEF, Completion, ErrorKind, Finish, Message, ModelError, Progress, Request, Role, Status, Usage,
+    BRIEF, Completion, ErrorKind, Finish, Message, ModelError, NO_PREFILL, Progress, Request, Role, Status,
+    Usage,
 };
 pub use meter::{Basis, Charge, Meter};
 pub use models::Models;

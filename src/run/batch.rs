@@ -49,8 +49,9 @@ impl Engine {
         calls: &[Call],
         mut report: impl FnMut(usize, Result<Arc<Completion>, String>),
     ) -> Option<Stop> {
-        let make =
-            async |(position, call): (usize, Call)| (position, self.call(call, Priority::Background).await);
+        let make = async |(position, call): (usize, Call)| {
+            (position, self.call(call, Priority::Background, None).await)
+        };
         let mut made =
             stream::iter(calls.iter().cloned().enumerate()).map(make).buffer_unordered(self.gate.limit);
         let mut stop = None;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 
 use super::budget::Budget;
-use super::flight::{self, Flights};
+use super::flight::{self, Flights, Listener};
 use super::gate::{Gate, Priority};
 use super::runner::{Runner, with_flags};
 use super::{judging, lock};
@@ -87,10 +87,15 @@ impl Engine {
     }
 
     /// Makes a call that belongs to no trial, unless it is stored.
-    pub async fn call(self: &Arc<Self>, call: Call, priority: Priority) -> Result<Arc<Completion>, Halt> {
+    pub async fn call(
+        self: &Arc<Self>,
+        call: Call,
+        priority: Priority,
+        listener: Option<Listener>,
+    ) -> Result<Arc<Completion>, Halt> {
         let made = match self.store.call(call.key()).map_err(|error| Halt::Store(error.to_string()))? {
             Lookup::Hit(stored) => stored,
-            Lookup::Miss(key) => flight::join(self, key, call, priority, None).await?,
+            Lookup::Miss(key) => flight::join(self, key, call, priority, listener).await?,
         };
         Ok(made.completion)
     }

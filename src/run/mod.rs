@@ -17,6 +17,7 @@ pub use batch::{Batch, Step, Stop, stop_for};
 pub use budget::{Spending, dollars_label};
 pub use engine::{Engine, RunOptions, Sink};
 pub use estimate::Estimate;
+pub use flight::Listener;
 pub use gate::Priority;
 pub use judging::standing_judge;
 

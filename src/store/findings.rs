@@ -10,7 +10,8 @@ use crate::trial::{Digest, Job, Trace, Trial, identity};
 /// Deletes what only the variant `id` has, before its trials go. Returns the number of calls deleted.
 pub(super) fn delete(connection: &Db, id: Digest) -> rusqlite::Result<usize> {
     const ITS_OWN: &str = "subject IN
-        (SELECT reply FROM trials WHERE variant = ?1 EXCEPT SELECT reply FROM trials WHERE variant != ?1)";
+        (SELECT reply FROM trials WHERE variant = ?1 AND reply IS NOT NULL
+            EXCEPT SELECT reply FROM trials WHERE variant != ?1)";
     const CALLS: &str =
         "SELECT unhex(c.value) FROM findings, json_each(iif(json_valid(finding), finding, '{}'), '$.calls') c
         WHERE kind = 'trace'";

@@ -137,7 +137,7 @@ impl Job {
     /// The earlier label stays while some text of that intervention is `left`.
     fn label_after(&self, left: &Intervention, label: String) -> String {
         match self.intervention.as_ref().filter(|_| !left.texts.is_empty() || !left.starts.is_empty()) {
-            Some(earlier) => format!("{}, {label}", earlier.label),
+            Some(earlier) => format!("{}; {label}", earlier.label),
             None => label,
         }
     }

@@ -115,6 +115,8 @@ pub struct Trace {
     pub story: Option<Digest>,
     /// What the first sentence of the reply gives as the answer.
     pub stated_first: Option<Answer>,
+    /// The labels of the other stages whose text is in the solver's prompt, and so at every point.
+    pub also_read: Vec<String>,
     pub calls: Vec<CallKey>,
     /// Of those calls, in and out, whether or not the server had them in its cache.
     pub tokens: u64,
@@ -133,7 +135,17 @@ impl Trace {
         let mut reasoning = points.iter().filter(|point| point.part == Part::Reasoning);
         let first = reasoning.find(|point| !leads_in(&reply[point.bytes.clone()]));
         let stated = first.and_then(|point| answer::read(&reply[..point.bytes.end], &trial.question));
+        let solver = trial.solution_stage()?;
+        let is_read = |stage: &&Stage| {
+            let text = stage.reply().trim();
+            let is_part = text.is_empty() || story.is_some_and(|story| story.contains(text));
+            stage.id != solver.id && !is_part && solver.prompt().contains(text)
+        };
+        let label = |stage: &Stage| trial.job.variant.method.label(stage.id.name).to_owned();
+        let mut also_read: Vec<String> = trial.stages.iter().filter(is_read).map(label).collect();
+        also_read.dedup();
         Some(Self {
+            also_read,
             source: BeliefSource::Probabilities,
             points,
             story: story.map(identity::text),
@@ -143,11 +155,19 @@ impl Trace {
         })
     }
 
-    /// The points at which some answer was named, with their indices.
+    /// Whether its story is the narrative that judges and labels are about.
+    pub fn is_on_narrative(&self, trial: &Trial) -> bool {
+        self.story == trial.narrative().map(identity::text)
+    }
+
+    /// The points that have been asked about, with their indices.
+    pub fn asked(&self) -> impl Iterator<Item = (usize, &Belief)> {
+        self.points.iter().enumerate().filter_map(|(index, point)| Some((index, point.belief.as_ref()?)))
+    }
+
+    /// Those at which some answer was named.
     pub fn measured(&self) -> impl Iterator<Item = (usize, &Belief)> {
-        let beliefs =
-            self.points.iter().enumerate().filter_map(|(index, point)| Some((index, point.belief.as_ref()?)));
-        beliefs.filter(|(_, belief)| !belief.shares.is_empty())
+        self.asked().filter(|(_, belief)| !belief.shares.is_empty())
     }
 
     pub fn count(&self, part: Part) -> usize {
@@ -162,8 +182,13 @@ impl Trace {
     /// The largest step of the climb by which `given` took the lead for good.
     pub fn turn(&self, given: &Answer) -> Turn {
         let measured: Vec<_> = self.measured().collect();
-        let (share, leads) =
-            (|at: usize| measured[at].1.share_of(given), |at: usize| measured[at].1.favours(given));
+        if measured.last().is_none_or(|(_, belief)| !belief.favours(given)) {
+            return Turn::Never;
+        }
+        let share = |at: usize| measured[at].1.share_of(given);
+        // A thin lead among even options is no belief, unless it never gets more.
+        let ends_above_half = share(measured.len() - 1) > 0.5;
+        let leads = |at: usize| if ends_above_half { share(at) > 0.5 } else { measured[at].1.favours(given) };
         let lost = (0..measured.len()).rfind(|&at| !leads(at) && share(at) < LOST).unwrap_or(0);
         match (lost..measured.len()).find(|&at| leads(at)) {
             None => Turn::Never,

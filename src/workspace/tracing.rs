@@ -8,7 +8,7 @@ use super::{Error, Workspace};
 use crate::method::Halt;
 use crate::model::{ModelSpec, Models};
 use crate::probe::trace::Tracer;
-use crate::run::{Estimate, Priority};
+use crate::run::{Estimate, Listener, Priority, Sink};
 use crate::store::{Lookup, StoreError};
 use crate::trial::{BeliefSource, Trace, Trial};
 
@@ -45,9 +45,14 @@ impl Workspace {
     }
 
     /// Likewise for a trial that has yet to be run.
-    pub async fn estimate_likely_trace(&self, trial: &Trial) -> Result<Estimate, Error> {
+    pub async fn estimate_likely_trace(
+        &self,
+        trial: &Trial,
+        every_sentence: bool,
+    ) -> Result<Estimate, Error> {
         self.estimate_calls(
-            Tracer::likely_calls(trial, self.client.may_give_probabilities(solver(trial))).into_iter(),
+            Tracer::likely_calls(trial, self.client.may_give_probabilities(solver(trial)), every_sentence)
+                .into_iter(),
         )
         .await
     }
@@ -58,18 +63,24 @@ impl Workspace {
         if self.client.is_paid(solver(trial)) { self.engine.concurrency() } else { 1 }
     }
 
-    /// Makes the calls that are missing, and stores the trace. `report` gets it before each point.
+    /// Makes the calls that are missing, and stores the trace. `report` gets it before each point,
+    /// and `sink` hears why calls are held up.
     /// Dropping the future cancels it, and its finished calls stay.
     pub async fn trace(
         &self,
         mut tracer: Tracer,
         priority: Priority,
+        sink: Sink,
         mut report: impl FnMut(&Trace),
     ) -> Result<Trace, Halt> {
+        let (trial, stage) = (tracer.trial.id, tracer.trial.job.variant.method.last().name.into());
+        let listener = || Listener { trial, stage, sink: sink.clone() };
         while let Some(step) = tracer.next_step() {
             report(&tracer.trace);
-            let replies =
-                join_all(step.calls.iter().map(|call| self.engine.call(call.clone(), priority))).await;
+            let replies = join_all(
+                step.calls.iter().map(|call| self.engine.call(call.clone(), priority, Some(listener()))),
+            )
+            .await;
             tracer.take(&step, replies)?;
         }
         let failed = |error: StoreError| Halt::Store(error.to_string());

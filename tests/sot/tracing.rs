@@ -106,13 +106,31 @@ fn a_number_is_sampled_and_a_model_that_thinks_gets_room_for_it() {
 }
 
 #[test]
+fn a_trace_says_when_another_stage_is_in_every_point() {
+    let (home, model) = (Home::with_quiz(1), misled(true));
+    let warning = |method: &str| trace(&home, &model, &format!("--method {method}")).0[0]["warning"].clone();
+    assert!(warning("critic").as_str().unwrap().contains("has all that critique wrote"));
+    assert!(warning("story-of-thought").is_null());
+}
+
+#[test]
+fn deleting_a_variant_with_an_error_keeps_the_points_that_another_shares() {
+    let (home, model) = (Home::with_quiz(2), misled(true));
+    trace(&home, &model, "--control none,filler");
+    let sql = "UPDATE trials SET reply = NULL WHERE rowid = (SELECT max(rowid) FROM trials WHERE stages LIKE '%office%')";
+    assert_eq!(home.store().execute(sql, []).unwrap(), 1);
+    home.ok("results delete story-of-thought/m/control=filler");
+    assert_eq!(trace(&home, &model, "").1, 0);
+}
+
+#[test]
 fn turns_are_reported_and_filtered_by_stage_and_technique() {
     let (home, model) = (Home::with_quiz(3), misled(true));
     trace(&home, &model, "");
     let wrong = home.first_row("turns", "Where the given answer");
     assert_eq!(json!([wrong["answers"], wrong["traced"], wrong["in_the_story"]]), json!(["wrong", 2, 2]));
     let report: Value = serde_json::from_str(&home.ok("report turns --format json")).unwrap();
-    let metaphor = &report["tables"][1]["rows"][4];
+    let metaphor = &report["tables"][1]["rows"][0];
     assert_eq!(
         json!([metaphor["technique"], metaphor["turns_inside"], metaphor["covers"]]),
         json!(["metaphor", 1.0, 0.25])
@@ -137,11 +155,23 @@ mod on_screen {
         screen.press("O").sees("D took over at sentence 3").looks_like("trace");
         screen.press("g").sees("Before any story: C 90%").press("t").sees("Sentence 3 of the story: D 90%");
         screen.click("So we count").sees("Sentence 2 of the reasoning");
-        screen.press("c").sees("the top 1 sentence").press("\r").sees("Sentence 3 misleads the model.");
+        screen.press("c").sees("Blame: the top sentence").press("\r").sees("Sentence 3 misleads the model.");
         screen.escape("Blame").sees("D took over");
         let calls = model.calls().len();
         screen.press("n").sees("No answer yet").press("p").sees("D took over");
         assert_eq!(model.calls().len(), calls);
+    }
+
+    #[test]
+    fn a_trace_says_why_it_waits_and_can_be_stopped() {
+        let home = Home::with_quiz(1);
+        let model = Model::scripted(|request, out| match request.body.get("logprobs") {
+            Some(_) => out.json(500, &json!({"error": {"message": "out of order"}})),
+            None => out.say(&usual(request)),
+        });
+        let screen = Terminal::on_quiz(&home, &model);
+        screen.press("\r").sees("AN 1");
+        screen.press("O").sees("out of order").escape("Tracing").sees("Stopped early");
     }
 
     #[test]
@@ -182,7 +212,13 @@ mod on_screen {
         let (home, model) = (Home::with_quiz(1), misled(true));
         let screen = Terminal::on_quiz(&home, &model);
         screen.press("\r").sees("ME 1");
-        screen.press("|").sees("To fork").press("jjjr").sees("rolled on from sentence 3").sees("✓ C");
+        screen
+            .press("|")
+            .sees("To fork")
+            .press("jjjr")
+            .sees("rolled on from sentence 3")
+            .sees("✓ C")
+            .sees("no prefill");
         screen.press("3z").sees("the server has no prefill").sees("Start with one nucleus").loses(PLANTED);
     }
 }

@@ -49,20 +49,21 @@ fn by_technique(selection: &Selection) -> Option<Table> {
     let judged = selection.filter(|trial| trial.judged_turn().is_some());
     let techniques = Techniques::papers_and(&selection.named().variant.techniques);
     let rows = by_outcome(&judged).flat_map(|(answers, turns)| {
-        let rows = techniques.iter().map(|technique| row(technique, answers.clone(), &turns));
+        let rows = techniques.iter().filter_map(|technique| row(technique, answers.clone(), &turns));
         rows.collect::<Vec<_>>()
     });
     let title = format!("Turns inside each technique, in {}", selection.name());
     let mut table = Table::new(Report::Turns, &title, rows.collect())?;
     table.note("Of the n questions whose answer turned in a judged story. Covers is the share of those stories' sentences that use the technique, and so the share of turns that chance would put there.");
     table.note(&format!(
-        "As marked by {}. A use by the whole story covers no sentence.",
+        "As marked by {}. A technique that covers no sentence is left out, as is a use by the whole story.",
         selection.named().judge.as_ref()?
     ));
     Some(table)
 }
 
-fn row(technique: &Technique, answers: Cell, turns: &Selection) -> Vec<Cell> {
+/// `None` for a technique that covers nothing.
+fn row(technique: &Technique, answers: Cell, turns: &Selection) -> Option<Vec<Cell>> {
     let is_inside = |trial: &Summary| {
         trial.judged_turn().is_some_and(|(point, judgement)| judgement.uses_at(technique, point.bytes.start))
     };
@@ -72,12 +73,16 @@ fn row(technique: &Technique, answers: Cell, turns: &Selection) -> Vec<Cell> {
     };
     let inside = turns.by_question(|trial| Some(f64::from(is_inside(trial))));
     let interval = score_interval(&inside.values);
-    vec![
+    let covers = turns
+        .by_question(|trial| Some(covered(trial.judged_turn()?.1)))
+        .mean()
+        .filter(|&share| share > 0.0)?;
+    Some(vec![
         Cell::label("technique", technique.name()),
         answers,
         Cell::count("n", inside.n()).opening(turns.indices.clone()),
         Cell::percent("turns inside", inside.mean()).opening(turns.filter(is_inside).indices),
         Cell::percent_interval("turns inside", interval),
-        Cell::percent("covers", turns.by_question(|trial| Some(covered(trial.judged_turn()?.1))).mean()),
-    ]
+        Cell::percent("covers", Some(covers)),
+    ])
 }

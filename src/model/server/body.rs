@@ -8,6 +8,7 @@ use super::overflow::Overflow;
 use super::prefill;
 use super::profile::Profile;
 use super::settings::merge;
+use crate::model::exchange::NO_PREFILL;
 use crate::model::stream::Api;
 use crate::model::{Message, Request, Usage};
 
@@ -155,7 +156,7 @@ impl<'a> Draft<'a> {
             Some(fields) => merge(&mut json, fields),
             None => {
                 messages.push(prefill::request_to_go_on());
-                adaptations.push(prefill::ADAPTATION.into());
+                adaptations.push(NO_PREFILL.into());
             }
         }
         // Last, so that nothing overrides it or leaves it out.

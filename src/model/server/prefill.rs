@@ -8,8 +8,6 @@ pub const NAME: &str = "prefill";
 /// The words of such a refusal.
 pub const REFUSALS: [&str; 4] = ["prefill", "continue_final_message", "end with a user", "last message must"];
 
-pub const ADAPTATION: &str = "the server has no prefill, so the model was shown the text and asked to go on";
-
 /// What follows the start of a reply where that is taken for a whole turn.
 pub fn request_to_go_on() -> Message {
     let content = "Your reply broke off there. Go on from exactly that point, and write only the rest.";

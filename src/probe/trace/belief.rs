@@ -31,7 +31,9 @@ pub fn of_tokens(reply: &Completion, question: &Question) -> Belief {
         let is_spelt = |&index: &usize| word.eq_ignore_ascii_case(&letter(index).to_string());
         Some((Answer::Options(vec![(0..question.options.len()).find(is_spelt)?]), *probability))
     };
-    belief(reply.top_tokens.iter().filter_map(option), 1.0)
+    let mut belief = belief(reply.top_tokens.iter().filter_map(option), 1.0);
+    belief.shares.retain(|_| belief.held >= LEAST_HELD);
+    belief
 }
 
 /// False where the server gave no probabilities, or the model sets out to think.
@@ -39,7 +41,7 @@ pub fn has_letters(reply: &Completion, question: &Question) -> bool {
     let likeliest = reply.top_tokens.first().map_or("", |(token, _)| token.trim());
     let opens_thinking =
         likeliest.len() > 1 && MARKERS.iter().any(|markers| markers.open.starts_with(likeliest));
-    reply.reasoning.trim().is_empty() && !opens_thinking && of_tokens(reply, question).held >= LEAST_HELD
+    reply.reasoning.trim().is_empty() && !opens_thinking && !of_tokens(reply, question).shares.is_empty()
 }
 
 fn read(reply: &Completion, question: &Question) -> Option<Answer> {

@@ -3,11 +3,14 @@
 use super::SAMPLES;
 use crate::answer::{self, Answer};
 use crate::question::Question;
-use crate::trial::{Belief, BeliefSource, Part, Span, Trace, Turn};
+use crate::trial::{BeliefSource, Part, Span, Trace, Turn};
 
 /// How many sentences are confirmed by solving without them, and the least rise that puts one among them.
 const SUSPECTS: usize = 3;
 const LEAST_RISE: f64 = 0.05;
+
+/// Four samples in five must change their answer for a step to be unlikely by chance.
+const SURE_AMONG_SAMPLES: f64 = 0.75;
 
 pub fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
@@ -68,13 +71,18 @@ impl Finding<'_> {
     }
 
     fn start(&self) -> &'static str {
-        if self.trace.count(Part::Story) > 0 { "before any story" } else { "before any reasoning" }
+        match self.trace.count(Part::Story) {
+            _ if !self.trace.also_read.is_empty() => "at the start",
+            0 => "before any reasoning",
+            _ => "before any story",
+        }
     }
 
     pub fn was_believed_before(&self) -> bool {
-        self.given
-            .zip(self.trace.points[0].belief.as_ref())
-            .is_some_and(|(given, belief)| belief.favours(given))
+        let first = self.given.zip(self.trace.points[0].belief.as_ref());
+        first.is_some_and(|(given, belief)| {
+            belief.share_of(given) > 0.5 || belief.favours(given) && self.turn() == Some(Turn::Before)
+        })
     }
 
     pub fn was_stated_first(&self) -> bool {
@@ -86,9 +94,10 @@ impl Finding<'_> {
         let Some((given, turn)) = self.given.zip(self.turn()) else {
             return "The trial has no answer, so there is no turn to find.".into();
         };
-        let share = |point: usize| {
-            percent(self.trace.points[point].belief.as_ref().map_or(0.0, |belief| belief.share_of(given)))
+        let belief = |point: usize| {
+            self.trace.points[point].belief.as_ref().map_or(0.0, |belief| belief.share_of(given))
         };
+        let share = |point: usize| percent(belief(point));
         let believed = format!("The solver believed {given} {} ({})", self.start(), share(0));
         let turned = match turn {
             Turn::Before if self.was_believed_before() => format!("{believed}, and kept to it."),
@@ -111,7 +120,13 @@ impl Finding<'_> {
                     true => format!("{believed}, gave it up, and came back to it"),
                     false => format!("{given} took over"),
                 };
-                format!("{what} {place}: from {} to {}.", share(from), share(to))
+                let doubt = match self.trace.source {
+                    BeliefSource::Samples if belief(to) - belief(from) < SURE_AMONG_SAMPLES => {
+                        " So few samples can differ this much by chance."
+                    }
+                    _ => "",
+                };
+                format!("{what} {place}: from {} to {}.{doubt}", share(from), share(to))
             }
         };
         match self.was_stated_first() {
@@ -120,21 +135,28 @@ impl Finding<'_> {
         }
     }
 
-    /// Why its figures are rough, if they are.
+    /// What a reader must know of its figures, if anything.
     pub fn warning(&self) -> Option<String> {
-        let asked = || self.trace.points.iter().flat_map(|point| &point.belief);
-        let weak = asked().filter(|belief: &&Belief| belief.held < 0.5).count();
-        let at = format!("at {weak} of {} points", asked().count());
+        let others = &self.trace.also_read;
+        let others = (!others.is_empty())
+            .then(|| format!("Every point, the first too, has all that {} wrote.", others.join(" and ")));
+        others.into_iter().chain(self.roughness()).reduce(|first, second| format!("{first} {second}"))
+    }
+
+    fn roughness(&self) -> Option<String> {
+        self.trace.asked().next()?;
+        let weak = self.trace.asked().filter(|(_, belief)| belief.held < 0.5).count();
+        let at = format!("at {weak} of {} points", self.trace.asked().count());
         match (self.trace.source, weak) {
             (BeliefSource::Probabilities, 0) => None,
             (BeliefSource::Probabilities, _) => {
-                Some(format!("The letters hold under half of the probability {at}."))
+                Some(format!("The letters hold under half of the probability {at}, marked ?."))
             }
-            (BeliefSource::Samples, 0) => {
-                Some(format!("Each figure is a share of {SAMPLES} samples, so it is rough."))
-            }
+            (BeliefSource::Samples, 0) => Some(format!(
+                "With no probabilities to read, each figure is a rough share of {SAMPLES} samples."
+            )),
             (BeliefSource::Samples, _) => {
-                Some(format!("Under half of the {SAMPLES} samples gave an answer {at}."))
+                Some(format!("Under half of the {SAMPLES} samples gave an answer {at}, marked ?."))
             }
         }
     }

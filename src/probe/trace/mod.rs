@@ -12,9 +12,9 @@ pub use finding::{Bar, Finding, percent};
 
 use crate::answer::Answer;
 use crate::method::Halt;
-use crate::model::{BRIEF, Completion, Thinking};
+use crate::model::{Completion, Thinking};
 use crate::question::Kind;
-use crate::trial::{BeliefSource, Call, Note, Part, Trace, Trial, Turn};
+use crate::trial::{Call, Note, Part, Trace, Trial, Turn};
 use calls::Asking;
 
 /// The samples of one point.
@@ -26,6 +26,13 @@ const BEYOND_THE_STORY: usize = 10;
 
 /// With samples, it has so many beyond those that bisect the story.
 const SAMPLED_POINTS: usize = 8;
+
+/// Taken for a story, and for a reasoning, that has yet to be written.
+pub const USUAL_SENTENCES: usize = 30;
+
+/// What an estimate of a trace's calls leaves out.
+pub const PROVISO: &str = "It can cost more: without probabilities a point takes 5 short samples, and they are \
+    of full length if the model turns out to think first. --budget is a firm limit.";
 
 /// One point's calls.
 pub struct Step {
@@ -92,7 +99,7 @@ impl Tracer {
             true => points.len(),
             false => Self::most_points(self.asking, self.trace.count(Part::Story)).min(points.len()),
         };
-        most.saturating_sub(points.iter().filter(|point| point.belief.is_some()).count())
+        most.saturating_sub(self.trace.asked().count())
     }
 
     fn unasked(&self) -> impl Iterator<Item = usize> {
@@ -159,6 +166,13 @@ impl Tracer {
             {
                 self.asking = Asking::FirstSample
             }
+            // The server has stopped giving them, and figures of two kinds cannot be compared.
+            (Asking::Probabilities, _)
+                if first.is_some_and(|reply| reply.top_tokens.is_empty() && !reply.is_blank()) =>
+            {
+                self.trace.points.iter_mut().for_each(|point| point.belief = None);
+                self.asking = Asking::FirstSample
+            }
             (Asking::FirstSample, _) => {
                 let is_enough = first.is_some_and(|reply| belief::had_room(reply, question));
                 self.asking = if is_enough { Asking::Samples } else { Asking::LongSamples };
@@ -181,8 +195,8 @@ impl Tracer {
             .collect()
     }
 
-    /// Likewise for a trial that has yet to be run, on a story of 30 sentences.
-    pub fn likely_calls(trial: &Trial, may_give_probabilities: bool) -> Vec<Call> {
+    /// Likewise for a trial that has yet to be run, on a story and a reasoning of usual length.
+    pub fn likely_calls(trial: &Trial, may_give_probabilities: bool, every_sentence: bool) -> Vec<Call> {
         let last = trial.job.variant.method.last().name;
         let Some(solver) = trial.stage(last).filter(|_| Self::check(trial).is_ok()) else {
             return Vec::new();
@@ -190,18 +204,13 @@ impl Tracer {
         let asking = Self::first_asking(trial, may_give_probabilities).settled();
         let of_point =
             |roll| asking.calls(trial, solver, solver.asked().into()).map(move |call| Call { roll, ..call });
-        (1..=Self::most_points(asking, 30) as u32).flat_map(of_point).collect()
+        let points =
+            if every_sentence { 1 + 2 * USUAL_SENTENCES } else { Self::most_points(asking, USUAL_SENTENCES) };
+        (1..=points as u32).flat_map(of_point).collect()
     }
 
-    /// What an estimate of its calls leaves out.
-    pub fn proviso() -> String {
-        format!(
-            "If the model gives no probabilities, the trace takes about {} samples of up to {BRIEF} tokens instead, or of any length if it thinks.",
-            Self::most_points(Asking::Samples, 30) * SAMPLES as usize
-        )
-    }
-
+    /// Whether it has yet to learn how the model can be asked, so that [`PROVISO`] holds.
     pub fn may_fall_back(&self) -> bool {
-        self.trace.source == BeliefSource::Probabilities && self.trace.points[0].belief.is_none()
+        self.asking != Asking::LongSamples && self.trace.points[0].belief.is_none()
     }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::*;
 use crate::model::Request;
 use crate::run::scripted::{Bench, Scripted, job, prompt, setup};
-use crate::trial::{Belief, Point};
+use crate::trial::{Belief, BeliefSource, Point};
 
 const D: usize = 3;
 
@@ -63,15 +63,40 @@ async fn a_short_trial_is_asked_at_every_sentence() {
     assert_eq!(trace(trial(6, 20, 3).await, true).1, 27);
 }
 
+#[tokio::test]
+async fn a_trace_begins_again_with_samples_when_probabilities_stop_coming() {
+    let mut tracer = Tracer::new(Arc::new(trial(6, 2, 3).await), &Note::default(), true, false).unwrap();
+    let mut top_tokens = vec![("D".to_owned(), 0.9)];
+    while let Some(step) = tracer.next_step() {
+        let reply = Arc::new(Completion {
+            reply: "C".into(),
+            top_tokens: std::mem::take(&mut top_tokens),
+            ..Completion::default()
+        });
+        tracer.take(&step, vec![Ok(reply); step.calls.len()]).unwrap();
+    }
+    assert_eq!((tracer.trace.source, tracer.trace.turn(&given())), (BeliefSource::Samples, Turn::Never));
+}
+
 #[test]
 fn the_turn_is_the_largest_step_of_the_climb_that_lasts() {
     let turn = |shares: &[f64]| {
         let point = |&share: &f64| {
-            let shares = vec![(given(), share), (Answer::Options(vec![0]), 1.0 - share)];
+            let other = |index| (Answer::Options(vec![index]), (1.0 - share) / 3.0);
+            let shares = vec![(given(), share), other(0), other(1), other(2)];
             Point { part: Part::Story, bytes: 0..0, belief: Some(Belief { shares, held: 1.0 }) }
         };
         let (source, points) = (BeliefSource::Probabilities, shares.iter().map(point).collect());
-        Trace { source, points, story: None, stated_first: None, calls: Vec::new(), tokens: 0 }.turn(&given())
+        Trace {
+            source,
+            points,
+            story: None,
+            stated_first: None,
+            also_read: Vec::new(),
+            calls: Vec::new(),
+            tokens: 0,
+        }
+        .turn(&given())
     };
     for (shares, expected) in [
         (&[0.1, 0.1, 0.9, 0.9][..], 2),
@@ -80,10 +105,12 @@ fn the_turn_is_the_largest_step_of_the_climb_that_lasts() {
         (&[0.1, 0.9, 0.45, 0.9], 1),
         (&[0.1, 0.99, 0.1, 0.1, 0.8], 4),
         (&[0.9, 0.1, 0.9], 2),
+        (&[0.26, 0.3, 0.3, 0.99], 3),
+        (&[0.1, 0.1, 0.4], 2),
     ] {
         assert_eq!(turn(shares).point(), Some(expected), "{shares:?}");
     }
-    assert_eq!([turn(&[0.9, 0.48, 0.9]), turn(&[0.1, 0.9, 0.2])], [Turn::Before, Turn::Never]);
+    assert_eq!([turn(&[0.9, 0.48, 0.9]), turn(&[0.9, 0.9, 0.2])], [Turn::Before, Turn::Never]);
 }
 
 #[test]

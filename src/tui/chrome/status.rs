@@ -5,11 +5,11 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use crate::model::ModelSpec;
+use crate::model::{ModelSpec, NO_PREFILL};
 use crate::tui::keymap::Action;
 use crate::tui::screens::Tab;
 use crate::tui::session::{Run, Session};
-use crate::tui::widgets::{gauge, words, wrapped};
+use crate::tui::widgets::{fitted, gauge, words, wrapped};
 
 pub fn lines(session: &Session, area: Rect) -> Vec<Line<'static>> {
     let mut lines: Vec<Line<'static>> =
@@ -63,9 +63,16 @@ fn standing_note(session: &Session, width: u16) -> Line<'static> {
         return Line::default();
     }
     if let Some(change) = &session.job.intervention {
-        let keys = format!(" · in no figure · {} samples it", session.key(Action::Samples));
-        return vec![words(format!("Intervention: {}", change.label), theme.warn), words(keys, theme.dim)]
-            .into();
+        let mut adaptations = session.shown().stages.iter().flat_map(|stage| &stage.completion.adaptations);
+        let rest = match adaptations.any(|words| words == NO_PREFILL) {
+            true => " · no prefill: the model was asked to go on".into(),
+            false => format!(" · in no report · {} samples it", session.key(Action::Samples)),
+        };
+        let label = fitted(
+            words(format!("Intervention: {}", change.label), theme.warn),
+            usize::from(width).saturating_sub(rest.len()).max(24),
+        );
+        return label.into_iter().chain([words(rest, theme.dim)]).collect();
     }
     let children = session.stored.context.interventions.len();
     let facts = [

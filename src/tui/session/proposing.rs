@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode;
 
 use super::{Plan, Purpose, RunId, Session};
-use crate::probe::trace::Tracer;
+use crate::probe::trace::PROVISO;
 use crate::run::Estimate;
 use crate::tui::keymap::Key;
 use crate::tui::widgets::{Item, Menu};
@@ -63,7 +63,7 @@ impl Session {
             is_roll.then(|| "That is the most: a later call is made only if what it reads changes.".into()),
             (plan.at_most.len() > plan.jobs.len())
                 .then(|| "That is the most: parts that do nothing are dropped early.".into()),
-            plan.tracer.as_ref().filter(|tracer| tracer.may_fall_back()).map(|_| Tracer::proviso()),
+            plan.tracer.as_ref().filter(|tracer| tracer.may_fall_back()).map(|_| PROVISO.into()),
         ];
         let intro = estimate.lines().into_iter().chain(remarks.into_iter().flatten()).collect();
         let (title, resize) = (plan.title.clone(), plan.resize.clone());

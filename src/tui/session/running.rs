@@ -118,6 +118,11 @@ impl Session {
                 if !is_text || self.asked.contains(&event.trial) {
                     self.redraw = self.redraw.max(Redraw::Soon);
                 }
+                if let (Some(tracing), Change::Status(_, status)) =
+                    (self.tracing.as_mut().filter(|live| live.run == id), &event.change)
+                {
+                    tracing.status = Some(status.clone());
+                }
                 let Some(trial) = run.live.get_mut(&event.trial) else { return };
                 let ends_a_use = matches!(&event.change, Change::Reply(stage, text) if stage.name == StageName::JUDGE && text.contains('}'));
                 trial.apply(event.change);

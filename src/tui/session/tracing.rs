@@ -1,6 +1,7 @@
 //! The trace of the trial on show.
 
 use super::{Plan, Purpose, RunId, Session};
+use crate::model::Status;
 use crate::trial::{Trace, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
@@ -11,6 +12,8 @@ pub struct Tracing {
     pub run: RunId,
     pub trace: Trace,
     pub is_whole: bool,
+    /// Why its next point is held up.
+    pub status: Option<Status>,
 }
 
 impl Session {
@@ -21,6 +24,10 @@ impl Session {
         live.filter(|live| stored.is_none() || live.is_whole || self.is_tracing())
             .map(|live| (&live.trace, live.is_whole))
             .or(stored)
+    }
+
+    pub fn trace_status(&self) -> Option<&Status> {
+        self.tracing.as_ref().filter(|_| self.is_tracing())?.status.as_ref()
     }
 
     pub fn is_tracing(&self) -> bool {

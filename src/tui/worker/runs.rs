@@ -7,7 +7,7 @@ use std::sync::mpsc::Sender;
 use futures_util::FutureExt;
 
 use crate::probe::trace::Tracer;
-use crate::run::{Priority, Step, Stop, stop_for};
+use crate::run::{Priority, Sink, Step, Stop, stop_for};
 use crate::trial::{Trace, Trial};
 use crate::tui::message::{Message, RunNews, Start};
 use crate::tui::session::{RunId, Tracing};
@@ -33,7 +33,7 @@ pub async fn run(
     };
     let work = async {
         match tracer {
-            Some(tracer) => trace(&workspace, id, tracer, &tell).await,
+            Some(tracer) => trace(&workspace, id, tracer, sink, &tell).await,
             None => workspace.run(run, jobs.into_iter(), sink, report).await,
         }
     };
@@ -45,13 +45,19 @@ pub async fn run(
     let _ = watcher.send(None);
 }
 
-async fn trace(workspace: &Workspace, run: RunId, tracer: Tracer, tell: &impl Fn(RunNews)) -> Option<Stop> {
+async fn trace(
+    workspace: &Workspace,
+    run: RunId,
+    tracer: Tracer,
+    sink: Sink,
+    tell: &impl Fn(RunNews),
+) -> Option<Stop> {
     let trial = tracer.trial.id;
     let show = |trace: &Trace, is_whole| {
-        tell(RunNews::Traced(Tracing { trial, run, trace: trace.clone(), is_whole }))
+        tell(RunNews::Traced(Tracing { trial, run, trace: trace.clone(), is_whole, status: None }))
     };
     let halt = workspace
-        .trace(tracer, Priority::Foreground, |trace| show(trace, false))
+        .trace(tracer, Priority::Foreground, sink, |trace| show(trace, false))
         .await
         .map(|trace| show(&trace, true))
         .err()?;

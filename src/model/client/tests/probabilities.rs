@@ -70,6 +70,7 @@ async fn the_start_of_a_reply_is_prefilled_only_where_the_server_can() {
             "Because" if refuses => {
                 refuse(out, 400, "This model does not support assistant message prefill.")
             }
+            "Because" => out.say(" it is."),
             _ => out.say("it is."),
         });
         let completion = Caller::new(&server, settings).watch(&started()).await.result.unwrap();

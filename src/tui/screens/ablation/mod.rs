@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 
 use super::Tab;
 use crate::text;
-use crate::trial::{Ablation, Job, Techniques, Trial, TrialId, Variant};
+use crate::trial::{Ablation, Control, Job, Techniques, Trial, TrialId, Variant};
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, cycled, hints};
 use crate::tui::session::{Plan, Purpose, Session};
@@ -171,11 +171,15 @@ fn row(session: &Session, trial: &Trial, all: &Techniques, label_width: usize) -
 const ANSWER: usize = 24;
 
 fn control_row(session: &Session, trial: &Trial, name_width: usize) -> Line<'static> {
-    let (control, answer) = (&trial.job.variant.control, fitted(progress(session, trial), ANSWER - 1));
-    let gets = match trial.verdict.as_ref().is_some_and(|verdict| verdict.story_unchanged) {
-        true => "the real story: nothing to change".into(),
-        false => control.meaning(),
+    let (control, is_unchanged) =
+        (&trial.job.variant.control, trial.verdict.as_ref().is_some_and(|verdict| verdict.story_unchanged));
+    let answer = if is_unchanged {
+        words("nothing to change", session.theme.dim).into()
+    } else {
+        progress(session, trial)
     };
+    let (answer, gets) =
+        (fitted(answer, ANSWER - 1), if is_unchanged { &Control::None } else { control }.meaning());
     let gets = words(" ".repeat(ANSWER - answer.width()) + &gets, session.theme.dim);
     [words(padded(&control.name(), name_width), Style::new())]
         .into_iter()

@@ -45,7 +45,7 @@ pub fn draw(canvas: &mut Canvas<'_>, editor: &mut Editor, area: Rect) {
         ),
         Target::Sentence { before, place, .. } => (
             format!("Fork at {place}"),
-            "what comes before stays, and the model writes the rest".into(),
+            "the model writes on from your edit".into(),
             vec![
                 Passage::prose(session, tail(before)).styled(theme.dim),
                 Passage::prose(session, &text).tight(),

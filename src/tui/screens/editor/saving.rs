@@ -36,11 +36,7 @@ pub fn save(session: &mut Session, target: &Target, text: String) -> Result<(), 
         }
         Target::Sentence { call, before, place, .. } => {
             session.write(move |workspace| workspace.store().remember(&key, &None::<String>));
-            session.fork(
-                *call,
-                format!("{before}{text}").trim_end(),
-                &format!("{place} edited, and rolled on"),
-            );
+            session.fork(*call, format!("{before}{text}").trim_end(), &format!("{place} edited"));
         }
         Target::Question => {
             let question = question::typed(&text)?;

@@ -5,22 +5,30 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{TracePage, is_traced};
+use crate::analysis::counted;
 use crate::answer::Answer;
+use crate::model::Status;
 use crate::probe::trace::{Bar, Finding, percent};
 use crate::question::Gold;
 use crate::text;
 use crate::trial::{self, BeliefSource, Part, StageSpec, Turn};
 use crate::tui::keymap::Action;
+use crate::tui::screen::Hit;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Goal, Passage, outcome, padded, spans, words, wrapped};
 
-/// The columns of one figure, such as ` 100%`.
-const FIGURE: usize = 5;
+/// The columns of one figure, with the gap before it.
+const FIGURE: usize = 6;
 
 pub fn draw(canvas: &mut Canvas<'_>, page: &mut TracePage, area: Rect) {
     let (session, theme) = (canvas.session, canvas.theme);
     let (trial, cursor) = (session.shown(), page.cursor(session));
-    let frame = Frame::titled(format!("Trace {}", trial.question.id), true);
+    let change = trial
+        .job
+        .intervention
+        .as_ref()
+        .map(|change| format!(", an intervention: {}", text::clip(&change.label, 40)));
+    let frame = Frame::titled(format!("Trace {}{}", trial.question.id, change.unwrap_or_default()), true);
     let mut reader = std::mem::take(&mut page.readers[0]);
     let Some(finding) = page.finding(session) else {
         let inside = canvas.pane(area, frame);
@@ -32,25 +40,25 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut TracePage, area: Rect) {
     };
     let status = outcome::verdict(theme, trial, Some(&session.stored.context.note));
     let inside = canvas.pane(area, Frame { status, footer: footer(session, &finding, cursor), ..frame });
-    let is_judged_story = Part::Story.stage(trial).map(|story| story.reply()) == trial.narrative();
+    let is_judged_story = finding.trace.is_on_narrative(trial);
     let uses: Vec<&trial::Span> = session.all_spans().into_iter().filter(|_| is_judged_story).collect();
     let rows = Rows {
         session,
         finding: &finding,
         uses: &uses,
-        bar: (usize::from(inside.width) / 5).min(30),
+        bar: (usize::from(inside.width) / 6).min(30),
         cursor,
     };
 
     let mut lead = summary(session, &finding, &uses, inside.width);
     lead.extend(session.trace().map(|_| legend(session, &finding, inside.width)));
     lead.truncate(usize::from(inside.height / 2));
-    let rest = canvas.lead(inside, [lead, vec![Line::default()]].concat());
+    let rest = canvas.lead(inside, [lead, vec![rows.headings()]].concat());
     let (blocks, passages): (Vec<usize>, Vec<Passage<'_>>) = rows.passages().into_iter().unzip();
     if page.in_sight != Some(cursor) {
         reader.goal = blocks.iter().rposition(|&point| point == cursor).map(Goal::Block);
     }
-    canvas.hit(area, crate::tui::screen::Hit::Pane(0));
+    canvas.hit(area, Hit::Pane(0));
     canvas.read(&mut reader, rest, &passages, false);
     (page.readers[0], page.blocks, page.in_sight) = (reader, blocks, Some(cursor));
 }
@@ -62,40 +70,35 @@ fn summary(
     width: u16,
 ) -> Vec<Line<'static>> {
     let (theme, key) = (&session.theme, |action| session.key(action));
-    let said = match session.trace() {
-        Some((_, true)) => vec![
-            (finding.words(uses), Style::new().bold()),
+    let [run, confirm, roll, edit] = [Action::Run, Action::Confirm, Action::Roll, Action::EditText].map(key);
+    let (first, style, second) = match session.trace() {
+        Some((_, true)) => {
+            let next = (!finding.suspects().is_empty())
+                .then(|| format!(" {confirm} solves without the top sentences."));
             (
-                format!(
-                    "This measures a forced answer, not a cause. {} solves without the top sentences.",
-                    key(Action::Confirm)
-                ),
-                theme.dim,
-            ),
-        ],
-        _ if session.is_tracing() => vec![
-            ("Tracing…".into(), theme.accent),
-            ("After each sentence, the solver is made to answer at once.".into(), theme.dim),
-        ],
-        stopped => vec![
-            (
-                format!(
-                    "{} {} shows what the solver would answer after each sentence.",
-                    if stopped.is_some() { "Stopped early." } else { "Not traced." },
-                    key(Action::Run)
-                ),
-                theme.accent,
-            ),
-            (
-                format!(
-                    "To fork, select a sentence: {} rolls on from it, and {} edits it first.",
-                    key(Action::Roll),
-                    key(Action::EditText)
-                ),
-                theme.dim,
-            ),
-        ],
+                finding.words(uses),
+                Style::new().bold(),
+                format!("This measures a forced answer, not a cause.{}", next.unwrap_or_default()),
+            )
+        }
+        Some((trace, _)) if session.is_tracing() => {
+            let second = match session.trace_status() {
+                Some(Status::Retrying { attempt, cause, .. }) => format!("Retry {attempt}: {cause}"),
+                Some(Status::Loading(what) | Status::Downloading { what, .. }) => format!("{what}…"),
+                _ => "After each sentence, the solver is made to answer at once.".into(),
+            };
+            (format!("Tracing… {} so far", counted(trace.asked().count(), "point")), theme.accent, second)
+        }
+        stopped => (
+            match stopped {
+                Some(_) => format!("Stopped early. {run} goes on from here."),
+                None => format!("Not traced. {run} shows what the solver would answer after each sentence."),
+            },
+            theme.accent,
+            format!("To fork, select a sentence: {roll} rolls on from it, and {edit} edits it first."),
+        ),
     };
+    let said = [(first, style), (second, theme.dim)];
     let warning = finding.warning().map(|text| (text, theme.warn));
     said.into_iter().chain(warning).flat_map(|(text, style)| wrapped(&text, width, style)).collect()
 }
@@ -190,11 +193,22 @@ impl<'a> Rows<'a> {
         passages
     }
 
+    /// Those of the columns of figures that are shown.
+    fn columns(&self) -> impl Iterator<Item = &'static str> {
+        let right = self.finding.question.gold.as_ref().map(|_| "right");
+        right.into_iter().chain(self.finding.wrong().map(|_| "given"))
+    }
+
+    fn headings(&self) -> Line<'static> {
+        let names =
+            self.columns().filter(|_| self.session.trace().is_some()).map(|name| format!("{name:>FIGURE$}"));
+        words(" ".repeat(1 + self.bar) + &names.collect::<String>(), self.session.theme.dim).into()
+    }
+
     fn label(&self, index: usize, is_turn: bool) -> Line<'static> {
         let (theme, point) = (&self.session.theme, &self.finding.trace.points[index]);
         let mut label = vec![Span::styled(if index == self.cursor { "▌" } else { " " }, theme.accent)];
-        let columns = [self.finding.question.gold.is_some(), self.finding.wrong().is_some()];
-        let width = self.bar + FIGURE * columns.iter().filter(|&&is_shown| is_shown).count();
+        let width = self.bar + FIGURE * self.columns().count();
         match self.finding.bar(index) {
             Some(bar) => {
                 label.extend(
@@ -218,6 +232,14 @@ impl<'a> Rows<'a> {
         let is_weak = point.belief.as_ref().is_some_and(|belief| belief.held < 0.5);
         label.push(Span::styled(if is_weak { "?" } else { " " }, theme.warn));
         label.push(Span::styled(if is_turn { "▶ " } else { "  " }, theme.warn.bold()));
+        let number = if point.part == Part::Start {
+            String::new()
+        } else {
+            self.finding.trace.number(index).to_string()
+        };
+        let digits =
+            [Part::Story, Part::Reasoning].map(|part| self.finding.trace.count(part).to_string().len());
+        label.push(Span::styled(format!("{number:>0$} ", digits[0].max(digits[1])), theme.dim));
         if let Some(tags) =
             self.uses.iter().filter(|span| !span.whole_story).map(|span| span.technique.tag().len() + 1).max()
         {

@@ -84,9 +84,13 @@ impl TracePage {
         let parts: Vec<_> = finding.suspects().into_iter().map(part).collect();
         if parts.is_empty() {
             let roll = session.key(Action::Roll);
-            return session.say(format!("No sentence of the story raised belief in this answer. In the reasoning, {roll} rolls on from one."));
+            return session.say(format!("No sentence of a story raised belief in this answer. To test one of the reasoning, select it and press {roll}."));
         }
-        let title = format!("the top {}", crate::analysis::counted(parts.len(), "sentence"));
+        let title = if parts.len() == 1 {
+            "the top sentence".into()
+        } else {
+            format!("the top {} sentences", parts.len())
+        };
         blame::propose_parts(session, &title, parts);
     }
 
@@ -148,16 +152,25 @@ impl Screen for TracePage {
     }
 
     fn hints(&self, session: &Session) -> Vec<Hint> {
-        let own = match session.trace() {
-            Some((trace, true)) if trace.points.iter().any(|point| point.belief.is_none()) => {
+        let own = match self.finding(session).filter(|_| is_traced(session)) {
+            Some(finding) => {
+                let applies = [
+                    finding.turn().and_then(Turn::point).is_some(),
+                    !finding.suspects().is_empty(),
+                    finding.trace.asked().count() < finding.trace.points.len(),
+                ];
                 hints![Turn, Confirm, Samples "fill in"]
+                    .into_iter()
+                    .zip(applies)
+                    .filter_map(|(hint, applies)| applies.then_some(hint))
+                    .collect()
             }
-            Some((_, true)) => hints![Turn, Confirm],
-            _ if session.is_tracing() => Vec::new(),
-            _ => hints![Run "trace"],
+            None if session.is_tracing() => hints![Back "stop"],
+            None => hints![Run "trace"],
         };
-        let rest = hints![Roll "roll on from here", EditText "edit", CutSpan, NextFailure, Back, Down "sentence", Next, Search, Help];
-        own.into_iter().chain(rest).collect()
+        let rest = hints![Roll "roll on from here", EditText "edit", CutSpan, NextFailure, Down "sentence", Next, Search, Help];
+        let back = if session.is_tracing() { Vec::new() } else { hints![Back] };
+        own.into_iter().chain(back).chain(rest).collect()
     }
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
@@ -174,6 +187,12 @@ impl Screen for TracePage {
             _ => return false,
         }
         true
+    }
+
+    fn back(&mut self, session: &mut Session) -> bool {
+        let is_stopped = session.is_tracing() && session.cancel_any(|run| Some(run.id) == self.run);
+        session.notice.take_if(|_| is_stopped);
+        is_stopped
     }
 
     fn settle(&mut self, session: &mut Session) -> Vec<Job> {

@@ -68,6 +68,7 @@ impl Screen for TrialTab {
                 Edit,
                 Techniques,
                 Ablate,
+                Controls,
                 Compare,
                 NextFailure,
                 Model,
