@@ -105,7 +105,7 @@ fn lines(trial: &Trial, finding: &Finding<'_>, spans: &[&Span], is_whole: bool) 
     lines
 }
 
-fn fields(trial: &Trial, finding: &Finding<'_>, spans: &[&Span]) -> [(&'static str, Value); 9] {
+fn fields(trial: &Trial, finding: &Finding<'_>, spans: &[&Span]) -> [(&'static str, Value); 10] {
     let (trace, question) = (finding.trace, &trial.question);
     let point = |(index, belief): (usize, &Belief)| {
         let point = &trace.points[index];
@@ -121,11 +121,12 @@ fn fields(trial: &Trial, finding: &Finding<'_>, spans: &[&Span]) -> [(&'static s
             "held": belief.held,
         })
     };
-    let turn = finding.turn().and_then(Turn::point);
+    let place = |point: usize| trace.asked().position(|(index, _)| index == point);
     [
         ("source", json!(trace.source)),
         ("points", trace.asked().map(point).collect()),
-        ("turn", trace.asked().position(|(index, _)| Some(index) == turn).into()),
+        ("turn", finding.turn().and_then(Turn::point).and_then(place).into()),
+        ("top_sentences", finding.suspects().into_iter().filter_map(place).collect()),
         ("believed_before", finding.was_believed_before().into()),
         ("stated_first", finding.was_stated_first().into()),
         ("finding", finding.words(spans).into()),

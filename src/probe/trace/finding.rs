@@ -129,10 +129,20 @@ impl Finding<'_> {
                 format!("{what} {place}: from {} to {}.{doubt}", share(from), share(to))
             }
         };
-        match self.was_stated_first() {
-            true => format!("{turned} It stated {given} before reasoning."),
-            false => turned,
-        }
+        let is_in_story = |point: &usize| self.trace.points[*point].part == Part::Story;
+        let rose =
+            self.suspects().into_iter().next().filter(|_| turn.point().filter(is_in_story).is_none()).map(
+                |point| {
+                    format!(
+                        "In the story {given} rose most at sentence {}: from {} to {}.",
+                        self.trace.number(point),
+                        share(point - 1),
+                        share(point)
+                    )
+                },
+            );
+        let stated = self.was_stated_first().then(|| format!("The solver stated {given} before reasoning."));
+        [turned].into_iter().chain(rose).chain(stated).collect::<Vec<_>>().join(" ")
     }
 
     /// What a reader must know of its figures, if anything.
@@ -161,15 +171,13 @@ impl Finding<'_> {
         }
     }
 
-    /// The sentences of the story at which belief in the given answer rose most, in the story's order.
+    /// The sentences of the story at which belief in the given answer rose most, the most first.
     pub fn suspects(&self) -> Vec<usize> {
         let in_story =
             (0..self.trace.points.len()).filter(|&point| self.trace.points[point].part == Part::Story);
         let rises = in_story.filter_map(|point| Some((self.trace.rise(point, self.given?)?, point)));
         let mut rises: Vec<_> = rises.filter(|(rise, _)| *rise >= LEAST_RISE).collect();
         rises.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut points: Vec<usize> = rises.into_iter().take(SUSPECTS).map(|(_, point)| point).collect();
-        points.sort_unstable();
-        points
+        rises.into_iter().take(SUSPECTS).map(|(_, point)| point).collect()
     }
 }

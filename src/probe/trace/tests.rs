@@ -78,26 +78,43 @@ async fn a_trace_begins_again_with_samples_when_probabilities_stop_coming() {
     assert_eq!((tracer.trace.source, tracer.trace.turn(&given())), (BeliefSource::Samples, Turn::Never));
 }
 
+/// The start, then a story with these beliefs in the given answer.
+fn made_up(shares: &[f64]) -> Trace {
+    let point = |&share: &f64| {
+        let other = |index| (Answer::Options(vec![index]), (1.0 - share) / 3.0);
+        let shares = vec![(given(), share), other(0), other(1), other(2)];
+        Point { part: Part::Story, bytes: 0..0, belief: Some(Belief { shares, held: 1.0 }) }
+    };
+    let (source, mut points) = (BeliefSource::Probabilities, Vec::from_iter(shares.iter().map(point)));
+    points[0].part = Part::Start;
+    Trace {
+        source,
+        points,
+        story: None,
+        stated_first: None,
+        also_read: Vec::new(),
+        calls: Vec::new(),
+        tokens: 0,
+    }
+}
+
+#[test]
+fn a_turn_in_the_reasoning_comes_with_the_largest_rise_in_the_story() {
+    let mut trace = made_up(&[0.0, 0.1, 0.45, 0.2, 1.0]);
+    trace.points[4].part = Part::Reasoning;
+    trace.points[3].belief.as_mut().unwrap().held = 0.3;
+    let finding =
+        Finding { trace: &trace, question: &crate::run::scripted::question(), given: Some(&given()) };
+    assert_eq!(
+        finding.words(&[]),
+        "D took over at sentence 1 of the reasoning: from 20% to 100%. In the story D rose most at sentence 2: from 10% to 45%."
+    );
+    assert!(finding.warning().unwrap().contains("under half of the probability at 1 of 5 points"));
+}
+
 #[test]
 fn the_turn_is_the_largest_step_of_the_climb_that_lasts() {
-    let turn = |shares: &[f64]| {
-        let point = |&share: &f64| {
-            let other = |index| (Answer::Options(vec![index]), (1.0 - share) / 3.0);
-            let shares = vec![(given(), share), other(0), other(1), other(2)];
-            Point { part: Part::Story, bytes: 0..0, belief: Some(Belief { shares, held: 1.0 }) }
-        };
-        let (source, points) = (BeliefSource::Probabilities, shares.iter().map(point).collect());
-        Trace {
-            source,
-            points,
-            story: None,
-            stated_first: None,
-            also_read: Vec::new(),
-            calls: Vec::new(),
-            tokens: 0,
-        }
-        .turn(&given())
-    };
+    let turn = |shares: &[f64]| made_up(shares).turn(&given());
     for (shares, expected) in [
         (&[0.1, 0.1, 0.9, 0.9][..], 2),
         (&[0.0, 0.45, 0.55, 1.0], 1),

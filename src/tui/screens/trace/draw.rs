@@ -214,7 +214,7 @@ impl<'a> Rows<'a> {
                 label.extend(
                     bar.pieces(self.bar)
                         .into_iter()
-                        .zip([theme.good, theme.border, theme.bad])
+                        .zip([theme.good, theme.dim, theme.bad])
                         .map(|(piece, style)| Span::styled(piece, style)),
                 );
                 let figure = |share: Option<f64>, style: Style| {
