@@ -9,6 +9,9 @@ use crate::trial::{BeliefSource, Part, Span, Trace, Turn};
 const SUSPECTS: usize = 3;
 const LEAST_RISE: f64 = 0.05;
 
+/// Sentences that say nothing can move an unsure solver by less than this.
+const NOTABLE_RISE: f64 = 0.25;
+
 /// Four samples in five must change their answer for a step to be unlikely by chance.
 const SURE_AMONG_SAMPLES: f64 = 0.75;
 
@@ -130,17 +133,20 @@ impl Finding<'_> {
             }
         };
         let is_in_story = |point: &usize| self.trace.points[*point].part == Part::Story;
-        let rose =
-            self.suspects().into_iter().next().filter(|_| turn.point().filter(is_in_story).is_none()).map(
-                |point| {
-                    format!(
-                        "In the story {given} rose most at sentence {}: from {} to {}.",
-                        self.trace.number(point),
-                        share(point - 1),
-                        share(point)
-                    )
-                },
-            );
+        let is_notable = |point: &usize| self.trace.rise(*point, given) >= Some(NOTABLE_RISE);
+        let rose = self
+            .suspects()
+            .into_iter()
+            .find(is_notable)
+            .filter(|_| turn.point().filter(is_in_story).is_none())
+            .map(|point| {
+                format!(
+                    "In the story {given} rose most at sentence {}: from {} to {}.",
+                    self.trace.number(point),
+                    share(point - 1),
+                    share(point)
+                )
+            });
         let stated = self.was_stated_first().then(|| format!("The solver stated {given} before reasoning."));
         [turned].into_iter().chain(rose).chain(stated).collect::<Vec<_>>().join(" ")
     }
