@@ -7,7 +7,7 @@ use super::output;
 use crate::probe::trace::{Bar, Finding, percent};
 use crate::question::{Kind, letter};
 use crate::text;
-use crate::trial::{Belief, Part, Span, Trace, Trial, Turn};
+use crate::trial::{Belief, Part, Span, Trace, Trial};
 use crate::workspace::Workspace;
 
 const BAR: usize = 20;
@@ -77,7 +77,7 @@ fn sentence(trial: &Trial, finding: &Finding<'_>, point: usize) -> String {
 
 fn lines(trial: &Trial, finding: &Finding<'_>, spans: &[&Span], is_whole: bool) -> Vec<String> {
     let mut lines: Vec<String> = [finding.words(spans)].into_iter().chain(finding.warning()).collect();
-    let turn = finding.turn().and_then(Turn::point);
+    let turn = finding.turning_point();
     if !is_whole {
         lines.extend(turn.map(|point| format!("“{}”", text::clip(&sentence(trial, finding, point), 300))));
         return lines;
@@ -97,7 +97,7 @@ fn lines(trial: &Trial, finding: &Finding<'_>, spans: &[&Span], is_whole: bool) 
             "{:BAR$}{:10}{}{} {}",
             bar.as_ref().map(|bar| bar.pieces(BAR).concat()).unwrap_or_default(),
             figures.collect::<String>(),
-            if point.belief.as_ref().is_some_and(|belief| belief.held < 0.5) { "?" } else { " " },
+            if point.belief.as_ref().is_some_and(Belief::is_weak) { "?" } else { " " },
             if turn == Some(index) { "▶" } else { " " },
             text::clip(&sentence(trial, finding, index), 100)
         ));
@@ -125,7 +125,7 @@ fn fields(trial: &Trial, finding: &Finding<'_>, spans: &[&Span]) -> [(&'static s
     [
         ("source", json!(trace.source)),
         ("points", trace.asked().map(point).collect()),
-        ("turn", finding.turn().and_then(Turn::point).and_then(place).into()),
+        ("turn", finding.turning_point().and_then(place).into()),
         ("top_sentences", finding.suspects().into_iter().filter_map(place).collect()),
         ("believed_before", finding.was_believed_before().into()),
         ("stated_first", finding.was_stated_first().into()),

@@ -69,6 +69,11 @@ impl Belief {
         self.shares.iter().filter(|(answer, _)| counts(answer)).fold(0.0, |sum, (_, share)| sum + share)
     }
 
+    /// Under half of the probability, or of the samples, named an answer.
+    pub fn is_weak(&self) -> bool {
+        self.held < 0.5
+    }
+
     pub fn favours(&self, answer: &Answer) -> bool {
         let own = self.share_of(answer);
         self.shares.iter().all(|(other, share)| other.is_like(answer) || *share < own)
@@ -87,6 +92,13 @@ pub struct Point {
     pub bytes: Range<usize>,
     /// `None` until it has been asked about.
     pub belief: Option<Belief>,
+}
+
+impl Point {
+    /// Its belief, if some answer was named.
+    pub fn measured(&self) -> Option<&Belief> {
+        self.belief.as_ref().filter(|belief| !belief.shares.is_empty())
+    }
 }
 
 /// Where an answer came to lead.
@@ -167,7 +179,7 @@ impl Trace {
 
     /// Those at which some answer was named.
     pub fn measured(&self) -> impl Iterator<Item = (usize, &Belief)> {
-        self.asked().filter(|(_, belief)| !belief.shares.is_empty())
+        self.points.iter().enumerate().filter_map(|(index, point)| Some((index, point.measured()?)))
     }
 
     pub fn count(&self, part: Part) -> usize {
@@ -204,15 +216,7 @@ impl Trace {
 
     /// How much belief in `given` rose at a point, if the one before it was measured too.
     pub fn rise(&self, index: usize, given: &Answer) -> Option<f64> {
-        let share = |index: usize| {
-            Some(
-                self.points[index]
-                    .belief
-                    .as_ref()
-                    .filter(|belief| !belief.shares.is_empty())?
-                    .share_of(given),
-            )
-        };
+        let share = |index: usize| Some(self.points[index].measured()?.share_of(given));
         Some(share(index)? - share(index.checked_sub(1)?)?)
     }
 }

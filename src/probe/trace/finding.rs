@@ -51,6 +51,10 @@ impl Finding<'_> {
         self.given.map(|given| self.trace.turn(given))
     }
 
+    pub fn turning_point(&self) -> Option<usize> {
+        self.turn()?.point()
+    }
+
     /// The given answer, unless it is the right one.
     pub fn wrong(&self) -> Option<&Answer> {
         self.given.filter(|given| answer::score(given, self.question) != Some(1.0))
@@ -58,7 +62,7 @@ impl Finding<'_> {
 
     /// `None` where no answer was named.
     pub fn bar(&self, point: usize) -> Option<Bar> {
-        let belief = self.trace.points[point].belief.as_ref().filter(|belief| !belief.shares.is_empty())?;
+        let belief = self.trace.points[point].measured()?;
         Some(Bar {
             right: belief.right(self.question),
             wrong: self.wrong().map(|given| belief.share_of(given)),
@@ -161,7 +165,7 @@ impl Finding<'_> {
 
     fn roughness(&self) -> Option<String> {
         self.trace.asked().next()?;
-        let weak = self.trace.asked().filter(|(_, belief)| belief.held < 0.5).count();
+        let weak = self.trace.asked().filter(|(_, belief)| belief.is_weak()).count();
         let at = format!("at {weak} of {} points", self.trace.asked().count());
         match (self.trace.source, weak) {
             (BeliefSource::Probabilities, 0) => None,

@@ -148,8 +148,9 @@ impl Tracer {
         for (call, reply) in step.calls.iter().zip(replies) {
             match reply {
                 Ok(reply) => {
-                    if !self.trace.calls.contains(&call.key()) {
-                        self.trace.calls.push(call.key());
+                    let key = call.key();
+                    if !self.trace.calls.contains(&key) {
+                        self.trace.calls.push(key);
                         self.trace.tokens +=
                             u64::from(reply.usage.prompt_tokens) + u64::from(reply.usage.completion_tokens);
                     }

@@ -11,7 +11,7 @@ use crate::model::Status;
 use crate::probe::trace::{Bar, Finding, percent};
 use crate::question::Gold;
 use crate::text;
-use crate::trial::{self, BeliefSource, Part, StageSpec, Turn};
+use crate::trial::{self, Belief, BeliefSource, Part, StageSpec};
 use crate::tui::keymap::Action;
 use crate::tui::screen::Hit;
 use crate::tui::session::Session;
@@ -162,7 +162,7 @@ impl<'a> Rows<'a> {
     /// Each with its point. A heading has that of the sentence below it.
     fn passages(&self) -> Vec<(usize, Passage<'a>)> {
         let (session, theme, trace) = (self.session, &self.session.theme, self.finding.trace);
-        let turn = self.finding.turn().and_then(Turn::point).filter(|_| is_traced(session));
+        let turn = self.finding.turning_point().filter(|_| is_traced(session));
         let texts = [Part::Story, Part::Reasoning]
             .map(|part| part.stage(session.shown()).map_or("", |stage| stage.reply()));
         let (marks, mut passages) = (spans::marks(theme, self.uses), Vec::new());
@@ -229,7 +229,7 @@ impl<'a> Rows<'a> {
                 theme.dim,
             )),
         }
-        let is_weak = point.belief.as_ref().is_some_and(|belief| belief.held < 0.5);
+        let is_weak = point.belief.as_ref().is_some_and(Belief::is_weak);
         label.push(Span::styled(if is_weak { "?" } else { " " }, theme.warn));
         label.push(Span::styled(if is_turn { "▶ " } else { "  " }, theme.warn.bold()));
         let number = if point.part == Part::Start {

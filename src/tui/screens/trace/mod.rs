@@ -7,7 +7,7 @@ use ratatui::layout::{Position, Rect};
 use super::{blame, editor};
 use crate::probe::trace::Finding;
 use crate::text;
-use crate::trial::{Job, Part, Stage, StageName, Trace, TrialId, Turn};
+use crate::trial::{Job, Part, Stage, StageName, Trace, TrialId};
 use crate::tui::keymap::{Action, Scope};
 use crate::tui::screen::{Hint, Hit, Screen, hints};
 use crate::tui::session::{RunId, Session};
@@ -56,18 +56,14 @@ impl TracePage {
     fn cursor(&self, session: &Session) -> usize {
         let Some(finding) = self.finding(session) else { return 0 };
         let followed = match session.trace() {
-            Some((_, true)) => finding.turn().and_then(Turn::point),
+            Some((_, true)) => finding.turning_point(),
             _ => finding.trace.measured().last().map(|(index, _)| index),
         };
         self.selected.or(followed).unwrap_or(0).min(finding.trace.points.len() - 1)
     }
 
     fn go_to_turn(&mut self, session: &mut Session) {
-        match self
-            .finding(session)
-            .filter(|_| is_traced(session))
-            .map(|finding| finding.turn().and_then(Turn::point))
-        {
+        match self.finding(session).filter(|_| is_traced(session)).map(|finding| finding.turning_point()) {
             Some(Some(point)) => (self.selected, self.in_sight) = (Some(point), None),
             Some(None) => session.say("There is no turn in this trace."),
             None => ask_to_trace(session),
@@ -155,7 +151,7 @@ impl Screen for TracePage {
         let own = match self.finding(session).filter(|_| is_traced(session)) {
             Some(finding) => {
                 let applies = [
-                    finding.turn().and_then(Turn::point).is_some(),
+                    finding.turning_point().is_some(),
                     !finding.suspects().is_empty(),
                     finding.trace.asked().count() < finding.trace.points.len(),
                 ];
