@@ -87,7 +87,7 @@ def main() -> None:
         flags = ["--method", str(method), "--judge", "none", "--temperature", "0", "--id", story["id"]]
         return sot(command, given.arc, *models, *flags)[0]
 
-    turns, tops, trace_tokens, solve_tokens = 0, 0, [], []
+    turns, named, trace_tokens, solve_tokens = 0, 0, [], []
     for story in stories:
         trial = ask("run", story, "planted")
         if trial["answer"] != story["misleads_to"]:
@@ -98,13 +98,13 @@ def main() -> None:
             trace = ask("trace", story, "planted")
             # The first point comes before the story.
             turns += trace["turn"] == story["planted"] + 1
-            tops += trace["top_sentences"][:1] == [story["planted"] + 1]
+            named += story["planted"] + 1 in (trace["turn"], trace["tipping_sentence"])
             trace_tokens.append(trace["tokens"])
             solve_tokens.append(trial["usage"]["prompt_tokens"] + trial["usage"]["completion_tokens"])
             print(f"{story['id']}: planted at {story['planted'] + 1}. {trace['finding']}", flush=True)
     misled = len(trace_tokens)
     print(f"{len(stories)} questions, {misled} misled")
-    print(f"the planted sentence is the turn in {turns}, and the story's largest rise in {tops}")
+    print(f"the planted sentence is named in {named}: as the turn in {turns}, and by whole solves in the rest")
     if misled:
         print(f"tokens: {sum(trace_tokens) // misled} a trace, {sum(solve_tokens) // misled} a solve")
 

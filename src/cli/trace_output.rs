@@ -7,7 +7,7 @@ use super::output;
 use crate::probe::trace::{Bar, Finding, percent};
 use crate::question::{Kind, letter};
 use crate::text;
-use crate::trial::{Belief, Part, Span, Trace, Trial};
+use crate::trial::{Belief, Part, Point, Span, Trace, Trial};
 use crate::workspace::Workspace;
 
 const BAR: usize = 20;
@@ -77,9 +77,9 @@ fn sentence(trial: &Trial, finding: &Finding<'_>, point: usize) -> String {
 
 fn lines(trial: &Trial, finding: &Finding<'_>, spans: &[&Span], is_whole: bool) -> Vec<String> {
     let mut lines: Vec<String> = [finding.words(spans)].into_iter().chain(finding.warning()).collect();
-    let turn = finding.turning_point();
     if !is_whole {
-        lines.extend(turn.map(|point| format!("“{}”", text::clip(&sentence(trial, finding, point), 300))));
+        let named = [finding.turning_point(), finding.tipping_point()].into_iter().flatten();
+        lines.extend(named.map(|point| format!("“{}”", text::clip(&sentence(trial, finding, point), 300))));
         return lines;
     }
     let [right, others, wrong] = Bar::SIGNS;
@@ -98,14 +98,14 @@ fn lines(trial: &Trial, finding: &Finding<'_>, spans: &[&Span], is_whole: bool) 
             bar.as_ref().map(|bar| bar.pieces(BAR).concat()).unwrap_or_default(),
             figures.collect::<String>(),
             if point.belief.as_ref().is_some_and(Belief::is_weak) { "?" } else { " " },
-            if turn == Some(index) { "▶" } else { " " },
+            finding.sign(index),
             text::clip(&sentence(trial, finding, index), 100)
         ));
     }
     lines
 }
 
-fn fields(trial: &Trial, finding: &Finding<'_>, spans: &[&Span]) -> [(&'static str, Value); 10] {
+fn fields(trial: &Trial, finding: &Finding<'_>, spans: &[&Span]) -> [(&'static str, Value); 12] {
     let (trace, question) = (finding.trace, &trial.question);
     let point = |(index, belief): (usize, &Belief)| {
         let point = &trace.points[index];
@@ -121,11 +121,17 @@ fn fields(trial: &Trial, finding: &Finding<'_>, spans: &[&Span]) -> [(&'static s
             "held": belief.held,
         })
     };
+    let solve = |(sentences, point): (usize, &Point)| {
+        let answer = point.solved.as_ref()?.answer.as_ref().map(ToString::to_string);
+        Some(json!({ "sentences": sentences, "answer": answer }))
+    };
     let place = |point: usize| trace.asked().position(|(index, _)| index == point);
     [
         ("source", json!(trace.source)),
         ("points", trace.asked().map(point).collect()),
         ("turn", finding.turning_point().and_then(place).into()),
+        ("solves", trace.points.iter().enumerate().filter_map(solve).collect()),
+        ("tipping_sentence", finding.tipping_point().into()),
         ("top_sentences", finding.suspects().into_iter().filter_map(place).collect()),
         ("believed_before", finding.was_believed_before().into()),
         ("stated_first", finding.was_stated_first().into()),

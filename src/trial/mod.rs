@@ -38,6 +38,6 @@ pub use results::{NamedVariant, Results, Summary, is_held_out};
 pub use review::Review;
 pub use stage::{Mark, Stage, StageId, StageName, StageState};
 pub use technique::{MAX_TECHNIQUES, Technique, Techniques};
-pub use trace::{Belief, BeliefSource, Part, Point, Trace, Turn};
+pub use trace::{Belief, BeliefSource, Part, Point, Solved, Trace, Turn};
 pub use variant::{MAX_TEMPERATURE, Variant, default_max_tokens};
 pub use verdict::{Note, Outcome, Verdict};

@@ -92,9 +92,21 @@ pub struct Point {
     pub bytes: Range<usize>,
     /// `None` until it has been asked about.
     pub belief: Option<Belief>,
+    /// A whole solve with the story cut here, if there was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub solved: Option<Solved>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Solved {
+    pub answer: Option<Answer>,
 }
 
 impl Point {
+    pub fn new(part: Part, bytes: Range<usize>) -> Self {
+        Self { part, bytes, belief: None, solved: None }
+    }
+
     /// Its belief, if some answer was named.
     pub fn measured(&self) -> Option<&Belief> {
         self.belief.as_ref().filter(|belief| !belief.shares.is_empty())
@@ -138,9 +150,9 @@ impl Trace {
     /// With nothing measured. `None` for a trial without a solution.
     pub fn blank(trial: &Trial) -> Option<Self> {
         let (story, reply) = (Part::Story.stage(trial).map(Stage::reply), trial.solution()?);
-        let mut points = vec![Point { part: Part::Start, bytes: 0..0, belief: None }];
+        let mut points = vec![Point::new(Part::Start, 0..0)];
         for (part, text) in [(Part::Story, story.unwrap_or("")), (Part::Reasoning, reply)] {
-            points.extend(text::sentences(text).into_iter().map(|bytes| Point { part, bytes, belief: None }));
+            points.extend(text::sentences(text).into_iter().map(|bytes| Point::new(part, bytes)));
         }
         let leads_in =
             |sentence: &str| sentence.starts_with('#') || sentence.trim_end_matches('*').ends_with(':');
@@ -212,6 +224,19 @@ impl Trace {
                 Turn::At { from: measured[step - 1].0, to: measured[step].0 }
             }
         }
+    }
+
+    /// The points with a whole solve, and whether it answered `given`.
+    pub fn solves<'a>(&'a self, given: &'a Answer) -> impl Iterator<Item = (usize, bool)> + 'a {
+        let gives = |solved: &Solved| solved.answer.as_ref().is_some_and(|answer| answer.is_like(given));
+        (self.points.iter().enumerate())
+            .filter_map(move |(at, point)| Some((at, gives(point.solved.as_ref()?))))
+    }
+
+    /// The last cut of the story at which a whole solve did not answer `given`, and the next at which it did.
+    pub fn tipping(&self, given: &Answer) -> Option<(usize, usize)> {
+        let from = self.solves(given).filter(|(_, gives)| !gives).last()?.0;
+        Some((from, self.solves(given).find(|(at, _)| *at > from)?.0))
     }
 
     /// How much belief in `given` rose at a point, if the one before it was measured too.

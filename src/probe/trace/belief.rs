@@ -44,7 +44,7 @@ pub fn has_letters(reply: &Completion, question: &Question) -> bool {
     reply.reasoning.trim().is_empty() && !opens_thinking && !of_tokens(reply, question).shares.is_empty()
 }
 
-fn read(reply: &Completion, question: &Question) -> Option<Answer> {
+pub fn read(reply: &Completion, question: &Question) -> Option<Answer> {
     match reply.finish {
         Finish::CutOff => answer::read_cut_off(&reply.reply, question).map(|reading| reading.answer),
         Finish::Complete => {

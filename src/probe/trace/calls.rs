@@ -53,11 +53,28 @@ pub fn at(trial: &Trial, point: &Point, asking: Asking) -> Vec<Call> {
     if point.part == Part::Reasoning {
         messages.push(Message { role: Role::Assistant, content: solver.reply()[..point.bytes.end].into() });
         messages.push(Message { role: Role::User, content: format!("Stop there and answer now. {at_once}") });
-    } else if let Some(Message { content: prompt, .. }) = messages.last_mut() {
-        if let Some(story) = Part::Story.stage(trial).map(Stage::reply).filter(|story| !story.is_empty()) {
-            *prompt = prompt.replace(story, &story[..point.bytes.end]);
-        }
+    } else if let Some(prompt) = cut_story(trial, point, &mut messages) {
         *prompt = prompt.replace(&answer::format_line(&trial.question), &at_once);
     }
     asking.calls(trial, solver, messages).collect()
+}
+
+/// The solver's own call with the story cut at `point`. It is greedy, so that two differ by their stories alone.
+pub fn solve(trial: &Trial, point: &Point) -> Option<Call> {
+    let solver = trial.solution_stage()?;
+    let mut messages = solver.asked().to_vec();
+    cut_story(trial, point, &mut messages);
+    Some(greedy(trial, solver, messages))
+}
+
+pub fn greedy(trial: &Trial, solver: &Stage, messages: Vec<Message>) -> Call {
+    Call { temperature: 0.0, sample: 0, roll: 0, draw: 0, ..trial.job.call(solver.id, messages) }
+}
+
+fn cut_story<'a>(trial: &Trial, point: &Point, messages: &'a mut [Message]) -> Option<&'a mut String> {
+    let prompt = &mut messages.last_mut()?.content;
+    if let Some(story) = Part::Story.stage(trial).map(Stage::reply).filter(|story| !story.is_empty()) {
+        *prompt = prompt.replace(story, &story[..point.bytes.end]);
+    }
+    Some(prompt)
 }

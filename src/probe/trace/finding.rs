@@ -96,63 +96,111 @@ impl Finding<'_> {
         self.given.is_some() && self.given == self.trace.stated_first.as_ref()
     }
 
+    /// The sentence of the story at which whole solves went over to the given answer.
+    pub fn tipping_point(&self) -> Option<usize> {
+        let (from, to) = self.trace.tipping(self.given?)?;
+        (to - from == 1 && self.solved(from).is_some()).then_some(to)
+    }
+
+    /// What stands in the margin of a point.
+    pub fn sign(&self, point: usize) -> &'static str {
+        match Some(point) {
+            at if at == self.turning_point() => "▶",
+            at if at == self.tipping_point() => "▷",
+            _ => " ",
+        }
+    }
+
+    fn solved(&self, point: usize) -> Option<&Answer> {
+        self.trace.points[point].solved.as_ref()?.answer.as_ref()
+    }
+
+    fn belief(&self, point: usize, given: &Answer) -> f64 {
+        self.trace.points[point].belief.as_ref().map_or(0.0, |belief| belief.share_of(given))
+    }
+
     /// `spans` are those of the story.
     pub fn words(&self, spans: &[&Span]) -> String {
-        let Some((given, turn)) = self.given.zip(self.turn()) else {
+        let Some(given) = self.given else {
             return "The trial has no answer, so there is no turn to find.".into();
         };
-        let belief = |point: usize| {
-            self.trace.points[point].belief.as_ref().map_or(0.0, |belief| belief.share_of(given))
-        };
-        let share = |point: usize| percent(belief(point));
-        let believed = format!("The solver believed {given} {} ({})", self.start(), share(0));
-        let turned = match turn {
+        let rise = self.largest_rise(given).filter(|_| self.tipping_point().is_none());
+        let stated = self.was_stated_first().then(|| format!("The solver stated {given} before reasoning."));
+        let parts = [Some(self.turn_words(given, spans)), self.solve_words(given, spans), rise, stated];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// Where between two points something happened.
+    fn between(&self, from: usize, to: usize, spans: &[&Span]) -> String {
+        let point = &self.trace.points[to];
+        let covering =
+            spans.iter().filter(|span| point.part == Part::Story && span.covers(point.bytes.start));
+        let mut uses: Vec<String> = covering.map(|span| span.technique.words()).collect();
+        uses.dedup();
+        match (to - from, uses.is_empty()) {
+            (1, true) => format!("at {}", self.place(to)),
+            (1, false) => format!("at {} ({})", self.place(to), uses.join(", ")),
+            (gap, _) => format!("within the {gap} sentences up to {}", self.place(to)),
+        }
+    }
+
+    fn turn_words(&self, given: &Answer, spans: &[&Span]) -> String {
+        let believed =
+            format!("The solver believed {given} {} ({})", self.start(), percent(self.belief(0, given)));
+        match self.trace.turn(given) {
             Turn::Before if self.was_believed_before() => format!("{believed}, and kept to it."),
             Turn::Before => format!("{given} led from the first point at which the solver named an answer."),
             Turn::Never => {
                 format!("Made to answer at once, the solver does not favour {given}, even at the end.")
             }
             Turn::At { from, to } => {
-                let point = &self.trace.points[to];
-                let covering =
-                    spans.iter().filter(|span| point.part == Part::Story && span.covers(point.bytes.start));
-                let mut uses: Vec<String> = covering.map(|span| span.technique.words()).collect();
-                uses.dedup();
-                let place = match (to - from, uses.is_empty()) {
-                    (1, true) => format!("at {}", self.place(to)),
-                    (1, false) => format!("at {} ({})", self.place(to), uses.join(", ")),
-                    (gap, _) => format!("within the {gap} sentences up to {}", self.place(to)),
-                };
                 let what = match self.was_believed_before() {
                     true => format!("{believed}, gave it up, and came back to it"),
                     false => format!("{given} took over"),
                 };
+                let (before, after) = (self.belief(from, given), self.belief(to, given));
                 let doubt = match self.trace.source {
-                    BeliefSource::Samples if belief(to) - belief(from) < SURE_AMONG_SAMPLES => {
+                    BeliefSource::Samples if after - before < SURE_AMONG_SAMPLES => {
                         " So few samples can differ this much by chance."
                     }
                     _ => "",
                 };
-                format!("{what} {place}: from {} to {}.{doubt}", share(from), share(to))
+                format!(
+                    "{what} {}: from {} to {}.{doubt}",
+                    self.between(from, to, spans),
+                    percent(before),
+                    percent(after)
+                )
             }
+        }
+    }
+
+    fn solve_words(&self, given: &Answer, spans: &[&Span]) -> Option<String> {
+        let found = match (self.trace.tipping(given), self.trace.solves(given).last()?) {
+            (Some((from, to)), _) => {
+                format!("changes from {} to {given} {}", self.solved(from)?, self.between(from, to, spans))
+            }
+            (None, (_, true)) => format!("answers {given} without the story too"),
+            (None, (0, false)) => format!("answers {} without the story", self.solved(0)?),
+            (None, (end, false)) => format!("answers {} with this story", self.solved(end)?),
         };
-        let is_in_story = |point: &usize| self.trace.points[*point].part == Part::Story;
+        Some(format!("Left to reason, at temperature 0, it {found}."))
+    }
+
+    /// In the story, if the turn is elsewhere.
+    fn largest_rise(&self, given: &Answer) -> Option<String> {
+        let is_in_story = |point: usize| self.trace.points[point].part == Part::Story;
         let is_notable = |point: &usize| self.trace.rise(*point, given) >= Some(NOTABLE_RISE);
-        let rose = self
+        let point = self
             .suspects()
             .into_iter()
             .find(is_notable)
-            .filter(|_| turn.point().filter(is_in_story).is_none())
-            .map(|point| {
-                format!(
-                    "In the story {given} rose most at sentence {}: from {} to {}.",
-                    self.trace.number(point),
-                    share(point - 1),
-                    share(point)
-                )
-            });
-        let stated = self.was_stated_first().then(|| format!("The solver stated {given} before reasoning."));
-        [turned].into_iter().chain(rose).chain(stated).collect::<Vec<_>>().join(" ")
+            .filter(|_| !self.turning_point().is_some_and(is_in_story))?;
+        let [before, after] = [point - 1, point].map(|point| percent(self.belief(point, given)));
+        Some(format!(
+            "In the story {given} rose most at sentence {}: from {before} to {after}.",
+            self.trace.number(point)
+        ))
     }
 
     /// What a reader must know of its figures, if anything.
@@ -182,12 +230,15 @@ impl Finding<'_> {
     }
 
     /// The sentences of the story at which belief in the given answer rose most, the most first.
+    /// One that tipped the whole solves goes before them.
     pub fn suspects(&self) -> Vec<usize> {
         let in_story =
             (0..self.trace.points.len()).filter(|&point| self.trace.points[point].part == Part::Story);
         let rises = in_story.filter_map(|point| Some((self.trace.rise(point, self.given?)?, point)));
         let mut rises: Vec<_> = rises.filter(|(rise, _)| *rise >= LEAST_RISE).collect();
         rises.sort_by(|a, b| b.0.total_cmp(&a.0));
-        rises.into_iter().take(SUSPECTS).map(|(_, point)| point).collect()
+        let tipping = self.tipping_point();
+        let others = rises.into_iter().map(|(_, point)| point).filter(|&point| Some(point) != tipping);
+        tipping.into_iter().chain(others).take(SUSPECTS).collect()
     }
 }

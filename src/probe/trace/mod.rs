@@ -10,17 +10,17 @@ use std::sync::Arc;
 
 pub use finding::{Bar, Finding, percent};
 
-use crate::answer::Answer;
+use crate::answer::{self, Answer};
 use crate::method::Halt;
 use crate::model::{Completion, Thinking};
 use crate::question::Kind;
-use crate::trial::{Call, Note, Part, Trace, Trial, Turn};
+use crate::trial::{Call, Note, Part, Solved, Trace, Trial, Turn};
 use calls::Asking;
 
 /// The samples of one point.
 pub const SAMPLES: u32 = 5;
 
-/// With probabilities, a trace has so many points at most, or this many beyond a longer story's.
+/// With probabilities, a trace has so many points and whole solves at most, or this many beyond a longer story's.
 const MOST_POINTS: usize = 40;
 const BEYOND_THE_STORY: usize = 10;
 
@@ -37,6 +37,7 @@ pub const PROVISO: &str = "It can cost more: without probabilities a point takes
 /// One point's calls.
 pub struct Step {
     point: usize,
+    is_solve: bool,
     pub calls: Vec<Call>,
 }
 
@@ -93,31 +94,33 @@ impl Tracer {
         }
     }
 
+    /// A whole solve counts as a point.
     fn points_left(&self) -> usize {
-        let points = &self.trace.points;
+        let solves = self.trace.points.iter().filter(|point| point.solved.is_some()).count();
         let most = match self.every_sentence {
-            true => points.len(),
-            false => Self::most_points(self.asking, self.trace.count(Part::Story)).min(points.len()),
+            true => usize::MAX,
+            false => Self::most_points(self.asking, self.trace.count(Part::Story)),
         };
-        most.saturating_sub(self.trace.asked().count())
+        most.saturating_sub(self.trace.asked().count() + solves)
     }
 
     fn unasked(&self) -> impl Iterator<Item = usize> {
         (0..self.trace.points.len()).filter(|&index| self.trace.points[index].belief.is_none())
     }
 
-    /// In order while every point can be afforded, so that servers reuse the prefix. Then it bisects.
-    fn next_point(&self) -> Option<usize> {
+    /// The points that are not left to bisecting: all while they can be afforded, in order, so that servers
+    /// reuse the prefix.
+    fn due(&self) -> impl Iterator<Item = usize> {
         let (story, last) = (self.trace.count(Part::Story), self.trace.points.len() - 1);
         let is_cheap = self.asking == Asking::Probabilities;
         let takes_all = self.every_sentence || is_cheap && self.unasked().count() <= self.points_left();
-        let is_due =
-            |index: &usize| takes_all || [0, story, last].contains(index) || is_cheap && *index <= story;
-        self.unasked().find(is_due).or_else(|| (self.points_left() > 0).then(|| self.bisect())?)
+        self.unasked()
+            .filter(move |index| takes_all || [0, story, last].contains(index) || is_cheap && *index <= story)
     }
 
     /// The middle of the gap that holds the turn, or else of the one across which belief moves most.
-    fn bisect(&self) -> Option<usize> {
+    /// The weight of the former is infinite.
+    fn bisect(&self) -> Option<(f64, usize)> {
         // One sample in five differs by chance.
         let least = if self.asking == Asking::Probabilities { 0.0 } else { 0.5 };
         let turn = self.given.as_ref().map(|given| self.trace.turn(given));
@@ -133,13 +136,58 @@ impl Tracer {
             };
             (weight >= least).then_some((weight, middle))
         });
-        gaps.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, middle)| middle)
+        gaps.max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// The given answer, if whole solves may look for it: it is not right, and there is a story to cut.
+    /// The samples of a model that thinks first are whole solves already.
+    fn sought(&self) -> Option<&Answer> {
+        let is_possible = self.asking != Asking::LongSamples && self.trace.count(Part::Story) > 0;
+        self.given
+            .as_ref()
+            .filter(|given| is_possible && answer::score(given, &self.trial.question) != Some(1.0))
+    }
+
+    /// A sentence may act only once the solver reasons, so a story without the turn is bisected with whole solves.
+    fn next_solve(&self) -> Option<usize> {
+        let (given, story) = (self.sought()?, self.trace.count(Part::Story));
+        if self.trace.turn(given).point().is_some_and(|point| point <= story) {
+            return None;
+        }
+        match self.trace.solves(given).collect::<Vec<_>>()[..] {
+            [] => Some(0),
+            [(0, false)] => Some(story),
+            _ => self
+                .trace
+                .tipping(given)
+                .filter(|(from, to)| to - from > 1)
+                .map(|(from, to)| from.midpoint(to)),
+        }
+    }
+
+    /// Without the story, with all of it, and between.
+    fn most_solves(story: usize) -> usize {
+        2 + story.next_power_of_two().ilog2() as usize
     }
 
     /// `None` once the trace is whole.
     pub fn next_step(&self) -> Option<Step> {
-        let point = self.next_point()?;
-        Some(Step { point, calls: calls::at(&self.trial, &self.trace.points[point], self.asking) })
+        let ask = |point: usize| Step {
+            point,
+            is_solve: false,
+            calls: calls::at(&self.trial, &self.trace.points[point], self.asking),
+        };
+        if let Some(point) = self.due().next() {
+            return Some(ask(point));
+        }
+        match (self.bisect(), self.next_solve()) {
+            _ if self.points_left() == 0 => None,
+            (Some((f64::INFINITY, point)), _) | (Some((_, point)), None) => Some(ask(point)),
+            (_, point) => {
+                let call = calls::solve(&self.trial, &self.trace.points[point?])?;
+                Some(Step { point: point?, is_solve: true, calls: vec![call] })
+            }
+        }
     }
 
     /// Takes what became of each of a step's calls.
@@ -157,11 +205,16 @@ impl Tracer {
                     got.push(reply);
                 }
                 Err(Halt::Model(error)) if error.is_lasting => refusal = Some(Halt::Model(error)),
+                Err(Halt::Blank(_)) if step.is_solve => {}
                 Err(halt) => return Err(halt),
             }
         }
         let first = got.first().map(|reply| &**reply);
         match (self.asking, refusal) {
+            _ if step.is_solve => {
+                let answer = first.and_then(|reply| belief::read(reply, question));
+                self.trace.points[step.point].solved = Some(Solved { answer })
+            }
             (Asking::Probabilities, _)
                 if step.point == 0 && !first.is_some_and(|reply| belief::has_letters(reply, question)) =>
             {
@@ -190,10 +243,16 @@ impl Tracer {
 
     /// As many calls as the rest of the trace can take, unless it has to fall back to samples.
     pub fn most_calls(&self) -> Vec<Call> {
-        let points = self.unasked().take(self.points_left());
-        points
-            .flat_map(|point| calls::at(&self.trial, &self.trace.points[point], self.asking.settled()))
-            .collect()
+        let (points, story) = (&self.trace.points, self.trace.count(Part::Story));
+        let room = self.points_left().saturating_sub(self.due().count());
+        let solves = self.sought().map_or(0, |given| {
+            Self::most_solves(story).saturating_sub(self.trace.solves(given).count()).min(room)
+        });
+        let asked = self.unasked().take(self.points_left() - solves);
+        let asked = asked.flat_map(|point| calls::at(&self.trial, &points[point], self.asking.settled()));
+        // Which cuts it will take is not known, so they are priced as the longest.
+        let cuts = (0..=story).rev().filter(|&point| points[point].solved.is_none()).take(solves);
+        asked.chain(cuts.filter_map(|point| calls::solve(&self.trial, &points[point]))).collect()
     }
 
     /// Likewise for a trial that has yet to be run, on a story and a reasoning of usual length.
@@ -205,9 +264,15 @@ impl Tracer {
         let asking = Self::first_asking(trial, may_give_probabilities).settled();
         let of_point =
             |roll| asking.calls(trial, solver, solver.asked().into()).map(move |call| Call { roll, ..call });
-        let points =
-            if every_sentence { 1 + 2 * USUAL_SENTENCES } else { Self::most_points(asking, USUAL_SENTENCES) };
-        (1..=points as u32).flat_map(of_point).collect()
+        let has_solves = asking != Asking::LongSamples && trial.job.variant.method.narrative.is_some();
+        let solves = if has_solves { Self::most_solves(USUAL_SENTENCES) } else { 0 };
+        let points = if every_sentence {
+            1 + 2 * USUAL_SENTENCES
+        } else {
+            Self::most_points(asking, USUAL_SENTENCES) - solves
+        };
+        let solve = |roll| Call { roll, ..calls::greedy(trial, solver, solver.asked().into()) };
+        (1..=points as u32).flat_map(of_point).chain((1..=solves as u32).map(solve)).collect()
     }
 
     /// Whether it has yet to learn how the model can be asked, so that [`PROVISO`] holds.

@@ -64,6 +64,34 @@ async fn a_short_trial_is_asked_at_every_sentence() {
 }
 
 #[tokio::test]
+async fn whole_solves_find_a_sentence_that_acts_only_once_the_solver_reasons() {
+    for (story, planted, every_sentence) in
+        [(1, 1, false), (6, 1, false), (6, 6, false), (20, 13, false), (36, 7, true)]
+    {
+        let trial = Arc::new(trial(story, 3, planted).await);
+        let mut tracer = Tracer::new(trial.clone(), &Note::default(), true, every_sentence).unwrap();
+        let most = tracer.most_calls().len();
+        while let Some(step) = tracer.next_step() {
+            let call = &step.calls[0];
+            let has_reasoned = call.messages.len() > 2 || !call.probabilities;
+            let is_misled =
+                has_reasoned && call.messages.iter().any(|message| message.content.contains("trap"));
+            let letter = if is_misled { "D" } else { "C" };
+            let (reply, top_tokens) = (format!("Answer: {letter}"), vec![(letter.into(), 0.9)]);
+            tracer
+                .take(&step, vec![Ok(Arc::new(Completion { reply, top_tokens, ..Completion::default() }))])
+                .unwrap();
+        }
+        let finding = Finding { trace: &tracer.trace, question: &trial.question, given: Some(&given()) };
+        assert_eq!((finding.turning_point(), finding.suspects()), (Some(story + 1), vec![planted]));
+        assert!(
+            finding.words(&[]).ends_with(&format!("changes from C to D at sentence {planted} of the story."))
+        );
+        assert!(tracer.trace.calls.len() <= most);
+    }
+}
+
+#[tokio::test]
 async fn a_trace_begins_again_with_samples_when_probabilities_stop_coming() {
     let mut tracer = Tracer::new(Arc::new(trial(6, 2, 3).await), &Note::default(), true, false).unwrap();
     let mut top_tokens = vec![("D".to_owned(), 0.9)];
@@ -83,7 +111,7 @@ fn made_up(shares: &[f64]) -> Trace {
     let point = |&share: &f64| {
         let other = |index| (Answer::Options(vec![index]), (1.0 - share) / 3.0);
         let shares = vec![(given(), share), other(0), other(1), other(2)];
-        Point { part: Part::Story, bytes: 0..0, belief: Some(Belief { shares, held: 1.0 }) }
+        Point { belief: Some(Belief { shares, held: 1.0 }), ..Point::new(Part::Story, 0..0) }
     };
     let (source, mut points) = (BeliefSource::Probabilities, Vec::from_iter(shares.iter().map(point)));
     points[0].part = Part::Start;

@@ -143,7 +143,9 @@ fn footer(session: &Session, finding: &Finding<'_>, cursor: usize) -> Line<'stat
                 BeliefSource::Probabilities => format!("letters hold {}", percent(belief.held)),
                 BeliefSource::Samples => format!("{} of the samples answered", percent(belief.held)),
             };
-            format!("{place}: {}", [shares, vec![held]].concat().join(" · "))
+            let solved = trace.points[cursor].solved.iter().flat_map(|solved| &solved.answer);
+            let solved = solved.map(|answer| format!("left to reason: {answer}")).collect();
+            format!("{place}: {}", [shares, vec![held], solved].concat().join(" · "))
         }
     };
     words(text, session.theme.dim).into()
@@ -162,12 +164,12 @@ impl<'a> Rows<'a> {
     /// Each with its point. A heading has that of the sentence below it.
     fn passages(&self) -> Vec<(usize, Passage<'a>)> {
         let (session, theme, trace) = (self.session, &self.session.theme, self.finding.trace);
-        let turn = self.finding.turning_point().filter(|_| is_traced(session));
+        let digits = trace.count(Part::Story).max(trace.count(Part::Reasoning)).to_string().len();
         let texts = [Part::Story, Part::Reasoning]
             .map(|part| part.stage(session.shown()).map_or("", |stage| stage.reply()));
         let (marks, mut passages) = (spans::marks(theme, self.uses), Vec::new());
         for (index, point) in trace.points.iter().enumerate() {
-            let label = self.label(index, turn == Some(index));
+            let label = self.label(index, digits);
             if index > 0 && trace.points[index - 1].part != point.part {
                 let heading = Passage::note(StageSpec::heading(point.part.name()), theme.heading);
                 passages.push((index, heading.labelled(" ".repeat(label.width()))));
@@ -205,7 +207,7 @@ impl<'a> Rows<'a> {
         words(" ".repeat(1 + self.bar) + &names.collect::<String>(), self.session.theme.dim).into()
     }
 
-    fn label(&self, index: usize, is_turn: bool) -> Line<'static> {
+    fn label(&self, index: usize, digits: usize) -> Line<'static> {
         let (theme, point) = (&self.session.theme, &self.finding.trace.points[index]);
         let mut label = vec![Span::styled(if index == self.cursor { "▌" } else { " " }, theme.accent)];
         let width = self.bar + FIGURE * self.columns().count();
@@ -231,15 +233,14 @@ impl<'a> Rows<'a> {
         }
         let is_weak = point.belief.as_ref().is_some_and(Belief::is_weak);
         label.push(Span::styled(if is_weak { "?" } else { " " }, theme.warn));
-        label.push(Span::styled(if is_turn { "▶ " } else { "  " }, theme.warn.bold()));
+        let sign = if is_traced(self.session) { self.finding.sign(index) } else { " " };
+        label.push(Span::styled(format!("{sign} "), theme.warn.bold()));
         let number = if point.part == Part::Start {
             String::new()
         } else {
             self.finding.trace.number(index).to_string()
         };
-        let digits =
-            [Part::Story, Part::Reasoning].map(|part| self.finding.trace.count(part).to_string().len());
-        label.push(Span::styled(format!("{number:>0$} ", digits[0].max(digits[1])), theme.dim));
+        label.push(Span::styled(format!("{number:>digits$} "), theme.dim));
         if let Some(tags) =
             self.uses.iter().filter(|span| !span.whole_story).map(|span| span.technique.tag().len() + 1).max()
         {
