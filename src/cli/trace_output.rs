@@ -7,7 +7,7 @@ use super::output;
 use crate::probe::trace::{Bar, Finding, percent};
 use crate::question::{Kind, letter};
 use crate::text;
-use crate::trial::{Belief, Part, Point, Span, Trace, Trial};
+use crate::trial::{Belief, Part, Point, Solved, Span, Trace, Trial};
 use crate::workspace::Workspace;
 
 const BAR: usize = 20;
@@ -121,16 +121,19 @@ fn fields(trial: &Trial, finding: &Finding<'_>, spans: &[&Span]) -> [(&'static s
             "held": belief.held,
         })
     };
-    let solve = |(sentences, point): (usize, &Point)| {
-        let answer = point.solved.as_ref()?.answer.as_ref().map(ToString::to_string);
-        Some(json!({ "sentences": sentences, "answer": answer }))
+    let solves = |(index, point): (usize, &Point)| {
+        let line = |key: &str, solved: &Solved| json!({key: index, "answer": solved.answer.as_ref().map(ToString::to_string)});
+        [
+            point.solved.as_ref().map(|one| line("sentences", one)),
+            point.solved_without.as_ref().map(|one| line("without", one)),
+        ]
     };
     let place = |point: usize| trace.asked().position(|(index, _)| index == point);
     [
         ("source", json!(trace.source)),
         ("points", trace.asked().map(point).collect()),
         ("turn", finding.turning_point().and_then(place).into()),
-        ("solves", trace.points.iter().enumerate().filter_map(solve).collect()),
+        ("solves", trace.points.iter().enumerate().flat_map(solves).flatten().collect()),
         ("tipping_sentence", finding.tipping_point().into()),
         ("top_sentences", finding.suspects().into_iter().filter_map(place).collect()),
         ("believed_before", finding.was_believed_before().into()),

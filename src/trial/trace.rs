@@ -95,6 +95,9 @@ pub struct Point {
     /// A whole solve with the story cut here, if there was one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub solved: Option<Solved>,
+    /// Likewise with all the story but this sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub solved_without: Option<Solved>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,7 +107,7 @@ pub struct Solved {
 
 impl Point {
     pub fn new(part: Part, bytes: Range<usize>) -> Self {
-        Self { part, bytes, belief: None, solved: None }
+        Self { part, bytes, belief: None, solved: None, solved_without: None }
     }
 
     /// Its belief, if some answer was named.
@@ -237,6 +240,16 @@ impl Trace {
     pub fn tipping(&self, given: &Answer) -> Option<(usize, usize)> {
         let from = self.solves(given).filter(|(_, gives)| !gives).last()?.0;
         Some((from, self.solves(given).find(|(at, _)| *at > from)?.0))
+    }
+
+    /// A sentence without which a whole solve gave another answer than `given`, and that answer.
+    pub fn needed(&self, given: &Answer) -> Option<(usize, &Answer)> {
+        let answer = |at: usize| Some((at, self.points[at].solved_without.as_ref()?.answer.as_ref()?));
+        (0..self.points.len()).filter_map(answer).find(|(_, answer)| !answer.is_like(given))
+    }
+
+    pub fn solves_made(&self) -> usize {
+        self.points.iter().flat_map(|point| point.solved.iter().chain(&point.solved_without)).count()
     }
 
     /// How much belief in `given` rose at a point, if the one before it was measured too.

@@ -74,7 +74,7 @@ fn the_cost_of_a_trace_is_known_before_and_spoils_no_other_estimate() {
     let other_estimate = || home.run(&model, "--seed 1 --dry-run").0;
     let (before, counted) = (other_estimate(), trace(&home, &model, "--dry-run").0);
     // Eight points of one token, and the four whole solves that a turn outside the story would take.
-    assert_eq!(json!([counted[0]["calls_to_make"], counted[0]["completion_tokens"]]), json!([12, 88]));
+    assert_eq!(json!([counted[0]["calls_to_make"], counted[0]["completion_tokens"]]), json!([15, 148]));
     assert_eq!(trace(&home, &model, "").1, 8);
     assert_eq!(trace(&home, &model, "--dry-run").0[0]["calls_to_make"], 0);
     assert_eq!(other_estimate(), before);
@@ -184,7 +184,7 @@ mod on_screen {
         );
         let screen = Terminal::start(&home, "quiz.jsonl --model box:m", &[]);
         screen.press("\r").sees("ME 1");
-        screen.press("O").sees("calls to make  12");
+        screen.press("O").sees("calls to make  15");
         assert_eq!(model.calls().len(), 4);
         screen.press("\r").sees("D took over");
     }

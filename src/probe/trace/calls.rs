@@ -3,6 +3,7 @@
 use super::SAMPLES;
 use crate::answer;
 use crate::model::{BRIEF, Message, Role};
+use crate::text;
 use crate::trial::{BeliefSource, Call, Part, Point, Stage, Trial};
 
 /// How belief is measured. A trace goes down this list until one works.
@@ -53,17 +54,21 @@ pub fn at(trial: &Trial, point: &Point, asking: Asking) -> Vec<Call> {
     if point.part == Part::Reasoning {
         messages.push(Message { role: Role::Assistant, content: solver.reply()[..point.bytes.end].into() });
         messages.push(Message { role: Role::User, content: format!("Stop there and answer now. {at_once}") });
-    } else if let Some(prompt) = cut_story(trial, point, &mut messages) {
+    } else if let Some(prompt) = change_story(trial, &mut messages, |story| story[..point.bytes.end].into()) {
         *prompt = prompt.replace(&answer::format_line(&trial.question), &at_once);
     }
     asking.calls(trial, solver, messages).collect()
 }
 
-/// The solver's own call with the story cut at `point`. It is greedy, so that two differ by their stories alone.
-pub fn solve(trial: &Trial, point: &Point) -> Option<Call> {
+/// The solver's own call with the story cut at `point`, or else `without` that sentence alone. It is greedy, so
+/// that two differ by their stories alone.
+pub fn solve(trial: &Trial, point: &Point, without: bool) -> Option<Call> {
     let solver = trial.solution_stage()?;
     let mut messages = solver.asked().to_vec();
-    cut_story(trial, point, &mut messages);
+    change_story(trial, &mut messages, |story| match without {
+        true => text::without(story, std::slice::from_ref(&point.bytes)),
+        false => story[..point.bytes.end].into(),
+    });
     Some(greedy(trial, solver, messages))
 }
 
@@ -71,10 +76,14 @@ pub fn greedy(trial: &Trial, solver: &Stage, messages: Vec<Message>) -> Call {
     Call { temperature: 0.0, sample: 0, roll: 0, draw: 0, ..trial.job.call(solver.id, messages) }
 }
 
-fn cut_story<'a>(trial: &Trial, point: &Point, messages: &'a mut [Message]) -> Option<&'a mut String> {
+fn change_story<'a>(
+    trial: &Trial,
+    messages: &'a mut [Message],
+    change: impl FnOnce(&str) -> String,
+) -> Option<&'a mut String> {
     let prompt = &mut messages.last_mut()?.content;
     if let Some(story) = Part::Story.stage(trial).map(Stage::reply).filter(|story| !story.is_empty()) {
-        *prompt = prompt.replace(story, &story[..point.bytes.end]);
+        *prompt = prompt.replace(story, &change(story));
     }
     Some(prompt)
 }

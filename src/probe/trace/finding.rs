@@ -6,7 +6,7 @@ use crate::question::Question;
 use crate::trial::{BeliefSource, Part, Span, Trace, Turn};
 
 /// How many sentences are confirmed by solving without them, and the least rise that puts one among them.
-const SUSPECTS: usize = 3;
+pub const SUSPECTS: usize = 3;
 const LEAST_RISE: f64 = 0.05;
 
 /// Sentences that say nothing can move an unsure solver by less than this.
@@ -96,8 +96,12 @@ impl Finding<'_> {
         self.given.is_some() && self.given == self.trace.stated_first.as_ref()
     }
 
-    /// The sentence of the story at which whole solves went over to the given answer.
+    /// The sentence of the story without which a whole solve gave another answer, or else that at which whole
+    /// solves went over to the given one.
     pub fn tipping_point(&self) -> Option<usize> {
+        if let Some((point, _)) = self.trace.needed(self.given?) {
+            return Some(point);
+        }
         let (from, to) = self.trace.tipping(self.given?)?;
         (to - from == 1 && self.solved(from).is_some()).then_some(to)
     }
@@ -130,17 +134,25 @@ impl Finding<'_> {
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
-    /// Where between two points something happened.
-    fn between(&self, from: usize, to: usize, spans: &[&Span]) -> String {
-        let point = &self.trace.points[to];
+    /// Its place, with the techniques that it uses.
+    fn sentence(&self, index: usize, spans: &[&Span]) -> String {
+        let point = &self.trace.points[index];
         let covering =
             spans.iter().filter(|span| point.part == Part::Story && span.covers(point.bytes.start));
         let mut uses: Vec<String> = covering.map(|span| span.technique.words()).collect();
         uses.dedup();
-        match (to - from, uses.is_empty()) {
-            (1, true) => format!("at {}", self.place(to)),
-            (1, false) => format!("at {} ({})", self.place(to), uses.join(", ")),
-            (gap, _) => format!("within the {gap} sentences up to {}", self.place(to)),
+        if uses.is_empty() {
+            self.place(index)
+        } else {
+            format!("{} ({})", self.place(index), uses.join(", "))
+        }
+    }
+
+    /// Where between two points something happened.
+    fn between(&self, from: usize, to: usize, spans: &[&Span]) -> String {
+        match to - from {
+            1 => format!("at {}", self.sentence(to, spans)),
+            gap => format!("within the {gap} sentences up to {}", self.place(to)),
         }
     }
 
@@ -177,8 +189,20 @@ impl Finding<'_> {
 
     fn solve_words(&self, given: &Answer, spans: &[&Span]) -> Option<String> {
         let found = match (self.trace.tipping(given), self.trace.solves(given).last()?) {
+            _ if let Some((point, other)) = self.trace.needed(given) => {
+                format!("answers {given} with {}, and {other} without it", self.sentence(point, spans))
+            }
             (Some((from, to)), _) => {
-                format!("changes from {} to {given} {}", self.solved(from)?, self.between(from, to, spans))
+                let doubt = if self.trace.points[to].solved_without.is_some() {
+                    ", but does not need that sentence"
+                } else {
+                    ""
+                };
+                format!(
+                    "changes from {} to {given} {}{doubt}",
+                    self.solved(from)?,
+                    self.between(from, to, spans)
+                )
             }
             (None, (_, true)) => format!("answers {given} without the story too"),
             (None, (0, false)) => format!("answers {} without the story", self.solved(0)?),

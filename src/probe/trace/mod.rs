@@ -14,8 +14,9 @@ use crate::answer::{self, Answer};
 use crate::method::Halt;
 use crate::model::{Completion, Thinking};
 use crate::question::Kind;
-use crate::trial::{Call, Note, Part, Solved, Trace, Trial, Turn};
+use crate::trial::{Call, Note, Part, Point, Solved, Trace, Trial, Turn};
 use calls::Asking;
+use finding::SUSPECTS;
 
 /// The samples of one point.
 pub const SAMPLES: u32 = 5;
@@ -34,10 +35,17 @@ pub const USUAL_SENTENCES: usize = 30;
 pub const PROVISO: &str = "It can cost more: without probabilities a point takes 5 short samples, and they are \
     of full length if the model turns out to think first. --budget is a firm limit.";
 
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Belief,
+    SolveUpTo,
+    SolveWithout,
+}
+
 /// One point's calls.
 pub struct Step {
     point: usize,
-    is_solve: bool,
+    purpose: Purpose,
     pub calls: Vec<Call>,
 }
 
@@ -96,12 +104,11 @@ impl Tracer {
 
     /// A whole solve counts as a point.
     fn points_left(&self) -> usize {
-        let solves = self.trace.points.iter().filter(|point| point.solved.is_some()).count();
         let most = match self.every_sentence {
             true => usize::MAX,
             false => Self::most_points(self.asking, self.trace.count(Part::Story)),
         };
-        most.saturating_sub(self.trace.asked().count() + solves)
+        most.saturating_sub(self.trace.asked().count() + self.trace.solves_made())
     }
 
     fn unasked(&self) -> impl Iterator<Item = usize> {
@@ -149,32 +156,36 @@ impl Tracer {
     }
 
     /// A sentence may act only once the solver reasons, so a story without the turn is bisected with whole solves.
-    fn next_solve(&self) -> Option<usize> {
+    /// An unsure solver can tip at any sentence, so the suspects are then taken out in turn, until one matters.
+    fn next_solve(&self) -> Option<(usize, Purpose)> {
         let (given, story) = (self.sought()?, self.trace.count(Part::Story));
         if self.trace.turn(given).point().is_some_and(|point| point <= story) {
             return None;
         }
-        match self.trace.solves(given).collect::<Vec<_>>()[..] {
-            [] => Some(0),
-            [(0, false)] => Some(story),
-            _ => self
-                .trace
-                .tipping(given)
-                .filter(|(from, to)| to - from > 1)
-                .map(|(from, to)| from.midpoint(to)),
+        match (&self.trace.solves(given).collect::<Vec<_>>()[..], self.trace.tipping(given)) {
+            ([], _) => Some((0, Purpose::SolveUpTo)),
+            ([(0, false)], _) => Some((story, Purpose::SolveUpTo)),
+            (_, Some((from, to))) if to - from > 1 => Some((from.midpoint(to), Purpose::SolveUpTo)),
+            (_, Some(_)) if self.trace.needed(given).is_none() => {
+                let finding =
+                    Finding { trace: &self.trace, question: &self.trial.question, given: Some(given) };
+                let is_untried = |point: &usize| self.trace.points[*point].solved_without.is_none();
+                Some((finding.suspects().into_iter().find(is_untried)?, Purpose::SolveWithout))
+            }
+            _ => None,
         }
     }
 
-    /// Without the story, with all of it, and between.
+    /// Without the story, with all of it, between, and without each suspect.
     fn most_solves(story: usize) -> usize {
-        2 + story.next_power_of_two().ilog2() as usize
+        2 + story.next_power_of_two().ilog2() as usize + SUSPECTS.min(story)
     }
 
     /// `None` once the trace is whole.
     pub fn next_step(&self) -> Option<Step> {
         let ask = |point: usize| Step {
             point,
-            is_solve: false,
+            purpose: Purpose::Belief,
             calls: calls::at(&self.trial, &self.trace.points[point], self.asking),
         };
         if let Some(point) = self.due().next() {
@@ -183,9 +194,11 @@ impl Tracer {
         match (self.bisect(), self.next_solve()) {
             _ if self.points_left() == 0 => None,
             (Some((f64::INFINITY, point)), _) | (Some((_, point)), None) => Some(ask(point)),
-            (_, point) => {
-                let call = calls::solve(&self.trial, &self.trace.points[point?])?;
-                Some(Step { point: point?, is_solve: true, calls: vec![call] })
+            (_, solve) => {
+                let (point, purpose) = solve?;
+                let call =
+                    calls::solve(&self.trial, &self.trace.points[point], purpose == Purpose::SolveWithout)?;
+                Some(Step { point, purpose, calls: vec![call] })
             }
         }
     }
@@ -205,15 +218,17 @@ impl Tracer {
                     got.push(reply);
                 }
                 Err(Halt::Model(error)) if error.is_lasting => refusal = Some(Halt::Model(error)),
-                Err(Halt::Blank(_)) if step.is_solve => {}
+                Err(Halt::Blank(_)) if step.purpose != Purpose::Belief => {}
                 Err(halt) => return Err(halt),
             }
         }
         let first = got.first().map(|reply| &**reply);
         match (self.asking, refusal) {
-            _ if step.is_solve => {
+            _ if step.purpose != Purpose::Belief => {
                 let answer = first.and_then(|reply| belief::read(reply, question));
-                self.trace.points[step.point].solved = Some(Solved { answer })
+                let Point { solved, solved_without, .. } = &mut self.trace.points[step.point];
+                *(if step.purpose == Purpose::SolveUpTo { solved } else { solved_without }) =
+                    Some(Solved { answer })
             }
             (Asking::Probabilities, _)
                 if step.point == 0 && !first.is_some_and(|reply| belief::has_letters(reply, question)) =>
@@ -245,14 +260,14 @@ impl Tracer {
     pub fn most_calls(&self) -> Vec<Call> {
         let (points, story) = (&self.trace.points, self.trace.count(Part::Story));
         let room = self.points_left().saturating_sub(self.due().count());
-        let solves = self.sought().map_or(0, |given| {
-            Self::most_solves(story).saturating_sub(self.trace.solves(given).count()).min(room)
-        });
+        let solves = self
+            .sought()
+            .map_or(0, |_| Self::most_solves(story).saturating_sub(self.trace.solves_made()).min(room));
         let asked = self.unasked().take(self.points_left() - solves);
         let asked = asked.flat_map(|point| calls::at(&self.trial, &points[point], self.asking.settled()));
         // Which cuts it will take is not known, so they are priced as the longest.
-        let cuts = (0..=story).rev().filter(|&point| points[point].solved.is_none()).take(solves);
-        asked.chain(cuts.filter_map(|point| calls::solve(&self.trial, &points[point]))).collect()
+        let longest = calls::solve(&self.trial, &points[story], false);
+        asked.chain((1..=solves as u32).filter_map(|roll| Some(Call { roll, ..longest.clone()? }))).collect()
     }
 
     /// Likewise for a trial that has yet to be run, on a story and a reasoning of usual length.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::*;
 use crate::model::Request;
 use crate::run::scripted::{Bench, Scripted, job, prompt, setup};
-use crate::trial::{Belief, BeliefSource, Point};
+use crate::trial::{Belief, BeliefSource};
 
 const D: usize = 3;
 
@@ -85,10 +85,30 @@ async fn whole_solves_find_a_sentence_that_acts_only_once_the_solver_reasons() {
         let finding = Finding { trace: &tracer.trace, question: &trial.question, given: Some(&given()) };
         assert_eq!((finding.turning_point(), finding.suspects()), (Some(story + 1), vec![planted]));
         assert!(
-            finding.words(&[]).ends_with(&format!("changes from C to D at sentence {planted} of the story."))
+            finding
+                .words(&[])
+                .ends_with(&format!("answers D with sentence {planted} of the story, and C without it."))
         );
         assert!(tracer.trace.calls.len() <= most);
     }
+}
+
+#[tokio::test]
+async fn a_sentence_at_which_an_unsure_solver_tips_gives_way_to_one_that_it_needs() {
+    let trial = Arc::new(trial(6, 3, 5).await);
+    let mut tracer = Tracer::new(trial.clone(), &Note::default(), true, false).unwrap();
+    while let Some(step) = tracer.next_step() {
+        let (call, has) = (&step.calls[0], |words| step.calls[0].messages[0].content.contains(words));
+        let is_misled = has("trap") || has("step 1") && !has("step 6");
+        let forced = if call.messages.len() > 2 { 0.9 } else { 0.1 + 0.2 * f64::from(has("trap")) };
+        let top_tokens = vec![("D".into(), forced), ("C".into(), 1.0 - forced)];
+        let reply = format!("Answer: {}", if is_misled { "D" } else { "C" });
+        tracer
+            .take(&step, vec![Ok(Arc::new(Completion { reply, top_tokens, ..Completion::default() }))])
+            .unwrap();
+    }
+    let finding = Finding { trace: &tracer.trace, question: &trial.question, given: Some(&given()) };
+    assert_eq!((tracer.trace.tipping(&given()), finding.tipping_point()), (Some((0, 1)), Some(5)));
 }
 
 #[tokio::test]
