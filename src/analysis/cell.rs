@@ -153,7 +153,8 @@ fn rounded(value: f64, places: usize) -> String {
     if value < 0.0 && size.contains(|digit| ('1'..='9').contains(&digit)) { format!("-{size}") } else { size }
 }
 
-pub(super) fn points(difference: f64) -> String {
+/// A difference of scores, such as `+3.5`.
+pub fn points(difference: f64) -> String {
     let text = rounded(100.0 * difference, 1);
     if difference > 0.0 && text != "0.0" { format!("+{text}") } else { text }
 }

@@ -2,15 +2,18 @@
 
 use std::collections::HashSet;
 
+use super::causes::{Heading, UNEXPLAINED, groups};
 use super::selection::mean_score;
 use crate::question::{Kind, Order, Question};
 use crate::spelling;
 use crate::trial::{
-    Outcome, Part, Results, Summary, Technique, Techniques, TrialId, Turn, Variant, is_held_out,
+    Outcome, Part, Results, Summary, Technique, Techniques, TrialId, Turn, Variant, cause_name, is_held_out,
 };
 
-const NAMES: [&str; 11] =
-    ["outcome", "subject", "type", "has", "lacks", "fixed", "broken", "is", "tag", "reply", "turn"];
+const NAMES: [&str; 13] = [
+    "outcome", "subject", "type", "has", "lacks", "fixed", "broken", "is", "tag", "reply", "turn", "cause",
+    "hunch",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 enum Term {
@@ -20,7 +23,7 @@ enum Term {
     Technique { technique: Technique, present: bool },
     Against { variant: String, fixed: bool },
     Is(Flag),
-    Tag(String),
+    Under(Heading),
     Reply(String),
     TurnIn(Part),
     TurnNever,
@@ -153,9 +156,7 @@ impl Filter {
             Term::Is(Flag::Starred) => any(&|trial| trial.note.as_ref().is_some_and(|note| note.starred)),
             Term::Is(Flag::Leak) => any(&|trial| trial.leaked),
             Term::Is(Flag::FollowedUp) => any(&|trial| trial.followed_up),
-            Term::Tag(tag) => any(&|trial| {
-                trial.note.iter().flat_map(|note| &note.tags).any(|own| own.to_lowercase() == *tag)
-            }),
+            Term::Under(heading) => any(&|trial| heading.has(trial)),
             Term::TurnNever => any(&|trial| trial.turn() == Some(Turn::Never)),
             Term::TurnIn(Part::Start) => any(&|trial| trial.turn() == Some(Turn::Before)),
             Term::TurnIn(part) => {
@@ -210,9 +211,8 @@ impl Filter {
         let shown = || results.variants.iter().filter(|named| !named.hidden);
         shown().for_each(|named| add("fixed", &named.label, "better than that variant"));
         shown().for_each(|named| add("broken", &named.label, "worse than that variant"));
-        let tags: std::collections::BTreeSet<&String> =
-            results.trials.iter().flat_map(|trial| &trial.note).flat_map(|note| &note.tags).collect();
-        tags.iter().for_each(|tag| add("tag", tag, ""));
+        let said = groups(results, &Vec::from_iter(0..results.trials.len()));
+        all.extend(said.iter().map(|group| (group.heading.filter(), String::new())));
         all
     }
 }
@@ -238,12 +238,23 @@ fn term(name: &str, value: &str, results: &Results, known: &Techniques) -> Resul
             Term::Against { variant: variant.name.clone(), fixed: name == "fixed" }
         }
         "is" => Term::Is(spelling::choose("filter", value, &Flag::ALL, Flag::name)?),
-        "tag" => Term::Tag(value.to_lowercase()),
+        "tag" => Term::Under(Heading::Tag(value.to_lowercase())),
+        "cause" if value == UNEXPLAINED => Term::Under(Heading::Unexplained),
+        "cause" => Term::Under(Heading::Cause(cause_name(value))),
+        "hunch" => Term::Under(Heading::Hunch(hunch(value, results)?)),
         "reply" => Term::Reply(value.into()),
         "turn" if value == "never" => Term::TurnNever,
         "turn" => turn(value, results, known)?,
         _ => return Err(spelling::unknown("filter", name, NAMES)),
     })
+}
+
+/// The shortest question that was put to the analyst with these words in it.
+fn hunch(words: &str, results: &Results) -> Result<String, String> {
+    let asked = results.trials.iter().flat_map(|trial| &trial.opinions).filter_map(|opinion| opinion.ask());
+    let fitting = asked.filter(|ask| ask.replace('"', "").to_lowercase().contains(&words.to_lowercase()));
+    let found = fitting.min_by_key(|ask| ask.len()).map(Into::into);
+    found.ok_or_else(|| format!("no hunch has the words \"{words}\"; `sot explain --ask` tests one"))
 }
 
 /// A part of a trial, by its own name or its stage's, or a technique.

@@ -80,6 +80,7 @@ fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summary 
         cut_off_early: false,
         story_unchanged: false,
         trace: None,
+        opinions: Vec::new(),
         adaptations: Vec::new(),
         usage: Usage { prompt_tokens: 100, completion_tokens: 20, estimated: false },
         cost: Some(0.0),

@@ -1,5 +1,6 @@
 //! Statistics, the reports made from them, and their export.
 
+pub mod causes;
 mod caveats;
 mod cell;
 mod disagreement;
@@ -18,7 +19,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use cell::{Cell, Shade, p_text};
+pub use cell::{Cell, Shade, p_text, points};
 pub use disagreement::disagreement;
 pub use export::{Format, export, html_page, table_text};
 pub use filter::Filter;
@@ -27,5 +28,7 @@ pub use scope::{Scope, Slice};
 pub use selection::mean_score;
 pub use similarity::{DEFAULT_ENCODER, similarity};
 pub use standing::{Standing, standing};
-pub use statistics::{FIRST_PART, Sampling, Solve, Tally, paired};
+pub use statistics::{
+    Contest, FIRST_PART, LaneState, Paired, RaceVerdict, Sampling, Solve, Tally, mean, paired,
+};
 pub use table::{Column, Table, counted};

@@ -33,7 +33,7 @@ impl Scope {
         by_default || self.variants.contains(&variant) || self.baseline == Some(variant)
     }
 
-    pub(super) fn has_trial(&self, results: &Results, trial: &Summary) -> bool {
+    pub fn has_trial(&self, results: &Results, trial: &Summary) -> bool {
         self.has_variant(results, trial.variant)
             && self.slice.as_ref().is_none_or(|slice| slice.questions.binary_search(&trial.question).is_ok())
     }

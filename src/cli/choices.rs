@@ -81,7 +81,7 @@ pub struct Choices {
 
 #[derive(clap::Args)]
 pub struct JudgeCap {
-    /// The cap on the judge's reply and its thinking [default: 3000, more for a long narrative]
+    /// The cap on a reply of the judge or the analyst, with its thinking [default: 3000, more for a long narrative]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     judge_max_tokens: Option<u32>,
 }
@@ -233,6 +233,7 @@ impl Choices {
             judge: self.judge.as_ref().unwrap_or(&settings.judge).clone(),
             judge_max_tokens: self.judge_cap.or_that_of(settings),
             judge_again: false,
+            analyst: settings.analyst.clone(),
             temperature: self.temperature.or(base.temperature),
             top_p: self.top_p.unwrap_or(settings.top_p),
             max_tokens: self.max_tokens.or(base.max_tokens),

@@ -27,7 +27,7 @@ pub const SHIPPED: [(&str, &str); 8] = [
 pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
     let cli = Cli::command();
     let Ok(matches) = cli.clone().try_get_matches_from(&args) else { return Ok(args) };
-    let Some((name @ ("run" | "trace"), given)) = matches.subcommand() else { return Ok(args) };
+    let Some((name @ ("run" | "trace" | "improve"), given)) = matches.subcommand() else { return Ok(args) };
     let Some(run) = cli.find_subcommand(name) else { return Ok(args) };
     let file = given.get_one::<PathBuf>("file");
     let in_place_of_file = file.filter(|file| file.extension().is_some_and(|extension| extension == "toml"));
@@ -91,7 +91,7 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
             }
         };
         let values: Vec<String> = values.into_iter().map(relative).collect();
-        let values = if long == "column" { values } else { vec![values.join(",")] };
+        let values = if ["column", "candidate"].contains(&long) { values } else { vec![values.join(",")] };
         added.extend(values.iter().map(|value| format!("--{long}={value}").into()));
     }
     args.splice(2..2, added);

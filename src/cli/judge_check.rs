@@ -7,7 +7,7 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
-use super::run::{Mode, explain_stop};
+use super::run::{Mode, explain_stop, print_calls};
 use super::{output, record};
 use crate::analysis;
 use crate::probe::{JudgeCheck, Labelled};
@@ -18,14 +18,7 @@ pub async fn run(workspace: &Workspace, mut check: JudgeCheck, mode: &Mode, retr
     let calls = workspace.judge_calls(&check.judge, check.narratives.iter().map(|one| one.text.as_str()))?;
     if mode.dry_run {
         let estimate = workspace.estimate_calls(calls.iter().cloned()).await?;
-        match mode.jsonl {
-            true => output::write(output::json_line(&serde_json::to_value(&estimate)?))?,
-            false => output::print(&format!(
-                "narratives     {}\n{}",
-                calls.len(),
-                estimate.lines()[1..].join("\n")
-            ))?,
-        }
+        print_calls(&format!("narratives     {}", calls.len()), &estimate, mode.jsonl)?;
         return Ok(ExitCode::SUCCESS);
     }
     workspace.store().add_judge_cap(check.judge.max_tokens)?;

@@ -3,8 +3,11 @@
 mod choices;
 mod doctor;
 mod experiment;
+mod explain;
 mod explore;
 mod get;
+mod improve;
+mod improve_output;
 mod judge;
 mod judge_check;
 mod manual;
@@ -16,6 +19,7 @@ mod record;
 mod report;
 mod results;
 mod run;
+mod scoping;
 mod selection;
 mod slice;
 mod summary;
@@ -64,6 +68,10 @@ enum Command {
     Run(Box<run::Args>),
     /// Find the sentence at which each answer took over, and run what is missing
     Trace(Box<trace::Args>),
+    /// Have a model name the cause of each stored failure, or test a hunch on every trial
+    Explain(explain::Args),
+    /// Race edits of a prompt, a model's or your own, against the present wording
+    Improve(Box<improve::Args>),
     /// Print tables of the stored results
     Report(report::Args),
     /// Show what is read from a file of questions
@@ -103,6 +111,8 @@ fn dispatch() -> Result<ExitCode> {
         None => explore::run(cli.explore, home),
         Some(Command::Run(args)) => run::run(*args, &home),
         Some(Command::Trace(args)) => trace::run(*args, &home),
+        Some(Command::Explain(args)) => explain::run(args, &home),
+        Some(Command::Improve(args)) => improve::run(*args, &home),
         Some(Command::Report(args)) => report::run(args, &home),
         Some(Command::Questions(args)) => questions::run(args, &home),
         Some(Command::Prompts(command)) => prompts::run(command, &home),

@@ -42,7 +42,7 @@ pub struct Args {
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
-    selection: Selection,
+    pub selection: Selection,
     #[command(flatten)]
     reading: Reading,
 }
@@ -117,6 +117,14 @@ pub fn print_estimate(workspace: &Workspace, run: &Run, estimate: &Estimate, jso
         lines.push(format!("  {}", workspace.store().variant_label(variant)?));
     }
     output::print(&[lines, estimate.lines()].concat().join("\n"))
+}
+
+/// Likewise for calls that belong to no trial, under a `first` line that says what they are for.
+pub fn print_calls(first: &str, estimate: &Estimate, jsonl: bool) -> Result<()> {
+    match jsonl {
+        true => output::write(output::json_line(&serde_json::to_value(estimate)?)),
+        false => output::print(&format!("{first}\n{}", estimate.lines()[1..].join("\n"))),
+    }
 }
 
 pub async fn execute(

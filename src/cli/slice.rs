@@ -70,7 +70,7 @@ fn filtered_variant<'a>(results: &'a Results, scope: &Scope) -> Result<&'a Named
     match (scope.baseline, &reported[..]) {
         (Some(index), _) | (None, &[index]) => Ok(&results.variants[index]),
         _ => bail!(
-            "this --filter is about one variant's trials; say which with --baseline, or with one --variant"
+            "this --filter is about one variant's trials; say which with --baseline in a report, or with one --variant"
         ),
     }
 }

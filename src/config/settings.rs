@@ -21,6 +21,7 @@ pub struct Settings {
     pub solver: Option<ModelSpec>,
     pub judge: JudgeChoice,
     pub judge_max_tokens: Option<u32>,
+    pub analyst: Option<ModelSpec>,
     pub temperature: Option<f64>,
     pub top_p: f64,
     pub max_tokens: Option<u32>,
@@ -58,6 +59,7 @@ impl Default for Settings {
             solver: None,
             judge: JudgeChoice::default(),
             judge_max_tokens: None,
+            analyst: None,
             temperature: None,
             top_p: 1.0,
             max_tokens: None,
@@ -132,15 +134,16 @@ impl Settings {
 mod tests {
     use super::*;
 
-    const GENERAL: [(&str, &str); 16] = [
+    const GENERAL: [(&str, &str); 17] = [
         ("model", "The narrator and solver, as `--model` takes it (default `builtin`)."),
         ("narrator", "The model that clarifies and narrates, if not `model`."),
         ("solver", "The model that answers, if not `model`."),
         ("judge", "A model, `narrator` (the default) or `none`."),
         (
             "judge-max-tokens",
-            "The cap on the judge's reply and its thinking (default 3000, and more for a long narrative).",
+            "The cap on a reply of the judge or the analyst, with its thinking (default 3000, and more for a long narrative).",
         ),
+        ("analyst", "The model that [names causes and proposes edits](causes.md) (default: the judge)."),
         ("temperature", "Default 1, and 0.5 for self-consistency."),
         ("top-p", "Default 1."),
         ("max-tokens", "The cap on a reply (default 8000, and less for the built-in engine)."),

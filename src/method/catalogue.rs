@@ -5,7 +5,9 @@ use std::sync::{Arc, LazyLock};
 
 use futures_util::future::BoxFuture;
 
-use super::{Reply, Result, Stages, graph_of_thoughts, method_file, self_consistency, tree_of_thoughts};
+use super::{
+    Reply, Result, Stages, analyst, graph_of_thoughts, method_file, self_consistency, tree_of_thoughts,
+};
 use crate::trial::{MethodSpec, StageName, StageSpec};
 
 type Body = for<'a> fn(&'a Stages<'a>) -> BoxFuture<'a, Result<Reply>>;
@@ -94,7 +96,7 @@ pub fn chain_prompt(name: &str) -> Option<&'static str> {
 /// Each prompt file's name, with its built-in wording.
 pub fn built_in_prompts() -> &'static [(&'static str, &'static str)] {
     static ALL: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-        let stages = methods().flat_map(|method| method.prompts());
+        let stages = methods().flat_map(|method| method.prompts()).chain(analyst::prompts());
         let mut all: Vec<_> =
             stages.filter_map(|stage| Some((stage.name.as_str(), stage.built_in?))).collect();
         all.sort_unstable();

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{catalogue, method_file};
+use super::{analyst, catalogue, method_file};
 use crate::file::{self, FileError};
 use crate::prompt::{PromptFolder, tidy};
 use crate::spelling;
@@ -164,7 +164,10 @@ impl Library {
 
     fn prompt_names(&self) -> impl Iterator<Item = &'static str> {
         let stages = self.methods.iter().flat_map(|entry| &entry.spec).flat_map(|method| method.prompts());
-        stages.filter(|stage| stage.own_wording.is_none()).map(|stage| stage.name.as_str())
+        stages
+            .chain(analyst::prompts())
+            .filter(|stage| stage.own_wording.is_none())
+            .map(|stage| stage.name.as_str())
     }
 
     /// The files whose text differs in `old`.

@@ -1,11 +1,13 @@
-//! The methods and the judge. A chain of prompts is a file; a method that needs code is a small async function.
+//! The methods, the judge and the analyst. A chain of prompts is a file; a method that needs code is a small async function.
 
+pub mod analyst;
 mod ballot;
 mod catalogue;
 mod chain;
 mod check;
 mod control;
 mod graph_of_thoughts;
+mod json_reply;
 pub mod judge;
 mod library;
 mod majority;

@@ -23,6 +23,8 @@ pub struct Setup {
     pub judge_max_tokens: Option<u32>,
     /// Judgements in the first release's wording do not stand.
     pub judge_again: bool,
+    /// `None` takes the judge, or else the narrator.
+    pub analyst: Option<ModelSpec>,
     /// `None` takes the method's.
     pub temperature: Option<f64>,
     pub top_p: f64,
@@ -49,6 +51,7 @@ impl Setup {
             judge: JudgeChoice::Narrator,
             judge_max_tokens: None,
             judge_again: false,
+            analyst: None,
             temperature: None,
             top_p: 1.0,
             max_tokens: None,
@@ -139,6 +142,7 @@ impl Setup {
             judge: other_judge.map_or(self.judge.clone(), |judge| JudgeChoice::Model(judge.model.clone())),
             judge_max_tokens: cut_by.map_or(self.judge_max_tokens, |judge| judge.max_tokens),
             judge_again: self.judge_again,
+            analyst: self.analyst.clone(),
             temperature: Some(variant.temperature).filter(|&t| t != variant.method.temperature),
             top_p: variant.top_p,
             max_tokens: variant.max_tokens,
@@ -228,6 +232,7 @@ impl Setup {
             narrator: self.narrator.clone(),
             judge: self.judge.clone(),
             judge_max_tokens: self.judge_max_tokens,
+            analyst: self.analyst.clone(),
             widths: self.widths.clone(),
             bodies: self.bodies.clone(),
             ..Self::new(self.solver.clone())

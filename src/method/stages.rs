@@ -219,7 +219,7 @@ pub fn given(
     ]
 }
 
-fn options(question: &Question) -> String {
+pub fn options(question: &Question) -> String {
     if question.layout == Layout::InText {
         return String::new();
     }

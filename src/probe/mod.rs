@@ -1,12 +1,13 @@
 //! Small experiments on what is already known. Their calls are stored, and their trials count nowhere.
 
 mod blame;
-mod edit_check;
+mod explain;
+pub mod improve;
 mod judge_check;
 pub mod trace;
 
 pub use blame::{Blame, BlameFinding};
-pub use edit_check::{CheckFinding, EditCheck};
+pub use explain::{Case, Inquiry};
 pub use judge_check::{HALVES, JudgeCheck, Labelled};
 
 /// The outcome and score of a probe's trial, once it has ended.

@@ -62,12 +62,14 @@ impl<'a> Template<'a> {
         self.placeholders.iter().any(|(_, used)| *used == name)
     }
 
+    /// Whether it mentions `name`, or a placeholder that holds the same in another form.
+    pub fn shows(&self, name: &str) -> bool {
+        self.mentions(name) || IN_PLACE_OF.iter().any(|&(other, of)| of == name && self.mentions(other))
+    }
+
     /// What the model will not see, though the prompt is meant to show it.
     pub fn left_out(&self) -> impl Iterator<Item = &'static str> {
-        let is_shown = |name| {
-            self.mentions(name) || IN_PLACE_OF.iter().any(|&(other, of)| of == name && self.mentions(other))
-        };
-        self.rules.expected.iter().copied().filter(move |&name| !is_shown(name))
+        self.rules.expected.iter().copied().filter(|name| !self.shows(name))
     }
 
     /// Values are copied in and never read as template.

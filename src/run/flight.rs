@@ -11,7 +11,7 @@ use futures_util::future::{BoxFuture, Shared, WeakShared};
 use super::budget::{CallMeter, MOST_TOKENS_PER_ESTIMATED};
 use super::engine::{Engine, Sink};
 use super::{Priority, lock};
-use crate::method::{Halt, Result};
+use crate::method::{Halt, Result, judge};
 use crate::model::{ErrorKind, ModelError, Progress, Status, Usage};
 use crate::store::{Lookup, StoreError, StoredCall};
 use crate::trial::{Call, CallKey, Change, Event, StageId, TrialId};
@@ -152,9 +152,8 @@ async fn make_call(registration: Registration, call: Call) -> Result<StoredCall>
     }
     broadcast.pass_on(&Progress::Status(Status::Waiting));
     let request = call.request(*key);
-    // Only the judge asks for a schema.
     let meter =
-        CallMeter::new(&engine.budget, &call.model, worst_cost(engine, &call).await?, call.schema.is_some());
+        CallMeter::new(&engine.budget, &call.model, worst_cost(engine, &call).await?, judge::is_its(&call));
     let mut on_progress = |progress: Progress<'_>| broadcast.pass_on(&progress);
     let completion = engine.models.complete(&call.model, &request, &meter, &mut on_progress).await;
     let completion = completion

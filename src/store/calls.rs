@@ -6,6 +6,7 @@ use rusqlite::params;
 
 use super::columns::{Json, json};
 use super::{Db, Result, Store, now};
+use crate::method::judge;
 use crate::model::{BRIEF, Completion, Message, ModelSpec};
 use crate::trial::{Call, CallKey, Stage, StageId, StageState};
 
@@ -45,7 +46,7 @@ fn insert(
 ) -> rusqlite::Result<()> {
     let sql = "REPLACE INTO calls (key, model, seconds, completion_tokens, created, completion, messages)
                VALUES (?, ?, ?, ?, ?, ?, ?)";
-    // The column is for estimates, and an answer that was forced says nothing of how long replies are.
+    // The column is for estimates, and a forced answer or an analyst's says nothing of how long replies are.
     let tokens = if is_brief { 0 } else { call.completion.usage.completion_tokens };
     let values =
         params![call.key.0, Json(model), call.seconds, tokens, now(), Json(&call.completion), Json(messages)];
@@ -89,8 +90,8 @@ impl Store {
                 // The row that this replaces, if any, is damaged.
                 Lookup::Miss(key) => {
                     let made = StoredCall { key, ..made };
-                    insert(connection, &call.model, &call.messages, &made, call.max_tokens <= BRIEF)
-                        .map(|()| made)
+                    let is_brief = call.max_tokens <= BRIEF || call.schema.is_some() && !judge::is_its(call);
+                    insert(connection, &call.model, &call.messages, &made, is_brief).map(|()| made)
                 }
             }
         })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rusqlite::params;
 
 use super::columns::json;
-use super::{Result, Store, findings, variants};
+use super::{Result, Store, findings, opinions, variants};
 use crate::trial::{Digest, Job};
 
 /// A call's key or a narrative's digest that a variant's unfinished run will use, though no stored trial does yet.
@@ -46,7 +46,7 @@ impl Store {
         })
     }
 
-    /// Deletes a variant's trials and notes, and the calls, corrections, judgements and traces that nothing else
+    /// Deletes a variant's trials and notes, and the calls, corrections, judgements and findings that nothing else
     /// needs. Returns the number of calls deleted.
     pub fn delete_variant(&self, id: Digest, needed: &[Needed]) -> Result<usize> {
         // The digests that this variant has or holds, and no other does.
@@ -72,12 +72,12 @@ impl Store {
             connection.run(&format!("DELETE FROM judgements WHERE narrative IN ({narratives})"), [id])?;
             connection.run("DELETE FROM held WHERE variant = ?", [id])?;
             connection.run(CORRECTIONS, [id])?;
-            let trace_calls = findings::delete(connection, id)?;
+            let probe_calls = findings::delete(connection, id)? + opinions::delete(connection, id)?;
             connection
                 .run("DELETE FROM notes WHERE trial IN (SELECT id FROM trials WHERE variant = ?)", [id])?;
             connection.run("DELETE FROM trials WHERE variant = ?", [id])?;
             connection.run("DELETE FROM variants WHERE id = ?", [id])?;
-            Ok(calls + judge_calls + trace_calls)
+            Ok(calls + judge_calls + probe_calls)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What probes have found, and what a control has settled on.
+//! Traces, and what a control has settled on.
 
 use rusqlite::params;
 
@@ -20,6 +20,7 @@ pub(super) fn delete(connection: &Db, id: Digest) -> rusqlite::Result<usize> {
     let calls = connection.run(&sql, [id])?;
     connection.run(&format!("DELETE FROM findings WHERE kind = 'trace' AND {ITS_OWN}"), [id])?;
     connection.run("DELETE FROM findings WHERE kind = 'donor' AND author = ?", [String::from(id)])?;
+    connection.run("DELETE FROM findings WHERE kind = 'candidates' AND subject = ?", [id])?;
     Ok(calls)
 }
 

@@ -10,6 +10,8 @@ mod format_2;
 mod judgements;
 mod labels;
 mod notes;
+mod opinions;
+mod races;
 mod results;
 mod revision;
 mod schema;

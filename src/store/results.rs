@@ -7,7 +7,7 @@ use rusqlite::Row;
 
 use super::columns::{json, nullable_json};
 use super::labels::{self, Naming};
-use super::{Db, Result, Store, StoreError, judgements, sets, trials, variants};
+use super::{Db, Result, Store, StoreError, judgements, opinions, sets, trials, variants};
 use crate::question::Question;
 use crate::spelling;
 use crate::trial::{Digest, Job, NamedVariant, Note, Results, Summary, Trial, TrialId, Variant, Verdict};
@@ -87,6 +87,7 @@ fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
     let narratives = results.trials.iter().filter_map(|trial| trial.narrative).collect();
     let traced = results.trials.iter().filter_map(|trial| trial.trace.as_ref()?.story).collect();
     results.narratives = judgements::narratives(connection, &narratives, &traced)?;
+    opinions::fill(connection, &mut results)?;
     results.damaged = connection.damaged.borrow().iter().cloned().collect();
     Ok(results)
 }
@@ -158,6 +159,7 @@ fn trial_row(
         cost: row.get(8)?,
         narrative: row.get::<_, Option<Digest>>(9)?.filter(|_| named.variant.narrates()),
         judged: None,
+        opinions: Vec::new(),
         note,
         trace: connection.unless_damaged("the trace of ", "trials", row, nullable_json(row, 13))?.flatten(),
     }))

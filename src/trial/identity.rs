@@ -332,8 +332,8 @@ pub fn random_rank(question: &Question, seed: u64) -> Digest {
     digest(&("random", seed, &question.id))
 }
 
-/// Orders the passes that an edit is tried on.
-pub fn check_rank(question: &Question, seed: u64) -> Digest {
+/// Orders the questions of a race.
+pub fn race_rank(question: &Question, seed: u64) -> Digest {
     digest(&(seed, &question.id))
 }
 

@@ -2,6 +2,7 @@
 
 mod ablation;
 mod call;
+mod candidate;
 mod control;
 pub mod identity;
 mod intervention;
@@ -11,6 +12,7 @@ mod judged;
 mod judgement;
 mod labels;
 mod method;
+mod opinion;
 mod record;
 mod results;
 mod review;
@@ -24,6 +26,7 @@ mod verdict;
 
 pub use ablation::Ablation;
 pub use call::Call;
+pub use candidate::Candidate;
 pub use control::Control;
 pub use identity::{CallKey, Digest, TrialId};
 pub use intervention::{Intervention, StagePart};
@@ -33,6 +36,7 @@ pub use judged::{Judged, Marker, Narrative};
 pub use judgement::{Counts, Gaps, Judgement, Span};
 pub use labels::WordingNames;
 pub use method::{Input, MethodSpec, ModelRole, StageSpec};
+pub use opinion::{Claim, OTHER_CAUSE, Opinion, Quote, cause_name};
 pub use record::{Change, Event, Trial};
 pub use results::{NamedVariant, Results, Summary, is_held_out};
 pub use review::Review;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{
-    Counts, Digest, Job, JudgeName, Judged, Judgement, Narrative, Note, Outcome, Part, Point, Techniques,
-    Trace, TrialId, Turn, Variant, WordingNames, identity,
+    Counts, Digest, Job, JudgeName, Judged, Judgement, Narrative, Note, Opinion, Outcome, Part, Point,
+    Techniques, Trace, TrialId, Turn, Variant, WordingNames, identity,
 };
 use crate::answer::Answer;
 use crate::model::Usage;
@@ -78,9 +78,35 @@ pub struct Summary {
     pub judged: Option<Arc<Judged>>,
     pub note: Option<Box<Note>>,
     pub trace: Option<Arc<Trace>>,
+    /// A cause is among them only while it is a failure against the gold answer that the analyst was told.
+    pub opinions: Vec<Opinion>,
 }
 
 impl Summary {
+    /// It is a failure that a model wrote, and not an error.
+    pub fn needs_cause(&self) -> bool {
+        self.outcome.is_failure() && self.score.is_some()
+    }
+
+    /// The analyst's answer to `ask`, or without one its cause.
+    pub fn opinion(&self, ask: Option<&str>) -> Option<&Opinion> {
+        self.opinions.iter().find(|opinion| opinion.ask() == ask)
+    }
+
+    /// The cause that the user has given it.
+    pub fn own_cause(&self) -> Option<&str> {
+        self.note.as_ref()?.cause.as_deref().filter(|_| self.needs_cause())
+    }
+
+    /// The user's, or else the analyst's.
+    pub fn cause(&self) -> Option<&str> {
+        self.own_cause().or_else(|| self.opinion(None)?.cause())
+    }
+
+    pub fn tags(&self) -> &[String] {
+        self.note.as_ref().map_or(&[], |note| &note.tags)
+    }
+
     pub fn counts(&self) -> Option<&Counts> {
         Some(&self.judged.as_ref()?.counts)
     }

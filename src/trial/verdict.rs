@@ -123,6 +123,9 @@ pub struct Note {
     pub starred: bool,
     pub text: String,
     pub tags: Vec<String>,
+    /// Why it failed, in place of what the analyst says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     /// What the reply really answers, where the reader got it wrong. The inner `None` is "no answer".
     /// It is stored apart, with its reply.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]

@@ -7,8 +7,9 @@ use anyhow::Result;
 use futures_util::future::BoxFuture;
 
 use super::session::{RunId, Session, Tracing};
+use super::worker::work::Work;
 use crate::method::Library;
-use crate::probe::trace::Tracer;
+use crate::probe::improve::Race;
 use crate::run::{Spending, Stop};
 use crate::trial::{Job, Results, Trial};
 use crate::workspace::{self, Workspace};
@@ -46,6 +47,9 @@ pub enum RunNews {
     /// With its position among the run's jobs.
     Ended(usize, Box<Trial>),
     Traced(Tracing),
+    /// The analyst has read one more trial.
+    Explained,
+    Raced(Box<Race>),
     Finished(Option<Stop>),
 }
 
@@ -79,8 +83,8 @@ pub struct Start {
     pub id: RunId,
     pub run: workspace::Run,
     pub jobs: Vec<Job>,
-    /// It is made in place of the jobs.
-    pub tracer: Option<Tracer>,
+    /// It is done in place of the jobs.
+    pub work: Option<Work>,
 }
 
 pub enum TerminalEffect {

@@ -2,7 +2,9 @@
 
 mod command;
 mod donors;
+mod explaining;
 mod files;
+mod improving;
 mod look_up;
 mod runs;
 mod sets;
@@ -44,6 +46,9 @@ pub enum Error {
     /// A trial cannot be traced.
     #[error("{0}")]
     Trace(String),
+    /// A wording cannot be raced.
+    #[error("{0}")]
+    Race(String),
     /// A name fits nothing that is stored.
     #[error("{0}")]
     Unknown(String),

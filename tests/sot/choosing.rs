@@ -59,9 +59,10 @@ fn an_edit_is_tried_on_as_many_questions_as_are_asked_for() {
     screen
         .sees("✓ 3")
         .press("4e Now.\x14")
-        .sees("1 failures and 3 passes")
+        .sees("Race 1 candidate on 3 questions")
         .press("32\r")
-        .sees("1 failures and 1 passes");
-    screen.press("\r").sees("4 of 4 trials");
+        .sees("Race 1 candidate on 2 questions")
+        .sees("No gain can be shown on 2 questions");
+    screen.press("\r").sees("Cannot tell: on 2 questions");
     assert_eq!(model.calls().len() - before, 4);
 }

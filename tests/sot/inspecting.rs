@@ -1,7 +1,7 @@
 //! Many questions, their failures, and what explains them.
 
 use crate::home::Home;
-use crate::model::{Latch, Model, STORY, seed, stage, until, usual};
+use crate::model::{Latch, Model, STORY, seed, stage, usual};
 use crate::pty::Terminal;
 use crate::server::Received;
 
@@ -101,34 +101,6 @@ fn blame_reports_nothing_for_a_model_that_answers_at_random() {
     screen.press("\r").sees("AN 1");
     screen.press("b").sees("calls to make");
     screen.press("\r").sees("No part's effect can be told from noise");
-}
-
-fn try_edit(screen: &Terminal, questions: usize) {
-    screen.press("R\r").sees("calls to make");
-    screen.press("\r").sees(&format!("{questions} trials done")).click("Grid");
-    assert!(until(|| screen
-        .text()
-        .lines()
-        .any(|line| line.contains(&format!("q{questions} ")) && line.contains(['✓', '✗']))));
-    screen.press("4e Think twice.\x14").sees("old and new afresh");
-    screen.press("\r");
-}
-
-#[test]
-fn an_edit_that_changes_nothing_real_shows_no_effect() {
-    let home = Home::with_quiz(20);
-    let (_model, screen) = at_random(&home);
-    try_edit(&screen, 20);
-    screen.sees("No effect that can be told from noise.").sees("broken");
-}
-
-#[test]
-fn an_edit_that_helps_shows_it_and_opens_in_the_comparison() {
-    let (home, model) = (Home::with_quiz(8), solving(|request| request.prompt().contains("Think twice.")));
-    let screen = Terminal::on_quiz(&home, &model);
-    try_edit(&screen, 8);
-    screen.sees("The edit helped on these questions. 8 fixed, 0 broken, 0 unchanged");
-    screen.press("\r").sees("Changed: solve prompt changed");
 }
 
 #[test]

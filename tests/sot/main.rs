@@ -14,11 +14,13 @@ mod choosing;
 mod commands;
 mod controls;
 mod durability;
+mod explaining;
 #[cfg(unix)]
 mod explorer;
 mod figures;
 mod get;
 mod identity;
+mod improving;
 #[cfg(unix)]
 mod inspecting;
 mod judging;

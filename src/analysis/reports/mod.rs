@@ -2,6 +2,7 @@
 
 mod ablation;
 mod accuracy;
+mod causes;
 mod compare;
 mod comparison;
 mod controls;
@@ -34,10 +35,11 @@ pub enum Report {
     Judges,
     Controls,
     Turns,
+    Causes,
 }
 
 impl Report {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Accuracy,
         Self::Compare,
         Self::Ablation,
@@ -48,6 +50,7 @@ impl Report {
         Self::Similarity,
         Self::Controls,
         Self::Turns,
+        Self::Causes,
         Self::Judges,
     ];
 
@@ -64,6 +67,7 @@ impl Report {
             Self::Judges => "judges",
             Self::Controls => "controls",
             Self::Turns => "turns",
+            Self::Causes => "causes",
         }
     }
 
@@ -92,6 +96,7 @@ impl Report {
             Self::Controls => {
                 "Give the solver other texts in place of the story: `sot run --experiment controls`."
             }
+            Self::Causes => "Have the failures explained: `sot explain`.",
             Self::Turns => "Trace some trials: `sot trace --failures`.",
         }
     }
@@ -110,14 +115,17 @@ pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
         Report::Judges => judges::tables,
         Report::Controls => controls::tables,
         Report::Turns => turns::tables,
+        Report::Causes => causes::tables,
         Report::Similarity => return Vec::new(),
     };
     let labels = scope.labels(results);
     Split::both(results, scope, &labels).iter().flat_map(|split| split.qualified(make(split))).collect()
 }
 
-/// Those of every report but similarity. One that two reports share comes once.
+/// Those of every report but similarity, and but causes while there are only tags. One that two reports share
+/// comes once.
 pub fn all_tables(results: &Results, scope: &Scope) -> Vec<Table> {
     let own = |report| tables(results, report, scope).into_iter().filter(move |table| table.report == report);
-    Report::ALL.into_iter().flat_map(own).collect()
+    let has_causes = results.trials.iter().any(|trial| !trial.opinions.is_empty() || trial.cause().is_some());
+    Report::ALL.into_iter().filter(|&report| report != Report::Causes || has_causes).flat_map(own).collect()
 }

@@ -24,6 +24,16 @@ pub fn difference_interval(differences: &[f64]) -> Option<Interval> {
     resampled(differences).or_else(|| bonett_price(differences))
 }
 
+/// For the mean of `a` less that of `b`, on different questions: Newcombe's, from their own intervals.
+pub fn unpaired_interval(a: &[f64], b: &[f64]) -> Option<Interval> {
+    let reach = |scores: &[f64]| {
+        let (centre, (low, high)) = (mean(scores.iter().copied())?, score_interval(scores)?);
+        Some((centre, centre - low, high - centre))
+    };
+    let ((a, below_a, above_a), (b, below_b, above_b)) = (reach(a)?, reach(b)?);
+    Some((a - b - below_a.hypot(above_b), a - b + above_a.hypot(below_b)))
+}
+
 /// Whether some value lies between right and wrong.
 pub fn is_fractional(values: &[f64]) -> bool {
     !values.iter().all(|&value| grid::is_whole(value))

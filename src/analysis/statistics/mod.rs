@@ -1,8 +1,10 @@
 //! Intervals and tests over plain numbers. None draws a random number, so a figure never moves.
 
 mod agreement;
+mod betting;
 mod blame;
 mod bootstrap;
+mod contest;
 mod descriptive;
 mod exact;
 mod grid;
@@ -13,9 +15,12 @@ mod tests;
 
 pub use agreement::{Confusion, agreement, corrected_mean};
 pub use blame::{FIRST_PART, Sampling, Solve, Tally};
+pub use contest::{Contest, LaneState, RaceVerdict};
 pub use descriptive::{mean, pearson, shapley};
-pub use exact::holm;
-pub use interval::{Interval, difference_interval, is_fractional, is_resampled, score_interval};
+pub use exact::{fisher, holm};
+pub use interval::{
+    Interval, difference_interval, is_fractional, is_resampled, score_interval, unpaired_interval,
+};
 pub use paired::{Paired, paired};
 
 /// The level of every test and, as its complement, of every interval.

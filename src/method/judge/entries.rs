@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::WHOLE_STORY;
+use crate::method::json_reply::{regex, repaired};
 
 /// What the judge says of one place.
 pub struct Entry {
@@ -30,10 +31,6 @@ pub struct Entries {
     pub ends_early: bool,
     /// What the judge has said of the technique of the whole story.
     pub throughout: Option<bool>,
-}
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is valid")
 }
 
 pub fn entries(reply: &str, narrative: &str) -> Entries {
@@ -121,44 +118,4 @@ impl Entry {
             reason: words("reason"),
         })
     }
-}
-
-/// Mends what models get wrong when they copy text into JSON.
-fn repaired(reply: &str, narrative: &str) -> String {
-    static BACKSLASH: LazyLock<Regex> =
-        LazyLock::new(|| regex(r#"\\(?:(["\\/]|u[0-9a-fA-F]{4})|([a-zA-Z]*))"#));
-    static LAST_COMMA: LazyLock<Regex> = LazyLock::new(|| regex(r#"(["}\]\d]) *,( *[}\]])"#));
-    let text = reply.replace(|c: char| c.is_ascii_control(), " ");
-    let text = BACKSLASH.replace_all(&text, |found: &Captures<'_>| {
-        // `\nu` is a line break and a "u", unless the narrative has that command.
-        let is_latex = |word: &str| word.len() > 1 && narrative.contains(&found[0]);
-        match found.get(2).map(|word| word.as_str()) {
-            Some(word) if !word.starts_with(['n', 'r', 't']) || is_latex(word) => format!(r"\{}", &found[0]),
-            _ => found[0].to_owned(),
-        }
-    });
-    let text = LAST_COMMA.replace_all(&text, "$1$2");
-    let mut mended = String::new();
-    for (at, c) in text.char_indices() {
-        let is_inner = c == '"' && is_inner_quote_mark(&text[..at], &text[at + 1..]);
-        mended.extend(is_inner.then_some('\\').into_iter().chain([c]));
-    }
-    mended
-}
-
-/// Whether it is unescaped, and has none of JSON's punctuation on either side.
-fn is_inner_quote_mark(before: &str, after: &str) -> bool {
-    let is_value_end = |text: &str| {
-        text.ends_with(|c: char| "\"]}".contains(c) || c.is_ascii_digit())
-            || ["true", "false", "null"].iter().any(|word| text.ends_with(word))
-    };
-    let opens = match before.trim_end().strip_suffix([',', ':']) {
-        Some(rest) => is_value_end(rest.trim_end()),
-        None => before.trim_end().ends_with(['{', '[']),
-    };
-    let closes = match after.trim_start().strip_prefix(',') {
-        Some(rest) => !rest.trim_start().starts_with(char::is_alphabetic),
-        None => after.trim_start().chars().next().is_none_or(|next| ":}]".contains(next)),
-    };
-    !(before.ends_with('\\') || opens || closes)
 }

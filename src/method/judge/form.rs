@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::{WHOLE_STORY, is_of_whole_story};
+use crate::method::json_reply::object;
 use crate::model::ModelSpec;
 use crate::prompt::Template;
 use crate::text;
@@ -43,6 +44,11 @@ pub fn given(
         ("sentences", lines.join("\n")),
         ("format", Form::of(template).format(techniques, lines.first().map_or("", String::as_str))),
     ]
+}
+
+/// Whether this is a judge's call.
+pub fn is_its(call: &Call) -> bool {
+    call.schema.as_ref().is_some_and(|schema| schema["properties"].get("uses").is_some())
 }
 
 /// Whether this is a judge's call whose reply will be about as long as its prompt.
@@ -147,10 +153,4 @@ impl Form {
             }
         }
     }
-}
-
-/// The schema of an object with all these properties and no other.
-fn object(properties: Value) -> Value {
-    let names: Vec<&String> = properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
-    json!({"type": "object", "properties": properties, "required": names, "additionalProperties": false})
 }

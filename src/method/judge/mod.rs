@@ -7,7 +7,7 @@ mod reading;
 #[cfg(test)]
 mod tests;
 
-pub use form::{copies_sentences, given};
+pub use form::{copies_sentences, given, is_its};
 pub use reading::{read, so_far};
 
 use super::{Calls, Halt, Result};

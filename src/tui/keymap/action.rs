@@ -9,6 +9,8 @@ pub enum Scope {
     Versions,
     Labels,
     Trace,
+    Causes,
+    Improve,
     Editor,
 }
 
@@ -101,6 +103,7 @@ actions! {
     }
     "Change" in Main {
         Edit           "edit"              "e"               "edit prompt"  "Edit the focused stage's prompt"
+        Improve        "improve"           "!"               "improve"      "Race edits of that prompt, a model's or yours"
         Versions       "versions"          "V"               "versions"     "The saved wordings of that prompt"
         Techniques     "techniques"        "t"               "techniques"   "Choose the techniques, or add your own"
         Model          "model"             "m"               "model"        "Choose the narrator, the solver and the judge"
@@ -122,6 +125,7 @@ actions! {
         Trace          "trace"             "O"               "trace"        "Trace belief in each answer, sentence by sentence"
         Blame          "blame"             "b"               "blame"        "Blame: solve again without each paragraph"
         BlameSpans     "blame-spans"       "B"               "blame spans"  "Blame: solve again without each span"
+        Causes         "causes"            "Q"               "causes"       "The causes of this variant's failures"
         Filter         "filter"            "+"               "filter"       "Add a filter to the list"
         Star           "star"              "*"               "star"         "Star this trial"
         Note           "note"              "'"               "note"         "Write a note on this trial"
@@ -155,6 +159,17 @@ actions! {
         Turn           "turn"              "t"               "turn"         "Go to the sentence at which the answer took over"
         Confirm        "confirm"           "c"               "confirm"      "Solve again without each of the top sentences"
     }
+    "Among the causes" in Causes {
+        Explain        "explain"           "x"               "explain"      "Have the analyst name the cause of each failure"
+        Ask            "ask"               "a"               "test a hunch" "Put a yes-or-no question to passes and failures"
+        CorrectCause   "correct-cause"     "="               "correct"      "Give this failure another cause"
+        EditCauses     "edit-causes"       "E"               "edit list"    "Edit the list of causes, or the analyst's prompts"
+    }
+    "In a race" in Improve {
+        Propose        "propose"           "p"               "propose"      "Have the analyst propose edits from the failures"
+        Withdraw       "withdraw"          "x"               "in/out"       "Take a candidate out of the race, or put it back"
+        AcceptEdit     "accept-edit"       "y"               "accept"       "Make the selected wording your prompt"
+    }
     "While labelling" in Labels {
         Accept         "accept"            "y"               "accept"       "Accept the judge's span"
         Reject         "reject"            "x"               "reject"       "Reject the span"
@@ -171,7 +186,8 @@ actions! {
     "In the editor" in Editor {
         Save           "save"              "ctrl-s"          "save and run" "Save, and run what depends on it"
         Close          "close"             "esc"             "close"        "Close, and keep unsaved text as a draft"
-        TryEdit        "try-edit"          "ctrl-t"          "try on failures" "Try the wording on the failures and a sample of passes"
+        TryEdit        "try-edit"          "ctrl-t"          "race it"      "Race this wording alone against the saved one"
+        ImproveDraft   "improve-draft"     "ctrl-p"          "improve"      "Race it among other edits, such as a model's"
         Outside        "outside-editor"    "ctrl-o"          "$EDITOR"      "Hand the text to $VISUAL or $EDITOR"
         History        "history"           "ctrl-l"          "versions"     "The saved wordings"
         Find           "find"              "ctrl-f"          "find"         "Search in the text"

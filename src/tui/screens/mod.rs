@@ -2,11 +2,12 @@
 
 mod ablation;
 mod blame;
-mod check;
+mod causes;
 mod compare;
 pub mod editor;
 mod grid;
 pub mod help;
+mod improve;
 mod inspect;
 mod interventions;
 mod judgement;
@@ -98,6 +99,7 @@ pub fn act(session: &mut Session, action: Action) {
         A::CopyTrial => session.copy_trial(),
 
         A::Edit => editor::edit(session, session.focused_prompt()),
+        A::Improve => improve::open(session, session.focused_prompt(), improve::Opening::default()),
         A::Versions => versions::open(session, session.focused_prompt()),
         A::Techniques => methods::open_techniques(session),
         A::Model => models::open(session),
@@ -117,6 +119,7 @@ pub fn act(session: &mut Session, action: Action) {
         A::Pin => session.pin(),
         A::Inspect => session.open(inspect::Inspect::default()),
         A::Blame | A::BlameSpans => blame::propose(session, action == A::BlameSpans),
+        A::Causes => session.open(causes::CausesPage::default()),
         A::Filter => questions::open_filters(session),
         A::Star => session.annotate(|note| note.starred ^= true),
         A::Note => inspect::ask_for_note(session),

@@ -37,6 +37,7 @@ use super::theme::{Depth, Theme};
 use crate::method::{Library, Setup};
 use crate::model::ServerReport;
 use crate::probe::Ending;
+use crate::probe::improve::Race;
 use crate::run::Spending;
 use crate::trial::{Digest, Job, NamedVariant, Results, Review, StageId, Summary, Trial, TrialId, Variant};
 use crate::workspace::OpenSet;
@@ -117,6 +118,8 @@ pub struct Session {
     /// How the trials of each probe on screen have ended.
     probes: HashMap<RunId, Vec<Ending>>,
     tracing: Option<Tracing>,
+    /// The latest one that was shown.
+    pub race: Option<Race>,
     counting: Option<proposing::Counting>,
     pub ahead: ahead::Ahead,
     pub paused: bool,
@@ -184,6 +187,7 @@ impl Session {
             loading_draft: None,
             counting: None,
             tracing: None,
+            race: None,
             asked: Vec::new(),
             recent: None,
             pinned: None,
@@ -287,6 +291,11 @@ impl Session {
     /// The stored trials of the variant on show, on one question.
     pub fn summaries(&self, question: usize) -> &[Summary] {
         self.variant_index().map_or(&[], |variant| self.results.cell(variant, question))
+    }
+
+    /// That of the trial on show, if the results have it.
+    pub fn summary(&self) -> Option<&Summary> {
+        self.summaries(self.position).iter().find(|trial| trial.id == self.blank.id)
     }
 
     pub fn background_run(&self) -> Option<&Run> {

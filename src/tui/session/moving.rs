@@ -33,7 +33,7 @@ impl Session {
         if job.variant.method != self.job.variant.method || !job.variant.method.is_chain() {
             self.reading.picked = None;
         }
-        self.reading.span = None;
+        (self.reading.span, self.reading.quote) = (None, None);
         self.recent = None;
         self.stored.context = TrialContext::default();
         self.looking_up.get_or_insert_with(Instant::now);

@@ -3,10 +3,10 @@
 use crossterm::event::KeyCode;
 
 use super::{Plan, Purpose, RunId, Session};
-use crate::probe::trace::PROVISO;
 use crate::run::Estimate;
 use crate::tui::keymap::Key;
 use crate::tui::widgets::{Item, Menu};
+use crate::tui::worker::work::Work;
 
 /// An ablation or a trace with more calls than this is confirmed first, though it is free.
 const MANY_CALLS: u64 = 100;
@@ -28,11 +28,11 @@ impl Session {
         self.runs_started += 1;
         let id = self.runs_started;
         self.counting = Some(Counting { id, is_late: false });
-        let (run, tracer) = (self.run_of(&plan), plan.tracer.clone());
+        let (run, work) = (self.run_of(&plan), plan.work.clone());
         let jobs = if plan.at_most.is_empty() { &plan.jobs } else { &plan.at_most }.clone();
         self.spawn(
-            async move |workspace, _| match tracer {
-                Some(tracer) => Ok(Estimate { trials: 1, ..workspace.estimate_trace(&tracer).await? }),
+            async move |workspace, _| match work {
+                Some(work) => Ok(work.estimate(&workspace).await?),
                 None => Ok(workspace.estimate(&run, jobs.into_iter()).await?),
             },
             move |session, estimate| session.confirm(id, plan, &estimate),
@@ -51,7 +51,7 @@ impl Session {
             return;
         };
         self.notice = None;
-        let small = (plan.purpose == Purpose::Ablation || plan.tracer.is_some())
+        let small = (plan.purpose == Purpose::Ablation || matches!(plan.work, Some(Work::Trace(_))))
             && !estimate.paid
             && estimate.dollars == Some(0.0)
             && estimate.calls_to_make <= MANY_CALLS;
@@ -63,9 +63,9 @@ impl Session {
             is_roll.then(|| "That is the most: a later call is made only if what it reads changes.".into()),
             (plan.at_most.len() > plan.jobs.len())
                 .then(|| "That is the most: parts that do nothing are dropped early.".into()),
-            plan.tracer.as_ref().filter(|tracer| tracer.may_fall_back()).map(|_| PROVISO.into()),
         ];
-        let intro = estimate.lines().into_iter().chain(remarks.into_iter().flatten()).collect();
+        let remarks = remarks.into_iter().flatten().chain(plan.work.iter().flat_map(Work::remarks));
+        let intro = estimate.lines().into_iter().chain(remarks).collect();
         let (title, resize) = (plan.title.clone(), plan.resize.clone());
         let mut items =
             vec![Item::new("Run", "", |session| session.start(plan)), Item::new("Cancel", "", |_| {})];

@@ -1,7 +1,11 @@
 //! How the trial on show is read: which stage has the focus, and which span is selected.
 
+use std::ops::Range;
+
+use ratatui::style::Style;
+
 use super::{Editable, Session};
-use crate::trial::{Counts, Mark, Span, Stage, StageId, StageName, Technique};
+use crate::trial::{Counts, Mark, Quote, Span, Stage, StageId, StageName, Technique};
 
 /// What a pane holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +31,8 @@ pub struct Reading {
     /// An index into `Session::all_spans`.
     pub span: Option<usize>,
     pub picked: Option<StageId>,
+    /// The analyst's, which is marked in its pane.
+    pub quote: Option<Quote>,
 }
 
 impl Session {
@@ -137,6 +143,12 @@ impl Session {
         let judged = self.shown().judged().map(|judgement| &judgement.techniques);
         let techniques = judged.or(self.review().map(|review| &review.techniques))?;
         Some(Counts::of_spans(self.all_spans(), techniques))
+    }
+
+    /// The mark of the analyst's quote, if that is in the reply of this call, or without one in the question.
+    pub fn quoted_in(&self, call: Option<StageId>) -> Option<(Range<usize>, Style)> {
+        let quote = self.reading.quote.as_ref().filter(|quote| quote.stage == call)?;
+        Some((quote.bytes.clone(), self.theme.found.underlined()))
     }
 
     pub fn shows_gold(&self) -> bool {

@@ -6,6 +6,7 @@ use std::time::Instant;
 use ratatui::style::Style;
 
 use super::{Notice, Plan, Purpose, Redraw, Run, RunId, Session};
+use crate::analysis::counted;
 use crate::method::judge;
 use crate::probe::Ending;
 use crate::run::{Priority, Spending, Stop};
@@ -78,7 +79,7 @@ impl Session {
             id: run,
             run: request,
             jobs: plan.jobs,
-            tracer: plan.tracer,
+            work: plan.work,
         })));
         run
     }
@@ -170,8 +171,14 @@ impl Session {
                 self.tracing = Some(tracing);
                 self.is_unsettled = true;
             }
+            RunNews::Explained => run.done += 1,
+            RunNews::Raced(race) => {
+                self.race = Some(*race);
+                self.is_unsettled = true;
+            }
             RunNews::Finished(stop) => {
-                let (purpose, done, errors) = (run.purpose, run.done, run.errors);
+                let (purpose, done, errors, is_explaining) =
+                    (run.purpose, run.done, run.errors, run.is_explaining);
                 self.cancel(|run| run.id == id);
                 if stop.is_some() {
                     self.ahead.rest();
@@ -189,6 +196,9 @@ impl Session {
                     }
                     // The pane of a single trial shows its error already.
                     Some(Stop::Fatal(why)) if purpose != Purpose::Trial || errors == 0 => self.fail(why),
+                    None if is_explaining => {
+                        self.say(format!("The analyst has read {}.", counted(done, "trial")))
+                    }
                     None if purpose == Purpose::Many && errors > 0 => self.fail(format!(
                         "{errors} of {done} trials ended in error; running them again retries only those."
                     )),

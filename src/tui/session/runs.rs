@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Session;
-use crate::probe::trace::Tracer;
 use crate::trial::{Job, Trial, TrialId, Variant};
 use crate::tui::screen::Screen;
+use crate::tui::worker::work::Work;
 
 pub type RunId = u64;
 
@@ -44,8 +44,8 @@ pub struct Plan {
     pub jobs: Vec<Job>,
     /// Where later rounds may follow `jobs`: the most that all of them can take, whose cost is shown.
     pub at_most: Vec<Job>,
-    /// It is made in place of the jobs.
-    pub tracer: Option<Tracer>,
+    /// It is done in place of the jobs.
+    pub work: Option<Work>,
     pub on_start: Option<OnStart>,
     /// Asks for another number of questions, in place of starting.
     pub resize: Option<Resize>,
@@ -58,7 +58,7 @@ impl Plan {
             title: title.into(),
             jobs,
             at_most: Vec::new(),
-            tracer: None,
+            work: None,
             on_start: None,
             resize: None,
         }
@@ -90,6 +90,8 @@ impl Plan {
 pub struct Run {
     pub id: RunId,
     pub purpose: Purpose,
+    /// Its trials are stored ones, which the analyst reads.
+    pub is_explaining: bool,
     pub variants: Vec<Arc<Variant>>,
     pub live: HashMap<TrialId, Trial>,
     pub total: usize,
@@ -102,10 +104,13 @@ pub struct Run {
 
 impl Run {
     pub fn new(id: RunId, plan: &Plan) -> Self {
-        let (purpose, total) = (plan.purpose, plan.jobs.len());
+        let to_read =
+            if let Some(Work::Explain(inquiry)) = &plan.work { Some(inquiry.unasked().len()) } else { None };
+        let (purpose, total) = (plan.purpose, to_read.unwrap_or(plan.jobs.len()));
         Self {
             id,
             purpose,
+            is_explaining: to_read.is_some(),
             variants: plan.variants(),
             live: HashMap::new(),
             total,

@@ -5,6 +5,7 @@ use crate::model::Status;
 use crate::trial::{Trace, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
+use crate::tui::worker::work::Work;
 
 /// The latest trace that was asked for.
 pub struct Tracing {
@@ -56,7 +57,7 @@ impl Session {
             move |workspace| workspace.tracer(trial, every_sentence),
             move |session, tracer| {
                 if tracer.trial.id == session.blank.id {
-                    session.propose(Plan { tracer: Some(tracer), ..plan })
+                    session.propose(Plan { work: Some(Work::Trace(tracer.into())), ..plan })
                 }
             },
         );

@@ -18,7 +18,7 @@ use crate::tui::worker::runs;
 use crate::workspace::{Access, Limits, SetSource, Workspace};
 
 /// The keys that lead to each screen from the trial, and words that only it shows.
-const SCREENS: [(&str, &str); 38] = [
+const SCREENS: [(&str, &str); 43] = [
     ("", "3 Narrative"),
     ("zs", "analogy · 1 of"),
     ("L", "Questions ━"),
@@ -34,7 +34,12 @@ const SCREENS: [(&str, &str); 38] = [
     ("V", "95% interval"),
     ("b\r", "Without the whole story"),
     ("e", "placeholders"),
-    ("e Be bold.\x14\r", "Did the edit help?"),
+    ("e Be bold.\x14\r", "Cannot tell"),
+    ("!p\r", "Rejected"),
+    ("Q", "unexplained"),
+    ("Qx\r", "In the opinion of"),
+    ("Qaso?\r\rG", "Yes: "),
+    ("QE1", "a cause on each line"),
     ("N", "Your own question"),
     ("t6", "To add one"),
     ("MG\rmine\r", "Calls in a trial"),
@@ -75,6 +80,13 @@ impl Bench {
                 |name| json!({"technique": name, "first": 1, "last": 1, "quote": "字", "reason": AWKWARD});
             match request.body.get("response_format") {
                 _ if request.method == "GET" => out.json(200, &json!({"data": [{"id": "m"}]})),
+                Some(_) if request.prompt().contains("<stage") => {
+                    let edits = [
+                        json!({"new": "Take care.", "reason": AWKWARD}),
+                        json!({"old": AWKWARD, "new": AWKWARD}),
+                    ];
+                    out.say(&json!({"cause": "arithmetic", "answer": "yes", "quote": "字", "reason": AWKWARD, "edits": edits}).to_string())
+                }
                 Some(_) => out.say(&json!({"uses": [found("analogy"), found("metaphor")]}).to_string()),
                 None => out.say(&format!(
                     "{AWKWARD}\n\n{}\n\nAnswer: {}",
@@ -147,7 +159,7 @@ impl Bench {
     /// Back to the trial of the method that it began with.
     fn leave(&mut self) {
         self.press("\x1b\x1b\x1b\x1b\x1b\x1b");
-        self.app.session.tab = Tab::Explorer;
+        (self.app.session.tab, self.app.session.ahead.count) = (Tab::Explorer, 0);
         self.press("M1\x1b3");
     }
 }
@@ -172,7 +184,7 @@ fn every_screen_draws_at_any_size_without_a_control_character() {
 #[test]
 fn no_run_of_keys_on_any_screen_panics_or_makes_a_call_without_being_asked() {
     let (mut bench, mut random) = (Bench::new(), fastrand::Rng::with_seed(7));
-    let browsing: Vec<char> = "npfF<>1234jkhlgG[]L%zsSTJPdwu.,yYVcCiI*?-A\t\x1b".chars().collect();
+    let browsing: Vec<char> = "npfF<>1234jkhlgG[]L%zsSTJPdwu.,yYVcCiIQ!*?-A\t\x1b".chars().collect();
     let mut tabs = BTreeSet::new();
     for (keys, _) in SCREENS {
         bench.press(keys);

@@ -1,7 +1,11 @@
 //! The words that differ between two texts, kept from frame to frame.
 
-use crate::text::{self, WordDiff};
+use ratatui::layout::Rect;
+
+use super::{Canvas, Frame, Goal, Passage, Reader, halves};
+use crate::text::{self, Mode, WordDiff};
 use crate::trial::{Digest, identity};
+use crate::tui::screen::Hit;
 
 /// With the digests of the two texts that it is of.
 #[derive(Default)]
@@ -14,5 +18,32 @@ impl KeptDiff {
         self.0.take_if(|(digests, _)| *digests != texts);
         let is_new = self.0.is_none();
         (&self.0.get_or_insert_with(|| (texts, text::word_diff(old, new))).1, is_new)
+    }
+}
+
+impl Canvas<'_> {
+    /// An old wording beside a new one, each with its title, scrolled to where they first differ.
+    pub fn wordings(
+        &mut self,
+        area: Rect,
+        kept: &mut KeptDiff,
+        readers: &mut [Reader; 2],
+        sides: [(&str, &str); 2],
+    ) {
+        let (diff, is_new) = kept.of(sides[0].1, sides[1].1);
+        let marks = [(&diff.removed, self.theme.removed), (&diff.added, self.theme.added)];
+        for (side, area) in halves(area).into_iter().enumerate() {
+            let ((title, text), (bytes, style)) = (sides[side], marks[side]);
+            let inside = self.pane(area, Frame::titled(title, false));
+            let passage =
+                Passage::new(text, Mode::Raw).main().marked(bytes.iter().map(|bytes| (bytes.clone(), style)));
+            if is_new {
+                let first =
+                    bytes.first().or(marks[1 - side].0.first()).map(|first| first.start.min(text.len()));
+                readers[side].goal = first.map(|start| Goal::Bytes(start..start + 1));
+            }
+            self.hit(area, Hit::Pane(side));
+            self.read(&mut readers[side], inside, &[passage], false);
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod queue;
 pub mod runs;
 mod watcher;
+pub mod work;
 
 use std::any::Any;
 use std::collections::HashMap;

@@ -6,11 +6,9 @@ use std::sync::mpsc::Sender;
 
 use futures_util::FutureExt;
 
-use crate::probe::trace::Tracer;
-use crate::run::{Priority, Sink, Step, Stop, stop_for};
-use crate::trial::{Trace, Trial};
+use crate::run::{Step, Stop};
+use crate::trial::Trial;
 use crate::tui::message::{Message, RunNews, Start};
-use crate::tui::session::{RunId, Tracing};
 use crate::workspace::Workspace;
 
 pub async fn run(
@@ -19,7 +17,7 @@ pub async fn run(
     messages: Sender<Message>,
     watcher: Sender<Option<String>>,
 ) {
-    let Start { id, run, jobs, tracer } = start;
+    let Start { id, run, jobs, work } = start;
     let spent = messages.clone();
     let tell = move |news| drop(messages.send(Message::Run(id, news)));
     if let Err(error) = workspace.prepare(&run).await {
@@ -32,8 +30,11 @@ pub async fn run(
         Step::Ended(position, trial) => tell(RunNews::Ended(position, trial)),
     };
     let work = async {
-        match tracer {
-            Some(tracer) => trace(&workspace, id, tracer, sink, &tell).await,
+        match work {
+            Some(work) => work
+                .run(&workspace, id, sink, &tell)
+                .await
+                .unwrap_or_else(|error| Some(Stop::Fatal(error.to_string()))),
             None => workspace.run(run, jobs.into_iter(), sink, report).await,
         }
     };
@@ -43,23 +44,4 @@ pub async fn run(
     let _ = spent.send(Message::Spent(workspace.spending()));
     tell(RunNews::Finished(stop));
     let _ = watcher.send(None);
-}
-
-async fn trace(
-    workspace: &Workspace,
-    run: RunId,
-    tracer: Tracer,
-    sink: Sink,
-    tell: &impl Fn(RunNews),
-) -> Option<Stop> {
-    let trial = tracer.trial.id;
-    let show = |trace: &Trace, is_whole| {
-        tell(RunNews::Traced(Tracing { trial, run, trace: trace.clone(), is_whole, status: None }))
-    };
-    let halt = workspace
-        .trace(tracer, Priority::Foreground, sink, |trace| show(trace, false))
-        .await
-        .map(|trace| show(&trace, true))
-        .err()?;
-    stop_for(Some(&halt)).or(Some(Stop::Fatal(halt.to_string())))
 }

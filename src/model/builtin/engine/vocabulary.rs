@@ -22,7 +22,7 @@ pub struct Vocabulary {
     bytes: Vec<Vec<u8>>,
     controls: Vec<String>,
     ends: Vec<u32>,
-    /// Built on first use, since only the judge asks for a schema.
+    /// Built on first use, since few calls ask for a schema.
     grammars: OnceLock<Result<ParserFactory, String>>,
 }
 

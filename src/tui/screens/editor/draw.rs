@@ -5,6 +5,7 @@ use ratatui::widgets::Widget;
 
 use super::{Editor, Target, file_preview};
 use crate::method;
+use crate::method::analyst::{ListedCause, listed_causes};
 use crate::prompt::Template;
 use crate::question::{self, letter};
 use crate::text::{self, Mode};
@@ -29,6 +30,11 @@ pub fn draw(canvas: &mut Canvas<'_>, editor: &mut Editor, area: Rect) {
             "System message".into(),
             "empty: none is sent".into(),
             prompt(session, &editor.saved, &mut editor.preview, stage, &text),
+        ),
+        Target::Editable(Editable::Prompt { name, stage }) if stage.rules.offered.is_empty() => (
+            format!("{name}.md"),
+            "a cause on each line, as in - name: what it means".into(),
+            causes(session, &text),
         ),
         Target::Editable(Editable::Prompt { name, stage }) => (
             format!("Prompt: {name}"),
@@ -123,6 +129,20 @@ fn follow_the_edit(preview: &mut Reader, rendered: &str) {
     {
         let same = shown.bytes().zip(rendered.bytes()).take_while(|(old, new)| old == new).count();
         preview.goal = Some(Goal::Bytes(same.saturating_sub(1)..same + 1));
+    }
+}
+
+fn causes(session: &Session, list: &str) -> Vec<Passage<'static>> {
+    let one = |cause: ListedCause| {
+        Passage::note(cause.meaning, session.theme.dim)
+            .labelled(words(cause.name + "  ", session.theme.key))
+            .tight()
+    };
+    match listed_causes(list) {
+        Ok(causes) => causes.into_iter().map(one).collect(),
+        Err(error) => {
+            vec![Passage::note(format!("line {}: {}", error.line, error.cause), session.theme.bad.bold())]
+        }
     }
 }
 

@@ -11,7 +11,9 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
-use super::{check, versions};
+use super::improve::{self, Opening};
+use super::versions;
+use crate::method::analyst;
 use crate::prompt::tidy;
 use crate::trial::{Job, StageId, StageName, identity};
 use crate::tui::keymap::{Action, Key, Scope};
@@ -142,8 +144,10 @@ impl Screen for Editor {
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        let own = match self.target {
-            Target::Editable(Editable::Prompt { .. }) => hints![Save, TryEdit, Outside, History],
+        let own = match &self.target {
+            Target::Editable(Editable::Prompt { stage, .. }) if !analyst::owns(stage.name) => {
+                hints![Save, TryEdit, ImproveDraft, Outside, History]
+            }
             Target::Editable(_) => hints![Save "save", Outside, History],
             Target::Text(..) => hints![Save, Outside],
             Target::Sentence { .. } => hints![Save "go on from it", Outside],
@@ -165,10 +169,12 @@ impl Screen for Editor {
                     session.fail(format!("Not saved: {why}"));
                 }
             }
-            (Action::TryEdit, Target::Editable(editable @ Editable::Prompt { stage, .. })) => {
-                check::propose(session, editable, stage.name, &self.text())
+            (Action::TryEdit | Action::ImproveDraft, Target::Editable(editable)) => {
+                let is_alone = action == Action::TryEdit;
+                let draft = (is_alone || self.is_changed()).then(|| self.text());
+                improve::open(session, editable.clone(), Opening { draft, is_alone, cause: None })
             }
-            (Action::TryEdit, _) => session.say("Only a prompt can be tried on many questions."),
+            (Action::TryEdit | Action::ImproveDraft, _) => session.say(improve::ONLY_PROMPTS),
             (Action::History, Target::Editable(editable)) => versions::open(session, editable.clone()),
             (Action::History, _) => session.say("Only prompts, methods and techniques have versions."),
             (Action::Outside, _) => session.terminal(TerminalEffect::EditOutside(self.text())),

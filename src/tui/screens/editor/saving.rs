@@ -1,7 +1,7 @@
 //! What saving does with each kind of text.
 
 use super::Target;
-use crate::method::Text;
+use crate::method::{Text, analyst};
 use crate::prompt::Template;
 use crate::question;
 use crate::tui::message::Lane;
@@ -12,6 +12,16 @@ use crate::workspace::SetSource;
 pub fn save(session: &mut Session, target: &Target, text: String) -> Result<(), String> {
     let key = target.key();
     match target {
+        Target::Editable(editable @ Editable::Prompt { stage, .. }) if analyst::owns(stage.name) => {
+            let mut setup = session.shown_setup();
+            setup.edit(Text::Prompt(stage.name.to_string()), &text);
+            let file = format!("{}.md", stage.name);
+            if let Some(error) = setup.analyst().err().filter(|error| error.path.ends_with(&file)) {
+                return Err(format!("line {}: {}", error.line, error.cause));
+            }
+            session.rewrite(editable, &text, Some(key))?;
+            session.close();
+        }
         Target::Editable(editable @ Editable::Prompt { stage, .. }) => {
             Template::parse(&stage.rules, &text).map_err(|error| error.to_string())?;
             session.rewrite(editable, &text, Some(key))?;

@@ -6,6 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
+use super::causes;
 use super::trial::{answer, narrative, question};
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Hit, Screen, hints};
@@ -57,7 +58,7 @@ impl Screen for Inspect {
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![Back, NextFailure, Trace, Blame, Correct, Star, Note, Tags, NextPane, Next, Help]
+        hints![Back, NextFailure, Trace, Blame, Causes, Correct, Star, Note, Tags, NextPane, Next, Help]
     }
 
     fn readers(&mut self) -> &mut [Reader] {
@@ -111,6 +112,8 @@ fn facts(session: &Session) -> Vec<Passage<'_>> {
         correction.map(|answer| fact("corrected", format!("{answer}, which reports count"), theme.warn)),
     );
     facts.extend(narrative::leak(session).map(|leak| leak.labelled(label("flag"))));
+    let cause = session.summary().and_then(|trial| causes::opinion_words(session, trial, None));
+    facts.extend(cause.map(|words| fact("cause", words.join(" "), Style::new())));
     let tags = note.tags.iter().map(|tag| format!("#{tag}"));
     let remarks: Vec<String> =
         note.starred.then(|| "★".into()).into_iter().chain(tags).chain([note.text.clone()]).collect();

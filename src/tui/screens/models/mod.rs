@@ -16,10 +16,11 @@ enum Role {
     Both,
     Narrator,
     Solver,
+    Analyst,
     Judge,
 }
 
-const ROLES: [Role; 4] = [Role::Both, Role::Narrator, Role::Solver, Role::Judge];
+const ROLES: [Role; 5] = [Role::Both, Role::Narrator, Role::Solver, Role::Analyst, Role::Judge];
 
 fn describe(listed: &Listed, report: &ServerReport) -> String {
     let price = match listed.price {
@@ -62,6 +63,7 @@ fn model_items(session: &Session, role: Role) -> Vec<Item> {
     let current = match (role, &setup.judge) {
         (Role::Judge, JudgeChoice::Model(judge)) => Some(judge),
         (Role::Judge, _) => None,
+        (Role::Analyst, _) => setup.analyst.as_ref(),
         (Role::Narrator, _) => Some(&setup.narrator),
         _ => Some(&setup.solver),
     };
@@ -90,6 +92,10 @@ fn model_items(session: &Session, role: Role) -> Vec<Item> {
     items.splice(paid_from..paid_from, built_in);
     if let Some(model) = current.filter(|_| !items.iter().any(|item| item.current)) {
         items.insert(0, item(model.clone(), String::new()));
+    }
+    if role == Role::Analyst {
+        let judge = Item::new("judge", "the judge stands in", |session| cast_analyst(session, None));
+        items.insert(0, judge.current_if(current.is_none()));
     }
     if role == Role::Judge {
         let others = [
@@ -131,7 +137,7 @@ fn models_menu(session: &Session, role: Role) -> Menu {
         Some(Item::new(model.to_string(), "as typed", move |session| cast(session, ROLES[heading], model)))
     };
     let menu = Menu {
-        headings: vec!["narrator and solver", "narrator", "solver", "judge"],
+        headings: vec!["narrator and solver", "narrator", "solver", "analyst", "judge"],
         heading: role as usize,
         heading_kind: "role",
         intro: model_intro(session),
@@ -150,9 +156,17 @@ fn models_menu(session: &Session, role: Role) -> Menu {
 }
 
 pub fn open(session: &mut Session) {
+    open_at(session, Role::Both);
+}
+
+pub fn open_analysts(session: &mut Session) {
+    open_at(session, Role::Analyst);
+}
+
+fn open_at(session: &mut Session, role: Role) {
     session.servers.first_run = false;
     discover(session, Reach::All);
-    session.open(models_menu(session, Role::Both));
+    session.open(models_menu(session, role));
 }
 
 fn take_servers(
@@ -216,8 +230,10 @@ fn offer_judge(session: &mut Session) {
 }
 
 fn cast(session: &mut Session, role: Role, model: ModelSpec) {
-    if role == Role::Judge {
-        return cast_judge(session, JudgeChoice::Model(model));
+    match role {
+        Role::Judge => return cast_judge(session, JudgeChoice::Model(model)),
+        Role::Analyst => return cast_analyst(session, Some(model)),
+        _ => {}
     }
     session.tweak(|setup| {
         if role != Role::Solver {
@@ -238,4 +254,9 @@ fn cast_judge(session: &mut Session, judge: JudgeChoice) {
     session.save_setting("judge", Some(judge.clone().into()));
     session.setup.judge = judge;
     session.look_up_again();
+}
+
+fn cast_analyst(session: &mut Session, analyst: Option<ModelSpec>) {
+    session.save_setting("analyst", analyst.as_ref().map(ToString::to_string));
+    session.setup.analyst = analyst;
 }

@@ -28,20 +28,19 @@ pub fn lead_to(session: &mut Session, action: Action) {
             session.act(action);
         }
     };
-    match action.entry().scope {
-        Scope::Grid => go_to(Tab::Grid),
-        Scope::Results => go_to(Tab::Results),
-        Scope::Editor => {
-            session.say(format!("That works in the editor, which {} opens.", session.key(Action::Edit)))
-        }
-        Scope::Versions => session
-            .say(format!("That works among the versions, which {} opens.", session.key(Action::Versions))),
-        Scope::Trace => {
-            session.say(format!("That works in the trace, which {} opens.", session.key(Action::Trace)))
-        }
+    let (place, opener) = match action.entry().scope {
+        Scope::Main => return,
+        Scope::Grid => return go_to(Tab::Grid),
+        Scope::Results => return go_to(Tab::Results),
         Scope::Labels => {
-            session.say(format!("That works while labelling, which {} begins.", session.key(Action::Label)))
+            return session
+                .say(format!("That works while labelling, which {} begins.", session.key(Action::Label)));
         }
-        _ => {}
-    }
+        Scope::Editor => ("in the editor", Action::Edit),
+        Scope::Versions => ("among the versions", Action::Versions),
+        Scope::Trace => ("in the trace", Action::Trace),
+        Scope::Causes => ("among the causes", Action::Causes),
+        Scope::Improve => ("in a race", Action::Improve),
+    };
+    session.say(format!("That works {place}, which {} opens.", session.key(opener)))
 }

@@ -83,7 +83,7 @@ impl Screen for QuestionsTab {
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![Run "open", Search, Filter, RunMany, NextFailure, Open, OwnQuestion, NextTab, Back, Help]
+        hints![Run "open", Search, Filter, RunMany, NextFailure, Causes, Open, OwnQuestion, NextTab, Back, Help]
     }
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
@@ -137,7 +137,7 @@ pub fn ask_for_query(session: &mut Session) {
     session.open(LineInput::followed("search and filter", &session.selection.query, Session::set_query));
 }
 
-fn add_filter(session: &mut Session, term: &str) {
+pub fn add_filter(session: &mut Session, term: &str) {
     session.go_to_tab(if matches!(session.tab, Tab::Grid | Tab::Results) { session.tab } else { Tab::List });
     session.set_query(format!("{} {term}", session.selection.query).trim().into());
     if term.ends_with(':') {

@@ -254,6 +254,9 @@ impl Screen for ResultsTab {
                 Report::Judges => {
                     format!("{}\n\n{} begins a review.", self.report().needs(), session.key(Action::Review))
                 }
+                Report::Causes => {
+                    format!("{}\n\n{} does so here.", self.report().needs(), session.key(Action::Causes))
+                }
                 Report::Turns => format!(
                     "{}\n\n{} traces the trial on show.",
                     self.report().needs(),
@@ -272,6 +275,7 @@ impl Screen for ResultsTab {
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
         let own = match self.report() {
+            Report::Causes => hints![Run "open", Causes "browse"],
             Report::Judges => hints![Run "side by side", Review],
             Report::Techniques | Report::Correlation => hints![Run "open", ChooseJudge, Review],
             _ => hints![Run "open", Baseline],

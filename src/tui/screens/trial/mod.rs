@@ -3,6 +3,7 @@
 use ratatui::layout::{Position, Rect};
 
 use super::Tab;
+use crate::trial::{Quote, Summary};
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Hit, Screen, cycled, hints};
 use crate::tui::session::{Purpose, Run, Session, Slot};
@@ -58,52 +59,47 @@ impl Screen for TrialTab {
             hints![NextSpan, CutSpan, Label "correct", CutTechnique, OneTechnique, Judgement, BlameSpans, Back, Help]
         } else if session.job.intervention.is_some() {
             hints![Back, Samples, Roll, Compare, Trace, Fork, EditText, Interventions, Zoom, Help]
-        } else if matches!(session.focused_slot(), Slot::Narrative(_)) && !session.spans().is_empty() {
-            hints![
-                Run,
-                Next,
-                Trace,
-                NextSpan,
-                Label,
-                Edit,
-                Techniques,
-                Ablate,
-                Controls,
-                Compare,
-                NextFailure,
-                Model,
-                Roll,
-                Judgement,
-                EditText,
-                Fork,
-                Blame,
-                NextTab,
-                Quit,
-                Help
-            ]
         } else {
-            let traced = if session.shown().solution().is_some() {
-                hints![Run, Next, Trace]
-            } else {
-                hints![Run, Next]
-            };
-            let rest = hints![
-                Edit,
-                Techniques,
-                Model,
-                Ablate,
-                Compare,
-                NextFailure,
-                Roll,
-                Variant,
-                Zoom,
-                Inspect,
-                List,
-                NextTab,
-                Quit,
-                Help
-            ];
-            traced.into_iter().chain(rest).collect()
+            let mut hints = hints![Run, Next];
+            hints.extend(hints![Trace].into_iter().filter(|_| session.shown().solution().is_some()));
+            hints.extend(
+                hints![Causes].into_iter().filter(|_| session.summary().is_some_and(Summary::needs_cause)),
+            );
+            hints.extend(
+                if matches!(session.focused_slot(), Slot::Narrative(_)) && !session.spans().is_empty() {
+                    hints![
+                        NextSpan,
+                        Label,
+                        Edit,
+                        Techniques,
+                        Ablate,
+                        Controls,
+                        Compare,
+                        NextFailure,
+                        Model,
+                        Roll,
+                        Judgement,
+                        EditText,
+                        Fork,
+                        Blame
+                    ]
+                } else {
+                    hints![
+                        Edit,
+                        Techniques,
+                        Model,
+                        Ablate,
+                        Compare,
+                        NextFailure,
+                        Roll,
+                        Variant,
+                        Zoom,
+                        Inspect,
+                        List
+                    ]
+                },
+            );
+            hints.into_iter().chain(hints![NextTab, Quit, Help]).collect()
         }
     }
 
@@ -223,6 +219,24 @@ pub fn focus(session: &mut Session, pane: usize) {
             session.say(format!("{} has no stage for pane {}.", session.job.variant.method.name, pane + 1))
         }
     }
+}
+
+/// Focuses the pane that has the analyst's quote, and marks it there.
+pub fn show_quote(session: &mut Session, quote: Quote) {
+    session.reading.picked = quote.stage.or(session.reading.picked);
+    let holds = |slot: Option<Slot>| match slot {
+        Some(Slot::Question) => quote.stage.is_none(),
+        Some(Slot::Stage(id) | Slot::Narrative(id) | Slot::Strip(id)) => quote.stage == Some(id),
+        Some(Slot::Picked) => quote.stage.is_some_and(|id| id != session.solution_id()),
+        Some(Slot::Outline) | None => false,
+        Some(Slot::Answer) => quote.stage == Some(session.solution_id()),
+    };
+    if let Some(pane) = session.slots().into_iter().position(holds) {
+        let goal = Goal::Bytes(quote.bytes.clone());
+        session.with(move |tab: &mut TrialTab, _| tab.readers[pane].goal = Some(goal));
+        session.reading.focus = pane;
+    }
+    session.reading.quote = Some(quote);
 }
 
 pub fn cycle_pane(session: &mut Session, by: isize) {

@@ -26,6 +26,7 @@ pub fn draw(canvas: &mut Canvas<'_>, reader: &mut Reader, frame: Frame, id: Stag
     let (theme, selected) = (&session.theme, session.selected_span());
     if let Some(reply) = &mut content.reply {
         reply.marks = spans::marks(theme, &shown);
+        reply.marks.extend(session.quoted_in(Some(id)));
         reply.marks.extend(selected.and_then(|span| spans::selected(theme, span)));
         // There from the first token, so the text does not move when a judgement with one lane arrives.
         let has_gutter = session.setup.judge_of(&session.job.variant).is_some() || !shown.is_empty();

@@ -33,7 +33,10 @@ fn passages(session: &Session) -> Vec<Passage<'_>> {
     let listed = if question.layout == Layout::InText { 0 } else { question.options.len() };
     let options = (0..listed)
         .map(|index| if index == 0 { option(session, index) } else { option(session, index).tight() });
-    [Passage::science(session, &question.text).main()].into_iter().chain(options).collect()
+    [Passage::science(session, &question.text).main().marked(session.quoted_in(None))]
+        .into_iter()
+        .chain(options)
+        .collect()
 }
 
 /// Whether an option is right, and whether the model chose it.

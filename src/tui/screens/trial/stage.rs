@@ -107,7 +107,7 @@ pub fn content(session: &Session, id: StageId) -> Content<'_> {
     Content {
         status: state(session, stage),
         before: thinking.into_iter().collect(),
-        reply: Some(Passage::prose(session, reply).main().marked(kept)),
+        reply: Some(Passage::prose(session, reply).main().marked(kept).marked(session.quoted_in(Some(id)))),
         after: explanation(session, stage).into_iter().collect(),
         streaming: stage.is_running(),
     }

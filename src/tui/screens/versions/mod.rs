@@ -8,18 +8,17 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::editor::{self, Editor};
+use super::improve::{self, Opening};
 use crate::analysis::{self, Slice, Standing};
 use crate::prompt::PromptFolder;
 use crate::store::Version;
-use crate::text::{self, Mode};
+use crate::text;
 use crate::trial::{Digest, Job, Results, Variant, identity};
 use crate::tui::keymap::{Action, Scope};
 use crate::tui::message::Lane;
-use crate::tui::screen::{Hint, Hit, Screen, hints};
+use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::{Editable, Session};
-use crate::tui::widgets::{
-    Canvas, Frame, Goal, KeptDiff, LineInput, Passage, Reader, halves, padded, split_top, words,
-};
+use crate::tui::widgets::{Canvas, Frame, KeptDiff, LineInput, Reader, padded, split_top, words};
 
 pub struct Versions {
     of: Editable,
@@ -192,36 +191,27 @@ impl Screen for Versions {
             line(index + 1, if versions[index].text == in_force { "● " } else { "  " })
         });
         let Some(selected) = versions.get(self.cursor) else { return };
-        let (diff, is_new) = self.diff.of(in_force, &selected.text);
-        let sides = [
-            ("In force", in_force, &diff.removed, theme.removed),
-            ("Selected", &selected.text, &diff.added, theme.added),
-        ];
-        for (side, ((title, text, bytes, style), area)) in sides.into_iter().zip(halves(bottom)).enumerate() {
-            let inside = canvas.pane(area, Frame::titled(title, false));
-            if is_new {
-                self.readers[side].goal = bytes.first().cloned().map(Goal::Bytes);
-            }
-            canvas.hit(area, Hit::Pane(side));
-            canvas.read(
-                &mut self.readers[side],
-                inside,
-                &[Passage::new(text, Mode::Raw)
-                    .main()
-                    .marked(bytes.iter().map(|bytes| (bytes.clone(), style)))],
-                false,
-            );
-        }
+        canvas.wordings(
+            bottom,
+            &mut self.diff,
+            &mut self.readers,
+            [("In force", in_force), ("Selected", &selected.text)],
+        );
     }
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![Back, Run "restore", NameVersion, ExportVersion, Help]
+        hints![Back, Run "restore", NameVersion, ExportVersion, Improve, Help]
     }
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
         let of = self.of.clone();
         match (action, self.versions.get(self.cursor).cloned()) {
             (Action::Edit, _) => editor::edit(session, of),
+            (Action::Improve, version) => improve::open(
+                session,
+                of,
+                Opening { draft: version.map(|version| version.text), ..Opening::default() },
+            ),
             (Action::Run, Some(version)) => restore(session, of, version.text),
             (Action::NameVersion, Some(version)) => ask_for_name(session, of.name(), version),
             (Action::ExportVersion, Some(version)) => export(session, &of, &version),

@@ -1,0 +1,257 @@
+//! Which candidates of a race go on, round by round, and its verdict.
+//!
+//! Each has its own betting test against the present wording, at a level that is divided by the number of
+//! candidates. So stopping one early, or the whole race, can lose a win but never makes one.
+
+use std::ops::Range;
+
+use super::ALPHA;
+use super::betting::{self, Bets};
+
+/// A round takes this many questions, or a quarter of those before it.
+const LEAST_ROUND: usize = 8;
+
+/// A gain of this size is never called "no better".
+const WORTH_HAVING: f64 = 0.05;
+
+/// From this many questions on, a candidate is set aside if its evidence is under the least, or the leader's
+/// is so many times as much.
+const FEWEST_TO_SET_ASIDE: usize = 16;
+const LEAST_EVIDENCE: f64 = 0.25;
+const LEAD: f64 = 50.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LaneState {
+    Racing,
+    /// Set aside while another leads. It goes on if all those ahead of it turn out no better.
+    Behind,
+    Better,
+    NoBetter,
+    /// The questions ran out, or another won.
+    Undecided,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RaceVerdict {
+    /// With the lane that won.
+    Better(usize),
+    NoBetter,
+    CannotTell,
+}
+
+impl RaceVerdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Better(_) => "better",
+            Self::NoBetter => "no-better",
+            Self::CannotTell => "cannot-tell",
+        }
+    }
+}
+
+/// One candidate's standing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lane {
+    pub state: LaneState,
+    /// How many of the questions it has been through.
+    pub done: usize,
+    alpha: f64,
+    bets: Bets,
+}
+
+impl Lane {
+    /// That it is better. It wins when this reaches [`Self::needed`].
+    pub fn evidence(&self) -> f64 {
+        self.bets.evidence(0.0)
+    }
+
+    pub fn needed(&self) -> f64 {
+        1.0 / self.alpha
+    }
+
+    /// The least and the most that its gain can be, as the verdict takes them.
+    pub fn bounds(&self) -> (f64, f64) {
+        (self.bets.at_least(self.alpha), self.bets.at_most(ALPHA))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Contest {
+    pub lanes: Vec<Lane>,
+    pub questions: usize,
+}
+
+impl Contest {
+    /// `rivals` has, for each candidate, the number of candidates that its test allows for.
+    pub fn new(rivals: impl Iterator<Item = usize>, questions: usize) -> Self {
+        let state = if questions == 0 { LaneState::Undecided } else { LaneState::Racing };
+        let lane = |rivals| Lane { state, done: 0, alpha: ALPHA / rivals as f64, bets: Bets::default() };
+        Self { lanes: rivals.map(lane).collect(), questions }
+    }
+
+    /// About the gain that it shows four times in five. `None` if its questions can show none.
+    pub fn smallest_gain(&self) -> Option<f64> {
+        betting::smallest_gain(
+            self.questions,
+            self.lanes.iter().fold(ALPHA, |least, lane| lane.alpha.min(least)),
+        )
+    }
+
+    /// A candidate is no better once a gain of this size is ruled out.
+    pub fn margin(&self) -> f64 {
+        self.smallest_gain().map_or(WORTH_HAVING, |gain| WORTH_HAVING.min(gain / 2.0))
+    }
+
+    /// The questions of a lane's next round. Empty unless it is racing.
+    pub fn next_round(&self, lane: usize) -> Range<usize> {
+        let Lane { state, done, .. } = self.lanes[lane];
+        let size = if state == LaneState::Racing { LEAST_ROUND.max(done / 4) } else { 0 };
+        done..self.questions.min(done + size)
+    }
+
+    /// `difference` gives a lane's score on a question less the present wording's, if both were scored.
+    pub fn take_round(&mut self, mut difference: impl FnMut(usize, usize) -> Option<f64>) {
+        let margin = self.margin();
+        for index in 0..self.lanes.len() {
+            let (round, lane) = (self.next_round(index), &mut self.lanes[index]);
+            if round.is_empty() {
+                continue;
+            }
+            lane.done = round.end;
+            round.filter_map(|question| difference(index, question)).for_each(|one| lane.bets.add(one));
+            lane.state = match lane {
+                _ if lane.evidence() >= lane.needed() => LaneState::Better,
+                _ if lane.bets.at_most(ALPHA) < margin => LaneState::NoBetter,
+                _ if lane.done == self.questions => LaneState::Undecided,
+                _ => LaneState::Racing,
+            };
+        }
+        self.thin_out();
+    }
+
+    fn any(&self, states: &[LaneState]) -> bool {
+        self.lanes.iter().any(|lane| states.contains(&lane.state))
+    }
+
+    /// The lane in this state with the most evidence; of equals, the first.
+    fn leader(&self, state: LaneState) -> Option<usize> {
+        let evidence = |index: &usize| self.lanes[*index].evidence();
+        let lanes = (0..self.lanes.len()).rev().filter(|&index| self.lanes[index].state == state);
+        lanes.max_by(|a, b| evidence(a).total_cmp(&evidence(b)))
+    }
+
+    fn thin_out(&mut self) {
+        use LaneState::{Behind, Better, Racing, Undecided};
+        let (is_won, is_open) = (self.any(&[Better]), !self.any(&[Racing, Undecided]));
+        let leader = self.leader(Racing);
+        let least = leader.map_or(0.0, |leader| LEAST_EVIDENCE.max(self.lanes[leader].evidence() / LEAD));
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            lane.state = match lane.state {
+                Racing if is_won => Undecided,
+                Racing
+                    if Some(index) != leader
+                        && lane.done >= FEWEST_TO_SET_ASIDE
+                        && lane.evidence() < least =>
+                {
+                    Behind
+                }
+                Behind if is_open && !is_won => Racing,
+                state => state,
+            };
+        }
+    }
+
+    /// `None` while it goes on.
+    pub fn verdict(&self) -> Option<RaceVerdict> {
+        let is_ruled_out =
+            !self.lanes.is_empty() && self.lanes.iter().all(|lane| lane.state == LaneState::NoBetter);
+        match self.leader(LaneState::Better) {
+            Some(winner) => Some(RaceVerdict::Better(winner)),
+            None if self.any(&[LaneState::Racing]) => None,
+            None => Some(if is_ruled_out { RaceVerdict::NoBetter } else { RaceVerdict::CannotTell }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The share of `runs` races with each verdict, and the trials that one takes on average.
+    #[derive(Debug, Default)]
+    struct Outcome {
+        /// By the lane that won.
+        better: [f64; 5],
+        no_better: f64,
+        trials: f64,
+    }
+
+    /// The first of `rates` is the present wording's. With `spread`, questions are that much easier or harder.
+    fn simulate(rates: &[f64], spread: f64, questions: usize, runs: u64) -> Outcome {
+        let (mut outcome, share, candidates) = (Outcome::default(), 1.0 / runs as f64, rates.len() - 1);
+        for run in 0..runs {
+            let mut random = fastrand::Rng::with_seed(run);
+            let mut scores = |question: usize| {
+                let ease = if question.is_multiple_of(2) { spread } else { -spread };
+                Vec::from_iter(rates.iter().map(|rate| f64::from(random.f64() < rate + ease)))
+            };
+            let scores: Vec<Vec<f64>> = (0..questions).map(&mut scores).collect();
+            let mut contest = Contest::new(std::iter::repeat_n(candidates, candidates), questions);
+            while contest.verdict().is_none() {
+                contest.take_round(|lane, question| Some(scores[question][lane + 1] - scores[question][0]));
+            }
+            let done = || contest.lanes.iter().map(|lane| lane.done);
+            outcome.trials += share * (done().sum::<usize>() + done().max().unwrap()) as f64;
+            match contest.verdict() {
+                Some(RaceVerdict::Better(lane)) => outcome.better[lane] += share,
+                Some(RaceVerdict::NoBetter) => outcome.no_better += share,
+                _ => {}
+            }
+        }
+        let better: f64 = outcome.better.iter().sum();
+        println!(
+            "{rates:.2?} ±{spread} on {questions}: better {better:.3}, no better {:.3}, {:.0} trials",
+            outcome.no_better, outcome.trials
+        );
+        outcome
+    }
+
+    #[test]
+    fn a_race_seldom_calls_an_edit_better_that_changes_nothing() {
+        for (rate, spread) in [(0.5, 0.0), (0.4, 0.3), (0.9, 0.0)] {
+            for candidates in [1, 5] {
+                let outcome = simulate(&vec![rate; candidates + 1], spread, 198, 1000);
+                assert!(outcome.better.iter().sum::<f64>() <= ALPHA, "{outcome:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_race_finds_a_large_gain_in_under_half_the_calls() {
+        let alone = simulate(&[0.4, 0.85], 0.0, 200, 1000);
+        assert!(alone.better[0] > 0.99 && alone.trials < 100.0, "{alone:?}");
+        let among_five = simulate(&[0.4, 0.4, 0.4, 0.85, 0.4, 0.4], 0.0, 200, 1000);
+        assert!(among_five.better[2] > 0.97 && among_five.trials < 200.0, "{among_five:?}");
+    }
+
+    #[test]
+    fn a_race_drops_harmful_edits_early_and_seldom_rules_out_a_gain() {
+        let harmful = simulate(&[0.6, 0.3, 0.2, 0.3], 0.0, 200, 500);
+        assert!(harmful.no_better > 0.97 && harmful.trials < 300.0, "{harmful:?}");
+        assert!(simulate(&[0.5, 0.5 + WORTH_HAVING], 0.0, 200, 500).no_better <= ALPHA);
+    }
+
+    #[test]
+    fn a_race_shows_its_smallest_gain_about_four_times_in_five() {
+        for (questions, candidates) in [(198, 1), (198, 5), (60, 1)] {
+            let gain =
+                Contest::new(std::iter::repeat_n(candidates, candidates), questions).smallest_gain().unwrap();
+            let rates =
+                [vec![0.5 - gain / 2.0, 0.5 + gain / 2.0], vec![0.5 - gain / 2.0; candidates - 1]].concat();
+            // This spread makes two runs differ on 30% of the questions.
+            let found = simulate(&rates, (0.1 + gain * gain / 4.0).sqrt(), questions, 500).better[0];
+            assert!(gain >= 0.1 && (0.7..0.9).contains(&found), "{gain} is found in {found}");
+        }
+        assert_eq!(Contest::new([1].into_iter(), 6).smallest_gain(), None);
+    }
+}

@@ -1,0 +1,102 @@
+//! Small edits of a prompt, proposed from its failures.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Analyst, Prompt, string, transcript};
+use crate::answer::Answer;
+use crate::method::{json_reply, stages};
+use crate::model::Completion;
+use crate::prompt::tidy;
+use crate::text;
+use crate::trial::{Call, StageName, Trial};
+
+const FORMAT: &str = "Reply with JSON only. \"edits\" is a list, and each entry has three fields. \"reason\" says in one \
+    sentence which mistake it prevents. \"old\" is one sentence copied exactly from the prompt, or empty to take \
+    nothing out. \"new\" is the one or two sentences that take its place, or are added.";
+
+/// The bytes of the failures' texts that are shown, over all of them.
+const ROOM: usize = 12_000;
+
+pub struct Failure {
+    pub trial: Trial,
+    /// After any correction.
+    pub answer: Option<Answer>,
+    /// Why it failed, if that has been said.
+    pub cause: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Edit {
+    #[serde(default)]
+    pub reason: String,
+    old: Option<String>,
+    pub new: String,
+}
+
+impl Edit {
+    /// The whole wording with this edit in place. An addition goes before a last `format`.
+    pub fn applied_to(&self, wording: &str) -> Result<String, String> {
+        let (old, new) = (self.old.as_deref().unwrap_or("").trim(), self.new.trim());
+        if old.is_empty() {
+            let format = wording
+                .rsplit_once("\n\n")
+                .filter(|(_, last)| last.trim_matches(['{', '}', ' ']) == "format");
+            return Ok(tidy(&match format {
+                _ if new.is_empty() => wording.into(),
+                Some((body, format)) => format!("{body}\n\n{new}\n\n{format}"),
+                None => format!("{wording}\n\n{new}").trim_start().into(),
+            }));
+        }
+        let exact = wording.find(old).map(|start| start..start + old.len());
+        let bytes = exact.or_else(|| text::find_quote(wording, 0..wording.len(), old));
+        let bytes = bytes.ok_or("it replaces words that are not in the prompt")?;
+        Ok(tidy(&format!("{}{new}{}", &wording[..bytes.start], &wording[bytes.end..])))
+    }
+}
+
+/// With what the stage that is to be edited wrote, and the solution.
+fn described(failure: &Failure, stage: StageName, room: usize) -> String {
+    let (trial, question) = (&failure.trial, &failure.trial.question);
+    let own = trial.stages.iter().find(|own| own.id.name == stage);
+    let mut shown: Vec<_> = own.into_iter().chain(trial.solution_stage()).collect();
+    shown.dedup_by_key(|stage| stage.id);
+    let parts = [
+        transcript::shortened(&format!("{}\n{}", question.text, stages::options(question)), room / 3),
+        transcript::write(trial, &shown, room - room / 3),
+        format!("Its answer: {}", transcript::answer(question, failure.answer.as_ref())),
+        format!("The right answer: {}", transcript::gold(question)),
+    ];
+    let cause = failure.cause.iter().map(|cause| format!("What went wrong: {cause}"));
+    format!("<failure>\n{}\n</failure>", parts.into_iter().chain(cause).collect::<Vec<_>>().join("\n"))
+}
+
+impl Analyst {
+    /// Each `draw` gives other edits.
+    pub fn edits_call(
+        &self,
+        stage: StageName,
+        wording: &str,
+        failures: &[Failure],
+        count: usize,
+        draw: u32,
+    ) -> Call {
+        let room = ROOM / failures.len().max(1);
+        let failures: Vec<String> = failures.iter().map(|failure| described(failure, stage, room)).collect();
+        let values = [
+            ("stage", stage.as_str()),
+            ("prompt", wording),
+            ("failures", &failures.join("\n\n")),
+            ("count", &count.to_string()),
+            ("format", FORMAT),
+        ];
+        let entry =
+            json_reply::object(json!({"reason": string(300), "old": string(400), "new": string(400)}));
+        let fields = json!({"edits": {"type": "array", "items": entry, "maxItems": count}});
+        Call { temperature: 0.7, draw, ..self.call(Prompt::Propose, &values, fields) }
+    }
+
+    pub fn read_edits(&self, call: &Call, reply: &Completion) -> Result<Vec<Edit>, String> {
+        self.read(call, reply)
+    }
+}

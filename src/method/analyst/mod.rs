@@ -1,0 +1,177 @@
+//! Asks a model about trials: why one failed, whether a hunch holds of it, and how a prompt could do better.
+//! Its prompts alone can show the gold answer, and no method reads what it writes.
+
+mod causes;
+mod edits;
+mod hunch;
+#[cfg(test)]
+mod tests;
+mod transcript;
+
+use std::sync::LazyLock;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+pub use causes::{ListedCause, listed_causes};
+pub use edits::{Edit, Failure};
+
+use super::{Library, Setup, json_reply};
+use crate::file::FileError;
+use crate::model::{Completion, Finish, Message, ModelSpec, Role, Thinking};
+use crate::prompt::Template;
+use crate::trial::{
+    Call, CallKey, Claim, JudgeChoice, Opinion, Quote, StageName, StageSpec, default_max_tokens,
+};
+
+const MAX_TOKENS: u32 = 3000;
+
+/// In the order of [`prompts`].
+#[derive(Clone, Copy)]
+enum Prompt {
+    Causes,
+    Explain,
+    Ask,
+    NewCauses,
+    Propose,
+}
+
+/// The list of causes, then the prompts.
+pub fn prompts() -> &'static [StageSpec; 5] {
+    macro_rules! prompt {
+        ($name:literal $(, $placeholder:literal)*) => {{
+            let text = include_str!(concat!("../../../prompts/", $name, ".md"));
+            StageSpec::new(StageName::fixed($name), text, &[$($placeholder),*])
+        }};
+    }
+    static ALL: LazyLock<[StageSpec; 5]> = LazyLock::new(|| {
+        [
+            prompt!("analyst-causes"),
+            prompt!(
+                "analyst-explain",
+                "question",
+                "options",
+                "gold",
+                "explanation",
+                "stages",
+                "answer",
+                "causes",
+                "format"
+            ),
+            prompt!("analyst-ask", "question", "options", "stages", "ask", "format"),
+            prompt!("analyst-new-causes", "causes", "failures", "format"),
+            prompt!("analyst-propose", "stage", "prompt", "failures", "count", "format"),
+        ]
+    });
+    &ALL
+}
+
+pub fn owns(name: StageName) -> bool {
+    prompts().iter().any(|prompt| prompt.name == name)
+}
+
+#[derive(Clone, Debug)]
+pub struct Analyst {
+    pub model: ModelSpec,
+    body: Map<String, Value>,
+    max_tokens: u32,
+    library: Library,
+    causes: Vec<ListedCause>,
+}
+
+impl Setup {
+    pub fn analyst_model(&self) -> &ModelSpec {
+        match (&self.analyst, &self.judge) {
+            (Some(model), _) | (None, JudgeChoice::Model(model)) => model,
+            _ => &self.narrator,
+        }
+    }
+
+    pub fn causes(&self) -> Result<Vec<ListedCause>, FileError> {
+        listed_causes(self.wording(&prompts()[Prompt::Causes as usize]))
+    }
+
+    /// The error is a mistake in one of the analyst's files.
+    pub fn analyst(&self) -> Result<Analyst, FileError> {
+        for prompt in prompts() {
+            Template::parse(&prompt.rules, self.wording(prompt)).map_err(|error| FileError {
+                path: format!("{}.md", prompt.name).into(),
+                line: error.line,
+                cause: error.cause,
+            })?;
+        }
+        let model = self.analyst_model();
+        Ok(Analyst {
+            model: model.clone(),
+            body: self.bodies.of(model),
+            max_tokens: self.judge_max_tokens.unwrap_or(default_max_tokens(model).min(MAX_TOKENS)),
+            library: self.library.clone(),
+            causes: self.causes()?,
+        })
+    }
+}
+
+/// The schema of a text, with a bound so that a small model cannot go on for ever.
+fn string(most: usize) -> Value {
+    json!({"type": "string", "maxLength": most})
+}
+
+/// See [`Opinion::asked`].
+pub fn asked(call: &Call) -> CallKey {
+    Call { max_tokens: 0, roll: 0, ..call.clone() }.key()
+}
+
+impl Analyst {
+    /// `fields` are the schemas of the reply's fields.
+    fn call(&self, prompt: Prompt, values: &[(&str, &str)], fields: Value) -> Call {
+        let prompt = &prompts()[prompt as usize];
+        let template = Template::parse(&prompt.rules, self.library.wording(prompt).unwrap_or(""));
+        let content = template.expect("it was checked with the set-up").render(values);
+        Call {
+            model: self.model.clone(),
+            messages: vec![Message { role: Role::User, content }],
+            temperature: 0.0,
+            top_p: 1.0,
+            max_tokens: self.max_tokens,
+            schema: Some(json_reply::object(fields)),
+            probabilities: false,
+            thinking: Thinking::Default,
+            body: self.body.clone(),
+            seed: 0,
+            sample: 0,
+            draw: 0,
+            roll: 0,
+        }
+    }
+
+    /// The objects of one kind in a reply. There is at least one.
+    fn read<T: DeserializeOwned>(&self, call: &Call, reply: &Completion) -> Result<Vec<T>, String> {
+        let found = json_reply::objects(&reply.reply, &call.messages[0].content);
+        match (found.is_empty(), reply.finish == Finish::CutOff && !reply.has_looped()) {
+            (false, _) => Ok(found),
+            (true, true) => Err(format!(
+                "the analyst {} ran out of its {} tokens; raise --judge-max-tokens, which is its cap too",
+                self.model, call.max_tokens
+            )),
+            (true, false) => Err(self.unreadable()),
+        }
+    }
+
+    fn unreadable(&self) -> String {
+        format!(
+            "the reply of the analyst {} is not the JSON that was asked for; try another analyst",
+            self.model
+        )
+    }
+
+    fn opinion(&self, call: &Call, claim: Claim, reason: String, quote: Option<Quote>) -> Opinion {
+        Opinion {
+            claim,
+            reason,
+            quote,
+            analyst: self.model.to_string(),
+            call: call.key(),
+            asked: asked(call),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! What a race shows, in figures and in words.
+
+use std::ops::Range;
+
+use super::Race;
+use crate::analysis::{self, LaneState, Paired, RaceVerdict, counted, points};
+
+/// One candidate against the present wording.
+pub struct Standing {
+    pub state: &'static str,
+    /// Its interval and p do not allow for the watching, so they are not for showing.
+    pub paired: Paired,
+    /// The least and the most that its gain can be. `None` before its first round has ended.
+    pub bounds: Option<(f64, f64)>,
+    /// How far its evidence has come towards a win, from 0 to 1.
+    pub progress: f64,
+}
+
+impl Standing {
+    pub const HEADERS: [&str; 7] = ["n", "fixed", "broken", "gain", "at least", "at most", "state"];
+
+    pub fn cells(&self) -> [String; 7] {
+        let Paired { n, fixed, broken, difference, .. } = self.paired;
+        let gain = if n == 0 { String::new() } else { points(difference) };
+        let (least, most) =
+            self.bounds.map(|(least, most)| (points(least), points(most))).unwrap_or_default();
+        [n.to_string(), fixed.to_string(), broken.to_string(), gain, least, most, self.state.into()]
+    }
+}
+
+fn whole_points(gain: f64) -> String {
+    format!("{:.0} points", 100.0 * gain)
+}
+
+impl Race {
+    /// What to say beside an estimate.
+    pub const COST_NOTE: &str = "That is the most: losers drop out early, and a clear winner ends the race.";
+
+    fn paired(&self, entry: usize, questions: Range<usize>) -> Paired {
+        analysis::paired(&Vec::from_iter(questions.filter_map(|question| self.pair(entry, question))))
+    }
+
+    /// With the questions of an unfinished round, as far as they have ended.
+    pub fn standing(&self, entry: usize) -> Standing {
+        let lane = &self.contest.lanes[entry];
+        Standing {
+            state: match lane.state {
+                LaneState::Racing => "racing",
+                LaneState::Behind => "behind",
+                LaneState::Better => "better",
+                LaneState::NoBetter => "no-better",
+                LaneState::Undecided => "cannot-tell",
+            },
+            paired: self.paired(entry, 0..self.contest.next_round(entry).end),
+            bounds: (lane.done > 0).then(|| lane.bounds()),
+            progress: (lane.evidence().ln() / lane.needed().ln()).clamp(0.0, 1.0),
+        }
+    }
+
+    /// How many questions the verdict rests on.
+    pub fn rests_on(&self) -> usize {
+        let n = |entry: usize| self.paired(entry, 0..self.contest.lanes[entry].done).n;
+        self.winner().map_or_else(|| (0..self.entries.len()).map(n).max().unwrap_or(0), n)
+    }
+
+    /// `None` while it goes on.
+    pub fn verdict_words(&self) -> Option<String> {
+        let questions = counted(self.rests_on(), "question");
+        Some(match self.contest.verdict()? {
+            RaceVerdict::Better(entry) => format!(
+                "{} is better: {} points on {questions}, and at least {}. A winner's gain tends to be overstated.",
+                self.candidate(entry).name,
+                points(self.standing(entry).paired.difference),
+                points(self.contest.lanes[entry].bounds().0)
+            ),
+            RaceVerdict::NoBetter => format!(
+                "No better: on {questions}, a gain of {} or more is ruled out.",
+                whole_points(self.contest.margin())
+            ),
+            RaceVerdict::CannotTell if self.entries.is_empty() => {
+                "Cannot tell: there is no candidate.".into()
+            }
+            RaceVerdict::CannotTell => {
+                format!("Cannot tell: on {questions}, no gain is shown, and one is not ruled out.")
+            }
+        })
+    }
+
+    /// What its questions can show, which is known before any call.
+    pub fn power_words(&self) -> String {
+        let questions = counted(self.contest.questions, "question");
+        let power = match self.contest.smallest_gain() {
+            Some(gain) => format!(
+                "The smallest gain that {questions} can be expected to show is about {}.",
+                whole_points(gain)
+            ),
+            None => format!("No gain can be shown on {questions}, however large: that is too few."),
+        };
+        match self.seen {
+            0 => power,
+            seen => format!("{power} Left out: {} that an edit was written from.", counted(seen, "question")),
+        }
+    }
+
+    /// The winner on the held-out questions, once it has been through them all.
+    pub fn held_out_result(&self) -> Option<Paired> {
+        Some(self.paired(self.winner().filter(|_| self.is_over())?, self.held_out()))
+            .filter(|paired| paired.n > 0)
+    }
+
+    pub fn held_out_words(&self) -> String {
+        let times = format!("opened {} for this set", counted(self.openings, "time"));
+        match self.held_out_result() {
+            Some(Paired { n, difference, interval, p, .. }) => {
+                let (low, high) = interval.unwrap_or((-1.0, 1.0));
+                let reading = match (p < 0.05, difference > 0.0) {
+                    (true, true) => "which confirms it",
+                    (true, false) => "which contradicts the race",
+                    (false, _) => "which alone could be chance",
+                };
+                let [gain, low, high] = [difference, low, high].map(points);
+                let (questions, p) = (counted(n, "question"), analysis::p_text(p));
+                format!("Held out ({times}): {gain} points [{low}, {high}] on {questions}, p {p}, {reading}.")
+            }
+            None if self.held_out().is_empty() => {
+                "No question is held out to confirm a winner; see --held-out.".into()
+            }
+            None => {
+                format!("Held out for a winner: {}, {times}.", counted(self.held_out().len(), "question"))
+            }
+        }
+    }
+
+    /// What else a reader of the verdict must know.
+    pub fn warnings(&self) -> Vec<String> {
+        let earlier = self.candidates.iter().filter(|one| !one.is_entered && one.rivals > 0).count();
+        let failed = self.error.as_ref().map(|why| {
+            format!(
+                "{} ended in error, and their questions are left out: {why}",
+                counted(self.errors(), "trial")
+            )
+        });
+        let tried = (earlier > 0).then(|| {
+            format!(
+                "Raced before against this wording: {}. Each race has its own 5% chance of a false win.",
+                counted(earlier, "other candidate")
+            )
+        });
+        failed.into_iter().chain(tried).collect()
+    }
+}

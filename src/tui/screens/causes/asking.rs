@@ -1,0 +1,101 @@
+//! Asking the analyst, correcting it, and editing what it is told.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::counted;
+use crate::method::analyst;
+use crate::probe::Inquiry;
+use crate::text;
+use crate::trial::{OTHER_CAUSE, cause_name};
+use crate::tui::keymap::Action;
+use crate::tui::message::Lane;
+use crate::tui::screens::editor;
+use crate::tui::session::{Editable, Plan, Purpose, Session};
+use crate::tui::widgets::{Item, LineInput, Menu};
+use crate::tui::worker::work::Work;
+
+/// For the causes, or for a hunch. It goes on in the background, and replies that could not be read are asked
+/// for again.
+pub fn explain(session: &mut Session, ask: Option<String>) {
+    if session.background_run().is_some() {
+        return session
+            .say(format!("A background run is going; {} cancels it.", session.key(Action::StopMany)));
+    }
+    if session.variant_index().is_none() {
+        return session.say(format!(
+            "This variant has no results yet. {} runs it over many questions.",
+            session.key(Action::RunMany)
+        ));
+    }
+    let (setup, results, scope) = (session.shown_setup(), session.results.clone(), super::scope(session));
+    session.ask(Lane::Any, move |workspace| workspace.inquiry(&setup, ask, &results, &scope, true), propose);
+}
+
+fn propose(session: &mut Session, inquiry: Inquiry) {
+    let (count, analyst) = (inquiry.cases.len(), inquiry.analyst.model.short());
+    let title = match &inquiry.ask {
+        _ if count == 0 => return session.say("There is no such trial here to put to the analyst."),
+        Some(_) => format!("Ask {analyst} about {}", counted(count, "trial")),
+        None => format!("Have {analyst} explain {}", counted(count, "failure")),
+    };
+    session.propose(Plan {
+        work: Some(Work::Explain(inquiry.into())),
+        ..Plan::new(Purpose::Many, title, Vec::new())
+    });
+}
+
+pub fn ask(session: &mut Session, earlier: &str) {
+    session.open(LineInput::new("a yes-or-no question about each trial", earlier, |session, ask| {
+        if !ask.is_empty() {
+            explain(session, Some(text::one_line(ask)));
+        }
+        Ok(())
+    }));
+}
+
+fn giving(name: Option<String>, label: String, detail: String) -> Item {
+    Item::new(label, detail, move |session| session.annotate(|note| note.cause = name))
+}
+
+pub fn correct(session: &mut Session) {
+    let Some(trial) = session.summary().filter(|trial| trial.needs_cause()) else {
+        return session.say("Only a failure has a cause.");
+    };
+    let listed = session.shown_setup().causes().unwrap_or_default();
+    let in_use = session.results.trials.iter().filter_map(|trial| trial.cause()).chain([OTHER_CAUSE]);
+    let unlisted: BTreeSet<&str> =
+        in_use.filter(|name| listed.iter().all(|cause| cause.name != *name)).collect();
+    let causes = listed
+        .iter()
+        .map(|cause| (&*cause.name, &*cause.meaning))
+        .chain(unlisted.into_iter().map(|name| (name, "")));
+    let item = |(name, meaning): (&str, &str)| {
+        giving(Some(name.into()), name.into(), meaning.into()).current_if(trial.cause() == Some(name))
+    };
+    let undo = trial
+        .own_cause()
+        .map(|_| giving(None, "as the analyst says".into(), "takes your correction back".into()));
+    let typed = |_, query: &str| {
+        let name = Some(cause_name(query)).filter(|name| !name.is_empty())?;
+        Some(giving(Some(name.clone()), name, "a new cause, as typed".into()))
+    };
+    let title = format!("The cause of {}", session.job.question.id);
+    let menu = Menu { typed: Some(typed), ..Menu::new(title, causes.map(item).chain(undo).collect()) };
+    session.open(menu.searchable());
+}
+
+pub fn edit(session: &mut Session) {
+    let purposes = [
+        "the list of causes",
+        "finds one failure's cause",
+        "tests a hunch",
+        "proposes new causes",
+        "proposes edits",
+    ];
+    let item = |(stage, purpose)| {
+        let editable = Editable::prompt(&session.job.variant.method, stage);
+        Item::new(format!("{}.md", editable.name()), purpose, |session| editor::edit(session, editable))
+    };
+    let items = analyst::prompts().iter().zip(purposes).map(item).collect();
+    session.open(Menu::new("The analyst's files", items));
+}

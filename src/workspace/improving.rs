@@ -1,0 +1,195 @@
+//! Proposing edits of a prompt, and racing them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::{Donors, Error, Run, RunKind, Workspace};
+use crate::method::analyst::Failure;
+use crate::probe::improve::{Proposal, Race, RacePlan, Rejected, Slot};
+use crate::run::{Estimate, Priority, Sink, Step, Stop, stop_for};
+use crate::store::Lookup;
+use crate::trial::{Candidate, Digest, Job, Summary, Variant, identity};
+
+fn run_of(plan: &RacePlan, variants: Vec<Arc<Variant>>) -> Run {
+    let donors = Donors { preferred: plan.questions.clone(), all: plan.whole_set.clone() };
+    Run { donors, ..Run::new(RunKind::Probe, plan.setup.clone(), variants) }
+}
+
+fn race_run(race: &Race) -> Run {
+    run_of(
+        &race.plan,
+        race.entries.iter().map(|entry| &entry.variant).chain([&race.present]).cloned().collect(),
+    )
+}
+
+impl Workspace {
+    /// Those that have been kept for this prompt of this variant.
+    pub fn candidates(&self, plan: &RacePlan) -> Result<Vec<Candidate>, Error> {
+        Ok(self.store().candidates(&plan.set, plan.setup.variant().id(), plan.stage.name)?)
+    }
+
+    pub fn save_candidates(&self, race: &Race) -> Result<(), Error> {
+        let plan = &race.plan;
+        Ok(self.store().save_candidates(&plan.set, race.present.id(), plan.stage.name, &race.candidates)?)
+    }
+
+    /// It has got as far as the stored calls go.
+    pub fn race(&self, plan: Arc<RacePlan>, candidates: Vec<Candidate>) -> Result<Race, Error> {
+        let mut race = Race::new(plan, candidates).map_err(Error::Race)?;
+        race.openings = self.store().held_out_openings(&race.plan.set)?;
+        let run = race_run(&race);
+        for entry in &race.entries {
+            let run_before = &mut race.candidates[entry.candidate].run_before;
+            if run_before.is_none() {
+                *run_before = Some(self.questions_run(&run, &race.plan, &entry.variant)?);
+            }
+        }
+        loop {
+            let before = race.trials_ended();
+            for slot in race.wanted() {
+                let scores = race.jobs(slot).map(|job| self.stored_score(run.donors.assign(job)));
+                let scores = scores.collect::<Result<Option<Vec<f64>>, _>>()?;
+                scores.into_iter().flatten().for_each(|score| race.take(slot, Some(score)));
+            }
+            if race.trials_ended() == before {
+                return Ok(race);
+            }
+        }
+    }
+
+    fn stored_score(&self, job: Job) -> Result<Option<f64>, Error> {
+        Ok(self.engine.look_up(job, None)?.verdict.and_then(|verdict| verdict.score))
+    }
+
+    /// The stems of the set's questions on which a variant has a trial, listed or not.
+    fn questions_run(
+        &self,
+        run: &Run,
+        plan: &RacePlan,
+        variant: &Arc<Variant>,
+    ) -> Result<BTreeSet<Digest>, Error> {
+        let mut stems = BTreeSet::new();
+        for job in plan.whole_set.iter().flat_map(|question| plan.jobs(variant, question)) {
+            let stem = identity::stem(&job.question);
+            stems.extend(self.stored_score(run.donors.assign(job))?.map(|_| stem));
+        }
+        Ok(stems)
+    }
+
+    /// The most that the rest of it can cost, with the jobs that are to come `first`.
+    pub async fn estimate_race(&self, race: &Race, first: Vec<Job>) -> Result<Estimate, Error> {
+        self.estimate(&race_run(race), first.into_iter().chain(race.most_jobs())).await
+    }
+
+    /// Runs it to its verdict. `report` gets it after each trial. Dropping the future stops it, and loses nothing.
+    pub async fn run_race(
+        &self,
+        race: &mut Race,
+        sink: Sink,
+        mut report: impl FnMut(&Race),
+    ) -> Result<Option<Stop>, Error> {
+        let run = race_run(race);
+        self.prepare(&run).await?;
+        race.count_rivals();
+        self.save_candidates(race)?;
+        loop {
+            let jobs = race.wanted().into_iter().flat_map(|slot| race.jobs(slot).map(move |job| (slot, job)));
+            let (slots, jobs): (Vec<Slot>, Vec<Job>) = jobs.unzip();
+            if let Some(winner) = race.winner().filter(|_| !race.held_out().is_empty()) {
+                self.store().open_held_out(
+                    &race.plan.set,
+                    race.present.id(),
+                    race.entries[winner].variant.id(),
+                )?;
+                race.openings = self.store().held_out_openings(&race.plan.set)?;
+            }
+            if jobs.is_empty() {
+                break;
+            }
+            let take = |step: Step<'_>| {
+                if let Step::Ended(position, trial) = step
+                    && let Some(verdict) = trial.verdict
+                {
+                    race.error = verdict.error.or(race.error.take());
+                    race.take(slots[position], verdict.score);
+                    report(race);
+                }
+            };
+            if let Some(stop) = self.run(run.clone(), jobs.into_iter(), sink.clone(), take).await {
+                return Ok(Some(stop));
+            }
+        }
+        if race.unbiased_jobs().next().is_some() {
+            self.store().set_last_run(&race.plan.set)?;
+        }
+        for job in race.unbiased_jobs() {
+            self.store().save_trial(&self.engine.look_up(run.donors.assign(job), None)?)?;
+        }
+        Ok(None)
+    }
+
+    /// For `count` edits from the present wording's stored failures, of one `cause` if that is given.
+    /// Each `draw` gives others. It shows no question where there is no such failure.
+    pub fn proposal(
+        &self,
+        plan: &RacePlan,
+        cause: Option<&str>,
+        count: usize,
+        draw: u32,
+    ) -> Result<Proposal, Error> {
+        let analyst = self.analyst(&plan.setup)?;
+        let is_stored = self.store().sets()?.iter().any(|set| set.name == plan.set);
+        let results = if is_stored { self.store().results(&plan.set)? } else { Default::default() };
+        let stored = results
+            .index_of(plan.setup.variant().id())
+            .map_or(&[][..], |variant| results.of_variant(variant));
+        let suits =
+            |trial: &&Summary| trial.needs_cause() && cause.is_none_or(|cause| trial.cause() == Some(cause));
+        let by_question: HashMap<&str, &Summary> = stored
+            .iter()
+            .rev()
+            .filter(suits)
+            .map(|trial| (&*results.questions[trial.question].id, trial))
+            .collect();
+        let mut failures = Vec::new();
+        for summary in plan
+            .share(false)
+            .iter()
+            .filter_map(|question| by_question.get(&*question.id))
+            .take(Proposal::ENOUGH)
+        {
+            let reason = summary.opinion(None).filter(|_| summary.own_cause().is_none());
+            let cause = summary
+                .cause()
+                .map(|name| format!("{name}. {}", reason.map_or("", |opinion| &opinion.reason)));
+            let trial = self.store().trial(results.job(summary), &[])?;
+            failures.extend(trial.map(|trial| Failure { trial, answer: summary.answer.clone(), cause }));
+        }
+        Ok(Proposal::new(plan, analyst, failures, count, draw))
+    }
+
+    /// The race with the edits of a proposal: the real ones if its call is stored, and else stand-ins.
+    pub fn foreseen_race(&self, race: &Race, proposal: &Proposal) -> Result<Race, Error> {
+        let mut candidates = race.candidates.clone();
+        match self.store().call(proposal.call.key())? {
+            Lookup::Hit(stored) => drop(proposal.take(&race.plan, &mut candidates, &stored.completion)),
+            Lookup::Miss(_) => candidates.extend(proposal.stand_ins(&race.plan)),
+        }
+        self.race(race.plan.clone(), candidates)
+    }
+
+    /// Enters the edits of a proposal, and keeps them.
+    pub async fn propose(&self, race: &mut Race, proposal: &Proposal) -> Result<Option<Stop>, Error> {
+        self.engine.check_budget_for(&proposal.call.model).await.map_err(Error::Model)?;
+        let reply = match self.engine.call(proposal.call.clone(), Priority::Foreground, None).await {
+            Ok(reply) => reply,
+            Err(halt) => return Ok(stop_for(Some(&halt)).or(Some(Stop::Fatal(halt.to_string())))),
+        };
+        let mut candidates = race.candidates.clone();
+        let rejected = proposal.take(&race.plan, &mut candidates, &reply);
+        let rejected = rejected.unwrap_or_else(|why| vec![Rejected { what: "the whole reply".into(), why }]);
+        *race = self.race(race.plan.clone(), candidates)?;
+        race.rejected = rejected;
+        self.save_candidates(race).map(|()| None)
+    }
+}
