@@ -1,7 +1,7 @@
 //! Trials grouped by what has been said of them: their causes, the user's tags, and the user's hunches.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::cell::{p_text, points};
 use super::statistics::{Interval, Tally, fisher, mean, unpaired_interval};
@@ -127,6 +127,8 @@ impl Group {
 pub struct HunchTest {
     /// Indices into `Results::trials`: yes, then no.
     pub trials: [Vec<usize>; 2],
+    /// The questions with a score about which the analyst has said nothing.
+    pub unasked: usize,
     pub scores: [Option<f64>; 2],
     pub difference: Option<f64>,
     pub interval: Option<Interval>,
@@ -142,6 +144,8 @@ impl HunchTest {
             |index: &usize| trial(index).score.is_some() && trial(index).opinion(Some(ask)).is_some();
         let mut asked: Vec<usize> = trials.iter().copied().filter(is_asked).collect();
         asked.dedup_by_key(|index| trial(index).question);
+        let scored = trials.iter().map(trial).filter(|one| one.score.is_some()).map(|one| one.question);
+        let unasked = BTreeSet::from_iter(scored).len() - asked.len();
         let heading = Heading::Hunch(ask.into());
         let trials: [Vec<usize>; 2] =
             <(_, _)>::into(asked.into_iter().partition(|index| heading.has(trial(index))));
@@ -152,7 +156,7 @@ impl HunchTest {
         let scores = [&with, &without].map(|side| mean(side.iter().copied()));
         let difference = scores[0].zip(scores[1]).map(|(with, without)| with - without);
         let p = difference.map(|_| fisher(tally(&with), tally(&without)));
-        Self { trials, scores, difference, interval: unpaired_interval(&with, &without), p }
+        Self { trials, unasked, scores, difference, interval: unpaired_interval(&with, &without), p }
     }
 
     pub fn lines(&self) -> Vec<String> {

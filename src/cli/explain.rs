@@ -26,7 +26,7 @@ Examples:
   sot explain --analyst ollama:llama3:70b
   sot explain --ask \"Does the story change a number that the question gave?\"
 
-`sot report causes` prints the tables again, and --filter cause:NAME keeps a cause's questions.";
+`sot report causes` prints the tables again. With one --variant, --filter cause:NAME keeps a cause's questions.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -122,10 +122,12 @@ async fn execute(
     };
     bar.finish_and_clear();
 
+    let failed = inquiry.errors().count();
+    let read = all - failed - inquiry.unasked().len();
     if mode.jsonl {
         let mut lines = inquiry.cases.iter().filter_map(|case| line(before, &inquiry, case));
         lines.try_for_each(|line| output::write(output::json_line(&line)))?;
-    } else {
+    } else if read > 0 {
         print_tables(workspace, before, scope, inquiry.ask.as_deref())?;
     }
     let mut told = HashSet::new();
@@ -134,11 +136,10 @@ async fn execute(
         .filter(|why| told.insert(*why))
         .take(10)
         .for_each(|why| output::tell(&format!("no opinion: {why}")));
-    let (spending, failed) = (workspace.final_spending().await, inquiry.errors().count());
-    let read = all - failed - inquiry.unasked().len();
+    let spending = workspace.final_spending().await;
     let retry = if failed > 0 { " --retry asks again for the others." } else { "" };
     output::tell(&format!(
-        "{read} of {} read; {} new calls, {}.{retry}",
+        "An opinion on {read} of {}; {} new calls, {}.{retry}",
         counted(all, "trial"),
         spending.calls,
         spending.label()

@@ -47,6 +47,9 @@ pub struct Args {
     /// The model that proposes [default: the judge]
     #[arg(long, value_name = "MODEL")]
     analyst: Option<ModelSpec>,
+    /// Propose other edits, though some were proposed before
+    #[arg(long)]
+    again: bool,
     /// Make the winner your prompt, if there is one
     #[arg(long)]
     accept: bool,
@@ -59,10 +62,13 @@ impl Args {
         self.propose.map_or(if self.candidates.is_empty() { USUAL_PROPOSALS } else { 0 }, usize::from)
     }
 
-    fn proposal(&self, workspace: &Workspace, plan: &RacePlan) -> Result<Option<Proposal>> {
+    /// `None` where the race goes on with the edits that it has, whatever has been run or explained since.
+    fn proposal(&self, workspace: &Workspace, race: &Race) -> Result<Option<Proposal>> {
         let cause = self.cause.as_deref().map(cause_name);
-        let wanted = Some(self.proposals()).filter(|&count| count > 0);
-        Ok(wanted.map(|count| workspace.proposal(plan, cause.as_deref(), count, 0)).transpose()?)
+        let wanted = Some(self.proposals()).filter(|&count| count > 0 && !race.has_proposals());
+        Ok(wanted
+            .map(|count| workspace.proposal(&race.plan, cause.as_deref(), count, self.again))
+            .transpose()?)
     }
 }
 
@@ -78,7 +84,10 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let (workspace, run, jobs) = run::plan(&args.run, home)?;
     let plan = Arc::new(race_plan(&workspace, &run, jobs, &args)?);
     let mut race = workspace.race(plan.clone(), own_candidates(&workspace, &plan, &args)?)?;
-    let proposal = args.proposal(&workspace, &plan)?;
+    let proposal = args.proposal(&workspace, &race)?;
+    if race.has_proposals() {
+        output::note("going on with the edits that were proposed before; --again proposes others");
+    }
     let mut first = Vec::new();
     if proposal.as_ref().is_some_and(|proposal| proposal.seen.is_empty()) {
         ensure!(
@@ -96,8 +105,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         let foreseen = proposal
             .as_ref()
             .map_or(Ok(race.clone()), |proposal| workspace.foreseen_race(&race, proposal))?;
-        let proposing =
-            workspace.estimate_calls(proposal.iter().map(|proposal| proposal.call.clone())).await?;
+        let proposing = workspace.estimate_calls(proposal.iter().map(Proposal::call_to_price)).await?;
         let estimate = workspace.estimate_race(&foreseen, first.clone()).await?.plus(&proposing);
         improve_output::cost(&foreseen, &estimate, &args.run.mode)?;
         if args.run.mode.dry_run {
@@ -149,10 +157,11 @@ fn race_plan(
     Ok(plan)
 }
 
-/// The stored candidates, of which those of the files alone are entered.
+/// The stored candidates, of which those of the files are entered, and any proposals that were.
 fn own_candidates(workspace: &Workspace, plan: &RacePlan, args: &Args) -> Result<Vec<Candidate>> {
     let mut all = workspace.candidates(plan)?;
-    all.iter_mut().for_each(|one| one.is_entered = false);
+    let keeps_proposals = args.proposals() > 0 && !args.again;
+    all.iter_mut().for_each(|one| one.is_entered &= keeps_proposals && one.proposer.is_some());
     for path in &args.candidates {
         let text =
             file::read_text(path).with_context(|| format!("cannot read the candidate {}", path.display()))?;
@@ -191,13 +200,16 @@ async fn execute(
             return Ok(stop);
         }
     }
-    match args.proposal(workspace, &race.plan)? {
+    match args.proposal(workspace, race)? {
         Some(proposal) if proposal.seen.is_empty() => {
             output::note("there is still no failure to propose from; run more questions with `sot run`")
         }
         Some(proposal) => {
             if let Some(stop) = workspace.propose(race, &proposal).await? {
                 return Ok(Ok(Some(stop)));
+            }
+            if !race.has_proposals() {
+                output::note("none of the proposed edits can race; --again proposes others");
             }
         }
         None => {}

@@ -20,7 +20,10 @@ pub fn cost(race: &Race, estimate: &Estimate, mode: &Mode) -> Result<()> {
         line["smallest_gain"] = json!(race.contest.smallest_gain());
         return output::write(output::json_line(&line));
     }
-    let lines = [format!("candidates     {}", race.entries.len())].into_iter().chain(estimate.lines());
+    let lines =
+        [format!("set            {}", race.plan.set), format!("candidates     {}", race.entries.len())]
+            .into_iter()
+            .chain(estimate.lines());
     let text = Vec::from_iter(lines.chain([Race::COST_NOTE.into(), race.power_words()])).join("\n");
     if mode.dry_run {
         output::print(&text)?

@@ -52,7 +52,7 @@ pub struct Mode {
     /// Count the calls and estimate their cost, without making any
     #[arg(long)]
     pub dry_run: bool,
-    /// Print a line of JSON for each trial
+    /// Print lines of JSON: one for each trial, or for each candidate of a race
     #[arg(long)]
     pub jsonl: bool,
 }

@@ -14,7 +14,7 @@ pub struct Slicing {
     #[command(flatten)]
     topics: Topics,
     /// Only those that pass the explorer's filter, such as "subject:bio enzyme". One on trials, such as
-    /// outcome:wrong, is about the --baseline, or else the one --variant
+    /// outcome:wrong, is about the one --variant, or a report's --baseline
     #[arg(long, value_name = "QUERY")]
     filter: Option<String>,
 }

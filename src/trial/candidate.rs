@@ -16,10 +16,11 @@ pub struct Candidate {
     pub reason: String,
     /// It takes part in the race.
     pub is_entered: bool,
-    /// The stems of the questions that it was written from, on which no verdict may rest.
+    /// The [content](super::identity::content) of the questions that it was written from, on which no verdict may rest.
     pub seen: BTreeSet<Digest>,
-    /// Those on which it had been run before it first raced, and so is rolled afresh. `None` until looked up.
-    pub run_before: Option<BTreeSet<Digest>>,
+    /// Those on which it had been run before it first raced, and so is rolled afresh.
+    pub run_before: BTreeSet<Digest>,
     /// The most candidates that a race of its has had, itself included. Racing it alone does not undo that.
+    /// Zero until it has raced.
     pub rivals: usize,
 }

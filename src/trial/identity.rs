@@ -1,7 +1,7 @@
 //! Every key and id. Stored results are found by them, so the structs here are frozen: a new field must be
 //! left out while it has its default. Nothing else can make a [`Digest`] from content.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
@@ -271,6 +271,11 @@ pub fn question(question: &Question) -> Digest {
 /// Finds a question's trials, whatever has become of its options, gold answer and subject.
 pub fn stem(question: &Question) -> Digest {
     digest(&(&question.id, &question.text))
+}
+
+/// The same for a question and its repeats under other ids.
+pub fn content(question: &Question) -> Digest {
+    digest(&(question.text.trim(), BTreeSet::from_iter(&question.options)))
 }
 
 /// Every start asks whether a set has changed, so this hash is a quick one. It may differ between builds.

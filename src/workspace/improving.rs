@@ -8,7 +8,7 @@ use crate::method::analyst::Failure;
 use crate::probe::improve::{Proposal, Race, RacePlan, Rejected, Slot};
 use crate::run::{Estimate, Priority, Sink, Step, Stop, stop_for};
 use crate::store::Lookup;
-use crate::trial::{Candidate, Digest, Job, Summary, Variant, identity};
+use crate::trial::{Candidate, Digest, Job, Summary, Trial, Variant, identity};
 
 fn run_of(plan: &RacePlan, variants: Vec<Arc<Variant>>) -> Run {
     let donors = Donors { preferred: plan.questions.clone(), all: plan.whole_set.clone() };
@@ -39,15 +39,15 @@ impl Workspace {
         race.openings = self.store().held_out_openings(&race.plan.set)?;
         let run = race_run(&race);
         for entry in &race.entries {
-            let run_before = &mut race.candidates[entry.candidate].run_before;
-            if run_before.is_none() {
-                *run_before = Some(self.questions_run(&run, &race.plan, &entry.variant)?);
+            let candidate = &mut race.candidates[entry.candidate];
+            if candidate.rivals == 0 {
+                candidate.run_before = self.questions_run(&run, &race.plan, &entry.variant)?;
             }
         }
         loop {
             let before = race.trials_ended();
             for slot in race.wanted() {
-                let scores = race.jobs(slot).map(|job| self.stored_score(run.donors.assign(job)));
+                let scores = race.jobs(slot).map(|job| self.stored_score(&race, run.donors.assign(job)));
                 let scores = scores.collect::<Result<Option<Vec<f64>>, _>>()?;
                 scores.into_iter().flatten().for_each(|score| race.take(slot, Some(score)));
             }
@@ -57,23 +57,37 @@ impl Workspace {
         }
     }
 
-    fn stored_score(&self, job: Job) -> Result<Option<f64>, Error> {
-        Ok(self.engine.look_up(job, None)?.verdict.and_then(|verdict| verdict.score))
+    fn stored_score(&self, race: &Race, job: Job) -> Result<Option<f64>, Error> {
+        let trial = self.engine.look_up(job, None)?;
+        match self.fresh_in_place_of(race, &trial)? {
+            Some(job) => self.stored_score(race, job),
+            None => Ok(trial.verdict.and_then(|verdict| verdict.score)),
+        }
     }
 
-    /// The stems of the set's questions on which a variant has a trial, listed or not.
+    /// See [`Race::fresh_in_place_of`].
+    fn fresh_in_place_of(&self, race: &Race, trial: &Trial) -> Result<Option<Job>, Error> {
+        if trial.job.intervention.is_some() || trial.job.variant == race.present {
+            return Ok(None);
+        }
+        let old = self.engine.look_up(Job { variant: race.present.clone(), ..trial.job.clone() }, None)?;
+        Ok(race.fresh_in_place_of(trial, &old))
+    }
+
+    /// The set's questions on which a variant has a trial, listed or not.
     fn questions_run(
         &self,
         run: &Run,
         plan: &RacePlan,
         variant: &Arc<Variant>,
     ) -> Result<BTreeSet<Digest>, Error> {
-        let mut stems = BTreeSet::new();
+        let mut found = BTreeSet::new();
         for job in plan.whole_set.iter().flat_map(|question| plan.jobs(variant, question)) {
-            let stem = identity::stem(&job.question);
-            stems.extend(self.stored_score(run.donors.assign(job))?.map(|_| stem));
+            if self.is_stored(run.donors.assign(job.clone()))? {
+                found.insert(identity::content(&job.question));
+            }
         }
-        Ok(stems)
+        Ok(found)
     }
 
     /// The most that the rest of it can cost, with the jobs that are to come `first`.
@@ -92,9 +106,8 @@ impl Workspace {
         self.prepare(&run).await?;
         race.count_rivals();
         self.save_candidates(race)?;
+        let mut next: Vec<(Slot, Job)> = Vec::new();
         loop {
-            let jobs = race.wanted().into_iter().flat_map(|slot| race.jobs(slot).map(move |job| (slot, job)));
-            let (slots, jobs): (Vec<Slot>, Vec<Job>) = jobs.unzip();
             if let Some(winner) = race.winner().filter(|_| !race.held_out().is_empty()) {
                 self.store().open_held_out(
                     &race.plan.set,
@@ -103,19 +116,30 @@ impl Workspace {
                 )?;
                 race.openings = self.store().held_out_openings(&race.plan.set)?;
             }
+            if next.is_empty() {
+                next.extend(
+                    race.wanted().into_iter().flat_map(|slot| race.jobs(slot).map(move |job| (slot, job))),
+                );
+            }
+            let (slots, jobs): (Vec<Slot>, Vec<Job>) = next.drain(..).unzip();
             if jobs.is_empty() {
                 break;
             }
+            let mut failed = None;
             let take = |step: Step<'_>| {
-                if let Step::Ended(position, trial) = step
-                    && let Some(verdict) = trial.verdict
-                {
-                    race.error = verdict.error.or(race.error.take());
-                    race.take(slots[position], verdict.score);
-                    report(race);
+                let Step::Ended(position, trial) = step else { return };
+                match (self.fresh_in_place_of(race, &trial), trial.verdict) {
+                    (Err(error), _) => failed = Some(Stop::Fatal(error.to_string())),
+                    (Ok(Some(job)), _) => next.push((slots[position], job)),
+                    (_, Some(verdict)) => {
+                        race.error = verdict.error.or(race.error.take());
+                        race.take(slots[position], verdict.score);
+                        report(race);
+                    }
+                    (_, None) => {}
                 }
             };
-            if let Some(stop) = self.run(run.clone(), jobs.into_iter(), sink.clone(), take).await {
+            if let Some(stop) = self.run(run.clone(), jobs.into_iter(), sink.clone(), take).await.or(failed) {
                 return Ok(Some(stop));
             }
         }
@@ -129,13 +153,13 @@ impl Workspace {
     }
 
     /// For `count` edits from the present wording's stored failures, of one `cause` if that is given.
-    /// Each `draw` gives others. It shows no question where there is no such failure.
+    /// If it is to be `new`, it is a draw that has not been made. It shows no question where there is no such failure.
     pub fn proposal(
         &self,
         plan: &RacePlan,
         cause: Option<&str>,
         count: usize,
-        draw: u32,
+        new: bool,
     ) -> Result<Proposal, Error> {
         let analyst = self.analyst(&plan.setup)?;
         let is_stored = self.store().sets()?.iter().any(|set| set.name == plan.set);
@@ -165,7 +189,11 @@ impl Workspace {
             let trial = self.store().trial(results.job(summary), &[])?;
             failures.extend(trial.map(|trial| Failure { trial, answer: summary.answer.clone(), cause }));
         }
-        Ok(Proposal::new(plan, analyst, failures, count, draw))
+        let mut proposal = Proposal::new(plan, analyst, failures, count);
+        while new && matches!(self.store().call(proposal.call.key())?, Lookup::Hit(_)) {
+            proposal.call.draw += 1;
+        }
+        Ok(proposal)
     }
 
     /// The race with the edits of a proposal: the real ones if its call is stored, and else stand-ins.

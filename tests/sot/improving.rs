@@ -147,9 +147,43 @@ fn proposals_that_cheat_are_rejected_and_the_verdict_rests_on_other_questions() 
             && held_out["gain"].as_f64() > Some(0.0)
             && lines[2]["held_out_openings"] == 1
     );
+    home.ok("run quiz.jsonl");
     let (again, _, calls) = improve(&home, &model, "--propose 4");
     assert!(again == lines && calls.is_empty());
     assert_eq!(improve(&home, &model, "--candidate same.md --limit 20").0[1]["held_out_openings"], 1);
+}
+
+#[test]
+fn a_candidate_that_tells_the_same_story_does_not_inherit_the_stored_answers() {
+    let home = Home::with_quiz(40);
+    let model = Model::saying(|request| match stage(request) {
+        "narrate" => "Always the same story.".into(),
+        _ => format!("Answer: {}", ["C", "D"][seed(request) as usize % 2]),
+    });
+    home.write(
+        "settings.toml",
+        &format!("model = 'box:m'\njudge = 'none'\n[servers.box]\nurl = '{}'", model.url()),
+    );
+    home.write("same.md", &format!("{} Now.", include_str!("../../prompts/narrate.md")));
+    let trials = json_lines(&home.command("run quiz.jsonl --jsonl").output().unwrap());
+    let passes =
+        trials.iter().filter(|trial| trial["score"] == 1.0).map(|trial| trial["id"].as_str().unwrap());
+    let command = format!(
+        "improve quiz.jsonl --edit narrate --candidate same.md --jsonl --id {}",
+        Vec::from_iter(passes).join(",")
+    );
+    let lines = json_lines(&home.command(&command).output().unwrap());
+    assert!(lines[0]["broken"].as_u64() > Some(0) && lines[1]["verdict"] != "better", "{lines:?}");
+    let calls = model.calls().len();
+    assert!(json_lines(&home.command(&command).output().unwrap()) == lines && model.calls().len() == calls);
+}
+
+#[test]
+fn a_repeated_question_counts_once() {
+    let home = Home::with_quiz(5);
+    let model = solver(&home);
+    home.write("quiz.jsonl", &home.read("quiz.jsonl").repeat(4));
+    assert_eq!(improve(&home, &model, "--candidate same.md").0[1]["questions"], 5);
 }
 
 #[test]

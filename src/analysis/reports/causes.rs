@@ -80,6 +80,7 @@ fn hunches(split: &Split) -> Vec<Table> {
     let table = |ask: &str| {
         let rows = split.selections.iter().filter_map(|selection| hunch_row(selection, ask));
         let mut table = Table::new(Report::Causes, &format!("Hunch: {ask}"), rows.collect())?;
+        table.show_if("not asked", table.counts_any("not asked"));
         table.note(&format!(
             "Yes and no are a model's opinion, that of {}, which was shown no gold answer or outcome.",
             analysts(opinions().filter(|opinion| opinion.ask() == Some(ask)))
@@ -91,7 +92,7 @@ fn hunches(split: &Split) -> Vec<Table> {
 }
 
 fn hunch_row(selection: &Selection, ask: &str) -> Option<Vec<Cell>> {
-    let HunchTest { trials: [yes, no], scores, difference, interval, p } =
+    let HunchTest { trials: [yes, no], unasked, scores, difference, interval, p } =
         HunchTest::new(selection.results, &selection.indices, ask);
     yes.first().or(no.first())?;
     Some(vec![
@@ -103,5 +104,6 @@ fn hunch_row(selection: &Selection, ask: &str) -> Option<Vec<Cell>> {
         Cell::points("difference", difference),
         Cell::points_interval("difference", interval),
         Cell::p("p", p),
+        Cell::count("not asked", unasked),
     ])
 }

@@ -15,15 +15,17 @@ const FORMAT: &str = "Reply with JSON only. \"edits\" is a list, and each entry 
     sentence which mistake it prevents. \"old\" is one sentence copied exactly from the prompt, or empty to take \
     nothing out. \"new\" is the one or two sentences that take its place, or are added.";
 
-/// The bytes of the failures' texts that are shown, over all of them.
-const ROOM: usize = 12_000;
-
 pub struct Failure {
     pub trial: Trial,
     /// After any correction.
     pub answer: Option<Answer>,
     /// Why it failed, if that has been said.
     pub cause: Option<String>,
+}
+
+impl Failure {
+    /// The bytes of the failures' texts that are shown, over all of them.
+    pub const ROOM: usize = 12_000;
 }
 
 #[derive(Deserialize)]
@@ -72,16 +74,9 @@ fn described(failure: &Failure, stage: StageName, room: usize) -> String {
 }
 
 impl Analyst {
-    /// Each `draw` gives other edits.
-    pub fn edits_call(
-        &self,
-        stage: StageName,
-        wording: &str,
-        failures: &[Failure],
-        count: usize,
-        draw: u32,
-    ) -> Call {
-        let room = ROOM / failures.len().max(1);
+    /// Another draw of it gives other edits.
+    pub fn edits_call(&self, stage: StageName, wording: &str, failures: &[Failure], count: usize) -> Call {
+        let room = Failure::ROOM / failures.len().max(1);
         let failures: Vec<String> = failures.iter().map(|failure| described(failure, stage, room)).collect();
         let values = [
             ("stage", stage.as_str()),
@@ -93,7 +88,7 @@ impl Analyst {
         let entry =
             json_reply::object(json!({"reason": string(300), "old": string(400), "new": string(400)}));
         let fields = json!({"edits": {"type": "array", "items": entry, "maxItems": count}});
-        Call { temperature: 0.7, draw, ..self.call(Prompt::Propose, &values, fields) }
+        Call { temperature: 0.7, ..self.call(Prompt::Propose, &values, fields) }
     }
 
     pub fn read_edits(&self, call: &Call, reply: &Completion) -> Result<Vec<Edit>, String> {

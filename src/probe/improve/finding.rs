@@ -34,7 +34,8 @@ fn whole_points(gain: f64) -> String {
 
 impl Race {
     /// What to say beside an estimate.
-    pub const COST_NOTE: &str = "That is the most: losers drop out early, and a clear winner ends the race.";
+    pub const COST_NOTE: &str =
+        "That is the most, bar follow-ups: losers drop out early, and a clear winner ends the race.";
 
     fn paired(&self, entry: usize, questions: Range<usize>) -> Paired {
         analysis::paired(&Vec::from_iter(questions.filter_map(|question| self.pair(entry, question))))
@@ -111,19 +112,17 @@ impl Race {
     pub fn held_out_words(&self) -> String {
         let times = format!("opened {} for this set", counted(self.openings, "time"));
         match self.held_out_result() {
-            Some(Paired { n, difference, interval, p, .. }) => {
-                let (low, high) = interval.unwrap_or((-1.0, 1.0));
+            Some(Paired { n, difference, p, .. }) => {
                 let reading = match (p < 0.05, difference > 0.0) {
                     (true, true) => "which confirms it",
                     (true, false) => "which contradicts the race",
                     (false, _) => "which alone could be chance",
                 };
-                let [gain, low, high] = [difference, low, high].map(points);
-                let (questions, p) = (counted(n, "question"), analysis::p_text(p));
-                format!("Held out ({times}): {gain} points [{low}, {high}] on {questions}, p {p}, {reading}.")
+                let (gain, questions, p) = (points(difference), counted(n, "question"), analysis::p_text(p));
+                format!("Held out ({times}): {gain} points on {questions}, p {p}, {reading}.")
             }
             None if self.held_out().is_empty() => {
-                "No question is held out to confirm a winner; see --held-out.".into()
+                "No question is held out to confirm a winner; start sot with --held-out 0.3 for that.".into()
             }
             None => {
                 format!("Held out for a winner: {}, {times}.", counted(self.held_out().len(), "question"))

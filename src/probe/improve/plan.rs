@@ -1,5 +1,6 @@
 //! What a race is about, and which wordings may enter it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::copying::Copying;
@@ -56,13 +57,18 @@ impl RacePlan {
         Ok(setup)
     }
 
-    /// The scored questions of one share, in an order that owes nothing to how they went.
+    /// The scored questions of one share, in an order that owes nothing to how they went. A repeat is left out,
+    /// since it would share its twin's calls and so count one lucky roll twice.
     pub fn share(&self, held_out: bool) -> Vec<Arc<Question>> {
-        let is_in = |question: &&Arc<Question>| {
-            question.gold.is_some() && is_held_out(question, self.held_out) == held_out
-        };
-        let mut share: Vec<_> = self.questions.iter().filter(is_in).cloned().collect();
-        share.sort_by_cached_key(|question| identity::race_rank(question, self.setup.seed));
+        let is_held = |question: &Question| is_held_out(question, self.held_out);
+        let mut share: Vec<_> =
+            self.questions.iter().filter(|question| question.gold.is_some()).cloned().collect();
+        share.sort_by_cached_key(|question| {
+            (is_held(question), identity::race_rank(question, self.setup.seed))
+        });
+        let mut contents = HashSet::new();
+        share
+            .retain(|question| contents.insert(identity::content(question)) && is_held(question) == held_out);
         share
     }
 
@@ -121,12 +127,14 @@ impl RacePlan {
         if let Some(lost) = rules.offered.iter().find(|word| old.mentions(word) && !is_kept(word)) {
             return Err(format!("it loses the placeholder {{{{ {lost} }}}}"));
         }
-        if new.proposer.is_some() && new.wording.split_whitespace().eq(present.split_whitespace()) {
-            return Err("it changes nothing".into());
+        let is_respaced =
+            new.proposer.is_some() && new.wording.split_whitespace().eq(present.split_whitespace());
+        if new.wording == present || is_respaced {
+            return Err("it is the present wording".into());
         }
         let copying = Copying::new(present, &new.wording);
         for question in &self.whole_set {
-            if let Some(words) = copying.from(question, new.seen.contains(&identity::stem(question))) {
+            if let Some(words) = copying.from(question, new.seen.contains(&identity::content(question))) {
                 return Err(format!("it copies \"{words}\" from the question {} or its answer", question.id));
             }
         }

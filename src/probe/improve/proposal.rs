@@ -17,7 +17,7 @@ pub struct Proposal {
     analyst: Analyst,
     pub call: Call,
     count: usize,
-    /// The stems of the questions that it shows.
+    /// The content of the questions that it shows.
     pub seen: BTreeSet<Digest>,
 }
 
@@ -25,17 +25,18 @@ impl Proposal {
     /// So many failures are enough to choose from.
     pub const ENOUGH: usize = 2 * MOST_FAILURES;
 
-    pub fn new(
-        plan: &RacePlan,
-        analyst: Analyst,
-        mut failures: Vec<Failure>,
-        count: usize,
-        draw: u32,
-    ) -> Self {
+    pub fn new(plan: &RacePlan, analyst: Analyst, mut failures: Vec<Failure>, count: usize) -> Self {
         failures.truncate(MOST_FAILURES.min(failures.len().div_ceil(2)));
-        let call = analyst.edits_call(plan.stage.name, plan.wording(), &failures, count, draw);
-        let seen = failures.iter().map(|failure| identity::stem(&failure.trial.job.question)).collect();
+        let call = analyst.edits_call(plan.stage.name, plan.wording(), &failures, count);
+        let seen = failures.iter().map(|failure| identity::content(&failure.trial.job.question)).collect();
         Self { analyst, call, count, seen }
+    }
+
+    /// Its call, or while there is no failure to show, one as long as that can get.
+    pub fn call_to_price(&self) -> Call {
+        let mut call = self.call.clone();
+        call.messages[0].content += &" ".repeat(if self.seen.is_empty() { Failure::ROOM } else { 0 });
+        call
     }
 
     fn candidate(&self, wording: String, reason: String) -> Candidate {
@@ -63,7 +64,6 @@ impl Proposal {
     pub fn stand_ins(&self, plan: &RacePlan) -> impl Iterator<Item = Candidate> {
         (0..self.count).map(move |number| Candidate {
             is_entered: true,
-            run_before: Some(BTreeSet::new()),
             ..self.candidate(format!("{}\n\n⟨edit {number}, not written yet⟩", plan.wording()), String::new())
         })
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::RacePlan;
 use crate::analysis::{Contest, LaneState, RaceVerdict, mean};
 use crate::question::Question;
-use crate::trial::{Candidate, Job, StageName, Variant, identity};
+use crate::trial::{Candidate, Job, Stage, StageName, Trial, Variant, identity};
 
 /// Far above any roll that a user reaches by hand, and above blame's.
 const RACE_ROLLS: u32 = 1 << 21;
@@ -68,7 +68,7 @@ impl Race {
         let entries = entered().map(entry).collect::<Result<Vec<_>, String>>()?;
 
         let seen: BTreeSet<_> = entered().flat_map(|(_, one)| &one.seen).collect();
-        let is_unseen = |question: &Arc<Question>| !seen.contains(&identity::stem(question));
+        let is_unseen = |question: &Arc<Question>| !seen.contains(&identity::content(question));
         let (mut questions, left_out): (Vec<_>, Vec<_>) = plan.share(false).into_iter().partition(is_unseen);
         questions.truncate(plan.limit.unwrap_or(usize::MAX));
         let contest = Contest::new(entered().map(|(_, one)| one.rivals.max(entries.len())), questions.len());
@@ -106,13 +106,15 @@ impl Race {
         &self.candidates[self.entries[entry].candidate]
     }
 
+    pub fn has_proposals(&self) -> bool {
+        (0..self.entries.len()).any(|entry| self.candidate(entry).proposer.is_some())
+    }
+
     /// The present wording is always rolled afresh, since its stored results are what led to the edit. A
     /// candidate's first trials are fresh as they are, and so serve a later run of it too.
     pub fn jobs(&self, slot: Slot) -> impl Iterator<Item = Job> {
         let question = &self.questions[slot.question];
-        let has_run = |entry| {
-            self.candidate(entry).run_before.iter().any(|all| all.contains(&identity::stem(question)))
-        };
+        let has_run = |entry| self.candidate(entry).run_before.contains(&identity::content(question));
         let (variant, roll) = match slot.entry {
             None => (&self.present, Some((RACE_ROLLS, "present wording, fresh"))),
             Some(entry) => (
@@ -124,6 +126,18 @@ impl Race {
             Some((roll, label)) => job.with_fresh(&self.rolled, roll).labelled(label),
             None => job,
         })
+    }
+
+    /// A candidate's plain trial is not fresh where the edited stage wrote what it did in the present wording's
+    /// plain trial, `old`, since the later calls are then the same. This is the job that rolls those.
+    pub fn fresh_in_place_of(&self, new: &Trial, old: &Trial) -> Option<Job> {
+        let later = Vec::from_iter(self.rolled.iter().copied().filter(|&name| name != self.plan.stage.name));
+        let is_shared = |stage: &Stage| {
+            later.contains(&stage.id.name)
+                && stage.key.is_some()
+                && old.stages.iter().any(|one| one.key == stage.key)
+        };
+        new.stages.iter().any(is_shared).then(|| new.job.clone().with_fresh(&later, RACE_ROLLS + 1))
     }
 
     /// The scores of a slot's trials, once they have all ended.
@@ -197,12 +211,12 @@ impl Race {
     }
 
     /// The trials that count for a candidate's own variant, being just what a plain run would have made: those
-    /// of a user's wording that went through every question. A part at which the race chose to stop would
+    /// of a user's wording that went through every question without an error. A part at which the race chose to stop would
     /// flatter it, and so would the questions that are left once a proposer has taken out failures.
     pub fn unbiased_jobs(&self) -> impl Iterator<Item = Job> {
         let is_whole = |entry: &usize| self.contest.lanes[*entry].done == self.contest.questions;
-        let has_proposals = (0..self.entries.len()).any(|entry| self.candidate(entry).proposer.is_some());
-        let entries = (0..self.entries.len()).filter(move |entry| !has_proposals && is_whole(entry));
+        let entries = (0..self.entries.len())
+            .filter(move |entry| !self.has_proposals() && self.errors() == 0 && is_whole(entry));
         let slots = entries.flat_map(|entry| {
             (0..self.contest.questions).map(move |question| Slot { question, entry: Some(entry) })
         });

@@ -37,7 +37,7 @@ impl Canvas<'_> {
             let inside = self.pane(area, Frame::titled(title, false));
             let passage =
                 Passage::new(text, Mode::Raw).main().marked(bytes.iter().map(|bytes| (bytes.clone(), style)));
-            if is_new {
+            if is_new || readers[side].area != inside {
                 let first =
                     bytes.first().or(marks[1 - side].0.first()).map(|first| first.start.min(text.len()));
                 readers[side].goal = first.map(|start| Goal::Bytes(start..start + 1));

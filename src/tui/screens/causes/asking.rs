@@ -75,13 +75,15 @@ pub fn correct(session: &mut Session) {
     let undo = trial
         .own_cause()
         .map(|_| giving(None, "as the analyst says".into(), "takes your correction back".into()));
-    let typed = |_, query: &str| {
-        let name = Some(cause_name(query)).filter(|name| !name.is_empty())?;
-        Some(giving(Some(name.clone()), name, "a new cause, as typed".into()))
-    };
+    let new = Item::new("a new cause…", "", |session| {
+        session.open(LineInput::new("the new cause", "", |session, words| {
+            let name = Some(cause_name(words)).filter(|name| !name.is_empty()).ok_or("Give it a name.")?;
+            session.annotate(|note| note.cause = Some(name));
+            Ok(())
+        }))
+    });
     let title = format!("The cause of {}", session.job.question.id);
-    let menu = Menu { typed: Some(typed), ..Menu::new(title, causes.map(item).chain(undo).collect()) };
-    session.open(menu.searchable());
+    session.open(Menu::new(title, causes.map(item).chain([new]).chain(undo).collect()).searchable());
 }
 
 pub fn edit(session: &mut Session) {

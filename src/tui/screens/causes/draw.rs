@@ -22,8 +22,8 @@ const GAUGE: usize = 8;
 pub fn draw(canvas: &mut Canvas<'_>, page: &mut CausesPage, area: Rect) {
     let (session, theme) = (canvas.session, canvas.theme);
     let failures = page.trials.iter().filter(|&&index| page.results.trials[index].needs_cause()).count();
-    let slice = session.slice().map(|slice| slice.label + " ").unwrap_or_default();
-    let status = vec![words(slice, theme.warn), words(counted(failures, "failure"), theme.dim)].into();
+    let filtered = session.slice().map_or("", |_| "filtered: ");
+    let status = vec![words(filtered, theme.warn), words(counted(failures, "failure"), theme.dim)].into();
     let frame = Frame { status, ..Frame::titled("Causes", page.focus == GROUPS) };
     if page.groups.is_empty() {
         let [many, ask] = [Action::RunMany, Action::Ask].map(|action| session.key(action));
@@ -36,6 +36,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut CausesPage, area: Rect) {
     page.split = right.x;
     let [list, about] = split_top(left, (page.groups.len() + 2).min(usize::from(area.height * 3 / 5)));
     let inside = canvas.pane(list, frame);
+    let bar = usize::from(inside.width).saturating_sub(26).min(GAUGE);
     let row = |index: usize| {
         let Group { heading, trials } = &page.groups[index];
         let (name, style, of) = match heading {
@@ -44,8 +45,8 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut CausesPage, area: Rect) {
             Heading::Tag(_) => (heading.name(), theme.warn, failures),
             Heading::Hunch(ask) => (format!("? {ask}"), theme.accent, page.trials.len()),
         };
-        let (filled, rest) = gauge(trials.len() as f64 / of.max(1) as f64, GAUGE);
-        let name = padded(&text::one_line(&name), usize::from(inside.width).saturating_sub(GAUGE + 7));
+        let (filled, rest) = gauge(trials.len() as f64 / of.max(1) as f64, bar);
+        let name = padded(&text::one_line(&name), usize::from(inside.width).saturating_sub(bar + 7));
         let count = words(format!(" {:>4} ", trials.len()), Style::new());
         Line::from(vec![words(name, style), count, words(filled, theme.accent), words(rest, theme.border)])
     };
@@ -77,7 +78,11 @@ fn about_group(session: &Session, page: &CausesPage) -> Vec<Passage<'static>> {
             format!("{key} has the analyst, {analyst}, read each failure and name its cause.")
         }
         (Heading::Hunch(ask), ..) => {
-            let test = HunchTest::new(results, &page.trials, ask).lines().join("\n");
+            let test = HunchTest::new(results, &page.trials, ask);
+            let rest = (test.unasked > 0).then(|| {
+                format!("Not asked yet: {}; {} goes on.", test.unasked, session.key(Action::Explain))
+            });
+            let test = Vec::from_iter(test.lines().into_iter().chain(rest)).join("\n");
             let caution = "Yes and no are a model's opinion, and a difference is no proof of a cause.";
             return vec![
                 Passage::note(ask.clone(), theme.accent),
@@ -102,10 +107,15 @@ fn about_group(session: &Session, page: &CausesPage) -> Vec<Passage<'static>> {
             [Passage::note(heading, theme.dim), Passage::note(lines, Style::new()).tight()]
         })
     };
-    let stages = group.trials.iter().filter_map(|&index| results.trials[index].opinion(None)?.stage());
+    let stages = group.trials.iter().filter_map(|&index| results.trials[index].opinion(None));
     [Passage::note(meaning, Style::new())]
         .into_iter()
-        .chain(counts("By stage", ranked(stages.map(|stage| session.job.variant.method.label(stage)))))
+        .chain(counts(
+            "By stage",
+            ranked(stages.map(|one| {
+                one.stage().map_or("the question", |stage| session.job.variant.method.label(stage))
+            })),
+        ))
         .chain(counts("By subject", ranked(subjects)))
         .chain(counts("By variant", ranked(everywhere.map(|trial| &*labels[trial.variant]))))
         .collect()

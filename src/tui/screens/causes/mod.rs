@@ -128,7 +128,7 @@ impl Screen for CausesPage {
     fn hints(&self, _: &Session) -> Vec<Hint> {
         match self.heading() {
             Some(Heading::Cause(_)) => {
-                hints![Back, Run "open", NextPane, CorrectCause, Improve, Filter, Ask, Explain, EditCauses, Model "analyst", Help]
+                hints![Back, Run "open", CorrectCause, Improve, Ask, Explain, Filter, NextPane, EditCauses, Model "analyst", Help]
             }
             _ => {
                 hints![Back, Explain, Ask, Run "open", NextPane, CorrectCause, EditCauses, Model "analyst", Filter, Help]
@@ -138,7 +138,9 @@ impl Screen for CausesPage {
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
         match (action, self.heading()) {
-            (Action::Explain, _) => asking::explain(session, None),
+            (Action::Explain, heading) => {
+                asking::explain(session, heading.and_then(Heading::ask).map(Into::into))
+            }
             (Action::Ask, heading) => asking::ask(session, heading.and_then(Heading::ask).unwrap_or("")),
             (Action::CorrectCause, _) => asking::correct(session),
             (Action::EditCauses, _) => asking::edit(session),

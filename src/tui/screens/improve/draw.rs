@@ -20,12 +20,13 @@ const WIDTHS: [usize; 7] = [4, 6, 7, 7, 9, 8, 11];
 pub fn draw(canvas: &mut Canvas<'_>, page: &mut ImprovePage, area: Rect) {
     let (session, theme) = (canvas.session, canvas.theme);
     let Some(race) = &session.race else { return };
+    let is_going = page.is_going(session);
     let (width, selected) = (area.width.saturating_sub(4), race.candidates.get(page.cursor));
     let mut lead: Vec<Line> = sentences(session, page, race)
         .iter()
         .flat_map(|(text, style)| wrapped(text, width, *style))
         .collect();
-    lead.truncate(usize::from(area.height / 3));
+    lead.truncate(usize::from(area.height / if area.height < 24 { 5 } else { 3 }));
     let name_width = race.candidates.iter().map(|one| text::width(&one.name)).max().unwrap_or(0).clamp(9, 20);
     let cells = |name: &str, cells: [String; 7], style: Style| {
         let (last, figures) = (padded(&cells[6], WIDTHS[6]), cells.iter().zip(WIDTHS).take(6));
@@ -45,7 +46,8 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut ImprovePage, area: Rect) {
 
     let rows = lead.len() + race.candidates.len().min(usize::from(area.height / 4).max(1)) + foot.len();
     let [top, bottom] = split_top(area, rows + 2);
-    let cause = page.cause.as_ref().map(|cause| format!("from cause:{cause} · ")).unwrap_or_default();
+    let cause =
+        page.cause.as_ref().map(|cause| format!("proposes from cause:{cause} · ")).unwrap_or_default();
     let status = words(cause + &counted(race.trials_ended(), "trial"), theme.dim).into();
     let inside = canvas
         .pane(top, Frame { status, ..Frame::titled(format!("Improve {}", race.plan.stage.name), true) });
@@ -56,14 +58,18 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut ImprovePage, area: Rect) {
         let name = &race.candidates[index].name;
         let Some(entry) = race.entries.iter().position(|entry| entry.candidate == index) else {
             let out = std::array::from_fn(|column| if column == 6 { "out".into() } else { String::new() });
-            return cells(name, out, theme.dim).into();
+            let back = words(format!("{} puts it back", session.key(Action::Withdraw)), theme.dim);
+            return vec![cells(name, out, theme.dim), back].into();
         };
         let style = match race.contest.lanes[entry].state {
             LaneState::Better => theme.good.bold(),
             LaneState::Behind | LaneState::NoBetter => theme.dim,
             LaneState::Racing | LaneState::Undecided => Style::new(),
         };
-        let standing = race.standing(entry);
+        let mut standing = race.standing(entry);
+        if race.contest.lanes[entry].state == LaneState::Racing && (page.is_proposing || !is_going) {
+            standing.state = "waiting";
+        }
         let (filled, rest) = gauge(standing.progress, GAUGE);
         vec![cells(name, standing.cells(), style), words(filled, theme.good), words(rest, theme.border)]
             .into()

@@ -35,8 +35,6 @@ pub struct ImprovePage {
     cause: Option<String>,
     run: Option<RunId>,
     is_proposing: bool,
-    /// How often edits have been proposed here, so that the next are others.
-    draws: u32,
     cursor: usize,
     top: usize,
     stage: Option<StageName>,
@@ -51,7 +49,7 @@ pub fn open(session: &mut Session, editable: Editable, opening: Opening) {
         Err(why) => return session.fail(why),
     };
     // The preview shows this question, so a draft was written with it in sight.
-    let seen = [identity::stem(&session.job.question)].into();
+    let seen = [identity::content(&session.job.question)].into();
     let draft = opening.draft.filter(|draft| opening.is_alone || draft != plan.wording());
     let draft = draft.map(|wording| Candidate { wording, seen, ..Candidate::default() });
     let wording = draft.as_ref().map(|draft| draft.wording.clone());
@@ -61,12 +59,14 @@ pub fn open(session: &mut Session, editable: Editable, opening: Opening) {
             let mut all = workspace.candidates(&plan)?;
             all.iter_mut().for_each(|one| one.is_entered &= !opening.is_alone);
             if let Some(draft) = draft {
-                plan.admit(&mut all, draft).map_err(|why| {
-                    anyhow::anyhow!("This wording cannot race: {why}. Saved, it runs as a variant.")
-                })?;
+                plan.admit(&mut all, draft)
+                    .map_err(|why| anyhow::anyhow!("This wording cannot race: {why}."))?;
             }
             let race = workspace.race(plan, all)?;
-            workspace.save_candidates(&race)?;
+            // The others are out only once a draft has raced alone.
+            if !opening.is_alone {
+                workspace.save_candidates(&race)?;
+            }
             anyhow::Ok(race)
         },
         move |session, race| {
@@ -111,9 +111,7 @@ fn plan(session: &Session, stage: StageName) -> Result<RacePlan, String> {
 fn reload(session: &mut Session, plan: Arc<RacePlan>, all: Vec<Candidate>, then: fn(&mut Session, Race)) {
     session.ask(
         Lane::Write,
-        move |workspace| {
-            workspace.race(plan, all).and_then(|race| workspace.save_candidates(&race).map(|()| race))
-        },
+        move |workspace| workspace.race(plan, all),
         move |session, race| {
             session.race = Some(race.clone());
             then(session, race)
@@ -126,7 +124,6 @@ fn start(session: &mut Session, title: String, work: Work, plan: impl FnOnce(Pla
     let watch = move |session: &mut Session, run| {
         session.with(move |page: &mut ImprovePage, _| {
             (page.run, page.is_proposing) = (Some(run), is_proposing);
-            page.draws += u32::from(is_proposing);
         })
     };
     session.propose(plan(Plan {
@@ -170,10 +167,9 @@ impl ImprovePage {
     fn propose_edits(&self, session: &mut Session, race: Race) {
         let (cause, plan) =
             (self.cause.clone(), RacePlan { setup: session.shown_setup(), ..RacePlan::clone(&race.plan) });
-        let draw = self.draws + race.candidates.iter().filter(|one| one.proposer.is_some()).count() as u32;
         session.ask(
             Lane::Any,
-            move |workspace| workspace.proposal(&plan, cause.as_deref(), USUAL_PROPOSALS, draw),
+            move |workspace| workspace.proposal(&plan, cause.as_deref(), USUAL_PROPOSALS, true),
             |session, proposal| {
                 if proposal.seen.is_empty() {
                     return session.say(format!(
@@ -202,7 +198,10 @@ impl ImprovePage {
             Item::new("Accept", "", |session| accept(session, editable, wording)),
             Item::new("Cancel", "", |_| {}),
         ];
-        session.open(Menu::new(title, items).introduced(doubt.into_iter().collect()));
+        session.open(Menu {
+            cursor: usize::from(!is_better),
+            ..Menu::new(title, items).introduced(doubt.into_iter().collect())
+        });
     }
 
     /// The questions on which the selected candidate and the present wording differ, to compare.
@@ -213,7 +212,10 @@ impl ImprovePage {
             let (old, new) = race.pair(entry, question).filter(|(old, new)| old != new)?;
             let [before, after] = [None, Some(entry)].map(|entry| race.jobs(Slot { question, entry }).next());
             let before = before?;
-            let compare = move |session: &mut Session| session.open(Compare::new(before, after, stage));
+            let compare = move |session: &mut Session| {
+                session.show(before.parent());
+                session.open(Compare::new(before, after, stage))
+            };
             Some(Item::new(&race.questions[question].id, if new > old { "fixed" } else { "broken" }, compare))
         };
         match Vec::from_iter((0..race.contest.questions).filter_map(item)) {
@@ -272,7 +274,9 @@ impl Screen for ImprovePage {
             A::AcceptEdit => self.offer_to_accept(session, &race),
             A::Withdraw => {
                 race.candidates[self.cursor].is_entered ^= true;
-                reload(session, race.plan, race.candidates, |_, _| {});
+                reload(session, race.plan, race.candidates, |session, race| {
+                    session.write(move |workspace| workspace.save_candidates(&race))
+                });
             }
             _ => reload(session, race.plan, race.candidates, propose_race),
         }
