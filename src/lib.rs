@@ -16,6 +16,7 @@ mod run;
 mod spelling;
 mod store;
 mod text;
+mod transfer;
 mod trial;
 mod tui;
 mod workspace;

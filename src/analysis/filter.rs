@@ -38,14 +38,22 @@ pub enum Flag {
     Leak,
     FollowedUp,
     Unrun,
+    Disputed,
 }
 
 impl Flag {
-    const ALL: [Self; 6] =
-        [Self::Failure, Self::Unstable, Self::Starred, Self::Leak, Self::FollowedUp, Self::Unrun];
+    const ALL: [Self; 7] = [
+        Self::Failure,
+        Self::Unstable,
+        Self::Starred,
+        Self::Leak,
+        Self::FollowedUp,
+        Self::Unrun,
+        Self::Disputed,
+    ];
 
     fn name(self) -> &'static str {
-        ["failure", "unstable", "starred", "leak", "followed-up", "unrun"][self as usize]
+        ["failure", "unstable", "starred", "leak", "followed-up", "unrun", "disputed"][self as usize]
     }
 }
 
@@ -154,6 +162,7 @@ impl Filter {
                 scores.next().is_some_and(|first| scores.any(|score| score != first))
             }
             Term::Is(Flag::Starred) => any(&|trial| trial.note.as_ref().is_some_and(|note| note.starred)),
+            Term::Is(Flag::Disputed) => any(&Summary::is_disputed),
             Term::Is(Flag::Leak) => any(&|trial| trial.leaked),
             Term::Is(Flag::FollowedUp) => any(&|trial| trial.followed_up),
             Term::Under(heading) => any(&|trial| heading.has(trial)),
@@ -185,6 +194,7 @@ impl Filter {
             "the narrative seems to state an answer",
             "asked again for the answer",
             "no trial yet",
+            "imported, and the other tool read another answer",
         ];
         let mut all: Vec<_> = Flag::ALL
             .iter()

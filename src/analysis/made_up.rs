@@ -81,6 +81,7 @@ fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summary 
         story_unchanged: false,
         trace: None,
         opinions: Vec::new(),
+        their_reading: None,
         adaptations: Vec::new(),
         usage: Usage { prompt_tokens: 100, completion_tokens: 20, estimated: false },
         cost: Some(0.0),

@@ -11,11 +11,11 @@ use super::choices::{self, Choices, Limits};
 use super::selection::{Reading, Selection};
 use crate::config::{Home, Settings};
 use crate::tui::{self, Bookmark, Launch};
-use crate::workspace::SetSource;
+use crate::workspace::{JUST_IMPORTED, SetSource};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file of questions, a data set's name, samples or own [default: the set that was open last]
+    /// A file of questions, a bundle, a data set's or a stored set's name, samples or own [default: the set that was open last]
     file: Option<PathBuf>,
     #[command(flatten)]
     choices: Choices,
@@ -43,7 +43,8 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
         workspace.settings.narrator = Some(narrator);
         workspace.settings.solver = Some(solver);
     }
-    let set = match (args.file, &bookmark) {
+    let imported: Option<PathBuf> = workspace.store().recall(JUST_IMPORTED)?.flatten();
+    let set = match (args.file.or(imported), &bookmark) {
         (Some(file), _) => workspace.open_set(&args.reading.source(file))?,
         (None, Some(bookmark)) => workspace.open_set(&bookmark.source).or_else(|error| {
             let error = anyhow::Error::from(error);
@@ -53,6 +54,9 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
         (None, None) => workspace.open_set(&SetSource::samples())?,
     };
     tui::require_terminal()?;
+    if workspace.store().recall::<String>(JUST_IMPORTED)?.is_some() {
+        workspace.store().remember(JUST_IMPORTED, &None::<String>)?;
+    }
     warnings.extend(set.warnings.iter().cloned());
 
     let setup = args.choices.setup(&workspace, library, |setup| {

@@ -5,7 +5,9 @@ mod doctor;
 mod experiment;
 mod explain;
 mod explore;
+mod export;
 mod get;
+mod import;
 mod improve;
 mod improve_output;
 mod judge;
@@ -27,6 +29,7 @@ mod summary;
 mod tests;
 mod trace;
 mod trace_output;
+mod trials;
 
 use std::error::Error as _;
 use std::ffi::OsString;
@@ -74,6 +77,12 @@ enum Command {
     Improve(Box<improve::Args>),
     /// Print tables of the stored results
     Report(report::Args),
+    /// Print a row for each stored trial, for pandas or R
+    Trials(trials::Args),
+    /// Write results as a bundle for another sot, or as a log for Inspect
+    Export(export::Args),
+    /// Take in a bundle, or the results of Inspect, lm-evaluation-harness or MMLU-Pro
+    Import(import::Args),
     /// Show what is read from a file of questions
     Questions(questions::Args),
     /// Work with prompts as files
@@ -114,6 +123,9 @@ fn dispatch() -> Result<ExitCode> {
         Some(Command::Explain(args)) => explain::run(args, &home),
         Some(Command::Improve(args)) => improve::run(*args, &home),
         Some(Command::Report(args)) => report::run(args, &home),
+        Some(Command::Trials(args)) => trials::run(args, &home),
+        Some(Command::Export(args)) => export::run(args, &home),
+        Some(Command::Import(args)) => import::run(args, &home),
         Some(Command::Questions(args)) => questions::run(args, &home),
         Some(Command::Prompts(command)) => prompts::run(command, &home),
         Some(Command::Get(args)) => get::run(args),

@@ -9,6 +9,7 @@ use super::selection::Reading;
 use super::{output, record};
 use crate::config::Home;
 use crate::text;
+use crate::transfer::{self, Kind};
 use crate::workspace::Access;
 
 #[derive(clap::Args)]
@@ -26,10 +27,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let set = args
-        .reading
-        .source(args.file)
-        .read(|| Ok(super::open(home, Access::List)?.store().own_questions()?))?;
+    let source = args.reading.source(args.file);
+    // A file of questions is read without the store.
+    let set = match source.place.is_file() && transfer::kind_of(&source.place) != Some(Kind::Bundle) {
+        true => source.read(|| Ok(Vec::new()))?,
+        false => super::open(home, Access::List)?.read_set(&source)?,
+    };
     output::warn(&set.warnings);
     if args.jsonl {
         for some in set.questions.chunks(256) {

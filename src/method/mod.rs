@@ -7,6 +7,7 @@ mod chain;
 mod check;
 mod control;
 mod graph_of_thoughts;
+pub mod imported;
 mod json_reply;
 pub mod judge;
 mod library;

@@ -96,6 +96,7 @@ impl Setup {
             bodies: Bodies::default(),
             control: Control::None,
             judge: None,
+            origin: None,
         };
         variant.definitions = variant.mentions("definitions").then(|| stages::definitions(&self.techniques));
         variant.techniques = (variant.definitions.is_some() || variant.mentions("techniques"))

@@ -64,6 +64,7 @@ impl StoredVariant {
                 cut_by.as_ref().map_or(&known, |judge| &judge.techniques),
             )?,
             judge: cut_by,
+            origin: key.origin,
         })
     }
 }

@@ -16,7 +16,7 @@ mod types;
 pub use catalogue::{DATASETS, Dataset, samples};
 pub use gold::AnswerStyle;
 pub use order::Order;
-pub use read::{ColumnMap, ReadOptions, read};
+pub use read::{ColumnMap, ReadOptions, read, read_records};
 pub use set::{Format, QuestionSet, note_on_repeats};
 pub use typed::typed;
 pub use types::{Gold, Kind, Layout, Question, letter};

@@ -174,7 +174,8 @@ impl Engine {
             if let Some(narrative) = replayed.narrative() {
                 judging::read_again(&self.store, narrative)?;
             }
-            if replayed.verdict.is_some() {
+            let is_read_anew = job.variant.origin.is_none() || !job.variant.method.last().is_single();
+            if replayed.verdict.is_some() && is_read_anew {
                 self.store.save_trial(&replayed)?;
             } else if let Some(stored) = self.store.trial(job, &[])?
                 && let Some(verdict) = method::reread(&stored)

@@ -60,6 +60,9 @@ impl<'a> Runner<'a> {
             let trial = lock(&self.trial);
             (trial.job.clone(), trial.question.clone())
         };
+        if job.variant.origin.is_some() {
+            return self.recall(job);
+        }
         if job.variant.control == Control::Swapped {
             job.donor = Some(self.donor(&job)?);
         }
@@ -74,6 +77,18 @@ impl<'a> Runner<'a> {
             self.record(Change::Verdict(verdict));
         }
         ended.map(drop)
+    }
+
+    /// An imported variant has its stored trials, and no others.
+    fn recall(&self, job: Job) -> Result<()> {
+        let Some(stored) = self.engine.store.trial(job, &[]).map_err(|error| self.store_failed(error))?
+        else {
+            let why = "these results were imported, so they cannot be run; choose a model to run your own beside them";
+            return Err(Halt::Model(ModelError::fatal(why)));
+        };
+        stored.stages.into_iter().for_each(|stage| self.record(Change::Stage(Box::new(stage))));
+        stored.verdict.into_iter().for_each(|verdict| self.record(Change::Verdict(verdict)));
+        Ok(())
     }
 
     /// The one that the store has settled on, or else the job's.

@@ -6,6 +6,7 @@ use rusqlite::params;
 
 use super::columns::{Json, json, nullable_json};
 use super::{Db, Result, Store, calls, now};
+use crate::model::Completion;
 use crate::trial::{
     CallKey, Counts, Digest, Gaps, Judge, JudgeName, Judged, Judgement, Narrative, Review, Stage, StageName,
     Techniques, identity,
@@ -22,17 +23,19 @@ pub struct StoredJudgement {
     pub techniques: Techniques,
     /// The error says why the reply is of no use.
     pub judgement: Result<Judgement, String>,
+    /// When it was first saved.
+    pub made: i64,
 }
 
 pub(super) fn of(connection: &Db, narrative: Digest) -> rusqlite::Result<Vec<StoredJudgement>> {
-    let sql =
-        "SELECT judge, call, techniques, judgement, rowid FROM judgements WHERE narrative = ? ORDER BY used";
+    let sql = "SELECT judge, call, techniques, judgement, used, rowid FROM judgements WHERE narrative = ? ORDER BY used";
     connection.all_of("judgements", sql, [narrative], |row| {
         Ok(StoredJudgement {
             judge: JudgeName(row.get(0)?),
             call: CallKey(row.get(1)?),
             techniques: nullable_json(row, 2)?.unwrap_or_else(Techniques::papers),
             judgement: json(row, 3)?,
+            made: row.get(4).unwrap_or_default(),
         })
     })
 }
@@ -123,6 +126,23 @@ impl Store {
         self.write(|connection| connection.run(sql, values).map(drop))
     }
 
+    /// Adds one from another store, with the reply of its call, unless that judge has one here.
+    pub fn add_judgement(&self, narrative: &str, one: &StoredJudgement, reply: &Completion) -> Result<()> {
+        let values = params![
+            identity::text(narrative),
+            one.judge.0,
+            one.call.0,
+            counts(&one.judgement),
+            one.made,
+            Json(&one.judgement),
+            reply.cost,
+            (!one.techniques.is_papers()).then_some(Json(&one.techniques)),
+            Json(reply.kinds_of_adaptation().collect::<Vec<_>>()),
+        ];
+        let sql = "INSERT OR IGNORE INTO judgements VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        self.write(|connection| connection.run(sql, values).map(drop))
+    }
+
     /// Saves a new reading of a reply.
     pub fn update_judgement(&self, narrative: &str, stored: &StoredJudgement) -> Result<()> {
         let sql = "UPDATE judgements SET counts = ?, judgement = ? WHERE narrative = ? AND judge = ?";
@@ -139,6 +159,27 @@ impl Store {
         let sql = "SELECT labels, rowid FROM labels WHERE narrative = ? AND author = ?";
         let values = params![identity::text(narrative), USER];
         self.read(|connection| connection.one_of("labels", sql, values, |row| json(row, 0)))
+    }
+
+    /// The user's own, if there is one, and then those that were imported beside it.
+    pub fn reviews(&self, narrative: &str) -> Result<Vec<Review>> {
+        let sql = "SELECT labels, rowid FROM labels WHERE narrative = ? ORDER BY author != ?, rowid";
+        self.read(|connection| {
+            connection.all_of("labels", sql, params![identity::text(narrative), USER], |row| json(row, 0))
+        })
+    }
+
+    /// Adds labels from another store. Returns whether the user has others, which stay in force.
+    pub fn add_review(&self, narrative: &str, review: &Review) -> Result<bool> {
+        let here = self.reviews(narrative)?;
+        if !here.contains(review) {
+            let author = if here.is_empty() { USER.into() } else { format!("imported {}", here.len()) };
+            let values = params![identity::text(narrative), author, now(), Json(review)];
+            self.write(|connection| {
+                connection.run("INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?)", values)
+            })?;
+        }
+        Ok(here.first().is_some_and(|own| own != review))
     }
 
     /// It outlives the deletion of the narrative's variant, since it is the user's own work.

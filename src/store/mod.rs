@@ -1,5 +1,6 @@
 //! Everything that is kept, in one SQLite file that several processes can share.
 
+mod adding;
 mod calls;
 mod columns;
 mod connection;
@@ -91,6 +92,12 @@ impl Store {
             }
         }
         Ok((Self { _temporary: Some(folder), ..Self::open(&copy, bodies)?.0 }, None))
+    }
+
+    /// Opens a file that came from someone else. `None` unless it is whole and holds nothing but a store's tables.
+    pub fn open_received(path: &Path) -> Result<Option<Self>> {
+        let is_plain = Db::open(path).and_then(|connection| schema::is_plain(&connection));
+        is_plain.unwrap_or(false).then(|| Ok(Self::open(path, &Bodies::default())?.0)).transpose()
     }
 
     /// The rows that reads have passed over since this was last asked, such as `row 7 of trials`.

@@ -95,7 +95,7 @@ fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
 const TRIALS: &str = "
     SELECT s.position, t.variant, t.id, t.sample, t.rotation, t.verdict, t.gold_position, t.usage, t.cost,
         t.narrative, n.note, c.answer, iif(t.question = s.question, NULL, (SELECT question FROM questions WHERE id = t.question)),
-        f.finding, t.rowid
+        f.finding, t.imported, t.rowid
     FROM set_questions s JOIN trials t ON t.stem = s.stem
         LEFT JOIN notes n ON n.trial = t.id LEFT JOIN corrections c ON c.reply = t.reply AND c.trial IN (t.id, x'')
         LEFT JOIN findings f ON f.kind = 'trace' AND f.subject = t.reply
@@ -160,6 +160,9 @@ fn trial_row(
         narrative: row.get::<_, Option<Digest>>(9)?.filter(|_| named.variant.narrates()),
         judged: None,
         opinions: Vec::new(),
+        their_reading: connection
+            .unless_damaged("the imported answer of ", "trials", row, nullable_json(row, 14))?
+            .flatten(),
         note,
         trace: connection.unless_damaged("the trace of ", "trials", row, nullable_json(row, 13))?.flatten(),
     }))

@@ -27,6 +27,15 @@ fn version(connection: &Db) -> rusqlite::Result<u32> {
     connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
+/// A view or a trigger would run the sender's SQL when it is read.
+pub fn is_plain(connection: &Db) -> rusqlite::Result<bool> {
+    let sql =
+        "SELECT count(*) = 0 FROM sqlite_schema WHERE type NOT IN ('table', 'index') OR sql LIKE '%VIRTUAL%'";
+    let is_whole =
+        || connection.pragma_query_value(None, "quick_check", |row| Ok(row.get::<_, String>(0)? == "ok"));
+    Ok(connection.query_row(sql, [], |row| row.get(0))? && version(connection)? > 0 && is_whole()?)
+}
+
 pub fn prepare(store: &Store, bodies: &Bodies) -> Result<Option<Upgrade>> {
     let latest = MIGRATIONS.len() as u32;
     let found = store.read(version)?;

@@ -15,7 +15,7 @@ pub const OWN_SET: &str = "own";
 
 pub struct StoredSet {
     pub name: String,
-    /// A set's name, or a file's absolute path with `#SHEET` if a sheet was chosen.
+    /// A set's name, or a file's absolute path with `#SHEET` if a sheet was chosen, or `imported:NAME`.
     pub source: String,
     /// When its questions were last read, if that is known.
     pub opened: Option<SystemTime>,
@@ -163,10 +163,19 @@ impl Store {
         self.write(|connection| connection.run(sql, params![share, set]).map(drop))
     }
 
-    pub fn own_questions(&self) -> Result<Vec<Arc<Question>>> {
+    /// As the set was last opened.
+    pub fn questions(&self, set: &str) -> Result<Vec<Arc<Question>>> {
         self.read(|connection| {
-            Ok(members(connection, OWN_SET)?.into_iter().map(|(_, question)| question).collect())
+            Ok(members(connection, set)?.into_iter().map(|(_, question)| question).collect())
         })
+    }
+
+    pub fn is_gpqa(&self, set: &str) -> Result<bool> {
+        self.read(|connection| Ok(head(connection, set)?.is_some_and(|head| head.is_gpqa)))
+    }
+
+    pub fn own_questions(&self) -> Result<Vec<Arc<Question>>> {
+        self.questions(OWN_SET)
     }
 
     /// Returns the question's position among the user's own.

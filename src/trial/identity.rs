@@ -64,6 +64,11 @@ impl CallKey {
         Self(digest(&self))
     }
 
+    /// The key under which a reply from elsewhere is kept, where no call of ours may find it.
+    pub fn imported(self, origin: Digest) -> Self {
+        Self(digest(&(self, "imported", origin)))
+    }
+
     /// The key of the same call with a server's `body` added.
     pub fn with_body(self, body: &Map<String, Value>) -> Self {
         if body.is_empty() { self } else { Self(digest(&(self, body))) }
@@ -134,6 +139,8 @@ pub struct VariantKey {
     /// Who finds the sentences that a control cuts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     cut_judge: Option<JudgeKey>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Digest>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -186,6 +193,7 @@ impl VariantKey {
             bodies,
             control,
             judge,
+            origin,
         } = variant;
         Self {
             method: method.name.clone(),
@@ -203,6 +211,7 @@ impl VariantKey {
             definitions: definitions.clone(),
             thinking: *thinking,
             body: bodies.clone(),
+            origin: *origin,
             control: (*control != Control::None).then(|| control.name()),
             cut_judge: judge.as_ref().map(|one| JudgeKey {
                 name: one.name().0,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{
     Counts, Digest, Job, JudgeName, Judged, Judgement, Narrative, Note, Opinion, Outcome, Part, Point,
-    Techniques, Trace, TrialId, Turn, Variant, WordingNames, identity,
+    Techniques, TheirReading, Trace, TrialId, Turn, Variant, WordingNames, identity,
 };
 use crate::answer::Answer;
 use crate::model::Usage;
@@ -80,6 +80,8 @@ pub struct Summary {
     pub trace: Option<Arc<Trace>>,
     /// A cause is among them only while it is a failure against the gold answer that the analyst was told.
     pub opinions: Vec<Opinion>,
+    /// That of the tool from which it was imported.
+    pub their_reading: Option<Box<TheirReading>>,
 }
 
 impl Summary {

@@ -40,6 +40,8 @@ pub struct Variant {
     pub control: Control,
     /// Only where the control cuts what a judge finds.
     pub judge: Option<Judge>,
+    /// Tells apart results that were made elsewhere and cannot be gone on with. Such a variant makes no call.
+    pub origin: Option<Digest>,
 }
 
 pub fn default_max_tokens(model: &ModelSpec) -> u32 {

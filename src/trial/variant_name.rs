@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Control, StageName, StageSpec, Techniques, Variant, identity};
+use super::{Control, IMPORTED, StageName, StageSpec, Techniques, Variant, identity};
 use crate::model::{Bodies, ModelSpec};
 use crate::question::Order;
 
@@ -39,12 +39,13 @@ impl Variant {
         let has_default_widths = self.widths.iter().eq(self.method.widths.iter().map(|(_, width)| width));
         let has_own_techniques = self.techniques.iter().any(|set| set.own().next().is_some());
         let settings = [
+            self.origin.filter(|_| self.method.name != IMPORTED).map(|_| IMPORTED.into()),
             self.techniques.as_ref().filter(|set| !set.is_papers()).map(Techniques::label),
             self.definitions.as_ref().filter(|_| has_own_techniques).map(|text| hashed("definitions", text)),
             (self.temperature != self.method.temperature).then(|| format!("t={}", self.temperature)),
             (self.top_p != 1.0).then(|| format!("top-p={}", self.top_p)),
             self.max_tokens.map(|cap| format!("cap={cap}")),
-            (self.order != Order::Auto).then(|| self.order.name().into()),
+            (self.order != Order::Auto && self.method.name != IMPORTED).then(|| self.order.name().into()),
             (self.seed != 0).then(|| format!("seed={}", self.seed)),
             (!self.follows_up()).then(|| "no-follow-up".into()),
             (!has_default_widths).then(|| format!("widths={}", widths())),

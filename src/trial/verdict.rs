@@ -138,6 +138,35 @@ fn present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Option<A
 }
 
 impl Note {
+    /// With all that `other` says too. Where they disagree on the answer or the cause, its word goes into the text.
+    pub fn merged(mut self, other: &Self) -> Self {
+        let answer = |answer: &Option<Answer>| answer.as_ref().map_or("none".into(), ToString::to_string);
+        self.starred |= other.starred;
+        let tags = Vec::from_iter(other.tags.iter().filter(|tag| !self.tags.contains(tag)).cloned());
+        self.tags.extend(tags);
+        self.correction = self.correction.or(other.correction.clone());
+        self.cause = self.cause.or(other.cause.clone());
+        let remarks = [
+            Some(other.text.clone()),
+            other
+                .correction
+                .as_ref()
+                .filter(|_| other.correction != self.correction)
+                .map(|one| format!("imported correction: {}", answer(one))),
+            other
+                .cause
+                .as_ref()
+                .filter(|_| other.cause != self.cause)
+                .map(|cause| format!("imported cause: {cause}")),
+        ];
+        for remark in remarks.into_iter().flatten() {
+            if !self.text.contains(&remark) {
+                self.text += &format!("{}{remark}", if self.text.is_empty() { "" } else { " | " });
+            }
+        }
+        self
+    }
+
     /// The outcome and score that the correction gives on `question`, as the model saw it.
     pub fn corrected(&self, question: &Question) -> Option<(Outcome, Option<f64>)> {
         Some(match self.correction.as_ref()? {

@@ -21,6 +21,9 @@ impl Workspace {
         source: &SetSource,
         samples: u32,
     ) -> Result<String, Error> {
+        if variant.origin.is_some() {
+            return Err(Error::Model("these results were imported, so no command runs them".into()));
+        }
         let setup = &if variant.judge.is_some() { setup.adopting(variant) } else { setup.clone() };
         let mut words = vec!["sot".into(), "run".into(), source.place.to_string_lossy().into_owned()];
         words.extend(self.flags(variant, setup, samples));
@@ -33,7 +36,7 @@ impl Workspace {
     }
 
     /// A flag is left out only where the default and the settings both agree with the variant.
-    fn flags(&self, variant: &Variant, setup: &Setup, samples: u32) -> Vec<String> {
+    pub(super) fn flags(&self, variant: &Variant, setup: &Setup, samples: u32) -> Vec<String> {
         let (settings, solver) = (&self.settings, &variant.solver);
         let narrator = variant.narrator.as_ref().filter(|&narrator| narrator != solver);
         let is_judged = variant.narrates() || variant.judge.is_some();
@@ -113,7 +116,7 @@ impl Workspace {
 }
 
 /// All that the variant and its judge read from a prompt folder.
-fn files(variant: &Variant, setup: &Setup) -> Result<BTreeMap<Text, String>, Error> {
+pub(super) fn files(variant: &Variant, setup: &Setup) -> Result<BTreeMap<Text, String>, Error> {
     let in_files = variant.wordings().filter(|(stage, _)| stage.own_wording.is_none());
     let prompts = in_files
         .map(|(stage, text)| (stage.name, text))

@@ -9,6 +9,7 @@ mod look_up;
 mod runs;
 mod sets;
 mod tracing;
+mod transferring;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ pub use files::version_name;
 pub use look_up::TrialContext;
 pub use runs::{Run, RunKind};
 pub use sets::{OpenSet, SetSource};
+pub use transferring::JUST_IMPORTED;
 
 use crate::config::{Home, Settings};
 use crate::method::{LibraryError, SetupError};

@@ -12,7 +12,8 @@ use crate::model::hub::{Hub, Repo};
 use crate::question::{self, DATASETS, Question, QuestionSet, ReadOptions};
 use crate::spelling;
 use crate::store::{OWN_SET, StoredSet};
-use crate::trial::identity;
+use crate::transfer::{self, Kind, bundle::Bundle};
+use crate::trial::{Results, identity};
 
 const SAMPLES: &str = "samples";
 
@@ -31,6 +32,8 @@ pub struct OpenSet {
     pub is_gpqa: bool,
     pub questions: Vec<Arc<Question>>,
     pub warnings: Vec<String>,
+    /// Its questions came from the store, as those of imported results do.
+    pub is_from_store: bool,
 }
 
 impl OpenSet {
@@ -78,6 +81,7 @@ impl SetSource {
                     is_gpqa: false,
                     questions,
                     warnings: Vec::new(),
+                    is_from_store: false,
                 });
             }
             Some(SAMPLES) => question::samples(),
@@ -92,7 +96,21 @@ impl SetSource {
                     );
                 }
                 source.place = self.place.canonicalize().unwrap_or(source.place);
-                question::read(&self.place, &self.options)?
+                let advice = transfer::kind_of(&self.place).map(|_| {
+                    format!(
+                        "{0} holds a model's replies too; `sot import {0}` reads those",
+                        self.place.display()
+                    )
+                });
+                let read = question::read(&self.place, &self.options);
+                let mut set = read.map_err(|error| {
+                    anyhow::anyhow!(
+                        "{error}{}",
+                        advice.as_ref().map_or(String::new(), |advice| format!("\n{advice}"))
+                    )
+                })?;
+                set.warnings.splice(..0, advice);
+                set
             }
         };
         Ok(OpenSet {
@@ -101,6 +119,7 @@ impl SetSource {
             is_gpqa: set.format.is_gpqa(),
             questions: set.questions,
             warnings: set.warnings,
+            is_from_store: false,
         })
     }
 
@@ -126,14 +145,58 @@ fn is_gone(set: &StoredSet) -> bool {
 }
 
 impl Workspace {
-    /// Reads the questions, and stores nothing.
+    /// Reads the questions, and stores nothing. The name of a stored set gives its stored questions, unless it is
+    /// also that of a file, or of a data set that is at hand.
     pub fn read_set(&self, source: &SetSource) -> Result<OpenSet, Error> {
-        source.read(|| Ok(self.store().own_questions()?)).map_err(Error::Questions)
+        if transfer::kind_of(&source.place) == Some(Kind::Bundle) {
+            let Results { set: name, is_gpqa, questions, .. } =
+                Bundle::open(&source.place).map_err(Error::Questions)?.results;
+            return Ok(OpenSet {
+                source: source.clone(),
+                name,
+                is_gpqa,
+                questions,
+                warnings: Vec::new(),
+                is_from_store: true,
+            });
+        }
+        let stored = self
+            .store()
+            .sets()?
+            .into_iter()
+            .find(|set| source.place == Path::new(&set.name) && !source.place.is_file());
+        match (source.read(|| Ok(self.store().own_questions()?)), stored) {
+            (Err(_), Some(set)) if set.name != OWN_SET => self.stored_set(set.name),
+            (read, _) => read.map_err(Error::Questions),
+        }
     }
 
-    /// Reads the questions, and records them as what the set now holds.
+    fn stored_set(&self, name: String) -> Result<OpenSet, Error> {
+        let (is_gpqa, questions) = (self.store().is_gpqa(&name)?, self.store().questions(&name)?);
+        if questions.is_empty() {
+            return Err(Error::Unknown(format!(
+                "the store has no question of {name}; open its file, or import it again"
+            )));
+        }
+        Ok(OpenSet {
+            source: SetSource::named(&name),
+            name,
+            is_gpqa,
+            questions,
+            warnings: Vec::new(),
+            is_from_store: true,
+        })
+    }
+
+    /// Reads the questions, and records them as what the set now holds. A bundle is imported.
     pub fn open_set(&self, source: &SetSource) -> Result<OpenSet, Error> {
+        if transfer::kind_of(&source.place) == Some(Kind::Bundle) {
+            return self.stored_set(self.import_bundle(&source.place, &[]).map_err(Error::Questions)?.0.set);
+        }
         let (set, store) = (self.read_set(source)?, self.store());
+        if set.is_from_store {
+            return Ok(set);
+        }
         let (source, stored) = (set.source.stored(), store.sets()?);
         if set.source.place.is_absolute()
             && stored.iter().all(|known| known.source != source)

@@ -18,9 +18,13 @@ pub fn json_lines(output: &Output) -> Vec<Value> {
 }
 
 impl Home {
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
     /// With `quiz.jsonl`, whose gold answers are all C.
     pub fn with_quiz(questions: usize) -> Self {
-        let home = Self(tempfile::tempdir().unwrap());
+        let home = Self::empty();
         let question = |number| {
             let text =
                 format!("Sample {number} has a half-life $t_{{1/2}}$ of 6 h. What is left after 18 h?");
@@ -79,6 +83,11 @@ impl Home {
         let output = self.command(arguments).output().unwrap();
         assert!(output.status.success(), "sot {arguments}: {}", text(&output.stderr));
         text(&output.stdout)
+    }
+
+    /// The lines of a command that succeeds.
+    pub fn lines(&self, arguments: &str) -> Vec<Value> {
+        self.ok(arguments).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     /// Of the report's first table whose title has these words.

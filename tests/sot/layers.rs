@@ -10,7 +10,7 @@ const LAYERS: [&[&str]; 12] = [
     &["cli"],
     &["tui"],
     &["workspace"],
-    &["probe"],
+    &["probe", "transfer"],
     &["run", "analysis"],
     &["store", "config"],
     &["method"],

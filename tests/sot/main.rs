@@ -8,6 +8,7 @@ mod model;
 #[cfg(unix)]
 mod pty;
 
+mod bundles;
 mod calls;
 #[cfg(unix)]
 mod choosing;
@@ -20,6 +21,7 @@ mod explorer;
 mod figures;
 mod get;
 mod identity;
+mod importing;
 mod improving;
 #[cfg(unix)]
 mod inspecting;

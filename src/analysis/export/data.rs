@@ -87,7 +87,7 @@ pub fn csv(document: &Document) -> Result<String> {
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-fn spreadsheet_cell(value: &Value) -> String {
+pub fn spreadsheet_cell(value: &Value) -> String {
     match value {
         Value::Null => UNDEFINED.into(),
         Value::String(text) => {

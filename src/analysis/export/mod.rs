@@ -13,6 +13,7 @@ mod tests;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+pub use data::spreadsheet_cell;
 pub use terminal::table as table_text;
 
 use super::{Scope, Table, all_tables};
@@ -20,9 +21,9 @@ use crate::method::StoredVariant;
 use crate::store::Store;
 use crate::trial::{NamedVariant, Results};
 
-const GPQA_REMINDER: &str = "These results are on GPQA, whose authors ask that its questions, and text that reveals them, not be shown online.";
+pub const GPQA_REMINDER: &str = "These results are on GPQA, whose authors ask that its questions, and text that reveals them, not be shown online.";
 
-const GENERATOR: &str = concat!("sot ", env!("CARGO_PKG_VERSION"));
+pub const GENERATOR: &str = concat!("sot ", env!("CARGO_PKG_VERSION"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

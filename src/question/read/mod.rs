@@ -17,12 +17,13 @@ mod table;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use field::ColumnMap;
 
-use super::{AnswerStyle, QuestionSet};
+use super::{AnswerStyle, Question, QuestionSet};
 
 /// Far above real sets: JEEBench is 0.4 MB.
 const MAX_BYTES: u64 = 256 << 20;
@@ -75,6 +76,23 @@ pub(super) fn parse(file: &str, bytes: &[u8], options: &ReadOptions) -> Result<Q
     let (format, questions) = read.map_err(|cause| ReadError(format!("{file}: {cause}")))?;
     let warnings = notes.finish(questions.len(), options.skip_bad_rows).map_err(ReadError)?;
     Ok(QuestionSet { name: file.into(), format, questions, warnings })
+}
+
+/// The questions of another tool's results, read as a file of these records would be. Each record has its
+/// question, or none if it was skipped.
+pub fn read_records(
+    file: &str,
+    records: Vec<serde_json::Value>,
+    options: &ReadOptions,
+) -> Result<(Vec<Option<Arc<Question>>>, Vec<String>), ReadError> {
+    let (mut notes, places) = (notes::Notes::new(file), (1..=records.len()).map(table::Place::Item));
+    let table = source::json::from_records(places.clone().zip(records.into_iter().map(Ok)).collect());
+    let read = table.and_then(|table| assemble::questions(table, options, &mut notes));
+    let (_, questions) = read.map_err(|cause| ReadError(format!("{file}: {cause}")))?;
+    let bad = notes.bad_places();
+    let warnings = notes.finish(questions.len(), options.skip_bad_rows).map_err(ReadError)?;
+    let mut questions = questions.into_iter();
+    Ok((places.map(|place| if bad.contains(&place) { None } else { questions.next() }).collect(), warnings))
 }
 
 fn load(path: &Path) -> Result<Vec<u8>, String> {

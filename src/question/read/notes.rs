@@ -1,5 +1,7 @@
 //! The warnings and bad rows met in one file.
 
+use std::collections::BTreeSet;
+
 use super::table::Place;
 
 const MOST_BAD_ROWS_SHOWN: usize = 10;
@@ -31,6 +33,10 @@ impl<'a> Notes<'a> {
 
     pub fn bad_row(&mut self, place: Place, cause: String) {
         self.bad_rows.push((place, cause));
+    }
+
+    pub fn bad_places(&self) -> BTreeSet<Place> {
+        self.bad_rows.iter().map(|(place, _)| *place).collect()
     }
 
     /// The warnings, among them one for every row skipped; or why the file is refused.

@@ -72,6 +72,13 @@ impl Session {
         self.request(App::uncover);
         (self.tab, self.came_from) = (tab, None);
         if !matches!(tab, Tab::Explorer | Tab::List) {
+            self.end_visit();
+        }
+    }
+
+    /// Goes back to the user's own variant, unless there is nothing to see of it.
+    pub fn end_visit(&mut self) {
+        if !self.has_only_imported_results() {
             self.show_variant();
         }
     }

@@ -18,6 +18,14 @@ use crate::workspace::{self, Donors, RunKind};
 impl Session {
     /// Whether the prompts of these trials can be run. If not, it says why.
     pub(super) fn can_run(&mut self, jobs: &[Job]) -> bool {
+        let is_stored = |job: &Job| job.id() == self.blank.id && self.shown().verdict.is_some();
+        if jobs.iter().any(|job| job.variant.origin.is_some() && !is_stored(job)) {
+            self.fail(format!(
+                "These results were imported, so they cannot be run. {} chooses a model of your own.",
+                self.key(Action::Model)
+            ));
+            return false;
+        }
         let mut variants: Vec<_> = jobs.iter().take(256).map(|job| &job.variant).collect();
         variants.dedup();
         for variant in variants {

@@ -8,7 +8,7 @@ use super::{Bookmark, Purpose, Session};
 use crate::answer;
 use crate::method::Setup;
 use crate::model::{ModelSpec, builtin};
-use crate::trial::{Job, Note, Results, Stage, Trial};
+use crate::trial::{Job, JudgeChoice, JudgeName, Note, Results, Stage, Trial};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
 use crate::workspace::{TrialContext, Workspace, damage_warning};
@@ -115,11 +115,42 @@ impl Session {
                 self.key(Action::Open)
             ));
         }
-        self.results = results;
+        let is_first = std::mem::replace(&mut self.results, results).set != self.set.name;
+        if is_first {
+            self.visit_what_was_imported();
+        }
         self.refilter();
         // Another process may have run the trial on show.
         if self.runs.iter().all(|run| run.purpose != Purpose::Trial) {
             self.asked.clear();
+        }
+    }
+
+    /// Whether the set was opened for results from elsewhere, and the user's own variant has none beside them.
+    pub fn has_only_imported_results(&self) -> bool {
+        self.set.is_from_store
+            && !self.results.trials.is_empty()
+            && self.results.index_of(self.variant.id()).is_none()
+    }
+
+    /// Shows the first variant with a story, or else the newest, by the judge that it had.
+    fn visit_what_was_imported(&mut self) {
+        let results = self.results.clone();
+        let shown = || results.variants.iter().enumerate().filter(|(_, named)| !named.hidden);
+        let chosen = shown().find(|(_, named)| named.variant.narrates()).or(shown().next_back());
+        let Some((index, named)) = chosen.filter(|_| self.has_only_imported_results()) else { return };
+        let first = results.cell(index, self.position).first().unwrap_or(&results.of_variant(index)[0]);
+        let judge = named.judge.clone().map(JudgeName).filter(|judge| !named.is_narrated_by(judge));
+        if let (JudgeChoice::Narrator, Some(Ok(judge))) =
+            (&self.setup.judge, judge.map(|judge| judge.model().parse()))
+        {
+            self.setup.judge = JudgeChoice::Model(judge);
+        }
+        self.servers.first_run = false;
+        self.show(results.job(first));
+        if self.notice.as_ref().is_none_or(|notice| !notice.is_error) {
+            let model = self.key(Action::Model);
+            self.say(format!("These are the stored trials of {}. The grid has every variant, and {model} chooses a model of your own.", named.label));
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Editable, Notice, Session};
 use crate::method::{Library, Setup, Text, judge};
 use crate::prompt::tidy;
-use crate::trial::{Ablation, Control, JudgeChoice, Technique, Techniques, Variant};
+use crate::trial::{Ablation, Control, IMPORTED, JudgeChoice, Technique, Techniques, Variant};
 use crate::tui::keymap::Action;
 
 pub const STILL_RUNNING: &str = "This trial ends as it began; then ";
@@ -13,7 +13,8 @@ pub const STILL_RUNNING: &str = "This trial ends as it began; then ";
 impl Session {
     /// The set-up of the trial on show.
     pub fn shown_setup(&self) -> Setup {
-        if self.is_visiting() && self.outdated.is_none() {
+        // Another tool's results have no set-up to go on from.
+        if self.is_visiting() && self.outdated.is_none() && self.job.variant.method.name != IMPORTED {
             self.setup.adopting(&self.job.variant)
         } else {
             self.setup.clone()

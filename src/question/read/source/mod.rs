@@ -3,7 +3,7 @@
 mod decode;
 mod delimited;
 mod grid;
-mod json;
+pub mod json;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod workbook;

@@ -104,6 +104,13 @@ fn facts(session: &Session) -> Vec<Passage<'_>> {
             fact("from", line.into(), Style::new()).marked([(bytes, theme.key.underlined())])
         }));
     }
+    if let Some((summary, theirs)) =
+        session.summary().and_then(|trial| Some((trial, trial.their_reading.as_ref()?)))
+    {
+        let score = theirs.score.map(|score| format!(", and scored it {score}")).unwrap_or_default();
+        let words = format!("the other tool read {}{score}", theirs.words.as_deref().unwrap_or("no answer"));
+        facts.push(fact("imported", words, if summary.is_disputed() { theme.warn } else { Style::new() }));
+    }
     let correction = note
         .correction
         .as_ref()

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::store::Store;
+use crate::trial::IMPORTED;
 use crate::workspace::SetSource;
 
-const KINDS: [&str; 9] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "xlsx", "ods", "parquet"];
+const KINDS: [&str; 10] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "xlsx", "ods", "parquet", "sot"];
 
 fn with_home(path: &Path) -> PathBuf {
     let inside = path.strip_prefix("~").ok().zip(std::env::home_dir());
@@ -23,13 +24,13 @@ pub fn list(store: &Store, folder: &str) -> Result<Vec<String>> {
     let mut places: Vec<String> = Vec::new();
     if folder.is_empty() {
         places.extend(SetSource::names().map(String::from));
-        places.extend(
-            store
-                .sets()?
-                .into_iter()
-                .map(|set| set.source)
-                .filter(|source| Path::new(source).is_absolute() && Path::new(source).is_file()),
-        );
+        for set in store.sets()? {
+            if set.source.starts_with(IMPORTED) && !places.contains(&set.name) {
+                places.push(set.name);
+            } else if Path::new(&set.source).is_absolute() && Path::new(&set.source).is_file() {
+                places.push(set.source);
+            }
+        }
     }
     let entries =
         std::fs::read_dir(Path::new(".").join(with_home(Path::new(folder)))).into_iter().flatten().flatten();

@@ -140,7 +140,7 @@ impl Screen for TrialTab {
         } else if session.job.intervention.is_some() {
             session.show(session.job.parent());
         } else {
-            session.show_variant();
+            session.end_visit();
             session.tab = session.came_from.take().unwrap_or(session.tab);
         }
         true

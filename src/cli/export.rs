@@ -1,0 +1,66 @@
+//! `sot export`: a bundle, or a log for Inspect.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail, ensure};
+
+use super::output;
+use super::scoping::Scoping;
+use crate::analysis::{GPQA_REMINDER, counted};
+use crate::config::Home;
+use crate::transfer::inspect_export;
+use crate::workspace::Access;
+
+const EXAMPLES: &str = "\
+Examples:
+  sot export study.sot --variant story-of-thought,zero-shot
+  sot export run.eval --variant zero-shot
+
+It is safe while a run goes on. `sot study.sot` opens a bundle, and `sot import` merges it.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// NAME.sot for a bundle, or NAME.eval for a log of one variant that Inspect reads. It is replaced if it exists
+    out: PathBuf,
+    #[command(flatten)]
+    scoping: Scoping,
+}
+
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let is_bundle = match args.out.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "sot" || extension == "eval" => extension == "sot",
+        _ => bail!(
+            "end the name with .sot for a bundle, or with .eval for Inspect; `sot trials` writes JSON Lines, CSV and Parquet"
+        ),
+    };
+    let workspace = super::open(home, Access::Report)?;
+    let mut results = args.scoping.results(&workspace)?;
+    let scope = args.scoping.scope(&workspace, &mut results, None)?;
+    let trials = Vec::from_iter(results.trials.iter().filter(|trial| scope.has_trial(&results, trial)));
+    let variants = Vec::from_iter(
+        trials.chunk_by(|a, b| a.variant == b.variant).map(|own| &*results.variants[own[0].variant].label),
+    );
+    ensure!(
+        !trials.is_empty(),
+        "these variants have no trial on these questions; loosen --variant or the filter"
+    );
+    if is_bundle {
+        workspace.export_bundle(&args.out, &results, &scope)?;
+    } else {
+        ensure!(
+            variants.len() == 1,
+            "an Inspect log holds one variant; choose one of {} with --variant",
+            variants.join(", ")
+        );
+        inspect_export::write(&args.out, workspace.store(), &results, &trials)?;
+    }
+    let (trials, variants) = (counted(trials.len(), "trial"), counted(variants.len(), "variant"));
+    output::print(&format!("wrote {trials} of {variants} to {}", args.out.display()))?;
+    output::warn(workspace.damage_warning().as_slice());
+    if results.is_gpqa {
+        output::tell(GPQA_REMINDER);
+    }
+    Ok(ExitCode::SUCCESS)
+}

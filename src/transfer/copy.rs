@@ -1,0 +1,244 @@
+//! Copying results from one store into another, which is both how a bundle is made and how it is imported.
+
+use std::sync::Arc;
+
+use super::paths;
+use crate::analysis::Scope;
+use crate::store::{Store, StoreError, StoredJudgement};
+use crate::trial::{
+    CallKey, Digest, IMPORTED, Job, JudgeName, NamedVariant, Opinion, Results, StageState, Summary, Trial,
+    Variant, identity,
+};
+
+type Result<T> = std::result::Result<T, StoreError>;
+
+/// One variant, as it has arrived.
+pub struct Copied {
+    pub variant: Arc<Variant>,
+    pub trials: usize,
+    /// Those that were not there before.
+    pub new: usize,
+    /// The store had other replies to the same calls, so these are a variant of their own.
+    pub is_set_apart: bool,
+    /// Narratives on which the user has other labels, which stay in force.
+    pub other_labels: usize,
+}
+
+impl Copied {
+    pub(super) fn none_of(variant: Arc<Variant>) -> Self {
+        Self { variant, trials: 0, new: 0, is_set_apart: false, other_labels: 0 }
+    }
+}
+
+/// A trial, then the interventions on it. One that has been deleted meanwhile is left out.
+fn family(store: &Store, job: Job) -> Result<Vec<Trial>> {
+    let children = store.interventions(&job)?.into_iter().map(|(job, _)| job);
+    [job].into_iter().chain(children).filter_map(|job| store.trial(job, &[]).transpose()).collect()
+}
+
+/// Reads all that a copy would, so that the store notes any damage before anything is written.
+pub fn read_through(store: &Store, results: &Results) -> Result<()> {
+    for summary in &results.trials {
+        for trial in family(store, results.job(summary))? {
+            let narrative = trial.narrative().unwrap_or("");
+            drop((
+                store.note(&trial)?,
+                store.trace(&trial)?,
+                store.judgements(narrative)?,
+                store.reviews(narrative)?,
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The trials in `scope`, with all that belongs to them.
+pub fn results(from: &Store, to: &Store, results: &Results, scope: &Scope) -> Result<Vec<Copied>> {
+    let mut copied = Vec::new();
+    for (index, named) in results.variants.iter().enumerate() {
+        let trials =
+            Vec::from_iter(results.of_variant(index).iter().filter(|trial| scope.has_trial(results, trial)));
+        if trials.is_empty() {
+            continue;
+        }
+        let mut copy =
+            Copier { from, to, apart: None, done: Copied::none_of(paths::variant(&named.variant).into()) };
+        while let Some(conflict) = copy.conflict(results, &trials)? {
+            copy.set_apart(conflict);
+        }
+        copy.variant(named)?;
+        trials.into_iter().try_for_each(|summary| copy.family(results.job(summary), summary))?;
+        copied.push(copy.done);
+    }
+    from.judge_caps()?.into_iter().try_for_each(|cap| to.add_judge_cap(Some(cap)))?;
+    if let (None, Some(judge)) = (to.favoured_judge()?, from.favoured_judge()?) {
+        to.favour_judge(&paths::judge(&JudgeName(judge)).0)?;
+    }
+    Ok(copied)
+}
+
+/// Of one variant.
+struct Copier<'a> {
+    from: &'a Store,
+    to: &'a Store,
+    /// What sets its calls apart from the store's own.
+    apart: Option<Digest>,
+    done: Copied,
+}
+
+impl Copier<'_> {
+    fn key(&self, key: CallKey) -> CallKey {
+        self.apart.map_or(key, |origin| key.imported(origin))
+    }
+
+    /// Names the reply of `key`, if the store has another under `new_key`.
+    fn other_reply(&self, key: CallKey, new_key: CallKey) -> Result<Option<Digest>> {
+        let Some(own) = self.to.call_row(new_key)? else { return Ok(None) };
+        let theirs =
+            self.from.call_row(key)?.filter(|theirs| theirs.completion.reply != own.completion.reply);
+        Ok(theirs.map(|theirs| new_key.imported(identity::text(&theirs.completion.reply)).0))
+    }
+
+    /// Names the first of its replies that the store has otherwise.
+    fn conflict(&self, results: &Results, trials: &[&Summary]) -> Result<Option<Digest>> {
+        for summary in trials {
+            for trial in family(self.from, results.job(summary))? {
+                for key in trial.stages.iter().filter_map(|stage| stage.key) {
+                    if let Some(conflict) = self.other_reply(key, self.key(key))? {
+                        return Ok(Some(conflict));
+                    }
+                }
+                // A swapped story of another question differs in its calls, and not in their replies.
+                let own =
+                    self.to.trial(Job { variant: self.done.variant.clone(), ..trial.job.clone() }, &[])?;
+                if let Some((own, theirs)) = own.as_ref().and_then(Trial::solution).zip(trial.solution())
+                    && own != theirs
+                {
+                    return Ok(Some(CallKey(self.done.variant.id()).imported(identity::text(theirs)).0));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn set_apart(&mut self, origin: Digest) {
+        self.apart = Some(origin);
+        self.done.variant = Variant { origin: Some(origin), ..Variant::clone(&self.done.variant) }.into();
+        self.done.is_set_apart = true;
+    }
+
+    /// With the names of its wordings.
+    fn variant(&self, named: &NamedVariant) -> Result<()> {
+        self.to.add_variant(&self.done.variant, named)?;
+        for (stage, text) in named.variant.wordings() {
+            let prompt = named.variant.method.prompt_name(stage);
+            let name_in = |store: &Store| {
+                Ok(store.versions(&prompt)?.into_iter().find(|one| one.text == text).map(|one| one.name))
+            };
+            if let (Some(name), None | Some(None)) = (name_in(self.from)?, name_in(self.to)?) {
+                self.to.save_version(&prompt, text, name.as_deref())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn call(&self, key: CallKey, new_key: CallKey) -> Result<()> {
+        let Some(mut call) = self.from.call_row(key)? else { return Ok(()) };
+        call.model = paths::model(&call.model);
+        paths::completion(&mut call.completion);
+        self.to.add_call(new_key, &call).map(drop)
+    }
+
+    fn family(&mut self, job: Job, summary: &Summary) -> Result<()> {
+        for (position, theirs) in family(self.from, job)?.iter().enumerate() {
+            let (trial, is_new) = self.trial(theirs)?;
+            self.findings(theirs, &trial)?;
+            if position > 0 {
+                continue;
+            }
+            self.done.trials += 1;
+            self.done.new += usize::from(is_new);
+            summary
+                .their_reading
+                .iter()
+                .try_for_each(|reading| self.to.add_their_reading(trial.id, reading))?;
+            for opinion in &summary.opinions {
+                self.call(opinion.call, opinion.call)?;
+                self.to.add_opinion(
+                    trial.id,
+                    &Opinion { analyst: paths::model_text(&opinion.analyst), ..opinion.clone() },
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns it as it is to be found here, and whether it is new.
+    fn trial(&self, theirs: &Trial) -> Result<(Trial, bool)> {
+        let donor = self.from.donor(&theirs.job)?.map(Arc::new);
+        let job = Job { variant: self.done.variant.clone(), donor, ..theirs.job.clone() };
+        let mut trial = Trial { id: job.id(), job, ..theirs.clone() };
+        for stage in &mut trial.stages {
+            if let Some(key) = stage.key {
+                self.call(key, *stage.key.insert(self.key(key)))?;
+            }
+            if let StageState::Failed(why) = &mut stage.state {
+                *why = paths::message(why);
+            }
+        }
+        for why in
+            trial.verdict.iter_mut().flat_map(|verdict| verdict.error.iter_mut().chain(&mut verdict.reason))
+        {
+            *why = paths::message(why);
+        }
+        let own = self.to.trial(trial.job.clone(), &[])?;
+        let is_new = own.as_ref().is_none_or(|own| own.solution().is_none() && trial.solution().is_some());
+        if is_new {
+            self.to.save_donor(&trial.job)?;
+            self.to.save_trial(&trial)?;
+        }
+        Ok((own.filter(|_| !is_new).unwrap_or(trial), is_new))
+    }
+
+    /// Its note, its trace, and what has been made of its narrative.
+    fn findings(&mut self, theirs: &Trial, trial: &Trial) -> Result<()> {
+        let (note, own) = (self.from.note(theirs)?, self.to.note(trial)?);
+        let merged = own.clone().merged(&note);
+        if merged != own {
+            self.to.save_note(trial, &merged)?;
+        }
+        if let Some(trace) = self.from.trace(theirs)?.filter(|_| trial.solution() == theirs.solution()) {
+            trace.calls.iter().try_for_each(|&key| self.call(key, key))?;
+            if self.to.trace(trial)?.is_none() {
+                self.to.save_trace(trial, &trace)?;
+            }
+        }
+        let Some(narrative) = theirs.narrative() else { return Ok(()) };
+        for judgement in self.from.judgements(narrative)? {
+            self.judgement(narrative, judgement)?;
+        }
+        for (position, review) in self.from.reviews(narrative)?.iter().enumerate() {
+            self.done.other_labels += usize::from(self.to.add_review(narrative, review)? && position == 0);
+        }
+        Ok(())
+    }
+
+    /// Where this judge has said otherwise here, theirs comes as another judge's.
+    fn judgement(&self, narrative: &str, theirs: StoredJudgement) -> Result<()> {
+        let (mut judge, mut call) = (paths::judge(&theirs.judge), theirs.call);
+        let differs =
+            self.to.judgements(narrative)?.iter().any(|own| {
+                own.judge == judge && own.judgement.as_ref().ok() != theirs.judgement.as_ref().ok()
+            });
+        if let Some(origin) = self.other_reply(call, call)? {
+            call = call.imported(origin);
+        }
+        if differs {
+            judge.0 += &format!(" ({IMPORTED})");
+        }
+        self.call(theirs.call, call)?;
+        let reply = self.to.call_row(call)?.map(|call| call.completion).unwrap_or_default();
+        let judgement = theirs.judgement.map_err(|why| paths::message(&why));
+        self.to.add_judgement(narrative, &StoredJudgement { judge, call, judgement, ..theirs }, &reply)
+    }
+}

@@ -1,0 +1,243 @@
+//! Other tools' results, told by their content, and stored as variants that are marked as imported.
+
+mod inspect;
+mod lm_eval;
+mod mmlu_pro;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Context, Result, bail, ensure};
+use regex::{Captures, Regex};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::archive::{self, Archive};
+use super::{Copied, Imported, sets};
+use crate::answer;
+use crate::method::imported;
+use crate::model::{Completion, Message, ModelSpec, Usage};
+use crate::question::{self, Question, ReadOptions};
+use crate::store::Store;
+use crate::trial::{Job, TheirReading, identity};
+
+/// The start of a file that is enough to tell whose it is.
+pub const HEAD: u64 = 256 << 10;
+
+/// What a file may hold or expand to.
+const MOST_BYTES: u64 = 512 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Inspect,
+    LmEval,
+    MmluPro,
+}
+
+impl Tool {
+    pub fn of(head: &[u8]) -> Option<Self> {
+        static KEY: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#""(\w+)"\s*:"#).expect("a valid pattern"));
+        let head = encoding_rs::UTF_8.decode(head).0;
+        let has = |key: &str| KEY.captures_iter(&head).any(|found| &found[1] == key);
+        match () {
+            _ if !head.trim_start().starts_with(['{', '[']) => None,
+            _ if has("eval") && has("task") && has("model") => Some(Self::Inspect),
+            _ if has("doc_id") && has("resps") => Some(Self::LmEval),
+            _ if has("pred") && has("options") && mmlu_pro::REPLY_KEYS.into_iter().any(has) => {
+                Some(Self::MmluPro)
+            }
+            _ => None,
+        }
+    }
+
+    /// It stands in the place of the model's server.
+    fn name(self) -> &'static str {
+        ["inspect", "lm-eval", "mmlu-pro"][self as usize]
+    }
+}
+
+/// One model's replies to one set.
+struct Log {
+    tool: Tool,
+    model: String,
+    set: String,
+    replies: Vec<Reply>,
+    warnings: Vec<String>,
+}
+
+struct Reply {
+    /// A record such as a question file has.
+    question: Value,
+    /// The right answer, for a record that turns out to have none.
+    target: Option<Value>,
+    messages: Vec<Message>,
+    /// The error is the other tool's.
+    completion: Result<Completion, String>,
+    /// What the other tool read, and its score.
+    words: Option<String>,
+    score: Option<f64>,
+}
+
+impl Reply {
+    fn record(&self, with_target: bool) -> Value {
+        let mut record = self.question.clone();
+        if let (Some(fields), Some(target)) =
+            (record.as_object_mut(), self.target.as_ref().filter(|_| with_target))
+        {
+            fields.insert("gold".into(), target.clone());
+        }
+        record
+    }
+
+    /// Of a tool that keeps no counts of tokens.
+    fn plain(question: Value, messages: Vec<Message>, text: &str) -> Self {
+        let tokens = |bytes: usize| u32::try_from(bytes.div_ceil(4)).unwrap_or(u32::MAX);
+        let prompt_tokens = tokens(messages.iter().map(|message| message.content.len()).sum());
+        let usage = Usage { prompt_tokens, completion_tokens: tokens(text.len()), estimated: true };
+        let completion = Ok(Completion { reply: text.into(), usage, ..Completion::default() });
+        Self { question, target: None, messages, completion, words: None, score: None }
+    }
+}
+
+/// Every value of a JSON text, whose numbers may be Python's `NaN` and `Infinity`.
+fn values<T: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<T>> {
+    static NOT_JSON: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?s)("(?:[^"\\]|\\.)*")|NaN|-?Infinity"#).expect("a valid pattern"));
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(!is_malformed, "it is not UTF-8 text; take the file as the tool wrote it");
+    let parse =
+        |text: &str| serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<T>, _>>();
+    let null = |found: &Captures<'_>| found.get(1).map_or("null", |string| string.as_str()).to_owned();
+    parse(&text).or_else(|_| parse(&NOT_JSON.replace_all(&text, null))).context("it is damaged or unfinished")
+}
+
+/// The text of a string, or of a number.
+fn words(value: &Value) -> Option<String> {
+    value.as_str().map(String::from).or(value.as_number().map(ToString::to_string))
+}
+
+fn read_text(name: &Path, bytes: &[u8]) -> Result<Option<Log>> {
+    let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+    Ok(Some(match Tool::of(&bytes[..bytes.len().min(HEAD as usize)]) {
+        Some(Tool::Inspect) => inspect::read_json(bytes)?,
+        Some(Tool::LmEval) => lm_eval::read(name, &stem, values(bytes)?)?,
+        Some(Tool::MmluPro) => mmlu_pro::read(&stem, values(bytes)?),
+        None => return Ok(None),
+    }))
+}
+
+fn is_json(name: &str) -> bool {
+    (name.ends_with(".json") || name.ends_with(".jsonl")) && !name.starts_with("__MACOSX/")
+}
+
+pub fn is_in_archive(path: &Path) -> bool {
+    Archive::open(path, u64::MAX).is_ok_and(|archive| archive.names().iter().any(|name| is_json(name)))
+}
+
+fn read(path: &Path) -> Result<Vec<Log>> {
+    archive::within_limit(path.metadata()?.len().into(), MOST_BYTES)?;
+    let bytes = std::fs::read(path)?;
+    if archive::first_name(&bytes).is_none() {
+        return Ok(Vec::from_iter(read_text(&std::path::absolute(path)?, &bytes)?));
+    }
+    drop(bytes);
+    let mut archive = Archive::open(path, MOST_BYTES)?;
+    if let Some(log) = inspect::read_archive(&mut archive)? {
+        return Ok(vec![log]);
+    }
+    let names = archive.names().into_iter().filter(|name| is_json(name));
+    names
+        .filter_map(|name| {
+            archive.read(&name).and_then(|bytes| read_text(Path::new(&name), &bytes)).transpose()
+        })
+        .collect()
+}
+
+/// A log with the question of each reply, unless that was skipped.
+struct Asked {
+    log: Log,
+    questions: Vec<Option<Arc<Question>>>,
+    /// For each reply, an index into `questions`.
+    asked: Vec<usize>,
+}
+
+fn with_questions(mut log: Log, file: &str, options: &ReadOptions) -> Result<Asked> {
+    ensure!(!log.replies.is_empty(), "{file} holds no reply; run the tool so that it logs its samples");
+    let (mut distinct, mut index_of) = (Vec::new(), HashMap::new());
+    let place = |reply| {
+        *index_of.entry(Value::to_string(&Reply::record(reply, false))).or_insert_with(|| {
+            distinct.push(reply);
+            distinct.len() - 1
+        })
+    };
+    let asked = log.replies.iter().map(place).collect();
+    let read = |with_target| {
+        question::read_records(
+            file,
+            distinct.iter().map(|reply| reply.record(with_target)).collect(),
+            options,
+        )
+    };
+    let (questions, warnings) = read(false).or_else(|error| read(true).map_err(|_| error))?;
+    log.warnings.extend(warnings);
+    Ok(Asked { log, questions, asked })
+}
+
+/// Reads all of the file before anything is stored. `model` names the model where the file does not.
+pub fn import_logs(
+    store: &Store,
+    path: &Path,
+    options: &ReadOptions,
+    model: Option<&str>,
+) -> Result<Imported> {
+    let file = path.display().to_string();
+    let logs = read(path).with_context(|| format!("nothing is imported from {file}"))?;
+    if logs.is_empty() {
+        bail!(
+            "{file} is no bundle, Inspect log, lm-evaluation-harness samples or MMLU-Pro results; a file of questions \
+             opens with `sot FILE`"
+        );
+    }
+    let logs = logs.into_iter().map(|log| with_questions(log, &file, options)).collect::<Result<Vec<_>>>()?;
+    let mut imported = Imported::default();
+    for Asked { log, mut questions, asked } in logs {
+        let names_gpqa = format!("{} {}", log.set, log.replies[0].question).to_lowercase();
+        let is_gpqa = sets::adopt_stored(store, &mut questions)?
+            || ["gpqa", "\"incorrect answer 1\""].iter().any(|sign| names_gpqa.contains(sign));
+        let kept = Vec::from_iter(questions.iter().flatten().cloned());
+        imported.set = sets::receive(store, &log.set, &kept, is_gpqa, 0.0)?;
+        imported.is_gpqa |= is_gpqa;
+        let model =
+            ModelSpec::Named { server: log.tool.name().into(), model: model.unwrap_or(&log.model).into() };
+        let replies = log.replies.into_iter().zip(asked.into_iter().map(|index| questions[index].clone()));
+        imported.variants.push(save(store, model, replies.collect())?);
+        imported.warnings.extend(log.warnings);
+    }
+    Ok(imported)
+}
+
+/// The variant is named by its replies, so the same results are one variant whatever their file is called.
+fn save(store: &Store, model: ModelSpec, replies: Vec<(Reply, Option<Arc<Question>>)>) -> Result<Copied> {
+    let texts =
+        replies.iter().map(|(reply, _)| reply.completion.as_ref().map_or("", |completion| &completion.reply));
+    let origin = identity::text(&texts.map(|text| String::from(identity::text(text))).collect::<String>());
+    let mut done = Copied::none_of(imported::variant(model, origin).into());
+    let mut samples: HashMap<String, u32> = HashMap::new();
+    for (reply, question) in replies {
+        let Some(question) = question else { continue };
+        let sample = *samples.entry(question.id.clone()).and_modify(|last| *last += 1).or_default();
+        let job = Job { sample, ..Job::new(done.variant.clone(), question) };
+        let trial = imported::trial(job, reply.messages, reply.completion);
+        done.trials += 1;
+        if store.job(trial.id)?.is_none() {
+            done.new += 1;
+            store.save_trial(&trial)?;
+        }
+        let answer = reply.words.as_ref().and_then(|words| answer::parse(words, &trial.question).ok());
+        store
+            .add_their_reading(trial.id, &TheirReading { words: reply.words, answer, score: reply.score })?;
+    }
+    Ok(done)
+}
