@@ -41,7 +41,7 @@ ALTER TABLE judgements ADD COLUMN techniques TEXT;
 ALTER TABLE judgements ADD COLUMN adaptations TEXT;
 UPDATE judgements SET adaptations = (SELECT completion ->> 'adaptations' FROM calls WHERE key = call AND json_valid(completion));
 
--- The rest is reserved, so that later features need no new format. `origin` and `imported` are not in use.
+-- The rest is reserved, so that later features need no new format. `origin` is not in use.
 
 -- A user's own name for a variant, whether it is hidden, and where it came from if it was not run here.
 ALTER TABLE variants ADD COLUMN alias TEXT;
