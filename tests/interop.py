@@ -53,7 +53,9 @@ def main(binary: str, home: Path) -> None:
     assert ours.samples and ours.results and theirs.results
     assert [sample.output.completion for sample in ours.samples] == REPLIES
     assert [sample.scores["sot"].value for sample in ours.samples if sample.scores] == ["C", "I", "N"]
-    assert ours.results.scores[0].metrics["accuracy"].value == theirs.results.scores[0].metrics["accuracy"].value
+    assert (
+        ours.results.scores[0].metrics["accuracy"].value == theirs.results.scores[0].metrics["accuracy"].value
+    )
     assert len(read_eval_log_sample_summaries(home / "run.eval")) == len(REPLIES)
 
     csv = pandas.read_csv(io.BytesIO(sot("trials", "--format", "csv")))
