@@ -1,5 +1,6 @@
 //! Small text files that users also edit by hand.
 
+use std::io::{BufWriter, IntoInnerError, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -20,15 +21,22 @@ pub fn read_text(path: &Path) -> std::io::Result<String> {
 
 /// Writes all of `text` or leaves the file as it was. A symbolic link stays one.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
+    replace_with(path, |out| Ok(out.write_all(text.as_bytes())?))
+}
+
+/// [`replace`], for a text that `fill` writes piece by piece.
+pub fn replace_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let unfinished = path.with_extension(format!("{}.tmp", std::process::id()));
-    let write = || {
+    let write = || -> Result<()> {
         std::fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
-        std::fs::write(&unfinished, text)?;
+        let mut out = BufWriter::new(std::fs::File::create(&unfinished)?);
+        fill(&mut out)?;
+        out.into_inner().map_err(IntoInnerError::into_error)?;
         if let Ok(old) = path.metadata() {
             std::fs::set_permissions(&unfinished, old.permissions())?;
         }
-        std::fs::rename(&unfinished, &path)
+        Ok(std::fs::rename(&unfinished, &path)?)
     };
     write()
         .inspect_err(|_| drop(std::fs::remove_file(&unfinished)))

@@ -109,7 +109,7 @@ fn each_role_sends_its_own_servers_key_and_a_bare_url_gets_none() {
     assert_sent(&solver, "authorization", Some(&bearer("ANTHROPIC_API_KEY")));
     assert_sent(&solver, "x-api-key", Some(&key("ANTHROPIC_API_KEY")));
     assert!(!judge.calls().is_empty() && !format!("{:?}", judge.received()).contains(MARK));
-    for format in ["table", "markdown", "csv", "json", "latex", "html"] {
+    for format in ["table", "markdown", "csv", "json", "latex", "html", "svg"] {
         assert_eq!(home.sot(&format!("report --format {format}")).0, Some(0));
     }
 }

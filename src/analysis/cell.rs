@@ -17,6 +17,20 @@ pub enum Shade {
     Heat(f64),
 }
 
+/// What a cell holds, which decides how it is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Unit {
+    Count,
+    /// From 0 to 1, shown as a percentage.
+    Share,
+    /// A difference of shares.
+    Points,
+    P,
+    /// Of the figure before it.
+    Interval,
+    Other,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cell {
     /// One line, safe to print.
@@ -26,6 +40,7 @@ pub struct Cell {
     pub trials: Vec<usize>,
     pub(super) header: String,
     pub(super) numeric: bool,
+    pub(super) unit: Unit,
     /// What CSV and JSON get, by name: a score as a fraction, and null for undefined.
     pub(super) fields: Vec<(String, Value)>,
 }
@@ -36,7 +51,7 @@ impl Cell {
     }
 
     pub(super) fn count(header: &str, count: usize) -> Self {
-        Self::new(header, count.to_string(), count)
+        Self { unit: Unit::Count, ..Self::new(header, count.to_string(), count) }
     }
 
     /// The number of `trials`, which it opens.
@@ -49,7 +64,8 @@ impl Cell {
     }
 
     pub(super) fn percent(header: &str, share: Option<f64>) -> Self {
-        Self::figure(header, share, |share| format!("{}%", rounded(100.0 * share, 1)))
+        let cell = Self::figure(header, share, |share| format!("{}%", rounded(100.0 * share, 1)));
+        Self { unit: Unit::Share, ..cell }
     }
 
     /// A score, with its bar.
@@ -59,11 +75,12 @@ impl Cell {
 
     /// A difference of scores. Twenty points get the full colour.
     pub(super) fn points(header: &str, difference: Option<f64>) -> Self {
-        Self::figure(header, difference, points).heated(difference.map(|difference| difference / 0.2))
+        Self { unit: Unit::Points, ..Self::figure(header, difference, points) }
+            .heated(difference.map(|difference| difference / 0.2))
     }
 
     pub(super) fn p(header: &str, p: Option<f64>) -> Self {
-        Self::figure(header, p, p_text)
+        Self { unit: Unit::P, ..Self::figure(header, p, p_text) }
     }
 
     pub(super) fn score_interval(interval: Option<Interval>) -> Self {
@@ -88,6 +105,11 @@ impl Cell {
         cell.text.extend((is_shown && value.is_some()).then(|| format!(" {}", range.text)));
         cell.fields.extend(range.fields);
         cell
+    }
+
+    /// The figure at full precision.
+    pub(super) fn value(&self) -> Option<f64> {
+        self.fields.first()?.1.as_f64()
     }
 
     pub(super) fn opening(self, trials: Vec<usize>) -> Self {
@@ -127,7 +149,15 @@ impl Cell {
 
     pub(super) fn new(header: &str, text: String, value: impl Into<Value>) -> Self {
         let fields = vec![(field_name(header), value.into())];
-        Self { text, shade: Shade::None, trials: Vec::new(), header: header.into(), numeric: true, fields }
+        Self {
+            text,
+            shade: Shade::None,
+            trials: Vec::new(),
+            header: header.into(),
+            numeric: true,
+            unit: Unit::Other,
+            fields,
+        }
     }
 
     fn figure(header: &str, value: Option<f64>, text: impl Fn(f64) -> String) -> Self {
@@ -137,7 +167,7 @@ impl Cell {
     fn interval(of: &str, interval: Option<Interval>, end: impl Fn(f64) -> String) -> Self {
         let text = interval.map_or(UNDEFINED.into(), |(low, high)| format!("[{}, {}]", end(low), end(high)));
         let (low, high) = interval.unzip();
-        let cell = Self { fields: Vec::new(), ..Self::new("95% interval", text, ()) };
+        let cell = Self { fields: Vec::new(), unit: Unit::Interval, ..Self::new("95% interval", text, ()) };
         cell.with(&format!("{of} low"), low).with(&format!("{of} high"), high)
     }
 }

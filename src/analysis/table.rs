@@ -1,5 +1,7 @@
 //! What every report is made of, and every format draws.
 
+use std::ops::Range;
+
 use serde_json::{Map, Value};
 
 use super::{Cell, Report};
@@ -73,6 +75,15 @@ impl Table {
     /// Whether some row counts anything under `header`.
     pub(super) fn counts_any(&self, header: &str) -> bool {
         self.rows.iter().flatten().any(|cell| cell.header == header && cell.text != "0")
+    }
+
+    /// How many columns at the start name a row rather than measure it.
+    pub(super) fn naming_columns(&self) -> usize {
+        self.columns.iter().take_while(|column| !column.numeric).count()
+    }
+
+    pub(super) fn measuring_columns(&self) -> Range<usize> {
+        self.naming_columns()..self.columns.len()
     }
 
     /// Each row's fields, by name.

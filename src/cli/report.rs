@@ -1,16 +1,16 @@
 //! `sot report`: tables of the stored results.
 
-use std::io::IsTerminal;
+use std::io::{BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 
 use super::output;
 use super::scoping::Scoping;
-use crate::analysis::{self, Format, Report, Scope, Table};
+use crate::analysis::{self, Excerpt, Format, Report, Scope, Table};
 use crate::config::Home;
 use crate::store::Store;
 use crate::trial::Results;
@@ -22,11 +22,20 @@ const BETWEEN_LINES: Duration = Duration::from_secs(5);
 #[derive(clap::Args)]
 pub struct Args {
     /// [default: every one that has data, except similarity]
-    #[arg(value_name = "TABLE", value_parser = one_of(&Report::ALL, Report::name))]
+    #[arg(value_name = "REPORT", value_parser = one_of(&Report::ALL, Report::name))]
     report: Option<Report>,
-    /// html is one page with charts and every trial's narrative
+    /// html is one page with charts and every trial's narrative; svg is a figure to print
     #[arg(long, default_value = "table", value_parser = one_of(&Format::ALL, Format::name))]
     format: Format,
+    /// Only the tables with these words in their title, such as "by subject"
+    #[arg(long, value_name = "WORDS")]
+    table: Option<String>,
+    /// Only these columns, in this order, such as n,score,interval; those that name a row stay
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    columns: Vec<String>,
+    /// Leave out the notes under the tables
+    #[arg(long)]
+    no_notes: bool,
     /// Compare each variant with this one, instead of every pair
     #[arg(long, value_name = "NAME")]
     baseline: Option<String>,
@@ -46,6 +55,11 @@ fn one_of<T: Copy + Send + Sync>(
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    ensure!(
+        args.columns.is_empty() || !matches!(args.format, Format::Csv | Format::Json),
+        "--columns does not apply to {}, which always has every field; leave it out",
+        args.format.name()
+    );
     let workspace = super::open(home, Access::Report)?;
     let store = workspace.store();
     let mut results = args.scoping.results(&workspace)?;
@@ -69,9 +83,13 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             report.needs()
         ));
     }
+    let excerpt = Excerpt { title: args.table, columns: args.columns, no_notes: args.no_notes };
+    let tables = excerpt.of(tables, &results, &scope)?;
     // The other formats are read by programs, which are owed a valid document.
     if !tables.is_empty() || args.format != Format::Table {
-        output::write(analysis::export(&results, &scope, store, &tables, args.format)?)?;
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        analysis::export(&results, &scope, store, &tables, args.format, &mut out)?;
+        out.flush()?;
     }
     output::warn(workspace.damage_warning().as_slice());
     Ok(ExitCode::SUCCESS)

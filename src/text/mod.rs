@@ -18,7 +18,8 @@ mod tests;
 
 pub use document::Document;
 pub use glyph::{Ink, Look};
-pub use parse::{Mode, inline};
+pub use layout::{Flow, Row, flow};
+pub use parse::{LineKind, Mode, inline};
 pub use plain::{clip, one_line, plain, width};
 pub use prose::{WordDiff, find_quote, paragraphs, sentences, without, word_diff};
 pub use syntax::{Inks, Language, inks};

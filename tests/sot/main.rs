@@ -36,6 +36,7 @@ mod money;
 mod own_methods;
 #[cfg(unix)]
 mod own_screens;
+mod publishing;
 mod real;
 mod released;
 mod slices;

@@ -1,25 +1,32 @@
 //! Tables as text in each format. Whatever came from a model or a file stays text in all of them.
 
-mod chart;
+mod caption;
 mod data;
+mod estimate;
+mod excerpt;
 mod html;
-mod html_trials;
 mod latex;
 mod markdown;
+mod svg;
+mod templates;
 mod terminal;
 #[cfg(test)]
 mod tests;
+
+use std::collections::BTreeSet;
+use std::io::Write;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 pub use data::spreadsheet_cell;
+pub use excerpt::Excerpt;
 pub use terminal::table as table_text;
 
 use super::{Scope, Table, all_tables};
 use crate::method::StoredVariant;
 use crate::store::Store;
-use crate::trial::{NamedVariant, Results};
+use crate::trial::{NamedVariant, Narrative, Results};
 
 pub const GPQA_REMINDER: &str = "These results are on GPQA, whose authors ask that its questions, and text that reveals them, not be shown online.";
 
@@ -33,38 +40,57 @@ pub enum Format {
     Json,
     Latex,
     Html,
+    Svg,
 }
 
 impl Format {
-    pub const ALL: [Self; 6] = [Self::Table, Self::Markdown, Self::Csv, Self::Json, Self::Latex, Self::Html];
+    pub const ALL: [Self; 7] =
+        [Self::Table, Self::Markdown, Self::Csv, Self::Json, Self::Latex, Self::Html, Self::Svg];
 
     pub fn name(self) -> &'static str {
-        ["table", "markdown", "csv", "json", "latex", "html"][self as usize]
+        ["table", "markdown", "csv", "json", "latex", "html", "svg"][self as usize]
     }
 }
 
-/// `tables`, with the variants in scope. Only HTML reads the store, for each trial's texts.
+/// Writes `tables` with their variants. Only HTML reads the store, for each trial's texts.
 pub fn export(
     results: &Results,
     scope: &Scope,
     store: &Store,
     tables: &[Table],
     format: Format,
-) -> Result<String> {
-    let document = Document::new(results, scope, tables);
-    Ok(match format {
+    out: &mut dyn Write,
+) -> Result<()> {
+    let variants = match format {
+        Format::Html | Format::Svg => variants_in(tables, results, scope),
+        _ => (0..results.variants.len()).filter(|&index| scope.has_variant(results, index)).collect(),
+    };
+    let document = Document {
+        set: &results.set,
+        reminder: results.is_gpqa.then_some(GPQA_REMINDER),
+        tables,
+        variants: variants.iter().map(|&index| &results.variants[index]).collect(),
+    };
+    let text = match format {
         Format::Table => terminal::write(&document),
         Format::Markdown => markdown::write(&document),
         Format::Csv => data::csv(&document)?,
         Format::Json => data::json(&document),
         Format::Latex => latex::write(&document),
-        Format::Html => html::write(&document, &html_trials::write(results, scope, store)?),
-    })
+        Format::Svg => svg::write(&document)?,
+        Format::Html => {
+            let trials = results.trials.iter();
+            let trials =
+                trials.filter(|one| variants.contains(&one.variant) && scope.has_trial(results, one));
+            return html::write(&document, results, scope, store, trials.collect(), out);
+        }
+    };
+    Ok(out.write_all(text.as_bytes())?)
 }
 
 /// Every report but similarity and every trial, on one page that needs no network.
-pub fn html_page(results: &Results, scope: &Scope, store: &Store) -> Result<String> {
-    export(results, scope, store, &all_tables(results, scope), Format::Html)
+pub fn html_page(results: &Results, scope: &Scope, store: &Store, out: &mut dyn Write) -> Result<()> {
+    export(results, scope, store, &all_tables(results, scope), Format::Html, out)
 }
 
 /// What every format writes.
@@ -75,13 +101,23 @@ struct Document<'a> {
     variants: Vec<&'a NamedVariant>,
 }
 
-impl<'a> Document<'a> {
-    fn new(results: &'a Results, scope: &Scope, tables: &'a [Table]) -> Self {
-        let in_scope =
-            results.variants.iter().enumerate().filter(|&(index, _)| scope.has_variant(results, index));
-        let variants = in_scope.map(|(_, named)| named).collect();
-        Self { set: &results.set, reminder: results.is_gpqa.then_some(GPQA_REMINDER), tables, variants }
+/// The indices of the variants that `tables` name, or whose trials they count.
+fn variants_in(tables: &[Table], results: &Results, scope: &Scope) -> BTreeSet<usize> {
+    let mut found = BTreeSet::new();
+    for cell in tables.iter().flat_map(|table| table.rows.iter().flatten()) {
+        found.extend(cell.trials.iter().map(|&index| results.trials[index].variant));
+        for (_, name) in cell.fields.iter().filter(|(field, _)| field == "variant" || field == "baseline") {
+            found.extend(results.variants.iter().position(|named| *name == *named.name));
+        }
     }
+    // A table of judges opens only the narratives on which they differ.
+    if tables.iter().any(|table| table.sides.is_some()) {
+        let is_compared = |one: &Narrative| one.review.is_some() || one.judged.len() > 1;
+        let trials = results.trials.iter().filter(|trial| scope.has_trial(results, trial));
+        let compared = trials.filter(|trial| results.narrative(trial).is_some_and(is_compared));
+        found.extend(compared.map(|trial| trial.variant));
+    }
+    found
 }
 
 /// All that it takes to run a variant again.

@@ -4,7 +4,7 @@ use super::row::Row;
 use super::wrap::Wrap;
 use super::{formula, table};
 use crate::text::glyph::Strip;
-use crate::text::parse::Piece;
+use crate::text::parse::{LineKind, Piece};
 
 const DISPLAY_INDENT: usize = 2;
 
@@ -43,7 +43,9 @@ impl Page {
     pub fn draw(&mut self, piece: Piece, rows: &mut Vec<Row>) {
         let room = self.wrap.width();
         match piece {
-            Piece::Line { margin, label, keep } => self.begin(margin, &label, keep, rows),
+            Piece::Line { margin, label, kind } => {
+                self.begin(margin, &label, matches!(kind, LineKind::Quote | LineKind::Verbatim), rows)
+            }
             Piece::Text(strip) => self.write(&strip, rows),
             Piece::Code(_) => {}
             Piece::End => self.finish(rows),

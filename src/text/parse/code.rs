@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::inline::graphemes_end;
-use super::{Parser, Piece, Place, Reader, is_blank};
+use super::{LineKind, Parser, Piece, Place, Reader, is_blank};
 use crate::text::glyph::{Ink, Strip};
 
 const LONGEST_FENCE: usize = 80;
@@ -75,12 +75,16 @@ impl Parser {
         }
         let mut margin = Strip::default();
         margin.pad_to(fence.indent + 2);
-        pieces.push(Piece::Line { margin, label: Strip::default(), keep: true });
+        pieces.push(Piece::Line { margin, label: Strip::default(), kind: LineKind::Verbatim });
         (self.at, self.place) = (reader.skip(self.at, fence.indent, is_blank), Place::Verbatim);
     }
 
     pub(super) fn begin_raw_line(&mut self, pieces: &mut Vec<Piece>) {
-        pieces.push(Piece::Line { margin: Strip::default(), label: Strip::default(), keep: true });
+        pieces.push(Piece::Line {
+            margin: Strip::default(),
+            label: Strip::default(),
+            kind: LineKind::Verbatim,
+        });
         self.place = Place::Verbatim;
     }
 

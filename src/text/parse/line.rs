@@ -1,6 +1,6 @@
 //! What the start of a line makes of it: a heading, a quote, a list item, a rule.
 
-use super::{Mode, Parser, Piece, Place, Reader, is_blank};
+use super::{LineKind, Mode, Parser, Piece, Place, Reader, is_blank};
 use crate::text::glyph::{Ink, Look, Strip};
 
 const DEEPEST_INDENT: usize = 80;
@@ -25,14 +25,17 @@ impl Parser {
             margin.append(&Strip::decoration(reader.slice(inner..at)));
             look.ink = Ink::Quote;
         }
-        let keep = look.ink == Ink::Quote;
+        let mut kind = if look.ink == Ink::Quote { LineKind::Quote } else { LineKind::Text };
         if markdown && let Some(end) = rule(reader, at) {
-            pieces.extend([Piece::Line { margin, label: Strip::default(), keep }, Piece::Rule]);
+            pieces.extend([Piece::Line { margin, label: Strip::default(), kind }, Piece::Rule]);
             return self.end_line(reader.next_line(end), pieces);
         }
         let mut shown = Strip::default();
         if markdown && let Some(end) = heading(reader, at) {
             (at, look) = (end, Look { bold: true, ..Ink::Heading.into() });
+            if kind == LineKind::Text {
+                kind = LineKind::Heading;
+            }
         } else if let Some(end) = label(reader, at) {
             shown = match reader.slice(at..end) {
                 "- " | "* " if markdown => Strip::decoration("• "),
@@ -40,7 +43,7 @@ impl Parser {
             };
             at = reader.skip(end, DEEPEST_INDENT, is_blank);
         }
-        pieces.push(Piece::Line { margin, label: shown, keep });
+        pieces.push(Piece::Line { margin, label: shown, kind });
         (self.at, self.place) = (at, Place::Prose(look));
     }
 }

@@ -34,14 +34,24 @@ pub enum Mode {
     Template,
 }
 
+/// What a line is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LineKind {
+    #[default]
+    Text,
+    Heading,
+    Quote,
+    Verbatim,
+}
+
 /// What a step yields. Pieces know nothing of the width.
 #[derive(Debug)]
 pub(super) enum Piece {
-    /// A line begins. Its rows hang from `label`; with `keep` it is drawn even if it is blank.
+    /// A line begins. Its rows hang from `label`.
     Line {
         margin: Strip,
         label: Strip,
-        keep: bool,
+        kind: LineKind,
     },
     Text(Strip),
     Formula {
@@ -113,9 +123,14 @@ impl Parser {
 
 /// `text` on one line, with its LaTeX as Unicode.
 pub fn inline(text: &str) -> String {
-    let (reader, mut parser, mut pieces) = (Reader::new(text), Parser::new(Mode::Question), Vec::new());
+    one_line(flatten(pieces(text, Mode::Question)).text())
+}
+
+/// All the pieces of a finished text.
+pub(super) fn pieces(text: &str, mode: Mode) -> Vec<Piece> {
+    let (reader, mut parser, mut pieces) = (Reader::new(text), Parser::new(mode), Vec::new());
     while parser.step(&reader, &mut pieces) {}
-    one_line(flatten(pieces).text())
+    pieces
 }
 
 fn flatten(pieces: Vec<Piece>) -> Strip {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Parser, Piece, Place, Reader, flatten, inline, is_blank};
+use super::{LineKind, Parser, Piece, Place, Reader, flatten, inline, is_blank};
 use crate::text::glyph::{Look, Strip};
 
 const WIDEST_FIRST_CELL: usize = 40;
@@ -41,7 +41,7 @@ impl Parser {
             self.at = reader.next_line(row.end);
             cells.push(self.cells(reader, row, Look::default()));
         }
-        let line = Piece::Line { margin: Strip::default(), label: Strip::default(), keep: false };
+        let line = Piece::Line { margin: Strip::default(), label: Strip::default(), kind: LineKind::Text };
         pieces.extend([line, Piece::Table { cells, header }, Piece::End]);
         self.place = Place::Table;
     }

@@ -16,7 +16,7 @@ pub fn export(
     path: &Path,
 ) -> anyhow::Result<String> {
     anyhow::ensure!(!path.exists(), "{} exists, and is left as it is; choose another name", path.display());
-    file::replace(path, &analysis::html_page(results, scope, workspace.store())?)?;
+    file::replace_with(path, |out| analysis::html_page(results, scope, workspace.store(), out))?;
     Ok(format!("Wrote {}", path.display()))
 }
 

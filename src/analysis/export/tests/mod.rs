@@ -1,12 +1,14 @@
+mod figures;
+mod page;
+
 use std::sync::Arc;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::*;
 use crate::analysis::Report;
-use crate::analysis::made_up::{add, method, report, results, technique};
+use crate::analysis::made_up::{add, method, report, results};
 use crate::method::{StoredVariant, Text};
-use crate::trial::Span;
 
 const SUBJECT: &str = "=1+1 | <b>x</b> [a](b) *c* `d` $e$ 5% & #_{}~^\\input{f}\n\u{1b}[2J\u{9b}";
 const PROMPT: &str = "Tell it.\n```\n</div><script>\n\\end{document}\u{9b}{{ question }}";
@@ -22,9 +24,15 @@ fn awkward() -> (Results, Vec<Table>) {
 
 fn written(format: Format) -> String {
     let (results, tables) = awkward();
+    write(&results, &tables, format)
+}
+
+fn write(results: &Results, tables: &[Table], format: Format) -> String {
     let folder = tempfile::tempdir().unwrap();
     let (store, _) = Store::open(&folder.path().join("store"), &Default::default()).unwrap();
-    export(&results, &Scope::default(), &store, &tables, format).unwrap()
+    let mut out = Vec::new();
+    export(results, &Scope::default(), &store, tables, format, &mut out).unwrap();
+    String::from_utf8(out).unwrap()
 }
 
 #[track_caller]
@@ -103,22 +111,36 @@ fn html_escapes_names_and_prompts() {
 }
 
 #[test]
-fn overlapping_spans_are_cut_into_pieces_and_broken_ones_skipped() {
-    let span = |technique, sentences| Span {
-        technique,
-        sentences,
-        quote: None,
-        reason: "\"<".into(),
-        whole_story: false,
+fn latex_tables_have_a_caption_in_words_and_a_label_of_their_own() {
+    let mut results = results(3);
+    add(&mut results, |setup| setup.seed = 1, "1 1 0");
+    add(&mut results, method("zero-shot"), "0 0 0");
+    let mut tables = [report(&results, Report::Compare), report(&results, Report::Compare)].concat();
+    tables.push(Table { title: "κ of 12 by j@http://127.0.0.1:9/v1, in all".into(), ..tables[0].clone() });
+    let text = write(&results, &tables, Format::Latex);
+    let wanted = [
+        r"\caption{Difference in score from story-of-thought with m (seed=1), on quiz. n is the number",
+        r"\label{tab:quiz:compared-with-story-of-thought-m-seed-1}",
+        r"\label{tab:quiz:compared-with-story-of-thought-m-seed-1:2}",
+        r"\caption{$\kappa$ of 12 by j, in all, on quiz.",
+        r"\label{tab:quiz:of-by-j-in-all}",
+        "$-$66.7",
+    ];
+    assert_eq!(wanted.iter().find(|part| !text.contains(**part)), None, "{text}");
+}
+
+#[test]
+fn an_excerpt_orders_columns_and_keeps_each_interval_with_its_figure() {
+    let mut results = results(3);
+    add(&mut results, |_| {}, "1 1 0");
+    add(&mut results, |setup| setup.order = crate::question::Order::GoldFirst, "1 0 0");
+    let headers = |columns: &str| -> Result<Vec<String>> {
+        let excerpt = Excerpt { columns: columns.split(',').map(Into::into).collect(), ..Excerpt::default() };
+        let tables = excerpt.of(report(&results, Report::Order), &results, &Scope::default())?;
+        let columns = |table: &Table| Vec::from_iter(table.columns.iter().map(|one| &*one.header)).join("|");
+        Ok(tables.iter().map(columns).collect())
     };
-    let spans = [span(technique("AN"), 0..4), span(technique("ME"), 2..5), span(technique("BR"), 6..99)];
-    let (analogy, metaphor) = ("analogy: &quot;&lt;", "metaphor: &quot;&lt;");
-    assert_eq!(
-        html_trials::highlighted("a<λcd", &spans),
-        format!(
-            "<sup class=\"AN\">AN</sup><mark class=\"AN\" title=\"{analogy}\">a&lt;</mark>\
-             <sup class=\"ME\">ME</sup><mark class=\"ME\" title=\"{analogy}\n{metaphor}\">λ</mark>\
-             <mark class=\"ME\" title=\"{metaphor}\">c</mark>d"
-        )
-    );
+    assert_eq!(headers("holm_p,interval,Difference").unwrap(), ["order|Holm p|difference|95% interval"]);
+    assert_eq!(headers("gold a,score").unwrap(), ["variant|gold A", "order|score"]);
+    assert!(headers("n,scor").unwrap_err().to_string().contains("did you mean \"score\""));
 }
