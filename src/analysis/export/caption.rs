@@ -33,21 +33,12 @@ pub fn without_addresses(title: &str) -> Cow<'_, str> {
 
 /// `None` unless `name` is that of a variant or a family of them.
 fn in_words(document: &Document, name: &str) -> Option<String> {
-    let (method, rest) = name.split_once('/')?;
-    let variants = document.variants.iter().map(|named| &named.variant);
-    variants.clone().find(|variant| variant.method.name == method)?;
-    // A model's name may hold a slash itself.
-    let known = variants
-        .map(|variant| variant.models_label())
-        .filter(|models| rest.starts_with(&format!("{models}/")) || rest == models);
-    let models = known.max_by_key(String::len).or_else(|| rest.split('/').next().map(String::from))?;
-    let departures = rest[models.len()..].trim_start_matches('/').replace('/', ", ");
-    let models = match models.split_once('→') {
-        Some((narrator, solver)) => format!("{narrator} narrating for {solver}"),
-        None => models,
-    };
-    let departures = if departures.is_empty() { departures } else { format!(" ({departures})") };
-    Some(format!("{method} with {models}{departures}"))
+    let mut parts = name.split('/');
+    let (method, models) = (parts.next()?, parts.next()?);
+    document.variants.iter().find(|named| named.variant.method.name == method)?;
+    let words = format!("{method} with {}", models.replace('→', " narrating for "));
+    let departures = Vec::from_iter(parts).join(", ");
+    Some(if departures.is_empty() { words } else { format!("{words} ({departures})") })
 }
 
 /// The sentences that say how to read its columns, each after a space.

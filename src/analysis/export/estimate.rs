@@ -33,11 +33,14 @@ impl Estimates {
         (0..table.columns.len()).filter_map(of).collect()
     }
 
-    pub fn axis(&self) -> Axis {
-        let figures = self.rows.iter().flatten().flat_map(|&Estimate { value, interval }| {
-            let (low, high) = interval.unwrap_or((value, value));
-            [value, low, high]
-        });
+    /// One axis serves it and all `others` in its unit, so that they can be compared.
+    pub fn axis(&self, others: &[Self]) -> Axis {
+        let alike = others.iter().filter(|other| other.unit == self.unit).chain([self]);
+        let figures =
+            alike.flat_map(|one| one.rows.iter().flatten()).flat_map(|&Estimate { value, interval }| {
+                let (low, high) = interval.unwrap_or((value, value));
+                [value, low, high]
+            });
         Axis::around(figures, self.unit)
     }
 }
@@ -54,7 +57,7 @@ pub struct Axis {
 impl Axis {
     const MOST_STEPS: f64 = 5.0;
 
-    pub fn around(figures: impl Iterator<Item = f64>, unit: Unit) -> Self {
+    fn around(figures: impl Iterator<Item = f64>, unit: Unit) -> Self {
         let figures = figures.filter(|figure| figure.is_finite());
         let (low, high) = figures.fold((0.0, 0.0), |(low, high), one| (one.min(low), one.max(high)));
         let high = if low == high { 1.0 } else { high };

@@ -11,7 +11,10 @@ pub fn table(table: &Table) -> Value {
     // A column of intervals follows that of their figures.
     let chart_of = |column: usize| {
         let is_interval = table.rows[0][column].unit == Unit::Interval;
-        estimates.iter().find(|one| is_interval && one.column + 1 == column).map(|one| (one, one.axis()))
+        estimates
+            .iter()
+            .find(|one| is_interval && one.column + 1 == column)
+            .map(|one| (one, one.axis(&estimates)))
     };
     let charts: Vec<Option<(&Estimates, Axis)>> = (0..table.columns.len()).map(chart_of).collect();
     let column = |(column, chart): (&Column, &Option<(&Estimates, Axis)>)| {

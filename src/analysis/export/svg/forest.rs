@@ -4,7 +4,7 @@ use super::canvas::{Area, BLACK, Canvas, FAINT, Font, GREY};
 use super::rows::{self, GAP, Slot};
 use super::{axis_title, printed};
 use crate::analysis::cell::Unit;
-use crate::analysis::export::estimate::Estimates;
+use crate::analysis::export::estimate::{Axis, Estimates};
 use crate::analysis::{Cell, Table};
 
 /// Columns of text give way before a plot gets narrower than this.
@@ -54,7 +54,7 @@ pub fn draw(canvas: &mut Canvas, table: &Table, estimates: &[Estimates]) {
     let areas = rows::frame(canvas, table, &slots, canvas.right);
     for (slot, content) in slots.iter().zip(contents) {
         match content {
-            Content::Plot(estimates) => draw_plot(canvas, estimates, slot, &areas),
+            Content::Plot(plot) => draw_plot(canvas, plot, plot.axis(estimates), slot, &areas),
             Content::Text(column) => {
                 for (row, area) in table.rows.iter().zip(&areas) {
                     canvas.text(slot.x, area.middle(), &printed(&row[column]), Font::BODY.flush_right());
@@ -77,8 +77,8 @@ fn rank(cell: &Cell) -> usize {
     }
 }
 
-fn draw_plot(canvas: &mut Canvas, estimates: &Estimates, slot: &Slot, rows: &[Area]) {
-    let (axis, left) = (estimates.axis(), slot.x - slot.width / 2.0);
+fn draw_plot(canvas: &mut Canvas, estimates: &Estimates, axis: Axis, slot: &Slot, rows: &[Area]) {
+    let left = slot.x - slot.width / 2.0;
     let x = |figure: f64| left + slot.width * axis.share(figure);
     let (top, bottom) = (rows[0].y, canvas.y);
     for tick in axis.ticks() {

@@ -40,7 +40,7 @@ pub fn suits(table: &Table, estimates: &[Estimates]) -> bool {
 }
 
 pub fn draw(canvas: &mut Canvas, table: &Table, estimates: &Estimates) {
-    let (groups, series, axis) = (names(table, 0), names(table, 1), estimates.axis());
+    let (groups, series, axis) = (names(table, 0), names(table, 1), estimates.axis(&[]));
     legend(canvas, &series);
     let start = canvas.left + ROOM_FOR_TICKS;
     let slots = series.len() as f64 + 1.0;
@@ -69,7 +69,10 @@ pub fn draw(canvas: &mut Canvas, table: &Table, estimates: &Estimates) {
             canvas.y = canvas.y.max(plot.bottom() + height + 7.0);
         }
     }
-    canvas.paragraph("Lines are 95% intervals.", Font::SMALL);
+    canvas.paragraph(
+        "Lines are 95% intervals, and the number above each is the height of its bar.",
+        Font::SMALL,
+    );
 }
 
 /// `n = 12`, or `n = 9–12` where the bars of a group differ.
