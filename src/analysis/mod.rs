@@ -21,7 +21,9 @@ mod tests;
 
 pub use cell::{Cell, Shade, p_text, points};
 pub use disagreement::disagreement;
-pub use export::{Excerpt, Format, GENERATOR, GPQA_REMINDER, export, html_page, spreadsheet_cell, table_text};
+pub use export::{
+    Excerpt, Format, GENERATOR, GPQA_REMINDER, export, html_page, spreadsheet_cell, table_text,
+};
 pub use filter::Filter;
 pub use reports::{Report, all_tables, tables};
 pub use scope::{Scope, Slice};

@@ -47,7 +47,11 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         "these variants have no trial on these questions; loosen --variant or the filter"
     );
     if is_bundle {
-        workspace.export_bundle(&args.out, &results, &scope)?;
+        let judge = args
+            .scoping
+            .judge
+            .and_then(|_| trials.iter().find_map(|trial| results.variants[trial.variant].judge.clone()));
+        workspace.export_bundle(&args.out, &results, &scope, judge)?;
     } else {
         ensure!(
             variants.len() == 1,

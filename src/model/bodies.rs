@@ -22,6 +22,10 @@ impl Bodies {
         self.0.is_empty()
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Map<String, Value>> {
+        self.0.values_mut()
+    }
+
     pub fn of(&self, model: &ModelSpec) -> Map<String, Value> {
         self.0.get(model.server()).cloned().unwrap_or_default()
     }

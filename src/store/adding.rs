@@ -48,10 +48,10 @@ impl Store {
             }
             variants::save(connection, variant)?;
             let is_free = |name: &&String| taken.values().all(|one| ![&one.name, &one.label].contains(name));
-            let name = Some(&there.name).filter(is_free).filter(|_| variant.origin == there.variant.origin);
+            let name = Some(&there.name).filter(is_free).filter(|_| id == there.id);
             let former_id = Some(there.exported_id).filter(|&former| former != id && id == there.id);
-            let sql = "UPDATE variants SET name = ifnull(?, name), alias = ?, hidden = ?, former_id = ? WHERE id = ?";
-            connection.run(sql, params![name, there.alias.as_ref().filter(is_free), there.hidden, former_id, id]).map(drop)
+            let sql = "UPDATE variants SET name = ifnull(?, name), alias = ?, former_id = ? WHERE id = ?";
+            connection.run(sql, params![name, there.alias.as_ref().filter(is_free), former_id, id]).map(drop)
         })
     }
 

@@ -33,6 +33,31 @@ impl Store {
         })
     }
 
+    /// Whether its correction counts for every trial with its reply. One from format 1 counts for it alone.
+    pub fn is_correction_shared(&self, trial: &Trial) -> Result<bool> {
+        let sql = "SELECT 1 FROM corrections WHERE reply = ? AND trial = x''";
+        Ok(self.read(|connection| connection.one(sql, [identity::reply(trial)], |_| Ok(())))?.is_some())
+    }
+
+    /// Merges a note from another store into that of a stored trial, and changes no correction that is here.
+    pub fn add_note(&self, trial: &Trial, theirs: &Note, is_correction_shared: bool) -> Result<()> {
+        let own = self.note(trial)?;
+        let merged = own.clone().merged(theirs);
+        if merged == own {
+            return Ok(());
+        }
+        self.write(|connection| {
+            if let (None, Some(answer), Some(reply)) =
+                (&own.correction, &merged.correction, identity::reply(trial))
+            {
+                let sql = "INSERT OR IGNORE INTO corrections
+                           VALUES (?1, iif(?2 AND ?1 NOT IN (SELECT reply FROM corrections), x'', ?3), ?4)";
+                connection.run(sql, params![reply, is_correction_shared, trial.id.0, Json(answer)])?;
+            }
+            save_for_trial(connection, trial.id, &merged)
+        })
+    }
+
     /// A new correction counts for every trial that ends with the same reply.
     pub fn save_note(&self, trial: &Trial, note: &Note) -> Result<()> {
         // A trial put together from other variants' calls is listed nowhere until it is saved.

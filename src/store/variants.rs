@@ -69,6 +69,12 @@ impl Store {
         })
     }
 
+    /// Every variant of a method, the oldest first.
+    pub fn variants_of(&self, method: &str) -> Result<Vec<Variant>> {
+        let sql = "SELECT variant, rowid FROM variants WHERE iif(json_valid(variant), variant ->> 'method', '') = ? ORDER BY rowid";
+        self.read(|connection| connection.all_of("variants", sql, [method], read))
+    }
+
     /// The name that it has, or would get now.
     pub fn variant_name(&self, variant: &Variant) -> Result<String> {
         self.read(|connection| Ok(name_of(connection, variant, variant.id())?.0))

@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::archive::{self, Archive};
-use super::{Imported, copy, sets};
+use super::{Imported, copy, paths, sets};
 use crate::analysis::{GENERATOR, GPQA_REMINDER, Scope};
-use crate::model::Bodies;
+use crate::model::{Bodies, Models};
+use crate::run::Engine;
 use crate::store::Store;
-use crate::trial::{NamedVariant, Results};
+use crate::trial::{JudgeName, Results};
 
 pub const MANIFEST: &str = "sot-bundle.json";
 const STORE: &str = "results.db";
@@ -41,13 +43,15 @@ pub struct Recipe {
     pub files: Vec<(String, String)>,
 }
 
-/// Writes the trials in `scope`, and returns what it holds. `recipe` gets each variant as the bundle has it.
+/// Writes the trials in `scope`, and returns what it holds. `judge` is the one whose counts its reports are to show.
+/// `recipe` gets each variant as the bundle has it.
 pub fn write(
     path: &Path,
     store: &Store,
     results: &Results,
     scope: &Scope,
-    recipe: impl Fn(&NamedVariant) -> Result<Option<Recipe>>,
+    judge: Option<String>,
+    recipe: impl Fn(&Results, usize) -> Result<Option<Recipe>>,
 ) -> Result<Imported> {
     let folder =
         tempfile::tempdir().context("cannot make a temporary folder; set TMPDIR to one with room")?;
@@ -60,14 +64,15 @@ pub fn write(
     );
     let set = sets::receive(&inner, &results.set, &questions, results.is_gpqa, results.held_out)?;
     let variants = copy::results(store, &inner, results, scope)?;
-    let named = inner.results(&set)?.variants;
+    judge.map_or(Ok(()), |judge| inner.favour_judge(&paths::judge(&JudgeName(judge)).0))?;
+    let held = inner.results(&set)?;
     // Closing it folds its log into the file.
     drop(inner);
     archive::within_limit(file.metadata()?.len().into(), MOST_BYTES - (MOST_BYTES >> 6))?;
 
     let (mut commands, mut files) = (BTreeMap::new(), Vec::new());
-    for named in &named {
-        if let Some(recipe) = recipe(named)? {
+    for (index, named) in held.variants.iter().enumerate() {
+        if let Some(recipe) = recipe(&held, index)? {
             commands.insert(named.name.clone(), recipe.command);
             files.extend(recipe.files);
         }
@@ -92,11 +97,12 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub fn open(path: &Path) -> Result<Self> {
-        Self::unpack(path).with_context(|| format!("nothing is imported from {}", path.display()))
+    /// Its replies are read again if an older reader read them. None of `models` is called.
+    pub fn open(path: &Path, models: Arc<dyn Models>) -> Result<Self> {
+        Self::unpack(path, models).with_context(|| format!("nothing is imported from {}", path.display()))
     }
 
-    fn unpack(path: &Path) -> Result<Self> {
+    fn unpack(path: &Path, models: Arc<dyn Models>) -> Result<Self> {
         const DAMAGED: &str = "it is damaged; have it exported again";
         let mut archive = Archive::open(path, MOST_BYTES)?;
         let Manifest { version, .. } = serde_json::from_slice(&archive.read(MANIFEST)?).context(DAMAGED)?;
@@ -111,6 +117,9 @@ impl Bundle {
         }
         archive.copy(STORE, &mut File::create(folder.path().join(STORE))?)?;
         let store = Store::open_received(&folder.path().join(STORE))?.context(DAMAGED)?;
+        Engine::new(store.connect_again()?, models, 1, None)
+            .rescore(&store.outdated_trials().context(DAMAGED)?)
+            .context(DAMAGED)?;
         let results =
             store.results(&store.sets().context(DAMAGED)?.first().context(DAMAGED)?.name).context(DAMAGED)?;
         copy::read_through(&store, &results).context(DAMAGED)?;
@@ -122,8 +131,18 @@ impl Bundle {
     pub fn merge_into(&self, store: &Store) -> Result<Imported> {
         let Results { set, questions, is_gpqa, held_out, .. } = &self.results;
         let set = sets::receive(store, set, questions, *is_gpqa, *held_out)?;
+        // In a store that has results, this would change whose counts those show.
+        if let Some(judge) =
+            self.store.favoured_judge()?.filter(|_| store.variants().is_ok_and(|all| all.is_empty()))
+        {
+            store.favour_judge(&judge)?;
+        }
+        let own_share = store.held_out(&set)?;
+        let warning = (own_share != *held_out).then(|| {
+            format!("the bundle holds out {held_out} of the questions, and your set {set} {own_share}, so reports split them otherwise; `sot {set} --held-out {held_out}` takes its share")
+        });
         let all = Scope { variants: (0..self.results.variants.len()).collect(), ..Scope::default() };
         let variants = copy::results(&self.store, store, &self.results, &all)?;
-        Ok(Imported { set, variants, is_gpqa: *is_gpqa, warnings: Vec::new() })
+        Ok(Imported { set, variants, is_gpqa: *is_gpqa, warnings: Vec::from_iter(warning) })
     }
 }

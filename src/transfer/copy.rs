@@ -6,7 +6,7 @@ use super::paths;
 use crate::analysis::Scope;
 use crate::store::{Store, StoreError, StoredJudgement};
 use crate::trial::{
-    CallKey, Digest, IMPORTED, Job, JudgeName, NamedVariant, Opinion, Results, StageState, Summary, Trial,
+    CallKey, Digest, IMPORTED, Job, NamedVariant, Opinion, Results, Stage, StageState, Summary, Trial,
     Variant, identity,
 };
 
@@ -61,19 +61,12 @@ pub fn results(from: &Store, to: &Store, results: &Results, scope: &Scope) -> Re
         if trials.is_empty() {
             continue;
         }
-        let mut copy =
-            Copier { from, to, apart: None, done: Copied::none_of(paths::variant(&named.variant).into()) };
-        while let Some(conflict) = copy.conflict(results, &trials)? {
-            copy.set_apart(conflict);
-        }
+        let mut copy = Copier::choose(from, to, named, results, &trials)?;
         copy.variant(named)?;
         trials.into_iter().try_for_each(|summary| copy.family(results.job(summary), summary))?;
         copied.push(copy.done);
     }
     from.judge_caps()?.into_iter().try_for_each(|cap| to.add_judge_cap(Some(cap)))?;
-    if let (None, Some(judge)) = (to.favoured_judge()?, from.favoured_judge()?) {
-        to.favour_judge(&paths::judge(&JudgeName(judge)).0)?;
-    }
     Ok(copied)
 }
 
@@ -86,7 +79,48 @@ struct Copier<'a> {
     done: Copied,
 }
 
-impl Copier<'_> {
+impl<'a> Copier<'a> {
+    /// Into the same variant, unless the store has other replies to its calls. Then, and where the same results have
+    /// come by another way before, it goes into the variant that has them, and else into a new one.
+    fn choose(
+        from: &'a Store,
+        to: &'a Store,
+        named: &NamedVariant,
+        results: &Results,
+        trials: &[&Summary],
+    ) -> Result<Self> {
+        let theirs = paths::variant(&named.variant);
+        let into = |variant: Variant| {
+            let apart = variant.origin.filter(|_| variant.origin != theirs.origin);
+            Self {
+                from,
+                to,
+                apart,
+                done: Copied { is_set_apart: apart.is_some(), ..Copied::none_of(variant.into()) },
+            }
+        };
+        let bare = |variant: &Variant| Variant { origin: None, ..paths::variant(variant) };
+        let mut kin = to.variants_of(&theirs.method.name)?;
+        kin.retain(|own| theirs.method.name != IMPORTED && bare(own) == bare(&theirs));
+        kin.sort_by_key(|own| *own != theirs);
+        for copy in kin.into_iter().map(into) {
+            let is_here = |trial: &&Summary| {
+                to.job(Job { variant: copy.done.variant.clone(), ..results.job(trial) }.id())
+            };
+            let here = trials.iter().map(is_here).collect::<Result<Vec<_>>>()?.into_iter().flatten().count();
+            // Calls that have been set apart cannot join a variant that runs.
+            let can_grow = copy.done.variant.origin.is_some() || theirs.origin.is_none();
+            if (here == trials.len() || here > 0 && can_grow) && copy.conflict(results, trials)?.is_none() {
+                return Ok(copy);
+            }
+        }
+        let mut copy = into(theirs.clone());
+        while let Some(conflict) = copy.conflict(results, trials)? {
+            copy = into(Variant { origin: Some(conflict), ..theirs.clone() });
+        }
+        Ok(copy)
+    }
+
     fn key(&self, key: CallKey) -> CallKey {
         self.apart.map_or(key, |origin| key.imported(origin))
     }
@@ -108,23 +142,20 @@ impl Copier<'_> {
                         return Ok(Some(conflict));
                     }
                 }
-                // A swapped story of another question differs in its calls, and not in their replies.
+                // Their keys may differ, as with a swapped story of another question.
                 let own =
                     self.to.trial(Job { variant: self.done.variant.clone(), ..trial.job.clone() }, &[])?;
-                if let Some((own, theirs)) = own.as_ref().and_then(Trial::solution).zip(trial.solution())
+                let replies = |trial: &Trial| {
+                    trial.solution().map(|_| String::from_iter(trial.stages.iter().map(Stage::reply)))
+                };
+                if let Some((own, theirs)) = own.as_ref().and_then(replies).zip(replies(&trial))
                     && own != theirs
                 {
-                    return Ok(Some(CallKey(self.done.variant.id()).imported(identity::text(theirs)).0));
+                    return Ok(Some(CallKey(self.done.variant.id()).imported(identity::text(&theirs)).0));
                 }
             }
         }
         Ok(None)
-    }
-
-    fn set_apart(&mut self, origin: Digest) {
-        self.apart = Some(origin);
-        self.done.variant = Variant { origin: Some(origin), ..Variant::clone(&self.done.variant) }.into();
-        self.done.is_set_apart = true;
     }
 
     /// With the names of its wordings.
@@ -202,11 +233,7 @@ impl Copier<'_> {
 
     /// Its note, its trace, and what has been made of its narrative.
     fn findings(&mut self, theirs: &Trial, trial: &Trial) -> Result<()> {
-        let (note, own) = (self.from.note(theirs)?, self.to.note(trial)?);
-        let merged = own.clone().merged(&note);
-        if merged != own {
-            self.to.save_note(trial, &merged)?;
-        }
+        self.to.add_note(trial, &self.from.note(theirs)?, self.from.is_correction_shared(theirs)?)?;
         if let Some(trace) = self.from.trace(theirs)?.filter(|_| trial.solution() == theirs.solution()) {
             trace.calls.iter().try_for_each(|&key| self.call(key, key))?;
             if self.to.trace(trial)?.is_none() {

@@ -38,7 +38,10 @@ pub fn kind_of(path: &Path) -> Option<Kind> {
         .ok()?;
     match archive::first_name(&head) {
         Some(name) if name == bundle::MANIFEST.as_bytes() => Some(Kind::Bundle),
-        Some(_) => logs::is_in_archive(path).then_some(Kind::Log),
+        Some(_) => match archive::Archive::open(path, u64::MAX).ok()?.names() {
+            names if names.iter().any(|name| name == bundle::MANIFEST) => Some(Kind::Bundle),
+            names => names.iter().any(|name| logs::is_json(name)).then_some(Kind::Log),
+        },
         None => logs::Tool::of(&head).map(|_| Kind::Log),
     }
 }

@@ -1,16 +1,19 @@
-//! Keeping this machine's folders out of what is handed on.
+//! Keeping this machine's folders, and secrets in a server's `body`, out of what is handed on.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::{Map, Value};
 
 use crate::model::{Completion, ModelSpec};
 use crate::trial::{JudgeName, Variant, identity};
 
-/// A model's file keeps its name. A digest stands for its folder, so that two of one name stay apart.
-fn model_name(name: &str) -> String {
-    let is_path = Path::new(name).has_root() || name.starts_with(['.', '~']) || name.contains('\\');
+/// A file keeps its name. A digest stands for its folder, so that two of one name stay apart.
+fn file_name(name: &str) -> String {
+    static PATH: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:~|\.\.?|[A-Za-z]:|[/\\]+[^/\\\n]+)[/\\]").expect("a valid pattern")
+    });
+    let is_path = PATH.is_match(name);
     match name.rsplit(['/', '\\']).find(|part| !part.is_empty()).filter(|_| is_path) {
         Some(file) => format!("{}/{file}", identity::text(name).short()),
         None => name.into(),
@@ -21,7 +24,7 @@ pub fn model(spec: &ModelSpec) -> ModelSpec {
     let mut spec = spec.clone();
     let (ModelSpec::Builtin { model } | ModelSpec::Named { model, .. } | ModelSpec::Url { model, .. }) =
         &mut spec;
-    *model = model_name(model);
+    *model = file_name(model);
     spec
 }
 
@@ -34,8 +37,22 @@ pub fn judge(name: &JudgeName) -> JudgeName {
     JudgeName(name.0.replacen(name.model(), &model_text(name.model()), 1))
 }
 
+fn body(fields: &mut Map<String, Value>) {
+    const SECRET: [&str; 5] = ["key", "token", "secret", "password", "authorization"];
+    for (name, value) in fields {
+        let is_secret = SECRET.iter().any(|word| name.to_lowercase().ends_with(word));
+        match value {
+            Value::String(text) => *text = if is_secret { "left-out".into() } else { file_name(text) },
+            Value::Object(inner) => body(inner),
+            Value::Array(items) => items.iter_mut().filter_map(Value::as_object_mut).for_each(body),
+            _ => {}
+        }
+    }
+}
+
 pub fn variant(variant: &Variant) -> Variant {
     let mut variant = variant.clone();
+    variant.bodies.values_mut().chain(variant.judge.as_mut().map(|judge| &mut judge.body)).for_each(body);
     let judge = variant.judge.as_mut().map(|judge| &mut judge.model);
     variant
         .narrator
@@ -47,10 +64,8 @@ pub fn variant(variant: &Variant) -> Variant {
 }
 
 pub fn completion(completion: &mut Completion) {
-    completion.reported_model = completion.reported_model.as_deref().map(model_name);
-    if let Some(serde_json::Value::String(name)) = completion.sent.get_mut("model") {
-        *name = model_name(name);
-    }
+    completion.reported_model = completion.reported_model.as_deref().map(file_name);
+    completion.sent.as_object_mut().into_iter().for_each(body);
 }
 
 /// An error's words, without the folders of the files that it names, or the program of a `key-command`.

@@ -149,14 +149,21 @@ impl Workspace {
     /// also that of a file, or of a data set that is at hand.
     pub fn read_set(&self, source: &SetSource) -> Result<OpenSet, Error> {
         if transfer::kind_of(&source.place) == Some(Kind::Bundle) {
+            if let Some(set) = self.merged_set(&source.place).map_err(Error::Questions)? {
+                return self.stored_set(set);
+            }
             let Results { set: name, is_gpqa, questions, .. } =
-                Bundle::open(&source.place).map_err(Error::Questions)?.results;
+                Bundle::open(&source.place, self.client.clone()).map_err(Error::Questions)?.results;
+            let warnings = vec![format!(
+                "the calls of {} count as stored only once it is imported",
+                source.place.display()
+            )];
             return Ok(OpenSet {
                 source: source.clone(),
                 name,
                 is_gpqa,
                 questions,
-                warnings: Vec::new(),
+                warnings,
                 is_from_store: true,
             });
         }
@@ -188,10 +195,13 @@ impl Workspace {
         })
     }
 
-    /// Reads the questions, and records them as what the set now holds. A bundle is imported.
+    /// Reads the questions, and records them as what the set now holds. A bundle is imported, once.
     pub fn open_set(&self, source: &SetSource) -> Result<OpenSet, Error> {
-        if transfer::kind_of(&source.place) == Some(Kind::Bundle) {
-            return self.stored_set(self.import_bundle(&source.place, &[]).map_err(Error::Questions)?.0.set);
+        if transfer::kind_of(&source.place) == Some(Kind::Bundle)
+            && self.merged_set(&source.place).map_err(Error::Questions)?.is_none()
+        {
+            let (imported, _) = self.import_bundle(&source.place, &[]).map_err(Error::Questions)?;
+            return Ok(OpenSet { warnings: imported.warnings, ..self.stored_set(imported.set)? });
         }
         let (set, store) = (self.read_set(source)?, self.store());
         if set.is_from_store {

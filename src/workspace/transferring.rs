@@ -12,10 +12,15 @@ use crate::model::ModelSpec;
 use crate::question::ReadOptions;
 use crate::transfer::bundle::{self, Bundle, Recipe};
 use crate::transfer::{self, Imported};
-use crate::trial::{JudgeChoice, JudgeName, NamedVariant, Results, Summary, Trial};
+use crate::trial::{JudgeChoice, JudgeName, Results, Summary, Trial};
 
 /// The key, in the store's state, of a set that has been imported since the explorer was last opened.
 pub const JUST_IMPORTED: &str = "just-imported";
+
+fn merged_key(bundle: &Path) -> Result<String> {
+    let file = bundle.metadata()?;
+    Ok(format!("merged {} {} {:?}", bundle.canonicalize()?.display(), file.len(), file.modified().ok()))
+}
 
 impl Workspace {
     /// A stored trial, with the judgement whose counts `results` have.
@@ -37,7 +42,7 @@ impl Workspace {
         path: &Path,
         same: &[(Option<ModelSpec>, ModelSpec)],
     ) -> Result<(Imported, usize)> {
-        let bundle = Bundle::open(path)?;
+        let bundle = Bundle::open(path, self.client.clone())?;
         let variants = bundle.results.variants.iter();
         let models = BTreeSet::from_iter(variants.flat_map(|named| named.variant.models()).cloned());
         let judges = bundle.results.judges().into_iter().filter_map(|judge| judge.model().parse().ok());
@@ -59,6 +64,7 @@ impl Workspace {
         };
         let same = same.iter().map(pair).collect::<Result<Vec<_>>>()?;
         let imported = self.announced(bundle.merge_into(self.store())?)?;
+        self.store().remember(&merged_key(path)?, &imported.set)?;
         let reused = if same.is_empty() {
             0
         } else {
@@ -67,7 +73,13 @@ impl Workspace {
         Ok((imported, reused))
     }
 
-    /// Likewise for another tool's results.
+    /// The set of a bundle that has been merged as it is now. Merging it again would bring back what the user has
+    /// since taken away.
+    pub(super) fn merged_set(&self, path: &Path) -> Result<Option<String>> {
+        Ok(self.store().recall(&merged_key(path)?)?)
+    }
+
+    /// Another tool's results. Their set becomes the one that was run last.
     pub fn import_log(&self, path: &Path, options: &ReadOptions, model: Option<&str>) -> Result<Imported> {
         ensure!(path.is_file(), "there is no file {}", path.display());
         self.announced(transfer::import_logs(self.store(), path, options, model)?)
@@ -79,20 +91,28 @@ impl Workspace {
         Ok(imported)
     }
 
-    pub fn export_bundle(&self, path: &Path, results: &Results, scope: &Scope) -> Result<Imported> {
-        let file = path.file_name().unwrap_or_default().to_string_lossy();
-        let samples = results
-            .trials
-            .iter()
-            .filter(|trial| scope.has_trial(results, trial))
-            .map(|trial| trial.sample + 1);
-        let samples = samples.max().unwrap_or(1);
-        bundle::write(path, self.store(), results, scope, |named| self.recipe(named, &file, samples))
+    /// `judge` is the one whose counts its reports are to show, if not the usual.
+    pub fn export_bundle(
+        &self,
+        path: &Path,
+        results: &Results,
+        scope: &Scope,
+        judge: Option<String>,
+    ) -> Result<Imported> {
+        let (file, judge) = (
+            path.file_name().unwrap_or_default().to_string_lossy(),
+            judge.or(self.store().favoured_judge()?),
+        );
+        bundle::write(path, self.store(), results, scope, judge, |held, variant| {
+            self.recipe(held, variant, &file)
+        })
     }
 
     /// With the prompts in a folder of the bundle. `None` for a variant that cannot be run.
-    fn recipe(&self, named: &NamedVariant, file: &str, samples: u32) -> Result<Option<Recipe>> {
-        let variant = &named.variant;
+    fn recipe(&self, results: &Results, index: usize, file: &str) -> Result<Option<Recipe>> {
+        let (named, trials) = (&results.variants[index], results.of_variant(index));
+        let (variant, samples) =
+            (&named.variant, trials.iter().map(|trial| trial.sample + 1).max().unwrap_or(1));
         if variant.origin.is_some() {
             return Ok(None);
         }
@@ -100,10 +120,13 @@ impl Workspace {
         let judge = judge.map_or(JudgeChoice::Off, JudgeChoice::Model);
         let setup = Setup { judge, ..Setup::new(variant.solver.clone()) }.adopting(variant);
         let folder = format!("prompts/{}", named.id.short());
+        let asked = BTreeSet::from_iter(trials.iter().map(|trial| trial.question));
+        let ids = Vec::from_iter(asked.iter().map(|&question| &*results.questions[question].id)).join(",");
         let words = [
             vec!["sot".into(), "run".into(), file.into()],
             self.flags(variant, &setup, samples),
             vec!["--prompts".into(), folder.clone()],
+            Vec::from_iter((asked.len() < results.questions.len()).then(|| format!("--id={ids}"))),
         ];
         let files = command::files(variant, &setup)?
             .into_iter()

@@ -118,12 +118,7 @@ fn a_study_is_the_same_in_an_empty_home_and_twice_is_once() {
         .for_each(|(name, bytes)| other.write(name, &text(bytes)));
     let manifest: serde_json::Value = serde_json::from_slice(&entries[0].1).unwrap();
     for (name, command) in manifest["commands"].as_object().unwrap() {
-        let command = command
-            .as_str()
-            .unwrap()
-            .replace("sot run", "run --jsonl")
-            .replace("--samples 2", "")
-            .replace('\'', "");
+        let command = command.as_str().unwrap().replace("sot run", "run --jsonl").replace('\'', "");
         assert_eq!(other.lines(&command)[0]["variant"], *name);
     }
     assert_eq!((manifest["commands"].as_object().unwrap().len(), model.calls().len()), (5, calls));
@@ -154,6 +149,35 @@ fn other_replies_and_notes_keep_both_sides() {
 }
 
 #[test]
+fn bundles_that_grow_and_go_back_and_forth_make_no_further_variants() {
+    let homes = ["A", "B"].map(|letter| {
+        let (home, model) = (Home::with_quiz(4), Model::saying(move |_| format!("Answer: {letter}")));
+        settings(&home, &model);
+        (home, model)
+    });
+    let [one, other] = [&homes[0].0, &homes[1].0];
+    let run =
+        |home: &Home, flags| home.ok(&format!("run quiz.jsonl --model box:m --method zero-shot {flags}"));
+    run(one, "");
+    run(other, "--id q2,q3");
+    hand_over(other, one, "");
+    run(other, "");
+    for (from, to) in [(other, one), (one, other), (other, one), (one, other)] {
+        hand_over(from, to, "");
+    }
+    assert_eq!([one, other].map(|home| home.lines("trials").len()), [8, 8]);
+}
+
+#[test]
+fn opening_a_bundle_again_brings_back_nothing() {
+    let ((home, _model), other) = (study(), Home::empty());
+    hand_over(&home, &other, "--variant plain");
+    other.store().execute("DELETE FROM notes", []).unwrap();
+    other.command("study.sot").output().unwrap();
+    assert_eq!(other.lines("trials")[0]["starred"], false);
+}
+
+#[test]
 fn the_receivers_own_server_reuses_the_stages_only_when_told_to() {
     let ((home, _model), other, own) = (study(), Home::empty(), Model::usual());
     hand_over(&home, &other, "--variant story-of-thought/m");
@@ -175,7 +199,10 @@ fn the_receivers_own_server_reuses_the_stages_only_when_told_to() {
 #[test]
 fn a_bundle_holds_no_key_header_command_or_folder() {
     let (home, model) = (Home::with_quiz(2), Model::usual());
-    let server = format!("url = '{}'\nheaders = {{ x-team = 'hush-header' }}\nkey-command = ", model.url());
+    let server = format!(
+        "url = '{}'\nheaders = {{ x-team = 'hush-header' }}\nbody = {{ api_key = 'hush-body', lora = '/hush/x.bin' }}\nkey-command = ",
+        model.url()
+    );
     home.write(
         "settings.toml",
         &format!("[servers.box]\n{server}'echo hush-key'\n[servers.bad]\n{server}'hush-program'"),
@@ -184,14 +211,12 @@ fn a_bundle_holds_no_key_header_command_or_folder() {
     assert!(!home.command("run quiz.jsonl --model bad:m").output().unwrap().status.success());
     let other = Home::empty();
     hand_over(&home, &other, "");
+    assert!(
+        home.ok(&format!("import {}", other.path("study.sot").display())).matches(", 0 new").count() == 2
+    );
     let all: String = entries(&other).iter().map(|(_, bytes)| text(bytes)).collect();
     assert!(!all.contains("hush") && !all.contains(&*home.path("").to_string_lossy()));
-    assert!(
-        other
-            .lines("trials --variant story-of-thought/m --filter outcome:correct")
-            .iter()
-            .all(|trial| trial["spans"].is_array())
-    );
+    assert!(other.lines("trials")[0]["spans"].is_array());
 }
 
 #[test]
@@ -226,6 +251,21 @@ fn a_damaged_newer_or_oversized_bundle_is_refused_with_the_store_untouched() {
         .query_row("SELECT (SELECT count(*) FROM calls) + count(*) FROM sets", [], |row| row.get(0))
         .unwrap();
     assert_eq!(rows, 0);
+}
+
+#[test]
+fn replies_that_an_older_reader_read_are_read_again() {
+    let ((home, _model), other) = (study(), Home::empty());
+    home.ok("export study.sot --variant plain");
+    let parts = entries(&home);
+    std::fs::write(home.path("inner.db"), &parts.last().unwrap().1).unwrap();
+    let misread = "UPDATE trials SET reader = 1, verdict = json_set(verdict, '$.answer', NULL, '$.outcome', 'no-answer')";
+    rusqlite::Connection::open(home.path("inner.db")).unwrap().execute_batch(misread).unwrap();
+    let old =
+        zipped(&[parts[0].clone(), ("results.db".into(), std::fs::read(home.path("inner.db")).unwrap())]);
+    std::fs::write(other.path("old.sot"), old).unwrap();
+    other.ok("import old.sot");
+    assert_eq!(other.ok("trials"), home.ok("trials --variant plain"));
 }
 
 #[test]

@@ -66,6 +66,20 @@ fn assert_same_reports(home: &Home) {
     assert_extends(&new["variants"], &variants.collect(), "variants");
 }
 
+/// `fixtures/bundle-1.sot` is the released store, exported in bundle format 1. It never changes either.
+#[test]
+fn its_bundle_gives_the_same_trials_and_reports_in_every_bundle_format() {
+    let home = home(&Model::usual());
+    home.ok("export today.sot");
+    let first = format!("{}/tests/fixtures/bundle-1.sot", env!("CARGO_MANIFEST_DIR"));
+    for bundle in [home.path("today.sot").display().to_string(), first] {
+        let other = Home::empty();
+        assert!(other.command("import").arg(&bundle).output().unwrap().status.success());
+        assert_same_reports(&other);
+        assert_eq!(other.ok("trials"), home.ok("trials"));
+    }
+}
+
 #[test]
 fn the_released_store_gives_the_same_reports_and_its_commands_make_no_call() {
     let model = Model::usual();

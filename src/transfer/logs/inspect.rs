@@ -93,7 +93,9 @@ impl Sample {
             self.input.as_array().and_then(|messages| messages.iter().rfind(|one| one["role"] == "user"));
         let text = self.text(last_of_user.map_or(&self.input, |message| &message["content"]), "text");
         let subject = SUBJECT_KEYS.iter().find_map(|key| self.metadata[key].as_str());
-        json!({"id": self.id, "question": text, "options": self.choices, "answer": self.target, "subject": subject})
+        // Without choices, a list holds several spellings of one answer.
+        let target = self.target.get(0).filter(|_| self.choices.is_null()).unwrap_or(&self.target);
+        json!({"id": self.id, "question": text, "options": self.choices, "answer": target, "subject": subject})
     }
 
     fn completion(&self) -> Result<Completion, String> {

@@ -128,12 +128,8 @@ fn read_text(name: &Path, bytes: &[u8]) -> Result<Option<Log>> {
     }))
 }
 
-fn is_json(name: &str) -> bool {
+pub fn is_json(name: &str) -> bool {
     (name.ends_with(".json") || name.ends_with(".jsonl")) && !name.starts_with("__MACOSX/")
-}
-
-pub fn is_in_archive(path: &Path) -> bool {
-    Archive::open(path, u64::MAX).is_ok_and(|archive| archive.names().iter().any(|name| is_json(name)))
 }
 
 fn read(path: &Path) -> Result<Vec<Log>> {
@@ -200,7 +196,23 @@ pub fn import_logs(
              opens with `sot FILE`"
         );
     }
-    let logs = logs.into_iter().map(|log| with_questions(log, &file, options)).collect::<Result<Vec<_>>>()?;
+    // An archive may have a file for each subject.
+    let mut joined: Vec<Log> = Vec::new();
+    for mut log in logs {
+        log.model = model.map_or(log.model, Into::into);
+        match joined
+            .iter_mut()
+            .find(|one| (one.tool, &one.model, &one.set) == (log.tool, &log.model, &log.set))
+        {
+            Some(earlier) => {
+                earlier.replies.extend(log.replies);
+                earlier.warnings.extend(log.warnings);
+            }
+            None => joined.push(log),
+        }
+    }
+    let logs =
+        joined.into_iter().map(|log| with_questions(log, &file, options)).collect::<Result<Vec<_>>>()?;
     let mut imported = Imported::default();
     for Asked { log, mut questions, asked } in logs {
         let names_gpqa = format!("{} {}", log.set, log.replies[0].question).to_lowercase();
@@ -209,8 +221,7 @@ pub fn import_logs(
         let kept = Vec::from_iter(questions.iter().flatten().cloned());
         imported.set = sets::receive(store, &log.set, &kept, is_gpqa, 0.0)?;
         imported.is_gpqa |= is_gpqa;
-        let model =
-            ModelSpec::Named { server: log.tool.name().into(), model: model.unwrap_or(&log.model).into() };
+        let model = ModelSpec::Named { server: log.tool.name().into(), model: log.model };
         let replies = log.replies.into_iter().zip(asked.into_iter().map(|index| questions[index].clone()));
         imported.variants.push(save(store, model, replies.collect())?);
         imported.warnings.extend(log.warnings);
@@ -218,10 +229,15 @@ pub fn import_logs(
     Ok(imported)
 }
 
-/// The variant is named by its replies, so the same results are one variant whatever their file is called.
+/// The variant is named by its prompts and replies, so the same results are one variant whatever their file is called.
 fn save(store: &Store, model: ModelSpec, replies: Vec<(Reply, Option<Arc<Question>>)>) -> Result<Copied> {
-    let texts =
-        replies.iter().map(|(reply, _)| reply.completion.as_ref().map_or("", |completion| &completion.reply));
+    let texts = replies.iter().flat_map(|(reply, _)| {
+        reply
+            .messages
+            .iter()
+            .map(|message| &message.content)
+            .chain(reply.completion.iter().map(|one| &one.reply))
+    });
     let origin = identity::text(&texts.map(|text| String::from(identity::text(text))).collect::<String>());
     let mut done = Copied::none_of(imported::variant(model, origin).into());
     let mut samples: HashMap<String, u32> = HashMap::new();

@@ -152,7 +152,7 @@ actions! {
     }
     "In the results" in Results {
         Baseline       "baseline"          "b"               "baseline"     "Choose the variant that others are compared with"
-        Export         "export"            "x"               "export"       "Write the results as one HTML page"
+        Export         "export"            "x"               "export"       "Write the results as an HTML page, or as a bundle"
         ChooseJudge    "choose-judge"      "J"               "judge"        "Choose the judge whose counts are shown"
     }
     "In the trace" in Trace {

@@ -16,7 +16,10 @@ pub fn export(
     path: &Path,
 ) -> anyhow::Result<String> {
     anyhow::ensure!(!path.exists(), "{} exists, and is left as it is; choose another name", path.display());
-    file::replace_with(path, |out| analysis::html_page(results, scope, workspace.store(), out))?;
+    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sot")) {
+        true => drop(workspace.export_bundle(path, results, scope, None)?),
+        false => file::replace_with(path, |out| analysis::html_page(results, scope, workspace.store(), out))?,
+    }
     Ok(format!("Wrote {}", path.display()))
 }
 

@@ -145,7 +145,7 @@ impl ResultsTab {
             (session.results.clone(), analysis::Scope { short_names: false, ..self.report_scope(session) });
         let judge = self.judge.clone();
         session.open(LineInput::new(
-            "write to",
+            "write a page (.html) or a bundle (.sot) to",
             &format!("{}-results.html", session.set.name),
             move |session, path| {
                 let (results, scope, path) = (results.clone(), scope.clone(), PathBuf::from(path));
