@@ -13,6 +13,7 @@ mod plain;
 mod reader;
 mod reply;
 mod revision;
+mod run_on;
 mod score;
 mod sentence;
 mod statement;
@@ -30,7 +31,7 @@ pub use types::{Answer, Reading};
 
 /// Stored trials are scored again when this changes. Raise it with any rule that reads a reply, the
 /// judge's too, or ends a trial differently.
-pub const READER_VERSION: u32 = 4;
+pub const READER_VERSION: u32 = 5;
 
 /// Compiles the patterns that most texts meet, which takes some milliseconds.
 pub fn warm_up() {

@@ -214,9 +214,20 @@ impl<'a> Writer<'a> {
         } else if self.eat("</sup>") {
             self.put("}");
         } else if !STYLE_TAGS.iter().any(|tag| self.eat(tag)) {
-            self.at += 1;
-            self.put("<");
+            let token = self.token_length();
+            self.at += token.unwrap_or(1);
+            self.put(if token.is_some() { "\n" } else { "<" });
         }
+    }
+
+    /// The length of a `<|token|>` here, or of a tag such as `<pad>` that would make a bound of a number.
+    fn token_length(&self) -> Option<usize> {
+        let inner = self.rest().strip_prefix('<')?;
+        let rest = inner.trim_start_matches(|c: char| c.is_ascii_alphabetic() || "|｜_▁/".contains(c));
+        let name = inner.strip_suffix(rest).filter(|name| name.len() > 1 && rest.starts_with('>'))?;
+        let is_token =
+            name.starts_with(['|', '｜']) || (self.last().is_ascii_digit() && !name.ends_with("sub"));
+        is_token.then_some(name.len() + 2)
     }
 
     fn symbol(&mut self, c: char) {

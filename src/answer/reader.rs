@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::choice::{Choices, Options};
-use super::pattern::pattern;
 use super::plain::Plain;
 use super::statement::{Content, Force, Found, Statement, statements};
 use super::{number, sentence};
@@ -11,10 +10,6 @@ use crate::question::{Kind, Question};
 
 /// A reply that announces more answers than this without giving one is going round in circles.
 const MOST_STATEMENTS: usize = 64;
-const MOST_NEW_QUESTIONS: usize = 4;
-
-pattern!(NEW_QUESTION = r"(?m)^[# ]*(?:question|q|problem|instruction|user|human) ?\d* ?:");
-pattern!(FIRST_OPTION = r"(?m)^\(?a[.)] ");
 
 pub struct Reader<'a> {
     pub plain: Plain,
@@ -24,7 +19,7 @@ pub struct Reader<'a> {
 }
 
 /// What the statements of a reply come to.
-enum Standing {
+pub enum Standing {
     Stated(Found),
     /// No statement stands. A conclusion may still be drawn from this offset on.
     Open(usize),
@@ -69,7 +64,14 @@ impl<'a> Reader<'a> {
 
     /// Last first.
     pub fn statements(&self, range: Range<usize>) -> impl Iterator<Item = Statement> {
-        statements(&self.plain, range, self.question.kind).take(MOST_STATEMENTS)
+        let limit = range.end;
+        statements(&self.plain, range, self.question.kind).take(MOST_STATEMENTS).map(move |mut statement| {
+            if statement.is_box() {
+                let after = self.plain.text(statement.content.end..limit);
+                statement.content.end += number::power_length(after, self.question).unwrap_or(0);
+            }
+            statement
+        })
     }
 
     pub fn content(&self, statement: &Statement, limit: usize) -> Content {
@@ -79,7 +81,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn answer_before(&self, end: usize) -> Option<Found> {
+    pub fn answer_before(&self, end: usize) -> Option<Found> {
         match self.standing(end, true) {
             Standing::Open(from) => self.concluded(from..end),
             Standing::Stated(found) => self.revised(found, end),
@@ -111,7 +113,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The last statement before `end` that holds an answer, unless something after it takes it back.
-    fn standing(&self, end: usize, allow_conditional: bool) -> Standing {
+    pub fn standing(&self, end: usize, allow_conditional: bool) -> Standing {
         let mut conditional: Option<Found> = None;
         let mut open_from = 0;
         let mut statements = self.statements(0..end);
@@ -144,19 +146,6 @@ impl<'a> Reader<'a> {
             Some(found) => Standing::Stated(self.concluded(found.range.end..end).unwrap_or(found)),
             None => Standing::Open(open_from),
         }
-    }
-
-    /// Where the reply, having answered, goes on to a question with options of its own making.
-    fn own_end(&self) -> usize {
-        let (plain, end) = (&self.plain, self.plain.len());
-        let Some(options) = &self.options else { return end };
-        let is_foreign = |&start: &usize| {
-            let label = FIRST_OPTION.find(plain.lower(start..end));
-            label.is_some_and(|label| options.end_of(0, plain, start + label.end()..end).is_none())
-        };
-        let starts = NEW_QUESTION.find_iter(plain.lower(0..end)).map(|heading| heading.start());
-        let mut foreign = starts.take(MOST_NEW_QUESTIONS).filter(is_foreign);
-        foreign.find(|&start| self.answer_before(start).is_some()).unwrap_or(end)
     }
 
     /// The end of the last whole sentence or box. "2." may have been going to be 2.5, and "B" to be "Both".

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::reader::Reader;
+use super::run_on::has_heading;
 use super::{Answer, Reading};
 use crate::model::MARKERS;
 use crate::question::{Kind, Question};
@@ -12,6 +13,25 @@ const THOUGHT_TAGS: [(&str, &str); 4] = [
     ("<thinking>", "</thinking>"),
     ("[THINK]", "[/THINK]"),
     ("<|channel|>analysis", "<|channel|>final<|message|>"),
+];
+
+/// A server with the wrong chat template leaves these in the text, and may let the model write on.
+const END_TOKENS: [&str; 15] = [
+    "<|im_end|>",
+    "<|eot_id|>",
+    "<|eom_id|>",
+    "<|eot|>",
+    "<|end|>",
+    "<|endoftext|>",
+    "<|end_of_text|>",
+    "<|return|>",
+    "<|END_OF_TURN_TOKEN|>",
+    "<｜end▁of▁sentence｜>",
+    "[|endofturn|]",
+    "<end_of_turn>",
+    "<turn|>",
+    "<eos>",
+    "</s>",
 ];
 
 /// The answer that a complete reply gives. `None` if it gives none, refuses or hedges.
@@ -41,6 +61,7 @@ pub fn spoken(reply: &str) -> Range<usize> {
 
 pub fn read_part(reply: &str, part: Range<usize>, question: &Question, cut_off: bool) -> Option<Reading> {
     let text = reply.get(part.clone())?;
+    let (text, cut_off) = before_end_token(text).map_or((text, cut_off), |turn| (turn, false));
     let Reading { answer, source } = match as_asked(text, question) {
         Some(reading) if !cut_off => reading,
         _ => {
@@ -52,12 +73,21 @@ pub fn read_part(reply: &str, part: Range<usize>, question: &Question, cut_off: 
     Some(Reading { answer, source: part.start + source.start..part.start + source.end })
 }
 
+/// The text before the first end token that follows any words.
+fn before_end_token(text: &str) -> Option<&str> {
+    let mut splits = text.match_indices(['<', '[']).map(|(at, _)| text.split_at(at));
+    let ends_turn = |(before, rest): &(&str, &str)| {
+        END_TOKENS.iter().any(|token| rest.starts_with(token)) && !before.trim().is_empty()
+    };
+    splits.find(ends_turn).map(|(before, _)| before)
+}
+
 /// A last line in the form asked for, bold or not. Most replies end so, and need none of the other rules.
 fn as_asked(text: &str, question: &Question) -> Option<Reading> {
     let text = text.trim_end();
     let (before, line) = text.rsplit_once('\n').unwrap_or(("", text));
     // After an earlier answer or a new question, this one may belong to a question that the model made up.
-    let is_first = || ["Answer:", "\nQuestion:"].iter().all(|label| !before.contains(label));
+    let is_first = || !before.contains("Answer:") && !has_heading(before);
     let rest = line.trim_start_matches('*').strip_prefix("Answer:").filter(|_| is_first())?;
     let rest = rest.trim_start_matches([' ', '*']);
     let (start, value) = (text.len() - rest.len(), rest.trim_end_matches(['.', '*']));

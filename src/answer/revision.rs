@@ -23,6 +23,10 @@ pattern!(SECOND_THOUGHT = r"\b(?:wait\b|actually,|correction)");
 pattern!(OBJECTION = r"\b(?:but|however,) (?:this|that|we)\b");
 pattern!(AFTERTHOUGHT = r"^[). \n]*(?:or,? (?:maybe|perhaps|possibly)\b|(?:or|and|also),? \(?[a-z]\)?\.?$)");
 
+pub fn retracts(text: &str) -> bool {
+    RETRACTION.is_match(text)
+}
+
 impl Reader<'_> {
     /// Where several may be right, a letter announced just as another was may add to it or replace it.
     pub(super) fn is_piecemeal(

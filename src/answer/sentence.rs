@@ -61,11 +61,17 @@ fn is_stop(plain: &Plain, at: usize, c: char) -> bool {
         return !leads_on && !after.trim_start_matches(' ').starts_with(['=', '≈']);
     }
     let factorial = c == '!' && after.trim_start_matches(' ').starts_with(['=', '×', '/']);
+    // The dots of "1 + 2 + ... + 9" and "0.33... = 1/3" end nothing.
+    let is_ellipsis = c == '.'
+        && ([" +", "×"].iter().any(|sign| before.trim_end_matches(['.', ' ']).ends_with(sign))
+            || (before.ends_with("..")
+                && after.trim_start_matches(' ').starts_with(|c| "+-×/=≈0123456789".contains(c))));
     let is_item = after.starts_with(' ')
         && before.ends_with(|c: char| c.is_ascii_alphanumeric())
         && opens_line(plain, at - 1);
     after.chars().next().is_none_or(char::is_whitespace)
         && !is_item
         && !factorial
+        && !is_ellipsis
         && !ABBREVIATIONS.iter().any(|short| before.ends_with(short))
 }

@@ -95,7 +95,7 @@ phrases!(
 );
 phrases!(
     /// Cues that only make sense where there are options.
-    CHOICE = r"\b(?:correct|right|best|final|closest|true|appropriate|likely|chosen|selected|matching|my)[ _]",
+    CHOICE = r"\b(?:correct|right|best|final|closest|nearest|true|appropriate|likely|chosen|selected|matching|my)[ _]",
     r#"(?:(?:answer )?(?:option|choice)|letter|statement|one|match|response|selection)s?(?:\(s\))?"#,
     r#"(?:["']? ?:|"#,
     IS,

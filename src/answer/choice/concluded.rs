@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Choices;
 use super::mention::Mention;
-use super::stated::{outweighs, refuses};
+use super::stated::{is_nearest, outweighs, refuses};
 use crate::answer::pattern::pattern;
 use crate::answer::sentence;
 use crate::answer::statement::{Content, Found};
@@ -12,7 +12,8 @@ use crate::question::Layout;
 
 pattern!(
     /// Words that make the letter after them the sentence's point.
-    POINTS_AT = r"(?:\b(?:is|are|be|it's|match(?:es)?|corresponds? (?:to|with)|closest to|gives|leaves|leaving",
+    POINTS_AT = r"(?:\b(?:is|are|be|it's|match(?:es)?|corresponds? (?:to|with)|gives|leaves|leaving",
+    r"|(?:close|neare)(?:st|r)(?: in [a-z]+)?(?: to)?|close to|(?:consistent|agrees) with|i(?: would|'d) say",
     r"|choose|select|supports?|suggests?|favou?rs?|leads to|so|thus|hence|therefore|points?",
     r"|(?:given|shown|stated|described) (?:in|by))[,:]?",
     r"|[:→]|\(are\):?|选|是)\s*\(?(?:the |only )?(?:options?|choices?|statements?|answer)?[ •-]*$",
@@ -28,6 +29,19 @@ pattern!(
 );
 pattern!(SUMS_UP = r"\b(?:only|conclusion|summary|summari[sz]e|overall|final)");
 pattern!(GIVES_REASON = r"^(?:,| -| ?—| because| since| as )");
+pattern!(
+    /// Makes a "none" or "cannot" one about the question, and not about the other options.
+    GIVES_UP = r"\b(?:i|we|answer|determined?|information|(?:the|these|given) (?:options|choices|above))\b",
+);
+
+pub fn points_at(before: &str) -> bool {
+    POINTS_AT.is_match(before)
+}
+
+/// Whether the last clause of `before` only considers what follows.
+pub fn doubts(before: &str) -> bool {
+    before.rsplit(", but ").next().is_some_and(|clause| DOUBT.is_match(clause))
+}
 
 impl Choices<'_> {
     pub fn concluded(&self, range: Range<usize>) -> Option<Found> {
@@ -36,21 +50,32 @@ impl Choices<'_> {
         if let Some(found) = self.last_line(&lines) {
             return Some(found);
         }
+        let quoted_line =
+            || self.quoted(range.clone()).filter(|found| sentence::opens_line(self.plain, found.range.start));
         // In "none fits, but the closest is B" the last clause counts.
         if refuses(self.plain.lower(last.clone()).rsplit(" but ").next()?) {
             // "None of the above" may be an option.
-            return self.named_in(last).filter(|found| refuses(self.plain.lower(found.range.clone())));
+            let named =
+                self.named_in(last.clone()).filter(|found| refuses(self.plain.lower(found.range.clone())));
+            return named.or_else(|| quoted_line().filter(|_| !GIVES_UP.is_match(self.plain.lower(last))));
         }
-        match self.closing(range.clone()) {
+        // Remarks on the other options explain a choice that stands above them.
+        let ends_in_remarks =
+            self.heading(last.clone()).is_some_and(|option| !self.is_bare(&option, last.end))
+                || self.plain.lower(last.clone()).starts_with("the other");
+        let is_explained = ends_in_remarks && quoted_line().is_some();
+        match if is_explained { Content::Nothing } else { self.closing(range.clone()) } {
             Content::Answer(found) => self.with_earlier_verdicts(found, range),
             Content::Undecided => None,
             Content::Nothing => self
                 .every_option(last.clone())
                 .or_else(|| self.by_verdicts(range.clone()))
                 .or_else(|| self.first_line(&lines))
+                .or_else(quoted_line)
                 .or_else(|| {
                     self.named_in(last.clone()).filter(|_| self.mentions(last).iter().all(|it| !it.is_marked))
                 })
+                .or_else(|| self.quoted(range.clone()))
                 .or_else(|| self.first_sentence(lines.first()?.start, &lines))
                 .or_else(|| self.by_value(lines.first()?.clone()).filter(|_| lines.len() == 1)),
         }
@@ -144,14 +169,15 @@ impl Choices<'_> {
         }
         let ends_inference = INFERENCE.is_match(before) && self.is_bare(mention, sentence.end);
         let is_point = if POINTS_AT.is_match(before) {
-            mention.is_marked || (ends_inference && !self.is_name_in_question(mention))
+            let is_result = ends_inference || (is_nearest(before) && self.is_bare(mention, sentence.end));
+            mention.is_marked || (is_result && !self.is_name_in_question(mention))
         } else {
             ends_inference
                 && (mention.has_text()
                     || self.follows_noun(mention.range.start)
                     || self.follows_own_text(mention, sentence.start))
         };
-        is_point && !DOUBT.is_match(before)
+        is_point && !doubts(before)
     }
 
     /// After "compound A gives B", the B of "so the product is B" may be the compound.

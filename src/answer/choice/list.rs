@@ -125,7 +125,7 @@ impl Choices<'_> {
     /// Where a list of options, one to a line, ends. `rest` follows the sentence that has the `first`.
     pub(super) fn list_end(&self, first: &Mention, rest: Range<usize>) -> usize {
         let plain = self.plain;
-        let line_end = plain.text(first.end..rest.end).find('\n').map_or(rest.end, |at| first.end + at);
+        let line_end = self.line_end(first, rest.end);
         let is_below_cue = sentence::opens_line(plain, first.range.start);
         let may_go_on = !self.is_single()
             && first.indices.len() == 1

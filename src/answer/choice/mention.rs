@@ -106,6 +106,10 @@ impl Choices<'_> {
         !self.plain.text(mention.end..end).contains(char::is_alphanumeric)
     }
 
+    pub(super) fn line_end(&self, mention: &Mention, limit: usize) -> usize {
+        self.plain.text(mention.end..limit).find('\n').map_or(limit, |length| mention.end + length)
+    }
+
     pub(super) fn follows_noun(&self, at: usize) -> bool {
         NOUN_BEFORE.is_match(self.plain.just_before(at))
     }

@@ -5,6 +5,7 @@ mod list;
 mod mention;
 mod named;
 mod options;
+mod quoted;
 mod stated;
 mod verdict;
 

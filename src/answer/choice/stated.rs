@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::Choices;
+use super::concluded::doubts;
 use super::list::gives_reason;
 use super::mention::Mention;
+use super::named::ends_phrase;
 use crate::answer::pattern::pattern;
 use crate::answer::sentence;
 use crate::answer::statement::{Content, Force, Statement};
@@ -16,7 +18,7 @@ pattern!(
     /// Punctuation, emoji and words that may stand between a cue and its letter.
     FILLER = r"^(?:[^a-z0-9(\[\\√.\-\x{c0}-\x{1fff}\x{3000}-\x{d7ff}]|- |not \(?[a-z]\)?,? but\b",
     r"|\b(?:that|(?:the )?(?:option|choice|statement|letter)s?|only|both|therefore|thus|then|indeed|clearly",
-    r"|definitely|probably|(?:most )?likely|still|actually|simply|approximately|about",
+    r"|definitely|probably|(?:most )?likely|still|actually|simply|approximately|about|(?:closest|nearest) to",
     r"|donc|la|el|die|(?:a )?(?:letra|opção|alternativa)|opción)\b|l'|вариант|选项)*",
 );
 pattern!(
@@ -25,8 +27,25 @@ pattern!(
     r"|not (?:among|listed|in the|one of|given|provided|available|present|enough|sure))\b",
 );
 
+pattern!(NEAREST = r"\b(?:close|neare)(?:st|r)\b");
+pattern!(
+    /// Leads from the options that are set aside to the one that is left.
+    ARRIVES = r"(?:[,;.—]? ?(\b(?:so|thus|hence|therefore|means|leav(?:es|ing)(?: us with)?|left with),?|→)",
+    r"(?: the(?: [a-z]+){1,2} (?:is|must be))?|[,;.—]|\bbut)",
+    r"( (?:it|that)(?:'s| is| (?:must|has to|should|can only) be))? (?:only )?(?:options? )?",
+);
+pattern!(
+    /// Follows the option that is left, and not one that is only talked about.
+    IS_LEFT = r"^(?:\)? ?(?:[.!]|$)|,? (?:because|since|as it|which|it is|is the|fits|remains)\b|, the | \()",
+);
+
+/// "None fits exactly, and B is nearest" still chooses.
 pub fn refuses(text: &str) -> bool {
-    REFUSAL.is_match(text)
+    REFUSAL.find_iter(text).any(|words| words.as_str().starts_with("can") || !is_nearest(text))
+}
+
+pub fn is_nearest(text: &str) -> bool {
+    NEAREST.is_match(text)
 }
 
 impl Choices<'_> {
@@ -53,7 +72,15 @@ impl Choices<'_> {
         let phrase_end = if is_cut_short { sentence::end(self.plain, end).min(limit) } else { end };
         let named = self.named_at(opening..phrase_end).or_else(|| self.named_at(start..phrase_end));
 
-        match self.leading(start..phrase_end).filter(|letters| !outweighs(named.as_ref(), letters)) {
+        let first = self.leading(start..phrase_end).filter(|letters| !outweighs(named.as_ref(), letters));
+        let opens_with_choice = first.as_ref().or(named.as_ref()).is_some_and(|it| self.is_put_forward(it));
+        if !opens_with_choice
+            && !statement.is_box()
+            && let Some(left) = self.left_over(start..limit)
+        {
+            return left;
+        }
+        match first {
             Some(first) if statement.is_box() => self.listed(first, end),
             Some(first) if self.starts_review(&first, limit) => Content::Nothing,
             Some(first) => {
@@ -63,6 +90,38 @@ impl Choices<'_> {
             }
             None => self.in_words(statement, named, start..phrase_end, limit),
         }
+    }
+
+    /// Whether `mention` is given as a choice, unlike the A of "A is a gas".
+    fn is_put_forward(&self, mention: &Mention) -> bool {
+        let after = self.plain.lower(mention.end..self.plain.len());
+        self.verdict(mention).unwrap_or_else(|| ends_phrase(after) && !after.starts_with(" are "))
+    }
+
+    /// What the line at the start of `range` arrives at: "A is a gas and C is brittle, so it is B".
+    fn left_over(&self, range: Range<usize>) -> Option<Content> {
+        let (plain, line) = (self.plain, sentence::lines(self.plain, range).next()?);
+        let links: Vec<_> = ARRIVES.captures_iter(plain.lower(line.clone())).collect();
+        links.iter().rev().find_map(|link| {
+            let words = link.get(0)?;
+            let rest = line.start + words.end()..line.end;
+            let left = self.leading(rest.clone()).or_else(|| self.named_at(rest.clone()))?;
+            // After mere punctuation, it must end the line, and all before it must have been denied.
+            let is_inferred = link.get(1).or(link.get(2)).is_some();
+            let earlier = self.mentions(line.start..rest.start);
+            let is_last_left = !earlier.is_empty()
+                && earlier
+                    .iter()
+                    .all(|it| self.verdict(it) == Some(false) && it.end <= line.start + words.start())
+                && self.is_bare(&left, line.end)
+                && !self.asks_for_wrong();
+            let is_left =
+                self.verdict(&left).unwrap_or_else(|| IS_LEFT.is_match(plain.lower(left.end..line.end)));
+            let sentence = plain.lower(sentence::start(plain, rest.start).max(line.start)..rest.start);
+            let is_meant = !sentence.split(' ').any(|word| word == "if") && !doubts(words.as_str());
+            let end = sentence::end(plain, left.end).min(line.end);
+            ((is_inferred || is_last_left) && is_left && is_meant).then(|| self.listed(left, end))
+        })
     }
 
     /// A statement that does not open with a letter. One may still follow: "42, which is option (C)".

@@ -21,7 +21,7 @@ pattern!(
     AFFIRMED = r#"^[ :,(|"—-]*(?:"#,
     IS,
     r")?(?:(?:correct|true|valid|best|answer)\b|holds(?:[.,]|$)|right(?:[^-a-z]|$)",
-    r"|closest(?:\.|$| to| match)|[✓✔✅])",
+    r"|(?:closest|nearest)(?:\.|$| to| match)|[✓✔✅])",
 );
 pattern!(
     CALLED_FALSE = r#"^[ :,(|"—-]*(?:(?:"#,
@@ -40,7 +40,7 @@ pattern!(RESERVATION = r"^[ a-z]{0,40}?,? (?:but|only (?:if|when|for))\b");
 pattern!(
     EXCLUDED =
         r"\b(?:not|nor|neither|except|than|unlike|excluding|eliminates?|rules? out|instead of|none of)",
-    r"(?: the)?(?: given)? (?:",
+    r"(?: (?:close|near|consistent)[a-z]* (?:to|with))?(?: the)?(?: given)? (?:",
     NOUN,
     r" ?)?$",
 );
@@ -138,6 +138,13 @@ impl Choices<'_> {
         self.mention_at(range.clone()).is_some_and(|first| self.starts_review(&first, range.end))
             && sentence::lines(self.plain, range.clone()).count() == self.options.count()
             && self.verdicts(range).is_empty()
+    }
+
+    /// Whether the last thing that `range` says of `mention` speaks against choosing it.
+    pub(super) fn is_ruled_out(&self, mention: &Mention, range: Range<usize>) -> bool {
+        let verdicts = self.verdicts(range);
+        let mut said = mention.indices.iter().filter_map(|index| verdicts.get(index));
+        self.is_excluded(mention) || said.any(|(is_true, _)| *is_true == self.asks_for_wrong())
     }
 
     /// The last thing said of each option, and where.

@@ -9,6 +9,11 @@ use crate::answer::{Answer, sentence};
 use crate::question::{Kind, Question};
 
 pattern!(TIMES_POWER = r" ?[×x] ?10\^[{(]?(-?\d+)[})]?$");
+pattern!(NEXT_POWER = r"^ *[×x] ?10\^[{(]?(-?\d+)[})]?");
+pattern!(
+    /// A power of ten that multiplies no number, as in "y × 10^3" or "in units of 10^3".
+    FREE_POWER = r"(?:[^0-9 ] ?[×x]|\b(?:in|of|units?:?)|\() ?10\^[{(]?(-?\d+)",
+);
 pattern!(SCALED_LETTER = r"[ =(]([A-Za-z]) ?× ?10\^[{(]?(-?\d+)");
 pattern!(ASKED_LETTER = r"\b(?:value of|[Ww]hat is|[Ff]ind) \|?([A-Za-z])\|?(?: ?[?.,]| is\b|$)");
 pattern!(
@@ -25,6 +30,14 @@ pub fn in_asked_form(plain: &Plain, found: Found, question: &Question) -> Option
         return Some(found);
     }
     rounded(plain, &found).or_else(|| (!is_unrounded(plain, &found)).then_some(found))
+}
+
+/// The length of the "× 10^3" that `text` starts with, unless the question sets that power apart.
+pub fn power_length(text: &str, question: &Question) -> Option<usize> {
+    let power = text.contains("10^").then(|| NEXT_POWER.captures(text))??;
+    let asked = Plain::new(&question.text);
+    let is_set_apart = FREE_POWER.captures_iter(asked.lower(asked.all())).any(|free| free[1] == power[1]);
+    (!is_set_apart).then(|| power[0].len())
 }
 
 /// Asked for the y of "y × 10^-5", a reply that gives 6.75 × 10^-5 means 6.75.

@@ -12,7 +12,7 @@ use super::statement::{Content, Force, Found, Statement};
 use super::{Answer, only, sentence};
 use crate::question::Question;
 use expression::evaluate;
-pub use form::in_asked_form;
+pub use form::{in_asked_form, power_length};
 use value::{bare, chain, is_formula, relations, value};
 pub use value::{numerals, quantity};
 

@@ -267,6 +267,89 @@ fn a_second_thought_replaces_the_answer_and_an_objection_leaves_it_open() {
 }
 
 #[test]
+fn a_letter_with_its_text_may_follow_a_lead_in_and_precede_an_explanation() {
+    let chosen = [
+        "From its colour, the wire would be:\n\nB. copper\n\nIron is grey, and so is zinc.",
+        "From its colour, the wire is:\n\n**B**\n\nIron is grey.",
+        "The wire is most likely made of:\nB) Copper\nThe grey one is iron.",
+        "The wire is:\n\nB. copper - a red metal\n\nA. iron is grey\nC. zinc is grey",
+        "Colour settles this.\n\n**(B) copper**\n\nNeither iron nor zinc is red.",
+        "Colour settles this.\n\nB. copper: it is red.\n\nThat makes it easy to spot.",
+        "The red metal is B. copper. It also conducts well.",
+        "The red metal is (B) copper, as any plumber knows.\n\nIt also conducts well.",
+        "B. copper\n\nExplanation:\nA. iron is grey.\nC. zinc is dull.\nD. silver is white.",
+        "B. copper\n\nNone of the other options is red.",
+        "A. iron\nB. copper\nC. zinc\nD. silver\n\nThe red one is:\nB. copper\nIt conducts well.",
+        "Of the four, B) copper fits best. Iron is grey.",
+        "It would be:\nB. copper\n\nThe others are (A) iron and (C) zinc.",
+        "The cheapest is (A) iron. But the red metal is copper.",
+    ];
+    check(&metals(Kind::Single), &chosen.map(|reply| (reply, "B")));
+    let open = [
+        "The options are:\nA. iron\nB. copper\nC. zinc\nD. silver\nAll conduct.",
+        "Take each in turn.\nA. iron\nIt is grey.\nB. copper\nIt is red.",
+        "Take each in turn.\nA. iron\nIt is grey.\nB. Copper has a red sheen.",
+        "Let us consider:\nB. copper\nIt conducts well.",
+        "The first option is (A) iron. It is grey.",
+        "It would be:\nB. copper\nor\nC. zinc\nBoth conduct.",
+        "It would be:\nB. copper\n\nWait, that's wrong.",
+        "Start here.\nB. copper\nThis option is incorrect.",
+        "It would be:\nB. copper\n\nHowever, none of the options fits.",
+        "The red one is (B) copper. The grey one is (A) iron. Both conduct.",
+    ];
+    check(&metals(Kind::Single), &open.map(|reply| (reply, "-")));
+}
+
+#[test]
+fn an_answer_line_may_first_set_other_options_aside() {
+    let rows = [
+        "Answer: Option A rusts and D is dear, so it is B.",
+        "Answer: A is grey. C is dull. So it must be B.",
+        "Answer: A and C are grey, which leaves (B).",
+        "Answer: A can be ruled out, leaving option B.",
+        "Answer: Neither A nor C is red, so B.",
+        "Answer: Not A, not C; B.",
+        "Answer: It cannot be A or D, therefore it's B, the red one.",
+        "Answer: (A) iron is grey, so B is correct.",
+        "Answer: Iron rusts and zinc is dull, so it is copper.",
+        "Answer: A is grey, so we are left with B.",
+        "Answer: A is grey, so the red metal is B.",
+        "Answer: A is grey, so B is the red one.",
+        "Answer: B is red, and so (A), being grey, is out.",
+        "Answer: B is red, leaving A, C and D as the grey ones.",
+        "Answer: B is red, so it is not A.",
+        "Answer: B is red, so A and C are out.",
+        "Answer: B is red, so it is a coinage metal.",
+        "Answer: B is red. If it were grey, it is A.",
+    ];
+    check(&metals(Kind::Single), &rows.map(|reply| (reply, "B")));
+    check(
+        &metals(Kind::Single),
+        &[("Answer: A is grey, so it is B or C.", "-"), ("Answer: not A, B or C", "-")],
+    );
+    check(&metals(Kind::Multiple), &[("Answer: A is magnetic, which leaves B and D.", "BD")]);
+}
+
+#[test]
+fn the_nearest_option_is_chosen() {
+    let rows = [
+        "My value is a little off, yet it comes nearest to option (B).",
+        "Although none of the options fits, the value is closest to B.",
+        "The value is closer to (B) than to (C).",
+        "The value is nearest to (B). The gap comes from rounding.",
+        "The nearest option is B.",
+        "Option B is the nearest.",
+        "Answer: closest to B",
+        "Answer: none fits exactly, but (B) is nearest.",
+    ];
+    check(&metals(Kind::Single), &rows.map(|reply| (reply, "B")));
+    check(
+        &metals(Kind::Single),
+        &[("I cannot tell whether it is nearest to (B).", "-"), ("It is not close to (B).", "-")],
+    );
+}
+
+#[test]
 fn each_chosen_option_may_bring_its_reason() {
     check(
         &metals(Kind::Multiple),

@@ -7,6 +7,7 @@ mod parts;
 mod properties;
 mod scoring;
 mod shared_data;
+mod version;
 
 use super::{Reading, read};
 use crate::question::{Kind, Layout, Question};

@@ -63,6 +63,16 @@ fn ways_to_write_a_number() {
         ("v_0 = 5 m/s at t = 2 s", "5"),
         ("0.5 or 1/2", "0.5"),
         ("42!", "42"),
+        ("2 + 4 + ... + 10 = 30", "30"),
+        ("1 × 2 × … × 5 = 120", "120"),
+        (r"1 + 3 + \cdots + 9 = 25", "25"),
+        ("1 + 3 + . . . + 9 = 25", "25"),
+        ("1 - 2 + 3 - ... - 8 = -4", "-4"),
+        ("0.1666... ≈ 0.17", "0.17"),
+        ("7... That is all.", "7"),
+        (r"\boxed{4.2} \times 10^3", "4200"),
+        (r"$\boxed{-4.2}$ x 10⁻² m", "-0.042"),
+        (r"\boxed{4.2} m, or 4.2 × 10^3 mm", "4.2"),
         (r"\boxed{5!}", "120"),
     ];
     let replies =
@@ -74,6 +84,7 @@ fn ways_to_write_a_number() {
 fn a_formula_a_bound_or_a_hedge_is_no_number() {
     let rows = [
         "n + 1",
+        "2 + 4 + ... + 10",
         "2x",
         "2x + 1",
         r"12\beta",
@@ -194,10 +205,14 @@ fn a_power_of_ten_that_the_question_sets_apart_is_no_part_of_the_answer() {
             (reply, "4.5"),
             ("Answer: 4.5 × 10⁻³", "4.5"),
             ("Answer: 4.5", "4.5"),
+            (r"\boxed{4.5} \times 10^{-3}", "4.5"),
             (r"Answer: $4.5 \times 10^{-2}$", "0.045"),
             (r"Answer: $1 + 4.5 \times 10^{-3}$", "1.0045"),
         ],
     );
+    for text in [r"The rate is ____ $\times 10^{-3}$ M/s.", "Give the rate in units of 10^-3 M/s."] {
+        check(&asking(text), &[(r"\boxed{4.5} \times 10^{-3}", "4.5")]);
+    }
     for text in [
         r"The rate is x M/s and the yield $y \times 10^{-3}$. What is the value of x?",
         r"The constant is $2 \times 10^{-3}$. What is the rate?",

@@ -1,6 +1,7 @@
-//! Replies of which only a part counts: those cut off, and those that solve related problems first.
+//! Replies of which only a part counts: those cut off, those that run on, and those that solve
+//! related problems first.
 
-use super::{check_with, metals, numeric};
+use super::{check, check_with, metals, numeric};
 use crate::answer::{read_cut_off, read_last_part};
 use crate::question::{Kind, Question};
 
@@ -50,6 +51,48 @@ fn a_cut_off_reply_needs_a_whole_statement() {
     check(
         numeric(),
         &[("Answer: 2.5\nChe", "2.5"), ("Answer: 2", "-"), ("Answer: 2.", "-"), ("So x = 2.\nThen y", "-")],
+    );
+}
+
+#[test]
+fn a_question_that_the_model_sets_itself_is_not_read() {
+    let own = "A crate holds 7 jars. How many are in 3 crates?\n7 × 3 = 21\nAnswer: 21";
+    for heading in
+        ["Question: ", "**Question 2:** ", "Q2. ", "### Next problem\n", "[Question]\n", "User: ", ""]
+    {
+        let run_on = |first: &str| format!("{first}\n\n{heading}{own}");
+        check(&numeric(), &[(&run_on("Answer: 12"), "12")]);
+        check(&metals(Kind::Single), &[(&run_on("Answer: B"), "B")]);
+    }
+    check(
+        &numeric(),
+        &[
+            (&format!("The answer is 12. Question: {own}"), "12"),
+            (&format!("So there are 12 jars.\n\nQ: {own}"), "12"),
+            (&format!("Question: Which of these is it?\nAnswer: 12\nQuestion: {own}"), "12"),
+            ("Answer: 12\n\nProblem: Count the sides of a square.\nAnswer: 4", "12"),
+            ("Answer: 12\n\nA crate holds 7 jars.\nHow many are in 3?\nAnswer: 21", "12"),
+            // Steps, a restatement and a check are all about the question asked.
+            ("Question 1: How many rows?\nAnswer: 3\nQuestion 2: How many in all?\nAnswer: 12", "12"),
+            ("How many rows?\nAnswer: 3\nHow many in all?\nAnswer: 12", "12"),
+            ("We have n = 3.\nQuestion: How many are in 3 rows?\nAnswer: 12", "12"),
+            ("Answer: 3\n\nQuestion: Is that all?\nNo, there are 4 rows.\nAnswer: 12", "12"),
+            ("Answer: 3\n\nBut what of the other rows?\nAnswer: 12", "12"),
+        ],
+    );
+}
+
+#[test]
+fn an_end_token_ends_the_reply() {
+    for token in ["<|im_end|>", "<|eot_id|>", "</s>", "<end_of_turn>", "<｜end▁of▁sentence｜>"] {
+        let (ended, run_on) = (format!("So x = 12{token}"), format!("Answer: 12{token}user\nAnswer: 5"));
+        check(&numeric(), &[(&ended, "12"), (&run_on, "12")]);
+        check_with(|reply| read_cut_off(reply, &numeric()), &[(&run_on, "12")]);
+        check(&metals(Kind::Single), &[(&format!("B{token}"), "B")]);
+    }
+    check(
+        &numeric(),
+        &[("<|begin_of_solution|>Answer: 12<|end_of_solution|>", "12"), ("Answer: 12<pad>", "12")],
     );
 }
 

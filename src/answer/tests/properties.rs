@@ -6,7 +6,7 @@ use crate::answer::{Answer, leak, parse, read, read_cut_off, read_last_part};
 use crate::question::{Gold, Kind, Question};
 
 /// Whatever some rule looks for, so that random replies get past the first test of each.
-const PIECES: &str = "Answer: ¦answer is ¦Final answer¦ is the answer¦correct options are ¦答案是¦\"answer\": ¦A¦b¦(C)¦\
+pub const PIECES: &str = "Answer: ¦answer is ¦Final answer¦ is the answer¦correct options are ¦答案是¦\"answer\": ¦A¦b¦(C)¦\
     [D]¦I¦option ¦ and ¦ or ¦not ¦ is false¦ is true¦, ¦. ¦.¦\n¦\n\n¦ ¦:¦!¦?¦\"¦*¦**¦_¦~~¦$¦\\¦\\boxed{¦\\text{¦\
     \\frac¦\\sqrt¦{¦}¦(¦)¦[¦]¦^¦-¦/¦=¦≈¦×¦0¦1¦2.5¦1e308¦π¦é¦²¦½¦Ｂ¦。¦İ¦😀¦copper¦<think>¦</think>¦<answer>¦</answer>¦\
     Therefore ¦Wait, ¦Oops¦if ¦Question: ¦\nA. ¦\nProblem 1¦Solution to the original problem";

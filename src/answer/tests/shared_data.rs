@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::question;
+use super::{check, question};
 use crate::answer::score::is_close;
 use crate::answer::{Answer, read, read_cut_off, score};
 use crate::question::{Kind, Question, ReadOptions};
@@ -99,6 +99,23 @@ fn the_reader_agrees_with_the_mmlu_pro_labels() {
         ..question(Kind::Single, &[])
     };
     assert!(agreement("mmlu-pro", compare("mmlu-pro", asked).iter()) >= 0.99);
+}
+
+#[test]
+#[ignore = "needs SOT_TEST_DATA"]
+fn replies_that_were_once_misread_give_their_expected_answers() {
+    #[derive(Deserialize)]
+    struct Case {
+        question: String,
+        options: Vec<String>,
+        reply: String,
+        expected: String,
+    }
+    for line in std::fs::read_to_string(path("cases/replies.jsonl")).unwrap().lines() {
+        let Case { question: text, options, reply, expected } = serde_json::from_str(line).unwrap();
+        let kind = if options.is_empty() { Kind::Integer } else { Kind::Single };
+        check(&Question { text, options, ..question(kind, &[]) }, &[(&reply, &expected)]);
+    }
 }
 
 #[test]

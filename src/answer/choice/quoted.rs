@@ -1,0 +1,92 @@
+//! Reads an option that a reply puts forward in its middle, after a lead-in or before an explanation.
+
+use std::ops::Range;
+
+use super::Choices;
+use super::concluded::{doubts, points_at};
+use super::mention::Mention;
+use super::named::ends_phrase;
+use super::stated::is_nearest;
+use crate::answer::pattern::pattern;
+use crate::answer::revision::retracts;
+use crate::answer::statement::Found;
+use crate::answer::{only, sentence};
+
+pattern!(LEAD_IN = r"\b(?:is|be|choose|select|pick):?\s*[•>-]* ?(?:option )?$");
+pattern!(NOT_A_CHOICE = r"\b(?:first|second|third|last|another|other|one of|except)\b");
+pattern!(IS_THE_ONE = r"^ (?:is the|fits|matches)\b");
+pattern!(TURNS_TO_OTHERS = r"\b(?:explanation|reason(?:ing)?|others?|why)\b");
+
+/// How plainly a mention is put forward.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Prominence {
+    /// "The metal is B. tin", or "nearest to (B)".
+    InSentence,
+    /// A line that is a letter and its option's text.
+    OwnLine,
+    /// A line that "the best fit would be:" leads up to.
+    LedIn,
+}
+
+impl Choices<'_> {
+    /// The one option that is put forward most plainly, if the reply says nothing against it.
+    pub(super) fn quoted(&self, range: Range<usize>) -> Option<Found> {
+        if !self.is_single() {
+            return None;
+        }
+        let mentions = self.mentions(range.clone());
+        let ranked: Vec<(Prominence, &Mention)> = (0..mentions.len())
+            .filter_map(|at| Some((self.prominence(&mentions, at, range.end)?, mentions.get(at)?)))
+            .collect();
+        let highest = ranked.iter().map(|(prominence, _)| *prominence).max()?;
+        let mut best: Vec<&Mention> =
+            ranked.iter().filter(|(prominence, _)| *prominence == highest).map(|(_, it)| *it).collect();
+        best.dedup_by_key(|mention| &mention.indices);
+        let best = only(best.into_iter())?;
+        let is_denied =
+            self.is_ruled_out(best, range.clone()) || retracts(self.plain.lower(best.end..range.end));
+        self.chosen(std::slice::from_ref(best)).found().filter(|_| !is_denied)
+    }
+
+    fn prominence(&self, mentions: &[Mention], at: usize, limit: usize) -> Option<Prominence> {
+        let (plain, mention) = (self.plain, mentions.get(at)?);
+        let start = mention.range.start;
+        let before = plain.lower(sentence::start(plain, start)..start);
+        let is_question = plain.text(mention.end..sentence::end(plain, mention.end)).ends_with('?');
+        if mention.indices.len() > 1 || is_question || doubts(before) || NOT_A_CHOICE.is_match(before) {
+            return None;
+        }
+        let after = plain.lower(mention.end..limit);
+        let is_alone = mentions.iter().all(|other| other.indices == mention.indices);
+        if !sentence::opens_line(plain, start) {
+            let is_point =
+                points_at(before) && (mention.has_text() || (mention.is_marked && is_nearest(before)));
+            let is_subject = is_alone && mention.has_text() && IS_THE_ONE.is_match(after);
+            return (is_point || is_subject).then_some(Prominence::InSentence);
+        }
+        let line_end = self.line_end(mention, limit);
+        let next = mentions.iter().skip(at + 1).find(|it| sentence::opens_line(plain, it.range.start));
+        // The line may be no more than the first of a list, or of a review of each option in turn.
+        let is_listed = next.is_some_and(|next| {
+            let between = plain.lower(line_end..next.range.start);
+            let is_adjacent = between.matches('\n').count() < 2
+                || (["", "or", "and"].contains(&between.trim())
+                    && next.has_text()
+                    && self.is_bare(next, self.line_end(next, limit)));
+            let starts_review =
+                mention.indices == [0] && next.indices == [1] && !TURNS_TO_OTHERS.is_match(between);
+            next.indices > mention.indices && (is_adjacent || (starts_review && !LEAD_IN.is_match(before)))
+        });
+        if is_listed {
+            return None;
+        }
+        if LEAD_IN.is_match(before) && mention.is_marked {
+            return Some(Prominence::LedIn);
+        }
+        let is_in_review =
+            mentions.iter().take(at).any(|above| sentence::opens_line(plain, above.range.start));
+        let is_apart = self.is_bare(mention, line_end)
+            || (is_alone && (ends_phrase(after) || IS_THE_ONE.is_match(after)));
+        (mention.has_text() && is_apart && !is_in_review).then_some(Prominence::OwnLine)
+    }
+}
