@@ -1,46 +1,97 @@
-//! Small text files that users also edit by hand.
+//! Files that users also edit by hand: from bytes to text, replacing one, and mistakes in TOML.
+//!
+//! No library detects the encoding: `chardetng` takes a Windows-1252 "5 µm" for Big5, and knows no UTF-16.
 
-use std::io::{BufWriter, IntoInnerError, Write};
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use regex::Regex;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use crate::spelling;
 
-/// Reads UTF-8, UTF-16 with a byte order mark, or Windows-1252.
-pub fn read_text(path: &Path) -> std::io::Result<String> {
-    let bytes = std::fs::read(path)?;
-    let (text, _, malformed) = UTF_8.decode(&bytes);
-    Ok(if malformed { WINDOWS_1252.decode(&bytes).0 } else { text }.into_owned())
+pub struct Decoded<'a> {
+    pub text: Cow<'a, str>,
+    /// Says that the text is read as Windows-1252, which may be wrong.
+    pub warning: Option<String>,
 }
 
-/// Writes all of `text` or leaves the file as it was. A symbolic link stays one.
+#[derive(Debug, thiserror::Error)]
+#[error("line {line} is not valid {}; save the file as UTF-8", encoding.name())]
+pub struct Malformed {
+    line: usize,
+    encoding: &'static Encoding,
+}
+
+/// A byte-order mark outranks `named`. With neither, bytes that are not Unicode are Windows-1252, with a warning.
+pub fn decode<'a>(bytes: &'a [u8], named: Option<&'static Encoding>) -> Result<Decoded<'a>, Malformed> {
+    let stated = stated_encoding(bytes, named);
+    let (text, encoding, is_malformed) = stated.unwrap_or(UTF_8).decode(bytes);
+    if !is_malformed {
+        return Ok(Decoded { text, warning: None });
+    }
+    let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+    // Windows-1252 would garble every good character of a damaged UTF-8 file.
+    if stated.is_some() || bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) {
+        return Err(Malformed { line, encoding });
+    }
+    let warning = format!(
+        "line {line} is not UTF-8, so the file is read as Windows-1252; if letters look wrong, save it as UTF-8"
+    );
+    Ok(Decoded { text: WINDOWS_1252.decode(bytes).0, warning: Some(warning) })
+}
+
+/// The start of a file, only to tell its kind. Bad bytes, and a character that is cut, become U+FFFD.
+pub fn preview<'a>(head: &'a [u8], named: Option<&'static Encoding>) -> Cow<'a, str> {
+    stated_encoding(head, named).unwrap_or(UTF_8).decode(head).0
+}
+
+/// UTF-16 without a mark shows in the zero byte of its first character.
+fn stated_encoding(bytes: &[u8], named: Option<&'static Encoding>) -> Option<&'static Encoding> {
+    Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or(named).or(match bytes {
+        [1..=255, 0, ..] => Some(UTF_16LE),
+        [0, 1..=255, ..] => Some(UTF_16BE),
+        _ => None,
+    })
+}
+
+/// The file's text, by [`decode`]. Its warning names the file, and joins `warnings`.
+pub fn read_text(path: &Path, warnings: &mut Vec<String>) -> io::Result<String> {
+    let bytes = fs::read(path)?;
+    let Decoded { text, warning } = decode(&bytes, None).map_err(io::Error::other)?;
+    warnings.extend(warning.map(|warning| format!("{}: {warning}", path.display())));
+    Ok(text.into_owned())
+}
+
+/// Writes all of `text` or leaves the file as it was. It keeps its permissions, and a symbolic link stays one.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
     replace_with(path, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
-/// [`replace`], for a text that `fill` writes piece by piece.
-pub fn replace_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let unfinished = path.with_extension(format!("{}.tmp", std::process::id()));
+/// [`replace`], for content that `fill` writes piece by piece.
+pub fn replace_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
     let write = || -> Result<()> {
-        std::fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
-        let mut out = BufWriter::new(std::fs::File::create(&unfinished)?);
-        fill(&mut out)?;
-        out.into_inner().map_err(IntoInnerError::into_error)?;
-        if let Ok(old) = path.metadata() {
-            std::fs::set_permissions(&unfinished, old.permissions())?;
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().unwrap_or(&target);
+        fs::create_dir_all(folder)?;
+        // A new file gets the usual permissions, where `tempfile_in` would make it private.
+        let unfinished = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        if let Ok(old) = target.metadata() {
+            unfinished.as_file().set_permissions(old.permissions())?;
         }
-        Ok(std::fs::rename(&unfinished, &path)?)
+        let mut out = BufWriter::new(unfinished.as_file());
+        fill(&mut out)?;
+        out.into_inner().map_err(io::IntoInnerError::into_error)?;
+        unfinished.persist(&target).map_err(|failed| failed.error)?;
+        Ok(())
     };
-    write()
-        .inspect_err(|_| drop(std::fs::remove_file(&unfinished)))
-        .with_context(|| format!("cannot write {}", path.display()))
+    write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// A mistake in a file that the user wrote. It never shows the line, which may hold a key.
@@ -99,5 +150,59 @@ pub fn check_for_lost_latex(path: &Path, text: &str, string: &Spanned<String>) -
             Err(FileError::at(path, text, string.span().start + command.start(), cause))
         }
         None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bad_byte_is_announced_or_refused_with_its_line() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, mut warnings) = (folder.path().join("solve.md"), Vec::new());
+        let mut read = |bytes: &[u8]| {
+            fs::write(&path, bytes).unwrap();
+            read_text(&path, &mut warnings).map_err(|error| error.to_string())
+        };
+        assert_eq!(read("Use\n5 µm".as_bytes()).unwrap(), "Use\n5 µm");
+        assert_eq!(read(b"Use\n5 \xb5m").unwrap(), "Use\n5 µm");
+        for damaged in [&b"caf\xc3\xa9\n\xff"[..], b"\xef\xbb\xbfcafe\n\xff"] {
+            assert!(read(damaged).unwrap_err().starts_with("line 2 is not valid UTF-8"));
+        }
+        assert!(matches!(&warnings[..], [one] if one.contains("solve.md: line 2 is not UTF-8")));
+    }
+
+    #[test]
+    fn a_failed_write_leaves_the_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("new/notes.md");
+        replace(&path, "old").unwrap();
+        let failed = replace_with(&path, |out| {
+            out.write_all(b"half")?;
+            anyhow::bail!("stopped")
+        });
+        assert!(failed.is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn replacing_keeps_links_and_permissions() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
+        let folder = tempfile::tempdir().unwrap();
+        let [real, link, new] = ["real", "link", "new"].map(|name| folder.path().join(name));
+        let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+        fs::write(&real, "old").unwrap();
+        replace(&new, "").unwrap();
+        assert_eq!(mode(&new), mode(&real));
+
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink("real", &link).unwrap();
+        replace(&link, "text").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!((fs::read_to_string(&real).unwrap().as_str(), mode(&real)), ("text", 0o640));
     }
 }

@@ -34,15 +34,17 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
     let Some(path) = given.get_one::<PathBuf>("experiment").or(in_place_of_file) else { return Ok(args) };
     args.retain(|arg| in_place_of_file.is_none_or(|file| arg != file.as_os_str()));
 
+    let mut warnings = Vec::new();
     let text = match SHIPPED.iter().find(|(name, _)| Path::new(name) == path && !path.is_file()) {
         Some((_, text)) => (*text).to_owned(),
-        None => file::read_text(path).with_context(|| {
+        None => file::read_text(path, &mut warnings).with_context(|| {
             format!(
                 "cannot read the experiment {} (controls and table-1 to table-7 are built in)",
                 path.display()
             )
         })?,
     };
+    super::output::warn(&warnings);
     let table: toml::Table = file::parse_toml(path, &text, "setting")?;
     if table.contains_key("stage") {
         bail!("{0} is a method and no experiment; run it with --method {0}", path.display());

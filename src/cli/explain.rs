@@ -73,6 +73,7 @@ pub fn run(mut args: Args, home: &Home) -> Result<ExitCode> {
         ..Setup::new(model)
     };
     output::warn(&setup.library.strays());
+    output::warn(&setup.library.encoding_warnings);
     let inquiry = workspace.inquiry(&setup, ask, &results, &scope, args.retry)?;
     super::block_on(execute(&workspace, inquiry, &results, &scope, &args.mode))
 }

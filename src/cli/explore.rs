@@ -68,6 +68,7 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
         checked => warnings.extend(checked.err().map(|error| error.to_string())),
     }
     warnings.extend(setup.check().err().map(|error| error.to_string()));
+    warnings.extend(setup.library.encoding_warnings.iter().cloned());
     warnings.dedup();
     args.selection.held_out.map_or(Ok(()), |share| workspace.store().hold_out(&set.name, share))?;
     let chosen = args.selection.apply(&set.questions, setup.seed)?;

@@ -163,8 +163,10 @@ fn own_candidates(workspace: &Workspace, plan: &RacePlan, args: &Args) -> Result
     let keeps_proposals = args.proposals() > 0 && !args.again;
     all.iter_mut().for_each(|one| one.is_entered &= keeps_proposals && one.proposer.is_some());
     for path in &args.candidates {
-        let text =
-            file::read_text(path).with_context(|| format!("cannot read the candidate {}", path.display()))?;
+        let mut warnings = Vec::new();
+        let text = file::read_text(path, &mut warnings)
+            .with_context(|| format!("cannot read the candidate {}", path.display()))?;
+        output::warn(&warnings);
         let has_namesake =
             args.candidates.iter().any(|other| other != path && other.file_stem() == path.file_stem());
         let name =

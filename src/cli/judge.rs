@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::choices::{JudgeCap, Limits};
-use super::judge_check;
 use super::run::{Mode, execute};
+use super::{judge_check, output};
 use crate::config::Home;
 use crate::method::{Library, Setup};
 use crate::model::{ModelSpec, Thinking};
@@ -118,6 +118,7 @@ fn setup(args: &Args, workspace: &Workspace, narrator: &ModelSpec) -> Result<Set
         ensure!(has_one, "there is no {}; `sot prompts export DIR` writes one", file.display());
     }
     let library = Library::read(folder.unwrap_or_else(|| workspace.home.prompts()))?;
+    output::warn(&library.encoding_warnings);
     library.techniques()?;
     let setup = Setup {
         judge,

@@ -69,6 +69,7 @@ pub fn plan(args: &Args, home: &Home) -> Result<(Workspace, Run, impl Iterator<I
     output::warn(&library.strays());
     library.techniques()?;
     let setup = args.choices.setup(&workspace, library, |_| {})?;
+    output::warn(&setup.library.encoding_warnings);
     let variants = args.choices.checked(&args.choices.multiply(&workspace.settings, &setup)?, &workspace)?;
     let source = args.file.clone().map_or_else(SetSource::samples, |file| args.reading.source(file));
     let set = if args.mode.dry_run { workspace.read_set(&source) } else { workspace.open_set(&source) }?;

@@ -33,6 +33,9 @@ pub struct Settings {
     pub widths: Widths,
     pub keys: BTreeMap<String, Keys>,
     pub servers: BTreeMap<String, ServerSettings>,
+    /// About the file itself.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -71,12 +74,13 @@ impl Default for Settings {
             widths: Widths::default(),
             keys: BTreeMap::new(),
             servers: BTreeMap::new(),
+            warnings: Vec::new(),
         }
     }
 }
 
-fn read(path: &Path) -> Result<String> {
-    match file::read_text(path) {
+fn read(path: &Path, warnings: &mut Vec<String>) -> Result<String> {
+    match file::read_text(path, warnings) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
         text => text.with_context(|| format!("cannot read {}", path.display())),
     }
@@ -85,10 +89,11 @@ fn read(path: &Path) -> Result<String> {
 impl Settings {
     pub fn load(home: &Home) -> Result<Self> {
         let path = home.settings();
-        let text = read(&path)?;
+        let mut warnings = Vec::new();
+        let text = read(&path, &mut warnings)?;
         let settings: Self = file::parse_toml(&path, &text, "setting")?;
         settings.check().with_context(|| path.display().to_string())?;
-        Ok(settings)
+        Ok(Self { warnings, ..settings })
     }
 
     fn check(&self) -> Result<()> {
@@ -115,7 +120,7 @@ impl Settings {
     /// Sets or removes one top-level setting, and keeps the user's comments and layout.
     pub fn remember(home: &Home, key: &str, value: Option<&str>) -> Result<()> {
         let path = home.settings();
-        let Ok(mut document) = read(&path)?.parse::<toml_edit::DocumentMut>() else {
+        let Ok(mut document) = read(&path, &mut Vec::new())?.parse::<toml_edit::DocumentMut>() else {
             bail!("{} is not valid TOML, so the choice is not remembered; mend the file", path.display());
         };
         let Some(value) = value else {

@@ -56,6 +56,8 @@ pub struct Library {
     elsewhere: BTreeMap<String, PathBuf>,
     methods: Arc<Vec<MethodEntry>>,
     techniques: Result<Techniques, FileError>,
+    /// About the files that are not UTF-8.
+    pub encoding_warnings: Vec<String>,
 }
 
 impl Default for Library {
@@ -67,6 +69,7 @@ impl Default for Library {
             elsewhere: BTreeMap::new(),
             methods: Arc::new(catalogue::methods().map(entry).collect()),
             techniques: Ok(Techniques::papers()),
+            encoding_warnings: Vec::new(),
         }
     }
 }
@@ -111,7 +114,7 @@ impl Library {
             Self { folder: self.folder.clone(), elsewhere: self.elsewhere.clone(), ..Self::default() };
         for which in self.files() {
             let path = self.path(&which);
-            match file::read_text(&path) {
+            match file::read_text(&path, &mut library.encoding_warnings) {
                 Ok(text) => library.set(which, &text),
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
                 Err(cause) => return Err(LibraryError::Unreadable { path, cause }),
@@ -231,8 +234,8 @@ impl Library {
     }
 
     fn add_method_file(&mut self, path: &Path) -> Result<String, LibraryError> {
-        let text =
-            file::read_text(path).map_err(|cause| LibraryError::Unreadable { path: path.into(), cause })?;
+        let text = file::read_text(path, &mut self.encoding_warnings)
+            .map_err(|cause| LibraryError::Unreadable { path: path.into(), cause })?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         self.elsewhere.insert(name.clone(), std::path::absolute(path).unwrap_or_else(|_| path.into()));
         self.set(Text::Method(name.clone()), &text);

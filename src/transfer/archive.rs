@@ -54,9 +54,9 @@ impl Archive {
     }
 }
 
-pub struct NewArchive(ZipWriter<BufWriter<File>>);
+pub struct NewArchive<'a, 'f>(ZipWriter<&'a mut BufWriter<&'f File>>);
 
-impl NewArchive {
+impl NewArchive<'_, '_> {
     pub fn add(&mut self, name: &str, mut content: impl Read) -> Result<()> {
         self.0.start_file(name, SimpleFileOptions::default())?;
         Ok(std::io::copy(&mut content, &mut self.0).map(drop)?)
@@ -68,13 +68,9 @@ impl NewArchive {
 }
 
 pub fn write(path: &Path, fill: impl FnOnce(&mut NewArchive) -> Result<()>) -> Result<()> {
-    let write = || {
-        let folder = std::path::absolute(path)?.with_file_name("");
-        let unfinished = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        let mut archive = NewArchive(ZipWriter::new(BufWriter::new(unfinished.as_file().try_clone()?)));
+    crate::file::replace_with(path, |out| {
+        let mut archive = NewArchive(ZipWriter::new(out));
         fill(&mut archive)?;
-        archive.0.finish()?.flush()?;
-        anyhow::Ok(unfinished.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+        Ok(archive.0.finish().map(drop)?)
+    })
 }

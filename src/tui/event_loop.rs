@@ -142,10 +142,14 @@ impl Loop {
             TerminalEffect::Copy(text) => return self.screen.copy(&text),
             TerminalEffect::Suspend => self.screen.lend(terminal::suspend)?,
             TerminalEffect::EditOutside(text) => {
-                let scratch = self.worker.scratch();
-                let edited =
-                    self.input.lend(|| self.screen.lend(|| terminal::edit_outside(&text, &scratch)))?;
+                let (scratch, mut warnings) = (self.worker.scratch(), Vec::new());
+                let edited = self
+                    .input
+                    .lend(|| self.screen.lend(|| terminal::edit_outside(&text, &scratch, &mut warnings)))?;
                 let _ = self.sender.send(edited.map_or_else(Message::failed, Message::EditedOutside));
+                if let Some(warning) = warnings.pop() {
+                    let _ = self.sender.send(Message::failed(anyhow::anyhow!(warning)));
+                }
             }
             TerminalEffect::Redraw | TerminalEffect::Quit(_) => {}
         }

@@ -117,7 +117,7 @@ pub fn suspend() {
 }
 
 /// Runs the user's editor on `text`, and returns what it saved.
-pub fn edit_outside(text: &str, scratch: &Path) -> Result<String> {
+pub fn edit_outside(text: &str, scratch: &Path, warnings: &mut Vec<String>) -> Result<String> {
     let chosen = ["VISUAL", "EDITOR"]
         .into_iter()
         .filter_map(|name| std::env::var(name).ok())
@@ -129,7 +129,7 @@ pub fn edit_outside(text: &str, scratch: &Path) -> Result<String> {
     };
     file::replace(scratch, &format!("{text}\n"))?;
     let status = std::process::Command::new(program).args(arguments).arg(scratch).status();
-    let edited = file::read_text(scratch);
+    let edited = file::read_text(scratch, warnings);
     let _ = std::fs::remove_file(scratch);
     let status =
         status.with_context(|| format!("cannot start \"{program}\"; set VISUAL or EDITOR to your editor"))?;

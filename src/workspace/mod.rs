@@ -97,6 +97,7 @@ impl Workspace {
             (loaded, _) => loaded,
         };
         let (client, settings) = loaded.map_err(Error::Settings)?;
+        settings.warnings.iter().for_each(|warning| tell(warning));
         let open = if matches!(access, Access::Report | Access::List) {
             Store::open_for_reading
         } else {

@@ -1,4 +1,6 @@
 //! Files from the Hugging Face hub, kept in the cache that its other clients use.
+//!
+//! `hf-hub` 1.0 cannot serve: it starts an interrupted download again from its first byte.
 
 mod cache;
 mod download;

@@ -61,12 +61,7 @@ impl Memory {
             .unwrap_or_default()
     }
 
-    fn write(&self, entries: &Entries) -> std::io::Result<()> {
-        if let Some(folder) = self.file.parent() {
-            std::fs::create_dir_all(folder)?;
-        }
-        let draft = self.file.with_extension(format!("{}.tmp", std::process::id()));
-        std::fs::write(&draft, serde_json::to_vec_pretty(entries)?)?;
-        std::fs::rename(draft, &self.file)
+    fn write(&self, entries: &Entries) -> anyhow::Result<()> {
+        crate::file::replace(&self.file, &serde_json::to_string_pretty(entries)?)
     }
 }

@@ -1,4 +1,5 @@
 //! The JSON around a token. Most servers repeat it byte for byte, and then it is parsed only once.
+//! Parsing every chunk would add about a third to the CPU time of a run.
 
 /// What stood before and after the text in the last chunk that held nothing but text.
 #[derive(Default)]
@@ -8,11 +9,14 @@ pub struct Envelope {
 }
 
 impl Envelope {
-    /// `text` is what `json` gave. One with an escape is a copy that has no place in `json`, and is passed over.
+    /// `text` is what `json` gave. A chunk in which its place is in doubt is passed over.
     pub fn learn(&mut self, json: &str, text: &str) {
-        let start = text.as_ptr().addr().wrapping_sub(json.as_ptr().addr());
-        let Some((before, rest)) = json.as_bytes().split_at_checked(start) else { return };
-        let Some(after) = rest.strip_prefix(text.as_bytes()).filter(|_| !text.is_empty()) else { return };
+        let quoted = format!("\"{text}\"");
+        let Some(at) = json.find(&quoted) else { return };
+        if text.is_empty() || json.contains('\\') || json[at + 1..].contains(&quoted) {
+            return;
+        }
+        let (before, after) = (&json.as_bytes()[..=at], &json.as_bytes()[at + 1 + text.len()..]);
         before.clone_into(&mut self.before);
         after.clone_into(&mut self.after);
     }

@@ -20,7 +20,7 @@ impl Lines {
             if std::mem::take(&mut self.after_cr) {
                 bytes = bytes.strip_prefix(b"\n").unwrap_or(bytes);
             }
-            let Some(end) = line_end(bytes) else { break };
+            let Some(end) = memchr::memchr2(b'\n', b'\r', bytes) else { break };
             let (line, rest) = bytes.split_at(end);
             within_limit(self.partial.len() + line.len())?;
             if self.partial.is_empty() {
@@ -41,16 +41,6 @@ impl Lines {
     pub fn end(&mut self, each: impl FnOnce(&[u8]) -> Result<(), StreamError>) -> Result<(), StreamError> {
         if self.partial.is_empty() { Ok(()) } else { each(&self.partial) }
     }
-}
-
-/// Tests a block at a time without branching, which the compiler turns into vector instructions.
-fn line_end(bytes: &[u8]) -> Option<usize> {
-    let ends = |byte: &u8| *byte == b'\n' || *byte == b'\r';
-    let (blocks, _) = bytes.as_chunks::<16>();
-    let clear =
-        blocks.iter().take_while(|block| !block.iter().fold(false, |any, byte| any | ends(byte))).count()
-            * 16;
-    bytes[clear..].iter().position(ends).map(|at| clear + at)
 }
 
 pub fn within_limit(size: usize) -> Result<(), StreamError> {

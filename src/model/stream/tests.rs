@@ -239,6 +239,17 @@ fn a_chunk_that_only_looks_like_the_last_is_read_in_full() {
     assert!(matches!(read(Api::OpenAi, &with_control), Err(StreamError::Broken(_))));
 }
 
+#[test]
+fn a_token_that_also_stands_elsewhere_in_its_chunk_is_not_taken_from_there() {
+    let chunk = |id: &str, text: &str| {
+        format!("data: {{\"id\":\"{id}\",\"choices\":[{{\"delta\":{{\"content\":\"{text}\"}}}}]}}\n\n")
+    };
+    for text in ["a", r"\u0061"] {
+        let stream = [chunk("a", text), chunk("b", text), END.into()].concat();
+        assert_eq!(read(Api::OpenAi, &stream), Ok(reply("aa")));
+    }
+}
+
 /// Each character is a token of its own.
 fn spelt(text: &str) -> String {
     text.chars().map(|c| token(&c.to_string())).collect::<String>() + END

@@ -28,6 +28,7 @@ use super::{AnswerStyle, Question, QuestionSet};
 /// Far above real sets: JEEBench is 0.4 MB.
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_ROWS: usize = 1_000_000;
+const MAX_CELLS: u64 = 10_000_000;
 
 /// What a user can say about a file that does not explain itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

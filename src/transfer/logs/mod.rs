@@ -16,6 +16,7 @@ use serde_json::Value;
 use super::archive::{self, Archive};
 use super::{Copied, Imported, sets};
 use crate::answer;
+use crate::file;
 use crate::method::imported;
 use crate::model::{Completion, Message, ModelSpec, Usage};
 use crate::question::{self, Question, ReadOptions};
@@ -39,7 +40,7 @@ impl Tool {
     pub fn of(head: &[u8]) -> Option<Self> {
         static KEY: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#""(\w+)"\s*:"#).expect("a valid pattern"));
-        let head = encoding_rs::UTF_8.decode(head).0;
+        let head = file::preview(head, None);
         let has = |key: &str| KEY.captures_iter(&head).any(|found| &found[1] == key);
         match () {
             _ if !head.trim_start().starts_with(['{', '[']) => None,
@@ -105,8 +106,8 @@ impl Reply {
 fn values<T: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<T>> {
     static NOT_JSON: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?s)("(?:[^"\\]|\\.)*")|NaN|-?Infinity"#).expect("a valid pattern"));
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    ensure!(!is_malformed, "it is not UTF-8 text; take the file as the tool wrote it");
+    let file::Decoded { text, warning } = file::decode(bytes, None)?;
+    ensure!(warning.is_none(), "it is not UTF-8 text; take the file as the tool wrote it");
     let parse =
         |text: &str| serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<T>, _>>();
     let null = |found: &Captures<'_>| found.get(1).map_or("null", |string| string.as_str()).to_owned();

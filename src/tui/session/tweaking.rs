@@ -98,7 +98,8 @@ impl Session {
         }
         let (method, mistake) =
             (&self.setup.method.name, self.on_disk.mistake_in(which).map(ToString::to_string));
-        match mistake.or_else(|| self.setup.check().err().map(|error| error.to_string())) {
+        let mistake = mistake.or_else(|| self.setup.check().err().map(|error| error.to_string()));
+        match mistake.or_else(|| self.on_disk.encoding_warnings.first().cloned()) {
             Some(why) => self.fail(why),
             None if self.setup.library.method(method).is_none() => self.fail(format!(
                 "The file of {method} is gone. It stays in force until {} chooses another.",

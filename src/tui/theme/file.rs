@@ -58,7 +58,9 @@ impl ThemeFile {
             let own = path.is_file() && !seen.contains(&name);
             let text = match BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
                 _ if own => {
-                    file::read_text(&path).with_context(|| format!("cannot read {}", path.display()))?
+                    // A misread letter can only be in a comment or a name, so it needs no warning.
+                    file::read_text(&path, &mut Vec::new())
+                        .with_context(|| format!("cannot read {}", path.display()))?
                 }
                 Some((_, text)) => (*text).into(),
                 None if path.is_file() => {

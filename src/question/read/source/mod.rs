@@ -6,6 +6,7 @@ mod grid;
 pub mod json;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod size;
 mod workbook;
 
 use super::ReadOptions;
@@ -44,6 +45,7 @@ pub fn with_table<T>(
         return Err("the file is empty".into());
     }
     let table = if json::is_json(&text) {
+        size::check_json(&text)?;
         json::table(&text, &options.columns)?
     } else {
         grid::table(delimited::rows(&text, &options.columns), &options.columns, notes)?

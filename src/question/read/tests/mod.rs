@@ -1,6 +1,7 @@
 mod answers;
 mod damage;
 mod layouts;
+mod limits;
 mod refusals;
 mod saving;
 mod workbooks;

@@ -7,8 +7,6 @@ use regex::{Captures, Regex};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use crate::question::read::MAX_BYTES;
-
 const PLAIN: &str = "0123456789+-−=() ";
 const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ ";
 const LOWERED: &str = "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ ";
@@ -23,12 +21,12 @@ static RUN: LazyLock<Regex> = LazyLock::new(|| {
 pub fn spelt_out(bytes: &[u8]) -> Option<Vec<u8>> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).ok()?;
     let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
-    let (mut room, mut changed) = (MAX_BYTES, false);
+    let mut changed = false;
     for index in 0..archive.len() {
         let name = archive.by_index_raw(index).ok()?.name().ok()?.into_owned();
         let mut xml = String::new();
         if name.ends_with(".xml") && (name.contains("sharedStrings") || name.contains("worksheets/")) {
-            room -= archive.by_index(index).ok()?.take(room).read_to_string(&mut xml).ok()? as u64;
+            archive.by_index(index).ok()?.read_to_string(&mut xml).ok()?;
         }
         if xml.contains("vertAlign") {
             let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);

@@ -1,0 +1,87 @@
+//! Opens a workbook, unless that alone would pass the limits.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use bytes::Bytes;
+use calamine::{Sheets, Xls, XlsError, XlsOptions};
+use quick_xml::events::{BytesStart, Event};
+use zip::ZipArchive;
+
+use crate::question::read::MAX_CELLS;
+use crate::question::read::source::COMPOUND;
+use crate::question::read::source::size::{Size, too_many_cells};
+
+pub type Workbook = Sheets<Cursor<Bytes>>;
+
+const DAMAGED: &str = "this is an archive, or a workbook that is damaged or has a password; unpack it, or save it again as xlsx";
+
+pub fn open(bytes: &[u8]) -> Result<Workbook, String> {
+    if bytes.starts_with(COMPOUND) {
+        let mut options = XlsOptions::default();
+        options.max_cells = MAX_CELLS as usize;
+        return match Xls::new_with_options(Cursor::new(Bytes::copy_from_slice(bytes)), options) {
+            Ok(workbook) => Ok(Sheets::Xls(workbook)),
+            Err(XlsError::CellLimitExceeded { .. }) => Err(too_many_cells()),
+            Err(_) => Err(DAMAGED.into()),
+        };
+    }
+    check_archive(bytes)?;
+    let bytes = super::scripts::spelt_out(bytes).unwrap_or_else(|| bytes.to_vec());
+    calamine::open_workbook_auto_from_rs(Cursor::new(Bytes::from(bytes))).map_err(|_| DAMAGED.into())
+}
+
+fn check_archive(bytes: &[u8]) -> Result<(), String> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|_| DAMAGED)?;
+    let mut size = Size::default();
+    for index in 0..archive.len() {
+        // A part that cannot be unpacked matters only if calamine needs it.
+        let Ok(part) = archive.by_index(index) else { continue };
+        let stated = part.size();
+        size.add(0, stated)?;
+        if io::copy(&mut part.take(stated + 1), &mut io::sink()).is_ok_and(|unpacked| unpacked > stated) {
+            return Err(DAMAGED.into());
+        }
+    }
+    archive.by_name("content.xml").map_or(Ok(()), |content| check_open_document(BufReader::new(content)))
+}
+
+/// calamine writes out every repeated row and cell of these on opening, and the gaps between them.
+fn check_open_document(content: impl BufRead) -> Result<(), String> {
+    let has = |tag: &BytesStart, name: &str| matches!(tag.try_get_attribute(name), Ok(Some(_)));
+    let repeats = |tag: &BytesStart, name: &str| -> u64 {
+        let stated = tag.try_get_attribute(name).ok().flatten();
+        stated.and_then(|count| count.value.parse::<u32>().ok()).unwrap_or(1).into()
+    };
+    let (mut xml, mut buffer, mut size) =
+        (quick_xml::Reader::from_reader(content), Vec::new(), Size::default());
+    let (mut row, mut column, mut width, mut area) = (0u64, 0u64, 0u64, 0u64);
+    let (mut row_repeats, mut copies) = (1, 1);
+    loop {
+        buffer.clear();
+        match xml.read_event_into(&mut buffer) {
+            Ok(Event::Start(tag) | Event::Empty(tag)) => match tag.name().as_ref() {
+                "table:table" => (row, width, area) = (0, 0, 0),
+                "table:table-row" => {
+                    row_repeats = repeats(&tag, "table:number-rows-repeated");
+                    row += row_repeats;
+                    column = 0;
+                }
+                "table:table-cell" | "table:covered-table-cell" => {
+                    let column_repeats = repeats(&tag, "table:number-columns-repeated");
+                    column += column_repeats;
+                    copies = 1;
+                    if has(&tag, "office:value-type") || has(&tag, "table:formula") {
+                        copies = row_repeats * column_repeats;
+                        width = width.max(column);
+                        let counted = std::mem::replace(&mut area, width.saturating_mul(row));
+                        size.add(area - counted, 0)?;
+                    }
+                }
+                _ => {}
+            },
+            Ok(Event::Text(text)) => size.add(0, copies.saturating_mul(text.len() as u64))?,
+            Ok(Event::Eof) | Err(_) => return Ok(()),
+            Ok(_) => {}
+        }
+    }
+}
