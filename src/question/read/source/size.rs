@@ -71,12 +71,11 @@ pub fn check_json(text: &str) -> Result<(), String> {
 
 /// A string that is not closed ends with its line.
 fn after_string(mut rest: &[u8]) -> &[u8] {
-    while let Some(at) = memchr::memchr3(b'"', b'\\', b'\n', rest) {
-        match rest[at] {
-            b'"' => return &rest[at + 1..],
-            b'\n' => return &rest[at..],
-            _ => rest = rest.get(at + 2..).unwrap_or_default(),
+    loop {
+        match rest {
+            [] | [b'\n', ..] => return rest,
+            [b'"', after @ ..] => return after,
+            [b'\\', _, after @ ..] | [_, after @ ..] => rest = after,
         }
     }
-    &[]
 }

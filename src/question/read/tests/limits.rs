@@ -80,11 +80,14 @@ fn a_part_is_held_to_the_size_that_its_archive_states() {
     let stating = |size: u32| {
         let mut bytes = xlsx(&[&quiz("")]);
         let entry = bytes.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
-        bytes[entry + 24..][..4].copy_from_slice(&size.to_le_bytes());
+        // The first part's size stands in its own header and in the directory.
+        for at in [22, entry + 24] {
+            bytes[at..][..4].copy_from_slice(&size.to_le_bytes());
+        }
         refusal(bytes)
     };
     assert_says(&stating(1 << 30), &["expands", "256 MB"]);
-    assert_says(&stating(10), &["damaged"]);
+    assert_says(&stating(10), &["cannot be read", "larger than"]);
 }
 
 #[test]

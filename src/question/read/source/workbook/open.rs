@@ -1,6 +1,6 @@
 //! Opens a workbook, unless that alone would pass the limits.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor};
 
 use bytes::Bytes;
 use calamine::{Sheets, Xls, XlsError, XlsOptions};
@@ -33,14 +33,9 @@ pub fn open(bytes: &[u8]) -> Result<Workbook, String> {
 fn check_archive(bytes: &[u8]) -> Result<(), String> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|_| DAMAGED)?;
     let mut size = Size::default();
+    // `zip` unpacks no part past its stated size. A broken one matters only if calamine needs it.
     for index in 0..archive.len() {
-        // A part that cannot be unpacked matters only if calamine needs it.
-        let Ok(part) = archive.by_index(index) else { continue };
-        let stated = part.size();
-        size.add(0, stated)?;
-        if io::copy(&mut part.take(stated + 1), &mut io::sink()).is_ok_and(|unpacked| unpacked > stated) {
-            return Err(DAMAGED.into());
-        }
+        size.add(0, archive.by_index_raw(index).map_or(0, |part| part.size()))?;
     }
     archive.by_name("content.xml").map_or(Ok(()), |content| check_open_document(BufReader::new(content)))
 }
