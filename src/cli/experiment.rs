@@ -30,7 +30,8 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
     let Some((name @ ("run" | "trace" | "improve"), given)) = matches.subcommand() else { return Ok(args) };
     let Some(run) = cli.find_subcommand(name) else { return Ok(args) };
     let file = given.get_one::<PathBuf>("file");
-    let in_place_of_file = file.filter(|file| file.extension().is_some_and(|extension| extension == "toml"));
+    let in_place_of_file =
+        file.filter(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")));
     let Some(path) = given.get_one::<PathBuf>("experiment").or(in_place_of_file) else { return Ok(args) };
     args.retain(|arg| in_place_of_file.is_none_or(|file| arg != file.as_os_str()));
 

@@ -9,6 +9,7 @@ use super::output;
 use crate::model::hub::{Hub, Repo};
 use crate::question::{self, DATASETS, Dataset, ReadOptions};
 use crate::spelling;
+use crate::trial::read_number;
 
 #[derive(clap::Args)]
 #[command(after_help = "GPQA is gated: accept its terms on huggingface.co, and set HF_TOKEN.")]
@@ -46,7 +47,7 @@ pub fn run(Args { dataset }: Args) -> Result<ExitCode> {
     bar.finish_and_clear();
     let Some(path) = fetched? else { return Ok(ExitCode::from(130)) };
     let advice = || format!("delete {} and try again", path.display());
-    let set = question::read(&path, &ReadOptions::default())
+    let set = question::read_file(&path, &ReadOptions::default(), read_number)
         .with_context(|| format!("the download cannot be read; {}", advice()))?;
     let (name, found) = (dataset.name, set.questions.len());
     ensure!(

@@ -27,7 +27,9 @@ const SAMPLES: [&[u8]; 2] = [
 
 /// The questions of `sample_data/`.
 pub fn samples() -> QuestionSet {
-    let read = |bytes| parse("samples", bytes, &ReadOptions::default()).expect("a test reads the samples");
+    // Their golds are letters and plain numbers.
+    let read =
+        |bytes| parse("samples", bytes, &ReadOptions::default(), |_| None).expect("a test reads the samples");
     QuestionSet {
         name: "samples".into(),
         format: Format::Samples,
@@ -58,7 +60,7 @@ mod tests {
 
     #[test]
     fn the_samples_have_the_benchmarks_layouts_and_raise_no_warning() {
-        let sets = SAMPLES.map(|bytes| parse("samples", bytes, &ReadOptions::default()).unwrap());
+        let sets = SAMPLES.map(|bytes| parse("samples", bytes, &ReadOptions::default(), |_| None).unwrap());
         assert_eq!(sets.each_ref().map(|set| set.format), [Format::Gpqa, Format::JeeBench]);
         assert_eq!(sets.map(|set| set.warnings).concat(), [""; 0]);
     }

@@ -5,6 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::inline::{label_at, letter_index};
 use super::number::Number;
+use super::unit::megas;
 
 /// How a file's answers name their options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,15 +61,6 @@ impl Choices {
         Self { labels: (1..=texts.len()).map(|number| number.to_string()).collect(), texts }
     }
 
-    /// The options that a question with such an answer need not list.
-    pub fn implied_by(answers: &[String]) -> Option<Self> {
-        let [answer] = answers else { return None };
-        let has_answer = |pair: &[&str; 2]| pair.iter().any(|word| word.eq_ignore_ascii_case(answer.trim()));
-        let texts =
-            [["True", "False"], ["Yes", "No"]].into_iter().find(has_answer)?.map(String::from).to_vec();
-        Some(Self { labels: texts.clone(), texts })
-    }
-
     /// The ascending indices that the answers name in this style, if each names some.
     pub fn named(&self, answers: &[String], style: AnswerStyle) -> Option<Vec<usize>> {
         let mut indices = Vec::new();
@@ -96,7 +88,7 @@ impl Choices {
         let value = |text: &str| Number::parse(text)?.resolve(None).ok()?.parse::<f64>().ok();
         matching(&|text| text == answer)
             .or_else(|| matching(&|text| text.trim() == answer.trim()))
-            .or_else(|| matching(&|text| loosely(text).eq(loosely(answer))))
+            .or_else(|| matching(&|text| loosely(text).eq(loosely(answer)) && megas(text) == megas(answer)))
             .or_else(|| value(answer).and_then(|number| matching(&|text| value(text) == Some(number))))
             .unwrap_or_default()
     }
@@ -127,7 +119,8 @@ impl Choices {
             return Some(vec![label]);
         }
         let mut indices = Vec::new();
-        for word in words(answer) {
+        let in_latex = answer.trim().strip_prefix("\\text{").and_then(|text| text.strip_suffix('}'));
+        for word in words(in_latex.unwrap_or(answer)) {
             // Letters run together count in capitals or in order: "bad" is a word, and "Ca" an element.
             let in_order = !word.contains(char::is_lowercase)
                 || (word.as_bytes().is_sorted() && !word.contains(char::is_uppercase));
@@ -194,7 +187,9 @@ mod tests {
 
     #[test]
     fn letters_are_read_as_people_write_them() {
-        for answer in ["B", " b ", "(B)", "B.", "B)", "Option B", "option_b", "Ｂ", "B) tin", "B. Tin"] {
+        for answer in
+            ["B", " b ", "(B)", "B.", "B)", "Option B", "option_b", "Ｂ", "B) tin", "B. Tin", r"\text{(B)}"]
+        {
             assert_eq!(named(METALS, answer, Letter), Some(vec![1]), "{answer}");
         }
         for answer in ["BD", "DB", "bd", "B, D", "B and D", "(B); (D)", "['B', 'D']"] {
@@ -211,6 +206,8 @@ mod tests {
         assert_eq!(named(&["8 m", "7 m\n"], "7 m", Text), Some(vec![1]));
         assert_eq!(named(&["Co", "CO"], "CO", Text), Some(vec![1]));
         assert_eq!(named(&["Co", "CO"], "co", Text), None);
+        assert_eq!(named(&["5 mW", "5 kW"], "5 MW", Text), None);
+        assert_eq!(named(&["5 mW", "5 MW"], "5 mw", Text), Some(vec![0]));
         assert_eq!(named(METALS, "Lead.", Text), Some(vec![2]));
         assert_eq!(named(&["25", "2.50"], "2,5", Text), Some(vec![1]));
         assert_eq!(named(&["10²", "103"], "102", Text), None);

@@ -4,9 +4,12 @@ use super::quote::quote;
 
 pub const MAX_OPTIONS: usize = 26;
 const LONGEST_LABEL: usize = 16;
+/// The shapes of `A.` and `a )`.
+const DOTTED: usize = 2;
+const SPACED: usize = 4;
 const ANSWER_NAMES: &[&str] = &["answer", "answers", "correct answer", "correct", "gold", "ans"];
 
-/// A label such as `(A)`, `b)`, `C.` or `$[\mathrm{D}]`.
+/// A label such as `(A)`, `b)`, `b )`, `C.` or `$[\mathrm{D}]`.
 #[derive(Clone, Copy, Debug)]
 pub struct Label {
     pub index: usize,
@@ -81,14 +84,15 @@ fn label_in(text: &str, series: Series) -> Option<Label> {
     let (letter, rest) = wrapped.unwrap_or(rest).split_at_checked(1)?;
     let index = series(letter)?;
     let rest = if wrapped.is_some() { rest.strip_prefix('}')? } else { rest };
-    let (close, rest) = rest.split_at_checked(1)?;
+    let (close, rest) = rest.split_at_checked(if rest.starts_with(" )") { 2 } else { 1 })?;
     let rest = if bold { strip(rest, "**").1 } else { rest };
     let spaced = rest.starts_with(char::is_whitespace);
     let shape = match (open, close) {
         ("(", ")") | ("[", "]") => 0,
         ("", ")") => 1,
-        ("", ".") if spaced => 2,
+        ("", ".") if spaced => DOTTED,
         ("", ":") if spaced => 3,
+        ("", " )") => SPACED,
         _ => return None,
     };
     let (closed, rest) = if math { strip(rest, "$") } else { (false, rest) };
@@ -126,6 +130,21 @@ pub fn find(text: &str) -> Option<Inline<'_>> {
 /// The same for labels from `(1)` to `(9)`, which as often number steps or statements.
 pub fn find_numbered(text: &str) -> Option<Inline<'_>> {
     find_in(text, |digit| digit.parse::<usize>().ok()?.checked_sub(1))
+}
+
+/// What stands above the bullets that end `text`, and their two or more items.
+pub fn find_bulleted(text: &str) -> Option<(&str, Vec<String>)> {
+    let (mut stem, mut items) = (text.trim(), Vec::new());
+    loop {
+        let (above, line) = stem.rsplit_once('\n').unwrap_or(("", stem));
+        let Some(item) = ["- ", "* ", "•"].iter().find_map(|mark| line.trim_start().strip_prefix(mark))
+        else {
+            items.reverse();
+            return (items.len() >= 2).then_some((stem, items));
+        };
+        items.push(item.trim().to_owned());
+        stem = above.trim_end();
+    }
 }
 
 fn find_in(text: &str, series: Series) -> Option<Inline<'_>> {
@@ -179,12 +198,13 @@ fn find_in(text: &str, series: Series) -> Option<Inline<'_>> {
 fn labels(text: &str, series: Series) -> impl Iterator<Item = (usize, Label, bool)> {
     // Looking back from the few marks that can close a label is much quicker than trying every word.
     let closers = text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b')' | b']' | b'.' | b':'));
-    let follows_mark = |&(close, _): &(usize, u8)| match text.as_bytes()[..close] {
+    let closers = closers.map(|(at, byte)| at - usize::from(byte == b')' && text[..at].ends_with(' ')));
+    let follows_mark = |&close: &usize| match text.as_bytes()[..close] {
         [.., before, mark, b'}'] => before == b'{' && mark.is_ascii_alphanumeric(),
         [.., before, mark] => mark.is_ascii_alphanumeric() && !before.is_ascii_alphanumeric(),
         _ => true,
     };
-    closers.filter(follows_mark).filter_map(move |(close, _)| {
+    closers.filter(follows_mark).filter_map(move |close| {
         let mut word = text.get(..close)?.char_indices().rev().take(LONGEST_LABEL);
         let at = match word.find(|(_, c)| c.is_whitespace()) {
             Some((space, c)) => space + c.len_utf8(),
@@ -195,9 +215,20 @@ fn labels(text: &str, series: Series) -> impl Iterator<Item = (usize, Label, boo
         let label = label_in(rest, series).filter(|label| close < at + label.len)?;
         let before = before.trim_end_matches(|c: char| c.is_whitespace() && c != '\n');
         let starts_line = before.is_empty() || before.ends_with('\n');
-        // "(E)-but-2-ene" is a name.
-        let in_name = !starts_line && label.style < 2 && rest.get(label.len..)?.starts_with(['-', ',']);
-        (!in_name).then_some((at, label, starts_line))
+        let after = rest.get(label.len..)?;
+        let is_other_use = match label.style / 2 {
+            // "(E)-but-2-ene" is a name.
+            0 => after.starts_with(['-', ',']),
+            // In "B. 20 C. C. 30 C.", the first "C." is a unit.
+            DOTTED => {
+                before.ends_with(|c: char| c.is_ascii_digit() || c == '°')
+                    && label_at(after.trim_start()).is_some_and(|next| next.style == label.style)
+            }
+            // "( x + b )" is a formula.
+            SPACED => before.ends_with(['(', '+', '-', '*', '/', '^', '=']),
+            _ => false,
+        };
+        (starts_line || !is_other_use).then_some((at, label, starts_line))
     })
 }
 
@@ -215,6 +246,7 @@ mod tests {
             "Which?\n(A) tin\n(B) lead",
             "Which?\n[A] tin\n\n[B] lead",
             "Which? a) tin b) lead",
+            "Which? a ) tin b ) lead",
             "Which?\n  A. tin\n  B. lead",
             "Which?\nA: tin\nB: lead",
             "Which?\n**A)** tin\n**B)** lead",
@@ -240,6 +272,9 @@ mod tests {
         assert_eq!(options("Which? (A) x (B) y (C) (A) or (B) too (D) z"), ["x", "y", "(A) or (B) too", "z"]);
         assert_eq!(options("(A) w\n(B) x\n(C) y\n(D) the (E) isomer"), ["w", "x", "y", "the (E) isomer"]);
         assert_eq!(options("(A) w (B) x (C) y (D) (E)-butene"), ["w", "x", "y", "(E)-butene"]);
+        assert_eq!(options("Charge? A. 1 C. B. 2 C. C. 3 C. D. 4 C."), ["1 C.", "2 C.", "3 C.", "4 C."]);
+        assert_eq!(options("Which? A. E. coli B. B. subtilis"), ["E. coli", "B. subtilis"]);
+        assert_eq!(options("a ) ( x + b ) b ) 5"), ["( x + b )", "5"]);
         assert_eq!(find("Find f(a) and f(b) for vitamin A."), None);
     }
 

@@ -12,11 +12,16 @@ mod read;
 mod set;
 mod typed;
 mod types;
+mod unit;
+mod written;
 
 pub use catalogue::{DATASETS, Dataset, samples};
 pub use gold::AnswerStyle;
 pub use order::Order;
-pub use read::{ColumnMap, ReadOptions, read, read_records};
+#[cfg(test)]
+pub use read::read;
+pub use read::{ColumnMap, ReadOptions, read_file, read_records};
 pub use set::{Format, QuestionSet, note_on_repeats};
 pub use typed::typed;
 pub use types::{Gold, Kind, Layout, Question, letter};
+pub use written::NumberReader;

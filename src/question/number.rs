@@ -2,9 +2,6 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-const UNITS: &str = "m km cm mm µm μm nm pm Å g kg mg u s ms min h Hz kHz MHz N J kJ cal kcal eV keV MeV W kW Pa kPa \
-                     atm bar K mol M L mL A mA V mV C F T Ω ohm rad dB";
-
 /// The mark before the decimals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
@@ -24,22 +21,9 @@ impl Number {
         if text.len() > 100 {
             return None;
         }
-        let text = tidy(text);
+        let text = tidy(&narrowed(text).unwrap_or_else(|| text.into()));
         let number = Self { point: read(&text, '.', ','), comma: read(&text, ',', '.') };
         (number.point.is_some() || number.comma.is_some()).then_some(number)
-    }
-
-    /// The number of "25%", "€5" or "9.8 m/s²".
-    pub fn without_unit(text: &str) -> Option<&str> {
-        let text = text.trim();
-        // A word may be a multiplier, and a lone letter a variable.
-        let is_unit = |unit: &str| {
-            let name = unit.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-            unit.starts_with(['%', '°', '€', '£', '$']) || UNITS.split(' ').any(|known| known == name)
-        };
-        let spaced = text.rsplit_once(' ').filter(|(_, unit)| is_unit(unit)).map(|(number, _)| number);
-        let number = spaced.unwrap_or(text.trim_end_matches(['%', '°']).trim_start_matches(['€', '£']));
-        (number != text && Self::parse(number).is_some()).then_some(number)
     }
 
     /// The mark that this number proves its file to use.
@@ -52,7 +36,7 @@ impl Number {
     }
 
     /// `mark` is what the file's other numbers prove. It settles "1,234"; "1.234" is in doubt only among
-    /// decimal commas. The error gives both readings.
+    /// decimal commas, and "2,5" among decimal points. The error gives both readings.
     pub fn resolve(&self, mark: Option<Mark>) -> Result<&str, String> {
         match (self.point.as_deref(), self.comma.as_deref()) {
             (Some(point), Some(comma)) if point != comma => match (mark, point.contains('.')) {
@@ -63,9 +47,24 @@ impl Number {
                     Err(format!("may be {whole} or {decimal}; write {whole} or {decimal}0"))
                 }
             },
+            (None, Some(comma)) if mark == Some(Mark::Point) => Err(format!(
+                "may be a list, since other answers have a decimal point; if it is one number, write {comma}"
+            )),
             (point, comma) => Ok(point.or(comma).unwrap_or_default()),
         }
     }
+}
+
+/// The 0.1 that became 0.10000000149011612 by being stored in 32 bits.
+pub fn narrowed(text: &str) -> Option<String> {
+    let wide: f64 = (text.len() > 12 && text.contains('.')).then(|| text.trim().parse().ok())??;
+    let short = format!("{:e}", wide as f32);
+    let digits = short.bytes().take_while(|byte| *byte != b'e').filter(u8::is_ascii_digit).count();
+    let meant: f64 = short.parse().ok()?;
+    // A whole number such as 2^43 fits 32 bits by itself.
+    let is_whole = wide.fract() == 0.0 && wide.abs() < 1e16;
+    (f64::from(wide as f32) == wide && meant != wide && digits <= 7 && !is_whole)
+        .then(|| serde_json::Value::from(meant).to_string())
 }
 
 /// Plain ASCII, with a power of ten as `e`.
@@ -154,6 +153,9 @@ mod tests {
             ("$2 \\times 10^{-2}$", "0.02"),
             ("3/4", "0.75"),
             ("½", "0.5"),
+            ("2.299999952316284", "2.3"),
+            ("0.3333333333333333", "0.3333333333333333"),
+            ("8796093022208.0", "8796093022208.0"),
         ] {
             assert_eq!(plain(text, None).as_deref(), Ok(expected), "{text}");
         }
@@ -164,18 +166,6 @@ mod tests {
         for text in ["", "-", "NaN", "inf", "1e999", "1/0", "2 m", "1,2,3", "1 2", "10²", "1½", "50%", "e"]
         {
             assert_eq!(Number::parse(text), None, "{text}");
-        }
-    }
-
-    #[test]
-    fn only_a_known_unit_is_taken_off() {
-        for (text, number) in
-            [("25%", "25"), ("9.8 m/s²", "9.8"), ("37 °C", "37"), ("€5", "5"), ("1 200 kg", "1 200")]
-        {
-            assert_eq!(Number::without_unit(text), Some(number));
-        }
-        for text in ["25", "2 million", "2 x", "2 π", "3 or 4 m", "about 5 m"] {
-            assert_eq!(Number::without_unit(text), None, "{text}");
         }
     }
 

@@ -13,7 +13,7 @@ use crate::question::{self, DATASETS, Question, QuestionSet, ReadOptions};
 use crate::spelling;
 use crate::store::{OWN_SET, StoredSet};
 use crate::transfer::{self, Kind, bundle::Bundle};
-use crate::trial::{Results, identity};
+use crate::trial::{Results, identity, read_number};
 
 const SAMPLES: &str = "samples";
 
@@ -102,7 +102,7 @@ impl SetSource {
                         self.place.display()
                     )
                 });
-                let read = question::read(&self.place, &self.options);
+                let read = question::read_file(&self.place, &self.options, read_number);
                 let mut set = read.map_err(|error| {
                     anyhow::anyhow!(
                         "{error}{}",
@@ -306,7 +306,7 @@ fn downloaded(name: &str, options: &ReadOptions) -> Result<QuestionSet> {
             Some((dataset.rows, Hub::from_env().cached(Repo::Dataset(dataset.repo), dataset.file)?))
         })
         .with_context(|| format!("{name} is not downloaded yet; run `sot get {name}`"))?;
-    let mut set = QuestionSet { name: name.into(), ..question::read(&path, options)? };
+    let mut set = QuestionSet { name: name.into(), ..question::read_file(&path, options, read_number)? };
     if set.questions.len() != rows {
         set.warnings.push(format!(
             "{name} should have {rows} questions, but {} has {}",

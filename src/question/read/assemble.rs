@@ -1,63 +1,88 @@
 //! From a table to questions with gold answers and unique ids.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::columns::Columns;
 use super::draft::Draft;
 use super::field::Field;
 use super::notes::Notes;
+use super::second::SecondAnswers;
 use super::style::Style;
 use super::table::{Place, Table, is_spreadsheet_error};
-use super::{ReadOptions, choices, within_limits};
+use super::{ReadOptions, choices, unread, verdicts, within_limits};
 use crate::question::number::{Mark, Number};
 use crate::question::quote::quote;
-use crate::question::{Format, Gold, Kind, Layout, Question, id, letter};
+use crate::question::written::{self, NumberReader, Numeral};
+use crate::question::{AnswerStyle, Format, Gold, Kind, Layout, Question, id, letter};
+
+/// How many rows are looked at to tell what a column holds.
+const HEAD: usize = 1000;
+/// How a text shows a picture.
+const PICTURE_TAGS: [&str; 4] = ["<image", "<img ", "![](", "\\includegraphics"];
 
 pub type Questions = (Format, Vec<Arc<Question>>);
 
-pub fn questions(table: Table, options: &ReadOptions, notes: &mut Notes) -> Result<Questions, String> {
-    let columns = Columns::find(table.headers, &options.columns, notes)?;
+pub fn questions(
+    mut table: Table,
+    options: &ReadOptions,
+    numbers: NumberReader,
+    notes: &mut Notes,
+) -> Result<Questions, String> {
+    let head = Vec::from_iter(table.rows.by_ref().take(HEAD));
+    let columns = Columns::find(table.headers, &head, &options.columns, notes)?;
     let format = if table.headerless { Format::Mmlu } else { columns.format() };
-    let mut drafts = Vec::new();
-    for (count, row) in (1..).zip(table.rows) {
+    let (mut drafts, mut filled) = (Vec::new(), BTreeSet::new());
+    for (count, row) in (1..).zip(head.into_iter().chain(table.rows)) {
         within_limits(0, count)?;
-        match Draft::new(&row, &columns, format) {
+        filled.extend(row.filled_columns());
+        match Draft::new(&row, &columns, format, numbers) {
             Ok(draft) => drafts.push(draft),
             Err(cause) => notes.bad_row(row.place, cause),
         }
     }
+    verdicts::imply(&mut drafts);
+    unread::warn(&columns, &filled, drafts.iter().any(|draft| !draft.choices.texts.is_empty()), notes);
     drop_labels(&mut drafts);
-    drop_units(&mut drafts, notes);
+    find_numbers(&mut drafts, numbers, notes);
+    if columns.options_are_marked {
+        set_gold_apart(&mut drafts);
+    }
     unify_subjects(&mut drafts);
     let style = match options.answer_style {
+        _ if columns.options_are_marked => Style::stated(AnswerStyle::Letter),
         Some(style) => Style::stated(style),
         None if format == Format::Arc && drafts.iter().all(|d| !d.choices.labels.is_empty()) => Style::arc(),
         None => Style::infer(&drafts, columns.counting(), notes)?,
     };
-    let mark = decimal_mark(&drafts);
-    let mut ids = Ids::default();
+    let mark = decimal_mark(&drafts, notes);
+    let (mut ids, mut second_answers) = (Ids::default(), SecondAnswers::default());
     let mut questions = Vec::with_capacity(drafts.len());
     for draft in drafts {
-        let (place, answer_index) = (draft.place, draft.answer_index);
+        let place = draft.place;
         if draft.may_have_options {
             notes.warn_at(
                 place,
                 "the answer is read as a number; if the numbered items are options, label them A), B)",
             );
         }
-        match question(draft, &style, mark) {
+        let gold = gold(&draft, &style, mark);
+        if let Ok(Some(gold)) = &gold {
+            second_answers.compare(&draft, gold, mark);
+        }
+        match gold.and_then(|gold| question(draft, gold)) {
             Ok(mut question) => {
                 if format.is_gpqa() && question.options.len() <= columns.of(Field::Wrong).len() {
                     notes.warn_at(place, "an incorrect answer is empty, so the question has fewer options");
                 }
                 question.id = ids.unique(&question, place, notes);
-                doubts(&question, answer_index).for_each(|doubt| notes.warn_at(place, doubt));
+                doubts(&question).for_each(|doubt| notes.warn_at(place, doubt));
                 questions.push(Arc::new(question));
             }
             Err(cause) => notes.bad_row(place, cause),
         }
     }
+    second_answers.warn(&columns, notes);
     Ok((format, questions))
 }
 
@@ -76,17 +101,27 @@ fn drop_labels(drafts: &mut [Draft]) {
 }
 
 /// A reply's unit is dropped too, so only the number of "25%" or "9.8 m/s²" can be scored.
-fn drop_units(drafts: &mut [Draft], notes: &mut Notes) {
+fn find_numbers(drafts: &mut [Draft], numbers: NumberReader, notes: &mut Notes) {
     for draft in drafts.iter_mut().filter(|draft| draft.choices.texts.is_empty()) {
         if let [answer] = draft.answers.as_mut_slice()
-            && let Some(number) = Number::without_unit(answer).map(String::from)
+            && let Some(Numeral { text, had_unit }) = written::numeral(answer, numbers)
         {
-            notes.warn_at(
-                draft.place,
-                format!("the answer {} is read as {number}; name its unit in the question", quote(answer)),
-            );
-            *answer = number;
+            if had_unit {
+                notes.warn_at(
+                    draft.place,
+                    format!("the answer {} is read as {text}; name its unit in the question", quote(answer)),
+                );
+            }
+            *answer = text;
         }
+    }
+}
+
+/// Where the marked options always come first, as in TruthfulQA, their order would tell the answer.
+fn set_gold_apart(drafts: &mut [Draft]) {
+    let leads = |draft: &Draft| (0..).zip(&draft.answers).all(|(at, answer)| answer.starts_with(letter(at)));
+    if drafts.iter().all(leads) {
+        drafts.iter_mut().filter(|d| d.layout == Layout::Listed).for_each(|d| d.layout = Layout::GoldApart);
     }
 }
 
@@ -99,26 +134,42 @@ fn unify_subjects(drafts: &mut [Draft]) {
     }
 }
 
-/// The mark that the file's numeric answers agree on.
-fn decimal_mark(drafts: &[Draft]) -> Option<Mark> {
-    let answers = drafts.iter().filter(|draft| draft.choices.texts.is_empty()).flat_map(|d| &d.answers);
-    let mut marks = answers.filter_map(|answer| Number::parse(answer)?.mark());
-    marks.next().filter(|first| marks.all(|mark| mark == *first))
+/// The mark that the file's numeric answers show. A point wins a tie, since "2,5" may be a list.
+fn decimal_mark(drafts: &[Draft], notes: &mut Notes) -> Option<Mark> {
+    let numeric = || drafts.iter().filter(|draft| draft.choices.texts.is_empty());
+    let mark = |draft: &Draft| Number::parse(draft.answers.first()?)?.mark();
+    let with = |wanted| numeric().filter(move |draft| mark(draft) == Some(wanted));
+    let (points, commas) = (with(Mark::Point).count(), with(Mark::Comma).count());
+    let Some(first) = with(Mark::Comma).next().filter(|_| commas > points) else {
+        // GSM8K and MATH write 1,350 for a whole number.
+        return (points > 0 || numeric().any(|draft| draft.is_worked)).then_some(Mark::Point);
+    };
+    if points > 0 || commas * 2 <= numeric().count().min(10) {
+        let answer = first.quoted_answer();
+        notes.warn_at(
+            first.place,
+            format!("the comma in {answer} is read as a decimal mark, not as a list's"),
+        );
+    }
+    (points == 0).then_some(Mark::Comma)
 }
 
-/// The id is empty if the file gives none.
-fn question(draft: Draft, style: &Style, mark: Option<Mark>) -> Result<Question, String> {
-    let gold = if draft.answers.is_empty() {
+fn gold(draft: &Draft, style: &Style, mark: Option<Mark>) -> Result<Option<Gold>, String> {
+    Ok(if draft.answers.is_empty() {
         None
     } else if draft.layout == Layout::GoldApart {
         Some(Gold::Options((0..draft.answers.len()).collect()))
     } else if draft.names_options() {
-        Some(Gold::Options(style.gold(&draft)?))
+        Some(Gold::Options(style.gold(draft)?))
     } else if style.counts() && draft.kind.is_none() {
         return Err("it has no options; if its answer is a plain number, say so in a column \"type\"".into());
     } else {
-        Some(number(&draft, mark)?)
-    };
+        Some(number(draft, mark)?)
+    })
+}
+
+/// The id is empty if the file gives none.
+fn question(draft: Draft, gold: Option<Gold>) -> Result<Question, String> {
     Ok(Question {
         kind: kind(&draft, gold.as_ref())?,
         id: draft.id.unwrap_or_default(),
@@ -163,7 +214,7 @@ fn kind(draft: &Draft, gold: Option<&Gold>) -> Result<Kind, String> {
 }
 
 /// What may make a question's score mean less than it seems to.
-fn doubts(question: &Question, answer_index: Option<usize>) -> impl Iterator<Item = String> {
+fn doubts(question: &Question) -> impl Iterator<Item = String> {
     let options = &question.options;
     let repeat = options.iter().enumerate().find_map(|(second, text)| {
         let first = options.iter().take(second).position(|earlier| earlier == text)?;
@@ -171,12 +222,9 @@ fn doubts(question: &Question, answer_index: Option<usize>) -> impl Iterator<Ite
         let only_one = if is_gold(first) != is_gold(second) { ", and only one counts as right" } else { "" };
         Some(format!("the option {} is repeated{only_one}", quote(text)))
     });
-    let about_gold = match (&question.gold, answer_index) {
-        (Some(gold @ Gold::Options(indices)), Some(index)) if *indices != [index] => {
-            Some(format!("the answer is {gold} but answer_index says {}; {gold} is used", letter(index)))
-        }
-        _ => None,
-    };
+    let tag = PICTURE_TAGS.iter().find(|tag| question.text.contains(**tag));
+    let picture =
+        tag.map(|tag| format!("the question shows an image ({}), which the model does not see", quote(tag)));
     // In JSON, a single backslash makes control characters of \frac and \beta.
     let is_garbled =
         options.iter().chain([&question.text]).any(|text| text.contains('\u{c}') || text.contains('\u{8}'));
@@ -185,7 +233,7 @@ fn doubts(question: &Question, answer_index: Option<usize>) -> impl Iterator<Ite
     let lost = options.iter().find(|option| is_spreadsheet_error(option));
     let lost =
         lost.map(|error| format!("the option {error} is a spreadsheet's error; type it again as text"));
-    [repeat, about_gold, garbled, lost].into_iter().flatten()
+    [repeat, picture, garbled, lost].into_iter().flatten()
 }
 
 #[derive(Default)]

@@ -2,14 +2,15 @@
 
 use serde_json::{Map, Value};
 
-use super::field::key;
+use super::field::{Field, key};
 use super::literal;
 use super::table::{is_blank, scalar};
 use crate::question::gold::Choices;
 use crate::question::inline::{self, Inline, label_at};
 use crate::question::quote::quote;
 
-const TEXT_KEYS: &[&str] = &["text", "content", "value", "option", "choice"];
+const TEXT_KEYS: &[&str] = &["text", "content", "value", "option", "choice", "choices", "answer"];
+const MARK_KEYS: &[&str] = &["correct", "iscorrect", "labels", "label", "score"];
 const LABEL_KEYS: &[&str] = &["label", "key", "letter", "id"];
 
 pub fn from_cell(value: &Value) -> Result<Choices, String> {
@@ -20,6 +21,43 @@ pub fn from_cell(value: &Value) -> Result<Choices, String> {
         _ => None,
     };
     choices.ok_or_else(|| format!("the options {} are not a list of texts", quote(&value.to_string())))
+}
+
+/// Options that are each marked as right or wrong.
+pub struct Marked {
+    pub texts: Vec<String>,
+    pub right: Vec<usize>,
+}
+
+/// Reads `{"tin": 1, "neon": 0}`, parallel lists of texts and marks, or a list of objects with both.
+pub fn marked(cell: &Value) -> Option<Marked> {
+    let parsed = cell.as_str().and_then(|text| literal::json_or_python(text.trim()));
+    let pair = |text: &Value, mark: &Value| match scalar(mark)?.as_str() {
+        "1" | "1.0" | "True" => Some((scalar(text)?, true)),
+        "0" | "0.0" | "False" => Some((scalar(text)?, false)),
+        _ => None,
+    };
+    let pairs: Option<Vec<_>> = match parsed.as_ref().unwrap_or(cell) {
+        Value::Array(items) => {
+            let item = |map| pair(member(map, TEXT_KEYS)?, member(map, MARK_KEYS)?);
+            items.iter().map(|value| item(value.as_object()?)).collect()
+        }
+        Value::Object(map) => match [TEXT_KEYS, MARK_KEYS].map(|keys| member(map, keys)?.as_array()) {
+            [Some(texts), Some(marks)] if texts.len() == marks.len() => {
+                texts.iter().zip(marks).map(|(text, mark)| pair(text, mark)).collect()
+            }
+            _ => {
+                let entries = map.iter().filter(|(_, mark)| !is_blank(mark));
+                entries.map(|(text, mark)| pair(&text.as_str().into(), mark)).collect()
+            }
+        },
+        _ => None,
+    };
+    let (texts, marks): (_, Vec<bool>) = pairs?.into_iter().unzip();
+    Some(Marked {
+        texts,
+        right: (0..).zip(marks).filter(|(_, is_right)| *is_right).map(|(at, _)| at).collect(),
+    })
 }
 
 fn from_list(items: &[Value]) -> Option<Choices> {
@@ -35,6 +73,13 @@ fn from_map(map: &Map<String, Value>) -> Option<Choices> {
     let list = |keys| member(map, keys)?.as_array()?.iter().map(scalar).collect::<Option<Vec<_>>>();
     if let Some(texts) = list(TEXT_KEYS) {
         return labelled(texts, list(LABEL_KEYS).unwrap_or_default());
+    }
+    // In {"A": 0, "B": 1}, the keys are labels.
+    let is_label = |name: &String| name.chars().count() == 1 || Field::Options.answers_to(&key(name));
+    if !map.keys().all(is_label)
+        && let Some(marked) = marked(&map.clone().into())
+    {
+        return Some(Choices::unlabelled(marked.texts));
     }
     // The order of an object's keys means nothing. Parquet fills the keys that a row lacks with null.
     let mut entries: Vec<_> = map.iter().filter(|(_, text)| !is_blank(text)).collect();
@@ -54,9 +99,7 @@ fn labelled(texts: Vec<String>, labels: Vec<String>) -> Option<Choices> {
 }
 
 fn from_text(text: &str) -> Result<Choices, String> {
-    if text.starts_with(['[', '{'])
-        && let Some(value) = serde_json::from_str(text).ok().or_else(|| literal::parse(text))
-    {
+    if let Some(value) = literal::json_or_python(text) {
         return from_cell(&value);
     }
     let is_whole = |found: &Inline| found.stem.is_empty();
@@ -74,6 +117,9 @@ fn from_text(text: &str) -> Result<Choices, String> {
             _ => option.clone(),
         };
         return Ok(finish(found.options.iter().enumerate().map(bare).collect()));
+    }
+    if let Some(("", items)) = inline::find_bulleted(text) {
+        return Ok(Choices::unlabelled(items));
     }
     let texts: Vec<&str> = match (text.contains('\n'), text.contains('|'), text.contains(';')) {
         (true, ..) => text.lines().filter(|line| !line.trim().is_empty()).collect(),

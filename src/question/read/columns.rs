@@ -2,24 +2,39 @@
 
 use std::collections::BTreeMap;
 
+use super::choices;
 use super::field::{ColumnMap, Field, Numbered, key};
 use super::notes::Notes;
+use super::table::{Row, scalar};
 use crate::question::quote::{quote, quote_all};
-use crate::question::{AnswerStyle, Format};
+use crate::question::{AnswerStyle, Format, unit};
 
 /// A shorter header is within two slips of too many others.
 const SHORTEST_MISSPELT: usize = 6;
+const PICTURE_FILES: [&str; 6] = [".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"];
 
+#[derive(Default)]
 pub struct Columns {
     headers: Vec<String>,
     keys: Vec<String>,
     fields: BTreeMap<Field, Vec<usize>>,
+    second_answers: Vec<usize>,
+    /// There is no answer column, since the options say which of them are right.
+    pub options_are_marked: bool,
+    /// Semicolons divide the wrong options, so a cell without any is one option.
+    pub wrong_has_semicolons: bool,
 }
 
 impl Columns {
-    pub fn find(headers: Vec<String>, maps: &[ColumnMap], notes: &mut Notes) -> Result<Self, String> {
+    /// `head` is the first rows, which decide where a header alone does not.
+    pub fn find(
+        headers: Vec<String>,
+        head: &[Row],
+        maps: &[ColumnMap],
+        notes: &mut Notes,
+    ) -> Result<Self, String> {
         let keys = headers.iter().map(|header| key(header)).collect();
-        let mut columns = Self { headers, keys, fields: BTreeMap::new() };
+        let mut columns = Self { headers, keys, ..Self::default() };
         for map in maps {
             let mapped = columns.mapped(&map.header)?;
             let held = columns.fields.entry(map.field).or_default();
@@ -29,24 +44,44 @@ impl Columns {
             held.extend(mapped);
         }
         columns.claim_series()?;
-        // A passage changes what the model is asked, so it is read only on request.
-        for field in Field::ALL.into_iter().filter(|field| *field != Field::Passage) {
-            if !columns.fields.contains_key(&field) {
-                columns.claim(field, notes)?;
+        for field in Field::ALL {
+            match field {
+                _ if !columns.is_open(field) => {}
+                // A passage may give the answer away, so it is read only on request.
+                Field::Passage => {}
+                Field::Unit => columns.claim_unit(head),
+                Field::Picture => columns.claim_pictures(head),
+                _ => columns.claim(field, head, notes)?,
             }
         }
+        columns.claim_marked(head);
         if columns.of(Field::Question).is_empty() {
             return Err(columns.missing(Field::Question) + ", or add a header row if there is none");
         }
-        if !columns.fields.contains_key(&Field::Answer) {
+        if columns.is_open(Field::Answer) && !columns.options_are_marked {
             return Err(columns.missing(Field::Answer) + ", or pass --column answer= to leave them unscored");
         }
-        columns.warn_of_unread(notes);
+        let is_second = |key: &str| {
+            Field::Answer.answers_to(key) || ["answer", "correct"].iter().any(|start| key.starts_with(start))
+        };
+        columns.second_answers = columns.free().filter(|(_, key)| is_second(key)).map(|(at, _)| at).collect();
+        columns.wrong_has_semicolons =
+            matches!(*columns.of(Field::Wrong), [at] if texts(head, at).any(|text| text.contains(';')));
         Ok(columns)
     }
 
     pub fn of(&self, field: Field) -> &[usize] {
         self.fields.get(&field).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the field has no column, and the user has not said that it has none.
+    pub fn is_open(&self, field: Field) -> bool {
+        !self.fields.contains_key(&field)
+    }
+
+    /// The columns that are not read, though they may state the answer too.
+    pub fn second_answers(&self) -> &[usize] {
+        &self.second_answers
     }
 
     pub fn header(&self, column: usize) -> &str {
@@ -109,13 +144,13 @@ impl Columns {
         self.keys.get(last + 1).filter(|key| key.is_empty()).map(|_| last + 1)
     }
 
-    fn resembles(&self, key: &str, field: Field) -> bool {
+    pub fn resembles(&self, key: &str, field: Field) -> bool {
         let mut read = self.of(field).iter().filter_map(|&column| self.keys.get(column));
         key.len() >= SHORTEST_MISSPELT && read.any(|own| strsim::osa_distance(key, own) <= 2)
     }
 
     /// The columns that no field has, with their keys.
-    fn free(&self) -> impl Iterator<Item = (usize, &str)> {
+    pub fn free(&self) -> impl Iterator<Item = (usize, &str)> {
         let is_free = |column: &usize| !self.fields.values().any(|held| held.contains(column));
         self.keys
             .iter()
@@ -174,62 +209,80 @@ impl Columns {
         Ok(())
     }
 
-    fn claim(&mut self, field: Field, notes: &mut Notes) -> Result<(), String> {
+    fn claim(&mut self, field: Field, head: &[Row], notes: &mut Notes) -> Result<(), String> {
         let with_key = |key: &str| self.free().filter(|(_, own)| *own == key).map(|(at, _)| at).collect();
         // "Answers" holds the options only if another column holds the answer.
         let other_answer = self.free().any(|(_, key)| key != "answers" && Field::Answer.answers_to(key));
         let keys = field.keys().filter(|key| field != Field::Options || *key != "answers" || other_answer);
-        let mut candidates = keys.map(with_key).filter(|found: &Vec<usize>| !found.is_empty());
-        let Some(found) = candidates.next() else { return Ok(()) };
-        if matches!(field, Field::Question | Field::Answer) {
-            let (name, header) = (field.name(), quote(found.first().map_or("", |&at| self.header(at))));
+        let mut candidates: Vec<Vec<usize>> = keys.map(with_key).collect();
+        candidates.retain(|found| !found.is_empty());
+        let is_filled =
+            |found: &[usize]| head.iter().any(|row| found.iter().any(|&at| row.cell(at).is_some()));
+        let is_vital = matches!(field, Field::Question | Field::Answer);
+        let filled = candidates.iter().position(|found| is_filled(found)).filter(|_| is_vital);
+        let Some(found) = candidates.get(filled.unwrap_or(0)) else { return Ok(()) };
+        if is_vital {
+            let (name, header) = (field.name(), quote(self.header(found[0])));
             if found.len() > 1 {
                 return Err(format!(
                     "{} columns are called {header}; choose one with --column {name}=HEADER, or rename the others",
                     found.len()
                 ));
             }
-            let is_rival = |at: &usize| !["answerindex", "solution"].contains(&self.key(*at));
-            if let Some(rival) = candidates.by_ref().flatten().find(is_rival) {
+            let is_rival = |&at: &usize| {
+                let key = self.key(at);
+                !["answerindex", "solution"].contains(&key)
+                    && !Field::Passage.answers_to(key)
+                    && is_filled(&[at])
+            };
+            if let Some(rival) =
+                candidates.iter().flatten().copied().filter(|at| *at != found[0]).find(is_rival)
+            {
                 let rival = quote(self.header(rival));
                 notes.warn(format!(
                     "the {name} is read from {header}, not from {rival}; --column {name}=HEADER chooses"
                 ));
             }
         }
-        drop(candidates);
-        self.fields.insert(field, found);
+        self.fields.insert(field, found.clone());
         Ok(())
     }
 
-    fn warn_of_unread(&self, notes: &mut Notes) {
-        if !self.fields.contains_key(&Field::Passage)
-            && let Some((column, _)) = self.free().find(|(_, key)| Field::Passage.answers_to(key))
-        {
-            notes.warn(format!(
-                "the model does not see the column {}; --column passage=HEADER puts it before the question",
-                quote(self.header(column))
-            ));
-        }
-        for field in [Field::Options, Field::Wrong, Field::Answer] {
-            // A rival for the answer has had its warning.
-            let is_slip =
-                |&(_, key): &(usize, &str)| self.resembles(key, field) && !Field::Answer.answers_to(key);
-            if let Some((column, _)) = self.free().find(is_slip) {
-                notes.warn(format!(
-                    "the column {} is not read; if it belongs with {}, mend the header or the cells",
-                    quote(self.header(column)),
-                    quote_all(self.of(field).iter().map(|&column| self.header(column)))
-                ));
-            }
-        }
-        let unread: Vec<&str> = self.free().map(|(column, _)| self.header(column)).collect();
-        let has_options = !self.of(Field::Options).is_empty() || !self.of(Field::Wrong).is_empty();
-        if !has_options && unread.len() >= 2 && self.format() != Format::JeeBench {
-            notes.warn(format!(
-                "the columns {} are not read; if they hold options, pass --column options=HEADER,HEADER",
-                quote_all(unread)
-            ));
+    /// A "unit" may be a part of a course, such as "3", "C" or "Optics".
+    fn claim_unit(&mut self, head: &[Row]) {
+        let is_unit = |text: &String| {
+            text.contains(['\\', '^', '$'])
+                || (unit::is_known(text) && !["A", "C", "F"].contains(&text.as_str()))
+        };
+        let holds_units = |at| texts(head, at).filter(is_unit).count() * 2 > texts(head, at).count();
+        let found = self.free().find(|&(at, key)| Field::Unit.answers_to(key) && holds_units(at));
+        self.fields.extend(found.map(|(at, _)| (Field::Unit, vec![at])));
+    }
+
+    fn claim_pictures(&mut self, head: &[Row]) {
+        let is_picture = |text: String| {
+            text.starts_with("data:image/") || PICTURE_FILES.iter().any(|ending| text.ends_with(ending))
+        };
+        let holds_pictures = |&(at, key): &(usize, &str)| {
+            let is_of_answer =
+                ["answer", "solution", "rationale", "explanation"].iter().any(|w| key.contains(w));
+            Field::Picture.answers_to(key.trim_end_matches(|c: char| c.is_ascii_digit()))
+                || (!is_of_answer && texts(head, at).any(is_picture))
+        };
+        let found = self.free().filter(holds_pictures).map(|(at, _)| at).collect();
+        self.fields.insert(Field::Picture, found);
+    }
+
+    /// One column may hold the options and mark the right ones, under the header of either.
+    fn claim_marked(&mut self, head: &[Row]) {
+        let column = match (self.of(Field::Options), self.of(Field::Answer)) {
+            (&[column], []) if self.is_open(Field::Answer) => column,
+            ([], &[column]) => column,
+            _ => return,
+        };
+        if head.iter().find_map(|row| row.filled(column)).and_then(choices::marked).is_some() {
+            self.options_are_marked = true;
+            self.fields.extend([(Field::Options, vec![column]), (Field::Answer, Vec::new())]);
         }
     }
 
@@ -241,4 +294,9 @@ impl Columns {
     fn listed(&self) -> String {
         quote_all(self.headers.iter().filter(|header| !header.is_empty()))
     }
+}
+
+/// The column's cells that are plain text or numbers, trimmed.
+fn texts(rows: &[Row], column: usize) -> impl Iterator<Item = String> {
+    rows.iter().filter_map(move |row| Some(scalar(row.filled(column)?)?.trim().to_owned()))
 }

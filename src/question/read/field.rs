@@ -21,10 +21,14 @@ pub enum Field {
     Id,
     /// A text that goes before the question.
     Passage,
+    /// The unit that a numeric answer is given in.
+    Unit,
+    /// No model is shown one, so a row that has one cannot be asked.
+    Picture,
 }
 
 impl Field {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 11] = [
         Self::Question,
         Self::Options,
         Self::Wrong,
@@ -34,6 +38,8 @@ impl Field {
         Self::Type,
         Self::Id,
         Self::Passage,
+        Self::Unit,
+        Self::Picture,
     ];
 
     pub fn name(self) -> String {
@@ -45,33 +51,43 @@ impl Field {
         let keys = match self {
             Self::Question => {
                 "question questionstem questiontext stem questions problem problemstatement prompt query frage \
-                 pregunta pergunta domanda vraag вопрос 问题 题目 問題 input text q"
+                 pregunta pergunta domanda vraag вопрос 问题 题目 問題 input text q problemtext messages"
             }
             Self::Options => {
                 "options choices questionchoices questionoptions answerchoices answeroptions alternatives \
-                 possibleanswers option choice answers optionen opciones 选项"
+                 possibleanswers option choice answers optionen opciones 选项 mc1targets targetscores"
             }
             Self::Wrong => {
                 "incorrectanswers wronganswers distractors incorrectanswer wronganswer distractor \
                  incorrectoptions wrongoptions incorrect wrong"
             }
             Self::Answer => {
-                "gold goldanswer goldlabel answerkey correctanswer correctanswers correctoption correctoptions \
-                 correctchoice correctletter rightanswer groundtruth answerletter answer finalanswer correct \
-                 answerindex answeridx correctindex correctanswerindex answers ans expectedanswer expected \
+                "gold goldanswer goldlabel answerkey correctanswer bestanswer correctanswers correctoption \
+                 correctoptions correctchoice correctletter rightanswer groundtruth answerletter answer finalanswer \
+                 correct answerindex answeridx correctindex correctanswerindex answers ans expectedanswer expected \
                  target label key richtigeantwort antwort losung bonnereponse reponse respuestacorrecta \
-                 respuesta resposta risposta antwoord ответ 答案 正解 solution a"
+                 respuesta resposta risposta antwoord ответ 答案 正解 answernumber cop ideal finaldecision \
+                 solution a"
             }
             Self::Explanation => {
                 "explanation rationale solution workedsolution support cotcontent reasoning erklarung \
-                 explication explicacion"
+                 explication explicacion exp"
             }
-            Self::Subject => "highleveldomain subject category domain topic discipline field subdomain fach",
+            Self::Subject => {
+                "highleveldomain subject category domain topic discipline field subdomain fach subjectname"
+            }
             Self::Type => "type questiontype answertype kind",
             Self::Id => {
                 "recordid id questionid qid uid uuid questionnumber questionno number no nr index idx"
             }
-            Self::Passage => "passage context paragraph article",
+            Self::Passage => {
+                "passage passages context contexts paragraph paragraphs article body story text input"
+            }
+            Self::Unit => "unit units answerunit",
+            Self::Picture => {
+                "image images img picture pictures figure diagram photo imageurl imagepath imagefile \
+                 questionimage decodedimage hasimage"
+            }
         };
         keys.split_ascii_whitespace()
     }

@@ -5,7 +5,12 @@ use serde_json::Value;
 /// Lists of options nest no deeper; the bound keeps the stack small.
 const DEEPEST: usize = 4;
 
-pub fn parse(text: &str) -> Option<Value> {
+/// The list or map that a cell spells out.
+pub fn json_or_python(text: &str) -> Option<Value> {
+    text.starts_with(['[', '{']).then(|| serde_json::from_str(text).ok().or_else(|| parse(text)))?
+}
+
+fn parse(text: &str) -> Option<Value> {
     let mut rest = text;
     let value = value(&mut rest, 0)?;
     rest.trim().is_empty().then_some(value)

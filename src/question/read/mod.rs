@@ -4,15 +4,20 @@
 //! `style` decides how the file writes its answers, and `assemble` makes the set.
 
 mod assemble;
+mod cells;
 mod choices;
 mod columns;
 mod draft;
 mod field;
 mod literal;
 mod notes;
+mod prose;
+mod second;
 mod source;
 mod style;
 mod table;
+mod unread;
+mod verdicts;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -23,7 +28,7 @@ use serde::{Deserialize, Serialize};
 
 pub use field::ColumnMap;
 
-use super::{AnswerStyle, Question, QuestionSet};
+use super::{AnswerStyle, NumberReader, Question, QuestionSet};
 
 /// Far above real sets: JEEBench is 0.4 MB.
 const MAX_BYTES: u64 = 256 << 20;
@@ -61,18 +66,27 @@ impl ReadOptions {
 #[error("{0}")]
 pub struct ReadError(String);
 
-pub fn read(path: &Path, options: &ReadOptions) -> Result<QuestionSet, ReadError> {
+pub fn read_file(
+    path: &Path,
+    options: &ReadOptions,
+    numbers: NumberReader,
+) -> Result<QuestionSet, ReadError> {
     let file = path.display().to_string();
     let bytes = load(path).map_err(|cause| ReadError(format!("{file}: {cause}")))?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    Ok(QuestionSet { name, ..parse(&file, &bytes, options)? })
+    Ok(QuestionSet { name, ..parse(&file, &bytes, options, numbers)? })
 }
 
 /// `file` is the name that messages use.
-pub(super) fn parse(file: &str, bytes: &[u8], options: &ReadOptions) -> Result<QuestionSet, ReadError> {
+pub(super) fn parse(
+    file: &str,
+    bytes: &[u8],
+    options: &ReadOptions,
+    numbers: NumberReader,
+) -> Result<QuestionSet, ReadError> {
     let mut notes = notes::Notes::new(file);
     let read = source::with_table(bytes, options, &mut notes, |table, notes| {
-        assemble::questions(table, options, notes)
+        assemble::questions(table, options, numbers, notes)
     });
     let (format, questions) = read.map_err(|cause| ReadError(format!("{file}: {cause}")))?;
     let warnings = notes.finish(questions.len(), options.skip_bad_rows).map_err(ReadError)?;
@@ -85,10 +99,11 @@ pub fn read_records(
     file: &str,
     records: Vec<serde_json::Value>,
     options: &ReadOptions,
+    numbers: NumberReader,
 ) -> Result<(Vec<Option<Arc<Question>>>, Vec<String>), ReadError> {
     let (mut notes, places) = (notes::Notes::new(file), (1..=records.len()).map(table::Place::Item));
     let table = source::json::from_records(places.clone().zip(records.into_iter().map(Ok)).collect());
-    let read = table.and_then(|table| assemble::questions(table, options, &mut notes));
+    let read = table.and_then(|table| assemble::questions(table, options, numbers, &mut notes));
     let (_, questions) = read.map_err(|cause| ReadError(format!("{file}: {cause}")))?;
     let bad = notes.bad_places();
     let warnings = notes.finish(questions.len(), options.skip_bad_rows).map_err(ReadError)?;
@@ -122,6 +137,12 @@ fn within_limits(bytes: u64, rows: usize) -> Result<(), String> {
     } else {
         Ok(())
     }
+}
+
+/// Tests may reach the layers above.
+#[cfg(test)]
+pub fn read(path: &Path, options: &ReadOptions) -> Result<QuestionSet, ReadError> {
+    read_file(path, options, crate::trial::read_number)
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::question::number::narrowed;
+
 pub struct Table<'a> {
     pub headers: Vec<String>,
     /// The headers are the reader's own: the file has MMLU's columns and no header row.
@@ -65,6 +67,16 @@ impl Row {
         self.cells.iter().find(|(at, _)| *at == column).map(|(_, cell)| cell)
     }
 
+    /// The cell's value, unless that is lost or holds only blanks, as `[]` does.
+    pub fn filled(&self, column: usize) -> Option<&Value> {
+        self.cell(column)?.as_ref().ok().filter(|value| is_filled(value))
+    }
+
+    /// The columns of the cells that hold more than blanks.
+    pub fn filled_columns(&self) -> impl Iterator<Item = usize> {
+        self.cells.iter().filter(|(_, cell)| cell.as_ref().map_or(true, is_filled)).map(|(at, _)| *at)
+    }
+
     /// The cells that are plain text or numbers, trimmed, each with its column.
     pub fn texts(&self) -> impl DoubleEndedIterator<Item = (usize, String)> {
         self.cells.iter().filter_map(|(at, cell)| Some((*at, scalar(cell.as_ref().ok()?)?.trim().to_owned())))
@@ -80,6 +92,14 @@ pub fn is_blank(value: &Value) -> bool {
     value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
 }
 
+fn is_filled(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(is_filled),
+        Value::Object(map) => map.values().any(is_filled),
+        _ => !is_blank(value),
+    }
+}
+
 /// What a spreadsheet makes of a text that starts with `=`, `+` or `-`.
 pub fn is_spreadsheet_error(text: &str) -> bool {
     ["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A", "#ERROR!"].contains(&text)
@@ -91,7 +111,7 @@ pub fn scalar(value: &Value) -> Option<String> {
         Value::Null => Some(String::new()),
         Value::Bool(true) => Some("True".into()),
         Value::Bool(false) => Some("False".into()),
-        Value::Number(number) => Some(number.to_string()),
+        Value::Number(number) => narrowed(&number.to_string()).or_else(|| Some(number.to_string())),
         Value::String(text) if text.contains('\r') => Some(text.replace("\r\n", "\n").replace('\r', "\n")),
         Value::String(text) => Some(text.clone()),
         Value::Array(_) | Value::Object(_) => None,

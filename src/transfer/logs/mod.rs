@@ -21,7 +21,7 @@ use crate::method::imported;
 use crate::model::{Completion, Message, ModelSpec, Usage};
 use crate::question::{self, Question, ReadOptions};
 use crate::store::Store;
-use crate::trial::{Job, TheirReading, identity};
+use crate::trial::{Job, TheirReading, identity, read_number};
 
 /// The start of a file that is enough to tell whose it is.
 pub const HEAD: u64 = 256 << 10;
@@ -175,6 +175,7 @@ fn with_questions(mut log: Log, file: &str, options: &ReadOptions) -> Result<Ask
             file,
             distinct.iter().map(|reply| reply.record(with_target)).collect(),
             options,
+            read_number,
         )
     };
     let (questions, warnings) = read(false).or_else(|error| read(true).map_err(|_| error))?;

@@ -8,6 +8,7 @@ pub mod json;
 mod parquet;
 mod size;
 mod workbook;
+mod zeros;
 
 use super::ReadOptions;
 use super::notes::Notes;
@@ -46,7 +47,7 @@ pub fn with_table<T>(
     }
     let table = if json::is_json(&text) {
         size::check_json(&text)?;
-        json::table(&text, &options.columns)?
+        json::table(&zeros::quoted(&text), &options.columns)?
     } else {
         grid::table(delimited::rows(&text, &options.columns), &options.columns, notes)?
     };

@@ -104,7 +104,7 @@ fn doubtful_answers_raise_a_warning() {
     assert_says(&set(gpqa).warnings[0], &["fewer options"]);
     let pro =
         r#"{"question": "Q?", "options": ["x", "y"], "answer": "A", "answer_index": 1, "category": "c"}"#;
-    assert_says(&set(pro).warnings[0], &["answer_index says B"]);
+    assert_says(&set(pro).warnings[0], &["\"answer_index\" says B"]);
     assert_says(&set(r#"{"question": "$\frac{4}{2}$?", "answer": 2}"#).warnings[0], &["backslash"]);
 }
 

@@ -1,4 +1,5 @@
 mod answers;
+mod benchmarks;
 mod damage;
 mod layouts;
 mod limits;
@@ -9,13 +10,14 @@ mod workbooks;
 use std::path::PathBuf;
 
 use super::*;
+use crate::trial::read_number;
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/questions").join(name)
 }
 
 fn attempt(content: impl AsRef<[u8]>, options: &ReadOptions) -> Result<QuestionSet, String> {
-    parse("q.csv", content.as_ref(), options).map_err(|error| error.to_string())
+    parse("q.csv", content.as_ref(), options, read_number).map_err(|error| error.to_string())
 }
 
 #[track_caller]

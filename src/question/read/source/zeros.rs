@@ -1,0 +1,29 @@
+//! Keeps the last zeros of JSON's numbers. Parsed, the options 2.5 and 2.50 would be the same.
+
+use std::borrow::Cow;
+
+/// The JSON with each such number in quotes.
+pub fn quoted(json: &str) -> Cow<'_, str> {
+    let (mut kept, mut copied) = (String::new(), 0);
+    let (mut in_string, mut escaped, mut start) = (false, false, 0);
+    for (at, byte) in json.bytes().enumerate() {
+        if !in_string && (byte.is_ascii_digit() || b"+-.eE".contains(&byte)) {
+            continue;
+        }
+        if start < at && loses_zeros(&json[start..at]) {
+            kept.extend([&json[copied..start], "\"", &json[start..at], "\""]);
+            copied = at;
+        }
+        start = at + 1;
+        // A broken line of JSON Lines must not spoil the next.
+        in_string = byte != b'\n' && in_string != (byte == b'"' && !escaped);
+        escaped = byte == b'\\' && !escaped;
+    }
+    if copied == 0 { json.into() } else { (kept + &json[copied..]).into() }
+}
+
+fn loses_zeros(number: &str) -> bool {
+    number.split_once('.').is_some_and(|(_, decimals)| {
+        decimals.len() > 1 && decimals.ends_with('0') && decimals.bytes().all(|byte| byte.is_ascii_digit())
+    })
+}

@@ -1,0 +1,75 @@
+//! Names the filled columns that are not read and may matter, each with the flag that would read it.
+
+use std::collections::BTreeSet;
+
+use super::columns::Columns;
+use super::field::{Field, key};
+use super::notes::Notes;
+use crate::question::Format;
+use crate::question::quote::{quote, quote_all};
+
+/// The last words of headers that speak about a question or its answer, and are no part of it.
+const BOOKKEEPING: &str = "answer author canary category chapter comment config created dataset date difficulty \
+    exam feedback generatedtext grade id idx index label lang language level licence license link mark meta \
+    metadata name note other output page point pred prediction problemid rating reference remark response score \
+    skill solution source split src status subfield subtopic tag task time type unnamed url version week year";
+
+/// `has_options` says whether any row has options.
+pub fn warn(columns: &Columns, filled: &BTreeSet<usize>, has_options: bool, notes: &mut Notes) {
+    let mut unseen = Vec::new();
+    for (column, key) in columns.free().filter(|(column, _)| filled.contains(column)) {
+        let header = quote(columns.header(column));
+        let is_slip = |field: &Field| columns.resembles(key, *field) && !Field::Answer.answers_to(key);
+        if let Some(field) = [Field::Options, Field::Wrong, Field::Answer].into_iter().find(is_slip) {
+            let read = quote_all(columns.of(field).iter().map(|&column| columns.header(column)));
+            notes.warn(format!(
+                "the column {header} is not read; if it belongs with {read}, mend the header or the cells"
+            ));
+        } else if Field::Unit.answers_to(key) && columns.is_open(Field::Unit) {
+            notes.warn(format!(
+                "the column {header} is not read; if it holds the answers' units, pass --column unit={header}"
+            ));
+        } else if Field::Passage.answers_to(key) || !is_bookkeeping(columns, column) {
+            unseen.push(column);
+        }
+    }
+    unseen.sort_by_key(|&column| !Field::Passage.answers_to(columns.key(column)));
+    let headers = Vec::from_iter(unseen.iter().map(|&column| columns.header(column)));
+    let wants_none = !columns.is_open(Field::Passage) && columns.of(Field::Passage).is_empty();
+    let (shown, passage) = (quote_all(&headers), "before the question");
+    match headers.len() {
+        0 => {}
+        2.. if !has_options => notes.warn(format!(
+            "the model does not see the columns {shown}; --column passage=HEADER puts one {passage}, and \
+             --column options=HEADER,HEADER reads options"
+        )),
+        _ if wants_none => {}
+        1 => notes.warn(format!(
+            "the model does not see the column {shown}; --column passage={shown} puts it {passage}"
+        )),
+        _ => notes.warn(format!(
+            "the model does not see the columns {shown}; --column passage=HEADER puts one {passage}"
+        )),
+    }
+}
+
+fn is_bookkeeping(columns: &Columns, column: usize) -> bool {
+    let whole = columns.key(column);
+    let last_word = columns.header(column).rsplit([' ', '_', '-', '.']).next().map(key).unwrap_or_default();
+    let is_known = |word: &str| {
+        let word = word.trim_end_matches(|c: char| c.is_ascii_digit());
+        let fields =
+            [Field::Explanation, Field::Subject, Field::Type, Field::Id, Field::Picture, Field::Unit];
+        fields.iter().any(|field| field.answers_to(word))
+            || BOOKKEEPING.split(' ').any(|known| known == word || Some(known) == word.strip_suffix('s'))
+    };
+    let is_published = match columns.format() {
+        // Dozens of columns record how each question was revised and validated.
+        Format::Gpqa => columns.keyed("prerevisionquestion").is_some(),
+        Format::JeeBench => whole == "description",
+        _ => false,
+    };
+    // A rival for the question or the answer has a warning of its own.
+    let is_rival = Field::Question.answers_to(whole) || columns.second_answers().contains(&column);
+    is_published || is_rival || is_known(whole) || is_known(&last_word)
+}

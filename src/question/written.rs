@@ -1,0 +1,155 @@
+//! A gold answer as benchmarks write it: at the end of the working, in LaTeX, or with a unit.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::number::Number;
+use super::unit;
+
+/// The value of a text that is one number, such as `3\sqrt{2}`, and nothing more. The reader of replies lies
+/// in a layer above, so callers pass it in.
+pub type NumberReader = fn(&str) -> Option<f64>;
+
+const LONGEST_NUMBER: usize = 200;
+
+/// LaTeX that only dresses a number or its unit, and what stands for it.
+const DRESS: [(&str, &str); 10] = [
+    (r",\\!|\\?\$|\\[()\[\]!]|\\(?:left|right|displaystyle)\b", ""),
+    (r"\\[,;: ]|~", " "),
+    (r"\{,\}", ","),
+    (r"\^\{?\\circ\}?|\\degree", "°"),
+    (r"\\%", "%"),
+    (r"\\Omega", "Ω"),
+    (r"\\cdot", "·"),
+    (r"\\(?:text|textbf|textrm|mbox|mathrm) ?\{([^{}]*)\}", " $1"),
+    (r"\\mu\s*", " μ"),
+    (r"^\s*[A-Za-z] ?=|\.\s*$", ""),
+];
+
+/// Without one of these, the reader of replies would work out the date 2020-01-05 and the option "e".
+const FORMULA: &str = r"[\\^√π¹²³⁰-⁹¼-¾⅐-⅞]|sqrt|\d ?\*?pi\b|\d \d+/\d|\d (?:thousand|[mb]illion)";
+
+fn compiled(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a test compiles the pattern")
+}
+
+/// What a worked solution gives after `####`, or in its boxes. Boxes that differ make a list.
+pub fn result_of(working: &str) -> Option<String> {
+    let last_line = working.trim().rsplit_once("####").map(|(_, result)| result.trim());
+    if let Some(result) = last_line.filter(|result| !result.is_empty() && !result.contains('\n')) {
+        return Some(result.into());
+    }
+    let mut boxed: Vec<&str> = working.split("\\boxed").skip(1).filter_map(in_braces).collect();
+    boxed.dedup();
+    (!boxed.is_empty()).then(|| boxed.join(", "))
+}
+
+fn in_braces(text: &str) -> Option<&str> {
+    let text = text.trim_start().strip_prefix('{')?;
+    let mut depth = 1;
+    let end = text.find(|c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth == 0
+    })?;
+    text.get(..end).map(str::trim)
+}
+
+/// The number in an answer.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Numeral {
+    /// For [`Number::parse`], since only the whole file tells its decimal mark.
+    pub text: String,
+    pub had_unit: bool,
+}
+
+/// `None` unless the answer is one number, with at most a unit.
+pub fn numeral(answer: &str, read_number: NumberReader) -> Option<Numeral> {
+    static RULES: LazyLock<[(Regex, &str); DRESS.len()]> =
+        LazyLock::new(|| DRESS.map(|(pattern, plain)| (compiled(pattern), plain)));
+    if Number::parse(answer).is_some() {
+        return Some(Numeral { text: answer.into(), had_unit: false });
+    }
+    if answer.len() > LONGEST_NUMBER {
+        return None;
+    }
+    let plain =
+        RULES.iter().fold(answer.to_owned(), |text, (rule, plain)| rule.replace_all(&text, *plain).into());
+    let text = plain.trim().trim_start_matches(['€', '£', '₹']);
+    let is_set_as_text = ["\\text", "\\mbox", "\\mathrm"].iter().any(|command| answer.contains(command));
+    // The longest number first: "2 million" before "2".
+    (1..=text.len()).rev().filter_map(|at| text.split_at_checked(at)).find_map(|(number, rest)| {
+        let may_end = rest.is_empty() || unit::follows(number, rest, is_set_as_text);
+        let number = may_end.then(|| value(number.trim(), read_number))??;
+        Some(Numeral { text: number, had_unit: !rest.is_empty() || text != plain.trim() })
+    })
+}
+
+fn value(text: &str, read_number: NumberReader) -> Option<String> {
+    static IS_FORMULA: LazyLock<Regex> = LazyLock::new(|| compiled(FORMULA));
+    if Number::parse(text).is_some() {
+        return Some(text.into());
+    }
+    // In a reply, these make a decimal or a ratio. In a gold they are as often a list or a time.
+    if text.contains([',', ':']) || !IS_FORMULA.is_match(text) {
+        return None;
+    }
+    let value = read_number(text)?;
+    let is_endless = value.fract() != 0.0 && format!("{value:e}").len() > 14;
+    // Four decimals, or five digits of a small number, are far finer than the scoring.
+    let decimals = 4 + (-value.abs().log10().floor()).max(0.0) as usize;
+    Some(if is_endless { format!("{value:.decimals$}") } else { value.to_string() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trial::read_number;
+
+    #[test]
+    fn a_number_is_found_in_its_dress() {
+        for (answer, text, had_unit) in [
+            (r"\dfrac{3}{8}", "0.375", false),
+            (r"$-\frac{1}{12}$", "-0.083333", false),
+            (r"2\sqrt{5}", "4.4721", false),
+            (r"\left(\frac{\pi}{2}\right)", "1.5708", false),
+            (r"\$32,\!348", "32348", false),
+            ("x = 7", "7", false),
+            ("1½", "1.5", false),
+            ("2 million", "2000000", false),
+            (r"45^{\circ}", "45", true),
+            (r"15\mbox{ cm}^2", "15", true),
+            (r"\frac{1}{2} \text{ cups}", "0.5", true),
+            ("8 (toy cars)", "8", true),
+            ("25%", "25", true),
+            ("9.8 m/s²", "9.8", true),
+            ("37 °C", "37", true),
+            ("€5", "5", true),
+            ("1 200 kg", "1 200", true),
+        ] {
+            assert_eq!(
+                numeral(answer, read_number),
+                Some(Numeral { text: text.into(), had_unit }),
+                "{answer}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_part_of_an_answer_is_not_taken_for_the_whole() {
+        let answers = r"2 x|2m|3 or 4 m|about 5 m|5 m 30 cm|5 (or 6)|2 dozen|e|2020-01-05|12:30|52_8|3, 5|(1,2)|2(x)
+            |1 \pm \sqrt{5}|2\sqrt{x}|\sqrt{2} + 3i|\frac{1}{2},5|x \in [0,4]|2\pi r|\frac{1}{2}x|3\text{i}
+            |2 \text{ and } 3|\infty|45°30'|x^2|\begin{pmatrix} 1 \\ 2 \end{pmatrix}";
+        for answer in answers.split('|') {
+            assert_eq!(numeral(answer.trim(), read_number), None, "{answer}");
+        }
+    }
+
+    #[test]
+    fn the_result_of_a_working_is_marked() {
+        assert_eq!(result_of("2 + 3 = 5 pens\n#### 5\n").unwrap(), "5");
+        assert_eq!(result_of("#### Steps\nSo $\\boxed{\\frac{1}{2}}$.").unwrap(), r"\frac{1}{2}");
+        assert_eq!(result_of(r"\boxed{2} or \boxed{5}, so \boxed{5}").unwrap(), "2, 5");
+        assert_eq!(["########", r"\boxed{2", "5"].map(result_of), [None, None, None]);
+    }
+}
