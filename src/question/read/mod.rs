@@ -93,14 +93,16 @@ pub(super) fn parse(
     Ok(QuestionSet { name: file.into(), format, questions, warnings })
 }
 
-/// The questions of another tool's results, read as a file of these records would be. Each record has its
-/// question, or none if it was skipped.
+/// The question of each record, or none if it was skipped.
+type RecordQuestions = Vec<Option<Arc<Question>>>;
+
+/// The questions of another tool's results, read as a file of these records would be, and the warnings.
 pub fn read_records(
     file: &str,
     records: Vec<serde_json::Value>,
     options: &ReadOptions,
     numbers: NumberReader,
-) -> Result<(Vec<Option<Arc<Question>>>, Vec<String>), ReadError> {
+) -> Result<(RecordQuestions, Vec<String>), ReadError> {
     let (mut notes, places) = (notes::Notes::new(file), (1..=records.len()).map(table::Place::Item));
     let table = source::json::from_records(places.clone().zip(records.into_iter().map(Ok)).collect());
     let read = table.and_then(|table| assemble::questions(table, options, numbers, &mut notes));

@@ -9,10 +9,10 @@ use crate::question::Format;
 use crate::question::quote::{quote, quote_all};
 
 /// The last words of headers that speak about a question or its answer, and are no part of it.
-const BOOKKEEPING: &str = "answer author canary category chapter comment config created dataset date difficulty \
-    exam feedback generatedtext grade id idx index label lang language level licence license link mark meta \
-    metadata name note other output page point pred prediction problemid rating reference remark response score \
-    skill solution source split src status subfield subtopic tag task time type unnamed url version week year";
+const BOOKKEEPING: &str = "added answer author canary category chapter comment config created dataset date \
+    difficulty exam feedback grade id idx index info label lang language level licence license link mark meta \
+    metadata name note other page point pred prediction problemid pubid rating reference remark score skill \
+    solution source split src status subfield subtopic tag task type unnamed updated url version week year";
 
 /// `has_options` says whether any row has options.
 pub fn warn(columns: &Columns, filled: &BTreeSet<usize>, has_options: bool, notes: &mut Notes) {
@@ -35,22 +35,17 @@ pub fn warn(columns: &Columns, filled: &BTreeSet<usize>, has_options: bool, note
     }
     unseen.sort_by_key(|&column| !Field::Passage.answers_to(columns.key(column)));
     let headers = Vec::from_iter(unseen.iter().map(|&column| columns.header(column)));
-    let wants_none = !columns.is_open(Field::Passage) && columns.of(Field::Passage).is_empty();
-    let (shown, passage) = (quote_all(&headers), "before the question");
-    match headers.len() {
-        0 => {}
-        2.. if !has_options => notes.warn(format!(
-            "the model does not see the columns {shown}; --column passage=HEADER puts one {passage}, and \
-             --column options=HEADER,HEADER reads options"
-        )),
-        _ if wants_none => {}
-        1 => notes.warn(format!(
-            "the model does not see the column {shown}; --column passage={shown} puts it {passage}"
-        )),
-        _ => notes.warn(format!(
-            "the model does not see the columns {shown}; --column passage=HEADER puts one {passage}"
-        )),
-    }
+    let wants_no_passage = !columns.is_open(Field::Passage) && columns.of(Field::Passage).is_empty();
+    let Some(likeliest) = headers.first().filter(|_| !wants_no_passage).map(|header| quote(header)) else {
+        return;
+    };
+    let (noun, one) = if headers.len() == 1 { ("column", "it") } else { ("columns", likeliest.as_str()) };
+    let may_be_options = headers.len() > 1 && !has_options;
+    notes.warn(format!(
+        "the model does not see the {noun} {}; if {one} is part of the question, pass --column passage={likeliest}{}",
+        quote_all(&headers),
+        if may_be_options { ", and if they hold options, --column options=HEADER,HEADER" } else { "" }
+    ));
 }
 
 fn is_bookkeeping(columns: &Columns, column: usize) -> bool {

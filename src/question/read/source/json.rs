@@ -118,7 +118,8 @@ fn questions_in(map: Map<String, Value>, maps: &[ColumnMap]) -> Result<Vec<Value
         map.iter().filter(|(_, value)| holds(value)).map(|(name, _)| name).collect()
     };
     // Options are a list of objects too, and have a "text".
-    let is_one = map.iter().any(|(name, value)| !value.is_array() && is_question(name));
+    let is_text = |value: &Value| !value.is_array() || value[0]["role"].is_string();
+    let is_one = map.iter().any(|(name, value)| is_text(value) && is_question(name));
     let lists = Some(lists(&has_question))
         .filter(|found| !found.is_empty())
         .unwrap_or_else(|| lists(&Value::is_object));

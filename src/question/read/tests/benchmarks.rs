@@ -139,7 +139,7 @@ fn chat_messages_are_a_question_without_their_reply() {
     let file = |turns: &[(&str, &str)]| {
         let messages =
             Vec::from_iter(turns.iter().map(|(role, text)| json!({"role": role, "content": text})));
-        json!([{"input": messages, "ideal": "4"}]).to_string()
+        json!({"input": messages, "ideal": "4"}).to_string()
     };
     let turns = [("system", "Double it."), ("user", "2"), ("assistant", "4"), ("user", "3")];
     assert_eq!(set(file(&turns[..3])).questions[0].text, "Double it.\n\n2");
