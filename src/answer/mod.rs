@@ -4,6 +4,7 @@
 
 mod choice;
 mod form;
+mod gold_number;
 mod last_part;
 mod leak;
 mod majority;
@@ -22,6 +23,7 @@ mod tests;
 mod types;
 
 pub use form::{at_once_line, format_line, parse};
+pub use gold_number::read_number;
 pub use last_part::read_last_part;
 pub use leak::{Leak, leak};
 pub use majority::majority;

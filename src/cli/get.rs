@@ -6,10 +6,10 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
 use super::output;
+use crate::answer::read_number;
 use crate::model::hub::{Hub, Repo};
 use crate::question::{self, DATASETS, Dataset, ReadOptions};
 use crate::spelling;
-use crate::trial::read_number;
 
 #[derive(clap::Args)]
 #[command(after_help = "GPQA is gated: accept its terms on huggingface.co, and set HF_TOKEN.")]

@@ -18,8 +18,6 @@ mod written;
 pub use catalogue::{DATASETS, Dataset, samples};
 pub use gold::AnswerStyle;
 pub use order::Order;
-#[cfg(test)]
-pub use read::read;
 pub use read::{ColumnMap, ReadOptions, read_file, read_records};
 pub use set::{Format, QuestionSet, note_on_repeats};
 pub use typed::typed;

@@ -104,7 +104,7 @@ fn value(text: &str, read_number: NumberReader) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::trial::read_number;
+    use crate::answer::read_number;
 
     #[test]
     fn a_number_is_found_in_its_dress() {

@@ -8,12 +8,13 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Workspace};
+use crate::answer::read_number;
 use crate::model::hub::{Hub, Repo};
 use crate::question::{self, DATASETS, Question, QuestionSet, ReadOptions};
 use crate::spelling;
 use crate::store::{OWN_SET, StoredSet};
 use crate::transfer::{self, Kind, bundle::Bundle};
-use crate::trial::{Results, identity, read_number};
+use crate::trial::{Results, identity};
 
 const SAMPLES: &str = "samples";
 

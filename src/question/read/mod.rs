@@ -141,11 +141,6 @@ fn within_limits(bytes: u64, rows: usize) -> Result<(), String> {
     }
 }
 
-/// Tests may reach the layers above.
-#[cfg(test)]
-pub fn read(path: &Path, options: &ReadOptions) -> Result<QuestionSet, ReadError> {
-    read_file(path, options, crate::trial::read_number)
-}
 
 #[cfg(test)]
 mod tests;

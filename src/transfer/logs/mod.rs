@@ -15,13 +15,14 @@ use serde_json::Value;
 
 use super::archive::{self, Archive};
 use super::{Copied, Imported, sets};
-use crate::answer;
+
+use crate::answer::{self, read_number};
 use crate::file;
 use crate::method::imported;
 use crate::model::{Completion, Message, ModelSpec, Usage};
 use crate::question::{self, Question, ReadOptions};
 use crate::store::Store;
-use crate::trial::{Job, TheirReading, identity, read_number};
+use crate::trial::{Job, TheirReading, identity};
 
 /// The start of a file that is enough to tell whose it is.
 pub const HEAD: u64 = 256 << 10;

@@ -10,7 +10,7 @@ mod workbooks;
 use std::path::PathBuf;
 
 use super::*;
-use crate::trial::read_number;
+use crate::answer::read_number;
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/questions").join(name)
