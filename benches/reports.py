@@ -7,7 +7,7 @@ import big_store
 import cost
 
 REPORTS = ["accuracy", "compare", "ablation", "techniques", "correlation", "narrators", "order"]
-FORMATS = ["table", "markdown", "csv", "json", "latex", "html"]
+FORMATS = ["table", "markdown", "csv", "json", "latex", "svg", "html"]
 
 
 def main() -> None:

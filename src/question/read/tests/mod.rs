@@ -16,6 +16,10 @@ fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/questions").join(name)
 }
 
+fn read(path: &Path, options: &ReadOptions) -> Result<QuestionSet, ReadError> {
+    read_file(path, options, read_number)
+}
+
 fn attempt(content: impl AsRef<[u8]>, options: &ReadOptions) -> Result<QuestionSet, String> {
     parse("q.csv", content.as_ref(), options, read_number).map_err(|error| error.to_string())
 }
