@@ -39,7 +39,9 @@ fn rows(name: &str) -> Vec<Row> {
 }
 
 fn jeebench() -> Vec<Arc<Question>> {
-    crate::question::read_file(&path("jeebench.json"), &ReadOptions::default(), crate::answer::read_number).unwrap().questions
+    crate::question::read_file(&path("jeebench.json"), &ReadOptions::default(), crate::answer::read_number)
+        .unwrap()
+        .questions
 }
 
 fn label(row: &Row) -> Option<Answer> {

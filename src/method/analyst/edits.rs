@@ -1,5 +1,7 @@
 //! Small edits of a prompt, proposed from its failures.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde_json::json;
 
@@ -12,8 +14,8 @@ use crate::text;
 use crate::trial::{Call, StageName, Trial};
 
 const FORMAT: &str = "Reply with JSON only. \"edits\" is a list, and each entry has three fields. \"reason\" says in one \
-    sentence which mistake it prevents. \"old\" is one sentence copied exactly from the prompt, or empty to take \
-    nothing out. \"new\" is the one or two sentences that take its place, or are added.";
+    sentence which habit it breaks. \"old\" is one sentence copied exactly from the prompt, or empty to take \
+    nothing out. \"new\" is the general instruction of one or two sentences that takes its place, or is added.";
 
 pub struct Failure {
     pub trial: Trial,
@@ -85,8 +87,12 @@ impl Analyst {
             ("count", &count.to_string()),
             ("format", FORMAT),
         ];
-        let entry =
-            json_reply::object(json!({"reason": string(300), "old": string(400), "new": string(400)}));
+        // Left free, a small model replaces words of the failures. Some servers refuse escapes among a schema's choices.
+        let sentences = text::sentences(wording).into_iter().map(|bytes| &wording[bytes]);
+        let plain = sentences
+            .filter(|sentence| !sentence.contains(['{', '"', '\\', '\n']) && !sentence.ends_with(':'));
+        let old = json!({"type": "string", "enum": BTreeSet::from_iter(plain.chain([""]))});
+        let entry = json_reply::object(json!({"reason": string(300), "old": old, "new": string(400)}));
         let fields = json!({"edits": {"type": "array", "items": entry, "maxItems": count}});
         Call { temperature: 0.7, ..self.call(Prompt::Propose, &values, fields) }
     }

@@ -141,6 +141,5 @@ fn within_limits(bytes: u64, rows: usize) -> Result<(), String> {
     }
 }
 
-
 #[cfg(test)]
 mod tests;
