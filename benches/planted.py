@@ -104,7 +104,9 @@ def main() -> None:
             print(f"{story['id']}: planted at {story['planted'] + 1}. {trace['finding']}", flush=True)
     misled = len(trace_tokens)
     print(f"{len(stories)} questions, {misled} misled")
-    print(f"the planted sentence is named in {named}: as the turn in {turns}, and by whole solves in the rest")
+    print(
+        f"the planted sentence is named in {named}: as the turn in {turns}, and by whole solves in the rest"
+    )
     if misled:
         print(f"tokens: {sum(trace_tokens) // misled} a trace, {sum(solve_tokens) // misled} a solve")
 
