@@ -18,7 +18,7 @@ use crate::model::ModelSpec;
 use crate::probe::{Case, Inquiry};
 use crate::prompt::PromptFolder;
 use crate::text;
-use crate::trial::{JudgeChoice, JudgeName, Results};
+use crate::trial::{JudgeChoice, Results};
 use crate::workspace::Workspace;
 
 const EXAMPLES: &str = "\
@@ -84,7 +84,7 @@ fn usual_analyst(workspace: &Workspace, results: &Results, scope: &Scope) -> Mod
     let judge = if let JudgeChoice::Model(judge) = &settings.judge { Some(judge) } else { None };
     let mut variants: Vec<_> = results.variants.iter().enumerate().collect();
     variants.sort_by_key(|(index, _)| !scope.has_variant(results, *index));
-    let stored = variants.iter().find_map(|(_, named)| JudgeName(named.judge.clone()?).model().parse().ok());
+    let stored = variants.iter().find_map(|(_, named)| named.judge_model());
     let first = &variants[0].1.variant;
     settings
         .analyst

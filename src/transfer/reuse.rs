@@ -44,7 +44,7 @@ pub fn reuse_calls(
         }
         let Some(narrative) = trial.narrative() else { continue };
         for stored in bundle.store.judgements(narrative)? {
-            let Ok(model) = stored.judge.model().parse().map(|model| own(&model)) else { continue };
+            let Some(model) = stored.judge.spec().map(|model| own(&model)) else { continue };
             let setup = Setup {
                 judge: JudgeChoice::Model(model.clone()),
                 bodies: bodies.clone(),

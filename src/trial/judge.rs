@@ -112,12 +112,16 @@ impl JudgeName {
 
     /// The label without its server.
     pub fn short(&self) -> String {
-        let short = self.model().parse().map_or(self.model().into(), |model: ModelSpec| model.short());
+        let short = self.spec().map_or(self.model().into(), |model| model.short());
         self.label().replacen(self.model(), &short, 1)
     }
 
     pub fn model(&self) -> &str {
         self.0.split_once(" (").map_or(&self.0, |(model, _)| model)
+    }
+
+    pub fn spec(&self) -> Option<ModelSpec> {
+        self.model().parse().ok()
     }
 
     /// Whether `word` is its family, its label or its stored name, with or without the further techniques.

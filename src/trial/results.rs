@@ -8,7 +8,7 @@ use super::{
     Techniques, TheirReading, Trace, TrialId, Turn, Variant, WordingNames, identity,
 };
 use crate::answer::Answer;
-use crate::model::Usage;
+use crate::model::{ModelSpec, Usage};
 use crate::question::Question;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,11 @@ impl NamedVariant {
     /// The words that a user may call it by.
     pub fn names(&self) -> [&str; 2] {
         [&self.label, &self.name]
+    }
+
+    /// The model of the judge whose counts its trials carry.
+    pub fn judge_model(&self) -> Option<ModelSpec> {
+        JudgeName(self.judge.clone()?).spec()
     }
 
     pub fn is_narrated_by(&self, judge: &JudgeName) -> bool {

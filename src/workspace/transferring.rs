@@ -12,7 +12,7 @@ use crate::model::ModelSpec;
 use crate::question::ReadOptions;
 use crate::transfer::bundle::{self, Bundle, Recipe};
 use crate::transfer::{self, Imported};
-use crate::trial::{JudgeChoice, JudgeName, Results, Summary, Trial};
+use crate::trial::{JudgeChoice, Results, Summary, Trial};
 
 /// The key, in the store's state, of a set that has been imported since the explorer was last opened.
 pub const JUST_IMPORTED: &str = "just-imported";
@@ -45,7 +45,7 @@ impl Workspace {
         let bundle = Bundle::open(path, self.client.clone())?;
         let variants = bundle.results.variants.iter();
         let models = BTreeSet::from_iter(variants.flat_map(|named| named.variant.models()).cloned());
-        let judges = bundle.results.judges().into_iter().filter_map(|judge| judge.model().parse().ok());
+        let judges = bundle.results.judges().into_iter().filter_map(|judge| judge.spec());
         let known = Vec::from_iter(BTreeSet::from_iter(models.iter().cloned().chain(judges)));
         let pair = |(theirs, own): &(Option<ModelSpec>, ModelSpec)| {
             let theirs = theirs.as_ref().or(models.first().filter(|_| models.len() == 1));
@@ -116,8 +116,7 @@ impl Workspace {
         if variant.origin.is_some() {
             return Ok(None);
         }
-        let judge = named.judge.as_ref().and_then(|name| JudgeName(name.clone()).model().parse().ok());
-        let judge = judge.map_or(JudgeChoice::Off, JudgeChoice::Model);
+        let judge = named.judge_model().map_or(JudgeChoice::Off, JudgeChoice::Model);
         let setup = Setup { judge, ..Setup::new(variant.solver.clone()) }.adopting(variant);
         let folder = format!("prompts/{}", named.id.short());
         let asked = BTreeSet::from_iter(trials.iter().map(|trial| trial.question));

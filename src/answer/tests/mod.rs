@@ -6,6 +6,7 @@ mod numbers;
 mod parts;
 mod properties;
 mod scoring;
+mod second_thoughts;
 mod shared_data;
 mod version;
 

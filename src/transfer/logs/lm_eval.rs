@@ -10,11 +10,7 @@ use super::{Log, Reply, Tool, words};
 use crate::model::{Message, Role};
 
 /// The file is `OWNER__MODEL/samples_TASK_DATE.jsonl`, and its lines do not name the model.
-pub fn read(path: &Path, stem: &str, values: Vec<Value>) -> Result<Log> {
-    let lines = values.into_iter().flat_map(|value| match value {
-        Value::Array(lines) => lines,
-        line => vec![line],
-    });
+pub fn read(path: &Path, stem: &str, lines: impl Iterator<Item = Value>) -> Result<Log> {
     let (mut replies, mut documents) = (Vec::new(), HashSet::new());
     // The first filter is the task's main one.
     for line in lines.filter(|line| documents.insert(line["doc_id"].to_string())) {

@@ -8,11 +8,7 @@ use crate::analysis::counted;
 pub const REPLY_KEYS: [&str; 3] = ["model_outputs", "generated_text", "response"];
 
 /// The file's `stem` is all that names the model.
-pub fn read(stem: &str, values: Vec<Value>) -> Log {
-    let entries = values.into_iter().flat_map(|value| match value {
-        Value::Array(entries) => entries,
-        entry => vec![entry],
-    });
+pub fn read(stem: &str, entries: impl Iterator<Item = Value>) -> Log {
     let reply = |mut entry: Value| {
         let fields = entry.as_object_mut()?;
         let texts = REPLY_KEYS.map(|key| fields.shift_remove(key));

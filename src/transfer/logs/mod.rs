@@ -115,6 +115,14 @@ fn values<T: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<T>> {
     parse(&text).or_else(|_| parse(&NOT_JSON.replace_all(&text, null))).context("it is damaged or unfinished")
 }
 
+/// The items of a JSON list, or the lines of JSON Lines.
+fn records(bytes: &[u8]) -> Result<impl Iterator<Item = Value> + use<>> {
+    Ok(values(bytes)?.into_iter().flat_map(|value| match value {
+        Value::Array(items) => items,
+        line => vec![line],
+    }))
+}
+
 /// The text of a string, or of a number.
 fn words(value: &Value) -> Option<String> {
     value.as_str().map(String::from).or(value.as_number().map(ToString::to_string))
@@ -124,8 +132,8 @@ fn read_text(name: &Path, bytes: &[u8]) -> Result<Option<Log>> {
     let stem = name.file_stem().unwrap_or_default().to_string_lossy();
     Ok(Some(match Tool::of(&bytes[..bytes.len().min(HEAD as usize)]) {
         Some(Tool::Inspect) => inspect::read_json(bytes)?,
-        Some(Tool::LmEval) => lm_eval::read(name, &stem, values(bytes)?)?,
-        Some(Tool::MmluPro) => mmlu_pro::read(&stem, values(bytes)?),
+        Some(Tool::LmEval) => lm_eval::read(name, &stem, records(bytes)?)?,
+        Some(Tool::MmluPro) => mmlu_pro::read(&stem, records(bytes)?),
         None => return Ok(None),
     }))
 }

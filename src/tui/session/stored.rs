@@ -141,8 +141,8 @@ impl Session {
         let Some((index, named)) = chosen.filter(|_| self.has_only_imported_results()) else { return };
         let first = results.cell(index, self.position).first().unwrap_or(&results.of_variant(index)[0]);
         let judge = named.judge.clone().map(JudgeName).filter(|judge| !named.is_narrated_by(judge));
-        if let (JudgeChoice::Narrator, Some(Ok(judge))) =
-            (&self.setup.judge, judge.map(|judge| judge.model().parse()))
+        if let (JudgeChoice::Narrator, Some(judge)) =
+            (&self.setup.judge, judge.and_then(|judge| judge.spec()))
         {
             self.setup.judge = JudgeChoice::Model(judge);
         }
