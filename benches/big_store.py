@@ -1,17 +1,23 @@
-"""A store of 20,000 trials, made by real runs: 39 variants on JEEBench, with every narrative judged."""
+"""A store of 20,000 trials, made by real runs: 39 variants on 515 questions, with every narrative judged."""
 
 import contextlib
+import hashlib
 import sqlite3
 import sys
 from pathlib import Path
 
 import cost
 import streaming_server
-from arguments import RELEASE
+from arguments import KEPT
 
-DEFAULT = RELEASE.parent.parent / "bench-store"
-HELP = "where the large store is made and kept [target/bench-store]"
+HELP = "where the large store is made and kept [in target/bench]"
 TRIALS = 20_000
+
+
+def default(questions: Path) -> Path:
+    """A store for each set of questions, since a full one is not filled again."""
+    digest = hashlib.sha256(bytes(questions) + questions.read_bytes()).hexdigest()
+    return KEPT / f"store-{digest[:8]}"
 
 
 def count(home: Path, table: str) -> int:
@@ -21,7 +27,7 @@ def count(home: Path, table: str) -> int:
         return int(store.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
 
 
-def fill(sot: Path, jeebench: Path, home: Path, port: int) -> str:
+def fill(sot: Path, questions: Path, home: Path, port: int) -> str:
     """Fills `home` unless it is full already, and describes it."""
     first, second, third = (streaming_server.model(f"instant{tail}", port) for tail in ("", "-2", "-3"))
     baselines = "zero-shot,chain-of-thought,knowledge-identification,analogical"
@@ -36,9 +42,9 @@ def fill(sot: Path, jeebench: Path, home: Path, port: int) -> str:
         print(f"filling {home}", file=sys.stderr)
         with streaming_server.running(port):
             for flags in runs:
-                cost.measure([str(sot), "run", str(jeebench), "--judge", first, *flags], home)
+                cost.measure([str(sot), "run", str(questions), "--judge", first, *flags], home)
     trials, calls, judgements = (count(home, table) for table in ("trials", "calls", "judgements"))
     if trials < TRIALS:
-        sys.exit(f"{jeebench} gave only {trials} trials; it should hold 515 questions")
+        sys.exit(f"{questions} gave only {trials} trials; it should hold 515 questions")
     size = (home / "results.db").stat().st_size >> 20
     return f"{trials:,} trials, {calls:,} calls, {judgements:,} judgements, {size} MiB"

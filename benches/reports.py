@@ -12,11 +12,12 @@ FORMATS = ["table", "markdown", "csv", "json", "latex", "svg", "html"]
 
 def main() -> None:
     parser = arguments.parser(__doc__, rounds=5)
-    parser.add_argument("--store", type=arguments.absolute, default=big_store.DEFAULT, help=big_store.HELP)
-    args = parser.parse_args()
-    print(big_store.fill(args.sot, args.jeebench, args.store, args.port))
+    parser.add_argument("--store", type=arguments.absolute, help=big_store.HELP)
+    args = arguments.parse_with_questions(parser)
+    store = args.store or big_store.default(args.questions)
+    print(big_store.fill(args.sot, args.questions, store, args.port))
     for words in [[report] for report in REPORTS] + [["--format", form] for form in FORMATS]:
-        best = min(cost.measure([str(args.sot), "report", *words], args.store) for _ in range(args.rounds))
+        best = min(cost.measure([str(args.sot), "report", *words], store) for _ in range(args.rounds))
         name = " ".join(["sot report", *words])
         if not best.output:
             sys.exit(f"{name} had no data")

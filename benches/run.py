@@ -1,6 +1,8 @@
 """Measure what `sot run` itself costs, against a server whose every reply takes a fixed time."""
 
 import json
+import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +12,8 @@ import big_store
 import cost
 import streaming_server
 
-REPLY_SECONDS = 0.2
+PEER = Path(__file__).resolve().with_name("inspect_peer.py")
+MAKE_PEER = "python3 -m venv target/inspect && target/inspect/bin/pip install inspect-ai openai"
 
 
 class Round(NamedTuple):
@@ -30,9 +33,9 @@ def run_twice(sot: Path, questions: Path, port: int, flags: list[str]) -> Round:
         return Round(first, calls, cost.measure(command, home), big_store.count(home, "calls") - calls)
 
 
-def write_tenfold(jeebench: Path, target: Path) -> None:
+def write_tenfold(questions: Path, target: Path) -> None:
     """Each copy is worded differently, so that none reuses another's calls."""
-    rows = json.loads(jeebench.read_text(encoding="utf-8"))
+    rows = json.loads(questions.read_text(encoding="utf-8"))
     copies = [
         {**row, "description": f"{row['description']} {copy}", "question": f"Set {copy}. {row['question']}"}
         for copy in range(10)
@@ -52,35 +55,42 @@ def ratios(a: cost.Cost, b: cost.Cost) -> str:
     )
 
 
+def has_inspect(python: str | None) -> bool:
+    if not python or not shutil.which(python):
+        return False
+    # It also compiles them, which the timed runs should not pay for.
+    return subprocess.run([python, "-c", "import inspect_ai, openai"], check=False).returncode == 0
+
+
 def main() -> None:
     parser = arguments.parser(__doc__, rounds=3)
-    parser.add_argument("--server", required=True, help="a Python script that serves on the port it is given")
-    parser.add_argument("--peer", help="a command that takes the port and the concurrency, and does the same")
-    args = parser.parse_args()
+    parser.add_argument("--peer", metavar="PYTHON", help=f"one that has Inspect AI, as after\n{MAKE_PEER}")
+    args = arguments.parse_with_questions(parser)
 
     def best(name: str, questions: Path, concurrency: int, rounds: int, follow_up: bool = False) -> Round:
         # The paced reply answers no numeric question, so each of those would get a fourth call.
         flags = ["--concurrency", str(concurrency), *([] if follow_up else ["--no-follow-up"])]
         found = min(run_twice(args.sot, questions, args.port, flags) for _ in range(rounds))
-        limit = found.calls * REPLY_SECONDS / concurrency
+        limit = found.calls * streaming_server.REPLY_SECONDS / concurrency
         remark = f"{found.calls:,} calls, {found.first.seconds / limit:.3f}x the limit of {limit:.2f} s"
         show(name, found.first, remark)
         show("  again", found.again, f"{found.calls_again} calls")
         return found
 
-    with streaming_server.running(args.port, args.server), tempfile.TemporaryDirectory() as folder:
-        once = best("concurrency 32", args.jeebench, 32, args.rounds)
-        best("with follow-ups", args.jeebench, 32, 1, follow_up=True)
-        best("concurrency 256", args.jeebench, 256, args.rounds)
-        write_tenfold(args.jeebench, Path(folder) / "tenfold.json")
+    with streaming_server.running(args.port), tempfile.TemporaryDirectory() as folder:
+        once = best("concurrency 32", args.questions, 32, args.rounds)
+        best("with follow-ups", args.questions, 32, 1, follow_up=True)
+        best("concurrency 256", args.questions, 256, args.rounds)
+        write_tenfold(args.questions, Path(folder) / "tenfold.json")
         tenfold = best("ten times the questions", Path(folder) / "tenfold.json", 32, 1)
         print(f"  against one time: {ratios(tenfold.first, once.first)}")
-        if args.peer:
-            command = [args.peer, str(args.port), "32"]
-            # The first round may install or compile it.
-            peer = min(cost.measure(command, Path(folder)) for _ in range(2))
-            show("peer", peer, f"against sot: {ratios(peer, once.first)}")
-            print(peer.output)
+        if has_inspect(args.peer):
+            command = [args.peer, str(PEER), str(args.questions), str(args.port), "32"]
+            peer = min(cost.measure(command, Path(folder)) for _ in range(min(args.rounds, 2)))
+            show("peer, concurrency 32", peer, peer.output.strip())
+            print(f"  against sot: {ratios(peer, once.first)}")
+        else:
+            print(f"peer skipped: --peer names no Python that has Inspect AI. To make one:\n  {MAKE_PEER}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Time the explorer in a pseudo-terminal, with JEEBench open and 20,000 trials stored."""
+"""Time the explorer in a pseudo-terminal, with 515 questions open and 20,000 trials stored."""
 
 import contextlib
 import os
@@ -26,7 +26,7 @@ STORED_TALLY = r"\A.*✓ [1-9]"
 @dataclass(frozen=True)
 class Bench:
     sot: Path
-    jeebench: Path
+    questions: Path
     home: Path
     port: int
 
@@ -34,7 +34,7 @@ class Bench:
     def explorer(self, model: str) -> Iterator[terminal.Terminal]:
         model, judge = (streaming_server.model(name, self.port) for name in (model, "instant"))
         flags = ["--model", model, "--judge", judge, "--concurrency", str(STREAMS)]
-        with terminal.opened([str(self.sot), str(self.jeebench), *flags], self.home) as screen:
+        with terminal.opened([str(self.sot), str(self.questions), *flags], self.home) as screen:
             yield screen
 
 
@@ -131,15 +131,16 @@ def key_to_frame(bench: Bench, keys: int) -> None:
 
 def main() -> None:
     parser = arguments.parser(__doc__, rounds=20)
-    parser.add_argument("--store", type=arguments.absolute, default=big_store.DEFAULT, help=big_store.HELP)
+    parser.add_argument("--store", type=arguments.absolute, help=big_store.HELP)
     parser.add_argument("--keys", type=int, default=1000, help="key presses on each tab [%(default)s]")
-    args = parser.parse_args()
-    print(big_store.fill(args.sot, args.jeebench, args.store, args.port))
+    args = arguments.parse_with_questions(parser)
+    store = args.store or big_store.default(args.questions)
+    print(big_store.fill(args.sot, args.questions, store, args.port))
     with streaming_server.running(args.port), tempfile.TemporaryDirectory() as folder:
         # A copy, since the explorer adds to it.
-        shutil.copytree(args.store, folder, dirs_exist_ok=True)
+        shutil.copytree(store, folder, dirs_exist_ok=True)
         os.sync()
-        bench = Bench(args.sot, args.jeebench, Path(folder), args.port)
+        bench = Bench(args.sot, args.questions, Path(folder), args.port)
         first_frame(bench, args.rounds)
         idle(bench)
         new_token(bench)

@@ -3,6 +3,7 @@
 The model's name sets the pace:
 
     instant...   the whole reply at once
+    paced        400 tokens, each an event of its own, all after 0.2 s; always the same, and streamed if asked
     steady       50 tokens a second, each in a write of its own
     after-N      a narrative of N tokens at once, then one token every 40 ms
     unbroken-N   the same, all in one paragraph
@@ -23,8 +24,11 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from typing import Any
 
+REPLY_SECONDS = 0.2
+REPLY_TOKENS = 400
 SLOW_TOKEN_SECONDS = 0.04
 OPENING = "Tale "
+DONE = b"data: [DONE]\n\n"
 TECHNIQUES = ["progressive-disclosure", "branching", "analogy", "analogical-reasoning", "metaphor"]
 WORDS = re.split(
     r"\s+",
@@ -89,27 +93,46 @@ def head(kind: str, size: int) -> bytes:
     return f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {size}\r\n\r\n".encode()
 
 
+def paced_response(streamed: bool) -> bytes:
+    tokens = [*STORY[: REPLY_TOKENS - 1], "\n\nAnswer: A"]
+    usage = {"prompt_tokens": 500, "completion_tokens": REPLY_TOKENS, "total_tokens": 500 + REPLY_TOKENS}
+    if streamed:
+        counts = f"data: {json.dumps({'choices': [], 'usage': usage})}\n\n".encode()
+        body = b"".join([*map(event, tokens), event("", "stop"), counts, DONE])
+        return head("text/event-stream", len(body)) + body
+    message = {"role": "assistant", "content": "".join(tokens)}
+    choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
+    body = json.dumps({"id": "paced", "model": "paced", "choices": choices, "usage": usage}).encode()
+    return head("application/json", len(body)) + body
+
+
 class Server:
     def __init__(self) -> None:
+        # Made once, so that the server is not the limit when hundreds of calls are in flight.
+        self.paced_responses = {streamed: paced_response(streamed) for streamed in (False, True)}
         self.streaming = 0
-        self.paced_tokens = 0
+        self.single_tokens = 0
 
     async def complete(self, request: dict[str, Any], writer: asyncio.StreamWriter) -> None:
         pace, _, size = request["model"].partition("-")
+        if pace == "paced":
+            await asyncio.sleep(REPLY_SECONDS)
+            writer.write(self.paced_responses[bool(request.get("stream"))])
+            return
         tokens, pause = reply(request), 0.02
         at_once = 0 if pace == "steady" else len(tokens)
         if pace in SHAPES and OPENING in request["messages"][-1]["content"]:
             tokens, at_once, pause = SHAPES[pace](int(size) + 1000), int(size), SLOW_TOKEN_SECONDS
-        first, paced = event("".join(tokens[:at_once])), [event(token) for token in tokens[at_once:]]
-        last = event("", "stop") + b"data: [DONE]\n\n"
-        writer.write(head("text/event-stream", sum(map(len, [first, *paced, last]))) + first)
+        first, rest = event("".join(tokens[:at_once])), [event(token) for token in tokens[at_once:]]
+        last = event("", "stop") + DONE
+        writer.write(head("text/event-stream", sum(map(len, [first, *rest, last]))) + first)
         self.streaming += 1
         try:
-            for one in paced:
+            for one in rest:
                 await asyncio.sleep(pause)
                 writer.write(one)
                 await writer.drain()
-                self.paced_tokens += 1
+                self.single_tokens += 1
         finally:
             self.streaming -= 1
         writer.write(last)
@@ -121,7 +144,7 @@ class Server:
                 if size:
                     await self.complete(json.loads(await reader.readexactly(int(size[1]))), writer)
                 else:
-                    body = json.dumps({"data": [], "streaming": self.streaming, "tokens": self.paced_tokens})
+                    body = json.dumps({"data": [], "streaming": self.streaming, "tokens": self.single_tokens})
                     writer.write(head("application/json", len(body)) + body.encode())
 
 
@@ -138,18 +161,18 @@ def activity(port: int) -> tuple[int, int]:
 
 
 @contextlib.contextmanager
-def running(port: int, script: str = __file__) -> Iterator[None]:
-    """Keeps this server, or another script that takes a port, going in a process of its own."""
+def running(port: int) -> Iterator[None]:
+    """Keeps this server going in a process of its own."""
     # Fails if the port is taken, so that nobody else's server is measured.
     socket.create_server(("127.0.0.1", port)).close()
-    with subprocess.Popen([sys.executable, script, str(port)]) as process:
+    with subprocess.Popen([sys.executable, __file__, str(port)]) as process:
         try:
             while process.poll() is None:
                 with contextlib.suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
                     break
                 time.sleep(0.05)
             else:
-                sys.exit(f"{script} did not start")
+                sys.exit("the server did not start")
             yield
         finally:
             process.terminate()
