@@ -33,7 +33,7 @@ pub use types::{Answer, Reading};
 
 /// Stored trials are scored again when this changes. Raise it with any rule that reads a reply, the
 /// judge's too, or ends a trial differently.
-pub const READER_VERSION: u32 = 5;
+pub const READER_VERSION: u32 = 6;
 
 /// Compiles the patterns that most texts meet, which takes some milliseconds.
 pub fn warm_up() {

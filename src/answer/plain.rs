@@ -279,6 +279,7 @@ impl<'a> Writer<'a> {
             "times" | "cdot" => self.put("×"),
             "approx" | "simeq" | "sim" | "cong" => self.put("≈"),
             "rightarrow" | "to" | "Rightarrow" | "implies" | "longrightarrow" => self.put("→"),
+            "dots" | "ldots" | "cdots" => self.put("..."),
             "div" => self.put("÷"),
             "pm" => self.put("±"),
             "pi" => self.put("π"),

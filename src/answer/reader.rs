@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
         statements(&self.plain, range, self.question.kind).take(MOST_STATEMENTS).map(move |mut statement| {
             if statement.is_box() {
                 let after = self.plain.text(statement.content.end..limit);
-                statement.content.end += number::power_length(after, self.question).unwrap_or(0);
+                statement.content.end += number::power_length(after).unwrap_or(0);
             }
             statement
         })

@@ -96,6 +96,8 @@ fn as_asked(text: &str, question: &Question) -> Option<Reading> {
             let index = usize::from(letter - b'A');
             (index < question.options.len()).then(|| Answer::Options(vec![index]))?
         }
+        // A power of ten may be the question's own.
+        _ if value.contains(['e', 'E']) => return None,
         (Kind::Integer | Kind::Numeric, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]) => {
             Answer::Number(value.parse().ok().filter(|number: &f64| number.is_finite())? + 0.0)
         }

@@ -11,17 +11,17 @@ use super::sentence;
 const MOST_NEW_QUESTIONS: usize = 4;
 
 pattern!(
+    /// A question above its options is its own heading.
     HEADING = r"(?m)(?:^[#*\[ ]*(?:(?:next|new|another|follow-up|practice) )?",
-    r"(?:question|q|problem|exercise|instruction|user|human) ?#?\d*\** ?(?:[:\]]|\. |$)",
-    r"|[.0-9] question ?:)",
+    r"(?:question|q|problem|exercise|instruction|user|human|问题) ?#?\d*\** ?(?:[:\]]|\. |$)",
+    r"|[.0-9] ?(?:question|human|user) ?:|^.*\?\n\s*\(?a[.)] )",
 );
 pattern!(
-    /// Right below the line that was to end the reply, a question needs no heading.
-    UNHEADED = r"(?m)^[# ]*(?:final )?answer ?:.*\n\s*(.*(?:\n.+){0,2}\?) ?$",
+    /// Within a few lines of the one that was to end the reply, a question needs no heading.
+    UNHEADED = r"(?m)^[# ]*(?:(?:final )?answer ?:|the answer is ).*\n\s*((?:.+\n\s*){0,2}?.*\?) ?$",
 );
 pattern!(
-    SELF_CHECK =
-        r"^(?:wait|but|hmm+|oops|actually|let me|why|what (?:if|about)|(?:i|we) (?:forgot|missed|misread)",
+    SELF_CHECK = r"^(?:wait|but|hmm+|oops|actually|however|let me|let's|check|to (?:check|verify)|why|what (?:if|about)|(?:i|we) (?:forgot|missed|misread)",
     r"|(?:is|are|does|did|have|can|should) (?:this|that|it|i|we))\b",
 );
 pattern!(FIRST_OPTION = r"(?m)^\(?a[.)] ");
@@ -37,6 +37,9 @@ impl Reader<'_> {
         let (plain, end) = (&self.plain, self.plain.len());
         let text = plain.lower(0..end);
         let headings = HEADING.find_iter(text).map(|heading| {
+            if heading.as_str().contains('?') {
+                return heading.start()..heading.start();
+            }
             // A heading inside a line is matched with the last character before it.
             let is_inline = heading.as_str().starts_with(|c: char| c == '.' || c.is_ascii_digit());
             heading.start() + usize::from(is_inline)..heading.end()

@@ -6,14 +6,14 @@ use super::Choices;
 use super::mention::Mention;
 use super::stated::{is_nearest, outweighs, refuses};
 use crate::answer::pattern::pattern;
-use crate::answer::sentence;
 use crate::answer::statement::{Content, Found};
+use crate::answer::{Answer, sentence};
 use crate::question::Layout;
 
 pattern!(
     /// Words that make the letter after them the sentence's point.
     POINTS_AT = r"(?:\b(?:is|are|be|it's|match(?:es)?|corresponds? (?:to|with)|gives|leaves|leaving",
-    r"|(?:close|neare)(?:st|r)(?: in [a-z]+)?(?: to)?|close to|(?:consistent|agrees) with|i(?: would|'d) say",
+    r"|(?:close|neare)(?:st|r)(?: in [a-z]+)?(?: to)?|close to|approximately|nearly|(?:consistent|agrees) with|i(?: would|'d) say",
     r"|choose|select|supports?|suggests?|favou?rs?|leads to|so|thus|hence|therefore|points?",
     r"|(?:given|shown|stated|described) (?:in|by))[,:]?",
     r"|[:→]|\(are\):?|选|是)\s*\(?(?:the |only )?(?:options?|choices?|statements?|answer)?[ •-]*$",
@@ -72,13 +72,19 @@ impl Choices<'_> {
                 .or_else(|| self.by_verdicts(range.clone()))
                 .or_else(|| self.first_line(&lines))
                 .or_else(quoted_line)
-                .or_else(|| {
-                    self.named_in(last.clone()).filter(|_| self.mentions(last).iter().all(|it| !it.is_marked))
-                })
+                .or_else(|| self.named_in(last.clone()).filter(|found| self.has_no_other_letter(found, last)))
                 .or_else(|| self.quoted(range.clone()))
                 .or_else(|| self.first_sentence(lines.first()?.start, &lines))
                 .or_else(|| self.by_value(lines.first()?.clone()).filter(|_| lines.len() == 1)),
         }
+    }
+
+    /// The option's own letter may end the sentence, as in "it is copper (B)".
+    fn has_no_other_letter(&self, named: &Found, sentence: Range<usize>) -> bool {
+        let is_own = |it: &Mention| {
+            named.answer == Answer::Options(it.indices.clone()) && self.is_bare(it, sentence.end)
+        };
+        self.mentions(sentence.clone()).iter().all(|it| !it.is_marked || is_own(it))
     }
 
     /// The option that a closing "Therefore ..." arrives at, where only one is right.
@@ -134,9 +140,13 @@ impl Choices<'_> {
     }
 
     /// An option's text as the first sentence, unless a list of the others follows: "False. Sound needs air."
+    /// "Yes" and "no" need only a comma.
     fn first_sentence(&self, start: usize, lines: &[Range<usize>]) -> Option<Found> {
         let end = sentence::end(self.plain, start);
-        let named = self.named_at(start..end).filter(|named| self.plain.text(named.end..end) == ".")?;
+        let named = self.named_at(start..end).filter(|named| {
+            self.plain.text(named.end..end) == "."
+                || ["yes,", "no,"].iter().any(|word| self.plain.lower(start..end).starts_with(word))
+        })?;
         let is_list = lines.iter().skip(1).any(|line| self.named_at(line.clone()).is_some());
         if is_list { None } else { self.chosen(&[named]).found() }
     }

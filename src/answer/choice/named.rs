@@ -10,7 +10,7 @@ use crate::answer::{Answer, only};
 
 pattern!(LINK = r"^(?:,? \(?(?:and|or) |[,;] )");
 pattern!(
-    LEADS_UP = r"(?:^(?:(?:so|thus|hence|therefore),?)?|\b(?:is|are|be|of)|'s|[=≈:])",
+    LEADS_UP = r"(?:^(?:(?:so|thus|hence|therefore),?)?|\b(?:is|are|be|of|(?:close|neare)st to)|'s|[=≈:])",
     r"\s*(?:(?:the|an?|approximately|about) )*$",
 );
 pattern!(NEGATION = r"\b(?:not|no|never|incorrect|wrong|false|than|or|if|except)\b|n't|\?");

@@ -117,7 +117,9 @@ fn is_ignored(c: char) -> bool {
 /// How much of `text` spells `wanted`, apart from spacing and braces. Case counts in a text as short as
 /// "Co" or "5 mV".
 fn prefix_length(text: &str, wanted: &str) -> Option<usize> {
-    let has_word = || wanted.split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 2 || word == "No");
+    let has_word = || {
+        wanted.split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 2 || ["No", "no"].contains(&word))
+    };
     let mut given = text.char_indices().filter(|(_, c)| !is_ignored(*c));
     let mut length = None;
     for c in wanted.chars().filter(|c| !is_ignored(*c)) {

@@ -58,11 +58,11 @@ impl Choices<'_> {
         }
         let after = plain.lower(mention.end..limit);
         let is_alone = mentions.iter().all(|other| other.indices == mention.indices);
+        let is_only_one = is_alone && (ends_phrase(after) || IS_THE_ONE.is_match(after));
         if !sentence::opens_line(plain, start) {
             let is_point =
                 points_at(before) && (mention.has_text() || (mention.is_marked && is_nearest(before)));
-            let is_subject = is_alone && mention.has_text() && IS_THE_ONE.is_match(after);
-            return (is_point || is_subject).then_some(Prominence::InSentence);
+            return (is_point || (is_only_one && mention.has_text())).then_some(Prominence::InSentence);
         }
         let line_end = self.line_end(mention, limit);
         let next = mentions.iter().skip(at + 1).find(|it| sentence::opens_line(plain, it.range.start));
@@ -85,8 +85,7 @@ impl Choices<'_> {
         }
         let is_in_review =
             mentions.iter().take(at).any(|above| sentence::opens_line(plain, above.range.start));
-        let is_apart = self.is_bare(mention, line_end)
-            || (is_alone && (ends_phrase(after) || IS_THE_ONE.is_match(after)));
+        let is_apart = self.is_bare(mention, line_end) || is_only_one;
         (mention.has_text() && is_apart && !is_in_review).then_some(Prominence::OwnLine)
     }
 }

@@ -1,6 +1,5 @@
 //! Holds a number against the form in which the question asks for it.
 
-use super::expression::evaluate;
 use crate::answer::pattern::pattern;
 use crate::answer::plain::Plain;
 use crate::answer::score::is_close;
@@ -8,11 +7,15 @@ use crate::answer::statement::Found;
 use crate::answer::{Answer, sentence};
 use crate::question::{Kind, Question};
 
-pattern!(TIMES_POWER = r" ?[×x] ?10\^[{(]?(-?\d+)[})]?$");
-pattern!(NEXT_POWER = r"^ *[×x] ?10\^[{(]?(-?\d+)[})]?");
 pattern!(
-    /// A power of ten that multiplies no number, as in "y × 10^3" or "in units of 10^3".
-    FREE_POWER = r"(?:[^0-9 ] ?[×x]|\b(?:in|of|units?:?)|\() ?10\^[{(]?(-?\d+)",
+    /// One term, whose power of ten is its last part.
+    TIMES_POWER = r"^-?[^+\-]*?(?:[×x] ?10\^[{(]?|[0-9]e\+?)(-?\d+)[})]?$",
+);
+pattern!(NEXT_POWER = r"^ *[×x] ?10\^[{(]?-?\d+[})]?");
+pattern!(
+    /// As in "in units of 10^3 J" and "____ × 10^3".
+    UNIT_POWER = r"(?:(?:_|\bis) ?×|\b(?:units?|multiples) of(?: ?[×x])?|\bunits?:|(?:\(|\b(?:answer|result|value) )in)",
+    r" ?(?:10\^[{(]?|1e\+?)(-?\d+)",
 );
 pattern!(SCALED_LETTER = r"[ =(]([A-Za-z]) ?× ?10\^[{(]?(-?\d+)");
 pattern!(ASKED_LETTER = r"\b(?:value of|[Ww]hat is|[Ff]ind) \|?([A-Za-z])\|?(?: ?[?.,]| is\b|$)");
@@ -32,32 +35,37 @@ pub fn in_asked_form(plain: &Plain, found: Found, question: &Question) -> Option
     rounded(plain, &found).or_else(|| (!is_unrounded(plain, &found)).then_some(found))
 }
 
-/// The length of the "× 10^3" that `text` starts with, unless the question sets that power apart.
-pub fn power_length(text: &str, question: &Question) -> Option<usize> {
-    let power = text.contains("10^").then(|| NEXT_POWER.captures(text))??;
-    let asked = Plain::new(&question.text);
-    let is_set_apart = FREE_POWER.captures_iter(asked.lower(asked.all())).any(|free| free[1] == power[1]);
-    (!is_set_apart).then(|| power[0].len())
+/// The length of the "× 10^3" that `text` starts with.
+pub fn power_length(text: &str) -> Option<usize> {
+    text.contains("10^").then(|| NEXT_POWER.find(text))?.map(|power| power.len())
 }
 
-/// Asked for the y of "y × 10^-5", a reply that gives 6.75 × 10^-5 means 6.75.
-fn coefficient(plain: &Plain, found: &Found, question: &Question) -> Option<Found> {
-    let text = plain.text(found.range.clone());
-    if !text.contains("10^") {
-        return None;
+/// The power of ten that the question keeps out of its answer, if a reply with the `given` one has left it in.
+fn asked_power(question: &Question, given: i32) -> Option<i32> {
+    let plain = Plain::new(&question.text);
+    let text = plain.text(plain.all());
+    let of_letter = ASKED_LETTER.captures_iter(text).last().and_then(|asked| {
+        SCALED_LETTER.captures_iter(text).find(|scaled| scaled[1] == asked[1])?[2].parse::<i32>().ok()
+    });
+    let of_unit = || UNIT_POWER.captures(plain.lower(plain.all()))?[1].parse::<i32>().ok();
+    match of_letter {
+        // With another power, the reply may be giving the letter's own value.
+        Some(asked) => (asked == given).then_some(given),
+        None => of_unit().filter(|asked| asked.signum() == given.signum()),
     }
-    let power = TIMES_POWER.captures(text)?;
-    let asked = Plain::new(&question.text);
-    let asked = asked.text(asked.all());
-    let letter = ASKED_LETTER.captures_iter(asked).last()?;
-    SCALED_LETTER.captures_iter(asked).find(|scaled| scaled[1] == letter[1] && scaled[2] == power[1])?;
-    let factor = text.strip_suffix(&power[0])?;
-    let (number, _) = evaluate(factor)?;
-    // The power may belong to the last term of a sum alone.
-    let (scale, _) = evaluate(&format!("10^{{{}}}", &power[1]))?;
-    let is_factor = matches!(found.answer, Answer::Number(whole) if is_close(whole / scale, number));
-    let range = found.range.start..found.range.start + factor.len();
-    is_factor.then_some(Found { answer: Answer::Number(number), range })
+}
+
+/// Asked for the y of "y × 10^-5", a reply that gives 6.75 × 10^-5 or 6.75e-5 means 6.75. One that gives
+/// 6.75 × 10^2 has done that step itself.
+fn coefficient(plain: &Plain, found: &Found, question: &Question) -> Option<Found> {
+    let (Answer::Number(number), text) = (&found.answer, plain.lower(found.range.clone())) else {
+        return None;
+    };
+    let given: i32 = text.contains(['^', 'e']).then(|| TIMES_POWER.captures(text))??[1].parse().ok()?;
+    let asked = asked_power(question, given)?;
+    // Fewer digits than a float has, so that the division leaves no trace.
+    let scaled: f64 = format!("{:.12e}", number / 10_f64.powi(asked)).parse().ok()?;
+    scaled.is_finite().then(|| Found { answer: Answer::Number(scaled), ..found.clone() })
 }
 
 /// The 7 of "6.93, which rounds to 7".

@@ -178,6 +178,8 @@ fn a_letter_with_its_text_may_follow_a_lead_in_and_precede_an_explanation() {
         "Colour settles this.\n\n**(B) copper**\n\nNeither iron nor zinc is red.",
         "Colour settles this.\n\nB. copper: it is red.\n\nThat makes it easy to spot.",
         "The red metal is B. copper. It also conducts well.",
+        "From the colour we get B. copper. That is a common wire.",
+        "The red metal is copper (B).",
         "The red metal is (B) copper, as any plumber knows.\n\nIt also conducts well.",
         "B. copper\n\nExplanation:\nA. iron is grey.\nC. zinc is dull.\nD. silver is white.",
         "B. copper\n\nNone of the other options is red.",
@@ -276,6 +278,8 @@ fn each_chosen_option_may_bring_its_reason() {
 fn a_letter_inside_an_options_text_names_no_other_option() {
     let vitamins = question(Kind::Single, &["Vitamin K", "Vitamin C", "Vitamin D", "Vitamin A"]);
     check(&vitamins, &[("Thus, vitamin C is the correct answer.", "B"), ("Vitamin A is correct.", "D")]);
+    let verdict = question(Kind::Single, &["yes", "no", "maybe"]);
+    check(&verdict, &[("Answer: No, it cannot.", "B"), ("No, the trial shows no effect.", "B")]);
     let claim = question(Kind::Single, &["True", "False"]);
     check(&claim, &[("False. Sound needs a medium.", "B"), ("True.\nFalse.\nIt is hard to say.", "-")]);
 }

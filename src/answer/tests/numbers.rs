@@ -37,6 +37,7 @@ fn ways_to_write_a_number() {
         ("7.2E-4", "0.00072"),
         (r"7.2 \times 10^{-4}", "0.00072"),
         ("7.2 x 10^-4", "0.00072"),
+        (r"2.718\ldots", "2.718"),
         ("7.2·10⁻⁴ N", "0.00072"),
         ("1.2 million", "1200000"),
         ("seven", "7"),
@@ -207,14 +208,20 @@ fn a_power_of_ten_that_the_question_sets_apart_is_no_part_of_the_answer() {
             ("Answer: 4.5", "4.5"),
             (r"\boxed{4.5} \times 10^{-3}", "4.5"),
             (r"Answer: $4.5 \times 10^{-2}$", "0.045"),
+            ("Answer: 4.5E-3 M/s", "4.5"),
+            ("Answer: 4.5 × 10^2", "450"),
             (r"Answer: $1 + 4.5 \times 10^{-3}$", "1.0045"),
         ],
     );
     for text in [r"The rate is ____ $\times 10^{-3}$ M/s.", "Give the rate in units of 10^-3 M/s."] {
-        check(&asking(text), &[(r"\boxed{4.5} \times 10^{-3}", "4.5")]);
+        check(
+            &asking(text),
+            &[(r"\boxed{4.5} \times 10^{-3}", "4.5"), (reply, "4.5"), ("Answer: 4.5e-2", "45")],
+        );
     }
     for text in [
         r"The rate is x M/s and the yield $y \times 10^{-3}$. What is the value of x?",
+        r"With $\mu = 4\pi \times 10^{-3}$, how much reacts in 10^-3 s?",
         r"The constant is $2 \times 10^{-3}$. What is the rate?",
     ] {
         check(&asking(text), &[(reply, "0.0045")]);

@@ -64,6 +64,8 @@ fn a_question_that_the_model_sets_itself_is_not_read() {
         check(&numeric(), &[(&run_on("Answer: 12"), "12")]);
         check(&metals(Kind::Single), &[(&run_on("Answer: B"), "B")]);
     }
+    let with_options = "B. copper\n\nWhich is a gas?\nA. neon\nB. tin\n\nAnswer: A";
+    check(&metals(Kind::Single), &[(with_options, "B")]);
     check(
         &numeric(),
         &[
@@ -72,6 +74,10 @@ fn a_question_that_the_model_sets_itself_is_not_read() {
             (&format!("Question: Which of these is it?\nAnswer: 12\nQuestion: {own}"), "12"),
             ("Answer: 12\n\nProblem: Count the sides of a square.\nAnswer: 4", "12"),
             ("Answer: 12\n\nA crate holds 7 jars.\nHow many are in 3?\nAnswer: 21", "12"),
+            ("Answer: 12\n\n---\n\nOne more:\n\nWhat is 9 - 4?\n\nAnswer: 5", "12"),
+            ("The answer is 12.\n\nA crate holds 7 jars. How many are in 3?\nThe answer is 21.", "12"),
+            ("Answer: 12User: What is 9 - 4?\nAnswer: 5", "12"),
+            ("The answer is 3.\nLet's count again.\nHow many rows are there?\nThe answer is 12.", "12"),
             // Steps, a restatement and a check are all about the question asked.
             ("Question 1: How many rows?\nAnswer: 3\nQuestion 2: How many in all?\nAnswer: 12", "12"),
             ("How many rows?\nAnswer: 3\nHow many in all?\nAnswer: 12", "12"),
