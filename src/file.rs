@@ -1,6 +1,7 @@
 //! Files that users also edit by hand: from bytes to text, replacing one, and mistakes in TOML.
 //!
-//! No library detects the encoding: `chardetng` takes a Windows-1252 "5 µm" for Big5, and knows no UTF-16.
+//! No library detects the encoding: `chardetng` takes a Windows-1252 "5 µm" for Big5 even when told to expect
+//! Western text, and knows no UTF-16.
 
 use std::borrow::Cow;
 use std::fs::{self, File};

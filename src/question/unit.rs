@@ -37,13 +37,3 @@ pub fn megas(text: &str) -> usize {
     let prefixed = text.split(|c: char| !c.is_alphabetic()).filter_map(|word| word.strip_prefix('M'));
     prefixed.filter(|rest| SYMBOLS.split(' ').any(|symbol| symbol.eq_ignore_ascii_case(rest))).count()
 }
-
-/// The sentence that asks for a result in this unit.
-pub fn request(unit: &str) -> String {
-    // Asked in this form, a reply that repeats the power of ten is read as its factor.
-    if unit.trim_start_matches(['$', ' ']).starts_with("10^") {
-        format!("The result is y × {unit}. Give the value of y.")
-    } else {
-        format!("Give the result in this unit: {unit}")
-    }
-}

@@ -40,13 +40,21 @@ pub fn result_of(working: &str) -> Option<String> {
     if let Some(result) = last_line.filter(|result| !result.is_empty() && !result.contains('\n')) {
         return Some(result.into());
     }
-    let mut boxed: Vec<&str> = working.split("\\boxed").skip(1).filter_map(in_braces).collect();
+    let mut boxed: Vec<&str> = ["\\boxed", "\\fbox"]
+        .iter()
+        .flat_map(|name| working.split(name).skip(1))
+        .filter_map(argument)
+        .collect();
     boxed.dedup();
     (!boxed.is_empty()).then(|| boxed.join(", "))
 }
 
-fn in_braces(text: &str) -> Option<&str> {
-    let text = text.trim_start().strip_prefix('{')?;
+/// That of a LaTeX command: what its braces hold, or else one digit.
+fn argument(text: &str) -> Option<&str> {
+    let text = text.trim_start();
+    let Some(text) = text.strip_prefix('{') else {
+        return text.split(['$', '\\']).next().filter(|digit| matches!(digit.as_bytes(), [b'0'..=b'9']));
+    };
     let mut depth = 1;
     let end = text.find(|c| {
         depth += i32::from(c == '{') - i32::from(c == '}');
@@ -149,6 +157,7 @@ mod tests {
     fn the_result_of_a_working_is_marked() {
         assert_eq!(result_of("2 + 3 = 5 pens\n#### 5\n").unwrap(), "5");
         assert_eq!(result_of("#### Steps\nSo $\\boxed{\\frac{1}{2}}$.").unwrap(), r"\frac{1}{2}");
+        assert_eq!([r"So $\boxed 3$.", r"\fbox{3}"].map(|text| result_of(text).unwrap()), ["3", "3"]);
         assert_eq!(result_of(r"\boxed{2} or \boxed{5}, so \boxed{5}").unwrap(), "2, 5");
         assert_eq!(["########", r"\boxed{2", "5"].map(result_of), [None, None, None]);
     }

@@ -19,7 +19,7 @@ use crate::question::{AnswerStyle, Format, Gold, Kind, Layout, Question, id, let
 /// How many rows are looked at to tell what a column holds.
 const HEAD: usize = 1000;
 /// How a text shows a picture.
-const PICTURE_TAGS: [&str; 4] = ["<image", "<img ", "![](", "\\includegraphics"];
+const PICTURE_TAGS: [&str; 4] = ["<image", "<img", "![](", "\\includegraphics"];
 
 pub type Questions = (Format, Vec<Arc<Question>>);
 
@@ -43,6 +43,12 @@ pub fn questions(
     }
     verdicts::imply(&mut drafts);
     unread::warn(&columns, &filled, drafts.iter().any(|draft| !draft.choices.texts.is_empty()), notes);
+    if columns.holds_positions() && drafts.iter().all(|draft| draft.is_lone_digit()) {
+        notes.warn(
+            "no options were found, so the answers are scored as numbers; if they stand for options, name those \
+             with --column options=HEADER,HEADER",
+        );
+    }
     drop_labels(&mut drafts);
     find_numbers(&mut drafts, numbers, notes);
     if columns.options_are_marked {
@@ -103,6 +109,8 @@ fn drop_labels(drafts: &mut [Draft]) {
 /// A reply's unit is dropped too, so only the number of "25%" or "9.8 m/s²" can be scored.
 fn find_numbers(drafts: &mut [Draft], numbers: NumberReader, notes: &mut Notes) {
     for draft in drafts.iter_mut().filter(|draft| draft.choices.texts.is_empty()) {
+        // A list may give one number in several spellings.
+        draft.answers.dedup_by(|a, b| a.parse::<f64>().is_ok_and(|a| b.parse() == Ok(a)));
         if let [answer] = draft.answers.as_mut_slice()
             && let Some(Numeral { text, had_unit }) = written::numeral(answer, numbers)
         {
@@ -112,6 +120,7 @@ fn find_numbers(drafts: &mut [Draft], numbers: NumberReader, notes: &mut Notes) 
                     format!("the answer {} is read as {text}; name its unit in the question", quote(answer)),
                 );
             }
+            draft.is_worked |= answer.contains('\\') && Number::parse(answer).is_none();
             *answer = text;
         }
     }
@@ -140,9 +149,10 @@ fn decimal_mark(drafts: &[Draft], notes: &mut Notes) -> Option<Mark> {
     let mark = |draft: &Draft| Number::parse(draft.answers.first()?)?.mark();
     let with = |wanted| numeric().filter(move |draft| mark(draft) == Some(wanted));
     let (points, commas) = (with(Mark::Point).count(), with(Mark::Comma).count());
-    let Some(first) = with(Mark::Comma).next().filter(|_| commas > points) else {
-        // GSM8K and MATH write 1,350 for a whole number.
-        return (points > 0 || numeric().any(|draft| draft.is_worked)).then_some(Mark::Point);
+    // Such sets write 1,350 for a whole number and 2,5 for two roots.
+    let is_worked = numeric().any(|draft| draft.is_worked);
+    let Some(first) = with(Mark::Comma).next().filter(|_| commas > points && !is_worked) else {
+        return (points > 0 || is_worked).then_some(Mark::Point);
     };
     if points > 0 || commas * 2 <= numeric().count().min(10) {
         let answer = first.quoted_answer();
@@ -222,12 +232,12 @@ fn doubts(question: &Question) -> impl Iterator<Item = String> {
         let only_one = if is_gold(first) != is_gold(second) { ", and only one counts as right" } else { "" };
         Some(format!("the option {} is repeated{only_one}", quote(text)))
     });
-    let tag = PICTURE_TAGS.iter().find(|tag| question.text.contains(**tag));
+    let texts = || options.iter().chain([&question.text]);
+    let tag = PICTURE_TAGS.iter().find(|tag| texts().any(|text| text.contains(**tag)));
     let picture =
         tag.map(|tag| format!("the question shows an image ({}), which the model does not see", quote(tag)));
     // In JSON, a single backslash makes control characters of \frac and \beta.
-    let is_garbled =
-        options.iter().chain([&question.text]).any(|text| text.contains('\u{c}') || text.contains('\u{8}'));
+    let is_garbled = texts().any(|text| text.contains('\u{c}') || text.contains('\u{8}'));
     let garbled =
         is_garbled.then(|| r"LaTeX seems to have lost a backslash; in JSON, write \\frac".to_owned());
     let lost = options.iter().find(|option| is_spreadsheet_error(option));

@@ -122,6 +122,11 @@ impl Columns {
             .contains(&self.key_of(Field::Answer))
     }
 
+    /// Whether the answer's header is one that sets give to a class or an option's number.
+    pub fn holds_positions(&self) -> bool {
+        self.holds_option_keys() || ["label", "goldlabel", "cop"].contains(&self.key_of(Field::Answer))
+    }
+
     /// Where answers count from, going by the headers alone.
     pub fn counting(&self) -> Option<AnswerStyle> {
         let first_option = Numbered::parse(self.key_of(Field::Options)).filter(|first| !first.lettered);
@@ -216,10 +221,12 @@ impl Columns {
         let keys = field.keys().filter(|key| field != Field::Options || *key != "answers" || other_answer);
         let mut candidates: Vec<Vec<usize>> = keys.map(with_key).collect();
         candidates.retain(|found| !found.is_empty());
-        let is_filled =
-            |found: &[usize]| head.iter().any(|row| found.iter().any(|&at| row.cell(at).is_some()));
+        let rows_filled = |found: &[usize]| {
+            head.iter().filter(|row| found.iter().any(|&at| row.cell(at).is_some())).count()
+        };
+        let most = candidates.iter().map(|found| rows_filled(found)).max().unwrap_or(0);
         let is_vital = matches!(field, Field::Question | Field::Answer);
-        let filled = candidates.iter().position(|found| is_filled(found)).filter(|_| is_vital);
+        let filled = candidates.iter().position(|found| 2 * rows_filled(found) >= most).filter(|_| is_vital);
         let Some(found) = candidates.get(filled.unwrap_or(0)) else { return Ok(()) };
         if is_vital {
             let (name, header) = (field.name(), quote(self.header(found[0])));
@@ -233,7 +240,7 @@ impl Columns {
                 let key = self.key(at);
                 !["answerindex", "solution"].contains(&key)
                     && !Field::Passage.answers_to(key)
-                    && is_filled(&[at])
+                    && rows_filled(&[at]) > 0
             };
             if let Some(rival) =
                 candidates.iter().flatten().copied().filter(|at| *at != found[0]).find(is_rival)
@@ -252,6 +259,8 @@ impl Columns {
     fn claim_unit(&mut self, head: &[Row]) {
         let is_unit = |text: &String| {
             text.contains(['\\', '^', '$'])
+                || text.starts_with("1e")
+                || text.strip_prefix("10").is_some_and(|power| !power.is_ascii())
                 || (unit::is_known(text) && !["A", "C", "F"].contains(&text.as_str()))
         };
         let holds_units = |at| texts(head, at).filter(is_unit).count() * 2 > texts(head, at).count();

@@ -9,7 +9,7 @@ use crate::question::gold::Choices;
 use crate::question::inline::{self, MAX_OPTIONS};
 use crate::question::quote::quote;
 use crate::question::written::{self, NumberReader};
-use crate::question::{AnswerStyle, Format, Kind, Layout, letter, unit};
+use crate::question::{AnswerStyle, Format, Kind, Layout, letter};
 
 pub struct Draft {
     pub place: Place,
@@ -19,7 +19,7 @@ pub struct Draft {
     pub layout: Layout,
     /// As written; several where the cell is a list. None in a file read without answers.
     pub answers: Vec<String>,
-    /// The answer was the result of a worked solution.
+    /// The answer was the result of a worked solution, or of a formula in LaTeX.
     pub is_worked: bool,
     /// What other columns give as the answer, each with its column.
     pub second_answers: Vec<(usize, String)>,
@@ -70,7 +70,8 @@ impl Draft {
         }
         check(&choices.texts)?;
         if let Some(unit) = cells.field(Field::Unit)?.filter(|_| choices.texts.is_empty()) {
-            text = format!("{text}\n\n{}", unit::request(&unit));
+            // The reader of replies knows these words, and takes a power of ten after them out of the answer.
+            text = format!("{text}\n\nGive the result in units of {unit}");
         }
         for &column in columns.of(Field::Passage).iter().rev() {
             if let Some(passage) = cells.passage(column)? {
@@ -104,6 +105,10 @@ impl Draft {
     /// Whether the answer has to be looked up among the options.
     pub fn names_options(&self) -> bool {
         self.layout != Layout::GoldApart && !self.choices.texts.is_empty() && !self.answers.is_empty()
+    }
+
+    pub fn is_lone_digit(&self) -> bool {
+        self.choices.texts.is_empty() && matches!(&self.answers[..], [answer] if answer.len() == 1)
     }
 
     /// The answer, for a message.

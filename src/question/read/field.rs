@@ -51,11 +51,12 @@ impl Field {
         let keys = match self {
             Self::Question => {
                 "question questionstem questiontext stem questions problem problemstatement prompt query frage \
-                 pregunta pergunta domanda vraag вопрос 问题 题目 問題 input text q problemtext messages"
+                 pregunta pergunta domanda vraag вопрос 问题 题目 問題 input text q problemtext messages inputs goal sentence sent1 ctx"
             }
             Self::Options => {
                 "options choices questionchoices questionoptions answerchoices answeroptions alternatives \
-                 possibleanswers option choice answers optionen opciones 选项 mc1targets targetscores"
+                 possibleanswers option choice answers optionen opciones 选项 mc1targets targetscores endings \
+                 multiplechoicetargets"
             }
             Self::Wrong => {
                 "incorrectanswers wronganswers distractors incorrectanswer wronganswer distractor \
@@ -67,7 +68,7 @@ impl Field {
                  correct answerindex answeridx correctindex correctanswerindex answers ans expectedanswer expected \
                  target label key richtigeantwort antwort losung bonnereponse reponse respuestacorrecta \
                  respuesta resposta risposta antwoord ответ 答案 正解 answernumber cop ideal finaldecision \
-                 solution a"
+                 solution a targets correctanswernum"
             }
             Self::Explanation => {
                 "explanation rationale solution workedsolution support cotcontent reasoning erklarung \
@@ -81,7 +82,8 @@ impl Field {
                 "recordid id questionid qid uid uuid questionnumber questionno number no nr index idx"
             }
             Self::Passage => {
-                "passage passages context contexts paragraph paragraphs article body story text input"
+                "passage passages context contexts paragraph paragraphs article body story text input inputs goal sentence \
+                 sent1 ctx taskprefix instruction instructions"
             }
             Self::Unit => "unit units answerunit",
             Self::Picture => {
@@ -124,7 +126,7 @@ pub struct Numbered {
 impl Numbered {
     pub fn parse(key: &str) -> Option<Self> {
         const OPTIONS: &str = "option options choice choices answer answerchoice answeroption alternative opt op \
-                               ans response antwort reponse respuesta opcion 选项";
+                               ans response antwort reponse respuesta opcion 选项 ending sol mcanswer";
         let options = OPTIONS.split_ascii_whitespace().chain([""]).map(|stem| (Field::Options, stem));
         let wrong = Field::Wrong.keys().chain(["incorrectoption", "wrongoption"]).map(|s| (Field::Wrong, s));
         options.chain(wrong).find_map(|(field, stem)| {

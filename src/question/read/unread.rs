@@ -10,8 +10,8 @@ use crate::question::quote::{quote, quote_all};
 
 /// The last words of headers that speak about a question or its answer, and are no part of it.
 const BOOKKEEPING: &str = "added answer author canary category chapter comment config created dataset date \
-    difficulty exam feedback grade id idx index info label lang language level licence license link mark meta \
-    metadata name note other page point pred prediction problemid pubid rating reference remark score skill \
+    difficulty exam feedback grade id idx index label lang language level licence license link mark meta \
+    metadata name note other page pid point pred prediction problemid pubid rating remark score skill \
     solution source split src status subfield subtopic tag task type unnamed updated url version week year";
 
 /// `has_options` says whether any row has options.

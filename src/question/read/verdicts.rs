@@ -4,12 +4,13 @@ use super::draft::Draft;
 use crate::question::gold::Choices;
 
 /// A set of three comes before the pair in it.
-const VERDICTS: [&[&str]; 5] = [
+const VERDICTS: [&[&str]; 6] = [
     &["yes", "no", "maybe"],
     &["True", "False", "Unknown"],
     &["True", "False", "Uncertain"],
     &["True", "False"],
     &["Yes", "No"],
+    &["Y", "N"],
 ];
 
 /// Gives these rows their options. A third verdict counts in a file that has it beside one of the pair, and
@@ -38,5 +39,5 @@ fn is_answered(draft: &Draft, words: &[&str]) -> bool {
 }
 
 fn has(words: &[&str], text: &str) -> bool {
-    words.iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
+    words.iter().any(|word| word.eq_ignore_ascii_case(text.trim().trim_end_matches('.')))
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
+use super::size::Size;
 use crate::question::quote::{quote, quote_all};
 use crate::question::read::field::{ColumnMap, Field, key};
 use crate::question::read::table::{Place, Row, Table};
@@ -128,12 +129,25 @@ fn questions_in(map: Map<String, Value>, maps: &[ColumnMap]) -> Result<Vec<Value
         [name] => {
             let name = name.to_string();
             let mut map = map;
-            Ok(map.get_mut(&name).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default())
+            let list = map.get_mut(&name).and_then(Value::as_array_mut).map(std::mem::take);
+            with_passages(list.unwrap_or_default(), map)
         }
         [] if map.values().all(has_question) => Ok(map.into_iter().map(with_id).collect()),
         [] => Ok(vec![Value::Object(map)]),
         _ => Err(format!("it holds several lists ({}); save each in a file of its own", quote_all(lists))),
     }
+}
+
+/// A passage beside the list belongs to each record, and so becomes a column.
+fn with_passages(mut records: Vec<Value>, beside: Map<String, Value>) -> Result<Vec<Value>, String> {
+    let mut size = Size::default();
+    for (name, value) in beside.iter().filter(|(name, _)| Field::Passage.answers_to(&key(name))) {
+        size.add(0, value.to_string().len() as u64 * records.len() as u64)?;
+        for record in records.iter_mut().filter_map(Value::as_object_mut) {
+            record.entry(name).or_insert_with(|| value.clone());
+        }
+    }
+    Ok(records)
 }
 
 fn with_id((id, mut value): (String, Value)) -> Value {
@@ -166,12 +180,16 @@ pub fn from_records(records: Vec<Record>) -> Result<Table<'static>, String> {
     Ok(Table { headers: headers.names, headerless: false, rows: Box::new(rows.into_iter()) })
 }
 
-/// Lifts ARC's `question.stem` and `question.choices`, and the `row` that the hub's viewer wraps a record in.
+/// Lifts ARC's `question.stem` and `question.choices`, and the `row` or `data` that a record is wrapped in.
 fn flatten(map: Map<String, Value>) -> Vec<(String, Value)> {
     let mut members = Vec::with_capacity(map.len());
+    let is_wrapped =
+        map.contains_key("data") && !map.keys().any(|name| Field::Question.answers_to(&key(name)));
     for (name, value) in map {
         match value {
-            Value::Object(inner) if name == "row" => members.extend(flatten(inner)),
+            Value::Object(inner) if name == "row" || (name == "data" && is_wrapped) => {
+                members.extend(flatten(inner))
+            }
             Value::Object(inner) if name.trim().eq_ignore_ascii_case("question") => {
                 members.extend(inner.into_iter().map(|(part, value)| (format!("{name}.{part}"), value)));
             }

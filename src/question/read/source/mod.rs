@@ -6,7 +6,7 @@ mod grid;
 pub mod json;
 #[cfg(feature = "parquet")]
 mod parquet;
-mod size;
+pub mod size;
 mod workbook;
 mod zeros;
 
@@ -49,6 +49,7 @@ pub fn with_table<T>(
         size::check_json(&text)?;
         json::table(&zeros::quoted(&text), &options.columns)?
     } else {
+        size::check_delimited(&text)?;
         grid::table(delimited::rows(&text, &options.columns), &options.columns, notes)?
     };
     then(table, notes)

@@ -36,6 +36,18 @@ pub fn too_many_cells() -> String {
     )
 }
 
+/// Counts the lines that start a row with a letter or a digit in it, without splitting them into cells.
+pub fn check_delimited(text: &str) -> Result<(), String> {
+    let (mut rows, mut in_quotes) = (0, false);
+    for line in text.as_bytes().split(|&byte| byte == b'\n') {
+        // The header is no row.
+        within_limits(0, rows.max(1) - 1)?;
+        rows += usize::from(!in_quotes && line.iter().any(u8::is_ascii_alphanumeric));
+        in_quotes ^= memchr::memchr_iter(b'"', line).count() % 2 == 1;
+    }
+    Ok(())
+}
+
 /// Counts JSON or JSON Lines, valid or not, without building it. The members of any one list or object count as rows.
 pub fn check_json(text: &str) -> Result<(), String> {
     let (mut size, mut members, mut outer) = (Size::default(), 0, Vec::new());

@@ -24,6 +24,27 @@ fn a_comma_among_decimal_points_may_be_a_list() {
     assert_says(&refusal(answered(&["0.5", "3,4"])), &["line 2", "may be a list", "write 3.4"]);
     assert_says(&warnings(answered(&["7", "3,4"])), &["line 2", "decimal mark"]);
     assert_eq!(warnings(answered(&["0,5", "3,4"])), "");
+    assert_says(&refusal(answered(&["1,6", "3,4", r"\frac{1}{2}"])), &["line 1", "line 2", "may be a list"]);
+}
+
+#[test]
+fn a_passage_beside_the_list_of_questions_is_named_and_can_be_read() {
+    let file = json!({"context": "A cart has 4 wheels.", "items": [{"question": "And two?", "answer": 8}]})
+        .to_string();
+    assert_says(&warnings(&file), &["--column passage=\"context\""]);
+    let read = attempt(&file, &mapping(&["passage=context"])).unwrap();
+    assert_eq!(read.questions[0].text, "A cart has 4 wheels.\n\nAnd two?");
+}
+
+#[test]
+fn labels_without_options_are_not_taken_for_numbers_in_silence() {
+    assert_says(&warnings("question,label\nIs tin a gas?,0\nIs neon?,1"), &["scored as numbers"]);
+    assert_eq!(warnings("question,label\nHow many legs?,8\nAnd two spiders?,16"), "");
+}
+
+#[test]
+fn a_mostly_empty_column_gives_way_to_a_full_one() {
+    assert_eq!(golds(&set("question,correct answer,answer\nOne?,,1\nTwo?,,2\nThree?,3,3")), "1 2 3");
 }
 
 #[test]
@@ -62,9 +83,14 @@ fn a_filled_column_that_may_matter_is_named() {
 #[test]
 fn a_unit_reaches_the_model_unless_it_is_a_part_of_a_course() {
     let measured = set("question,answer,unit\nHow far?,3,km\nWhat charge?,1.6,$10^{-19}$ C");
-    assert!(measured.questions[0].text.ends_with("unit: km"));
-    let reading = crate::answer::read("Answer: 1.6 × 10^-19 C", &measured.questions[1]).unwrap();
-    assert_eq!(reading.answer.to_string(), "1.6");
+    assert!(measured.questions[0].text.ends_with("in units of km"));
+    for unit in ["$10^{-19}$ C", r"$\times 10^{-19} \mathrm{~C}$", "10⁻¹⁹ C", "1e-19 C"] {
+        let scaled = set(format!("question,answer,unit\nWhat charge?,1.6,{unit}"));
+        for reply in ["Answer: 1.6 × 10^-19 C", "Answer: 1.6e-19", "Answer: 16 × 10^-20", "Answer: 1.6"] {
+            let reading = crate::answer::read(reply, &scaled.questions[0]).unwrap();
+            assert_eq!(reading.answer.to_string(), "1.6", "{reply} in {unit}");
+        }
+    }
     let course = set("question,answer,unit\nHow far?,3,Optics");
     assert_eq!(course.questions[0].text, "How far?");
     assert_says(&course.warnings[0], &["--column unit="]);

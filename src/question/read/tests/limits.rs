@@ -125,6 +125,19 @@ fn rows_of_json_are_counted_in_any_layout_and_never_inside_a_text() {
     assert_eq!(golds(&set(record.to_string())), "7");
 }
 
+#[test]
+fn rows_of_a_sheet_are_counted_without_its_empty_ones_and_the_lines_inside_a_cell() {
+    use crate::question::read::source::size::check_delimited;
+
+    assert_says(
+        &refusal(format!("question,answer\n{}", "a,1\n".repeat(MAX_ROWS + 1))),
+        &["limit of 1000000 rows"],
+    );
+    for text in [",\n".repeat(MAX_ROWS + 9), format!("\"{}\",1\n", "a\n".repeat(MAX_ROWS + 9))] {
+        assert_eq!(check_delimited(&text), Ok(()));
+    }
+}
+
 #[cfg(feature = "parquet")]
 #[test]
 fn a_text_in_a_parquet_dictionary_counts_each_time() {
