@@ -42,7 +42,7 @@ def main() -> None:
     if level != "Q8_0":
         sys.exit(f"{args.peer_model} is at {level} and the engine at Q8_0; see --help for the model to pull")
     print(f"Ollama {ollama.ask('version')['version']}, {args.peer_model}", flush=True)
-    # Untimed: the engine's first start downloads and quantises, and both first read their weights from disk.
+    # Untimed: the engine's first start downloads, and both first read their weights from disk.
     ollama.load_afresh(window=512)
     ollama.unload()
     builtin_trial.run(args.sot, args.model, "--method", "zero-shot", "--max-tokens", "4")

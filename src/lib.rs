@@ -30,6 +30,5 @@ mod test_server;
 
 /// Runs `sot` on the process's arguments.
 pub fn main() -> std::process::ExitCode {
-    model::builtin::restart_within_core_limit();
     cli::main()
 }

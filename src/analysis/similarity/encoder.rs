@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use candle_core::{DType, Device, Tensor};
-use candle_nn::VarBuilder;
+use ndarray::{Array2, Axis, s};
 use tokenizers::{Tokenizer, TruncationParams};
 
 use super::BertScore;
 use super::network::{Config, Family, Network};
+use crate::model::builtin::Checkpoint;
 use crate::model::hub::{Hub, Repo};
 
 const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
@@ -50,7 +50,7 @@ pub struct Encoder {
 
 /// A unit vector for each token, with the marks of start and end.
 pub struct Embedded {
-    vectors: Tensor,
+    vectors: Array2<f32>,
     is_cut: bool,
 }
 
@@ -92,8 +92,8 @@ impl Encoder {
         let mut tokenizer = Tokenizer::from_bytes(read(tokenizer)?).map_err(unreadable)?;
         let truncation = TruncationParams { max_length: config.window().max(3), ..Default::default() };
         tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(unreadable)?;
-        let network = VarBuilder::from_buffered_safetensors(read(weights)?, DType::F32, &Device::Cpu)
-            .and_then(|weights| Network::load(&config, layer, weights))
+        let network = Checkpoint::open(std::slice::from_ref(weights))
+            .and_then(|weights| Network::load(&config, layer, &weights))
             .with_context(|| {
                 format!("{} does not hold the weights that config.json describes", weights.display())
             })?;
@@ -117,14 +117,14 @@ impl Encoder {
         if text.is_empty() || encoding.len() <= 2 {
             return Ok(None);
         }
-        let states = self.network.forward(encoding.get_ids())?;
-        let vectors = states.broadcast_div(&states.sqr()?.sum_keepdim(1)?.sqrt()?)?;
+        let mut vectors = self.network.forward(encoding.get_ids())?;
+        vectors.outer_iter_mut().for_each(|mut row| row /= row.dot(&row).sqrt());
         Ok(Some(Embedded { vectors, is_cut: !encoding.get_overflowing().is_empty() }))
     }
 
     pub fn score(&self, candidate: &str, reference: Option<&Embedded>) -> Result<BertScore> {
         let (raw, is_cut) = match self.embed(candidate)?.as_ref().zip(reference) {
-            Some((candidate, reference)) => (f1(candidate, reference)?, candidate.is_cut || reference.is_cut),
+            Some((candidate, reference)) => (f1(candidate, reference), candidate.is_cut || reference.is_cut),
             None => (0.0, false),
         };
         Ok(BertScore {
@@ -135,13 +135,13 @@ impl Encoder {
     }
 }
 
-fn f1(candidate: &Embedded, reference: &Embedded) -> Result<f64> {
-    let cosines = candidate.vectors.matmul(&reference.vectors.t()?)?;
+fn f1(candidate: &Embedded, reference: &Embedded) -> f64 {
+    let cosines = candidate.vectors.dot(&reference.vectors.t());
     // The marks of start and end can be matched, but seek no match themselves.
-    let best_matches = |among: usize| -> Result<f64> {
-        let best = cosines.max(among)?;
-        Ok(best.narrow(0, 1, best.elem_count() - 2)?.mean_all()?.to_scalar::<f32>()?.into())
+    let best_matches = |among: usize| {
+        let best = cosines.fold_axis(Axis(among), f32::MIN, |best, cosine| best.max(*cosine));
+        f64::from(best.slice(s![1..-1]).mean().unwrap_or(0.0))
     };
-    let (precision, recall) = (best_matches(1)?, best_matches(0)?);
-    Ok(if precision + recall == 0.0 { 0.0 } else { 2.0 * precision * recall / (precision + recall) })
+    let (precision, recall) = (best_matches(1), best_matches(0));
+    if precision + recall == 0.0 { 0.0 } else { 2.0 * precision * recall / (precision + recall) }
 }

@@ -1,8 +1,13 @@
 //! The forward pass of a BERT or RoBERTa encoder, on one text.
 
-use candle_core::{Device, Module, Result, Tensor};
-use candle_nn::{Embedding, LayerNorm, Linear, VarBuilder, embedding, layer_norm, linear};
+use anyhow::{Result, ensure};
+use ndarray::linalg::general_mat_mul;
+use ndarray::{Array1, Array2, Axis, s};
+use rayon::prelude::*;
 use serde::Deserialize;
+use statrs::function::erf::erf;
+
+use crate::model::builtin::{Checkpoint, softmax};
 
 /// What is read of `config.json`.
 #[derive(Deserialize)]
@@ -15,7 +20,7 @@ pub struct Config {
     intermediate_size: usize,
     max_position_embeddings: usize,
     type_vocab_size: usize,
-    layer_norm_eps: f64,
+    layer_norm_eps: f32,
     pad_token_id: usize,
     #[serde(rename = "hidden_act")]
     _activation: Activation,
@@ -47,94 +52,145 @@ impl Config {
 }
 
 pub struct Network {
-    words: Embedding,
+    words: Array2<f32>,
     /// Each position's embedding plus that of the first segment.
-    places: Tensor,
+    places: Array2<f32>,
     norm: LayerNorm,
     layers: Vec<Layer>,
 }
 
 impl Network {
     /// Loads the first `layers` layers only.
-    pub fn load(config: &Config, layers: usize, weights: VarBuilder) -> Result<Self> {
-        let has_words =
-            |prefix: &&str| weights.contains_tensor(&format!("{prefix}.embeddings.word_embeddings.weight"));
-        let weights =
-            ["roberta", "bert"].into_iter().find(has_words).map_or(weights.clone(), |name| weights.pp(name));
-        let (embeddings, size) = (weights.pp("embeddings"), config.hidden_size);
-        let positions =
-            embeddings.get((config.max_position_embeddings, size), "position_embeddings.weight")?;
-        let segment =
-            embeddings.get((config.type_vocab_size, size), "token_type_embeddings.weight")?.get(0)?;
-        let layer = |index: usize| Layer::load(config, &weights.pp("encoder.layer").pp(index));
+    pub fn load(config: &Config, layers: usize, weights: &Checkpoint) -> Result<Self> {
+        let has_words = |prefix: &&str| weights.has(&format!("{prefix}embeddings.word_embeddings.weight"));
+        let prefix = ["roberta.", "bert."].into_iter().find(has_words).unwrap_or("");
+        let (size, heads) = (config.hidden_size, config.num_attention_heads.get());
+        ensure!(
+            size > 0 && size.is_multiple_of(heads) && config.type_vocab_size > 0 && config.window() > 2,
+            "its sizes do not fit together"
+        );
+        let table = |name: &str, rows| {
+            weights.read(&format!("{prefix}embeddings.{name}_embeddings.weight"), (rows, size))
+        };
+        let positions = table("position", config.max_position_embeddings)?;
+        let layer = |index: usize| Layer::load(config, weights, &format!("{prefix}encoder.layer.{index}"));
         Ok(Self {
-            words: embedding(config.vocab_size, size, embeddings.pp("word_embeddings"))?,
-            places: positions.narrow(0, config.first_position(), config.window())?.broadcast_add(&segment)?,
-            norm: layer_norm(size, config.layer_norm_eps, embeddings.pp("LayerNorm"))?,
+            words: table("word", config.vocab_size)?,
+            places: &positions.slice(s![config.first_position().., ..])
+                + &table("token_type", config.type_vocab_size)?.row(0),
+            norm: LayerNorm::load(config, weights, &format!("{prefix}embeddings"))?,
             layers: (0..layers).map(layer).collect::<Result<_>>()?,
         })
     }
 
     /// A row for each token.
-    pub fn forward(&self, tokens: &[u32]) -> Result<Tensor> {
-        let words = self.words.forward(&Tensor::new(tokens, &Device::Cpu)?)?;
-        let first = self.norm.forward(&(words + self.places.narrow(0, 0, tokens.len())?)?)?;
-        self.layers.iter().try_fold(first, |state, layer| layer.forward(&state))
+    pub fn forward(&self, tokens: &[u32]) -> Result<Array2<f32>> {
+        let tokens = Vec::from_iter(tokens.iter().map(|&token| token as usize));
+        ensure!(
+            tokens.iter().all(|&token| token < self.words.nrows()),
+            "the encoder's tokenizer belongs to another model"
+        );
+        let first = self
+            .norm
+            .forward(self.words.select(Axis(0), &tokens) + self.places.slice(s![..tokens.len(), ..]));
+        Ok(self.layers.iter().fold(first, |state, layer| layer.forward(&state)))
     }
 }
 
 struct Layer {
-    heads: usize,
+    head_size: usize,
     query: Linear,
     key: Linear,
     value: Linear,
-    attended: Residual,
+    attended: Linear,
+    attended_norm: LayerNorm,
     widen: Linear,
-    narrow: Residual,
+    narrow: Linear,
+    narrow_norm: LayerNorm,
 }
 
 impl Layer {
-    fn load(config: &Config, weights: &VarBuilder) -> Result<Self> {
+    fn load(config: &Config, weights: &Checkpoint, layer: &str) -> Result<Self> {
         let (size, wide) = (config.hidden_size, config.intermediate_size);
-        let attention = |name| linear(size, size, weights.pp("attention.self").pp(name));
-        let residual = |inputs, name| -> Result<Residual> {
-            Ok(Residual {
-                dense: linear(inputs, size, weights.pp(name).pp("dense"))?,
-                norm: layer_norm(size, config.layer_norm_eps, weights.pp(name).pp("LayerNorm"))?,
-            })
+        let linear = |name: &str, inputs: usize, outputs: usize| {
+            let weight = weights.read(&format!("{layer}.{name}.weight"), (outputs, inputs))?;
+            anyhow::Ok(Linear { weight, bias: weights.read(&format!("{layer}.{name}.bias"), outputs)? })
         };
         Ok(Self {
-            heads: config.num_attention_heads.get(),
-            query: attention("query")?,
-            key: attention("key")?,
-            value: attention("value")?,
-            attended: residual(size, "attention.output")?,
-            widen: linear(size, wide, weights.pp("intermediate.dense"))?,
-            narrow: residual(wide, "output")?,
+            head_size: size / config.num_attention_heads,
+            query: linear("attention.self.query", size, size)?,
+            key: linear("attention.self.key", size, size)?,
+            value: linear("attention.self.value", size, size)?,
+            attended: linear("attention.output.dense", size, size)?,
+            attended_norm: LayerNorm::load(config, weights, &format!("{layer}.attention.output"))?,
+            widen: linear("intermediate.dense", size, wide)?,
+            narrow: linear("output.dense", wide, size)?,
+            narrow_norm: LayerNorm::load(config, weights, &format!("{layer}.output"))?,
         })
     }
 
-    fn forward(&self, state: &Tensor) -> Result<Tensor> {
-        let (tokens, size) = state.dims2()?;
-        let head_size = size / self.heads;
-        let by_head = |linear: &Linear| {
-            linear.forward(state)?.reshape((tokens, self.heads, head_size))?.transpose(0, 1)?.contiguous()
-        };
-        let query = (by_head(&self.query)? / (head_size as f64).sqrt())?;
-        let attention = candle_nn::ops::softmax_last_dim(&query.matmul(&by_head(&self.key)?.t()?)?)?;
-        let mixed = attention.matmul(&by_head(&self.value)?)?.transpose(0, 1)?.reshape((tokens, size))?;
-        let state = self.attended.forward(&mixed, state)?;
-        self.narrow.forward(&self.widen.forward(&state)?.gelu_erf()?, &state)
+    fn forward(&self, state: &Array2<f32>) -> Array2<f32> {
+        let (keys, values, size) = (self.key.forward(state), self.value.forward(state), self.head_size);
+        // Each head's columns hold its queries at first, and then what they attend to.
+        let mut mixed = self.query.forward(state);
+        mixed.axis_chunks_iter_mut(Axis(1), size).into_par_iter().enumerate().for_each(
+            |(head, mut queries)| {
+                let columns = s![.., head * size..(head + 1) * size];
+                let mut shares = Array2::zeros((state.nrows(), state.nrows()));
+                general_mat_mul(
+                    (size as f32).sqrt().recip(),
+                    &queries,
+                    &keys.slice(columns).t(),
+                    0.0,
+                    &mut shares,
+                );
+                shares.outer_iter_mut().filter_map(|row| row.into_slice()).for_each(softmax);
+                queries.assign(&shares.dot(&values.slice(columns)));
+            },
+        );
+        let state = self.attended_norm.forward(self.attended.forward(&mixed) + state);
+        let mut wide = self.widen.forward(&state);
+        wide.par_mapv_inplace(|x| 0.5 * x * (1.0 + erf(f64::from(x) / std::f64::consts::SQRT_2) as f32));
+        self.narrow_norm.forward(self.narrow.forward(&wide) + state)
     }
 }
 
-struct Residual {
-    dense: Linear,
-    norm: LayerNorm,
+struct Linear {
+    weight: Array2<f32>,
+    bias: Array1<f32>,
 }
 
-impl Residual {
-    fn forward(&self, input: &Tensor, skipped: &Tensor) -> Result<Tensor> {
-        self.norm.forward(&(self.dense.forward(input)? + skipped)?)
+impl Linear {
+    fn forward(&self, input: &Array2<f32>) -> Array2<f32> {
+        let mut output = Array2::zeros((input.nrows(), self.bias.len())) + &self.bias;
+        let share = self.bias.len().div_ceil(rayon::current_num_threads()).max(1);
+        let weights = self.weight.axis_chunks_iter(Axis(0), share);
+        let parts = output.axis_chunks_iter_mut(Axis(1), share).into_par_iter().zip(weights);
+        parts.for_each(|(mut part, weight)| general_mat_mul(1.0, input, &weight.t(), 1.0, &mut part));
+        output
+    }
+}
+
+struct LayerNorm {
+    weight: Array1<f32>,
+    bias: Array1<f32>,
+    epsilon: f32,
+}
+
+impl LayerNorm {
+    fn load(config: &Config, weights: &Checkpoint, owner: &str) -> Result<Self> {
+        let name = |part: &str| format!("{owner}.LayerNorm.{part}");
+        // The first BERT checkpoints have the older names.
+        let parts = if weights.has(&name("gamma")) { ["gamma", "beta"] } else { ["weight", "bias"] };
+        let [weight, bias] = parts.map(|part| weights.read(&name(part), config.hidden_size));
+        Ok(Self { weight: weight?, bias: bias?, epsilon: config.layer_norm_eps })
+    }
+
+    fn forward(&self, mut state: Array2<f32>) -> Array2<f32> {
+        for mut row in state.outer_iter_mut() {
+            row -= row.sum() / row.len() as f32;
+            row /= (row.dot(&row) / row.len() as f32 + self.epsilon).sqrt();
+        }
+        state * &self.weight + &self.bias
     }
 }

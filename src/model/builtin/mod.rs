@@ -4,11 +4,14 @@ mod catalogue;
 #[cfg(feature = "builtin")]
 mod engine;
 mod machine;
+#[cfg(feature = "builtin")]
+mod safetensors;
+#[cfg(feature = "builtin")]
+mod softmax;
 
 pub use catalogue::{DEFAULT_MAX_TOKENS, MODELS, Offered, default_model, download_needed};
 #[cfg(feature = "builtin")]
-pub use engine::Engine;
-pub use machine::restart_within_core_limit;
+pub use {engine::Engine, safetensors::Checkpoint, softmax::softmax};
 
 /// Whether this build has the engine.
 pub const AVAILABLE: bool = cfg!(feature = "builtin");

@@ -1,113 +1,116 @@
 //! Causal attention over the keys and values that a layer has seen so far.
 
-use candle_core::{DType, Device, Result, Storage, Tensor, bail};
-use candle_nn::attention::cpu_flash::causal::causal_decode_f32_interleaved;
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2, Axis, s};
+use rayon::prelude::*;
 
 use super::config::Config;
+use crate::model::builtin::softmax;
 
-/// The cache grows by this many positions, so memory follows the text and not the window.
-const GROWTH: usize = 256;
-/// Queries scored at once. Few keep the scores small, and skip most keys that the mask would hide.
-const QUERY_BLOCK: usize = 64;
+/// Positions whose queries are scored at once. Few keep the scores small, and skip most keys that lie in their future.
+const QUERY_BLOCK: usize = 32;
 
-/// Rotary angles for a run of positions.
-pub struct Rotation {
-    cos: Tensor,
-    sin: Tensor,
-}
+/// The sine and cosine of each rotary angle, for a run of positions.
+pub struct Rotation(Array2<(f32, f32)>);
 
 impl Rotation {
-    pub fn new(config: &Config, positions: std::ops::Range<usize>) -> Result<Self> {
-        let (count, pairs) = (positions.len(), config.head_size / 2);
-        let rates: Vec<_> =
-            (0..pairs).map(|pair| config.rope_base.powf(-(pair as f64) / pairs as f64)).collect();
-        let angles = positions.flat_map(|position| rates.iter().map(move |rate| position as f64 * rate));
-        let angles = Tensor::from_iter(angles, &Device::Cpu)?.reshape((count, pairs))?;
-        Ok(Self { cos: angles.cos()?.to_dtype(DType::F32)?, sin: angles.sin()?.to_dtype(DType::F32)? })
+    pub fn new(config: &Config, positions: Range<usize>) -> Self {
+        let pairs = config.head_size / 2;
+        Self(Array2::from_shape_fn((positions.len(), pairs), |(row, pair)| {
+            let rate = config.rope_base.powf(-(pair as f64) / pairs as f64);
+            let (sin, cos) = ((positions.start + row) as f64 * rate).sin_cos();
+            (sin as f32, cos as f32)
+        }))
     }
 
-    /// Turns `(positions, heads, head size)`. The hub's checkpoints pair a head's two halves.
-    pub fn apply(&self, heads: &Tensor) -> Result<Tensor> {
-        candle_nn::rotary_emb::rope_thd(&heads.contiguous()?.unsqueeze(0)?, &self.cos, &self.sin)?.squeeze(0)
+    /// Turns the first `heads` heads of each position. The hub's checkpoints pair a head's two halves.
+    fn apply(&self, positions: &mut Array2<f32>, heads: usize) {
+        for (mut position, angles) in positions.outer_iter_mut().zip(self.0.outer_iter()) {
+            let position = position.as_slice_mut().expect("a product's rows are slices");
+            for head in position.chunks_exact_mut(2 * angles.len()).take(heads) {
+                let (first, second) = head.split_at_mut(angles.len());
+                for ((a, b), (sin, cos)) in first.iter_mut().zip(second).zip(angles) {
+                    (*a, *b) = (*a * cos - *b * sin, *a * sin + *b * cos);
+                }
+            }
+        }
     }
 }
 
-/// One layer's keys and values, as `(positions, heads, key then value)`.
-pub struct KvCache {
-    buffer: Tensor,
-    length: usize,
+/// What one key-value head has seen, a row for each position.
+#[derive(Clone)]
+struct Head {
+    keys: Array2<f32>,
+    values: Array2<f32>,
 }
+
+impl Head {
+    /// `queries` has a row for each position from `first` on, with all the heads that share these keys.
+    fn attend(&self, queries: ArrayView2<f32>, first: usize) -> Array2<f32> {
+        let (size, seen) = (self.keys.ncols(), first + queries.nrows());
+        let sharing = queries.ncols() / size;
+        let scaled = &queries / (size as f32).sqrt();
+        let by_head = scaled.to_shape((queries.nrows() * sharing, size)).expect("heads fill the rows");
+        let mut shares = Array2::zeros((by_head.nrows(), seen));
+        ndarray::linalg::general_mat_mul(
+            1.0,
+            &by_head,
+            &self.keys.slice(s![..seen, ..]).t(),
+            0.0,
+            &mut shares,
+        );
+        for (row, mut scores) in shares.outer_iter_mut().enumerate() {
+            let scores = scores.as_slice_mut().expect("a new array's rows are slices");
+            let (past, future) = scores.split_at_mut(first + row / sharing + 1);
+            softmax(past);
+            future.fill(0.0);
+        }
+        let mixed = shares.dot(&self.values.slice(s![..seen, ..]));
+        mixed.to_shape(queries.dim()).expect("heads fill the rows").into_owned()
+    }
+}
+
+/// One layer's keys and values.
+pub struct KvCache(Vec<Head>);
 
 impl KvCache {
-    pub fn new(config: &Config) -> Result<Self> {
-        let buffer =
-            Tensor::zeros((GROWTH, config.kv_heads, 2 * config.head_size), DType::F32, &Device::Cpu)?;
-        Ok(Self { buffer, length: 0 })
+    pub fn new(config: &Config) -> Self {
+        let empty = Array2::zeros((0, config.head_size));
+        Self(vec![Head { keys: empty.clone(), values: empty }; config.kv_heads])
     }
 
-    /// Adds new positions, each `(positions, heads, head size)`, and returns what their queries
-    /// attend to, as `(positions, heads × head size)`.
-    pub fn attend(&mut self, queries: &Tensor, keys: &Tensor, values: &Tensor) -> Result<Tensor> {
-        let (count, _, head_size) = queries.dims3()?;
-        let earlier = self.length;
-        self.append(&Tensor::cat(&[keys, values], 2)?.contiguous()?)?;
-        let queries = (queries / (head_size as f64).sqrt())?;
-        if count == 1 {
-            return self.attend_last(&queries);
+    /// Adds new positions, each a row of its queries, keys and values, and returns what their queries attend to.
+    pub fn attend(
+        &mut self,
+        mut projected: Array2<f32>,
+        config: &Config,
+        rotation: &Rotation,
+    ) -> Array2<f32> {
+        let &Config { heads, kv_heads, head_size, .. } = config;
+        rotation.apply(&mut projected, heads + kv_heads);
+        let earlier = self.0[0].keys.nrows();
+        let column = |head: usize| projected.slice(s![.., head * head_size..(head + 1) * head_size]);
+        for (index, head) in self.0.iter_mut().enumerate() {
+            head.keys.append(Axis(0), column(heads + index)).expect("heads have one size");
+            head.values.append(Axis(0), column(heads + kv_heads + index)).expect("heads have one size");
         }
-        let blocks = (0..count).step_by(QUERY_BLOCK).map(|start| {
-            self.attend_block(&queries.narrow(0, start, QUERY_BLOCK.min(count - start))?, earlier + start)
+        // Each part holds its queries at first, and then what they attend to.
+        let mut attended = projected.slice(s![.., ..heads * head_size]).to_owned();
+        let groups = attended.axis_chunks_iter_mut(Axis(1), heads / kv_heads * head_size);
+        groups.into_par_iter().zip(&self.0).for_each(|(mut group, head)| {
+            let blocks = group.axis_chunks_iter_mut(Axis(0), QUERY_BLOCK).into_par_iter();
+            blocks.enumerate().for_each(|(index, mut block)| {
+                let mixed = head.attend(block.view(), earlier + index * QUERY_BLOCK);
+                block.assign(&mixed);
+            });
         });
-        Tensor::cat(&blocks.collect::<Result<Vec<_>>>()?, 0)
+        attended
     }
 
     pub fn truncate(&mut self, length: usize) {
-        self.length = self.length.min(length);
-    }
-
-    fn append(&mut self, entries: &Tensor) -> Result<()> {
-        let (capacity, needed) = (self.buffer.dim(0)?, self.length + entries.dim(0)?);
-        if needed > capacity {
-            self.buffer = self.buffer.pad_with_zeros(0, 0, needed.next_multiple_of(GROWTH) - capacity)?;
+        for rows in self.0.iter_mut().flat_map(|head| [&mut head.keys, &mut head.values]) {
+            rows.slice_collapse(s![..length, ..]);
         }
-        self.buffer.slice_set(entries, 0, self.length)?;
-        self.length = needed;
-        Ok(())
-    }
-
-    /// The newest position alone, through a kernel that reads the cache in place.
-    fn attend_last(&self, query: &Tensor) -> Result<Tensor> {
-        let (_, heads, head_size) = query.dims3()?;
-        let kv_heads = self.buffer.dim(1)?;
-        let query = query.flatten_all()?.to_vec1()?;
-        let (storage, _) = self.buffer.storage_and_layout();
-        let Storage::Cpu(cache) = &*storage else { bail!("the cache is not in main memory") };
-        causal_decode_f32_interleaved(
-            &query,
-            cache.as_slice()?,
-            heads,
-            kv_heads,
-            head_size,
-            self.length,
-            1.0,
-        )?
-        .reshape((1, heads * head_size))
-    }
-
-    /// Queries from position `first` on, through matrix products.
-    fn attend_block(&self, queries: &Tensor, first: usize) -> Result<Tensor> {
-        let (count, heads, head_size) = queries.dims3()?;
-        let (kv_heads, seen) = (self.buffer.dim(1)?, first + count);
-        let cache = self.buffer.narrow(0, 0, seen)?.transpose(0, 1)?;
-        let (keys, values) = (cache.narrow(2, 0, head_size)?, cache.narrow(2, head_size, head_size)?);
-        let future =
-            Tensor::triu2(count, DType::F32, &Device::Cpu)? - Tensor::eye(count, DType::F32, &Device::Cpu)?;
-        let mask = (future? * -1e30)?.pad_with_zeros(1, first, 0)?;
-
-        // Heads that share their keys become rows of one product, so the keys are never copied.
-        let grouped = queries.transpose(0, 1)?.reshape((kv_heads, (), head_size))?;
-        let scores = grouped.matmul(&keys.t()?)?.reshape((heads, count, seen))?.broadcast_add(&mask)?;
-        let shares = candle_nn::ops::softmax_last_dim(&scores)?.reshape((kv_heads, (), seen))?;
-        shares.matmul(&values)?.reshape((heads, count, head_size))?.transpose(0, 1)?.reshape((count, ()))
     }
 }

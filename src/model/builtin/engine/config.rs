@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-/// Weights are quantised in blocks of this many.
-const BLOCK: usize = 32;
+use super::matrix::BLOCK;
+
 /// Far above any real size, and low enough that products of sizes cannot overflow.
 const LARGEST: u64 = 1 << 20;
 
@@ -74,8 +74,8 @@ impl Config {
         let rows_per_layer = (attention + 3 * self.intermediate) as f64;
         let embeddings = if self.tied { self.vocabulary } else { 2 * self.vocabulary };
         let weights = (self.layers as f64 * rows_per_layer + embeddings as f64) * self.hidden as f64;
-        // A byte for each weight, and two for each block's scale.
-        weights * (BLOCK + 2) as f64 / BLOCK as f64
+        // A byte for each weight, and four for each block's scale.
+        weights * (BLOCK + 4) as f64 / BLOCK as f64
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::chat::ChatTemplate;
 use super::config::Config;
 use crate::model::builtin::machine;
+use crate::model::builtin::safetensors::damaged;
 use crate::model::hub::{self, Hub, HubError, Repo};
 use crate::model::{Progress, Status};
 
@@ -137,10 +138,6 @@ impl Source<'_> {
         }
         Ok(paths)
     }
-}
-
-pub fn damaged(path: &Path) -> String {
-    format!("{} cannot be read (delete it and download it again)", path.display())
 }
 
 pub fn read_text(path: &Path) -> Result<String> {

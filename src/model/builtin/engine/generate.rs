@@ -1,7 +1,5 @@
 //! A loaded model, and how it turns a request into a reply.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
@@ -11,13 +9,12 @@ use super::listener::Listener;
 use super::llama::{Llama, Memory};
 use super::sampler::{Sampler, likeliest};
 use super::vocabulary::Vocabulary;
-use super::weights::Weights;
 use crate::model::exchange::TOP_TOKENS;
 use crate::model::repeats::{REPEATED_ITSELF, repeats_itself};
 use crate::model::{BRIEF, Completion, Finish, Request, Status, Usage};
 
-/// The most prompt tokens read at once. Each batch expands every matrix again, so few are best.
-const BATCH: usize = 768;
+/// The most prompt tokens read at once. Their numbers stay in a core's cache while the weights pass by.
+const BATCH: usize = 128;
 
 pub struct Model {
     pub name: String,
@@ -29,13 +26,12 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn load(name: &str, files: &Files, cache: Option<&Path>, listener: &Listener) -> Result<Self> {
-        listener.status(Status::Loading("Loading the model".into()))?;
-        let (vocabulary, weights) = rayon::join(
+    pub fn load(name: &str, files: &Files, listener: &Listener) -> Result<Self> {
+        let (vocabulary, network) = rayon::join(
             || Vocabulary::load(&files.tokenizer, &files.config, files.template.end_token.as_deref()),
-            || Weights::load(name, files, cache, listener),
+            || Llama::load(files, listener),
         );
-        let (vocabulary, network) = (vocabulary?, Llama::new(files.config.clone(), weights?)?);
+        let (vocabulary, network) = (vocabulary?, network?);
         Ok(Self { name: name.into(), template: files.template.clone(), vocabulary, network, memory: None })
     }
 
@@ -72,7 +68,7 @@ impl Model {
         }
         // Reuse changes the rounding, so a longer reply would depend on the call before it and not on its seed alone.
         let is_brief = request.max_tokens <= BRIEF;
-        let mut memory = self.memory.take_if(|_| is_brief).map_or_else(|| self.network.blank_memory(), Ok)?;
+        let mut memory = self.memory.take_if(|_| is_brief).unwrap_or_else(|| self.network.blank_memory());
         let logits = self.read_prompt(&prompt, &mut memory, listener)?;
         if request.probabilities {
             let spelt = |(token, probability)| {

@@ -1,61 +1,77 @@
-//! The Llama network, from candle's kernels.
+//! The Llama network.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
-use candle_core::quantized::QTensor;
-use candle_core::{Device, Tensor};
-use candle_nn::ops::{rms_norm, swiglu};
+use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
+use rayon::prelude::*;
 
 use super::attention::{KvCache, Rotation};
 use super::config::Config;
-use super::weights::Weights;
+use super::files::Files;
+use super::listener::Listener;
+use super::matrix::Matrix;
+use crate::model::Status;
+use crate::model::builtin::Checkpoint;
 
-/// From this many tokens on, expanding a matrix to f32 costs less than the faster product saves.
-const F32_FROM: usize = 24;
-
-#[derive(Clone)]
-struct Matrix(Arc<QTensor>);
-
-impl Matrix {
-    fn apply(&self, rows: &Tensor) -> candle_core::Result<Tensor> {
-        if rows.dim(0)? < F32_FROM {
-            rows.apply_op1_no_bwd(self.0.as_ref())
-        } else {
-            // The f32 copy lives for one product, so the model never takes four times its memory.
-            rows.matmul(&self.0.dequantize(&Device::Cpu)?.t()?)
-        }
+/// Stacks tensors, each given by its name and its number of rows, so that one product serves them all.
+fn load_matrix(checkpoint: &Checkpoint, columns: usize, parts: &[(String, usize)]) -> Result<Matrix> {
+    let mut matrix = Matrix::with_room(parts.iter().map(|(_, rows)| rows).sum(), columns);
+    for (name, rows) in parts {
+        checkpoint.read_rows(name, &[*rows, columns], |row| matrix.push_row(row))?;
     }
+    Ok(matrix)
+}
+
+fn rms_norm(state: ArrayView2<f32>, weights: &Array1<f32>, config: &Config) -> Array2<f32> {
+    let sizes =
+        state.map_axis(Axis(1), |row| (row.dot(&row) / row.len() as f32 + config.norm_epsilon).sqrt());
+    &state / sizes.insert_axis(Axis(1)) * weights
 }
 
 struct Layer {
-    attention_norm: Tensor,
+    attention_norm: Array1<f32>,
     query_key_value: Matrix,
     attention_output: Matrix,
-    feed_norm: Tensor,
+    feed_norm: Array1<f32>,
     gate_up: Matrix,
     down: Matrix,
 }
 
 impl Layer {
-    fn forward(
-        &self,
-        state: &Tensor,
-        config: &Config,
-        rotation: &Rotation,
-        cache: &mut KvCache,
-    ) -> Result<Tensor> {
-        let &Config { heads, kv_heads, head_size, norm_epsilon, .. } = config;
-        let projected = self.query_key_value.apply(&rms_norm(state, &self.attention_norm, norm_epsilon)?)?;
-        let projected = projected.reshape(((), heads + 2 * kv_heads, head_size))?;
-        let attended = cache.attend(
-            &rotation.apply(&projected.narrow(1, 0, heads)?)?,
-            &rotation.apply(&projected.narrow(1, heads, kv_heads)?)?,
-            &projected.narrow(1, heads + kv_heads, kv_heads)?.contiguous()?,
-        )?;
-        let state = (state + self.attention_output.apply(&attended)?)?;
-        let gated = swiglu(&self.gate_up.apply(&rms_norm(&state, &self.feed_norm, norm_epsilon)?)?)?;
-        Ok((state + self.down.apply(&gated)?)?)
+    fn load(checkpoint: &Checkpoint, config: &Config, layer: usize) -> Result<Self> {
+        let &Config { hidden, intermediate, .. } = config;
+        let (queries, keys) = (config.heads * config.head_size, config.kv_heads * config.head_size);
+        let name = |part: &str| format!("model.layers.{layer}.{part}.weight");
+        let matrix = |columns, parts: &[(&str, usize)]| {
+            load_matrix(
+                checkpoint,
+                columns,
+                &Vec::from_iter(parts.iter().map(|&(part, rows)| (name(part), rows))),
+            )
+        };
+        Ok(Self {
+            attention_norm: checkpoint.read(&name("input_layernorm"), hidden)?,
+            query_key_value: matrix(
+                hidden,
+                &[("self_attn.q_proj", queries), ("self_attn.k_proj", keys), ("self_attn.v_proj", keys)],
+            )?,
+            attention_output: matrix(queries, &[("self_attn.o_proj", hidden)])?,
+            feed_norm: checkpoint.read(&name("post_attention_layernorm"), hidden)?,
+            gate_up: matrix(hidden, &[("mlp.gate_proj", intermediate), ("mlp.up_proj", intermediate)])?,
+            down: matrix(intermediate, &[("mlp.down_proj", hidden)])?,
+        })
+    }
+
+    /// `state` has a row for each new position.
+    fn forward(&self, state: &mut Array2<f32>, config: &Config, rotation: &Rotation, cache: &mut KvCache) {
+        let projected =
+            self.query_key_value.apply(rms_norm(state.view(), &self.attention_norm, config).view());
+        *state += &self.attention_output.apply(cache.attend(projected, config, rotation).view());
+        let gate_up = self.gate_up.apply(rms_norm(state.view(), &self.feed_norm, config).view());
+        let (gate, up) = gate_up.view().split_at(Axis(1), config.intermediate);
+        let gated = Zip::from(gate).and(up).map_collect(|gate, up| gate / (1.0 + (-gate).exp()) * up);
+        *state += &self.down.apply(gated.view());
     }
 }
 
@@ -63,8 +79,9 @@ pub struct Llama {
     pub config: Config,
     embedding: Matrix,
     layers: Vec<Layer>,
-    norm: Tensor,
-    output: Matrix,
+    norm: Array1<f32>,
+    /// `None` where the embedding also scores the next token.
+    output: Option<Matrix>,
 }
 
 /// What the network has read of one text.
@@ -85,29 +102,33 @@ impl Memory {
 }
 
 impl Llama {
-    pub fn new(config: Config, mut weights: Weights) -> Result<Self> {
-        let mut take = |name: &str| weights.take(name).map(|tensor| Matrix(Arc::new(tensor)));
-        let vector = |matrix: Matrix| matrix.0.dequantize(&Device::Cpu);
-        let layers = (0..config.layers).map(|layer| {
-            let mut take = |name: &str| take(&format!("{layer}.{name}"));
-            Ok(Layer {
-                attention_norm: vector(take("attention_norm")?)?,
-                query_key_value: take("query_key_value")?,
-                attention_output: take("attention_output")?,
-                feed_norm: vector(take("feed_norm")?)?,
-                gate_up: take("gate_up")?,
-                down: take("down")?,
-            })
-        });
-        let layers = layers.collect::<Result<_>>()?;
-        let embedding = take("embedding")?;
-        let output = if config.tied { embedding.clone() } else { take("output")? };
-        Ok(Self { norm: vector(take("norm")?)?, config, embedding, layers, output })
+    pub fn load(files: &Files, listener: &Listener) -> Result<Self> {
+        let (checkpoint, config) = (Checkpoint::open(&files.weights)?, files.config.clone());
+        let started = AtomicUsize::new(0);
+        let layer = |layer| {
+            let percent = 100 * started.fetch_add(1, Ordering::Relaxed) / config.layers;
+            listener.status(Status::Loading(format!("Loading the model: {percent}%")))?;
+            Layer::load(&checkpoint, &config, layer)
+        };
+        let words = |name: &str| load_matrix(&checkpoint, config.hidden, &[(name.into(), config.vocabulary)]);
+        let (embedding, layers) = rayon::join(
+            || words("model.embed_tokens.weight"),
+            || (0..config.layers).into_par_iter().map(layer).collect::<Result<_>>(),
+        );
+        Ok(Self {
+            embedding: embedding?,
+            layers: layers?,
+            norm: checkpoint.read("model.norm.weight", config.hidden)?,
+            output: (!config.tied).then(|| words("lm_head.weight")).transpose()?,
+            config,
+        })
     }
 
-    pub fn blank_memory(&self) -> Result<Memory> {
-        let caches = self.layers.iter().map(|_| KvCache::new(&self.config));
-        Ok(Memory { caches: caches.collect::<candle_core::Result<_>>()?, tokens: Vec::new() })
+    pub fn blank_memory(&self) -> Memory {
+        Memory {
+            caches: self.layers.iter().map(|_| KvCache::new(&self.config)).collect(),
+            tokens: Vec::new(),
+        }
     }
 
     /// Reads one or more tokens and returns the logits of the next. `after_layer` hears how many
@@ -116,17 +137,21 @@ impl Llama {
         &self,
         tokens: &[u32],
         memory: &mut Memory,
-        mut after_layer: impl FnMut(usize) -> Result<()>,
+        mut after_layer: impl FnMut(usize) -> Result<()> + Send,
     ) -> Result<Vec<f32>> {
-        let rotation = Rotation::new(&self.config, memory.tokens.len()..memory.tokens.len() + tokens.len())?;
-        let mut state = self.embedding.0.embedding(&Tensor::new(tokens, &Device::Cpu)?)?;
-        for (done, (layer, cache)) in (1..).zip(self.layers.iter().zip(&mut memory.caches)) {
-            state = layer.forward(&state, &self.config, &rotation, cache)?;
-            after_layer(done)?;
-        }
-        memory.tokens.extend(tokens);
-        let last = state.narrow(0, tokens.len().saturating_sub(1), 1)?;
-        let logits = self.output.apply(&rms_norm(&last, &self.norm, self.config.norm_epsilon)?)?;
-        Ok(logits.flatten_all()?.to_vec1()?)
+        let config = &self.config;
+        let rotation = Rotation::new(config, memory.tokens.len()..memory.tokens.len() + tokens.len());
+        let embedded = tokens.iter().flat_map(|&token| self.embedding.row(token as usize));
+        let mut state = Array2::from_shape_vec((tokens.len(), config.hidden), embedded.collect())?;
+        // From outside the pool, each of the many small products would have to wake it and wait.
+        rayon::scope(|_| {
+            for (done, (layer, cache)) in (1..).zip(self.layers.iter().zip(&mut memory.caches)) {
+                layer.forward(&mut state, config, &rotation, cache);
+                after_layer(done)?;
+            }
+            memory.tokens.extend(tokens);
+            let last = rms_norm(state.slice(s![-1.., ..]), &self.norm, config);
+            Ok(self.output.as_ref().unwrap_or(&self.embedding).apply(last.view()).into_raw_vec_and_offset().0)
+        })
     }
 }

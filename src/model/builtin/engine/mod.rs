@@ -7,14 +7,12 @@ mod files;
 mod generate;
 mod listener;
 mod llama;
-mod safetensors;
+mod matrix;
 mod sampler;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
-mod weights;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::sync::Mutex;
@@ -30,8 +28,6 @@ const MODELS_IN_MEMORY: usize = 2;
 
 pub struct Engine {
     hub: Hub,
-    /// Where quantised weights are kept between runs.
-    cache: Option<PathBuf>,
     /// The most recently used comes last. Holding the lock is the turn to use the cores.
     loaded: Arc<Mutex<Vec<Model>>>,
 }
@@ -45,9 +41,7 @@ impl Default for Engine {
 impl Engine {
     /// Loads nothing until the first call.
     pub fn new() -> Self {
-        let folders = directories::ProjectDirs::from("", "", "sot");
-        let cache = folders.map(|folders| folders.cache_dir().join("models"));
-        Self { hub: Hub::from_env(), cache, loaded: Arc::default() }
+        Self { hub: Hub::from_env(), loaded: Arc::default() }
     }
 
     /// Answers with `model`, a hub id or a folder. Calls take turns in the order they came, and
@@ -70,13 +64,13 @@ impl Engine {
         };
 
         let (listener, mut events) = Listener::new();
-        let (name, request, cache) = (model.to_owned(), request.clone(), self.cache.clone());
+        let (name, request) = (model.to_owned(), request.clone());
         let work = move || {
             if let Some(files) = files {
                 if loaded.len() >= MODELS_IN_MEMORY {
                     loaded.remove(0);
                 }
-                match Model::load(&name, &files, cache.as_deref(), &listener) {
+                match Model::load(&name, &files, &listener) {
                     Ok(model) => loaded.push(model),
                     Err(error) => return listener.finish(Err(fatal(&name, &error))),
                 }

@@ -11,7 +11,8 @@ use serde_json::Value;
 use tokenizers::Tokenizer;
 
 use super::config::Config;
-use super::files::{damaged, read_text};
+use super::files::read_text;
+use crate::model::builtin::safetensors::damaged;
 
 /// A noncharacter, which marks where a prompt is tokenised in two parts.
 const SEAM: char = '\u{FDD0}';

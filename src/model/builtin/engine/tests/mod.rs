@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use self::tiny::{END, TEMPLATE_TOKENS, Tiny, WINDOW};
 use super::llama::Llama;
 use super::vocabulary::Vocabulary;
-use super::weights::Weights;
 use super::*;
 use crate::model::{ErrorKind, Finish, Message, Role};
 use crate::test_server::Server;
@@ -51,7 +50,7 @@ fn assert_obeys_judge_schema(completion: &Completion) {
 /// A newly started engine that is offline and keeps everything beside the model.
 fn engine(tiny: &Tiny) -> Engine {
     let hub = Hub::from_variables(|name| (name == "HF_HUB_OFFLINE").then(|| "1".into()), tiny.home());
-    Engine { hub, cache: Some(tiny.home().join("kept")), loaded: Arc::default() }
+    Engine { hub, loaded: Arc::default() }
 }
 
 /// The completion and its statuses. The streamed text must add up to the reply.
@@ -78,10 +77,9 @@ async fn files(tiny: &Tiny) -> Files {
 async fn reading_in_batches_agrees_with_reading_token_by_token() {
     let tiny = Tiny::new();
     let (files, (listener, _events)) = (files(&tiny).await, Listener::new());
-    let weights = Weights::load("tiny", &files, None, &listener).unwrap();
-    let network = Llama::new(files.config, weights).unwrap();
+    let network = Llama::load(&files, &listener).unwrap();
     let logits = |tokens: &[u32], batch: usize| {
-        let mut memory = network.blank_memory().unwrap();
+        let mut memory = network.blank_memory();
         let all: Vec<_> =
             tokens.chunks(batch).map(|part| network.read(part, &mut memory, |_| Ok(()))).collect();
         all.into_iter().next_back().unwrap().unwrap()
@@ -90,8 +88,7 @@ async fn reading_in_batches_agrees_with_reading_token_by_token() {
     let mut tokens: Vec<u32> = (0..270).map(|n| n * 37 % 256).collect();
     let whole = logits(&tokens, 270);
     assert!(distance(&whole, &logits(&tokens, 135)) < 0.001);
-    // Single tokens go through Q8_0 products, which round their input.
-    assert!(distance(&whole, &logits(&tokens, 1)) < 0.25);
+    assert!(distance(&whole, &logits(&tokens, 1)) < 0.001);
     tokens[..269].reverse();
     assert!(distance(&whole, &logits(&tokens, 270)) > 1.0, "the order of earlier tokens must matter");
 }
@@ -202,29 +199,6 @@ async fn dropping_the_call_stops_the_work_and_frees_the_engine() {
     }
     let (_, statuses) = watch(&engine, &folder, &asking("Hi")).await.unwrap();
     assert!(statuses.contains("ReadingPrompt { done: 5, total: 5 }") && !statuses.contains("Loading"));
-}
-
-#[tokio::test]
-async fn weights_are_quantised_again_only_when_the_kept_ones_will_not_do() {
-    let tiny = Tiny::new();
-    let start = async || {
-        let (completion, statuses) = watch(&engine(&tiny), &tiny.folder(), &asking("Hi")).await.unwrap();
-        (completion.reply, statuses.contains("Quantising"))
-    };
-    let (reply, quantised) = start().await;
-    assert!(quantised);
-    assert_eq!(start().await, (reply.clone(), false));
-
-    for kept in std::fs::read_dir(tiny.home().join("kept")).unwrap() {
-        let file = std::fs::File::options().write(true).open(kept.unwrap().path()).unwrap();
-        file.set_len(file.metadata().unwrap().len() / 2).unwrap();
-    }
-    assert_eq!(start().await, (reply.clone(), true));
-
-    tiny.save("model.safetensors", &tiny::weights(2));
-    let file = std::fs::File::options().write(true).open(tiny.file("model.safetensors")).unwrap();
-    file.set_modified(std::time::UNIX_EPOCH).unwrap();
-    assert_ne!(start().await.0, reply);
 }
 
 #[tokio::test]

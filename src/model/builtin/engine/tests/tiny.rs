@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use candle_core::{DType, Device, Tensor};
+use ndarray::ArrayD;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -42,8 +42,17 @@ impl Tiny {
         std::fs::write(self.file(name), json.to_string()).unwrap();
     }
 
-    pub fn save(&self, name: &str, weights: &HashMap<String, Tensor>) {
-        candle_core::safetensors::save(weights, self.file(name)).unwrap();
+    pub fn save(&self, name: &str, weights: &HashMap<String, ArrayD<f32>>) {
+        let (mut header, mut data) = (json!({}), Vec::new());
+        for (name, tensor) in weights {
+            let start = data.len();
+            data.extend(tensor.iter().flat_map(|&number| half::bf16::from_f32(number).to_le_bytes()));
+            header[name] =
+                json!({"dtype": "BF16", "shape": tensor.shape(), "data_offsets": [start, data.len()]});
+        }
+        let header = header.to_string().into_bytes();
+        std::fs::write(self.file(name), [&(header.len() as u64).to_le_bytes()[..], &header, &data].concat())
+            .unwrap();
     }
 
     /// Writes `config.json` with some values changed.
@@ -79,14 +88,13 @@ fn tokenizer() -> Value {
     })
 }
 
-pub fn weights(seed: u64) -> HashMap<String, Tensor> {
+pub fn weights(seed: u64) -> HashMap<String, ArrayD<f32>> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut all = HashMap::new();
     let mut add = |name: &str, shape: &[usize]| {
         let centre = if shape.len() == 1 { 1.0 } else { 0.0 };
-        let values = (0..shape.iter().product()).map(|_| centre + (random.f32() - 0.5) * 0.6).collect();
-        let tensor = Tensor::from_vec::<_, f32>(values, shape, &Device::Cpu).unwrap();
-        all.insert(format!("{name}.weight"), tensor.to_dtype(DType::BF16).unwrap());
+        let tensor = ArrayD::from_shape_simple_fn(shape, || centre + (random.f32() - 0.5) * 0.6);
+        all.insert(format!("{name}.weight"), tensor);
     };
     add("model.embed_tokens", &[260, 64]);
     add("lm_head", &[260, 64]);
