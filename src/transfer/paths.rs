@@ -38,15 +38,18 @@ pub fn judge(name: &JudgeName) -> JudgeName {
 }
 
 fn body(fields: &mut Map<String, Value>) {
+    fields.iter_mut().for_each(|(name, value)| field(name, value));
+}
+
+fn field(name: &str, value: &mut Value) {
     const SECRET: [&str; 5] = ["key", "token", "secret", "password", "authorization"];
-    for (name, value) in fields {
-        let is_secret = SECRET.iter().any(|word| name.to_lowercase().ends_with(word));
-        match value {
-            Value::String(text) => *text = if is_secret { "left-out".into() } else { file_name(text) },
-            Value::Object(inner) => body(inner),
-            Value::Array(items) => items.iter_mut().filter_map(Value::as_object_mut).for_each(body),
-            _ => {}
-        }
+    let is_secret = SECRET.iter().any(|word| name.to_lowercase().ends_with(word));
+    match value {
+        Value::String(text) => *text = if is_secret { "left-out".into() } else { file_name(text) },
+        Value::Array(items) => items.iter_mut().for_each(|item| field(name, item)),
+        Value::Object(inner) if is_secret => inner.values_mut().for_each(|item| field(name, item)),
+        Value::Object(inner) => body(inner),
+        _ => {}
     }
 }
 
@@ -80,6 +83,14 @@ pub fn message(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn secrets_and_folders_go_from_lists_and_tables_too() {
+        let mut fields = serde_json::json!({"api_key": ["hush"], "secret": {"eu": "hush"}, "lora": ["/hush/a.gguf"], "stop": ["END"]});
+        body(fields.as_object_mut().unwrap());
+        let kept = fields.to_string();
+        assert!(!kept.contains("hush") && kept.contains("a.gguf") && kept.contains("END"), "{kept}");
+    }
 
     #[test]
     fn folders_and_commands_go_and_addresses_stay() {
