@@ -18,7 +18,7 @@ use crate::workspace::{self, Workspace};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Variants (lists multiply out)")]
 pub struct Choices {
-    /// The model in every role: builtin, SERVER:MODEL (ollama:llama3:70b) or NAME@URL
+    /// The narrator and solver: builtin, SERVER:MODEL (ollama:llama3:70b) or MODEL@URL
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     model: Vec<ModelSpec>,
     /// The model that clarifies and narrates
@@ -81,7 +81,7 @@ pub struct Choices {
 
 #[derive(clap::Args)]
 pub struct JudgeCap {
-    /// The cap on a reply of the judge or the analyst, with its thinking [default: 3000, more for a long narrative]
+    /// The cap on a reply of the judge or the analyst, with its thinking [default: 3000, more to judge a long narrative]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     judge_max_tokens: Option<u32>,
 }

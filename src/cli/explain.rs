@@ -34,7 +34,7 @@ pub struct Args {
     /// Put this yes-or-no question to passes and failures alike, and give the score with and without
     #[arg(long, value_name = "QUESTION")]
     ask: Option<String>,
-    /// The model that reads the trials [default: the judge]
+    /// The model that reads the trials [default: --judge, else the analyst in the settings, else the judge]
     #[arg(long, value_name = "MODEL")]
     analyst: Option<ModelSpec>,
     #[command(flatten)]

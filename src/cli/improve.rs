@@ -44,7 +44,7 @@ pub struct Args {
     /// Propose from the failures of this cause alone
     #[arg(long, value_name = "NAME")]
     cause: Option<String>,
-    /// The model that proposes [default: the judge]
+    /// The model that proposes [default: the analyst in the settings, else the judge]
     #[arg(long, value_name = "MODEL")]
     analyst: Option<ModelSpec>,
     /// Propose other edits, though some were proposed before

@@ -52,7 +52,7 @@ pub struct Mode {
     /// Count the calls and estimate their cost, without making any
     #[arg(long)]
     pub dry_run: bool,
-    /// Print lines of JSON: one for each trial, or for each candidate of a race
+    /// Print the results as lines of JSON
     #[arg(long)]
     pub jsonl: bool,
 }

@@ -48,7 +48,9 @@ pub fn check_name(name: &str) -> Result<(), String> {
         && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
     match is_word && name.chars().count() <= LONGEST_NAME {
         true => Ok(()),
-        false => Err(format!("a name is up to {LONGEST_NAME} letters, digits, `-` and `_`, with no space")),
+        false => {
+            Err(format!("a name is up to {LONGEST_NAME} letters, digits, `-`, `_` and `.`, with no space"))
+        }
     }
 }
 

@@ -128,13 +128,13 @@ impl ServerSettings {
         ("queues", "Whether calls queue there, so that `timeout` runs only while no call gets text."),
         (
             "retries",
-            "Further tries after a fault that can pass (default 12; 5 until one call has succeeded).",
+            "Further tries after a fault that can pass (default 12; until one call has succeeded, 5, or 1 after silence).",
         ),
         ("backoff", "Seconds before the first retry (default 0.5). The wait doubles, up to 16 times this."),
         ("paid", "Whether calls cost money. A paid server is used only when chosen."),
         (
             "price",
-            "Dollars per million tokens for every model: `{ input = 0.9, output = 0.9 }`, and `cached-input` if cached prompt tokens cost less.",
+            "Dollars per million tokens for every model: `{ input = 0.9, output = 0.9 }`, with `cached-input` if cached prompt tokens cost less, and `request` for a fee on each request.",
         ),
         ("prices", "The same by model: `{ \"gpt-4o\" = { input = 2.5, output = 10 } }`."),
         ("models-path", "The path, from the host's root, of a fuller list of models than `/models`."),
