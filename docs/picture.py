@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Makes the README's picture from a real run of the explorer in tmux.
+"""Makes the README's picture: the explorer's first screen in tmux, above a trace that has a turn.
 
-Usage: picture.py OUT.png SOT [ARGUMENT...]
+Usage: picture.py OUT.png SOT
 
-Needs tmux, Pillow and the DejaVu fonts. The run has a fresh SOT_HOME, unless one is set.
+Needs tmux, Pillow and the DejaVu fonts.
 """
 
 import os
@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 from PIL import Image, ImageDraw, ImageFont
 
 Colour = tuple[int, int, int]
-COLUMNS, ROWS = 132, 36
+COLUMNS, TRIAL_ROWS, TRACE_ROWS = 132, 32, 24
 CELL_WIDTH, CELL_HEIGHT = 9, 18
 FONT = ImageFont.truetype("DejaVuSansMono.ttf", 15)
 BOLD = ImageFont.truetype("DejaVuSansMono-Bold.ttf", 15)
@@ -72,33 +72,31 @@ def render(capture: str, columns: int, rows: int) -> Image.Image:
 
 
 def main() -> None:
-    if len(sys.argv) < 3:
+    if len(sys.argv) != 3:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
-        variables = {"SOT_HOME": folder, **os.environ, "COLORTERM": "truecolor"}
+        variables = {**os.environ, "SOT_HOME": folder, "HF_HOME": folder, "COLORTERM": "truecolor"}
 
         def tmux(*arguments: str) -> str:
             command = ["tmux", "-u", "-S", f"{folder}/tmux", *arguments]
             return subprocess.run(command, env=variables, check=True, capture_output=True, text=True).stdout
 
-        def wait_for(pattern: str) -> None:
-            deadline = time.monotonic() + 3600
-            while not re.search(pattern, screen := tmux("capture-pane", "-p")):
-                if time.monotonic() > deadline or re.search(r"failed|J says why", screen):
-                    sys.exit(f"The run did not get there:\n{screen}")
-                time.sleep(0.5)
-
-        tmux("new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), *sys.argv[2:])
-        try:
-            wait_for("Question")
-            tmux("send-keys", "Enter")
-            # The judge has finished, or has marked three techniques in one row.
-            wait_for(r"PD \d|(?:[A-Z]{2}▐){3}")
-            tmux("send-keys", "2", "g", "4", "G", "3", "g", "s", "s")
+        def screen_after(*keys: str, rows: int) -> list[str]:
+            tmux("resize-window", "-y", str(rows))
+            for key in keys:
+                time.sleep(1)
+                tmux("send-keys", key)
             time.sleep(1)
-            render(tmux("capture-pane", "-p", "-e", "-N"), COLUMNS, ROWS).save(sys.argv[1], optimize=True)
+            return tmux("capture-pane", "-p", "-e", "-N").splitlines()
+
+        tmux("new-session", "-d", "-x", str(COLUMNS), sys.argv[2], "recorded")
+        try:
+            trial = screen_after("s", "Escape", rows=TRIAL_ROWS)
+            trace = screen_after("p", "p", "O", rows=TRACE_ROWS)
         finally:
             tmux("kill-server")
+    lines = [*trial, "\x1b[0m", *trace]
+    render("\n".join(lines), COLUMNS, len(lines)).save(sys.argv[1], optimize=True)
 
 
 if __name__ == "__main__":

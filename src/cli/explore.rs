@@ -10,12 +10,13 @@ use anyhow::Result;
 use super::choices::{self, Choices, Limits};
 use super::selection::{Reading, Selection};
 use crate::config::{Home, Settings};
+use crate::method::Setup;
 use crate::tui::{self, Bookmark, Launch};
 use crate::workspace::{JUST_IMPORTED, SetSource};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file of questions, a bundle, a data set's or a stored set's name, samples or own [default: the set that was open last]
+    /// A file of questions, a bundle, a data set's or a stored set's name, samples, recorded or own [default: the set that was open last]
     file: Option<PathBuf>,
     #[command(flatten)]
     choices: Choices,
@@ -44,15 +45,18 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
         workspace.settings.solver = Some(solver);
     }
     let imported: Option<PathBuf> = workspace.store().recall(JUST_IMPORTED)?.flatten();
-    let set = match (args.file.or(imported), &bookmark) {
-        (Some(file), _) => workspace.open_set(&args.reading.source(file))?,
-        (None, Some(bookmark)) => workspace.open_set(&bookmark.source).or_else(|error| {
+    let named = args.file.or(imported).map(|file| args.reading.source(file));
+    let last = bookmark.as_ref().map(|left| &left.source).filter(|source| !source.is_recording());
+    let mut set = match (&named, last) {
+        (Some(source), _) => workspace.open_to_explore(source)?,
+        (None, Some(source)) => workspace.open_set(source).or_else(|error| {
             let error = anyhow::Error::from(error);
             warnings.push(format!("these are the samples, since the last set cannot be opened: {error:#}"));
             workspace.open_set(&SetSource::samples())
         })?,
         (None, None) => workspace.open_set(&SetSource::samples())?,
     };
+    let has_no_place = named.is_none() && last.is_none();
     tui::require_terminal()?;
     if workspace.store().recall::<String>(JUST_IMPORTED)?.is_some() {
         workspace.store().remember(JUST_IMPORTED, &None::<String>)?;
@@ -73,15 +77,27 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     args.selection.held_out.map_or(Ok(()), |share| workspace.store().hold_out(&set.name, share))?;
     let chosen = args.selection.apply(&set.questions, setup.seed)?;
     let chosen: HashSet<_> = chosen.iter().map(Arc::as_ptr).collect();
+    let variants = choices::variants(&args.choices.multiply(&workspace.settings, &setup)?);
+    let first_run = !args.choices.names_a_model(&workspace.settings);
+    let selection: Vec<usize> = (0..set.questions.len())
+        .filter(|&index| chosen.contains(&Arc::as_ptr(&set.questions[index])))
+        .collect();
+    let asks_for_nothing = first_run
+        && selection.len() == set.questions.len()
+        && matches!(&variants[..], [only] if **only == Setup::new(setup.solver.clone()).variant());
+    if has_no_place && asks_for_nothing {
+        match workspace.open_recording() {
+            Ok(recording) => set = recording,
+            Err(error) => warnings.push(format!("{:#}", anyhow::Error::from(error))),
+        }
+    }
     let launch = Launch {
-        variants: choices::variants(&args.choices.multiply(&workspace.settings, &setup)?),
+        variants,
         samples: args.choices.samples,
         ablation: args.choices.ablation(),
-        selection: (0..set.questions.len())
-            .filter(|&index| chosen.contains(&Arc::as_ptr(&set.questions[index])))
-            .collect(),
+        selection,
         ahead: workspace.settings.ahead,
-        first_run: !args.choices.names_a_model(&workspace.settings),
+        first_run,
         setup,
         set,
         bookmark,

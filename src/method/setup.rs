@@ -251,6 +251,9 @@ impl Setup {
 
     /// Who judges the narratives of `variant` once its answers are in, if it has any.
     pub fn judge_of(&self, variant: &Variant) -> Option<Judge> {
+        if variant.is_recorded() {
+            return Self::new(variant.solver.clone()).judge_for(variant);
+        }
         variant.narrates().then(|| self.judge_for(variant))?
     }
 

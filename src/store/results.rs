@@ -12,8 +12,13 @@ use crate::question::Question;
 use crate::spelling;
 use crate::trial::{Digest, Job, NamedVariant, Note, Results, Summary, Trial, TrialId, Variant, Verdict};
 
+/// After a set's name, it asks for the recorded trials on that set. No file's name has a slash.
+pub const RECORDED_SUFFIX: &str = "/recorded";
+
 impl Store {
+    /// The user's own trials, or else the recorded ones, and never both.
     pub fn results(&self, set: &str) -> Result<Results> {
+        let (name, set) = (set, set.strip_suffix(RECORDED_SUFFIX).unwrap_or(set));
         let results = self.read(|connection| {
             // One snapshot, though another process is writing.
             let _snapshot = connection.unchecked_transaction()?;
@@ -23,12 +28,12 @@ impl Store {
                 held_out,
                 ..Results::default()
             });
-            head.map(|results| fill(connection, results)).transpose()
+            head.map(|results| fill(connection, results, name != set)).transpose()
         })?;
         match results {
             Some(mut results) => {
                 results.show_usual_judges(self.favoured_judge()?.as_deref());
-                Ok(results)
+                Ok(Results { set: name.into(), ..results })
             }
             None => Err(StoreError::UnknownSet(spelling::unknown(
                 "set",
@@ -39,7 +44,7 @@ impl Store {
     }
 }
 
-fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
+fn fill(connection: &Db, mut results: Results, recorded: bool) -> rusqlite::Result<Results> {
     let (positions, questions): (Vec<u32>, _) = sets::members(connection, &results.set)?.into_iter().unzip();
     results.questions = questions;
     results.wording_names = labels::wording_names(connection)?;
@@ -62,7 +67,7 @@ fn fill(connection: &Db, mut results: Results) -> rusqlite::Result<Results> {
             variant: variant.into(),
             judge: None,
         };
-        Ok(variants::load(connection, id)?.map(named))
+        Ok(variants::load(connection, id)?.filter(|variant| variant.is_recorded() == recorded).map(named))
     })?;
     let variants: Vec<NamedVariant> = variants.into_iter().flatten().collect();
     let mut by_variant: Vec<Vec<Summary>> = variants.iter().map(|_| Vec::new()).collect();

@@ -169,6 +169,9 @@ impl Store {
                 connection.all(sql, values, |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?
             {
                 let Some(stored) = variants::load(connection, variant)? else { continue };
+                if stored.is_recorded() {
+                    continue;
+                }
                 let first = Job::new(stored.into(), like.question.clone());
                 if let Some(job) = (Job { sample, ..first }).matching(TrialId(id), variant) {
                     return load_judged(connection, job, judges);

@@ -69,10 +69,11 @@ impl Store {
         })
     }
 
-    /// Every variant of a method, the oldest first.
+    /// The user's variants of a method, the oldest first.
     pub fn variants_of(&self, method: &str) -> Result<Vec<Variant>> {
         let sql = "SELECT variant, rowid FROM variants WHERE iif(json_valid(variant), variant ->> 'method', '') = ? ORDER BY rowid";
-        self.read(|connection| connection.all_of("variants", sql, [method], read))
+        let all = self.read(|connection| connection.all_of("variants", sql, [method], read))?;
+        Ok(all.into_iter().filter(|variant| !variant.is_recorded()).collect())
     }
 
     /// The name that it has, or would get now.
@@ -80,7 +81,7 @@ impl Store {
         self.read(|connection| Ok(name_of(connection, variant, variant.id())?.0))
     }
 
-    /// Those with trials, and those for whose unfinished run calls are kept.
+    /// The user's variants with trials, and those for whose unfinished run calls are kept.
     pub fn variants(&self) -> Result<Vec<Listing>> {
         self.read(|connection| {
             let sql =
@@ -88,13 +89,23 @@ impl Store {
                        FROM variants v LEFT JOIN trials t ON v.id = t.variant GROUP BY v.id
                        HAVING count(t.id) > 0 OR v.id IN (SELECT variant FROM held) ORDER BY v.rowid";
             let mut namings = labels::namings(connection)?;
-            let mut listings = connection.all_of("variants", sql, [], |row| {
+            let listings = connection.all_of("variants", sql, [], |row| {
                 let (id, name): (Digest, String) = (row.get(0)?, row.get(1)?);
                 let (label, hidden) =
                     namings.remove(&id).map_or((name.clone(), false), |one| (one.label, one.hidden));
                 let (trials, interventions) = (row.get(2)?, row.get(3)?);
-                Ok(Listing { id, name, label, hidden, trials, interventions, sets: Vec::new() })
+                let is_own = load(connection, id)?.is_none_or(|variant| !variant.is_recorded());
+                Ok(is_own.then(|| Listing {
+                    id,
+                    name,
+                    label,
+                    hidden,
+                    trials,
+                    interventions,
+                    sets: Vec::new(),
+                }))
             })?;
+            let mut listings: Vec<Listing> = listings.into_iter().flatten().collect();
             let sql = "SELECT t.variant, s.set_name, min(t.rowid) AS rowid
                        FROM set_questions s JOIN trials t ON t.stem = s.stem GROUP BY 1, 2 ORDER BY 2";
             for (id, set) in

@@ -14,7 +14,7 @@ use crate::analysis::{GENERATOR, GPQA_REMINDER, Scope};
 use crate::model::{Bodies, Models};
 use crate::run::Engine;
 use crate::store::Store;
-use crate::trial::{JudgeName, Results};
+use crate::trial::{Digest, JudgeName, Results};
 
 pub const MANIFEST: &str = "sot-bundle.json";
 const STORE: &str = "results.db";
@@ -125,6 +125,11 @@ impl Bundle {
         copy::read_through(&store, &results).context(DAMAGED)?;
         ensure!(store.take_damaged().is_empty() && !results.trials.is_empty(), DAMAGED);
         Ok(Self { store, results, _folder: folder })
+    }
+
+    /// Adds its trials alone, to whichever sets have their questions.
+    pub fn set_apart_in(&self, store: &Store, origin: Digest) -> Result<()> {
+        Ok(copy::set_apart(&self.store, store, &self.results, origin)?)
     }
 
     /// Doing it twice is the same as once.

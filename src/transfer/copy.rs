@@ -70,6 +70,20 @@ pub fn results(from: &Store, to: &Store, results: &Results, scope: &Scope) -> Re
     Ok(copied)
 }
 
+/// All of `results`, as variants of this `origin`, whose calls no run finds.
+pub fn set_apart(from: &Store, to: &Store, results: &Results, origin: Digest) -> Result<()> {
+    for (index, named) in results.variants.iter().enumerate() {
+        let variant = Variant { origin: Some(origin), ..Variant::clone(&named.variant) };
+        let mut copy = Copier { from, to, apart: Some(origin), done: Copied::none_of(variant.into()) };
+        copy.variant(named)?;
+        results
+            .of_variant(index)
+            .iter()
+            .try_for_each(|summary| copy.family(results.job(summary), summary))?;
+    }
+    Ok(())
+}
+
 /// Of one variant.
 struct Copier<'a> {
     from: &'a Store,

@@ -45,5 +45,5 @@ pub use review::Review;
 pub use stage::{Mark, Stage, StageId, StageName, StageState};
 pub use technique::{MAX_TECHNIQUES, Technique, Techniques};
 pub use trace::{Belief, BeliefSource, Part, Point, Solved, Trace, Turn};
-pub use variant::{MAX_TEMPERATURE, Variant, default_max_tokens};
+pub use variant::{MAX_TEMPERATURE, RECORDED, RECORDED_ORIGIN, Variant, default_max_tokens};
 pub use verdict::{Note, Outcome, Verdict};

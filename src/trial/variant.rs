@@ -10,6 +10,12 @@ use crate::question::Order;
 
 pub const MAX_TEMPERATURE: f64 = 5.0;
 
+/// What the trials that ship with `sot` are called.
+pub const RECORDED: &str = "recorded";
+
+/// The origin of their variants. A new recording takes the next number, so that its calls meet no stored ones.
+pub const RECORDED_ORIGIN: Digest = Digest(*b"recorded 0000001");
+
 /// The paper's cap on new tokens.
 const MAX_TOKENS: u32 = 8000;
 
@@ -51,6 +57,10 @@ pub fn default_max_tokens(model: &ModelSpec) -> u32 {
 impl Variant {
     pub fn id(&self) -> Digest {
         identity::variant(self)
+    }
+
+    pub fn is_recorded(&self) -> bool {
+        self.origin.is_some_and(|origin| origin.0.starts_with(RECORDED.as_bytes()))
     }
 
     pub fn follows_up(&self) -> bool {

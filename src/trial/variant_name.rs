@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Control, IMPORTED, StageName, StageSpec, Techniques, Variant, identity};
+use super::{Control, IMPORTED, RECORDED, StageName, StageSpec, Techniques, Variant, identity};
 use crate::model::{Bodies, ModelSpec};
 use crate::question::Order;
 
@@ -38,8 +38,9 @@ impl Variant {
         let widths = || self.widths.iter().map(u32::to_string).collect::<Vec<_>>().join("x");
         let has_default_widths = self.widths.iter().eq(self.method.widths.iter().map(|(_, width)| width));
         let has_own_techniques = self.techniques.iter().any(|set| set.own().next().is_some());
+        let origin = if self.is_recorded() { RECORDED } else { IMPORTED };
         let settings = [
-            self.origin.filter(|_| self.method.name != IMPORTED).map(|_| IMPORTED.into()),
+            self.origin.filter(|_| self.method.name != IMPORTED).map(|_| origin.into()),
             self.techniques.as_ref().filter(|set| !set.is_papers()).map(Techniques::label),
             self.definitions.as_ref().filter(|_| has_own_techniques).map(|text| hashed("definitions", text)),
             (self.temperature != self.method.temperature).then(|| format!("t={}", self.temperature)),

@@ -52,6 +52,8 @@ impl App {
             (session.redraw, session.is_unsettled) = (Redraw::Now, true);
         }
         match message {
+            // The offer of a server would cover the first screen, so it waits for the first run.
+            Message::Started if session.set.is_recording() && session.servers.first_run => {}
             Message::Started => screens::models::discover(session, Reach::Local),
             Message::Input(Event::Key(key)) if session.take_key(key.into()) => {}
             Message::Input(event) => self.input(&event),

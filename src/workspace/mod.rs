@@ -6,6 +6,7 @@ mod explaining;
 mod files;
 mod improving;
 mod look_up;
+mod recording;
 mod runs;
 mod sets;
 mod tracing;

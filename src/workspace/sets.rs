@@ -14,13 +14,13 @@ use crate::question::{self, DATASETS, Question, QuestionSet, ReadOptions};
 use crate::spelling;
 use crate::store::{OWN_SET, StoredSet};
 use crate::transfer::{self, Kind, bundle::Bundle};
-use crate::trial::{Results, identity};
+use crate::trial::{Job, RECORDED, Results, identity};
 
 const SAMPLES: &str = "samples";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SetSource {
-    /// A file, a data set's name, `samples` or `own`.
+    /// A file, a data set's name, `samples`, `recorded` or `own`.
     pub place: PathBuf,
     pub options: ReadOptions,
 }
@@ -35,6 +35,8 @@ pub struct OpenSet {
     pub warnings: Vec<String>,
     /// Its questions came from the store, as those of imported results do.
     pub is_from_store: bool,
+    /// The trials that ship with `sot`, if it was opened for those.
+    pub recorded: Vec<Job>,
 }
 
 impl OpenSet {
@@ -59,11 +61,15 @@ impl SetSource {
 
     /// The names that work in place of a file.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        [SAMPLES, OWN_SET].into_iter().chain(DATASETS.iter().map(|dataset| dataset.name))
+        [SAMPLES, RECORDED, OWN_SET].into_iter().chain(DATASETS.iter().map(|dataset| dataset.name))
     }
 
     fn name(&self) -> Option<&'static str> {
         Self::names().find(|name| self.place == Path::new(name) && !self.place.is_file())
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.name() == Some(RECORDED)
     }
 
     /// Reads the questions. Only the user's own need the store.
@@ -83,7 +89,11 @@ impl SetSource {
                     questions,
                     warnings: Vec::new(),
                     is_from_store: false,
+                    recorded: Vec::new(),
                 });
+            }
+            Some(RECORDED) => {
+                anyhow::bail!("`sot {RECORDED}` shows the recorded trials; their questions are in {SAMPLES}")
             }
             Some(SAMPLES) => question::samples(),
             Some(name) => downloaded(name, &self.options)?,
@@ -121,6 +131,7 @@ impl SetSource {
             questions: set.questions,
             warnings: set.warnings,
             is_from_store: false,
+            recorded: Vec::new(),
         })
     }
 
@@ -166,6 +177,7 @@ impl Workspace {
                 questions,
                 warnings,
                 is_from_store: true,
+                recorded: Vec::new(),
             });
         }
         let stored = self
@@ -193,6 +205,7 @@ impl Workspace {
             questions,
             warnings: Vec::new(),
             is_from_store: true,
+            recorded: Vec::new(),
         })
     }
 

@@ -38,6 +38,8 @@ mod own_methods;
 mod own_screens;
 mod publishing;
 mod real;
+#[cfg(unix)]
+mod recording;
 mod released;
 mod slices;
 #[cfg(unix)]

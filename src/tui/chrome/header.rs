@@ -86,7 +86,7 @@ fn departures(session: &Session) -> Line<'static> {
     let (theme, job) = (&session.theme, &session.job);
     let turns = job.question.arrangements(job.variant.order);
     let facts = [
-        session.is_visiting().then(|| "visiting".to_owned()),
+        (job.variant != *session.home_variant()).then(|| "visiting".to_owned()),
         (job.sample > 0).then(|| format!("sample {}", job.sample + 1)),
         (turns > 1).then(|| format!("rotation {}/{turns}", job.rotation + 1)),
         is_held_out(&job.question, session.results.held_out).then(|| "held out".into()),

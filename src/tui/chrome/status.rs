@@ -1,6 +1,6 @@
 //! The rows above the bottom bar: a background run, a notice, and what to know about this trial.
 
-use indicatif::HumanDuration;
+use indicatif::{DecimalBytes, HumanDuration};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -91,6 +91,9 @@ fn standing_note(session: &Session, width: u16) -> Line<'static> {
     if !facts.is_empty() {
         return words(facts.join(" · "), theme.warn).into();
     }
+    if session.set.is_recording() {
+        return recording_note(session, width);
+    }
     if !session.job.variant.models().any(|model| matches!(model, ModelSpec::Builtin { .. })) {
         return Line::default();
     }
@@ -102,4 +105,19 @@ fn standing_note(session: &Session, width: u16) -> Line<'static> {
         _ => format!("This small model shows the workings but fails graduate questions; {key} for better."),
     };
     words(text, theme.dim).into()
+}
+
+/// Says whose words these are and what to press next, as fully as there is room for.
+fn recording_note(session: &Session, width: u16) -> Line<'static> {
+    let (model, trace, run) =
+        (session.job.variant.models_label(), session.key(Action::Trace), session.key(Action::Run));
+    let download =
+        session.stored.download.as_ref().map(|(_, bytes)| format!(" ({} to download)", DecimalBytes(*bytes)));
+    let live = format!("{run} runs a live model{}.", download.unwrap_or_default());
+    let wordings = [
+        format!("Recorded from {model}, unedited. Press {trace} to trace its belief in each answer; {live}"),
+        format!("Recorded from {model}. {trace} traces the answer; {live}"),
+    ];
+    let fitting = wordings.into_iter().find(|text| crate::text::width(text) < usize::from(width));
+    words(fitting.unwrap_or(format!("Recorded. {trace} traces it; {live}")), session.theme.accent).into()
 }

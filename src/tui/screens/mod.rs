@@ -69,7 +69,21 @@ pub fn act(session: &mut Session, action: Action) {
     use Action as A;
     let by = action.direction();
     match action {
-        A::Run => session.run_and_go_ahead(),
+        A::Roll
+        | A::Controls
+        | A::RunMany
+        | A::Improve
+        | A::EditText
+        | A::CutSpan
+        | A::CutTechnique
+        | A::Samples
+        | A::Blame
+        | A::BlameSpans
+            if session.refuses_as_recorded() => {}
+        A::Run => {
+            models::discover_for_first_run(session);
+            session.run_and_go_ahead();
+        }
         A::Ahead => session.toggle_ahead(),
         A::Roll => session.roll(),
         A::Ablate => ablation::choose(session),

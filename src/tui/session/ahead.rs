@@ -35,6 +35,7 @@ impl Ahead {
 
 impl Session {
     pub fn run_and_go_ahead(&mut self) {
+        self.leave_recording();
         let started = self.runs_started;
         self.run_shown(None);
         if (self.runs_started > started || self.is_running()) && self.job.intervention.is_none() {

@@ -9,6 +9,7 @@ mod labelling;
 mod moving;
 mod proposing;
 mod reading;
+mod recording;
 mod requests;
 mod running;
 mod runs;
@@ -162,6 +163,7 @@ impl Session {
             .as_ref()
             .and_then(|left| selection.iter().find(|&&index| set.questions[index].id == left.question));
         let position = left_at.or(selection.first()).copied().unwrap_or(0);
+        let left_question = left_here.as_ref().map(|left| left.question.clone());
         let variant = Arc::new(setup.variant());
         let job = Job::new(variant.clone(), set.questions[position].clone());
         let mut session = Self {
@@ -222,6 +224,7 @@ impl Session {
             requests: Vec::new(),
             is_unsettled: false,
         };
+        session.begin_recording(left_question.as_deref());
         session.focus_a_pane_in_use();
         session
     }

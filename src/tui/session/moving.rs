@@ -49,12 +49,12 @@ impl Session {
     /// Shows the current variant's trial of this question.
     pub fn show_variant(&mut self) {
         let rotation = self.job.rotation % self.job.question.arrangements(self.variant.order).max(1);
-        self.show(Job { variant: self.variant.clone(), rotation, ..self.job.parent() });
+        self.show(Job { variant: self.home_variant().clone(), rotation, ..self.job.parent() });
     }
 
     pub fn show_question(&mut self, position: usize) {
         if let Some(question) = self.set.questions.get(position) {
-            let job = Job::new(self.job.variant.clone(), question.clone());
+            let job = Job::new(self.variant_at(position), question.clone());
             self.show(job);
             self.position = position;
         }
@@ -93,7 +93,11 @@ impl Session {
         match next.copied() {
             Some(position) => self.show_question(position),
             None => {
-                let among = if self.selection.filter.narrows() { " that passes the filter" } else { "" };
+                let among = match (self.selection.filter.narrows(), self.set.is_recording()) {
+                    (true, _) => " that passes the filter",
+                    (false, true) => " of the recording",
+                    (false, false) => "",
+                };
                 self.say(format!("This is the {} question{among}.", if by > 0 { "last" } else { "first" }));
             }
         }

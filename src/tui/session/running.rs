@@ -18,6 +18,9 @@ use crate::workspace::{self, Donors, RunKind};
 impl Session {
     /// Whether the prompts of these trials can be run. If not, it says why.
     pub(super) fn can_run(&mut self, jobs: &[Job]) -> bool {
+        if self.refuses_as_recorded() {
+            return false;
+        }
         let is_stored = |job: &Job| job.id() == self.blank.id && self.shown().verdict.is_some();
         if jobs.iter().any(|job| job.variant.origin.is_some() && !is_stored(job)) {
             self.fail(format!(

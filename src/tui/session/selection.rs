@@ -40,6 +40,7 @@ impl Session {
                 "Your questions are kept as the set \"own\". {} runs this one.",
                 self.key(Action::Run)
             )),
+            [] if set.is_recording() => self.notice = None,
             [] => self.say(format!("{}: {} questions", set.name, set.questions.len())),
             warnings => self.fail(warnings.join("; ")),
         }
@@ -49,6 +50,7 @@ impl Session {
         self.effects.push(Effect::Follow(Some(set.name.clone())));
         (self.set, self.position, self.tab, self.came_from) = (set, position, Tab::Explorer, None);
         self.show(Job::new(self.variant.clone(), question));
+        self.begin_recording(None);
     }
 
     /// Where the question on show stands among the rows.

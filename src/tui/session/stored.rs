@@ -32,7 +32,8 @@ fn look_up(
 ) -> anyhow::Result<Stored> {
     let trials = jobs.into_iter().map(|job| workspace.look_up(job, setup)).collect::<Result<Vec<_>, _>>()?;
     let shown = &trials[0];
-    let download = shown.job.variant.models().find_map(|model| match model {
+    let to_run = if shown.job.variant.is_recorded() { &setup.variant() } else { &*shown.job.variant };
+    let download = to_run.models().find_map(|model| match model {
         ModelSpec::Builtin { model: id } => Some((model.short(), builtin::download_needed(id)?)),
         _ => None,
     });

@@ -28,6 +28,8 @@ impl Kind {
         Self::Controls,
     ];
 
+    const RECORDED: Self = Self::Techniques(Ablation::Single);
+
     fn index(self) -> usize {
         Self::ALL.iter().position(|&kind| kind == self).unwrap_or(0)
     }
@@ -37,7 +39,19 @@ impl Kind {
     }
 
     fn variants(self, session: &Session) -> Result<Vec<Arc<Variant>>, String> {
-        if let Self::Techniques(ablation) = self { session.ablated(ablation) } else { session.controlled() }
+        match self {
+            _ if session.set.is_recording() => self.recorded_variants(session),
+            Self::Techniques(ablation) => session.ablated(ablation),
+            Self::Controls => session.controlled(),
+        }
+    }
+
+    fn recorded_variants(self, session: &Session) -> Result<Vec<Arc<Variant>>, String> {
+        let jobs = session.recorded_ablation();
+        if self == Self::RECORDED && jobs.iter().any(|job| job.question == session.job.question) {
+            return Ok(jobs.into_iter().map(|job| job.variant).collect());
+        }
+        Err(format!("One ablation is recorded, on one question; {} shows it.", session.key(Action::Ablate)))
     }
 }
 
@@ -207,6 +221,11 @@ fn jobs(session: &Session, kind: Kind) -> Vec<Job> {
 }
 
 pub fn choose(session: &mut Session) {
+    if let Some(job) = session.recorded_ablation().into_iter().next() {
+        session.show(job);
+        session.go_to_tab(Tab::Ablation);
+        return session.with(|tab: &mut AblationTab, _| (tab.kind, tab.cursor) = (Kind::RECORDED, 0));
+    }
     let labels = ["Each technique alone", "Leave one out", "All subsets", "Controls: is it the story?"];
     let item = |(kind, label): (Kind, &str)| {
         let detail = kind

@@ -162,6 +162,7 @@ fn label(session: &Session, trial: &Trial) -> String {
     match (&trial.job.intervention, session.alias_of(variant), variant.departures()) {
         (Some(change), ..) => change.label.clone(),
         (_, Some(alias), _) => alias,
+        _ if variant.is_recorded() => variant.name(),
         (.., departures) if departures.is_empty() => variant.method.name.clone(),
         (.., departures) => session.results.reworded(&departures.join(" · ")),
     }
@@ -198,7 +199,12 @@ pub fn open(session: &mut Session) {
     let parent = session.job.intervention.as_ref().map(|_| session.job.parent());
     let earlier = session.stored.context.earlier.as_ref();
     let first_change = earlier.and_then(|earlier| {
-        stage_pairs(earlier, session.shown()).iter().position(|pair| {
+        let pairs = stage_pairs(earlier, session.shown());
+        // Beside a method of one call, only the solutions can be compared.
+        if [earlier, session.shown()].iter().any(|trial| trial.job.variant.method.calls().count() == 1) {
+            return Some(pairs.len() - 1);
+        }
+        pairs.iter().position(|pair| {
             pair.map(|stage| stage.map(|stage| stage.key)).windows(2).any(|keys| keys[0] != keys[1])
         })
     });

@@ -42,7 +42,7 @@ pub fn of(session: &Session) -> Vec<Column> {
         results.short_labels().into_iter().enumerate().filter(|(index, _)| !results.variants[*index].hidden);
     let mut columns: Vec<Column> = shown.map(column).collect();
     let coming = session.background_run().into_iter().flat_map(|run| &run.variants);
-    for variant in coming.chain([&session.variant]) {
+    for variant in coming.chain([session.home_variant()]) {
         let is_known = results
             .variants
             .iter()

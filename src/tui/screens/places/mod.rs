@@ -2,6 +2,7 @@
 
 mod look_ups;
 
+use crate::trial::RECORDED;
 use crate::tui::message::Lane;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Happening, Item, Menu};
@@ -37,7 +38,10 @@ fn list(session: &mut Session, folder: String) {
                     && folder_of(menu) == folder
                     && !menu.items.iter().map(|item| &item.label).eq(&places)
                 {
-                    menu.items = places.into_iter().map(|place| item(place, "")).collect();
+                    let detail =
+                        |place: &str| if place == RECORDED { "real trials that ship with sot" } else { "" };
+                    menu.items =
+                        places.into_iter().map(|place| item(place.clone(), detail(&place))).collect();
                     menu.search();
                 }
             })
@@ -55,7 +59,7 @@ fn item(place: String, detail: &str) -> Item {
         let source = SetSource::named(place);
         session.ask(
             Lane::Any,
-            |workspace| workspace.open_set(&look_ups::expand(source)),
+            |workspace| workspace.open_to_explore(&look_ups::expand(source)),
             |session, set| session.take_set(set, 0),
         );
     };

@@ -177,6 +177,8 @@ impl Screen for TracePage {
             Action::Fork => session.close(),
             Action::Run | Action::Trace if !is_traced(session) => propose(session, false),
             Action::Run | Action::Turn => self.go_to_turn(session),
+            Action::Roll | Action::Edit | Action::EditText | Action::CutSpan
+                if session.refuses_as_recorded() => {}
             Action::Samples => propose(session, true),
             Action::Confirm => self.confirm(session),
             Action::Roll | Action::Edit | Action::EditText | Action::CutSpan => self.fork(session, action),

@@ -1,0 +1,54 @@
+//! The real trials that ship with `sot`, so that there is something to see before any model has run.
+
+use std::io::Write;
+
+use anyhow::{Context, Result};
+
+use super::{Error, OpenSet, SetSource, Workspace};
+use crate::store::RECORDED_SUFFIX;
+use crate::transfer::bundle::Bundle;
+use crate::trial::{Digest, RECORDED, RECORDED_ORIGIN};
+
+/// Made by `sample_data/record.sh`.
+const BUNDLE: &[u8] = include_bytes!("../../sample_data/recording.sot");
+
+/// The key, in the store's state, of the recording that has been added.
+const ADDED: &str = "recording";
+
+impl Workspace {
+    /// The samples, with the recorded trials in place of the user's.
+    pub fn open_recording(&self) -> Result<OpenSet, Error> {
+        let samples = self.open_set(&SetSource::samples())?;
+        if self.store().recall::<Digest>(ADDED)? != Some(RECORDED_ORIGIN) {
+            self.add_recording().context("the recorded trials cannot be opened").map_err(Error::Questions)?;
+        }
+        let name = samples.name.clone() + RECORDED_SUFFIX;
+        let results = self.store().results(&name)?;
+        let recorded = results.trials.iter().map(|trial| results.job(trial)).collect();
+        Ok(OpenSet { source: SetSource::named(RECORDED), name, recorded, ..samples })
+    }
+
+    /// [`Self::open_set`] for the explorer, which can show the recording too.
+    pub fn open_to_explore(&self, source: &SetSource) -> Result<OpenSet, Error> {
+        if source.is_recording() { self.open_recording() } else { self.open_set(source) }
+    }
+
+    fn add_recording(&self) -> Result<()> {
+        let mut file = tempfile::NamedTempFile::new()?;
+        file.write_all(BUNDLE)?;
+        Bundle::open(file.path(), self.client.clone())?.set_apart_in(self.store(), RECORDED_ORIGIN)?;
+        Ok(self.store().remember(ADDED, &RECORDED_ORIGIN)?)
+    }
+}
+
+impl OpenSet {
+    pub fn is_recording(&self) -> bool {
+        !self.recorded.is_empty()
+    }
+
+    /// The same questions, with the user's own trials.
+    pub fn without_recording(&self) -> Self {
+        let name = self.name.trim_end_matches(RECORDED_SUFFIX).into();
+        Self { source: SetSource::samples(), name, recorded: Vec::new(), ..self.clone() }
+    }
+}
