@@ -140,7 +140,7 @@ fn f1(candidate: &Embedded, reference: &Embedded) -> f64 {
     // The marks of start and end can be matched, but seek no match themselves.
     let best_matches = |among: usize| {
         let best = cosines.fold_axis(Axis(among), f32::MIN, |best, cosine| best.max(*cosine));
-        f64::from(best.slice(s![1..-1]).mean().unwrap_or(0.0))
+        f64::from(best.slice(s![1..best.len() - 1]).mean().unwrap_or(0.0))
     };
     let (precision, recall) = (best_matches(1), best_matches(0));
     if precision + recall == 0.0 { 0.0 } else { 2.0 * precision * recall / (precision + recall) }

@@ -94,6 +94,7 @@ fn footer(session: &Session, width: u16) -> Line<'static> {
         }
         _ if trial.narrative().is_none() => words(who, theme.dim).into(),
         _ if session.is_running() => words(format!("{who}: after the answer"), theme.dim).into(),
+        _ if session.set.is_recording() => words("not judged", theme.dim).into(),
         _ => words(format!("not judged ({} asks the {who})", session.key(Action::Run)), theme.dim).into(),
     }
 }
