@@ -50,6 +50,8 @@ pub struct Request {
     pub schema: Option<serde_json::Value>,
     /// Asks for the likeliest first tokens, where the server gives them.
     pub probabilities: bool,
+    /// The reply is cut off once it repeats itself. A trial's own replies are not, as they are the object of study.
+    pub stops_loops: bool,
     pub thinking: Thinking,
     /// Further request fields, over those of the server's preset.
     pub body: serde_json::Map<String, serde_json::Value>,

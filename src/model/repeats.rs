@@ -8,8 +8,7 @@ const FEWEST_ROUNDS: usize = 4;
 const FEWEST_BYTES: usize = 600;
 const LONGEST_ROUND: usize = 4000;
 
-/// Whether `text` ends in the same words over and over. Only a reply to a schema is stopped for it: any
-/// other is the object of study.
+/// Whether `text` ends in the same words over and over.
 pub fn repeats_itself(text: &str) -> bool {
     let bytes = text.as_bytes();
     (1..=LONGEST_ROUND).any(|round| {

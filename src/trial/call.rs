@@ -15,6 +15,8 @@ pub struct Call {
     pub schema: Option<Value>,
     /// It asks for the likeliest first tokens.
     pub probabilities: bool,
+    /// See [`Request::stops_loops`].
+    pub stops_loops: bool,
     pub thinking: Thinking,
     /// The request fields that the user's server table adds.
     pub body: Map<String, Value>,
@@ -40,6 +42,7 @@ impl Call {
             seed: key.seed(),
             schema: self.schema.clone(),
             probabilities: self.probabilities,
+            stops_loops: self.stops_loops,
             thinking: self.thinking,
             body: self.body.clone(),
         }

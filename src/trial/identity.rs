@@ -94,6 +94,8 @@ pub fn call(call: &Call) -> CallKey {
         max_tokens,
         schema,
         probabilities,
+        // It only ends a reply that has nothing more to say, and calls stored without it must be found.
+        stops_loops: _,
         seed,
         sample,
         draw,

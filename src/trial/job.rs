@@ -75,6 +75,7 @@ impl Job {
             max_tokens: variant.max_tokens_for(model),
             schema: None,
             probabilities: false,
+            stops_loops: false,
             thinking: variant.thinking,
             body: variant.bodies.of(model),
             seed: variant.seed,

@@ -85,6 +85,23 @@ fn the_cost_of_a_trace_is_known_before_and_spoils_no_other_estimate() {
 }
 
 #[test]
+fn a_whole_solve_that_repeats_itself_is_stopped_and_its_answer_is_read() {
+    let model = Model::scripted(|request, out| match stage(request) {
+        "solve" if request.body["temperature"] == 0.0 => {
+            out.start_stream();
+            out.token("Answer: D\n\n");
+            (0..200).for_each(|_| _ = out.token("Let me count them. "));
+            out.token("\n\nAnswer: B");
+            out.finish("stop");
+        }
+        "solve" => out.say("Answer: D"),
+        _ => out.say(&usual(request)),
+    });
+    let (traces, _) = trace(&Home::with_quiz(1), &model, "");
+    assert_eq!(traces[0]["solves"], json!([{"sentences": 0, "answer": "D"}]));
+}
+
+#[test]
 fn a_number_is_sampled_and_a_model_that_thinks_gets_room_for_it() {
     let home = Home::with_quiz(0);
     home.write(

@@ -135,6 +135,7 @@ impl Analyst {
             max_tokens: self.max_tokens,
             schema: Some(json_reply::object(fields)),
             probabilities: false,
+            stops_loops: true,
             thinking: Thinking::Default,
             body: self.body.clone(),
             seed: 0,

@@ -43,6 +43,7 @@ pub fn call(judge: &Judge, narrative: &str) -> Result<Call> {
         max_tokens: judge.max_tokens.unwrap_or(form.max_tokens(&judge.model, narrative)),
         schema: Some(form.schema(judge, narrative)),
         probabilities: false,
+        stops_loops: true,
         thinking: Thinking::Default,
         body: judge.body.clone(),
         seed: 0,

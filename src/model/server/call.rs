@@ -113,7 +113,7 @@ impl<'a> Call<'a> {
             price: self.price(profile),
             prompt_bytes: self.draft.prompt_bytes(),
             decoder: Decoder::new(profile.settings.api(), self.request.max_tokens)
-                .stopping_loops(self.request.schema.is_some())
+                .stopping_loops(self.request.stops_loops)
                 .reading_probabilities(self.request.probabilities),
             state: State::Free,
         })

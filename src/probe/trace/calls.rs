@@ -73,7 +73,8 @@ pub fn solve(trial: &Trial, point: &Point, without: bool) -> Option<Call> {
 }
 
 pub fn greedy(trial: &Trial, solver: &Stage, messages: Vec<Message>) -> Call {
-    Call { temperature: 0.0, sample: 0, roll: 0, draw: 0, ..trial.job.call(solver.id, messages) }
+    let usual = trial.job.call(solver.id, messages);
+    Call { temperature: 0.0, stops_loops: true, sample: 0, roll: 0, draw: 0, ..usual }
 }
 
 fn change_story<'a>(

@@ -121,10 +121,10 @@ impl Model {
                     completion.finish = Finish::Complete;
                     break;
                 }
-                if repeats_itself(&completion.reply) {
-                    completion.adaptations.push(REPEATED_ITSELF.into());
-                    break;
-                }
+            }
+            if request.stops_loops && repeats_itself(&completion.reply) {
+                completion.adaptations.push(REPEATED_ITSELF.into());
+                break;
             }
             if written < cap {
                 logits = self.network.read(&[token], memory, |_| listener.check())?;
