@@ -1,7 +1,5 @@
 //! Bad input, plain output and the small commands.
 
-use std::process::Stdio;
-
 use crate::home::{Home, text};
 use crate::model::{Model, usual};
 
@@ -99,15 +97,13 @@ fn stored_text_is_what_the_model_sent() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let home = Home::with_quiz(2000);
-    let mut listing = home
-        .command("questions quiz.jsonl --jsonl")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    drop(listing.stdout.take());
-    let output = listing.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), String::new()));
+    home.run(&Model::usual(), "--limit 1");
+    let parquet = cfg!(feature = "parquet").then_some("trials --format parquet");
+    for command in ["questions quiz.jsonl --jsonl", "trials --format csv"].into_iter().chain(parquet) {
+        let (_, closed) = std::io::pipe().unwrap();
+        let output = home.command(command).stdout(closed).output().unwrap();
+        assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), String::new()), "{command}");
+    }
 }
 
 #[test]

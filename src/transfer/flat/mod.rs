@@ -1,5 +1,8 @@
 //! Rows of plain values as CSV or Parquet, written as they come.
 
+#[cfg(feature = "parquet")]
+mod parquet_writer;
+
 use std::io::Write;
 
 use anyhow::Result;
@@ -67,7 +70,7 @@ impl<W: Write + Send> FlatWriter<W> {
         match self {
             Self::Csv(writer) => writer.write_record(row.iter().map(cell)).map_err(io_error),
             #[cfg(feature = "parquet")]
-            Self::Parquet(writer) => writer.add(row),
+            Self::Parquet(writer) => writer.add(row).map_err(parquet_writer::io_error),
         }
     }
 
@@ -75,7 +78,7 @@ impl<W: Write + Send> FlatWriter<W> {
         match self {
             Self::Csv(mut writer) => Ok(writer.flush()?),
             #[cfg(feature = "parquet")]
-            Self::Parquet(writer) => writer.finish(),
+            Self::Parquet(writer) => writer.finish().map_err(parquet_writer::io_error),
         }
     }
 }
@@ -87,6 +90,3 @@ fn io_error(error: csv::Error) -> anyhow::Error {
         _ => error.into(),
     }
 }
-
-#[cfg(feature = "parquet")]
-mod parquet_writer;

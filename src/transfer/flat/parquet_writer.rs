@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use anyhow::Result;
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
 use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DataType, DoubleType, Int64Type};
+use parquet::errors::{ParquetError, Result};
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::types::Type;
@@ -71,13 +71,23 @@ impl<W: Write + Send> Writer<W> {
             }?;
             column.close()?;
         }
-        Ok(group.close().map(drop)?)
+        group.close().map(drop)
     }
 
     pub fn finish(mut self) -> Result<()> {
         if !self.rows.is_empty() {
             self.write_group()?;
         }
-        Ok(self.file.close().map(drop)?)
+        self.file.close().map(drop)
+    }
+}
+
+/// So that a closed pipe is known for one.
+pub fn io_error(error: ParquetError) -> anyhow::Error {
+    match error {
+        ParquetError::External(cause) => {
+            cause.downcast::<std::io::Error>().map_or_else(anyhow::Error::from_boxed, |cause| (*cause).into())
+        }
+        error => error.into(),
     }
 }
