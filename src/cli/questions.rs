@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::selection::Reading;
 use super::{output, record};
+use crate::analysis::counted;
 use crate::config::Home;
 use crate::text;
 use crate::transfer::{self, Kind};
@@ -56,6 +57,6 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         ]
     });
     output::print(&output::columns(&[header].into_iter().chain(rows).collect::<Vec<_>>()))?;
-    output::print(&format!("{} questions in {}", set.questions.len(), set.name))?;
+    output::print(&format!("{} in {}", counted(set.questions.len(), "question"), set.name))?;
     Ok(ExitCode::SUCCESS)
 }

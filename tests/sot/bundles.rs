@@ -274,7 +274,7 @@ fn gpqas_reminder_travels_and_a_slice_takes_only_its_questions() {
     home.store().execute("UPDATE sets SET is_gpqa = 1", []).unwrap();
     hand_over(&home, &other, "--variant plain --filter q3");
     assert!(
-        other.ok("report accuracy").contains("GPQA") && other.ok("questions quiz").contains("1 questions")
+        other.ok("report accuracy").contains("GPQA") && other.ok("questions quiz").contains("1 question in")
     );
     assert!(text(&entries(&other)[0].1).contains("not be shown online"));
 }

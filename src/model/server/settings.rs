@@ -86,7 +86,10 @@ impl ServerSettings {
         ("url", "The base URL, such as `http://gpu-box:8000/v1`."),
         ("url-env", "A variable whose value, when set, replaces a preset's URL."),
         ("fallback-url", "Where else to look when no chat server is at `url`."),
-        ("like", "The preset whose ways the server has, such as `vllm`. Its URL and key are not taken."),
+        (
+            "like",
+            "The preset whose request format and defaults to use, such as `vllm`. Its URL and key are not taken.",
+        ),
         ("api", "`openai` (default), or `ollama` for Ollama's own."),
         ("key-env", "The variable that holds the key."),
         (
@@ -106,7 +109,7 @@ impl ServerSettings {
         ),
         (
             "prefill",
-            "The request fields with which it [goes on from a reply's start](trace.md#forks), or `{}` if it needs none. Without the key, it is taken not to.",
+            "The request fields with which it [continues a partly written reply](trace.md#forks), or `{}` if it needs none. If unset, the server is assumed unable to.",
         ),
         (
             "omit",
@@ -128,7 +131,7 @@ impl ServerSettings {
         ("queues", "Whether calls queue there, so that `timeout` runs only while no call gets text."),
         (
             "retries",
-            "Further tries after a fault that can pass (default 12; until one call has succeeded, 5, or 1 after silence).",
+            "Further tries after a transient error (default 12; until one call has succeeded, 5, or 1 after a timeout).",
         ),
         ("backoff", "Seconds before the first retry (default 0.5). The wait doubles, up to 16 times this."),
         ("paid", "Whether calls cost money. A paid server is used only when chosen."),

@@ -68,7 +68,7 @@ actions! {
         NextPane       "next-pane"         "tab"             "pane"         "Next pane, or next report"
         LastPane       "previous-pane"     "shift-tab"       "pane"         "Previous pane, or previous report"
         Pane1          "pane-1"            "1"               "focus"        "Focus pane 1"
-        Pane2          "pane-2"            "2"               "focus"        "Focus pane 2; again for its next stage"
+        Pane2          "pane-2"            "2"               "focus"        "Focus pane 2; press again for its next stage"
         Pane3          "pane-3"            "3"               "focus"        "Focus pane 3"
         Pane4          "pane-4"            "4"               "focus"        "Focus pane 4"
         Down           "down"              "j down"          "down"         "Down"
@@ -103,7 +103,7 @@ actions! {
     }
     "Change" in Main {
         Edit           "edit"              "e"               "edit prompt"  "Edit the focused stage's prompt"
-        Improve        "improve"           "!"               "improve"      "Race edits of that prompt, a model's or yours"
+        Improve        "improve"           "!"               "improve"      "Race edits of the focused stage's prompt"
         Versions       "versions"          "V"               "versions"     "The saved wordings of that prompt"
         Techniques     "techniques"        "t"               "techniques"   "Choose the techniques, or add your own"
         Model          "model"             "m"               "model"        "Choose the narrator, the solver and the judge"
@@ -115,7 +115,7 @@ actions! {
         CutSpan        "cut-span"          "x"               "cut"          "Cut the selected span's sentences, and solve again"
         CutTechnique   "cut-technique"     "X"               "cut all"      "Cut every span of a technique, and solve again"
         Fork           "fork"              "|"               "fork"         "Fork: edit a sentence, or roll on from it"
-        Samples        "samples"           "Z"               "samples"      "Sample an intervention; more of a blame or a trace"
+        Samples        "samples"           "Z"               "samples"      "Draw more samples of an intervention, blame or trace"
         Interventions  "interventions"     "I"               "interventions" "The interventions on this trial"
     }
     "Inspect" in Main {

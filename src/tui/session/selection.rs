@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Session;
-use crate::analysis::{Filter, Slice};
+use crate::analysis::{Filter, Slice, counted};
 use crate::trial::{Job, Techniques, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, Lane};
@@ -41,7 +41,7 @@ impl Session {
                 self.key(Action::Run)
             )),
             [] if set.is_recording() => self.notice = None,
-            [] => self.say(format!("{}: {} questions", set.name, set.questions.len())),
+            [] => self.say(format!("{}: {}", set.name, counted(set.questions.len(), "question"))),
             warnings => self.fail(warnings.join("; ")),
         }
         self.selection = Selection::new((0..set.questions.len()).collect());
