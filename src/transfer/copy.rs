@@ -61,10 +61,7 @@ pub fn results(from: &Store, to: &Store, results: &Results, scope: &Scope) -> Re
         if trials.is_empty() {
             continue;
         }
-        let mut copy = Copier::choose(from, to, named, results, &trials)?;
-        copy.variant(named)?;
-        trials.into_iter().try_for_each(|summary| copy.family(results.job(summary), summary))?;
-        copied.push(copy.done);
+        copied.push(Copier::choose(from, to, named, results, &trials)?.copy(named, results, trials)?);
     }
     from.judge_caps()?.into_iter().try_for_each(|cap| to.add_judge_cap(Some(cap)))?;
     Ok(copied)
@@ -74,12 +71,8 @@ pub fn results(from: &Store, to: &Store, results: &Results, scope: &Scope) -> Re
 pub fn set_apart(from: &Store, to: &Store, results: &Results, origin: Digest) -> Result<()> {
     for (index, named) in results.variants.iter().enumerate() {
         let variant = Variant { origin: Some(origin), ..Variant::clone(&named.variant) };
-        let mut copy = Copier { from, to, apart: Some(origin), done: Copied::none_of(variant.into()) };
-        copy.variant(named)?;
-        results
-            .of_variant(index)
-            .iter()
-            .try_for_each(|summary| copy.family(results.job(summary), summary))?;
+        let copier = Copier { from, to, apart: Some(origin), done: Copied::none_of(variant.into()) };
+        copier.copy(named, results, results.of_variant(index))?;
     }
     Ok(())
 }
@@ -133,6 +126,17 @@ impl<'a> Copier<'a> {
             copy = into(Variant { origin: Some(conflict), ..theirs.clone() });
         }
         Ok(copy)
+    }
+
+    fn copy<'t>(
+        mut self,
+        named: &NamedVariant,
+        results: &Results,
+        trials: impl IntoIterator<Item = &'t Summary>,
+    ) -> Result<Copied> {
+        self.variant(named)?;
+        trials.into_iter().try_for_each(|summary| self.family(results.job(summary), summary))?;
+        Ok(self.done)
     }
 
     fn key(&self, key: CallKey) -> CallKey {

@@ -4,6 +4,7 @@ pub fn threads() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// Not the engine's own choice of kernel: this decides which model `builtin` means, and that must not change.
 #[cfg(target_arch = "x86_64")]
 pub fn has_vector_kernels() -> bool {
     std::is_x86_feature_detected!("avx2")

@@ -1,5 +1,7 @@
 //! Two trials side by side, a stage at a time, with the words that differ.
 
+mod pairs;
+
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
@@ -9,7 +11,7 @@ use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Hit, Screen, cycled, hints};
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Goal, KeptDiff, Passage, Reader, halves, outcome, words, wrapped};
-use pairs::stage_pairs;
+use pairs::{first_change, stage_pairs};
 
 pub struct Compare {
     left: Job,
@@ -155,8 +157,6 @@ impl Screen for Compare {
     }
 }
 
-mod pairs;
-
 fn label(session: &Session, trial: &Trial) -> String {
     let variant = &trial.job.variant;
     match (&trial.job.intervention, session.alias_of(variant), variant.departures()) {
@@ -198,16 +198,7 @@ pub fn open(session: &mut Session) {
         });
     let parent = session.job.intervention.as_ref().map(|_| session.job.parent());
     let earlier = session.stored.context.earlier.as_ref();
-    let first_change = earlier.and_then(|earlier| {
-        let pairs = stage_pairs(earlier, session.shown());
-        // Beside a method of one call, only the solutions can be compared.
-        if [earlier, session.shown()].iter().any(|trial| trial.job.variant.method.calls().count() == 1) {
-            return Some(pairs.len() - 1);
-        }
-        pairs.iter().position(|pair| {
-            pair.map(|stage| stage.map(|stage| stage.key)).windows(2).any(|keys| keys[0] != keys[1])
-        })
-    });
+    let first_change = earlier.and_then(|earlier| first_change(earlier, session.shown()));
     let unpinned = pinned.is_none() && parent.is_none();
     match pinned.or(parent).or(earlier.map(|earlier| earlier.job.clone())) {
         Some(left) => session.open(Compare::new(left, None, first_change.filter(|_| unpinned).unwrap_or(0))),

@@ -27,3 +27,12 @@ pub fn stage_pairs<'a>(left: &'a Trial, right: &'a Trial) -> Vec<[Option<&'a Sta
         .chain([[solution(left), solution(right)]])
         .collect()
 }
+
+/// The first of the [`stage_pairs`] whose calls differ. Beside a method of one call, only the solutions compare.
+pub fn first_change(left: &Trial, right: &Trial) -> Option<usize> {
+    let pairs = stage_pairs(left, right);
+    if [left, right].iter().any(|trial| trial.job.variant.method.calls().count() == 1) {
+        return Some(pairs.len() - 1);
+    }
+    pairs.iter().position(|[left, right]| left.map(|stage| stage.key) != right.map(|stage| stage.key))
+}
