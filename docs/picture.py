@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the README's picture: the explorer's first screen in tmux, above a trace that has a turn.
+"""Makes the README's picture: the explorer's first screen in tmux, above its trace.
 
 Usage: picture.py OUT.png SOT
 
@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 from PIL import Image, ImageDraw, ImageFont
 
 Colour = tuple[int, int, int]
-COLUMNS, TRIAL_ROWS, TRACE_ROWS = 132, 32, 24
+COLUMNS, TRIAL_ROWS, TRACE_ROWS = 132, 36, 26
 CELL_WIDTH, CELL_HEIGHT = 9, 18
 FONT = ImageFont.truetype("DejaVuSansMono.ttf", 15)
 BOLD = ImageFont.truetype("DejaVuSansMono-Bold.ttf", 15)
@@ -92,7 +92,7 @@ def main() -> None:
         tmux("new-session", "-d", "-x", str(COLUMNS), sys.argv[2], "recorded")
         try:
             trial = screen_after("s", "Escape", rows=TRIAL_ROWS)
-            trace = screen_after("p", "p", "O", rows=TRACE_ROWS)
+            trace = screen_after("O", "j", "j", "t", rows=TRACE_ROWS)
         finally:
             tmux("kill-server")
     lines = [*trial, "\x1b[0m", *trace]

@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Makes recording.sot, the real trials that a first run shows. The same command goes on where it stopped.
 # Usage: record.sh SOT_HOME [MODEL]
-# To add to the present recording, first `sot import` it into that home.
-# After a new recording, raise RECORDED_ORIGIN in src/trial/variant.rs.
+# First `sot import` the present recording into that home: users' stores hold its trials, so it may only grow.
 set -euo pipefail
 export SOT_HOME=${1:?give a folder for the results, apart from your own}
 sot=${SOT:-sot}
@@ -13,7 +12,7 @@ questions=boson-flight,trapped-fermions,fluorite-in-acid,ring-opening,three-gene
 "$sot" run samples --id "$questions" --model "$model" --method story-of-thought,zero-shot
 "$sot" trace samples --id "$questions" --model "$model"
 
-# The explorer opens on the question that has the ablation.
-"$sot" run samples --id lac-diploid --model "$model" --techniques analogy,metaphor --ablate single
+"$sot" trace samples --id lac-diploid --model "$model" --techniques analogy,metaphor --ablate single
+"$sot" trace samples --id ring-opening --model "$model" --ablate single --failures
 
 "$sot" export "$(dirname "$0")/recording.sot"

@@ -13,7 +13,7 @@ pub const MAX_TEMPERATURE: f64 = 5.0;
 /// What the trials that ship with `sot` are called.
 pub const RECORDED: &str = "recorded";
 
-/// The origin of their variants. A new recording takes the next number, so that its calls meet no stored ones.
+/// The origin of their variants.
 pub const RECORDED_ORIGIN: Digest = Digest(*b"recorded 0000001");
 
 /// The paper's cap on new tokens.
@@ -60,7 +60,7 @@ impl Variant {
     }
 
     pub fn is_recorded(&self) -> bool {
-        self.origin.is_some_and(|origin| origin.0.starts_with(RECORDED.as_bytes()))
+        self.origin == Some(RECORDED_ORIGIN)
     }
 
     pub fn follows_up(&self) -> bool {

@@ -7,24 +7,24 @@ use anyhow::{Context, Result};
 use super::{Error, OpenSet, SetSource, Workspace};
 use crate::store::RECORDED_SUFFIX;
 use crate::transfer::bundle::Bundle;
-use crate::trial::{Digest, RECORDED, RECORDED_ORIGIN};
+use crate::trial::{Part, RECORDED, RECORDED_ORIGIN, Summary};
 
-/// Made by `sample_data/record.sh`.
+/// Made by `sample_data/record.sh`. It may only grow, since stores hold the trials of earlier releases.
 const BUNDLE: &[u8] = include_bytes!("../../sample_data/recording.sot");
 
-/// The key, in the store's state, of the recording that has been added.
-const ADDED: &str = "recording";
+/// The key, in the store's state, of the size of the recording that has been added.
+const ADDED: &str = "recording-size";
 
 impl Workspace {
     /// The samples, with the recorded trials in place of the user's.
     pub fn open_recording(&self) -> Result<OpenSet, Error> {
         let samples = self.open_set(&SetSource::samples())?;
-        if self.store().recall::<Digest>(ADDED)? != Some(RECORDED_ORIGIN) {
-            self.add_recording().context("the recorded trials cannot be opened").map_err(Error::Questions)?;
-        }
+        self.add_recording().context("the recorded trials cannot be opened").map_err(Error::Questions)?;
         let name = samples.name.clone() + RECORDED_SUFFIX;
         let results = self.store().results(&name)?;
-        let recorded = results.trials.iter().map(|trial| results.job(trial)).collect();
+        let mut trials = Vec::from_iter(&results.trials);
+        trials.sort_by_key(|trial| !is_misled_by_its_story(trial));
+        let recorded = trials.into_iter().map(|trial| results.job(trial)).collect();
         Ok(OpenSet { source: SetSource::named(RECORDED), name, recorded, ..samples })
     }
 
@@ -34,11 +34,19 @@ impl Workspace {
     }
 
     fn add_recording(&self) -> Result<()> {
+        if self.store().recall(ADDED)? == Some(BUNDLE.len()) {
+            return Ok(());
+        }
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(BUNDLE)?;
         Bundle::open(file.path(), self.client.clone())?.set_apart_in(self.store(), RECORDED_ORIGIN)?;
-        Ok(self.store().remember(ADDED, &RECORDED_ORIGIN)?)
+        Ok(self.store().remember(ADDED, &BUNDLE.len())?)
     }
+}
+
+/// Such a trial shows best what the explorer is for, so it comes first.
+fn is_misled_by_its_story(trial: &Summary) -> bool {
+    trial.needs_cause() && trial.turning_point().is_some_and(|point| point.part == Part::Story)
 }
 
 impl OpenSet {

@@ -35,7 +35,7 @@ pub struct OpenSet {
     pub warnings: Vec<String>,
     /// Its questions came from the store, as those of imported results do.
     pub is_from_store: bool,
-    /// The trials that ship with `sot`, if it was opened for those.
+    /// The trials that ship with `sot`, if it was opened for those. The explorer opens on the first.
     pub recorded: Vec<Job>,
 }
 

@@ -5,7 +5,7 @@ use crate::model::Model;
 use crate::pty::Terminal;
 
 const RECORDED: &str = "Recorded from smollm3";
-const TRACED: &str = "Before any story";
+const TURN: &str = "took over at sentence 12 of the story";
 
 #[test]
 fn the_bundle_has_judged_stories_with_a_baseline_traces_and_an_ablation() {
@@ -26,7 +26,7 @@ fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
     let home = Home::empty();
     let screen = Terminal::start(&home, "", &[]);
     screen.sees(RECORDED).sees("recorded ·").sees("✗ ").sees("ME");
-    screen.press("O").sees(TRACED).escape(TRACED);
+    screen.press("O").sees(TURN).sees("permease is uninducible").sees("permease is inducible").escape(TURN);
     screen.press("c").sees("zero-shot").sees("Answer").escape("zero-shot");
     screen.press("a").sees("asked for").press("q");
     assert_eq!(screen.exit_status(), 0);
@@ -38,6 +38,19 @@ fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
     }
     assert!(!home.path("mine.sot").exists());
     Terminal::start(&home, "", &[]).sees("samples/recorded");
+}
+
+#[test]
+fn a_store_with_part_of_the_recording_gets_the_rest() {
+    let home = Home::empty();
+    let count = || home.store().query_row("SELECT count(*) FROM trials", [], |row| row.get::<_, u32>(0));
+    Terminal::start(&home, "", &[]).sees(RECORDED);
+    let whole = count().unwrap();
+    let shrink = "DELETE FROM findings; DELETE FROM trials WHERE rowid > 3;
+                  UPDATE state SET value = '1' WHERE key = 'recording-size'";
+    home.store().execute_batch(shrink).unwrap();
+    Terminal::start(&home, "", &[]).sees(RECORDED).press("O").sees(TURN);
+    assert_eq!(count().unwrap(), whole);
 }
 
 #[test]
@@ -58,12 +71,16 @@ fn only_enter_calls_a_model_and_then_the_samples_are_the_users_own() {
 }
 
 #[test]
-fn a_server_is_offered_only_after_enter_and_a_run_of_the_same_model_takes_no_recorded_call() {
+fn a_server_is_offered_before_the_first_live_call_and_a_run_of_the_same_model_takes_no_recorded_call() {
     let (home, model) = (Home::empty(), Model::usual());
     home.write("settings.toml", &format!("[servers.ollama]\napi = 'openai'\nurl = '{}'", model.url()));
     let screen = Terminal::start(&home, "", &[]);
-    screen.press("O").sees(TRACED).escape(TRACED).sees(RECORDED);
+    screen.press("O").sees(TURN).escape(TURN).sees(RECORDED);
     screen.press("\r").sees("A server on this machine answers");
+    drop(screen);
+    let screen = Terminal::start(&home, "recorded", &[]);
+    screen.sees(RECORDED).press("4e").sees("Preview").press("Be brief. \x13");
+    screen.sees("A server on this machine answers");
     drop(screen);
     home.ok("run samples --limit 1 --model ollama:smollm3");
     assert_eq!(model.calls().len(), 4);

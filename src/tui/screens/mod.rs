@@ -80,10 +80,7 @@ pub fn act(session: &mut Session, action: Action) {
         | A::Blame
         | A::BlameSpans
             if session.refuses_as_recorded() => {}
-        A::Run => {
-            models::discover_for_first_run(session);
-            session.run_and_go_ahead();
-        }
+        A::Run => session.run_and_go_ahead(),
         A::Ahead => session.toggle_ahead(),
         A::Roll => session.roll(),
         A::Ablate => ablation::choose(session),

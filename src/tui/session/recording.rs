@@ -11,11 +11,12 @@ fn has_every_technique(job: &&Job) -> bool {
 }
 
 impl Session {
-    /// Keeps to the recorded questions, and shows the one called `id` or else the one with the ablation.
+    /// Keeps to the recorded questions, and shows the one called `id` or else the first trial.
     pub(super) fn begin_recording(&mut self, id: Option<&str>) {
         let stories = || self.set.recorded.iter().filter(has_every_technique);
-        let asked = stories().find(|job| Some(job.question.id.as_str()) == id).cloned();
-        let Some(job) = asked.or_else(|| self.recorded_ablation().first().cloned()) else { return };
+        let Some(first) = self.set.recorded.first() else { return };
+        let asked = [first].into_iter().chain(stories()).find(|job| Some(job.question.id.as_str()) == id);
+        let job = asked.unwrap_or(first).clone();
         let is_recorded = |&at: &usize| stories().any(|job| job.question == self.set.questions[at]);
         self.selection = Selection::new((0..self.set.questions.len()).filter(is_recorded).collect());
         self.show(job);
@@ -23,10 +24,11 @@ impl Session {
         self.variant_before = baseline.map(|job| job.variant.clone());
     }
 
-    /// The trial with every technique, then those with one each, all on the same question.
+    /// The trial with every technique, then those with one each: of this question if it has them, else of another.
     pub fn recorded_ablation(&self) -> Vec<Job> {
         let stories = || self.set.recorded.iter().filter(|job| job.variant.narrates());
-        let ablated = stories().find(|job| !has_every_technique(job)).map(|job| &job.question);
+        let ablated = stories().filter(|job| !has_every_technique(job)).map(|job| &job.question);
+        let ablated = ablated.min_by_key(|&question| *question != self.job.question);
         let mut jobs = Vec::from_iter(stories().filter(|job| Some(&job.question) == ablated).cloned());
         jobs.sort_by_key(|job| !has_every_technique(&job));
         jobs

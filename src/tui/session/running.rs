@@ -8,11 +8,13 @@ use ratatui::style::Style;
 use super::{Notice, Plan, Purpose, Redraw, Run, RunId, Session};
 use crate::analysis::counted;
 use crate::method::judge;
+use crate::model::Reach;
 use crate::probe::Ending;
 use crate::run::{Priority, Spending, Stop};
 use crate::trial::{CallKey, Change, Control, Job, Outcome, StageName, Techniques, Variant, is_held_out};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunNews, Start};
+use crate::tui::screens::models;
 use crate::workspace::{self, Donors, RunKind};
 
 impl Session {
@@ -53,7 +55,11 @@ impl Session {
     }
 
     pub fn run_shown(&mut self, pass_over: Option<CallKey>) {
-        if self.servers.first_run && self.servers.searching > 0 {
+        if self.servers.first_run && !self.set.is_recording() {
+            // The search is put off while the recording is on show.
+            if self.servers.searching == 0 {
+                models::discover(self, Reach::Local);
+            }
             self.servers.run_waits = true;
             return self.say("Looking for a model server on this machine…");
         }

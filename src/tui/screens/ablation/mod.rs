@@ -51,7 +51,10 @@ impl Kind {
         if self == Self::RECORDED && jobs.iter().any(|job| job.question == session.job.question) {
             return Ok(jobs.into_iter().map(|job| job.variant).collect());
         }
-        Err(format!("One ablation is recorded, on one question; {} shows it.", session.key(Action::Ablate)))
+        Err(format!(
+            "The recording lacks this ablation; {} shows one that it has.",
+            session.key(Action::Ablate)
+        ))
     }
 }
 

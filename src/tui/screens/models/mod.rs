@@ -155,13 +155,6 @@ fn models_menu(session: &Session, role: Role) -> Menu {
     })
 }
 
-/// Makes the search that was put off while the recording was on show.
-pub fn discover_for_first_run(session: &mut Session) {
-    if session.servers.first_run && session.servers.searching == 0 {
-        discover(session, Reach::Local);
-    }
-}
-
 pub fn open(session: &mut Session) {
     open_at(session, Role::Both);
 }

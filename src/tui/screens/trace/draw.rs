@@ -51,7 +51,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut TracePage, area: Rect) {
     };
 
     let mut lead = summary(session, &finding, &uses, inside.width);
-    lead.extend(session.trace().map(|_| legend(session, &finding, inside.width)));
+    lead.extend(session.trace().into_iter().flat_map(|_| legend(session, &finding, inside.width)));
     lead.truncate(usize::from(inside.height / 2));
     let rest = canvas.lead(inside, [lead, vec![rows.headings()]].concat());
     let (blocks, passages): (Vec<usize>, Vec<Passage<'_>>) = rows.passages().into_iter().unzip();
@@ -73,7 +73,7 @@ fn summary(
     let [run, confirm, roll, edit] = [Action::Run, Action::Confirm, Action::Roll, Action::EditText].map(key);
     let (first, style, second) = match session.trace() {
         Some((_, true)) => {
-            let next = (!finding.suspects().is_empty())
+            let next = (!finding.suspects().is_empty() && !session.set.is_recording())
                 .then(|| format!(" {confirm} solves without the top sentences."));
             (
                 finding.words(uses),
@@ -89,6 +89,11 @@ fn summary(
             };
             (format!("Tracing… {} so far", counted(trace.asked().count(), "point")), theme.accent, second)
         }
+        None if session.set.is_recording() => (
+            "The recording has no trace of this trial.".into(),
+            theme.accent,
+            format!("{} goes back, and {run} there runs a live model.", key(Action::Back)),
+        ),
         stopped => (
             match stopped {
                 Some(_) => format!("Stopped early. {run} goes on from here."),
@@ -103,13 +108,15 @@ fn summary(
     said.into_iter().chain(warning).flat_map(|(text, style)| wrapped(&text, width, style)).collect()
 }
 
-/// Says what the signs stand for, with the words of the two options.
-fn legend(session: &Session, finding: &Finding<'_>, width: u16) -> Line<'static> {
+/// Says what the signs stand for, with the words of the two options. Long ones take a row each, since they
+/// often differ only in their last words.
+fn legend(session: &Session, finding: &Finding<'_>, width: u16) -> Vec<Line<'static>> {
     let (theme, question, [right, others, wrong]) = (&session.theme, finding.question, Bar::SIGNS);
     let option = |indices: &[usize]| match indices {
-        [index] => question.options.get(*index).map(|text| {
-            text::clip(&text::inline(text), usize::from(width / 2).saturating_sub(20)).into_owned()
-        }),
+        [index] => question
+            .options
+            .get(*index)
+            .map(|text| text::clip(&text::inline(text), usize::from(width).saturating_sub(24)).into_owned()),
         _ => None,
     };
     let entry = |sign: &str, name: String, option: Option<String>, style| {
@@ -126,7 +133,13 @@ fn legend(session: &Session, finding: &Finding<'_>, width: u16) -> Line<'static>
         let text = if let Answer::Options(indices) = given { option(indices) } else { None };
         entry(wrong, format!("{given} given"), text, theme.bad)
     });
-    gold.into_iter().chain(given).flatten().chain([words(format!("{others} others"), theme.dim)]).collect()
+    let first: Line<'_> = gold.into_iter().flatten().collect();
+    let second: Line<'_> =
+        given.into_iter().flatten().chain([words(format!("{others} others"), theme.dim)]).collect();
+    match first.width() + second.width() <= usize::from(width) {
+        true => vec![first.into_iter().chain(second).collect()],
+        false => vec![first, second],
+    }
 }
 
 /// Belief in every answer at the selected point.

@@ -148,6 +148,9 @@ impl Screen for TracePage {
     }
 
     fn hints(&self, session: &Session) -> Vec<Hint> {
+        if session.set.is_recording() {
+            return hints![Turn, Back, NextFailure, Down "sentence", Next, Search, Help];
+        }
         let own = match self.finding(session).filter(|_| is_traced(session)) {
             Some(finding) => {
                 let applies = [
