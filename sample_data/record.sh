@@ -10,7 +10,9 @@ model=${2:-ollama:smollm3}
 questions=boson-flight,trapped-fermions,fluorite-in-acid,ring-opening,three-genes,lac-diploid
 
 "$sot" run samples --id "$questions" --model "$model" --method story-of-thought,zero-shot
-"$sot" trace samples --id "$questions" --model "$model"
+"$sot" trace samples --id boson-flight,trapped-fermions,ring-opening,lac-diploid --model "$model"
+# Their whole solves are too long for two cores.
+"$sot" trace samples --id fluorite-in-acid,three-genes --model "$model" --no-solves
 
 "$sot" trace samples --id lac-diploid --model "$model" --techniques analogy,metaphor --ablate single
 "$sot" trace samples --id ring-opening --model "$model" --ablate single --failures

@@ -12,7 +12,7 @@ use crate::analysis::counted;
 use crate::config::Home;
 use crate::method::Halt;
 use crate::model::ModelError;
-use crate::probe::trace::{PROVISO, USUAL_SENTENCES};
+use crate::probe::trace::{Extent, PROVISO, USUAL_SENTENCES};
 use crate::run::{Priority, Stop, stop_for};
 use crate::trial::{Job, Outcome, Trace, Trial, is_held_out};
 use crate::workspace::{Error, Run, RunKind, Workspace};
@@ -34,8 +34,17 @@ pub struct Args {
     /// Ask after every sentence, where a trace would search among them to save calls
     #[arg(long)]
     every_sentence: bool,
+    /// Force answers only, and make none of the whole solves, which can be long
+    #[arg(long)]
+    no_solves: bool,
     #[command(flatten)]
     run: run::Args,
+}
+
+impl Args {
+    fn extent(&self) -> Extent {
+        Extent { every_sentence: self.every_sentence, no_solves: self.no_solves }
+    }
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
@@ -104,9 +113,9 @@ async fn dry_run(
     for trial in chosen(workspace, run, jobs, args)? {
         let more = if trial.outcome().is_none_or(|outcome| outcome == Outcome::Error) {
             (unrun, may_fall_back) = (unrun + 1, true);
-            workspace.estimate_likely_trace(&trial, args.every_sentence).await?
+            workspace.estimate_likely_trace(&trial, args.extent()).await?
         } else {
-            let tracer = match workspace.tracer(trial, args.every_sentence) {
+            let tracer = match workspace.tracer(trial, args.extent()) {
                 Err(Error::Trace(_)) => continue,
                 tracer => tracer?,
             };
@@ -144,7 +153,7 @@ async fn trace_all(
     let sink = Progress::sink_on(&bar);
     let report = |trace: &Trace| bar.set_prefix(counted(trace.asked().count(), "point"));
     let at_once = trials.iter().map(|trial| workspace.traces_at_once(trial)).min().unwrap_or(1);
-    let trace = async |trial: &Trial| match workspace.tracer(trial.clone(), args.every_sentence) {
+    let trace = async |trial: &Trial| match workspace.tracer(trial.clone(), args.extent()) {
         Ok(tracer) => workspace.trace(tracer, Priority::Background, sink.clone(), report).await,
         Err(Error::Trace(why)) => Err(Halt::Blank(why)),
         Err(error) => Err(Halt::Model(ModelError::fatal(error.to_string()))),

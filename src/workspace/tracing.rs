@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use super::{Error, Workspace};
 use crate::method::Halt;
 use crate::model::{ModelSpec, Models};
-use crate::probe::trace::Tracer;
+use crate::probe::trace::{Extent, Tracer};
 use crate::run::{Estimate, Listener, Priority, Sink};
 use crate::store::{Lookup, StoreError};
 use crate::trial::{BeliefSource, Trace, Trial};
@@ -18,14 +18,13 @@ fn solver(trial: &Trial) -> &ModelSpec {
 
 impl Workspace {
     /// It has got as far as the stored calls go.
-    pub fn tracer(&self, trial: Trial, every_sentence: bool) -> Result<Tracer, Error> {
+    pub fn tracer(&self, trial: Trial, extent: Extent) -> Result<Tracer, Error> {
         let store = self.store();
         // A refusal is not stored, but the trace that it led to is.
         let has_sampled = store.trace(&trial)?.is_some_and(|trace| trace.source == BeliefSource::Samples);
         let may_give = !has_sampled && self.client.may_give_probabilities(solver(&trial));
         let note = store.note(&trial)?;
-        let mut tracer =
-            Tracer::new(Arc::new(trial), &note, may_give, every_sentence).map_err(Error::Trace)?;
+        let mut tracer = Tracer::new(Arc::new(trial), &note, may_give, extent).map_err(Error::Trace)?;
         while let Some(step) = tracer.next_step() {
             let mut replies = Vec::new();
             for call in &step.calls {
@@ -45,13 +44,9 @@ impl Workspace {
     }
 
     /// Likewise for a trial that has yet to be run.
-    pub async fn estimate_likely_trace(
-        &self,
-        trial: &Trial,
-        every_sentence: bool,
-    ) -> Result<Estimate, Error> {
+    pub async fn estimate_likely_trace(&self, trial: &Trial, extent: Extent) -> Result<Estimate, Error> {
         self.estimate_calls(
-            Tracer::likely_calls(trial, self.client.may_give_probabilities(solver(trial)), every_sentence)
+            Tracer::likely_calls(trial, self.client.may_give_probabilities(solver(trial)), extent)
                 .into_iter(),
         )
         .await

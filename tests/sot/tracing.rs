@@ -85,7 +85,7 @@ fn the_cost_of_a_trace_is_known_before_and_spoils_no_other_estimate() {
 }
 
 #[test]
-fn a_whole_solve_that_repeats_itself_is_stopped_and_its_answer_is_read() {
+fn a_whole_solve_can_be_put_off_and_is_stopped_if_it_repeats_itself() {
     let model = Model::scripted(|request, out| match stage(request) {
         "solve" if request.body["temperature"] == 0.0 => {
             out.start_stream();
@@ -97,8 +97,11 @@ fn a_whole_solve_that_repeats_itself_is_stopped_and_its_answer_is_read() {
         "solve" => out.say("Answer: D"),
         _ => out.say(&usual(request)),
     });
-    let (traces, _) = trace(&Home::with_quiz(1), &model, "");
-    assert_eq!(traces[0]["solves"], json!([{"sentences": 0, "answer": "D"}]));
+    let home = Home::with_quiz(1);
+    assert_eq!(trace(&home, &model, "--no-solves").0[0]["solves"], json!([]));
+    assert_eq!(trace(&home, &model, "--no-solves --dry-run").0[0]["calls_to_make"], 0);
+    let (traces, calls) = trace(&home, &model, "");
+    assert_eq!((&traces[0]["solves"], calls), (&json!([{"sentences": 0, "answer": "D"}]), 1));
 }
 
 #[test]

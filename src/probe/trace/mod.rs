@@ -35,6 +35,13 @@ pub const USUAL_SENTENCES: usize = 30;
 pub const PROVISO: &str = "It can cost more: without probabilities a point takes 5 short samples, and they are \
     of full length if the model turns out to think first. --budget is a firm limit.";
 
+/// How much more or less than usual a trace asks.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub every_sentence: bool,
+    pub no_solves: bool,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
     Belief,
@@ -55,7 +62,7 @@ pub struct Tracer {
     pub trace: Trace,
     given: Option<Answer>,
     asking: Asking,
-    every_sentence: bool,
+    extent: Extent,
 }
 
 impl Tracer {
@@ -64,14 +71,14 @@ impl Tracer {
         trial: Arc<Trial>,
         note: &Note,
         may_give_probabilities: bool,
-        every_sentence: bool,
+        extent: Extent,
     ) -> Result<Self, String> {
         Self::check(&trial)?;
         let trace =
             Trace::blank(&trial).ok_or("the trial ended before its answer, so there is nothing to trace")?;
         let asking = Self::first_asking(&trial, may_give_probabilities);
         let trace = Trace { source: asking.source(), ..trace };
-        Ok(Self { given: trial.answer(note).cloned(), trial, trace, asking, every_sentence })
+        Ok(Self { given: trial.answer(note).cloned(), trial, trace, asking, extent })
     }
 
     fn check(trial: &Trial) -> Result<(), &'static str> {
@@ -104,7 +111,7 @@ impl Tracer {
 
     /// A whole solve counts as a point.
     fn points_left(&self) -> usize {
-        let most = match self.every_sentence {
+        let most = match self.extent.every_sentence {
             true => usize::MAX,
             false => Self::most_points(self.asking, self.trace.count(Part::Story)),
         };
@@ -120,7 +127,8 @@ impl Tracer {
     fn due(&self) -> impl Iterator<Item = usize> {
         let (story, last) = (self.trace.count(Part::Story), self.trace.points.len() - 1);
         let is_cheap = self.asking == Asking::Probabilities;
-        let takes_all = self.every_sentence || is_cheap && self.unasked().count() <= self.points_left();
+        let takes_all =
+            self.extent.every_sentence || is_cheap && self.unasked().count() <= self.points_left();
         self.unasked()
             .filter(move |index| takes_all || [0, story, last].contains(index) || is_cheap && *index <= story)
     }
@@ -152,7 +160,8 @@ impl Tracer {
         let is_possible = self.asking != Asking::LongSamples && self.trace.count(Part::Story) > 0;
         self.given
             .as_ref()
-            .filter(|given| is_possible && answer::score(given, &self.trial.question) != Some(1.0))
+            .filter(|_| is_possible && !self.extent.no_solves)
+            .filter(|given| answer::score(given, &self.trial.question) != Some(1.0))
     }
 
     /// A sentence may act only once the solver reasons, so a story without the turn is bisected with whole solves.
@@ -271,7 +280,7 @@ impl Tracer {
     }
 
     /// Likewise for a trial that has yet to be run, on a story and a reasoning of usual length.
-    pub fn likely_calls(trial: &Trial, may_give_probabilities: bool, every_sentence: bool) -> Vec<Call> {
+    pub fn likely_calls(trial: &Trial, may_give_probabilities: bool, extent: Extent) -> Vec<Call> {
         let last = trial.job.variant.method.last().name;
         let Some(solver) = trial.stage(last).filter(|_| Self::check(trial).is_ok()) else {
             return Vec::new();
@@ -280,8 +289,8 @@ impl Tracer {
         let of_point =
             |roll| asking.calls(trial, solver, solver.asked().into()).map(move |call| Call { roll, ..call });
         let has_solves = asking != Asking::LongSamples && trial.job.variant.method.narrative.is_some();
-        let solves = if has_solves { Self::most_solves(USUAL_SENTENCES) } else { 0 };
-        let points = if every_sentence {
+        let solves = if has_solves && !extent.no_solves { Self::most_solves(USUAL_SENTENCES) } else { 0 };
+        let points = if extent.every_sentence {
             1 + 2 * USUAL_SENTENCES
         } else {
             Self::most_points(asking, USUAL_SENTENCES) - solves

@@ -2,6 +2,7 @@
 
 use super::{Plan, Purpose, RunId, Session};
 use crate::model::Status;
+use crate::probe::trace::Extent;
 use crate::trial::{Trace, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
@@ -54,7 +55,7 @@ impl Session {
         };
         self.ask(
             Lane::Any,
-            move |workspace| workspace.tracer(trial, every_sentence),
+            move |workspace| workspace.tracer(trial, Extent { every_sentence, no_solves: false }),
             move |session, tracer| {
                 if tracer.trial.id == session.blank.id {
                     session.propose(Plan { work: Some(Work::Trace(tracer.into())), ..plan })
