@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 from PIL import Image, ImageDraw, ImageFont
 
 Colour = tuple[int, int, int]
-COLUMNS, TRIAL_ROWS, TRACE_ROWS = 132, 36, 26
+COLUMNS, TRIAL_ROWS, TRACE_ROWS = 132, 38, 30
 CELL_WIDTH, CELL_HEIGHT = 9, 18
 FONT = ImageFont.truetype("DejaVuSansMono.ttf", 15)
 BOLD = ImageFont.truetype("DejaVuSansMono-Bold.ttf", 15)
@@ -92,7 +92,7 @@ def main() -> None:
         tmux("new-session", "-d", "-x", str(COLUMNS), sys.argv[2], "recorded")
         try:
             trial = screen_after("s", "Escape", rows=TRIAL_ROWS)
-            trace = screen_after("O", "j", "j", "t", rows=TRACE_ROWS)
+            trace = screen_after("O", *"k" * 7, "t", rows=TRACE_ROWS)
         finally:
             tmux("kill-server")
     lines = [*trial, "\x1b[0m", *trace]
