@@ -18,10 +18,13 @@ fn solver(trial: &Trial) -> &ModelSpec {
 
 impl Workspace {
     /// It has got as far as the stored calls go.
-    pub fn tracer(&self, trial: Trial, extent: Extent) -> Result<Tracer, Error> {
+    pub fn tracer(&self, trial: Trial, mut extent: Extent) -> Result<Tracer, Error> {
         let store = self.store();
+        let stored = store.trace(&trial)?;
+        // The new trace replaces the stored one, which must not lose its solves.
+        extent.no_solves &= stored.as_ref().is_none_or(|trace| trace.solves_made() == 0);
         // A refusal is not stored, but the trace that it led to is.
-        let has_sampled = store.trace(&trial)?.is_some_and(|trace| trace.source == BeliefSource::Samples);
+        let has_sampled = stored.is_some_and(|trace| trace.source == BeliefSource::Samples);
         let may_give = !has_sampled && self.client.may_give_probabilities(solver(&trial));
         let note = store.note(&trial)?;
         let mut tracer = Tracer::new(Arc::new(trial), &note, may_give, extent).map_err(Error::Trace)?;

@@ -102,6 +102,7 @@ fn a_whole_solve_can_be_put_off_and_is_stopped_if_it_repeats_itself() {
     assert_eq!(trace(&home, &model, "--no-solves --dry-run").0[0]["calls_to_make"], 0);
     let (traces, calls) = trace(&home, &model, "");
     assert_eq!((&traces[0]["solves"], calls), (&json!([{"sentences": 0, "answer": "D"}]), 1));
+    assert_eq!(trace(&home, &model, "--no-solves --every-sentence").0[0]["solves"], traces[0]["solves"]);
 }
 
 #[test]

@@ -166,9 +166,12 @@ impl Finding<'_> {
                 format!("Made to answer at once, the solver does not favour {given}, even at the end.")
             }
             Turn::At { from, to } => {
-                let what = match self.was_believed_before() {
-                    true => format!("{believed}, gave it up, and came back to it"),
-                    false => format!("{given} took over"),
+                let leads = self.trace.points[to].measured().is_some_and(|belief| belief.favours(given));
+                let what = match (self.was_believed_before(), leads) {
+                    (true, true) => format!("{believed}, gave it up, and came back to it"),
+                    (true, false) => format!("{believed}, gave it up, and began to come back to it"),
+                    (false, true) => format!("{given} took over"),
+                    (false, false) => format!("{given} began to take over"),
                 };
                 let (before, after) = (self.belief(from, given), self.belief(to, given));
                 let doubt = match self.trace.source {
