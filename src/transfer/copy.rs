@@ -252,8 +252,11 @@ impl<'a> Copier<'a> {
     /// Its note, its trace, and what has been made of its narrative.
     fn findings(&mut self, theirs: &Trial, trial: &Trial) -> Result<()> {
         self.to.add_note(trial, &self.from.note(theirs)?, self.from.is_correction_shared(theirs)?)?;
-        if let Some(trace) = self.from.trace(theirs)?.filter(|_| trial.solution() == theirs.solution()) {
-            trace.calls.iter().try_for_each(|&key| self.call(key, key))?;
+        if let Some(mut trace) = self.from.trace(theirs)?.filter(|_| trial.solution() == theirs.solution()) {
+            for key in &mut trace.calls {
+                self.call(*key, self.key(*key))?;
+                *key = self.key(*key);
+            }
             if self.to.trace(trial)?.is_none() {
                 self.to.save_trace(trial, &trace)?;
             }

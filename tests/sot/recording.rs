@@ -28,7 +28,13 @@ fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
     screen.sees(RECORDED).sees("recorded ·").sees("✗ ").sees("ME");
     screen.press("O").sees(TURN).sees("permease is uninducible").sees("permease is inducible").escape(TURN);
     screen.press("c").sees("zero-shot").sees("Answer").escape("zero-shot");
-    screen.press("a").sees("asked for").press("q");
+    screen
+        .press("n")
+        .sees("boson-flight")
+        .press("a")
+        .sees("asked for")
+        .sees("this is lac-diploid")
+        .press("q");
     assert_eq!(screen.exit_status(), 0);
 
     assert!(!home.ok("results").contains("smollm3"));
@@ -84,4 +90,7 @@ fn a_server_is_offered_before_the_first_live_call_and_a_run_of_the_same_model_ta
     drop(screen);
     home.ok("run samples --limit 1 --model ollama:smollm3");
     assert_eq!(model.calls().len(), 4);
+    home.ok("trace samples --limit 1 --model ollama:smollm3");
+    assert!(model.calls()[4].prompt().contains("Narrative:\n\n\n"), "the point before any story");
+    assert_eq!(model.calls()[4].body["max_tokens"], 1);
 }

@@ -90,14 +90,12 @@ impl Session {
         } else {
             steps.iter().rfind(|&&step| step < self.position)
         };
-        match next.copied() {
+        // The recording opens on any of its questions, so its steps go round.
+        let round = if by > 0 { steps.first() } else { steps.last() }.filter(|_| self.set.is_recording());
+        match next.or(round).copied() {
             Some(position) => self.show_question(position),
             None => {
-                let among = match (self.selection.filter.narrows(), self.set.is_recording()) {
-                    (true, _) => " that passes the filter",
-                    (false, true) => " of the recording",
-                    (false, false) => "",
-                };
+                let among = if self.selection.filter.narrows() { " that passes the filter" } else { "" };
                 self.say(format!("This is the {} question{among}.", if by > 0 { "last" } else { "first" }));
             }
         }

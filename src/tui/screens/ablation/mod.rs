@@ -124,7 +124,10 @@ impl Screen for AblationTab {
         });
     }
 
-    fn hints(&self, _: &Session) -> Vec<Hint> {
+    fn hints(&self, session: &Session) -> Vec<Hint> {
+        if session.set.is_recording() {
+            return hints![Run "open", Ablate, Next, NextTab, Back, Help];
+        }
         hints![Ablate, Controls, Run "open", NextPane "kind", Next, RunMany, NextTab, Back, Help]
     }
 
@@ -225,8 +228,12 @@ fn jobs(session: &Session, kind: Kind) -> Vec<Job> {
 
 pub fn choose(session: &mut Session) {
     if let Some(job) = session.recorded_ablation().into_iter().next() {
+        let (from, to) = (session.job.question.id.clone(), job.question.id.clone());
         session.show(job);
         session.go_to_tab(Tab::Ablation);
+        if from != to {
+            session.say(format!("No ablation of {from} is recorded, so this is {to}."));
+        }
         return session.with(|tab: &mut AblationTab, _| (tab.kind, tab.cursor) = (Kind::RECORDED, 0));
     }
     let labels = ["Each technique alone", "Leave one out", "All subsets", "Controls: is it the story?"];

@@ -112,11 +112,10 @@ fn summary(
 /// often differ only in their last words.
 fn legend(session: &Session, finding: &Finding<'_>, width: u16) -> Vec<Line<'static>> {
     let (theme, question, [right, others, wrong]) = (&session.theme, finding.question, Bar::SIGNS);
-    let option = |indices: &[usize]| match indices {
-        [index] => question
-            .options
-            .get(*index)
-            .map(|text| text::clip(&text::inline(text), usize::from(width).saturating_sub(24)).into_owned()),
+    let option = |indices: &[usize], beside: usize| match indices {
+        [index] => question.options.get(*index).map(|text| {
+            text::clip(&text::inline(text), usize::from(width).saturating_sub(beside)).into_owned()
+        }),
         _ => None,
     };
     let entry = |sign: &str, name: String, option: Option<String>, style| {
@@ -126,11 +125,11 @@ fn legend(session: &Session, finding: &Finding<'_>, width: u16) -> Vec<Line<'sta
         ]
     };
     let gold = question.gold.as_ref().map(|gold| {
-        let text = if let Gold::Options(indices) = gold { option(indices) } else { None };
+        let text = if let Gold::Options(indices) = gold { option(indices, 11) } else { None };
         entry(right, format!("{gold} right"), text, theme.good)
     });
     let given = finding.wrong().map(|given| {
-        let text = if let Answer::Options(indices) = given { option(indices) } else { None };
+        let text = if let Answer::Options(indices) = given { option(indices, 22) } else { None };
         entry(wrong, format!("{given} given"), text, theme.bad)
     });
     let first: Line<'_> = gold.into_iter().flatten().collect();
