@@ -86,7 +86,7 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
         && selection.len() == set.questions.len()
         && matches!(&variants[..], [only] if **only == Setup::new(setup.solver.clone()).variant());
     if has_no_place && asks_for_nothing {
-        match workspace.open_recording() {
+        match workspace.open_recording(&set) {
             Ok(recording) => set = recording,
             Err(error) => warnings.push(format!("{:#}", anyhow::Error::from(error))),
         }

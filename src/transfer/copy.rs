@@ -254,8 +254,9 @@ impl<'a> Copier<'a> {
         self.to.add_note(trial, &self.from.note(theirs)?, self.from.is_correction_shared(theirs)?)?;
         if let Some(mut trace) = self.from.trace(theirs)?.filter(|_| trial.solution() == theirs.solution()) {
             for key in &mut trace.calls {
-                self.call(*key, self.key(*key))?;
-                *key = self.key(*key);
+                let new_key = self.key(*key);
+                self.call(*key, new_key)?;
+                *key = new_key;
             }
             if self.to.trace(trial)?.is_none() {
                 self.to.save_trace(trial, &trace)?;

@@ -17,20 +17,22 @@ const ADDED: &str = "recording-size";
 
 impl Workspace {
     /// The samples, with the recorded trials in place of the user's.
-    pub fn open_recording(&self) -> Result<OpenSet, Error> {
-        let samples = self.open_set(&SetSource::samples())?;
+    pub fn open_recording(&self, samples: &OpenSet) -> Result<OpenSet, Error> {
         self.add_recording().context("the recorded trials cannot be opened").map_err(Error::Questions)?;
         let name = samples.name.clone() + RECORDED_SUFFIX;
         let results = self.store().results(&name)?;
         let mut trials = Vec::from_iter(&results.trials);
         trials.sort_by_key(|trial| !is_misled_by_its_story(trial));
         let recorded = trials.into_iter().map(|trial| results.job(trial)).collect();
-        Ok(OpenSet { source: SetSource::named(RECORDED), name, recorded, ..samples })
+        Ok(OpenSet { source: SetSource::named(RECORDED), name, recorded, ..samples.clone() })
     }
 
     /// [`Self::open_set`] for the explorer, which can show the recording too.
     pub fn open_to_explore(&self, source: &SetSource) -> Result<OpenSet, Error> {
-        if source.is_recording() { self.open_recording() } else { self.open_set(source) }
+        match source.is_recording() {
+            true => self.open_recording(&self.open_set(&SetSource::samples())?),
+            false => self.open_set(source),
+        }
     }
 
     fn add_recording(&self) -> Result<()> {

@@ -112,6 +112,7 @@ fn summary(
 /// often differ only in their last words.
 fn legend(session: &Session, finding: &Finding<'_>, width: u16) -> Vec<Line<'static>> {
     let (theme, question, [right, others, wrong]) = (&session.theme, finding.question, Bar::SIGNS);
+    // `beside` is the width of the rest of its row: "█ A right: ", and on the second row "   · others" too.
     let option = |indices: &[usize], beside: usize| match indices {
         [index] => question.options.get(*index).map(|text| {
             text::clip(&text::inline(text), usize::from(width).saturating_sub(beside)).into_owned()
