@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::Table;
 use crate::analysis::selection::Split;
 use crate::analysis::table::{counted, listed};
+use crate::analysis::{Report, Table, samples_words};
 use crate::question;
-use crate::trial::Summary;
+use crate::trial::{Pick, Summary};
 
 pub fn note(split: &Split, table: &mut Table) {
     let mut adapted: BTreeMap<String, (usize, Vec<&str>)> = BTreeMap::new();
@@ -32,6 +32,59 @@ pub fn note(split: &Split, table: &mut Table) {
     }
     for note in split.scope.notes(split.results) {
         table.note(&note);
+    }
+}
+
+/// Says which trials do not count, which runs are not done, and what an interval is of.
+pub fn note_counting(split: &Split, table: &mut Table) {
+    let results = split.results;
+    for selection in &split.selections {
+        let (name, own) = (selection.name(), results.of_variant(selection.variant));
+        let further = own.iter().filter(|trial| !trial.is_counted && split.has(trial)).count();
+        if further > 0 {
+            table.note(&format!(
+                "Not counted in {name}: {} that only some of its questions have.",
+                counted(further, "further trial")
+            ));
+        }
+        let runs =
+            results.runs.iter().filter(|run| run.variant == selection.variant && run.questions.len() > 1);
+        let progress = runs.map(|run| (results.trials_done(run), results.trials_asked(run)));
+        if let Some((done, asked)) =
+            progress.filter(|(done, asked)| done < asked).max_by_key(|(done, asked)| asked - done)
+        {
+            table.note(&format!("The run of {name} is not finished: {done} of {asked} trials are done."));
+        }
+        if table.report != Report::Accuracy {
+            continue;
+        }
+        let picked = selection.filter(|trial| matches!(trial.origin.pick, Pick::Outcome(_))).scores().n();
+        if picked > 0 && split.scope.slice.as_ref().is_none_or(|slice| slice.picked.is_none()) {
+            table.note(&format!(
+                "The score of {name} does not stand for the set: {picked} of its questions were picked by how trials went."
+            ));
+        }
+    }
+    if table.report == Report::Accuracy {
+        note_intervals(split, table);
+    }
+}
+
+/// Many samples beside a wide interval look like a mistake, unless it is said what the interval is of.
+fn note_intervals(split: &Split, table: &mut Table) {
+    if split.trials().any(|trial| trial.sample > 0) {
+        table.note("An interval is of the score on further questions like these, so more samples of the same questions narrow it little.");
+    }
+    for selection in &split.selections {
+        if let [question] = selection.scores().questions[..]
+            && let Some(words) = samples_words(split.results.cell(selection.variant, question))
+        {
+            table.note(&format!(
+                "On {}, {} is {words}.",
+                split.results.questions[question].id,
+                selection.name()
+            ));
+        }
     }
 }
 

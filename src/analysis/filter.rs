@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::Picked;
 use super::causes::{Heading, UNEXPLAINED, groups};
 use super::selection::mean_score;
 use crate::question::{Kind, Order, Question};
@@ -108,6 +109,20 @@ impl Filter {
             .any(|term| !matches!(term, Term::Subject(_) | Term::Kind(_) | Term::Is(Flag::Unrun)))
     }
 
+    /// `None` unless it picks by outcome. `query` is its text, and `about` the variant whose trials it filters.
+    pub fn picked(&self, query: &str, results: &Results, about: Option<usize>) -> Option<Picked> {
+        if !self.picks_by_outcome() {
+            return None;
+        }
+        let mut by = Vec::from_iter(about);
+        for term in &self.terms {
+            if let Term::Against { variant, .. } = term {
+                by.extend(results.variants.iter().position(|named| named.name == *variant));
+            }
+        }
+        Some(Picked { query: query.into(), by })
+    }
+
     /// Whether it needs a variant to be about.
     pub fn reads_trials(&self) -> bool {
         self.picks_by_outcome() || self.terms.contains(&Term::Is(Flag::Unrun))
@@ -137,7 +152,7 @@ impl Filter {
             Term::Is(Flag::Unrun) => trials.is_empty(),
             // How a held-out question went must not steer the tuning.
             _ if is_held_out(question, results.held_out) => false,
-            Term::Outcome(outcomes) => any(&|trial| outcomes.contains(&trial.outcome)),
+            Term::Outcome(outcomes) => any(&|trial| trial.is_counted && outcomes.contains(&trial.outcome)),
             Term::Technique { technique, present } => any(&|trial| {
                 let Some(judged) = &trial.judged else { return false };
                 // A use may be among what the judge left unsaid.
@@ -152,7 +167,7 @@ impl Filter {
                     mean_score(trials).zip(other.and_then(|other| mean_score(results.cell(other, index))));
                 means.is_some_and(|(own, other)| if *fixed { own > other } else { own < other })
             }
-            Term::Is(Flag::Failure) => any(&|trial| trial.outcome.is_failure()),
+            Term::Is(Flag::Failure) => any(&Summary::is_counted_failure),
             Term::Is(Flag::Unstable) => {
                 let mut scores = subject
                     .orders

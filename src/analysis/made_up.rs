@@ -8,8 +8,8 @@ use crate::method::Setup;
 use crate::model::Usage;
 use crate::question::{Gold, Kind, Layout, Question};
 use crate::trial::{
-    Counts, JudgeName, Judged, NamedVariant, Outcome, Results, Summary, Technique, Techniques, TrialId,
-    identity,
+    Counts, JudgeName, Judged, NamedVariant, Origin, Outcome, Pick, Results, Summary, Technique, Techniques,
+    TrialId, identity,
 };
 
 /// Questions with four options and no trials yet.
@@ -71,6 +71,9 @@ fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summary 
         question,
         sample,
         rotation: 0,
+        run: None,
+        is_counted: true,
+        origin: Origin { pick: Pick::Blind, began: None },
         outcome,
         score,
         answer,

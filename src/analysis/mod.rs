@@ -9,7 +9,9 @@ mod filter;
 #[cfg(test)]
 mod made_up;
 pub mod marks;
+mod pairing;
 mod reports;
+mod rerun;
 mod scope;
 mod selection;
 mod similarity;
@@ -26,11 +28,12 @@ pub use export::{
 };
 pub use filter::Filter;
 pub use reports::{Report, all_tables, tables};
-pub use scope::{Scope, Slice};
+pub use rerun::{RerunResult, rerun_jobs, samples_words};
+pub use scope::{Picked, Scope, Slice};
 pub use selection::mean_score;
 pub use similarity::{DEFAULT_ENCODER, similarity};
 pub use standing::{Standing, standing};
 pub use statistics::{
-    Contest, FIRST_PART, LaneState, Paired, RaceVerdict, Sampling, Solve, Tally, mean, paired,
+    Bounded, Contest, FIRST_PART, LaneState, Paired, RaceVerdict, Sampling, Solve, Tally, mean, paired,
 };
 pub use table::{Column, Table, counted};

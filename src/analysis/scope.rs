@@ -23,8 +23,16 @@ pub struct Slice {
     pub questions: Vec<usize>,
     /// The query, such as `subject:bio`.
     pub label: String,
-    /// The label of the variant whose trials picked them, if the filter depends on how trials went.
-    pub picked_by: Option<String>,
+    /// `None` unless the filter depends on how trials went.
+    pub picked: Option<Picked>,
+}
+
+/// A filter that keeps questions by how trials went.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Picked {
+    pub query: String,
+    /// The variants whose trials it reads. The first is the one that it is about.
+    pub by: Vec<usize>,
 }
 
 impl Scope {
@@ -38,6 +46,11 @@ impl Scope {
             && self.slice.as_ref().is_none_or(|slice| slice.questions.binary_search(&trial.question).is_ok())
     }
 
+    /// Whether the trial is in scope, and counts in scores and counts.
+    pub fn counts(&self, results: &Results, trial: &Summary) -> bool {
+        trial.is_counted && self.has_trial(results, trial)
+    }
+
     /// What tables call each variant.
     pub(super) fn labels(&self, results: &Results) -> Vec<String> {
         match self.short_names {
@@ -49,15 +62,15 @@ impl Scope {
     /// Says what it leaves out.
     pub(super) fn notes(&self, results: &Results) -> Vec<String> {
         let mut notes = Vec::new();
-        if let Some(Slice { questions, label, picked_by }) = &self.slice {
+        if let Some(Slice { questions, label, picked }) = &self.slice {
             let all = counted(results.questions.len(), "question");
             notes.push(format!("Only the slice {label}: {} of the set's {all}.", questions.len()));
-            notes.extend(picked_by.iter().map(|variant| {
-                format!(
-                    "These questions were picked by how the trials of {variant} went. Picking by outcome biases \
-                     a comparison: chance alone makes other variants differ on them, so intervals and p do not hold."
-                )
-            }));
+            if let Some(&variant) = picked.as_ref().and_then(|picked| picked.by.first()) {
+                notes.push(format!(
+                    "These questions were picked by how the trials of {} went, so no score here stands for the set.",
+                    results.variants[variant].label
+                ));
+            }
         }
         let is_left_out =
             |&index: &usize| results.variants[index].hidden && !self.has_variant(results, index);

@@ -6,9 +6,9 @@ use super::statistics::mean;
 use super::{Cell, Scope, Table};
 use crate::trial::{NamedVariant, Results, Summary, is_held_out};
 
-/// Of the trials that have a score.
+/// Of the trials that count and have a score.
 pub fn mean_score<'a>(trials: impl IntoIterator<Item = &'a Summary>) -> Option<f64> {
-    mean(trials.into_iter().filter_map(|trial| trial.score))
+    mean(trials.into_iter().filter(|trial| trial.is_counted).filter_map(|trial| trial.score))
 }
 
 /// The questions that are held out, or the rest. No figure mixes the two.
@@ -28,7 +28,7 @@ impl<'a> Split<'a> {
         [false, true].map(|held_out| {
             let mut indices = vec![Vec::new(); results.variants.len()];
             for (index, trial) in results.trials.iter().enumerate() {
-                if held[trial.question] == held_out && scope.has_trial(results, trial) {
+                if held[trial.question] == held_out && scope.counts(results, trial) {
                     indices[trial.variant].push(index);
                 }
             }
@@ -54,11 +54,21 @@ impl<'a> Split<'a> {
                 table.note(&format!("The family that Holm p corrects for: {family}."));
             }
         }
+        if let Some(first) = tables.first_mut() {
+            super::caveats::note_counting(self, first);
+        }
         for table in tables.iter_mut().filter(|_| self.results.held_out > 0.0) {
             table.held_out = self.held_out;
             table.title += if self.held_out { " (held-out questions)" } else { " (tuning questions)" };
         }
         tables
+    }
+
+    /// Whether the trial is in scope and on these questions, whether or not it counts.
+    pub fn has(&self, trial: &Summary) -> bool {
+        let results = self.results;
+        self.scope.has_trial(results, trial)
+            && is_held_out(&results.questions[trial.question], results.held_out) == self.held_out
     }
 
     pub fn trials(&self) -> impl Iterator<Item = &'a Summary> {

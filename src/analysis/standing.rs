@@ -1,8 +1,9 @@
 //! One variant's score in a few words, for choosing among wordings.
 
 use super::cell::{p_text, points};
+use super::pairing::{Pairing, Scored, Untested};
 use super::selection::Split;
-use super::statistics::{paired, score_interval};
+use super::statistics::score_interval;
 use super::{Cell, Scope};
 use crate::trial::Results;
 
@@ -29,15 +30,20 @@ pub fn standing(
         Scope { variants: vec![variant], baseline: against, slice: scope.slice.clone(), short_names: false };
     let labels = scope.labels(results);
     let [tuning, _] = Split::both(results, &scope, &labels);
-    let scores_of = |variant| Some(tuning.selections.iter().find(|one| one.variant == variant)?.scores());
-    let scores = scores_of(variant).filter(|scores| scores.n() > 0)?;
-    let pairs =
-        against.filter(|&other| other != variant).and_then(scores_of).map(|old| old.beside(&scores).1);
-    let difference = pairs.filter(|pairs| !pairs.is_empty()).map(|pairs| {
-        let test = paired(&pairs);
-        let interval = Cell::points_interval("difference", test.interval).text;
-        format!("{} {interval} p {}, n {}", points(test.difference), p_text(test.p), test.n)
-    });
+    let scored =
+        |variant| Some(Scored::new(tuning.selections.iter().find(|one| one.variant == variant)?.clone()));
+    let own = scored(variant).filter(|own| own.scores.n() > 0)?;
+    let old = against.filter(|&other| other != variant).and_then(scored);
+    let difference = match old.map(|old| Pairing::new(&old, &own, &scope).test()) {
+        None | Some(Err(Untested::NothingShared)) => None,
+        Some(Err(Untested::Picked)) => Some("picked questions; it needs a plain rerun".into()),
+        Some(Err(Untested::UnevenErrors)) => Some("uneven errors; retry them".into()),
+        Some(Ok(test)) => {
+            let interval = Cell::points_interval("difference", test.interval).text;
+            Some(format!("{} {interval} p {}, n {}", points(test.difference), p_text(test.p), test.n))
+        }
+    };
+    let scores = own.scores;
     Some(Standing {
         n: scores.n(),
         score: Cell::score(scores.mean()).text,

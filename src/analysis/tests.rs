@@ -50,7 +50,7 @@ fn a_standing_has_the_figures_of_the_reports() {
         format!("+40.0 {} p 0.6250, n 5", column(compare, "95% interval")[0])
     );
 
-    let slice = Slice { questions: vec![5], label: "q5".into(), picked_by: None };
+    let slice = Slice { questions: vec![5], label: "q5".into(), picked: None };
     let last = Scope { slice: Some(slice), ..Scope::default() };
     assert_eq!(standing(&results, &last, 0, None), None);
     assert_eq!(standing(&results, &last, 1, Some(0)).map(|one| (one.n, one.difference)), Some((1, None)));

@@ -94,6 +94,7 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     let launch = Launch {
         variants,
         samples: args.choices.samples,
+        pick: args.selection.pick(),
         ablation: args.choices.ablation(),
         selection,
         ahead: workspace.settings.ahead,

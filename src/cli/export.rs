@@ -38,7 +38,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, Access::Report)?;
     let mut results = args.scoping.results(&workspace)?;
     let scope = args.scoping.scope(&workspace, &mut results, None)?;
-    let trials = Vec::from_iter(results.trials.iter().filter(|trial| scope.has_trial(&results, trial)));
+    let mut trials = Vec::from_iter(results.trials.iter().filter(|trial| scope.has_trial(&results, trial)));
     let variants = Vec::from_iter(
         trials.chunk_by(|a, b| a.variant == b.variant).map(|own| &*results.variants[own[0].variant].label),
     );
@@ -58,6 +58,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             "an Inspect log holds one variant; choose one of {} with --variant",
             variants.join(", ")
         );
+        // Inspect would average every epoch.
+        trials.retain(|trial| trial.is_counted);
         inspect_export::write(&args.out, workspace.store(), &results, &trials)?;
     }
     let (trials, variants) = (counted(trials.len(), "trial"), counted(variants.len(), "variant"));

@@ -145,6 +145,7 @@ fn race_plan(
         setup,
         set: set.clone(),
         questions: run.donors.preferred.clone(),
+        pick: run.pick,
         whole_set: run.donors.all.clone(),
         held_out: args.run.selection.held_out.map_or_else(|| workspace.store().held_out(set), Ok)?,
         samples: jobs.map(|job| job.sample + 1).max().unwrap_or(1),

@@ -19,6 +19,7 @@ mod prompts;
 mod questions;
 mod record;
 mod report;
+mod rerun;
 mod results;
 mod run;
 mod scoping;
@@ -75,6 +76,8 @@ enum Command {
     Explain(explain::Args),
     /// Race edits of a prompt, a model's or your own, against the present wording
     Improve(Box<improve::Args>),
+    /// Run a variant afresh on questions that its own trials picked, so that an edit can be compared there
+    Rerun(rerun::Args),
     /// Print tables of the stored results
     Report(report::Args),
     /// Print a row for each stored trial, for pandas or R
@@ -122,6 +125,7 @@ fn dispatch() -> Result<ExitCode> {
         Some(Command::Trace(args)) => trace::run(*args, &home),
         Some(Command::Explain(args)) => explain::run(args, &home),
         Some(Command::Improve(args)) => improve::run(*args, &home),
+        Some(Command::Rerun(args)) => rerun::run(args, &home),
         Some(Command::Report(args)) => report::run(args, &home),
         Some(Command::Trials(args)) => trials::run(args, &home),
         Some(Command::Export(args)) => export::run(args, &home),

@@ -10,12 +10,12 @@ use anyhow::{Result, ensure};
 use super::choices::{Choices, Limits};
 use super::progress::Progress;
 use super::selection::{Reading, Selection};
-use super::summary::Summary;
+use super::summary::{self, Summary};
 use super::{output, record};
 use crate::config::Home;
 use crate::question::{self, Order, Question};
 use crate::run::{Estimate, Spending, Step, Stop};
-use crate::trial::{Control, Job, Variant};
+use crate::trial::{Control, Job, RERUN, Variant};
 use crate::workspace::{Donors, Run, RunKind, SetSource, Workspace};
 
 const EXAMPLES: &str = "\
@@ -88,7 +88,11 @@ pub fn plan(args: &Args, home: &Home) -> Result<(Workspace, Run, impl Iterator<I
             .all(|job| job.variant.control != Control::Swapped || donors.assign(job).donor.is_some()),
         "--control swapped needs a set with two different questions"
     );
-    let run = Run { donors, ..Run::new(RunKind::Trials { set: set.name }, setup, variants) };
+    let run = Run {
+        donors,
+        pick: args.selection.pick(),
+        ..Run::new(RunKind::Trials { set: set.name }, setup, variants)
+    };
     Ok((workspace, run, jobs))
 }
 
@@ -139,13 +143,14 @@ pub async fn execute(
         return Ok(ExitCode::SUCCESS);
     }
     let judging = matches!(run.kind, RunKind::Judging { .. });
-    let (summary, stop) = run_trials(workspace, run, jobs, mode.jsonl).await?;
+    let (summary, stop) = run_trials(workspace, run.clone(), jobs.clone(), mode.jsonl).await?;
     let spending = workspace.final_spending().await;
     if mode.jsonl {
         output::tell(&summary.text(spending))
     } else {
         output::print(&summary.text(spending))?
     }
+    summary::note_samples(workspace, &run, jobs)?;
     output::warn(workspace.damage_warning().as_slice());
     let status = explain_stop(&stop, spending, summary.has_errors() || (judging && summary.not_judged > 0));
     if stop == Ok(None) && summary.has_errors() {
@@ -172,7 +177,9 @@ pub async fn run_trials(
     };
     let labels = variants.iter().map(|variant| workspace.store().variant_label(variant));
     let labels = labels.collect::<Result<Vec<_>, _>>()?;
-    let mut progress = Progress::new(Summary::new(jobs.clone().count(), &labels, held_out));
+    let suffix = if jobs.clone().all(|job| job.is_rerun()) { format!(" ({RERUN})") } else { String::new() };
+    let rows: Vec<String> = labels.iter().map(|label| format!("{label}{suffix}")).collect();
+    let mut progress = Progress::new(Summary::new(jobs.clone().count(), &rows, held_out));
     let sink = progress.sink();
     let mut lines = Lines::default();
     let (write_failed, mut write_failure) = tokio::sync::mpsc::unbounded_channel();

@@ -48,7 +48,7 @@ impl Scoping {
         }
         let variants =
             self.variants.iter().map(|words| variants(results, words)).collect::<Result<Vec<_>>>()?;
-        let baseline = against.map(|word| baseline(results, word)).transpose()?;
+        let baseline = against.map(|word| one_variant(results, "--baseline", word)).transpose()?;
         let scope = Scope { variants: variants.concat(), baseline, ..Scope::default() };
         ensure!(
             (0..results.variants.len()).any(|index| scope.has_variant(results, index)),
@@ -98,7 +98,7 @@ fn variants(results: &Results, words: &str) -> Result<Vec<usize>> {
 }
 
 /// Of several that fit, the one whose name the others only add to: `story-of-thought` among its ablations.
-fn baseline(results: &Results, word: &str) -> Result<usize> {
+pub fn one_variant(results: &Results, flag: &str, word: &str) -> Result<usize> {
     let found = variants(results, word)?;
     let name = |index: &usize| results.variants[*index].name.as_str();
     let is_stem = |stem: &&usize| {
@@ -110,7 +110,7 @@ fn baseline(results: &Results, word: &str) -> Result<usize> {
         None => {
             let labels = found.iter().map(|&index| results.variants[index].label.as_str());
             let names = labels.collect::<Vec<_>>().join(", ");
-            bail!("--baseline \"{word}\" fits several variants; choose one of {names}")
+            bail!("{flag} \"{word}\" fits several variants; choose one of {names}")
         }
     }
 }

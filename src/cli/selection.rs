@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 
 use crate::question::{AnswerStyle, ColumnMap, Kind, Question, ReadOptions};
 use crate::spelling;
-use crate::trial::identity;
+use crate::trial::{Pick, identity};
 use crate::workspace::SetSource;
 
 #[derive(clap::Args)]
@@ -111,6 +111,10 @@ pub struct Selection {
 }
 
 impl Selection {
+    pub fn pick(&self) -> Pick {
+        if self.id.is_empty() { Pick::Blind } else { Pick::Hand }
+    }
+
     /// The chosen questions, in the order of the file.
     pub fn apply(&self, all: &[Arc<Question>], seed: u64) -> Result<Vec<Arc<Question>>> {
         self.topics.check(all)?;

@@ -58,7 +58,7 @@ impl Slicing {
         Ok(Some(Slice {
             questions,
             label,
-            picked_by: filter.picks_by_outcome().then(|| about.label.clone()),
+            picked: filter.picked(query, results, results.index_of(about.id)),
         }))
     }
 }

@@ -1,10 +1,14 @@
 //! What a run has come to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::Result;
 
 use super::output;
+use crate::analysis::{counted, samples_words};
 use crate::run::{Spending, dollars_label};
-use crate::trial::{Note, Outcome, Trial, is_held_out};
+use crate::trial::{Job, Note, Outcome, Trial, is_held_out};
+use crate::workspace::{Run, RunKind, Workspace};
 
 #[derive(Clone, Default)]
 struct Tally {
@@ -157,4 +161,32 @@ impl Summary {
             adaptations.chain(earlier).collect::<String>()
         )
     }
+}
+
+/// After a run of several samples, says how many count in no score, and what those of a single question show.
+pub fn note_samples(workspace: &Workspace, run: &Run, jobs: impl Iterator<Item = Job> + Clone) -> Result<()> {
+    let RunKind::Trials { set } = &run.kind else { return Ok(()) };
+    if jobs.clone().all(|job| job.sample == 0 || job.is_rerun()) {
+        return Ok(());
+    }
+    let results = workspace.store().results(set)?;
+    let ids: HashSet<String> = jobs.map(|job| job.question.id.clone()).collect();
+    let asked: Vec<usize> =
+        (0..results.questions.len()).filter(|&at| ids.contains(&results.questions[at].id)).collect();
+    for variant in run.variants.iter().filter_map(|variant| results.index_of(variant.id())) {
+        let label = &results.variants[variant].label;
+        let trials = asked.iter().flat_map(|&question| results.cell(variant, question));
+        if let further @ 1.. = trials.filter(|trial| !trial.is_counted).count() {
+            let further = counted(further, "further trial");
+            output::note(&format!(
+                "reports leave out {further} of {label}, since only some of its questions have that many samples"
+            ));
+        }
+        if let [question] = asked[..]
+            && let Some(words) = samples_words(results.cell(variant, question))
+        {
+            output::note(&format!("{label} is {words}"));
+        }
+    }
+    Ok(())
 }

@@ -113,6 +113,7 @@ fn line(results: &Results, summary: &Summary, trial: &Trial) -> Option<Value> {
         ("type", json!(question.kind)),
         ("held_out", json!(is_held_out(question, results.held_out))),
         ("leak", json!(summary.leaked)),
+        ("counted", json!(summary.is_counted)),
         ("starred", json!(note.starred)),
         ("tags", json!(note.tags)),
         ("note", json!(note.text)),
@@ -133,7 +134,7 @@ fn columns(techniques: &Techniques) -> Vec<Column> {
     let uses = techniques
         .iter()
         .map(|technique| Column::Whole(format!("uses_{}", technique.name().replace('-', "_"))));
-    shared.into_iter().chain(own).chain(uses).collect()
+    shared.into_iter().chain(own).chain(uses).chain([Column::Flag("counted".into())]).collect()
 }
 
 /// In the order of [`columns`].
@@ -148,5 +149,5 @@ fn row(mut line: Value, summary: &Summary, trial: &Trial, techniques: &Technique
     let own = [json!(summary.score), json!(trial.narrative()), json!(trial.solution())];
     let uses =
         techniques.iter().map(|technique| json!(summary.counts().and_then(|counts| counts.of(technique))));
-    shared.into_iter().chain(own).chain(uses).collect()
+    shared.into_iter().chain(own).chain(uses).chain([json!(summary.is_counted)]).collect()
 }

@@ -7,7 +7,7 @@ use crate::model::{Bodies, ModelSpec, Thinking};
 use crate::prompt::Template;
 use crate::question::Order;
 use crate::trial::{
-    Control, Judge, JudgeChoice, MethodSpec, ModelRole, StageName, StageSpec, Techniques, Variant,
+    Control, Job, Judge, JudgeChoice, MethodSpec, ModelRole, StageName, StageSpec, Techniques, Variant,
     default_max_tokens,
 };
 
@@ -255,6 +255,11 @@ impl Setup {
             return Self::new(variant.solver.clone()).judge_for(variant);
         }
         variant.narrates().then(|| self.judge_for(variant))?
+    }
+
+    /// Likewise for one job. Nobody judges a plain rerun, of which only the score is wanted.
+    pub fn judge_of_job(&self, job: &Job) -> Option<Judge> {
+        if job.is_rerun() { None } else { self.judge_of(&job.variant) }
     }
 
     fn judge_for(&self, variant: &Variant) -> Option<Judge> {

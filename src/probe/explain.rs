@@ -34,8 +34,7 @@ impl Inquiry {
     /// The trials in `scope` that it is for. A hunch takes one of each variant and question, as its test does.
     pub fn choose<'a>(&self, results: &'a Results, scope: &Scope) -> Vec<&'a Summary> {
         let is_open = |trial: &&Summary| {
-            scope.has_trial(results, trial)
-                && !is_held_out(&results.questions[trial.question], results.held_out)
+            scope.counts(results, trial) && !is_held_out(&results.questions[trial.question], results.held_out)
         };
         let mut chosen: Vec<_> = results.trials.iter().filter(is_open).collect();
         if self.ask.is_some() {
@@ -65,9 +64,12 @@ impl Inquiry {
         }
     }
 
-    /// Indices into `cases`.
+    /// Indices into `cases`, shuffled, so that those that are read before a stop stand for all.
     pub fn unasked(&self) -> Vec<usize> {
-        (0..self.cases.len()).filter(|&index| self.cases[index].opinion.is_none()).collect()
+        let mut unasked: Vec<usize> =
+            (0..self.cases.len()).filter(|&index| self.cases[index].opinion.is_none()).collect();
+        unasked.sort_by_cached_key(|&index| self.cases[index].trial.job.start_rank());
+        unasked
     }
 
     pub fn opinion(&self, case: usize) -> Option<&Opinion> {

@@ -67,13 +67,13 @@ impl Engine {
 }
 
 impl Batch {
-    /// Dropping the future cancels the trials that are running.
+    /// Each job comes with the position that its end is reported with. Dropping the future cancels the running trials.
     pub async fn run(
         &self,
-        jobs: impl Iterator<Item = Job>,
+        jobs: impl Iterator<Item = (usize, Job)>,
         mut report: impl FnMut(Step<'_>),
     ) -> Option<Stop> {
-        let mut jobs = jobs.enumerate().fuse();
+        let mut jobs = jobs.fuse();
         let mut ahead: VecDeque<_> = jobs.by_ref().take(self.engine.gate.limit).collect();
         let mut running = JoinSet::new();
         let mut stop = None;
@@ -86,7 +86,7 @@ impl Batch {
             {
                 ahead.extend(jobs.next());
                 report(Step::Started(&job));
-                let judge = self.setup.judge_of(&job.variant);
+                let judge = self.setup.judge_of_job(&job);
                 let down = judge.as_ref().and_then(|judge| judges_down.get(&judge.model)).cloned();
                 let (engine, options) = (self.engine.clone(), self.options.clone());
                 running.spawn(async move {

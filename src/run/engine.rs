@@ -12,7 +12,7 @@ use super::{judging, lock};
 use crate::method::{self, Halt};
 use crate::model::{Completion, ModelSpec, Models, Price};
 use crate::store::{Lookup, Needed, Store, StoreError};
-use crate::trial::{Call, Event, Job, Judge, Outcome, StageName, Trial, TrialId, identity};
+use crate::trial::{Call, Digest, Event, Job, Judge, Outcome, StageName, Trial, TrialId, identity};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -26,6 +26,8 @@ pub struct RunOptions {
     pub sink: Option<Sink>,
     /// False for a probe, whose calls are stored but whose trials are listed nowhere.
     pub keep: bool,
+    /// The stored run that its trials belong to.
+    pub run: Option<Digest>,
 }
 
 pub struct Ended {
@@ -76,8 +78,13 @@ impl Engine {
         let store_failed = |error: StoreError| Halt::Store(error.to_string());
         let mut halt = runner.solve().await.err();
         // Saved before the judge is asked, so that the answer stands whatever happens to it.
-        if options.keep && !matches!(halt, Some(Halt::Store(_))) {
-            halt = self.store.save_trial(&lock(&runner.trial)).map_err(store_failed).err().or(halt);
+        if !matches!(halt, Some(Halt::Store(_))) {
+            let trial = lock(&runner.trial);
+            let saved = match options.keep {
+                true => self.store.save_trial_of_run(&trial, options.run),
+                false => self.store.save_probe_calls(&trial),
+            };
+            halt = saved.map_err(store_failed).err().or(halt);
         }
         let judge_halt = match judge.filter(|_| halt.is_none()) {
             Some(judge) => runner.judge(judge).await.err(),

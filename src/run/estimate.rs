@@ -83,7 +83,7 @@ impl Engine {
         let mut count = Count::default();
         for job in jobs {
             count.estimate.trials += 1;
-            let judge = setup.judge_of(&job.variant);
+            let judge = setup.judge_of_job(&job);
             let looked_up = std::mem::take(&mut *lock(&self.replay(job, judge.as_ref())?.looked_up));
             looked_up.into_iter().try_for_each(|call| count.add(&self.store, call))?;
             tokio::task::consume_budget().await;

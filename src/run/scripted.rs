@@ -96,7 +96,7 @@ impl Bench {
 
     /// Runs and stores a trial, with no judge.
     pub async fn run(&self, job: &Job) -> Trial {
-        let options = RunOptions { priority: Priority::Background, sink: None, keep: true };
+        let options = RunOptions { priority: Priority::Background, sink: None, keep: true, run: None };
         self.engine.run(job.clone(), None, &options).await.trial
     }
 

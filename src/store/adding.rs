@@ -3,7 +3,7 @@
 use rusqlite::params;
 
 use super::columns::{Json, json};
-use super::{Result, Store, labels, now, variants};
+use super::{Result, Store, labels, now, opinions, variants};
 use crate::model::{Completion, Message, ModelSpec};
 use crate::trial::{CallKey, NamedVariant, Opinion, TheirReading, TrialId, Variant};
 
@@ -57,9 +57,7 @@ impl Store {
 
     /// Unless the trial has another answer to the same question.
     pub fn add_opinion(&self, trial: TrialId, opinion: &Opinion) -> Result<()> {
-        let values = params![trial.0, opinion.ask().unwrap_or(""), now(), Json(opinion)];
-        let sql = "INSERT OR IGNORE INTO findings VALUES ('opinion', ?, ?, ?, ?)";
-        self.write(|connection| connection.run(sql, values).map(drop))
+        self.write(|connection| opinions::save(connection, "INSERT OR IGNORE", trial, opinion))
     }
 
     pub fn add_their_reading(&self, trial: TrialId, reading: &TheirReading) -> Result<()> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rusqlite::params;
 
 use super::columns::json;
-use super::{Result, Store, findings, opinions, variants};
+use super::{Result, Store, variants};
 use crate::trial::{Digest, Job};
 
 /// A call's key or a narrative's digest that a variant's unfinished run will use, though no stored trial does yet.
@@ -49,35 +49,46 @@ impl Store {
     /// Deletes a variant's trials and notes, and the calls, corrections, judgements and findings that nothing else
     /// needs. Returns the number of calls deleted.
     pub fn delete_variant(&self, id: Digest, needed: &[Needed]) -> Result<usize> {
-        // The digests that this variant has or holds, and no other does.
-        let only_its = |has: &str| {
-            format!(
-                "{has} AND t.variant = ?1 UNION SELECT digest FROM held WHERE variant = ?1
-                 EXCEPT {has} AND t.variant != ?1 EXCEPT SELECT digest FROM held WHERE variant != ?1"
-            )
-        };
-        let calls = only_its(
-            "SELECT unhex(s.value ->> 'key') FROM trials t, json_each(iif(json_valid(t.stages), t.stages, '[]')) s WHERE true",
-        );
-        let narratives = only_its("SELECT narrative FROM trials t WHERE narrative IS NOT NULL");
-        const CORRECTIONS: &str = "DELETE FROM corrections WHERE trial IN (SELECT id FROM trials WHERE variant = ?1)
-            OR reply IN (SELECT reply FROM trials WHERE variant = ?1 EXCEPT SELECT reply FROM trials WHERE variant != ?1)";
         self.write(|connection| {
             for Needed { variant, digest } in needed {
                 connection.run("INSERT OR IGNORE INTO held VALUES (?, ?)", [variant, digest])?;
             }
-            let calls = connection.run(&format!("DELETE FROM calls WHERE key IN ({calls})"), [id])?;
-            let sql = format!("DELETE FROM calls WHERE key IN (SELECT call FROM judgements WHERE narrative IN ({narratives}))");
-            let judge_calls = connection.run(&sql, [id])?;
-            connection.run(&format!("DELETE FROM judgements WHERE narrative IN ({narratives})"), [id])?;
-            connection.run("DELETE FROM held WHERE variant = ?", [id])?;
-            connection.run(CORRECTIONS, [id])?;
-            let probe_calls = findings::delete(connection, id)? + opinions::delete(connection, id)?;
-            connection
-                .run("DELETE FROM notes WHERE trial IN (SELECT id FROM trials WHERE variant = ?)", [id])?;
-            connection.run("DELETE FROM trials WHERE variant = ?", [id])?;
-            connection.run("DELETE FROM variants WHERE id = ?", [id])?;
-            Ok(calls + judge_calls + probe_calls)
+            connection.execute_batch("CREATE TEMP TABLE gone (digest BLOB PRIMARY KEY)")?;
+            for sql in OWNERS_THAT_GO {
+                connection.execute(&format!("INSERT OR IGNORE INTO gone {sql}"), [id])?;
+            }
+            let calls = connection.execute(DELETE_CALLS, [id])?;
+            connection.execute_batch(DELETE_FINDINGS)?;
+            for table in ["held", "donors", "candidates", "runs", "trials"] {
+                connection.execute(&format!("DELETE FROM {table} WHERE variant = ?"), [id])?;
+            }
+            connection.execute("DELETE FROM variants WHERE id = ?", [id])?;
+            connection.execute("DELETE FROM run_questions WHERE run NOT IN (SELECT id FROM runs)", [])?;
+            Ok(calls)
         })
     }
 }
+
+/// The variant `?1`, its trials, and the replies and narratives that no other variant has or holds.
+const OWNERS_THAT_GO: [&str; 4] = [
+    "VALUES (?1)",
+    "SELECT id FROM trials WHERE variant = ?1",
+    "SELECT reply FROM trials WHERE variant = ?1 AND reply IS NOT NULL EXCEPT SELECT reply FROM trials WHERE variant != ?1",
+    "SELECT narrative FROM trials WHERE variant = ?1 AND narrative IS NOT NULL UNION SELECT digest FROM held WHERE variant = ?1
+     EXCEPT SELECT narrative FROM trials WHERE variant != ?1 EXCEPT SELECT digest FROM held WHERE variant != ?1",
+];
+
+const DELETE_CALLS: &str = "
+    DELETE FROM calls WHERE key IN (
+        SELECT call FROM call_uses WHERE owner IN gone UNION SELECT digest FROM held WHERE variant = ?1
+        EXCEPT SELECT call FROM call_uses WHERE owner NOT IN gone
+        EXCEPT SELECT digest FROM held WHERE variant != ?1)";
+
+const DELETE_FINDINGS: &str = "
+    DELETE FROM call_uses WHERE owner IN gone;
+    DELETE FROM judgements WHERE narrative IN gone;
+    DELETE FROM traces WHERE reply IN gone;
+    DELETE FROM opinions WHERE trial IN gone;
+    DELETE FROM corrections WHERE trial IN gone OR reply IN gone;
+    DELETE FROM notes WHERE trial IN gone;
+    DROP TABLE gone;";

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rusqlite::params;
 
+use super::call_uses::{self, User};
 use super::columns::{Json, json, nullable_json};
 use super::{Db, Result, Store, calls, now};
 use crate::model::Completion;
@@ -123,7 +124,10 @@ impl Store {
             (!judge.techniques.is_papers()).then_some(Json(&judge.techniques)),
             Json(call.completion.kinds_of_adaptation().collect::<Vec<_>>()),
         ];
-        self.write(|connection| connection.run(sql, values).map(drop))
+        self.write(|connection| {
+            connection.run(sql, values)?;
+            call_uses::add(connection, User::Judgement(identity::text(narrative)), [key])
+        })
     }
 
     /// Adds one from another store, with the reply of its call, unless that judge has one here.
@@ -140,7 +144,10 @@ impl Store {
             Json(reply.kinds_of_adaptation().collect::<Vec<_>>()),
         ];
         let sql = "INSERT OR IGNORE INTO judgements VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        self.write(|connection| connection.run(sql, values).map(drop))
+        self.write(|connection| {
+            connection.run(sql, values)?;
+            call_uses::add(connection, User::Judgement(identity::text(narrative)), [one.call])
+        })
     }
 
     /// Saves a new reading of a reply.

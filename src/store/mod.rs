@@ -1,13 +1,15 @@
 //! Everything that is kept, in one SQLite file that several processes can share.
 
 mod adding;
+mod call_uses;
 mod calls;
 mod columns;
 mod connection;
 mod deletion;
+mod donors;
 mod error;
-mod findings;
 mod format_2;
+mod format_3;
 mod judgements;
 mod labels;
 mod notes;
@@ -15,11 +17,13 @@ mod opinions;
 mod races;
 mod results;
 mod revision;
+mod runs;
 mod schema;
 mod sets;
 mod state;
 #[cfg(test)]
 mod tests;
+mod traces;
 mod trials;
 mod variants;
 mod versions;
@@ -132,7 +136,7 @@ impl Store {
 }
 
 /// Microseconds since 1970, fine enough to order one process's writes.
-fn now() -> i64 {
+pub fn now() -> i64 {
     let elapsed = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
     i64::try_from(elapsed.as_micros()).unwrap_or(i64::MAX)
 }

@@ -4,27 +4,23 @@ use std::collections::HashMap;
 
 use rusqlite::params;
 
+use super::call_uses::{self, User};
 use super::columns::{Json, json};
 use super::{Db, Result, Store, now};
-use crate::trial::{Claim, Digest, Opinion, Results, TrialId};
+use crate::trial::{Claim, Opinion, Results, TrialId};
 
-/// Deletes those on the trials of the variant `id`, before they go. Returns the number of calls deleted.
-pub(super) fn delete(connection: &Db, id: Digest) -> rusqlite::Result<usize> {
-    const ITS_OWN: &str = "subject IN (SELECT id FROM trials WHERE variant = ?1)";
-    const CALLS: &str =
-        "SELECT unhex(finding ->> 'call') FROM findings WHERE kind = 'opinion' AND json_valid(finding)";
-    let sql =
-        format!("DELETE FROM calls WHERE key IN ({CALLS} AND {ITS_OWN} EXCEPT {CALLS} AND NOT {ITS_OWN})");
-    let calls = connection.run(&sql, [id])?;
-    connection.run(&format!("DELETE FROM findings WHERE kind = 'opinion' AND {ITS_OWN}"), [id])?;
-    Ok(calls)
+/// `insert` is the SQL verb, which says whether an earlier opinion gives way.
+pub(super) fn save(connection: &Db, insert: &str, trial: TrialId, opinion: &Opinion) -> rusqlite::Result<()> {
+    let values = params![trial.0, opinion.ask().unwrap_or(""), now(), Json(opinion)];
+    connection.run(&format!("{insert} INTO opinions VALUES (?, ?, ?, ?)"), values)?;
+    call_uses::add(connection, User::Opinion(trial), [opinion.call])
 }
 
 /// Gives each trial those that still hold.
 pub(super) fn fill(connection: &Db, results: &mut Results) -> rusqlite::Result<()> {
-    let sql = "SELECT subject, finding, rowid FROM findings WHERE kind = 'opinion' ORDER BY author";
+    let sql = "SELECT trial, opinion, rowid FROM opinions ORDER BY ask";
     let mut by_trial: HashMap<TrialId, Vec<Opinion>> = HashMap::new();
-    for (trial, opinion) in connection.all_of("findings", sql, [], |row| Ok((row.get(0)?, json(row, 1)?)))? {
+    for (trial, opinion) in connection.all_of("opinions", sql, [], |row| Ok((row.get(0)?, json(row, 1)?)))? {
         by_trial.entry(TrialId(trial)).or_default().push(opinion);
     }
     for index in 0..results.trials.len() {
@@ -43,9 +39,6 @@ pub(super) fn fill(connection: &Db, results: &mut Results) -> rusqlite::Result<(
 impl Store {
     /// It takes the place of another analyst's, whose call stays.
     pub fn save_opinion(&self, trial: TrialId, opinion: &Opinion) -> Result<()> {
-        let values = params![trial.0, opinion.ask().unwrap_or(""), now(), Json(opinion)];
-        self.write(|connection| {
-            connection.run("REPLACE INTO findings VALUES ('opinion', ?, ?, ?, ?)", values).map(drop)
-        })
+        self.write(|connection| save(connection, "REPLACE", trial, opinion))
     }
 }

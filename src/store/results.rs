@@ -7,10 +7,13 @@ use rusqlite::Row;
 
 use super::columns::{json, nullable_json};
 use super::labels::{self, Naming};
-use super::{Db, Result, Store, StoreError, judgements, opinions, sets, trials, variants};
+use super::{Db, Result, Store, StoreError, judgements, opinions, runs, sets, trials, variants};
 use crate::question::Question;
 use crate::spelling;
-use crate::trial::{Digest, Job, NamedVariant, Note, Results, Summary, Trial, TrialId, Variant, Verdict};
+use crate::trial::{
+    Digest, Intervention, Job, NamedVariant, Note, Origin, Pick, RERUN, Rerun, Results, Summary, Trial,
+    TrialId, Variant, Verdict, rerun_roll,
+};
 
 /// After a set's name, it asks for the recorded trials on that set. No file's name has a slash.
 pub const RECORDED_SUFFIX: &str = "/recorded";
@@ -73,12 +76,20 @@ fn fill(connection: &Db, mut results: Results, recorded: bool) -> rusqlite::Resu
     let mut by_variant: Vec<Vec<Summary>> = variants.iter().map(|_| Vec::new()).collect();
     let index_of: HashMap<Digest, usize> =
         variants.iter().enumerate().map(|(index, named)| (named.id, index)).collect();
-    connection.all_of("trials", TRIALS, [&results.set], |row| {
+    let mut reruns = Vec::new();
+    connection.all_of("trials", TRIALS, [&results.set, RERUN], |row| {
         if let (Some(&index), Ok(question)) =
             (index_of.get(&row.get(1)?), positions.binary_search(&row.get(0)?))
         {
-            let found = trial_row(connection, row, &variants[index], &results.questions[question])?;
-            by_variant[index].extend(found.map(|summary| Summary { question, ..summary }));
+            let Some(summary) = trial_row(connection, row, &variants[index], &results.questions[question])?
+            else {
+                return Ok(());
+            };
+            let summary = Summary { question, ..summary };
+            match nullable_json::<Intervention>(row, 16)? {
+                Some(change) => reruns.push((variants[index].id, change, summary)),
+                None => by_variant[index].push(summary),
+            }
         }
         Ok(())
     })?;
@@ -89,6 +100,12 @@ fn fill(connection: &Db, mut results: Results, recorded: bool) -> rusqlite::Resu
         results.trials.extend(rows.into_iter().map(|row| Summary { variant, ..row }));
         results.variants.push(named);
     }
+    results.reruns = reruns
+        .into_iter()
+        .filter_map(|(variant, change, trial)| rerun(&results, variant, &change, trial))
+        .collect();
+    results.runs = runs::of(connection, &results, &positions)?;
+    results.decide_what_counts();
     let narratives = results.trials.iter().filter_map(|trial| trial.narrative).collect();
     let traced = results.trials.iter().filter_map(|trial| trial.trace.as_ref()?.story).collect();
     results.narratives = judgements::narratives(connection, &narratives, &traced)?;
@@ -97,14 +114,21 @@ fn fill(connection: &Db, mut results: Results, recorded: bool) -> rusqlite::Resu
     Ok(results)
 }
 
+/// `None` once the variant that it was run beside is deleted.
+fn rerun(results: &Results, variant: Digest, change: &Intervention, trial: Summary) -> Option<Rerun> {
+    let roll = *change.rolls.values().next()?;
+    let beside = results.variants.iter().position(|named| rerun_roll(named.id) == roll)?;
+    Some(Rerun { beside, trial: Summary { variant: results.index_of(variant)?, ..trial } })
+}
+
 const TRIALS: &str = "
     SELECT s.position, t.variant, t.id, t.sample, t.rotation, t.verdict, t.gold_position, t.usage, t.cost,
         t.narrative, n.note, c.answer, iif(t.question = s.question, NULL, (SELECT question FROM questions WHERE id = t.question)),
-        f.finding, t.imported, t.rowid
+        f.trace, t.imported, t.run, t.intervention, t.rowid
     FROM set_questions s JOIN trials t ON t.stem = s.stem
         LEFT JOIN notes n ON n.trial = t.id LEFT JOIN corrections c ON c.reply = t.reply AND c.trial IN (t.id, x'')
-        LEFT JOIN findings f ON f.kind = 'trace' AND f.subject = t.reply
-    WHERE s.set_name = ? AND t.intervention IS NULL";
+        LEFT JOIN traces f ON f.reply = t.reply
+    WHERE s.set_name = ? AND (t.intervention IS NULL OR iif(json_valid(t.intervention), t.intervention ->> 'label') = ?)";
 
 /// A row of `TRIALS`, scored against `question` as the set has it now. `None` if the model saw another one.
 fn trial_row(
@@ -117,6 +141,7 @@ fn trial_row(
     let mut job = Job {
         sample: row.get(3)?,
         rotation: row.get(4)?,
+        intervention: nullable_json(row, 16)?,
         ..Job::new(named.variant.clone(), question.clone())
     };
     let (mut verdict, mut gold_position): (Verdict, Option<u32>) = (json(row, 5)?, row.get(6)?);
@@ -151,6 +176,9 @@ fn trial_row(
         question: 0,
         sample: job.sample,
         rotation: job.rotation,
+        run: connection.field("the run of ", "trials", row, 15)?.flatten(),
+        is_counted: true,
+        origin: Origin { pick: Pick::Hand, began: None },
         outcome: verdict.outcome,
         score: verdict.score,
         answer: verdict.answer,

@@ -23,7 +23,10 @@ impl Store {
             }
             let sql =
                 "SELECT count(*), ifnull(max(updated), 0), (SELECT ifnull(max(used), 0) FROM judgements),
-                           (SELECT ifnull(max(updated), 0) FROM labels), (SELECT ifnull(max(updated), 0) FROM findings) FROM trials";
+                           (SELECT ifnull(max(updated), 0) FROM labels), 
+                           (SELECT ifnull(max(updated), 0) FROM (SELECT updated FROM traces UNION ALL SELECT updated FROM opinions
+                               UNION ALL SELECT began FROM runs))
+                 FROM trials";
             let results = connection
                 .query_row(sql, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?]))?;
             let names =

@@ -5,15 +5,18 @@ use std::path::{Path, PathBuf};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use super::{Db, Result, Store, StoreError, format_2};
+use super::{Db, Result, Store, StoreError, format_2, format_3};
 use crate::model::Bodies;
 
 /// Returns the number of damaged rows that it passed over.
 type Migration = fn(&Db, &Bodies) -> rusqlite::Result<usize>;
 
 /// The one at index `n` takes a store from format `n` to `n + 1`. Released ones never change.
-const MIGRATIONS: [Migration; 2] =
-    [|connection, _| connection.execute_batch(include_str!("format-1.sql")).map(|()| 0), format_2::upgrade];
+const MIGRATIONS: [Migration; 3] = [
+    |connection, _| connection.execute_batch(include_str!("format-1.sql")).map(|()| 0),
+    format_2::upgrade,
+    format_3::upgrade,
+];
 
 /// A store has just been brought to the latest format.
 #[derive(Debug)]

@@ -63,7 +63,7 @@ pub fn write(
         (0..results.questions.len()).filter(is_kept).map(|index| results.questions[index].clone()),
     );
     let set = sets::receive(&inner, &results.set, &questions, results.is_gpqa, results.held_out)?;
-    let variants = copy::results(store, &inner, results, scope)?;
+    let variants = copy::results(store, &inner, &set, results, scope)?;
     judge.map_or(Ok(()), |judge| inner.favour_judge(&paths::judge(&JudgeName(judge)).0))?;
     let held = inner.results(&set)?;
     // Closing it folds its log into the file.
@@ -147,7 +147,7 @@ impl Bundle {
             format!("the bundle holds out {held_out} of the questions, and your set {set} {own_share}, so reports split them otherwise; `sot {set} --held-out {held_out}` takes its share")
         });
         let all = Scope { variants: (0..self.results.variants.len()).collect(), ..Scope::default() };
-        let variants = copy::results(&self.store, store, &self.results, &all)?;
+        let variants = copy::results(&self.store, store, &set, &self.results, &all)?;
         Ok(Imported { set, variants, is_gpqa: *is_gpqa, warnings: Vec::from_iter(warning) })
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::paths;
+use super::runs::Runs;
 use crate::analysis::Scope;
 use crate::store::{Store, StoreError, StoredJudgement};
 use crate::trial::{
@@ -52,8 +53,8 @@ pub fn read_through(store: &Store, results: &Results) -> Result<()> {
     Ok(())
 }
 
-/// The trials in `scope`, with all that belongs to them.
-pub fn results(from: &Store, to: &Store, results: &Results, scope: &Scope) -> Result<Vec<Copied>> {
+/// The trials in `scope`, with all that belongs to them. `set` is their set's name in the other store.
+pub fn results(from: &Store, to: &Store, set: &str, results: &Results, scope: &Scope) -> Result<Vec<Copied>> {
     let mut copied = Vec::new();
     for (index, named) in results.variants.iter().enumerate() {
         let trials =
@@ -61,7 +62,10 @@ pub fn results(from: &Store, to: &Store, results: &Results, scope: &Scope) -> Re
         if trials.is_empty() {
             continue;
         }
-        copied.push(Copier::choose(from, to, named, results, &trials)?.copy(named, results, trials)?);
+        let copier = Copier::choose(from, to, named, results, &trials)?;
+        let runs = Runs::new(results, scope, index, copier.done.variant.id(), set);
+        runs.requests.iter().try_for_each(|run| to.save_run(run))?;
+        copied.push(copier.copy(named, results, trials, |trial| runs.of_trial(trial))?);
     }
     from.judge_caps()?.into_iter().try_for_each(|cap| to.add_judge_cap(Some(cap)))?;
     Ok(copied)
@@ -72,7 +76,7 @@ pub fn set_apart(from: &Store, to: &Store, results: &Results, origin: Digest) ->
     for (index, named) in results.variants.iter().enumerate() {
         let variant = Variant { origin: Some(origin), ..Variant::clone(&named.variant) };
         let copier = Copier { from, to, apart: Some(origin), done: Copied::none_of(variant.into()) };
-        copier.copy(named, results, results.of_variant(index))?;
+        copier.copy(named, results, results.of_variant(index), |_| None)?;
     }
     Ok(())
 }
@@ -133,9 +137,12 @@ impl<'a> Copier<'a> {
         named: &NamedVariant,
         results: &Results,
         trials: impl IntoIterator<Item = &'t Summary>,
+        run_of: impl Fn(&Summary) -> Option<Digest>,
     ) -> Result<Copied> {
         self.variant(named)?;
-        trials.into_iter().try_for_each(|summary| self.family(results.job(summary), summary))?;
+        trials
+            .into_iter()
+            .try_for_each(|summary| self.family(results.job(summary), summary, run_of(summary)))?;
         Ok(self.done)
     }
 
@@ -198,9 +205,9 @@ impl<'a> Copier<'a> {
         self.to.add_call(new_key, &call).map(drop)
     }
 
-    fn family(&mut self, job: Job, summary: &Summary) -> Result<()> {
+    fn family(&mut self, job: Job, summary: &Summary, run: Option<Digest>) -> Result<()> {
         for (position, theirs) in family(self.from, job)?.iter().enumerate() {
-            let (trial, is_new) = self.trial(theirs)?;
+            let (trial, is_new) = self.trial(theirs, run)?;
             self.findings(theirs, &trial)?;
             if position > 0 {
                 continue;
@@ -223,7 +230,7 @@ impl<'a> Copier<'a> {
     }
 
     /// Returns it as it is to be found here, and whether it is new.
-    fn trial(&self, theirs: &Trial) -> Result<(Trial, bool)> {
+    fn trial(&self, theirs: &Trial, run: Option<Digest>) -> Result<(Trial, bool)> {
         let donor = self.from.donor(&theirs.job)?.map(Arc::new);
         let job = Job { variant: self.done.variant.clone(), donor, ..theirs.job.clone() };
         let mut trial = Trial { id: job.id(), job, ..theirs.clone() };
@@ -244,7 +251,7 @@ impl<'a> Copier<'a> {
         let is_new = own.as_ref().is_none_or(|own| own.solution().is_none() && trial.solution().is_some());
         if is_new {
             self.to.save_donor(&trial.job)?;
-            self.to.save_trial(&trial)?;
+            self.to.save_trial_of_run(&trial, run)?;
         }
         Ok((own.filter(|_| !is_new).unwrap_or(trial), is_new))
     }

@@ -8,6 +8,7 @@ pub mod inspect_export;
 mod logs;
 mod paths;
 mod reuse;
+mod runs;
 mod sets;
 
 use std::fs::File;

@@ -333,6 +333,11 @@ pub fn judge(judge: &Judge) -> String {
     name
 }
 
+/// A run, by all that it asks for.
+pub fn run(request: &impl Serialize) -> Digest {
+    digest(&("run", request))
+}
+
 /// Names the unsaved edit of what a stage wrote.
 pub fn draft(trial: TrialId, stage: StagePart) -> String {
     digest(&(trial.0, stage)).into()
@@ -343,7 +348,7 @@ pub fn held_out_rank(question: &Question) -> f64 {
     (digest(&("held-out", &question.id)).number() >> 96) as f64 / 2f64.powi(32)
 }
 
-/// Orders questions for `--random`.
+/// Orders questions for `--random`, and the work of a run.
 pub fn random_rank(question: &Question, seed: u64) -> Digest {
     digest(&("random", seed, &question.id))
 }

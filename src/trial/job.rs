@@ -54,6 +54,11 @@ impl Job {
             .find(|job| identity::trial(job, variant) == id)
     }
 
+    /// Orders work as `--random` orders questions, so that a run that stops early has done a random part.
+    pub fn start_rank(&self) -> Digest {
+        identity::random_rank(&self.question, self.variant.seed)
+    }
+
     /// The question as the model sees it.
     pub fn arranged(&self) -> Question {
         self.question.arranged(self.variant.order, self.variant.seed, self.rotation)

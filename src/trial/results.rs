@@ -1,11 +1,11 @@
-//! Every counted trial of one question set, without its texts: what reports and lists are made from.
+//! Every trial of one question set, without its texts: what reports and lists are made from.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{
-    Counts, Digest, Job, JudgeName, Judged, Judgement, Narrative, Note, Opinion, Outcome, Part, Point,
-    Techniques, TheirReading, Trace, TrialId, Turn, Variant, WordingNames, identity,
+    Counts, Digest, Job, JudgeName, Judged, Judgement, Narrative, Note, Opinion, Origin, Outcome, Part,
+    Point, Rerun, RunRecord, Techniques, TheirReading, Trace, TrialId, Turn, Variant, WordingNames, identity,
 };
 use crate::answer::Answer;
 use crate::model::{ModelSpec, Usage};
@@ -56,6 +56,12 @@ pub struct Summary {
     pub question: usize,
     pub sample: u32,
     pub rotation: u32,
+    /// The run that first made it, if the store says.
+    pub run: Option<Digest>,
+    /// False for a further sample that only some of its variant's questions have. No score or count may use it.
+    pub is_counted: bool,
+    /// That of its question, in its variant.
+    pub origin: Origin,
     /// Outcome, score and answer take a user's correction into account.
     pub outcome: Outcome,
     /// `None` for an error, and without a gold answer. No-answer and truncated are zero.
@@ -90,6 +96,11 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// It counts, and is not right.
+    pub fn is_counted_failure(&self) -> bool {
+        self.is_counted && self.outcome.is_failure()
+    }
+
     /// It is a failure that a model wrote, and not an error.
     pub fn needs_cause(&self) -> bool {
         self.outcome.is_failure() && self.score.is_some()
@@ -154,6 +165,9 @@ pub struct Results {
     pub variants: Vec<NamedVariant>,
     /// Ordered by variant, question, sample and rotation.
     pub trials: Vec<Summary>,
+    /// The oldest first.
+    pub runs: Vec<RunRecord>,
+    pub reruns: Vec<Rerun>,
     /// Those that are judged or reviewed.
     pub narratives: HashMap<Digest, Narrative>,
     /// The store's rows that could not be read, and are left out.
@@ -184,6 +198,13 @@ impl Results {
         let rest = &self.trials[start..];
         &rest
             [..rest.iter().take_while(|trial| (trial.variant, trial.question) == (variant, question)).count()]
+    }
+
+    /// The reruns of `variant` beside another variant.
+    pub fn reruns_beside(&self, variant: usize, beside: usize) -> impl Iterator<Item = &Summary> {
+        let own =
+            self.reruns.iter().filter(move |rerun| rerun.trial.variant == variant && rerun.beside == beside);
+        own.map(|rerun| &rerun.trial)
     }
 
     pub fn of_variant(&self, variant: usize) -> &[Summary] {

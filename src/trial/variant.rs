@@ -108,11 +108,11 @@ impl Variant {
 
     /// Whether some prompt has this placeholder.
     pub fn mentions(&self, placeholder: &str) -> bool {
-        self.method
-            .stages
-            .iter()
-            .filter_map(|stage| self.template(stage))
-            .any(|text| text.mentions(placeholder))
+        self.method.stages.iter().any(|stage| self.stage_mentions(stage, placeholder))
+    }
+
+    pub fn stage_mentions(&self, stage: &StageSpec, placeholder: &str) -> bool {
+        self.template(stage).is_some_and(|text| text.mentions(placeholder))
     }
 
     /// The earlier stages that a stage's prompt mentions.

@@ -28,7 +28,7 @@ pub use session::Bookmark;
 pub use terminal::{describe as describe_terminal, require as require_terminal};
 
 use crate::method::Setup;
-use crate::trial::{Ablation, Variant};
+use crate::trial::{Ablation, Pick, Variant};
 use crate::workspace::{OpenSet, Workspace};
 use keymap::Keymap;
 use theme::{Depth, Theme};
@@ -43,6 +43,8 @@ pub struct Launch {
     pub set: OpenSet,
     /// Indices of the questions that its flags select.
     pub selection: Vec<usize>,
+    /// How those were selected.
+    pub pick: Pick,
     pub bookmark: Option<Bookmark>,
     /// Neither a flag nor the settings name a model.
     pub first_run: bool,

@@ -143,11 +143,13 @@ impl Workspace {
                 return Ok(Some(stop));
             }
         }
-        if race.unbiased_jobs().next().is_some() {
+        let unbiased: Vec<Job> = race.unbiased_jobs().collect();
+        let saved = self.save_run(&unbiased, &race.plan.set, race.plan.pick)?;
+        if saved.is_some() {
             self.store().set_last_run(&race.plan.set)?;
         }
-        for job in race.unbiased_jobs() {
-            self.store().save_trial(&self.engine.look_up(run.donors.assign(job), None)?)?;
+        for job in unbiased {
+            self.store().save_trial_of_run(&self.engine.look_up(run.donors.assign(job), None)?, saved)?;
         }
         Ok(None)
     }
@@ -167,8 +169,9 @@ impl Workspace {
         let stored = results
             .index_of(plan.setup.variant().id())
             .map_or(&[][..], |variant| results.of_variant(variant));
-        let suits =
-            |trial: &&Summary| trial.needs_cause() && cause.is_none_or(|cause| trial.cause() == Some(cause));
+        let suits = |trial: &&Summary| {
+            trial.is_counted && trial.needs_cause() && cause.is_none_or(|cause| trial.cause() == Some(cause))
+        };
         let by_question: HashMap<&str, &Summary> = stored
             .iter()
             .rev()

@@ -6,7 +6,7 @@ use super::{Donors, Error, Workspace};
 use crate::method::{Setup, judge};
 use crate::model::{Completion, Thinking};
 use crate::run::{Batch, Estimate, Priority, RunOptions, Sink, Spending, Step, Stop, standing_judge};
-use crate::trial::{Call, CallKey, Job, Judge, JudgeChoice, Techniques, Variant};
+use crate::trial::{Call, CallKey, Digest, Job, Judge, JudgeChoice, Pick, RunRequest, Techniques, Variant};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RunKind {
@@ -25,6 +25,8 @@ pub struct Run {
     pub setup: Setup,
     /// Those of its jobs.
     pub variants: Vec<Arc<Variant>>,
+    /// How its questions were picked.
+    pub pick: Pick,
     pub priority: Priority,
     /// Stored replies that proved unusable, and are asked for again.
     pub ask_again: Vec<CallKey>,
@@ -40,6 +42,7 @@ impl Run {
             kind,
             setup,
             variants,
+            pick: Pick::Hand,
             priority: Priority::Background,
             ask_again: Vec::new(),
             donors: Donors::default(),
@@ -128,15 +131,34 @@ impl Workspace {
         report: impl FnMut(Step<'_>),
     ) -> Option<Stop> {
         let ids: Vec<_> = run.variants.iter().map(|variant| variant.id()).collect();
-        let options =
-            RunOptions { priority: run.priority, sink: Some(sink), keep: run.kind != RunKind::Probe };
-        if let Err(error) = self.store().begin_run(&ids) {
-            return Some(Stop::Fatal(error.to_string()));
+        let jobs: Vec<Job> = jobs.map(|job| run.donors.assign(job)).collect();
+        let saved = match &run.kind {
+            RunKind::Trials { set } => self.save_run(&jobs, set, run.pick),
+            RunKind::Judging { .. } | RunKind::Probe => Ok(None),
+        };
+        let saved = match saved.and_then(|saved| Ok(self.store().begin_run(&ids).map(|()| saved)?)) {
+            Ok(saved) => saved,
+            Err(error) => return Some(Stop::Fatal(error.to_string())),
+        };
+        let keep = run.kind != RunKind::Probe;
+        let mut jobs: Vec<(usize, Job)> = jobs.into_iter().enumerate().collect();
+        if keep {
+            jobs.sort_by_cached_key(|(_, job)| job.start_rank());
         }
-        let jobs = jobs.map(|job| run.donors.assign(job));
-        let stop = Batch { engine: self.engine.clone(), setup: run.setup, options }.run(jobs, report).await;
+        let options = RunOptions { priority: run.priority, sink: Some(sink), keep, run: saved };
+        let batch = Batch { engine: self.engine.clone(), setup: run.setup, options };
+        let stop = batch.run(jobs.into_iter(), report).await;
         // A run that stopped early stays open, as it is likely to be taken up again.
         stop.or_else(|| self.store().end_run(&ids).err().map(|error| Stop::Fatal(error.to_string())))
+    }
+
+    /// Records what a run asks for, and returns its id. `None` if it has only interventions.
+    pub(super) fn save_run(&self, jobs: &[Job], set: &str, pick: Pick) -> Result<Option<Digest>, Error> {
+        let Some(request) = RunRequest::of_jobs(jobs, set, pick, crate::store::now()) else {
+            return Ok(None);
+        };
+        self.store().save_run(&request)?;
+        Ok(Some(request.id))
     }
 
     pub fn spending(&self) -> Spending {

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::comparison::Scored;
 use super::family::Family;
 use crate::analysis::cell::points;
+use crate::analysis::pairing::Scored;
 use crate::analysis::selection::Split;
 use crate::analysis::statistics::{difference_interval, mean, shapley};
 use crate::analysis::{Cell, Report, Table};
@@ -62,8 +62,9 @@ fn whole(variant: &Variant) -> Variant {
 /// One for each set of two or more techniques whose every subset has been run, bar those inside a larger one.
 /// `sets` are those of the family's members.
 fn shapley_tables(family: &Family, sets: &[Techniques], name: &str) -> Vec<Table> {
+    let members = sets.iter().map(Techniques::names).zip(&family.members);
     let by_set: HashMap<Vec<String>, &Scored> =
-        sets.iter().map(Techniques::names).zip(&family.members).collect();
+        members.filter(|(_, member)| family.is_on_shared_questions(member)).collect();
     let (mut complete, mut tables): (Vec<&Techniques>, _) = (Vec::new(), Vec::new());
     for set in sets.iter().filter(|set| set.len() >= 2 && by_set.len() >> set.len() > 0) {
         if complete.iter().any(|larger| set.iter().all(|technique| larger.contains(technique))) {

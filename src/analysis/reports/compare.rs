@@ -1,6 +1,7 @@
 //! Every pair of variants, or each against the baseline.
 
-use super::comparison::{Comparison, Scored};
+use super::comparison::Comparison;
+use crate::analysis::pairing::{Pairing, Scored};
 use crate::analysis::selection::Split;
 use crate::analysis::table::counted;
 use crate::analysis::{Cell, Report, Table};
@@ -14,7 +15,11 @@ pub fn tables(split: &Split) -> Vec<Table> {
     let pairs = scored.iter().flat_map(|old| scored.iter().map(move |new| (old, new)));
     let pairs: Vec<_> =
         pairs.filter(|(old, new)| is_wanted(old.selection.variant, new.selection.variant)).collect();
-    let comparisons = Comparison::all(pairs.iter().copied());
+    let compare = |&(old, new): &(&Scored, &Scored)| {
+        Comparison::new(&Pairing::new(old, new, split.scope), &old.selection, &new.selection, split.scope)
+    };
+    let mut comparisons: Vec<Comparison> = pairs.iter().map(compare).collect();
+    Comparison::correct(&mut comparisons);
     let test_note = Comparison::note(&comparisons);
 
     let tests = Comparison::count(&comparisons);
@@ -23,12 +28,15 @@ pub fn tables(split: &Split) -> Vec<Table> {
     let mut comparisons = comparisons.into_iter();
     let table = |pairs: &[(&Scored, &Scored)]| {
         let baseline = &pairs.first()?.0.selection;
-        let row = |((_, new), comparison): (&(&Scored, &Scored), Comparison)| -> Vec<Cell> {
+        let mut notes = Vec::new();
+        let row = |((_, new), mut comparison): (&(&Scored, &Scored), Comparison)| -> Vec<Cell> {
+            notes.append(&mut comparison.notes);
             let first = [new.selection.label().with_baseline(baseline.named()), comparison.shared()];
             first.into_iter().chain(comparison.cells()).collect()
         };
         let rows = pairs.iter().zip(&mut comparisons).map(row).collect();
         let mut table = Table::new(Report::Compare, &format!("Compared with {}", baseline.name()), rows)?;
+        notes.iter().for_each(|note| table.note(note));
         table.holm_family = Some(match split.scope.baseline {
             Some(_) => format!("{tests}, of each other variant with {}", baseline.name()),
             None => format!("{tests}, of every pair among {among}"),

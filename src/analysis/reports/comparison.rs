@@ -1,25 +1,18 @@
 //! One variant against another, on the questions they share.
 
-use crate::analysis::Cell;
-use crate::analysis::selection::{PerQuestion, Selection};
-use crate::analysis::statistics::{Paired, TOLERANCE, holm, is_fractional, mean, paired};
+use serde_json::Value;
+
+use crate::analysis::pairing::{Pairing, Untested};
+use crate::analysis::selection::Selection;
+use crate::analysis::statistics::{Paired, TOLERANCE, holm, is_fractional, mean};
 use crate::analysis::table::counted;
+use crate::analysis::{Cell, Scope};
 
-/// A selection with its scores, so that they are worked out once for all its pairs.
-pub struct Scored<'a> {
-    pub selection: Selection<'a>,
-    pub scores: PerQuestion,
-}
-
-impl<'a> Scored<'a> {
-    pub fn new(selection: Selection<'a>) -> Self {
-        Self { scores: selection.scores(), selection }
-    }
-}
-
+#[derive(Default)]
 pub struct Comparison {
-    /// `None` where no question is shared.
-    paired: Option<Paired>,
+    /// `None` in the row of the variant that the others are compared with.
+    test: Option<Result<Paired, Untested>>,
+    shared: usize,
     old_score: Option<f64>,
     new_score: Option<f64>,
     is_permuted: bool,
@@ -27,73 +20,96 @@ pub struct Comparison {
     /// The new variant's trials on the questions that it fixed.
     fixed: Vec<usize>,
     broken: Vec<usize>,
+    reruns: usize,
+    /// Makes the reruns that it lacks.
+    command: Option<String>,
+    /// What a reader must know of this pair alone.
+    pub notes: Vec<String>,
 }
 
 impl Comparison {
-    /// Compares each new with its old, and corrects for all the tests together.
-    pub fn all<'a>(pairs: impl Iterator<Item = (&'a Scored<'a>, &'a Scored<'a>)>) -> Vec<Self> {
-        let mut all: Vec<Self> = pairs.map(|(old, new)| Self::new(old, new)).collect();
-        let p_values: Vec<f64> = all.iter().filter_map(|one| Some(one.paired?.p)).collect();
-        let tested = all.iter_mut().filter(|one| one.paired.is_some());
-        tested.zip(holm(&p_values)).for_each(|(one, p)| one.corrected_p = Some(p));
-        all
-    }
-
-    /// Stands in the row of the variant that the others are compared with.
-    pub fn untested() -> Self {
-        let (fixed, broken) = Default::default();
-        Self {
-            paired: None,
-            old_score: None,
-            new_score: None,
-            is_permuted: false,
-            corrected_p: None,
-            fixed,
-            broken,
+    pub fn new(pairing: &Pairing, old: &Selection, new: &Selection, scope: &Scope) -> Self {
+        let (test, (questions, pairs)) = (pairing.test(), pairing.scores());
+        let commands: Vec<String> =
+            pairing.lacks.iter().map(|lack| lack.command(new.results, scope)).collect();
+        let command = (!commands.is_empty()).then(|| commands.join(" && "));
+        let notes = notes(pairing, test, [old.name(), new.name()], command.as_deref());
+        let base = Self {
+            test: Some(test),
+            shared: pairs.len(),
+            reruns: pairing.reruns,
+            command,
+            notes,
+            ..Self::default()
+        };
+        if test == Err(Untested::Picked) {
+            return Self { shared: pairs.len() + pairing.left_out(), ..base };
         }
-    }
-
-    fn new(old: &Scored, new: &Scored) -> Self {
-        let (questions, pairs) = old.scores.beside(&new.scores);
         let differences: Vec<f64> = pairs.iter().map(|(old, new)| new - old).collect();
         let moved = |sign: f64| {
             let moved = questions.iter().zip(&differences).filter(|&(_, change)| change * sign > TOLERANCE);
-            new.selection.on(&moved.map(|(&question, _)| question).collect::<Vec<_>>()).indices
+            new.on(&moved.map(|(&question, _)| question).collect::<Vec<_>>()).indices
         };
         Self {
-            paired: (!pairs.is_empty()).then(|| paired(&pairs)),
             old_score: mean(pairs.iter().map(|pair| pair.0)),
             new_score: mean(pairs.iter().map(|pair| pair.1)),
             is_permuted: is_fractional(&differences),
-            corrected_p: None,
             fixed: moved(1.0),
             broken: moved(-1.0),
+            ..base
         }
+    }
+
+    /// Corrects for all the tests together.
+    pub fn correct(all: &mut [Self]) {
+        let p_values: Vec<f64> = all.iter().filter_map(|one| Some(one.paired()?.p)).collect();
+        let tested = all.iter_mut().filter(|one| one.paired().is_some());
+        tested.zip(holm(&p_values)).for_each(|(one, p)| one.corrected_p = Some(p));
+    }
+
+    fn paired(&self) -> Option<Paired> {
+        self.test?.ok()
     }
 
     /// The cell `n`. Programs also get both scores on those questions.
     pub fn shared(&self) -> Cell {
-        let n = Cell::count("n", self.paired.map_or(0, |paired| paired.n));
-        n.with("score", self.new_score).with("baseline score", self.old_score)
+        Cell::count("n", self.shared).with("score", self.new_score).with("baseline score", self.old_score)
     }
 
     pub fn cells(self) -> [Cell; 6] {
-        let Self { paired, fixed, broken, .. } = self;
-        let changed = [fixed.as_slice(), &broken].concat();
+        let (paired, untested) = (self.paired(), self.test.and_then(Result::err));
+        let changed = [self.fixed.as_slice(), &self.broken].concat();
         let test = paired.map(|_| if self.is_permuted { "permutation" } else { "mcnemar" });
-        [
+        let last = Cell::p("Holm p", self.corrected_p)
+            .with("test", test)
+            .with("picked", untested == Some(Untested::Picked))
+            .with("uneven errors", untested == Some(Untested::UnevenErrors))
+            .with("reruns", self.reruns)
+            .with("command", self.command);
+        let mut cells = [
             Cell::points("difference", paired.map(|paired| paired.difference)).opening(changed),
             Cell::points_interval("difference", paired.and_then(|paired| paired.interval)),
-            Cell::count("fixed", paired.map_or(0, |paired| paired.fixed)).opening(fixed),
-            Cell::count("broken", paired.map_or(0, |paired| paired.broken)).opening(broken),
+            Cell::count("fixed", paired.map_or(0, |paired| paired.fixed)).opening(self.fixed),
+            Cell::count("broken", paired.map_or(0, |paired| paired.broken)).opening(self.broken),
             Cell::p("p", paired.map(|paired| paired.p)),
-            Cell::p("Holm p", self.corrected_p).with("test", test),
-        ]
+            last,
+        ];
+        let why = match untested {
+            Some(Untested::Picked) => "picked",
+            Some(Untested::UnevenErrors) => "uneven errors",
+            Some(Untested::NothingShared) | None => return cells,
+        };
+        for cell in &mut cells {
+            cell.text.clear();
+            cell.fields[0].1 = Value::Null;
+        }
+        cells[0].text = why.into();
+        cells
     }
 
     /// How many of `all` were tested, as in `3 comparisons`.
     pub fn count(all: &[Self]) -> String {
-        counted(all.iter().filter(|one| one.paired.is_some()).count(), "comparison")
+        counted(all.iter().filter(|one| one.paired().is_some()).count(), "comparison")
     }
 
     /// Says how `all` were tested.
@@ -107,4 +123,35 @@ impl Comparison {
         let tests = Self::count(all);
         format!("Differences are in points. {test}. Holm p allows for {tests}; the intervals do not.")
     }
+}
+
+fn notes(
+    pairing: &Pairing,
+    test: Result<Paired, Untested>,
+    [old, new]: [&str; 2],
+    command: Option<&str>,
+) -> Vec<String> {
+    let mut notes = Vec::new();
+    if let Some(command) = command {
+        let consequence = if pairing.is_picked() { "there is no comparison" } else { "those are left out" };
+        notes.push(format!(
+            "{new}: stored trials seem to have picked {} of the questions, where even a plain rerun would look \
+             different, so {consequence}. For a fresh baseline: {command}",
+            pairing.left_out()
+        ));
+    }
+    if pairing.reruns > 0 && test.is_ok() {
+        notes.push(format!(
+            "{new}: on {}, a plain rerun is compared in place of the stored trials that picked them.",
+            counted(pairing.reruns, "question")
+        ));
+    }
+    if test == Err(Untested::UnevenErrors) {
+        let errors = pairing.errors();
+        let side = if errors.new > errors.old { new } else { old };
+        notes.push(format!(
+            "{new}: the errors fall mostly on {side}, and could account for the difference. Running it again retries them."
+        ));
+    }
+    notes
 }

@@ -108,7 +108,7 @@ pub async fn similarity(
 fn explained<'a>(results: &'a Results, scope: &Scope) -> BTreeMap<usize, (&'a str, Vec<&'a Summary>)> {
     let mut questions: BTreeMap<usize, (&str, Vec<&Summary>)> = BTreeMap::new();
     for trial in
-        results.trials.iter().filter(|one| scope.has_trial(results, one) && one.outcome != Outcome::Error)
+        results.trials.iter().filter(|one| scope.counts(results, one) && one.outcome != Outcome::Error)
     {
         let explanation = results.questions[trial.question].explanation.as_deref();
         if let Some(explanation) = explanation.filter(|text| !text.trim().is_empty()) {

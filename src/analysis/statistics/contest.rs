@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::ALPHA;
 use super::betting::{self, Bets};
+use super::{ALPHA, Bounded, ErrorSides};
 
 /// A round takes this many questions, or a quarter of those before it.
 const LEAST_ROUND: usize = 8;
@@ -57,6 +57,10 @@ pub struct Lane {
     pub done: usize,
     alpha: f64,
     bets: Bets,
+    /// The same bets if every error had gone against the candidate, and if every one had gone for it.
+    worst: Bets,
+    best: Bets,
+    pub errors: ErrorSides,
 }
 
 impl Lane {
@@ -67,6 +71,25 @@ impl Lane {
 
     pub fn needed(&self) -> f64 {
         1.0 / self.alpha
+    }
+
+    fn add(&mut self, old: Bounded, new: Bounded) {
+        if let (Some(old), Some(new)) = (old.seen, new.seen) {
+            self.bets.add(new - old);
+        }
+        self.worst.add(new.least - old.most);
+        self.best.add(new.most - old.least);
+        self.errors.add(old, new);
+    }
+
+    fn has_won(&self) -> bool {
+        let wins = |bets: &Bets| bets.evidence(0.0) >= self.needed();
+        wins(&self.bets) && (!self.errors.are_uneven() || wins(&self.worst))
+    }
+
+    fn is_ruled_out(&self, margin: f64) -> bool {
+        let loses = |bets: &Bets| bets.at_most(ALPHA) < margin;
+        loses(&self.bets) && (!self.errors.are_uneven() || loses(&self.best))
     }
 
     /// The least and the most that its gain can be, as the verdict takes them.
@@ -85,7 +108,15 @@ impl Contest {
     /// `rivals` has, for each candidate, the number of candidates that its test allows for.
     pub fn new(rivals: impl Iterator<Item = usize>, questions: usize) -> Self {
         let state = if questions == 0 { LaneState::Undecided } else { LaneState::Racing };
-        let lane = |rivals| Lane { state, done: 0, alpha: ALPHA / rivals as f64, bets: Bets::default() };
+        let lane = |rivals| Lane {
+            state,
+            done: 0,
+            alpha: ALPHA / rivals as f64,
+            bets: Bets::default(),
+            worst: Bets::default(),
+            best: Bets::default(),
+            errors: ErrorSides::default(),
+        };
         Self { lanes: rivals.map(lane).collect(), questions }
     }
 
@@ -109,8 +140,8 @@ impl Contest {
         done..self.questions.min(done + size)
     }
 
-    /// `difference` gives a lane's score on a question less the present wording's, if both were scored.
-    pub fn take_round(&mut self, mut difference: impl FnMut(usize, usize) -> Option<f64>) {
+    /// `scores` takes a lane and a question, and gives the present wording's score there and the lane's.
+    pub fn take_round(&mut self, mut scores: impl FnMut(usize, usize) -> Option<(Bounded, Bounded)>) {
         let margin = self.margin();
         for index in 0..self.lanes.len() {
             let (round, lane) = (self.next_round(index), &mut self.lanes[index]);
@@ -118,10 +149,10 @@ impl Contest {
                 continue;
             }
             lane.done = round.end;
-            round.filter_map(|question| difference(index, question)).for_each(|one| lane.bets.add(one));
+            round.filter_map(|question| scores(index, question)).for_each(|(old, new)| lane.add(old, new));
             lane.state = match lane {
-                _ if lane.evidence() >= lane.needed() => LaneState::Better,
-                _ if lane.bets.at_most(ALPHA) < margin => LaneState::NoBetter,
+                _ if lane.has_won() => LaneState::Better,
+                _ if lane.is_ruled_out(margin) => LaneState::NoBetter,
                 _ if lane.done == self.questions => LaneState::Undecided,
                 _ => LaneState::Racing,
             };
@@ -198,7 +229,10 @@ mod tests {
             let scores: Vec<Vec<f64>> = (0..questions).map(&mut scores).collect();
             let mut contest = Contest::new(std::iter::repeat_n(candidates, candidates), questions);
             while contest.verdict().is_none() {
-                contest.take_round(|lane, question| Some(scores[question][lane + 1] - scores[question][0]));
+                let score = |question: usize, wording: usize| {
+                    Bounded::of([Some(scores[question][wording])].into_iter())
+                };
+                contest.take_round(|lane, question| score(question, 0).zip(score(question, lane + 1)));
             }
             let done = || contest.lanes.iter().map(|lane| lane.done);
             outcome.trials += share * (done().sum::<usize>() + done().max().unwrap()) as f64;
@@ -224,6 +258,31 @@ mod tests {
                 assert!(outcome.better.iter().sum::<f64>() <= ALPHA, "{outcome:?}");
             }
         }
+    }
+
+    #[test]
+    fn errors_on_one_side_make_no_verdict_and_errors_on_both_hide_no_gain() {
+        let verdict = |seed, errors: fn(bool, bool, f64) -> bool, rates: [f64; 2]| {
+            let (mut random, mut contest) =
+                (fastrand::Rng::with_seed(seed), Contest::new([1].into_iter(), 200));
+            let mut score = |is_candidate: bool| {
+                let is_right = random.f64() < rates[usize::from(is_candidate)];
+                Bounded::of(
+                    [(!errors(is_candidate, is_right, random.f64())).then_some(f64::from(is_right))]
+                        .into_iter(),
+                )
+            };
+            while contest.verdict().is_none() {
+                contest.take_round(|_, _| score(false).zip(score(true)));
+            }
+            contest.verdict()
+        };
+        let wins = |errors, rates| {
+            (0..200).filter(|&seed| verdict(seed, errors, rates) == Some(RaceVerdict::Better(0))).count()
+        };
+        assert_eq!(wins(|is_candidate, is_right, _| is_candidate && !is_right, [0.5, 0.3]), 0);
+        assert!(wins(|is_candidate, is_right, _| !is_candidate && is_right, [0.5, 0.5]) <= 10);
+        assert!(wins(|_, _, chance| chance < 0.1, [0.4, 0.8]) >= 195);
     }
 
     #[test]

@@ -6,10 +6,12 @@ mod blame;
 mod bootstrap;
 mod contest;
 mod descriptive;
+mod errors;
 mod exact;
 mod grid;
 mod interval;
 mod paired;
+mod shortfall;
 #[cfg(test)]
 mod tests;
 
@@ -17,11 +19,13 @@ pub use agreement::{Confusion, agreement, corrected_mean};
 pub use blame::{FIRST_PART, Sampling, Solve, Tally};
 pub use contest::{Contest, LaneState, RaceVerdict};
 pub use descriptive::{mean, pearson, shapley};
+pub use errors::{Bounded, ErrorSides};
 pub use exact::{fisher, holm};
 pub use interval::{
     Interval, difference_interval, is_fractional, is_resampled, score_interval, unpaired_interval,
 };
 pub use paired::{Paired, paired};
+pub use shortfall::Shortfall;
 
 /// The level of every test and, as its complement, of every interval.
 pub const ALPHA: f64 = 0.05;

@@ -81,6 +81,11 @@ impl Race {
             RaceVerdict::CannotTell if self.entries.is_empty() => {
                 "Cannot tell: there is no candidate.".into()
             }
+            RaceVerdict::CannotTell if self.contest.lanes.iter().any(|lane| lane.errors.are_uneven()) => {
+                format!(
+                    "Cannot tell: on {questions}, no gain is shown that the errors, which fall mostly on one side, could not account for."
+                )
+            }
             RaceVerdict::CannotTell => {
                 format!("Cannot tell: on {questions}, no gain is shown, and one is not ruled out.")
             }

@@ -8,7 +8,7 @@ use crate::method::{Setup, analyst};
 use crate::prompt::Template;
 use crate::question::Question;
 use crate::spelling;
-use crate::trial::{Candidate, Job, StageName, StageSpec, Variant, identity, is_held_out};
+use crate::trial::{Candidate, Job, Pick, StageName, StageSpec, Variant, identity, is_held_out};
 
 #[derive(Clone)]
 pub struct RacePlan {
@@ -18,6 +18,8 @@ pub struct RacePlan {
     pub set: String,
     /// Those that were selected, held out or not.
     pub questions: Vec<Arc<Question>>,
+    /// How they were selected.
+    pub pick: Pick,
     pub whole_set: Vec<Arc<Question>>,
     pub held_out: f64,
     pub samples: u32,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::RacePlan;
-use crate::analysis::{Contest, LaneState, RaceVerdict, mean};
+use crate::analysis::{Bounded, Contest, LaneState, RaceVerdict};
 use crate::question::Question;
 use crate::trial::{Candidate, Job, Stage, StageName, Trial, Variant, identity};
 
@@ -148,8 +148,16 @@ impl Race {
 
     /// The present wording's score and the candidate's, if no trial of either failed or is missing.
     pub fn pair(&self, entry: usize, question: usize) -> Option<(f64, f64)> {
+        let (old, new) = self.bounded_pair(entry, question)?;
+        old.seen.zip(new.seen)
+    }
+
+    /// Like [`Self::pair`], with what errors leave open.
+    fn bounded_pair(&self, entry: usize, question: usize) -> Option<(Bounded, Bounded)> {
         let score = |entry| {
-            mean(self.ended(Slot { question, entry })?.iter().copied().collect::<Option<Vec<f64>>>()?)
+            let scores = self.ended(Slot { question, entry })?;
+            let score = Bounded::of(scores.iter().copied())?;
+            Some(if scores.contains(&None) { Bounded { seen: None, ..score } } else { score })
         };
         score(None).zip(score(Some(entry)))
     }
@@ -197,7 +205,7 @@ impl Race {
         self.scores.entry(slot).or_default().push(score);
         while self.contest.verdict().is_none() && self.wanted().is_empty() {
             let mut contest = self.contest.clone();
-            contest.take_round(|entry, question| self.pair(entry, question).map(|(old, new)| new - old));
+            contest.take_round(|entry, question| self.bounded_pair(entry, question));
             self.contest = contest;
         }
     }

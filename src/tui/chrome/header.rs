@@ -69,7 +69,7 @@ fn tally(session: &Session) -> Line<'static> {
     let own = variant
         .into_iter()
         .flat_map(|variant| results.of_variant(variant))
-        .filter(|trial| trial.score.is_some());
+        .filter(|trial| trial.is_counted && trial.score.is_some());
     let own = own.filter(|trial| !is_held_out(&results.questions[trial.question], results.held_out));
     let (right, others): (Vec<_>, Vec<_>) = own.partition(|trial| trial.outcome == Outcome::Correct);
     let mut spans = vec![
@@ -88,6 +88,7 @@ fn departures(session: &Session) -> Line<'static> {
     let facts = [
         (job.variant != *session.home_variant()).then(|| "visiting".to_owned()),
         (job.sample > 0).then(|| format!("sample {}", job.sample + 1)),
+        session.summary().is_some_and(|trial| !trial.is_counted).then(|| "not counted".into()),
         (turns > 1).then(|| format!("rotation {}/{turns}", job.rotation + 1)),
         is_held_out(&job.question, session.results.held_out).then(|| "held out".into()),
         session.selection.filter.narrows().then(|| format!("{} filtered", session.selection.steps.len())),

@@ -18,7 +18,7 @@ mod palette;
 mod places;
 mod questions;
 mod results;
-mod run_many;
+pub mod run_many;
 mod sent;
 mod sides;
 mod themes;

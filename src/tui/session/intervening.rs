@@ -42,6 +42,7 @@ impl Session {
 
     fn next_roll(&self) -> u32 {
         let children = self.stored.context.interventions.iter().map(|(job, _)| job).chain([&self.job]);
+        let children = children.filter(|job| !job.is_rerun());
         let last = children.flat_map(|job| &job.intervention).flat_map(|change| change.rolls.values()).max();
         last.map_or(1, |last| last + 1)
     }

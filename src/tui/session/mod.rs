@@ -83,7 +83,7 @@ pub struct Session {
     pub on_disk: Library,
     pub variant: Arc<Variant>,
     /// The last other variant whose result was on show.
-    variant_before: Option<Arc<Variant>>,
+    pub variant_before: Option<Arc<Variant>>,
     /// A variant whose file has changed. It stays on show while its trial runs.
     outdated: Option<Arc<Variant>>,
     /// The variants and samples that the command line asked for.
@@ -153,6 +153,7 @@ impl Session {
             ablation,
             set,
             selection,
+            pick,
             bookmark,
             first_run,
             ahead,
@@ -210,7 +211,7 @@ impl Session {
             came_from: None,
             reading: Reading { focus: left_here.map_or(2, |left| left.focus.min(3)), ..Reading::default() },
             reviews: HashMap::new(),
-            selection: Selection::new(selection),
+            selection: Selection::new(selection, pick),
             is_covered: false,
             page_call: None,
             notice: (!warnings.is_empty()).then(|| Notice {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Selection, Session};
-use crate::trial::{Job, Techniques, Variant};
+use crate::trial::{Job, Pick, Techniques, Variant};
 use crate::tui::keymap::Action;
 
 fn has_every_technique(job: &&Job) -> bool {
@@ -18,7 +18,8 @@ impl Session {
         let asked = [first].into_iter().chain(stories()).find(|job| Some(job.question.id.as_str()) == id);
         let job = asked.unwrap_or(first).clone();
         let is_recorded = |&at: &usize| stories().any(|job| job.question == self.set.questions[at]);
-        self.selection = Selection::new((0..self.set.questions.len()).filter(is_recorded).collect());
+        self.selection =
+            Selection::new((0..self.set.questions.len()).filter(is_recorded).collect(), Pick::Blind);
         self.show(job);
         let baseline = self.set.recorded.iter().find(|job| !job.variant.narrates());
         self.variant_before = baseline.map(|job| job.variant.clone());

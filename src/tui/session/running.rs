@@ -15,6 +15,7 @@ use crate::trial::{CallKey, Change, Control, Job, Outcome, StageName, Techniques
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunNews, Start};
 use crate::tui::screens::models;
+use crate::tui::screens::run_many::edit;
 use crate::workspace::{self, Donors, RunKind};
 
 impl Session {
@@ -111,7 +112,12 @@ impl Session {
             if plan.purpose.is_in_background() { Priority::Background } else { Priority::Foreground };
         let swapped = plan.jobs.iter().find(|job| job.variant.control == Control::Swapped);
         let donors = swapped.map(|job| self.donors(plan, &job.variant)).unwrap_or_default();
-        workspace::Run { priority, donors, ..workspace::Run::new(kind, self.setup.clone(), plan.variants()) }
+        workspace::Run {
+            priority,
+            donors,
+            pick: plan.pick,
+            ..workspace::Run::new(kind, self.setup.clone(), plan.variants())
+        }
     }
 
     /// It prefers the questions of the plan, and those whose real story is stored.
@@ -167,8 +173,8 @@ impl Session {
                     self.notice = Some(Notice { text: why, is_error: true, asks_for_run: false });
                 }
                 let ending = trial.verdict.as_ref().map(|verdict| (verdict.outcome, verdict.score));
-                if let Some((_, Some(score))) =
-                    ending.filter(|_| !is_held_out(&trial.question, self.results.held_out))
+                if let Some((_, Some(score))) = ending
+                    .filter(|_| !trial.job.is_rerun() && !is_held_out(&trial.question, self.results.held_out))
                 {
                     run.score = (run.score.0 + score, run.score.1 + 1);
                 }
@@ -196,6 +202,7 @@ impl Session {
             RunNews::Finished(stop) => {
                 let (purpose, done, errors, is_explaining) =
                     (run.purpose, run.done, run.errors, run.is_explaining);
+                let on_end = if stop.is_none() && errors == 0 { run.on_end.take() } else { None };
                 self.cancel(|run| run.id == id);
                 if stop.is_some() {
                     self.ahead.rest();
@@ -221,7 +228,11 @@ impl Session {
                     )),
                     None if purpose == Purpose::Many => self
                         .say(format!("{done} trials done. {} shows the results.", self.key(Action::Results))),
+                    None if purpose == Purpose::Trial && errors == 0 => edit::note_single_trial(self),
                     _ => {}
+                }
+                if let Some(on_end) = on_end {
+                    on_end(self);
                 }
                 self.is_unsettled = true;
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Session;
-use crate::trial::{Job, Trial, TrialId, Variant};
+use crate::trial::{Job, Pick, Trial, TrialId, Variant};
 use crate::tui::screen::Screen;
 use crate::tui::worker::work::Work;
 
@@ -33,7 +33,7 @@ impl Purpose {
     }
 }
 
-type Resize = Arc<dyn Fn(&mut Session) + Send + Sync>;
+type Callback = Arc<dyn Fn(&mut Session) + Send + Sync>;
 type OnStart = Arc<dyn Fn(&mut Session, RunId) + Send + Sync>;
 
 /// A run that has yet to start.
@@ -46,9 +46,13 @@ pub struct Plan {
     pub at_most: Vec<Job>,
     /// It is done in place of the jobs.
     pub work: Option<Work>,
+    /// How its questions were picked.
+    pub pick: Pick,
     pub on_start: Option<OnStart>,
+    /// Follows a run that has got to its end.
+    pub on_end: Option<Callback>,
     /// Asks for another number of questions, in place of starting.
-    pub resize: Option<Resize>,
+    pub resize: Option<Callback>,
 }
 
 impl Plan {
@@ -59,7 +63,9 @@ impl Plan {
             jobs,
             at_most: Vec::new(),
             work: None,
+            pick: Pick::Hand,
             on_start: None,
+            on_end: None,
             resize: None,
         }
     }
@@ -100,6 +106,7 @@ pub struct Run {
     /// The sum of the scores so far, and their number.
     pub score: (f64, usize),
     pub began: Instant,
+    pub on_end: Option<Callback>,
 }
 
 impl Run {
@@ -118,6 +125,7 @@ impl Run {
             errors: 0,
             score: (0.0, 0),
             began: Instant::now(),
+            on_end: plan.on_end.clone(),
         }
     }
 }

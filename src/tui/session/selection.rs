@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use super::Session;
 use crate::analysis::{Filter, Slice, counted};
-use crate::trial::{Job, Techniques, TrialId};
+use crate::trial::{Job, Pick, Techniques, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, Lane};
 use crate::tui::screens::Tab;
 use crate::tui::widgets::rank;
 use crate::workspace::OpenSet;
 
-#[derive(Default)]
 pub struct Selection {
     /// The questions that the command line selected.
     pub given: Vec<usize>,
+    pub given_pick: Pick,
     pub query: String,
     pub filter: Filter,
     /// Those that pass the filters, which stepping and the grid keep to.
@@ -27,8 +27,9 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn new(given: Vec<usize>) -> Self {
-        Self { steps: given.clone(), rows: given.clone(), given, ..Self::default() }
+    pub fn new(given: Vec<usize>, given_pick: Pick) -> Self {
+        let (query, filter, found) = Default::default();
+        Self { steps: given.clone(), rows: given.clone(), given, given_pick, query, filter, found }
     }
 }
 
@@ -44,7 +45,7 @@ impl Session {
             [] => self.say(format!("{}: {}", set.name, counted(set.questions.len(), "question"))),
             warnings => self.fail(warnings.join("; ")),
         }
-        self.selection = Selection::new((0..set.questions.len()).collect());
+        self.selection = Selection::new((0..set.questions.len()).collect(), Pick::Blind);
         self.results = Arc::default();
         self.ahead.rest();
         self.effects.push(Effect::Follow(Some(set.name.clone())));
@@ -58,6 +59,18 @@ impl Session {
         self.selection.rows.iter().position(|&row| row == self.position).unwrap_or(0)
     }
 
+    /// How the questions that pass the query are picked.
+    pub fn pick_of_rows(&self) -> Pick {
+        let filter = &self.selection.filter;
+        if filter.picks_by_outcome() {
+            Pick::Outcome(self.job.variant.id())
+        } else if filter.reads_trials() || !filter.words.is_empty() {
+            Pick::Hand
+        } else {
+            self.selection.given_pick
+        }
+    }
+
     /// What the query keeps, for the results.
     pub fn slice(&self) -> Option<Slice> {
         let Selection { filter, query, rows, .. } = &self.selection;
@@ -67,7 +80,7 @@ impl Session {
             Slice {
                 questions,
                 label: query.clone(),
-                picked_by: filter.picks_by_outcome().then(|| self.label_of(&self.job.variant)),
+                picked: filter.picked(query, &self.results, self.variant_index()),
             }
         })
     }

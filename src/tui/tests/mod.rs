@@ -32,6 +32,7 @@ fn app() -> App {
 
 fn app_on(model: &str, set: OpenSet) -> App {
     let launch = Launch {
+        pick: crate::trial::Pick::Blind,
         setup: Setup::new(model.parse().unwrap()),
         variants: Vec::new(),
         samples: 1,

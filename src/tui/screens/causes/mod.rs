@@ -66,7 +66,7 @@ impl CausesPage {
         let (results, scope) = (session.results.clone(), scope(session));
         let is_covered = |index: &usize| {
             let trial = &results.trials[*index];
-            scope.has_trial(&results, trial)
+            scope.counts(&results, trial)
                 && !is_held_out(&results.questions[trial.question], results.held_out)
         };
         let heading = self.heading().cloned();

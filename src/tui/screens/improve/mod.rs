@@ -9,7 +9,7 @@ use ratatui::layout::Rect;
 use super::compare::Compare;
 use crate::analysis::{LaneState, counted};
 use crate::probe::improve::{Race, RacePlan, Slot, USUAL_PROPOSALS};
-use crate::trial::{Candidate, Job, StageId, StageName, identity};
+use crate::trial::{Candidate, Job, Pick, StageId, StageName, identity};
 use crate::tui::keymap::{Action, Scope};
 use crate::tui::message::Lane;
 use crate::tui::screen::{Hint, Screen, cycled, hints, moved};
@@ -94,12 +94,16 @@ fn plan(session: &Session, stage: StageName) -> Result<RacePlan, String> {
     let (setup, selection) = (session.shown_setup(), &session.selection);
     setup.check().map_err(|why| why.to_string())?;
     // Questions that were picked by how they went would make any verdict one about those alone.
-    let chosen = if selection.filter.picks_by_outcome() { &selection.given } else { &selection.rows };
+    let (chosen, pick) = match session.pick_of_rows() {
+        Pick::Outcome(_) => (&selection.given, selection.given_pick),
+        pick => (&selection.rows, pick),
+    };
     Ok(RacePlan {
         stage: RacePlan::stage_named(&setup, stage.as_str())?,
         setup,
         set: session.set.name.clone(),
         questions: chosen.iter().map(|&index| session.set.questions[index].clone()).collect(),
+        pick,
         whole_set: session.set.questions.to_vec(),
         held_out: session.results.held_out,
         samples: session.samples,

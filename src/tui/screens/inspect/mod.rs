@@ -8,6 +8,7 @@ use ratatui::text::Span;
 
 use super::causes;
 use super::trial::{answer, narrative, question};
+use crate::analysis::samples_words;
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Hit, Screen, hints};
 use crate::tui::session::Session;
@@ -118,6 +119,8 @@ fn facts(session: &Session) -> Vec<Passage<'_>> {
     facts.extend(
         correction.map(|answer| fact("corrected", format!("{answer}, which reports count"), theme.warn)),
     );
+    let samples = samples_words(session.summaries(session.position));
+    facts.extend(samples.map(|words| fact("samples", words, Style::new())));
     facts.extend(narrative::leak(session).map(|leak| leak.labelled(label("flag"))));
     let cause = session.summary().and_then(|trial| causes::opinion_words(session, trial, None));
     facts.extend(cause.map(|words| fact("cause", words.join(" "), Style::new())));

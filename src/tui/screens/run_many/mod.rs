@@ -1,11 +1,15 @@
 //! Choosing what to run in the background.
 
+pub mod edit;
+
+use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::trial::{Ablation, Job, Variant, identity, is_held_out};
+use crate::trial::{Ablation, Job, Pick, Summary, Variant, identity, is_held_out};
 use crate::tui::keymap::Action;
 use crate::tui::session::{Plan, Purpose, Session};
 use crate::tui::widgets::{Happening, Item, LineInput, Menu};
+use edit::Edit;
 
 pub fn open(session: &mut Session) {
     if session.background_run().is_some() {
@@ -18,20 +22,17 @@ pub fn open(session: &mut Session) {
 /// Which of an item's questions are taken.
 const SHARES: [&str; 3] = ["every one", "the next N", "a random N"];
 
+/// Takes the run's title and its questions.
+type Propose = Rc<dyn Fn(&mut Session, String, &[usize])>;
+
 fn menu(session: &Session, share: usize) -> Menu {
-    let failed = |&index: &usize| {
-        !is_held_out(&session.set.questions[index], session.results.held_out)
-            && session.summaries(index).iter().any(|trial| trial.outcome.is_failure())
-    };
-    let filtered = if session.selection.rows == session.selection.given {
-        Vec::new()
-    } else {
-        session.selection.rows.clone()
-    };
+    let selection = &session.selection;
+    let filtered = if selection.rows == selection.given { Vec::new() } else { selection.rows.clone() };
+    let by_outcome = Pick::Outcome(session.job.variant.id());
     let scopes = [
-        ("all", session.selection.given.clone()),
-        ("the filtered", filtered),
-        ("the failed", session.selection.given.iter().copied().filter(failed).collect()),
+        ("all", selection.given.clone(), selection.given_pick),
+        ("the filtered", filtered, session.pick_of_rows()),
+        ("the failed", failed_questions(session, &session.job.variant), by_outcome),
     ];
     let mut groups = vec![("This variant".to_owned(), vec![session.job.variant.clone()])];
     groups.extend(
@@ -43,25 +44,26 @@ fn menu(session: &Session, share: usize) -> Menu {
             .filter_map(|kind| Some((format!("Ablation ({})", kind.name()), session.ablated(kind).ok()?))),
     );
     groups.extend(session.controlled().ok().map(|variants| ("The controls".into(), variants)));
+
+    let part = if share == 0 { String::new() } else { format!("{} of ", SHARES[share]) };
     let mut items = Vec::new();
     for (what, variants) in &groups {
-        for (scope, questions) in scopes.iter().filter(|(_, questions)| !questions.is_empty()) {
-            let count = if share == 0 { questions.len().to_string() } else { "N".into() };
-            let part = if share == 0 { String::new() } else { format!("{} of ", SHARES[share]) };
-            let (title, detail) =
-                (format!("{what} on {part}{scope} questions"), format!("{count} × {}", variants.len()));
-            let (variants, questions) = (variants.clone(), in_order(session, share, questions.clone()));
-            items.push(Item::new(title.clone(), detail, move |session| {
-                if share == 0 {
-                    return propose(session, title, variants, &questions);
-                }
-                session.open(LineInput::number("how many questions", 1..=1_000_000, move |session, count| {
-                    let Some(count) = count.map(|count| count.min(questions.len())) else { return };
-                    let title = title.replace(" N ", &format!(" {count} "));
-                    propose(session, title, variants.clone(), &questions[..count]);
-                }))
-            }));
+        for (scope, questions, pick) in scopes.iter().filter(|(_, questions, _)| !questions.is_empty()) {
+            let (title, width) = (format!("{what} on {part}{scope} questions"), variants.len());
+            let (variants, pick) = (variants.clone(), *pick);
+            let propose: Propose = Rc::new(move |session, title, questions| {
+                session.propose(plan(session, title, &variants, questions, pick))
+            });
+            items.push(item(session, share, title, questions, width, propose));
         }
+    }
+    if let Some(edit) = Edit::on_show(session)
+        && let failures @ [_, ..] = &edit.failures(session)[..]
+    {
+        let title = format!("This edit on {part}the failures, beside a plain rerun");
+        let propose: Propose =
+            Rc::new(move |session, title, questions| edit.try_on_failures(session, title, questions));
+        items.insert(1, item(session, share, title, failures, 2, propose));
     }
     let ahead = Item::new("Run ahead as I read", session.key(Action::Ahead), Session::toggle_ahead);
     items.push(ahead.current_if(session.ahead.count > 0));
@@ -80,6 +82,41 @@ fn menu(session: &Session, share: usize) -> Menu {
     .reacting(turn)
 }
 
+/// `variants` is the number that each question is run with.
+fn item(
+    session: &Session,
+    share: usize,
+    title: String,
+    questions: &[usize],
+    variants: usize,
+    propose: Propose,
+) -> Item {
+    let count = if share == 0 { questions.len().to_string() } else { "N".into() };
+    let questions = in_order(session, share, questions.to_vec());
+    Item::new(title.clone(), format!("{count} × {variants}"), move |session| {
+        if share == 0 {
+            return propose(session, title, &questions);
+        }
+        session.open(LineInput::number("how many questions", 1..=1_000_000, move |session, count| {
+            let Some(count) = count.map(|count| count.min(questions.len())) else { return };
+            propose(session, title.replace(" N ", &format!(" {count} ")), &questions[..count]);
+        }))
+    })
+}
+
+/// Of the questions that were selected and are not held out.
+fn failed_questions(session: &Session, variant: &Variant) -> Vec<usize> {
+    let results = &session.results;
+    let Some(variant) = results.variants.iter().position(|named| *named.variant == *variant) else {
+        return Vec::new();
+    };
+    let has_failed = |&index: &usize| {
+        !is_held_out(&session.set.questions[index], results.held_out)
+            && results.cell(variant, index).iter().any(Summary::is_counted_failure)
+    };
+    session.selection.given.iter().copied().filter(has_failed).collect()
+}
+
 /// The next ones start at the question on show, and go round. The random ones are those of `--random`.
 fn in_order(session: &Session, share: usize, mut questions: Vec<usize>) -> Vec<usize> {
     match share {
@@ -92,11 +129,23 @@ fn in_order(session: &Session, share: usize, mut questions: Vec<usize>) -> Vec<u
     questions
 }
 
-fn propose(session: &mut Session, title: String, variants: Vec<Arc<Variant>>, questions: &[usize]) {
-    let questions = questions.iter().filter_map(|&index| session.set.questions.get(index).cloned()).collect();
-    session.propose(Plan::new(
-        Purpose::Many,
-        title,
-        Job::all(variants, questions, session.samples).collect(),
-    ));
+/// Where one variant's trials picked the questions, that variant is run afresh beside each of the others.
+fn plan(
+    session: &Session,
+    title: String,
+    variants: &[Arc<Variant>],
+    questions: &[usize],
+    pick: Pick,
+) -> Plan {
+    let questions: Vec<_> =
+        questions.iter().filter_map(|&index| session.set.questions.get(index).cloned()).collect();
+    let mut jobs: Vec<Job> = Job::all(variants.to_vec(), questions.clone(), session.samples).collect();
+    let picker = session.results.variants.iter().find(|named| pick == Pick::Outcome(named.id));
+    if let Some(picker) = picker.filter(|named| named.variant.origin.is_none()) {
+        for edit in variants.iter().filter(|variant| **variant != picker.variant) {
+            let plain = Job::all(vec![picker.variant.clone()], questions.clone(), session.samples);
+            jobs.extend(plain.map(|job| job.rerun_beside(edit)));
+        }
+    }
+    Plan { pick, ..Plan::new(Purpose::Many, title, jobs) }
 }

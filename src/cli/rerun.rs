@@ -1,0 +1,74 @@
+//! `sot rerun`: a fresh baseline for questions that its stored trials picked.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use super::choices::Limits;
+use super::output;
+use super::run::{self, Mode};
+use super::scoping::{self, Scoping};
+use crate::analysis::{self, Report, Scope};
+use crate::config::Home;
+use crate::method::Setup;
+use crate::workspace::{Donors, Run, RunKind};
+
+const EXAMPLES: &str = "\
+Example:
+  sot rerun --variant story-of-thought/llama3:70b --beside my-edit
+
+`sot report compare` prints the whole command where a comparison needs it. A rerun counts in no score.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The variant that was run on the picked questions
+    #[arg(long, value_name = "NAME")]
+    beside: String,
+    #[command(flatten)]
+    mode: Mode,
+    #[command(flatten)]
+    scoping: Scoping,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let workspace = super::open(home, (&args.limits).into())?;
+    let mut results = args.scoping.results(&workspace)?;
+    let scope = args.scoping.scope(&workspace, &mut results, None)?;
+    let beside = scoping::one_variant(&results, "--beside", &args.beside)?;
+    let &[baseline] = &scope.variants[..] else {
+        bail!(
+            "name the one variant to run again, with --variant and its whole name; `sot results` lists them"
+        );
+    };
+    let named = &results.variants[baseline];
+    if named.variant.origin.is_some() {
+        bail!(
+            "{} was imported, so it cannot be run; run the other variant on all its questions instead",
+            named.label
+        );
+    }
+    let jobs = analysis::rerun_jobs(&results, &scope, baseline, beside);
+    if jobs.is_empty() {
+        output::tell(&format!("No question needs a rerun of {}.", named.label));
+        return Ok(ExitCode::SUCCESS);
+    }
+    let setup = Setup::new(named.variant.solver.clone()).adopting(&named.variant);
+    workspace.check_models(&setup)?;
+    let donors = Donors { preferred: Vec::new(), all: results.questions.clone() };
+    let kind = RunKind::Trials { set: results.set.clone() };
+    let run = Run { donors, ..Run::new(kind, setup, vec![named.variant.clone()]) };
+    let status = super::block_on(run::execute(&workspace, run, jobs.into_iter(), &args.mode))?;
+
+    if !args.mode.dry_run && !args.mode.jsonl {
+        let after = workspace.store().results(&results.set)?;
+        let [baseline, beside] = [baseline, beside].map(|index| after.index_of(results.variants[index].id));
+        let scope = Scope { variants: Vec::from_iter(beside), baseline, ..scope };
+        for table in analysis::tables(&after, Report::Compare, &scope) {
+            output::write(format!("\n{}", analysis::table_text(&table)))?;
+        }
+    }
+    Ok(status)
+}

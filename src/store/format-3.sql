@@ -1,0 +1,92 @@
+-- What format 3 changes: each kind of finding has its own table, one table says who uses each call, and runs are
+-- recorded. A row of `findings` whose JSON is damaged moves as it is, and is named when it is read.
+
+-- `reply` names the replies that the traced answer was read from.
+CREATE TABLE traces (
+    reply BLOB PRIMARY KEY,
+    updated INTEGER NOT NULL,
+    trace TEXT NOT NULL
+);
+INSERT OR IGNORE INTO traces SELECT subject, updated, finding FROM findings WHERE kind = 'trace';
+
+-- `ask` is the user's yes-or-no question, and empty for the cause of a failure.
+CREATE TABLE opinions (
+    trial BLOB NOT NULL,
+    ask TEXT NOT NULL,
+    updated INTEGER NOT NULL,
+    opinion TEXT NOT NULL,
+    PRIMARY KEY (trial, ask)
+);
+INSERT OR IGNORE INTO opinions SELECT subject, author, updated, finding FROM findings WHERE kind = 'opinion';
+
+-- The question whose story a variant with the control `swapped` gives to the question `stem`.
+CREATE TABLE donors (
+    variant BLOB NOT NULL,
+    stem BLOB NOT NULL,
+    question TEXT NOT NULL,
+    PRIMARY KEY (variant, stem)
+);
+INSERT OR IGNORE INTO donors SELECT unhex(author), subject, finding FROM findings WHERE kind = 'donor';
+
+-- The wordings that may race a variant's prompt.
+CREATE TABLE candidates (
+    variant BLOB NOT NULL,
+    prompt TEXT NOT NULL,
+    set_name TEXT NOT NULL,
+    candidates TEXT NOT NULL,
+    PRIMARY KEY (variant, prompt, set_name)
+);
+INSERT OR IGNORE INTO candidates
+    SELECT subject, substr(author, 1, instr(author, ' ') - 1), substr(author, instr(author, ' ') + 1), finding
+    FROM findings WHERE kind = 'candidates';
+
+-- Each use of a set's held-out questions by a race. `set_digest` is the digest of the set's name.
+CREATE TABLE held_out_openings (
+    set_digest BLOB NOT NULL,
+    present BLOB NOT NULL,
+    winner BLOB NOT NULL,
+    PRIMARY KEY (set_digest, present, winner)
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO held_out_openings
+    SELECT subject, unhex(substr(author, 1, 32)), unhex(substr(author, 34)) FROM findings WHERE kind = 'held-out';
+
+DROP TABLE findings;
+
+-- A call is deleted only with its last use. By `kind`, the `owner` is:
+--   trial, opinion  the trial's id
+--   trace           the trace's `reply`
+--   judgement       the narrative's digest
+--   probe           the id of the variant that a race or blame ran
+CREATE TABLE call_uses (
+    owner BLOB NOT NULL,
+    kind TEXT NOT NULL,
+    call BLOB NOT NULL,
+    PRIMARY KEY (owner, kind, call)
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO call_uses
+    SELECT t.id, 'trial', unhex(iif(s.type = 'object', s.value ->> 'key'))
+    FROM trials t, json_each(iif(json_valid(t.stages), t.stages, '[]')) s;
+INSERT OR IGNORE INTO call_uses
+    SELECT t.reply, 'trace', unhex(c.value) FROM traces t, json_each(iif(json_valid(t.trace), t.trace, '{}'), '$.calls') c;
+INSERT OR IGNORE INTO call_uses SELECT trial, 'opinion', unhex(opinion ->> 'call') FROM opinions WHERE json_valid(opinion);
+INSERT OR IGNORE INTO call_uses SELECT narrative, 'judgement', call FROM judgements;
+
+-- What a run asked of each of its variants. A run that is taken up again has the same id.
+CREATE TABLE runs (
+    id BLOB NOT NULL,
+    variant BLOB NOT NULL,
+    set_name TEXT NOT NULL,
+    pick TEXT NOT NULL,
+    samples INTEGER NOT NULL,
+    began INTEGER NOT NULL,
+    PRIMARY KEY (id, variant)
+);
+
+CREATE TABLE run_questions (
+    run BLOB NOT NULL,
+    stem BLOB NOT NULL,
+    PRIMARY KEY (run, stem)
+) WITHOUT ROWID;
+
+-- The run that first made the trial. NULL where that is not known.
+ALTER TABLE trials ADD COLUMN run BLOB;

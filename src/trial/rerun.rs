@@ -1,0 +1,74 @@
+//! A plain rerun: a variant run afresh beside an edit of it, on questions that its stored trials picked.
+//!
+//! Whatever the edit changes is sampled again, and whatever it keeps is kept. So the rerun does just what an edit
+//! that made no difference would do.
+
+use super::{Control, Digest, Job, StageName, StageSpec, Summary, Variant};
+
+/// The label of a rerun among a trial's interventions.
+pub const RERUN: &str = "plain rerun";
+
+/// Far above any roll that a user reaches by hand, and above those of blame and races.
+const RERUN_ROLLS: u32 = 1 << 22;
+
+/// A stored rerun.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rerun {
+    /// The variant that it was run beside, as an index into `Results::variants`.
+    pub beside: usize,
+    pub trial: Summary,
+}
+
+/// Each edit has a rerun of its own, since the user may have picked its questions by an earlier one.
+pub fn rerun_roll(edit: Digest) -> u32 {
+    RERUN_ROLLS + (edit.number() >> 98) as u32
+}
+
+impl Job {
+    pub fn rerun_beside(self, edit: &Variant) -> Self {
+        let own = &self.variant;
+        let sent = own.wordings().map(|(stage, _)| stage).filter(|stage| stage.name != StageName::SYSTEM);
+        let mut changed: Vec<StageName> =
+            sent.filter(|stage| !keeps(edit, own, stage)).map(|stage| stage.name).collect();
+        if changed.is_empty() {
+            // The edit only adds stages, so it answers anew.
+            changed.push(own.method.last().name);
+        }
+        self.with_fresh(&changed, rerun_roll(edit.id())).labelled(RERUN)
+    }
+
+    pub fn is_rerun(&self) -> bool {
+        self.intervention.as_ref().is_some_and(|change| change.label == RERUN)
+    }
+}
+
+/// Whether `edit` makes the same call as `own` in this stage, given the same earlier replies, and goes on from it.
+fn keeps(edit: &Variant, own: &Variant, stage: &StageSpec) -> bool {
+    let call = |variant: &Variant| {
+        let model = variant.model_for(stage.name);
+        let sampling = (variant.temperature, variant.top_p, variant.max_tokens_for(model), variant.seed);
+        let prompts = [StageName::SYSTEM, stage.name].map(|name| variant.prompts.get(&name).cloned());
+        (model.clone(), sampling, variant.thinking, variant.bodies.of(model), prompts)
+    };
+    let differs_in = |placeholder: &str, differs: bool| differs && own.stage_mentions(stage, placeholder);
+    let reads_story = own.method.narrative.is_some_and(|story| own.stages_read_by(stage).contains(&story));
+    let drops_story = edit.control != own.control
+        && matches!(edit.control, Control::Empty | Control::Swapped | Control::Filler);
+    let is_changed = call(edit) != call(own)
+        || differs_in("techniques", edit.techniques != own.techniques)
+        || differs_in("definitions", edit.definitions != own.definitions)
+        || differs_in("options", edit.order != own.order)
+        || (reads_story && edit.control != own.control)
+        || drops_story;
+    !is_changed && is_used(edit, stage.name)
+}
+
+/// Whether the variant's answer depends on this stage.
+fn is_used(variant: &Variant, name: StageName) -> bool {
+    let method = &variant.method;
+    let is_read_by =
+        |later: &StageSpec| variant.stages_read_by(later).contains(&name) && is_used(variant, later.name);
+    !method.is_chain()
+        || [method.last().name, StageName::FOLLOW_UP].contains(&name)
+        || method.stages.iter().any(is_read_by)
+}
