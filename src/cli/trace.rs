@@ -12,7 +12,7 @@ use crate::analysis::counted;
 use crate::config::Home;
 use crate::method::Halt;
 use crate::model::ModelError;
-use crate::probe::trace::{Extent, PROVISO, USUAL_SENTENCES};
+use crate::probe::trace::{Extent, Tracer, USUAL_SENTENCES, proviso};
 use crate::run::{Priority, Stop, stop_for};
 use crate::trial::{Job, Outcome, Trace, Trial, is_held_out};
 use crate::workspace::{Error, Run, RunKind, Workspace};
@@ -109,17 +109,18 @@ async fn dry_run(
     args: &Args,
 ) -> Result<()> {
     let mut estimate = workspace.estimate(run, jobs.clone()).await?;
-    let (mut unrun, mut may_fall_back) = (0, false);
+    let (mut unrun, mut sampled_calls) = (0, 0);
     for trial in chosen(workspace, run, jobs, args)? {
         let more = if trial.outcome().is_none_or(|outcome| outcome == Outcome::Error) {
-            (unrun, may_fall_back) = (unrun + 1, true);
+            unrun += 1;
+            sampled_calls += Tracer::likely_sampled_calls(args.extent());
             workspace.estimate_likely_trace(&trial, args.extent()).await?
         } else {
             let tracer = match workspace.tracer(trial, args.extent()) {
                 Err(Error::Trace(_)) => continue,
                 tracer => tracer?,
             };
-            may_fall_back |= tracer.may_fall_back();
+            sampled_calls += tracer.most_sampled_calls();
             workspace.estimate_trace(&tracer).await?
         };
         estimate = estimate.plus(&more);
@@ -131,8 +132,8 @@ async fn dry_run(
             counted(unrun, "trial")
         ));
     }
-    if may_fall_back {
-        output::tell(PROVISO);
+    if sampled_calls > 0 {
+        output::tell(&proviso(sampled_calls));
     }
     Ok(())
 }

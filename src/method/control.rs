@@ -47,7 +47,9 @@ async fn rewrite(trial: &Stages<'_>, narrative: &Reply) -> Result<Reply> {
     let made = match &variant.control {
         Control::Literal => {
             let content = format!("{LITERAL}\n\n{story}");
-            return trial.send(StageName::CONTROL, vec![Message { role: Role::User, content }]).await;
+            return trial
+                .send(StageName::CONTROL, vec![Message { role: Role::User, content }], &[story])
+                .await;
         }
         Control::Empty => Some(String::new()),
         Control::Cut(_) | Control::RandomCut(_) => cut(trial, story).await?,

@@ -18,7 +18,12 @@ pub fn of(trial: &Stages<'_>, mut replies: Vec<Reply>) -> Reply {
     }
     // Without any answer, a complete reply speaks, since only that can be followed up.
     let speaker = (0..replies.len()).max_by_key(|&index| {
-        (answers[index] == consensus, !replies[index].is_cut_off(), std::cmp::Reverse(index))
+        (
+            answers[index] == consensus,
+            !replies[index].is_cut_off(),
+            !replies[index].is_blank(),
+            std::cmp::Reverse(index),
+        )
     });
     Reply { consensus, ..replies.swap_remove(speaker.unwrap_or(0)) }
 }

@@ -2,6 +2,7 @@
 
 pub mod analyst;
 mod ballot;
+mod blank;
 mod catalogue;
 mod chain;
 mod check;
@@ -41,11 +42,14 @@ pub use widths::Widths;
 
 use crate::answer::Answer;
 use crate::model::{Completion, Finish, ModelError};
-use crate::trial::{Call, Change, Judge, StageId, Verdict};
+use crate::trial::{Call, Change, Judge, Outcome, StageId, Verdict};
 
 /// How a method reaches models.
 pub trait Calls: Sync {
     fn call(&self, stage: StageId, call: Call) -> BoxFuture<'_, Result<Reply>>;
+
+    /// Stores that earlier replies made this call's prompt too long for the window, as the call's result.
+    fn keep_refusal(&self, stage: StageId, call: Call) -> BoxFuture<'_, Result<Reply>>;
 
     /// A stored judgement that stands for this judge's, or else a new one. See [`judge::judge`].
     fn judge<'a>(
@@ -64,13 +68,15 @@ pub struct Reply {
     pub completion: Arc<Completion>,
     /// The call was only looked up and is not stored, so the text is a stand-in.
     pub missing: bool,
+    /// The text is the user's or a control's.
+    pub is_given: bool,
     /// The answer of several replies together, which this one speaks for.
     pub consensus: Option<Answer>,
 }
 
 impl Reply {
     pub fn new(stage: StageId, completion: Arc<Completion>) -> Self {
-        Self { stage, completion, missing: false, consensus: None }
+        Self { stage, completion, missing: false, is_given: false, consensus: None }
     }
 
     pub fn text(&self) -> &str {
@@ -79,7 +85,7 @@ impl Reply {
 
     /// A text that a user has emptied is not blank, since that is an experiment.
     pub fn is_blank(&self) -> bool {
-        self.is_cut_off() && self.completion.is_blank()
+        !self.is_given && self.completion.is_blank()
     }
 
     pub fn is_cut_off(&self) -> bool {
@@ -95,15 +101,17 @@ pub enum Halt {
     Store(String),
     /// The money is spent.
     Budget,
-    /// A stage was cut off before it wrote anything, so there is nothing to go on from.
+    /// A stage ended without any text, so there is nothing to go on from.
     Blank(String),
+    /// Likewise, because the token cap or the window left it no room.
+    NoRoom(String),
 }
 
 impl std::fmt::Display for Halt {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Model(error) => error.fmt(f),
-            Self::Store(message) | Self::Blank(message) => f.write_str(message),
+            Self::Store(message) | Self::Blank(message) | Self::NoRoom(message) => f.write_str(message),
             Self::Budget => f.write_str("the budget is spent; raise --budget to go on"),
         }
     }
@@ -118,7 +126,8 @@ pub async fn run(trial: &Stages<'_>) -> Result<Option<Verdict>> {
         None => chain::run(trial).await,
     };
     match solution {
-        Err(Halt::Blank(reason)) => Ok(verdict::truncated(trial, reason)),
+        Err(Halt::Blank(reason)) => Ok(verdict::ended_early(trial, Outcome::NoAnswer, reason)),
+        Err(Halt::NoRoom(reason)) => Ok(verdict::ended_early(trial, Outcome::Truncated, reason)),
         solution => verdict::reach(trial, solution?).await,
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use futures_util::future::join_all;
 
-use super::{Calls, Halt, Reply, Result};
+use super::{Calls, Halt, Reply, Result, blank};
 use crate::answer;
 use crate::model::{Completion, Message, ModelError, Role};
 use crate::prompt::Template;
@@ -73,7 +73,8 @@ impl<'a> Stages<'a> {
             messages.push(self.message(Role::System, StageName::SYSTEM, &[])?);
         }
         messages.push(self.message(Role::User, name, values)?);
-        self.send(name, messages).await
+        let earlier: Vec<&str> = values.iter().map(|(_, text)| *text).collect();
+        self.send(name, messages, &earlier).await
     }
 
     /// Makes `count` calls from one prompt for later stages to read, of which at least one must have text.
@@ -90,25 +91,9 @@ impl<'a> Stages<'a> {
         Ok(replies)
     }
 
-    /// Ends the trial if a reply that a later stage is to read was cut off before it wrote anything.
+    /// Ends the trial if a reply that a later stage is to read has no text.
     pub(super) fn require_text(&self, reply: &Reply) -> Result<()> {
-        if !reply.is_blank() {
-            return Ok(());
-        }
-        let (variant, completion) = (self.variant(), &reply.completion);
-        let cap = variant.max_tokens_for(variant.model_for(reply.stage.name));
-        let usage = completion.usage;
-        let has_cap_left = !usage.estimated
-            && usage.completion_tokens < cap
-            && completion.adaptations.iter().any(|words| words.contains("lowered"));
-        let (limit, step) = match has_cap_left {
-            true => ("all the room that the server gave it".into(), "its window or limit"),
-            false => (format!("its cap of {cap} tokens"), "--max-tokens"),
-        };
-        let stage = variant.method.call_label(reply.stage);
-        Err(Halt::Blank(format!(
-            "{stage} spent {limit} on thinking and wrote no text; raise {step}, or lower --thinking"
-        )))
+        if reply.is_blank() { Err(blank::halt(self.variant(), reply)) } else { Ok(()) }
     }
 
     /// Makes `count` calls from one prompt, side by side.
@@ -127,7 +112,7 @@ impl<'a> Stages<'a> {
         let mut messages = self.made().messages.remove(&solution.stage).unwrap_or_default();
         messages.push(Message { role: Role::Assistant, content: solution.text().into() });
         messages.push(self.message(Role::User, StageName::FOLLOW_UP, &[])?);
-        self.send(StageName::FOLLOW_UP, messages).await
+        self.send(StageName::FOLLOW_UP, messages, &[solution.text()]).await
     }
 
     fn message(&self, role: Role, name: StageName, values: &Values<'_>) -> Result<Message> {
@@ -154,7 +139,13 @@ impl<'a> Stages<'a> {
         })
     }
 
-    pub(super) async fn send(&self, name: StageName, mut messages: Vec<Message>) -> Result<Reply> {
+    /// `earlier` are the replies that `messages` may hold.
+    pub(super) async fn send(
+        &self,
+        name: StageName,
+        mut messages: Vec<Message>,
+        earlier: &[&str],
+    ) -> Result<Reply> {
         let id = self.begin(name, &messages);
         if let Some(text) = self.job.given_text(id) {
             return Ok(self.give(id, messages, text));
@@ -162,7 +153,15 @@ impl<'a> Stages<'a> {
         messages.extend(
             self.job.given_start(id).map(|start| Message { role: Role::Assistant, content: start.clone() }),
         );
-        let reply = self.calls.call(id, self.job.call(id, messages)).await?;
+        let call = self.job.call(id, messages);
+        let reply = match self.calls.call(id, call.clone()).await {
+            Err(Halt::Model(ModelError { too_long: Some(sizes), .. }))
+                if blank::replies_overflowed(sizes, &call.messages, earlier) =>
+            {
+                self.calls.keep_refusal(id, call).await?
+            }
+            made => made?,
+        };
         if reply.missing {
             self.made().last_stand_in = Some(reply.text().into());
         }
@@ -175,7 +174,7 @@ impl<'a> Stages<'a> {
         let completion = Completion { reply, ..Completion::default() };
         let stage = Stage::new(id, self.variant().model_for(id.name).clone(), messages, StageState::Edited);
         self.calls.record(Change::Stage(Box::new(Stage { completion: completion.clone(), ..stage })));
-        Reply::new(id, Arc::new(completion))
+        Reply { is_given: true, ..Reply::new(id, Arc::new(completion)) }
     }
 
     /// For a text that is made from a reply that a look-up did not find.

@@ -19,8 +19,9 @@ fn is_free(question: &Question) -> bool {
     question.kind == Kind::Single && question.options.is_empty()
 }
 
-pub fn truncated(trial: &Stages<'_>, reason: String) -> Option<Verdict> {
-    let verdict = Verdict { reason: Some(reason), ..Verdict::bare(Outcome::Truncated) };
+/// For a trial whose method could not get to its last stage.
+pub fn ended_early(trial: &Stages<'_>, outcome: Outcome, reason: String) -> Option<Verdict> {
+    let verdict = Verdict { reason: Some(reason), ..Verdict::bare(outcome) };
     trial.last_stand_in().is_none().then(|| verdict.scored(trial.question))
 }
 
@@ -29,7 +30,8 @@ pub async fn reach(trial: &Stages<'_>, solution: Reply) -> Result<Option<Verdict
         return Ok(None);
     }
     let verdict = of(&trial.variant().method, trial.question, solution.stage, &solution);
-    if let (Outcome::Truncated, Err(blank)) = (verdict.outcome, trial.require_text(&solution)) {
+    // A follow-up to a reply without text would be a second try at the question.
+    if let Err(blank) = trial.require_text(&solution) {
         return Ok(Some(Verdict { reason: Some(blank.to_string()), ..verdict }));
     }
     if verdict.outcome != Outcome::NoAnswer || !trial.variant().follows_up() {
@@ -42,19 +44,31 @@ pub async fn reach(trial: &Stages<'_>, solution: Reply) -> Result<Option<Verdict
         }
         second => second?,
     };
-    Ok((!second.missing).then(|| of(&trial.variant().method, trial.question, solution.stage, &second)))
+    if second.missing {
+        return Ok(None);
+    }
+    let reason = trial.require_text(&second).err().map(|blank| blank.to_string());
+    if second.completion.was_refused() {
+        return Ok(Some(Verdict { reason, ..verdict }));
+    }
+    Ok(Some(Verdict { reason, ..of(&trial.variant().method, trial.question, solution.stage, &second) }))
 }
 
 /// The verdict of today's reader on the replies that a stored trial ended with.
 pub fn reread(trial: &Trial) -> Option<Verdict> {
     let solution = trial.verdict.as_ref()?.solution?;
     let read = |id| {
-        let reply =
-            Reply::new(id, trial.stage(id).filter(|stage| stage.is_finished())?.completion.clone().into());
+        let stage = trial.stage(id).filter(|stage| stage.is_finished())?;
+        let reply = Reply::new(id, stage.completion.clone().into());
         Some(of(&trial.job.variant.method, &trial.question, solution, &reply))
     };
-    let first = Verdict { reason: trial.verdict.as_ref()?.reason.clone(), ..read(solution)? };
-    Some(if first.answer.is_some() { first } else { read(StageName::FOLLOW_UP.into()).unwrap_or(first) })
+    let mut verdict = read(solution)?;
+    let was_asked_again =
+        trial.stage(StageName::FOLLOW_UP).is_some_and(|stage| !stage.completion.was_refused());
+    if verdict.answer.is_none() && was_asked_again {
+        verdict = read(StageName::FOLLOW_UP.into()).unwrap_or(verdict);
+    }
+    Some(Verdict { reason: trial.verdict.as_ref()?.reason.clone(), ..verdict })
 }
 
 fn of(method: &MethodSpec, question: &Question, solution: StageId, last: &Reply) -> Verdict {

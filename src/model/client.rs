@@ -195,10 +195,6 @@ impl Client {
         whole.push_reasoning(&completion.reasoning);
         whole.push_content(&completion.reply);
         whole.close(completion.finish);
-        if let Some(why) = whole.why_unusable(completion.finish, Some(0)).filter(|_| !request.may_be_blank())
-        {
-            return Err(ModelError { is_lasting: true, ..ModelError::call(format!("{spec}: {why}")) });
-        }
         Ok(request
             .thinking
             .verify(Completion { reply: whole.reply, reasoning: whole.reasoning, ..completion }, 0))
@@ -211,6 +207,10 @@ impl Models for Client {
             Ok(Some(server)) => server.concurrency(),
             _ => 1,
         }
+    }
+
+    fn window_setting(&self, spec: &ModelSpec) -> Option<u32> {
+        self.server(spec).ok()??.window_setting()
     }
 
     fn is_paid(&self, spec: &ModelSpec) -> bool {

@@ -33,6 +33,15 @@ pub const BRIEF: u32 = 48;
 /// The adaptation of a call whose [prefill](Message::prefill) was sent as a whole turn.
 pub const NO_PREFILL: &str = "the server has no prefill, so the model was shown the text and asked to go on";
 
+/// The adaptation of a call for probabilities whose tokens all went on thinking that the server does not show.
+pub(super) const THOUGHT_UNSEEN: &str = "the model spent its tokens on thinking that the server hides";
+
+/// The adaptation that marks a [refused prompt](Completion::refused).
+const DID_NOT_FIT: &str = "the prompt did not fit the window, so there is no reply";
+
+/// The cap of a one-token call on a server that refuses so low a cap, or gives nothing under it.
+pub(super) const FEW_TOKENS: u32 = 16;
+
 /// How many of the likeliest tokens a call with `probabilities` gets.
 pub const TOP_TOKENS: usize = 20;
 
@@ -136,6 +145,26 @@ pub struct Completion {
 }
 
 impl Completion {
+    /// Stands for the reply to a prompt that earlier replies made too long. `window` is the server's setting.
+    pub fn refused(window: Option<u32>) -> Self {
+        Self {
+            finish: Finish::CutOff,
+            cost: Some(0.0),
+            sent: serde_json::json!({ "window": window }),
+            adaptations: vec![DID_NOT_FIT.into()],
+            ..Self::default()
+        }
+    }
+
+    pub fn was_refused(&self) -> bool {
+        self.adaptations.iter().any(|words| words == DID_NOT_FIT)
+    }
+
+    /// For a refused prompt: whether the server's `window` setting was then unset, or lower than this.
+    pub fn was_refused_below(&self, window: u32) -> bool {
+        self.sent["window"].as_u64().is_none_or(|then| then < u64::from(window))
+    }
+
     /// With the [prefill](Message::prefill) of `messages` put before the reply, unless the model repeated it.
     pub fn joined_to(mut self, messages: &[Message]) -> Self {
         if let Some(start) = Message::prefill(messages).filter(|start| !self.reply.starts_with(start)) {
@@ -150,9 +179,19 @@ impl Completion {
         self
     }
 
-    /// The cap or the window fell inside its thinking.
+    /// It has no text, beside any thinking.
     pub fn is_blank(&self) -> bool {
         self.reply.trim().is_empty()
+    }
+
+    /// Whether it shows thinking, or is known to hide some.
+    pub fn has_thought(&self) -> bool {
+        !self.reasoning.trim().is_empty() || self.adaptations.iter().any(|words| words == THOUGHT_UNSEEN)
+    }
+
+    /// For a call that asked for probabilities: whether none came, with no thinking to account for that.
+    pub fn lacks_probabilities(&self) -> bool {
+        self.top_tokens.is_empty() && !self.has_thought()
     }
 
     /// It was cut off for repeating itself.
@@ -187,14 +226,23 @@ pub struct ModelError {
     pub message: String,
     /// The fault lies in this request or its reply, so another try would end the same way.
     pub is_lasting: bool,
+    /// Set where the prompt does not fit the window.
+    pub too_long: Option<TooLong>,
+}
+
+/// The sizes of a prompt and of the window that it does not fit, in tokens, as far as they are known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TooLong {
+    pub prompt: Option<u32>,
+    pub window: Option<u32>,
 }
 
 impl ModelError {
     pub fn call(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Call, message: message.into(), is_lasting: false }
+        Self { kind: ErrorKind::Call, message: message.into(), is_lasting: false, too_long: None }
     }
 
     pub fn fatal(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Fatal, message: message.into(), is_lasting: false }
+        Self { kind: ErrorKind::Fatal, message: message.into(), is_lasting: false, too_long: None }
     }
 }

@@ -22,7 +22,7 @@ pub use bodies::Bodies;
 pub use client::{Client, Reach};
 pub use exchange::{
     BRIEF, Completion, ErrorKind, Finish, Message, ModelError, NO_PREFILL, Progress, Request, Role, Status,
-    Usage,
+    TooLong, Usage,
 };
 pub use meter::{Basis, Charge, Meter};
 pub use models::Models;

@@ -8,6 +8,11 @@ pub trait Models: Send + Sync {
     /// How many calls the server of `spec` should have in flight now. It falls under rate limits.
     fn concurrency(&self, spec: &ModelSpec) -> usize;
 
+    /// The context window that the settings or a preset give the server of `spec`.
+    fn window_setting(&self, _spec: &ModelSpec) -> Option<u32> {
+        None
+    }
+
     /// Whether a call may cost money.
     fn is_paid(&self, spec: &ModelSpec) -> bool;
 

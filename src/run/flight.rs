@@ -171,5 +171,5 @@ async fn worst_cost(engine: &Engine, call: &Call) -> Result<Option<f64>> {
     let price =
         engine.price_for_budget(&call.model).await.map_err(|why| Halt::Model(ModelError::fatal(why)))?;
     let prompt_tokens = call.estimated_prompt_tokens().saturating_mul(MOST_TOKENS_PER_ESTIMATED);
-    Ok(Some(price.of(Usage { prompt_tokens, completion_tokens: call.max_tokens, estimated: true }, 0)))
+    Ok(Some(price.of(Usage { prompt_tokens, completion_tokens: call.most_tokens(), estimated: true }, 0)))
 }

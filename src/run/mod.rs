@@ -7,6 +7,7 @@ mod estimate;
 mod flight;
 mod gate;
 mod judging;
+mod refusal;
 mod runner;
 #[cfg(test)]
 pub mod scripted;

@@ -151,7 +151,8 @@ impl<'a> Runner<'a> {
 
     async fn make(&self, id: StageId, call: Call) -> Result<Reply> {
         let mut stage = Stage::new(id, call.model.clone(), call.messages.clone(), StageState::Queued);
-        let found = self.engine.store.call(call.key()).map_err(|error| self.store_failed(error))?;
+        let found = self.engine.find_stage_call(&call, self.options.is_some());
+        let found = found.map_err(|error| self.store_failed(error))?;
         let reused = matches!(found, Lookup::Hit(_));
         let made = match (found, self.options) {
             (Lookup::Hit(stored), _) => Ok(stored),
@@ -217,6 +218,14 @@ fn stand_in(stage: StageId, key: Option<CallKey>) -> String {
 impl Calls for Runner<'_> {
     fn call(&self, stage: StageId, call: Call) -> BoxFuture<'_, Result<Reply>> {
         self.make(stage, call).boxed()
+    }
+
+    fn keep_refusal(&self, stage: StageId, call: Call) -> BoxFuture<'_, Result<Reply>> {
+        async move {
+            self.engine.save_refusal(&call).map_err(|error| self.store_failed(error))?;
+            self.make(stage, call).await
+        }
+        .boxed()
     }
 
     fn judge<'a>(&'a self, judge: &'a Judge, narrative: &'a str) -> BoxFuture<'a, Result<Option<Reading>>> {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{CallKey, identity};
-use crate::model::{Message, ModelSpec, Request, Thinking};
+use crate::model::{BRIEF, Message, ModelSpec, Request, Thinking};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
@@ -46,6 +46,11 @@ impl Call {
             thinking: self.thinking,
             body: self.body.clone(),
         }
+    }
+
+    /// The highest cap that can be sent. That of a call for probabilities is raised if the server needs it.
+    pub fn most_tokens(&self) -> u32 {
+        if self.probabilities { self.max_tokens.max(BRIEF) } else { self.max_tokens }
     }
 
     /// At about four bytes a token.

@@ -7,10 +7,10 @@ use futures_util::future::join_all;
 use super::{Error, Workspace};
 use crate::method::Halt;
 use crate::model::{ModelSpec, Models};
-use crate::probe::trace::{Extent, Tracer};
+use crate::probe::trace::{Extent, Step, Tracer};
 use crate::run::{Estimate, Listener, Priority, Sink};
 use crate::store::{Lookup, StoreError};
-use crate::trial::{BeliefSource, Trace, Trial};
+use crate::trial::{BeliefSource, Call, Trace, Trial};
 
 fn solver(trial: &Trial) -> &ModelSpec {
     trial.job.variant.model_for(trial.job.variant.method.last().name)
@@ -23,12 +23,12 @@ impl Workspace {
         let stored = store.trace(&trial)?;
         // The new trace replaces the stored one, which must not lose its solves.
         extent.no_solves &= stored.as_ref().is_none_or(|trace| trace.solves_made() == 0);
-        // A refusal is not stored, but the trace that it led to is.
-        let has_sampled = stored.is_some_and(|trace| trace.source == BeliefSource::Samples);
+        // A finished trace keeps its kind of figures, so that it is not paid for again.
+        let has_sampled = stored.as_ref().is_some_and(|trace| trace.source == BeliefSource::Samples);
         let may_give = !has_sampled && self.client.may_give_probabilities(solver(&trial));
         let note = store.note(&trial)?;
         let mut tracer = Tracer::new(Arc::new(trial), &note, may_give, extent).map_err(Error::Trace)?;
-        while let Some(step) = tracer.next_step() {
+        while let Some(step) = self.next_step(&tracer, stored.as_ref())? {
             let mut replies = Vec::new();
             for call in &step.calls {
                 let Lookup::Hit(stored) = store.call(call.key())? else { return Ok(tracer) };
@@ -39,9 +39,31 @@ impl Workspace {
         Ok(tracer)
     }
 
+    /// `finished` is the trial's stored trace.
+    fn next_step(&self, tracer: &Tracer, finished: Option<&Trace>) -> Result<Option<Step>, StoreError> {
+        let Some(mut step) = tracer.next_step() else { return Ok(None) };
+        self.renew_failed_calls(&mut step.calls, finished)?;
+        Ok(Some(step))
+    }
+
+    /// Replaces each call for probabilities whose stored reply has none, since the server may give them by now.
+    /// The calls of the `finished` trace stay.
+    fn renew_failed_calls(&self, calls: &mut [Call], finished: Option<&Trace>) -> Result<(), StoreError> {
+        for call in calls.iter_mut().filter(|call| call.probabilities) {
+            while finished.is_none_or(|trace| !trace.calls.contains(&call.key()))
+                && let Lookup::Hit(stored) = self.store().call(call.key())?
+                && stored.completion.lacks_probabilities()
+            {
+                call.roll += 1;
+            }
+        }
+        Ok(())
+    }
+
     /// The most that the rest of a trace can cost, unless it falls back to samples.
     pub async fn estimate_trace(&self, tracer: &Tracer) -> Result<Estimate, Error> {
-        let calls = tracer.next_step().map(|_| tracer.most_calls()).unwrap_or_default();
+        let mut calls = tracer.next_step().map(|_| tracer.most_calls()).unwrap_or_default();
+        self.renew_failed_calls(&mut calls, self.store().trace(&tracer.trial)?.as_ref())?;
         let rest = self.estimate_calls(calls.into_iter()).await?;
         Ok(Estimate { calls_stored: rest.calls_stored + tracer.trace.calls.len() as u64, ..rest })
     }
@@ -73,7 +95,9 @@ impl Workspace {
     ) -> Result<Trace, Halt> {
         let (trial, stage) = (tracer.trial.id, tracer.trial.job.variant.method.last().name.into());
         let listener = || Listener { trial, stage, sink: sink.clone() };
-        while let Some(step) = tracer.next_step() {
+        let failed = |error: StoreError| Halt::Store(error.to_string());
+        let finished = self.store().trace(&tracer.trial).map_err(failed)?;
+        while let Some(step) = self.next_step(&tracer, finished.as_ref()).map_err(failed)? {
             report(&tracer.trace);
             let replies = join_all(
                 step.calls.iter().map(|call| self.engine.call(call.clone(), priority, Some(listener()))),
@@ -81,7 +105,6 @@ impl Workspace {
             .await;
             tracer.take(&step, replies)?;
         }
-        let failed = |error: StoreError| Halt::Store(error.to_string());
         let holds_it = |stored: &Trace| tracer.trace.calls.iter().all(|call| stored.calls.contains(call));
         match self.store().trace(&tracer.trial).map_err(failed)? {
             Some(stored) if holds_it(&stored) => Ok(stored),

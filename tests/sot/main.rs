@@ -8,6 +8,7 @@ mod model;
 #[cfg(unix)]
 mod pty;
 
+mod blank_replies;
 mod bundles;
 mod calls;
 #[cfg(unix)]
@@ -41,9 +42,11 @@ mod real;
 #[cfg(unix)]
 mod recording;
 mod released;
+mod services;
 mod slices;
 #[cfg(unix)]
 mod stepping;
+mod trace_faults;
 mod tracing;
 #[cfg(unix)]
 mod tweaking;

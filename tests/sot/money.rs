@@ -134,7 +134,7 @@ fn a_ceiling_that_no_usage_confirms_says_that_it_rests_on_the_price() {
 fn the_cost_table_says_that_failed_attempts_are_not_in_it() {
     let model = Model::scripted(|request, out| match request.prompt().contains("Sample 1 ") {
         true => out.say(&usual(request)),
-        false => out.say("<think>Hm.</think>"),
+        false => out.json(400, &json!({"error": {"message": "filtered"}})),
     });
     let home = shop(2, &model);
     for (flags, is_noted) in [("--limit 1", false), ("", true)] {

@@ -154,6 +154,10 @@ impl Analyst {
                 "the analyst {} ran out of its {} tokens; raise --judge-max-tokens, which is its cap too",
                 self.model, call.max_tokens
             )),
+            (true, false) if reply.is_blank() => Err(format!(
+                "the analyst {} wrote no text, beside any thinking; try another analyst",
+                self.model
+            )),
             (true, false) => Err(self.unreadable()),
         }
     }

@@ -46,6 +46,9 @@ pub fn read(
                 "the judge ran out of tokens before it named a use, after {tokens}; raise --judge-max-tokens"
             )
         }
+        _ if completion.is_blank() => {
+            "the judge wrote no text, beside any thinking; try another judge".into()
+        }
         1.. => "none of the judge's uses names a known technique and a sentence".into(),
         0 if found.ends_early => "the judge's reply ends before it names a use".into(),
         0 if gaps.skipped > 0 && !has_read_any => "the judge passed over every sentence".into(),

@@ -64,6 +64,7 @@ impl Server {
             kind,
             message: format!("{place}: {cause}{separator}{step}"),
             is_lasting: fault.is_lasting,
+            too_long: fault.too_long(),
         }
     }
 

@@ -3,20 +3,20 @@
 use serde_json::{Map, Value, json};
 
 use super::fault::{Fault, Kind};
-use super::memory::Learned;
+use super::memory::{Learned, PROBABILITIES};
 use super::overflow::Overflow;
 use super::prefill;
 use super::profile::Profile;
 use super::settings::merge;
-use crate::model::exchange::NO_PREFILL;
+use crate::model::exchange::{FEW_TOKENS, NO_PREFILL};
 use crate::model::stream::Api;
-use crate::model::{Message, Request, Usage};
+use crate::model::{BRIEF, Message, Request, Usage};
 
 /// Fields that a call can do without, each with the words by which errors name it. When an error
 /// names several, the first here goes.
 const OPTIONAL: &[(&str, &[&str])] = &[
     ("stream_options", &["stream_options", "include_usage"]),
-    ("logprobs", &["logprobs", "log probabilities"]),
+    (PROBABILITIES, &["logprobs", "log probabilities"]),
     (
         "response_format",
         &["response_format", "response format", "schema", "structured output", "grammar", "invalid format"],
@@ -34,6 +34,10 @@ const OPTIONAL: &[(&str, &[&str])] = &[
 /// Some servers enforce a schema only without these keywords. Together they are left out under this name.
 const BOUNDS: (&str, [&str; 4]) = ("schema-bounds", ["minimum", "maximum", "maxLength", "maxItems"]);
 const TOKEN_FIELDS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+/// The words by which a server says that a token cap is too low.
+const CAP_TOO_LOW: [&str; 6] = ["minimum", "at least", ">=", "greater than", "higher", "too small"];
+/// The fields that can say how many of the likeliest tokens to give.
+const TOP_TOKEN_FIELDS: [&str; 2] = ["top_logprobs", "logprobs"];
 /// With less room than this, the prompt does not fit.
 const LEAST_ROOM: u32 = 16;
 
@@ -50,10 +54,13 @@ pub struct Draft<'a> {
     request: &'a Request,
     learned: Learned,
     cap: Cap,
+    pub seed: u32,
     swapped_field: bool,
     overflows: u32,
     /// What the cap was last lowered to fit.
     limit: &'static str,
+    /// The model's template has been seen to end the turn after the start of the reply.
+    pub starts_new_turn: bool,
 }
 
 pub struct Body {
@@ -64,8 +71,22 @@ pub struct Body {
 
 impl<'a> Draft<'a> {
     pub fn new(model: &'a str, request: &'a Request, learned: Learned) -> Self {
-        let cap = Cap::Tokens(request.max_tokens.min(learned.max_tokens.unwrap_or(u32::MAX)));
-        Self { model, request, learned, cap, swapped_field: false, overflows: 0, limit: "the window" }
+        let mut cap = request.max_tokens.min(learned.limits.max_tokens.unwrap_or(u32::MAX));
+        if request.probabilities {
+            cap = cap.max(learned.limits.min_tokens.unwrap_or(0));
+        }
+        let cap = Cap::Tokens(cap);
+        Self {
+            model,
+            request,
+            learned,
+            cap,
+            seed: request.seed,
+            swapped_field: false,
+            overflows: 0,
+            limit: "the window",
+            starts_new_turn: false,
+        }
     }
 
     pub fn prompt_bytes(&self) -> usize {
@@ -118,7 +139,7 @@ impl<'a> Draft<'a> {
         let sampling = [
             ("temperature", json!(temperature)),
             ("top_p", json!(request.top_p)),
-            ("seed", json!(request.seed)),
+            ("seed", json!(self.seed)),
         ];
         for (name, value) in sampling.into_iter().chain(schema.map(|schema| ("response_format", schema))) {
             fields.insert(name.into(), value);
@@ -147,13 +168,27 @@ impl<'a> Draft<'a> {
         } else {
             json.extend(fields);
         }
-        if request.probabilities && self.is_taken("logprobs", profile) {
+        if self.asks_for_probabilities(profile) {
             json.extend(settings.probability_fields());
+            for field in TOP_TOKEN_FIELDS {
+                if let Some(most) = self.learned.limits.top_logprobs
+                    && json.get(field).and_then(Value::as_u64) > Some(most.into())
+                {
+                    json.insert(field.into(), most.into());
+                    adaptations
+                        .push(format!("`{field}` was lowered to {most}, the most that the model takes"));
+                }
+            }
         }
         let mut messages = request.messages.clone();
-        match settings.prefill.as_ref().filter(|_| self.is_taken(prefill::NAME, profile)) {
+        match settings.prefill.as_ref().filter(|_| self.prefills(profile)) {
             _ if Message::prefill(&messages).is_none() => {}
-            Some(fields) => merge(&mut json, fields),
+            Some(fields) => {
+                merge(&mut json, fields);
+                if let (Some(mark), Some(start)) = (self.learned.closing_mark, messages.last_mut()) {
+                    start.content = format!("\n{mark}\n\n{}", start.content);
+                }
+            }
             None => {
                 messages.push(prefill::request_to_go_on());
                 adaptations.push(NO_PREFILL.into());
@@ -195,6 +230,9 @@ impl<'a> Draft<'a> {
             {
                 return true;
             }
+            Kind::BadRequest if self.adapt_to_lowest_cap(fault) || self.adapt_top_tokens(fault, sent) => {
+                return true;
+            }
             Kind::Unsupported => candidates().find(|(name, _)| *name != "stream_options"),
             Kind::BadRequest => candidates()
                 .find(|(name, _)| fault.parameter.as_deref() == Some(name))
@@ -213,6 +251,38 @@ impl<'a> Draft<'a> {
                 is_about_cap && self.adapt_cap_size(&said) || blamed && self.rename_cap(profile)
             }
         }
+    }
+
+    pub fn asks_for_probabilities(&self, profile: &Profile) -> bool {
+        self.request.probabilities && self.is_taken(PROBABILITIES, profile)
+    }
+
+    /// Whether the start of a reply goes as such, and not as a whole turn with a request to go on.
+    pub fn prefills(&self, profile: &Profile) -> bool {
+        Message::prefill(&self.request.messages).is_some()
+            && profile.settings.prefill.is_some()
+            && self.is_taken(prefill::NAME, profile)
+            && !self.starts_new_turn
+    }
+
+    /// Closes the template's thinking before the start of the reply. False if that is done already.
+    pub fn close_thinking(&mut self, mark: &'static str) -> bool {
+        self.learned.closing_mark.replace(mark).is_none()
+    }
+
+    /// Raises the cap of a call for probabilities, of which only the first token is read. False if it is as high.
+    pub fn raise_cap(&mut self, to: u32) -> bool {
+        let is_lower = self.request.probabilities && matches!(self.cap, Cap::Tokens(cap) if cap < to);
+        if is_lower {
+            self.cap = Cap::Tokens(to);
+            self.learned.limits.min_tokens = Some(to);
+        }
+        is_lower
+    }
+
+    /// Whether the cap is above one token, and a reply of `tokens` has used it up.
+    pub fn is_spent_by(&self, tokens: u32) -> bool {
+        tokens > 1 && self.cap == Cap::Tokens(tokens)
     }
 
     /// Some servers lower the cap to the room in their window without a word.
@@ -237,7 +307,7 @@ impl<'a> Draft<'a> {
         let listed_as = match name {
             "response_format" => Some("structured_outputs"),
             "temperature" | "top_p" | "seed" => Some(name),
-            "logprobs" => Some("top_logprobs"),
+            PROBABILITIES => Some("top_logprobs"),
             _ => None,
         };
         let listed = profile.entry(self.model).and_then(|entry| entry.parameters.as_ref()).zip(listed_as);
@@ -251,6 +321,7 @@ impl<'a> Draft<'a> {
             return "num_predict";
         }
         self.learned
+            .limits
             .token_field
             .as_deref()
             .or(profile.settings.token_field.as_deref())
@@ -261,7 +332,10 @@ impl<'a> Draft<'a> {
         let asked = self.request.max_tokens;
         let lowered = match self.cap {
             Cap::Tokens(cap) if cap == asked => None,
-            Cap::Tokens(cap) if Some(cap) == self.learned.max_tokens => Some(format!(
+            Cap::Tokens(cap) if cap > asked => {
+                Some(format!("the token cap was raised from {asked} to {cap}, to get the first token"))
+            }
+            Cap::Tokens(cap) if Some(cap) == self.learned.limits.max_tokens => Some(format!(
                 "the token cap was lowered from {asked} to {cap}, the most that the model takes"
             )),
             Cap::Tokens(cap) => {
@@ -273,7 +347,7 @@ impl<'a> Draft<'a> {
         };
         let field = self.token_field(profile);
         let renamed =
-            self.learned.token_field.as_ref().map(|_| format!("the token cap was sent as `{field}`"));
+            self.learned.limits.token_field.as_ref().map(|_| format!("the token cap was sent as `{field}`"));
         lowered.into_iter().chain(renamed).collect()
     }
 
@@ -288,18 +362,41 @@ impl<'a> Draft<'a> {
     /// The server objects to the cap's size if it names a smaller number.
     fn adapt_cap_size(&mut self, said: &str) -> bool {
         let Cap::Tokens(cap) = self.cap else { return false };
-        // The first word with digits is the status, and others are part of a model's name.
-        let words =
-            said.split_whitespace().skip(2).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-        let most = words
-            .filter_map(|word| word.replace(',', "").parse().ok())
-            .filter(|n| (256..cap).contains(n))
-            .max();
+        let most = numbers(said).filter(|n| (256..cap).contains(n)).max();
         if let Some(most) = most {
             self.cap = Cap::Tokens(most);
-            self.learned.max_tokens = Some(most);
+            self.learned.limits.max_tokens = Some(most);
         }
         most.is_some()
+    }
+
+    /// A gateway passes on its provider's complaint, so the cap may go by any of its names.
+    fn adapt_to_lowest_cap(&mut self, fault: &Fault) -> bool {
+        let said = format!("{} {}", fault.words, fault.parameter.as_deref().unwrap_or("")).to_lowercase();
+        let names_cap =
+            said.contains("max_output_tokens") || TOKEN_FIELDS.iter().any(|name| said.contains(name));
+        if !names_cap || !CAP_TOO_LOW.iter().any(|words| said.contains(words)) {
+            return false;
+        }
+        // A budget allows for no more than `BRIEF`.
+        let named = numbers(&fault.words).filter(|n| (2..=BRIEF).contains(n)).max();
+        self.raise_cap(named.unwrap_or(FEW_TOKENS))
+    }
+
+    /// The server objects to how many tokens' probabilities are asked for if it names a smaller number.
+    fn adapt_top_tokens(&mut self, fault: &Fault, sent: &Value) -> bool {
+        let Some(asked) = TOP_TOKEN_FIELDS.iter().find_map(|field| sent[field].as_u64()) else {
+            return false;
+        };
+        let blamed = format!("{} {}", fault.words, fault.parameter.as_deref().unwrap_or(""));
+        if !self.request.probabilities || !blamed.to_lowercase().contains("logprobs") {
+            return false;
+        }
+        // One token alone gives no belief in the other options.
+        let Some(most) = numbers(&fault.words).filter(|n| (2..asked).contains(&u64::from(*n))).max() else {
+            return false;
+        };
+        self.learned.limits.top_logprobs.replace(most) != Some(most)
     }
 
     fn rename_cap(&mut self, profile: &Profile) -> bool {
@@ -307,7 +404,7 @@ impl<'a> Draft<'a> {
             return false;
         }
         let other = TOKEN_FIELDS.into_iter().find(|field| *field != self.token_field(profile));
-        self.learned.token_field = other.map(Into::into);
+        self.learned.limits.token_field = other.map(Into::into);
         profile.settings.api() == Api::OpenAi && !std::mem::replace(&mut self.swapped_field, true)
     }
 
@@ -333,6 +430,13 @@ impl<'a> Draft<'a> {
         self.cap = Cap::Tokens(lower);
         lower >= LEAST_ROOM
     }
+}
+
+/// The whole numbers in a fault's words, without its status and the digits in a model's name.
+fn numbers(words: &str) -> impl Iterator<Item = u32> {
+    let after_status = words.split_whitespace().skip(2);
+    after_status
+        .filter_map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).replace(',', "").parse().ok())
 }
 
 fn remove_bounds(schema: &mut Value) {

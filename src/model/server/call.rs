@@ -3,25 +3,40 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
+
 use super::bill::{BYTES_PER_TOKEN, Bill, State};
 use super::body::{Body, Draft};
 use super::fault::{Fault, Kind};
 use super::overflow::Overflow;
 use super::profile::Profile;
 use super::retry::Retries;
-use super::{Memory, Server, lock, thinking};
+use super::{Memory, Server, lock, prefill, thinking};
+use crate::model::exchange::{FEW_TOKENS, THOUGHT_UNSEEN};
 use crate::model::repeats::REPEATED_ITSELF;
 use crate::model::stream::{Api, Decoder, Streamed};
-use crate::model::{Completion, Meter, ModelError, Price, Progress, Request, Status};
+use crate::model::{Completion, Finish, Meter, ModelError, Price, Progress, Request, Status};
+
+const NO_TOKENS: &str = "the reply was empty, and the server counted no token of it; look at the server's log, and \
+    check that the prompt fits its context window";
+const NO_FIRST_TOKEN: &str = "run the same command once that is mended, or set `probabilities = {}` in the \
+    server's table of the settings to use samples";
 
 struct Call<'a> {
     server: &'a Server,
     model: &'a str,
+    /// The model's name in `memory`.
+    identity: &'a str,
+    memory: &'a Memory,
     request: &'a Request,
     meter: &'a dyn Meter,
     draft: Draft<'a>,
     retries: Retries,
     loading_since: Option<Instant>,
+    /// An attempt for probabilities has come back with nothing in it.
+    was_empty: bool,
+    /// The model has answered an earlier call for probabilities.
+    has_given_first_token: bool,
 }
 
 impl Server {
@@ -34,26 +49,47 @@ impl Server {
         progress: &mut (dyn FnMut(Progress<'_>) + Send),
     ) -> Result<Completion, ModelError> {
         let identity = format!("{model}@{}", self.address);
-        let draft = Draft::new(model, request, memory.recall(&identity));
+        // Calls for probabilities go one at a time until one is answered, so that one alone pays to learn how to ask.
+        let mut turn = None;
+        if request.probabilities {
+            let answered = memory.gave_first_token.lock().await;
+            if !answered.contains(&identity) {
+                turn = Some(answered);
+            }
+        }
+        let draft = Draft::new(model, request, memory.recall(&identity, request.thinking));
         let mut call = Call {
             server: self,
             model,
+            identity: &identity,
+            memory,
             request,
             meter,
             draft,
             retries: Retries::default(),
             loading_since: None,
+            was_empty: false,
+            has_given_first_token: turn.is_none(),
         };
         match call.run(progress).await {
             Ok(completion) => {
                 self.proven.store(true, Ordering::Relaxed);
                 self.given_up.store(0, Ordering::Relaxed);
                 // Only now is it known that the changes were the right ones.
-                memory.remember(&identity, call.draft.into_lesson());
+                let mut lesson = call.draft.into_lesson();
+                lesson.lacks_usage = completion.usage.estimated && !completion.is_blank();
+                memory.remember(&identity, request.thinking, lesson);
+                if let Some(answered) = &mut turn {
+                    answered.insert(identity.clone());
+                }
                 Ok(completion)
             }
             Err(fault) => Err(self.error(model, &fault, call.retries.failures).await),
         }
+    }
+
+    pub fn window_setting(&self) -> Option<u32> {
+        self.settings.window
     }
 }
 
@@ -66,6 +102,7 @@ impl<'a> Call<'a> {
             }
             let profile = self.server.profile().await?;
             self.fit_window(&profile).await?;
+            self.check_prefill(&profile).await?;
             let body = self.draft.body(&profile)?;
             let mut shown = false;
             let mut watched = |event: Progress<'_>| {
@@ -77,7 +114,13 @@ impl<'a> Call<'a> {
             let fault = match self.server.attempt(&profile, &body.json, &mut bill, &mut watched).await {
                 Ok(streamed) => {
                     slot.succeeded();
-                    return self.completion(streamed, body, &bill, &profile);
+                    let closing_mark = streamed.text.lone_closing_mark;
+                    let completion = self.completion(streamed, body, &bill, &profile)?;
+                    if self.take(&completion, closing_mark, &profile)? {
+                        return Ok(completion);
+                    }
+                    progress(Progress::Restart);
+                    continue;
                 }
                 Err(fault) => fault,
             };
@@ -96,12 +139,68 @@ impl<'a> Call<'a> {
             {
                 lock(&self.server.windows).insert(self.model.into(), window);
             }
-            if !self.draft.adapt(&fault, &body.json, &profile) {
+            if self.request.probabilities && fault.is_empty_stream() {
+                self.ask_for_more_tokens()?;
+            } else if !self.draft.adapt(&fault, &body.json, &profile) {
                 let (wait, status) = self.pause(fault, &profile).await?;
                 progress(Progress::Status(status));
                 tokio::time::sleep(wait).await;
             }
         }
+    }
+
+    /// Whether `completion` is the call's reply. If not, the draft has been changed for another attempt.
+    fn take(
+        &mut self,
+        completion: &Completion,
+        closing_mark: Option<&'static str>,
+        profile: &Profile,
+    ) -> Result<bool, Fault> {
+        if self.draft.asks_for_probabilities(profile)
+            && completion.is_blank()
+            && completion.lacks_probabilities()
+        {
+            // Once the model has given first tokens, it may have chosen to end this reply at once.
+            let is_models_choice = completion.finish == Finish::Complete
+                && completion.usage.completion_tokens > 0
+                && self.has_given_first_token;
+            if is_models_choice {
+                return Ok(true);
+            }
+            return self.ask_for_more_tokens().map(|()| false);
+        }
+        if let Some(mark) = closing_mark
+            && self.draft.prefills(profile)
+            && prefill::is_appended_raw(&profile.settings)
+        {
+            return Ok(!self.draft.close_thinking(mark));
+        }
+        Ok(true)
+    }
+
+    /// After a call for probabilities came back empty. Such attempts are billed, so there is only one more.
+    fn ask_for_more_tokens(&mut self) -> Result<(), Fault> {
+        if self.was_empty {
+            let words =
+                "its reply to a request for token probabilities was empty twice, even with a higher cap";
+            return Err(Fault::new(Kind::Barred(NO_FIRST_TOKEN), words));
+        }
+        self.was_empty = true;
+        self.draft.raise_cap(FEW_TOKENS);
+        // The same seed would draw the same end token, and probabilities do not depend on it.
+        self.draft.seed ^= 1;
+        Ok(())
+    }
+
+    /// Finds out whether Ollama would go on from the start of a reply, which depends on the model's template.
+    async fn check_prefill(&mut self, profile: &Profile) -> Result<(), Fault> {
+        // An Ollama too old to render a prompt writes a token in its place, and no budget would count that.
+        let can_ask = profile.settings.api() == Api::Ollama && self.price(profile) == Some(Price::FREE);
+        if can_ask && self.draft.prefills(profile) {
+            let body = self.draft.body(profile)?;
+            self.draft.starts_new_turn = self.server.starts_new_turn(profile, body.json).await;
+        }
+        Ok(())
     }
 
     async fn open_bill(&self, profile: &Profile) -> Result<Bill<'a>, Fault> {
@@ -175,6 +274,21 @@ impl<'a> Call<'a> {
         self.server.set_price(self.model).or_else(listed).or(self.server.is_free().then_some(Price::FREE))
     }
 
+    /// Whether anything shows that the model wrote or ended the reply. An empty one without that is the server's fault.
+    fn shows_model_at_work(&self, streamed: &Streamed, decoder: &Decoder) -> bool {
+        if decoder.written() > 0 || decoder.counts().reasoning_tokens() > 0 {
+            return true;
+        }
+        match decoder.counts().written_tokens() {
+            Some(tokens) => tokens > 0,
+            None if streamed.finish == Finish::CutOff => true,
+            None => {
+                streamed.has_finish_reason
+                    && self.memory.recall(self.identity, self.request.thinking).lacks_usage
+            }
+        }
+    }
+
     fn completion(
         &self,
         streamed: Streamed,
@@ -182,16 +296,24 @@ impl<'a> Call<'a> {
         bill: &Bill<'_>,
         profile: &Profile,
     ) -> Result<Completion, Fault> {
-        let Streamed { text, finish, model, looped, top_tokens } = streamed;
-        let (counts, usage) = (bill.decoder.counts(), bill.usage());
-        if let Some(why) =
-            text.why_unusable(finish, counts.written_tokens()).filter(|_| !self.request.may_be_blank())
-        {
-            return Err(Fault::new(Kind::Unusable, why));
+        if !self.request.may_be_blank() && !self.shows_model_at_work(&streamed, &bill.decoder) {
+            return Err(Fault::new(Kind::Unusable, NO_TOKENS));
         }
+        let Streamed { text, finish, model, looped, top_tokens, .. } = streamed;
+        let (counts, usage) = (bill.decoder.counts(), bill.usage());
         let Body { json: mut sent, mut adaptations } = body;
         adaptations.extend(self.draft.silent_lowering(profile, usage));
         adaptations.extend(looped.then(|| REPEATED_ITSELF.into()));
+        let hides_thinking = counts.reasoning_tokens() > 0;
+        if hides_thinking || !text.reasoning.trim().is_empty() {
+            adaptations.extend(ignored_while_thinking(&sent, profile));
+        }
+        if self.request.probabilities
+            && text.reply.trim().is_empty()
+            && (hides_thinking || self.draft.is_spent_by(usage.completion_tokens))
+        {
+            adaptations.push(THOUGHT_UNSEEN.into());
+        }
         if let Some(fields) = sent.as_object_mut() {
             fields.shift_remove("messages");
         }
@@ -208,4 +330,18 @@ impl<'a> Call<'a> {
         };
         Ok(self.request.thinking.verify(completion, counts.reasoning_tokens()))
     }
+}
+
+/// The adaptation of a reply with thinking, on a server that then takes some fields and does not apply them.
+fn ignored_while_thinking(sent: &Value, profile: &Profile) -> Option<String> {
+    let mut ignored = Vec::new();
+    for field in profile.settings.ignored_while_thinking.as_ref()? {
+        if sent.get(field).is_some() {
+            ignored.push(format!("`{field}`"));
+        }
+    }
+    if ignored.is_empty() {
+        return None;
+    }
+    Some(format!("the server ignores {} while the model thinks", ignored.join(" and ")))
 }

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::overflow::Overflow;
+use crate::model::TooLong;
 use crate::model::stream::{Counts, StreamError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,6 +135,17 @@ impl Fault {
 
     pub fn silent(time: Duration) -> Self {
         Self::new(Kind::Silent, format!("timed out after {} s of silence", time.as_secs_f64()))
+    }
+
+    /// Whether the stream ended with nothing in it, the one fault that may pass and yet may lie in the request.
+    pub fn is_empty_stream(&self) -> bool {
+        self.kind == Kind::Passing && self.is_lasting
+    }
+
+    pub fn too_long(&self) -> Option<TooLong> {
+        let Kind::Overflow(overflow) = self.kind else { return None };
+        let prompt = if overflow.at_least { None } else { overflow.prompt };
+        Some(TooLong { prompt, window: overflow.window })
     }
 
     pub fn network(error: reqwest::Error) -> Self {

@@ -1,5 +1,9 @@
 //! Going on from the start of a reply, on servers that can and on those that cannot.
 
+use serde_json::Value;
+
+use super::profile::Profile;
+use super::{Server, ServerSettings};
 use crate::model::{Message, Role};
 
 /// Its name among what a model has refused.
@@ -12,4 +16,30 @@ pub const REFUSALS: [&str; 4] = ["prefill", "continue_final_message", "end with 
 pub fn request_to_go_on() -> Message {
     let content = "Your reply broke off there. Go on from exactly that point, and write only the rest.";
     Message { role: Role::User, content: content.into() }
+}
+
+/// Whether the server appends the start of a reply to whatever the template ends with, and sends the rest back
+/// unparsed, as SGLang does. The start then falls inside any thinking that the template opens.
+pub fn is_appended_raw(settings: &ServerSettings) -> bool {
+    settings.prefill.as_ref().is_some_and(|fields| fields.get("separate_reasoning") == Some(&false.into()))
+}
+
+impl Server {
+    /// Has Ollama render the prompt of `body`, and sees whether that ends with something other than its last
+    /// message. False if Ollama does not say.
+    pub(super) async fn starts_new_turn(&self, profile: &Profile, mut body: Value) -> bool {
+        body["_debug_render_only"] = true.into();
+        body["stream"] = false.into();
+        body["options"]["num_predict"] = 1.into();
+        let url = profile.base.route("/api/chat");
+        let Ok(answer) = self.transport.ask(url, Some(&body), profile.settings.timeout()).await else {
+            return false;
+        };
+        let start = body["messages"].as_array().and_then(|messages| messages.last()?["content"].as_str());
+        match (answer["_debug_info"]["rendered_template"].as_str(), start) {
+            // Templates trim a message's white space.
+            (Some(prompt), Some(start)) => !prompt.trim_end().ends_with(start.trim()),
+            _ => false,
+        }
+    }
 }

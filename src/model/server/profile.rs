@@ -114,9 +114,10 @@ impl Server {
         let undescribed =
             self.settings.like.is_none() && self.settings.api.is_none() && self.settings.owned_by.is_none();
         let is_like = |preset: &&ServerSettings| {
-            undescribed
-                && preset.owned_by.is_some()
-                && entries.iter().any(|entry| entry.owner == preset.owned_by)
+            let owned = entries.iter().filter(|entry| entry.owner == preset.owned_by).count();
+            // A gateway may list a service's models among others.
+            let is_enough = owned > 0 && (preset.paid != Some(true) || owned == entries.len());
+            undescribed && preset.owned_by.is_some() && is_enough
         };
         presets()
             .values()

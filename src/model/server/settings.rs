@@ -29,6 +29,7 @@ pub struct ServerSettings {
     pub(super) probabilities: Option<Map<String, Value>>,
     pub(super) prefill: Option<Map<String, Value>>,
     pub(super) omit: Option<Vec<String>>,
+    pub(super) ignored_while_thinking: Option<Vec<String>>,
     pub(super) token_field: Option<String>,
     pub(super) max_temperature: Option<f64>,
     pub(super) window: Option<u32>,
@@ -115,6 +116,10 @@ impl ServerSettings {
             "omit",
             "Request fields never to send, such as `[\"seed\"]`. `schema-bounds` stands for the limits in the judge's schema.",
         ),
+        (
+            "ignored-while-thinking",
+            "Request fields that the server takes and does not apply while the model thinks. Such replies are marked as adapted.",
+        ),
         ("token-field", "The name of the token cap: `max_tokens` (default) or `max_completion_tokens`."),
         (
             "max-temperature",
@@ -160,6 +165,7 @@ impl ServerSettings {
         }
         fill!(like api thinking key_env key_command key_header omit token_field max_temperature window concurrency timeout stall_timeout);
         fill!(probabilities prefill load_timeout queues retries backoff paid price models_path owned_by start_hint model_hint);
+        fill!(ignored_while_thinking);
         merged.headers = base.headers.clone().into_iter().chain(merged.headers).collect();
         merged.prices = base.prices.clone().into_iter().chain(merged.prices).collect();
         merged.body = base.body.clone();

@@ -54,8 +54,10 @@ pub enum StreamError {
 pub struct Streamed {
     pub text: Transcript,
     pub finish: Finish,
+    /// The server said why the reply ended, and did not merely end the stream.
+    pub has_finish_reason: bool,
     pub model: Option<String>,
-    /// It was cut off here, for repeating itself.
+    /// It was cut off for repeating itself, here or by the server.
     pub looped: bool,
     pub top_tokens: Vec<(String, f64)>,
 }
@@ -280,19 +282,35 @@ impl Events {
         if streamed.model.is_none() {
             streamed.model = chunk.model().map(Into::into);
         }
+        self.done |= chunk.is_last();
         match chunk.finish_reason() {
-            None => {}
-            Some(reason @ ("error" | "abort" | "insufficient_system_resource")) => {
+            Some(reason) => self.end_for(reason),
+            None => Ok(()),
+        }
+    }
+
+    /// Takes a finish reason. An unknown one is a normal end, as servers have many words for that.
+    fn end_for(&mut self, reason: &str) -> Result<(), StreamError> {
+        self.streamed.has_finish_reason = true;
+        // Gemini adds a cause, as in `content_filter: RECITATION`.
+        let name = reason.split_once(':').map_or(reason, |(name, _cause)| name).trim().to_lowercase();
+        match name.as_str() {
+            "error" | "abort" | "aborted" | "insufficient_system_resource" => {
                 return self.fail(reported(format!("the reply ended with the reason `{reason}`").as_bytes()));
             }
-            Some("content_filter") => {
-                let cause = "the server's content filter stopped the reply; try another model or server";
-                return self.fail(StreamError::Unusable(cause.into()));
+            _ if name.starts_with("content_filter") => {
+                let cause = format!(
+                    "the server's content filter stopped the reply ({reason}); try another model or server"
+                );
+                return self.fail(StreamError::Unusable(cause));
             }
-            Some("length" | "max_tokens" | "model_length") => self.cut_off(),
-            Some(_) => self.finished = true,
+            "length" | "max_tokens" | "model_length" => self.cut_off(),
+            "repetition" => {
+                self.cut_off();
+                self.streamed.looped = true;
+            }
+            _ => self.finished = true,
         }
-        self.done |= chunk.is_last();
         Ok(())
     }
 

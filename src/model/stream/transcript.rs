@@ -7,6 +7,8 @@ use crate::model::{Finish, Progress};
 pub struct Transcript {
     pub reply: String,
     pub reasoning: String,
+    /// The mark that closed thinking which the text never opened, so that the prompt must have.
+    pub lone_closing_mark: Option<&'static str>,
     /// What may be the start of a tag.
     held: String,
     /// Inside a pair of markers: which, and where its text begins in `reasoning`.
@@ -50,7 +52,7 @@ impl Transcript {
                 if mark == markers.open {
                     self.open(markers)
                 } else {
-                    self.close_tag()
+                    self.close_tag(mark)
                 }
                 &tag[mark.len()..]
             } else if self.marks().any(|(_, mark)| mark.starts_with(tag)) {
@@ -104,22 +106,6 @@ impl Transcript {
         }
     }
 
-    /// An empty reply is of use only as a record that the cap fell inside reasoning, shown or hidden.
-    pub fn why_unusable(&self, finish: Finish, counted_tokens: Option<u32>) -> Option<&'static str> {
-        let reasoned = !self.reasoning.trim().is_empty();
-        match finish {
-            _ if !self.reply.trim().is_empty() => None,
-            Finish::CutOff if reasoned || counted_tokens != Some(0) => None,
-            _ if reasoned => Some(
-                "the reply holds only reasoning, and is empty after it; try another seed or --thinking off, or \
-                 check the server's reasoning parser",
-            ),
-            _ => Some(
-                "the reply was empty; check that the prompt fits the context window, or try another seed",
-            ),
-        }
-    }
-
     /// Reports what has changed since the last report.
     pub fn report(&mut self, progress: &mut (dyn FnMut(Progress<'_>) + Send)) {
         if std::mem::take(&mut self.moved) && self.reported_reply + self.reported_reasoning > 0 {
@@ -154,10 +140,11 @@ impl Transcript {
         self.opened.get_or_insert((markers, self.reasoning.len()));
     }
 
-    fn close_tag(&mut self) {
+    fn close_tag(&mut self, mark: &'static str) {
         // Some chat templates write the opening tag themselves, so the reply begins inside it.
         if self.opened.take().is_none() && !self.closed && self.reasoning.is_empty() {
             self.reasoning = std::mem::take(&mut self.reply);
+            self.lone_closing_mark = Some(mark);
             self.moved = true;
         }
         self.closed = true;

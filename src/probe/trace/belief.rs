@@ -41,7 +41,7 @@ pub fn has_letters(reply: &Completion, question: &Question) -> bool {
     let likeliest = reply.top_tokens.first().map_or("", |(token, _)| token.trim());
     let opens_thinking =
         likeliest.len() > 1 && MARKERS.iter().any(|markers| markers.open.starts_with(likeliest));
-    reply.reasoning.trim().is_empty() && !opens_thinking && !of_tokens(reply, question).shares.is_empty()
+    !reply.has_thought() && !opens_thinking && !of_tokens(reply, question).shares.is_empty()
 }
 
 pub fn read(reply: &Completion, question: &Question) -> Option<Answer> {
@@ -54,9 +54,12 @@ pub fn read(reply: &Completion, question: &Question) -> Option<Answer> {
     }
 }
 
-/// False where the cap fell before an answer, or might have with a little more thinking.
+/// False where the cap fell before an answer, or might have with a little more thinking, shown or hidden.
 pub fn had_room(reply: &Completion, question: &Question) -> bool {
-    reply.reasoning.trim().is_empty() && (reply.finish == Finish::Complete || read(reply, question).is_some())
+    if reply.has_thought() || reply.is_blank() {
+        return false;
+    }
+    reply.finish == Finish::Complete || read(reply, question).is_some()
 }
 
 pub fn of_samples(replies: &[Arc<Completion>], question: &Question) -> Belief {

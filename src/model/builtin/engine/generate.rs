@@ -11,7 +11,7 @@ use super::sampler::{Sampler, likeliest};
 use super::vocabulary::Vocabulary;
 use crate::model::exchange::TOP_TOKENS;
 use crate::model::repeats::{REPEATED_ITSELF, repeats_itself};
-use crate::model::{BRIEF, Completion, Finish, Request, Status, Usage};
+use crate::model::{BRIEF, Completion, Finish, ModelError, Request, Status, TooLong, Usage};
 
 /// The most prompt tokens read at once. Their numbers stay in a core's cache while the weights pass by.
 const BATCH: usize = 128;
@@ -40,11 +40,14 @@ impl Model {
         let prompt = self.vocabulary.encode(&prompt)?;
         let (length, window) = (prompt.len(), self.network.config.window);
         ensure!(length > 0, "its chat template made an empty prompt; choose another model");
-        ensure!(
-            length < window,
-            "the prompt has {length} tokens and the model's window holds {window}; shorten the question or \
-             the prompt, lower --max-tokens, or choose a model with a larger window"
-        );
+        if length >= window {
+            let words = format!(
+                "the prompt has {length} tokens and the model's window holds {window}; shorten the question or \
+                 the prompt, lower --max-tokens, or choose a model with a larger window"
+            );
+            let too_long = Some(TooLong { prompt: Some(length as u32), window: Some(window as u32) });
+            return Err(ModelError { is_lasting: true, too_long, ..ModelError::call(words) }.into());
+        }
         let cap = request.max_tokens.min((window - length) as u32);
 
         let mut completion = Completion {

@@ -77,7 +77,7 @@ impl Engine {
             }
             if let Some(model) = loaded.last_mut() {
                 let result = model.reply(&request, &listener);
-                listener.finish(result.map_err(|error| ModelError::call(format!("{name}: {error:#}"))));
+                listener.finish(result.map_err(|error| failed_call(&name, error)));
             }
         };
         // Not tokio's blocking pool, which the runtime would wait for on the way out.
@@ -93,6 +93,14 @@ impl Engine {
             }
         }
         Err(ModelError::fatal(format!("{model}: the built-in engine failed on this model; choose another")))
+    }
+}
+
+fn failed_call(model: &str, error: anyhow::Error) -> ModelError {
+    let message = format!("{model}: {error:#}");
+    match error.downcast::<ModelError>() {
+        Ok(error) => ModelError { message, ..error },
+        Err(_) => ModelError::call(message),
     }
 }
 

@@ -180,21 +180,19 @@ async fn cancelling_closes_the_connection() {
 }
 
 #[tokio::test]
-async fn an_empty_reply_is_an_error_unless_cut_off_inside_reasoning() {
-    for (text, reason, usable) in
-        [(" \n", "stop", false), ("<think>Hm</think>", "stop", false), ("<think>Hm", "length", true)]
-    {
+async fn a_reply_without_text_is_kept_with_how_it_ended() {
+    for (text, reason, finish) in [
+        (" \n", "stop", Finish::Complete),
+        ("<think>Hm</think>", "stop", Finish::Complete),
+        ("<think>Hm", "length", Finish::CutOff),
+    ] {
         let server = serve(move |_, _, out| {
             out.start_stream();
             out.token(text);
             out.finish(reason);
         });
-        match Caller::new(&server, "").ask().await {
-            Ok(completion) => {
-                assert!(usable && completion.reply.is_empty() && completion.finish == Finish::CutOff)
-            }
-            Err(error) => assert!(!usable && error.message.contains("empty")),
-        }
+        let completion = Caller::new(&server, "").ask().await.unwrap();
+        assert!(completion.is_blank() && completion.finish == finish, "{text}");
     }
 }
 

@@ -84,3 +84,45 @@ async fn the_start_of_a_reply_is_prefilled_only_where_the_server_can() {
     assert_eq!(ask("like = 'openrouter'", true).await, (false, false, true));
     assert_eq!(ask("", false).await, (false, false, true));
 }
+
+#[tokio::test]
+async fn sglang_gives_the_rest_of_a_reply_as_text_even_where_the_template_opens_thinking() {
+    for (template_opens, requests) in [(false, 2), (true, 3)] {
+        let server = serve(move |_, request, out| {
+            assert_eq!(request.body["separate_reasoning"], false);
+            match template_opens && request.prompt() == "Because" {
+                true => out.say(" of what?</think>A fresh reply."),
+                false => out.say(" it is."),
+            }
+        });
+        let caller = Caller::new(&server, "like = 'sglang'");
+        for _ in 0..2 {
+            let watched = caller.watch(&started()).await;
+            assert_eq!(watched.text, " it is.");
+            assert_eq!(watched.result.unwrap().joined_to(&started().messages).reply, "Because it is.");
+        }
+        let calls = server.calls();
+        assert_eq!(calls.len(), requests);
+        assert_eq!(calls[requests - 1].prompt().starts_with("\n</think>"), template_opens);
+    }
+}
+
+#[tokio::test]
+async fn ollama_is_asked_to_go_on_where_its_template_starts_a_new_turn() {
+    for (rendered, is_prefilled) in [
+        (json!("<user>Why?<model>Because"), true),
+        (json!("<user>Why?<model>Because<end>\n<model>\n"), false),
+        (json!("<user>Why?<model>Because<end>"), false),
+        (Value::Null, true),
+    ] {
+        let list = json!({"models": [{"name": "m"}], "version": "0.24.0"});
+        let server =
+            serve_listing(list, move |_, request, out| match request.body.get("_debug_render_only") {
+                Some(_) => out.json(200, &json!({"_debug_info": {"rendered_template": rendered}})),
+                None => out.json(200, &json!({"message": {"content": " it is."}, "done": true})),
+            });
+        let completion = Caller::new(&server, "like = 'ollama'").watch(&started()).await.result.unwrap();
+        assert_eq!(server.calls()[1].prompt() == "Because", is_prefilled);
+        assert_eq!(completion.adaptations.is_empty(), is_prefilled);
+    }
+}

@@ -120,7 +120,8 @@ async fn a_schema_loses_its_bounds_before_it_is_given_up() {
 }
 
 #[tokio::test]
-async fn a_reply_of_reasoning_alone_is_named_as_such() {
+async fn a_reply_of_reasoning_alone_keeps_its_reasoning() {
     let server = serve(|_, _, out| out.say("<thought>Hm.</thought>"));
-    assert_fails(Caller::new(&server, "").ask().await, ErrorKind::Call, &["only reasoning"]);
+    let completion = Caller::new(&server, "").ask().await.unwrap();
+    assert_eq!((completion.reasoning.as_str(), completion.reply.as_str()), ("Hm.", ""));
 }

@@ -51,13 +51,13 @@ pub fn content(session: &Session) -> Content<'_> {
         content.after.extend(stage::explanation(session, second));
         content.streaming |= second.is_running();
     }
-    if let Some(reason) = trial
-        .verdict
-        .as_ref()
-        .filter(|verdict| verdict.solution.is_none())
-        .and_then(|verdict| verdict.reason.as_ref())
+    if let Some(reason) = trial.verdict.as_ref().and_then(|verdict| verdict.reason.as_ref())
+        && trial.solution().is_none_or(|text| text.trim().is_empty())
     {
-        content.before = vec![Passage::note(format!("Truncated: {reason}."), theme.warn)];
+        if content.reply.is_none() {
+            content.before.clear();
+        }
+        content.before.push(Passage::note(format!("No answer: {reason}."), theme.warn));
     }
     let failed_in_sight = trial.stages.iter().any(|stage| matches!(stage.state, StageState::Failed(_)));
     if let Some(error) =

@@ -137,6 +137,7 @@ async fn the_cap_yields_to_the_window_and_a_longer_prompt_is_refused() {
 
     let error = ask(&tiny, &leaving(0)).await.unwrap_err();
     assert_eq!(error.kind, ErrorKind::Call);
+    assert_eq!(error.too_long.map(|sizes| (sizes.prompt, sizes.window)), Some((Some(320), Some(320))));
     assert!(error.message.contains("the prompt has 320 tokens and the model's window holds 320"), "{error}");
 }
 
