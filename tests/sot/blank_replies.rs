@@ -85,11 +85,13 @@ fn a_wording_that_mostly_only_thinks_is_not_accepted() {
     });
     let home = Home::with_quiz(200);
     home.write("pondering.md", "{{ question }}\n\n{{ options }}\n\nPonder. {{ format }}");
-    let flags = "--method zero-shot --edit zero-shot --candidate pondering.md --accept";
+    let flags = "--method zero-shot --edit zero-shot --candidate pondering.md --accept --jsonl";
     let output =
         home.command(&format!("improve quiz.jsonl --model {} {flags}", model.spec())).output().unwrap();
     assert!(output.status.success(), "{}", text(&output.stderr));
     assert!(model.calls().iter().any(|call| call.prompt().contains("Ponder.")));
+    let verdict = json_lines(&output).pop().unwrap()["verdict"].take();
+    assert!(verdict.is_string() && verdict != "better", "{verdict}");
     assert!(!home.path("prompts/zero-shot.md").exists(), "{}", text(&output.stdout));
 }
 

@@ -208,7 +208,6 @@ fn thinking_in_any_markers_is_neither_passed_on_nor_read_for_the_answer() {
     let model = cut_off_at("<|start|>assistant<|channel|>analysis<|message|>A story about");
     assert_eq!(Home::with_quiz(1).run(&model, "").0[0]["outcome"], "truncated");
     let model = Model::saying(|_| "<thought>Answer: C</thought>".into());
-    let output = Home::with_quiz(1).run_command(&model, "--method zero-shot").output().unwrap();
-    let trial = json_lines(&output).remove(0);
-    assert!(trial["outcome"] == "error" && trial["error"].as_str().unwrap().contains("reasoning"), "{trial}");
+    let trial = Home::with_quiz(1).run(&model, "--method zero-shot").0.remove(0);
+    assert_eq!((&trial["outcome"], &trial["score"]), (&json!("no-answer"), &json!(0.0)), "{trial}");
 }

@@ -92,7 +92,7 @@ fn a_temperature_that_deepseek_ignores_while_thinking_is_marked() {
             "run quiz.jsonl --jsonl --method zero-shot --thinking {level} --model m@{}/v1",
             server.origin()
         );
-        let adaptations = Home::with_quiz(1).lines(&command).remove(0)["adaptations"].take();
+        let adaptations = Home::with_quiz(1).lines(&command).remove(0)["stages"][0]["adaptations"].take();
         let marked = json!(["the server ignores `temperature` and `top_p` while the model thinks"]);
         assert_eq!(adaptations, if is_marked { marked } else { json!([]) }, "{other_owner} {level}");
     }
