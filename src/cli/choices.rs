@@ -98,7 +98,7 @@ pub struct Limits {
     /// Calls in flight [default: 8]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     concurrency: Option<u16>,
-    /// Start no call once this many dollars are spent
+    /// The most to spend; a call starts only if its worst case fits
     #[arg(long, value_name = "DOLLARS", value_parser = |text: &str| number_in(text.trim_start_matches('$'), 0.0, 1e9))]
     budget: Option<f64>,
 }
@@ -210,6 +210,14 @@ impl Choices {
     ) -> Result<Setup> {
         let settings = &workspace.settings;
         let (narrator, solver) = self.casts(settings)?.remove(0);
+        workspace.name_models([&self.model, &self.narrator, &self.solver].into_iter().flatten().cloned());
+        if let Some(JudgeChoice::Model(judge)) = &self.judge {
+            workspace.name_models([judge.clone()]);
+        }
+        if !self.names_a_model(settings) {
+            // The built-in default, which no file has chosen.
+            workspace.name_models([solver.clone()]);
+        }
         let mut base = Setup {
             library,
             temperature: settings.temperature,

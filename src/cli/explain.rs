@@ -65,7 +65,9 @@ pub fn run(mut args: Args, home: &Home) -> Result<ExitCode> {
 
     let folder = args.prompts.clone().map_or_else(|| home.prompts(), PromptFolder);
     ensure!(args.prompts.is_none() || folder.0.is_dir(), "there is no folder {}", folder.0.display());
-    let model = args.analyst.clone().or(judge).unwrap_or_else(|| usual_analyst(&workspace, &results, &scope));
+    let chosen = args.analyst.clone().or(judge);
+    workspace.name_models(chosen.clone());
+    let model = chosen.unwrap_or_else(|| usual_analyst(&workspace, &results, &scope));
     let setup = Setup {
         library: Library::read(folder)?,
         judge_max_tokens: args.cap.or_that_of(&workspace.settings),
@@ -79,20 +81,20 @@ pub fn run(mut args: Args, home: &Home) -> Result<ExitCode> {
 }
 
 /// That of the settings, or their judge, or the judge of the results, or else the model that wrote them.
+/// One that only imported results name comes last, since nothing but its stored replies can be had.
 fn usual_analyst(workspace: &Workspace, results: &Results, scope: &Scope) -> ModelSpec {
     let settings = &workspace.settings;
-    let judge = if let JudgeChoice::Model(judge) = &settings.judge { Some(judge) } else { None };
+    let mut models = Vec::from_iter(settings.analyst.clone());
+    if let JudgeChoice::Model(judge) = &settings.judge {
+        models.push(judge.clone());
+    }
     let mut variants: Vec<_> = results.variants.iter().enumerate().collect();
     variants.sort_by_key(|(index, _)| !scope.has_variant(results, *index));
-    let stored = variants.iter().find_map(|(_, named)| named.judge_model());
-    let first = &variants[0].1.variant;
-    settings
-        .analyst
-        .as_ref()
-        .or(judge)
-        .cloned()
-        .or(stored)
-        .unwrap_or(first.narrator.as_ref().unwrap_or(&first.solver).clone())
+    models.extend(variants.iter().filter_map(|(_, named)| named.judge_model()));
+    for (_, named) in variants {
+        models.push(named.variant.narrator.as_ref().unwrap_or(&named.variant.solver).clone());
+    }
+    models.iter().find(|model| workspace.is_named(model)).unwrap_or(&models[0]).clone()
 }
 
 async fn execute(

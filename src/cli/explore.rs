@@ -66,6 +66,10 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     let setup = args.choices.setup(&workspace, library, |setup| {
         warnings.extend(resumed.and_then(|left| left.restore(setup).err()))
     })?;
+    if args.choices.names_a_model(&Settings::default()) {
+        // The bookmark will bring them back, whether or not they are run.
+        workspace.keep_named_models()?;
+    }
     // A broken prompt, or a model from the settings that cannot work, is best mended from inside.
     match workspace.check_models(&setup) {
         Err(error) if args.choices.names_a_model(&Settings::default()) => return Err(error.into()),

@@ -82,6 +82,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         "--cause chooses the failures to propose from; add --propose N"
     );
     let (workspace, run, jobs) = run::plan(&args.run, home)?;
+    workspace.name_models(args.analyst.clone());
     let plan = Arc::new(race_plan(&workspace, &run, jobs, &args)?);
     let mut race = workspace.race(plan.clone(), own_candidates(&workspace, &plan, &args)?)?;
     let proposal = args.proposal(&workspace, &race)?;
@@ -111,6 +112,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         if args.run.mode.dry_run {
             return Ok(ExitCode::SUCCESS);
         }
+        workspace.check_budget_for_race(&race, proposal.as_ref()).await?;
         let stop = tokio::select! {
             biased;
             _ = tokio::signal::ctrl_c() => Err(()),

@@ -1,6 +1,8 @@
 //! `sot judge`: the judge over narratives that are already stored, or over the labelled ones.
 
+use std::collections::BTreeSet;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -12,8 +14,9 @@ use crate::method::{Library, Setup};
 use crate::model::{ModelSpec, Thinking};
 use crate::probe::{HALVES, JudgeCheck};
 use crate::prompt::{PromptFolder, Template};
+use crate::run::unnamed_refusal;
 use crate::spelling;
-use crate::trial::{JudgeChoice, StageName, StageSpec};
+use crate::trial::{Job, JudgeChoice, StageName, StageSpec, Variant};
 use crate::workspace::{Run, RunKind, Workspace};
 
 const EXAMPLES: &str = "\
@@ -58,6 +61,9 @@ pub struct Args {
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, (&args.limits).into())?;
+    if let Some(JudgeChoice::Model(judge)) = &args.judge {
+        workspace.name_models([judge.clone()]);
+    }
     if args.check {
         return check(&args, &workspace);
     }
@@ -85,11 +91,44 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         .with_context(|| format!("{set} has no stored narrative; run story-of-thought on it first"))?;
 
     let setup = setup(&args, &workspace, &first.solver)?;
+    leave_out_unnamed_judges(&args, &workspace, &setup, &mut variants, &mut jobs)?;
     let mut run = Run::new(RunKind::Judging { set }, setup, variants);
     for job in jobs.iter().filter(|_| args.retry) {
         run.ask_again.extend(workspace.look_up(job.clone(), &run.setup)?.unreadable_judge_call());
     }
     super::block_on(execute(&workspace, run, jobs.into_iter(), &args.mode))
+}
+
+/// Leaves out the variants that would need a call to a judge that only imported results name. It is an error if
+/// that leaves none.
+fn leave_out_unnamed_judges(
+    args: &Args,
+    workspace: &Workspace,
+    setup: &Setup,
+    variants: &mut Vec<Arc<Variant>>,
+    jobs: &mut Vec<Job>,
+) -> Result<()> {
+    let mut refusals = BTreeSet::new();
+    for variant in variants.clone() {
+        let Some(judge) = setup.judge_of(&variant).filter(|judge| !workspace.is_named(&judge.model)) else {
+            continue;
+        };
+        for job in jobs.iter().filter(|job| job.variant == variant) {
+            let trial = workspace.look_up(job.clone(), setup)?;
+            let is_asked_again = args.retry && trial.unreadable_judge_call().is_some();
+            if is_asked_again || trial.stage(StageName::JUDGE).is_some_and(|stage| !stage.is_finished()) {
+                refusals.insert(unnamed_refusal(&judge.model, "--judge"));
+                variants.retain(|other| *other != variant);
+                break;
+            }
+        }
+    }
+    jobs.retain(|job| variants.contains(&job.variant));
+    ensure!(!variants.is_empty(), Vec::from_iter(refusals).join("\n"));
+    for why in refusals {
+        output::note(&format!("some variants are left out: {why}"));
+    }
+    Ok(())
 }
 
 fn check(args: &Args, workspace: &Workspace) -> Result<ExitCode> {

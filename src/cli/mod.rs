@@ -52,7 +52,8 @@ Examples:
   sot report compare --format markdown
 
 SOT_HOME=DIR keeps settings, prompts and results in DIR.
-Exit status: 0 done, 1 some trial ended in error, 2 bad usage or input, 130 interrupted.";
+Exit status: 0 done, 1 some trial ended in error, 2 bad usage or input,
+3 the budget ended the work before it was done, 130 interrupted.";
 
 /// Explore and evaluate Story of Thought prompting.
 ///

@@ -126,6 +126,7 @@ pub fn print_estimate(workspace: &Workspace, run: &Run, estimate: &Estimate, jso
 
 /// Likewise for calls that belong to no trial, under a `first` line that says what they are for.
 pub fn print_calls(first: &str, estimate: &Estimate, jsonl: bool) -> Result<()> {
+    output::warn(estimate.refusal.as_slice());
     match jsonl {
         true => output::write(output::json_line(&serde_json::to_value(estimate)?)),
         false => output::print(&format!("{first}\n{}", estimate.lines()[1..].join("\n"))),
@@ -219,12 +220,13 @@ pub fn explain_stop(stop: &Ending, spending: Spending, some_failed: bool) -> Exi
     let again = "run the same command to go on";
     match stop {
         Err(()) => output::tell(&format!("interrupted; {again}")),
-        Ok(Some(Stop::Budget)) => output::tell(&format!("stopped: the budget is spent; {again}")),
+        Ok(Some(Stop::Budget(why))) => output::tell(&format!("stopped: {why}")),
         Ok(Some(Stop::Fatal(why))) => output::tell(&format!("error: {why}")),
         Ok(None) => {}
     }
     match stop {
         Err(()) => ExitCode::from(130),
+        Ok(Some(Stop::Budget(_))) => ExitCode::from(3),
         Ok(stop) => ExitCode::from(u8::from(some_failed || matches!(stop, Some(Stop::Fatal(_))))),
     }
 }

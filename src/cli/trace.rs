@@ -12,7 +12,7 @@ use crate::analysis::counted;
 use crate::config::Home;
 use crate::method::Halt;
 use crate::model::ModelError;
-use crate::probe::trace::{Extent, Tracer, USUAL_SENTENCES, proviso};
+use crate::probe::trace::{Extent, PROVISO, USUAL_SENTENCES};
 use crate::run::{Priority, Stop, stop_for};
 use crate::trial::{Job, Outcome, Trace, Trial, is_held_out};
 use crate::workspace::{Error, Run, RunKind, Workspace};
@@ -109,18 +109,18 @@ async fn dry_run(
     args: &Args,
 ) -> Result<()> {
     let mut estimate = workspace.estimate(run, jobs.clone()).await?;
-    let (mut unrun, mut sampled_calls) = (0, 0);
+    let (mut unrun, mut may_fall_back) = (0, false);
     for trial in chosen(workspace, run, jobs, args)? {
         let more = if trial.outcome().is_none_or(|outcome| outcome == Outcome::Error) {
             unrun += 1;
-            sampled_calls += Tracer::likely_sampled_calls(args.extent());
+            may_fall_back = true;
             workspace.estimate_likely_trace(&trial, args.extent()).await?
         } else {
             let tracer = match workspace.tracer(trial, args.extent()) {
                 Err(Error::Trace(_)) => continue,
                 tracer => tracer?,
             };
-            sampled_calls += tracer.most_sampled_calls();
+            may_fall_back |= tracer.may_fall_back();
             workspace.estimate_trace(&tracer).await?
         };
         estimate = estimate.plus(&more);
@@ -132,8 +132,8 @@ async fn dry_run(
             counted(unrun, "trial")
         ));
     }
-    if sampled_calls > 0 {
-        output::tell(&proviso(sampled_calls));
+    if may_fall_back {
+        output::tell(PROVISO);
     }
     Ok(())
 }
@@ -165,7 +165,7 @@ async fn trace_all(
     while let Some((ended, trial)) = traces.next().await {
         match stop_for(ended.as_ref().err().filter(|halt| !matches!(halt, Halt::Blank(_)))) {
             // Calls in flight are paid for, so a spent budget lets them land.
-            Some(budget @ Stop::Budget) => stop = Some(budget),
+            Some(budget @ Stop::Budget(_)) => stop = Some(budget),
             Some(fatal) => return Ok(Ok(Some(fatal))),
             None => {
                 count.traced += usize::from(ended.is_ok());

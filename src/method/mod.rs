@@ -99,8 +99,10 @@ pub enum Halt {
     Model(ModelError),
     /// The store cannot be used.
     Store(String),
-    /// The money is spent.
-    Budget,
+    /// The budget allows no further call, for this reason.
+    Budget(String),
+    /// The call is to a model that the user has not named.
+    Unnamed(String),
     /// A stage ended without any text, so there is nothing to go on from.
     Blank(String),
     /// Likewise, because the token cap or the window left it no room.
@@ -111,8 +113,11 @@ impl std::fmt::Display for Halt {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Model(error) => error.fmt(f),
-            Self::Store(message) | Self::Blank(message) | Self::NoRoom(message) => f.write_str(message),
-            Self::Budget => f.write_str("the budget is spent; raise --budget to go on"),
+            Self::Store(message)
+            | Self::Budget(message)
+            | Self::Unnamed(message)
+            | Self::Blank(message)
+            | Self::NoRoom(message) => f.write_str(message),
         }
     }
 }

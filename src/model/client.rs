@@ -217,6 +217,10 @@ impl Models for Client {
         matches!(self.server(spec), Ok(Some(server)) if server.is_paid())
     }
 
+    fn omits_cap(&self, spec: &ModelSpec) -> bool {
+        matches!(self.server(spec), Ok(Some(server)) if server.omits_cap())
+    }
+
     fn is_free<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, bool> {
         async move {
             match self.server(spec) {

@@ -2,6 +2,8 @@
 
 use futures_util::future::BoxFuture;
 
+use super::{Price, Usage};
+
 /// What one attempt cost.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Charge {
@@ -10,6 +12,9 @@ pub struct Charge {
     pub basis: Basis,
     /// The server named a cost, if only a running one.
     pub is_stated: bool,
+    /// The server's counts, or else estimates.
+    pub usage: Usage,
+    pub price: Option<Price>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

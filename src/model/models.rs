@@ -19,7 +19,12 @@ pub trait Models: Send + Sync {
     /// Not paid, and with no price given. A price of zero is a claim that a reply can still belie.
     fn is_free<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, bool>;
 
-    /// From the settings, else the server's list. Zero on this machine, `None` where it is unknown.
+    /// Whether the settings leave the token cap out of its requests.
+    fn omits_cap(&self, _: &ModelSpec) -> bool {
+        false
+    }
+
+    /// From the settings, else the server's list. Else zero on this machine, and `None` where it is unknown.
     fn price<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, Option<Price>>;
 
     /// Makes one call, retrying what can pass. Dropping the future cancels it and closes its connection.

@@ -3,6 +3,7 @@
 use crate::analysis::Scope;
 use crate::method::analyst::{self, Analyst};
 use crate::model::Completion;
+use crate::run::UNWRITTEN;
 use crate::trial::{Call, Claim, OTHER_CAUSE, Opinion, Results, Summary, Trial, is_held_out};
 
 /// The failures that fit no cause are grouped so many at a time, and only if there are two.
@@ -101,7 +102,7 @@ impl Inquiry {
         if calls.is_empty() {
             calls.extend(self.groupings().into_iter().map(|grouping| grouping.call));
         } else if self.ask.is_none() {
-            let reason = "reason ".repeat(30);
+            let reason = format!("{}⟨{UNWRITTEN}", "reason ".repeat(27));
             let reasons = vec![reason.as_str(); self.cases.len()];
             let chunks = (0..).zip(reasons.chunks(GROUPED_AT_ONCE).filter(|chunk| chunk.len() > 1));
             calls.extend(chunks.map(|(draw, chunk)| Call { draw, ..self.analyst.new_causes_call(chunk) }));

@@ -15,7 +15,8 @@ use crate::trial::{Call, Job, Trial};
 /// Why a batch ended early.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
-    Budget,
+    /// The budget allows no further call, for this reason.
+    Budget(String),
     /// An error that every call would meet.
     Fatal(String),
 }
@@ -36,7 +37,7 @@ pub struct Batch {
 /// `None` where other calls may still pass.
 pub fn stop_for(halt: Option<&Halt>) -> Option<Stop> {
     match halt? {
-        Halt::Budget => Some(Stop::Budget),
+        Halt::Budget(why) => Some(Stop::Budget(why.clone())),
         Halt::Model(error) if error.kind == ErrorKind::Call => None,
         fatal => Some(Stop::Fatal(fatal.to_string())),
     }
@@ -57,7 +58,7 @@ impl Engine {
         let mut stop = None;
         while let Some((position, ended)) = made.next().await {
             match stop_for(ended.as_ref().err()) {
-                Some(Stop::Budget) => stop = Some(Stop::Budget),
+                Some(budget @ Stop::Budget(_)) => stop = Some(budget),
                 Some(fatal) => return Some(fatal),
                 None => report(position, ended.map_err(|halt| halt.to_string())),
             }
@@ -113,7 +114,7 @@ impl Batch {
             };
             // Calls in flight are paid for, so a spent budget lets them land.
             match stop_for(halt.as_ref()).or(judge_stop) {
-                Some(Stop::Budget) => stop = Some(Stop::Budget),
+                Some(budget @ Stop::Budget(_)) => stop = Some(budget),
                 Some(fatal) => {
                     // Those that have ended are in the store, so they are reported too.
                     while let Some(Ok((position, _, ended))) = running.try_join_next() {

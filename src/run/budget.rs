@@ -1,4 +1,4 @@
-//! What has been spent, and whether another attempt may start.
+//! What has been spent, and whether another attempt may start: only if its worst case fits in what is left.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -8,10 +8,13 @@ use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
 use super::lock;
-use crate::model::{Basis, Charge, Meter, ModelSpec};
+use super::worst_case::{Overcharge, Overruns, most_tokens};
+use crate::method::judge;
+use crate::model::{Basis, Charge, Meter, ModelSpec, Price, Usage};
+use crate::trial::Call;
 
-/// No token is shorter than a byte, and estimates take four.
-pub const MOST_TOKENS_PER_ESTIMATED: u32 = 4;
+/// Sums of dollars that differ by less are equal.
+const ROUNDING: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spending {
@@ -68,8 +71,23 @@ struct Ledger {
     /// The most that the attempts in flight can cost.
     reserved: f64,
     models: HashMap<ModelSpec, ModelRecord>,
-    /// A model's first attempt is in flight, and may cost anything.
+    /// A model's first attempt is in flight, and its price has yet to prove true.
     is_testing: bool,
+}
+
+impl Ledger {
+    /// Until a model has replied, what another on its server has been overcharged holds for it too.
+    fn overruns(&self, model: &ModelSpec, price: Price) -> Overruns {
+        let record = self.models.get(model).copied().unwrap_or_default();
+        let mut overruns = record.overruns;
+        if record.whole_replies == 0 && overruns.overcharge.is_none() {
+            let neighbours = self.models.iter().filter(|(other, _)| other.server() == model.server());
+            let seen = neighbours.filter_map(|(_, record)| record.overruns.overcharge);
+            overruns.overcharge =
+                seen.filter(|one| one.exceeds(price)).max_by(|a, b| a.dollars.total_cmp(&b.dollars));
+        }
+        overruns
+    }
 }
 
 /// What a model's attempts have shown so far.
@@ -77,9 +95,8 @@ struct Ledger {
 struct ModelRecord {
     in_flight: usize,
     whole_replies: usize,
-    /// The highest cost of an attempt. A server can charge for more than it was sent.
-    dearest: f64,
-    has_exceeded_bound: bool,
+    overruns: Overruns,
+    has_stated_cost: bool,
     has_reported: bool,
     has_estimates: bool,
 }
@@ -117,16 +134,39 @@ impl Budget {
     pub fn count_call(&self) {
         self.ledger.send_modify(|ledger| ledger.spending.calls += 1);
     }
+
+    /// Takes what an earlier process was overcharged, unless this one has been overcharged itself.
+    pub(super) fn expect_overcharge(&self, model: &ModelSpec, earlier: Overcharge) {
+        self.ledger.send_if_modified(|ledger| {
+            ledger.models.entry(model.clone()).or_default().overruns.overcharge.get_or_insert(earlier);
+            false
+        });
+    }
+
+    /// `None` while the model's attempts have shown nothing.
+    pub(super) fn overruns(&self, model: &ModelSpec) -> Option<Overruns> {
+        let record = *self.ledger.borrow().models.get(model)?;
+        (record.whole_replies > 0 || record.overruns.overcharge.is_some()).then_some(record.overruns)
+    }
+}
+
+/// What a budget goes by for one model.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub price: Price,
+    /// Its server has no price, and is on this machine or not `paid`. Only a reply can confirm that.
+    pub seems_free: bool,
 }
 
 /// One call's share of the budget.
 pub struct CallMeter<'a> {
     budget: &'a Budget,
-    model: &'a ModelSpec,
-    /// The most that an attempt should cost. `None` if its server is known to be free, or if there is no limit.
-    bound: Option<f64>,
-    is_judge: bool,
+    call: &'a Call,
+    most_tokens: Usage,
+    /// `None` if there is no limit.
+    terms: Option<Terms>,
     reservation: Mutex<Reservation>,
+    refusal: Mutex<String>,
 }
 
 #[derive(Default)]
@@ -135,39 +175,106 @@ struct Reservation {
     is_test: bool,
 }
 
+enum Admission {
+    Granted(Reservation),
+    /// The attempts in flight must end first.
+    Later,
+    /// With the cause and the next step.
+    Refused(String),
+}
+
 impl<'a> CallMeter<'a> {
-    pub fn new(budget: &'a Budget, model: &'a ModelSpec, bound: Option<f64>, is_judge: bool) -> Self {
-        Self { budget, model, bound, is_judge, reservation: Mutex::default() }
+    pub fn new(budget: &'a Budget, call: &'a Call, terms: Option<Terms>) -> Self {
+        let most_tokens = most_tokens(call);
+        Self { budget, call, most_tokens, terms, reservation: Mutex::default(), refusal: Mutex::default() }
     }
 
-    /// The most that an attempt can cost, as far as is known. Zero if there is no limit.
-    fn most(&self, record: ModelRecord) -> f64 {
-        if self.budget.is_limited() { record.dearest.max(self.bound.unwrap_or(0.0)) } else { 0.0 }
+    /// Why its last attempt was not admitted.
+    pub fn refusal(&self) -> String {
+        lock(&self.refusal).clone()
     }
 
-    /// `None` while the attempts in flight could use up the rest, so that at most one goes past the limit.
-    fn try_to_admit(&self, ledger: &mut Ledger) -> Option<bool> {
-        let record = ledger.models.get(self.model).copied().unwrap_or_default();
-        let dollars = self.most(record) * if record.has_exceeded_bound { 2.0 } else { 1.0 };
-        let may_cost = self.bound.is_some() || dollars > 0.0;
-        let is_test = may_cost && record.whole_replies == 0;
-        let left = self.budget.limit.unwrap_or(0.0) - ledger.spending.dollars - ledger.spending.uncertain;
-        // A limit of zero still lets a model show that its price of zero is true.
-        if (dollars > 0.0 && left <= 0.0) || (is_test && left < 0.0) {
-            return Some(false);
+    fn admission(&self, ledger: &Ledger) -> Admission {
+        let (Some(limit), Some(terms)) = (self.budget.limit, self.terms) else {
+            return Admission::Granted(Reservation::default());
+        };
+        let model = &self.call.model;
+        let record = ledger.models.get(model).copied().unwrap_or_default();
+        let is_test = record.whole_replies == 0;
+        let has_proved_free = !is_test && !record.has_stated_cost && record.overruns.overcharge.is_none();
+        if terms.seems_free && has_proved_free {
+            return Admission::Granted(Reservation::default());
         }
-        let is_rest_reserved = (dollars > 0.0 || is_test) && ledger.reserved > 0.0 && ledger.reserved >= left;
-        // A few cheap replies say little about the next, so concurrency grows only with their number.
+        let overruns = ledger.overruns(model, terms.price);
+        let Some(dollars) = overruns.most_dollars(terms.price, self.most_tokens) else {
+            return Admission::Refused(self.cap_is_ignored());
+        };
+        // An attempt at no cost fits a limit of zero, so a model can show that its price of zero is true.
+        let left = limit - ledger.spending.dollars - ledger.spending.uncertain;
+        if dollars > left + ROUNDING && (dollars > 0.0 || is_test) {
+            return Admission::Refused(match overruns.overcharge {
+                Some(overcharge) => self.price_is_wrong(overcharge),
+                None => self.does_not_fit(dollars, left, limit),
+            });
+        }
+        let is_rest_reserved = dollars > 0.0 && ledger.reserved + dollars > left + ROUNDING;
+        // A few replies that keep to the price say little about the next, so concurrency grows only with their number.
         let lacks_evidence = record.in_flight >= record.whole_replies.max(1);
-        if may_cost && (ledger.is_testing || is_rest_reserved || lacks_evidence) {
-            return None;
+        if ledger.is_testing || is_rest_reserved || lacks_evidence {
+            return Admission::Later;
         }
-        ledger.models.entry(self.model.clone()).or_default().in_flight += 1;
-        ledger.in_flight += 1;
-        ledger.reserved += dollars;
-        ledger.is_testing |= is_test;
-        *lock(&self.reservation) = Reservation { dollars, is_test };
-        Some(true)
+        Admission::Granted(Reservation { dollars, is_test })
+    }
+
+    /// The judge's and the analyst's calls are those with a schema.
+    fn cap_flag(&self) -> &'static str {
+        if self.call.schema.is_some() { "--judge-max-tokens" } else { "--max-tokens" }
+    }
+
+    fn does_not_fit(&self, dollars: f64, left: f64, limit: f64) -> String {
+        let (model, cost) = (&self.call.model, dollars_label(dollars));
+        if dollars > limit && limit > 0.0 {
+            let (cap, flag) = (self.call.max_tokens, self.cap_flag());
+            return format!(
+                "the budget cannot cover a call to {model}, which could cost {cost} at its cap of {cap} tokens; \
+                 raise --budget, or lower {flag}"
+            );
+        }
+        format!(
+            "the budget is spent: {} is left, and the next call to {model} could cost {cost}; run it again, or \
+             with a larger --budget, to go on",
+            dollars_label(left.max(0.0))
+        )
+    }
+
+    fn price_is_wrong(&self, overcharge: Overcharge) -> String {
+        let model = &self.call.model;
+        format!(
+            "the budget cannot be kept: {model} has charged {} for a call, which no known price accounts for; set \
+             `price = {{ input = …, output = … }}`, in dollars a million tokens and with `request` for a fee, {}",
+            dollars_label(overcharge.dollars),
+            settings_table(model)
+        )
+    }
+
+    fn cap_is_ignored(&self) -> String {
+        let model = &self.call.model;
+        format!(
+            "the budget cannot be kept: {model} has written past its token cap; set `token-field` to the name that \
+             its server obeys, such as \"max_completion_tokens\", {}, or raise {} above its longest reply",
+            settings_table(model),
+            self.cap_flag()
+        )
+    }
+}
+
+/// Where the settings of a model's server go.
+pub(super) fn settings_table(model: &ModelSpec) -> String {
+    match model {
+        ModelSpec::Url { url, .. } => {
+            format!("in the settings, under a [servers.NAME] with `url = \"{url}\"`")
+        }
+        _ => format!("in the settings, under [servers.{}]", model.server()),
     }
 }
 
@@ -176,15 +283,28 @@ impl Meter for CallMeter<'_> {
         async {
             let mut changes = self.budget.ledger.subscribe();
             loop {
-                let mut verdict = None;
+                let mut admission = Admission::Later;
                 self.budget.ledger.send_if_modified(|ledger| {
-                    verdict = self.try_to_admit(ledger);
+                    admission = self.admission(ledger);
+                    if let Admission::Granted(reservation) = &admission {
+                        ledger.models.entry(self.call.model.clone()).or_default().in_flight += 1;
+                        ledger.in_flight += 1;
+                        ledger.reserved += reservation.dollars;
+                        ledger.is_testing |= reservation.is_test;
+                    }
                     false
                 });
-                match verdict {
-                    Some(admitted) => return admitted,
-                    None if changes.changed().await.is_err() => return false,
-                    None => {}
+                match admission {
+                    Admission::Granted(reservation) => {
+                        *lock(&self.reservation) = reservation;
+                        return true;
+                    }
+                    Admission::Refused(why) => {
+                        *lock(&self.refusal) = why;
+                        return false;
+                    }
+                    Admission::Later if changes.changed().await.is_err() => return false,
+                    Admission::Later => {}
                 }
             }
         }
@@ -192,34 +312,33 @@ impl Meter for CallMeter<'_> {
     }
 
     fn charge(&self, charge: Charge) {
-        let (reservation, dollars) =
-            (std::mem::take(&mut *lock(&self.reservation)), charge.dollars.unwrap_or(0.0));
+        let reservation = std::mem::take(&mut *lock(&self.reservation));
+        let dollars = charge.dollars.unwrap_or(0.0);
+        // Without counts, the model may have thought or written up to its cap out of sight.
+        let uncertain = match charge.basis {
+            Basis::Refused | Basis::Reported => 0.0,
+            Basis::Length | Basis::Broken => (reservation.dollars - dollars).max(0.0),
+        };
         self.budget.ledger.send_modify(|ledger| {
             ledger.in_flight -= 1;
             // Rounding must leave nothing reserved once nothing is in flight.
             ledger.reserved = if ledger.in_flight == 0 { 0.0 } else { ledger.reserved - reservation.dollars };
             ledger.is_testing &= !reservation.is_test;
-            let record = ledger.models.entry(self.model.clone()).or_default();
+            let record = ledger.models.entry(self.call.model.clone()).or_default();
             record.in_flight -= 1;
             record.whole_replies += usize::from(matches!(charge.basis, Basis::Reported | Basis::Length));
-            record.dearest = record.dearest.max(dollars);
-            record.has_exceeded_bound |= dollars > self.bound.unwrap_or(0.0);
+            record.overruns.learn(&charge, self.most_tokens);
+            record.has_stated_cost |= charge.is_stated;
             record.has_reported |= charge.basis == Basis::Reported || charge.is_stated;
-            let by_length = record.dearest.max(dollars * f64::from(MOST_TOKENS_PER_ESTIMATED));
-            let most = match charge.basis {
-                Basis::Refused | Basis::Reported => dollars,
-                Basis::Length => self.most(*record).min(by_length),
-                Basis::Broken => self.most(*record),
-            };
-            record.has_estimates |= most > dollars;
+            record.has_estimates |= uncertain > 0.0;
             let spending = &mut ledger.spending;
             spending.dollars += dollars;
-            spending.judge_dollars += if self.is_judge { dollars } else { 0.0 };
+            spending.judge_dollars += if judge::is_its(self.call) { dollars } else { 0.0 };
             spending.unpriced += u64::from(charge.dollars.is_none());
             spending.estimated += u64::from(dollars > 0.0 && charge.basis != Basis::Reported);
             spending.rests_on_price =
                 ledger.models.values().any(|record| record.has_estimates && !record.has_reported);
-            spending.uncertain += (most - dollars).max(0.0);
+            spending.uncertain += uncertain;
         });
     }
 }

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 
-use super::budget::Budget;
+use super::budget::{Budget, Terms, settings_table};
 use super::flight::{self, Flights, Listener};
 use super::gate::{Gate, Priority};
 use super::runner::{Runner, with_flags};
-use super::{judging, lock};
+use super::worst_case::Overcharge;
+use super::{NamedModels, judging, lock};
 use crate::method::{self, Halt};
 use crate::model::{Completion, ModelSpec, Models, Price};
-use crate::store::{Lookup, Needed, Store, StoreError};
+use crate::store::{Claims, Lookup, Needed, Store, StoreError};
 use crate::trial::{Call, Digest, Event, Job, Judge, Outcome, StageName, Trial, TrialId, identity};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -43,12 +44,28 @@ pub struct Engine {
     pub(super) gate: Arc<Gate>,
     pub budget: Budget,
     pub(super) flights: Flights,
+    pub(super) claims: Claims,
+    /// `None` lets any model be called.
+    named: Option<Arc<NamedModels>>,
 }
 
 impl Engine {
+    /// An engine that calls whichever model a job names.
     pub fn new(store: Store, models: Arc<dyn Models>, concurrency: usize, budget: Option<f64>) -> Arc<Self> {
-        let gate = Gate::new(models.clone(), concurrency);
-        Arc::new(Self { store, models, gate, budget: Budget::new(budget), flights: Flights::default() })
+        Self::calling(None, store, models, concurrency, budget)
+    }
+
+    /// An engine that calls the `named` models alone, if those are given.
+    pub fn calling(
+        named: Option<Arc<NamedModels>>,
+        store: Store,
+        models: Arc<dyn Models>,
+        concurrency: usize,
+        budget: Option<f64>,
+    ) -> Arc<Self> {
+        let (gate, claims) = (Gate::new(models.clone(), concurrency), store.claims());
+        let (budget, flights) = (Budget::new(budget), Flights::default());
+        Arc::new(Self { store, models, gate, budget, flights, claims, named })
     }
 
     /// How many calls may be in flight.
@@ -61,15 +78,57 @@ impl Engine {
         self.gate.pause(paused);
     }
 
-    /// Whether the budget, if there is one, can be kept with this model.
-    pub async fn check_budget_for(&self, model: &ModelSpec) -> Result<(), String> {
-        if self.budget.is_limited() { self.price_for_budget(model).await.map(drop) } else { Ok(()) }
+    /// A model that is not named is not called, and its server is not asked for a price.
+    pub(super) fn is_named(&self, model: &ModelSpec) -> bool {
+        self.named.as_ref().is_none_or(|named| named.has(model))
     }
 
-    pub(super) async fn price_for_budget(&self, model: &ModelSpec) -> Result<Price, String> {
-        self.models.price(model).await.ok_or_else(|| {
-            format!("the price of {model} is unknown, so a budget cannot be kept; give its server a price in the settings")
-        })
+    /// Whether `call` is to a model that the user has named. The error says what to type.
+    pub fn check_named(&self, call: &Call) -> Result<(), String> {
+        self.named.as_ref().map_or(Ok(()), |named| named.check(call))
+    }
+
+    /// Whether the budget, if there is one, can be kept with this model.
+    pub async fn check_budget_for(&self, model: &ModelSpec) -> Result<(), String> {
+        self.budget_terms(model).await.map(drop)
+    }
+
+    /// `None` where no budget applies. The error names the setting without which it cannot be kept.
+    pub(super) async fn budget_terms(&self, model: &ModelSpec) -> Result<Option<Terms>, String> {
+        if !self.budget.is_limited() || !self.is_named(model) {
+            return Ok(None);
+        }
+        let table = settings_table(model);
+        let Some(price) = self.models.price(model).await else {
+            return Err(format!(
+                "the price of {model} is unknown, so a budget cannot be kept; give its server a price {table}"
+            ));
+        };
+        if price.output > 0.0 && self.models.omits_cap(model) {
+            return Err(format!(
+                "{model} is sent no token cap, so a budget cannot be kept; take the cap out of `omit` {table}"
+            ));
+        }
+        if let Some(earlier) = self.earlier_overcharge(model, price).map_err(|error| error.to_string())? {
+            self.budget.expect_overcharge(model, earlier);
+        }
+        Ok(Some(Terms { price, seems_free: self.models.is_free(model).await }))
+    }
+
+    /// What the last process to call `model` was charged, if `price` does not account for it.
+    pub(super) fn earlier_overcharge(&self, model: &ModelSpec, price: Price) -> Result<Option<Overcharge>> {
+        let earlier: Option<Overcharge> = self.store.recall(&overcharge_key(model))?;
+        Ok(earlier.filter(|earlier| earlier.exceeds(price)))
+    }
+
+    /// Keeps what `model` has overcharged in this process, so that no later budget has to pay to learn it.
+    pub(super) fn save_overcharge(&self, model: &ModelSpec) -> Result<()> {
+        let Some(overruns) = self.budget.overruns(model) else { return Ok(()) };
+        let key = overcharge_key(model);
+        if self.store.recall(&key)? == overruns.overcharge {
+            return Ok(());
+        }
+        self.store.remember(&key, &overruns.overcharge)
     }
 
     /// Dropping the future cancels the trial; its finished calls stay in the store.
@@ -194,4 +253,8 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+fn overcharge_key(model: &ModelSpec) -> String {
+    format!("overcharge {model}")
 }

@@ -3,18 +3,21 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, WeakShared};
 
-use super::budget::{CallMeter, MOST_TOKENS_PER_ESTIMATED};
+use super::budget::CallMeter;
 use super::engine::{Engine, Sink};
 use super::{Priority, lock};
-use crate::method::{Halt, Result, judge};
-use crate::model::{ErrorKind, ModelError, Progress, Status, Usage};
-use crate::store::{Lookup, StoreError, StoredCall};
+use crate::method::{Halt, Result};
+use crate::model::{ErrorKind, ModelError, Progress, Status};
+use crate::store::{Claim, Lookup, StoreError, StoredCall};
 use crate::trial::{Call, CallKey, Change, Event, StageId, TrialId};
+
+/// How often to look whether another process has ended a call.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 
 type PendingCall = BoxFuture<'static, Result<StoredCall>>;
 
@@ -115,6 +118,7 @@ pub async fn join(
     priority: Priority,
     listener: Option<Listener>,
 ) -> Result<StoredCall> {
+    engine.check_named(&call).map_err(Halt::Unnamed)?;
     let (pending, broadcast) = find_or_start(engine, key, call);
     let listener = listener.map(Arc::new);
     if let Some(listener) = &listener {
@@ -142,34 +146,56 @@ fn find_or_start(engine: &Arc<Engine>, key: CallKey, call: Call) -> (Shared<Pend
     (pending, broadcast)
 }
 
-async fn make_call(registration: Registration, call: Call) -> Result<StoredCall> {
-    let Registration { engine, key, broadcast } = &registration;
-    let store_failed = |error: StoreError| Halt::Store(error.to_string());
-    let _permit = engine.gate.enter(&call.model, broadcast.urgent.clone()).await;
-    // While this waited, another process may have made the call.
-    if let Lookup::Hit(stored) = engine.store.call(*key).map_err(store_failed)? {
-        return Ok(stored);
-    }
-    broadcast.pass_on(&Progress::Status(Status::Waiting));
-    let request = call.request(*key);
-    let meter =
-        CallMeter::new(&engine.budget, &call.model, worst_cost(engine, &call).await?, judge::is_its(&call));
-    let mut on_progress = |progress: Progress<'_>| broadcast.pass_on(&progress);
-    let completion = engine.models.complete(&call.model, &request, &meter, &mut on_progress).await;
-    let completion = completion
-        .map_err(|error| if error.kind == ErrorKind::Budget { Halt::Budget } else { Halt::Model(error) })?;
-    engine.budget.count_call();
-    let seconds = lock(&broadcast.so_far).first_text.map_or(0.0, |since| since.elapsed().as_secs_f64());
-    let made = StoredCall { key: *key, completion: completion.into(), seconds };
-    engine.store.save_call(&call, made).map_err(store_failed)
+fn store_failed(error: StoreError) -> Halt {
+    Halt::Store(error.to_string())
 }
 
-async fn worst_cost(engine: &Engine, call: &Call) -> Result<Option<f64>> {
-    if !engine.budget.is_limited() || engine.models.is_free(&call.model).await {
-        return Ok(None);
+/// Makes the call, or waits for another process that is making it.
+async fn make_call(registration: Registration, call: Call) -> Result<StoredCall> {
+    let Registration { engine, key, broadcast } = &registration;
+    loop {
+        // The place comes before the claim, or a paused run would hold up other processes.
+        let place = engine.gate.enter(&call.model, broadcast.urgent.clone()).await;
+        let claim = engine.claims.claim(*key);
+        // While this waited, another process may have made the call.
+        if let Lookup::Hit(stored) = engine.store.call(*key).map_err(store_failed)? {
+            return Ok(stored);
+        }
+        if !matches!(claim, Claim::Busy) {
+            return send(&registration, &call).await;
+        }
+        drop(place);
+        let status = Status::Loading("waiting for another sot, which is making the same call".into());
+        broadcast.pass_on(&Progress::Status(status));
+        while matches!(engine.claims.claim(*key), Claim::Busy) {
+            tokio::time::sleep(BETWEEN_LOOKS).await;
+        }
+        // A stored reply needs no place. There is none if the other process failed, cancelled or was killed.
+        if let Lookup::Hit(stored) = engine.store.call(*key).map_err(store_failed)? {
+            return Ok(stored);
+        }
     }
-    let price =
-        engine.price_for_budget(&call.model).await.map_err(|why| Halt::Model(ModelError::fatal(why)))?;
-    let prompt_tokens = call.estimated_prompt_tokens().saturating_mul(MOST_TOKENS_PER_ESTIMATED);
-    Ok(Some(price.of(Usage { prompt_tokens, completion_tokens: call.most_tokens(), estimated: true }, 0)))
+}
+
+/// Sends the call within the budget, and stores its reply.
+async fn send(registration: &Registration, call: &Call) -> Result<StoredCall> {
+    let Registration { engine, key, broadcast } = registration;
+    broadcast.pass_on(&Progress::Status(Status::Waiting));
+    let request = call.request(*key);
+    let terms = engine.budget_terms(&call.model).await.map_err(|why| Halt::Model(ModelError::fatal(why)))?;
+    let meter = CallMeter::new(&engine.budget, call, terms);
+    let mut on_progress = |progress: Progress<'_>| broadcast.pass_on(&progress);
+    let stored = match engine.models.complete(&call.model, &request, &meter, &mut on_progress).await {
+        Ok(completion) => {
+            engine.budget.count_call();
+            let first_text = lock(&broadcast.so_far).first_text;
+            let seconds = first_text.map_or(0.0, |since| since.elapsed().as_secs_f64());
+            let made = StoredCall { key: *key, completion: completion.into(), seconds };
+            engine.store.save_call(call, made).map_err(store_failed)
+        }
+        Err(error) if error.kind == ErrorKind::Budget => Err(Halt::Budget(meter.refusal())),
+        Err(error) => Err(Halt::Model(error)),
+    };
+    engine.save_overcharge(&call.model).map_err(store_failed)?;
+    stored
 }

@@ -7,20 +7,23 @@ mod estimate;
 mod flight;
 mod gate;
 mod judging;
+mod named;
 mod refusal;
 mod runner;
 #[cfg(test)]
 pub mod scripted;
 #[cfg(test)]
 mod tests;
+mod worst_case;
 
 pub use batch::{Batch, Step, Stop, stop_for};
 pub use budget::{Spending, dollars_label};
 pub use engine::{Engine, RunOptions, Sink};
-pub use estimate::Estimate;
+pub use estimate::{Estimate, UNWRITTEN};
 pub use flight::Listener;
 pub use gate::Priority;
 pub use judging::standing_judge;
+pub use named::{NamedModels, unnamed_refusal};
 
 /// A panic elsewhere leaves these structures whole, so a poisoned lock is still good.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

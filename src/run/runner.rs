@@ -69,7 +69,7 @@ impl<'a> Runner<'a> {
         let ended = method::run(&Stages::new(self, &job, &question)).await;
         let verdict = match &ended {
             Ok(verdict) => verdict.clone(),
-            Err(Halt::Budget) => None,
+            Err(Halt::Budget(_) | Halt::Unnamed(_)) => None,
             Err(halt) => Some(Verdict::error(halt.to_string())),
         };
         if let Some(verdict) = verdict {
@@ -161,7 +161,13 @@ impl<'a> Runner<'a> {
                 self.record(Change::Stage(Box::new(stage.clone())));
                 let trial = lock(&self.trial).id;
                 let listener = options.sink.clone().map(|sink| Listener { trial, stage: id, sink });
-                flight::join(self.engine, key, call, options.priority, listener).await
+                match flight::join(self.engine, key, call, options.priority, listener).await {
+                    // An imported trial whose follow-up failed keeps its verdict, and can be judged.
+                    Err(Halt::Unnamed(why)) if id.name == StageName::FOLLOW_UP => {
+                        Err(Halt::Model(ModelError { is_lasting: true, ..ModelError::call(why) }))
+                    }
+                    made => made,
+                }
             }
         };
         match &made {
@@ -171,7 +177,7 @@ impl<'a> Runner<'a> {
                 stage.key = Some(*key);
                 stage.set_completion(Completion::clone(completion));
             }
-            Err(Halt::Budget) => stage.state = StageState::Cancelled,
+            Err(Halt::Budget(_) | Halt::Unnamed(_)) => stage.state = StageState::Cancelled,
             Err(halt) => stage.state = StageState::Failed(halt.to_string()),
         }
         let completion = |stored: StoredCall| match stored.completion.reply == stage.reply() {

@@ -90,3 +90,10 @@ CREATE TABLE run_questions (
 
 -- The run that first made the trial. NULL where that is not known.
 ALTER TABLE trials ADD COLUMN run BLOB;
+
+-- A reply with thinking alone was an error, and so left out of scores. It is the model's doing, and scores 0.
+UPDATE trials SET
+    outcome = 'no-answer',
+    verdict = json_set(verdict, '$.outcome', 'no-answer', '$.reason', verdict ->> 'error', '$.error', NULL, '$.score',
+        (SELECT iif(json_valid(q.question) AND q.question ->> 'gold' IS NOT NULL, 0.0) FROM questions q WHERE q.id = trials.question))
+    WHERE outcome = 'error' AND iif(json_valid(verdict), verdict ->> 'error') LIKE '%the reply holds only reasoning%';

@@ -3,6 +3,7 @@
 mod adding;
 mod call_uses;
 mod calls;
+mod claims;
 mod columns;
 mod connection;
 mod deletion;
@@ -12,6 +13,7 @@ mod format_2;
 mod format_3;
 mod judgements;
 mod labels;
+mod models;
 mod notes;
 mod opinions;
 mod races;
@@ -35,6 +37,7 @@ use std::sync::{Mutex, PoisonError};
 use rusqlite::{Transaction, TransactionBehavior};
 
 pub use calls::{Lookup, StoredCall};
+pub use claims::{Claim, Claims};
 pub use connection::stop_waiting;
 pub use deletion::Needed;
 pub use error::StoreError;

@@ -90,9 +90,11 @@ impl Workspace {
         Ok(found)
     }
 
-    /// The most that the rest of it can cost, with the jobs that are to come `first`.
+    /// What the rest of it costs if no candidate drops out, with the jobs that are to come `first`.
     pub async fn estimate_race(&self, race: &Race, first: Vec<Job>) -> Result<Estimate, Error> {
-        self.estimate(&race_run(race), first.into_iter().chain(race.most_jobs())).await
+        let run = race_run(race);
+        let most = self.estimate(&run, first.iter().cloned().chain(race.worst_case_jobs())).await?.most;
+        Ok(Estimate { most, ..self.estimate(&run, first.into_iter().chain(race.most_jobs())).await? })
     }
 
     /// Runs it to its verdict. `report` gets it after each trial. Dropping the future stops it, and loses nothing.
@@ -209,9 +211,19 @@ impl Workspace {
         self.race(race.plan.clone(), candidates)
     }
 
+    /// Refuses a budget that cannot be kept with the analyst or in the race, before either is paid for.
+    pub async fn check_budget_for_race(&self, race: &Race, proposal: Option<&Proposal>) -> Result<(), Error> {
+        let cut_by = race.present.judge.as_ref().map(|judge| &judge.model);
+        let analyst = proposal.map(|proposal| &proposal.call.model);
+        for model in Vec::from_iter(race.present.models().chain(cut_by).chain(analyst)) {
+            self.engine.check_budget_for(model).await.map_err(Error::Model)?;
+        }
+        Ok(())
+    }
+
     /// Enters the edits of a proposal, and keeps them.
     pub async fn propose(&self, race: &mut Race, proposal: &Proposal) -> Result<Option<Stop>, Error> {
-        self.engine.check_budget_for(&proposal.call.model).await.map_err(Error::Model)?;
+        self.check_budget_for_race(race, Some(proposal)).await?;
         let reply = match self.engine.call(proposal.call.clone(), Priority::Foreground, None).await {
             Ok(reply) => reply,
             Err(halt) => return Ok(stop_for(Some(&halt)).or(Some(Stop::Fatal(halt.to_string())))),

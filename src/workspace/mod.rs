@@ -6,6 +6,7 @@ mod explaining;
 mod files;
 mod improving;
 mod look_up;
+mod naming;
 mod recording;
 mod runs;
 mod sets;
@@ -24,7 +25,7 @@ pub use transferring::JUST_IMPORTED;
 use crate::config::{Home, Settings};
 use crate::method::{LibraryError, SetupError};
 use crate::model::Client;
-use crate::run::Engine;
+use crate::run::{Engine, NamedModels};
 use crate::store::{Store, StoreError};
 use crate::trial::Digest;
 
@@ -87,6 +88,7 @@ pub struct Workspace {
     pub settings: Settings,
     pub client: Arc<Client>,
     engine: Arc<Engine>,
+    named: Arc<NamedModels>,
 }
 
 impl Workspace {
@@ -113,7 +115,8 @@ impl Workspace {
             }
         }
         let concurrency = limits.concurrency.unwrap_or(settings.concurrency);
-        let engine = Engine::new(store, client.clone(), concurrency, limits.budget);
+        let named = Arc::<NamedModels>::default();
+        let engine = Engine::calling(Some(named.clone()), store, client.clone(), concurrency, limits.budget);
         let outdated = engine.store.outdated_trials()?;
         if !outdated.is_empty() {
             tell(&format!(
@@ -122,17 +125,24 @@ impl Workspace {
             ));
             engine.rescore(&outdated)?;
         }
-        Ok(Self { home, settings, client, engine })
+        let workspace = Self { home, settings, client, engine, named };
+        if matches!(access, Access::Run(_)) {
+            workspace.name_earlier_models()?;
+            workspace.name_models_of_settings();
+        }
+        Ok(workspace)
     }
 
     /// The same workspace on a connection of its own, so that its reads never wait behind a write.
     pub fn reader(&self) -> Result<Self, Error> {
-        let engine = Engine::new(self.store().connect_again()?, self.client.clone(), 1, None);
+        let (store, named) = (self.store().connect_again()?, self.named.clone());
+        let engine = Engine::calling(Some(named.clone()), store, self.client.clone(), 1, None);
         Ok(Self {
             home: self.home.clone(),
             settings: self.settings.clone(),
             client: self.client.clone(),
             engine,
+            named,
         })
     }
 

@@ -6,6 +6,7 @@ use super::{Donors, Error, Workspace};
 use crate::method::{Setup, judge};
 use crate::model::{Completion, Thinking};
 use crate::run::{Batch, Estimate, Priority, RunOptions, Sink, Spending, Step, Stop, standing_judge};
+use crate::store::Lookup;
 use crate::trial::{Call, CallKey, Digest, Job, Judge, JudgeChoice, Pick, RunRequest, Techniques, Variant};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,7 +92,13 @@ impl Workspace {
     ) -> Result<Option<Stop>, Error> {
         for call in calls {
             self.engine.check_budget_for(&call.model).await.map_err(Error::Model)?;
+            if let Err(why) = self.engine.check_named(call)
+                && let Lookup::Miss(_) = self.store().call(call.key())?
+            {
+                return Err(Error::Model(why));
+            }
         }
+        self.keep_named_models()?;
         Ok(self.engine.call_all(calls, report).await)
     }
 
@@ -109,6 +116,7 @@ impl Workspace {
             store.set_last_run(set)?;
             self.save_versions(&run.setup.library)?;
         }
+        self.keep_named_models()?;
         store.add_judge_cap(run.setup.judge_max_tokens)?;
         let judge = run.variants.first().and_then(|variant| run.setup.judge_of(variant));
         if let (RunKind::Judging { .. }, Some(judge)) = (&run.kind, judge) {

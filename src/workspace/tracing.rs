@@ -60,21 +60,20 @@ impl Workspace {
         Ok(())
     }
 
-    /// The most that the rest of a trace can cost, unless it falls back to samples.
+    /// What the rest of a trace can cost: as it is asked now, and at most, if it falls back to samples.
     pub async fn estimate_trace(&self, tracer: &Tracer) -> Result<Estimate, Error> {
         let mut calls = tracer.next_step().map(|_| tracer.most_calls()).unwrap_or_default();
         self.renew_failed_calls(&mut calls, self.store().trace(&tracer.trial)?.as_ref())?;
         let rest = self.estimate_calls(calls.into_iter()).await?;
-        Ok(Estimate { calls_stored: rest.calls_stored + tracer.trace.calls.len() as u64, ..rest })
+        let worst = tracer.next_step().map(|_| tracer.worst_case_calls()).unwrap_or_default();
+        let most = self.estimate_calls(worst.into_iter()).await?.most;
+        Ok(Estimate { calls_stored: rest.calls_stored + tracer.trace.calls.len() as u64, most, ..rest })
     }
 
-    /// Likewise for a trial that has yet to be run.
+    /// Likewise for a trial that has yet to be run. The most depends on its sentences, so it is not known.
     pub async fn estimate_likely_trace(&self, trial: &Trial, extent: Extent) -> Result<Estimate, Error> {
-        self.estimate_calls(
-            Tracer::likely_calls(trial, self.client.may_give_probabilities(solver(trial)), extent)
-                .into_iter(),
-        )
-        .await
+        let calls = Tracer::likely_calls(trial, self.client.may_give_probabilities(solver(trial)), extent);
+        Ok(Estimate { most: None, ..self.estimate_calls(calls.into_iter()).await? })
     }
 
     /// How many traces of this trial's solver may go side by side. One that is not paid for may have a single

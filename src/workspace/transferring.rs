@@ -17,9 +17,12 @@ use crate::trial::{JudgeChoice, Results, Summary, Trial};
 /// The key, in the store's state, of a set that has been imported since the explorer was last opened.
 pub const JUST_IMPORTED: &str = "just-imported";
 
-fn merged_key(bundle: &Path) -> Result<String> {
+/// Begins the key, in the store's state, of each bundle that has been merged.
+pub(super) const MERGED: &str = "merged ";
+
+pub(super) fn merged_key(bundle: &Path) -> Result<String> {
     let file = bundle.metadata()?;
-    Ok(format!("merged {} {} {:?}", bundle.canonicalize()?.display(), file.len(), file.modified().ok()))
+    Ok(format!("{MERGED}{} {} {:?}", bundle.canonicalize()?.display(), file.len(), file.modified().ok()))
 }
 
 impl Workspace {
@@ -63,6 +66,9 @@ impl Workspace {
             ))
         };
         let same = same.iter().map(pair).collect::<Result<Vec<_>>>()?;
+        // The list of the user's own models is settled while the bundle's cannot be taken for them.
+        self.name_earlier_models()?;
+        self.keep_named_models()?;
         let imported = self.announced(bundle.merge_into(self.store())?)?;
         self.store().remember(&merged_key(path)?, &imported.set)?;
         let reused = if same.is_empty() {

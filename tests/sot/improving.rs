@@ -195,7 +195,10 @@ fn a_race_that_the_budget_stops_goes_on_to_the_same_verdict() {
         "settings.toml",
         &stopped.read("settings.toml").replace("paid = false", "price = { input = 1000, output = 0 }"),
     );
-    let (first, told, some) = improve(&stopped, &model, "--candidate good.md --budget 2 --concurrency 1");
+    let command = "improve quiz.jsonl --edit solve --jsonl --candidate good.md --budget 4 --concurrency 1";
+    let output = stopped.command(command).output().unwrap();
+    let (first, told, some) = (json_lines(&output), text(&output.stderr), model.stages());
+    assert_eq!(output.status.code(), Some(3));
     assert!(first[1]["finished"] == false && told.contains("budget is spent") && !some.is_empty(), "{told}");
     let (last, _, rest) = improve(&stopped, &model, "--candidate good.md");
     assert_eq!((last, some.len() + rest.len()), (lines, calls.len()));

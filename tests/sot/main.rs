@@ -11,6 +11,7 @@ mod pty;
 mod blank_replies;
 mod bundles;
 mod calls;
+mod ceiling;
 #[cfg(unix)]
 mod choosing;
 mod commands;
@@ -34,6 +35,7 @@ mod layers;
 mod lifetime;
 mod methods;
 mod money;
+mod naming;
 mod own_methods;
 #[cfg(unix)]
 mod own_screens;
@@ -50,3 +52,4 @@ mod trace_faults;
 mod tracing;
 #[cfg(unix)]
 mod tweaking;
+mod waiting;

@@ -30,13 +30,14 @@ fn said(home: &Home, flags: &str) -> String {
 }
 
 #[test]
-fn a_budget_is_passed_by_one_call_at_most() {
+fn a_run_stops_once_the_worst_case_of_a_call_would_pass_the_budget() {
     let model = Model::usual();
     let home = shop(40, &model);
     assert!(home.ok(&format!("{RUN} --dry-run")).contains("about $"));
     let output = home.command(&format!("{RUN} --concurrency 16 --budget 0.95")).output().unwrap();
-    assert!(output.status.success() && text(&output.stderr).contains("budget is spent"));
-    assert_eq!(model.calls().len(), 10);
+    assert!(output.status.code() == Some(3) && text(&output.stderr).contains("budget is spent"));
+    // At a token a byte, a prompt could cost 26 cents.
+    assert_eq!(model.calls().len(), 7);
     home.ok(RUN);
     assert_eq!(model.calls().len(), 40);
 }
@@ -52,7 +53,7 @@ fn retries_of_broken_streams_count_against_the_budget() {
         out.token("Three half");
     });
     let said = said(&shop(20, &model), "--budget 0.45");
-    assert!(model.calls().len() <= 5, "{} attempts at ten cents", model.calls().len());
+    assert!(model.calls().len() <= 4, "{} attempts at ten cents", model.calls().len());
     assert!(said.contains("budget is spent") && said.contains("may be as much as"), "{said}");
 }
 
@@ -64,7 +65,7 @@ fn replies_that_are_thrown_away_count_against_the_budget() {
         end_with(out, "content_filter", json!({"prompt_tokens": 100, "completion_tokens": 0}));
     });
     for model in [thinker, filter] {
-        let said = said(&shop(20, &model), "--budget 0.15");
+        let said = said(&shop(20, &model), "--budget 0.4");
         assert!(said.contains("$0.20") && model.calls().len() == 2, "{said}");
     }
 }
@@ -112,22 +113,22 @@ fn a_budget_holds_when_attempts_cost_ten_cents_whatever_the_price_says() {
         }),
     ];
     let missed = cases.map(|(name, price, script)| (name, attempts(price, script).0));
-    assert!(missed.iter().all(|(_, attempts)| *attempts == 5), "{missed:?}");
+    assert!(missed.iter().all(|(_, attempts)| (1..=4).contains(attempts)), "{missed:?}");
 }
 
 #[test]
 fn one_cheap_reply_does_not_let_many_dear_ones_start() {
     let (attempts, said) =
         attempts(1, |turn, out| whole(out, json!({"cost": if turn == 0 { 0.001 } else { 0.1 }})));
-    assert_eq!(attempts, 6, "{said}");
+    assert!((1..=4).contains(&attempts), "{attempts}: {said}");
 }
 
 #[test]
 fn a_ceiling_that_no_usage_confirms_says_that_it_rests_on_the_price() {
     let never = attempts(1, |_, out| whole(out, Value::Null)).1;
     assert!(never.contains("rests on the configured price"), "{never}");
-    let once = attempts(1, |turn, out| whole(out, json!((turn == 0).then(|| json!({"cost": 0.1}))))).1;
-    assert!(once.contains("as much as $0.50") && !once.contains("rests on"), "{once}");
+    let once = attempts(10, |turn, out| whole(out, json!((turn == 0).then(|| json!({"cost": 0.01}))))).1;
+    assert!(once.contains("as much as $0.42") && !once.contains("rests on"), "{once}");
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn running_ahead_stops_at_the_budget() {
         "settings.toml",
         &format!("ahead = 5\n[servers.shop]\nurl = '{}'\nprice = {price}", model.url()),
     );
-    let screen = Terminal::start(&home, "quiz.jsonl --model shop:m --method zero-shot --budget 0.25", &[]);
+    let screen = Terminal::start(&home, "quiz.jsonl --model shop:m --method zero-shot --budget 0.5", &[]);
     screen.press("\r").sees("budget is spent").press("nn").sees("quiz 3/9").sees("$0.30");
     assert_eq!(model.calls().len(), 3);
 }

@@ -24,7 +24,7 @@ use crate::trial::{
     Call, CallKey, Claim, JudgeChoice, Opinion, Quote, StageName, StageSpec, default_max_tokens,
 };
 
-const MAX_TOKENS: u32 = 3000;
+pub const MAX_TOKENS: u32 = 3000;
 
 /// In the order of [`prompts`].
 #[derive(Clone, Copy)]

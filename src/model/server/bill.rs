@@ -53,7 +53,7 @@ impl Bill<'_> {
                 (so_far.into_iter().chain(by_price).reduce(f64::max), Basis::Broken)
             }
         };
-        Charge { dollars, basis, is_stated: so_far.is_some() }
+        Charge { dollars, basis, is_stated: so_far.is_some(), usage, price: self.price }
     }
 }
 

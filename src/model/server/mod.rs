@@ -155,9 +155,15 @@ impl Server {
     pub async fn price(&self, model: &str) -> Option<Price> {
         match self.set_price(model) {
             Some(price) => Some(price),
-            None if self.is_free() => Some(Price::FREE),
-            None => self.listed_price(model).await,
+            None if self.settings.paid == Some(false) && self.is_free() => Some(Price::FREE),
+            // A gateway on this machine may list prices.
+            None => self.listed_price(model).await.or(self.is_free().then_some(Price::FREE)),
         }
+    }
+
+    pub fn omits_cap(&self) -> bool {
+        let field = self.settings.token_field.as_deref().unwrap_or("max_tokens");
+        self.settings.omit.iter().flatten().any(|omitted| omitted == field || omitted == "num_predict")
     }
 
     pub async fn serves_free(&self, model: &str) -> bool {

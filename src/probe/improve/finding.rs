@@ -35,7 +35,7 @@ fn whole_points(gain: f64) -> String {
 impl Race {
     /// What to say beside an estimate.
     pub const COST_NOTE: &str =
-        "That is the most, bar follow-ups: losers drop out early, and a clear winner ends the race.";
+        "That is for the whole race: losers drop out early, and a clear winner ends it.";
 
     fn paired(&self, entry: usize, questions: Range<usize>) -> Paired {
         analysis::paired(&Vec::from_iter(questions.filter_map(|question| self.pair(entry, question))))

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{RacePlan, Rejected};
 use crate::method::analyst::{Analyst, Edit, Failure};
 use crate::model::Completion;
+use crate::run::UNWRITTEN;
 use crate::trial::{Call, Candidate, Digest, identity};
 
 pub const USUAL_PROPOSALS: usize = 3;
@@ -64,7 +65,7 @@ impl Proposal {
     pub fn stand_ins(&self, plan: &RacePlan) -> impl Iterator<Item = Candidate> {
         (0..self.count).map(move |number| Candidate {
             is_entered: true,
-            ..self.candidate(format!("{}\n\n⟨edit {number}, not written yet⟩", plan.wording()), String::new())
+            ..self.candidate(format!("{}\n\n⟨edit {number}, {UNWRITTEN}", plan.wording()), String::new())
         })
     }
 }

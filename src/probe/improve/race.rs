@@ -200,6 +200,27 @@ impl Race {
         slots.into_iter().flat_map(|slot| self.jobs(slot)).collect()
     }
 
+    /// [`Self::most_jobs`], with the held-out questions for whichever candidate wins, and with the job that
+    /// [`Self::fresh_in_place_of`] may add to each plain trial.
+    pub fn worst_case_jobs(&self) -> Vec<Job> {
+        let mut jobs = self.most_jobs();
+        if self.contest.verdict().is_none() {
+            let lanes = self.contest.lanes.iter().enumerate();
+            let open = lanes.filter(|(_, lane)| matches!(lane.state, LaneState::Racing | LaneState::Behind));
+            let slots = self.open_slots(open.skip(1).map(|(entry, _)| (entry, self.held_out())));
+            jobs.extend(
+                slots.into_iter().filter(|slot| slot.entry.is_some()).flat_map(|slot| self.jobs(slot)),
+            );
+        }
+        let later = Vec::from_iter(self.rolled.iter().copied().filter(|&name| name != self.plan.stage.name));
+        if !later.is_empty() {
+            let plain = jobs.iter().filter(|job| job.intervention.is_none());
+            let fresh = Vec::from_iter(plain.map(|job| job.clone().with_fresh(&later, RACE_ROLLS + 1)));
+            jobs.extend(fresh);
+        }
+        jobs
+    }
+
     /// Takes the score of one of a slot's trials, and decides each round that is whole.
     pub fn take(&mut self, slot: Slot, score: Option<f64>) {
         self.scores.entry(slot).or_default().push(score);

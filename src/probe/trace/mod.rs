@@ -5,6 +5,7 @@ mod calls;
 mod finding;
 #[cfg(test)]
 mod tests;
+mod worst_case;
 
 use std::sync::Arc;
 
@@ -28,19 +29,12 @@ const BEYOND_THE_STORY: usize = 10;
 /// With samples, it has so many beyond those that bisect the story.
 const SAMPLED_POINTS: usize = 8;
 
-/// Before samples: a request for probabilities, the same with a higher cap, and one brief sample.
-const CALLS_TO_FIND_OUT: usize = 3;
-
 /// Taken for a story, and for a reasoning, that has yet to be written.
 pub const USUAL_SENTENCES: usize = 30;
 
-/// What an estimate leaves out, for traces that would take up to `sampled_calls` without probabilities.
-pub fn proviso(sampled_calls: usize) -> String {
-    format!(
-        "It can cost more: without probabilities a point takes {SAMPLES} short samples, and they are of full length \
-         if the model turns out to think first. That is {sampled_calls} calls at most. --budget is a firm limit."
-    )
-}
+/// Why the most that a trace can cost is so far above the likely figure.
+pub const PROVISO: &str = "The most allows for a model without probabilities: a point then takes 5 samples, \
+    of full length if the model turns out to think first. --budget is a firm limit.";
 
 /// How much more or less than usual a trace asks.
 #[derive(Clone, Copy, Default)]
@@ -305,28 +299,8 @@ impl Tracer {
         (1..=points as u32).flat_map(of_point).chain((1..=solves as u32).map(solve)).collect()
     }
 
-    /// The most calls that the trace can take if it falls back to samples, for [`proviso`]. Zero once it has
-    /// learned how the model can be asked.
-    pub fn most_sampled_calls(&self) -> usize {
-        if !self.may_fall_back() {
-            return 0;
-        }
-        Self::sampled_calls(self.trace.count(Part::Story), self.trace.points.len(), self.extent)
-    }
-
-    /// Likewise for a trial that has yet to be run.
-    pub fn likely_sampled_calls(extent: Extent) -> usize {
-        Self::sampled_calls(USUAL_SENTENCES, 1 + 2 * USUAL_SENTENCES, extent)
-    }
-
-    fn sampled_calls(story: usize, points: usize, extent: Extent) -> usize {
-        let solves = if extent.no_solves || story == 0 { 0 } else { Self::most_solves(story) };
-        let unlimited = points * SAMPLES as usize + solves;
-        let limited = Self::most_points(Asking::Samples, story) * SAMPLES as usize;
-        CALLS_TO_FIND_OUT + if extent.every_sentence { unlimited } else { unlimited.min(limited) }
-    }
-
-    fn may_fall_back(&self) -> bool {
+    /// Whether it has yet to learn how the model can be asked, so that [`PROVISO`] holds.
+    pub fn may_fall_back(&self) -> bool {
         self.asking != Asking::LongSamples && self.trace.points[0].belief.is_none()
     }
 }

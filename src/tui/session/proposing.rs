@@ -4,7 +4,7 @@ use crossterm::event::KeyCode;
 
 use super::{Plan, Purpose, RunId, Session};
 use crate::run::Estimate;
-use crate::tui::keymap::Key;
+use crate::tui::keymap::{Action, Key};
 use crate::tui::widgets::{Item, Menu};
 use crate::tui::worker::work::Work;
 
@@ -51,6 +51,9 @@ impl Session {
             return;
         };
         self.notice = None;
+        if let Some(why) = &estimate.refusal {
+            return self.fail(format!("{why}. {} chooses one here.", self.key(Action::Model)));
+        }
         let small = (plan.purpose == Purpose::Ablation || matches!(plan.work, Some(Work::Trace(_))))
             && !estimate.paid
             && estimate.dollars == Some(0.0)
@@ -60,9 +63,9 @@ impl Session {
             return self.start(plan);
         }
         let remarks = [
-            is_roll.then(|| "That is the most: a later call is made only if what it reads changes.".into()),
+            is_roll.then(|| "It may take fewer: a later call is made only if what it reads changes.".into()),
             (plan.at_most.len() > plan.jobs.len())
-                .then(|| "That is the most: parts that do nothing are dropped early.".into()),
+                .then(|| "It may take fewer: parts that do nothing are dropped early.".into()),
         ];
         let remarks = remarks.into_iter().flatten().chain(plan.work.iter().flat_map(Work::remarks));
         let intro = estimate.lines().into_iter().chain(remarks).collect();

@@ -8,6 +8,7 @@ use futures_util::FutureExt;
 
 use super::Session;
 use crate::config::Settings;
+use crate::model::ModelSpec;
 use crate::tui::app::App;
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, Lane, Message, Task, TerminalEffect};
@@ -107,6 +108,21 @@ impl Session {
 
     pub fn save_setting(&mut self, key: &'static str, value: Option<String>) {
         self.write(move |workspace| Settings::remember(&workspace.home, key, value.as_deref()));
+    }
+
+    /// Lets a model that the user has chosen be called, before any run that the next key starts.
+    pub fn name_model(&mut self, model: ModelSpec) {
+        let name = |workspace: &Workspace| {
+            workspace.name_models([model]);
+            Ok(None)
+        };
+        self.effects.push(Effect::Task(Lane::Now, Box::new(name)));
+    }
+
+    /// Writes the narrator and the solver to the settings.
+    pub fn save_models(&mut self) {
+        let (narrator, solver) = (self.setup.narrator.clone(), self.setup.solver.clone());
+        self.write(move |workspace| workspace.save_models(&narrator, &solver));
     }
 
     pub fn terminal(&mut self, effect: TerminalEffect) {

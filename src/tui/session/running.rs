@@ -208,15 +208,9 @@ impl Session {
                     self.ahead.rest();
                 }
                 match stop {
-                    Some(Stop::Budget) => {
-                        let why = self
-                            .spending
-                            .uncertainty()
-                            .map(|words| format!(" ({words})"))
-                            .unwrap_or_default();
-                        self.fail(format!(
-                            "The budget is spent{why}. Start sot with a larger --budget to go on."
-                        ))
+                    Some(Stop::Budget(why)) => {
+                        let note = self.spending.uncertainty().map(|words| format!(" ({words})"));
+                        self.fail(format!("Stopped: {why}{}.", note.unwrap_or_default()))
                     }
                     // The pane of a single trial shows its error already.
                     Some(Stop::Fatal(why)) if purpose != Purpose::Trial || errors == 0 => self.fail(why),

@@ -101,6 +101,7 @@ impl Bench {
         std::fs::write(home.path().join("settings.toml"), settings).unwrap();
         let workspace =
             Workspace::open(Home::at(home.path().into()), Access::Run(Limits::default()), |_| {}).unwrap();
+        workspace.name_models(["box:m".parse().unwrap()]);
         let mut app = app_on("box:m", workspace.open_set(&SetSource::samples()).unwrap());
         app.session.on_disk = Library::read(workspace.home.prompts()).unwrap();
         app.session.setup.use_library(app.session.on_disk.clone());

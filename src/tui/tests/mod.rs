@@ -206,20 +206,19 @@ fn a_use_lights_up_before_the_judge_has_finished() {
 
 #[test]
 fn a_plan_is_dropped_by_escape_while_it_is_counted_and_a_late_one_takes_no_enter() {
+    let server = crate::test_server::Server::start(|_, out| out.json(200, &serde_json::json!({"data": []})));
+    let model = format!("m@{}/v1", server.origin());
     let estimated = |effects: Vec<Effect>| {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path().into());
-        let workspace = Workspace::open(home, Access::Delete, |_| {}).unwrap().into();
+        let workspace = std::sync::Arc::new(Workspace::open(home, Access::Delete, |_| {}).unwrap());
+        workspace.name_models([model.parse().unwrap()]);
         let task = |effect| if let Effect::Spawn(task) = effect { Some(task) } else { None };
         let work = effects.into_iter().find_map(task).unwrap()(workspace, std::sync::mpsc::channel().0);
         tokio::runtime::Runtime::new().unwrap().block_on(work).unwrap()
     };
-    let server = crate::test_server::Server::start(|_, out| out.json(200, &serde_json::json!({"data": []})));
     for (meanwhile, covering) in [("\x1b", 0), ("e", 2)] {
-        let mut app = app_on(
-            &format!("m@{}/v1", server.origin()),
-            SetSource::samples().read(|| unreachable!()).unwrap(),
-        );
+        let mut app = app_on(&model, SetSource::samples().read(|| unreachable!()).unwrap());
         let answer = estimated(press(&mut app, "R\r"));
         press(&mut app, meanwhile);
         app.update(answer);

@@ -2,7 +2,7 @@
 
 use crate::probe::Inquiry;
 use crate::probe::improve::{Proposal, Race};
-use crate::probe::trace::{Tracer, proviso};
+use crate::probe::trace::{PROVISO, Tracer};
 use crate::run::{Estimate, Priority, Sink, Stop, stop_for};
 use crate::trial::Trace;
 use crate::tui::message::RunNews;
@@ -33,10 +33,7 @@ impl Work {
     /// What to say beside its estimate.
     pub fn remarks(&self) -> Vec<String> {
         match self {
-            Self::Trace(tracer) => match tracer.most_sampled_calls() {
-                0 => Vec::new(),
-                calls => vec![proviso(calls)],
-            },
+            Self::Trace(tracer) => tracer.may_fall_back().then(|| PROVISO.into()).into_iter().collect(),
             Self::Explain(_) => Vec::new(),
             Self::Propose(..) => vec!["That is for proposing. The race shows its own cost first.".into()],
             Self::Race(race) => vec![Race::COST_NOTE.into(), race.power_words()],

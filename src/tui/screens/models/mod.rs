@@ -230,6 +230,7 @@ fn offer_judge(session: &mut Session) {
 }
 
 fn cast(session: &mut Session, role: Role, model: ModelSpec) {
+    session.name_model(model.clone());
     match role {
         Role::Judge => return cast_judge(session, JudgeChoice::Model(model)),
         Role::Analyst => return cast_analyst(session, Some(model)),
@@ -243,10 +244,7 @@ fn cast(session: &mut Session, role: Role, model: ModelSpec) {
             setup.solver = model;
         }
     });
-    let (narrator, solver) = (session.setup.narrator.to_string(), session.setup.solver.to_string());
-    session.save_setting("narrator", Some(narrator).filter(|narrator| *narrator != solver));
-    session.save_setting("solver", None);
-    session.save_setting("model", Some(solver));
+    session.save_models();
     offer_judge(session);
 }
 

@@ -1,0 +1,94 @@
+//! The most that an attempt can cost: by its price and its cap, and by what its server has been seen to charge.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Charge, Price, Usage};
+use crate::trial::Call;
+
+/// What a chat template adds to a message.
+const TOKENS_AROUND_A_MESSAGE: usize = 8;
+
+/// A stated cost may have been rounded up by this many dollars.
+const ROUNDING: f64 = 1e-6;
+
+/// Some servers have a lowest cap, or count a few closing tokens. One that writes more beyond the cap ignores it.
+const MOST_TOKENS_PAST_A_CAP: u32 = 64;
+
+/// The most tokens that a call can be charged for. No token is shorter than a byte.
+pub fn most_tokens(call: &Call) -> Usage {
+    let messages: usize =
+        call.messages.iter().map(|message| message.content.len() + TOKENS_AROUND_A_MESSAGE).sum();
+    let schema = call.schema.as_ref().map_or(0, |schema| schema.to_string().len());
+    let prompt_tokens = u32::try_from(messages + schema).unwrap_or(u32::MAX);
+    Usage { prompt_tokens, completion_tokens: call.most_tokens(), estimated: true }
+}
+
+/// An attempt for which the server stated a higher cost than its price gives. The store keeps one for each model.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overcharge {
+    pub dollars: f64,
+    tokens: Usage,
+    /// The most tokens that it can have been for: `tokens`, unless those are estimates.
+    most_tokens: Usage,
+}
+
+impl Overcharge {
+    /// False once the price has been corrected.
+    pub fn exceeds(&self, price: Price) -> bool {
+        self.dollars > price.of(self.most_tokens, 0) + ROUNDING
+    }
+
+    fn excess(&self, price: Price) -> f64 {
+        self.dollars - price.of(self.tokens, 0)
+    }
+
+    /// The most that `tokens` can cost beyond `price`. The excess may be a fee, or belong to either kind of token.
+    pub fn most_excess(&self, price: Price, tokens: Usage) -> f64 {
+        let growth = |new: u32, old: u32| f64::from(new) / f64::from(old.max(1));
+        let prompt = growth(tokens.prompt_tokens, self.tokens.prompt_tokens);
+        let reply = growth(tokens.completion_tokens, self.tokens.completion_tokens);
+        self.excess(price) * prompt.max(reply).max(1.0)
+    }
+}
+
+/// The ways in which a model's attempts have gone beyond their worst cases.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overruns {
+    /// The one with the largest excess.
+    pub overcharge: Option<Overcharge>,
+    /// What the server adds to a prompt, such as a system message of its own.
+    prompt_tokens: u32,
+    reply_tokens: u32,
+}
+
+impl Overruns {
+    /// Takes in an attempt that should have had `most` tokens at most.
+    pub fn learn(&mut self, charge: &Charge, most: Usage) {
+        let tokens = charge.usage;
+        // An estimate from the length of a text can be too high, though not twice too high.
+        let written = if tokens.estimated { tokens.completion_tokens / 2 } else { tokens.completion_tokens };
+        self.prompt_tokens = self.prompt_tokens.max(tokens.prompt_tokens.saturating_sub(most.prompt_tokens));
+        self.reply_tokens = self.reply_tokens.max(written.saturating_sub(most.completion_tokens));
+
+        let (Some(dollars), Some(price), true) = (charge.dollars, charge.price, charge.is_stated) else {
+            return;
+        };
+        let new = Overcharge { dollars, tokens, most_tokens: if tokens.estimated { most } else { tokens } };
+        if new.exceeds(price) && self.overcharge.is_none_or(|old| new.excess(price) > old.excess(price)) {
+            self.overcharge = Some(new);
+        }
+    }
+
+    /// The most that an attempt of `most` tokens can cost. `None` if the server ignores the cap on tokens that cost money.
+    pub fn most_dollars(&self, price: Price, most: Usage) -> Option<f64> {
+        if self.reply_tokens > MOST_TOKENS_PAST_A_CAP && (price.output > 0.0 || self.overcharge.is_some()) {
+            return None;
+        }
+        let tokens = Usage {
+            prompt_tokens: most.prompt_tokens.saturating_add(self.prompt_tokens),
+            completion_tokens: most.completion_tokens.saturating_add(self.reply_tokens),
+            ..most
+        };
+        Some(price.of(tokens, 0) + self.overcharge.map_or(0.0, |seen| seen.most_excess(price, tokens)))
+    }
+}

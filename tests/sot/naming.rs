@@ -1,0 +1,154 @@
+//! A file never chooses whom the user pays.
+
+use serde_json::json;
+
+use crate::home::{Home, text};
+use crate::model::{Model, stage, usual};
+use crate::server::Received;
+
+fn failing(request: &Received) -> String {
+    match stage(request) {
+        _ if request.prompt().contains("<stage") => {
+            json!({"cause": "arithmetic", "reason": "A slip.", "quote": "Answer"}).to_string()
+        }
+        "solve" => "Answer: D".into(),
+        _ => usual(request),
+    }
+}
+
+fn home_with(model: &Model, questions: usize) -> Home {
+    let home = Home::with_quiz(questions);
+    let table = format!("[servers.shop]\nurl = '{}'\nprice = {{ input = 1, output = 1 }}", model.url());
+    home.write("settings.toml", &table);
+    home
+}
+
+/// Imports into `receiver` the run that `flags` make in another home.
+fn receive(receiver: &Home, model: &Model, flags: &str) {
+    let sender = home_with(model, 2);
+    sender.ok(&format!("run quiz.jsonl {flags}"));
+    sender.ok(&format!("export {}", receiver.path("study.sot").display()));
+    receiver.ok("import study.sot");
+}
+
+/// The models that `work` calls.
+fn called(model: &Model, work: impl FnOnce()) -> Vec<String> {
+    let before = model.calls().len();
+    work();
+    let name = |call: &Received| call.body["model"].as_str().unwrap().to_owned();
+    let mut names = Vec::from_iter(model.calls()[before..].iter().map(name));
+    names.dedup();
+    names
+}
+
+/// Leaves the store as it is where the named models were never kept.
+fn forget_names(home: &Home) {
+    assert_eq!(home.store().execute("DELETE FROM state WHERE key = 'named-models'", []).unwrap(), 1);
+}
+
+#[test]
+fn a_bundles_models_are_not_called_until_the_user_names_them() {
+    let model = Model::saying(failing);
+    for theirs in ["shop:other".to_owned(), format!("other@{}", model.url())] {
+        let home = home_with(&model, 2);
+        receive(&home, &model, &format!("--model {theirs} --judge none"));
+        let requests = called(&model, || {
+            assert!(home.refused("explain").contains(&format!("--analyst {theirs}")));
+            assert!(home.refused("judge").contains(&format!("--judge {theirs}")));
+            home.ok(&format!("explain --analyst {theirs} --dry-run"));
+            home.refused("explain --budget 1");
+        });
+        assert!(requests.is_empty());
+        assert_eq!(called(&model, || drop(home.ok("judge --judge shop:m --budget 1"))), ["m"]);
+        assert_eq!(called(&model, || drop(home.ok("explain"))), ["m"]);
+        assert_eq!(called(&model, || drop(home.ok(&format!("explain --analyst {theirs}")))), ["other"]);
+        assert_eq!(called(&model, || drop(home.ok("judge"))), ["other"]);
+    }
+}
+
+#[test]
+fn stored_replies_of_an_unnamed_model_are_read_and_its_judge_is_no_analyst() {
+    let model = Model::saying(failing);
+    let home = home_with(&model, 2);
+    receive(&home, &model, "--model shop:other");
+    let requests = called(&model, || {
+        assert!(home.ok("judge").contains("2 judged"));
+        home.refused("explain");
+    });
+    assert!(requests.is_empty());
+}
+
+#[test]
+fn the_users_own_runs_are_judged_and_explained_beside_a_bundle() {
+    let model = Model::saying(failing);
+    // Whether the names were kept, whether the bundle's file is still there, and the flags of the user's run.
+    for (has_names, has_file, own) in [
+        (true, false, "--judge none --limit 2"),
+        (false, true, "--judge none --limit 2"),
+        (false, false, "--limit 2"),
+    ] {
+        let home = home_with(&model, 3);
+        home.ok(&format!("run quiz.jsonl --model shop:m {own}"));
+        receive(&home, &model, "--model shop:other --judge none");
+        if !has_names {
+            forget_names(&home);
+        }
+        if !has_file {
+            std::fs::remove_file(home.path("study.sot")).unwrap();
+        }
+        let requests = called(&model, || {
+            let judged = home.command("judge").output().unwrap();
+            let said = text(&judged.stderr);
+            assert!(judged.status.success() && said.contains("--judge shop:other"), "{own}: {said}");
+            home.ok("explain");
+        });
+        assert_eq!(requests, ["m"], "{own}");
+    }
+}
+
+#[test]
+fn a_store_without_a_list_of_names_trusts_its_own_runs_alone() {
+    let model = Model::saying(failing);
+    let (own, receiver) = (home_with(&model, 2), home_with(&model, 2));
+    own.ok("run quiz.jsonl --model shop:m --method zero-shot");
+    forget_names(&own);
+    assert_eq!(called(&model, || drop(own.ok("explain"))), ["m"]);
+    receive(&receiver, &model, "--model shop:m --judge shop:other");
+    forget_names(&receiver);
+    std::fs::remove_file(receiver.path("study.sot")).unwrap();
+    let requests = called(&model, || {
+        receiver.refused("explain");
+        receiver.refused("judge");
+    });
+    assert!(requests.is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn no_key_of_the_explorer_calls_a_bundles_model() {
+    let model = Model::saying(failing);
+    let home = home_with(&model, 2);
+    receive(&home, &model, "--model shop:other --judge none");
+    let requests = called(&model, || {
+        for keys in ["\r", "r", "O", "b"] {
+            let screen = crate::pty::Terminal::start(&home, "study.sot", &[]);
+            screen.sees("Answer: D").press(keys).sees("shop:other is not called");
+        }
+    });
+    assert!(requests.is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn choosing_a_narrator_for_a_bundles_variant_does_not_name_its_solver() {
+    let model = Model::saying(failing);
+    let home = home_with(&model, 2);
+    receive(&home, &model, "--model shop:other --judge none");
+    let requests = called(&model, || {
+        let screen = crate::pty::Terminal::start(&home, "study.sot", &[]);
+        screen.sees("Answer: D").press("m").sees("shop:m").press("\tshop:m\r");
+        assert!(crate::model::until(|| home.read("settings.toml").contains("narrator")));
+        screen.press("\r").sees("shop:other is not called");
+    });
+    assert!(requests == ["m"] && !home.read("settings.toml").contains("other"), "{requests:?}");
+}
