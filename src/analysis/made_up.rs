@@ -55,7 +55,7 @@ pub fn add<'a>(results: &'a mut Results, change: impl FnOnce(&mut Setup), marks:
     &mut results.trials[start..]
 }
 
-fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summary {
+pub fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summary {
     let (outcome, score) = match mark {
         '1' => (Outcome::Correct, Some(1.0)),
         '0' => (Outcome::Wrong, Some(0.0)),

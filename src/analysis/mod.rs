@@ -15,6 +15,8 @@ mod rerun;
 mod scope;
 mod selection;
 mod similarity;
+#[cfg(test)]
+mod simulation;
 mod standing;
 mod statistics;
 mod table;

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::Scope;
-use super::selection::{PerQuestion, Selection};
+use super::selection::{PerQuestion, Selection, mean_score};
 use super::statistics::{ALPHA, Bounded, ErrorSides, Paired, Shortfall, paired};
 use crate::trial::{Origin, Pick, Results, Summary};
 
@@ -26,15 +26,11 @@ struct Asked {
     question: usize,
     score: Bounded,
     origin: Origin,
-    /// Its trials were run on another set, which shares the question.
-    is_from_other_set: bool,
 }
 
 impl<'a> Scored<'a> {
     pub fn new(selection: Selection<'a>) -> Self {
         let results = selection.results;
-        let other_sets: Vec<_> =
-            results.runs.iter().filter(|run| run.is_of_other_set).map(|run| run.id).collect();
         let asked = |group: Selection| {
             let first = group.trials().next()?;
             results.questions[first.question].gold.as_ref()?;
@@ -43,7 +39,6 @@ impl<'a> Scored<'a> {
                 question: first.question,
                 score: Bounded::of(scores.into_iter())?,
                 origin: first.origin,
-                is_from_other_set: first.run.is_some_and(|run| other_sets.contains(&run)),
             })
         };
         let asked = selection.groups(|trial| trial.question).filter_map(asked).collect();
@@ -206,35 +201,51 @@ impl Side<'_> {
 
     /// The questions, ascending, that its stored trials picked or seem to have picked.
     fn picked(&self, stored: &Pairing, reruns: &BTreeMap<usize, Bounded>) -> Vec<usize> {
-        if self.has_picked_the_slice() {
+        if self.has_picked_the_slice() || self.has_picked_the_set(stored) {
             return stored.pairs.iter().map(|pair| pair.question).collect();
         }
-        let (itself, passed_over) = (Pick::Outcome(self.own.selection.named().id), self.passed_over());
+        let itself = Pick::Outcome(self.own.selection.named().id);
+        let is_on_all = self.own.asked.iter().all(|own| self.other.on(own.question).is_some());
         let (mut picked, mut by_hand) = (Vec::new(), Vec::new());
         for own in &self.own.asked {
             let Some(other) = self.other.on(own.question) else { continue };
             let came_later =
                 own.origin.began.zip(other.origin.began).is_some_and(|(own, other)| own >= other);
-            let is_blind = other.origin.pick == Pick::Blind && !own.is_from_other_set;
             if own.origin.pick == itself {
                 // A bundle of its failures holds no others to show that they were picked.
                 picked.push(own.question);
-            } else if passed_over.is_empty() || is_blind {
+            } else if is_on_all || other.origin.pick == Pick::Blind {
                 continue;
             } else if other.origin.pick == itself || reruns.contains_key(&own.question) {
                 picked.push(own.question);
             } else if !came_later {
-                by_hand.push(own);
+                by_hand.push(own.question);
             }
         }
-        let scores: Vec<f64> = by_hand.iter().filter_map(|asked| asked.score.seen).collect();
-        if let Some(shortfall) = Shortfall::of(&scores, &passed_over)
-            && (shortfall.is_far() || self.could_explain(shortfall, scores.len(), stored))
-        {
-            picked.extend(by_hand.iter().map(|asked| asked.question));
+        let (mut chosen, mut others) = (Vec::new(), Vec::new());
+        for (question, &score) in self.own.scores.questions.iter().zip(&self.own.scores.values) {
+            if by_hand.binary_search(question).is_ok() { chosen.push(score) } else { others.push(score) }
+        }
+        if self.look_picked(&chosen, &others, stored) {
+            picked.extend(by_hand);
             picked.sort_unstable();
         }
         picked
+    }
+
+    /// Whether it scores otherwise here than on the rest of a larger set that it ran on, as in a file of its failures.
+    fn has_picked_the_set(&self, stored: &Pairing) -> bool {
+        let (own, other, runs) =
+            (self.own.selection.variant, self.other.selection.variant, &self.results().runs);
+        let is_shared = |id| runs.iter().any(|run| run.id == id && run.variant == other);
+        let larger =
+            runs.iter().filter(|run| run.variant == own && run.is_of_other_set && !is_shared(run.id));
+        let elsewhere: Vec<f64> = larger.flat_map(|run| run.scores_elsewhere.iter().copied()).collect();
+        if elsewhere.is_empty() {
+            return false;
+        }
+        let cells = self.results().of_variant(own).chunk_by(|a, b| a.question == b.question);
+        self.look_picked(&cells.filter_map(mean_score).collect::<Vec<_>>(), &elsewhere, stored)
     }
 
     /// A slice that a third variant picked counts against the old side, which may share calls with that one.
@@ -246,27 +257,18 @@ impl Side<'_> {
         has_picked(self.own) || (self.is_old && !has_picked(self.other))
     }
 
-    /// Its scores on the questions that the other variant was not run on, in this set or beyond it.
-    fn passed_over(&self) -> Vec<f64> {
-        let here = self.own.asked.iter().filter(|asked| self.other.on(asked.question).is_none());
-        let runs_of = |side: &Scored| {
-            let variant = side.selection.variant;
-            self.results().runs.iter().filter(move |run| run.variant == variant)
-        };
-        let is_shared = |id| runs_of(self.other).any(|run| run.id == id);
-        let elsewhere = runs_of(self.own).filter(|run| run.is_of_other_set && !is_shared(run.id));
-        let elsewhere = elsewhere.flat_map(|run| run.scores_elsewhere.iter().copied());
-        here.filter_map(|asked| asked.score.seen).chain(elsewhere).collect()
-    }
-
-    /// Whether the stored trials give a verdict that a shortfall on `questions` of them would be enough to make.
-    fn could_explain(&self, shortfall: Shortfall, questions: usize, stored: &Pairing) -> bool {
-        if !shortfall.is_notable() {
+    /// Whether its scores on the `chosen` questions are far from those on the `others`, or off by enough to have made
+    /// the verdict that the stored trials give.
+    fn look_picked(&self, chosen: &[f64], others: &[f64], stored: &Pairing) -> bool {
+        let Some(shortfall) = Shortfall::of(chosen, others).filter(|shortfall| shortfall.is_notable()) else {
             return false;
+        };
+        if shortfall.is_far() {
+            return true;
         }
         let test = paired(&stored.scores().1);
         let Some((low, high)) = test.interval.filter(|_| test.p < ALPHA) else { return false };
-        let made_up = shortfall.size * questions as f64 / test.n as f64;
+        let made_up = shortfall.size * chosen.len().min(test.n) as f64 / test.n as f64;
         let bias = if self.is_old { made_up } else { -made_up };
         if test.difference > 0.0 { bias > 0.0 && low <= bias } else { bias < 0.0 && high >= bias }
     }

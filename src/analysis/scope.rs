@@ -67,7 +67,8 @@ impl Scope {
             notes.push(format!("Only the slice {label}: {} of the set's {all}.", questions.len()));
             if let Some(&variant) = picked.as_ref().and_then(|picked| picked.by.first()) {
                 notes.push(format!(
-                    "These questions were picked by how the trials of {} went, so no score here stands for the set.",
+                    "These questions were picked by how the trials of {} went. Picking by outcome biases \
+                     a comparison, so one is made only with a plain rerun, and no score here stands for the set.",
                     results.variants[variant].label
                 ));
             }

@@ -10,6 +10,7 @@ mod get;
 mod import;
 mod improve;
 mod improve_output;
+mod in_order;
 mod judge;
 mod judge_check;
 mod manual;

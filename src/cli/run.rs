@@ -1,6 +1,5 @@
 //! `sot run`: the engine without a screen.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -8,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::choices::{Choices, Limits};
+use super::in_order::InOrder;
 use super::progress::Progress;
 use super::selection::{Reading, Selection};
 use super::summary::{self, Summary};
@@ -182,7 +182,7 @@ pub async fn run_trials(
     let rows: Vec<String> = labels.iter().map(|label| format!("{label}{suffix}")).collect();
     let mut progress = Progress::new(Summary::new(jobs.clone().count(), &rows, held_out));
     let sink = progress.sink();
-    let mut lines = Lines::default();
+    let mut lines = InOrder::new();
     let (write_failed, mut write_failure) = tokio::sync::mpsc::unbounded_channel();
     let report = |step: Step<'_>| {
         let Step::Ended(position, trial) = step else { return };
@@ -196,7 +196,8 @@ pub async fn run_trials(
             .as_ref()
             .filter(|_| jsonl)
             .map(|verdict| record::trial(&trial, verdict, &note, &names[variant], &labels[variant]));
-        if let Err(error) = progress.suspend(|| lines.add(position, line.as_ref().map(output::json_line))) {
+        let due = lines.add(position, line.as_ref().map(output::json_line));
+        if let Err(error) = progress.suspend(|| due.into_iter().flatten().try_for_each(output::write)) {
             let _ = write_failed.send(error);
         }
     };
@@ -208,7 +209,7 @@ pub async fn run_trials(
         stop = workspace.run(run, jobs, sink, report) => Ok(stop),
     };
     let summary = progress.finish();
-    lines.flush()?;
+    lines.into_rest().flatten().try_for_each(output::write)?;
     Ok((summary, stop))
 }
 
@@ -238,26 +239,4 @@ fn stop_waiting_for_the_store_on_ctrl_c() {
             crate::store::stop_waiting();
         }
     });
-}
-
-/// Puts lines in the order of their trials, so that two runs print the same.
-#[derive(Default)]
-struct Lines {
-    next: usize,
-    early: BTreeMap<usize, Option<String>>,
-}
-
-impl Lines {
-    fn add(&mut self, position: usize, line: Option<String>) -> Result<()> {
-        self.early.insert(position, line);
-        while let Some(line) = self.early.remove(&self.next) {
-            self.next += 1;
-            line.map_or(Ok(()), output::write)?;
-        }
-        Ok(())
-    }
-
-    fn flush(self) -> Result<()> {
-        self.early.into_values().flatten().try_for_each(output::write)
-    }
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
 
+use super::in_order::InOrder;
 use super::progress::{self, Progress};
 use super::run::{self, Ending, explain_stop};
 use super::{output, trace_output};
@@ -62,11 +63,19 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
                     "there is no failure among these trials; leave out --failures to trace the others",
                 );
             }
+            let print = |(trial, ended): Traced| {
+                trace_output::print(&workspace, trial, &ended, args.run.mode.jsonl, trials.len() == 1)
+            };
+            let mut traced = InOrder::new();
+            let take = |position, ended| {
+                traced.add(position, (&trials[position], ended)).into_iter().try_for_each(print)
+            };
             stop = tokio::select! {
                 biased;
                 _ = tokio::signal::ctrl_c() => Err(()),
-                stop = trace_all(&workspace, trials, &args, &mut count) => stop?,
+                stop = trace_all(&workspace, &trials, &args, &mut count, take) => stop?,
             };
+            traced.into_rest().try_for_each(print)?;
         }
         let spending = workspace.final_spending().await;
         let hint = " A trace measures a forced answer, not a cause. `sot report turns` sums them up.";
@@ -144,25 +153,32 @@ struct Count {
     failed: usize,
 }
 
+/// A trial with its trace, or why it has none.
+type Traced<'a> = (&'a Trial, Result<Trace, String>);
+
+/// Traces them in shuffled order, so that those done before a stop stand for all. `take` gets each with its position.
 async fn trace_all(
     workspace: &Workspace,
-    trials: Vec<Trial>,
+    trials: &[Trial],
     args: &Args,
     count: &mut Count,
+    mut take: impl FnMut(usize, Result<Trace, String>) -> Result<()>,
 ) -> Result<Ending> {
     let bar = progress::bar(trials.len(), "traces");
     let sink = Progress::sink_on(&bar);
     let report = |trace: &Trace| bar.set_prefix(counted(trace.asked().count(), "point"));
     let at_once = trials.iter().map(|trial| workspace.traces_at_once(trial)).min().unwrap_or(1);
-    let trace = async |trial: &Trial| match workspace.tracer(trial.clone(), args.extent()) {
+    let trace = async |&position: &usize| match workspace.tracer(trials[position].clone(), args.extent()) {
         Ok(tracer) => workspace.trace(tracer, Priority::Background, sink.clone(), report).await,
         Err(Error::Trace(why)) => Err(Halt::Blank(why)),
         Err(error) => Err(Halt::Model(ModelError::fatal(error.to_string()))),
     };
+    let mut order: Vec<usize> = (0..trials.len()).collect();
+    order.sort_by_cached_key(|&position| trials[position].job.start_rank());
     let mut traces =
-        std::pin::pin!(stream::iter(&trials).map(trace).buffered(at_once).zip(stream::iter(&trials)));
+        std::pin::pin!(stream::iter(&order).map(trace).buffered(at_once).zip(stream::iter(&order)));
     let mut stop = None;
-    while let Some((ended, trial)) = traces.next().await {
+    while let Some((ended, &position)) = traces.next().await {
         match stop_for(ended.as_ref().err().filter(|halt| !matches!(halt, Halt::Blank(_)))) {
             // Calls in flight are paid for, so a spent budget lets them land.
             Some(budget @ Stop::Budget(_)) => stop = Some(budget),
@@ -171,9 +187,7 @@ async fn trace_all(
                 count.traced += usize::from(ended.is_ok());
                 count.failed += usize::from(matches!(ended, Err(Halt::Model(_))));
                 let ended = ended.map_err(|halt| halt.to_string());
-                bar.suspend(|| {
-                    trace_output::print(workspace, trial, &ended, args.run.mode.jsonl, trials.len() == 1)
-                })?;
+                bar.suspend(|| take(position, ended))?;
             }
         }
         bar.inc(1);

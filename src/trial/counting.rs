@@ -11,6 +11,7 @@ use crate::question::Question;
 /// How one of a variant's questions came to be run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Origin {
+    /// Never `Unknown`: such a pick is taken for blind or by hand, as its questions look.
     pub pick: Pick,
     /// When its first run began, if the store says.
     pub began: Option<i64>,
@@ -111,8 +112,10 @@ impl Results {
         blind_runs: &[&RunRecord],
         finished: &[&RunRecord],
     ) -> Vec<Origin> {
-        let is_unknown =
-            |cell: &&Cell| cell.first_run.is_none_or(|run| run.is_of_other_set && run.pick == Pick::Blind);
+        let is_unknown = |cell: &&Cell| match cell.first_run {
+            Some(run) => run.pick == Pick::Unknown || (run.pick == Pick::Blind && run.is_of_other_set),
+            None => true,
+        };
         let unknown: Vec<usize> = cells.iter().filter(is_unknown).map(|cell| cell.question).collect();
         let unknown_pick = if self.looks_blind(variant, &unknown) { Pick::Blind } else { Pick::Hand };
         let first_pick = |cell: &Cell| match cell.first_run {

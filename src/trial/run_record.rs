@@ -16,6 +16,8 @@ pub enum Pick {
     Hand,
     /// By how the trials of this variant went.
     Outcome(Digest),
+    /// By another tool, which does not say how.
+    Unknown,
 }
 
 /// A run as it is saved.

@@ -102,7 +102,7 @@ fn a_cause_goes_with_its_gold_answer_and_its_variant() {
     home.run(&model, "");
     assert_eq!(home.ok("report causes"), "");
     home.ok("results delete story-of-thought/m");
-    let left: u32 = home.store().query_row("SELECT count(*) FROM findings", [], |row| row.get(0)).unwrap();
+    let left: u32 = home.store().query_row("SELECT count(*) FROM opinions", [], |row| row.get(0)).unwrap();
     assert_eq!(left, 0);
 }
 

@@ -16,6 +16,7 @@ mod ceiling;
 mod choosing;
 mod commands;
 mod controls;
+mod counting;
 mod durability;
 mod explaining;
 #[cfg(unix)]

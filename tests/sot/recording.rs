@@ -52,7 +52,7 @@ fn a_store_with_part_of_the_recording_gets_the_rest() {
     let count = || home.store().query_row("SELECT count(*) FROM trials", [], |row| row.get::<_, u32>(0));
     Terminal::start(&home, "", &[]).sees(RECORDED);
     let whole = count().unwrap();
-    let shrink = "DELETE FROM findings; DELETE FROM trials WHERE rowid > 3;
+    let shrink = "DELETE FROM traces; DELETE FROM trials WHERE rowid > 3;
                   UPDATE state SET value = '1' WHERE key = 'recording-size'";
     home.store().execute_batch(shrink).unwrap();
     Terminal::start(&home, "", &[]).sees(RECORDED).press("O").sees(TURN);

@@ -104,10 +104,9 @@ fn a_day_without_probabilities_costs_what_was_shown_and_binds_only_the_traces_th
             false => false,
         });
         let home = Home::with_quiz(1);
-        let said = text(&trace(&home, &model, "--dry-run").0.stderr);
-        let most = said.split_once("That is ").unwrap().1.split(' ').next().unwrap();
+        let most = json_lines(&trace(&home, &model, "--dry-run").0)[0]["most"]["calls"].as_u64().unwrap();
         let (output, requests) = trace(&home, &model, "");
-        assert!(sources(&output) == ["samples"] && requests <= most.parse().unwrap(), "{requests}: {said}");
+        assert!(sources(&output) == ["samples"] && requests as u64 <= most, "{requests} of {most}");
         is_broken.store(false, SeqCst);
         assert_eq!(trace(&home, &model, "").1, 0);
         // The second sample's first point is the very call that went wrong.

@@ -80,7 +80,7 @@ fn the_cost_of_a_trace_is_known_before_and_spoils_no_other_estimate() {
     assert_eq!(other_estimate(), before);
 
     home.ok("results delete story-of-thought/m");
-    let rows = "SELECT (SELECT count(*) FROM calls) + (SELECT count(*) FROM findings)";
+    let rows = "SELECT (SELECT count(*) FROM calls) + (SELECT count(*) FROM traces)";
     assert_eq!(home.store().query_row(rows, [], |row| row.get::<_, u32>(0)).unwrap(), 0);
 }
 

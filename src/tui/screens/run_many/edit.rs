@@ -127,7 +127,9 @@ fn offer(session: &mut Session, title: &str, intro: Vec<String>, items: Vec<Item
 pub fn note_single_trial(session: &mut Session) {
     let Some(edit) = Edit::on_show(session) else { return };
     let failures = edit.failures(session);
-    if session.notice.is_none() && session.job.intervention.is_none() && failures.contains(&session.position)
+    if session.notice.as_ref().is_none_or(|notice| !notice.is_error)
+        && session.job.intervention.is_none()
+        && failures.contains(&session.position)
     {
         session.say(format!(
             "One trial may be luck. {} tries this edit on the {}, beside a plain rerun.",
