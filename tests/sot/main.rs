@@ -22,6 +22,7 @@ mod explaining;
 #[cfg(unix)]
 mod explorer;
 mod figures;
+mod format_2;
 mod get;
 mod identity;
 mod importing;

@@ -30,7 +30,7 @@ fn corrected(mut record: Value, name: &str, none: Value) -> Value {
 
 /// Later releases may add fields and notes, and nothing else.
 #[track_caller]
-fn assert_extends(new: &Value, old: &Value, at: &str) {
+pub fn assert_extends(new: &Value, old: &Value, at: &str) {
     match (new, old) {
         (Value::Object(new), Value::Object(old)) => {
             for (key, old) in old {
