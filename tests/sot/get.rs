@@ -64,3 +64,19 @@ fn a_wrong_row_count_is_refused() {
     );
     assert!(text(&home.command("questions gpqa-diamond").output().unwrap().stderr).contains("150"));
 }
+
+#[test]
+fn a_token_without_the_permission_is_told_so_in_the_hubs_words() {
+    for code in ["Forbidden", "GatedRepo"] {
+        let hub = Server::start(move |request, out| match request.header("authorization") {
+            Some(_) => {
+                let message = ("X-Error-Message", "Enable gated repositories for hf_secret.");
+                out.head(403, &[message, ("X-Error-Code", code), ("Content-Length", "0")])
+            }
+            None => out.head(401, &[("Content-Length", "0")]),
+        });
+        let said = text(&get(&Home::empty(), &hub, "hf_secret").stderr);
+        assert!(said.contains("Enable gated repositories") && said.contains("permissions"), "{said}");
+        assert!(!said.contains("hf_secret") && !said.contains("check the name"), "{said}");
+    }
+}

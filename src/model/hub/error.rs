@@ -20,7 +20,13 @@ pub enum HubError {
         "{repo} is gated, and {cause}. Access takes two steps: (1) log in at {page} and accept the terms; \
          (2) make a read token at {endpoint}/settings/tokens and set HF_TOKEN to it"
     )]
-    Gated { repo: String, cause: &'static str, page: String, endpoint: String },
+    Gated { repo: String, cause: String, page: String, endpoint: String },
+    #[error(
+        "the hub does not let your token read {repo}{hub_says}; check the token's permissions at \
+         {endpoint}/settings/tokens, where a fine-grained one needs read access to gated repositories, and \
+         accept any terms at {page}"
+    )]
+    TokenLacksPermission { repo: String, hub_says: String, page: String, endpoint: String },
     #[error(
         "{repo} was not found at {endpoint}, or access to it was refused; check the name, \
          and for a private repository set HF_TOKEN to a valid token"

@@ -77,11 +77,11 @@ impl<'a> Remote<'a> {
     /// The hub refuses a stale token even for a public file. If going without fails too, the token is blamed.
     async fn send(&self, method: Method, from: u64) -> Result<Opened, HubError> {
         match self.send_as(self.authorization.as_ref(), method.clone(), from).await {
-            Err(refusal @ (HubError::RepoNotFound { .. } | HubError::Gated { .. }))
-                if self.authorization.is_some() =>
-            {
-                self.send_as(None, method, from).await.or(Err(refusal))
-            }
+            Err(
+                refusal @ (HubError::RepoNotFound { .. }
+                | HubError::Gated { .. }
+                | HubError::TokenLacksPermission { .. }),
+            ) if self.authorization.is_some() => self.send_as(None, method, from).await.or(Err(refusal)),
             opened => opened,
         }
     }
@@ -157,16 +157,33 @@ impl<'a> Remote<'a> {
             _ if !at_hub => self.unexpected(&answered),
             (code, Some("GatedRepo")) => {
                 let cause = match (&self.authorization, code) {
-                    (None, _) => "no token is set",
-                    (Some(_), 401) => "the hub did not accept your token",
-                    (Some(_), _) => "your token has not been given access",
+                    (None, _) => "no token is set".into(),
+                    (Some(_), 401) => "the hub did not accept your token".into(),
+                    (Some(_), _) => format!(
+                        "your token has not been given access, or its permissions leave out gated repositories{}",
+                        self.hub_says(response)
+                    ),
                 };
                 HubError::Gated { repo, cause, page, endpoint }
+            }
+            (403, _) if self.authorization.is_some() => {
+                HubError::TokenLacksPermission { repo, hub_says: self.hub_says(response), page, endpoint }
             }
             (401 | 403, _) | (_, Some("RepoNotFound")) => HubError::RepoNotFound { repo, endpoint },
             (404, _) => HubError::NotFound { what, page },
             _ => self.unexpected(&answered),
         }
+    }
+
+    /// The hub's own reason for a refusal, in brackets and without the token. Empty if it gives none.
+    fn hub_says(&self, response: &Response) -> String {
+        let Some(message) = response.headers().get("x-error-message") else { return String::new() };
+        let mut message = String::from_utf8_lossy(message.as_bytes()).into_owned();
+        let bearer = self.authorization.as_ref().map(|value| String::from_utf8_lossy(value.as_bytes()));
+        if let Some(token) = bearer.as_deref().and_then(|bearer| bearer.strip_prefix("Bearer ")) {
+            message = message.replace(token, "[token]");
+        }
+        format!(" (the hub says: \"{}\")", message.trim())
     }
 
     pub fn interrupted(&self, cause: impl Into<String>) -> HubError {
