@@ -13,6 +13,7 @@ mod probe;
 mod prompt;
 mod question;
 mod run;
+mod signals;
 mod spelling;
 mod store;
 mod text;

@@ -22,6 +22,7 @@ mod statistics;
 mod table;
 #[cfg(test)]
 mod tests;
+mod withheld;
 
 pub use cell::{Cell, Shade, p_text, points};
 pub use disagreement::disagreement;
@@ -39,3 +40,4 @@ pub use statistics::{
     Bounded, Contest, FIRST_PART, LaneState, Paired, RaceVerdict, Sampling, Solve, Tally, mean, paired,
 };
 pub use table::{Column, Table, counted};
+pub use withheld::{BorrowedStories, note_on_causes, withhold_proposed_causes};

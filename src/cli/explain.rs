@@ -120,7 +120,7 @@ async fn execute(
     let bar = progress::bar(inquiry.unasked().len(), &format!("read by {}", analyst.short()));
     let stop = tokio::select! {
         biased;
-        _ = tokio::signal::ctrl_c() => Err(()),
+        _ = crate::signals::ctrl_c() => Err(()),
         stop = workspace.explain(&mut inquiry, |_| bar.inc(1)) => Ok(stop?),
     };
     bar.finish_and_clear();

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::output;
 use super::scoping::Scoping;
-use crate::analysis::{GPQA_REMINDER, counted};
+use crate::analysis::{BorrowedStories, GPQA_REMINDER, counted, withhold_proposed_causes};
 use crate::config::Home;
 use crate::transfer::inspect_export;
 use crate::workspace::Access;
@@ -38,6 +38,10 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, Access::Report)?;
     let mut results = args.scoping.results(&workspace)?;
     let scope = args.scoping.scope(&workspace, &mut results, None)?;
+    let mut left_out = Vec::new();
+    if !is_bundle {
+        left_out.extend(withhold_proposed_causes(&mut results, &scope));
+    }
     let mut trials = Vec::from_iter(results.trials.iter().filter(|trial| scope.has_trial(&results, trial)));
     let variants = Vec::from_iter(
         trials.chunk_by(|a, b| a.variant == b.variant).map(|own| &*results.variants[own[0].variant].label),
@@ -46,12 +50,14 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         !trials.is_empty(),
         "these variants have no trial on these questions; loosen --variant or the filter"
     );
-    if is_bundle {
+    let (trials, variants) = if is_bundle {
         let judge = args
             .scoping
             .judge
             .and_then(|_| trials.iter().find_map(|trial| results.variants[trial.variant].judge.clone()));
-        workspace.export_bundle(&args.out, &results, &scope, judge)?;
+        let written = workspace.export_bundle(&args.out, &results, &scope, judge)?;
+        left_out.extend(written.left_out);
+        (written.trials, written.variants)
     } else {
         ensure!(
             variants.len() == 1,
@@ -60,10 +66,14 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         );
         // Inspect would average every epoch.
         trials.retain(|trial| trial.is_counted);
-        inspect_export::write(&args.out, workspace.store(), &results, &trials)?;
-    }
-    let (trials, variants) = (counted(trials.len(), "trial"), counted(variants.len(), "variant"));
+        let borrowed = BorrowedStories::find(&results, &scope, workspace.store())?;
+        inspect_export::write(&args.out, workspace.store(), &results, &trials, &borrowed)?;
+        left_out.extend(borrowed.note_on_texts());
+        (trials.len(), variants.len())
+    };
+    let (trials, variants) = (counted(trials, "trial"), counted(variants, "variant"));
     output::print(&format!("wrote {trials} of {variants} to {}", args.out.display()))?;
+    left_out.iter().for_each(|note| output::tell(note));
     output::warn(workspace.damage_warning().as_slice());
     if results.is_gpqa {
         output::tell(GPQA_REMINDER);

@@ -40,7 +40,7 @@ pub fn run(Args { dataset }: Args) -> Result<ExitCode> {
     let hub = Hub::from_env();
     let fetched = super::block_on(async {
         tokio::select! {
-            _ = tokio::signal::ctrl_c() => Ok(None),
+            _ = crate::signals::ctrl_c() => Ok(None),
             path = hub.fetch(Repo::Dataset(dataset.repo), dataset.file, &mut progress) => Ok(Some(path?)),
         }
     });

@@ -57,6 +57,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         (workspace.import_log(&source.place, &source.options, args.model_name.as_deref())?, 0)
     };
     output::warn(&imported.warnings);
+    imported.notes.iter().for_each(|note| output::note(note));
     let results = workspace.store().results(&imported.set)?;
     for copied in &imported.variants {
         output::print(&describe(copied, &workspace.store().variant_label(&copied.variant)?, &results))?;

@@ -115,7 +115,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         workspace.check_budget_for_race(&race, proposal.as_ref()).await?;
         let stop = tokio::select! {
             biased;
-            _ = tokio::signal::ctrl_c() => Err(()),
+            _ = crate::signals::ctrl_c() => Err(()),
             stop = execute(&workspace, &mut race, run, first, &args) => stop?,
         };
         improve_output::verdict(&race, stop == Ok(None), args.run.mode.jsonl)?;

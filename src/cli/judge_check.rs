@@ -43,7 +43,7 @@ pub async fn run(workspace: &Workspace, mut check: JudgeCheck, mode: &Mode, retr
         }
     };
     let stop = tokio::select! {
-        _ = tokio::signal::ctrl_c() => Err(()),
+        _ = crate::signals::ctrl_c() => Err(()),
         stop = workspace.call_all(&calls, report) => Ok(stop?),
     };
     bar.finish_and_clear();

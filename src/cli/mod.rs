@@ -108,7 +108,9 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    match dispatch() {
+    let result = dispatch();
+    crate::file::remove_temporary_folders();
+    match result {
         Ok(status) => status,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

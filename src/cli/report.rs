@@ -64,8 +64,13 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let store = workspace.store();
     let mut results = args.scoping.results(&workspace)?;
     let scope = args.scoping.scope(&workspace, &mut results, args.baseline.as_deref())?;
+    // The terminal's table is for the user; every other format is for handing on.
+    let causes_note = match args.format {
+        Format::Table => None,
+        _ => analysis::withhold_proposed_causes(&mut results, &scope),
+    };
 
-    let tables = match args.report {
+    let mut tables = match args.report {
         Some(Report::Similarity) => {
             let encoder = args.encoder.or(workspace.settings.encoder.clone());
             similarity(&results, &scope, store, encoder.as_deref().unwrap_or(analysis::DEFAULT_ENCODER))?
@@ -73,6 +78,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         Some(report) => analysis::tables(&results, report, &scope),
         None => analysis::all_tables(&results, &scope),
     };
+    analysis::note_on_causes(&mut tables, causes_note.as_deref());
     if tables.is_empty() {
         let report = args.report.unwrap_or(Report::Accuracy);
         let slice = scope.slice.as_ref().map_or(String::new(), |slice| format!(" ({})", slice.label));

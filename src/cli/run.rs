@@ -204,7 +204,7 @@ pub async fn run_trials(
     stop_waiting_for_the_store_on_ctrl_c();
     let stop = tokio::select! {
         biased;
-        _ = tokio::signal::ctrl_c() => Err(()),
+        _ = crate::signals::ctrl_c() => Err(()),
         Some(error) = write_failure.recv() => return Err(error),
         stop = workspace.run(run, jobs, sink, report) => Ok(stop),
     };
@@ -235,7 +235,7 @@ pub fn explain_stop(stop: &Ending, spending: Spending, some_failed: bool) -> Exi
 /// On a thread of its own, since the run's one thread sees no signal while it waits for another process's lock.
 fn stop_waiting_for_the_store_on_ctrl_c() {
     std::thread::spawn(|| {
-        if super::block_on(async { Ok(tokio::signal::ctrl_c().await?) }).is_ok() {
+        if super::block_on(async { Ok(crate::signals::ctrl_c().await?) }).is_ok() {
             crate::store::stop_waiting();
         }
     });

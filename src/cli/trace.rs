@@ -72,7 +72,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             };
             stop = tokio::select! {
                 biased;
-                _ = tokio::signal::ctrl_c() => Err(()),
+                _ = crate::signals::ctrl_c() => Err(()),
                 stop = trace_all(&workspace, &trials, &args, &mut count, take) => stop?,
             };
             traced.into_rest().try_for_each(print)?;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::scoping::Scoping;
 use super::{output, record};
-use crate::analysis::GPQA_REMINDER;
+use crate::analysis::{BorrowedStories, GPQA_REMINDER, withhold_proposed_causes};
 use crate::config::Home;
 use crate::transfer::{Column, FlatFormat, FlatWriter};
 use crate::trial::{Results, Summary, Techniques, Trial, is_held_out};
@@ -84,11 +84,14 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, Access::Report)?;
     let mut results = args.scoping.results(&workspace)?;
     let scope = args.scoping.scope(&workspace, &mut results, None)?;
+    let borrowed = BorrowedStories::find(&results, &scope, workspace.store())?;
+    let causes_note = withhold_proposed_causes(&mut results, &scope);
     let (techniques, out) = (results.techniques(), || BufWriter::new(std::io::stdout()));
     let mut flat = format.map(|format| FlatWriter::new(format, &columns(&techniques), out())).transpose()?;
     let mut lines = out();
     for summary in results.trials.iter().filter(|trial| scope.has_trial(&results, trial)) {
-        let Some(trial) = workspace.stored_trial(&results, summary)? else { continue };
+        let Some(mut trial) = workspace.stored_trial(&results, summary)? else { continue };
+        borrowed.blank_texts(&mut trial);
         let Some(line) = line(&results, summary, &trial) else { continue };
         match &mut flat {
             Some(flat) => flat.add(row(line, summary, &trial, &techniques))?,
@@ -96,6 +99,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         }
     }
     flat.map_or(Ok(lines.flush()?), FlatWriter::finish)?;
+    borrowed.note_on_texts().iter().chain(&causes_note).for_each(|note| output::tell(note));
     output::warn(workspace.damage_warning().as_slice());
     if results.is_gpqa {
         output::tell(GPQA_REMINDER);

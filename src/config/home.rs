@@ -48,8 +48,8 @@ impl Home {
         self.data.join("adaptations.json")
     }
 
-    /// The file that is handed to an outside editor.
+    /// The folder under which an outside editor gets its file.
     pub fn scratch(&self) -> PathBuf {
-        self.data.join(format!("edit-{}.md", std::process::id()))
+        self.data.clone()
     }
 }

@@ -177,7 +177,6 @@ impl Reader<'_> {
     }
 
     fn check_prompt(&self, prompt: &Spanned<String>, stage: &StageSpec) -> Result<(), FileError> {
-        file::check_for_lost_latex(self.path, self.text, prompt)?;
         let Err(error) = Template::parse(&stage.rules, prompt.get_ref()) else { return Ok(()) };
         // Escapes make the file's lines differ from the prompt's, so the placeholder is looked for in the file.
         let raw = self.text.get(prompt.span()).unwrap_or("");
@@ -257,12 +256,33 @@ pub fn reworded(text: &str, stage: StageName, wording: &str) -> Option<String> {
         .position(|entry| entry.get("name").and_then(|name| name.as_str()) == Some(stage.as_str()))?;
     // Single quotes keep LaTeX readable, but cannot hold everything.
     let literal = format!("'''\n{wording}\n'''").parse::<toml_edit::Value>().ok();
-    let mut new = literal
-        .filter(|value| value.as_str().map(str::trim_end) == Some(wording))
-        .unwrap_or_else(|| wording.into());
+    let mut new = match literal {
+        Some(value) if value.as_str().map(str::trim_end) == Some(wording) => value,
+        _ => file::with_escapes_spelt_out(&toml_edit::Value::from(wording).to_string()).parse().ok()?,
+    };
     if let Some(old) = stages[index].get("prompt").and_then(toml_edit::Item::as_value) {
         *new.decor_mut() = old.decor().clone();
     }
     stages[index]["prompt"] = new.into();
     Some(document.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_wording_that_is_written_into_a_file_is_read_back() {
+        let file = "[[stage]]\nname = 'reply'\nprompt = 'old'";
+        let starts = ["$h\\nu \\\\ \\theta$", "Given:\nu = 5\theta", "\u{c}rac \u{8}eta"];
+        for start in starts {
+            // Three single quotes, or a control character, make it take double quotes.
+            for quotes in ["", "'''"] {
+                let wording = format!("{start} {quotes} {{{{ question }}}}");
+                let text = reworded(file, StageName::new("reply"), &wording).unwrap();
+                let method = parse("own", Path::new("own.toml"), &text).unwrap();
+                assert_eq!(method.stages[0].own_wording, Some(wording));
+            }
+        }
+    }
 }

@@ -49,6 +49,7 @@ pub use sets::{OWN_SET, StoredSet};
 pub use variants::Listing;
 pub use versions::Version;
 
+use crate::file::TemporaryFolder;
 use crate::model::Bodies;
 use connection::Db;
 
@@ -59,7 +60,7 @@ pub struct Store {
     on_network: bool,
     connection: Mutex<Db>,
     /// Holds the file, where that is a copy of one that cannot be written.
-    _temporary: Option<tempfile::TempDir>,
+    _temporary: Option<TemporaryFolder>,
 }
 
 impl Store {
@@ -87,16 +88,20 @@ impl Store {
             opened => return opened,
         }
         let failed = |cause| StoreError::Copy { path: path.into(), cause };
-        let folder = tempfile::tempdir().map_err(failed)?;
-        let copy = folder.path().join("results.db");
+        let folder = TemporaryFolder::new().map_err(failed)?;
+        folder.create("results.db").map_err(failed)?;
+        let copy = folder.join("results.db");
         // SQLite can take a snapshot only while some writer keeps its log open. Otherwise the files are at rest.
         if schema::write_copy(path, &copy).is_err() {
             for extension in
                 ["db", "db-wal"].into_iter().filter(|extension| path.with_extension(extension).exists())
             {
                 let mut from = File::open(path.with_extension(extension)).map_err(failed)?;
-                std::io::copy(&mut from, &mut File::create(copy.with_extension(extension)).map_err(failed)?)
-                    .map_err(failed)?;
+                std::io::copy(
+                    &mut from,
+                    &mut folder.create(&format!("results.{extension}")).map_err(failed)?,
+                )
+                .map_err(failed)?;
             }
         }
         Ok((Self { _temporary: Some(folder), ..Self::open(&copy, bodies)?.0 }, None))

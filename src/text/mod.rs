@@ -18,6 +18,7 @@ mod tests;
 
 pub use document::Document;
 pub use glyph::{Ink, Look};
+pub use latex::is_command as is_latex_command;
 pub use layout::{Flow, Row, flow};
 pub use parse::{LineKind, Mode, inline};
 pub use plain::{clip, one_line, plain, width};

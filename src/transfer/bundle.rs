@@ -9,8 +9,10 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::archive::{self, Archive};
+use super::completeness::{Contents, Inventory};
 use super::{Imported, copy, paths, sets};
-use crate::analysis::{GENERATOR, GPQA_REMINDER, Scope};
+use crate::analysis::{BorrowedStories, GENERATOR, GPQA_REMINDER, Scope, withhold_proposed_causes};
+use crate::file::TemporaryFolder;
 use crate::model::{Bodies, Models};
 use crate::run::Engine;
 use crate::store::Store;
@@ -35,6 +37,23 @@ struct Manifest {
     /// For people. Nothing runs them.
     #[serde(default)]
     commands: BTreeMap<String, String>,
+    /// The first release wrote none.
+    contents: Option<Contents>,
+    /// What a slice does not hold, and why.
+    #[serde(default)]
+    left_out: Vec<String>,
+}
+
+/// What a bundle was written with.
+pub struct Written {
+    pub trials: usize,
+    pub variants: usize,
+    /// What a slice does not hold, and why.
+    pub left_out: Vec<String>,
+}
+
+fn temporary_folder() -> Result<TemporaryFolder> {
+    TemporaryFolder::new().context("cannot make a temporary folder; set TMPDIR to one with room")
 }
 
 /// How to run a variant again: a command line, and the files that it names.
@@ -43,7 +62,7 @@ pub struct Recipe {
     pub files: Vec<(String, String)>,
 }
 
-/// Writes the trials in `scope`, and returns what it holds. `judge` is the one whose counts its reports are to show.
+/// Writes the trials in `scope`, with no text from outside its slice. `judge` is the one whose counts its reports are to show.
 /// `recipe` gets each variant as the bundle has it.
 pub fn write(
     path: &Path,
@@ -52,10 +71,22 @@ pub fn write(
     scope: &Scope,
     judge: Option<String>,
     recipe: impl Fn(&Results, usize) -> Result<Option<Recipe>>,
-) -> Result<Imported> {
-    let folder =
-        tempfile::tempdir().context("cannot make a temporary folder; set TMPDIR to one with room")?;
-    let file = folder.path().join(STORE);
+) -> Result<Written> {
+    let borrowed = BorrowedStories::find(results, scope, store)?;
+    let mut results = results.clone();
+    results.trials.retain(|trial| !borrowed.has(trial.id));
+    let mut left_out = Vec::from_iter(borrowed.note_on_trials());
+    left_out.extend(withhold_proposed_causes(&mut results, scope));
+    let results = &results;
+    ensure!(
+        results.trials.iter().any(|trial| scope.has_trial(results, trial)),
+        "the slice leaves no trial to export; choose other variants or questions. {}",
+        left_out.join(" ")
+    );
+
+    let folder = temporary_folder()?;
+    folder.create(STORE)?;
+    let file = folder.join(STORE);
     let (inner, _) = Store::open(&file, &Bodies::default())?;
     let is_kept =
         |index: &usize| scope.slice.as_ref().is_none_or(|slice| slice.questions.binary_search(index).is_ok());
@@ -63,9 +94,10 @@ pub fn write(
         (0..results.questions.len()).filter(is_kept).map(|index| results.questions[index].clone()),
     );
     let set = sets::receive(&inner, &results.set, &questions, results.is_gpqa, results.held_out)?;
-    let variants = copy::results(store, &inner, &set, results, scope)?;
+    copy::results(store, &inner, &set, results, scope)?;
     judge.map_or(Ok(()), |judge| inner.favour_judge(&paths::judge(&JudgeName(judge)).0))?;
     let held = inner.results(&set)?;
+    let contents = Some(Inventory::take(&inner, &held)?.contents);
     // Closing it folds its log into the file.
     drop(inner);
     archive::within_limit(file.metadata()?.len().into(), MOST_BYTES - (MOST_BYTES >> 6))?;
@@ -78,22 +110,22 @@ pub fn write(
         }
     }
     let reminder = results.is_gpqa.then(|| GPQA_REMINDER.into());
+    let manifest =
+        Manifest { version: VERSION, generator: GENERATOR.into(), reminder, commands, contents, left_out };
     archive::write(path, |archive| {
-        archive.add_json(
-            MANIFEST,
-            &Manifest { version: VERSION, generator: GENERATOR.into(), reminder, commands },
-        )?;
+        archive.add_json(MANIFEST, &manifest)?;
         files.iter().try_for_each(|(name, text)| archive.add(name, text.as_bytes()))?;
         archive.add(STORE, File::open(&file)?)
     })?;
-    Ok(Imported { set, variants, is_gpqa: results.is_gpqa, warnings: Vec::new() })
+    Ok(Written { trials: held.trials.len(), variants: held.variants.len(), left_out: manifest.left_out })
 }
 
 /// A bundle that has been unpacked and read through.
 pub struct Bundle {
     pub store: Store,
     pub results: Results,
-    _folder: tempfile::TempDir,
+    left_out: Vec<String>,
+    _folder: TemporaryFolder,
 }
 
 impl Bundle {
@@ -105,26 +137,33 @@ impl Bundle {
     fn unpack(path: &Path, models: Arc<dyn Models>) -> Result<Self> {
         const DAMAGED: &str = "it is damaged; have it exported again";
         let mut archive = Archive::open(path, MOST_BYTES)?;
-        let Manifest { version, .. } = serde_json::from_slice(&archive.read(MANIFEST)?).context(DAMAGED)?;
+        let Manifest { version, commands, contents, left_out, .. } =
+            serde_json::from_slice(&archive.read(MANIFEST)?).context(DAMAGED)?;
         ensure!(
             version <= VERSION,
             "it was written by a newer sot (bundle format {version}; this one reads up to {VERSION}); update sot"
         );
-        let folder =
-            tempfile::tempdir().context("cannot make a temporary folder; set TMPDIR to one with room")?;
+        let folder = temporary_folder()?;
         for name in archive.names().iter().filter(|name| *name != STORE) {
             archive.copy(name, &mut std::io::sink())?;
         }
-        archive.copy(STORE, &mut File::create(folder.path().join(STORE))?)?;
-        let store = Store::open_received(&folder.path().join(STORE))?.context(DAMAGED)?;
-        Engine::new(store.connect_again()?, models, 1, None)
-            .rescore(&store.outdated_trials().context(DAMAGED)?)
-            .context(DAMAGED)?;
-        let results =
-            store.results(&store.sets().context(DAMAGED)?.first().context(DAMAGED)?.name).context(DAMAGED)?;
+        archive.copy(STORE, &mut folder.create(STORE)?)?;
+        let store = Store::open_received(&folder.join(STORE))?.context(DAMAGED)?;
+        let set = store.sets().context(DAMAGED)?.into_iter().next().context(DAMAGED)?.name;
+        let mut results = store.results(&set).context(DAMAGED)?;
+        let inventory = Inventory::take(&store, &results).context(DAMAGED)?;
+        match &contents {
+            Some(listed) => inventory.check_against(listed)?,
+            None => inventory.check_references(&store, &results, commands.values())?,
+        }
+        let outdated = store.outdated_trials().context(DAMAGED)?;
+        if !outdated.is_empty() {
+            Engine::new(store.connect_again()?, models, 1, None).rescore(&outdated).context(DAMAGED)?;
+            results = store.results(&set).context(DAMAGED)?;
+        }
         copy::read_through(&store, &results).context(DAMAGED)?;
         ensure!(store.take_damaged().is_empty() && !results.trials.is_empty(), DAMAGED);
-        Ok(Self { store, results, _folder: folder })
+        Ok(Self { store, results, left_out, _folder: folder })
     }
 
     /// Adds its trials alone, to whichever sets have their questions.
@@ -148,6 +187,7 @@ impl Bundle {
         });
         let all = Scope { variants: (0..self.results.variants.len()).collect(), ..Scope::default() };
         let variants = copy::results(&self.store, store, &set, &self.results, &all)?;
-        Ok(Imported { set, variants, is_gpqa: *is_gpqa, warnings: Vec::from_iter(warning) })
+        let notes = self.left_out.iter().map(|note| format!("the bundle says: {note}")).collect();
+        Ok(Imported { set, variants, is_gpqa: *is_gpqa, warnings: Vec::from_iter(warning), notes })
     }
 }

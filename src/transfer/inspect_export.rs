@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{archive, paths};
-use crate::analysis::{GENERATOR, GPQA_REMINDER, mean, mean_score};
+use crate::analysis::{BorrowedStories, GENERATOR, GPQA_REMINDER, mean, mean_score};
 use crate::method::StoredVariant;
 use crate::model::ModelSpec;
 use crate::question::{Gold, letter};
@@ -17,7 +17,13 @@ use crate::trial::{Outcome, Results, Stage, StageName, Summary, Trial};
 const SCORER: &str = "sot";
 
 /// `trials` are of one variant, and there is at least one.
-pub fn write(path: &Path, store: &Store, results: &Results, trials: &[&Summary]) -> Result<()> {
+pub fn write(
+    path: &Path,
+    store: &Store,
+    results: &Results,
+    trials: &[&Summary],
+    borrowed: &BorrowedStories,
+) -> Result<()> {
     let named = &results.variants[trials[0].variant];
     let (variant, date, id) =
         (paths::variant(&named.variant), store.date_of(named)?, String::from(named.exported_id));
@@ -50,7 +56,8 @@ pub fn write(path: &Path, store: &Store, results: &Results, trials: &[&Summary])
         archive.add_json("_journal/start.json", &json!({"version": 2, "eval": eval, "plan": plan}))?;
         let (mut summaries, mut usage) = (Vec::new(), HashMap::new());
         for (summary, epoch) in by_question.iter().flat_map(|trials| trials.iter().zip(1..)) {
-            let Some(trial) = store.trial(results.job(summary), &[])? else { continue };
+            let Some(mut trial) = store.trial(results.job(summary), &[])? else { continue };
+            borrowed.blank_texts(&mut trial);
             let mut sample = sample(&trial, summary, epoch, &date);
             sample["model_usage"] = tokens(&trial, &mut HashMap::new());
             tokens(&trial, &mut usage);

@@ -2,6 +2,7 @@
 
 mod archive;
 pub mod bundle;
+mod completeness;
 mod copy;
 mod flat;
 pub mod inspect_export;
@@ -54,4 +55,6 @@ pub struct Imported {
     pub variants: Vec<Copied>,
     pub is_gpqa: bool,
     pub warnings: Vec<String>,
+    /// How the file was read, where there was a choice.
+    pub notes: Vec<String>,
 }

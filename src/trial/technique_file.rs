@@ -33,7 +33,6 @@ impl Techniques {
     pub fn and_those_in(&self, path: &Path, text: &str) -> Result<Self, FileError> {
         let mut list: Vec<Technique> = self.iter().cloned().collect();
         for entry in file::parse_toml::<File>(path, text, "key")?.technique {
-            file::check_for_lost_latex(path, text, &entry.definition)?;
             let description = describe(&entry, &list)
                 .map_err(|(value, cause)| FileError::at(path, text, value.span().start, cause))?;
             list.push(Technique(description.into()));

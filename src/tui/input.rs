@@ -62,6 +62,7 @@ impl Input {
     fn forward_signals(self: Arc<Self>, messages: Sender<Message>) -> std::io::Result<()> {
         use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
         let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
+        crate::signals::leave_all_to_command();
         std::thread::spawn(move || {
             for signal in signals.forever() {
                 match (signal, self.lent.load(Ordering::SeqCst)) {

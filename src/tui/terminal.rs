@@ -13,6 +13,9 @@ use crossterm::{cursor, execute};
 use super::theme::Depth;
 use crate::file;
 
+/// The name of the file that an outside editor gets.
+const EDITED: &str = "edit.md";
+
 pub fn require() -> Result<()> {
     ensure!(
         is_there() && std::env::var_os("TERM").is_none_or(|term| term != "dumb"),
@@ -116,7 +119,7 @@ pub fn suspend() {
     let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP);
 }
 
-/// Runs the user's editor on `text`, and returns what it saved.
+/// Runs the user's editor on `text`, in a temporary folder under `scratch`, and returns what it saved.
 pub fn edit_outside(text: &str, scratch: &Path, warnings: &mut Vec<String>) -> Result<String> {
     let chosen = ["VISUAL", "EDITOR"]
         .into_iter()
@@ -127,10 +130,11 @@ pub fn edit_outside(text: &str, scratch: &Path, warnings: &mut Vec<String>) -> R
     let Some((program, arguments)) = words.as_deref().and_then(<[String]>::split_first) else {
         bail!("cannot make sense of the editor \"{editor}\"; check the quotes in VISUAL or EDITOR");
     };
-    file::replace(scratch, &format!("{text}\n"))?;
-    let status = std::process::Command::new(program).args(arguments).arg(scratch).status();
-    let edited = file::read_text(scratch, warnings);
-    let _ = std::fs::remove_file(scratch);
+    let cannot_write = || format!("cannot write the editor's file in {}", scratch.display());
+    let folder = file::TemporaryFolder::inside(scratch).with_context(cannot_write)?;
+    folder.create(EDITED).and_then(|mut file| writeln!(file, "{text}")).with_context(cannot_write)?;
+    let status = std::process::Command::new(program).args(arguments).arg(folder.join(EDITED)).status();
+    let edited = file::read_text(&folder.join(EDITED), warnings);
     let status =
         status.with_context(|| format!("cannot start \"{program}\"; set VISUAL or EDITOR to your editor"))?;
     ensure!(status.success(), "{program} ended with {status}, so the text is as it was");

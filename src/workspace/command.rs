@@ -136,7 +136,7 @@ pub(super) fn files(variant: &Variant, setup: &Setup) -> Result<BTreeMap<Text, S
     }
     if techniques.own().next().is_some() {
         let text = toml::to_string(&described(&techniques)).map_err(|cause| Error::Write(cause.into()))?;
-        files.insert(Text::Techniques, text.trim_end().into());
+        files.insert(Text::Techniques, crate::file::with_escapes_spelt_out(text.trim_end()));
     }
     Ok(files)
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use anyhow::{Context, Result};
 
 use super::{Error, OpenSet, SetSource, Workspace};
+use crate::file::TemporaryFolder;
 use crate::store::RECORDED_SUFFIX;
 use crate::transfer::bundle::Bundle;
 use crate::trial::{Part, RECORDED, RECORDED_ORIGIN, Summary};
@@ -39,9 +40,10 @@ impl Workspace {
         if self.store().recall(ADDED)? == Some(BUNDLE.len()) {
             return Ok(());
         }
-        let mut file = tempfile::NamedTempFile::new()?;
-        file.write_all(BUNDLE)?;
-        Bundle::open(file.path(), self.client.clone())?.set_apart_in(self.store(), RECORDED_ORIGIN)?;
+        let folder = TemporaryFolder::new()?;
+        folder.create("recording.sot")?.write_all(BUNDLE)?;
+        Bundle::open(&folder.join("recording.sot"), self.client.clone())?
+            .set_apart_in(self.store(), RECORDED_ORIGIN)?;
         Ok(self.store().remember(ADDED, &BUNDLE.len())?)
     }
 }

@@ -10,7 +10,7 @@ use crate::analysis::Scope;
 use crate::method::Setup;
 use crate::model::ModelSpec;
 use crate::question::ReadOptions;
-use crate::transfer::bundle::{self, Bundle, Recipe};
+use crate::transfer::bundle::{self, Bundle, Recipe, Written};
 use crate::transfer::{self, Imported};
 use crate::trial::{JudgeChoice, Results, Summary, Trial};
 
@@ -104,7 +104,7 @@ impl Workspace {
         results: &Results,
         scope: &Scope,
         judge: Option<String>,
-    ) -> Result<Imported> {
+    ) -> Result<Written> {
         let (file, judge) = (
             path.file_name().unwrap_or_default().to_string_lossy(),
             judge.or(self.store().favoured_judge()?),

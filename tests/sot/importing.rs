@@ -93,7 +93,7 @@ fn an_inspect_log_joins_our_run_of_the_same_questions() {
 }
 
 #[test]
-fn samples_of_the_harness_take_their_first_filter_and_bad_rows_are_named() {
+fn samples_of_the_harness_take_one_filter_and_bad_rows_are_named() {
     let home = Home::empty();
     let line = |id: usize, answer: &str, filter: &str, read: &str| {
         let line = json!({

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// Each line uses only those below it.
-const LAYERS: [&[&str]; 12] = [
+const LAYERS: [&[&str]; 13] = [
     &["cli"],
     &["tui"],
     &["workspace"],
@@ -17,8 +17,9 @@ const LAYERS: [&[&str]; 12] = [
     &["trial"],
     &["answer"],
     &["question", "prompt", "model"],
-    &["text", "file"],
-    &["spelling"],
+    &["file"],
+    &["text"],
+    &["spelling", "signals"],
 ];
 
 /// What one file of the product says, without its comments and its tests.
@@ -159,6 +160,12 @@ fn each_layer_uses_only_those_below_it() {
 fn only_the_screen_knows_the_terminal_and_only_the_command_line_clap() {
     all_but("tui").for_each(|folder| forbid(folder, &["ratatui", "crossterm"]));
     all_but("cli").for_each(|folder| forbid(folder, &["clap"]));
+}
+
+#[test]
+fn temporary_files_and_ctrl_c_each_have_one_owner() {
+    all_but("file").for_each(|folder| forbid(folder, &["tempfile", "temp_dir"]));
+    all_but("signals").for_each(|folder| forbid(folder, &["tokio::signal"]));
 }
 
 #[test]

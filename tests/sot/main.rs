@@ -8,7 +8,9 @@ mod model;
 #[cfg(unix)]
 mod pty;
 
+mod backslashes;
 mod blank_replies;
+mod bundle_contents;
 mod bundles;
 mod calls;
 mod ceiling;
@@ -35,6 +37,7 @@ mod labelling;
 mod layers;
 #[cfg(unix)]
 mod lifetime;
+mod log_quirks;
 mod methods;
 mod money;
 mod naming;
@@ -50,6 +53,8 @@ mod services;
 mod slices;
 #[cfg(unix)]
 mod stepping;
+#[cfg(unix)]
+mod temporary_files;
 mod trace_faults;
 mod tracing;
 #[cfg(unix)]

@@ -90,7 +90,11 @@ pub fn export(
 
 /// Every report but similarity and every trial, on one page that needs no network.
 pub fn html_page(results: &Results, scope: &Scope, store: &Store, out: &mut dyn Write) -> Result<()> {
-    export(results, scope, store, &all_tables(results, scope), Format::Html, out)
+    let mut results = results.clone();
+    let causes_note = super::withhold_proposed_causes(&mut results, scope);
+    let mut tables = all_tables(&results, scope);
+    super::note_on_causes(&mut tables, causes_note.as_deref());
+    export(&results, scope, store, &tables, Format::Html, out)
 }
 
 /// What every format writes.

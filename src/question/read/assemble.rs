@@ -23,9 +23,19 @@ const PICTURE_TAGS: [&str; 4] = ["<image", "<img", "![](", "\\includegraphics"];
 
 pub type Questions = (Format, Vec<Arc<Question>>);
 
+/// What a comma before three digits means in an answer such as `1,000`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Commas {
+    /// The file's other answers must show whether it is a decimal mark.
+    AsTheFileShows,
+    /// Evaluation tools score it as a thousand.
+    GroupThousands,
+}
+
 pub fn questions(
     mut table: Table,
     options: &ReadOptions,
+    commas: Commas,
     numbers: NumberReader,
     notes: &mut Notes,
 ) -> Result<Questions, String> {
@@ -51,6 +61,9 @@ pub fn questions(
     }
     drop_labels(&mut drafts);
     find_numbers(&mut drafts, numbers, notes);
+    if commas == Commas::GroupThousands {
+        drop_thousands_commas(&mut drafts);
+    }
     if columns.options_are_marked {
         set_gold_apart(&mut drafts);
     }
@@ -122,6 +135,19 @@ fn find_numbers(drafts: &mut [Draft], numbers: NumberReader, notes: &mut Notes) 
             }
             draft.is_worked |= answer.contains('\\') && Number::parse(answer).is_none();
             *answer = text;
+        }
+    }
+}
+
+fn drop_thousands_commas(drafts: &mut [Draft]) {
+    for draft in drafts.iter_mut().filter(|draft| draft.choices.texts.is_empty()) {
+        if let [answer] = draft.answers.as_mut_slice()
+            && answer.contains(',')
+            && let Some(number) = Number::parse(answer)
+            && number.mark().is_none()
+            && let Ok(plain) = number.resolve(Some(Mark::Point))
+        {
+            *answer = plain.into();
         }
     }
 }

@@ -28,6 +28,7 @@ use serde::{Deserialize, Serialize};
 
 pub use field::ColumnMap;
 
+use self::assemble::Commas;
 use super::{AnswerStyle, NumberReader, Question, QuestionSet};
 
 /// Far above real sets: JEEBench is 0.4 MB.
@@ -86,7 +87,7 @@ pub(super) fn parse(
 ) -> Result<QuestionSet, ReadError> {
     let mut notes = notes::Notes::new(file);
     let read = source::with_table(bytes, options, &mut notes, |table, notes| {
-        assemble::questions(table, options, numbers, notes)
+        assemble::questions(table, options, Commas::AsTheFileShows, numbers, notes)
     });
     let (format, questions) = read.map_err(|cause| ReadError(format!("{file}: {cause}")))?;
     let warnings = notes.finish(questions.len(), options.skip_bad_rows).map_err(ReadError)?;
@@ -97,20 +98,31 @@ pub(super) fn parse(
 type RecordQuestions = Vec<Option<Arc<Question>>>;
 
 /// The questions of another tool's results, read as a file of these records would be, and the warnings.
+/// A record that is `None` is skipped, and keeps its number in messages.
 pub fn read_records(
     file: &str,
-    records: Vec<serde_json::Value>,
+    records: Vec<Option<serde_json::Value>>,
     options: &ReadOptions,
     numbers: NumberReader,
 ) -> Result<(RecordQuestions, Vec<String>), ReadError> {
-    let (mut notes, places) = (notes::Notes::new(file), (1..=records.len()).map(table::Place::Item));
-    let table = source::json::from_records(places.clone().zip(records.into_iter().map(Ok)).collect());
-    let read = table.and_then(|table| assemble::questions(table, options, numbers, &mut notes));
+    let mut notes = notes::Notes::new(file);
+    let (mut places, mut rows) = (Vec::new(), Vec::new());
+    for (number, record) in (1..).zip(records) {
+        let place = table::Place::Item(number);
+        places.push(record.is_some().then_some(place));
+        rows.extend(record.map(|record| (place, Ok(record))));
+    }
+    let read = source::json::from_records(rows)
+        .and_then(|table| assemble::questions(table, options, Commas::GroupThousands, numbers, &mut notes));
     let (_, questions) = read.map_err(|cause| ReadError(format!("{file}: {cause}")))?;
     let bad = notes.bad_places();
     let warnings = notes.finish(questions.len(), options.skip_bad_rows).map_err(ReadError)?;
     let mut questions = questions.into_iter();
-    Ok((places.map(|place| if bad.contains(&place) { None } else { questions.next() }).collect(), warnings))
+    let question_at = |place: Option<table::Place>| match place {
+        Some(place) if !bad.contains(&place) => questions.next(),
+        _ => None,
+    };
+    Ok((places.into_iter().map(question_at).collect(), warnings))
 }
 
 fn load(path: &Path) -> Result<Vec<u8>, String> {

@@ -14,7 +14,7 @@ mod vocabulary;
 use std::ops::Range;
 
 pub(super) use environment::{Grid, Shape, is_wrapper};
-pub(super) use vocabulary::is_command;
+pub use vocabulary::is_command;
 
 use self::atom::{Atom, Class};
 use self::parser::Parser;

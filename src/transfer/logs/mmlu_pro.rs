@@ -1,34 +1,59 @@
 //! MMLU-Pro's result files: a list of its questions, each with a reply and the letter that was read from it.
 
+use std::path::Path;
+
 use serde_json::Value;
 
-use super::{Log, Reply, Tool, words};
+use super::{Log, Marking, Reply, Tool, UNNAMED, words};
 use crate::analysis::counted;
+use crate::spelling;
 
 pub const REPLY_KEYS: [&str; 3] = ["model_outputs", "generated_text", "response"];
 
-/// The file's `stem` is all that names the model.
-pub fn read(stem: &str, entries: impl Iterator<Item = Value>) -> Log {
-    let reply = |mut entry: Value| {
-        let fields = entry.as_object_mut()?;
-        let texts = REPLY_KEYS.map(|key| fields.shift_remove(key));
-        let words = fields.shift_remove("pred").as_ref().and_then(words);
-        Some(Reply {
-            words,
-            ..Reply::plain(entry, Vec::new(), texts.iter().flatten().find_map(Value::as_str)?)
-        })
+/// The file's `stem` is all that names the model, unless it names the subject of its rows.
+pub fn read(path: &Path, stem: &str, entries: Vec<Value>) -> Log {
+    let mut log = Log::new(Tool::MmluPro, model_name(stem), Tool::MmluPro.name());
+    let count = entries.len();
+    log.replies = entries.into_iter().filter_map(reply).collect();
+    if log.replies.len() < count {
+        let others = counted(count - log.replies.len(), "item");
+        log.warnings.push(format!("{stem}: left out, as holding no reply: {others}"));
+    }
+    let subject = spelling::normal(stem.trim_end_matches("_result"));
+    let is_of_subject = |reply: &Reply| {
+        reply.question["category"].as_str().is_some_and(|own| spelling::normal(own) == subject)
     };
-    let replies: Vec<Option<Reply>> = entries.map(reply).collect();
-    let others = replies.iter().filter(|reply| reply.is_none()).count();
-    let model = stem.trim_start_matches("model_outputs_").trim_start_matches("mmlu-pro-");
-    Log {
-        tool: Tool::MmluPro,
-        model: model.into(),
-        set: Tool::MmluPro.name().into(),
-        replies: replies.into_iter().flatten().collect(),
-        warnings: Vec::from_iter(
-            (others > 0)
-                .then(|| format!("{stem}: left out, as holding no reply: {}", counted(others, "item"))),
-        ),
+    if log.replies.iter().all(is_of_subject) {
+        let folders = path.parent().into_iter().flatten().map(|name| name.to_string_lossy().into_owned());
+        log.model = UNNAMED.into();
+        log.subject_folders = Some(folders.filter(|name| spelling::normal(name) != subject).collect());
+    }
+    log
+}
+
+fn reply(mut entry: Value) -> Option<Reply> {
+    let fields = entry.as_object_mut()?;
+    let texts = REPLY_KEYS.map(|key| fields.shift_remove(key));
+    let text = texts.iter().flatten().find_map(Value::as_str)?;
+    // A `pred` of null is a reading too: it found no answer.
+    let marking = fields.shift_remove("pred").map(|pred| Marking { words: words(&pred), score: None });
+    Some(Reply { marking, ..Reply::plain(entry, Vec::new(), text) })
+}
+
+fn model_name(stem: &str) -> String {
+    stem.trim_start_matches("model_outputs_").trim_start_matches("mmlu-pro-").into()
+}
+
+/// Names the model of an archive's files of one subject each: for the archive, or for their folders where those differ.
+pub fn name_subject_files(logs: &mut [Log], archive: &Path) {
+    let all_folders: Vec<Vec<String>> = logs.iter().filter_map(|log| log.subject_folders.clone()).collect();
+    let stem = archive.file_stem().unwrap_or_default().to_string_lossy();
+    for log in logs {
+        let Some(mut folders) = log.subject_folders.take() else { continue };
+        folders.retain(|name| !all_folders.iter().all(|others| others.contains(name)));
+        log.model = match folders.is_empty() {
+            true => model_name(stem.trim_end_matches(".json")),
+            false => folders.join("-"),
+        };
     }
 }

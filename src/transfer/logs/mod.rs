@@ -16,10 +16,11 @@ use serde_json::Value;
 use super::archive::{self, Archive};
 use super::{Copied, Imported, sets};
 
+use crate::analysis::counted;
 use crate::answer::{self, read_number};
 use crate::file;
 use crate::method::imported;
-use crate::model::{Completion, Message, ModelSpec, Usage};
+use crate::model::{Completion, Finish, Message, ModelSpec, Usage};
 use crate::question::{self, Question, ReadOptions};
 use crate::store::Store;
 use crate::trial::{Job, TheirReading, identity};
@@ -29,6 +30,9 @@ pub const HEAD: u64 = 256 << 10;
 
 /// What a file may hold or expand to.
 const MOST_BYTES: u64 = 512 << 20;
+
+/// The name of a model that its file does not name.
+const UNNAMED: &str = "unnamed";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -66,7 +70,27 @@ struct Log {
     model: String,
     set: String,
     replies: Vec<Reply>,
+    /// The questions have GPQA's columns.
+    is_gpqa: bool,
+    /// The folders of a file that is named for its subject. Only they or its archive can name the model.
+    subject_folders: Option<Vec<String>>,
     warnings: Vec<String>,
+    notes: Vec<String>,
+}
+
+impl Log {
+    fn new(tool: Tool, model: String, set: &str) -> Self {
+        Self {
+            tool,
+            model,
+            set: set.into(),
+            replies: Vec::new(),
+            is_gpqa: false,
+            subject_folders: None,
+            warnings: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
 }
 
 struct Reply {
@@ -77,7 +101,20 @@ struct Reply {
     messages: Vec<Message>,
     /// The error is the other tool's.
     completion: Result<Completion, String>,
-    /// What the other tool read, and its score.
+    /// The replies before it in the same conversation, the oldest first.
+    earlier: Vec<EarlierReply>,
+    /// `None` if the other tool neither read nor scored the reply, which leaves nothing to dispute.
+    marking: Option<Marking>,
+}
+
+struct EarlierReply {
+    /// How many of [`Reply::messages`] it answers.
+    prompt_messages: usize,
+    completion: Completion,
+}
+
+/// What the other tool read in a reply, and its score.
+struct Marking {
     words: Option<String>,
     score: Option<f64>,
 }
@@ -95,12 +132,39 @@ impl Reply {
 
     /// Of a tool that keeps no counts of tokens.
     fn plain(question: Value, messages: Vec<Message>, text: &str) -> Self {
-        let tokens = |bytes: usize| u32::try_from(bytes.div_ceil(4)).unwrap_or(u32::MAX);
-        let prompt_tokens = tokens(messages.iter().map(|message| message.content.len()).sum());
-        let usage = Usage { prompt_tokens, completion_tokens: tokens(text.len()), estimated: true };
+        let usage = estimated_usage(&messages, text);
         let completion = Ok(Completion { reply: text.into(), usage, ..Completion::default() });
-        Self { question, target: None, messages, completion, words: None, score: None }
+        Self { question, target: None, messages, completion, earlier: Vec::new(), marking: None }
     }
+
+    /// Published sets have a few such rows, which no user can mend and which measure nothing.
+    fn has_one_option(&self) -> bool {
+        ["options", "choices"]
+            .iter()
+            .any(|key| self.question[key].as_array().is_some_and(|list| list.len() == 1))
+    }
+
+    /// If the last reply has no answer, goes back to the latest one that has, and to its prompt.
+    fn go_back_to_answer(&mut self, question: &Question) {
+        let has_answer = |completion: &Completion| match completion.finish {
+            Finish::CutOff => answer::read_cut_off(&completion.reply, question).is_some(),
+            _ => answer::read(&completion.reply, question).is_some(),
+        };
+        let Ok(last) = &self.completion else { return };
+        if self.earlier.is_empty() || has_answer(last) {
+            return;
+        }
+        if let Some(answered) = self.earlier.iter().rfind(|earlier| has_answer(&earlier.completion)) {
+            self.messages.truncate(answered.prompt_messages);
+            self.completion = Ok(answered.completion.clone());
+        }
+    }
+}
+
+fn estimated_usage(messages: &[Message], reply: &str) -> Usage {
+    let tokens = |bytes: usize| u32::try_from(bytes.div_ceil(4)).unwrap_or(u32::MAX);
+    let prompt_tokens = tokens(messages.iter().map(|message| message.content.len()).sum());
+    Usage { prompt_tokens, completion_tokens: tokens(reply.len()), estimated: true }
 }
 
 /// Every value of a JSON text, whose numbers may be Python's `NaN` and `Infinity`.
@@ -116,11 +180,12 @@ fn values<T: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<T>> {
 }
 
 /// The items of a JSON list, or the lines of JSON Lines.
-fn records(bytes: &[u8]) -> Result<impl Iterator<Item = Value> + use<>> {
-    Ok(values(bytes)?.into_iter().flat_map(|value| match value {
+fn records(bytes: &[u8]) -> Result<Vec<Value>> {
+    let items = |value| match value {
         Value::Array(items) => items,
         line => vec![line],
-    }))
+    };
+    Ok(values(bytes)?.into_iter().flat_map(items).collect())
 }
 
 /// The text of a string, or of a number.
@@ -133,7 +198,7 @@ fn read_text(name: &Path, bytes: &[u8]) -> Result<Option<Log>> {
     Ok(Some(match Tool::of(&bytes[..bytes.len().min(HEAD as usize)]) {
         Some(Tool::Inspect) => inspect::read_json(bytes)?,
         Some(Tool::LmEval) => lm_eval::read(name, &stem, records(bytes)?)?,
-        Some(Tool::MmluPro) => mmlu_pro::read(&stem, records(bytes)?),
+        Some(Tool::MmluPro) => mmlu_pro::read(name, &stem, records(bytes)?),
         None => return Ok(None),
     }))
 }
@@ -153,12 +218,12 @@ fn read(path: &Path) -> Result<Vec<Log>> {
     if let Some(log) = inspect::read_archive(&mut archive)? {
         return Ok(vec![log]);
     }
-    let names = archive.names().into_iter().filter(|name| is_json(name));
-    names
-        .filter_map(|name| {
-            archive.read(&name).and_then(|bytes| read_text(Path::new(&name), &bytes)).transpose()
-        })
-        .collect()
+    let mut logs = Vec::new();
+    for name in archive.names().into_iter().filter(|name| is_json(name)) {
+        logs.extend(read_text(Path::new(&name), &archive.read(&name)?)?);
+    }
+    mmlu_pro::name_subject_files(&mut logs, path);
+    Ok(logs)
 }
 
 /// A log with the question of each reply, unless that was skipped.
@@ -180,14 +245,16 @@ fn with_questions(mut log: Log, file: &str, options: &ReadOptions) -> Result<Ask
     };
     let asked = log.replies.iter().map(place).collect();
     let read = |with_target| {
-        question::read_records(
-            file,
-            distinct.iter().map(|reply| reply.record(with_target)).collect(),
-            options,
-            read_number,
-        )
+        let record =
+            |reply: &&Reply| if reply.has_one_option() { None } else { Some(reply.record(with_target)) };
+        question::read_records(file, distinct.iter().map(record).collect(), options, read_number)
     };
     let (questions, warnings) = read(false).or_else(|error| read(true).map_err(|_| error))?;
+    let with_one_option = distinct.iter().filter(|reply| reply.has_one_option()).count();
+    if with_one_option > 0 {
+        let rows = counted(with_one_option, "row");
+        log.warnings.push(format!("{file}: left out, as having only one option: {rows}"));
+    }
     log.warnings.extend(warnings);
     Ok(Asked { log, questions, asked })
 }
@@ -217,7 +284,9 @@ pub fn import_logs(
         {
             Some(earlier) => {
                 earlier.replies.extend(log.replies);
+                earlier.is_gpqa |= log.is_gpqa;
                 earlier.warnings.extend(log.warnings);
+                earlier.notes.extend(log.notes);
             }
             None => joined.push(log),
         }
@@ -228,6 +297,7 @@ pub fn import_logs(
     for Asked { log, mut questions, asked } in logs {
         let names_gpqa = format!("{} {}", log.set, log.replies[0].question).to_lowercase();
         let is_gpqa = sets::adopt_stored(store, &mut questions)?
+            || log.is_gpqa
             || ["gpqa", "\"incorrect answer 1\""].iter().any(|sign| names_gpqa.contains(sign));
         let kept = Vec::from_iter(questions.iter().flatten().cloned());
         imported.set = sets::receive(store, &log.set, &kept, is_gpqa, 0.0)?;
@@ -236,12 +306,18 @@ pub fn import_logs(
         let replies = log.replies.into_iter().zip(asked.into_iter().map(|index| questions[index].clone()));
         imported.variants.push(save(store, model, replies.collect())?);
         imported.warnings.extend(log.warnings);
+        imported.notes.extend(log.notes);
     }
     Ok(imported)
 }
 
 /// The variant is named by its prompts and replies, so the same results are one variant whatever their file is called.
-fn save(store: &Store, model: ModelSpec, replies: Vec<(Reply, Option<Arc<Question>>)>) -> Result<Copied> {
+fn save(store: &Store, model: ModelSpec, mut replies: Vec<(Reply, Option<Arc<Question>>)>) -> Result<Copied> {
+    for (reply, question) in &mut replies {
+        if let Some(question) = question {
+            reply.go_back_to_answer(question);
+        }
+    }
     let texts = replies.iter().flat_map(|(reply, _)| {
         reply
             .messages
@@ -262,9 +338,10 @@ fn save(store: &Store, model: ModelSpec, replies: Vec<(Reply, Option<Arc<Questio
             done.new += 1;
             store.save_trial(&trial)?;
         }
-        let answer = reply.words.as_ref().and_then(|words| answer::parse(words, &trial.question).ok());
-        store
-            .add_their_reading(trial.id, &TheirReading { words: reply.words, answer, score: reply.score })?;
+        if let Some(Marking { words, score }) = reply.marking {
+            let answer = words.as_ref().and_then(|words| answer::parse(words, &trial.question).ok());
+            store.add_their_reading(trial.id, &TheirReading { words, answer, score })?;
+        }
     }
     Ok(done)
 }

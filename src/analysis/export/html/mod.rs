@@ -11,7 +11,7 @@ use anyhow::Result;
 use minijinja::{Environment, Value, context};
 
 use super::{Document, GENERATOR, templates};
-use crate::analysis::{Scope, Table};
+use crate::analysis::{BorrowedStories, Scope, Table};
 use crate::store::Store;
 use crate::trial::{MAX_TECHNIQUES, Results, Summary, Technique, Techniques};
 
@@ -61,17 +61,18 @@ pub fn write(
     };
     let techniques =
         Techniques::papers_and(document.variants.iter().flat_map(|named| &named.variant.techniques));
+    let borrowed = BorrowedStories::find(results, scope, store)?;
     let top = context! {
         set => document.set,
         reminder => document.reminder,
         reports => Value::from_iter(document.tables.chunk_by(|a, b| a.report == b.report).map(report)),
         techniques => Value::from_iter(techniques.iter().map(technique)),
-        notes => Value::from_iter(scope.notes(results)),
+        notes => Value::from_iter(scope.notes(results).into_iter().chain(borrowed.note_on_texts())),
     };
     page.add("reports.html", top)?;
     trials.sort_by_key(|trial| trial.question);
     for of_question in trials.chunk_by(|a, b| a.question == b.question) {
-        trials::write(&mut page, results, store, of_question)?;
+        trials::write(&mut page, results, store, of_question, &borrowed)?;
     }
     let variants = Value::from_iter(document.variants.iter().map(|named| variants::variant(named)));
     page.add("variants.html", context! { variants, generator => GENERATOR })

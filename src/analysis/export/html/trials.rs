@@ -6,6 +6,8 @@ use anyhow::Result;
 use minijinja::{Value, context};
 
 use super::{Page, passage};
+use crate::analysis::BorrowedStories;
+use crate::analysis::withheld::LEFT_OUT;
 use crate::question::{Layout, Question, letter};
 use crate::store::Store;
 use crate::text::{self, Mode};
@@ -25,7 +27,13 @@ struct Place<'a> {
 }
 
 /// `summaries` are those of one question, and not empty.
-pub fn write(page: &mut Page, results: &Results, store: &Store, summaries: &[&Summary]) -> Result<()> {
+pub fn write(
+    page: &mut Page,
+    results: &Results,
+    store: &Store,
+    summaries: &[&Summary],
+    borrowed: &BorrowedStories,
+) -> Result<()> {
     let question = &results.questions[summaries[0].question];
     let first_options = options(&results.job(summaries[0]).arranged());
     let passages = [
@@ -49,13 +57,19 @@ pub fn write(page: &mut Page, results: &Results, store: &Store, summaries: &[&Su
         let variant = &results.variants[summary.variant].label;
         let judge = summary.judged.as_ref().map(|judged| judged.judge.clone());
         // Another process may have deleted it since the results were read.
-        let Some(trial) = store.trial(results.job(summary), judge.as_slice())? else { continue };
+        let Some(mut trial) = store.trial(results.job(summary), judge.as_slice())? else { continue };
+        let mut left_out = None;
+        if borrowed.has(trial.id) {
+            borrowed.blank_texts(&mut trial);
+            trial.stages.clear();
+            left_out = Some(context! { heading => "Replies", text => LEFT_OUT });
+        }
         let own_options = Some(options(&trial.question)).filter(|options| *options != first_options);
         let own_options =
             own_options.and_then(|text| titled("Options, in its own order", &text, Mode::Question));
         let stages =
             stages(&trial).filter_map(|(title, stage)| written.stage(&title, stage, &trial, variant));
-        let passages = own_options.into_iter().chain(stages).chain(remarks(summary, &trial));
+        let passages = own_options.into_iter().chain(stages).chain(left_out).chain(remarks(summary, &trial));
         let values = context! {
             variant,
             outcome => summary.outcome.name(),

@@ -16,11 +16,12 @@ pub fn export(
     path: &Path,
 ) -> anyhow::Result<String> {
     anyhow::ensure!(!path.exists(), "{} exists, and is left as it is; choose another name", path.display());
+    let mut said = vec![format!("Wrote {}", path.display())];
     match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sot")) {
-        true => drop(workspace.export_bundle(path, results, scope, None)?),
+        true => said.extend(workspace.export_bundle(path, results, scope, None)?.left_out),
         false => file::replace_with(path, |out| analysis::html_page(results, scope, workspace.store(), out))?,
     }
-    Ok(format!("Wrote {}", path.display()))
+    Ok(said.join(". "))
 }
 
 /// A failure is told, and gives no tables.

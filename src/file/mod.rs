@@ -3,17 +3,20 @@
 //! No library detects the encoding: `chardetng` takes a Windows-1252 "5 µm" for Big5 even when told to expect
 //! Western text, and knows no UTF-16.
 
+mod backslashes;
+mod temporary;
+
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use regex::Regex;
 use serde::de::DeserializeOwned;
-use toml::Spanned;
+
+pub use backslashes::with_escapes_spelt_out;
+pub use temporary::{TemporaryFolder, remove_temporary_folders};
 
 use crate::spelling;
 
@@ -81,15 +84,17 @@ pub fn replace_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Res
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = target.parent().unwrap_or(&target);
         fs::create_dir_all(folder)?;
-        // A new file gets the usual permissions, where `tempfile_in` would make it private.
-        let unfinished = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        if let Ok(old) = target.metadata() {
-            unfinished.as_file().set_permissions(old.permissions())?;
-        }
-        let mut out = BufWriter::new(unfinished.as_file());
+        // The folder keeps the file private until it is whole, and the file gets the usual permissions.
+        let staging = TemporaryFolder::inside(folder)?;
+        let unfinished = staging.join("unfinished");
+        let file = File::create_new(&unfinished)?;
+        let mut out = BufWriter::new(&file);
         fill(&mut out)?;
         out.into_inner().map_err(io::IntoInnerError::into_error)?;
-        unfinished.persist(&target).map_err(|failed| failed.error)?;
+        if let Ok(old) = target.metadata() {
+            file.set_permissions(old.permissions())?;
+        }
+        fs::rename(&unfinished, &target)?;
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
@@ -115,17 +120,16 @@ pub fn line_at(text: &str, offset: usize) -> usize {
     text.get(..offset).unwrap_or("").matches('\n').count() + 1
 }
 
-/// An unknown key is refused with the nearest right one, and called a `noun`.
+/// An unknown key is refused with the nearest right one, and called a `noun`. LaTeX in double quotes is refused too.
 pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str, noun: &str) -> Result<T, FileError> {
+    if let Some(doubt) = backslashes::doubts(text).into_iter().next() {
+        return Err(FileError::at(path, text, doubt.offset, doubt.cause));
+    }
     toml::from_str(text).map_err(|error| {
         let mut names = error.message().split('`').skip(1).step_by(2);
         let cause = match names.next() {
             Some(word) if error.message().starts_with("unknown field") => {
                 spelling::unknown(noun, word, names)
-            }
-            _ if error.message().contains("escape") => {
-                "a backslash in double quotes starts an escape; put the text in single quotes, ' or '''"
-                    .into()
             }
             _ => error
                 .message()
@@ -135,23 +139,6 @@ pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str, noun: &str) -> R
         };
         FileError::at(path, text, error.span().map_or(0, |span| span.start), cause)
     })
-}
-
-/// In TOML's double quotes, the start of `\frac`, `\beta`, `\times` or `\rho` becomes a control character.
-pub fn check_for_lost_latex(path: &Path, text: &str, string: &Spanned<String>) -> Result<(), FileError> {
-    static COMMAND: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)\\\\|(\\[bfetr][a-z]+)").expect("a valid pattern"));
-    let raw = text.get(string.span()).filter(|raw| raw.starts_with('"') && raw.contains('\\'));
-    match raw.and_then(|raw| COMMAND.captures_iter(raw).find_map(|found| found.get(1))) {
-        Some(command) => {
-            let cause = format!(
-                "in double quotes, {} starts with a control character; put the text in single quotes, ' or '''",
-                command.as_str()
-            );
-            Err(FileError::at(path, text, string.span().start + command.start(), cause))
-        }
-        None => Ok(()),
-    }
 }
 
 #[cfg(test)]

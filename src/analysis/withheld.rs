@@ -1,0 +1,140 @@
+//! What an export of a slice leaves out, because it was written from questions outside the slice.
+
+use std::collections::HashSet;
+
+use super::{Report, Scope, Table, counted};
+use crate::model::Completion;
+use crate::store::{Store, StoreError};
+use crate::trial::{Claim, Control, OTHER_CAUSE, Results, StageState, Summary, Trial, TrialId, identity};
+
+/// Stands in for each text that is left out.
+pub(super) const LEFT_OUT: &str = "[left out: written from a question outside the slice]";
+
+/// The trials of a slice to which the control `swapped` gave the story of a question outside it. Their prompts hold
+/// that question or its story, and any of their replies may repeat those.
+#[derive(Default)]
+pub struct BorrowedStories(HashSet<TrialId>);
+
+impl BorrowedStories {
+    pub fn find(results: &Results, scope: &Scope, store: &Store) -> Result<Self, StoreError> {
+        let mut found = Self::default();
+        let Some(slice) = &scope.slice else { return Ok(found) };
+        if slice.questions.len() == results.questions.len() {
+            return Ok(found);
+        }
+        let inside: HashSet<_> =
+            slice.questions.iter().map(|&index| identity::stem(&results.questions[index])).collect();
+        for trial in results.trials.iter().filter(|trial| scope.has_trial(results, trial)) {
+            if results.variants[trial.variant].variant.control != Control::Swapped {
+                continue;
+            }
+            let donor = store.donor(&results.job(trial))?;
+            if !donor.is_some_and(|donor| inside.contains(&identity::stem(&donor))) {
+                found.0.insert(trial.id);
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn has(&self, trial: TrialId) -> bool {
+        self.0.contains(&trial)
+    }
+
+    /// Puts [`LEFT_OUT`] in the place of all that a model read or wrote, if `trial` is one of these.
+    pub fn blank_texts(&self, trial: &mut Trial) {
+        if !self.has(trial.id) {
+            return;
+        }
+        for stage in &mut trial.stages {
+            for message in &mut stage.messages {
+                message.content = LEFT_OUT.into();
+            }
+            let Completion { reply, reasoning, .. } = &mut stage.completion;
+            *reply = LEFT_OUT.into();
+            reasoning.clear();
+            // A server's error may quote the prompt.
+            if let StageState::Failed(why) = &mut stage.state {
+                *why = LEFT_OUT.into();
+            }
+        }
+        if let Some(verdict) = &mut trial.verdict {
+            for why in verdict.error.iter_mut().chain(&mut verdict.reason) {
+                *why = LEFT_OUT.into();
+            }
+        }
+        if let Some(judgement) = &mut trial.judgement {
+            *judgement = Err(LEFT_OUT.into());
+        }
+    }
+
+    /// For an export that keeps these trials without their texts.
+    pub fn note_on_texts(&self) -> Option<String> {
+        Some(format!(
+            "Left out: the prompts and replies of {}. Answers and scores are kept.",
+            self.describe()?
+        ))
+    }
+
+    /// For an export that has none of these trials.
+    pub fn note_on_trials(&self) -> Option<String> {
+        Some(format!("Left out: {}. Export the whole set to hand those on.", self.describe()?))
+    }
+
+    fn describe(&self) -> Option<String> {
+        if self.0.is_empty() {
+            return None;
+        }
+        let trials = counted(self.0.len(), "trial");
+        Some(format!("{trials} to which the control swapped gave the story of a question outside the slice"))
+    }
+}
+
+/// The analyst proposes new causes from many failures in one call. If failures outside the slice may have been among
+/// them, this takes away the meanings of those causes, and turns a cause that such a failure shares into `other`.
+/// Returns a note if it changed anything.
+pub fn withhold_proposed_causes(results: &mut Results, scope: &Scope) -> Option<String> {
+    let slice = scope.slice.as_ref()?;
+    let is_inside = |trial: &Summary| slice.questions.binary_search(&trial.question).is_ok();
+    let mut outside_causes = HashSet::new();
+    for trial in results.trials.iter().filter(|trial| !is_inside(trial)) {
+        if let Some(Claim::Cause { name, proposed, .. }) = trial.opinion(None).map(|opinion| &opinion.claim)
+            && (proposed.is_some() || name == OTHER_CAUSE)
+        {
+            outside_causes.insert(name.clone());
+        }
+    }
+    if outside_causes.is_empty() {
+        return None;
+    }
+    let mut changed = 0;
+    for index in 0..results.trials.len() {
+        if !scope.has_trial(results, &results.trials[index]) {
+            continue;
+        }
+        for opinion in &mut results.trials[index].opinions {
+            if let Claim::Cause { name, proposed: proposed @ Some(_), .. } = &mut opinion.claim {
+                *proposed = None;
+                if outside_causes.contains(name) {
+                    *name = OTHER_CAUSE.into();
+                }
+                changed += 1;
+            }
+        }
+    }
+    if changed == 0 {
+        return None;
+    }
+    Some(format!(
+        "Left out: the analyst's words for the new causes of {}, since it also read failures outside the slice. \
+         A cause that those share is given as {OTHER_CAUSE}.",
+        counted(changed, "failure")
+    ))
+}
+
+/// Puts the note of [`withhold_proposed_causes`] under the first table of causes.
+pub fn note_on_causes(tables: &mut [Table], note: Option<&str>) {
+    if let (Some(table), Some(note)) = (tables.iter_mut().find(|table| table.report == Report::Causes), note)
+    {
+        table.note(note);
+    }
+}

@@ -1,0 +1,75 @@
+//! Inspect's logs: one JSON file, or a zip with a header and a file for each sample.
+
+mod sample;
+mod shuffle;
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Archive, Log, Reply, Tool, UNNAMED, values};
+use sample::Sample;
+
+/// The second is all that a log has whose run has not ended.
+const HEADERS: [&str; 2] = ["header.json", "_journal/start.json"];
+
+#[derive(Deserialize)]
+struct Header {
+    eval: Value,
+    samples: Option<Vec<Sample>>,
+}
+
+/// What is kept of a sample, whose events are most of a log.
+struct SampleReply {
+    id: Value,
+    epoch: u32,
+    reply: Reply,
+}
+
+impl From<Sample> for SampleReply {
+    fn from(sample: Sample) -> Self {
+        Self { id: sample.id.clone(), epoch: sample.epoch, reply: sample.into_reply() }
+    }
+}
+
+fn one<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    values(bytes)?.pop().context("it is damaged or unfinished")
+}
+
+pub fn read_json(bytes: &[u8]) -> Result<Log> {
+    let Header { eval, samples } = one(bytes)?;
+    Ok(log(&eval, samples.into_iter().flatten().map(SampleReply::from).collect()))
+}
+
+/// `None` for a zip of something else.
+pub fn read_archive(archive: &mut Archive) -> Result<Option<Log>> {
+    let names = archive.names();
+    let Some(header) = HEADERS.into_iter().find(|header| names.iter().any(|name| name == header)) else {
+        return Ok(None);
+    };
+    ensure!(
+        !names.iter().any(|name| name.starts_with("samples/") && name.ends_with("/sample.json")),
+        "it is a chunked log, as `inspect log convert-chunked` writes; import the original log that it was made from"
+    );
+    let Header { eval, .. } = one(&archive.read(header)?)?;
+    let mut samples = Vec::new();
+    for name in names.iter().filter(|name| name.starts_with("samples/") && name.ends_with(".json")) {
+        samples.push(one::<Sample>(&archive.read(name)?)?.into());
+    }
+    Ok(Some(log(&eval, samples)))
+}
+
+fn log(eval: &Value, mut samples: Vec<SampleReply>) -> Log {
+    // Samples are written as they end.
+    let ids = eval["dataset"]["sample_ids"].as_array().into_iter().flatten();
+    let order: HashMap<String, usize> = ids.map(Value::to_string).zip(0..).collect();
+    samples.sort_by_cached_key(|one| {
+        (order.get(&one.id.to_string()).copied(), one.id.as_u64(), one.id.to_string(), one.epoch)
+    });
+    let task = eval["task"].as_str().and_then(|task| task.rsplit('/').next()).filter(|task| !task.is_empty());
+    let model = eval["model"].as_str().filter(|model| !model.trim().is_empty()).unwrap_or(UNNAMED);
+    let replies = samples.into_iter().map(|sample| sample.reply).collect();
+    Log { replies, ..Log::new(Tool::Inspect, model.into(), task.unwrap_or(Tool::Inspect.name())) }
+}
