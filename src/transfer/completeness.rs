@@ -25,10 +25,12 @@ pub struct Contents {
     notes: usize,
     corrections: usize,
     donors: usize,
+    /// Each question of each run.
+    asked: usize,
 }
 
 impl Contents {
-    fn by_noun(&self) -> [(&'static str, usize); 11] {
+    fn by_noun(&self) -> [(&'static str, usize); 12] {
         [
             ("question", self.questions),
             ("trial", self.trials),
@@ -41,6 +43,7 @@ impl Contents {
             ("note", self.notes),
             ("correction", self.corrections),
             ("donor question", self.donors),
+            ("asked question", self.asked),
         ]
     }
 }
@@ -58,6 +61,7 @@ impl Inventory {
     pub fn take(store: &Store, results: &Results) -> Result<Self> {
         let mut inventory = Self::default();
         inventory.contents.questions = results.questions.len();
+        inventory.contents.asked = results.runs.iter().map(|run| run.questions.len()).sum();
         for summary in &results.trials {
             inventory.add_summary(store, results, summary)?;
         }

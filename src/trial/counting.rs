@@ -136,7 +136,10 @@ impl Results {
             } else {
                 first_pick(cell)
             };
-            Origin { pick, began: cell.first_run.map(|run| run.began) }
+            Origin {
+                pick,
+                began: cell.first_run.filter(|run| run.pick != Pick::Unknown).map(|run| run.began),
+            }
         };
         cells.iter().map(origin).collect()
     }

@@ -117,8 +117,10 @@ impl Workspace {
     /// With the prompts in a folder of the bundle. `None` for a variant that cannot be run.
     fn recipe(&self, results: &Results, index: usize, file: &str) -> Result<Option<Recipe>> {
         let (named, trials) = (&results.variants[index], results.of_variant(index));
-        let (variant, samples) =
-            (&named.variant, trials.iter().map(|trial| trial.sample + 1).max().unwrap_or(1));
+        let (variant, samples) = (
+            &named.variant,
+            trials.iter().filter(|trial| trial.is_counted).map(|trial| trial.sample + 1).max().unwrap_or(1),
+        );
         if variant.origin.is_some() {
             return Ok(None);
         }

@@ -23,7 +23,7 @@ use crate::method::imported;
 use crate::model::{Completion, Finish, Message, ModelSpec, Usage};
 use crate::question::{self, Question, ReadOptions};
 use crate::store::Store;
-use crate::trial::{Job, TheirReading, identity};
+use crate::trial::{Job, Pick, RunRequest, TheirReading, identity};
 
 /// The start of a file that is enough to tell whose it is.
 pub const HEAD: u64 = 256 << 10;
@@ -304,7 +304,7 @@ pub fn import_logs(
         imported.is_gpqa |= is_gpqa;
         let model = ModelSpec::Named { server: log.tool.name().into(), model: log.model };
         let replies = log.replies.into_iter().zip(asked.into_iter().map(|index| questions[index].clone()));
-        imported.variants.push(save(store, model, replies.collect())?);
+        imported.variants.push(save(store, &imported.set, model, replies.collect())?);
         imported.warnings.extend(log.warnings);
         imported.notes.extend(log.notes);
     }
@@ -312,7 +312,12 @@ pub fn import_logs(
 }
 
 /// The variant is named by its prompts and replies, so the same results are one variant whatever their file is called.
-fn save(store: &Store, model: ModelSpec, mut replies: Vec<(Reply, Option<Arc<Question>>)>) -> Result<Copied> {
+fn save(
+    store: &Store,
+    set: &str,
+    model: ModelSpec,
+    mut replies: Vec<(Reply, Option<Arc<Question>>)>,
+) -> Result<Copied> {
     for (reply, question) in &mut replies {
         if let Some(question) = question {
             reply.go_back_to_answer(question);
@@ -328,15 +333,24 @@ fn save(store: &Store, model: ModelSpec, mut replies: Vec<(Reply, Option<Arc<Que
     let origin = identity::text(&texts.map(|text| String::from(identity::text(text))).collect::<String>());
     let mut done = Copied::none_of(imported::variant(model, origin).into());
     let mut samples: HashMap<String, u32> = HashMap::new();
+    let (mut jobs, mut answered) = (Vec::new(), Vec::new());
     for (reply, question) in replies {
         let Some(question) = question else { continue };
         let sample = *samples.entry(question.id.clone()).and_modify(|last| *last += 1).or_default();
-        let job = Job { sample, ..Job::new(done.variant.clone(), question) };
+        jobs.push(Job { sample, ..Job::new(done.variant.clone(), question) });
+        answered.push(reply);
+    }
+    // A log is one run, so all its samples count, as they did in the other tool.
+    let run = RunRequest::of_jobs(&jobs, set, Pick::Unknown, crate::store::now());
+    if let Some(run) = &run {
+        store.save_run(run)?;
+    }
+    for (job, reply) in jobs.into_iter().zip(answered) {
         let trial = imported::trial(job, reply.messages, reply.completion);
         done.trials += 1;
         if store.job(trial.id)?.is_none() {
             done.new += 1;
-            store.save_trial(&trial)?;
+            store.save_trial_of_run(&trial, run.as_ref().map(|run| run.id))?;
         }
         if let Some(Marking { words, score }) = reply.marking {
             let answer = words.as_ref().and_then(|words| answer::parse(words, &trial.question).ok());
