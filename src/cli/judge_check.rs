@@ -23,7 +23,7 @@ pub async fn run(workspace: &Workspace, mut check: JudgeCheck, mode: &Mode, retr
     }
     workspace.store().add_judge_cap(check.judge.max_tokens)?;
     for (position, call) in calls.iter().enumerate().filter(|_| retry) {
-        if let Lookup::Hit(stored) = workspace.store().call(call.key())? {
+        if let Lookup::Hit(stored) = workspace.store().look_up(call)? {
             check.take(position, Ok(&stored.completion));
             if check.narratives[position].judgement.take().is_some_and(|read| read.is_err()) {
                 workspace.store().pass_over(stored.key)?;

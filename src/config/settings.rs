@@ -97,6 +97,9 @@ impl Settings {
     }
 
     fn check(&self) -> Result<()> {
+        for model in [&self.model, &self.narrator, &self.solver, &self.analyst].into_iter().flatten() {
+            model.refuse_secrets().map_err(anyhow::Error::msg)?;
+        }
         ensure!(
             self.temperature.is_none_or(|t| (0.0..=MAX_TEMPERATURE).contains(&t)),
             "temperature must be from 0 to {MAX_TEMPERATURE}"

@@ -107,6 +107,8 @@ pub enum Halt {
     Blank(String),
     /// Likewise, because the token cap or the window left it no room.
     NoRoom(String),
+    /// Another model is behind the name than the one whose replies are stored. The trial has no verdict.
+    OtherModel(String),
 }
 
 impl std::fmt::Display for Halt {
@@ -117,7 +119,8 @@ impl std::fmt::Display for Halt {
             | Self::Budget(message)
             | Self::Unnamed(message)
             | Self::Blank(message)
-            | Self::NoRoom(message) => f.write_str(message),
+            | Self::NoRoom(message)
+            | Self::OtherModel(message) => f.write_str(message),
         }
     }
 }

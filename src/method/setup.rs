@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Library, Text, Widths, catalogue, method_file, stages};
-use crate::model::{Bodies, ModelSpec, Thinking};
+use crate::model::{Bodies, ModelSpec, ServerFields, Thinking};
 use crate::prompt::Template;
 use crate::question::Order;
 use crate::trial::{
@@ -93,7 +93,8 @@ impl Setup {
             seed: self.seed,
             widths: self.widths.read_by(&self.method),
             thinking: self.thinking,
-            bodies: Bodies::default(),
+            thinking_fields: ServerFields::default(),
+            bodies: ServerFields::default(),
             control: Control::None,
             judge: None,
             origin: None,
@@ -102,6 +103,7 @@ impl Setup {
         variant.techniques = (variant.definitions.is_some() || variant.mentions("techniques"))
             .then(|| self.techniques.clone());
         variant.bodies = self.bodies.for_models(variant.models());
+        variant.thinking_fields = self.bodies.thinking_for(variant.models(), self.thinking);
         // Spelling out the default does not make another variant.
         variant.max_tokens =
             self.max_tokens.filter(|&cap| variant.models().any(|model| default_max_tokens(model) != cap));
@@ -113,7 +115,7 @@ impl Setup {
         variant
     }
 
-    /// This set-up with all that `variant` fixes taken from it. A server's `body` stays that of the settings.
+    /// This set-up with all that `variant` fixes taken from it. A server's fields stay those of the settings.
     pub fn adopting(&self, variant: &Variant) -> Self {
         let mut library = self.library.clone();
         library.set(Text::Prompt(StageName::SYSTEM.to_string()), "");

@@ -61,6 +61,7 @@ impl StoredVariant {
             seed: key.seed,
             widths: key.widths,
             thinking: key.thinking,
+            thinking_fields: key.thinking_fields,
             bodies: key.body,
             control: Control::parse(
                 key.control.as_deref().unwrap_or("none"),

@@ -120,7 +120,8 @@ fn a_variant_holds_only_what_its_method_reads() {
     other.narrator = "ollama:other".parse().unwrap();
     other.library.set(prompt("narrate"), "{{ question }}");
     other.widths = toml::from_str("chains = 3").unwrap();
-    other.bodies = serde_json::from_str(r#"{"ollama": {"top_k": 1}}"#).unwrap();
+    other.bodies =
+        [("ollama".into(), serde_json::Map::from_iter([("top_k".into(), 1.into())]))].into_iter().collect();
     other.max_tokens = Some(8000);
     assert_eq!(plain.variant().id(), other.variant().id());
 }

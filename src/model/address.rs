@@ -1,10 +1,12 @@
-//! A server's base URL, in one spelling and free of credentials.
+//! A server's base URL, in one spelling. Its query may hold a secret, which is sent and never shown.
 
 use std::net::IpAddr;
 
 use reqwest::Url;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use super::secrets;
+
+#[derive(Clone, PartialEq, Eq)]
 pub struct Address(Url);
 
 impl Address {
@@ -16,11 +18,7 @@ impl Address {
         if !matches!(url.scheme(), "http" | "https") {
             return Err(scheme.into());
         }
-        let secret = |name: &str| {
-            ["key", "token", "secret", "pass", "sig", "auth"].iter().any(|word| name.contains(word))
-        };
-        let in_query = url.query_pairs().any(|(name, _)| secret(&name.to_lowercase()));
-        if !url.username().is_empty() || url.password().is_some() || in_query {
+        if !url.username().is_empty() || url.password().is_some() {
             return Err(
                 "the URL holds credentials, which would be stored and shown with every result; take them \
                         out, and give the server `key-env` or `key-command` in the settings"
@@ -69,6 +67,32 @@ impl Address {
         self.0.join(path).ok().filter(|url| url.origin() == self.0.origin())
     }
 
+    /// The same address with only those query parameters that can be no secret.
+    pub fn public(&self) -> Self {
+        let Some(query) = self.0.query() else { return self.clone() };
+        let kept: Vec<&str> = query.split('&').filter(|one| secrets::is_public_parameter(one)).collect();
+        let (mut url, query) = (self.0.clone(), kept.join("&"));
+        url.set_query(if kept.is_empty() { None } else { Some(&query) });
+        Self(url)
+    }
+
+    pub fn with_secrets(&self) -> &str {
+        self.0.as_str().trim_end_matches('/')
+    }
+
+    /// Secrets, a last `/v1` and the spelling of `localhost` make no other server.
+    pub fn is_same_server(&self, other: &Self) -> bool {
+        let plain = |address: &Self| {
+            let Self(mut url) = address.public().without("/v1");
+            if matches!(url.host_str(), Some("127.0.0.1" | "[::1]" | "0.0.0.0")) {
+                // Only a URL that can have no host refuses one.
+                let _ = url.set_host(Some("localhost"));
+            }
+            url
+        };
+        plain(self) == plain(other)
+    }
+
     pub fn is_loopback(&self) -> bool {
         self.0.host_str() == Some("localhost")
             || self.ip().is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
@@ -85,7 +109,19 @@ impl Address {
 
 impl std::fmt::Display for Address {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.0.as_str().trim_end_matches('/'))
+        let public = self.public();
+        f.write_str(public.with_secrets())?;
+        match public.0.query() {
+            _ if public == *self => Ok(()),
+            Some(_) => f.write_str("&[hidden]"),
+            None => f.write_str("?[hidden]"),
+        }
+    }
+}
+
+impl std::fmt::Debug for Address {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
     }
 }
 

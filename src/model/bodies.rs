@@ -5,33 +5,124 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::ModelSpec;
+use super::{ModelSpec, Thinking, secrets};
 
-/// By [`ModelSpec::server`]. None is empty.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Bodies(BTreeMap<String, Map<String, Value>>);
+/// Fields of a request's JSON.
+pub type Fields = Map<String, Value>;
 
-impl FromIterator<(String, Map<String, Value>)> for Bodies {
-    fn from_iter<I: IntoIterator<Item = (String, Map<String, Value>)>>(bodies: I) -> Self {
-        Self(bodies.into_iter().filter(|(_, body)| !body.is_empty()).collect())
+/// What one `[servers.NAME]` table adds to requests, as it is written, secrets included.
+#[derive(Clone, Default)]
+pub struct OwnFields {
+    pub body: Fields,
+    pub thinking: Option<BTreeMap<Thinking, Fields>>,
+    /// Its `probabilities` and `prefill`.
+    pub occasional: Vec<Fields>,
+    /// With its whole query.
+    pub url: String,
+}
+
+impl OwnFields {
+    /// `None` where the table says nothing of `level`.
+    pub fn thinking_at(&self, level: Thinking) -> Option<&Fields> {
+        if level.is_default() { None } else { self.thinking.as_ref()?.get(&level) }
+    }
+
+    pub fn secrets(&self) -> Vec<String> {
+        let levels = self.thinking.iter().flat_map(BTreeMap::values);
+        let tables = levels.chain(&self.occasional).chain([&self.body]);
+        tables.flat_map(secrets::among).chain(secrets::in_urls(&self.url)).collect()
     }
 }
 
+impl std::fmt::Debug for OwnFields {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("OwnFields").field("body", &secrets::without(&self.body)).finish_non_exhaustive()
+    }
+}
+
+/// Every table of the settings, by [`ModelSpec::server`]. Only [`Self::as_written`] gives a secret.
+#[derive(Clone, Debug, Default)]
+pub struct Bodies(pub(super) BTreeMap<String, OwnFields>);
+
 impl Bodies {
+    pub fn as_written(&self, model: &ModelSpec) -> Option<&OwnFields> {
+        self.0.get(model.without_secrets().server())
+    }
+
+    /// The texts of all the tables' secrets.
+    pub fn secrets(&self) -> Vec<String> {
+        self.0.values().flat_map(OwnFields::secrets).collect()
+    }
+
+    /// The `body` of the model's server.
+    pub fn of(&self, model: &ModelSpec) -> Fields {
+        self.as_written(model).map(|own| secrets::without(&own.body)).unwrap_or_default()
+    }
+
+    /// The `body` of each of these models' servers that has one.
+    pub fn for_models<'a>(&self, models: impl Iterator<Item = &'a ModelSpec>) -> ServerFields {
+        ServerFields::from_bodies(models.map(|model| (model.server().to_owned(), self.of(model))))
+    }
+
+    /// What the `thinking` table of the model's server gives for `level`.
+    pub fn thinking_of(&self, model: &ModelSpec, level: Thinking) -> Option<Fields> {
+        self.as_written(model)?.thinking_at(level).map(secrets::without)
+    }
+
+    /// Likewise for each of these models' servers that has such a table.
+    pub fn thinking_for<'a>(
+        &self,
+        models: impl Iterator<Item = &'a ModelSpec>,
+        level: Thinking,
+    ) -> ServerFields {
+        models
+            .filter_map(|model| Some((model.server().to_owned(), self.thinking_of(model, level)?)))
+            .collect()
+    }
+}
+
+#[cfg(test)]
+impl FromIterator<(String, Fields)> for Bodies {
+    fn from_iter<I: IntoIterator<Item = (String, Fields)>>(bodies: I) -> Self {
+        let own = |body| OwnFields { body, ..OwnFields::default() };
+        Self(bodies.into_iter().map(|(server, body)| (server, own(body))).collect())
+    }
+}
+
+/// The request fields of a variant's servers, by [`ModelSpec::server`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ServerFields(BTreeMap<String, Fields>);
+
+impl FromIterator<(String, Fields)> for ServerFields {
+    fn from_iter<I: IntoIterator<Item = (String, Fields)>>(fields: I) -> Self {
+        Self(fields.into_iter().collect())
+    }
+}
+
+impl ServerFields {
+    /// An empty `body` is the same as none.
+    pub fn from_bodies(bodies: impl IntoIterator<Item = (String, Fields)>) -> Self {
+        bodies.into_iter().filter(|(_, body)| !body.is_empty()).collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Map<String, Value>> {
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Fields> {
         self.0.values_mut()
     }
 
-    pub fn of(&self, model: &ModelSpec) -> Map<String, Value> {
-        self.0.get(model.server()).cloned().unwrap_or_default()
+    pub fn get(&self, model: &ModelSpec) -> Option<&Fields> {
+        self.0.get(model.server())
+    }
+
+    pub fn of(&self, model: &ModelSpec) -> Fields {
+        self.get(model).cloned().unwrap_or_default()
     }
 
     /// Only those of these models' servers.
     pub fn for_models<'a>(&self, models: impl Iterator<Item = &'a ModelSpec>) -> Self {
-        models.map(|model| (model.server().to_owned(), self.of(model))).collect()
+        models.filter_map(|model| Some((model.server().to_owned(), self.get(model)?.clone()))).collect()
     }
 }

@@ -12,7 +12,8 @@ use super::nearest::nearest;
 use super::server::{Memory, Server, ServerReport, ServerSettings, ServerState, Source, presets};
 use super::stream::Transcript;
 use super::{
-    Bodies, Completion, Meter, ModelError, ModelSpec, Models, Price, Progress, Request, Thinking, builtin,
+    Bodies, Completion, Endpoint, Meter, ModelError, ModelSpec, Models, Price, Progress, Request, Thinking,
+    builtin, secrets,
 };
 
 /// How far discovery looks.
@@ -69,17 +70,21 @@ impl Client {
 
     /// What the settings add to requests, under each name by which a model can reach its server.
     pub fn bodies(&self) -> Bodies {
-        let mut bodies = Vec::new();
+        let mut bodies = BTreeMap::new();
         for (name, server) in &self.named {
-            let Some(server) = server.as_ref().ok().filter(|server| !server.own_body.is_empty()) else {
-                continue;
-            };
-            bodies.push((name.clone(), server.own_body.clone()));
-            if Arc::ptr_eq(&self.server_at(server.address.clone()), server) {
-                bodies.push((server.address.to_string(), server.own_body.clone()));
+            let Ok(server) = server else { continue };
+            bodies.insert(name.clone(), server.own.clone());
+            let address = server.address.public();
+            if self.owner_of(&address).is_some_and(|owner| Arc::ptr_eq(owner, server)) {
+                bodies.insert(address.to_string(), server.own.clone());
             }
         }
-        bodies.into_iter().collect()
+        Bodies(bodies)
+    }
+
+    /// Takes the secrets of URLs out of the adaptations file, where earlier releases wrote them.
+    pub fn scrub_adaptations(&self) {
+        self.memory.scrub();
     }
 
     /// Asks the servers within `reach`, and those of `also`, for their models; all at once, and briefly.
@@ -146,13 +151,17 @@ impl Client {
         }
     }
 
-    /// A URL gets a key only by being exactly that of a server in the settings, or a service's own.
     fn server_at(&self, address: Address) -> Arc<Server> {
-        let here = || self.named.values().flatten().filter(|server| server.address == address);
-        let owner = here()
-            .find(|server| server.source == Source::User)
-            .or_else(|| here().find(|server| server.source == Source::Preset && server.is_paid()));
-        owner.cloned().unwrap_or_else(|| Arc::new(Server::at(address)))
+        self.owner_of(&address).cloned().unwrap_or_else(|| Arc::new(Server::at(address)))
+    }
+
+    /// A URL gets a key, or a query's secrets, only by being that of a server in the settings, or a service's own.
+    fn owner_of(&self, address: &Address) -> Option<&Arc<Server>> {
+        let here = || self.named.values().flatten().filter(|server| server.address.public() == *address);
+        let users = here().filter(|server| server.source == Source::User);
+        users
+            .min_by_key(|server| server.address != *address)
+            .or_else(|| here().find(|server| server.source == Source::Preset && server.is_paid()))
     }
 
     fn unknown_server(&self, spec: &ModelSpec) -> String {
@@ -241,6 +250,10 @@ impl Models for Client {
         .boxed()
     }
 
+    fn endpoint(&self, spec: &ModelSpec) -> Option<Endpoint> {
+        Some(self.server(spec).ok()??.endpoint(spec))
+    }
+
     fn complete<'a>(
         &'a self,
         spec: &'a ModelSpec,
@@ -249,10 +262,17 @@ impl Models for Client {
         progress: &'a mut (dyn FnMut(Progress<'_>) + Send),
     ) -> BoxFuture<'a, Result<Completion, ModelError>> {
         async move {
-            match self.server(spec).map_err(ModelError::fatal)? {
-                Some(server) => server.complete(spec.model(), request, &self.memory, meter, progress).await,
-                None => self.complete_builtin(spec, request, progress).await,
+            let Some(server) = self.server(spec).map_err(ModelError::fatal)? else {
+                return self.complete_builtin(spec, request, progress).await;
+            };
+            let request =
+                server.with_secrets(request).map_err(|why| ModelError::fatal(format!("{spec}: {why}")))?;
+            let mut completion =
+                server.complete(spec.model(), &request, &self.memory, meter, progress).await?;
+            if let Some(sent) = completion.sent.as_object_mut() {
+                *sent = secrets::without(sent);
             }
+            Ok(completion)
         }
         .boxed()
     }

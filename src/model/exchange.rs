@@ -62,6 +62,8 @@ pub struct Request {
     /// The reply is cut off once it repeats itself. A trial's own replies are not, as they are the object of study.
     pub stops_loops: bool,
     pub thinking: Thinking,
+    /// What asks for `thinking`, in place of the fields of the server's preset.
+    pub thinking_fields: Option<super::Fields>,
     /// Further request fields, over those of the server's preset.
     pub body: serde_json::Map<String, serde_json::Value>,
 }
@@ -135,7 +137,7 @@ pub struct Completion {
     pub cost: Option<f64>,
     /// The name that the server gave the model.
     pub reported_model: Option<String>,
-    /// The parameters really sent, without the messages.
+    /// The parameters really sent, without the messages and any secret.
     pub sent: serde_json::Value,
     /// Each way in which `sent` or the server's reply departs from the request, as a short sentence.
     pub adaptations: Vec<String>,

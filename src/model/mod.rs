@@ -4,6 +4,7 @@ mod address;
 mod bodies;
 pub mod builtin;
 mod client;
+mod endpoint;
 mod exchange;
 mod http;
 pub mod hub;
@@ -13,13 +14,15 @@ mod nearest;
 mod paper;
 mod price;
 mod repeats;
+pub mod secrets;
 mod server;
 mod spec;
 mod stream;
 mod thinking;
 
-pub use bodies::Bodies;
+pub use bodies::{Bodies, Fields, ServerFields};
 pub use client::{Client, Reach};
+pub use endpoint::{Endpoint, OtherModel};
 pub use exchange::{
     BRIEF, Completion, ErrorKind, Finish, Message, ModelError, NO_PREFILL, Progress, Request, Role, Status,
     TooLong, Usage,

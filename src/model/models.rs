@@ -2,7 +2,7 @@
 
 use futures_util::future::BoxFuture;
 
-use super::{Completion, Meter, ModelError, ModelSpec, Price, Progress, Request};
+use super::{Completion, Endpoint, Meter, ModelError, ModelSpec, Price, Progress, Request};
 
 pub trait Models: Send + Sync {
     /// How many calls the server of `spec` should have in flight now. It falls under rate limits.
@@ -26,6 +26,11 @@ pub trait Models: Send + Sync {
 
     /// From the settings, else the server's list. Else zero on this machine, and `None` where it is unknown.
     fn price<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, Option<Price>>;
+
+    /// Where the model's calls go. `None` where no server stands between, so that the model cannot change.
+    fn endpoint(&self, _spec: &ModelSpec) -> Option<Endpoint> {
+        None
+    }
 
     /// Makes one call, retrying what can pass. Dropping the future cancels it and closes its connection.
     /// Every attempt that could cost money goes through `meter`.

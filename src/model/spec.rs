@@ -47,6 +47,39 @@ impl FromStr for ModelSpec {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        let spec = Self::read(text)?;
+        spec.refuse_secrets()?;
+        Ok(spec)
+    }
+}
+
+impl ModelSpec {
+    /// The same model at its URL's [public](Address::public) part.
+    pub fn without_secrets(&self) -> Self {
+        let mut spec = self.clone();
+        if let Self::Url { url, .. } = &mut spec
+            && let Ok(address) = Address::parse(url)
+        {
+            *url = address.public().to_string();
+        }
+        spec
+    }
+
+    /// A spec is stored and shown with every result, so the one that a user gives may hold no secret.
+    pub fn refuse_secrets(&self) -> Result<(), String> {
+        let public = self.without_secrets();
+        if public == *self {
+            return Ok(());
+        }
+        Err(format!(
+            "the URL's query may hold a secret, which would be stored and shown with every result; give the \
+             whole URL as `url` in a [servers.NAME] table of the settings (or a key as `key-env`), and name \
+             the model {public}"
+        ))
+    }
+
+    /// Takes any query, as a store that is being upgraded has them.
+    fn read(text: &str) -> Result<Self, String> {
         let text = text.trim();
         if text == "builtin" {
             return Ok(Self::Builtin { model: builtin::default_model().into() });
@@ -56,7 +89,7 @@ impl FromStr for ModelSpec {
             let named = before.rsplit_once('@').filter(|(model, _)| !model.is_empty());
             let (model, _) = named.ok_or_else(|| format!("a URL needs a model's name before it: {FORMS}"))?;
             let url = text.get(model.len() + 1..).unwrap_or_default();
-            return Ok(Self::Url { model: model.into(), url: Address::parse(url)?.to_string() });
+            return Ok(Self::Url { model: model.into(), url: Address::parse(url)?.with_secrets().into() });
         }
         let (server, model) = text.split_once(':').unwrap_or((text, ""));
         if server.contains('@') {
@@ -78,7 +111,7 @@ impl Serialize for ModelSpec {
 
 impl<'de> Deserialize<'de> for ModelSpec {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        Self::read(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }
 
@@ -132,6 +165,7 @@ mod tests {
             ("m@ftp://host", "http://"),
             ("m@http://me:hunter2@host/v1", "key-env"),
             ("m@http://host/v1?api_key=hunter2", "key-env"),
+            ("m@http://host/v1?code=hunter2&api-version=2", "m@http://host/v1?api-version=2"),
         ] {
             let error = text.parse::<ModelSpec>().unwrap_err();
             assert!(error.contains(hint) && !error.contains("hunter2"), "{text}: {error}");

@@ -159,7 +159,7 @@ impl Engine {
         priority: Priority,
         listener: Option<Listener>,
     ) -> Result<Arc<Completion>, Halt> {
-        let made = match self.store.call(call.key()).map_err(|error| Halt::Store(error.to_string()))? {
+        let made = match self.store.look_up(&call).map_err(|error| Halt::Store(error.to_string()))? {
             Lookup::Hit(stored) => stored,
             Lookup::Miss(key) => flight::join(self, key, call, priority, listener).await?,
         };

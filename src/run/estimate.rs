@@ -189,7 +189,7 @@ impl Engine {
         for call in calls {
             let caps = Caps { stage: call.max_tokens, analyst: call.max_tokens, is_judge_capped: true };
             let key = call.key();
-            let missing = matches!(self.store.call(key)?, Lookup::Miss(_)).then_some(call);
+            let missing = matches!(self.store.look_up(&call)?, Lookup::Miss(_)).then_some(call);
             count.add(self, LookedUp { key, missing }, caps)?;
         }
         self.price(count).await

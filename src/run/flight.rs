@@ -10,7 +10,7 @@ use futures_util::future::{BoxFuture, Shared, WeakShared};
 
 use super::budget::CallMeter;
 use super::engine::{Engine, Sink};
-use super::{Priority, lock};
+use super::{Priority, lock, same_model};
 use crate::method::{Halt, Result};
 use crate::model::{ErrorKind, ModelError, Progress, Status};
 use crate::store::{Claim, Lookup, StoreError, StoredCall};
@@ -180,6 +180,7 @@ async fn make_call(registration: Registration, call: Call) -> Result<StoredCall>
 /// Sends the call within the budget, and stores its reply.
 async fn send(registration: &Registration, call: &Call) -> Result<StoredCall> {
     let Registration { engine, key, broadcast } = registration;
+    same_model::check_url(engine, call)?;
     broadcast.pass_on(&Progress::Status(Status::Waiting));
     let request = call.request(*key);
     let terms = engine.budget_terms(&call.model).await.map_err(|why| Halt::Model(ModelError::fatal(why)))?;
@@ -191,7 +192,7 @@ async fn send(registration: &Registration, call: &Call) -> Result<StoredCall> {
             let first_text = lock(&broadcast.so_far).first_text;
             let seconds = first_text.map_or(0.0, |since| since.elapsed().as_secs_f64());
             let made = StoredCall { key: *key, completion: completion.into(), seconds };
-            engine.store.save_call(call, made).map_err(store_failed)
+            same_model::save(engine, call, made)
         }
         Err(error) if error.kind == ErrorKind::Budget => Err(Halt::Budget(meter.refusal())),
         Err(error) => Err(Halt::Model(error)),

@@ -28,7 +28,7 @@ pub fn standing_judge(store: &Store, wanted: &Judge, narrative: &str) -> Result<
         for &max_tokens in &caps {
             let judge = Judge { max_tokens, ..judge.clone() };
             let Ok(call) = judge::call(&judge, narrative) else { continue };
-            if let Lookup::Hit(made) = store.call(call.key())? {
+            if let Lookup::Hit(made) = store.look_up(&call)? {
                 stored.push(Asked { judge, cap: call.max_tokens, reply: made.completion });
             }
         }

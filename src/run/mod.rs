@@ -10,6 +10,7 @@ mod judging;
 mod named;
 mod refusal;
 mod runner;
+mod same_model;
 #[cfg(test)]
 pub mod scripted;
 #[cfg(test)]

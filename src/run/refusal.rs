@@ -8,13 +8,13 @@ use crate::trial::Call;
 impl Engine {
     pub(super) fn save_refusal(&self, call: &Call) -> Result<(), StoreError> {
         let completion = Completion::refused(self.models.window_setting(&call.model)).into();
-        self.store.save_call(call, StoredCall { key: call.key(), completion, seconds: 0.0 }).map(drop)
+        self.store.save_call(call, StoredCall { key: call.key(), completion, seconds: 0.0 }, None).map(drop)
     }
 
     /// Looks up a stage's call. A refusal stands only until the server's `window` setting is raised, and is
     /// then passed over if the call `will_be_made`.
     pub(super) fn find_stage_call(&self, call: &Call, will_be_made: bool) -> Result<Lookup, StoreError> {
-        let found = self.store.call(call.key())?;
+        let found = self.store.look_up(call)?;
         if let Lookup::Hit(stored) = &found
             && stored.completion.was_refused()
             && let Some(window) = self.models.window_setting(&call.model)

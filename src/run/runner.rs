@@ -69,7 +69,7 @@ impl<'a> Runner<'a> {
         let ended = method::run(&Stages::new(self, &job, &question)).await;
         let verdict = match &ended {
             Ok(verdict) => verdict.clone(),
-            Err(Halt::Budget(_) | Halt::Unnamed(_)) => None,
+            Err(Halt::Budget(_) | Halt::Unnamed(_) | Halt::OtherModel(_)) => None,
             Err(halt) => Some(Verdict::error(halt.to_string())),
         };
         if let Some(verdict) = verdict {

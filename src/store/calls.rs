@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rusqlite::params;
 
 use super::columns::{Json, json};
-use super::{Db, Result, Store, now};
+use super::{Db, Result, Store, now, sources};
 use crate::method::judge;
-use crate::model::{BRIEF, Completion, Message, ModelSpec};
+use crate::model::{BRIEF, Completion, Endpoint, Message, ModelSpec, OtherModel};
 use crate::trial::{Call, CallKey, Stage, StageId, StageState};
 
 #[derive(Clone, Debug)]
@@ -78,22 +78,36 @@ pub(super) fn as_stage(connection: &Db, id: StageId, key: CallKey) -> rusqlite::
 }
 
 impl Store {
+    /// By its key alone. Whoever has the [`Call`] uses [`Self::look_up`].
     pub fn call(&self, key: CallKey) -> Result<Lookup> {
         self.read(|connection| find(connection, key))
     }
 
-    /// The first write wins: this returns another process's reply if that came first.
-    pub fn save_call(&self, call: &Call, made: StoredCall) -> Result<StoredCall> {
+    /// The first write wins: this returns another process's reply if that came first. A reply from `endpoint`
+    /// is refused if it reports another model than the stored ones.
+    pub fn save_call(
+        &self,
+        call: &Call,
+        made: StoredCall,
+        endpoint: Option<&Endpoint>,
+    ) -> Result<Result<StoredCall, OtherModel>> {
         self.write(|connection| {
-            match find(connection, made.key)? {
-                Lookup::Hit(first) => Ok(first),
+            let made = match find(connection, made.key)? {
+                Lookup::Hit(first) => return Ok(Ok(first)),
                 // The row that this replaces, if any, is damaged.
-                Lookup::Miss(key) => {
-                    let made = StoredCall { key, ..made };
-                    let is_brief = call.max_tokens <= BRIEF || call.schema.is_some() && !judge::is_its(call);
-                    insert(connection, &call.model, &call.messages, &made, is_brief).map(|()| made)
-                }
+                Lookup::Miss(key) => StoredCall { key, ..made },
+            };
+            if let Some(endpoint) = endpoint
+                && let Err(other) = sources::check_reply(connection, &call.model, &made, endpoint)?
+            {
+                return Ok(Err(other));
             }
+            let is_brief = call.max_tokens <= BRIEF || call.schema.is_some() && !judge::is_its(call);
+            insert(connection, &call.model, &call.messages, &made, is_brief)?;
+            if let Some(endpoint) = endpoint {
+                sources::note(connection, &made, endpoint)?;
+            }
+            Ok(Ok(made))
         })
     }
 

@@ -97,3 +97,20 @@ UPDATE trials SET
     verdict = json_set(verdict, '$.outcome', 'no-answer', '$.reason', verdict ->> 'error', '$.error', NULL, '$.score',
         (SELECT iif(json_valid(q.question) AND q.question ->> 'gold' IS NOT NULL, 0.0) FROM questions q WHERE q.id = trials.question))
     WHERE outcome = 'error' AND iif(json_valid(verdict), verdict ->> 'error') LIKE '%the reply holds only reasoning%';
+
+-- Where a reply came from, so that no score pools two models: the name that the server reported, and the URL of a
+-- named server. NULL where that is unknown, and for a reply that is set apart or reused for another server.
+ALTER TABLE calls ADD COLUMN reported_model TEXT;
+ALTER TABLE calls ADD COLUMN url TEXT;
+WITH own AS (
+    SELECT t.id, t.narrative FROM trials t JOIN variants v ON v.id = t.variant
+    WHERE iif(json_valid(v.variant), v.variant ->> 'origin' IS NULL, 0)
+)
+UPDATE calls SET reported_model = completion ->> 'reported_model'
+WHERE key IN (
+        SELECT call FROM call_uses WHERE kind = 'trial' AND owner IN (SELECT id FROM own)
+        UNION SELECT call FROM judgements WHERE narrative IN (SELECT narrative FROM own) AND judge NOT LIKE '% (imported)'
+    )
+    AND iif(json_valid(completion), completion ->> 'adaptations' NOT LIKE '%the reply was imported from %', 0);
+CREATE INDEX calls_by_reported_model ON calls (model, reported_model) WHERE reported_model IS NOT NULL;
+CREATE INDEX calls_by_url ON calls (model, url) WHERE url IS NOT NULL;

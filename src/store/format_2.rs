@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use super::columns::{Json, json};
 use super::{Db, notes, trials, variants};
 use crate::method::StoredVariant;
-use crate::model::Bodies;
+use crate::model::{Bodies, ServerFields};
 use crate::question::Question;
 use crate::trial::{Digest, Job, Note, Stage, Trial, TrialId, Variant, identity};
 
@@ -106,7 +106,8 @@ impl BodyFinder<'_> {
     fn body_of(&mut self, job: &Job, stage: &Stage) -> Body {
         let plain = job.call(stage.id, stage.messages.clone()).key();
         let fits = |body: &Body| stage.key == Some(plain.with_body(body));
-        let likely = [Body::new(), self.settings.of(&stage.model)];
+        let todays = self.settings.as_written(&stage.model).map(|own| own.body.clone());
+        let likely = [Body::new(), todays.unwrap_or_default()];
         if let Some(body) = likely.iter().chain(&self.found).find(|body| fits(body)) {
             return body.clone();
         }
@@ -154,7 +155,7 @@ fn add_bodies(trials: &mut [OldTrial]) {
     let mut variant: Option<Arc<Variant>> = None;
     for trial in trials {
         in_force.append(&mut trial.bodies);
-        let bodies: Bodies = in_force.clone().into_iter().collect();
+        let bodies = ServerFields::from_bodies(in_force.clone());
         let same = variant.filter(|variant| variant.bodies == bodies);
         trial.job.variant =
             same.unwrap_or_else(|| Arc::new(Variant { bodies, ..Variant::clone(&trial.job.variant) }));

@@ -11,6 +11,7 @@ mod donors;
 mod error;
 mod format_2;
 mod format_3;
+mod former_keys;
 mod judgements;
 mod labels;
 mod models;
@@ -22,6 +23,7 @@ mod revision;
 mod runs;
 mod schema;
 mod sets;
+mod sources;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -59,6 +61,8 @@ pub struct Store {
     path: PathBuf,
     on_network: bool,
     connection: Mutex<Db>,
+    /// Today's settings, by which a call is found under its former key.
+    bodies: Bodies,
     /// Holds the file, where that is a copy of one that cannot be written.
     _temporary: Option<TemporaryFolder>,
 }
@@ -73,8 +77,13 @@ impl Store {
         let on_network = connection::is_on_network(path.parent().unwrap_or(path));
         let connection =
             Db::open(path).map_err(|cause| StoreError::Sqlite { path: path.into(), cause, on_network })?;
-        let store =
-            Self { path: path.into(), on_network, connection: Mutex::new(connection), _temporary: None };
+        let store = Self {
+            path: path.into(),
+            on_network,
+            connection: Mutex::new(connection),
+            bodies: bodies.clone(),
+            _temporary: None,
+        };
         let upgrade = schema::prepare(&store, bodies)?;
         Ok((store, upgrade))
     }
@@ -120,7 +129,7 @@ impl Store {
 
     /// Another connection to the same file, which never waits behind this one.
     pub fn connect_again(&self) -> Result<Self> {
-        Ok(Self::open(&self.path, &Bodies::default())?.0)
+        Ok(Self::open(&self.path, &self.bodies)?.0)
     }
 
     fn read<T>(&self, work: impl FnOnce(&Db) -> rusqlite::Result<T>) -> Result<T> {

@@ -70,6 +70,10 @@ pub fn prepare(store: &Store, bodies: &Bodies) -> Result<Option<Upgrade>> {
         let _ = std::fs::remove_file(copy);
     }
     let damaged_rows = migrated?;
+    if copy.is_some() {
+        // Free pages and the log still hold the secrets that earlier formats stored, even those of deleted rows.
+        store.read(|connection| connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"))?;
+    }
     Ok(copy.map(|copy| Upgrade { copy, damaged_rows }))
 }
 

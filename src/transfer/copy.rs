@@ -237,6 +237,9 @@ impl<'a> Copier<'a> {
         for stage in &mut trial.stages {
             if let Some(key) = stage.key {
                 self.call(key, *stage.key.insert(self.key(key)))?;
+                if self.done.variant.origin.is_none() {
+                    self.to.note_reported_model(key)?;
+                }
             }
             if let StageState::Failed(why) = &mut stage.state {
                 *why = paths::message(why);

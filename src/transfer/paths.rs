@@ -1,4 +1,4 @@
-//! Keeping this machine's folders, and secrets in a server's `body`, out of what is handed on.
+//! Keeping this machine's folders out of what is handed on.
 
 use std::sync::LazyLock;
 
@@ -38,16 +38,13 @@ pub fn judge(name: &JudgeName) -> JudgeName {
 }
 
 fn body(fields: &mut Map<String, Value>) {
-    fields.iter_mut().for_each(|(name, value)| field(name, value));
+    fields.values_mut().for_each(field);
 }
 
-fn field(name: &str, value: &mut Value) {
-    const SECRET: [&str; 5] = ["key", "token", "secret", "password", "authorization"];
-    let is_secret = SECRET.iter().any(|word| name.to_lowercase().ends_with(word));
+fn field(value: &mut Value) {
     match value {
-        Value::String(text) => *text = if is_secret { "left-out".into() } else { file_name(text) },
-        Value::Array(items) => items.iter_mut().for_each(|item| field(name, item)),
-        Value::Object(inner) if is_secret => inner.values_mut().for_each(|item| field(name, item)),
+        Value::String(text) => *text = file_name(text),
+        Value::Array(items) => items.iter_mut().for_each(field),
         Value::Object(inner) => body(inner),
         _ => {}
     }
@@ -56,6 +53,7 @@ fn field(name: &str, value: &mut Value) {
 pub fn variant(variant: &Variant) -> Variant {
     let mut variant = variant.clone();
     variant.bodies.values_mut().chain(variant.judge.as_mut().map(|judge| &mut judge.body)).for_each(body);
+    variant.thinking_fields.values_mut().for_each(body);
     let judge = variant.judge.as_mut().map(|judge| &mut judge.model);
     variant
         .narrator
@@ -85,8 +83,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn secrets_and_folders_go_from_lists_and_tables_too() {
-        let mut fields = serde_json::json!({"api_key": ["hush"], "secret": {"eu": "hush"}, "lora": ["/hush/a.gguf"], "stop": ["END"]});
+    fn folders_go_from_lists_and_tables_too() {
+        let mut fields = serde_json::json!({"template": {"file": "/hush/t.jinja"}, "lora": ["/hush/a.gguf"], "stop": ["END"]});
         body(fields.as_object_mut().unwrap());
         let kept = fields.to_string();
         assert!(!kept.contains("hush") && kept.contains("a.gguf") && kept.contains("END"), "{kept}");

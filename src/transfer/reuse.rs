@@ -38,6 +38,7 @@ pub fn reuse_calls(
             ..Variant::clone(theirs)
         };
         variant.bodies = bodies.for_models(variant.models());
+        variant.thinking_fields = bodies.thinking_for(variant.models(), variant.thinking);
         let job = Job { variant: variant.into(), ..trial.job.clone() };
         for (stage, key) in trial.stages.iter().filter_map(|stage| Some((stage, stage.key?))) {
             add(key, job.call(stage.id, stage.messages.clone()))?;

@@ -18,7 +18,9 @@ pub struct Call {
     /// See [`Request::stops_loops`].
     pub stops_loops: bool,
     pub thinking: Thinking,
-    /// The request fields that the user's server table adds.
+    /// What the user's own `thinking` table gives for that level, without secrets.
+    pub thinking_fields: Option<Map<String, Value>>,
+    /// The request fields that the user's server table adds, without secrets.
     pub body: Map<String, Value>,
     pub seed: u64,
     pub sample: u32,
@@ -44,6 +46,7 @@ impl Call {
             probabilities: self.probabilities,
             stops_loops: self.stops_loops,
             thinking: self.thinking,
+            thinking_fields: self.thinking_fields.clone(),
             body: self.body.clone(),
         }
     }

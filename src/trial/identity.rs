@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use sha2::Digest as _;
 
 use super::{Call, Control, Job, Judge, MethodSpec, StageId, StageName, StagePart, Trial, Variant};
-use crate::model::{Bodies, ModelSpec, Role, Thinking};
+use crate::model::{ModelSpec, Role, ServerFields, Thinking};
 use crate::question::{Layout, Order, Question};
 
 /// The first half of the SHA-256 of a value's JSON.
@@ -101,6 +101,7 @@ pub fn call(call: &Call) -> CallKey {
         draw,
         roll,
         thinking,
+        thinking_fields,
         body,
     } = call;
     let messages: Vec<_> =
@@ -108,6 +109,10 @@ pub fn call(call: &Call) -> CallKey {
     let sampling = (temperature, top_p, max_tokens, schema);
     let key = digest(&(model.server(), model.model(), messages, sampling, seed, sample, draw, roll));
     let key = if thinking.is_default() { key } else { digest(&(key, "thinking", thinking)) };
+    let key = match thinking_fields {
+        Some(fields) => digest(&(key, "thinking fields", fields)),
+        None => key,
+    };
     let key = if *probabilities { digest(&(key, "probabilities")) } else { key };
     CallKey(key).with_body(body)
 }
@@ -134,8 +139,10 @@ pub struct VariantKey {
     pub definitions: Option<String>,
     #[serde(default, skip_serializing_if = "Thinking::is_default")]
     pub thinking: Thinking,
-    #[serde(default, skip_serializing_if = "Bodies::is_empty")]
-    pub body: Bodies,
+    #[serde(default, skip_serializing_if = "ServerFields::is_empty")]
+    pub thinking_fields: ServerFields,
+    #[serde(default, skip_serializing_if = "ServerFields::is_empty")]
+    pub body: ServerFields,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub control: Option<String>,
     /// Who finds the sentences that a control cuts.
@@ -192,6 +199,7 @@ impl VariantKey {
             seed,
             widths,
             thinking,
+            thinking_fields,
             bodies,
             control,
             judge,
@@ -212,6 +220,7 @@ impl VariantKey {
             stages: stage_keys(method).filter(|_| !method.is_papers).collect(),
             definitions: definitions.clone(),
             thinking: *thinking,
+            thinking_fields: thinking_fields.clone(),
             body: bodies.clone(),
             origin: *origin,
             control: (*control != Control::None).then(|| control.name()),

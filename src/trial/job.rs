@@ -82,6 +82,7 @@ impl Job {
             probabilities: false,
             stops_loops: false,
             thinking: variant.thinking,
+            thinking_fields: variant.thinking_fields.get(model).cloned(),
             body: variant.bodies.of(model),
             seed: variant.seed,
             sample: self.sample,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Control, Digest, Judge, MethodSpec, ModelRole, StageName, StageSpec, Techniques, identity};
-use crate::model::{Bodies, ModelSpec, Thinking, builtin};
+use crate::model::{ModelSpec, ServerFields, Thinking, builtin};
 use crate::prompt::Template;
 use crate::question::Order;
 
@@ -40,8 +40,10 @@ pub struct Variant {
     /// A value for each of the method's widths.
     pub widths: Vec<u32>,
     pub thinking: Thinking,
-    /// Only those of its models' servers.
-    pub bodies: Bodies,
+    /// What the user's own `thinking` tables give for that level, for those of its models' servers that have one.
+    pub thinking_fields: ServerFields,
+    /// Only those of its models' servers. Neither these nor `thinking_fields` hold a secret.
+    pub bodies: ServerFields,
     /// Only where a later stage reads a narrative.
     pub control: Control,
     /// Only where the control cuts what a judge finds.

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Control, IMPORTED, RECORDED, StageName, StageSpec, Techniques, Variant, identity};
-use crate::model::{Bodies, ModelSpec};
+use crate::model::{ModelSpec, ServerFields};
 use crate::question::Order;
 
 pub(super) fn hashed(name: impl std::fmt::Display, text: &str) -> String {
@@ -30,7 +30,7 @@ impl Variant {
 
     /// The name for a table of variants like this one. Their rows say which `body` they have.
     pub fn family_name(&self) -> String {
-        Self { bodies: Bodies::default(), ..self.clone() }.name()
+        Self { bodies: ServerFields::default(), ..self.clone() }.name()
     }
 
     /// How it differs from its method's defaults, a word each.
@@ -61,7 +61,8 @@ impl Variant {
             .wordings()
             .filter(|(stage, text)| self.default_wording(stage).is_some_and(|usual| usual != *text));
         let edits = edited.map(|(stage, text)| hashed(stage.name, text));
-        settings.into_iter().flatten().chain(self.body_words()).chain(edits).collect()
+        let fields = [self.field_words(&self.thinking_fields), self.field_words(&self.bodies)].concat();
+        settings.into_iter().flatten().chain(fields).chain(edits).collect()
     }
 
     /// A user's method has no built-in form, so it is told from the `first` variant of it that was stored.
@@ -79,8 +80,8 @@ impl Variant {
         stage.built_in.filter(|_| stage.own_wording.is_none() || self.method.is_papers)
     }
 
-    /// Each field of its servers' `body`, such as `top_k=1`.
-    fn body_words(&self) -> Vec<String> {
+    /// A word for each of these fields of its servers, such as `top_k=1`.
+    fn field_words(&self, fields: &ServerFields) -> Vec<String> {
         fn add(body: &Map<String, Value>, words: &mut Vec<String>) {
             let is_plain = |c: char| c.is_alphanumeric() || "._-".contains(c);
             for (key, value) in body {
@@ -100,7 +101,7 @@ impl Variant {
             }
         }
         let mut words = Vec::new();
-        self.models().for_each(|model| add(&self.bodies.of(model), &mut words));
+        self.models().for_each(|model| add(&fields.of(model), &mut words));
         words
     }
 
@@ -110,7 +111,15 @@ impl Variant {
         let model = |spec: &ModelSpec| if models_look_alike { spec.to_string() } else { spec.short() };
         let same_method = self.method.name == old.method.name;
         let facts = |variant: &Self| {
-            let body = Some(variant.body_words().join(" ")).filter(|words| !words.is_empty());
+            let in_words = |fields: &ServerFields| {
+                let words = variant.field_words(fields);
+                if words.is_empty() { "none".to_owned() } else { words.join(" ") }
+            };
+            let thinking_fields = if variant.thinking_fields.is_empty() {
+                "default".into()
+            } else {
+                in_words(&variant.thinking_fields)
+            };
             [
                 ("method", Some(variant.method.name.clone())),
                 ("techniques", variant.techniques.as_ref().map(Techniques::label)),
@@ -124,9 +133,10 @@ impl Variant {
                 ("follow-up", Some(if variant.follows_up() { "on" } else { "off" }.to_owned())),
                 ("widths", same_method.then(|| format!("{:?}", variant.widths))),
                 ("thinking", Some(variant.thinking.name().to_owned())),
+                ("thinking fields", (self.thinking == old.thinking).then_some(thinking_fields)),
                 ("control", Some(variant.control.name())),
                 ("judge", variant.judge.as_ref().map(|judge| judge.name().short())),
-                ("body", Some(body.unwrap_or("none".into()))),
+                ("body", Some(in_words(&variant.bodies))),
             ]
         };
         let settings = facts(old).into_iter().zip(facts(self)).filter_map(|((what, old), (_, new))| {

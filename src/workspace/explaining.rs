@@ -32,7 +32,7 @@ impl Workspace {
             let Some(trial) = self.store().trial(results.job(summary), &[])? else { continue };
             let mut case = inquiry.case(trial, summary);
             while !matches!(case.opinion, Some(Ok(_)))
-                && let Lookup::Hit(stored) = self.store().call(case.call.key())?
+                && let Lookup::Hit(stored) = self.store().look_up(&case.call)?
             {
                 case.opinion = None;
                 let Err(why) = inquiry.read(&case, &stored.completion) else { break };

@@ -195,7 +195,7 @@ impl Workspace {
             failures.extend(trial.map(|trial| Failure { trial, answer: summary.answer.clone(), cause }));
         }
         let mut proposal = Proposal::new(plan, analyst, failures, count);
-        while new && matches!(self.store().call(proposal.call.key())?, Lookup::Hit(_)) {
+        while new && matches!(self.store().look_up(&proposal.call)?, Lookup::Hit(_)) {
             proposal.call.draw += 1;
         }
         Ok(proposal)
@@ -204,7 +204,7 @@ impl Workspace {
     /// The race with the edits of a proposal: the real ones if its call is stored, and else stand-ins.
     pub fn foreseen_race(&self, race: &Race, proposal: &Proposal) -> Result<Race, Error> {
         let mut candidates = race.candidates.clone();
-        match self.store().call(proposal.call.key())? {
+        match self.store().look_up(&proposal.call)? {
             Lookup::Hit(stored) => drop(proposal.take(&race.plan, &mut candidates, &stored.completion)),
             Lookup::Miss(_) => candidates.extend(proposal.stand_ins(&race.plan)),
         }

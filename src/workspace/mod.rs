@@ -59,7 +59,7 @@ pub enum Error {
     #[error("nothing has been run yet; start with `sot run`")]
     NothingRun,
     #[error(
-        "no command gives this variant with today's settings; restore the widths, max-tokens or server's body that it ran with"
+        "no command gives this variant with today's settings; restore the widths, max-tokens or server's body and thinking table that it ran with"
     )]
     NoCommand,
 }
@@ -110,6 +110,12 @@ impl Workspace {
         let limits = if let Access::Run(limits) = access { limits } else { Limits::default() };
         if let Some(upgrade) = upgrade {
             tell(&format!("the store has a new format; the old file is kept as {}", upgrade.copy.display()));
+            client.scrub_adaptations();
+            if !client.bodies().secrets().is_empty() {
+                tell(
+                    "the old file may hold secrets of your servers' settings; delete it once you trust the new one",
+                );
+            }
             if upgrade.damaged_rows > 0 {
                 tell(&format!("damaged rows, which no report will show: {}", upgrade.damaged_rows));
             }

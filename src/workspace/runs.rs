@@ -93,7 +93,7 @@ impl Workspace {
         for call in calls {
             self.engine.check_budget_for(&call.model).await.map_err(Error::Model)?;
             if let Err(why) = self.engine.check_named(call)
-                && let Lookup::Miss(_) = self.store().call(call.key())?
+                && let Lookup::Miss(_) = self.store().look_up(call)?
             {
                 return Err(Error::Model(why));
             }

@@ -31,7 +31,7 @@ impl Workspace {
         while let Some(step) = self.next_step(&tracer, stored.as_ref())? {
             let mut replies = Vec::new();
             for call in &step.calls {
-                let Lookup::Hit(stored) = store.call(call.key())? else { return Ok(tracer) };
+                let Lookup::Hit(stored) = store.look_up(call)? else { return Ok(tracer) };
                 replies.push(Ok(stored.completion));
             }
             tracer.take(&step, replies).map_err(|halt| Error::Model(halt.to_string()))?;
@@ -51,7 +51,7 @@ impl Workspace {
     fn renew_failed_calls(&self, calls: &mut [Call], finished: Option<&Trace>) -> Result<(), StoreError> {
         for call in calls.iter_mut().filter(|call| call.probabilities) {
             while finished.is_none_or(|trace| !trace.calls.contains(&call.key()))
-                && let Lookup::Hit(stored) = self.store().call(call.key())?
+                && let Lookup::Hit(stored) = self.store().look_up(call)?
                 && stored.completion.lacks_probabilities()
             {
                 call.roll += 1;

@@ -49,6 +49,8 @@ mod real;
 #[cfg(unix)]
 mod recording;
 mod released;
+mod same_model;
+mod secrets;
 mod services;
 mod slices;
 #[cfg(unix)]

@@ -35,7 +35,8 @@ pub fn tables(split: &Split) -> Vec<Table> {
 /// The solver narrating for itself.
 fn alone(variant: &Variant) -> Variant {
     let bodies = variant.bodies.for_models([&variant.solver].into_iter());
-    Variant { narrator: Some(variant.solver.clone()), bodies, ..variant.clone() }
+    let thinking_fields = variant.thinking_fields.for_models([&variant.solver].into_iter());
+    Variant { narrator: Some(variant.solver.clone()), bodies, thinking_fields, ..variant.clone() }
 }
 
 fn is_helped(variant: &Variant) -> bool {

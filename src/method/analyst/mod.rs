@@ -137,6 +137,7 @@ impl Analyst {
             probabilities: false,
             stops_loops: true,
             thinking: Thinking::Default,
+            thinking_fields: None,
             body: self.body.clone(),
             seed: 0,
             sample: 0,

@@ -45,6 +45,7 @@ pub fn call(judge: &Judge, narrative: &str) -> Result<Call> {
         probabilities: false,
         stops_loops: true,
         thinking: Thinking::Default,
+        thinking_fields: None,
         body: judge.body.clone(),
         seed: 0,
         sample: 0,

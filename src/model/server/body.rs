@@ -111,8 +111,12 @@ impl<'a> Draft<'a> {
 
     pub fn body(&self, profile: &Profile) -> Result<Body, Fault> {
         let (request, settings) = (self.request, &profile.settings);
-        let thinking =
-            settings.thinking_fields(request.thinking).map_err(|why| Fault::new(Kind::Thinking, why))?;
+        let thinking = match &request.thinking_fields {
+            Some(fields) => fields.clone(),
+            None => {
+                settings.thinking_fields(request.thinking).map_err(|why| Fault::new(Kind::Thinking, why))?
+            }
+        };
         let mut added = settings.body.clone();
         merge(&mut added, &request.body);
         let mut fields = Map::new();

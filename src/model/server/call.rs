@@ -48,7 +48,7 @@ impl Server {
         meter: &dyn Meter,
         progress: &mut (dyn FnMut(Progress<'_>) + Send),
     ) -> Result<Completion, ModelError> {
-        let identity = format!("{model}@{}", self.address);
+        let identity = format!("{model}@{}", self.address.public());
         // Calls for probabilities go one at a time until one is answered, so that one alone pays to learn how to ask.
         let mut turn = None;
         if request.probabilities {

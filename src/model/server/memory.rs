@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::lock;
-use crate::model::Thinking;
+use crate::model::{Thinking, secrets};
 
 /// The name of token probabilities among refused fields.
 pub const PROBABILITIES: &str = "logprobs";
@@ -120,6 +120,17 @@ impl Memory {
             all.insert(model.into(), after);
             // Failing to write only means meeting the refusal again in the next run.
             let _ = self.write(&all);
+        }
+    }
+
+    /// Rewrites the file if a URL in it holds a secret.
+    pub fn scrub(&self) {
+        let written = self.read();
+        let public = |(model, entry): (&String, &Entry)| (secrets::without_in_urls(model), entry.clone());
+        let scrubbed: Entries = written.iter().map(public).collect();
+        if scrubbed != written {
+            // A folder that cannot be written has no store to upgrade either.
+            let _ = self.write(&scrubbed);
         }
     }
 

@@ -26,8 +26,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::time::Instant;
 
 use super::address::Address;
+use super::bodies::OwnFields;
 use super::nearest::nearest;
-use super::{Price, Thinking};
+use super::{Endpoint, ModelSpec, Price, Request, Thinking, secrets};
 pub use memory::Memory;
 use profile::Profile;
 pub use report::{Listed, ServerReport, ServerState};
@@ -48,8 +49,8 @@ pub struct Server {
     pub name: Option<String>,
     pub address: Address,
     pub source: Source,
-    /// The `body` of the user's table. It is part of a variant, so it comes back with each request.
-    pub own_body: serde_json::Map<String, serde_json::Value>,
+    /// Its `body` and `thinking` are part of a variant, so they come back with each request, bar their secrets.
+    pub own: OwnFields,
     fallback: Option<Address>,
     settings: ServerSettings,
     transport: Transport,
@@ -73,7 +74,8 @@ impl Server {
         }
         own.validate()?;
         let mut settings = own.clone();
-        let own_body = std::mem::take(&mut settings.body);
+        settings.body.clear();
+        settings.thinking = None;
         if let Some(like) = &own.like {
             let preset = presets().get(like);
             settings =
@@ -94,17 +96,17 @@ impl Server {
             source = Source::Variable;
         }
         let fallback = settings.fallback_url.as_deref().map(Address::parse).transpose()?;
-        let transport = Transport::new(&address, &settings)?;
-        Ok(Self {
-            name: Some(name.into()),
-            source,
-            own_body,
-            fallback,
-            settings,
-            transport,
-            ..Self::at(address)
-        }
-        .throttled())
+        let own = OwnFields {
+            body: own.body.clone(),
+            thinking: own.thinking.clone(),
+            occasional: own.probabilities.iter().chain(&own.prefill).cloned().collect(),
+            url: address.with_secrets().into(),
+        };
+        let mut hidden = own.secrets();
+        hidden.extend(fallback.iter().flat_map(|fallback| secrets::in_urls(fallback.with_secrets())));
+        let transport = Transport::new(&address, &settings, hidden)?;
+        Ok(Self { name: Some(name.into()), source, own, fallback, settings, transport, ..Self::at(address) }
+            .throttled())
     }
 
     /// A server known by its URL alone. It is sent no key.
@@ -114,7 +116,7 @@ impl Server {
             transport: Transport::anonymous(&address),
             address,
             source: Source::User,
-            own_body: Default::default(),
+            own: OwnFields::default(),
             fallback: None,
             settings: ServerSettings::default(),
             throttle: Throttle::new(None),
@@ -134,8 +136,40 @@ impl Server {
         self.throttle.limit()
     }
 
-    pub fn check_thinking(&self, thinking: Thinking) -> Result<(), String> {
-        self.settings.thinking_fields(thinking).map(drop)
+    pub fn check_thinking(&self, level: Thinking) -> Result<(), String> {
+        match &self.own.thinking {
+            Some(table) if !level.is_default() => thinking::fields_in(table, level).map(drop),
+            _ => self.settings.thinking_fields(level).map(drop),
+        }
+    }
+
+    /// `request` with the secrets of the user's table in their places.
+    pub fn with_secrets(&self, request: &Request) -> Result<Request, String> {
+        let mut request = request.clone();
+        secrets::restore(&mut request.body, &self.own.body);
+        match (&mut request.thinking_fields, self.own.thinking_at(request.thinking)) {
+            (Some(fields), Some(written)) => secrets::restore(fields, written),
+            // A level that the user's table lacks is refused, though the preset has it.
+            (None, None) if self.own.thinking.is_some() => self.check_thinking(request.thinking)?,
+            _ => {}
+        }
+        Ok(request)
+    }
+
+    /// `spec` is a model on this server.
+    pub fn endpoint(&self, spec: &ModelSpec) -> Endpoint {
+        let with_fallback = |settings: &ServerSettings| {
+            let parse = |url: &Option<String>| Address::parse(url.as_ref()?).ok();
+            Some([parse(&settings.url)?, parse(&settings.fallback_url)?])
+        };
+        let preset = self.name.as_ref().and_then(|name| presets().get(name));
+        Endpoint {
+            spec: spec.clone(),
+            server_name: self.name.clone(),
+            address: self.address.clone(),
+            fallbacks: preset.into_iter().chain([&self.settings]).filter_map(with_fallback).collect(),
+            same: self.settings.same.clone(),
+        }
     }
 
     pub fn may_give_probabilities(&self) -> bool {

@@ -18,6 +18,7 @@ pub struct ServerSettings {
     pub(super) url: Option<String>,
     pub(super) url_env: Option<String>,
     pub(super) fallback_url: Option<String>,
+    pub(super) same: Vec<String>,
     pub(super) like: Option<String>,
     pub(super) api: Option<Api>,
     pub(super) key_env: Option<String>,
@@ -87,6 +88,10 @@ impl ServerSettings {
         ("url", "The base URL, such as `http://gpu-box:8000/v1`."),
         ("url-env", "A variable whose value, when set, replaces a preset's URL."),
         ("fallback-url", "Where else to look when no chat server is at `url`."),
+        (
+            "same",
+            "URLs, and names that the server reports, that stand for [the same model](servers.md#when-the-model-changes). `\"*\"` stands for every name.",
+        ),
         (
             "like",
             "The preset whose request format and defaults to use, such as `vllm`. Its URL and key are not taken.",

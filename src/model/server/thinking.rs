@@ -1,11 +1,13 @@
 //! How a server is told to think, and what it means when it objects.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value, json};
 
 use super::ServerSettings;
 use super::fault::{Fault, Kind};
-use crate::model::Thinking;
 use crate::model::stream::Api;
+use crate::model::{Fields, Thinking};
 
 impl ServerSettings {
     /// The request fields that ask for `level`, or why this server cannot obey.
@@ -23,15 +25,20 @@ impl ServerSettings {
             };
             return Ok(Map::from_iter([(field.into(), value)]));
         };
-        known.get(&level).cloned().ok_or_else(|| {
-            let levels: Vec<&str> = [&Thinking::Default].into_iter().chain(known.keys()).map(|level| level.name()).collect();
-            format!(
-                "this server cannot set thinking to {}; choose {}, or give the server a `thinking` table in the settings",
-                level.name(),
-                levels.join(" or ")
-            )
-        })
+        fields_in(known, level)
     }
+}
+
+/// The fields that a `thinking` table gives for `level`, or why it cannot be used.
+pub fn fields_in(table: &BTreeMap<Thinking, Fields>, level: Thinking) -> Result<Fields, String> {
+    table.get(&level).cloned().ok_or_else(|| {
+        let levels: Vec<&str> = [&Thinking::Default].into_iter().chain(table.keys()).map(|level| level.name()).collect();
+        format!(
+            "this server cannot set thinking to {}; choose {}, or give the server a `thinking` table in the settings",
+            level.name(),
+            levels.join(" or ")
+        )
+    })
 }
 
 /// A refusal of the switch would meet every call, so it ends the run.

@@ -14,7 +14,7 @@ use super::fault::{Fault, Kind};
 use super::key::Key;
 use super::{ServerSettings, lock};
 use crate::model::address::Address;
-use crate::model::http;
+use crate::model::{http, secrets};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// llama-server and vLLM close an idle connection after five seconds.
@@ -48,7 +48,12 @@ impl Transport {
         }
     }
 
-    pub fn new(address: &Address, settings: &ServerSettings) -> Result<Self, String> {
+    /// `hidden` are the secrets that requests and URLs will bring.
+    pub fn new(
+        address: &Address,
+        settings: &ServerSettings,
+        mut hidden: Vec<String>,
+    ) -> Result<Self, String> {
         let name = |name: &String| {
             HeaderName::try_from(name).map_err(|_| format!("`{name}` cannot be a header's name"))
         };
@@ -58,13 +63,12 @@ impl Transport {
                 sensitive(value).ok_or_else(|| format!("the header `{header}` must be one line of text"))?;
             headers.insert(name(header)?, value);
         }
-        // A long word in a header may well be a token.
-        let words = settings.headers.values().flat_map(|value| value.split_whitespace());
+        hidden.extend(settings.headers.values().flat_map(|value| secrets::long_words(value)));
         Ok(Self {
             key: Key::new(settings)?,
             key_header: settings.key_header.as_ref().map(name).transpose()?,
             headers,
-            secrets: Mutex::new(words.filter(|word| word.len() >= 12).map(Into::into).collect()),
+            secrets: Mutex::new(hidden),
             ..Self::anonymous(address)
         })
     }
@@ -118,8 +122,7 @@ impl Transport {
 
     /// A server's words made fit to show: one short line, without secrets or control characters.
     pub fn quote(&self, words: &str) -> String {
-        let hidden =
-            lock(&self.secrets).iter().fold(words.to_owned(), |words, secret| words.replace(secret, "[key]"));
+        let hidden = secrets::mask(words, &lock(&self.secrets));
         let parts =
             hidden.split(|c: char| c.is_whitespace() || c.is_control()).filter(|part| !part.is_empty());
         let line = parts.collect::<Vec<_>>().join(" ");
@@ -140,9 +143,8 @@ impl Transport {
         if let Some(name) = &self.key_header {
             headers.insert(name, sensitive(&key).ok_or_else(malformed)?);
         }
-        // Hiding a placeholder such as `x` would only garble messages.
         let mut secrets = lock(&self.secrets);
-        if key.len() >= 4 && !secrets.contains(&key) {
+        if !secrets.contains(&key) {
             secrets.push(key);
         }
         Ok(headers)

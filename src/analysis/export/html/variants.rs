@@ -39,6 +39,11 @@ fn settings(named: &NamedVariant) -> Vec<(&'static str, String)> {
         ("follow-up", Some(if variant.follows_up() { "on" } else { "off" }.to_owned())),
         ("widths", (!variant.widths.is_empty()).then(|| format!("{:?}", variant.widths))),
         ("thinking", (!variant.thinking.is_default()).then(|| variant.thinking.name().to_owned())),
+        (
+            "thinking fields",
+            (!variant.thinking_fields.is_empty())
+                .then(|| serde_json::json!(variant.thinking_fields).to_string()),
+        ),
         ("body", (!variant.bodies.is_empty()).then(|| serde_json::json!(variant.bodies).to_string())),
         ("definitions", variant.definitions.clone()),
     ];

@@ -100,7 +100,9 @@ impl Caller {
             Progress::Status(status) => statuses.push(status),
         };
         let charges = Charges::default();
-        let request = &Request { body: self.models.bodies().of(&self.spec), ..request.clone() };
+        let bodies = self.models.bodies();
+        let thinking_fields = bodies.thinking_of(&self.spec, request.thinking);
+        let request = &Request { body: bodies.of(&self.spec), thinking_fields, ..request.clone() };
         let result = self.models.complete(&self.spec, request, &charges, &mut show).await;
         Watched { result, text, statuses, charges: charges.0.into_inner().unwrap() }
     }
