@@ -132,7 +132,11 @@ fn no_key_of_the_explorer_calls_a_bundles_model() {
     let requests = called(&model, || {
         for keys in ["\r", "r", "O", "b"] {
             let screen = crate::pty::Terminal::start(&home, "study.sot", &[]);
-            screen.sees("Answer: D").press(keys).sees("shop:other is not called");
+            screen
+                .sees("These are the stored trials")
+                .sees("Answer: D")
+                .press(keys)
+                .sees("shop:other is not called");
         }
     });
     assert!(requests.is_empty());
@@ -146,7 +150,12 @@ fn choosing_a_narrator_for_a_bundles_variant_does_not_name_its_solver() {
     receive(&home, &model, "--model shop:other --judge none");
     let requests = called(&model, || {
         let screen = crate::pty::Terminal::start(&home, "study.sot", &[]);
-        screen.sees("Answer: D").press("m").sees("shop:m").press("\tshop:m\r");
+        screen
+            .sees("These are the stored trials")
+            .sees("Answer: D")
+            .press("m")
+            .sees("shop:m")
+            .press("\tshop:m\r");
         assert!(crate::model::until(|| home.read("settings.toml").contains("narrator")));
         screen.press("\r").sees("shop:other is not called");
     });
