@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::analysis::pairing::{Pairing, Scored};
 use crate::analysis::selection::Split;
 use crate::analysis::table::{counted, listed};
 use crate::analysis::{Report, Table, samples_words};
@@ -40,7 +41,7 @@ pub fn note_counting(split: &Split, table: &mut Table) {
     let results = split.results;
     for selection in &split.selections {
         let (name, own) = (selection.name(), results.of_variant(selection.variant));
-        let further = own.iter().filter(|trial| !trial.is_counted && split.has(trial)).count();
+        let further = own.iter().filter(|trial| split.has(trial)).count() - selection.indices.len();
         if further > 0 {
             table.note(&format!(
                 "Not counted in {name}: {} that only some of its questions have.",
@@ -55,18 +56,27 @@ pub fn note_counting(split: &Split, table: &mut Table) {
         {
             table.note(&format!("The run of {name} is not finished: {done} of {asked} trials are done."));
         }
-        if table.report != Report::Accuracy {
-            continue;
-        }
-        let picked = selection.filter(|trial| matches!(trial.origin.pick, Pick::Outcome(_))).scores().n();
-        if picked > 0 && split.scope.slice.as_ref().is_none_or(|slice| slice.picked.is_none()) {
-            table.note(&format!(
-                "The score of {name} does not stand for the set: {picked} of its questions were picked by how trials went."
-            ));
-        }
     }
     if table.report == Report::Accuracy {
+        note_picks(split, table);
         note_intervals(split, table);
+    }
+}
+
+/// Names the variants that ran on questions which the largest one's trials picked.
+fn note_picks(split: &Split, table: &mut Table) {
+    let largest = split.selections.iter().max_by_key(|selection| selection.scores().n());
+    let Some(largest) = largest.cloned().map(Scored::new) else { return };
+    let is_chosen = |trial: &Summary| trial.origin.pick != Pick::Blind;
+    for selection in split.selections.iter().filter(|selection| selection.trials().any(is_chosen)) {
+        let own = Scored::new(selection.clone());
+        let pairing = Pairing::new(&largest, &own, split.scope);
+        if own.scores.n() < largest.scores.n() && pairing.left_out() + pairing.reruns > 0 {
+            table.note(&format!(
+                "The score of {} does not stand for the set, as its questions seem picked by how trials went.",
+                selection.name()
+            ));
+        }
     }
 }
 

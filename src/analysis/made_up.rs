@@ -47,6 +47,7 @@ pub fn add<'a>(results: &'a mut Results, change: impl FnOnce(&mut Setup), marks:
         hidden: false,
         variant: Arc::new(variant),
         judge,
+        scores_elsewhere: Vec::new(),
     });
     for (question, word) in marks.split_whitespace().enumerate() {
         let samples = (0..).zip(word.chars()).filter(|&(_, mark)| mark != '-');

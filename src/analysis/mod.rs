@@ -10,6 +10,7 @@ mod filter;
 mod made_up;
 pub mod marks;
 mod pairing;
+mod picking;
 mod reports;
 mod rerun;
 mod scope;
@@ -35,7 +36,7 @@ pub use rerun::{RerunResult, rerun_jobs, samples_words};
 pub use scope::{Picked, Scope, Slice};
 pub use selection::mean_score;
 pub use similarity::{DEFAULT_ENCODER, similarity};
-pub use standing::{Standing, standing};
+pub use standing::{Standing, scores, standing};
 pub use statistics::{
     Bounded, Contest, FIRST_PART, LaneState, Paired, RaceVerdict, Sampling, Solve, Tally, mean, paired,
 };

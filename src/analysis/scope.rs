@@ -41,14 +41,27 @@ impl Scope {
         by_default || self.variants.contains(&variant) || self.baseline == Some(variant)
     }
 
-    pub fn has_trial(&self, results: &Results, trial: &Summary) -> bool {
-        self.has_variant(results, trial.variant)
-            && self.slice.as_ref().is_none_or(|slice| slice.questions.binary_search(&trial.question).is_ok())
+    pub fn has_question(&self, question: usize) -> bool {
+        self.slice.as_ref().is_none_or(|slice| slice.questions.binary_search(&question).is_ok())
     }
 
-    /// Whether the trial is in scope, and counts in scores and counts.
-    pub fn counts(&self, results: &Results, trial: &Summary) -> bool {
-        trial.is_counted && self.has_trial(results, trial)
+    pub fn has_trial(&self, results: &Results, trial: &Summary) -> bool {
+        self.has_variant(results, trial.variant) && self.has_question(trial.question)
+    }
+
+    /// The indices of the trials in scope that count in scores and counts. In a slice such as a subject, those
+    /// include further samples that were asked for all of it.
+    pub fn counted(&self, results: &Results) -> Vec<usize> {
+        let samples_of_slice = |variant| match &self.slice {
+            Some(slice) if slice.picked.is_none() => results.samples_asked_on(variant, &slice.questions),
+            _ => 0,
+        };
+        let samples: Vec<u32> = (0..results.variants.len()).map(samples_of_slice).collect();
+        let counts = |&index: &usize| {
+            let trial = &results.trials[index];
+            self.has_trial(results, trial) && (trial.is_counted || trial.sample < samples[trial.variant])
+        };
+        (0..results.trials.len()).filter(counts).collect()
     }
 
     /// What tables call each variant.

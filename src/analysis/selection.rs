@@ -25,10 +25,12 @@ impl<'a> Split<'a> {
     pub fn both(results: &'a Results, scope: &'a Scope, labels: &'a [String]) -> [Self; 2] {
         let held: Vec<bool> =
             results.questions.iter().map(|one| is_held_out(one, results.held_out)).collect();
+        let counted = scope.counted(results);
         [false, true].map(|held_out| {
             let mut indices = vec![Vec::new(); results.variants.len()];
-            for (index, trial) in results.trials.iter().enumerate() {
-                if held[trial.question] == held_out && scope.counts(results, trial) {
+            for &index in &counted {
+                let trial = &results.trials[index];
+                if held[trial.question] == held_out {
                     indices[trial.variant].push(index);
                 }
             }

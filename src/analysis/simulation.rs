@@ -84,18 +84,8 @@ impl Study {
         questions.sort_unstable();
         let began = self.results.runs.len() as i64;
         let id = identity::run(&began);
-        let (is_of_other_set, scores_elsewhere) = Default::default();
         let asked = questions.clone();
-        let run = RunRecord {
-            id,
-            variant,
-            pick,
-            samples,
-            began,
-            questions: asked,
-            is_of_other_set,
-            scores_elsewhere,
-        };
+        let run = RunRecord { id, variant, pick, samples, began, questions: asked, is_of_other_set: false };
         self.results.runs.push(run);
         self.random.shuffle(&mut questions);
         let mut made = Vec::new();

@@ -51,3 +51,14 @@ pub fn standing(
         difference,
     })
 }
+
+/// Each variant's score on the tuning questions in scope, as reports give it.
+pub fn scores(results: &Results, scope: &Scope) -> Vec<Option<f64>> {
+    let labels = scope.labels(results);
+    let [tuning, _] = Split::both(results, scope, &labels);
+    let mut scores = vec![None; results.variants.len()];
+    for selection in &tuning.selections {
+        scores[selection.variant] = selection.scores().mean();
+    }
+    scores
+}

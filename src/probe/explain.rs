@@ -34,10 +34,9 @@ pub struct Grouping {
 impl Inquiry {
     /// The trials in `scope` that it is for. A hunch takes one of each variant and question, as its test does.
     pub fn choose<'a>(&self, results: &'a Results, scope: &Scope) -> Vec<&'a Summary> {
-        let is_open = |trial: &&Summary| {
-            scope.counts(results, trial) && !is_held_out(&results.questions[trial.question], results.held_out)
-        };
-        let mut chosen: Vec<_> = results.trials.iter().filter(is_open).collect();
+        let is_open = |trial: &&Summary| !is_held_out(&results.questions[trial.question], results.held_out);
+        let counted = scope.counted(results).into_iter().map(|index| &results.trials[index]);
+        let mut chosen: Vec<_> = counted.filter(is_open).collect();
         if self.ask.is_some() {
             chosen.retain(|trial| trial.score.is_some());
             chosen.dedup_by_key(|trial| (trial.variant, trial.question));

@@ -6,7 +6,7 @@ use rusqlite::params;
 
 use super::columns::json;
 use super::{Result, Store, variants};
-use crate::trial::{Digest, Job};
+use crate::trial::{Digest, Job, RERUN, rerun_roll};
 
 /// A call's key or a narrative's digest that a variant's unfinished run will use, though no stored trial does yet.
 pub struct Needed {
@@ -57,9 +57,10 @@ impl Store {
             for sql in OWNERS_THAT_GO {
                 connection.execute(&format!("INSERT OR IGNORE INTO gone {sql}"), [id])?;
             }
+            connection.execute(RERUNS_THAT_GO, params![RERUN, rerun_roll(id)])?;
             let calls = connection.execute(DELETE_CALLS, [id])?;
-            connection.execute_batch(DELETE_FINDINGS)?;
-            for table in ["held", "donors", "candidates", "runs", "trials"] {
+            connection.execute_batch(DELETE_OWNERS)?;
+            for table in ["held", "donors", "candidates", "runs", "received_scores"] {
                 connection.execute(&format!("DELETE FROM {table} WHERE variant = ?"), [id])?;
             }
             connection.execute("DELETE FROM variants WHERE id = ?", [id])?;
@@ -78,17 +79,23 @@ const OWNERS_THAT_GO: [&str; 4] = [
      EXCEPT SELECT narrative FROM trials WHERE variant != ?1 EXCEPT SELECT digest FROM held WHERE variant != ?1",
 ];
 
+/// Other variants' plain reruns beside it, by their label and roll.
+const RERUNS_THAT_GO: &str = "
+    INSERT OR IGNORE INTO gone SELECT id FROM trials
+    WHERE iif(json_valid(intervention), intervention ->> 'label' = ?1 AND ?2 IN (SELECT value FROM json_each(intervention, '$.rolls')))";
+
 const DELETE_CALLS: &str = "
     DELETE FROM calls WHERE key IN (
         SELECT call FROM call_uses WHERE owner IN gone UNION SELECT digest FROM held WHERE variant = ?1
         EXCEPT SELECT call FROM call_uses WHERE owner NOT IN gone
         EXCEPT SELECT digest FROM held WHERE variant != ?1)";
 
-const DELETE_FINDINGS: &str = "
+const DELETE_OWNERS: &str = "
     DELETE FROM call_uses WHERE owner IN gone;
     DELETE FROM judgements WHERE narrative IN gone;
     DELETE FROM traces WHERE reply IN gone;
     DELETE FROM opinions WHERE trial IN gone;
     DELETE FROM corrections WHERE trial IN gone OR reply IN gone;
     DELETE FROM notes WHERE trial IN gone;
+    DELETE FROM trials WHERE id IN gone;
     DROP TABLE gone;";

@@ -76,6 +76,7 @@ CREATE TABLE runs (
     id BLOB NOT NULL,
     variant BLOB NOT NULL,
     set_name TEXT NOT NULL,
+    set_size INTEGER NOT NULL,
     pick TEXT NOT NULL,
     samples INTEGER NOT NULL,
     began INTEGER NOT NULL,
@@ -87,6 +88,14 @@ CREATE TABLE run_questions (
     stem BLOB NOT NULL,
     PRIMARY KEY (run, stem)
 ) WITHOUT ROWID;
+
+-- A variant's scores on the questions that its bundle's set was cut from, as a JSON list.
+CREATE TABLE received_scores (
+    variant BLOB NOT NULL,
+    set_name TEXT NOT NULL,
+    scores TEXT NOT NULL,
+    PRIMARY KEY (variant, set_name)
+);
 
 -- The run that first made the trial. NULL where that is not known.
 ALTER TABLE trials ADD COLUMN run BLOB;

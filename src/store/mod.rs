@@ -8,6 +8,7 @@ mod columns;
 mod connection;
 mod deletion;
 mod donors;
+mod elsewhere;
 mod error;
 mod format_2;
 mod format_3;

@@ -7,7 +7,7 @@ use rusqlite::Row;
 
 use super::columns::{json, nullable_json};
 use super::labels::{self, Naming};
-use super::{Db, Result, Store, StoreError, judgements, opinions, runs, sets, trials, variants};
+use super::{Db, Result, Store, StoreError, elsewhere, judgements, opinions, runs, sets, trials, variants};
 use crate::question::Question;
 use crate::spelling;
 use crate::trial::{
@@ -69,6 +69,7 @@ fn fill(connection: &Db, mut results: Results, recorded: bool) -> rusqlite::Resu
             hidden,
             variant: variant.into(),
             judge: None,
+            scores_elsewhere: Vec::new(),
         };
         Ok(variants::load(connection, id)?.filter(|variant| variant.is_recorded() == recorded).map(named))
     })?;
@@ -105,6 +106,7 @@ fn fill(connection: &Db, mut results: Results, recorded: bool) -> rusqlite::Resu
         .filter_map(|(variant, change, trial)| rerun(&results, variant, &change, trial))
         .collect();
     results.runs = runs::of(connection, &results, &positions)?;
+    elsewhere::fill(connection, &mut results)?;
     results.decide_what_counts();
     let narratives = results.trials.iter().filter_map(|trial| trial.narrative).collect();
     let traced = results.trials.iter().filter_map(|trial| trial.trace.as_ref()?.story).collect();

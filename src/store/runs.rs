@@ -22,18 +22,14 @@ pub(super) fn of(connection: &Db, results: &Results, positions: &[u32]) -> rusql
     })?;
     questions.values_mut().for_each(|questions| questions.sort_unstable());
 
-    let sql = "SELECT id, variant, set_name, pick, samples, began, rowid FROM runs ORDER BY began";
+    let sql = "SELECT id, variant, set_name, pick, samples, began, set_size, rowid FROM runs ORDER BY began";
     let runs = connection.all_of("runs", sql, [], |row| {
         let id = row.get(0)?;
         let (Some(variant), Some(questions)) = (results.index_of(row.get(1)?), questions.get(&id)) else {
             return Ok(None);
         };
-        let is_of_other_set = row.get::<_, String>(2)? != results.set;
-        let mut scores_elsewhere = Vec::new();
-        if is_of_other_set {
-            let values = params![id, results.variants[variant].id, results.set];
-            scores_elsewhere = connection.all(SCORES_ELSEWHERE, values, |row| row.get(0))?;
-        }
+        let is_of_other_set =
+            row.get::<_, String>(2)? != results.set || (row.get::<_, u32>(6)? as usize) < positions.len();
         Ok(Some(RunRecord {
             id,
             variant,
@@ -42,17 +38,14 @@ pub(super) fn of(connection: &Db, results: &Results, positions: &[u32]) -> rusql
             began: row.get(5)?,
             questions: questions.clone(),
             is_of_other_set,
-            scores_elsewhere,
         }))
     })?;
     Ok(runs.into_iter().flatten().collect())
 }
 
-const SCORES_ELSEWHERE: &str = "
-    SELECT avg(t.verdict ->> 'score') AS score FROM run_questions r JOIN trials t ON t.stem = r.stem
-    WHERE r.run = ?1 AND t.variant = ?2 AND t.run = ?1 AND json_valid(t.verdict)
-        AND r.stem NOT IN (SELECT stem FROM set_questions WHERE set_name = ?3 AND stem IS NOT NULL)
-    GROUP BY r.stem HAVING score IS NOT NULL";
+const SAVE: &str = "
+    INSERT INTO runs VALUES (?1, ?2, ?3, (SELECT count(*) FROM set_questions WHERE set_name = ?3), ?4, ?5, ?6)
+    ON CONFLICT DO UPDATE SET set_size = excluded.set_size WHERE set_name = ?3";
 
 impl Store {
     /// A run that is taken up again keeps the time at which it first began.
@@ -60,7 +53,7 @@ impl Store {
         self.write(|connection| {
             for variant in &run.variants {
                 let values = params![run.id, variant, run.set, Json(run.pick), run.samples, run.began];
-                connection.run("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?)", values)?;
+                connection.run(SAVE, values)?;
             }
             for stem in &run.stems {
                 connection.run("INSERT OR IGNORE INTO run_questions VALUES (?, ?)", [&run.id, stem])?;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::paths;
-use super::runs::Runs;
+use super::{paths, runs};
 use crate::analysis::Scope;
 use crate::store::{Store, StoreError, StoredJudgement};
 use crate::trial::{
@@ -63,9 +62,8 @@ pub fn results(from: &Store, to: &Store, set: &str, results: &Results, scope: &S
             continue;
         }
         let copier = Copier::choose(from, to, named, results, &trials)?;
-        let runs = Runs::new(results, scope, index, copier.done.variant.id(), set);
-        runs.requests.iter().try_for_each(|run| to.save_run(run))?;
-        copied.push(copier.copy(named, results, trials, |trial| runs.of_trial(trial))?);
+        runs::copy(to, set, results, scope, index, copier.done.variant.id())?;
+        copied.push(copier.copy(named, results, trials)?);
     }
     from.judge_caps()?.into_iter().try_for_each(|cap| to.add_judge_cap(Some(cap)))?;
     Ok(copied)
@@ -76,7 +74,7 @@ pub fn set_apart(from: &Store, to: &Store, results: &Results, origin: Digest) ->
     for (index, named) in results.variants.iter().enumerate() {
         let variant = Variant { origin: Some(origin), ..Variant::clone(&named.variant) };
         let copier = Copier { from, to, apart: Some(origin), done: Copied::none_of(variant.into()) };
-        copier.copy(named, results, results.of_variant(index), |_| None)?;
+        copier.copy(named, results, results.of_variant(index))?;
     }
     Ok(())
 }
@@ -137,12 +135,9 @@ impl<'a> Copier<'a> {
         named: &NamedVariant,
         results: &Results,
         trials: impl IntoIterator<Item = &'t Summary>,
-        run_of: impl Fn(&Summary) -> Option<Digest>,
     ) -> Result<Copied> {
         self.variant(named)?;
-        trials
-            .into_iter()
-            .try_for_each(|summary| self.family(results.job(summary), summary, run_of(summary)))?;
+        trials.into_iter().try_for_each(|summary| self.family(results.job(summary), summary))?;
         Ok(self.done)
     }
 
@@ -205,9 +200,9 @@ impl<'a> Copier<'a> {
         self.to.add_call(new_key, &call).map(drop)
     }
 
-    fn family(&mut self, job: Job, summary: &Summary, run: Option<Digest>) -> Result<()> {
+    fn family(&mut self, job: Job, summary: &Summary) -> Result<()> {
         for (position, theirs) in family(self.from, job)?.iter().enumerate() {
-            let (trial, is_new) = self.trial(theirs, run)?;
+            let (trial, is_new) = self.trial(theirs, summary.run)?;
             self.findings(theirs, &trial)?;
             if position > 0 {
                 continue;

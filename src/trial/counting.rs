@@ -48,6 +48,20 @@ impl Results {
         trials.filter(|trial| trial.sample < run.samples).count()
     }
 
+    /// The most samples that a finished, blind run of the variant asked for on all of `questions` that it has.
+    pub fn samples_asked_on(&self, variant: usize, questions: &[usize]) -> u32 {
+        let runs = self.runs.iter().filter(|run| run.variant == variant && run.samples > 1);
+        let has_all = |run: &&RunRecord| {
+            questions.iter().all(|&one| run.has(one) || self.cell(variant, one).is_empty())
+        };
+        let blind = runs.filter(|run| run.pick == Pick::Blind && !run.is_of_other_set).filter(has_all);
+        blind
+            .filter(|run| self.trials_done(run) == self.trials_asked(run))
+            .map(|run| run.samples)
+            .max()
+            .unwrap_or(0)
+    }
+
     fn rotations(&self, variant: usize, question: usize) -> usize {
         self.questions[question].arrangements(self.variants[variant].variant.order).max(1) as usize
     }
@@ -64,7 +78,8 @@ impl Results {
                 first_run: trials[0].run.and_then(|id| runs.get(&id).copied()),
             })
             .collect();
-        let blind_runs: Vec<&RunRecord> = runs.values().copied().filter(|run| run.is_blind()).collect();
+        let blind_runs: Vec<&RunRecord> =
+            runs.values().copied().filter(|run| run.pick == Pick::Blind).collect();
         let finished: Vec<&RunRecord> = blind_runs
             .iter()
             .copied()
@@ -79,7 +94,11 @@ impl Results {
                 .filter(|sample| sample.len() == self.rotations(variant, cell.question))
                 .count()
         };
-        let shared_by_all = cells.iter().map(whole_samples).min().unwrap_or(0);
+        let mut shared_by_all = cells.iter().map(whole_samples).min().unwrap_or(0);
+        if !self.variants[variant].scores_elsewhere.is_empty() {
+            // The variant has further questions, which need not have as many.
+            shared_by_all = shared_by_all.min(1);
+        }
         let unrecorded =
             |cell: &Cell| samples(cell.trials).filter(|sample| sample[0].run == cell.trials[0].run).count();
         let shared_by_unrecorded = cells.iter().filter(|cell| cell.first_run.is_none()).map(unrecorded).min();
@@ -129,7 +148,7 @@ impl Results {
         let filling_in: Vec<Digest> = blind_runs.iter().filter(fills_in).map(|run| run.id).collect();
 
         let origin = |cell: &Cell| {
-            let pick = if finished.iter().any(|run| run.has(cell.question)) {
+            let pick = if finished.iter().any(|run| !run.is_of_other_set && run.has(cell.question)) {
                 Pick::Blind
             } else if cell.first_run.is_some_and(|run| filling_in.contains(&run.id)) {
                 Pick::Hand
@@ -164,10 +183,6 @@ impl Results {
 }
 
 impl RunRecord {
-    fn is_blind(&self) -> bool {
-        self.pick == Pick::Blind && !self.is_of_other_set
-    }
-
     fn has(&self, question: usize) -> bool {
         self.questions.binary_search(&question).is_ok()
     }

@@ -42,6 +42,21 @@ impl Job {
     }
 }
 
+impl Variant {
+    /// The stages in which its trials have the very replies of those of `other`.
+    pub fn stages_reused_from(&self, other: &Self) -> Vec<StageName> {
+        let mut reused = Vec::new();
+        for stage in other.method.stages.iter().filter(|_| self.origin == other.origin) {
+            if keeps(self, other, stage)
+                && other.stages_read_by(stage).iter().all(|read| reused.contains(read))
+            {
+                reused.push(stage.name);
+            }
+        }
+        reused
+    }
+}
+
 /// Whether `edit` makes the same call as `own` in this stage, given the same earlier replies, and goes on from it.
 fn keeps(edit: &Variant, own: &Variant, stage: &StageSpec) -> bool {
     let call = |variant: &Variant| {

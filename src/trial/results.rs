@@ -27,6 +27,8 @@ pub struct NamedVariant {
     pub variant: Arc<Variant>,
     /// The [family](JudgeName::family) of the judge whose counts its trials carry.
     pub judge: Option<String>,
+    /// Its score on each further question of a larger set that this one is a part of.
+    pub scores_elsewhere: Vec<f64>,
 }
 
 impl NamedVariant {

@@ -64,8 +64,7 @@ pub struct RunRecord {
     pub began: i64,
     /// Ascending indices into `Results::questions`.
     pub questions: Vec<usize>,
-    /// The run was on another set, which shares these questions. Its pick says nothing of their place in this one.
+    /// The run was on another set that shares these questions, or on this one when it was smaller. Its pick then
+    /// says nothing of their place in this set.
     pub is_of_other_set: bool,
-    /// The variant's score on each of the run's questions that this set lacks.
-    pub scores_elsewhere: Vec<f64>,
 }

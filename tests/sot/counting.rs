@@ -88,6 +88,15 @@ fn failures_picked_by_a_filter_a_file_or_a_bundle_are_no_baseline_either() {
     home.ok(&format!("run failed.jsonl {IDLE}"));
     assert_picked(&compared(&home, "--set failed"));
     assert_picked(&compared(&home, "--set quiz"));
+    home.ok("export file.sot --set failed");
+    let receiver = Home::empty();
+    receiver.ok(&format!("import {}", home.path("file.sot").display()));
+    assert_picked(&compared(&receiver, ""));
+    // A store of format 2 has no runs.
+    home.store()
+        .execute_batch("DELETE FROM runs; DELETE FROM run_questions; UPDATE trials SET run = NULL")
+        .unwrap();
+    assert_picked(&compared(&home, "--set failed"));
 
     home.ok(&format!("run quiz.jsonl {IDLE}"));
     assert_eq!(compared(&home, "")["picked"], false);
@@ -103,6 +112,60 @@ fn failures_picked_by_a_filter_a_file_or_a_bundle_are_no_baseline_either() {
     other.ok(&format!("import {}", home.path("failed.sot").display()));
     other.ok("run quiz --temperature 0.9");
     assert_picked(&compared(&other, ""));
+}
+
+#[test]
+fn a_file_that_is_cut_down_to_its_failures_is_picked_even_once_it_is_whole_again() {
+    let (home, _model, failures) = studied(60);
+    let quiz = home.read("quiz.jsonl");
+    let failed = quiz.lines().filter(|line| failures.iter().any(|id| line.contains(&format!("\"{id}\""))));
+    home.write("quiz.jsonl", &failed.collect::<Vec<_>>().join("\n"));
+    home.ok(&format!("run quiz.jsonl {IDLE}"));
+    assert_picked(&compared(&home, ""));
+    home.write("quiz.jsonl", &quiz);
+    home.ok("run quiz.jsonl");
+    assert_picked(&compared(&home, ""));
+    assert!(home.ok("report accuracy").contains("does not stand for the set"));
+}
+
+#[test]
+fn an_edit_that_keeps_the_failed_stories_is_rerun_beside_one_that_tells_new_ones() {
+    let home = Home::with_quiz(80);
+    let model = Model::saying(|request| match stage(request) {
+        "narrate" if seed(request) % 100 >= 50 => format!("A misleading story, take {}.", seed(request)),
+        "solve" if request.prompt().contains("misleading") => "Answer: D".into(),
+        _ => usual(request),
+    });
+    name_server(&home, &model);
+    home.write("retold/narrate.md", &format!("Now.\n{}", include_str!("../../prompts/narrate.md")));
+    let wrong = home.lines("run quiz.jsonl --jsonl").into_iter().filter(|trial| trial["score"] == 0.0);
+    let failures = Vec::from_iter(wrong.map(|trial| trial["id"].as_str().unwrap().to_owned())).join(",");
+    for edit in [IDLE, "--prompts retold"] {
+        home.ok(&format!("run quiz.jsonl {edit} --id {failures}"));
+    }
+    let edits = "--variant solve~,narrate~";
+    let row = compared(&home, edits);
+    assert_picked(&row);
+    supply_baseline(&home, &row);
+    assert!(compared(&home, edits)["p"].as_f64().unwrap() > 0.05);
+
+    let calls =
+        || home.store().query_row("SELECT count(*) FROM calls", [], |row| row.get::<_, u32>(0)).unwrap();
+    let before = calls();
+    home.ok(&format!("results delete {}", row["variant"].as_str().unwrap()));
+    // Its own stories and answers, and those of the reruns beside it.
+    assert_eq!(u64::from(before - calls()), 4 * row["n"].as_u64().unwrap());
+}
+
+#[test]
+fn more_samples_of_one_subject_count_in_a_report_on_that_subject() {
+    let home = Home::with_quiz(12);
+    let _model = coin(&home);
+    home.write("quiz.jsonl", &home.read("quiz.jsonl").replacen("Physics", "Biology", 5));
+    home.ok("run quiz.jsonl --method zero-shot");
+    home.ok("run quiz.jsonl --method zero-shot --subject biology --samples 4");
+    let trials = |flags| home.first_row(&format!("accuracy {flags}"), "Outcomes")["trials"].clone();
+    assert_eq!([trials(""), trials("--subject biology")], [12, 20]);
 }
 
 #[test]
@@ -147,6 +210,11 @@ fn more_samples_of_the_failures_count_nowhere_until_every_question_has_them() {
     let other = Home::empty();
     other.ok(&format!("import {}", home.path("study.sot").display()));
     assert_eq!(other.first_row("accuracy", "Accuracy"), before.0);
+
+    home.ok("export failed.sot --variant story-of-thought/m --filter outcome:wrong");
+    let other = Home::empty();
+    other.ok(&format!("import {}", home.path("failed.sot").display()));
+    assert_eq!(uncounted(&other), further);
 
     home.ok("run quiz.jsonl --samples 3");
     assert_eq!(uncounted(&home), 5 * failures.len());

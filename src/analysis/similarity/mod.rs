@@ -107,8 +107,11 @@ pub async fn similarity(
 /// Each question's explanation, with the trials to set against it.
 fn explained<'a>(results: &'a Results, scope: &Scope) -> BTreeMap<usize, (&'a str, Vec<&'a Summary>)> {
     let mut questions: BTreeMap<usize, (&str, Vec<&Summary>)> = BTreeMap::new();
-    for trial in
-        results.trials.iter().filter(|one| scope.counts(results, one) && one.outcome != Outcome::Error)
+    for trial in scope
+        .counted(results)
+        .into_iter()
+        .map(|index| &results.trials[index])
+        .filter(|one| one.outcome != Outcome::Error)
     {
         let explanation = results.questions[trial.question].explanation.as_deref();
         if let Some(explanation) = explanation.filter(|text| !text.trim().is_empty()) {

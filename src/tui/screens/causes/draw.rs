@@ -95,8 +95,11 @@ fn about_group(session: &Session, page: &CausesPage) -> Vec<Passage<'static>> {
     let subjects =
         group.trials.iter().map(|&index| &*results.questions[results.trials[index].question].subject);
     let scope = crate::analysis::Scope { slice: session.slice(), ..Default::default() };
-    let everywhere =
-        results.trials.iter().filter(|trial| scope.counts(results, trial) && group.heading.has(trial));
+    let everywhere = scope
+        .counted(results)
+        .into_iter()
+        .map(|index| &results.trials[index])
+        .filter(|trial| group.heading.has(trial));
     let counts = |heading: &'static str, counts: Vec<(&str, usize)>| {
         let lines = counts
             .iter()

@@ -64,16 +64,14 @@ impl CausesPage {
 
     fn regroup(&mut self, session: &Session) {
         let (results, scope) = (session.results.clone(), scope(session));
-        let is_covered = |index: &usize| {
-            let trial = &results.trials[*index];
-            scope.counts(&results, trial)
-                && !is_held_out(&results.questions[trial.question], results.held_out)
+        let is_open = |&index: &usize| {
+            !is_held_out(&results.questions[results.trials[index].question], results.held_out)
         };
         let heading = self.heading().cloned();
-        self.trials = (0..results.trials.len())
-            .filter(|_| session.variant_index().is_some())
-            .filter(is_covered)
-            .collect();
+        self.trials = match session.variant_index() {
+            Some(_) => scope.counted(&results).into_iter().filter(is_open).collect(),
+            None => Vec::new(),
+        };
         self.groups = groups(&results, &self.trials);
         let kept = self.groups.iter().position(|group| Some(&group.heading) == heading.as_ref());
         self.group = kept.unwrap_or(if heading == Some(Heading::Unexplained) {

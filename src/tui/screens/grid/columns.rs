@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::analysis::mean_score;
+use crate::analysis::{self, Scope, Slice};
 use crate::text;
-use crate::trial::{Variant, is_held_out};
+use crate::trial::Variant;
 use crate::tui::session::Session;
 
 const LABEL_WIDTH: usize = 8;
@@ -23,14 +23,12 @@ pub struct Column {
 /// Every variant with results that is not hidden, and those about to have some. There is always one.
 pub fn of(session: &Session) -> Vec<Column> {
     let results = &session.results;
-    let mut counted = vec![false; session.set.questions.len()];
-    for &row in &session.selection.rows {
-        counted[row] = !is_held_out(&session.set.questions[row], results.held_out);
-    }
+    let mut questions = session.selection.rows.clone();
+    questions.sort_unstable();
+    let slice = session.slice().unwrap_or(Slice { questions, label: String::new(), picked: None });
+    let scores = analysis::scores(results, &Scope { slice: Some(slice), ..Scope::default() });
     let column = |(index, label): (usize, String)| {
-        let trials =
-            results.of_variant(index).iter().filter(|trial| counted.get(trial.question) == Some(&true));
-        let score = mean_score(trials).map_or("-".into(), |mean| format!("{:.0}%", 100.0 * mean));
+        let score = scores[index].map_or("-".into(), |mean| format!("{:.0}%", 100.0 * mean));
         Column {
             variant: results.variants[index].variant.clone(),
             index: Some(index),

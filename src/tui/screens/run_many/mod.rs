@@ -49,7 +49,10 @@ fn menu(session: &Session, share: usize) -> Menu {
     let mut items = Vec::new();
     for (what, variants) in &groups {
         for (scope, questions, pick) in scopes.iter().filter(|(_, questions, _)| !questions.is_empty()) {
-            let (title, width) = (format!("{what} on {part}{scope} questions"), variants.len());
+            let reruns = edits(session, variants, *pick).len();
+            let beside = if reruns > 0 { ", with plain reruns" } else { "" };
+            let (title, width) =
+                (format!("{what} on {part}{scope} questions{beside}"), variants.len() + reruns);
             let (variants, pick) = (variants.clone(), *pick);
             let propose: Propose = Rc::new(move |session, title, questions| {
                 session.propose(plan(session, title, &variants, questions, pick))
@@ -140,12 +143,17 @@ fn plan(
     let questions: Vec<_> =
         questions.iter().filter_map(|&index| session.set.questions.get(index).cloned()).collect();
     let mut jobs: Vec<Job> = Job::all(variants.to_vec(), questions.clone(), session.samples).collect();
-    let picker = session.results.variants.iter().find(|named| pick == Pick::Outcome(named.id));
-    if let Some(picker) = picker.filter(|named| named.variant.origin.is_none()) {
-        for edit in variants.iter().filter(|variant| **variant != picker.variant) {
-            let plain = Job::all(vec![picker.variant.clone()], questions.clone(), session.samples);
-            jobs.extend(plain.map(|job| job.rerun_beside(edit)));
-        }
+    for Edit { variant, baseline } in edits(session, variants, pick) {
+        let plain = Job::all(vec![baseline], questions.clone(), session.samples);
+        jobs.extend(plain.map(|job| job.rerun_beside(&variant)));
     }
     Plan { pick, ..Plan::new(Purpose::Many, title, jobs) }
+}
+
+/// Each of `variants` as an edit of the variant whose trials picked the questions, if there is one that can be run.
+fn edits(session: &Session, variants: &[Arc<Variant>], pick: Pick) -> Vec<Edit> {
+    let picker = session.results.variants.iter().find(|named| pick == Pick::Outcome(named.id));
+    let Some(picker) = picker.filter(|named| named.variant.origin.is_none()) else { return Vec::new() };
+    let others = variants.iter().filter(|variant| **variant != picker.variant);
+    others.map(|variant| Edit { variant: variant.clone(), baseline: picker.variant.clone() }).collect()
 }
