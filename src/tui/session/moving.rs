@@ -108,7 +108,7 @@ impl Session {
             .iter()
             .filter(|&&step| !is_held_out(&self.set.questions[step], self.results.held_out));
         let failures: Vec<_> =
-            open.flat_map(|&step| self.summaries(step)).filter(|trial| trial.outcome.is_failure()).collect();
+            open.flat_map(|&step| self.summaries(step)).filter(|trial| trial.is_counted_failure()).collect();
         let here = (self.position, self.job.sample, self.job.rotation);
         let place =
             |index: &usize| (failures[*index].question, failures[*index].sample, failures[*index].rotation);

@@ -159,6 +159,7 @@ fn facts(summary: &Summary, trial: &Trial) -> String {
     let note = summary.note.as_deref();
     let facts = [
         (summary.sample > 0).then(|| format!("sample {}", summary.sample)),
+        (!summary.is_counted).then(|| "not counted".into()),
         (summary.rotation > 0).then(|| format!("rotation {}", summary.rotation)),
         summary.answer.as_ref().map(|answer| format!("answered {answer}")),
         trial.question.gold.as_ref().map(|gold| format!("gold {gold}")),
