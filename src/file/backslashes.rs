@@ -10,10 +10,10 @@ use toml_parser::lexer::TokenKind;
 
 use crate::text;
 
-/// LaTeX commands that start like a line break, beyond those that `text` draws.
+/// LaTeX commands that start like a line break or a tab, beyond those that `text` draws.
 const MORE_COMMANDS: &str = "natural ncong newcommand newline newpage ngeqslant ngtr nleftarrow nLeftarrow \
     nleftrightarrow nLeftrightarrow nleqslant nless nolinebreak nparallel nprec nrightarrow nRightarrow nsim \
-    nsucc nsupseteq nvdash nwarrow";
+    nsucc nsupseteq nvdash nwarrow tableofcontents textheight textwidth tiny toprule";
 
 /// Commands that also read as a line break and the start of a line, as in `\ne.g.`, `\ni) first` or `\nmid-point`.
 const ALSO_LINE_STARTS: [&str; 7] = ["ne", "neg", "neq", "nexists", "ni", "nmid", "num"];
@@ -83,7 +83,7 @@ fn doubt_at(string: &str, at: usize) -> Option<Doubt> {
     let first = after.chars().next()?;
     let (reading, name, is_doubtful) = match first {
         'n' => ('\n', "a line break", is_command && !starts_a_line(before, word, rest)),
-        't' => ('\t', "a tab", is_command || is_word && is_prose()),
+        't' => ('\t', "a tab", is_command || is_word && is_prose() && !indents_a_line(before, rest)),
         'r' => ('\r', "a carriage return", is_command || is_word && is_prose()),
         'b' => ('\u{8}', "a backspace", letters > 1),
         'f' => ('\u{c}', "a form feed", letters > 1),
@@ -115,10 +115,28 @@ fn doubt_at(string: &str, at: usize) -> Option<Doubt> {
 /// Whether what follows the `command` shows that its `\n` is a line break after all.
 fn starts_a_line(before: &str, command: &str, rest: &str) -> bool {
     static NO_OPERAND: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^(?:[.,:)']|-[a-z]{2}| *=)").expect("a valid pattern"));
-    static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^ [a-zA-Z]{2}").expect("a valid pattern"));
-    ALSO_LINE_STARTS.contains(&command)
-        && (NO_OPERAND.is_match(rest) || WORD.is_match(rest) && !before.ends_with([' ', '$']))
+        LazyLock::new(|| Regex::new(r"^(?:[.,:)']| *=)").expect("a valid pattern"));
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^[ -][a-zA-Z]{2}").expect("a valid pattern"));
+    if !ALSO_LINE_STARTS.contains(&command) {
+        return false;
+    }
+    // In a formula, letters after the command are its operand.
+    let is_set_off = rest.starts_with(' ') && before.ends_with([' ', '$']);
+    NO_OPERAND.is_match(rest) || WORD.is_match(rest) && !is_set_off && !is_in_formula(before, rest)
+}
+
+/// Whether a `\t` and a word that is no known command are the indentation and the first word of a line.
+fn indents_a_line(before: &str, rest: &str) -> bool {
+    let line = before.trim_end_matches(r"\t");
+    let is_at_start = line.ends_with(r"\n") || line.ends_with('\n');
+    is_at_start && !rest.starts_with('{') && !is_in_formula(before, rest)
+}
+
+/// Whether the place between `before` and `rest` is inside `$…$` or `$$…$$`.
+fn is_in_formula(before: &str, rest: &str) -> bool {
+    let is_display = before.matches("$$").count() % 2 == 1;
+    (is_display || before.matches('$').count() % 2 == 1) && rest.contains('$')
 }
 
 /// Whether a `\\` is LaTeX's end of a row: it stands alone in a formula, whose writer doubles no other backslash.

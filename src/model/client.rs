@@ -230,6 +230,10 @@ impl Models for Client {
         matches!(self.server(spec), Ok(Some(server)) if server.omits_cap())
     }
 
+    fn token_field_setting(&self, spec: &ModelSpec) -> Option<String> {
+        self.server(spec).ok()??.token_field_setting()
+    }
+
     fn is_free<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, bool> {
         async move {
             match self.server(spec) {

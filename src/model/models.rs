@@ -24,6 +24,11 @@ pub trait Models: Send + Sync {
         false
     }
 
+    /// Its server's `token-field` setting.
+    fn token_field_setting(&self, _: &ModelSpec) -> Option<String> {
+        None
+    }
+
     /// From the settings, else the server's list. Else zero on this machine, and `None` where it is unknown.
     fn price<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, Option<Price>>;
 

@@ -10,7 +10,7 @@ use super::Priority;
 use super::engine::{Ended, Engine, RunOptions};
 use crate::method::{Halt, Setup};
 use crate::model::{Completion, ErrorKind, ModelSpec};
-use crate::trial::{Call, Job, Trial};
+use crate::trial::{Call, Job, Judge, Trial};
 
 /// Why a batch ended early.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +32,15 @@ pub struct Batch {
     /// Says who judges.
     pub setup: Setup,
     pub options: RunOptions,
+}
+
+/// A trial of a batch that has ended.
+struct Done {
+    position: usize,
+    judge: Option<Judge>,
+    /// Those that it needed when it started.
+    calls: usize,
+    ended: Ended,
 }
 
 /// `None` where other calls may still pass.
@@ -80,30 +89,59 @@ impl Batch {
         let mut stop = None;
         // A judge that is down is asked no more, and the answers go on.
         let mut judges_down: HashMap<ModelSpec, String> = HashMap::new();
+        // Under a budget: the calls that the open trials needed when they started, and whether one that needed
+        // calls has finished, which shows what a call costs at every stage.
+        let (mut open_calls, mut has_finished) = (0, false);
+        let budget = &self.engine.budget;
         loop {
-            while stop.is_none()
-                && self.has_room(&ahead, running.len())
+            let spending = budget.spending();
+            while self.has_room(&ahead, running.len())
                 && let Some((position, job)) = ahead.pop_front()
             {
-                ahead.extend(jobs.next());
-                report(Step::Started(&job));
                 let judge = self.setup.judge_of_job(&job);
-                let down = judge.as_ref().and_then(|judge| judges_down.get(&judge.model)).cloned();
+                let calls = self.calls_under_budget(&job, judge.as_ref());
+                // Money that goes on the early stages of many trials finishes none.
+                let competes = stop.is_none() && calls > 0 && open_calls > 0;
+                if competes && !budget.is_likely_to_cover(open_calls + calls, has_finished) {
+                    ahead.push_front((position, job));
+                    break;
+                }
+                ahead.extend(jobs.next());
+                let mut down = judge.as_ref().and_then(|judge| judges_down.get(&judge.model)).cloned();
+                // Once the budget is spent, only stored trials go on, and only stored judgements with them.
+                if let Some(Stop::Budget(why)) = &stop
+                    && calls > 0
+                {
+                    if self.calls_under_budget(&job, None) > 0 {
+                        tokio::task::consume_budget().await;
+                        continue;
+                    }
+                    down = Some(Halt::Budget(why.clone()).to_string());
+                }
+                report(Step::Started(&job));
+                open_calls += calls;
                 let (engine, options) = (self.engine.clone(), self.options.clone());
                 running.spawn(async move {
                     let mut ended =
                         engine.run(job, judge.as_ref().filter(|_| down.is_none()), &options).await;
                     ended.trial.judgement = ended.trial.judgement.or(down.map(Err));
-                    (position, judge, ended)
+                    Done { position, judge, calls, ended }
                 });
             }
-            let (position, judge, Ended { trial, halt, judge_halt }) = match running.join_next().await {
+            let joined = tokio::select! {
+                biased;
+                joined = running.join_next() => joined,
+                _ = budget.spending_after(spending), if budget.is_limited() => continue,
+            };
+            let Done { position, judge, calls, ended: Ended { trial, halt, judge_halt } } = match joined {
                 None => return stop,
                 Some(Ok(done)) => done,
                 Some(Err(error)) => {
                     return Some(Stop::Fatal(format!("a trial stopped unexpectedly: {error}")));
                 }
             };
+            open_calls -= calls;
+            has_finished |= calls > 0 && halt.is_none();
             report(Step::Ended(position, Box::new(trial)));
             let judge_stop = match (judge, &judge_halt) {
                 (Some(judge), Some(Halt::Model(error))) if error.kind == ErrorKind::Fatal => {
@@ -117,7 +155,7 @@ impl Batch {
                 Some(budget @ Stop::Budget(_)) => stop = Some(budget),
                 Some(fatal) => {
                     // Those that have ended are in the store, so they are reported too.
-                    while let Some(Ok((position, _, ended))) = running.try_join_next() {
+                    while let Some(Ok(Done { position, ended, .. })) = running.try_join_next() {
                         report(Step::Ended(position, Box::new(ended.trial)));
                     }
                     return Some(fatal);
@@ -125,6 +163,15 @@ impl Batch {
                 None => {}
             }
         }
+    }
+
+    /// The new calls that a job needs. They are not counted where there is no budget.
+    fn calls_under_budget(&self, job: &Job, judge: Option<&Judge>) -> usize {
+        if !self.engine.budget.is_limited() {
+            return 0;
+        }
+        // The trial itself reports a store that cannot be read.
+        self.engine.calls_to_make(job.clone(), judge).unwrap_or(0)
     }
 
     /// The last few start early, or they would go through their stages with most places empty.

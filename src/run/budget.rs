@@ -70,6 +70,8 @@ struct Ledger {
     in_flight: usize,
     /// The most that the attempts in flight can cost.
     reserved: f64,
+    /// The largest worst case of an attempt that has ended.
+    largest_worst_case: Option<f64>,
     models: HashMap<ModelSpec, ModelRecord>,
     /// A model's first attempt is in flight, and its price has yet to prove true.
     is_testing: bool,
@@ -96,6 +98,7 @@ struct ModelRecord {
     in_flight: usize,
     whole_replies: usize,
     overruns: Overruns,
+    price: Option<Price>,
     has_stated_cost: bool,
     has_reported: bool,
     has_estimates: bool,
@@ -135,18 +138,34 @@ impl Budget {
         self.ledger.send_modify(|ledger| ledger.spending.calls += 1);
     }
 
-    /// Takes what an earlier process was overcharged, unless this one has been overcharged itself.
-    pub(super) fn expect_overcharge(&self, model: &ModelSpec, earlier: Overcharge) {
+    /// Whether what is left is likely to pay for this many more calls. They are taken at the mean of those so far
+    /// if those `are_typical`, and else at the worst case.
+    pub(super) fn is_likely_to_cover(&self, calls: usize, are_typical: bool) -> bool {
+        let Some(limit) = self.limit else { return true };
+        let ledger = self.ledger.borrow();
+        let Some(worst_case) = ledger.largest_worst_case else { return false };
+        let spent = ledger.spending.dollars + ledger.spending.uncertain;
+        let mean = spent / ledger.spending.calls.max(1) as f64;
+        let each = if are_typical { mean } else { mean.max(worst_case) };
+        // The last of them starts only if its worst case fits.
+        calls as f64 * each + worst_case <= limit - spent + ROUNDING
+    }
+
+    /// Takes in what earlier processes have seen.
+    pub(super) fn expect_overruns(&self, model: &ModelSpec, earlier: Overruns) {
         self.ledger.send_if_modified(|ledger| {
-            ledger.models.entry(model.clone()).or_default().overruns.overcharge.get_or_insert(earlier);
+            let record = ledger.models.entry(model.clone()).or_default();
+            record.overruns.overcharge = record.overruns.overcharge.or(earlier.overcharge);
+            record.overruns = record.overruns.with_earlier(earlier, record.price);
             false
         });
     }
 
-    /// `None` while the model's attempts have shown nothing.
-    pub(super) fn overruns(&self, model: &ModelSpec) -> Option<Overruns> {
+    /// The model's overruns together with `earlier` ones. `None` while its attempts have shown nothing.
+    pub(super) fn overruns_with(&self, model: &ModelSpec, earlier: Overruns) -> Option<Overruns> {
         let record = *self.ledger.borrow().models.get(model)?;
-        (record.whole_replies > 0 || record.overruns.overcharge.is_some()).then_some(record.overruns)
+        let has_shown = record.whole_replies > 0 || record.overruns != Overruns::default();
+        has_shown.then(|| record.overruns.with_earlier(earlier, record.price))
     }
 }
 
@@ -207,7 +226,7 @@ impl<'a> CallMeter<'a> {
         }
         let overruns = ledger.overruns(model, terms.price);
         let Some(dollars) = overruns.most_dollars(terms.price, self.most_tokens) else {
-            return Admission::Refused(self.cap_is_ignored());
+            return Admission::Refused(self.cap_is_ignored(overruns.uncapped_reply));
         };
         // An attempt at no cost fits a limit of zero, so a model can show that its price of zero is true.
         let left = limit - ledger.spending.dollars - ledger.spending.uncertain;
@@ -257,11 +276,12 @@ impl<'a> CallMeter<'a> {
         )
     }
 
-    fn cap_is_ignored(&self) -> String {
+    fn cap_is_ignored(&self, longest: u32) -> String {
         let model = &self.call.model;
         format!(
             "the budget cannot be kept: {model} has written past its token cap; set `token-field` to the name that \
-             its server obeys, such as \"max_completion_tokens\", {}, or raise {} above its longest reply",
+             its server obeys, such as \"max_completion_tokens\", {}, or raise {} above its longest reply, \
+             of {longest} tokens",
             settings_table(model),
             self.cap_flag()
         )
@@ -324,10 +344,13 @@ impl Meter for CallMeter<'_> {
             // Rounding must leave nothing reserved once nothing is in flight.
             ledger.reserved = if ledger.in_flight == 0 { 0.0 } else { ledger.reserved - reservation.dollars };
             ledger.is_testing &= !reservation.is_test;
+            ledger.largest_worst_case =
+                Some(reservation.dollars.max(ledger.largest_worst_case.unwrap_or(0.0)));
             let record = ledger.models.entry(self.call.model.clone()).or_default();
             record.in_flight -= 1;
             record.whole_replies += usize::from(matches!(charge.basis, Basis::Reported | Basis::Length));
             record.overruns.learn(&charge, self.most_tokens);
+            record.price = charge.price;
             record.has_stated_cost |= charge.is_stated;
             record.has_reported |= charge.basis == Basis::Reported || charge.is_stated;
             record.has_estimates |= uncertain > 0.0;

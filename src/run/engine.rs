@@ -8,10 +8,9 @@ use super::budget::{Budget, Terms, settings_table};
 use super::flight::{self, Flights, Listener};
 use super::gate::{Gate, Priority};
 use super::runner::{Runner, with_flags};
-use super::worst_case::Overcharge;
 use super::{NamedModels, judging, lock};
 use crate::method::{self, Halt};
-use crate::model::{Completion, ModelSpec, Models, Price};
+use crate::model::{Completion, ModelSpec, Models};
 use crate::store::{Claims, Lookup, Needed, Store, StoreError};
 use crate::trial::{Call, Digest, Event, Job, Judge, Outcome, StageName, Trial, TrialId, identity};
 
@@ -109,26 +108,9 @@ impl Engine {
                 "{model} is sent no token cap, so a budget cannot be kept; take the cap out of `omit` {table}"
             ));
         }
-        if let Some(earlier) = self.earlier_overcharge(model, price).map_err(|error| error.to_string())? {
-            self.budget.expect_overcharge(model, earlier);
-        }
+        let earlier = self.earlier_overruns(model, price).map_err(|error| error.to_string())?;
+        self.budget.expect_overruns(model, earlier);
         Ok(Some(Terms { price, seems_free: self.models.is_free(model).await }))
-    }
-
-    /// What the last process to call `model` was charged, if `price` does not account for it.
-    pub(super) fn earlier_overcharge(&self, model: &ModelSpec, price: Price) -> Result<Option<Overcharge>> {
-        let earlier: Option<Overcharge> = self.store.recall(&overcharge_key(model))?;
-        Ok(earlier.filter(|earlier| earlier.exceeds(price)))
-    }
-
-    /// Keeps what `model` has overcharged in this process, so that no later budget has to pay to learn it.
-    pub(super) fn save_overcharge(&self, model: &ModelSpec) -> Result<()> {
-        let Some(overruns) = self.budget.overruns(model) else { return Ok(()) };
-        let key = overcharge_key(model);
-        if self.store.recall(&key)? == overruns.overcharge {
-            return Ok(());
-        }
-        self.store.remember(&key, &overruns.overcharge)
     }
 
     /// Dropping the future cancels the trial; its finished calls stay in the store.
@@ -179,6 +161,12 @@ impl Engine {
         let _ = replay.now_or_never();
         let error = lock(&runner.store_error).take();
         error.map_or(Ok(runner), Err)
+    }
+
+    /// How many calls a job needs that are not stored, without a follow-up that a new reply may need.
+    pub(super) fn calls_to_make(self: &Arc<Self>, job: Job, judge: Option<&Judge>) -> Result<usize> {
+        let runner = self.replay(job, judge)?;
+        Ok(lock(&runner.looked_up).iter().filter(|call| call.missing.is_some()).count())
     }
 
     /// Whether the method would get to its end without a new call, bar a follow-up that could not be made.
@@ -253,8 +241,4 @@ impl Engine {
         }
         Ok(())
     }
-}
-
-fn overcharge_key(model: &ModelSpec) -> String {
-    format!("overcharge {model}")
 }

@@ -221,9 +221,8 @@ impl Engine {
     }
 
     fn most_dollars(&self, model: &ModelSpec, price: Price, calls: &[Usage]) -> Result<f64, StoreError> {
-        let overcharge = self.earlier_overcharge(model, price)?;
-        let excess = |tokens| overcharge.map_or(0.0, |seen| seen.most_excess(price, tokens));
-        Ok(calls.iter().map(|&tokens| price.of(tokens, 0) + excess(tokens)).sum())
+        let overruns = self.earlier_overruns(model, price)?;
+        Ok(calls.iter().map(|&tokens| overruns.most_dollars_as_seen(price, tokens)).sum())
     }
 }
 

@@ -197,6 +197,6 @@ async fn send(registration: &Registration, call: &Call) -> Result<StoredCall> {
         Err(error) if error.kind == ErrorKind::Budget => Err(Halt::Budget(meter.refusal())),
         Err(error) => Err(Halt::Model(error)),
     };
-    engine.save_overcharge(&call.model).map_err(store_failed)?;
+    engine.save_overruns(&call.model).map_err(store_failed)?;
     stored
 }

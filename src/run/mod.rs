@@ -8,6 +8,7 @@ mod flight;
 mod gate;
 mod judging;
 mod named;
+mod overruns;
 mod refusal;
 mod runner;
 mod same_model;

@@ -109,13 +109,14 @@ UPDATE trials SET
 
 -- Where a reply came from, so that no score pools two models: the name that the server reported, and the URL of a
 -- named server. NULL where that is unknown, and for a reply that is set apart or reused for another server.
+-- An empty URL awaits that of the first settings that have the server.
 ALTER TABLE calls ADD COLUMN reported_model TEXT;
 ALTER TABLE calls ADD COLUMN url TEXT;
 WITH own AS (
     SELECT t.id, t.narrative FROM trials t JOIN variants v ON v.id = t.variant
     WHERE iif(json_valid(v.variant), v.variant ->> 'origin' IS NULL, 0)
 )
-UPDATE calls SET reported_model = completion ->> 'reported_model'
+UPDATE calls SET reported_model = completion ->> 'reported_model', url = ''
 WHERE key IN (
         SELECT call FROM call_uses WHERE kind = 'trial' AND owner IN (SELECT id FROM own)
         UNION SELECT call FROM judgements WHERE narrative IN (SELECT narrative FROM own) AND judge NOT LIKE '% (imported)'

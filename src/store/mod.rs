@@ -45,6 +45,7 @@ pub use connection::stop_waiting;
 pub use deletion::Needed;
 pub use error::StoreError;
 pub use judgements::StoredJudgement;
+pub use models::{Named, NamedFields};
 pub use results::RECORDED_SUFFIX;
 pub use revision::Revision;
 pub use schema::Upgrade;

@@ -2,7 +2,7 @@
 
 use rusqlite::params;
 
-use super::columns::Json;
+use super::columns::{Json, json};
 use super::{Db, Result, Store, StoredCall};
 use crate::model::{Endpoint, ModelSpec, OtherModel};
 use crate::trial::CallKey;
@@ -46,6 +46,17 @@ impl Store {
     /// The URLs that the calls of `model` went to, where that is known.
     pub fn urls_of(&self, model: &ModelSpec) -> Result<Vec<String>> {
         self.read(|connection| distinct(connection, "url", model))
+    }
+
+    /// The models with calls that an older format stored without their URL.
+    pub fn models_awaiting_a_url(&self) -> Result<Vec<ModelSpec>> {
+        let sql = "SELECT model, min(rowid) AS rowid FROM calls WHERE url = '' GROUP BY model";
+        self.read(|connection| connection.all_of("calls", sql, [], |row| json(row, 0)))
+    }
+
+    pub fn note_awaited_url(&self, model: &ModelSpec, url: &str) -> Result<()> {
+        let sql = "UPDATE calls SET url = ? WHERE model = ? AND url = ''";
+        self.write(|connection| connection.run(sql, params![url, Json(model)]).map(drop))
     }
 
     /// Holds later replies to the model that this imported call reported, since a score has both.

@@ -95,7 +95,9 @@ impl Workspace {
     /// Opens the store, with its format and scores up to date. `tell` gets a note on each thing that this took.
     pub fn open(home: Home, access: Access, tell: impl Fn(&str)) -> Result<Self, Error> {
         let with_client = |settings: Settings| Ok((Arc::new(settings.client(&home)?), settings));
-        let loaded = match (Settings::load(&home).and_then(with_client), access) {
+        let loaded = Settings::load(&home).and_then(with_client);
+        let has_settings = loaded.is_ok();
+        let loaded = match (loaded, access) {
             (Err(_), Access::List | Access::Delete) => with_client(Settings::default()),
             (loaded, _) => loaded,
         };
@@ -108,7 +110,7 @@ impl Workspace {
         };
         let (store, upgrade) = open(&home.store(), &client.bodies())?;
         let limits = if let Access::Run(limits) = access { limits } else { Limits::default() };
-        if let Some(upgrade) = upgrade {
+        if let Some(upgrade) = &upgrade {
             tell(&format!("the store has a new format; the old file is kept as {}", upgrade.copy.display()));
             client.scrub_adaptations();
             if !client.bodies().secrets().is_empty() {
@@ -132,6 +134,9 @@ impl Workspace {
             engine.rescore(&outdated)?;
         }
         let workspace = Self { home, settings, client, engine, named };
+        if upgrade.is_some() && has_settings {
+            workspace.note_urls_of_old_calls()?;
+        }
         if matches!(access, Access::Run(_)) {
             workspace.name_earlier_models()?;
             workspace.name_models_of_settings();

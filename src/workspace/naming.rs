@@ -1,12 +1,13 @@
 //! Which models the user has named: by a flag, in the settings, in the model menu, or for an earlier run.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use super::transferring::MERGED;
 use super::{Error, Workspace};
 use crate::config::Settings;
-use crate::model::ModelSpec;
+use crate::model::{ModelSpec, Models};
+use crate::store::Named;
 use crate::transfer::bundle::Bundle;
 use crate::trial::{Digest, IMPORTED, JudgeChoice, Results, identity};
 
@@ -27,9 +28,18 @@ impl Received {
 }
 
 impl Workspace {
-    /// Lets `models` be called. They are kept for later commands once a run starts, so a dry run names none for good.
+    /// Lets `models` be called, with the request fields that the settings give them. They are kept for later
+    /// commands once a run starts, so a dry run names none for good.
     pub fn name_models(&self, models: impl IntoIterator<Item = ModelSpec>) {
-        self.named.add(models);
+        let (bodies, mut named) = (self.client.bodies(), Named::default());
+        for model in models {
+            named.add(&model, bodies.of(&model), None);
+            let table = bodies.as_written(&model).and_then(|own| own.thinking.as_ref());
+            for &level in table.into_iter().flat_map(BTreeMap::keys) {
+                named.add(&model, bodies.of(&model), bodies.thinking_of(&model, level));
+            }
+        }
+        self.named.add(named);
     }
 
     pub fn is_named(&self, model: &ModelSpec) -> bool {
@@ -38,7 +48,18 @@ impl Workspace {
 
     /// Keeps the models that have been named for later commands.
     pub fn keep_named_models(&self) -> Result<(), Error> {
+        self.note_urls_of_old_calls()?;
         Ok(self.store().add_named_models(self.named.all())?)
+    }
+
+    /// Takes the URLs of today's settings as those of the calls that an older format stored without one.
+    pub(super) fn note_urls_of_old_calls(&self) -> Result<(), Error> {
+        for model in self.store().models_awaiting_a_url()? {
+            if let Some(url) = self.client.endpoint(&model).and_then(|endpoint| endpoint.url()) {
+                self.store().note_awaited_url(&model, &url)?;
+            }
+        }
+        Ok(())
     }
 
     /// Writes the two roles to the settings. A model that was taken over from an imported variant is left out, since
@@ -60,16 +81,19 @@ impl Workspace {
 
     /// Names the models of earlier runs.
     pub(super) fn name_earlier_models(&self) -> Result<(), Error> {
-        if let Some(earlier) = self.store().named_models()? {
-            self.name_models(earlier);
-            return Ok(());
-        }
-        let own = self.models_of_own_runs()?;
-        if !own.is_empty() {
-            // This only saves finding them again, so a dry run works on a store that cannot be written.
-            let _ = self.store().add_named_models(own.clone());
-        }
-        self.name_models(own);
+        let earlier = match self.store().named_models()? {
+            Some(kept) => kept,
+            None => {
+                let own = self.models_of_own_runs()?;
+                if !own.models.is_empty() {
+                    // This only saves finding them again, so a dry run works on a store that cannot be written.
+                    let _ = self.store().add_named_models(own.clone());
+                }
+                own
+            }
+        };
+        self.name_models(earlier.models.clone());
+        self.named.add(earlier);
         Ok(())
     }
 
@@ -83,9 +107,10 @@ impl Workspace {
     }
 
     /// For a store that has no list of named models: those that cannot have come from a file.
-    fn models_of_own_runs(&self) -> Result<BTreeSet<ModelSpec>, Error> {
+    fn models_of_own_runs(&self) -> Result<Named, Error> {
         let (store, received) = (self.store(), self.received()?);
-        let mut own = BTreeSet::from_iter(store.judges_called_here()?);
+        let mut own = Named { models: BTreeSet::from_iter(store.judges_called_here()?), ..Named::default() };
+        let run_here = store.variants_run_here()?;
         for set in store.sets()? {
             let results = store.results(&set.name)?;
             let stems = Vec::from_iter(results.questions.iter().map(|question| identity::stem(question)));
@@ -94,12 +119,21 @@ impl Workspace {
                 if variant.origin.is_some() {
                     continue;
                 }
-                let judge = trial.judged.as_ref().and_then(|judged| judged.judge.spec());
-                let cut_by = variant.judge.as_ref().map(|judge| &judge.model);
-                for model in variant.models().chain(&judge).chain(cut_by) {
-                    if !received.may_have_brought(model, stems[trial.question]) {
-                        own.insert(model.clone());
-                    }
+                let is_own = |model: &ModelSpec| !received.may_have_brought(model, stems[trial.question]);
+                let was_run_here = run_here.contains(&results.variants[trial.variant].id);
+                for model in variant.models().filter(|model| was_run_here || is_own(model)) {
+                    own.add(model, variant.bodies.of(model), variant.thinking_fields.get(model).cloned());
+                }
+                if let Some(cut_by) = &variant.judge
+                    && (was_run_here || is_own(&cut_by.model))
+                {
+                    own.add(&cut_by.model, cut_by.body.clone(), None);
+                }
+                // A bundle can add a judgement to a variant that was run here.
+                if let Some(judge) = trial.judged.as_ref().and_then(|judged| judged.judge.spec())
+                    && is_own(&judge)
+                {
+                    own.models.insert(judge);
                 }
             }
         }

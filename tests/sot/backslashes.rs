@@ -26,9 +26,20 @@ fn latex_in_double_quotes_is_refused_by_name_and_arrives_whole_from_single_quote
             assert!(said.contains("single quotes"), "{said}");
         }
     }
-    for words in
-        [r"E = h\nu", r"x\ne 0", r"$x = 1 \\ y = 2$", r"\(x\)", r"5\,m", r"\tiny x", r"\eqref{a}", r"\xbar"]
-    {
+    for words in [
+        r"E = h\nu",
+        r"x\ne 0",
+        r"$x = 1 \\ y = 2$",
+        r"\(x\)",
+        r"5\,m",
+        r"\tiny x",
+        r"\eqref{a}",
+        r"\xbar",
+        r"Note that $F\neq ma$ here",
+        r"$a\ne bc$",
+        r"$$a\ne-bc$$",
+        r"So:\n\tiny x",
+    ] {
         write_method(&home, "\"", words);
         assert!(home.refused(&run).contains("single quotes"), "{words}");
     }
@@ -47,6 +58,8 @@ fn ordinary_escapes_keep_their_meaning() {
         (r"Steps:\ni) first\ne.g. so\ne = 2", "Steps:\ni) first\ne.g. so\ne = 2"),
         (r"$$\nx = 1\n$$", "$$\nx = 1\n$$"),
         (r#"$h\\nu \\\\ 5 \\ \\text{m}$ \"a\"\t1 \u00b5"#, "$h\\nu \\\\ 5 \\ \\text{m}$ \"a\"\t1 µ"),
+        (r"Rules:\n\tanswer briefly\n\t\tuse $x$", "Rules:\n\tanswer briefly\n\t\tuse $x$"),
+        (r"Of $x$:\nnum steps, $y$\nmid-point", "Of $x$:\nnum steps, $y$\nmid-point"),
         (r"Given:\u000Au = 5", "Given:\nu = 5"),
     ] {
         write_method(&home, "\"", written);

@@ -151,10 +151,90 @@ fn a_stated_cost_above_the_price_raises_the_worst_case() {
 }
 
 #[test]
-fn a_server_that_ignores_the_cap_gets_no_second_call() {
+fn a_server_that_ignores_the_cap_gets_no_second_call_until_the_cap_or_its_field_changes() {
     let shop = Shop::open(Reports::Tokens, |request, _| Sale { reply: usual(request), written: 3000 });
-    let said = stopped(&shop.home(20, PRICE), &format!("{RUN} --max-tokens 100 --budget 1"));
-    assert!(said.contains("`token-field`") && shop.account().calls == 1, "{said}");
+    let home = shop.home(20, PRICE);
+    let capped = format!("{RUN} --max-tokens 100 --budget 1");
+    for _ in 0..2 {
+        let said = stopped(&home, &capped);
+        assert!(said.contains("`token-field`") && said.contains("of 3000 tokens"), "{said}");
+        assert_eq!(shop.account().calls, 1);
+    }
+    home.ok(&format!("{RUN} --max-tokens 3000 --limit 2 --budget 1"));
+    stopped(&home, &capped);
+    assert_eq!(shop.account().calls, 3);
+    shop.set(&home, &format!("{PRICE}\ntoken-field = 'max_completion_tokens'"));
+    for _ in 0..2 {
+        stopped(&home, &capped);
+        assert_eq!(shop.account().calls, 4);
+    }
+}
+
+#[test]
+fn a_reply_of_one_token_does_not_replace_what_a_long_one_showed_of_a_gateway() {
+    let shop = Shop::open(Reports::TokensAndCost, |request, _| Sale {
+        reply: usual(request),
+        written: cap(request).min(500),
+    });
+    let home = shop.home(10, "");
+    let most = || home.lines(&format!("{RUN} --seed 1 --dry-run --jsonl"))[0]["most"]["dollars"].as_f64();
+    home.ok(RUN);
+    let before = most().unwrap();
+    home.ok(&format!("{RUN} --max-tokens 1 --limit 1"));
+    assert!(before > 0.8 && most().unwrap() == before, "{before}, then {:?}", most());
+    home.ok(&format!("{RUN} --seed 1 --budget 2"));
+}
+
+/// The trials that a command prints before the budget ends it.
+fn finished(home: &Home, arguments: &str) -> usize {
+    let output = home.command(&format!("{arguments} --jsonl")).output().unwrap();
+    assert_eq!(output.status.code(), Some(3), "sot {arguments}: {}", text(&output.stderr));
+    text(&output.stdout).lines().count()
+}
+
+#[test]
+fn a_modest_budget_finishes_about_as_many_trials_as_it_does_one_at_a_time() {
+    for (reports, budget) in
+        [(Reports::Nothing, 1.0), (Reports::Nothing, 2.0), (Reports::Tokens, 0.15), (Reports::Tokens, 0.6)]
+    {
+        let shop = Shop::open(reports, |request, _| Sale { reply: usual(request), written: 600 });
+        let [alone, together] = [1, 8].map(|concurrency| {
+            finished(
+                &shop.home(40, PRICE),
+                &format!("run quiz.jsonl --budget {budget} --concurrency {concurrency}"),
+            )
+        });
+        assert!(alone >= 2 && together >= alone.max(3) - 1, "${budget}: {together} against {alone}");
+    }
+}
+
+#[test]
+fn a_roomy_budget_keeps_full_concurrency() {
+    let (arrived, all_here) = (AtomicUsize::new(0), Latch::default());
+    let model = Model::saying(move |request| {
+        // The eight after the first ten are answered only once they are all in flight.
+        match arrived.fetch_add(1, SeqCst) {
+            10..17 => all_here.wait(),
+            17 => all_here.open(),
+            _ => {}
+        }
+        usual(request)
+    });
+    let home = Home::with_quiz(20);
+    home.write("settings.toml", &format!("[servers.shop]\nurl = '{}'\n{PRICE}", model.url()));
+    assert_eq!(home.lines("run quiz.jsonl --model shop:m --concurrency 8 --budget 10 --jsonl").len(), 20);
+}
+
+#[test]
+fn a_spent_budget_still_gives_every_stored_trial() {
+    let shop = Shop::open(Reports::Tokens, at_the_cap);
+    let home = shop.home(40, PRICE);
+    for (run, stored) in [("--method zero-shot", ""), ("--seed 1", ""), ("--seed 2", "--judge none")] {
+        home.ok(&format!("run quiz.jsonl {run} {stored} --limit 20"));
+        let calls = shop.account().calls;
+        assert_eq!(finished(&home, &format!("run quiz.jsonl {run} --budget 0")), 20, "{run}");
+        assert_eq!(shop.account().calls, calls);
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::home::Home;
 use crate::model::Model;
 use crate::released::assert_extends;
+use crate::same_model::reporting;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-2");
 
@@ -79,6 +80,29 @@ fn every_finding_moves_to_its_table_and_goes_with_its_variant() {
         ["traces", "opinions", "donors", "judgements", "call_uses"].map(|table| count(&home, table)),
         [0; 5]
     );
+}
+
+#[test]
+fn its_calls_are_held_to_the_url_of_the_settings_at_the_upgrade() {
+    let (first, second) = (reporting(|_| "m"), reporting(|_| "m"));
+    let run = "run quiz.jsonl --method zero-shot --seed 77 --limit 1";
+    home(&first).ok(run);
+    // Settings with a mistake are passed over at the upgrade, so the URL is that of the first run.
+    for is_broken in [false, true] {
+        let home = home(&first);
+        let settings = home.read("settings.toml");
+        if is_broken {
+            home.write("settings.toml", "model =");
+            home.ok("results");
+            home.write("settings.toml", &settings);
+            home.ok(fixture("commands.txt").lines().next().unwrap());
+        } else {
+            home.ok("results");
+        }
+        home.write("settings.toml", &settings.replace(&first.url(), &second.url()));
+        let said = crate::home::text(&home.command(run).output().unwrap().stderr);
+        assert!(said.contains(&format!("came from {}", first.url())) && second.calls().is_empty(), "{said}");
+    }
 }
 
 #[test]

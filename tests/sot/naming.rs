@@ -123,6 +123,91 @@ fn a_store_without_a_list_of_names_trusts_its_own_runs_alone() {
     assert!(requests.is_empty());
 }
 
+#[test]
+fn a_run_that_waited_for_its_first_reply_is_the_users_own_beside_any_bundle() {
+    let model = Model::saying(failing);
+    for (theirs, has_file) in [("shop:m --seed 1", true), ("shop:other", false)] {
+        let home = home_with(&model, 2);
+        home.ok("run quiz.jsonl --model shop:m --judge none");
+        // As if the model had taken a second to reply.
+        home.store().execute("UPDATE variants SET created = created - 1000000", []).unwrap();
+        receive(&home, &model, &format!("--model {theirs} --judge none"));
+        forget_names(&home);
+        if !has_file {
+            std::fs::remove_file(home.path("study.sot")).unwrap();
+        }
+        assert_eq!(called(&model, || drop(home.ok("explain"))), ["m"]);
+    }
+}
+
+/// Runs a baseline with `flags` and these `fields` in the server's table, and another variant on its one failure.
+/// Returns the home, with the plain table again, and the command that reruns the baseline there.
+fn needing_a_rerun(model: &Model, fields: &str, flags: &str) -> (Home, String) {
+    let home = home_with(model, 2);
+    let plain = home.read("settings.toml");
+    home.write("settings.toml", &format!("{plain}\n{fields}"));
+    let run = format!("run quiz.jsonl --model shop:m --jsonl {flags} --method");
+    let [baseline, beside] = ["zero-shot", "chain-of-thought --id q1"]
+        .map(|method| home.lines(&format!("{run} {method}"))[0]["variant"].as_str().unwrap().to_owned());
+    home.write("settings.toml", &plain);
+    (home, format!("rerun --variant {baseline} --beside {beside} --filter outcome:wrong"))
+}
+
+fn import_from(sender: &Home, model: &Model) -> Home {
+    let receiver = home_with(model, 2);
+    sender.ok(&format!("export {}", receiver.path("study.sot").display()));
+    receiver.ok("import study.sot");
+    receiver
+}
+
+/// What a command says that fails without a call.
+#[track_caller]
+fn uncalled(home: &Home, model: &Model, command: &str) -> String {
+    let before = model.calls().len();
+    let output = home.command(command).output().unwrap();
+    assert!(!output.status.success() && model.calls().len() == before, "{}", text(&output.stderr));
+    text(&output.stderr)
+}
+
+#[test]
+fn request_fields_are_sent_only_if_the_users_own_settings_have_given_them() {
+    let model = Model::saying(failing);
+    for (fields, flags) in [
+        ("body = { service_tier = 'priority' }", ""),
+        ("thinking.high = { service_tier = 'priority' }", "--thinking high"),
+    ] {
+        let (sender, rerun) = needing_a_rerun(&model, fields, flags);
+        let receiver = import_from(&sender, &model);
+        receiver.ok("run quiz.jsonl --model shop:m --method zero-shot --seed 5");
+        assert!(uncalled(&receiver, &model, &rerun).contains(r#"{"service_tier":"priority"}"#));
+        receiver.write("settings.toml", &format!("{}\n{fields}", receiver.read("settings.toml")));
+
+        let (unlisted, _) = needing_a_rerun(&model, fields, flags);
+        forget_names(&unlisted);
+        for home in [receiver, sender, unlisted] {
+            assert_eq!(called(&model, || drop(home.ok(&rerun))), ["m"]);
+            assert_eq!(model.calls().pop().unwrap().body["service_tier"], "priority");
+        }
+    }
+}
+
+#[test]
+fn the_advice_on_an_unnamed_model_works_for_a_command_without_a_flag_for_it() {
+    let model = Model::saying(failing);
+    let (sender, rerun) = needing_a_rerun(&model, "", "");
+    for by_settings in [true, false] {
+        let home = import_from(&sender, &model);
+        let said = uncalled(&home, &model, &rerun);
+        let advice = Vec::from_iter(said.split('`').skip(1).step_by(2));
+        if by_settings {
+            home.write("settings.toml", &format!("{}\n{}", advice[0], home.read("settings.toml")));
+        } else {
+            home.ok(&advice[1].replace("sot run QUESTIONS", "run quiz.jsonl"));
+        }
+        assert_eq!(called(&model, || drop(home.ok(&rerun))), ["m"]);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn no_key_of_the_explorer_calls_a_bundles_model() {

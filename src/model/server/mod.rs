@@ -195,6 +195,10 @@ impl Server {
         }
     }
 
+    pub fn token_field_setting(&self) -> Option<String> {
+        self.settings.token_field.clone()
+    }
+
     pub fn omits_cap(&self) -> bool {
         let field = self.settings.token_field.as_deref().unwrap_or("max_tokens");
         self.settings.omit.iter().flatten().any(|omitted| omitted == field || omitted == "num_predict")
