@@ -166,7 +166,12 @@ fn causes_are_found_opened_at_their_words_corrected_and_filtered() {
     screen.press("Qjj").sees("Proposed by the analyst").sees("gave no quote that is in the trial");
     screen.press("=arith\r").sees("1 of 1").press("kG").sees("Your tag.");
     assert_eq!(home.first_row("causes --filter cause:arithmetic", "Causes")["trials"], 5);
-    screen.press("aIs there a rate?\r").sees("about 24 trials").press("\r").sees("has read 24");
+    screen
+        .press("aIs there a rate?\r")
+        .sees("about 24 trials")
+        .press("\r")
+        .sees("has read 24")
+        .sees("? Is there a rate?");
     screen
         .press("G")
         .sees("Yes: 8 questions, score 0.0%")
