@@ -50,17 +50,33 @@ impl Side<'_> {
             (own.pick != Pick::Blind || other.pick != Pick::Blind).then_some(Chosen { question, own, other })
         };
         let chosen: Vec<Chosen> = self.stored.questions().filter_map(chosen).collect();
+        let is_shared = if chosen.is_empty() { Vec::new() } else { self.shared_questions() };
         let mut picked = BTreeSet::new();
         for picker in 0..self.results().variants.len() {
-            let questions = match self.has_picked_the_slice(picker) || self.has_picked_the_set(picker) {
-                true => self.stored.questions().collect(),
-                false => self.picked_by(picker, &chosen, reruns),
+            let has_others =
+                || self.results().of_variant(picker).iter().any(|trial| !is_shared[trial.question]);
+            let questions = if self.has_picked_the_slice(picker) || self.has_picked_the_set(picker) {
+                self.stored.questions().collect()
+            } else if !chosen.is_empty() && has_others() {
+                self.picked_by(picker, &chosen, reruns)
+            } else {
+                continue;
             };
             if !questions.is_empty() && self.alone_rests_on(picker) {
                 picked.extend(questions);
             }
         }
         picked
+    }
+
+    /// For each question of the set, whether both sides have a trial on it. A variant with no other question
+    /// picked none, which spares most pairs the test.
+    fn shared_questions(&self) -> Vec<bool> {
+        let results = self.results();
+        let has = |side: &Scored, question| !results.cell(side.selection.variant, question).is_empty();
+        (0..results.questions.len())
+            .map(|question| has(self.own, question) && has(self.other, question))
+            .collect()
     }
 
     /// Whether it has replies of `picker` that the other side has not.
