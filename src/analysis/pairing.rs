@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Scope;
 use super::picking::Side;
-use super::selection::{PerQuestion, Selection};
+use super::selection::{PerQuestion, Selection, Split};
 use super::statistics::{ALPHA, Bounded, ErrorSides, Paired, paired};
 use crate::trial::{Origin, Results};
 
@@ -44,6 +44,11 @@ impl<'a> Scored<'a> {
         };
         let asked = selection.groups(|trial| trial.question).filter_map(asked).collect();
         Self { scores: selection.scores(), asked, selection }
+    }
+
+    /// `None` unless the split has this variant.
+    pub fn of(split: &Split<'a>, variant: usize) -> Option<Self> {
+        Some(Self::new(split.selections.iter().find(|one| one.variant == variant)?.clone()))
     }
 
     /// `None` unless it has a trial on the question.

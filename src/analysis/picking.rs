@@ -133,7 +133,7 @@ impl Side<'_> {
         let results = self.results();
         let is_held = |question: usize| is_held_out(&results.questions[question], results.held_out);
         let wanted = is_held(like);
-        let cells = results.of_variant(variant).chunk_by(|a, b| a.question == b.question);
+        let cells = results.cells(variant);
         let cells = cells
             .filter(|cell| self.scope.has_question(cell[0].question) && is_held(cell[0].question) == wanted);
         cells.filter_map(|cell| Some((cell[0].question, mean_score(cell)?))).collect()
@@ -149,13 +149,7 @@ impl Side<'_> {
     fn has_picked_the_set(&self, picker: usize) -> bool {
         let results = self.results();
         let elsewhere = |variant: usize| &results.variants[variant].scores_elsewhere;
-        let here = |variant: usize| -> Vec<f64> {
-            results
-                .of_variant(variant)
-                .chunk_by(|a, b| a.question == b.question)
-                .filter_map(mean_score)
-                .collect()
-        };
+        let here = |variant: usize| -> Vec<f64> { results.cells(variant).filter_map(mean_score).collect() };
         if elsewhere(picker).is_empty() || !self.look_picked(&here(picker), elsewhere(picker)) {
             return false;
         }

@@ -14,8 +14,7 @@ pub fn rerun_jobs(results: &Results, scope: &Scope, variant: usize, beside: usiz
     let failed = results.reruns_beside(variant, beside).filter(|trial| trial.outcome == Outcome::Error);
     let mut questions: Vec<usize> = failed.map(|trial| trial.question).collect();
     for split in Split::both(results, &scope, &labels) {
-        let scored =
-            |variant| Some(Scored::new(split.selections.iter().find(|one| one.variant == variant)?.clone()));
+        let scored = |variant| Scored::of(&split, variant);
         let (Some(own), Some(other)) = (scored(variant), scored(beside)) else { continue };
         let lacks = Pairing::new(&own, &other, &scope).lacks;
         questions

@@ -30,8 +30,7 @@ pub fn standing(
         Scope { variants: vec![variant], baseline: against, slice: scope.slice.clone(), short_names: false };
     let labels = scope.labels(results);
     let [tuning, _] = Split::both(results, &scope, &labels);
-    let scored =
-        |variant| Some(Scored::new(tuning.selections.iter().find(|one| one.variant == variant)?.clone()));
+    let scored = |variant| Scored::of(&tuning, variant);
     let own = scored(variant).filter(|own| own.scores.n() > 0)?;
     let old = against.filter(|&other| other != variant).and_then(scored);
     let difference = match old.map(|old| Pairing::new(&old, &own, &scope).test()) {

@@ -8,7 +8,7 @@ use super::budget::{Budget, Terms, settings_table};
 use super::flight::{self, Flights, Listener};
 use super::gate::{Gate, Priority};
 use super::runner::{Runner, with_flags};
-use super::{NamedModels, judging, lock};
+use super::{NamedModels, judging, lock, store_failed};
 use crate::method::{self, Halt};
 use crate::model::{Completion, ModelSpec, Models};
 use crate::store::{Claims, Lookup, Needed, Store, StoreError};
@@ -116,7 +116,6 @@ impl Engine {
     /// Dropping the future cancels the trial; its finished calls stay in the store.
     pub async fn run(self: &Arc<Self>, job: Job, judge: Option<&Judge>, options: &RunOptions) -> Ended {
         let runner = Runner::new(self, job, Some(options));
-        let store_failed = |error: StoreError| Halt::Store(error.to_string());
         let mut halt = runner.solve().await.err();
         // Saved before the judge is asked, so that the answer stands whatever happens to it.
         if !matches!(halt, Some(Halt::Store(_))) {
@@ -141,7 +140,7 @@ impl Engine {
         priority: Priority,
         listener: Option<Listener>,
     ) -> Result<Arc<Completion>, Halt> {
-        let made = match self.store.look_up(&call).map_err(|error| Halt::Store(error.to_string()))? {
+        let made = match self.store.look_up(&call).map_err(store_failed)? {
             Lookup::Hit(stored) => stored,
             Lookup::Miss(key) => flight::join(self, key, call, priority, listener).await?,
         };

@@ -10,10 +10,10 @@ use futures_util::future::{BoxFuture, Shared, WeakShared};
 
 use super::budget::CallMeter;
 use super::engine::{Engine, Sink};
-use super::{Priority, lock, same_model};
+use super::{Priority, lock, same_model, store_failed};
 use crate::method::{Halt, Result};
 use crate::model::{ErrorKind, ModelError, Progress, Status};
-use crate::store::{Claim, Lookup, StoreError, StoredCall};
+use crate::store::{Claim, Lookup, StoredCall};
 use crate::trial::{Call, CallKey, Change, Event, StageId, TrialId};
 
 /// How often to look whether another process has ended a call.
@@ -144,10 +144,6 @@ fn find_or_start(engine: &Arc<Engine>, key: CallKey, call: Call) -> (Shared<Pend
         .shared();
     flights.extend(pending.downgrade().map(|weak| (key, (weak, broadcast.clone()))));
     (pending, broadcast)
-}
-
-fn store_failed(error: StoreError) -> Halt {
-    Halt::Store(error.to_string())
 }
 
 /// Makes the call, or waits for another process that is making it.

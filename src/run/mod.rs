@@ -27,6 +27,13 @@ pub use gate::Priority;
 pub use judging::standing_judge;
 pub use named::{NamedModels, unnamed_refusal};
 
+use crate::method::Halt;
+use crate::store::StoreError;
+
+fn store_failed(error: StoreError) -> Halt {
+    Halt::Store(error.to_string())
+}
+
 /// A panic elsewhere leaves these structures whole, so a poisoned lock is still good.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)

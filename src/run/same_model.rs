@@ -1,14 +1,10 @@
 //! Stops a run before it pools the replies of two models that go by one name.
 
-use super::Engine;
+use super::{Engine, store_failed};
 use crate::method::{Halt, Result};
 use crate::model::OtherModel;
-use crate::store::{StoreError, StoredCall};
+use crate::store::StoredCall;
 use crate::trial::Call;
-
-fn store_failed(error: StoreError) -> Halt {
-    Halt::Store(error.to_string())
-}
 
 fn other_model(OtherModel(message): OtherModel) -> Halt {
     Halt::OtherModel(message)

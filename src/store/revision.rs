@@ -23,7 +23,7 @@ impl Store {
             }
             let sql =
                 "SELECT count(*), ifnull(max(updated), 0), (SELECT ifnull(max(used), 0) FROM judgements),
-                           (SELECT ifnull(max(updated), 0) FROM labels), 
+                           (SELECT ifnull(max(updated), 0) FROM labels),
                            (SELECT ifnull(max(updated), 0) FROM (SELECT updated FROM traces UNION ALL SELECT updated FROM opinions
                                UNION ALL SELECT began FROM runs))
                  FROM trials";

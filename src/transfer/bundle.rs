@@ -88,11 +88,8 @@ pub fn write(
     folder.create(STORE)?;
     let file = folder.join(STORE);
     let (inner, _) = Store::open(&file, &Bodies::default())?;
-    let is_kept =
-        |index: &usize| scope.slice.as_ref().is_none_or(|slice| slice.questions.binary_search(index).is_ok());
-    let questions = Vec::from_iter(
-        (0..results.questions.len()).filter(is_kept).map(|index| results.questions[index].clone()),
-    );
+    let kept = (0..results.questions.len()).filter(|&index| scope.has_question(index));
+    let questions = Vec::from_iter(kept.map(|index| results.questions[index].clone()));
     let set = sets::receive(&inner, &results.set, &questions, results.is_gpqa, results.held_out)?;
     copy::results(store, &inner, &set, results, scope)?;
     judge.map_or(Ok(()), |judge| inner.favour_judge(&paths::judge(&JudgeName(judge)).0))?;

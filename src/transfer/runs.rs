@@ -33,7 +33,7 @@ pub fn copy(
 
     let mut scores = results.variants[index].scores_elsewhere.clone();
     if is_picked {
-        let cells = results.of_variant(index).chunk_by(|a, b| a.question == b.question);
+        let cells = results.cells(index);
         scores.extend(cells.filter(|cell| !scope.has_question(cell[0].question)).filter_map(mean_score));
     }
     if scores.is_empty() {

@@ -34,6 +34,10 @@ impl Results {
         }
     }
 
+    fn is_finished(&self, run: &RunRecord) -> bool {
+        self.trials_done(run) == self.trials_asked(run)
+    }
+
     /// The trials that `run` asked for.
     pub fn trials_asked(&self, run: &RunRecord) -> usize {
         run.questions
@@ -55,11 +59,7 @@ impl Results {
             questions.iter().all(|&one| run.has(one) || self.cell(variant, one).is_empty())
         };
         let blind = runs.filter(|run| run.pick == Pick::Blind && !run.is_of_other_set).filter(has_all);
-        blind
-            .filter(|run| self.trials_done(run) == self.trials_asked(run))
-            .map(|run| run.samples)
-            .max()
-            .unwrap_or(0)
+        blind.filter(|run| self.is_finished(run)).map(|run| run.samples).max().unwrap_or(0)
     }
 
     fn rotations(&self, variant: usize, question: usize) -> usize {
@@ -70,7 +70,7 @@ impl Results {
     fn decide(&self, variant: usize) -> Vec<(bool, Origin)> {
         let runs: HashMap<Digest, &RunRecord> =
             self.runs.iter().filter(|run| run.variant == variant).map(|run| (run.id, run)).collect();
-        let cells = self.of_variant(variant).chunk_by(|a, b| a.question == b.question);
+        let cells = self.cells(variant);
         let cells: Vec<Cell> = cells
             .map(|trials| Cell {
                 question: trials[0].question,
@@ -80,11 +80,8 @@ impl Results {
             .collect();
         let blind_runs: Vec<&RunRecord> =
             runs.values().copied().filter(|run| run.pick == Pick::Blind).collect();
-        let finished: Vec<&RunRecord> = blind_runs
-            .iter()
-            .copied()
-            .filter(|run| self.trials_done(run) == self.trials_asked(run))
-            .collect();
+        let finished: Vec<&RunRecord> =
+            blind_runs.iter().copied().filter(|run| self.is_finished(run)).collect();
         let for_all: Vec<&RunRecord> =
             finished.iter().copied().filter(|run| covers_earlier_questions(run, &cells)).collect();
         let origins = self.origins(variant, &cells, &blind_runs, &finished);

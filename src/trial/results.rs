@@ -213,6 +213,11 @@ impl Results {
         let start = self.trials.partition_point(|trial| trial.variant < variant);
         &self.trials[start..self.trials.partition_point(|trial| trial.variant <= variant)]
     }
+
+    /// The variant's trials, one slice for each question that it has been tried on.
+    pub fn cells(&self, variant: usize) -> impl Iterator<Item = &[Summary]> {
+        self.of_variant(variant).chunk_by(|a, b| a.question == b.question)
+    }
 }
 
 /// Depends on the id alone, so the split survives edits and grows with `share` without reshuffling.

@@ -128,10 +128,15 @@ impl Race {
         })
     }
 
+    /// The rolled stages other than the edited one.
+    fn later_stages(&self) -> Vec<StageName> {
+        self.rolled.iter().copied().filter(|&name| name != self.plan.stage.name).collect()
+    }
+
     /// A candidate's plain trial is not fresh where the edited stage wrote what it did in the present wording's
     /// plain trial, `old`, since the later calls are then the same. This is the job that rolls those.
     pub fn fresh_in_place_of(&self, new: &Trial, old: &Trial) -> Option<Job> {
-        let later = Vec::from_iter(self.rolled.iter().copied().filter(|&name| name != self.plan.stage.name));
+        let later = self.later_stages();
         let is_shared = |stage: &Stage| {
             later.contains(&stage.id.name)
                 && stage.key.is_some()
@@ -212,7 +217,7 @@ impl Race {
                 slots.into_iter().filter(|slot| slot.entry.is_some()).flat_map(|slot| self.jobs(slot)),
             );
         }
-        let later = Vec::from_iter(self.rolled.iter().copied().filter(|&name| name != self.plan.stage.name));
+        let later = self.later_stages();
         if !later.is_empty() {
             let plain = jobs.iter().filter(|job| job.intervention.is_none());
             let fresh = Vec::from_iter(plain.map(|job| job.clone().with_fresh(&later, RACE_ROLLS + 1)));

@@ -22,8 +22,7 @@ impl Edit {
     /// a few questions, the baseline is the variant of the same method that has the most.
     pub fn on_show(session: &Session) -> Option<Self> {
         let (results, variant) = (&session.results, &session.job.variant);
-        let size =
-            |index: &usize| results.of_variant(*index).chunk_by(|a, b| a.question == b.question).count();
+        let size = |index: &usize| results.cells(*index).count();
         let is_before =
             |index: &usize| Some(&results.variants[*index].variant) == session.variant_before.as_ref();
         let may_be_baseline = |index: &usize| {
