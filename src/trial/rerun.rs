@@ -63,7 +63,8 @@ fn keeps(edit: &Variant, own: &Variant, stage: &StageSpec) -> bool {
         let model = variant.model_for(stage.name);
         let sampling = (variant.temperature, variant.top_p, variant.max_tokens_for(model), variant.seed);
         let prompts = [StageName::SYSTEM, stage.name].map(|name| variant.prompts.get(&name).cloned());
-        (model.clone(), sampling, variant.thinking, variant.bodies.of(model), prompts)
+        let thinking = (variant.thinking, variant.thinking_fields.get(model).cloned());
+        (model.clone(), sampling, thinking, variant.bodies.of(model), prompts)
     };
     let differs_in = |placeholder: &str, differs: bool| differs && own.stage_mentions(stage, placeholder);
     let reads_story = own.method.narrative.is_some_and(|story| own.stages_read_by(stage).contains(&story));

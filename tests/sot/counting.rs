@@ -158,6 +158,28 @@ fn an_edit_that_keeps_the_failed_stories_is_rerun_beside_one_that_tells_new_ones
 }
 
 #[test]
+fn a_rerun_beside_other_thinking_fields_samples_every_stage_again() {
+    let home = Home::with_quiz(40);
+    let model = coin(&home);
+    let settings = home.read("settings.toml");
+    let think_with = |fields: &str| {
+        home.write("settings.toml", &format!("{settings}\nthinking = {{ off = {{ {fields} }} }}"));
+    };
+    think_with("think = false");
+    let trials = home.lines("run quiz.jsonl --thinking off --jsonl");
+    let wrong = trials.iter().filter(|trial| trial["score"] == 0.0);
+    let failures = Vec::from_iter(wrong.map(|trial| trial["id"].as_str().unwrap()));
+    think_with("effort = 'none'");
+    home.ok(&format!("run quiz.jsonl --thinking off --id {}", failures.join(",")));
+    let row = compared(&home, "");
+    assert_picked(&row);
+
+    let before = model.calls().len();
+    supply_baseline(&home, &row);
+    assert_eq!(model.calls().len() - before, 3 * failures.len());
+}
+
+#[test]
 fn more_samples_of_one_subject_count_in_a_report_on_that_subject() {
     let home = Home::with_quiz(12);
     let _model = coin(&home);
