@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{Report, Scope, Table, counted};
 use crate::model::Completion;
-use crate::store::{Store, StoreError};
 use crate::trial::{Claim, Control, OTHER_CAUSE, Results, StageState, Summary, Trial, TrialId, identity};
+use crate::workspace::store::{Store, StoreError};
 
 /// Stands in for each text that is left out.
 pub(super) const LEFT_OUT: &str = "[left out: written from a question outside the slice]";

@@ -15,11 +15,11 @@ use crate::analysis::{self, Report, Scope, counted};
 use crate::config::Home;
 use crate::method::{Library, Setup};
 use crate::model::ModelSpec;
-use crate::probe::{Case, Inquiry};
 use crate::prompt::PromptFolder;
 use crate::text;
 use crate::trial::{JudgeChoice, Results};
 use crate::workspace::Workspace;
+use crate::workspace::probe::{Case, Inquiry};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -9,8 +9,8 @@ use super::output;
 use super::scoping::Scoping;
 use crate::analysis::{BorrowedStories, GPQA_REMINDER, counted, withhold_proposed_causes};
 use crate::config::Home;
-use crate::transfer::inspect_export;
 use crate::workspace::Access;
+use crate::workspace::transfer::inspect_export;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -10,9 +10,9 @@ use super::selection::Reading;
 use crate::analysis::{GPQA_REMINDER, counted};
 use crate::config::Home;
 use crate::model::ModelSpec;
-use crate::transfer::{self, Copied, Kind};
 use crate::trial::Results;
 use crate::workspace::Access;
+use crate::workspace::transfer::{self, Copied, Kind};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -13,9 +13,9 @@ use crate::analysis::counted;
 use crate::config::Home;
 use crate::file;
 use crate::model::ModelSpec;
-use crate::probe::improve::{Proposal, Race, RacePlan, Rejected, USUAL_PROPOSALS};
 use crate::prompt::tidy;
 use crate::trial::{Candidate, Job, JudgeChoice, cause_name};
+use crate::workspace::probe::improve::{Proposal, Race, RacePlan, Rejected, USUAL_PROPOSALS};
 use crate::workspace::{Run, RunKind, Workspace};
 
 const EXAMPLES: &str = "\

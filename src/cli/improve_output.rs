@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use super::output;
 use super::run::Mode;
 use crate::analysis::{RaceVerdict, points};
-use crate::probe::improve::{Race, Rejected, Standing};
-use crate::run::Estimate;
 use crate::text;
+use crate::workspace::probe::improve::{Race, Rejected, Standing};
+use crate::workspace::run::Estimate;
 
 /// On standard error, unless it is all that was asked for.
 pub fn cost(race: &Race, estimate: &Estimate, mode: &Mode) -> Result<()> {

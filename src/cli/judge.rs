@@ -12,11 +12,11 @@ use super::{judge_check, output};
 use crate::config::Home;
 use crate::method::{Library, Setup};
 use crate::model::{ModelSpec, Thinking};
-use crate::probe::{HALVES, JudgeCheck};
 use crate::prompt::{PromptFolder, Template};
-use crate::run::unnamed_refusal;
 use crate::spelling;
 use crate::trial::{Job, JudgeChoice, StageName, StageSpec, Variant};
+use crate::workspace::probe::{HALVES, JudgeCheck};
+use crate::workspace::run::unnamed_refusal;
 use crate::workspace::{Run, RunKind, Workspace};
 
 const EXAMPLES: &str = "\

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use super::run::{Mode, explain_stop, print_calls};
 use super::{output, record};
 use crate::analysis;
-use crate::probe::{JudgeCheck, Labelled};
-use crate::store::Lookup;
 use crate::workspace::Workspace;
+use crate::workspace::probe::{JudgeCheck, Labelled};
+use crate::workspace::store::Lookup;
 
 pub async fn run(workspace: &Workspace, mut check: JudgeCheck, mode: &Mode, retry: bool) -> Result<ExitCode> {
     let calls = workspace.judge_calls(&check.judge, check.narratives.iter().map(|one| one.text.as_str()))?;

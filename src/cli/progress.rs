@@ -9,9 +9,9 @@ use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressFinish, Progre
 use super::output;
 use super::summary::Summary;
 use crate::model::Status;
-use crate::run::{Sink, Spending};
 use crate::text;
 use crate::trial::{Change, Note, Trial};
+use crate::workspace::run::{Sink, Spending};
 
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
 

@@ -10,8 +10,8 @@ use super::{output, record};
 use crate::analysis::counted;
 use crate::config::Home;
 use crate::text;
-use crate::transfer::{self, Kind};
 use crate::workspace::Access;
+use crate::workspace::transfer::{self, Kind};
 
 #[derive(clap::Args)]
 #[command(

@@ -12,9 +12,9 @@ use super::output;
 use super::scoping::Scoping;
 use crate::analysis::{self, Excerpt, Format, Report, Scope, Table};
 use crate::config::Home;
-use crate::store::Store;
 use crate::trial::Results;
 use crate::workspace::Access;
+use crate::workspace::store::Store;
 use crate::{spelling, text};
 
 const BETWEEN_LINES: Duration = Duration::from_secs(5);

@@ -7,8 +7,8 @@ use anyhow::{Result, anyhow, ensure};
 use super::output;
 use crate::config::Home;
 use crate::spelling;
-use crate::store::Listing;
 use crate::workspace::Access;
+use crate::workspace::store::Listing;
 
 #[derive(clap::Args)]
 pub struct Args {

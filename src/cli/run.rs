@@ -14,8 +14,8 @@ use super::summary::{self, Summary};
 use super::{output, record};
 use crate::config::Home;
 use crate::question::{self, Order, Question};
-use crate::run::{Estimate, Spending, Step, Stop};
 use crate::trial::{Control, Job, RERUN, Variant};
+use crate::workspace::run::{Estimate, Spending, Step, Stop};
 use crate::workspace::{Donors, Run, RunKind, SetSource, Workspace};
 
 const EXAMPLES: &str = "\
@@ -236,7 +236,7 @@ pub fn explain_stop(stop: &Ending, spending: Spending, some_failed: bool) -> Exi
 fn stop_waiting_for_the_store_on_ctrl_c() {
     std::thread::spawn(|| {
         if super::block_on(async { Ok(crate::signals::ctrl_c().await?) }).is_ok() {
-            crate::store::stop_waiting();
+            crate::workspace::store::stop_waiting();
         }
     });
 }

@@ -5,8 +5,8 @@ use anyhow::{Result, bail, ensure};
 use super::selection::Topics;
 use crate::analysis::{Filter, Scope, Slice};
 use crate::question::Question;
-use crate::store::Store;
 use crate::trial::{NamedVariant, Results};
+use crate::workspace::store::Store;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selecting questions")]

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::output;
 use crate::analysis::{counted, samples_words};
-use crate::run::{Spending, dollars_label};
 use crate::trial::{Job, Note, Outcome, Trial, is_held_out};
+use crate::workspace::run::{Spending, dollars_label};
 use crate::workspace::{Run, RunKind, Workspace};
 
 #[derive(Clone, Default)]

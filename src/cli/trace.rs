@@ -13,9 +13,9 @@ use crate::analysis::counted;
 use crate::config::Home;
 use crate::method::Halt;
 use crate::model::ModelError;
-use crate::probe::trace::{Extent, PROVISO, USUAL_SENTENCES};
-use crate::run::{Priority, Stop, stop_for};
 use crate::trial::{Job, Outcome, Trace, Trial, is_held_out};
+use crate::workspace::probe::trace::{Extent, PROVISO, USUAL_SENTENCES};
+use crate::workspace::run::{Priority, Stop, stop_for};
 use crate::workspace::{Error, Run, RunKind, Workspace};
 
 const EXAMPLES: &str = "\

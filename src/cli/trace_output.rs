@@ -4,11 +4,11 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use super::output;
-use crate::probe::trace::{Bar, Finding, percent};
 use crate::question::{Kind, letter};
 use crate::text;
 use crate::trial::{Belief, Part, Point, Solved, Span, Trace, Trial};
 use crate::workspace::Workspace;
+use crate::workspace::probe::trace::{Bar, Finding, percent};
 
 const BAR: usize = 20;
 

@@ -10,9 +10,9 @@ use super::scoping::Scoping;
 use super::{output, record};
 use crate::analysis::{BorrowedStories, GPQA_REMINDER, withhold_proposed_causes};
 use crate::config::Home;
-use crate::transfer::{Column, FlatFormat, FlatWriter};
 use crate::trial::{Results, Summary, Techniques, Trial, is_held_out};
 use crate::workspace::Access;
+use crate::workspace::transfer::{Column, FlatFormat, FlatWriter};
 
 const EXAMPLES: &str = "\
 Examples:

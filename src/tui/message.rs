@@ -9,9 +9,9 @@ use futures_util::future::BoxFuture;
 use super::session::{RunId, Session, Tracing};
 use super::worker::work::Work;
 use crate::method::Library;
-use crate::probe::improve::Race;
-use crate::run::{Spending, Stop};
 use crate::trial::{Job, Results, Trial};
+use crate::workspace::probe::improve::Race;
+use crate::workspace::run::{Spending, Stop};
 use crate::workspace::{self, Workspace};
 
 pub enum Message {

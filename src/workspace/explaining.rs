@@ -5,10 +5,10 @@ use crate::analysis::Scope;
 use crate::method::analyst::Analyst;
 use crate::method::{Setup, SetupError};
 use crate::model::Thinking;
-use crate::probe::{Case, Inquiry};
-use crate::run::{Estimate, Stop};
-use crate::store::Lookup;
 use crate::trial::Results;
+use crate::workspace::probe::{Case, Inquiry};
+use crate::workspace::run::{Estimate, Stop};
+use crate::workspace::store::Lookup;
 
 impl Workspace {
     /// Refuses one whose files have a mistake, or whose model is unknown.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::{Donors, Error, Run, RunKind, Workspace};
 use crate::method::analyst::Failure;
-use crate::probe::improve::{Proposal, Race, RacePlan, Rejected, Slot};
-use crate::run::{Estimate, Priority, Sink, Step, Stop, stop_for};
-use crate::store::Lookup;
 use crate::trial::{Candidate, Digest, Job, Summary, Trial, Variant, identity};
+use crate::workspace::probe::improve::{Proposal, Race, RacePlan, Rejected, Slot};
+use crate::workspace::run::{Estimate, Priority, Sink, Step, Stop, stop_for};
+use crate::workspace::store::Lookup;
 
 fn run_of(plan: &RacePlan, variants: Vec<Arc<Variant>>) -> Run {
     let donors = Donors { preferred: plan.questions.clone(), all: plan.whole_set.clone() };

@@ -7,10 +7,14 @@ mod files;
 mod improving;
 mod look_up;
 mod naming;
+pub mod probe;
 mod recording;
+pub mod run;
 mod runs;
 mod sets;
+pub mod store;
 mod tracing;
+pub mod transfer;
 mod transferring;
 
 use std::sync::Arc;
@@ -25,9 +29,9 @@ pub use transferring::JUST_IMPORTED;
 use crate::config::{Home, Settings};
 use crate::method::{LibraryError, SetupError};
 use crate::model::Client;
-use crate::run::{Engine, NamedModels};
-use crate::store::{Store, StoreError};
 use crate::trial::Digest;
+use crate::workspace::run::{Engine, NamedModels};
+use crate::workspace::store::{Store, StoreError};
 
 /// Each message names the thing, the cause and the next step.
 #[derive(Debug, thiserror::Error)]

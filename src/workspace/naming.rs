@@ -7,9 +7,9 @@ use super::transferring::MERGED;
 use super::{Error, Workspace};
 use crate::config::Settings;
 use crate::model::{ModelSpec, Models};
-use crate::store::Named;
-use crate::transfer::bundle::Bundle;
 use crate::trial::{Digest, IMPORTED, JudgeChoice, Results, identity};
+use crate::workspace::store::Named;
+use crate::workspace::transfer::bundle::Bundle;
 
 /// What the bundles that a store has taken in can have brought.
 #[derive(Default)]

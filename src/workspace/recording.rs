@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 
 use super::{Error, OpenSet, SetSource, Workspace};
 use crate::file::TemporaryFolder;
-use crate::store::RECORDED_SUFFIX;
-use crate::transfer::bundle::Bundle;
 use crate::trial::{Part, RECORDED, RECORDED_ORIGIN, Summary};
+use crate::workspace::store::RECORDED_SUFFIX;
+use crate::workspace::transfer::bundle::Bundle;
 
 /// Made by `sample_data/record.sh`. It may only grow, since stores hold the trials of earlier releases.
 const BUNDLE: &[u8] = include_bytes!("../../sample_data/recording.sot");

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use super::{Donors, Error, Workspace};
 use crate::method::{Setup, judge};
 use crate::model::{Completion, Thinking};
-use crate::run::{Batch, Estimate, Priority, RunOptions, Sink, Spending, Step, Stop, standing_judge};
-use crate::store::Lookup;
 use crate::trial::{Call, CallKey, Digest, Job, Judge, JudgeChoice, Pick, RunRequest, Techniques, Variant};
+use crate::workspace::run::{
+    Batch, Estimate, Priority, RunOptions, Sink, Spending, Step, Stop, standing_judge,
+};
+use crate::workspace::store::Lookup;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RunKind {
@@ -162,7 +164,7 @@ impl Workspace {
 
     /// Records what a run asks for, and returns its id. `None` if it has only interventions.
     pub(super) fn save_run(&self, jobs: &[Job], set: &str, pick: Pick) -> Result<Option<Digest>, Error> {
-        let Some(request) = RunRequest::of_jobs(jobs, set, pick, crate::store::now()) else {
+        let Some(request) = RunRequest::of_jobs(jobs, set, pick, crate::workspace::store::now()) else {
             return Ok(None);
         };
         self.store().save_run(&request)?;

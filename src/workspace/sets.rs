@@ -12,9 +12,9 @@ use crate::answer::read_number;
 use crate::model::hub::{Hub, Repo};
 use crate::question::{self, DATASETS, Question, QuestionSet, ReadOptions};
 use crate::spelling;
-use crate::store::{OWN_SET, StoredSet};
-use crate::transfer::{self, Kind, bundle::Bundle};
 use crate::trial::{Job, RECORDED, Results, identity};
+use crate::workspace::store::{OWN_SET, StoredSet};
+use crate::workspace::transfer::{self, Kind, bundle::Bundle};
 
 const SAMPLES: &str = "samples";
 

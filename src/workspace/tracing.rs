@@ -7,10 +7,10 @@ use futures_util::future::join_all;
 use super::{Error, Workspace};
 use crate::method::Halt;
 use crate::model::{ModelSpec, Models};
-use crate::probe::trace::{Extent, Step, Tracer};
-use crate::run::{Estimate, Listener, Priority, Sink};
-use crate::store::{Lookup, StoreError};
 use crate::trial::{BeliefSource, Call, Trace, Trial};
+use crate::workspace::probe::trace::{Extent, Step, Tracer};
+use crate::workspace::run::{Estimate, Listener, Priority, Sink};
+use crate::workspace::store::{Lookup, StoreError};
 
 fn solver(trial: &Trial) -> &ModelSpec {
     trial.job.variant.model_for(trial.job.variant.method.last().name)

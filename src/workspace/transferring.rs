@@ -10,9 +10,9 @@ use crate::analysis::Scope;
 use crate::method::Setup;
 use crate::model::ModelSpec;
 use crate::question::ReadOptions;
-use crate::transfer::bundle::{self, Bundle, Recipe, Written};
-use crate::transfer::{self, Imported};
 use crate::trial::{JudgeChoice, Results, Summary, Trial};
+use crate::workspace::transfer::bundle::{self, Bundle, Recipe, Written};
+use crate::workspace::transfer::{self, Imported};
 
 /// The key, in the store's state, of a set that has been imported since the explorer was last opened.
 pub const JUST_IMPORTED: &str = "just-imported";

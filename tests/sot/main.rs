@@ -34,7 +34,6 @@ mod inspecting;
 mod judging;
 #[cfg(unix)]
 mod labelling;
-mod layers;
 #[cfg(unix)]
 mod lifetime;
 mod log_quirks;

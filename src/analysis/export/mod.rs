@@ -25,8 +25,8 @@ pub use terminal::table as table_text;
 
 use super::{Scope, Table, all_tables};
 use crate::method::StoredVariant;
-use crate::store::Store;
 use crate::trial::{NamedVariant, Narrative, Results};
+use crate::workspace::store::Store;
 
 pub const GPQA_REMINDER: &str = "These results are on GPQA, whose authors ask that its questions, and text that reveals them, not be shown online.";
 

@@ -18,8 +18,8 @@ use anyhow::{Context, Result};
 use super::selection::Split;
 use super::table::counted;
 use super::{Scope, Table};
-use crate::store::Store;
 use crate::trial::{Outcome, Results, Summary, Trial, TrialId};
+use crate::workspace::store::Store;
 use bleu::Overlap;
 use encoder::{Embedded, Encoder};
 

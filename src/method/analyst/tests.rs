@@ -1,8 +1,8 @@
 use serde_json::json;
 
 use super::*;
-use crate::run::scripted::{Bench, Scripted, job, prompt, setup};
 use crate::trial::{OTHER_CAUSE, Trial};
+use crate::workspace::run::scripted::{Bench, Scripted, job, prompt, setup};
 
 const STORY: &str = "A coin is tossed. **Each toss** takes away $\\frac{1}{3}$ of it.";
 

@@ -37,11 +37,11 @@ use super::screens::Tab;
 use super::theme::{Depth, Theme};
 use crate::method::{Library, Setup};
 use crate::model::ServerReport;
-use crate::probe::Ending;
-use crate::probe::improve::Race;
-use crate::run::Spending;
 use crate::trial::{Digest, Job, NamedVariant, Results, Review, StageId, Summary, Trial, TrialId, Variant};
 use crate::workspace::OpenSet;
+use crate::workspace::probe::Ending;
+use crate::workspace::probe::improve::Race;
+use crate::workspace::run::Spending;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Redraw {

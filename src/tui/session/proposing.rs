@@ -3,10 +3,10 @@
 use crossterm::event::KeyCode;
 
 use super::{Plan, Purpose, RunId, Session};
-use crate::run::Estimate;
 use crate::tui::keymap::{Action, Key};
 use crate::tui::widgets::{Item, Menu};
 use crate::tui::worker::work::Work;
+use crate::workspace::run::Estimate;
 
 /// An ablation or a trace with more calls than this is confirmed first, though it is free.
 const MANY_CALLS: u64 = 100;

@@ -9,13 +9,13 @@ use super::{Notice, Plan, Purpose, Redraw, Run, RunId, Session};
 use crate::analysis::counted;
 use crate::method::judge;
 use crate::model::Reach;
-use crate::probe::Ending;
-use crate::run::{Priority, Spending, Stop};
 use crate::trial::{CallKey, Change, Control, Job, Outcome, StageName, Techniques, Variant, is_held_out};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunNews, Start};
 use crate::tui::screens::models;
 use crate::tui::screens::run_many::edit;
+use crate::workspace::probe::Ending;
+use crate::workspace::run::{Priority, Spending, Stop};
 use crate::workspace::{self, Donors, RunKind};
 
 impl Session {

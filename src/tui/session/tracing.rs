@@ -2,11 +2,11 @@
 
 use super::{Plan, Purpose, RunId, Session};
 use crate::model::Status;
-use crate::probe::trace::Extent;
 use crate::trial::{Trace, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
 use crate::tui::worker::work::Work;
+use crate::workspace::probe::trace::Extent;
 
 /// The latest trace that was asked for.
 pub struct Tracing {

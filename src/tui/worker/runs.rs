@@ -6,10 +6,10 @@ use std::sync::mpsc::Sender;
 
 use futures_util::FutureExt;
 
-use crate::run::{Step, Stop};
 use crate::trial::Trial;
 use crate::tui::message::{Message, RunNews, Start};
 use crate::workspace::Workspace;
+use crate::workspace::run::{Step, Stop};
 
 pub async fn run(
     workspace: Arc<Workspace>,

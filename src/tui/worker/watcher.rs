@@ -8,10 +8,10 @@ use anyhow::Result;
 
 use super::guarded;
 use crate::method::Library;
-use crate::store::Revision;
 use crate::tui::message::Message;
 use crate::tui::terminal;
 use crate::workspace::Workspace;
+use crate::workspace::store::Revision;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 

@@ -1,12 +1,12 @@
 //! What a run can do in place of a list of jobs.
 
-use crate::probe::Inquiry;
-use crate::probe::improve::{Proposal, Race};
-use crate::probe::trace::{PROVISO, Tracer};
-use crate::run::{Estimate, Priority, Sink, Stop, stop_for};
 use crate::trial::Trace;
 use crate::tui::message::RunNews;
 use crate::tui::session::{RunId, Tracing};
+use crate::workspace::probe::Inquiry;
+use crate::workspace::probe::improve::{Proposal, Race};
+use crate::workspace::probe::trace::{PROVISO, Tracer};
+use crate::workspace::run::{Estimate, Priority, Sink, Stop, stop_for};
 use crate::workspace::{Error, Workspace};
 
 #[derive(Clone)]

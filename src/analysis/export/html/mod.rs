@@ -12,8 +12,8 @@ use minijinja::{Environment, Value, context};
 
 use super::{Document, GENERATOR, templates};
 use crate::analysis::{BorrowedStories, Scope, Table};
-use crate::store::Store;
 use crate::trial::{MAX_TECHNIQUES, Results, Summary, Technique, Techniques};
+use crate::workspace::store::Store;
 
 /// Red, green and blue, by a technique's position.
 const COLOURS: [&str; MAX_TECHNIQUES] = [

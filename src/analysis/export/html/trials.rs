@@ -9,9 +9,9 @@ use super::{Page, passage};
 use crate::analysis::BorrowedStories;
 use crate::analysis::withheld::LEFT_OUT;
 use crate::question::{Layout, Question, letter};
-use crate::store::Store;
 use crate::text::{self, Mode};
 use crate::trial::{CallKey, JudgeName, Outcome, Results, Stage, StageName, Summary, Trial, is_held_out};
+use crate::workspace::store::Store;
 
 const PREVIEW_COLUMNS: usize = 110;
 

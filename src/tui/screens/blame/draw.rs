@@ -5,11 +5,11 @@ use ratatui::style::Style;
 
 use super::BlamePage;
 use crate::analysis::{self, FIRST_PART};
-use crate::probe::BlameFinding;
-use crate::probe::trace::percent;
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Passage, gauge, words};
+use crate::workspace::probe::BlameFinding;
+use crate::workspace::probe::trace::percent;
 
 pub fn draw(canvas: &mut Canvas<'_>, page: &mut BlamePage, area: Rect) {
     let (session, theme, blame) = (canvas.session, canvas.theme, &page.blame);

@@ -6,13 +6,13 @@ use std::ops::Range;
 
 use ratatui::layout::Rect;
 
-use crate::probe::Blame;
 use crate::text;
 use crate::trial::Job;
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::{Plan, Purpose, RunId, Session};
 use crate::tui::widgets::{Canvas, Reader};
+use crate::workspace::probe::Blame;
 
 pub struct BlamePage {
     blame: Blame,

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use crate::analysis::counted;
 use crate::method::analyst;
-use crate::probe::Inquiry;
 use crate::text;
 use crate::trial::{OTHER_CAUSE, cause_name};
 use crate::tui::keymap::Action;
@@ -13,6 +12,7 @@ use crate::tui::screens::editor;
 use crate::tui::session::{Editable, Plan, Purpose, Session};
 use crate::tui::widgets::{Item, LineInput, Menu};
 use crate::tui::worker::work::Work;
+use crate::workspace::probe::Inquiry;
 
 /// For the causes, or for a hunch. It goes on in the background, and replies that could not be read are asked
 /// for again.

@@ -6,11 +6,11 @@ use ratatui::text::{Line, Span};
 
 use super::ImprovePage;
 use crate::analysis::{LaneState, counted};
-use crate::probe::improve::{Race, Standing};
 use crate::text::{self, Mode};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Passage, gauge, padded, split_top, words, wrapped};
+use crate::workspace::probe::improve::{Race, Standing};
 
 const GAUGE: usize = 10;
 

@@ -8,7 +8,6 @@ use ratatui::layout::Rect;
 
 use super::compare::Compare;
 use crate::analysis::{LaneState, counted};
-use crate::probe::improve::{Race, RacePlan, Slot, USUAL_PROPOSALS};
 use crate::trial::{Candidate, Job, Pick, StageId, StageName, identity};
 use crate::tui::keymap::{Action, Scope};
 use crate::tui::message::Lane;
@@ -16,6 +15,7 @@ use crate::tui::screen::{Hint, Screen, cycled, hints, moved};
 use crate::tui::session::{Editable, Plan, Purpose, RunId, Session};
 use crate::tui::widgets::{Canvas, Item, KeptDiff, LineInput, Menu, Reader};
 use crate::tui::worker::work::Work;
+use crate::workspace::probe::improve::{Race, RacePlan, Slot, USUAL_PROPOSALS};
 
 pub const ONLY_PROMPTS: &str = "Only a prompt can be raced.";
 

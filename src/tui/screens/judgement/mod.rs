@@ -5,13 +5,13 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::trial::{self, stage};
-use crate::run::dollars_label;
 use crate::text::Mode;
 use crate::trial::{Control, Gaps, StageId, StageName};
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Goal, Passage, Reader, outcome, words};
+use crate::workspace::run::dollars_label;
 
 #[derive(Default)]
 pub struct JudgementPage {

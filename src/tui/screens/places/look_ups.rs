@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::store::Store;
 use crate::trial::IMPORTED;
 use crate::workspace::SetSource;
+use crate::workspace::store::Store;
 
 const KINDS: [&str; 10] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "xlsx", "ods", "parquet", "sot"];
 

@@ -8,7 +8,6 @@ use super::{TracePage, is_traced};
 use crate::analysis::counted;
 use crate::answer::Answer;
 use crate::model::Status;
-use crate::probe::trace::{Bar, Finding, percent};
 use crate::question::Gold;
 use crate::text;
 use crate::trial::{self, Belief, BeliefSource, Part, StageSpec};
@@ -16,6 +15,7 @@ use crate::tui::keymap::Action;
 use crate::tui::screen::Hit;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Goal, Passage, outcome, padded, spans, words, wrapped};
+use crate::workspace::probe::trace::{Bar, Finding, percent};
 
 /// The columns of one figure, with the gap before it.
 const FIGURE: usize = 6;

@@ -5,13 +5,13 @@ mod draw;
 use ratatui::layout::{Position, Rect};
 
 use super::{blame, editor};
-use crate::probe::trace::Finding;
 use crate::text;
 use crate::trial::{Job, Part, Stage, StageName, Trace, TrialId};
 use crate::tui::keymap::{Action, Scope};
 use crate::tui::screen::{Hint, Hit, Screen, hints};
 use crate::tui::session::{RunId, Session};
 use crate::tui::widgets::{Canvas, Reader};
+use crate::workspace::probe::trace::Finding;
 
 #[derive(Default)]
 pub struct TracePage {

@@ -11,7 +11,6 @@ use super::editor::{self, Editor};
 use super::improve::{self, Opening};
 use crate::analysis::{self, Slice, Standing};
 use crate::prompt::PromptFolder;
-use crate::store::Version;
 use crate::text;
 use crate::trial::{Digest, Job, Results, Variant, identity};
 use crate::tui::keymap::{Action, Scope};
@@ -19,6 +18,7 @@ use crate::tui::message::Lane;
 use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::{Editable, Session};
 use crate::tui::widgets::{Canvas, Frame, KeptDiff, LineInput, Reader, padded, split_top, words};
+use crate::workspace::store::Version;
 
 pub struct Versions {
     of: Editable,
