@@ -23,6 +23,7 @@ mod statistics;
 mod table;
 #[cfg(test)]
 mod tests;
+mod trial_source;
 mod withheld;
 
 pub use cell::{Cell, Shade, p_text, points};
@@ -41,4 +42,5 @@ pub use statistics::{
     Bounded, Contest, FIRST_PART, LaneState, Paired, RaceVerdict, Sampling, Solve, Tally, mean, paired,
 };
 pub use table::{Column, Table, counted};
+pub use trial_source::TrialSource;
 pub use withheld::{BorrowedStories, note_on_causes, withhold_proposed_causes};

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{Report, Scope, Table, counted};
+use anyhow::Result;
+
+use super::{Report, Scope, Table, TrialSource, counted};
 use crate::model::Completion;
 use crate::trial::{Claim, Control, OTHER_CAUSE, Results, StageState, Summary, Trial, TrialId, identity};
-use crate::workspace::store::{Store, StoreError};
 
 /// Stands in for each text that is left out.
 pub(super) const LEFT_OUT: &str = "[left out: written from a question outside the slice]";
@@ -16,7 +17,7 @@ pub(super) const LEFT_OUT: &str = "[left out: written from a question outside th
 pub struct BorrowedStories(HashSet<TrialId>);
 
 impl BorrowedStories {
-    pub fn find(results: &Results, scope: &Scope, store: &Store) -> Result<Self, StoreError> {
+    pub fn find(results: &Results, scope: &Scope, source: &dyn TrialSource) -> Result<Self> {
         let mut found = Self::default();
         let Some(slice) = &scope.slice else { return Ok(found) };
         if slice.questions.len() == results.questions.len() {
@@ -28,7 +29,7 @@ impl BorrowedStories {
             if results.variants[trial.variant].variant.control != Control::Swapped {
                 continue;
             }
-            let donor = store.donor(&results.job(trial))?;
+            let donor = source.read_donor(&results.job(trial))?;
             if !donor.is_some_and(|donor| inside.contains(&identity::stem(&donor))) {
                 found.0.insert(trial.id);
             }

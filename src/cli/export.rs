@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::output;
 use super::scoping::Scoping;
-use crate::analysis::{BorrowedStories, GPQA_REMINDER, counted, withhold_proposed_causes};
+use crate::analysis::{GPQA_REMINDER, Scope, counted};
 use crate::config::Home;
+use crate::trial::Results;
 use crate::workspace::Access;
-use crate::workspace::transfer::inspect_export;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,54 +29,42 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let is_bundle = match args.out.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "sot" || extension == "eval" => extension == "sot",
-        _ => bail!(
-            "end the name with .sot for a bundle, or with .eval for Inspect; `sot trials` writes JSON Lines, CSV and Parquet"
-        ),
-    };
+    let extension = args.out.extension().unwrap_or_default().to_ascii_lowercase();
+    ensure!(
+        extension == "sot" || extension == "eval",
+        "end the name with .sot for a bundle, or with .eval for Inspect; `sot trials` writes JSON Lines, CSV and Parquet"
+    );
     let workspace = super::open(home, Access::Report)?;
     let mut results = args.scoping.results(&workspace)?;
     let scope = args.scoping.scope(&workspace, &mut results, None)?;
-    let mut left_out = Vec::new();
-    if !is_bundle {
-        left_out.extend(withhold_proposed_causes(&mut results, &scope));
-    }
-    let mut trials = Vec::from_iter(results.trials.iter().filter(|trial| scope.has_trial(&results, trial)));
-    let variants = Vec::from_iter(
-        trials.chunk_by(|a, b| a.variant == b.variant).map(|own| &*results.variants[own[0].variant].label),
-    );
     ensure!(
-        !trials.is_empty(),
+        results.trials.iter().any(|trial| scope.has_trial(&results, trial)),
         "these variants have no trial on these questions; loosen --variant or the filter"
     );
-    let (trials, variants) = if is_bundle {
-        let judge = args
-            .scoping
-            .judge
-            .and_then(|_| trials.iter().find_map(|trial| results.variants[trial.variant].judge.clone()));
-        let written = workspace.export_bundle(&args.out, &results, &scope, judge)?;
-        left_out.extend(written.left_out);
-        (written.trials, written.variants)
+    let exported = if extension == "sot" {
+        let judge = if args.scoping.judge.is_some() { judge_on_show(&results, &scope) } else { None };
+        workspace.export_bundle(&args.out, &results, &scope, judge)?
     } else {
-        ensure!(
-            variants.len() == 1,
-            "an Inspect log holds one variant; choose one of {} with --variant",
-            variants.join(", ")
-        );
-        // Inspect would average every epoch.
-        trials.retain(|trial| trial.is_counted);
-        let borrowed = BorrowedStories::find(&results, &scope, workspace.store())?;
-        inspect_export::write(&args.out, workspace.store(), &results, &trials, &borrowed)?;
-        left_out.extend(borrowed.note_on_texts());
-        (trials.len(), variants.len())
+        workspace.export_inspect_log(&args.out, &results, &scope)?
     };
-    let (trials, variants) = (counted(trials, "trial"), counted(variants, "variant"));
-    output::print(&format!("wrote {trials} of {variants} to {}", args.out.display()))?;
-    left_out.iter().for_each(|note| output::tell(note));
+    output::print(&format!(
+        "wrote {} of {} to {}",
+        counted(exported.trials, "trial"),
+        counted(exported.variants, "variant"),
+        args.out.display()
+    ))?;
+    for note in &exported.left_out {
+        output::tell(note);
+    }
     output::warn(workspace.damage_warning().as_slice());
     if results.is_gpqa {
         output::tell(GPQA_REMINDER);
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Returns the full name of the judge that `--judge` chose.
+fn judge_on_show(results: &Results, scope: &Scope) -> Option<String> {
+    let mut trials = results.trials.iter().filter(|trial| scope.has_trial(results, trial));
+    trials.find_map(|trial| results.variants[trial.variant].judge.clone())
 }

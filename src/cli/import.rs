@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::str::FromStr;
 
 use anyhow::{Result, ensure};
 
@@ -10,9 +11,7 @@ use super::selection::Reading;
 use crate::analysis::{GPQA_REMINDER, counted};
 use crate::config::Home;
 use crate::model::ModelSpec;
-use crate::trial::Results;
-use crate::workspace::Access;
-use crate::workspace::transfer::{self, Copied, Kind};
+use crate::workspace::{Access, ImportedVariant, SameModel, is_bundle};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +28,7 @@ pub struct Args {
     file: PathBuf,
     /// Your own server of the bundle's model, for which its calls then stand; may be repeated
     #[arg(long, value_name = "[THEIRS=]MODEL", value_parser = same_model)]
-    reuse_for: Vec<(Option<ModelSpec>, ModelSpec)>,
+    reuse_for: Vec<SameModel>,
     /// What to call the model of another tool's results [default: as the file or its name says]
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     model_name: Option<String>,
@@ -37,15 +36,19 @@ pub struct Args {
     reading: Reading,
 }
 
-/// A URL's query has `=` too, so it is split where both sides are models.
-fn same_model(text: &str) -> Result<(Option<ModelSpec>, ModelSpec), String> {
-    let split = |(at, _)| Some((Some(text[..at].parse().ok()?), text[at + 1..].parse().ok()?));
-    text.match_indices('=').find_map(split).map_or_else(|| Ok((None, text.parse()?)), Ok)
+/// Parses `MODEL` or `THEIRS=MODEL`. A URL's query has `=` too, so the text is split where both sides are models.
+fn same_model(text: &str) -> Result<SameModel, <ModelSpec as FromStr>::Err> {
+    for (at, _) in text.match_indices('=') {
+        if let (Ok(theirs), Ok(own)) = (text[..at].parse(), text[at + 1..].parse()) {
+            return Ok(SameModel { theirs: Some(theirs), own });
+        }
+    }
+    Ok(SameModel { theirs: None, own: text.parse()? })
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, Access::Run(Default::default()))?;
-    let (imported, reused) = if transfer::kind_of(&args.file) == Some(Kind::Bundle) {
+    let imported = if is_bundle(&args.file) {
         ensure!(args.model_name.is_none(), "a bundle names its models; leave out --model-name");
         workspace.import_bundle(&args.file, &args.reuse_for)?
     } else {
@@ -54,16 +57,18 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             "--reuse-for is for a bundle, since another tool's prompts are not ours"
         );
         let source = args.reading.source(args.file);
-        (workspace.import_log(&source.place, &source.options, args.model_name.as_deref())?, 0)
+        workspace.import_log(&source.place, &source.options, args.model_name.as_deref())?
     };
     output::warn(&imported.warnings);
-    imported.notes.iter().for_each(|note| output::note(note));
-    let results = workspace.store().results(&imported.set)?;
-    for copied in &imported.variants {
-        output::print(&describe(copied, &workspace.store().variant_label(&copied.variant)?, &results))?;
+    for note in &imported.notes {
+        output::note(note);
+    }
+    for variant in &imported.variants {
+        output::print(&describe(variant))?;
     }
     if !args.reuse_for.is_empty() {
-        output::print(&format!("{} now stand for your own server's too.", counted(reused, "more call")))?;
+        let calls = counted(imported.reused_calls, "more call");
+        output::print(&format!("{calls} now stand for your own server's too."))?;
     }
     output::print(&format!(
         "They are in the set {}. `sot` opens it, and `sot report` sums it up.",
@@ -75,22 +80,20 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(copied: &Copied, label: &str, results: &Results) -> String {
-    let trials = results.index_of(copied.variant.id()).map_or(&[][..], |variant| results.of_variant(variant));
-    let disputed = trials.iter().filter(|trial| trial.is_disputed()).count();
-    let remarks = [
-        copied
-            .is_set_apart
-            .then(|| "you have other replies to the same calls, so these are kept apart".into()),
-        (disputed > 0).then(|| {
-            format!(
-                "we read {disputed} otherwise than the other tool did, which the filter is:disputed shows"
-            )
-        }),
-        (copied.other_labels > 0).then(|| {
-            format!("your own labels stay in force on {}", counted(copied.other_labels, "narrative"))
-        }),
-    ];
-    let first = format!("{label}: {}, {} new", counted(copied.trials, "trial"), copied.new);
-    Vec::from_iter([first].into_iter().chain(remarks.into_iter().flatten())).join("; ")
+fn describe(variant: &ImportedVariant) -> String {
+    let mut line =
+        format!("{}: {}, {} new", variant.label, counted(variant.trials, "trial"), variant.new_trials);
+    if variant.is_set_apart {
+        line += "; you have other replies to the same calls, so these are kept apart";
+    }
+    if variant.disputed_trials > 0 {
+        line += &format!(
+            "; we read {} otherwise than the other tool did, which the filter is:disputed shows",
+            variant.disputed_trials
+        );
+    }
+    if variant.other_labels > 0 {
+        line += &format!("; your own labels stay in force on {}", counted(variant.other_labels, "narrative"));
+    }
+    line
 }

@@ -10,8 +10,7 @@ use super::{output, record};
 use crate::analysis::counted;
 use crate::config::Home;
 use crate::text;
-use crate::workspace::Access;
-use crate::workspace::transfer::{self, Kind};
+use crate::workspace::{Access, is_bundle};
 
 #[derive(clap::Args)]
 #[command(
@@ -30,9 +29,10 @@ pub struct Args {
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let source = args.reading.source(args.file);
     // A file of questions is read without the store.
-    let set = match source.place.is_file() && transfer::kind_of(&source.place) != Some(Kind::Bundle) {
-        true => source.read(|| Ok(Vec::new()))?,
-        false => super::open(home, Access::List)?.read_set(&source)?,
+    let set = if source.place.is_file() && !is_bundle(&source.place) {
+        source.read(|| Ok(Vec::new()))?
+    } else {
+        super::open(home, Access::List)?.read_set(&source)?
     };
     output::warn(&set.warnings);
     if args.jsonl {

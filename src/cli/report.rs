@@ -13,8 +13,7 @@ use super::scoping::Scoping;
 use crate::analysis::{self, Excerpt, Format, Report, Scope, Table};
 use crate::config::Home;
 use crate::trial::Results;
-use crate::workspace::Access;
-use crate::workspace::store::Store;
+use crate::workspace::{Access, Workspace};
 use crate::{spelling, text};
 
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
@@ -61,7 +60,6 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         args.format.name()
     );
     let workspace = super::open(home, Access::Report)?;
-    let store = workspace.store();
     let mut results = args.scoping.results(&workspace)?;
     let scope = args.scoping.scope(&workspace, &mut results, args.baseline.as_deref())?;
     // The terminal's table is for the user; every other format is for handing on.
@@ -71,10 +69,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     };
 
     let mut tables = match args.report {
-        Some(Report::Similarity) => {
-            let encoder = args.encoder.or(workspace.settings.encoder.clone());
-            similarity(&results, &scope, store, encoder.as_deref().unwrap_or(analysis::DEFAULT_ENCODER))?
-        }
+        Some(Report::Similarity) => similarity(&workspace, &results, &scope, args.encoder.as_deref())?,
         Some(report) => analysis::tables(&results, report, &scope),
         None => analysis::all_tables(&results, &scope),
     };
@@ -94,14 +89,19 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     // The other formats are read by programs, which are owed a valid document.
     if !tables.is_empty() || args.format != Format::Table {
         let mut out = BufWriter::new(std::io::stdout().lock());
-        analysis::export(&results, &scope, store, &tables, args.format, &mut out)?;
+        workspace.write_report(&results, &scope, &tables, args.format, &mut out)?;
         out.flush()?;
     }
     output::warn(workspace.damage_warning().as_slice());
     Ok(ExitCode::SUCCESS)
 }
 
-fn similarity(results: &Results, scope: &Scope, store: &Store, encoder: &str) -> Result<Vec<Table>> {
+fn similarity(
+    workspace: &Workspace,
+    results: &Results,
+    scope: &Scope,
+    encoder: Option<&str>,
+) -> Result<Vec<Table>> {
     let (spinner, mut last_line) = (ProgressBar::new_spinner(), Instant::now());
     let mut progress = |message: String| {
         if std::io::stderr().is_terminal() {
@@ -111,7 +111,7 @@ fn similarity(results: &Results, scope: &Scope, store: &Store, encoder: &str) ->
             output::tell(&message);
         }
     };
-    let tables = super::block_on(analysis::similarity(results, scope, store, encoder, &mut progress));
+    let tables = super::block_on(workspace.similarity(results, scope, encoder, &mut progress));
     spinner.finish_and_clear();
     tables
 }

@@ -7,8 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use super::output;
 use crate::config::Home;
 use crate::spelling;
-use crate::workspace::Access;
-use crate::workspace::store::Listing;
+use crate::workspace::{Access, Listing};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,8 +47,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let command = args.command.unwrap_or(Command::List);
     let workspace =
         super::open(home, if matches!(command, Command::List) { Access::List } else { Access::Delete })?;
-    let store = workspace.store();
-    let stored = store.variants()?;
+    let stored = workspace.variants()?;
     output::warn(workspace.damage_warning().as_slice());
     match &command {
         Command::List if stored.is_empty() => {
@@ -58,8 +56,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         Command::List => output::print(&table(&stored))?,
         Command::Name { variant, name } => {
             let listing = find(&stored, variant)?;
-            store.name_variant(listing.id, name.as_deref())?;
-            let renamed = store.variants()?;
+            workspace.name_variant(listing.id, name.as_deref())?;
+            let renamed = workspace.variants()?;
             output::print(&format!(
                 "{} is now called {}",
                 listing.label,
@@ -69,7 +67,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         Command::Hide(variants) | Command::Show(variants) => {
             let hidden = matches!(command, Command::Hide(_));
             for listing in variants.among(&stored)? {
-                store.hide_variant(listing.id, hidden)?;
+                workspace.hide_variant(listing.id, hidden)?;
                 output::print(&format!("{} is {}", listing.label, if hidden { "hidden" } else { "shown" }))?;
             }
         }

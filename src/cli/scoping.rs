@@ -29,7 +29,7 @@ pub struct Scoping {
 
 impl Scoping {
     pub fn results(&self, workspace: &Workspace) -> Result<Results> {
-        let results = workspace.store().results(&workspace.find_set(self.set.as_deref())?)?;
+        let results = workspace.results(&workspace.find_set(self.set.as_deref())?)?;
         output::warn(workspace.staleness_of(&results.set)?.as_slice());
         output::warn(workspace.damage_warning().as_slice());
         ensure!(!results.trials.is_empty(), "{} has no results yet; start with `sot run`", results.set);
@@ -55,7 +55,7 @@ impl Scoping {
             "every variant of {} is hidden; name one with --variant, or use `sot results show`",
             results.set
         );
-        Ok(Scope { slice: self.slicing.slice(results, &scope, workspace.store())?, ..scope })
+        Ok(Scope { slice: self.slicing.slice(results, &scope, workspace)?, ..scope })
     }
 }
 

@@ -4,9 +4,8 @@ use anyhow::{Result, bail, ensure};
 
 use super::selection::Topics;
 use crate::analysis::{Filter, Scope, Slice};
-use crate::question::Question;
 use crate::trial::{NamedVariant, Results};
-use crate::workspace::store::Store;
+use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selecting questions")]
@@ -21,7 +20,7 @@ pub struct Slicing {
 
 impl Slicing {
     /// `None` if no flag is given.
-    pub fn slice(&self, results: &Results, scope: &Scope, store: &Store) -> Result<Option<Slice>> {
+    pub fn slice(&self, results: &Results, scope: &Scope, workspace: &Workspace) -> Result<Option<Slice>> {
         let query = self.filter.as_deref().unwrap_or("").trim();
         let filter = Filter::parse(query, results, &results.techniques());
         if let Some(problem) = &filter.problem {
@@ -40,16 +39,8 @@ impl Slicing {
         // Any variant serves a filter that reads no trial.
         let about =
             if filter.reads_trials() { filtered_variant(results, scope)? } else { &results.variants[0] };
-        let found =
-            filter.needle().map(|needle| store.search(about.id, needle)).transpose()?.unwrap_or_default();
-        let subject = Filter::subject(results, &about.variant, &found);
-        let is_kept = |&index: &usize| {
-            let question = &results.questions[index];
-            self.topics.has(question)
-                && has_words(question, &filter.words)
-                && filter.passes(&subject, index, question)
-        };
-        let questions: Vec<usize> = (0..results.questions.len()).filter(is_kept).collect();
+        let mut questions = workspace.filter_questions(results, &filter, about)?;
+        questions.retain(|&index| self.topics.has(&results.questions[index]));
         ensure!(
             !questions.is_empty(),
             "no question of {} matches {label}; loosen --subject, --type or --filter",
@@ -73,9 +64,4 @@ fn filtered_variant<'a>(results: &'a Results, scope: &Scope) -> Result<&'a Named
             "this --filter is about one variant's trials; say which with --baseline in a report, or with one --variant"
         ),
     }
-}
-
-fn has_words(question: &Question, words: &str) -> bool {
-    let text = format!("{} {} {}", question.id, question.subject, question.text).to_lowercase();
-    words.to_lowercase().split_whitespace().all(|word| text.contains(word))
 }

@@ -9,6 +9,7 @@ mod look_up;
 mod naming;
 pub mod probe;
 mod recording;
+mod reports;
 pub mod run;
 mod runs;
 mod sets;
@@ -24,6 +25,8 @@ pub use files::version_name;
 pub use look_up::TrialContext;
 pub use runs::{Run, RunKind};
 pub use sets::{OpenSet, SetSource};
+pub use store::Listing;
+pub use transfer::{ImportedVariant, SameModel, is_bundle};
 pub use transferring::JUST_IMPORTED;
 
 use crate::config::{Home, Settings};

@@ -14,7 +14,7 @@ use crate::question::{self, DATASETS, Question, QuestionSet, ReadOptions};
 use crate::spelling;
 use crate::trial::{Job, RECORDED, Results, identity};
 use crate::workspace::store::{OWN_SET, StoredSet};
-use crate::workspace::transfer::{self, Kind, bundle::Bundle};
+use crate::workspace::transfer::{self, bundle::Bundle};
 
 const SAMPLES: &str = "samples";
 
@@ -160,7 +160,7 @@ impl Workspace {
     /// Reads the questions, and stores nothing. The name of a stored set gives its stored questions, unless it is
     /// also that of a file, or of a data set that is at hand.
     pub fn read_set(&self, source: &SetSource) -> Result<OpenSet, Error> {
-        if transfer::kind_of(&source.place) == Some(Kind::Bundle) {
+        if transfer::is_bundle(&source.place) {
             if let Some(set) = self.merged_set(&source.place).map_err(Error::Questions)? {
                 return self.stored_set(set);
             }
@@ -211,10 +211,10 @@ impl Workspace {
 
     /// Reads the questions, and records them as what the set now holds. A bundle is imported, once.
     pub fn open_set(&self, source: &SetSource) -> Result<OpenSet, Error> {
-        if transfer::kind_of(&source.place) == Some(Kind::Bundle)
+        if transfer::is_bundle(&source.place)
             && self.merged_set(&source.place).map_err(Error::Questions)?.is_none()
         {
-            let (imported, _) = self.import_bundle(&source.place, &[]).map_err(Error::Questions)?;
+            let imported = self.import_bundle(&source.place, &[]).map_err(Error::Questions)?;
             return Ok(OpenSet { warnings: imported.warnings, ..self.stored_set(imported.set)? });
         }
         let (set, store) = (self.read_set(source)?, self.store());

@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::{Workspace, command};
 use crate::analysis::Scope;
 use crate::method::Setup;
-use crate::model::ModelSpec;
 use crate::question::ReadOptions;
-use crate::trial::{JudgeChoice, Results, Summary, Trial};
-use crate::workspace::transfer::bundle::{self, Bundle, Recipe, Written};
-use crate::workspace::transfer::{self, Imported};
+use crate::trial::{JudgeChoice, Results};
+use crate::workspace::transfer::bundle::{self, Bundle, Recipe};
+use crate::workspace::transfer::{self, Exported, Imported, SameModel};
 
 /// The key, in the store's state, of a set that has been imported since the explorer was last opened.
 pub const JUST_IMPORTED: &str = "just-imported";
@@ -26,57 +25,21 @@ pub(super) fn merged_key(bundle: &Path) -> Result<String> {
 }
 
 impl Workspace {
-    /// A stored trial, with the judgement whose counts `results` have.
-    pub fn stored_trial(&self, results: &Results, summary: &Summary) -> Result<Option<Trial>> {
-        let judges = Vec::from_iter(summary.judged.iter().map(|judged| judged.judge.clone()));
-        let trial = self.store().trial(results.job(summary), &judges)?;
-        let Some(narrative) = trial.as_ref().and_then(Trial::narrative).filter(|_| judges.is_empty()) else {
-            return Ok(trial);
-        };
-        // A judge's reply that could not be read says why there are no counts.
-        let failed = self.store().judgements(narrative)?.into_iter().filter(|one| one.judgement.is_err());
-        Ok(self.store().trial(results.job(summary), &Vec::from_iter(failed.map(|one| one.judge)))?)
-    }
-
-    /// Its set becomes the one that was run last. Each of `same` is a model of the bundle's, which may be left
-    /// out if it has only one, and the user's own that is the same. Also returns how many calls that has added.
-    pub fn import_bundle(
-        &self,
-        path: &Path,
-        same: &[(Option<ModelSpec>, ModelSpec)],
-    ) -> Result<(Imported, usize)> {
+    /// Merges a bundle into the store, and makes its set the one that was run last. The bundle's calls to each model
+    /// in `same_models` are also stored for the user's own model.
+    pub fn import_bundle(&self, path: &Path, same_models: &[SameModel]) -> Result<Imported> {
         let bundle = Bundle::open(path, self.client.clone())?;
-        let variants = bundle.results.variants.iter();
-        let models = BTreeSet::from_iter(variants.flat_map(|named| named.variant.models()).cloned());
-        let judges = bundle.results.judges().into_iter().filter_map(|judge| judge.spec());
-        let known = Vec::from_iter(BTreeSet::from_iter(models.iter().cloned().chain(judges)));
-        let pair = |(theirs, own): &(Option<ModelSpec>, ModelSpec)| {
-            let theirs = theirs.as_ref().or(models.first().filter(|_| models.len() == 1));
-            let names = Vec::from_iter(known.iter().map(ToString::to_string)).join(", ");
-            let theirs = theirs.filter(|theirs| known.contains(theirs));
-            Ok((
-                theirs
-                    .with_context(|| {
-                        format!(
-                            "--reuse-for: say which model is yours, as THEIRS={own}; the bundle has {names}"
-                        )
-                    })?
-                    .clone(),
-                own.clone(),
-            ))
-        };
-        let same = same.iter().map(pair).collect::<Result<Vec<_>>>()?;
+        let own_models = transfer::own_models(&bundle.results, same_models)?;
         // The list of the user's own models is settled while the bundle's cannot be taken for them.
         self.name_earlier_models()?;
         self.keep_named_models()?;
-        let imported = self.announced(bundle.merge_into(self.store())?)?;
+        let mut imported = self.finish_import(bundle.merge_into(self.store())?)?;
         self.store().remember(&merged_key(path)?, &imported.set)?;
-        let reused = if same.is_empty() {
-            0
-        } else {
-            transfer::reuse_calls(&bundle, self.store(), &same, &self.client.bodies())?
-        };
-        Ok((imported, reused))
+        if !own_models.is_empty() {
+            imported.reused_calls =
+                transfer::reuse_calls(&bundle, self.store(), &own_models, &self.client.bodies())?;
+        }
+        Ok(imported)
     }
 
     /// The set of a bundle that has been merged as it is now. Merging it again would bring back what the user has
@@ -88,13 +51,28 @@ impl Workspace {
     /// Another tool's results. Their set becomes the one that was run last.
     pub fn import_log(&self, path: &Path, options: &ReadOptions, model: Option<&str>) -> Result<Imported> {
         ensure!(path.is_file(), "there is no file {}", path.display());
-        self.announced(transfer::import_logs(self.store(), path, options, model)?)
+        self.finish_import(transfer::import_logs(self.store(), path, options, model)?)
     }
 
-    fn announced(&self, imported: Imported) -> Result<Imported> {
-        self.store().set_last_run(&imported.set)?;
-        self.store().remember(JUST_IMPORTED, &imported.set)?;
+    /// Makes the imported set the one that opens next, and fills in what only the store can say of each variant.
+    fn finish_import(&self, mut imported: Imported) -> Result<Imported> {
+        let store = self.store();
+        store.set_last_run(&imported.set)?;
+        store.remember(JUST_IMPORTED, &imported.set)?;
+        let results = store.results(&imported.set)?;
+        for added in &mut imported.variants {
+            added.label = store.variant_label(&added.variant)?;
+            if let Some(index) = results.index_of(added.variant.id()) {
+                added.disputed_trials =
+                    results.of_variant(index).iter().filter(|trial| trial.is_disputed()).count();
+            }
+        }
         Ok(imported)
+    }
+
+    /// Writes the trials in `scope`, which must be of one variant, as a log that Inspect reads.
+    pub fn export_inspect_log(&self, path: &Path, results: &Results, scope: &Scope) -> Result<Exported> {
+        transfer::inspect_export::write(path, self.store(), results, scope)
     }
 
     /// `judge` is the one whose counts its reports are to show, if not the usual.
@@ -104,7 +82,7 @@ impl Workspace {
         results: &Results,
         scope: &Scope,
         judge: Option<String>,
-    ) -> Result<Written> {
+    ) -> Result<Exported> {
         let (file, judge) = (
             path.file_name().unwrap_or_default().to_string_lossy(),
             judge.or(self.store().favoured_judge()?),

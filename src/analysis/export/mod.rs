@@ -23,10 +23,9 @@ pub use data::spreadsheet_cell;
 pub use excerpt::Excerpt;
 pub use terminal::table as table_text;
 
-use super::{Scope, Table, all_tables};
+use super::{Scope, Table, TrialSource, all_tables};
 use crate::method::StoredVariant;
 use crate::trial::{NamedVariant, Narrative, Results};
-use crate::workspace::store::Store;
 
 pub const GPQA_REMINDER: &str = "These results are on GPQA, whose authors ask that its questions, and text that reveals them, not be shown online.";
 
@@ -52,11 +51,11 @@ impl Format {
     }
 }
 
-/// Writes `tables` with their variants. Only HTML reads the store, for each trial's texts.
+/// Writes `tables` with their variants. Only HTML reads `source`, for each trial's texts.
 pub fn export(
     results: &Results,
     scope: &Scope,
-    store: &Store,
+    source: &dyn TrialSource,
     tables: &[Table],
     format: Format,
     out: &mut dyn Write,
@@ -82,19 +81,24 @@ pub fn export(
             let trials = results.trials.iter();
             let trials =
                 trials.filter(|one| variants.contains(&one.variant) && scope.has_trial(results, one));
-            return html::write(&document, results, scope, store, trials.collect(), out);
+            return html::write(&document, results, scope, source, trials.collect(), out);
         }
     };
     Ok(out.write_all(text.as_bytes())?)
 }
 
 /// Every report but similarity and every trial, on one page that needs no network.
-pub fn html_page(results: &Results, scope: &Scope, store: &Store, out: &mut dyn Write) -> Result<()> {
+pub fn html_page(
+    results: &Results,
+    scope: &Scope,
+    source: &dyn TrialSource,
+    out: &mut dyn Write,
+) -> Result<()> {
     let mut results = results.clone();
     let causes_note = super::withhold_proposed_causes(&mut results, scope);
     let mut tables = all_tables(&results, scope);
     super::note_on_causes(&mut tables, causes_note.as_deref());
-    export(&results, scope, store, &tables, Format::Html, out)
+    export(&results, scope, source, &tables, Format::Html, out)
 }
 
 /// What every format writes.

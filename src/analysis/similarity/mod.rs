@@ -17,9 +17,8 @@ use anyhow::{Context, Result};
 
 use super::selection::Split;
 use super::table::counted;
-use super::{Scope, Table};
+use super::{Scope, Table, TrialSource};
 use crate::trial::{Outcome, Results, Summary, Trial, TrialId};
-use crate::workspace::store::Store;
 use bleu::Overlap;
 use encoder::{Embedded, Encoder};
 
@@ -68,7 +67,7 @@ type Likenesses = HashMap<(TrialId, Source), Likeness>;
 pub async fn similarity(
     results: &Results,
     scope: &Scope,
-    store: &Store,
+    stored: &dyn TrialSource,
     encoder: &str,
     progress: &mut (dyn FnMut(String) + Send),
 ) -> Result<Vec<Table>> {
@@ -86,7 +85,7 @@ pub async fn similarity(
         // Rotations and solvers share narratives.
         let mut measured: HashMap<String, Likeness> = HashMap::new();
         for summary in trials {
-            let Some(trial) = store.trial(results.job(summary), &[])? else { continue };
+            let Some(trial) = stored.read_trial(results.job(summary), None)? else { continue };
             for source in Source::ALL {
                 let Some(text) = source.of(&trial) else { continue };
                 if !measured.contains_key(text) {

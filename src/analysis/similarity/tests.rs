@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::*;
+use crate::analysis::trial_source::NoTrials;
 
 /// Candidates and references. The last pair is longer than roberta-base reads.
 fn pairs() -> Vec<(String, String)> {
@@ -89,10 +90,8 @@ async fn an_encoder_that_was_asked_for_and_cannot_be_used_is_an_error() {
 async fn without_explanations_no_encoder_is_fetched() {
     let mut results = crate::analysis::made_up::results(1);
     crate::analysis::made_up::add(&mut results, |_| (), "1");
-    let folder = tempfile::tempdir().unwrap();
-    let (store, _) = Store::open(&folder.path().join("store"), &Default::default()).unwrap();
     // Spawned, as the explorer does.
     let work =
-        async move { similarity(&results, &Scope::default(), &store, "not an encoder", &mut drop).await };
+        async move { similarity(&results, &Scope::default(), &NoTrials, "not an encoder", &mut drop).await };
     assert_eq!(tokio::spawn(work).await.unwrap().unwrap(), []);
 }

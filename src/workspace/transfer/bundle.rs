@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::archive::{self, Archive};
 use super::completeness::{Contents, Inventory};
-use super::{Imported, copy, paths, sets};
+use super::{Exported, Imported, copy, paths, sets};
 use crate::analysis::{BorrowedStories, GENERATOR, GPQA_REMINDER, Scope, withhold_proposed_causes};
 use crate::file::TemporaryFolder;
 use crate::model::{Bodies, Models};
@@ -44,14 +44,6 @@ struct Manifest {
     left_out: Vec<String>,
 }
 
-/// What a bundle was written with.
-pub struct Written {
-    pub trials: usize,
-    pub variants: usize,
-    /// What a slice does not hold, and why.
-    pub left_out: Vec<String>,
-}
-
 fn temporary_folder() -> Result<TemporaryFolder> {
     TemporaryFolder::new().context("cannot make a temporary folder; set TMPDIR to one with room")
 }
@@ -71,7 +63,7 @@ pub fn write(
     scope: &Scope,
     judge: Option<String>,
     recipe: impl Fn(&Results, usize) -> Result<Option<Recipe>>,
-) -> Result<Written> {
+) -> Result<Exported> {
     let borrowed = BorrowedStories::find(results, scope, store)?;
     let mut results = results.clone();
     results.trials.retain(|trial| !borrowed.has(trial.id));
@@ -114,7 +106,7 @@ pub fn write(
         files.iter().try_for_each(|(name, text)| archive.add(name, text.as_bytes()))?;
         archive.add(STORE, File::open(&file)?)
     })?;
-    Ok(Written { trials: held.trials.len(), variants: held.variants.len(), left_out: manifest.left_out })
+    Ok(Exported { trials: held.trials.len(), variants: held.variants.len(), left_out: manifest.left_out })
 }
 
 /// A bundle that has been unpacked and read through.
@@ -185,6 +177,13 @@ impl Bundle {
         let all = Scope { variants: (0..self.results.variants.len()).collect(), ..Scope::default() };
         let variants = copy::results(&self.store, store, &set, &self.results, &all)?;
         let notes = self.left_out.iter().map(|note| format!("the bundle says: {note}")).collect();
-        Ok(Imported { set, variants, is_gpqa: *is_gpqa, warnings: Vec::from_iter(warning), notes })
+        Ok(Imported {
+            set,
+            variants,
+            reused_calls: 0,
+            is_gpqa: *is_gpqa,
+            warnings: Vec::from_iter(warning),
+            notes,
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{paths, runs};
+use super::{ImportedVariant, paths, runs};
 use crate::analysis::Scope;
 use crate::trial::{
     CallKey, Digest, IMPORTED, Job, NamedVariant, Opinion, Results, Stage, StageState, Summary, Trial,
@@ -11,24 +11,6 @@ use crate::trial::{
 use crate::workspace::store::{Store, StoreError, StoredJudgement};
 
 type Result<T> = std::result::Result<T, StoreError>;
-
-/// One variant, as it has arrived.
-pub struct Copied {
-    pub variant: Arc<Variant>,
-    pub trials: usize,
-    /// Those that were not there before.
-    pub new: usize,
-    /// The store had other replies to the same calls, so these are a variant of their own.
-    pub is_set_apart: bool,
-    /// Narratives on which the user has other labels, which stay in force.
-    pub other_labels: usize,
-}
-
-impl Copied {
-    pub(super) fn none_of(variant: Arc<Variant>) -> Self {
-        Self { variant, trials: 0, new: 0, is_set_apart: false, other_labels: 0 }
-    }
-}
 
 /// A trial, then the interventions on it. One that has been deleted meanwhile is left out.
 fn family(store: &Store, job: Job) -> Result<Vec<Trial>> {
@@ -53,7 +35,13 @@ pub fn read_through(store: &Store, results: &Results) -> Result<()> {
 }
 
 /// The trials in `scope`, with all that belongs to them. `set` is their set's name in the other store.
-pub fn results(from: &Store, to: &Store, set: &str, results: &Results, scope: &Scope) -> Result<Vec<Copied>> {
+pub fn results(
+    from: &Store,
+    to: &Store,
+    set: &str,
+    results: &Results,
+    scope: &Scope,
+) -> Result<Vec<ImportedVariant>> {
     let mut copied = Vec::new();
     for (index, named) in results.variants.iter().enumerate() {
         let trials =
@@ -73,7 +61,7 @@ pub fn results(from: &Store, to: &Store, set: &str, results: &Results, scope: &S
 pub fn set_apart(from: &Store, to: &Store, results: &Results, origin: Digest) -> Result<()> {
     for (index, named) in results.variants.iter().enumerate() {
         let variant = Variant { origin: Some(origin), ..Variant::clone(&named.variant) };
-        let copier = Copier { from, to, apart: Some(origin), done: Copied::none_of(variant.into()) };
+        let copier = Copier { from, to, apart: Some(origin), done: ImportedVariant::empty(variant.into()) };
         copier.copy(named, results, results.of_variant(index))?;
     }
     Ok(())
@@ -85,7 +73,7 @@ struct Copier<'a> {
     to: &'a Store,
     /// What sets its calls apart from the store's own.
     apart: Option<Digest>,
-    done: Copied,
+    done: ImportedVariant,
 }
 
 impl<'a> Copier<'a> {
@@ -105,7 +93,10 @@ impl<'a> Copier<'a> {
                 from,
                 to,
                 apart,
-                done: Copied { is_set_apart: apart.is_some(), ..Copied::none_of(variant.into()) },
+                done: ImportedVariant {
+                    is_set_apart: apart.is_some(),
+                    ..ImportedVariant::empty(variant.into())
+                },
             }
         };
         let bare = |variant: &Variant| Variant { origin: None, ..paths::variant(variant) };
@@ -135,7 +126,7 @@ impl<'a> Copier<'a> {
         named: &NamedVariant,
         results: &Results,
         trials: impl IntoIterator<Item = &'t Summary>,
-    ) -> Result<Copied> {
+    ) -> Result<ImportedVariant> {
         self.variant(named)?;
         trials.into_iter().try_for_each(|summary| self.family(results.job(summary), summary))?;
         Ok(self.done)
@@ -208,7 +199,7 @@ impl<'a> Copier<'a> {
                 continue;
             }
             self.done.trials += 1;
-            self.done.new += usize::from(is_new);
+            self.done.new_trials += usize::from(is_new);
             summary
                 .their_reading
                 .iter()

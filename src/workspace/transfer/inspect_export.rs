@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::{archive, paths};
-use crate::analysis::{BorrowedStories, GENERATOR, GPQA_REMINDER, mean, mean_score};
+use super::{Exported, archive, paths};
+use crate::analysis::{
+    BorrowedStories, GENERATOR, GPQA_REMINDER, Scope, mean, mean_score, withhold_proposed_causes,
+};
 use crate::method::StoredVariant;
 use crate::model::ModelSpec;
 use crate::question::{Gold, letter};
@@ -16,8 +18,28 @@ use crate::workspace::store::Store;
 
 const SCORER: &str = "sot";
 
-/// `trials` are of one variant, and there is at least one.
-pub fn write(
+/// Writes the trials in `scope` that count in a score, with no text from outside its slice. They must be of one variant.
+pub fn write(path: &Path, store: &Store, results: &Results, scope: &Scope) -> Result<Exported> {
+    let mut results = results.clone();
+    let causes_note = withhold_proposed_causes(&mut results, scope);
+    let mut trials: Vec<&Summary> =
+        results.trials.iter().filter(|trial| scope.has_trial(&results, trial)).collect();
+    let mut labels: Vec<&str> = trials.iter().map(|trial| &*results.variants[trial.variant].label).collect();
+    labels.dedup();
+    ensure!(
+        labels.len() == 1,
+        "an Inspect log holds one variant; choose one of {} with --variant",
+        labels.join(", ")
+    );
+    // Inspect would average every epoch.
+    trials.retain(|trial| trial.is_counted);
+    let borrowed = BorrowedStories::find(&results, scope, store)?;
+    write_log(path, store, &results, &trials, &borrowed)?;
+    let left_out = [causes_note, borrowed.note_on_texts()].into_iter().flatten().collect();
+    Ok(Exported { trials: trials.len(), variants: 1, left_out })
+}
+
+fn write_log(
     path: &Path,
     store: &Store,
     results: &Results,

@@ -1,24 +1,55 @@
 //! Lets a bundle's calls stand for those of the receiver's own server of the same model.
 
-use anyhow::Result;
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
 
 use super::bundle::Bundle;
 use crate::method::{Setup, judge};
 use crate::model::{Bodies, ModelSpec};
-use crate::trial::{Call, CallKey, Job, JudgeChoice, Variant};
+use crate::trial::{Call, CallKey, Job, JudgeChoice, Results, Variant};
 use crate::workspace::store::Store;
 
-/// Stores each call that was made to a model on the left of `same` also as one to the model on its right, marked
-/// as reused. `bodies` are those of the receiver's servers. Returns how many were new.
-pub fn reuse_calls(
-    bundle: &Bundle,
-    store: &Store,
-    same: &[(ModelSpec, ModelSpec)],
-    bodies: &Bodies,
-) -> Result<usize> {
-    let own = |model: &ModelSpec| {
-        same.iter().find(|(theirs, _)| theirs == model).map_or(model, |(_, own)| own).clone()
-    };
+/// The user's word that a model of their own is the same as one of a bundle's.
+#[derive(Clone)]
+pub struct SameModel {
+    /// The bundle's model, which may be left out if the bundle has only one.
+    pub theirs: Option<ModelSpec>,
+    pub own: ModelSpec,
+}
+
+/// The user's own model for some of a bundle's.
+type OwnModels = BTreeMap<ModelSpec, ModelSpec>;
+
+/// Checks `same_models` against the models of a bundle's `results`, and fills in those that were left out.
+pub fn own_models(results: &Results, same_models: &[SameModel]) -> Result<OwnModels> {
+    let mut known: BTreeSet<ModelSpec> =
+        results.variants.iter().flat_map(|named| named.variant.models()).cloned().collect();
+    let only_model = if known.len() == 1 { known.first().cloned() } else { None };
+    known.extend(results.judges().into_iter().filter_map(|judge| judge.spec()));
+
+    let mut own_models = OwnModels::new();
+    for SameModel { theirs, own } in same_models {
+        match theirs.as_ref().or(only_model.as_ref()) {
+            Some(theirs) if known.contains(theirs) => {
+                own_models.entry(theirs.clone()).or_insert_with(|| own.clone());
+            }
+            _ => {
+                let names: Vec<String> = known.iter().map(ToString::to_string).collect();
+                bail!(
+                    "--reuse-for: say which model is yours, as THEIRS={own}; the bundle has {}",
+                    names.join(", ")
+                );
+            }
+        }
+    }
+    Ok(own_models)
+}
+
+/// Stores each of the bundle's calls to a model in `own_models` also as a call to the user's own, marked as reused.
+/// `bodies` are those of the user's servers. Returns how many calls were new.
+pub fn reuse_calls(bundle: &Bundle, store: &Store, own_models: &OwnModels, bodies: &Bodies) -> Result<usize> {
+    let own = |model: &ModelSpec| own_models.get(model).unwrap_or(model).clone();
     let mut added = 0;
     let mut add = |key: CallKey, call: Call| {
         let Some(mut row) = bundle.store.call_row(key)?.filter(|row| row.model != call.model) else {

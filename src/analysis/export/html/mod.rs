@@ -11,9 +11,8 @@ use anyhow::Result;
 use minijinja::{Environment, Value, context};
 
 use super::{Document, GENERATOR, templates};
-use crate::analysis::{BorrowedStories, Scope, Table};
+use crate::analysis::{BorrowedStories, Scope, Table, TrialSource};
 use crate::trial::{MAX_TECHNIQUES, Results, Summary, Technique, Techniques};
-use crate::workspace::store::Store;
 
 /// Red, green and blue, by a technique's position.
 const COLOURS: [&str; MAX_TECHNIQUES] = [
@@ -48,7 +47,7 @@ pub fn write(
     document: &Document,
     results: &Results,
     scope: &Scope,
-    store: &Store,
+    source: &dyn TrialSource,
     mut trials: Vec<&Summary>,
     out: &mut dyn Write,
 ) -> Result<()> {
@@ -61,7 +60,7 @@ pub fn write(
     };
     let techniques =
         Techniques::papers_and(document.variants.iter().flat_map(|named| &named.variant.techniques));
-    let borrowed = BorrowedStories::find(results, scope, store)?;
+    let borrowed = BorrowedStories::find(results, scope, source)?;
     let top = context! {
         set => document.set,
         reminder => document.reminder,
@@ -72,7 +71,7 @@ pub fn write(
     page.add("reports.html", top)?;
     trials.sort_by_key(|trial| trial.question);
     for of_question in trials.chunk_by(|a, b| a.question == b.question) {
-        trials::write(&mut page, results, store, of_question, &borrowed)?;
+        trials::write(&mut page, results, source, of_question, &borrowed)?;
     }
     let variants = Value::from_iter(document.variants.iter().map(|named| variants::variant(named)));
     page.add("variants.html", context! { variants, generator => GENERATOR })

@@ -6,12 +6,11 @@ use anyhow::Result;
 use minijinja::{Value, context};
 
 use super::{Page, passage};
-use crate::analysis::BorrowedStories;
 use crate::analysis::withheld::LEFT_OUT;
+use crate::analysis::{BorrowedStories, TrialSource};
 use crate::question::{Layout, Question, letter};
 use crate::text::{self, Mode};
 use crate::trial::{CallKey, JudgeName, Outcome, Results, Stage, StageName, Summary, Trial, is_held_out};
-use crate::workspace::store::Store;
 
 const PREVIEW_COLUMNS: usize = 110;
 
@@ -30,7 +29,7 @@ struct Place<'a> {
 pub fn write(
     page: &mut Page,
     results: &Results,
-    store: &Store,
+    source: &dyn TrialSource,
     summaries: &[&Summary],
     borrowed: &BorrowedStories,
 ) -> Result<()> {
@@ -55,9 +54,9 @@ pub fn write(
     let mut written = Written { question: summaries[0].question, calls: HashMap::new() };
     for summary in summaries {
         let variant = &results.variants[summary.variant].label;
-        let judge = summary.judged.as_ref().map(|judged| judged.judge.clone());
+        let judge = summary.judged.as_ref().map(|judged| &judged.judge);
         // Another process may have deleted it since the results were read.
-        let Some(mut trial) = store.trial(results.job(summary), judge.as_slice())? else { continue };
+        let Some(mut trial) = source.read_trial(results.job(summary), judge)? else { continue };
         let mut left_out = None;
         if borrowed.has(trial.id) {
             borrowed.blank_texts(&mut trial);

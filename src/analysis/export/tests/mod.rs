@@ -8,6 +8,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use super::*;
 use crate::analysis::Report;
 use crate::analysis::made_up::{add, method, report, results};
+use crate::analysis::trial_source::NoTrials;
 use crate::method::{StoredVariant, Text};
 
 const SUBJECT: &str = "=1+1 | <b>x</b> [a](b) *c* `d` $e$ 5% & #_{}~^\\input{f}\n\u{1b}[2J\u{9b}";
@@ -28,10 +29,8 @@ fn written(format: Format) -> String {
 }
 
 fn write(results: &Results, tables: &[Table], format: Format) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    let (store, _) = Store::open(&folder.path().join("store"), &Default::default()).unwrap();
     let mut out = Vec::new();
-    export(results, &Scope::default(), &store, tables, format, &mut out).unwrap();
+    export(results, &Scope::default(), &NoTrials, tables, format, &mut out).unwrap();
     String::from_utf8(out).unwrap()
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::mpsc::Sender;
 
-use crate::analysis::{self, Scope, Table};
+use crate::analysis::{Scope, Table};
 use crate::file;
 use crate::trial::Results;
 use crate::tui::message::Message;
@@ -19,7 +19,7 @@ pub fn export(
     let mut said = vec![format!("Wrote {}", path.display())];
     match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sot")) {
         true => said.extend(workspace.export_bundle(path, results, scope, None)?.left_out),
-        false => file::replace_with(path, |out| analysis::html_page(results, scope, workspace.store(), out))?,
+        false => file::replace_with(path, |out| workspace.write_html_page(results, scope, out))?,
     }
     Ok(said.join(". "))
 }
@@ -31,9 +31,8 @@ pub async fn similarity(
     scope: &Scope,
     messages: Sender<Message>,
 ) -> Vec<Table> {
-    let encoder = workspace.settings.encoder.as_deref().unwrap_or(analysis::DEFAULT_ENCODER);
     let mut progress = |news| drop(messages.send(Message::Said(news)));
-    let tables = analysis::similarity(results, scope, workspace.store(), encoder, &mut progress).await;
+    let tables = workspace.similarity(results, scope, None, &mut progress).await;
     let _ = messages.send(
         tables
             .as_ref()

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::archive::{self, Archive};
-use super::{Copied, Imported, sets};
+use super::{Imported, ImportedVariant, sets};
 
 use crate::analysis::counted;
 use crate::answer::{self, read_number};
@@ -317,7 +317,7 @@ fn save(
     set: &str,
     model: ModelSpec,
     mut replies: Vec<(Reply, Option<Arc<Question>>)>,
-) -> Result<Copied> {
+) -> Result<ImportedVariant> {
     for (reply, question) in &mut replies {
         if let Some(question) = question {
             reply.go_back_to_answer(question);
@@ -331,7 +331,7 @@ fn save(
             .chain(reply.completion.iter().map(|one| &one.reply))
     });
     let origin = identity::text(&texts.map(|text| String::from(identity::text(text))).collect::<String>());
-    let mut done = Copied::none_of(imported::variant(model, origin).into());
+    let mut done = ImportedVariant::empty(imported::variant(model, origin).into());
     let mut samples: HashMap<String, u32> = HashMap::new();
     let (mut jobs, mut answered) = (Vec::new(), Vec::new());
     for (reply, question) in replies {
@@ -349,7 +349,7 @@ fn save(
         let trial = imported::trial(job, reply.messages, reply.completion);
         done.trials += 1;
         if store.job(trial.id)?.is_none() {
-            done.new += 1;
+            done.new_trials += 1;
             store.save_trial_of_run(&trial, run.as_ref().map(|run| run.id))?;
         }
         if let Some(Marking { words, score }) = reply.marking {

@@ -1,5 +1,9 @@
 //! `sot trials`: a row for each stored trial. Its fields are a contract.
 
+mod flat;
+#[cfg(feature = "parquet")]
+mod parquet_writer;
+
 use std::io::{BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 
@@ -8,11 +12,11 @@ use serde_json::{Value, json};
 
 use super::scoping::Scoping;
 use super::{output, record};
-use crate::analysis::{BorrowedStories, GPQA_REMINDER, withhold_proposed_causes};
+use crate::analysis::GPQA_REMINDER;
 use crate::config::Home;
 use crate::trial::{Results, Summary, Techniques, Trial, is_held_out};
 use crate::workspace::Access;
-use crate::workspace::transfer::{Column, FlatFormat, FlatWriter};
+use flat::{Column, FlatFormat, FlatWriter};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,22 +88,20 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, Access::Report)?;
     let mut results = args.scoping.results(&workspace)?;
     let scope = args.scoping.scope(&workspace, &mut results, None)?;
-    let borrowed = BorrowedStories::find(&results, &scope, workspace.store())?;
-    let causes_note = withhold_proposed_causes(&mut results, &scope);
     let (techniques, out) = (results.techniques(), || BufWriter::new(std::io::stdout()));
     let mut flat = format.map(|format| FlatWriter::new(format, &columns(&techniques), out())).transpose()?;
     let mut lines = out();
-    for summary in results.trials.iter().filter(|trial| scope.has_trial(&results, trial)) {
-        let Some(mut trial) = workspace.stored_trial(&results, summary)? else { continue };
-        borrowed.blank_texts(&mut trial);
-        let Some(line) = line(&results, summary, &trial) else { continue };
+    let left_out = workspace.export_trials(&results, &scope, |summary, trial| {
+        let Some(line) = line(&results, summary, trial) else { return Ok(()) };
         match &mut flat {
-            Some(flat) => flat.add(row(line, summary, &trial, &techniques))?,
-            None => lines.write_all(output::json_line(&line).as_bytes())?,
+            Some(flat) => flat.add(row(line, summary, trial, &techniques)),
+            None => Ok(lines.write_all(output::json_line(&line).as_bytes())?),
         }
-    }
+    })?;
     flat.map_or(Ok(lines.flush()?), FlatWriter::finish)?;
-    borrowed.note_on_texts().iter().chain(&causes_note).for_each(|note| output::tell(note));
+    for note in &left_out {
+        output::tell(note);
+    }
     output::warn(workspace.damage_warning().as_slice());
     if results.is_gpqa {
         output::tell(GPQA_REMINDER);

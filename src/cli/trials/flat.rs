@@ -1,13 +1,12 @@
 //! Rows of plain values as CSV or Parquet, written as they come.
 
-#[cfg(feature = "parquet")]
-mod parquet_writer;
-
 use std::io::Write;
 
 use anyhow::Result;
 use serde_json::Value;
 
+#[cfg(feature = "parquet")]
+use super::parquet_writer;
 use crate::analysis::spreadsheet_cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

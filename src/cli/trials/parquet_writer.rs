@@ -11,7 +11,7 @@ use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::types::Type;
 use serde_json::Value;
 
-use super::Column;
+use super::flat::Column;
 
 const ROWS_IN_A_GROUP: usize = 500;
 

@@ -1,0 +1,138 @@
+//! Reading stored results and writing reports of them, for `sot report`, `sot trials`, `sot results` and the explorer.
+
+use std::collections::HashSet;
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::store::{Listing, Store};
+use super::{Error, Workspace};
+use crate::analysis::{self, BorrowedStories, Filter, Format, Scope, Table, TrialSource};
+use crate::question::Question;
+use crate::trial::{Digest, Job, JudgeName, NamedVariant, Results, Summary, Trial};
+
+impl TrialSource for Store {
+    fn read_trial(&self, job: Job, judge: Option<&JudgeName>) -> Result<Option<Trial>> {
+        Ok(self.trial(job, judge.cloned().as_slice())?)
+    }
+
+    fn read_donor(&self, job: &Job) -> Result<Option<Question>> {
+        Ok(self.donor(job)?)
+    }
+}
+
+impl Workspace {
+    /// Reads a summary of every stored trial on the questions of `set`.
+    pub fn results(&self, set: &str) -> Result<Results, Error> {
+        Ok(self.store().results(set)?)
+    }
+
+    /// Lists the variants that have trials, in any set.
+    pub fn variants(&self) -> Result<Vec<Listing>, Error> {
+        Ok(self.store().variants()?)
+    }
+
+    /// Gives a variant a name of the user's, or with `None` takes that name away.
+    pub fn name_variant(&self, id: Digest, name: Option<&str>) -> Result<(), Error> {
+        Ok(self.store().name_variant(id, name)?)
+    }
+
+    /// Leaves a variant out of reports, or brings it back.
+    pub fn hide_variant(&self, id: Digest, hidden: bool) -> Result<(), Error> {
+        Ok(self.store().hide_variant(id, hidden)?)
+    }
+
+    /// Returns the indices of the questions that pass `filter`, whose terms on trials read those of `variant`.
+    pub fn filter_questions(
+        &self,
+        results: &Results,
+        filter: &Filter,
+        variant: &NamedVariant,
+    ) -> Result<Vec<usize>, Error> {
+        let found = match filter.needle() {
+            Some(needle) => self.store().search(variant.id, needle)?,
+            None => HashSet::new(),
+        };
+        let subject = Filter::subject(results, &variant.variant, &found);
+        let mut passing = Vec::new();
+        for (index, question) in results.questions.iter().enumerate() {
+            if has_words(question, &filter.words) && filter.passes(&subject, index, question) {
+                passing.push(index);
+            }
+        }
+        Ok(passing)
+    }
+
+    /// Writes `tables` as a document in `format`.
+    pub fn write_report(
+        &self,
+        results: &Results,
+        scope: &Scope,
+        tables: &[Table],
+        format: Format,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        analysis::export(results, scope, self.store(), tables, format, out)
+    }
+
+    /// Writes the HTML page, with every report but similarity and every trial in `scope`.
+    pub fn write_html_page(&self, results: &Results, scope: &Scope, out: &mut dyn Write) -> Result<()> {
+        analysis::html_page(results, scope, self.store(), out)
+    }
+
+    /// Makes the similarity report. Without an `encoder`, it uses the one in the settings, or else the default.
+    pub async fn similarity(
+        &self,
+        results: &Results,
+        scope: &Scope,
+        encoder: Option<&str>,
+        progress: &mut (dyn FnMut(String) + Send),
+    ) -> Result<Vec<Table>> {
+        let encoder = encoder.or(self.settings.encoder.as_deref()).unwrap_or(analysis::DEFAULT_ENCODER);
+        analysis::similarity(results, scope, self.store(), encoder, progress).await
+    }
+
+    /// Passes each trial in `scope` to `write`, without any text that was written from outside the scope's slice.
+    /// Returns notes on what was left out.
+    pub fn export_trials(
+        &self,
+        results: &Results,
+        scope: &Scope,
+        mut write: impl FnMut(&Summary, &Trial) -> Result<()>,
+    ) -> Result<Vec<String>> {
+        let mut results = results.clone();
+        let borrowed = BorrowedStories::find(&results, scope, self.store())?;
+        let causes_note = analysis::withhold_proposed_causes(&mut results, scope);
+        for summary in &results.trials {
+            if scope.has_trial(&results, summary)
+                && let Some(mut trial) = self.stored_trial(&results, summary)?
+            {
+                borrowed.blank_texts(&mut trial);
+                write(summary, &trial)?;
+            }
+        }
+        Ok([borrowed.note_on_texts(), causes_note].into_iter().flatten().collect())
+    }
+
+    /// Reads a trial whole, with the judgement whose counts `results` show. If there is no such judgement, the trial
+    /// gets one that failed, which says why.
+    pub fn stored_trial(&self, results: &Results, summary: &Summary) -> Result<Option<Trial>> {
+        let store = self.store();
+        let job = results.job(summary);
+        if let Some(judged) = &summary.judged {
+            return store.read_trial(job, Some(&judged.judge));
+        }
+        let trial = store.read_trial(job.clone(), None)?;
+        let Some(narrative) = trial.as_ref().and_then(Trial::narrative) else { return Ok(trial) };
+        match store.judgements(narrative)?.iter().find(|stored| stored.judgement.is_err()) {
+            Some(failed) => store.read_trial(job, Some(&failed.judge)),
+            None => Ok(trial),
+        }
+    }
+}
+
+/// Whether each of `words` is in the question's id, subject or text, in any case.
+fn has_words(question: &Question, words: &str) -> bool {
+    let text = format!("{} {} {}", question.id, question.subject, question.text).to_lowercase();
+    words.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
