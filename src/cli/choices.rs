@@ -240,7 +240,6 @@ impl Choices {
             narrator,
             judge: self.judge.as_ref().unwrap_or(&settings.judge).clone(),
             judge_max_tokens: self.judge_cap.or_that_of(settings),
-            judge_again: false,
             analyst: settings.analyst.clone(),
             temperature: self.temperature.or(base.temperature),
             top_p: self.top_p.unwrap_or(settings.top_p),

@@ -16,7 +16,7 @@ use crate::prompt::{PromptFolder, Template};
 use crate::spelling;
 use crate::trial::{Job, JudgeChoice, StageName, StageSpec, Variant};
 use crate::workspace::probe::{HALVES, JudgeCheck};
-use crate::workspace::run::unnamed_refusal;
+use crate::workspace::run::{JudgeReuse, unnamed_refusal};
 use crate::workspace::{Run, RunKind, Workspace};
 
 const EXAMPLES: &str = "\
@@ -50,7 +50,7 @@ pub struct Args {
     /// Ask again where a stored reply of the judge could not be read
     #[arg(long, conflicts_with = "dry_run")]
     retry: bool,
-    /// Ask in today's wording where a narrative was judged in the first release's
+    /// Ask with the default prompt where a narrative was judged only with the quote-list prompt
     #[arg(long)]
     again: bool,
     #[command(flatten)]
@@ -93,6 +93,9 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let setup = setup(&args, &workspace, &first.solver)?;
     leave_out_unnamed_judges(&args, &workspace, &setup, &mut variants, &mut jobs)?;
     let mut run = Run::new(RunKind::Judging { set }, setup, variants);
+    if args.again {
+        run.judge_reuse = JudgeReuse::SamePrompt;
+    }
     for job in jobs.iter().filter(|_| args.retry) {
         run.ask_again.extend(workspace.look_up(job.clone(), &run.setup)?.unreadable_judge_call());
     }
@@ -162,7 +165,6 @@ fn setup(args: &Args, workspace: &Workspace, narrator: &ModelSpec) -> Result<Set
     let setup = Setup {
         judge,
         judge_max_tokens: args.cap.or_that_of(&workspace.settings),
-        judge_again: args.again,
         library,
         bodies: workspace.client.bodies(),
         ..Setup::new(narrator.clone())

@@ -48,7 +48,7 @@ pub struct Summary {
     all: Parts,
     judged: u32,
     partly_judged: u32,
-    first_wording: u32,
+    quote_lists: u32,
     pub not_judged: u32,
     corrected: u32,
     cut_off_early: u32,
@@ -79,7 +79,7 @@ impl Summary {
         self.corrected += u32::from(corrected.is_some());
         self.judged += u32::from(trial.judged().is_some());
         self.partly_judged += u32::from(trial.judged().is_some_and(|judgement| judgement.gaps.any()));
-        self.first_wording += u32::from(trial.has_earlier_judge && trial.judged().is_some());
+        self.quote_lists += u32::from(trial.judged_with_other_prompt && trial.judged().is_some());
         self.not_judged += u32::from(matches!(trial.judgement, Some(Err(_))));
         self.cut_off_early += u32::from(verdict.cut_off_early);
         self.story_unchanged += u32::from(verdict.story_unchanged);
@@ -147,9 +147,11 @@ impl Summary {
             .adaptations
             .iter()
             .map(|(words, trials)| format!("\nAdapted in {trials} of these trials: {words}."));
-        let earlier = (self.first_wording > 0).then(|| {
-            let count = self.first_wording;
-            format!("\nJudged in the first release's wording: {count}. `sot judge --again` asks in today's.")
+        let quote_lists = (self.quote_lists > 0).then(|| {
+            let count = self.quote_lists;
+            format!(
+                "\nJudged with the quote-list prompt: {count}. `sot judge --again` asks with the default one."
+            )
         });
         format!(
             "{}\n{} of {} trials{counts}; {} new calls, {}{judge}. `sot report` has the intervals.{}",
@@ -158,7 +160,7 @@ impl Summary {
             self.total,
             spending.calls,
             spending.label(),
-            adaptations.chain(earlier).collect::<String>()
+            adaptations.chain(quote_lists).collect::<String>()
         )
     }
 }

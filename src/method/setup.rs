@@ -21,8 +21,6 @@ pub struct Setup {
     pub judge: JudgeChoice,
     /// `None` takes the default.
     pub judge_max_tokens: Option<u32>,
-    /// Judgements in the first release's wording do not stand.
-    pub judge_again: bool,
     /// `None` takes the judge, or else the narrator.
     pub analyst: Option<ModelSpec>,
     /// `None` takes the method's.
@@ -50,7 +48,6 @@ impl Setup {
             solver: model,
             judge: JudgeChoice::Narrator,
             judge_max_tokens: None,
-            judge_again: false,
             analyst: None,
             temperature: None,
             top_p: 1.0,
@@ -109,8 +106,9 @@ impl Setup {
             self.max_tokens.filter(|&cap| variant.models().any(|model| default_max_tokens(model) != cap));
         if self.method.narrative.is_some_and(|narrative| narrative != self.method.last().name) {
             variant.control = self.control.clone();
-            let judge = self.control.technique().and_then(|_| self.judge_for(&variant));
-            variant.judge = judge.map(|judge| Judge { stand_in: false, again: false, ..judge });
+            if self.control.technique().is_some() {
+                variant.judge = self.judge_for(&variant);
+            }
         }
         variant
     }
@@ -144,7 +142,6 @@ impl Setup {
             solver: variant.solver.clone(),
             judge: other_judge.map_or(self.judge.clone(), |judge| JudgeChoice::Model(judge.model.clone())),
             judge_max_tokens: cut_by.map_or(self.judge_max_tokens, |judge| judge.max_tokens),
-            judge_again: self.judge_again,
             analyst: self.analyst.clone(),
             temperature: Some(variant.temperature).filter(|&t| t != variant.method.temperature),
             top_p: variant.top_p,
@@ -251,6 +248,11 @@ impl Setup {
         Self { method, techniques, control: Control::None, ..self.clone() }
     }
 
+    /// Whether no judge is chosen, so that each narrator stands in for one.
+    pub fn narrator_judges(&self) -> bool {
+        self.judge == JudgeChoice::Narrator
+    }
+
     /// Who judges the narratives of `variant` once its answers are in, if it has any.
     pub fn judge_of(&self, variant: &Variant) -> Option<Judge> {
         if variant.is_recorded() {
@@ -278,12 +280,12 @@ impl Setup {
             body: self.bodies.of(model),
             prompt: self.wording(StageSpec::judge()).into(),
             techniques: self.library.techniques().map_or(techniques.clone(), |known| techniques.as_in(known)),
-            stand_in: self.judge == JudgeChoice::Narrator,
             max_tokens: self.judge_max_tokens,
-            again: self.judge_again,
         };
         // The built-in engine is too slow, and its models too small, to copy a whole narrative.
-        let is_built_in = matches!(model, ModelSpec::Builtin { .. });
-        Some(judge.in_first_wording().filter(|_| is_built_in).unwrap_or(judge))
+        if matches!(model, ModelSpec::Builtin { .. }) {
+            return judge.with_quote_list_prompt().or(Some(judge));
+        }
+        Some(judge)
     }
 }

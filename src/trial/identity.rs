@@ -318,13 +318,13 @@ pub fn reply(trial: &Trial) -> Option<Digest> {
     Some(digest(&(solution.draw, replies)))
 }
 
-/// The judge's wording that has no suffix in a judge's name, whichever is built in today.
-const FIRST_JUDGE_WORDING: &str = "95e35800c634b95d3f63354cb2d0dcec";
+/// The digest of the judge's quote-list prompt, which adds nothing to a judge's name.
+const QUOTE_LIST_PROMPT: &str = "95e35800c634b95d3f63354cb2d0dcec";
 
 /// What a wording adds to a judge's name.
 pub fn judge_wording(prompt: &str) -> String {
     let wording = text(prompt);
-    if String::from(wording) == FIRST_JUDGE_WORDING {
+    if String::from(wording) == QUOTE_LIST_PROMPT {
         String::new()
     } else {
         format!(" (judge~{})", wording.short())

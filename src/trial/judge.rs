@@ -1,4 +1,5 @@
-//! Who judges, in which wording, and the name that its judgements are stored under.
+//! The judge, a model that marks where a narrative uses each technique: the user's choice of one, all that it is
+//! asked with, and the name that its judgements are stored under.
 
 use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
@@ -8,10 +9,14 @@ use serde::{Deserialize, Serialize};
 use super::{StageSpec, Techniques, identity};
 use crate::model::ModelSpec;
 
+/// The built-in prompt that asks for a short list of quotes. The default prompt has every sentence copied.
+const QUOTE_LIST_PROMPT: &str = include_str!("../../prompts/quote-list/judge.md");
+
+/// The value of `--judge`, or of the setting `judge`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub enum JudgeChoice {
-    /// The narrator stands in.
+    /// Each narrator judges its own narratives.
     #[default]
     Narrator,
     Off,
@@ -48,23 +53,17 @@ impl From<JudgeChoice> for String {
     }
 }
 
-/// The serialised form is part of the store's format.
+/// All that a judge's call depends on, beside the narrative. The serialised form is part of the store's format.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Judge {
     pub model: ModelSpec,
     /// The request fields that the user's server table adds.
     pub body: serde_json::Map<String, serde_json::Value>,
     pub prompt: Arc<str>,
-    /// What it looks for.
+    /// The techniques that the judge looks for.
     pub techniques: Techniques,
-    /// No judge is configured, so this is the narrator.
-    #[serde(skip)]
-    pub stand_in: bool,
     /// `None` takes the default for the model and the narrative.
     pub max_tokens: Option<u32>,
-    /// A judgement in the first wording does not stand in for one in this wording.
-    #[serde(skip)]
-    pub again: bool,
 }
 
 impl Judge {
@@ -72,59 +71,59 @@ impl Judge {
         JudgeName(identity::judge(self))
     }
 
-    /// The same in the first release's wording, if its own is the one built in today.
-    pub fn in_first_wording(&self) -> Option<Self> {
-        let first = include_str!("../../prompts/first-release/judge.md").trim_end();
-        (StageSpec::judge().built_in == Some(&self.prompt))
-            .then(|| Self { prompt: first.into(), ..self.clone() })
-    }
-
-    /// Those whose stored judgement counts as this one's, the best first.
-    pub fn accepted(&self) -> impl Iterator<Item = Self> {
-        [self.clone()].into_iter().chain(self.in_first_wording().filter(|_| !self.again))
-    }
-
-    pub fn accepted_names(judge: Option<&Self>) -> Vec<JudgeName> {
-        judge.into_iter().flat_map(Self::accepted).map(|judge| judge.name()).collect()
+    /// Returns this judge with the quote-list prompt in place of the default one. `None` if it has another prompt.
+    pub fn with_quote_list_prompt(&self) -> Option<Self> {
+        if StageSpec::judge().built_in != Some(&self.prompt) {
+            return None;
+        }
+        Some(Self { prompt: QUOTE_LIST_PROMPT.trim_end().into(), ..self.clone() })
     }
 }
 
-/// The model, then its wording and any further techniques, as in `ollama:phi3 (judge~1a2b3c)`.
+/// The name that a judge's judgements are stored under: the model, then a digest of the prompt, then any techniques
+/// beyond the paper's, as in `ollama:phi3 (judge~1a2b3c)`. The quote-list prompt adds no digest.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JudgeName(pub String);
 
 impl JudgeName {
-    /// The name that the built-in wordings of one model share.
+    /// Returns the name without the default prompt's digest. Reports count a model under either built-in prompt as
+    /// one judge of this name.
     pub fn family(&self) -> String {
-        static TODAYS: LazyLock<String> =
+        static DEFAULT_PROMPT: LazyLock<String> =
             LazyLock::new(|| identity::judge_wording(StageSpec::judge().built_in.unwrap_or_default()));
-        self.0.replacen(&*TODAYS, "", 1)
+        self.0.replacen(&*DEFAULT_PROMPT, "", 1)
     }
 
-    pub fn is_first_wording(&self) -> bool {
+    pub fn has_quote_list_prompt(&self) -> bool {
         !self.0.contains(" (judge~")
     }
 
-    /// Tells every judge and wording apart.
+    /// Returns the name for a user to read, which differs for every model and prompt.
     pub fn label(&self) -> String {
-        if self.is_first_wording() { format!("{} (first wording)", self.0) } else { self.family() }
+        if self.has_quote_list_prompt() { format!("{} (quote list)", self.0) } else { self.family() }
     }
 
-    /// The label without its server.
+    /// Returns the label without the model's server.
     pub fn short(&self) -> String {
-        let short = self.spec().map_or(self.model().into(), |model| model.short());
-        self.label().replacen(self.model(), &short, 1)
+        match self.spec() {
+            Some(spec) => self.label().replacen(self.model(), &spec.short(), 1),
+            None => self.label(),
+        }
     }
 
+    /// Returns the part of the name that is the model, such as `ollama:phi3`.
     pub fn model(&self) -> &str {
-        self.0.split_once(" (").map_or(&self.0, |(model, _)| model)
+        match self.0.split_once(" (") {
+            Some((model, _)) => model,
+            None => &self.0,
+        }
     }
 
     pub fn spec(&self) -> Option<ModelSpec> {
         self.model().parse().ok()
     }
 
-    /// Whether `word` is its family, its label or its stored name, with or without the further techniques.
+    /// Whether `word` is the family, the label or the stored name, with or without the further techniques.
     pub fn is_called(&self, word: &str) -> bool {
         let names = [self.family(), self.label(), self.0.clone()];
         names.iter().any(|name| name == word || name.split(" (+").next() == Some(word))

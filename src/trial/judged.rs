@@ -98,7 +98,7 @@ impl Results {
             names.retain(|name| Some(name.family()) == family);
             shown.extend(self.of_variant(variant).iter().map(|trial| {
                 let by_them = self.judgements(trial, &wanted).filter(|judged| names.contains(&judged.judge));
-                by_them.min_by_key(|judged| judged.judge.is_first_wording()).cloned()
+                by_them.min_by_key(|judged| judged.judge.has_quote_list_prompt()).cloned()
             }));
             self.variants[variant].judge = family;
         }

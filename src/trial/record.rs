@@ -21,8 +21,8 @@ pub struct Trial {
     /// `None` until the method has ended.
     pub verdict: Option<Verdict>,
     pub judge: Option<JudgeName>,
-    /// That is the set-up's judge in the first release's wording, whose judgement stands.
-    pub has_earlier_judge: bool,
+    /// The judgement is a stored reply to the quote-list prompt, kept in place of one to the set-up's prompt.
+    pub judged_with_other_prompt: bool,
     /// `None` until a judge has been asked. The error says why the narrative is not judged.
     pub judgement: Option<Result<Judgement, String>>,
 }
@@ -45,7 +45,7 @@ pub enum Change {
     Verdict(Verdict),
     Judge {
         name: JudgeName,
-        is_earlier: bool,
+        with_other_prompt: bool,
     },
     Judgement(Result<Judgement, String>),
 }
@@ -59,7 +59,7 @@ impl Trial {
             stages: Vec::new(),
             verdict: None,
             judge: None,
-            has_earlier_judge: false,
+            judged_with_other_prompt: false,
             judgement: None,
         }
     }
@@ -151,9 +151,9 @@ impl Trial {
             Change::Status(id, status) => self.edit(id, |stage| stage.state = StageState::Waiting(status)),
             Change::Mark(id, mark) => self.edit(id, |stage| stage.mark = Some(mark)),
             Change::Verdict(verdict) => self.verdict = Some(verdict),
-            Change::Judge { name, is_earlier } => {
+            Change::Judge { name, with_other_prompt } => {
                 self.judge = Some(name);
-                self.has_earlier_judge = is_earlier;
+                self.judged_with_other_prompt = with_other_prompt;
             }
             Change::Judgement(judgement) => self.judgement = Some(judgement),
         }

@@ -33,10 +33,10 @@ impl Workspace {
     /// `before` is the job under the variant that was in use before, if there was one.
     pub fn context(&self, trial: &Trial, before: Option<Job>, setup: &Setup) -> Result<TrialContext, Error> {
         let store = self.store();
-        let judges = Judge::accepted_names(setup.judge_of(&trial.job.variant).as_ref());
-        let earlier = match before.map(|job| store.trial(job, &judges)).transpose()? {
+        let judge = setup.judge_of(&trial.job.variant).as_ref().map(Judge::name);
+        let earlier = match before.map(|job| store.trial(job, judge.as_slice())).transpose()? {
             Some(Some(earlier)) => Some(earlier),
-            _ => store.latest_trial(&trial.job, &judges)?,
+            _ => store.latest_trial(&trial.job, judge.as_slice())?,
         };
         let stored = trial.narrative().map(|narrative| store.judgements(narrative)).transpose()?;
         Ok(TrialContext {

@@ -7,7 +7,7 @@ use crate::method::{Setup, judge};
 use crate::model::{Completion, Thinking};
 use crate::trial::{Call, CallKey, Digest, Job, Judge, JudgeChoice, Pick, RunRequest, Techniques, Variant};
 use crate::workspace::run::{
-    Batch, Estimate, Priority, RunOptions, Sink, Spending, Step, Stop, standing_judge,
+    Batch, Estimate, JudgeReuse, Priority, RunOptions, Sink, Spending, Step, Stop, judge_to_ask,
 };
 use crate::workspace::store::Lookup;
 
@@ -33,6 +33,7 @@ pub struct Run {
     pub priority: Priority,
     /// Stored replies that proved unusable, and are asked for again.
     pub ask_again: Vec<CallKey>,
+    pub judge_reuse: JudgeReuse,
     pub donors: Donors,
 }
 
@@ -48,6 +49,7 @@ impl Run {
             pick: Pick::Hand,
             priority: Priority::Background,
             ask_again: Vec::new(),
+            judge_reuse: JudgeReuse::default(),
             donors: Donors::default(),
         }
     }
@@ -66,7 +68,7 @@ impl Workspace {
     }
 
     pub async fn estimate(&self, run: &Run, jobs: impl Iterator<Item = Job>) -> Result<Estimate, Error> {
-        Ok(self.engine.estimate(jobs.map(|job| run.donors.assign(job)), &run.setup).await?)
+        Ok(self.engine.estimate(jobs.map(|job| run.donors.assign(job)), &run.setup, run.judge_reuse).await?)
     }
 
     /// One for each narrative: the stored call that stands, or else the one to make.
@@ -76,7 +78,7 @@ impl Workspace {
         narratives: impl Iterator<Item = &'a str>,
     ) -> Result<Vec<Call>, Error> {
         let call = |narrative| {
-            let judge = standing_judge(self.store(), judge, narrative)?;
+            let judge = judge_to_ask(self.store(), judge, narrative, JudgeReuse::SamePrompt)?;
             judge::call(&judge, narrative).map_err(|halt| Error::Model(halt.to_string()))
         };
         narratives.map(call).collect()
@@ -124,7 +126,7 @@ impl Workspace {
         if let (RunKind::Judging { .. }, Some(judge)) = (&run.kind, judge) {
             let family = Judge { techniques: Techniques::papers(), ..judge.clone() }.name().family();
             // The narrator in the built-in wording was not chosen; it only stands in.
-            if !judge.stand_in || family != judge.model.to_string() {
+            if !run.setup.narrator_judges() || family != judge.model.to_string() {
                 store.favour_judge(&family)?;
             }
         }
@@ -155,7 +157,13 @@ impl Workspace {
         if keep {
             jobs.sort_by_cached_key(|(_, job)| job.start_rank());
         }
-        let options = RunOptions { priority: run.priority, sink: Some(sink), keep, run: saved };
+        let options = RunOptions {
+            priority: run.priority,
+            sink: Some(sink),
+            keep,
+            run: saved,
+            judge_reuse: run.judge_reuse,
+        };
         let batch = Batch { engine: self.engine.clone(), setup: run.setup, options };
         let stop = batch.run(jobs.into_iter(), report).await;
         // A run that stopped early stays open, as it is likely to be taken up again.

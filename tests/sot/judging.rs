@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use crate::home::{Home, json_lines, text};
 use crate::model::{Model, stage, usual};
 
-/// With the first release's wording in the folder `first`.
+/// With the quote-list prompt in the folder `list`.
 pub fn home(questions: usize) -> Home {
     let home = Home::with_quiz(questions);
-    home.write("first/judge.md", include_str!("../../prompts/first-release/judge.md"));
+    home.write("list/judge.md", include_str!("../../prompts/quote-list/judge.md"));
     home
 }
 
@@ -19,25 +19,26 @@ pub fn sloppy() -> Model {
 }
 
 #[test]
-fn a_judgement_in_the_first_wording_stands_until_it_is_asked_again() {
+fn a_judgement_by_the_quote_list_prompt_stands_until_it_is_asked_again() {
     let (home, model) = (home(3), Model::usual());
-    home.run(&model, "--limit 2 --prompts first");
+    home.run(&model, "--limit 2 --prompts list");
     assert_eq!(home.run(&model, "--limit 2").1, 0);
     assert!(home.ok("judge --dry-run").contains("calls to make  0"));
     assert!(!home.ok("report techniques").contains("wording"));
 
     let (trials, calls) = home.run(&model, "");
     assert_eq!((calls, &trials[2]["judge"]), (4, &json!(model.spec())));
-    assert_eq!(trials[0]["judge"], format!("{} (first wording)", model.spec()));
+    assert_eq!(trials[0]["judge"], format!("{} (quote list)", model.spec()));
     assert!(home.ok("report techniques").contains("Two wordings"));
     assert_eq!(home.first_row("techniques", "each technique")["judged"], 3);
 
+    assert!(home.ok("judge --again --dry-run").contains("calls to make  2"));
     assert!(home.ok("judge --again").contains("2 new calls"));
     assert!(!home.ok("report techniques").contains("Two wordings"));
-    assert!(home.ok("report judges").contains("(first wording) against"));
+    assert!(home.ok("report judges").contains("(quote list) against"));
     assert_eq!(home.run(&model, "").0[0]["judge"], model.spec());
-    let first = format!("{} (first wording)", model.spec());
-    let output = home.command("report techniques --format json --judge").arg(first).output().unwrap();
+    let list = format!("{} (quote list)", model.spec());
+    let output = home.command("report techniques --format json --judge").arg(list).output().unwrap();
     assert!(text(&output.stdout).contains("\"judged\": 2"), "{}", text(&output.stderr));
 }
 
@@ -53,8 +54,8 @@ fn a_failure_never_takes_the_place_of_a_judgement_and_no_cap_is_paid_for_twice()
         out.finish("length");
     });
     let flags = |more: &str| format!("--judge other@{} {more}", judge.url());
-    home.run(&model, &flags("--prompts first"));
-    for more in ["--prompts first --judge-max-tokens 9000", "--again", "--again --judge-max-tokens 6000"] {
+    home.run(&model, &flags("--prompts list"));
+    for more in ["--prompts list --judge-max-tokens 9000", "--again", "--again --judge-max-tokens 6000"] {
         home.command(&format!("judge {}", flags(more))).output().unwrap();
         assert_eq!(home.first_row("techniques", "each technique")["total"], 1);
         assert_eq!(home.run(&model, &flags("--judge-max-tokens 5000")).0[0]["gaps"]["partial"], true);
@@ -65,7 +66,7 @@ fn a_failure_never_takes_the_place_of_a_judgement_and_no_cap_is_paid_for_twice()
 #[test]
 fn replies_that_an_earlier_release_misread_are_read_again() {
     let (home, model) = (home(1), Model::usual());
-    home.run(&model, "--prompts first");
+    home.run(&model, "--prompts list");
     let misread = r#"UPDATE judgements SET counts = NULL, judgement = '{"Err": "no list"}'; UPDATE trials SET reader = 3"#;
     home.store().execute_batch(misread).unwrap();
     assert_eq!(home.first_row("techniques", "each technique")["total"], 3);

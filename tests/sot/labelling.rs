@@ -119,17 +119,12 @@ fn a_blind_review_corrects_the_counts_and_its_disagreements_open_side_by_side() 
 }
 
 #[test]
-fn the_results_show_the_judge_that_is_chosen_and_an_earlier_wording_is_asked_again() {
+fn the_results_show_the_judge_that_is_chosen_and_a_quote_list_is_asked_again() {
     let (home, model, other) = (home(1), Model::usual(), sloppy());
-    home.run(&model, "--prompts first");
+    home.run(&model, "--prompts list");
     home.run(&model, &format!("--judge other@{}", other.url()));
     let screen = Terminal::on_quiz(&home, &model);
-    screen
-        .sees("AN 1")
-        .press("J")
-        .sees("first release's wording")
-        .press("r")
-        .loses("first release's wording");
+    screen.sees("AN 1").press("J").sees("a quote list").press("r").loses("a quote list");
     assert!(until(|| model.calls().len() == 5));
     screen.sees("3 uses found").press("J%\t\t\t").sees("Judged by other@").press("J2").sees("Judged by m@");
 }

@@ -80,11 +80,11 @@ pub fn note_judgements(table: &mut Table, selections: &[&Selection]) {
         let (partly, why) = (counted(partly, "narrative"), Gaps::words(gaps()));
         table.note(&format!("Partly judged, so that the counts may be too low: {partly} ({why})."));
     }
-    let first = shown.values().filter(|judged| judged.judge.is_first_wording()).count();
-    if 0 < first && first < shown.len() {
+    let lists = shown.values().filter(|judged| judged.judge.has_quote_list_prompt()).count();
+    if 0 < lists && lists < shown.len() {
         table.note(&format!(
-            "Two wordings of the judge's prompt are mixed here, and they count differently: {first} of {} \
-             judgements are in the first release's. `sot judge --again` asks for those in today's.",
+            "Two wordings of the judge's prompt are mixed here, and they count differently: {lists} of {} \
+             judgements answer the quote-list prompt. `sot judge --again` asks for those with the default one.",
             shown.len()
         ));
     }

@@ -57,7 +57,11 @@ fn cast(session: &Session, long: bool) -> Line<'static> {
         vec![words(format!("{} · {}", variant.method.name, variant.models_label()), Style::new())];
     if long && variant.narrates() {
         let judge = session.setup.judge_of(variant).map(|judge| {
-            if judge.stand_in { "stand-in judge".into() } else { format!("judge {}", judge.model.short()) }
+            if session.setup.narrator_judges() {
+                "stand-in judge".into()
+            } else {
+                format!("judge {}", judge.model.short())
+            }
         });
         spans.push(words(format!(" · {}", judge.unwrap_or("no judge".into())), session.theme.dim));
     }

@@ -6,6 +6,7 @@ use super::{Plan, Purpose, Session};
 use crate::text;
 use crate::trial::{Job, Outcome, StageId, StageName, StageSpec, Technique};
 use crate::tui::keymap::Action;
+use crate::workspace::run::JudgeReuse;
 
 impl Session {
     pub fn intervene(&mut self, job: Job) {
@@ -17,7 +18,7 @@ impl Session {
         let trial = self.shown();
         let call = self.focused_call();
         if call.name == StageName::JUDGE
-            && trial.has_earlier_judge
+            && trial.judged_with_other_prompt
             && trial.judged().is_some()
             && !self.is_running()
         {
@@ -61,12 +62,11 @@ impl Session {
         self.propose_intervention(StageSpec::heading(label), job);
     }
 
-    /// Asks the judge in today's wording.
+    /// Asks the judge with the set-up's prompt, where its reply to the quote-list prompt is on show.
     fn judge_again(&mut self) {
         self.recent = None;
-        self.setup.judge_again = true;
-        self.launch(Plan::new(Purpose::Trial, "", vec![self.job.clone()]), None);
-        self.setup.judge_again = false;
+        let plan = Plan::new(Purpose::Trial, "", vec![self.job.clone()]);
+        self.launch(Plan { judge_reuse: JudgeReuse::SamePrompt, ..plan }, None);
     }
 
     fn cut(&mut self, cuts: &[Range<usize>], label: String) {

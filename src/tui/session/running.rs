@@ -116,6 +116,7 @@ impl Session {
             priority,
             donors,
             pick: plan.pick,
+            judge_reuse: plan.judge_reuse,
             ..workspace::Run::new(kind, self.setup.clone(), plan.variants())
         }
     }

@@ -8,6 +8,7 @@ use super::Session;
 use crate::trial::{Job, Pick, Trial, TrialId, Variant};
 use crate::tui::screen::Screen;
 use crate::tui::worker::work::Work;
+use crate::workspace::run::JudgeReuse;
 
 pub type RunId = u64;
 
@@ -48,6 +49,7 @@ pub struct Plan {
     pub work: Option<Work>,
     /// How its questions were picked.
     pub pick: Pick,
+    pub judge_reuse: JudgeReuse,
     pub on_start: Option<OnStart>,
     /// Follows a run that has got to its end.
     pub on_end: Option<Callback>,
@@ -64,6 +66,7 @@ impl Plan {
             at_most: Vec::new(),
             work: None,
             pick: Pick::Hand,
+            judge_reuse: JudgeReuse::default(),
             on_start: None,
             on_end: None,
             resize: None,

@@ -62,7 +62,7 @@ impl JudgeCheck {
             file.narrative.into_iter().map(move |written| labelled(half, written))
         };
         let chosen = HALVES.into_iter().filter(|(name, _)| half.is_none_or(|half| half == *name));
-        Self { judge: Judge { again: true, ..judge }, narratives: chosen.flat_map(read).collect() }
+        Self { judge, narratives: chosen.flat_map(read).collect() }
     }
 
     pub fn take(&mut self, position: usize, reply: Result<&Completion, String>) {

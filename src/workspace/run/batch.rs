@@ -171,7 +171,7 @@ impl Batch {
             return 0;
         }
         // The trial itself reports a store that cannot be read.
-        self.engine.calls_to_make(job.clone(), judge).unwrap_or(0)
+        self.engine.calls_to_make(job.clone(), judge, self.options.judge_reuse).unwrap_or(0)
     }
 
     /// The last few start early, or they would go through their stages with most places empty.

@@ -7,6 +7,7 @@ use futures_util::FutureExt;
 use super::budget::{Budget, Terms, settings_table};
 use super::flight::{self, Flights, Listener};
 use super::gate::{Gate, Priority};
+use super::judging::JudgeReuse;
 use super::runner::{Runner, with_flags};
 use super::{NamedModels, judging, lock, store_failed};
 use crate::method::{self, Halt};
@@ -28,6 +29,7 @@ pub struct RunOptions {
     pub keep: bool,
     /// The stored run that its trials belong to.
     pub run: Option<Digest>,
+    pub judge_reuse: JudgeReuse,
 }
 
 pub struct Ended {
@@ -127,7 +129,7 @@ impl Engine {
             halt = saved.map_err(store_failed).err().or(halt);
         }
         let judge_halt = match judge.filter(|_| halt.is_none()) {
-            Some(judge) => runner.judge(judge).await.err(),
+            Some(judge) => runner.judge(judge, options.judge_reuse).await.err(),
             None => None,
         };
         Ended { trial: runner.into_trial(), halt, judge_halt }
@@ -147,13 +149,23 @@ impl Engine {
         Ok(made.completion)
     }
 
-    /// The same method, run without making a call.
-    pub(super) fn replay(self: &Arc<Self>, job: Job, judge: Option<&Judge>) -> Result<Runner<'_>> {
+    /// Runs the method without making a call.
+    fn replay(self: &Arc<Self>, job: Job) -> Result<Runner<'_>> {
+        self.replay_with_judge(job, None, JudgeReuse::default())
+    }
+
+    /// Runs the method and then the judge, without making a call.
+    pub(super) fn replay_with_judge(
+        self: &Arc<Self>,
+        job: Job,
+        judge: Option<&Judge>,
+        reuse: JudgeReuse,
+    ) -> Result<Runner<'_>> {
         let runner = Runner::new(self, job, None);
         let replay = async {
             runner.solve().await?;
             match judge {
-                Some(judge) => runner.judge(judge).await,
+                Some(judge) => runner.judge(judge, reuse).await,
                 None => Ok(()),
             }
         };
@@ -163,14 +175,19 @@ impl Engine {
     }
 
     /// How many calls a job needs that are not stored, without a follow-up that a new reply may need.
-    pub(super) fn calls_to_make(self: &Arc<Self>, job: Job, judge: Option<&Judge>) -> Result<usize> {
-        let runner = self.replay(job, judge)?;
+    pub(super) fn calls_to_make(
+        self: &Arc<Self>,
+        job: Job,
+        judge: Option<&Judge>,
+        reuse: JudgeReuse,
+    ) -> Result<usize> {
+        let runner = self.replay_with_judge(job, judge, reuse)?;
         Ok(lock(&runner.looked_up).iter().filter(|call| call.missing.is_some()).count())
     }
 
     /// Whether the method would get to its end without a new call, bar a follow-up that could not be made.
     pub fn is_stored(self: &Arc<Self>, job: Job) -> Result<bool> {
-        let trial = self.replay(job, None)?.into_trial();
+        let trial = self.replay(job)?.into_trial();
         let lacks_only_follow_up =
             trial.stages.iter().all(|stage| stage.is_finished() || stage.id.name == StageName::FOLLOW_UP);
         if trial.verdict.is_some() || !lacks_only_follow_up {
@@ -184,11 +201,11 @@ impl Engine {
 
     /// What the store has of a trial. It costs nothing.
     pub fn look_up(self: &Arc<Self>, job: Job, judge: Option<&Judge>) -> Result<Trial> {
-        let mut trial = self.replay(job, judge)?.into_trial();
+        let mut trial = self.replay_with_judge(job, judge, JudgeReuse::default())?.into_trial();
         if trial.verdict.is_some() {
             return Ok(trial);
         }
-        match self.store.trial(trial.job.clone(), &Judge::accepted_names(judge))? {
+        match self.store.trial(trial.job.clone(), judge.map(Judge::name).as_slice())? {
             Some(failed) if failed.outcome() == Some(Outcome::Error) => {
                 for stage in trial.stages.iter_mut().filter(|stage| !stage.is_finished()) {
                     if let Some(then) = failed.stage(stage.id).filter(|then| !then.is_finished()) {
@@ -206,7 +223,7 @@ impl Engine {
     pub fn needed_by(self: &Arc<Self>, jobs: Vec<Job>) -> Result<Vec<Needed>> {
         let mut needed = Vec::new();
         for job in jobs {
-            let (variant, trial) = (job.variant.id(), self.replay(job, None)?.into_trial());
+            let (variant, trial) = (job.variant.id(), self.replay(job)?.into_trial());
             let calls = trial
                 .stages
                 .iter()
@@ -223,7 +240,7 @@ impl Engine {
     pub fn rescore(self: &Arc<Self>, trials: &[TrialId]) -> Result<()> {
         for &id in trials {
             let Some(job) = self.store.job(id)? else { continue };
-            let replayed = self.replay(job.clone(), None)?.into_trial();
+            let replayed = self.replay(job.clone())?.into_trial();
             if let Some(narrative) = replayed.narrative() {
                 judging::read_again(&self.store, narrative)?;
             }

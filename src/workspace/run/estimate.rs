@@ -4,6 +4,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use super::judging::JudgeReuse;
 use super::runner::{LookedUp, STAND_IN};
 use super::worst_case::most_tokens;
 use super::{Engine, lock};
@@ -162,6 +163,7 @@ impl Engine {
         self: &Arc<Self>,
         jobs: impl Iterator<Item = Job>,
         setup: &Setup,
+        reuse: JudgeReuse,
     ) -> Result<Estimate, StoreError> {
         let mut count = Count::default();
         for job in jobs {
@@ -173,7 +175,7 @@ impl Engine {
                 analyst: setup.judge_max_tokens.unwrap_or(analyst::MAX_TOKENS),
                 is_judge_capped: judge.iter().chain(&variant.judge).all(|judge| judge.max_tokens.is_some()),
             };
-            let runner = self.replay(job, judge.as_ref())?;
+            let runner = self.replay_with_judge(job, judge.as_ref(), reuse)?;
             for call in std::mem::take(&mut *lock(&runner.looked_up)) {
                 count.add(self, call, caps)?;
             }

@@ -1,4 +1,4 @@
-//! Keeps the judgements that are paid for, when the judge's wording, its cap or their reader changes.
+//! Finds the stored reply that spares a call to the judge, and reads stored replies again when their reader changes.
 
 use std::sync::Arc;
 
@@ -7,49 +7,95 @@ use crate::model::{Completion, Finish};
 use crate::trial::Judge;
 use crate::workspace::store::{Lookup, Store, StoreError, StoredJudgement};
 
-/// A stored reply, and the judge as it was asked for that.
-struct Asked {
-    judge: Judge,
-    cap: u32,
-    reply: Arc<Completion>,
+/// Which stored judgements of a model spare a new call to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum JudgeReuse {
+    /// A judge with the default prompt also keeps what its model replied to the quote-list prompt.
+    #[default]
+    EitherBuiltInPrompt,
+    /// Only a reply to the judge's own prompt is kept, as `sot judge --again` asks.
+    SamePrompt,
 }
 
-/// `wanted`, or the same in the wording and with the cap of a stored reply that stands for it.
-pub fn standing_judge(store: &Store, wanted: &Judge, narrative: &str) -> Result<Judge, StoreError> {
-    let caps: Vec<Option<u32>> = store.judge_caps()?.into_iter().rev().map(Some).chain([None]).collect();
-    let names: Vec<_> = store.judgements(narrative)?.into_iter().map(|one| one.judge).collect();
-    let wordings = wanted.accepted().filter(|judge| judge == wanted || names.contains(&judge.name()));
-    let wordings: Vec<Judge> = wordings.collect();
-    if wordings.len() == 1 && caps == [wanted.max_tokens] {
+/// A judge's stored reply on one narrative.
+struct StoredReply {
+    /// The judge with the prompt and the `max_tokens` that the reply was asked for with.
+    judge: Judge,
+    /// The token cap of the call, which is the default where the judge has none.
+    cap: u32,
+    completion: Arc<Completion>,
+}
+
+impl StoredReply {
+    /// Whether a larger cap could give a longer reply.
+    fn ran_out_of_tokens(&self) -> bool {
+        self.completion.finish == Finish::CutOff && !self.completion.has_looped()
+    }
+}
+
+/// Returns the judge to ask about `narrative`. That is `wanted` with the prompt and the token cap of its best
+/// stored reply, so that the call is found and not paid for. It is `wanted` itself if no reply is stored, or if the
+/// best was cut off and `wanted` has a larger cap than any that was tried.
+pub fn judge_to_ask(
+    store: &Store,
+    wanted: &Judge,
+    narrative: &str,
+    reuse: JudgeReuse,
+) -> Result<Judge, StoreError> {
+    let mut judges = vec![wanted.clone()];
+    if reuse == JudgeReuse::EitherBuiltInPrompt
+        && let Some(other) = wanted.with_quote_list_prompt()
+        && store.judgements(narrative)?.iter().any(|stored| stored.judge == other.name())
+    {
+        judges.push(other);
+    }
+    let mut caps: Vec<Option<u32>> = store.judge_caps()?.into_iter().rev().map(Some).collect();
+    caps.push(None);
+    if judges.len() == 1 && caps == [wanted.max_tokens] {
         return Ok(wanted.clone());
     }
-    let mut stored = Vec::new();
-    for judge in wordings {
-        for &max_tokens in &caps {
+
+    let replies = stored_replies(store, &judges, &caps, narrative)?;
+    let best = match &replies[..] {
+        // Reading a reply is slow, and one alone needs no ranking.
+        [only] => Some(only),
+        all => all.iter().min_by_key(|reply| {
+            let reading = judge::read(&reply.completion, narrative, &wanted.techniques, &wanted.model);
+            (reading.is_err(), reply.judge.prompt != wanted.prompt, reply.ran_out_of_tokens())
+        }),
+    };
+    let Some(best) = best else { return Ok(wanted.clone()) };
+    if best.ran_out_of_tokens()
+        && let Ok(call) =
+            judge::call(&Judge { max_tokens: wanted.max_tokens, ..best.judge.clone() }, narrative)
+        && replies.iter().all(|reply| reply.cap < call.max_tokens)
+    {
+        return Ok(wanted.clone());
+    }
+    Ok(best.judge.clone())
+}
+
+/// Looks up the call of each of `judges` on `narrative` under each of `caps`.
+fn stored_replies(
+    store: &Store,
+    judges: &[Judge],
+    caps: &[Option<u32>],
+    narrative: &str,
+) -> Result<Vec<StoredReply>, StoreError> {
+    let mut replies = Vec::new();
+    for judge in judges {
+        for &max_tokens in caps {
             let judge = Judge { max_tokens, ..judge.clone() };
             let Ok(call) = judge::call(&judge, narrative) else { continue };
-            if let Lookup::Hit(made) = store.look_up(&call)? {
-                stored.push(Asked { judge, cap: call.max_tokens, reply: made.completion });
+            if let Lookup::Hit(stored) = store.look_up(&call)? {
+                replies.push(StoredReply { judge, cap: call.max_tokens, completion: stored.completion });
             }
         }
     }
-    let is_readable =
-        |one: &Asked| judge::read(&one.reply, narrative, &wanted.techniques, &wanted.model).is_ok();
-    let ran_out = |one: &Asked| one.reply.finish == Finish::CutOff && !one.reply.has_looped();
-    let best = match &stored[..] {
-        [only] => Some(only),
-        all => {
-            all.iter().min_by_key(|one| (!is_readable(one), one.judge.prompt != wanted.prompt, ran_out(one)))
-        }
-    };
-    let has_more_room = |than: &Asked| {
-        let call = judge::call(&Judge { max_tokens: wanted.max_tokens, ..than.judge.clone() }, narrative);
-        call.is_ok_and(|call| stored.iter().all(|one| call.max_tokens > one.cap))
-    };
-    Ok(best.filter(|best| !(ran_out(best) && has_more_room(best))).map_or(wanted, |best| &best.judge).clone())
+    Ok(replies)
 }
 
-/// Reads every judge's stored reply on a narrative as this release would.
+/// Reads every judge's stored reply on `narrative` again, and saves the judgements that come out differently.
 pub fn read_again(store: &Store, narrative: &str) -> Result<(), StoreError> {
     for old in store.judgements(narrative)? {
         let Some(call) = store.judge_call(&old)? else { continue };

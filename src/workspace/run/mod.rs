@@ -24,7 +24,7 @@ pub use engine::{Engine, RunOptions, Sink};
 pub use estimate::{Estimate, UNWRITTEN};
 pub use flight::Listener;
 pub use gate::Priority;
-pub use judging::standing_judge;
+pub use judging::{JudgeReuse, judge_to_ask};
 pub use named::{NamedModels, unnamed_refusal};
 
 use crate::method::Halt;

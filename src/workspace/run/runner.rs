@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 
 use super::engine::{Engine, RunOptions};
 use super::flight::{self, Listener};
-use super::judging::standing_judge;
+use super::judging::{JudgeReuse, judge_to_ask};
 use super::lock;
 use crate::method::judge::Reading;
 use crate::method::{self, Calls, Halt, Reply, Result, Stages};
@@ -108,7 +108,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Judges the narrative, if there is one. A failure leaves it "not judged", and is returned too.
-    pub async fn judge(&self, wanted: &Judge) -> Result<()> {
+    pub async fn judge(&self, wanted: &Judge, reuse: JudgeReuse) -> Result<()> {
         let narrative = {
             let trial = lock(&self.trial);
             trial.job.variant.method.narrative.and_then(|name| trial.stage(name)).map(|stage| {
@@ -119,8 +119,8 @@ impl<'a> Runner<'a> {
             })
         };
         let Some(narrative) = narrative else { return Ok(()) };
-        let judge = self.standing_judge(wanted, &narrative)?;
-        self.record(Change::Judge { name: judge.name(), is_earlier: judge.prompt != wanted.prompt });
+        let judge = self.judge_to_ask(wanted, &narrative, reuse)?;
+        self.record(Change::Judge { name: judge.name(), with_other_prompt: judge.prompt != wanted.prompt });
         let ended = self.ask_judge(&judge, &narrative).await;
         if let Some(judgement) = ended.clone().unwrap_or_else(|halt| Some(Err(halt.to_string()))) {
             self.record(Change::Judgement(judgement));
@@ -128,8 +128,8 @@ impl<'a> Runner<'a> {
         ended.map(drop)
     }
 
-    fn standing_judge(&self, wanted: &Judge, narrative: &str) -> Result<Judge> {
-        standing_judge(&self.engine.store, wanted, narrative).map_err(|error| self.store_failed(error))
+    fn judge_to_ask(&self, wanted: &Judge, narrative: &str, reuse: JudgeReuse) -> Result<Judge> {
+        judge_to_ask(&self.engine.store, wanted, narrative, reuse).map_err(|error| self.store_failed(error))
     }
 
     /// Saves the judgement, unless it is only looked up.
@@ -235,7 +235,11 @@ impl Calls for Runner<'_> {
     }
 
     fn judge<'a>(&'a self, judge: &'a Judge, narrative: &'a str) -> BoxFuture<'a, Result<Option<Reading>>> {
-        async move { self.ask_judge(&self.standing_judge(judge, narrative)?, narrative).await }.boxed()
+        async move {
+            let judge = self.judge_to_ask(judge, narrative, JudgeReuse::default())?;
+            self.ask_judge(&judge, narrative).await
+        }
+        .boxed()
     }
 
     fn record(&self, change: Change) {

@@ -96,7 +96,13 @@ impl Bench {
 
     /// Runs and stores a trial, with no judge.
     pub async fn run(&self, job: &Job) -> Trial {
-        let options = RunOptions { priority: Priority::Background, sink: None, keep: true, run: None };
+        let options = RunOptions {
+            priority: Priority::Background,
+            sink: None,
+            keep: true,
+            run: None,
+            judge_reuse: Default::default(),
+        };
         self.engine.run(job.clone(), None, &options).await.trial
     }
 

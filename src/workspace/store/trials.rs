@@ -81,10 +81,11 @@ fn load_judged(connection: &Db, job: Job, judges: &[JudgeName]) -> rusqlite::Res
     let Some(mut trial) = load(connection, Trial::new(job))? else { return Ok(None) };
     let Some(narrative) = trial.narrative().map(identity::text) else { return Ok(Some(trial)) };
     let stored = judgements::of(connection, narrative)?;
-    let by_them = judges.iter().filter_map(|judge| stored.iter().find(|one| one.judge == *judge));
-    if let Some(found) = by_them.min_by_key(|one| one.judgement.is_err()) {
+    let Some(wanted) = judges.first() else { return Ok(Some(trial)) };
+    let by_them = stored.iter().filter(|one| one.judge == *wanted || one.judge.0 == wanted.family());
+    if let Some(found) = by_them.min_by_key(|one| (one.judgement.is_err(), one.judge != *wanted)) {
         trial.stages.extend(calls::as_stage(connection, StageName::JUDGE.into(), found.call)?);
-        trial.has_earlier_judge = judges.first() != Some(&found.judge);
+        trial.judged_with_other_prompt = found.judge != *wanted;
         trial.judge = Some(found.judge.clone());
         trial.judgement = Some(found.judgement.clone());
     }

@@ -25,7 +25,11 @@ impl Screen for JudgementPage {
         let cost = trial.judge_call().and_then(|call| call.completion.cost).filter(|&cost| cost > 0.0);
         let cost = cost.map(|cost| format!(" · {}", dollars_label(cost))).unwrap_or_default();
         let who = judge.as_ref().map(|judge| {
-            format!("{}{}{cost}", if judge.stand_in { "stand-in judge " } else { "" }, judge.model.short())
+            format!(
+                "{}{}{cost}",
+                if session.setup.narrator_judges() { "stand-in judge " } else { "" },
+                judge.model.short()
+            )
         });
         let footer = trial
             .judged()
@@ -49,11 +53,10 @@ impl Screen for JudgementPage {
                 if judgement.gaps.any() {
                     text += &format!(" There may be more: {}.", Gaps::words([judgement.gaps].into_iter()));
                 }
-                if trial.has_earlier_judge {
+                if trial.judged_with_other_prompt {
                     let key = session.key(Action::Roll);
-                    text += &format!(
-                        " The judge was asked in the first release's wording; {key} asks in today's."
-                    );
+                    text +=
+                        &format!(" The judge was asked for a quote list; {key} asks sentence by sentence.");
                 }
                 Passage::note(text, theme.dim)
             }

@@ -72,10 +72,10 @@ fn footer(session: &Session, width: u16) -> Line<'static> {
     if trial.job.variant.control != Control::None {
         return words(trial.job.variant.control.meaning(), theme.warn).into();
     }
-    let Some(judge) = session.setup.judge_of(&session.job.variant) else {
+    if session.setup.judge_of(&session.job.variant).is_none() {
         return words("no judge", theme.dim).into();
-    };
-    let who = if judge.stand_in { "stand-in judge" } else { "judge" };
+    }
+    let who = if session.setup.narrator_judges() { "stand-in judge" } else { "judge" };
     match (&trial.judgement, trial.stage(StageName::JUDGE)) {
         (_, Some(stage)) if stage.is_running() => {
             [words(format!("{who}: "), theme.dim)].into_iter().chain(stage::state(session, stage)).collect()
@@ -83,8 +83,9 @@ fn footer(session: &Session, width: u16) -> Line<'static> {
         (Some(Ok(judgement)), _) => {
             counts.extend(judgement.gaps.any().then(|| words(" +?", theme.warn)));
             counts.extend(
-                judge
-                    .stand_in
+                session
+                    .setup
+                    .narrator_judges()
                     .then(|| words(if width < 60 { " stand-in" } else { " · stand-in judge" }, theme.dim)),
             );
             counts

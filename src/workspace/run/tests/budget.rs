@@ -152,7 +152,13 @@ async fn spend(shop: Arc<Shop>, budget: f64, concurrency: usize) -> Ending {
     let engine = Engine::new(store, Arc::new(client.unwrap()), concurrency, Some(budget));
     let mut setup = setup("zero-shot");
     setup.max_tokens = Some(CAP);
-    let options = RunOptions { priority: Priority::Background, sink: None, keep: true, run: None };
+    let options = RunOptions {
+        priority: Priority::Background,
+        sink: None,
+        keep: true,
+        run: None,
+        judge_reuse: Default::default(),
+    };
     let trial = async |(number, canceller): (usize, &Notify)| {
         let question = Question { text: format!("What is #{number}#?"), ..question() };
         tokio::select! {

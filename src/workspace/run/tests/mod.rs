@@ -99,7 +99,7 @@ async fn stories_that_vote_share_the_first_with_story_of_thought() {
     bench.run(&job(&setup("story-of-thought"))).await;
     assert_eq!(bench.calls(), 3);
     let vote = setup("story-vote");
-    let estimate = bench.engine.estimate([job(&vote)].into_iter(), &vote).await.unwrap();
+    let estimate = bench.engine.estimate([job(&vote)].into_iter(), &vote, Default::default()).await.unwrap();
     let trial = bench.run(&job(&vote)).await;
     // The estimate has the judge's call too.
     assert_eq!((estimate.calls_stored, estimate.calls_to_make, bench.calls()), (3, 4 + 1, 4));
@@ -124,7 +124,8 @@ async fn rolling_one_vote_makes_that_call_and_its_estimate_is_the_most_it_can_ta
     let mut made = Vec::new();
     for roll in 1..=12 {
         let rolled = job(&tree).rolled(call("tree-vote", roll % 5), roll);
-        let estimate = bench.engine.estimate([rolled.clone()].into_iter(), &tree).await.unwrap();
+        let estimate =
+            bench.engine.estimate([rolled.clone()].into_iter(), &tree, Default::default()).await.unwrap();
         bench.run(&rolled).await;
         made.push(bench.calls());
         assert_eq!(estimate.calls_to_make, 11);
