@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::statistics::Interval;
+use super::statistics::{Interval, WithInterval};
 use crate::text;
 use crate::trial::NamedVariant;
 
@@ -98,8 +98,8 @@ impl Cell {
     }
 
     /// A figure, followed by its interval if that `is_shown`.
-    pub(super) fn estimate(header: &str, estimate: Option<(f64, Interval)>, is_shown: bool) -> Self {
-        let (value, interval) = estimate.unzip();
+    pub(super) fn estimate(header: &str, estimate: Option<WithInterval>, is_shown: bool) -> Self {
+        let (value, interval) = estimate.map(|one| (one.value, one.interval)).unzip();
         let mut cell = Self::decimal(header, value, 2);
         let range = Self::interval(header, interval, |end| rounded(end, 2));
         cell.text.extend((is_shown && value.is_some()).then(|| format!(" {}", range.text)));
@@ -165,8 +165,9 @@ impl Cell {
     }
 
     fn interval(of: &str, interval: Option<Interval>, end: impl Fn(f64) -> String) -> Self {
-        let text = interval.map_or(UNDEFINED.into(), |(low, high)| format!("[{}, {}]", end(low), end(high)));
-        let (low, high) = interval.unzip();
+        let text = interval
+            .map_or(UNDEFINED.into(), |Interval { low, high }| format!("[{}, {}]", end(low), end(high)));
+        let (low, high) = interval.map(|one| (one.low, one.high)).unzip();
         let cell = Self { fields: Vec::new(), unit: Unit::Interval, ..Self::new("95% interval", text, ()) };
         cell.with(&format!("{of} low"), low).with(&format!("{of} high"), high)
     }

@@ -1,18 +1,20 @@
-//! How far the variants disagree on each question.
+//! How far the variants disagree on each question, by which the explorer's grid can be sorted.
 
 use super::selection::mean_score;
-use super::statistics::mean;
+use super::statistics::variance;
 use crate::trial::{Results, is_held_out};
 
-/// The variance of the scores of the variants that are not hidden. A held-out question gives nothing away.
+/// For each question, the variance of the scores of the variants that are not hidden.
+/// A held-out question gets zero, so that the order gives nothing away.
 pub fn disagreement(results: &Results) -> Vec<f64> {
-    let on = |question: usize| {
+    let mut variances = vec![0.0; results.questions.len()];
+    for (index, question) in results.questions.iter().enumerate() {
+        if is_held_out(question, results.held_out) {
+            continue;
+        }
         let shown = (0..results.variants.len()).filter(|&variant| !results.variants[variant].hidden);
-        let score = |variant| mean_score(results.cell(variant, question));
-        let scores: Vec<f64> = shown.filter_map(score).collect();
-        let middle = mean(scores.iter().copied())
-            .filter(|_| !is_held_out(&results.questions[question], results.held_out))?;
-        mean(scores.iter().map(|score| (score - middle).powi(2)))
-    };
-    (0..results.questions.len()).map(|question| on(question).unwrap_or(0.0)).collect()
+        let scores: Vec<f64> = shown.filter_map(|variant| mean_score(results.cell(variant, index))).collect();
+        variances[index] = variance(&scores).unwrap_or(0.0);
+    }
+    variances
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Scope;
 use super::pairing::{Pairing, Scored};
 use super::selection::mean_score;
-use super::statistics::{ALPHA, Bounded, Shortfall, mean, paired};
+use super::statistics::{ALPHA, Bounded, Interval, Shortfall, mean, paired};
 use crate::trial::{Origin, Pick, Results, Summary, is_held_out};
 
 /// One variant of a pair. Its trials are biased on questions that they picked, and on those picked by a third
@@ -168,7 +168,7 @@ impl Side<'_> {
             return true;
         }
         let test = paired(&self.stored.scores().1);
-        let Some((low, high)) = test.interval.filter(|_| test.p < ALPHA) else { return false };
+        let Some(Interval { low, high }) = test.interval.filter(|_| test.p < ALPHA) else { return false };
         let made_up = shortfall.size * chosen.len().min(test.n) as f64 / test.n as f64;
         let bias = if self.is_old { made_up } else { -made_up };
         if test.difference > 0.0 { bias > 0.0 && low <= bias } else { bias < 0.0 && high >= bias }

@@ -116,7 +116,8 @@ fn line(race: &Race, entry: usize) -> Value {
 
 fn last_line(race: &Race, is_finished: bool) -> Value {
     let held_out = race.held_out_result().map(|paired| {
-        let (low, high) = paired.interval.unzip();
+        let low = paired.interval.map(|interval| interval.low);
+        let high = paired.interval.map(|interval| interval.high);
         json!({"n": paired.n, "gain": paired.difference, "low": low, "high": high, "p": paired.p})
     });
     json!({

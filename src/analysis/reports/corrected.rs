@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::techniques::{looked_for, note_judgements, note_judges, uses};
 use crate::analysis::selection::{Selection, Split};
-use crate::analysis::statistics::{corrected_mean, mean};
+use crate::analysis::statistics::{Interval, WithInterval, corrected_mean, mean};
 use crate::analysis::{Cell, Report, Table};
 use crate::method::judge::is_of_whole_story;
 use crate::trial::{Review, Summary, Technique};
@@ -64,8 +64,11 @@ fn rows(selection: &Selection, sample: &Sample<'_>) -> Vec<Vec<Cell>> {
         let is_yes_or_no = is_of_whole_story(technique)
             && all.iter().chain(pairs.iter().map(|(_, yours)| yours)).all(|&uses| uses <= 1.0);
         let most = if is_yes_or_no { 1.0 } else { f64::INFINITY };
-        let (estimate, (low, high)) = corrected_mean(&all, &pairs, questions)?;
-        let corrected = (estimate.min(most), (low.min(most), high.min(most)));
+        let WithInterval { value, interval } = corrected_mean(&all, &pairs, questions)?;
+        let corrected = WithInterval {
+            value: value.min(most),
+            interval: Interval { low: interval.low.min(most), high: interval.high.min(most) },
+        };
         Some(vec![
             selection.label(),
             Cell::label("technique", technique.name()),

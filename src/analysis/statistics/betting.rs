@@ -1,70 +1,96 @@
-//! A test of paired differences that holds however often it is looked at.
+//! Testing by betting (Waudby-Smith and Ramdas, 2024): a test of paired differences that stays valid however often
+//! it is looked at. A race uses it to stop as soon as the result is clear.
 //!
 //! A gambler bets a fixed share of their wealth on each difference being above some level. If the mean is not
 //! above it, the chance that their wealth ever grows by a factor of 1/α is at most α (Ville's inequality).
-//! The same holds for the mean wealth of several gamblers, so no share has to be guessed.
+//! The mean wealth of several gamblers obeys the same bound, so no share has to be guessed.
 
+/// The share of their wealth that each gambler bets.
 const STAKES: [f64; 6] = [0.1, 0.2, 0.35, 0.5, 0.7, 0.9];
 
 /// The share of questions on which two fresh runs are taken to differ, where nothing is known yet.
 const USUAL_DISAGREEMENT: f64 = 0.3;
 
-/// The normal distribution's 80th percentile.
+/// The normal distribution's 80th percentile, for a power of 80%.
 const Z_OF_POWER: f64 = 0.8416;
 
-/// Differences from −1 to 1, each with how often it occurred.
+/// The differences seen so far. Each is a new score less an old one, from −1 to 1.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Bets(Vec<(f64, f64)>);
+pub struct Bets(Vec<Bet>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Bet {
+    difference: f64,
+    /// How often the difference occurred. An expected count need not be whole.
+    count: f64,
+}
 
 impl Bets {
     pub fn add(&mut self, difference: f64) {
-        match self.0.iter_mut().find(|(known, _)| *known == difference) {
-            Some((_, count)) => *count += 1.0,
-            None => self.0.push((difference, 1.0)),
+        match self.0.iter_mut().find(|bet| bet.difference == difference) {
+            Some(bet) => bet.count += 1.0,
+            None => self.0.push(Bet { difference, count: 1.0 }),
         }
     }
 
-    /// The wealth from betting that the mean is above `level`. It starts at 1.
+    /// The evidence that the mean difference is above `level` (an e-value): the gamblers' mean wealth, which starts at 1.
     pub fn evidence(&self, level: f64) -> f64 {
-        let wealth = |stake: &f64| {
-            let growth = |(difference, count): &(f64, f64)| {
-                count * (stake * (difference - level) / (1.0 + level)).ln_1p()
-            };
-            self.0.iter().map(growth).sum::<f64>().exp()
-        };
-        STAKES.iter().map(wealth).sum::<f64>() / STAKES.len() as f64
+        let mut total_wealth = 0.0;
+        for stake in STAKES {
+            let mut log_wealth = 0.0;
+            for bet in &self.0 {
+                log_wealth += bet.count * (stake * (bet.difference - level) / (1.0 + level)).ln_1p();
+            }
+            total_wealth += log_wealth.exp();
+        }
+        total_wealth / STAKES.len() as f64
     }
 
-    /// The mean is at least this, but for a chance of `alpha`.
-    pub fn at_least(&self, alpha: f64) -> f64 {
-        last_where(-1.0, |level| self.evidence(level) >= 1.0 / alpha)
+    /// A lower bound of the mean difference, which is wrong with a chance of at most `alpha`.
+    pub fn lower_bound(&self, alpha: f64) -> f64 {
+        bisect(-1.0, 1.0, |level| self.evidence(level) >= 1.0 / alpha)
     }
 
-    pub fn at_most(&self, alpha: f64) -> f64 {
-        -Self(self.0.iter().map(|(difference, count)| (-difference, *count)).collect()).at_least(alpha)
+    /// An upper bound of the mean difference, which is wrong with a chance of at most `alpha`.
+    pub fn upper_bound(&self, alpha: f64) -> f64 {
+        let mirrored = self.0.iter().map(|&bet| Bet { difference: -bet.difference, ..bet }).collect();
+        -Self(mirrored).lower_bound(alpha)
     }
 }
 
-/// The largest number from `low` to 1 that `holds`, where all below it do too.
-fn last_where(mut low: f64, holds: impl Fn(f64) -> bool) -> f64 {
-    let mut high = 1.0;
+/// Finds the largest number from `low` to `high` that `holds`. Every number below that one must hold too.
+fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..30 {
         let middle = f64::midpoint(low, high);
-        *(if holds(middle) { &mut low } else { &mut high }) = middle;
+        if holds(middle) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     low
 }
 
-/// About the gain that so many questions show four times in five. `None` if they can show none.
+/// Estimates the smallest gain that a test at level `alpha` on so many `questions` detects four times in five.
+/// Returns `None` if the questions are too few to show any gain.
 pub fn smallest_gain(questions: usize, alpha: f64) -> Option<f64> {
-    let n = questions as f64;
-    let is_shown = |gain: f64| {
-        let differing = USUAL_DISAGREEMENT.max(gain);
-        let unlucky = gain - Z_OF_POWER * ((differing - gain * gain) / n).sqrt();
-        let (fixed, broken) = (unlucky + (differing - gain) / 2.0, (differing - gain) / 2.0);
-        // Bad luck is split between fewer fixed and more broken, as far as any are broken at all.
-        let shift = (gain - unlucky) / 2.0 * f64::from(broken > 0.0);
-        Bets(vec![(1.0, n * (fixed + shift)), (-1.0, n * (broken + shift))]).evidence(0.0) >= 1.0 / alpha
-    };
-    (questions > 0 && is_shown(1.0)).then(|| last_where(0.0, |gain| !is_shown(gain)))
+    let is_detected = |gain: f64| unlucky_bets(questions as f64, gain).evidence(0.0) >= 1.0 / alpha;
+    if questions == 0 || !is_detected(1.0) {
+        return None;
+    }
+    Some(bisect(0.0, 1.0, |gain| !is_detected(gain)))
+}
+
+/// The differences that a true `gain` gives on so many `questions`, with the bad luck of one run in five.
+fn unlucky_bets(questions: f64, gain: f64) -> Bets {
+    let differing = USUAL_DISAGREEMENT.max(gain);
+    let seen_gain = gain - Z_OF_POWER * ((differing - gain * gain) / questions).sqrt();
+    let broken = (differing - gain) / 2.0;
+    let fixed = seen_gain + broken;
+    // Bad luck is split between fewer fixed and more broken, as far as any are broken at all.
+    let shift = if broken > 0.0 { (gain - seen_gain) / 2.0 } else { 0.0 };
+    Bets(vec![
+        Bet { difference: 1.0, count: questions * (fixed + shift) },
+        Bet { difference: -1.0, count: questions * (broken + shift) },
+    ])
 }

@@ -1,23 +1,30 @@
-//! Whether a change to a trial moves its rate of right answers, and which changes deserve more samples.
+//! The statistics of blame: whether a change to a trial moves its rate of right answers, and which changes deserve
+//! more samples.
 //!
-//! The first arm is the original, the second a change that is always tested, and the rest are parts of the story
-//! that race each other. An arm is tested only at a size that is fixed beforehand, so dropping one can lose a
-//! finding but never makes one.
+//! Each version of the trial is an *arm*, which is solved many times. Arm 0 is the original, arm 1 a change that is
+//! always tested, and every further arm changes one part of the story. A *pass* has three rounds, after each of which
+//! only the most promising parts go on, as in successive halving. An arm is tested only at a size that is fixed
+//! beforehand, so dropping one can lose a finding but never makes one.
 
-use super::exact::fisher;
+use super::exact_tests::fisher;
 use super::{ALPHA, Interval, score_interval};
 
+const ORIGINAL: usize = 0;
+const ALWAYS_TESTED: usize = 1;
+
+/// The index of the first arm that changes one part of the story.
 pub const FIRST_PART: usize = 2;
 
-/// A part whose rate is nearer than this to the original's is dropped.
+/// A part is dropped if its rate differs from the original's by less than this much.
 const LEAST_CHANGE: f64 = 0.2;
 
-/// Each pass may use this share of the chance of a false finding that earlier ones have left.
+/// Each pass may use this share of the chance of a false finding that earlier passes have left.
 const SHARE_OF_ALPHA: f64 = 0.8;
 
-/// Whether a solve was right. `None` for an error, which says nothing about the story.
+/// Whether a solve was right. `None` stands for an error, which says nothing about the story.
 pub type Solve = Option<bool>;
 
+/// A count of right answers: `right` out of `of`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub right: u32,
@@ -25,74 +32,90 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Counts `solves`, leaving out the errors.
     pub fn of(solves: &[Solve]) -> Self {
-        let scored = || solves.iter().flatten();
-        Self { right: scored().filter(|&&right| right).count() as u32, of: scored().count() as u32 }
+        let mut tally = Self::default();
+        for &is_right in solves.iter().flatten() {
+            tally.right += u32::from(is_right);
+            tally.of += 1;
+        }
+        tally
     }
 
     pub fn rate(self) -> Option<f64> {
         (self.of > 0).then(|| f64::from(self.right) / f64::from(self.of))
     }
 
+    /// Wilson's 95% interval of the rate.
     pub fn interval(self) -> Option<Interval> {
-        score_interval(&Vec::from_iter((0..self.of).map(|index| f64::from(index < self.right))))
+        let scores: Vec<f64> = (0..self.of).map(|index| f64::from(index < self.right)).collect();
+        score_interval(&scores)
     }
 
-    /// Its rate less the original's; zero while either has no samples.
+    /// This rate less the original's, or zero while either has no samples.
     pub fn change_from(self, original: Self) -> f64 {
-        self.rate().zip(original.rate()).map_or(0.0, |(own, original)| own - original)
+        match (self.rate(), original.rate()) {
+            (Some(own), Some(original)) => own - original,
+            _ => 0.0,
+        }
     }
 }
 
-/// Where the sampling of each arm stands.
+/// One round of a pass.
+struct HalvingRound {
+    /// How many solves the pass has given a part by the end of the round.
+    solves: usize,
+    /// How many parts may be in the round.
+    places: usize,
+}
+
+fn rounds(parts: usize) -> [HalvingRound; 3] {
+    [
+        HalvingRound { solves: 3, places: parts },
+        HalvingRound { solves: 6, places: (parts * 2 / 5).max(4) },
+        HalvingRound { solves: (14 + parts * 3 / 10).min(20), places: (parts / 10).max(2) },
+    ]
+}
+
+/// Where the sampling stands. Both lists have an entry for each arm.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sampling {
-    /// How many solves it is to have before anything more is decided.
+    /// How many solves the arm must have before anything more is decided.
     pub wanted: Vec<usize>,
-    /// Fisher's exact test, corrected for the number of arms and of passes. `None` if it was never tested.
+    /// The p-value of Fisher's exact test against the original, with Bonferroni's correction for the number of arms
+    /// and of passes. `None` for an arm that was never tested.
     pub p: Vec<Option<f64>>,
 }
 
-/// The solves that a part has after each round of a pass, and how many parts may take part in that round.
-fn rounds(parts: usize) -> [(usize, usize); 3] {
-    [(3, parts), (6, (parts * 2 / 5).max(4)), ((14 + parts * 3 / 10).min(20), (parts / 10).max(2))]
-}
-
-/// The solves of the first two arms in a pass.
-fn fixed(parts: usize) -> [usize; FIRST_PART] {
-    if parts == 0 { [10, 10] } else { [(18 + parts).min(32), 8] }
-}
-
 impl Sampling {
-    /// Replays `passes` passes on each arm's solves, as far as they go. Every pass adds as many as the first.
+    /// Replays `passes` passes on each arm's `solves`, and stops at the first round that lacks some.
+    /// Every pass adds as many solves as the first.
     pub fn of(solves: &[Vec<Solve>], passes: usize) -> Self {
         let parts = solves.len() - FIRST_PART;
         let mut state = Self { wanted: vec![0; solves.len()], p: vec![None; solves.len()] };
-        let mut share = SHARE_OF_ALPHA;
+        let mut share_of_alpha = SHARE_OF_ALPHA;
         for pass in 1..=passes {
-            state.wanted[..FIRST_PART].copy_from_slice(&fixed(parts).map(|count| pass * count));
-            let tally = |state: &Self, arm: usize| Tally::of(&solves[arm][..state.wanted[arm]]);
-            let mut racing: Vec<usize> =
-                (FIRST_PART..solves.len()).filter(|&arm| !state.is_found(arm)).collect();
-            for (round, (count, places)) in rounds(parts).into_iter().enumerate() {
-                if round > 0 {
-                    let size = |arm: &usize| tally(&state, *arm).change_from(tally(&state, 0)).abs();
-                    racing.retain(|arm| size(arm) >= LEAST_CHANGE);
-                    racing.sort_by(|a, b| size(b).total_cmp(&size(a)));
-                    racing.truncate(places);
+            state.wanted[ORIGINAL] = pass * if parts == 0 { 10 } else { (18 + parts).min(32) };
+            state.wanted[ALWAYS_TESTED] = pass * if parts == 0 { 10 } else { 8 };
+            let mut racing = state.undecided_parts();
+            for (index, round) in rounds(parts).iter().enumerate() {
+                if index > 0 {
+                    state.keep_most_changed(&mut racing, round.places, solves);
                 }
                 for &arm in &racing {
-                    state.wanted[arm] = state.wanted[arm].max(pass * count);
+                    state.wanted[arm] = state.wanted[arm].max(pass * round.solves);
                 }
-                if solves.iter().zip(&state.wanted).any(|(has, &wanted)| has.len() < wanted) {
+                if solves.iter().zip(&state.wanted).any(|(made, &wanted)| made.len() < wanted) {
                     return state;
                 }
             }
-            for arm in racing.into_iter().chain([1]) {
-                let p = fisher(tally(&state, 0), tally(&state, arm)) * (parts + 1) as f64 / share;
-                state.p[arm] = Some(p.min(state.p[arm].unwrap_or(1.0)));
+            racing.push(ALWAYS_TESTED);
+            for arm in racing {
+                let p = fisher(state.tally(solves, ORIGINAL), state.tally(solves, arm));
+                let corrected = p * (parts + 1) as f64 / share_of_alpha;
+                state.p[arm] = Some(corrected.min(state.p[arm].unwrap_or(1.0)));
             }
-            share *= 1.0 - SHARE_OF_ALPHA;
+            share_of_alpha *= 1.0 - SHARE_OF_ALPHA;
         }
         state
     }
@@ -102,15 +125,35 @@ impl Sampling {
         self.p[arm].is_some_and(|p| p < ALPHA)
     }
 
-    /// The dearest way in which the last of `passes` can go from `solves`: how many each arm then has.
+    /// How many solves each arm has after the last of `passes`, if that pass goes on from `solves` in the dearest way.
     pub fn most(solves: &[Vec<Solve>], passes: usize) -> Vec<usize> {
-        let (state, parts) = (Self::of(solves, passes), solves.len() - FIRST_PART);
-        let mut racing: Vec<usize> = (FIRST_PART..solves.len()).filter(|&arm| !state.is_found(arm)).collect();
+        let state = Self::of(solves, passes);
+        let mut racing = state.undecided_parts();
         racing.sort_by_key(|&arm| solves[arm].len());
         let mut most = state.wanted;
-        for (count, places) in rounds(parts) {
-            racing.iter().take(places).for_each(|&arm| most[arm] = most[arm].max(passes * count));
+        for round in rounds(solves.len() - FIRST_PART) {
+            for &arm in racing.iter().take(round.places) {
+                most[arm] = most[arm].max(passes * round.solves);
+            }
         }
         most
+    }
+
+    fn undecided_parts(&self) -> Vec<usize> {
+        (FIRST_PART..self.p.len()).filter(|&arm| !self.is_found(arm)).collect()
+    }
+
+    /// Counts only the solves that are wanted so far, so that a replay decides as the first run did.
+    fn tally(&self, solves: &[Vec<Solve>], arm: usize) -> Tally {
+        Tally::of(&solves[arm][..self.wanted[arm]])
+    }
+
+    /// Keeps at most `places` of the `racing` parts: those whose rate is furthest from the original's.
+    fn keep_most_changed(&self, racing: &mut Vec<usize>, places: usize, solves: &[Vec<Solve>]) {
+        let original = self.tally(solves, ORIGINAL);
+        let change = |arm: usize| self.tally(solves, arm).change_from(original).abs();
+        racing.retain(|&arm| change(arm) >= LEAST_CHANGE);
+        racing.sort_by(|&a, &b| change(b).total_cmp(&change(a)));
+        racing.truncate(places);
     }
 }

@@ -1,11 +1,13 @@
-//! The percentile bootstrap of a mean, worked out in full: the limit that ever more resamples approach.
+//! The percentile bootstrap of a mean (Efron, 1979), computed without drawing a resample.
+//!
+//! The distribution of a resample's sum is found by convolution, which gives the limit that ever more resamples approach.
 
-use super::{ALPHA, Interval, TOLERANCE, grid, mean};
+use super::{ALPHA, Interval, TOLERANCE, grid, variance};
 
 /// Tails are dropped below this chance, which keeps a sum about ten standard deviations wide.
 const NEGLIGIBLE: f64 = 1e-8;
 
-/// `None` when the values are all the same, since resampling them would claim certainty.
+/// The 95% interval of the mean of `values`. Returns `None` if they are all the same, since resampling them would claim certainty.
 pub fn bootstrap(values: &[f64]) -> Option<Interval> {
     let least = values.iter().copied().reduce(f64::min)?;
     let range = values.iter().copied().reduce(f64::max)? - least;
@@ -14,32 +16,35 @@ pub fn bootstrap(values: &[f64]) -> Option<Interval> {
     }
     let fractions: Vec<f64> = values.iter().map(|value| (value - least) / range).collect();
     let steps = grid::steps(&fractions, enough_steps(&fractions)?);
-    let sum = Distribution::of(&fractions, steps).times(values.len());
-    let value = |index: usize| least + range * (sum.first + index) as f64 / (steps * values.len()) as f64;
+    let sum = Distribution::of_one_draw(&fractions, steps).sum_of(values.len());
+    let mean_at = |index: usize| least + range * (sum.first + index) as f64 / (steps * values.len()) as f64;
     let low = tail_length(sum.chances.iter());
     let high = sum.chances.len() - 1 - tail_length(sum.chances.iter().rev());
-    Some((value(low), value(high)))
+    Some(Interval { low: mean_at(low), high: mean_at(high) })
 }
 
-/// A grid this fine moves an interval's ends by under a hundredth of its width.
+/// The steps of a grid so fine that it moves an interval's ends by under a hundredth of its width.
 fn enough_steps(fractions: &[f64]) -> Option<usize> {
-    let centre = mean(fractions.iter().copied())?;
-    let deviation = mean(fractions.iter().map(|fraction| (fraction - centre).powi(2)))?.sqrt();
+    let deviation = variance(fractions)?.sqrt();
     let steps_per_deviation = (60.0 / (fractions.len() as f64).sqrt()).max(6.0);
     Some((steps_per_deviation / deviation).ceil() as usize)
 }
 
+/// Counts the first `chances` that together lie outside the interval, on one side.
 fn tail_length<'a>(chances: impl Iterator<Item = &'a f64>) -> usize {
     let mut tail = 0.0;
-    chances
-        .take_while(|&chance| {
-            tail += chance;
-            tail < ALPHA / 2.0
-        })
-        .count()
+    let mut length = 0;
+    for chance in chances {
+        tail += chance;
+        if tail >= ALPHA / 2.0 {
+            break;
+        }
+        length += 1;
+    }
+    length
 }
 
-/// The chances of the whole numbers from `first` on.
+/// A distribution over whole numbers: `chances[i]` is the chance of `first + i`.
 #[derive(Clone)]
 struct Distribution {
     first: usize,
@@ -47,8 +52,9 @@ struct Distribution {
 }
 
 impl Distribution {
-    /// Of one draw. A value off the grid is shared between its neighbours, which keeps the mean.
-    fn of(fractions: &[f64], steps: usize) -> Self {
+    /// The distribution of one of `fractions`, drawn at random, in `steps` of the grid.
+    /// A value off the grid is shared between its neighbours, which keeps the mean.
+    fn of_one_draw(fractions: &[f64], steps: usize) -> Self {
         let mut chances = vec![0.0; steps + 1];
         let chance = 1.0 / fractions.len() as f64;
         for fraction in fractions {
@@ -61,29 +67,30 @@ impl Distribution {
         Self { first: 0, chances }
     }
 
-    /// Of the sum of `draws` draws.
-    fn times(&self, draws: usize) -> Self {
+    /// The distribution of the sum of so many independent `draws`.
+    fn sum_of(&self, draws: usize) -> Self {
         if draws <= 1 {
             return self.clone();
         }
-        let even = self.times(draws / 2).twice();
+        let even = self.sum_of(draws / 2).twice();
         if draws % 2 == 1 { self.plus(&even) } else { even }
     }
 
+    /// The convolution: the distribution of the sum of a draw from each.
     fn plus(&self, other: &Self) -> Self {
         let mut chances = vec![0.0; self.chances.len() + other.chances.len()];
         for (index, &chance) in self.chances.iter().enumerate() {
-            add(&mut chances[index..], chance, &other.chances);
+            add_scaled(&mut chances[index..], chance, &other.chances);
         }
         Self::trimmed(self.first + other.first, &chances)
     }
 
-    /// `self.plus(self)` in half the time, since each pair of numbers comes up in both orders.
+    /// Gives `self.plus(self)` in half the time, since each pair of numbers comes up in both orders.
     fn twice(&self) -> Self {
         let mut chances = vec![0.0; 2 * self.chances.len()];
         for (index, &chance) in self.chances.iter().enumerate() {
             chances[2 * index] += chance * chance;
-            add(&mut chances[2 * index + 1..], 2.0 * chance, &self.chances[index + 1..]);
+            add_scaled(&mut chances[2 * index + 1..], 2.0 * chance, &self.chances[index + 1..]);
         }
         Self::trimmed(2 * self.first, &chances)
     }
@@ -95,6 +102,8 @@ impl Distribution {
     }
 }
 
-fn add(sums: &mut [f64], factor: f64, terms: &[f64]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
+fn add_scaled(sums: &mut [f64], factor: f64, terms: &[f64]) {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += factor * term;
+    }
 }

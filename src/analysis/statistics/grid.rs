@@ -1,8 +1,9 @@
-//! Scores are fractions with small denominators, so their sums can be counted on a grid of whole numbers.
+//! Scores are fractions with small denominators, so the bootstrap and the permutation test can count their sums on a
+//! grid of whole numbers.
 
 use super::TOLERANCE;
 
-/// The fewest equal steps from 0 to 1 that land on each of `fractions`, or `most` if that many do not.
+/// The fewest equal steps from 0 to 1 that land on each of `fractions`, or `most` if no fewer will do.
 pub fn steps(fractions: &[f64], most: usize) -> usize {
     let lands = |steps: f64| fractions.iter().all(|&fraction| is_whole(fraction * steps));
     (1..most).find(|&steps| lands(steps as f64)).unwrap_or(most)

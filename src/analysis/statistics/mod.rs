@@ -1,34 +1,37 @@
-//! Intervals and tests over plain numbers. None draws a random number, so a figure never moves.
+//! Confidence intervals and significance tests over plain numbers, for the reports and the probes.
+//!
+//! Nothing here draws a random number, so the same scores always give the same figures.
 
 mod agreement;
 mod betting;
 mod blame;
 mod bootstrap;
-mod contest;
 mod descriptive;
-mod errors;
-mod exact;
+mod error_bounds;
+mod exact_tests;
 mod grid;
 mod interval;
 mod paired;
+mod race;
 mod shortfall;
 #[cfg(test)]
 mod tests;
 
 pub use agreement::{Confusion, agreement, corrected_mean};
 pub use blame::{FIRST_PART, Sampling, Solve, Tally};
-pub use contest::{Contest, LaneState, RaceVerdict};
-pub use descriptive::{mean, pearson, shapley};
-pub use errors::{Bounded, ErrorSides};
-pub use exact::{fisher, holm};
+pub use descriptive::{mean, pearson, shapley, variance};
+pub use error_bounds::{Bounded, ErrorSides};
+pub use exact_tests::{fisher, holm};
 pub use interval::{
-    Interval, difference_interval, is_fractional, is_resampled, score_interval, unpaired_interval,
+    Interval, WithInterval, difference_interval, is_fractional, is_resampled, score_interval,
+    unpaired_interval,
 };
 pub use paired::{Paired, paired};
+pub use race::{Contest, LaneState, RaceVerdict};
 pub use shortfall::Shortfall;
 
-/// The level of every test and, as its complement, of every interval.
+/// The significance level of every test. Every interval has a confidence of one minus this level.
 pub const ALPHA: f64 = 0.05;
 
-/// Scores closer than this are the same score, summed in another order.
+/// Two scores that are closer than this tolerance are the same score, summed in another order.
 pub const TOLERANCE: f64 = 1e-9;

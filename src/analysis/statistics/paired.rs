@@ -1,29 +1,34 @@
-//! Two scores on each of the same questions.
+//! The paired comparison of two variants' scores on the same questions.
 
-use super::exact::sign_flip;
+use super::exact_tests::sign_flip;
 use super::{Interval, TOLERANCE, difference_interval, mean};
 
+/// The result of a paired comparison of old scores with new ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Paired {
+    /// The number of questions.
     pub n: usize,
-    /// Questions whose score rose.
+    /// The number of questions whose score rose.
     pub fixed: usize,
-    /// Questions whose score fell.
+    /// The number of questions whose score fell.
     pub broken: usize,
-    /// The new mean less the old; zero without questions.
+    /// The new mean less the old, or zero without questions.
     pub difference: f64,
+    /// The 95% interval of the difference.
     pub interval: Option<Interval>,
-    /// Exact and two-sided: McNemar's test, or a permutation test where a score is fractional.
+    /// The exact two-sided p-value: by McNemar's test, or by a permutation test where a score is fractional.
     pub p: f64,
 }
 
-/// Takes the old and the new score of each question.
-pub fn paired(pairs: &[(f64, f64)]) -> Paired {
-    let differences: Vec<f64> = pairs.iter().map(|(old, new)| new - old).collect();
-    let n = pairs.len();
-    let fixed = differences.iter().filter(|&&change| change > TOLERANCE).count();
-    let broken = differences.iter().filter(|&&change| change < -TOLERANCE).count();
-    let interval = difference_interval(&differences);
-    let p = sign_flip(&differences);
-    Paired { n, fixed, broken, difference: mean(differences).unwrap_or(0.0), interval, p }
+/// Compares the `(old, new)` scores of each question.
+pub fn paired(scores: &[(f64, f64)]) -> Paired {
+    let differences: Vec<f64> = scores.iter().map(|(old, new)| new - old).collect();
+    Paired {
+        n: scores.len(),
+        fixed: differences.iter().filter(|&&change| change > TOLERANCE).count(),
+        broken: differences.iter().filter(|&&change| change < -TOLERANCE).count(),
+        difference: mean(differences.iter().copied()).unwrap_or(0.0),
+        interval: difference_interval(&differences),
+        p: sign_flip(&differences),
+    }
 }

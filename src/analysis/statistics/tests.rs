@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::bootstrap::bootstrap;
-use super::exact::fisher;
+use super::exact_tests::fisher;
 use super::*;
 
 fn cases(name: &str) -> Vec<Value> {
@@ -25,7 +25,7 @@ fn assert_near(found: &[f64], expected: &[f64], within: f64) {
     assert!(is_near && found.len() == expected.len(), "{found:?} is not within {within} of {expected:?}");
 }
 
-fn ends((low, high): Interval) -> [f64; 2] {
+fn ends(Interval { low, high }: Interval) -> [f64; 2] {
     [low, high]
 }
 
@@ -38,7 +38,7 @@ fn right_or_wrong_scores_get_wilsons_interval() {
     for case in cases("wilson") {
         let right: usize = field(&case, "right");
         let scores: Vec<f64> = (0..field(&case, "of")).map(|index: usize| (index < right).into()).collect();
-        assert_near(&ends(score_interval(&scores).unwrap()), &ends(field(&case, "interval")), 1e-12);
+        assert_near(&ends(score_interval(&scores).unwrap()), &field::<[f64; 2]>(&case, "interval"), 1e-12);
     }
 }
 
@@ -56,11 +56,11 @@ fn fractional_values_are_resampled_unless_they_are_few_or_all_the_same() {
     let varied = [0.0, 0.25].repeat(5);
     assert_eq!([score_interval(&varied), difference_interval(&varied)], [bootstrap(&varied); 2]);
     for values in [&varied[..4], &[0.125; 10]] {
-        assert!(score_interval(values).unwrap().1 > 0.4);
-        assert!(difference_interval(values).unwrap().0 < -0.1);
+        assert!(score_interval(values).unwrap().high > 0.4);
+        assert!(difference_interval(values).unwrap().low < -0.1);
     }
     assert_eq!(score_interval(&[]), None);
-    let (low, high) = paired(&changes(0, 0, 20)).interval.unwrap();
+    let Interval { low, high } = paired(&changes(0, 0, 20)).interval.unwrap();
     assert!(low < -0.1 && high > 0.1);
 }
 
@@ -94,7 +94,7 @@ fn the_interval_of_a_paired_difference_covers_the_truth() {
         let outcomes =
             (0..=N).flat_map(|fixed| (0..=N - fixed).map(move |broken| [fixed, broken, N - fixed - broken]));
         let covers = |&[fixed, broken, same]: &[usize; 3]| {
-            let (low, high) = paired(&changes(fixed, broken, same)).interval.unwrap();
+            let Interval { low, high } = paired(&changes(fixed, broken, same)).interval.unwrap();
             (low..=high).contains(&(up - down))
         };
         let chance = |counts: [usize; 3]| {
@@ -183,7 +183,7 @@ fn a_second_pass_of_blame_finds_parts_for_which_the_first_had_no_place() {
     assert_eq!([found(1), found(2)], [vec![2, 3], vec![2, 3, 4]]);
 }
 
-/// With the number of solves, which no pass takes more of than it has announced.
+/// Returns the sampling and the number of solves, and checks that no pass takes more than it has announced.
 fn simulate_blame(rates: &[f64], passes: usize, dice: &mut fastrand::Rng) -> (Sampling, usize) {
     let mut solves: Vec<Vec<Solve>> = vec![Vec::new(); rates.len()];
     let count = |solves: &[Vec<Solve>]| solves.iter().map(Vec::len).sum::<usize>();
@@ -208,7 +208,7 @@ fn agreement_is_scikit_learns_however_the_sentences_fall_into_narratives() {
             let found =
                 agreement(&Vec::from_iter(pairs.chunks(length).map(|one| one.iter().copied().collect())));
             let shares =
-                [found.precision, found.recall, found.f1].map(|share| share.map_or(0.0, |share| share.0));
+                [found.precision, found.recall, found.f1].map(|share| share.map_or(0.0, |share| share.value));
             let expected = ["precision", "recall", "f1", "kappa"].map(|name| field(&case, name));
             assert_near(&[&shares[..], &[found.kappa.unwrap()]].concat(), &expected, 1e-12);
         }
@@ -220,8 +220,12 @@ fn agreement_is_scikit_learns_however_the_sentences_fall_into_narratives() {
 /// The share of 1,000 intervals that hold `truth`.
 fn coverage(truth: f64, mut interval: impl FnMut(&mut fastrand::Rng) -> Interval) -> f64 {
     let mut dice = fastrand::Rng::with_seed(3);
-    mean((0..1000).map(|_| interval(&mut dice)).map(|(low, high)| (low <= truth && truth <= high).into()))
-        .unwrap()
+    mean(
+        (0..1000)
+            .map(|_| interval(&mut dice))
+            .map(|Interval { low, high }| (low <= truth && truth <= high).into()),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -236,7 +240,7 @@ fn the_interval_of_f1_holds_its_level_though_a_judge_fails_on_whole_narratives()
                     |_| Some(dice.f64() < 0.25).map(|is| (dice.f64() < if is { recall } else { 0.1 }, is));
                 (0..24).filter_map(sentence).collect()
             };
-            agreement(&Vec::from_iter((0..narratives).map(narrative))).f1.unwrap().1
+            agreement(&Vec::from_iter((0..narratives).map(narrative))).f1.unwrap().interval
         });
         println!("F1 on {narratives}: {found}");
         assert!((0.93..0.99).contains(&found), "{narratives}: {found}");
@@ -259,9 +263,9 @@ fn the_corrected_mean_holds_its_level_where_the_judges_own_is_wrong() {
                 };
                 let counts: Vec<(f64, f64)> = (0..all).map(|_| narrative()).collect();
                 let judged: Vec<f64> = counts.iter().map(|(judge, _)| *judge).collect();
-                let (low, high) = corrected_mean(&judged, &counts[..reviewed], all).unwrap().1;
-                widths += high - low;
-                (low, high)
+                let interval = corrected_mean(&judged, &counts[..reviewed], all).unwrap().interval;
+                widths += interval.high - interval.low;
+                interval
             });
             println!("corrected {rate} {missed} {invented}, {reviewed} of {all}: {found}");
             assert!(found >= 0.93, "{rate}, {missed}, {invented}, {reviewed} of {all}: {found}");

@@ -71,8 +71,11 @@ fn rate<'a>(
 ) -> Passage<'a> {
     let (theme, tally, is_found) = (&session.theme, finding.tallies[arm], finding.sampling.is_found(arm));
     let mut text = format!("{name}: {} of {} right", tally.right, tally.of);
-    if let Some((low, high)) = tally.interval().filter(|_| is_finished && arm < FIRST_PART) {
-        text += &format!(" ({} to {})", percent(low), percent(high));
+    if is_finished
+        && arm < FIRST_PART
+        && let Some(interval) = tally.interval()
+    {
+        text += &format!(" ({} to {})", percent(interval.low), percent(interval.high));
     }
     if is_finished && arm > 0 {
         let test = match finding.sampling.p[arm] {

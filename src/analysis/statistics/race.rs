@@ -1,39 +1,42 @@
-//! Which candidates of a race go on, round by round, and its verdict.
+//! The statistics of a race between candidate wordings of a prompt: which go on, round by round, and the verdict.
 //!
-//! Each has its own betting test against the present wording, at a level that is divided by the number of
-//! candidates. So stopping one early, or the whole race, can lose a win but never makes one.
+//! Each candidate has its own [betting test](super::betting) against the present wording, at a level that is divided by the
+//! number of candidates (Bonferroni). So stopping one early, or the whole race, can lose a win but never makes one.
 
 use std::ops::Range;
 
 use super::betting::{self, Bets};
 use super::{ALPHA, Bounded, ErrorSides};
 
-/// A round takes this many questions, or a quarter of those before it.
+/// A round takes this many questions, or a quarter of the questions before it if that is more.
 const LEAST_ROUND: usize = 8;
 
 /// A gain of this size is never called "no better".
 const WORTH_HAVING: f64 = 0.05;
 
-/// From this many questions on, a candidate is set aside if its evidence is under the least, or the leader's
-/// is so many times as much.
+/// No candidate is set aside before it has been through this many questions.
 const FEWEST_TO_SET_ASIDE: usize = 16;
+
+/// A candidate with less evidence than this is set aside, unless it leads.
 const LEAST_EVIDENCE: f64 = 0.25;
+
+/// A candidate is set aside if the leader has this many times its evidence.
 const LEAD: f64 = 50.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LaneState {
     Racing,
-    /// Set aside while another leads. It goes on if all those ahead of it turn out no better.
+    /// The candidate is set aside while another leads, and goes on if all those ahead of it turn out no better.
     Behind,
     Better,
     NoBetter,
-    /// The questions ran out, or another won.
+    /// The questions ran out, or another candidate won.
     Undecided,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RaceVerdict {
-    /// With the lane that won.
+    /// The candidate in the lane with this index won.
     Better(usize),
     NoBetter,
     CannotTell,
@@ -49,22 +52,23 @@ impl RaceVerdict {
     }
 }
 
-/// One candidate's standing.
+/// One candidate's test against the present wording.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lane {
     pub state: LaneState,
-    /// How many of the questions it has been through.
+    /// How many of the questions the candidate has been through.
     pub done: usize,
     alpha: f64,
     bets: Bets,
-    /// The same bets if every error had gone against the candidate, and if every one had gone for it.
+    /// The bets if every error had gone against the candidate.
     worst: Bets,
+    /// The bets if every error had gone for the candidate.
     best: Bets,
     pub errors: ErrorSides,
 }
 
 impl Lane {
-    /// That it is better. It wins when this reaches [`Self::needed`].
+    /// The evidence that the candidate is better. The candidate wins when the evidence reaches [`Self::needed`].
     pub fn evidence(&self) -> f64 {
         self.bets.evidence(0.0)
     }
@@ -88,16 +92,17 @@ impl Lane {
     }
 
     fn is_ruled_out(&self, margin: f64) -> bool {
-        let loses = |bets: &Bets| bets.at_most(ALPHA) < margin;
+        let loses = |bets: &Bets| bets.upper_bound(ALPHA) < margin;
         loses(&self.bets) && (!self.errors.are_uneven() || loses(&self.best))
     }
 
-    /// The least and the most that its gain can be, as the verdict takes them.
+    /// The least and the most that the candidate's gain can be, as the verdict takes them.
     pub fn bounds(&self) -> (f64, f64) {
-        (self.bets.at_least(self.alpha), self.bets.at_most(ALPHA))
+        (self.bets.lower_bound(self.alpha), self.bets.upper_bound(ALPHA))
     }
 }
 
+/// The state of a race: a lane for each candidate, on so many questions.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Contest {
     pub lanes: Vec<Lane>,
@@ -120,86 +125,95 @@ impl Contest {
         Self { lanes: rivals.map(lane).collect(), questions }
     }
 
-    /// About the gain that it shows four times in five. `None` if its questions can show none.
+    /// Estimates the smallest gain that the race detects four times in five. Returns `None` if its questions are too
+    /// few to show any.
     pub fn smallest_gain(&self) -> Option<f64> {
-        betting::smallest_gain(
-            self.questions,
-            self.lanes.iter().fold(ALPHA, |least, lane| lane.alpha.min(least)),
-        )
+        let strictest_alpha = self.lanes.iter().map(|lane| lane.alpha).fold(ALPHA, f64::min);
+        betting::smallest_gain(self.questions, strictest_alpha)
     }
 
-    /// A candidate is no better once a gain of this size is ruled out.
+    /// The gain that must be ruled out before a candidate is called no better.
     pub fn margin(&self) -> f64 {
         self.smallest_gain().map_or(WORTH_HAVING, |gain| WORTH_HAVING.min(gain / 2.0))
     }
 
-    /// The questions of a lane's next round. Empty unless it is racing.
+    /// The questions of a lane's next round, which are none unless the lane is racing.
     pub fn next_round(&self, lane: usize) -> Range<usize> {
         let Lane { state, done, .. } = self.lanes[lane];
         let size = if state == LaneState::Racing { LEAST_ROUND.max(done / 4) } else { 0 };
         done..self.questions.min(done + size)
     }
 
+    /// Takes every racing lane through its next round.
     /// `scores` takes a lane and a question, and gives the present wording's score there and the lane's.
     pub fn take_round(&mut self, mut scores: impl FnMut(usize, usize) -> Option<(Bounded, Bounded)>) {
         let margin = self.margin();
         for index in 0..self.lanes.len() {
-            let (round, lane) = (self.next_round(index), &mut self.lanes[index]);
+            let round = self.next_round(index);
             if round.is_empty() {
                 continue;
             }
+            let lane = &mut self.lanes[index];
             lane.done = round.end;
-            round.filter_map(|question| scores(index, question)).for_each(|(old, new)| lane.add(old, new));
-            lane.state = match lane {
-                _ if lane.has_won() => LaneState::Better,
-                _ if lane.is_ruled_out(margin) => LaneState::NoBetter,
-                _ if lane.done == self.questions => LaneState::Undecided,
-                _ => LaneState::Racing,
-            };
+            for question in round {
+                if let Some((old, new)) = scores(index, question) {
+                    lane.add(old, new);
+                }
+            }
+            if lane.has_won() {
+                lane.state = LaneState::Better;
+            } else if lane.is_ruled_out(margin) {
+                lane.state = LaneState::NoBetter;
+            } else if lane.done == self.questions {
+                lane.state = LaneState::Undecided;
+            }
         }
-        self.thin_out();
+        self.choose_who_goes_on();
     }
 
-    fn any(&self, states: &[LaneState]) -> bool {
-        self.lanes.iter().any(|lane| states.contains(&lane.state))
+    fn has_lane(&self, state: LaneState) -> bool {
+        self.lanes.iter().any(|lane| lane.state == state)
     }
 
     /// The lane in this state with the most evidence; of equals, the first.
     fn leader(&self, state: LaneState) -> Option<usize> {
-        let evidence = |index: &usize| self.lanes[*index].evidence();
         let lanes = (0..self.lanes.len()).rev().filter(|&index| self.lanes[index].state == state);
-        lanes.max_by(|a, b| evidence(a).total_cmp(&evidence(b)))
+        lanes.max_by(|&a, &b| self.lanes[a].evidence().total_cmp(&self.lanes[b].evidence()))
     }
 
-    fn thin_out(&mut self) {
-        use LaneState::{Behind, Better, Racing, Undecided};
-        let (is_won, is_open) = (self.any(&[Better]), !self.any(&[Racing, Undecided]));
-        let leader = self.leader(Racing);
-        let least = leader.map_or(0.0, |leader| LEAST_EVIDENCE.max(self.lanes[leader].evidence() / LEAD));
-        for (index, lane) in self.lanes.iter_mut().enumerate() {
-            lane.state = match lane.state {
-                Racing if is_won => Undecided,
-                Racing
-                    if Some(index) != leader
-                        && lane.done >= FEWEST_TO_SET_ASIDE
-                        && lane.evidence() < least =>
-                {
-                    Behind
+    /// Ends the race if it is won, sets aside the lanes that trail, or brings those back once no other is left.
+    fn choose_who_goes_on(&mut self) {
+        if self.has_lane(LaneState::Better) {
+            self.change_all(LaneState::Racing, LaneState::Undecided);
+        } else if let Some(leader) = self.leader(LaneState::Racing) {
+            let least = LEAST_EVIDENCE.max(self.lanes[leader].evidence() / LEAD);
+            for (index, lane) in self.lanes.iter_mut().enumerate() {
+                let is_chasing = lane.state == LaneState::Racing && index != leader;
+                if is_chasing && lane.done >= FEWEST_TO_SET_ASIDE && lane.evidence() < least {
+                    lane.state = LaneState::Behind;
                 }
-                Behind if is_open && !is_won => Racing,
-                state => state,
-            };
+            }
+        } else if !self.has_lane(LaneState::Undecided) {
+            self.change_all(LaneState::Behind, LaneState::Racing);
         }
     }
 
-    /// `None` while it goes on.
+    fn change_all(&mut self, from: LaneState, to: LaneState) {
+        for lane in self.lanes.iter_mut().filter(|lane| lane.state == from) {
+            lane.state = to;
+        }
+    }
+
+    /// Returns `None` while the race goes on.
     pub fn verdict(&self) -> Option<RaceVerdict> {
-        let is_ruled_out =
-            !self.lanes.is_empty() && self.lanes.iter().all(|lane| lane.state == LaneState::NoBetter);
-        match self.leader(LaneState::Better) {
-            Some(winner) => Some(RaceVerdict::Better(winner)),
-            None if self.any(&[LaneState::Racing]) => None,
-            None => Some(if is_ruled_out { RaceVerdict::NoBetter } else { RaceVerdict::CannotTell }),
+        if let Some(winner) = self.leader(LaneState::Better) {
+            Some(RaceVerdict::Better(winner))
+        } else if self.has_lane(LaneState::Racing) {
+            None
+        } else if !self.lanes.is_empty() && self.lanes.iter().all(|lane| lane.state == LaneState::NoBetter) {
+            Some(RaceVerdict::NoBetter)
+        } else {
+            Some(RaceVerdict::CannotTell)
         }
     }
 }
@@ -210,16 +224,17 @@ mod tests {
 
     /// The share of `runs` races with each verdict, and the trials that one takes on average.
     #[derive(Debug, Default)]
-    struct Outcome {
-        /// By the lane that won.
+    struct SimulatedRaces {
+        /// The share that each lane won.
         better: [f64; 5],
         no_better: f64,
         trials: f64,
     }
 
     /// The first of `rates` is the present wording's. With `spread`, questions are that much easier or harder.
-    fn simulate(rates: &[f64], spread: f64, questions: usize, runs: u64) -> Outcome {
-        let (mut outcome, share, candidates) = (Outcome::default(), 1.0 / runs as f64, rates.len() - 1);
+    fn simulate(rates: &[f64], spread: f64, questions: usize, runs: u64) -> SimulatedRaces {
+        let (mut outcome, share, candidates) =
+            (SimulatedRaces::default(), 1.0 / runs as f64, rates.len() - 1);
         for run in 0..runs {
             let mut random = fastrand::Rng::with_seed(run);
             let mut scores = |question: usize| {

@@ -1,15 +1,17 @@
-//! What errors leave open. They are left out of scores, which flatters the side that has most of them.
+//! Bounds on a score whose trials include errors, such as a server's failure.
+//!
+//! Errors are left out of scores, which can flatter the side of a comparison that has most of them.
 
 use super::mean;
 
-/// A question's score, of which errors may hide a part.
+/// A variant's score on one question, with the bounds that its errors leave open.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounded {
-    /// Without the errors. `None` if every trial is one.
+    /// The score without the errors, or `None` if every trial is an error.
     pub seen: Option<f64>,
-    /// If every error had been wrong.
+    /// The score if every error had been wrong.
     pub least: f64,
-    /// If every error had been right.
+    /// The score if every error had been right.
     pub most: f64,
 }
 
@@ -24,7 +26,7 @@ impl Bounded {
     }
 }
 
-/// The errors of the two sides of a comparison, in questions.
+/// How many questions each side of a comparison has lost to errors. One error in four trials is a quarter of a question.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ErrorSides {
     pub old: f64,
@@ -37,7 +39,7 @@ impl ErrorSides {
         self.new += new.most - new.least;
     }
 
-    /// Whether one side has over twice as many. A verdict must then hold however they would have turned out.
+    /// Whether one side has over twice the other's errors. A verdict must then hold however they would have turned out.
     pub fn are_uneven(self) -> bool {
         self.old.max(self.new) > 2.0 * self.old.min(self.new)
     }
