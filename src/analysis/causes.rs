@@ -70,14 +70,14 @@ impl Heading {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Group {
+pub struct TrialGroup {
     pub heading: Heading,
     /// Indices into `Results::trials`.
     pub trials: Vec<usize>,
 }
 
 /// The causes, the most frequent first; then the failures without one, the tags and the hunches.
-pub fn groups(results: &Results, trials: &[usize]) -> Vec<Group> {
+pub fn groups(results: &Results, trials: &[usize]) -> Vec<TrialGroup> {
     let mut found: BTreeMap<Heading, Vec<usize>> = BTreeMap::new();
     for &index in trials {
         for heading in Heading::all_of(&results.trials[index]) {
@@ -86,8 +86,8 @@ pub fn groups(results: &Results, trials: &[usize]) -> Vec<Group> {
             members.extend((has && members.last() != Some(&index)).then_some(index));
         }
     }
-    let mut groups: Vec<Group> =
-        found.into_iter().map(|(heading, trials)| Group { heading, trials }).collect();
+    let mut groups: Vec<TrialGroup> =
+        found.into_iter().map(|(heading, trials)| TrialGroup { heading, trials }).collect();
     groups.sort_by_key(|group| (group.heading.rank(), Reverse(group.trials.len())));
     groups
 }
@@ -101,7 +101,7 @@ pub fn ranked<T: Ord>(values: impl Iterator<Item = T>) -> Vec<(T, usize)> {
     counts
 }
 
-impl Group {
+impl TrialGroup {
     fn members<'a>(&self, results: &'a Results) -> impl Iterator<Item = &'a Summary> {
         self.trials.iter().map(|&index| &results.trials[index])
     }

@@ -6,8 +6,6 @@ mod cell;
 mod disagreement;
 mod export;
 mod filter;
-#[cfg(test)]
-mod made_up;
 pub mod marks;
 mod pairing;
 mod picking;
@@ -21,6 +19,8 @@ mod simulation;
 mod standing;
 mod statistics;
 mod table;
+#[cfg(test)]
+mod test_results;
 #[cfg(test)]
 mod tests;
 mod trial_source;
@@ -41,6 +41,6 @@ pub use standing::{Standing, scores, standing};
 pub use statistics::{
     Bounded, Contest, FIRST_PART, LaneState, Paired, RaceVerdict, Sampling, Solve, Tally, mean, paired,
 };
-pub use table::{Column, Table, counted};
+pub use table::{Table, TableColumn, counted};
 pub use trial_source::TrialSource;
 pub use withheld::{BorrowedStories, note_on_causes, withhold_proposed_causes};

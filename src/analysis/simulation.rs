@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::made_up::{add, results, summary};
 use super::pairing::{Pairing, Scored};
 use super::selection::{Split, mean_score};
 use super::statistics::{ALPHA, Paired};
+use super::test_results::{add, results, summary};
 use super::{Scope, rerun_jobs};
 use crate::trial::{Pick, Rerun, Results, RunRecord, Summary, identity};
 

@@ -9,12 +9,12 @@ use crate::text;
 use crate::trial::Marker;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Column {
+pub struct TableColumn {
     pub header: String,
     pub numeric: bool,
 }
 
-impl Column {
+impl TableColumn {
     fn of(cell: &Cell) -> Self {
         Self { header: cell.header.clone(), numeric: cell.numeric }
     }
@@ -25,7 +25,7 @@ impl Column {
 pub struct Table {
     pub report: Report,
     pub title: String,
-    pub columns: Vec<Column>,
+    pub columns: Vec<TableColumn>,
     pub rows: Vec<Vec<Cell>>,
     pub notes: Vec<String>,
     /// Whose marks it compares: a judge's, and those that it is held against.
@@ -38,7 +38,7 @@ pub struct Table {
 impl Table {
     /// The columns are those that the cells name. There is no table without rows.
     pub(super) fn new(report: Report, title: &str, rows: Vec<Vec<Cell>>) -> Option<Self> {
-        let columns = rows.first()?.iter().map(Column::of).collect();
+        let columns = rows.first()?.iter().map(TableColumn::of).collect();
         Some(Self {
             report,
             title: text::one_line(title),
@@ -58,7 +58,7 @@ impl Table {
     /// With a cell for each row.
     pub(super) fn add_column(&mut self, cells: impl Iterator<Item = Cell>) {
         self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
-        self.columns.extend(self.rows[0].last().map(Column::of));
+        self.columns.extend(self.rows[0].last().map(TableColumn::of));
     }
 
     /// Takes a column out of sight unless it is `needed`. CSV and JSON keep it, so their fields never vary.

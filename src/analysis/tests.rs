@@ -1,6 +1,6 @@
 //! Short names, standings, and the remarks that depend on the set.
 
-use super::made_up::{add, column, method, report, results, says};
+use super::test_results::{add, column, method, report, results, says};
 use super::{Report, Scope, Slice, standing, tables};
 use crate::method::Setup;
 

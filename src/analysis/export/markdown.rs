@@ -1,7 +1,7 @@
 //! GitHub-flavoured Markdown.
 
 use super::{Document, GENERATOR, aligned, data, definition};
-use crate::analysis::{Column, Table};
+use crate::analysis::{Table, TableColumn};
 use crate::text;
 
 pub fn write(document: &Document) -> String {
@@ -17,7 +17,7 @@ pub fn write(document: &Document) -> String {
 
 fn table(table: &Table) -> String {
     let mut rows = aligned(table, escape);
-    let rule = |(header, column): (&String, &Column)| {
+    let rule = |(header, column): (&String, &TableColumn)| {
         "-".repeat(text::width(header).max(2) - 1) + if column.numeric { ":" } else { "-" }
     };
     rows.insert(1, rows[0].iter().zip(&table.columns).map(rule).collect());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::causes::{Group, Heading, HunchTest, groups};
+use crate::analysis::causes::{Heading, HunchTest, TrialGroup, groups};
 use crate::analysis::selection::{Selection, Split};
 use crate::analysis::{Cell, Report, Shade, Table, counted};
 use crate::trial::{Opinion, Results};
@@ -33,7 +33,7 @@ fn ranking(results: &Results, trials: &[usize], whose: &str, mark: impl Fn(Cell)
     let failures =
         |trials: &[usize]| trials.iter().filter(|&&index| results.trials[index].needs_cause()).count();
     let all = failures(trials);
-    let row = |group: &Group| {
+    let row = |group: &TrialGroup| {
         let share = (all > 0).then(|| failures(&group.trials) as f64 / all as f64);
         let mut cells = vec![
             mark(Cell::label("cause", &group.heading.name())),
@@ -55,7 +55,7 @@ fn analysts<'a>(opinions: impl Iterator<Item = &'a Opinion>) -> String {
     Vec::from_iter(BTreeSet::from_iter(opinions.map(|opinion| opinion.analyst.as_str()))).join(" and ")
 }
 
-fn explain(table: &mut Table, split: &Split, groups: &[Group]) {
+fn explain(table: &mut Table, split: &Split, groups: &[TrialGroup]) {
     let analysts = analysts(split.trials().filter_map(|trial| trial.opinion(None)));
     if !analysts.is_empty() {
         table.note(&format!(

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::analysis::made_up::{add, cells, column, judged, method, report, results, says, technique};
+use crate::analysis::test_results::{add, cells, column, judged, method, report, results, says, technique};
 use crate::answer::Answer;
 use crate::method::Setup;
 use crate::question::{Kind, Order};

@@ -88,8 +88,8 @@ async fn an_encoder_that_was_asked_for_and_cannot_be_used_is_an_error() {
 
 #[tokio::test]
 async fn without_explanations_no_encoder_is_fetched() {
-    let mut results = crate::analysis::made_up::results(1);
-    crate::analysis::made_up::add(&mut results, |_| (), "1");
+    let mut results = crate::analysis::test_results::results(1);
+    crate::analysis::test_results::add(&mut results, |_| (), "1");
     // Spawned, as the explorer does.
     let work =
         async move { similarity(&results, &Scope::default(), &NoTrials, "not an encoder", &mut drop).await };

@@ -4,7 +4,7 @@ use minijinja::{Value, context};
 
 use crate::analysis::cell::Unit;
 use crate::analysis::export::estimate::{Axis, Estimate, Estimates};
-use crate::analysis::{Cell, Column, Shade, Table};
+use crate::analysis::{Cell, Shade, Table, TableColumn};
 
 pub fn table(table: &Table) -> Value {
     let estimates = Estimates::all(table);
@@ -17,7 +17,7 @@ pub fn table(table: &Table) -> Value {
             .map(|one| (one, one.axis(&estimates)))
     };
     let charts: Vec<Option<(&Estimates, Axis)>> = (0..table.columns.len()).map(chart_of).collect();
-    let column = |(column, chart): (&Column, &Option<(&Estimates, Axis)>)| {
+    let column = |(column, chart): (&TableColumn, &Option<(&Estimates, Axis)>)| {
         let ends =
             chart.map(|(_, axis)| context! { low => axis.label(axis.from), high => axis.label(axis.to) });
         context! { header => &column.header, numeric => column.numeric, ends }

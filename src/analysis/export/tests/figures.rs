@@ -4,7 +4,7 @@ use std::sync::Arc;
 use regex::Regex;
 
 use super::{awkward, write};
-use crate::analysis::made_up::{add, judged, method, report, results};
+use crate::analysis::test_results::{add, judged, method, report, results};
 use crate::analysis::{Excerpt, Format, Report, Scope, all_tables};
 use crate::trial::Results;
 

@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::*;
 use crate::analysis::Report;
-use crate::analysis::made_up::{add, method, report, results};
+use crate::analysis::test_results::{add, method, report, results};
 use crate::analysis::trial_source::NoTrials;
 use crate::method::{StoredVariant, Text};
 

@@ -2,7 +2,7 @@ use minijinja::context;
 
 use crate::analysis::export::html::passage;
 use crate::analysis::export::templates;
-use crate::analysis::made_up::technique;
+use crate::analysis::test_results::technique;
 use crate::text::Mode;
 use crate::trial::Span;
 

@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::{CausesPage, GROUPS, TEXT, TRIALS};
-use crate::analysis::causes::{Group, Heading, HunchTest, ranked};
+use crate::analysis::causes::{Heading, HunchTest, TrialGroup, ranked};
 use crate::analysis::counted;
 use crate::model::ModelSpec;
 use crate::text;
@@ -38,7 +38,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut CausesPage, area: Rect) {
     let inside = canvas.pane(list, frame);
     let bar = usize::from(inside.width).saturating_sub(26).min(GAUGE);
     let row = |index: usize| {
-        let Group { heading, trials } = &page.groups[index];
+        let TrialGroup { heading, trials } = &page.groups[index];
         let (name, style, of) = match heading {
             Heading::Cause(_) => (heading.name(), Style::new(), failures),
             Heading::Unexplained => (heading.name(), theme.dim, failures),

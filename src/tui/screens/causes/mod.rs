@@ -11,7 +11,7 @@ pub use draw::opinion_words;
 
 use super::improve::{self, Opening};
 use super::{models, questions, trial};
-use crate::analysis::causes::{Group, Heading, groups};
+use crate::analysis::causes::{Heading, TrialGroup, groups};
 use crate::analysis::{self, Slice};
 use crate::trial::{Job, Opinion, Results, StageId, TrialId, Variant, is_held_out};
 use crate::tui::keymap::{Action, Scope};
@@ -31,7 +31,7 @@ pub struct CausesPage {
     made_for: Option<(Arc<Variant>, Option<Slice>)>,
     /// The variant's trials that it covers.
     trials: Vec<usize>,
-    groups: Vec<Group>,
+    groups: Vec<TrialGroup>,
     /// The cursors in the groups, and in that group's trials.
     group: usize,
     row: usize,
