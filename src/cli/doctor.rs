@@ -57,7 +57,7 @@ fn paths(home: &Home, bad_settings: Option<&anyhow::Error>) -> Vec<Row> {
     };
     let prompts = checked_prompts(home);
     let results = super::open(home, Access::List).and_then(|workspace| {
-        let trials: u32 = workspace.store().variants()?.iter().map(|listing| listing.trials).sum();
+        let trials: u32 = workspace.variants()?.iter().map(|listing| listing.trials).sum();
         Ok(format!("{} ({trials} trials)", home.store().display()))
     });
     let downloads = row("✓", "downloads", Hub::from_env().cache_dir().display().to_string());

@@ -12,7 +12,7 @@ use super::selection::{Reading, Selection};
 use crate::config::{Home, Settings};
 use crate::method::Setup;
 use crate::tui::{self, Bookmark, Launch};
-use crate::workspace::{JUST_IMPORTED, SetSource};
+use crate::workspace::SetSource;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +35,7 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     let library = args.choices.library(&home)?;
     let mut warnings = library.strays();
     warnings.extend(library.techniques().err().map(|error| error.to_string()));
-    let bookmark: Option<Bookmark> = workspace.store().recall(Bookmark::KEY)?;
+    let bookmark: Option<Bookmark> = workspace.bookmark()?;
     // Naming a file starts afresh, with the same variant as `sot run` would have.
     let resumed = bookmark.as_ref().filter(|_| args.file.is_none());
     if let Some([narrator, solver]) =
@@ -44,8 +44,8 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
         workspace.settings.narrator = Some(narrator);
         workspace.settings.solver = Some(solver);
     }
-    let imported: Option<PathBuf> = workspace.store().recall(JUST_IMPORTED)?.flatten();
-    let named = args.file.or(imported).map(|file| args.reading.source(file));
+    let imported = workspace.just_imported()?;
+    let named = args.file.or(imported.as_ref().map(PathBuf::from)).map(|file| args.reading.source(file));
     let last = bookmark.as_ref().map(|left| &left.source).filter(|source| !source.is_recording());
     let mut set = match (&named, last) {
         (Some(source), _) => workspace.open_to_explore(source)?,
@@ -58,8 +58,8 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     };
     let has_no_place = named.is_none() && last.is_none();
     tui::require_terminal()?;
-    if workspace.store().recall::<String>(JUST_IMPORTED)?.is_some() {
-        workspace.store().remember(JUST_IMPORTED, &None::<String>)?;
+    if imported.is_some() {
+        workspace.set_just_imported(None)?;
     }
     warnings.extend(set.warnings.iter().cloned());
 
@@ -78,7 +78,7 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     warnings.extend(setup.check().err().map(|error| error.to_string()));
     warnings.extend(setup.library.encoding_warnings.iter().cloned());
     warnings.dedup();
-    args.selection.held_out.map_or(Ok(()), |share| workspace.store().hold_out(&set.name, share))?;
+    args.selection.held_out.map_or(Ok(()), |share| workspace.hold_out(&set.name, share))?;
     let chosen = args.selection.apply(&set.questions, setup.seed)?;
     let chosen: HashSet<_> = chosen.iter().map(Arc::as_ptr).collect();
     let variants = choices::variants(&args.choices.multiply(&workspace.settings, &setup)?);

@@ -51,7 +51,7 @@ pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
         let workspace = super::open(home, Access::List)?;
         for which in &files {
             let name = version_name(which);
-            for version in workspace.store().versions(&name)? {
+            for version in workspace.versions(&name)? {
                 let folder = there.folder.for_version(
                     &name,
                     &identity::text(&version.text).short(),

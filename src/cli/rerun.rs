@@ -63,7 +63,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let status = super::block_on(run::execute(&workspace, run, jobs.into_iter(), &args.mode))?;
 
     if !args.mode.dry_run && !args.mode.jsonl {
-        let after = workspace.store().results(&results.set)?;
+        let after = workspace.results(&results.set)?;
         let [baseline, beside] = [baseline, beside].map(|index| after.index_of(results.variants[index].id));
         let scope = Scope { variants: Vec::from_iter(beside), baseline, ..scope };
         for table in analysis::tables(&after, Report::Compare, &scope) {

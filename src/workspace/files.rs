@@ -1,28 +1,44 @@
-//! Writing prompts, methods and techniques, and keeping every version of them.
+//! Writing the user's prompts, methods and techniques to their files, and keeping every version of their text.
 
+use super::store::Version;
 use super::{Error, Workspace};
 use crate::method::{Library, Text};
 use crate::prompt::PromptFolder;
 
-/// The name under which the versions and the draft of a file are kept.
-pub fn version_name(which: &Text) -> String {
-    match which {
+/// Returns the name under which the versions and the draft of a file are kept.
+pub fn version_name(file: &Text) -> String {
+    match file {
         Text::Prompt(name) => name.clone(),
-        file => file.to_string(),
+        other => other.to_string(),
     }
 }
 
 impl Workspace {
-    /// Keeps the text of each of the user's files, and of each prompt inside a method's.
-    pub fn save_versions(&self, library: &Library) -> Result<(), Error> {
-        library.own().try_for_each(|(which, _)| self.save_version(library, which))
+    /// Lists the saved versions of the prompt or file called `name`, the newest first.
+    pub fn versions(&self, name: &str) -> Result<Vec<Version>, Error> {
+        Ok(self.store().versions(name)?)
     }
 
-    fn save_version(&self, library: &Library, which: &Text) -> Result<(), Error> {
-        let Some(text) = library.text(which) else { return Ok(()) };
-        self.store().save_version(&version_name(which), text, None)?;
-        if let Text::Method(name) = which
-            && let Some(Ok(method)) = library.method(name).map(|entry| &entry.spec)
+    /// Gives `label` to the version of `name` that has this text. An empty label removes the one that it had.
+    pub fn label_version(&self, name: &str, text: &str, label: &str) -> Result<(), Error> {
+        Ok(self.store().save_version(name, text, Some(label))?)
+    }
+
+    /// Saves a version of each of the user's files.
+    pub fn save_versions(&self, library: &Library) -> Result<(), Error> {
+        for (file, _) in library.own() {
+            self.save_version(library, file)?;
+        }
+        Ok(())
+    }
+
+    /// Saves a version of one file and, if the file is a method's, of each prompt inside it.
+    fn save_version(&self, library: &Library, file: &Text) -> Result<(), Error> {
+        let Some(text) = library.text(file) else { return Ok(()) };
+        self.store().save_version(&version_name(file), text, None)?;
+        if let Text::Method(name) = file
+            && let Some(entry) = library.method(name)
+            && let Ok(method) = &entry.spec
         {
             for stage in &method.stages {
                 if let Some(wording) = &stage.own_wording {
@@ -33,10 +49,10 @@ impl Workspace {
         Ok(())
     }
 
-    /// Writes one file as `library` has it. The old text and the new are both kept before the file changes.
-    pub fn write_file(&self, library: &Library, which: &Text) -> Result<(), Error> {
-        self.save_version(&library.read_again()?, which)?;
-        self.save_version(library, which)?;
-        PromptFolder::write(&library.path(which), library.text(which).unwrap_or("")).map_err(Error::Write)
+    /// Writes one file as `library` has it. The old text and the new are both saved as versions first.
+    pub fn write_file(&self, library: &Library, file: &Text) -> Result<(), Error> {
+        self.save_version(&library.read_again()?, file)?;
+        self.save_version(library, file)?;
+        PromptFolder::write(&library.path(file), library.text(file).unwrap_or("")).map_err(Error::Write)
     }
 }

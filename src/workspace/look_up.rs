@@ -1,55 +1,66 @@
-//! What the store has of a trial. None of it makes a call.
+//! Looking up what the store has of a trial, for the explorer and the commands that print trials. No look-up makes a call.
+
+use std::collections::HashSet;
 
 use super::{Error, Workspace};
 use crate::method::Setup;
-use crate::trial::{Job, Judge, JudgeName, Judgement, Note, Review, Trace, Trial, Verdict};
+use crate::trial::{Digest, Job, Judge, JudgeName, Judgement, Note, Review, Trace, Trial, TrialId, Verdict};
 
-/// What stands around a trial.
+/// What the explorer shows beside a trial.
 #[derive(Default)]
 pub struct TrialContext {
     /// The same question's trial from before the variant changed, which stale panes show.
     pub earlier: Option<Trial>,
     pub interventions: Vec<(Job, Verdict)>,
     pub note: Note,
-    /// The user's labels on its narrative.
+    /// The user's labels on the trial's narrative.
     pub review: Option<Review>,
-    /// Every judge's that could be read, the oldest first.
+    /// Every readable judgement of the narrative, the oldest first.
     pub judgements: Vec<(JudgeName, Judgement)>,
     pub trace: Option<Trace>,
 }
 
 impl Workspace {
-    /// With as many stages as are stored, and the judgement of the set-up's judge.
+    /// Returns the job's trial with as many stages as are stored, and with the judgement of the set-up's judge.
     pub fn look_up(&self, job: Job, setup: &Setup) -> Result<Trial, Error> {
         let judge = setup.judge_of(&job.variant);
         Ok(self.engine.look_up(job, judge.as_ref())?)
     }
 
-    /// Whether the method would get to its end without a new call.
+    /// Whether the job's method would get to its end without a new call.
     pub fn is_stored(&self, job: Job) -> Result<bool, Error> {
         Ok(self.engine.is_stored(job)?)
     }
 
-    /// `before` is the job under the variant that was in use before, if there was one.
+    /// Finds the trials of a variant that have `text` in a reply, in upper or lower case.
+    pub fn trials_with_text(&self, variant: Digest, text: &str) -> Result<HashSet<TrialId>, Error> {
+        Ok(self.store().search(variant, text)?)
+    }
+
+    /// Reads what is stored about `trial`. `before` is its job under the variant that the user had before, if any.
     pub fn context(&self, trial: &Trial, before: Option<Job>, setup: &Setup) -> Result<TrialContext, Error> {
         let store = self.store();
         let judge = setup.judge_of(&trial.job.variant).as_ref().map(Judge::name);
-        let earlier = match before.map(|job| store.trial(job, judge.as_slice())).transpose()? {
-            Some(Some(earlier)) => Some(earlier),
-            _ => store.latest_trial(&trial.job, judge.as_slice())?,
-        };
-        let stored = trial.narrative().map(|narrative| store.judgements(narrative)).transpose()?;
-        Ok(TrialContext {
-            earlier,
+        let mut context = TrialContext {
             interventions: store.interventions(&trial.job)?,
             trace: store.trace(trial)?,
             note: store.note(trial)?,
-            review: trial.narrative().map(|narrative| store.review(narrative)).transpose()?.flatten(),
-            judgements: stored
-                .into_iter()
-                .flatten()
-                .filter_map(|one| Some((one.judge, one.judgement.ok()?)))
-                .collect(),
-        })
+            ..TrialContext::default()
+        };
+        if let Some(before) = before {
+            context.earlier = store.trial(before, judge.as_slice())?;
+        }
+        if context.earlier.is_none() {
+            context.earlier = store.latest_trial(&trial.job, judge.as_slice())?;
+        }
+        if let Some(narrative) = trial.narrative() {
+            context.review = store.review(narrative)?;
+            for stored in store.judgements(narrative)? {
+                if let Ok(judgement) = stored.judgement {
+                    context.judgements.push((stored.judge, judgement));
+                }
+            }
+        }
+        Ok(context)
     }
 }

@@ -12,7 +12,7 @@ use crate::answer::read_number;
 use crate::model::hub::{Hub, Repo};
 use crate::question::{self, DATASETS, Question, QuestionSet, ReadOptions};
 use crate::spelling;
-use crate::trial::{Job, RECORDED, Results, identity};
+use crate::trial::{IMPORTED, Job, RECORDED, Results, identity};
 use crate::workspace::store::{OWN_SET, StoredSet};
 use crate::workspace::transfer::{self, bundle::Bundle};
 
@@ -248,6 +248,30 @@ impl Workspace {
             }
         }
         Ok(candidates.into_iter().rev().max_by_key(|(likeness, _)| *likeness).map(|(_, name)| name))
+    }
+
+    /// Lists what can be opened without typing a path: the built-in names, imported sets, and files opened before.
+    pub fn known_places(&self) -> Result<Vec<String>, Error> {
+        let mut places: Vec<String> = SetSource::names().map(String::from).collect();
+        for set in self.store().sets()? {
+            let file = Path::new(&set.source);
+            if set.source.starts_with(IMPORTED) && !places.contains(&set.name) {
+                places.push(set.name);
+            } else if file.is_absolute() && file.is_file() {
+                places.push(set.source);
+            }
+        }
+        Ok(places)
+    }
+
+    /// Adds a question to the set `own`, in place of any with its id, and returns its position there.
+    pub fn add_own_question(&self, question: Question) -> Result<usize, Error> {
+        Ok(self.store().add_own_question(question)?)
+    }
+
+    /// Holds this share of a set's questions out of tuning from now on.
+    pub fn hold_out(&self, set: &str, share: f64) -> Result<(), Error> {
+        Ok(self.store().hold_out(set, share)?)
     }
 
     /// A warning if the set's file has been saved since its questions were read.

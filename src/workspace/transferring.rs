@@ -13,9 +13,6 @@ use crate::trial::{JudgeChoice, Results};
 use crate::workspace::transfer::bundle::{self, Bundle, Recipe};
 use crate::workspace::transfer::{self, Exported, Imported, SameModel};
 
-/// The key, in the store's state, of a set that has been imported since the explorer was last opened.
-pub const JUST_IMPORTED: &str = "just-imported";
-
 /// Begins the key, in the store's state, of each bundle that has been merged.
 pub(super) const MERGED: &str = "merged ";
 
@@ -58,7 +55,7 @@ impl Workspace {
     fn finish_import(&self, mut imported: Imported) -> Result<Imported> {
         let store = self.store();
         store.set_last_run(&imported.set)?;
-        store.remember(JUST_IMPORTED, &imported.set)?;
+        self.set_just_imported(Some(&imported.set))?;
         let results = store.results(&imported.set)?;
         for added in &mut imported.variants {
             added.label = store.variant_label(&added.variant)?;

@@ -33,9 +33,6 @@ pub struct Bookmark {
 }
 
 impl Bookmark {
-    /// Its key in the store.
-    pub const KEY: &str = "explorer";
-
     pub(super) fn of(session: &Session) -> Self {
         let Setup { temperature, max_tokens, order, seed, follow_up, thinking, .. } = session.setup;
         Self {

@@ -29,7 +29,7 @@ impl Session {
         let Some(narrative) = self.shown().narrative().map(str::to_owned) else { return };
         self.reviews.insert(identity::text(&narrative), review.clone());
         self.reading.span = None;
-        self.write_result(move |workspace| workspace.store().save_review(&narrative, &review));
+        self.write_result(move |workspace| workspace.save_review(&narrative, &review));
     }
 
     /// That of the set-up's judge, or else the latest of any.

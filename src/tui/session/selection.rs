@@ -101,7 +101,7 @@ impl Session {
             let (variant, needle, asked) = (self.job.variant.id(), needle.to_owned(), needle.to_owned());
             self.ask(
                 Lane::Any,
-                move |workspace| workspace.store().search(variant, &needle),
+                move |workspace| workspace.trials_with_text(variant, &needle),
                 move |session, trials| session.take_found(&asked, trials),
             );
         }

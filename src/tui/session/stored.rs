@@ -76,7 +76,7 @@ impl Session {
         let bookmark = Bookmark::of(self);
         if self.saved_bookmark.as_ref().is_none_or(|saved| !saved.is_same(&bookmark)) {
             self.saved_bookmark = Some(bookmark.clone());
-            self.write(move |workspace| workspace.store().remember(Bookmark::KEY, &bookmark));
+            self.write(move |workspace| workspace.save_bookmark(&bookmark));
         }
     }
 
@@ -164,7 +164,7 @@ impl Session {
         }
         change(&mut self.stored.context.note);
         let (trial, note) = (self.shown().clone(), self.stored.context.note.clone());
-        self.write_result(move |workspace| workspace.store().save_note(&trial, &note));
+        self.write_result(move |workspace| workspace.save_note(&trial, &note));
     }
 
     pub fn correct(&mut self, typed: &str) -> Result<(), String> {

@@ -37,7 +37,7 @@ impl Session {
         self.show_variant();
     }
 
-    /// Puts a text in force and writes the one file that holds it. `draft` is the key of the draft that this replaces.
+    /// Puts a text in force and writes the one file that holds it. `draft` is the name of the draft that this replaces.
     pub fn rewrite(&mut self, editable: &Editable, text: &str, draft: Option<String>) -> Result<(), String> {
         let (which, text) = editable.file_with(&self.shown_setup(), &self.on_disk, text)?;
         self.tweak(|setup| setup.edit(which.clone(), &text));
@@ -55,7 +55,7 @@ impl Session {
         self.write(move |workspace| {
             workspace.write_file(&library, &which)?;
             // Only now, since a draft is all there is of a text whose file could not be written.
-            anyhow::Ok(draft.map_or(Ok(()), |key| workspace.store().remember(&key, &None::<String>))?)
+            draft.map_or(Ok(()), |name| workspace.save_draft(&name, None))
         });
     }
 

@@ -137,7 +137,7 @@ impl Bench {
 
     fn answer(&mut self, effect: Effect) -> Vec<Message> {
         let (workspace, (sender, sent)) = (self.workspace.clone(), mpsc::channel());
-        let results = |name: &str| Ok(Some(Message::Results(self.workspace.store().results(name)?.into())));
+        let results = |name: &str| Ok(Some(Message::Results(self.workspace.results(name)?.into())));
         let answer = match effect {
             Effect::Task(_, task) => task(&workspace),
             // Discovery would ask servers that this test did not start.

@@ -39,17 +39,16 @@ pub enum Target {
 }
 
 impl Target {
-    /// That of its draft in the store.
+    /// The name under which the target's draft is kept.
     fn key(&self) -> String {
-        let name = match self {
+        match self {
             Self::Editable(editable) => editable.name(),
             Self::Text(job, stage) => identity::draft(job.id(), job.part(*stage)),
             Self::Sentence { job, call, before, .. } => {
                 format!("{} {}", identity::draft(job.id(), job.part(*call)), before.len())
             }
             Self::Question => "question".into(),
-        };
-        format!("draft {name}")
+        }
     }
 }
 
@@ -123,7 +122,7 @@ impl Editor {
         change(self);
         if self.text() != before {
             let (key, draft) = (self.target.key(), self.is_changed().then(|| self.text()));
-            session.write(move |workspace| workspace.store().remember(&key, &draft));
+            session.write(move |workspace| workspace.save_draft(&key, draft.as_deref()));
         }
     }
 
@@ -247,7 +246,7 @@ pub fn open(session: &mut Session, target: Target, text: &str) {
         session.loading_draft = Some(Instant::now());
         session.ask(
             Lane::Write,
-            move |workspace| workspace.store().recall::<String>(&key),
+            move |workspace| workspace.draft(&key),
             |session, draft| {
                 session.loading_draft = None;
                 session.with(move |editor: &mut Editor, session| {

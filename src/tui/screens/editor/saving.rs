@@ -45,7 +45,7 @@ pub fn save(session: &mut Session, target: &Target, text: String) -> Result<(), 
             session.intervene(job.edited(*stage, text, format!("{what} edited")));
         }
         Target::Sentence { call, before, place, .. } => {
-            session.write(move |workspace| workspace.store().remember(&key, &None::<String>));
+            session.write(move |workspace| workspace.save_draft(&key, None));
             session.fork(*call, format!("{before}{text}").trim_end(), &format!("{place} edited"));
         }
         Target::Question => {
@@ -54,8 +54,8 @@ pub fn save(session: &mut Session, target: &Target, text: String) -> Result<(), 
             session.ask(
                 Lane::Write,
                 move |workspace| {
-                    let position = workspace.store().add_own_question(question)?;
-                    workspace.store().remember(&key, &None::<String>)?;
+                    let position = workspace.add_own_question(question)?;
+                    workspace.save_draft(&key, None)?;
                     anyhow::Ok((workspace.open_set(&SetSource::own())?, position))
                 },
                 |session, (set, position)| session.take_set(set, position),

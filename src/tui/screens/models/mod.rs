@@ -9,7 +9,6 @@ use crate::tui::session::Session;
 use crate::tui::widgets::{Happening, Item, Menu};
 
 const TITLE: &str = "Model";
-const JUDGE_OFFERED: &str = "judge-offered";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Role {
@@ -46,7 +45,7 @@ pub fn discover(session: &mut Session, reach: Reach) {
     session.spawn(
         async move |workspace, _| {
             let reports = workspace.client.discover(reach, &named).await;
-            Ok((reports, workspace.store().recall(JUDGE_OFFERED).ok().flatten().unwrap_or(false)))
+            Ok((reports, workspace.was_judge_offered().unwrap_or(false)))
         },
         |session, (reports, judge_offered)| {
             session.find(move |menu, session| take_servers(session, menu, reports, judge_offered))
@@ -217,7 +216,7 @@ fn offer_judge(session: &mut Session) {
     let intro =
         vec![format!("{} lists a Llama 3 70B, the kind of model that judged in the paper.", report.name)];
     session.servers.judge_offered = true;
-    session.write(|workspace| workspace.store().remember(JUDGE_OFFERED, &true));
+    session.write(|workspace| workspace.note_judge_offered());
     let remind = |_: &mut Menu, session: &mut Session, happening| {
         if happening == Happening::Passed {
             session.say(format!(

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::trial::IMPORTED;
-use crate::workspace::SetSource;
-use crate::workspace::store::Store;
+use crate::workspace::{SetSource, Workspace};
 
 const KINDS: [&str; 10] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "xlsx", "ods", "parquet", "sot"];
 
@@ -20,18 +18,8 @@ pub fn expand(source: SetSource) -> SetSource {
 }
 
 /// The files in `folder` and, ending in `/`, its folders. Without one, named and earlier sets come first.
-pub fn list(store: &Store, folder: &str) -> Result<Vec<String>> {
-    let mut places: Vec<String> = Vec::new();
-    if folder.is_empty() {
-        places.extend(SetSource::names().map(String::from));
-        for set in store.sets()? {
-            if set.source.starts_with(IMPORTED) && !places.contains(&set.name) {
-                places.push(set.name);
-            } else if Path::new(&set.source).is_absolute() && Path::new(&set.source).is_file() {
-                places.push(set.source);
-            }
-        }
-    }
+pub fn list(workspace: &Workspace, folder: &str) -> Result<Vec<String>> {
+    let mut places = if folder.is_empty() { workspace.known_places()? } else { Vec::new() };
     let entries =
         std::fs::read_dir(Path::new(".").join(with_home(Path::new(folder)))).into_iter().flatten().flatten();
     let mut found: Vec<(bool, String)> = entries

@@ -31,7 +31,7 @@ fn folder_of(menu: &Menu) -> String {
 fn list(session: &mut Session, folder: String) {
     session.ask(
         Lane::Any,
-        move |workspace| look_ups::list(workspace.store(), &folder).map(|places| (folder, places)),
+        move |workspace| look_ups::list(workspace, &folder).map(|places| (folder, places)),
         |session, (folder, places)| {
             session.with(move |menu: &mut Menu, _| {
                 if menu.title == TITLE

@@ -70,7 +70,7 @@ impl Edit {
             let (edit, tried, set) = (edit.clone(), tried.clone(), session.set.name.clone());
             session.ask(
                 Lane::Write,
-                move |workspace| workspace.store().results(&set),
+                move |workspace| workspace.results(&set),
                 move |session, results| {
                     let indices =
                         results.index_of(edit.baseline.id()).zip(results.index_of(edit.variant.id()));

@@ -41,7 +41,7 @@ fn ask_for_name(session: &mut Session, id: Digest) {
     let alias = session.results.variants[index].alias.as_deref().unwrap_or("");
     session.open(LineInput::new("name of the variant (empty: none)", alias, move |session, name| {
         let name = name.to_owned();
-        session.write_result(move |workspace| workspace.store().name_variant(id, Some(&name)));
+        session.write_result(move |workspace| workspace.name_variant(id, Some(&name)));
         Ok(())
     }));
 }
@@ -58,7 +58,7 @@ fn open_switches(session: &mut Session, selected: Digest) {
             let hidden = menu.items[index].current;
             menu.items[index].current = !hidden;
             menu.refill(menu.items.clone());
-            session.write_result(move |workspace| workspace.store().hide_variant(id, hidden));
+            session.write_result(move |workspace| workspace.hide_variant(id, hidden));
         };
         Item::new(label, detail, move |session| session.with(switch))
             .current_if(!named.hidden)

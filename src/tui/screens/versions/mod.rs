@@ -18,7 +18,7 @@ use crate::tui::message::Lane;
 use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::{Editable, Session};
 use crate::tui::widgets::{Canvas, Frame, KeptDiff, LineInput, Reader, padded, split_top, words};
-use crate::workspace::store::Version;
+use crate::workspace::Version;
 
 pub struct Versions {
     of: Editable,
@@ -49,7 +49,7 @@ pub fn open(session: &mut Session, of: Editable) {
 fn load(session: &mut Session, name: String) {
     session.ask(
         Lane::Write,
-        move |workspace| workspace.store().versions(&name).map(|saved| (name, saved)),
+        move |workspace| workspace.versions(&name).map(|saved| (name, saved)),
         |session, (name, saved)| {
             session.with(move |page: &mut Versions, session| {
                 if page.of.name() == name {
@@ -103,7 +103,7 @@ fn restore(session: &mut Session, of: Editable, text: String) {
 fn ask_for_name(session: &mut Session, of: String, version: Version) {
     session.open(LineInput::new("name", &version.name.unwrap_or_default(), move |session, name| {
         let (prompt, text, name) = (of.clone(), version.text.clone(), name.to_owned());
-        session.write_result(move |workspace| workspace.store().save_version(&prompt, &text, Some(&name)));
+        session.write_result(move |workspace| workspace.label_version(&prompt, &text, &name));
         load(session, of.clone());
         Ok(())
     }));
