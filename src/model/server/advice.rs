@@ -6,7 +6,6 @@ use super::Server;
 use super::fault::{Fault, Kind};
 use super::retry::LONGEST_WAIT;
 use crate::model::nearest::nearest;
-use crate::model::stream::Api;
 use crate::model::{ErrorKind, ModelError};
 
 const AGAIN: &str = "run the same command again to go on from here";
@@ -97,7 +96,9 @@ impl Server {
             {
                 format!("lower --max-tokens to shorten earlier stages, or {}", setting("window"))
             }
-            (Kind::BadRequest, _) if fault.words.contains("memory") && self.settings.api() == Api::Ollama => {
+            (Kind::BadRequest, _)
+                if fault.words.contains("memory") && self.settings.protocol().sets_window() =>
+            {
                 "use a smaller model, or lower the server's `window` in the settings".into()
             }
             (Kind::Overflow(_), _) => {

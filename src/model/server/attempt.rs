@@ -11,7 +11,7 @@ use super::fault::Fault;
 use super::profile::Profile;
 use super::{Server, lock};
 use crate::model::Progress;
-use crate::model::stream::{Api, Decoder, StreamError, Streamed};
+use crate::model::stream::{Decoder, StreamError, Streamed};
 
 /// How long usage may lag behind the finish reason.
 const USAGE_WAIT: Duration = Duration::from_secs(3);
@@ -22,12 +22,13 @@ impl Server {
     pub(super) async fn attempt(
         &self,
         profile: &Profile,
+        model: &str,
         body: &Value,
         bill: &mut Bill<'_>,
         progress: &mut (dyn FnMut(Progress<'_>) + Send),
     ) -> Result<Streamed, Fault> {
         bill.state = State::Sent;
-        let ended = self.exchange(profile, body, &mut bill.decoder, progress).await;
+        let ended = self.exchange(profile, model, body, &mut bill.decoder, progress).await;
         if let Err(Fault { counts: Some(counts), .. }) = &ended {
             bill.decoder.set_counts(**counts);
         }
@@ -48,14 +49,14 @@ impl Server {
     async fn exchange(
         &self,
         profile: &Profile,
+        model: &str,
         body: &Value,
         decoder: &mut Decoder,
         progress: &mut (dyn FnMut(Progress<'_>) + Send),
     ) -> Result<Streamed, Fault> {
         let settings = &profile.settings;
-        let route = if settings.api() == Api::Ollama { "/api/chat" } else { "/chat/completions" };
         let mut last_text = Instant::now();
-        let sending = self.transport.send(profile.base.route(route), Some(body));
+        let sending = self.transport.send(settings.protocol().chat_url(&profile.base, model), Some(body));
         let mut response = self.in_turn(profile, last_text, sending).await??;
         let mut finished_at = None;
         loop {

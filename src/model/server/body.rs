@@ -7,9 +7,9 @@ use super::memory::{Learned, PROBABILITIES};
 use super::overflow::Overflow;
 use super::prefill;
 use super::profile::Profile;
+use super::protocol::{Parameters, SCHEMA};
 use super::settings::merge;
 use crate::model::exchange::{FEW_TOKENS, NO_PREFILL};
-use crate::model::stream::Api;
 use crate::model::{BRIEF, Message, Request, Usage};
 
 /// Fields that a call can do without, each with the words by which errors name it. When an error
@@ -65,6 +65,8 @@ pub struct Draft<'a> {
 
 pub struct Body {
     pub json: Value,
+    /// The body without its messages.
+    pub parameters: Value,
     /// Each way in which it differs from the request.
     pub adaptations: Vec<String>,
 }
@@ -133,45 +135,28 @@ impl<'a> Draft<'a> {
                 request.temperature
             ));
         }
-        let schema = schema.map(|schema| match settings.api() {
-            Api::OpenAi => {
-                let named = json!({"name": "reply", "schema": schema, "strict": true});
-                json!({"type": "json_schema", "json_schema": named})
-            }
-            Api::Ollama => schema,
-        });
         let sampling = [
             ("temperature", json!(temperature)),
             ("top_p", json!(request.top_p)),
             ("seed", json!(self.seed)),
         ];
-        for (name, value) in sampling.into_iter().chain(schema.map(|schema| ("response_format", schema))) {
+        for (name, value) in sampling.into_iter().chain(schema.map(|schema| (SCHEMA, schema))) {
             fields.insert(name.into(), value);
         }
         if let Cap::Tokens(cap) = self.cap {
             fields.insert(self.token_field(profile).into(), cap.into());
         }
-        if settings.api() == Api::OpenAi {
-            fields.insert("stream_options".into(), json!({"include_usage": true}));
-            merge(&mut fields, &added);
-        }
-        fields.retain(|name, _| {
-            let taken = self.is_taken(name, profile);
-            // Servers whose preset leaves this out report usage unasked.
-            if !taken && (name != "stream_options" || self.learned.refused.contains(name)) {
-                adaptations.push(format!("`{name}` was left out, as the model does not take it"));
-            }
-            taken
+        let parameters = Parameters { model: self.model, fields, extra: &added, window: settings.window };
+        let mut json = settings.protocol().body(parameters, &mut |fields| {
+            fields.retain(|name, _| {
+                let taken = self.is_taken(name, profile);
+                // Servers whose preset leaves this out report usage unasked.
+                if !taken && (name != "stream_options" || self.learned.refused.contains(name)) {
+                    adaptations.push(format!("`{name}` was left out, as the model does not take it"));
+                }
+                taken
+            })
         });
-        let mut json = Map::from_iter([("model".into(), self.model.into()), ("stream".into(), true.into())]);
-        if settings.api() == Api::Ollama {
-            json.extend(fields.shift_remove("response_format").map(|schema| ("format".into(), schema)));
-            fields.extend(settings.window.map(|window| ("num_ctx".into(), window.into())));
-            json.insert("options".into(), fields.into());
-            merge(&mut json, &added);
-        } else {
-            json.extend(fields);
-        }
         if self.asks_for_probabilities(profile) {
             json.extend(settings.probability_fields());
             for field in TOP_TOKEN_FIELDS {
@@ -206,14 +191,15 @@ impl<'a> Draft<'a> {
         adaptations.extend(
             clashes.map(|(name, _)| format!("`{name}` of the server's `body` gave way to --thinking")),
         );
-        json.insert("messages".into(), json!(messages));
-        Ok(Body { json: json.into(), adaptations })
+        let parameters = json.clone().into();
+        settings.protocol().add_messages(&mut json, &messages);
+        Ok(Body { json: json.into(), parameters, adaptations })
     }
 
     /// Changes what `fault` complains of in `sent`. False if nothing can be changed.
     pub fn adapt(&mut self, fault: &Fault, sent: &Value, profile: &Profile) -> bool {
         let was_sent = |name: &str| {
-            sent.get(name).is_some() || (name == "response_format" && sent.get("format").is_some())
+            sent.get(if name == SCHEMA { profile.settings.protocol().schema_field() } else { name }).is_some()
         };
         let candidates = || OPTIONAL.iter().filter(|(name, _)| was_sent(name));
         let said = fault.words.to_lowercase();
@@ -321,8 +307,8 @@ impl<'a> Draft<'a> {
     }
 
     fn token_field<'s>(&'s self, profile: &'s Profile) -> &'s str {
-        if profile.settings.api() == Api::Ollama {
-            return "num_predict";
+        if let Some(field) = profile.settings.protocol().fixed_cap_field() {
+            return field;
         }
         self.learned
             .limits
@@ -409,7 +395,8 @@ impl<'a> Draft<'a> {
         }
         let other = TOKEN_FIELDS.into_iter().find(|field| *field != self.token_field(profile));
         self.learned.limits.token_field = other.map(Into::into);
-        profile.settings.api() == Api::OpenAi && !std::mem::replace(&mut self.swapped_field, true)
+        profile.settings.protocol().fixed_cap_field().is_none()
+            && !std::mem::replace(&mut self.swapped_field, true)
     }
 
     fn make_room(&mut self, overflow: Overflow, profile: &Profile) -> bool {

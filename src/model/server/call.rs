@@ -14,7 +14,7 @@ use super::retry::Retries;
 use super::{Memory, Server, lock, prefill, thinking};
 use crate::model::exchange::{FEW_TOKENS, THOUGHT_UNSEEN};
 use crate::model::repeats::REPEATED_ITSELF;
-use crate::model::stream::{Api, Decoder, Streamed};
+use crate::model::stream::{Decoder, Streamed};
 use crate::model::{Completion, Finish, Meter, ModelError, Price, Progress, Request, Status};
 
 const NO_TOKENS: &str = "the reply was empty, and the server counted no token of it; look at the server's log, and \
@@ -111,19 +111,20 @@ impl<'a> Call<'a> {
             };
             let mut bill = self.open_bill(&profile).await?;
             let slot = place.slot().await;
-            let fault = match self.server.attempt(&profile, &body.json, &mut bill, &mut watched).await {
-                Ok(streamed) => {
-                    slot.succeeded();
-                    let closing_mark = streamed.text.lone_closing_mark;
-                    let completion = self.completion(streamed, body, &bill, &profile)?;
-                    if self.take(&completion, closing_mark, &profile)? {
-                        return Ok(completion);
+            let fault =
+                match self.server.attempt(&profile, self.model, &body.json, &mut bill, &mut watched).await {
+                    Ok(streamed) => {
+                        slot.succeeded();
+                        let closing_mark = streamed.text.lone_closing_mark;
+                        let completion = self.completion(streamed, body, &bill, &profile)?;
+                        if self.take(&completion, closing_mark, &profile)? {
+                            return Ok(completion);
+                        }
+                        progress(Progress::Restart);
+                        continue;
                     }
-                    progress(Progress::Restart);
-                    continue;
-                }
-                Err(fault) => fault,
-            };
+                    Err(fault) => fault,
+                };
             drop(bill);
             // A server that is silent from overload would stay so under as many retries.
             if matches!(fault.kind, Kind::Crowded | Kind::Silent) {
@@ -192,13 +193,14 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    /// Finds out whether Ollama would go on from the start of a reply, which depends on the model's template.
+    /// Finds out whether the model would go on from the start of a reply, which depends on the model's template.
     async fn check_prefill(&mut self, profile: &Profile) -> Result<(), Fault> {
-        // An Ollama too old to render a prompt writes a token in its place, and no budget would count that.
-        let can_ask = profile.settings.api() == Api::Ollama && self.price(profile) == Some(Price::FREE);
+        // The question may cost a token, and no budget would count that.
+        let can_ask = self.price(profile) == Some(Price::FREE);
         if can_ask && self.draft.prefills(profile) {
             let body = self.draft.body(profile)?;
-            self.draft.starts_new_turn = self.server.starts_new_turn(profile, body.json).await;
+            self.draft.starts_new_turn =
+                profile.settings.protocol().ends_turn_after_prefill(self.server, profile, body.json).await;
         }
         Ok(())
     }
@@ -211,7 +213,7 @@ impl<'a> Call<'a> {
             meter: self.meter,
             price: self.price(profile),
             prompt_bytes: self.draft.prompt_bytes(),
-            decoder: Decoder::new(profile.settings.api(), self.request.max_tokens)
+            decoder: Decoder::new(profile.settings.protocol(), self.request.max_tokens)
                 .stopping_loops(self.request.stops_loops)
                 .reading_probabilities(self.request.probabilities),
             state: State::Free,
@@ -223,12 +225,12 @@ impl<'a> Call<'a> {
         let too_long = |window, words| {
             Err(Fault::new(Kind::Overflow(Overflow { window, ..Overflow::default() }), words))
         };
-        if profile.cuts_silently {
-            let window = self.server.ollama_window(profile, self.model).await;
+        if let Some(cut) = profile.silent_cut {
+            let window = profile.settings.protocol().window(self.server, profile, self.model).await;
             if window.is_some_and(|window| !self.draft.fit(window)) {
-                return too_long(window, "by estimate, as Ollama before 0.12.4 would cut it without a word");
+                return too_long(window, cut.refusal);
             }
-        } else if profile.settings.api() == Api::OpenAi {
+        } else if !profile.settings.protocol().sets_window() {
             let fewest_tokens = self.draft.prompt_bytes() / (BYTES_PER_TOKEN + 1);
             if profile.settings.window.is_some_and(|window| fewest_tokens > window as usize) {
                 return too_long(profile.settings.window, "by estimate, against `window` in the settings");
@@ -255,8 +257,8 @@ impl<'a> Call<'a> {
             }
             Kind::Unreachable if server.transport.has_answered() => server.forget_profile().await,
             Kind::Silent | Kind::Passing | Kind::Crowded => {}
-            Kind::Overflow(overflow) if overflow.window.is_none() && settings.api() == Api::Ollama => {
-                overflow.window = server.ollama_window(profile, self.model).await;
+            Kind::Overflow(overflow) if overflow.window.is_none() && settings.protocol().sets_window() => {
+                overflow.window = settings.protocol().window(server, profile, self.model).await;
                 return Err(fault);
             }
             _ => return Err(thinking::explain(fault, self.request.thinking, self.model)),
@@ -301,7 +303,7 @@ impl<'a> Call<'a> {
         }
         let Streamed { text, finish, model, looped, top_tokens, .. } = streamed;
         let (counts, usage) = (bill.decoder.counts(), bill.usage());
-        let Body { json: mut sent, mut adaptations } = body;
+        let Body { parameters: sent, mut adaptations, .. } = body;
         adaptations.extend(self.draft.silent_lowering(profile, usage));
         adaptations.extend(looped.then(|| REPEATED_ITSELF.into()));
         let hides_thinking = counts.reasoning_tokens() > 0;
@@ -313,9 +315,6 @@ impl<'a> Call<'a> {
             && (hides_thinking || self.draft.is_spent_by(usage.completion_tokens))
         {
             adaptations.push(THOUGHT_UNSEEN.into());
-        }
-        if let Some(fields) = sent.as_object_mut() {
-            fields.shift_remove("messages");
         }
         let completion = Completion {
             reply: text.reply,

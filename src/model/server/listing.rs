@@ -110,13 +110,6 @@ fn price(item: &Value) -> Option<Price> {
     price.is_valid().then_some(price)
 }
 
-/// The window that a model was trained on, from Ollama's `/api/show`.
-pub fn trained_window(shown: &Value) -> Option<u32> {
-    let facts = shown.get("model_info")?;
-    let architecture = facts.get("general.architecture")?.as_str()?;
-    facts.get(format!("{architecture}.context_length"))?.as_u64()?.try_into().ok()
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;

@@ -12,6 +12,7 @@ mod memory;
 mod overflow;
 mod prefill;
 mod profile;
+pub mod protocol;
 mod report;
 mod retry;
 mod settings;
@@ -201,7 +202,10 @@ impl Server {
 
     pub fn omits_cap(&self) -> bool {
         let field = self.settings.token_field.as_deref().unwrap_or("max_tokens");
-        self.settings.omit.iter().flatten().any(|omitted| omitted == field || omitted == "num_predict")
+        // The protocol is not certain until the server has been asked, so every protocol's name counts.
+        let is_fixed =
+            |name: &str| protocol::PROTOCOLS.iter().any(|protocol| protocol.fixed_cap_field() == Some(name));
+        self.settings.omit.iter().flatten().any(|omitted| omitted == field || is_fixed(omitted))
     }
 
     pub async fn serves_free(&self, model: &str) -> bool {

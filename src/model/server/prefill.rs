@@ -1,9 +1,6 @@
 //! Going on from the start of a reply, on servers that can and on those that cannot.
 
-use serde_json::Value;
-
-use super::profile::Profile;
-use super::{Server, ServerSettings};
+use super::ServerSettings;
 use crate::model::{Message, Role};
 
 /// Its name among what a model has refused.
@@ -22,24 +19,4 @@ pub fn request_to_go_on() -> Message {
 /// unparsed, as SGLang does. The start then falls inside any thinking that the template opens.
 pub fn is_appended_raw(settings: &ServerSettings) -> bool {
     settings.prefill.as_ref().is_some_and(|fields| fields.get("separate_reasoning") == Some(&false.into()))
-}
-
-impl Server {
-    /// Has Ollama render the prompt of `body`, and sees whether that ends with something other than its last
-    /// message. False if Ollama does not say.
-    pub(super) async fn starts_new_turn(&self, profile: &Profile, mut body: Value) -> bool {
-        body["_debug_render_only"] = true.into();
-        body["stream"] = false.into();
-        body["options"]["num_predict"] = 1.into();
-        let url = profile.base.route("/api/chat");
-        let Ok(answer) = self.transport.ask(url, Some(&body), profile.settings.timeout()).await else {
-            return false;
-        };
-        let start = body["messages"].as_array().and_then(|messages| messages.last()?["content"].as_str());
-        match (answer["_debug_info"]["rendered_template"].as_str(), start) {
-            // Templates trim a message's white space.
-            (Some(prompt), Some(start)) => !prompt.trim_end().ends_with(start.trim()),
-            _ => false,
-        }
-    }
 }

@@ -3,16 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use reqwest::Url;
+use serde_json::Value;
 
 use super::fault::{Fault, Kind};
-use super::listing::{self, Entry};
+use super::listing::Entry;
+use super::protocol::{Examination, SilentCut};
 use super::{Server, ServerSettings, presets};
 use crate::model::address::Address;
-use crate::model::stream::Api;
 
-/// The first Ollama that obeys `truncate` and `shift`.
-const HONEST_OLLAMA: [u32; 3] = [0, 12, 4];
 /// How long calls do without a list that the server failed to give.
 const ASK_AGAIN: Duration = Duration::from_secs(60);
 
@@ -22,8 +21,8 @@ pub struct Profile {
     pub settings: ServerSettings,
     /// Calls do not depend on it, since not every server has one.
     pub listing: Result<Vec<Entry>, Fault>,
-    /// It drops the start of a long prompt, whatever it is told.
-    pub cuts_silently: bool,
+    /// Set if the server drops the start of a long prompt, whatever it is told.
+    pub silent_cut: Option<SilentCut>,
     made: Instant,
 }
 
@@ -60,15 +59,6 @@ impl Server {
         super::lock(&self.windows).clear();
     }
 
-    /// The window that Ollama will really use: the one we set, unless the model was trained on less.
-    pub(super) async fn ollama_window(&self, profile: &Profile, model: &str) -> Option<u32> {
-        let question = json!({"model": model});
-        let shown =
-            self.transport.ask(profile.base.route("/api/show"), Some(&question), self.patience()).await;
-        let trained = shown.ok().as_ref().and_then(listing::trained_window);
-        trained.into_iter().chain(profile.settings.window).min()
-    }
-
     pub(super) async fn explore(&self) -> Result<Profile, Fault> {
         if self.lacks_key() {
             return Err(Fault::new(Kind::Key, "it needs a key"));
@@ -91,22 +81,19 @@ impl Server {
     }
 
     async fn explore_at(&self, address: &Address) -> Profile {
-        let native = address.without("/v1");
-        let listing = self.list(if self.settings.api() == Api::Ollama { &native } else { address }).await;
+        let listing = self.list(&self.settings.protocol().base(address)).await;
         let mut settings = self.recognise(listing.as_deref().unwrap_or_default());
-        let mut cuts_silently = false;
-        if settings.api() == Api::Ollama && listing.is_ok() {
-            match self.ollama_version(&native).await {
-                // A build from source says 0.0.0.
-                Ok(version) => cuts_silently = version[..] < HONEST_OLLAMA[..] && version != [0, 0, 0],
-
-                Err(Kind::Silent | Kind::Passing) => {}
-                // It may have looked like Ollama, but Ollama's own API is not there.
-                Err(_) => settings = self.settings.clone(),
+        let mut silent_cut = None;
+        if listing.is_ok() {
+            let protocol = settings.protocol();
+            match protocol.examine(self, &protocol.base(address)).await {
+                Examination::Sound => {}
+                Examination::CutsSilently(cut) => silent_cut = Some(cut),
+                Examination::OtherProtocol => settings = self.settings.clone(),
             }
         }
-        let base = if settings.api() == Api::Ollama { native } else { address.clone() };
-        Profile { base, settings, listing, cuts_silently, made: Instant::now() }
+        let base = settings.protocol().base(address);
+        Profile { base, settings, listing, silent_cut, made: Instant::now() }
     }
 
     /// A server given by URL alone needs its kind's settings as much as one given by name.
@@ -127,26 +114,23 @@ impl Server {
 
     async fn list(&self, base: &Address) -> Result<Vec<Entry>, Fault> {
         let read = |list: Value| {
-            listing::read(&list).ok_or(Fault::new(Kind::NoRoute, "its answer is no list of models"))
+            self.settings
+                .protocol()
+                .read_models(&list)
+                .ok_or(Fault::new(Kind::NoRoute, "its answer is no list of models"))
         };
         if let Some(url) = self.settings.models_path.as_ref().and_then(|path| base.at_root(path)) {
-            match self.transport.ask(url, None, self.patience()).await.and_then(read) {
+            match self.ask(url, None).await.and_then(read) {
                 Err(fault) if fault.kind != Kind::Silent => {}
                 listed => return listed,
             }
         }
-        let route = if self.settings.api() == Api::Ollama { "/api/tags" } else { "/models" };
-        self.transport.ask(base.route(route), None, self.patience()).await.and_then(read)
+        self.ask(self.settings.protocol().models_url(base), None).await.and_then(read)
     }
 
-    async fn ollama_version(&self, base: &Address) -> Result<Vec<u32>, Kind> {
-        let asked = self.transport.ask(base.route("/api/version"), None, self.patience()).await;
-        let answer = asked.map_err(|fault| fault.kind)?;
-        let version = answer.get("version").and_then(Value::as_str).unwrap_or_default();
-        version.split(['.', '-']).take(3).map(|part| part.parse().map_err(|_| Kind::NoRoute)).collect()
-    }
-
-    fn patience(&self) -> Duration {
-        Duration::from_secs(if self.address.is_loopback() { 2 } else { 6 }).min(self.settings.timeout())
+    /// Asks a question that a server answers at once, such as for its models. Posts `body`, if there is one.
+    pub(super) async fn ask(&self, url: Url, body: Option<&Value>) -> Result<Value, Fault> {
+        let patience = Duration::from_secs(if self.address.is_loopback() { 2 } else { 6 });
+        self.transport.ask(url, body, patience.min(self.settings.timeout())).await
     }
 }

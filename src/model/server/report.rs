@@ -8,7 +8,6 @@ use super::Server;
 use super::fault::{Fault, Kind};
 use super::listing::Entry;
 use super::profile::Profile;
-use crate::model::stream::Api;
 use crate::model::{ModelSpec, Price, paper};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,11 +69,8 @@ impl Server {
                 "it has no chat model; {}",
                 profile.settings.model_hint.as_deref().unwrap_or("load one")
             );
-        } else if profile.cuts_silently {
-            report.advice =
-                "this Ollama cuts long prompts silently, so prompts near the window are refused; \
-                             update it to 0.12.4 or later"
-                    .into();
+        } else if let Some(cut) = profile.silent_cut {
+            report.advice = cut.advice.into();
         }
         *self.profile.lock().await = Some(profile);
         report
@@ -101,10 +97,7 @@ impl Server {
     async fn listed(&self, profile: &Profile, entry: &Entry) -> Listed {
         let model = entry.id.clone();
         Listed {
-            window: match profile.settings.api() {
-                Api::Ollama => self.ollama_window(profile, &model).await,
-                Api::OpenAi => profile.settings.window.or(entry.window),
-            },
+            window: profile.settings.protocol().window(self, profile, &model).await,
             price: self.set_price(&model).or(entry.price),
             paper: paper::counterpart(&model),
             judge_class: paper::is_judge_class(&model),

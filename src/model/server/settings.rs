@@ -7,8 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::model::exchange::TOP_TOKENS;
-use crate::model::stream::Api;
+use super::protocol::{self, Protocol};
 use crate::model::{Price, Thinking};
 
 /// A `[servers.NAME]` table. [`Self::FIELDS`] describes each key.
@@ -20,7 +19,7 @@ pub struct ServerSettings {
     pub(super) fallback_url: Option<String>,
     pub(super) same: Vec<String>,
     pub(super) like: Option<String>,
-    pub(super) api: Option<Api>,
+    pub(super) api: Option<&'static dyn Protocol>,
     pub(super) key_env: Option<String>,
     pub(super) key_command: Option<String>,
     pub(super) key_header: Option<String>,
@@ -232,14 +231,12 @@ impl ServerSettings {
         }
     }
 
-    pub(super) fn api(&self) -> Api {
-        self.api.unwrap_or_default()
+    pub(super) fn protocol(&self) -> &'static dyn Protocol {
+        self.api.unwrap_or(protocol::DEFAULT)
     }
 
     pub(super) fn probability_fields(&self) -> Map<String, Value> {
-        let usual =
-            || Map::from_iter([("logprobs".into(), true.into()), ("top_logprobs".into(), TOP_TOKENS.into())]);
-        self.probabilities.clone().unwrap_or_else(usual)
+        self.probabilities.clone().unwrap_or_else(|| self.protocol().probability_fields())
     }
 
     pub(super) fn timeout(&self) -> Duration {
@@ -290,7 +287,7 @@ mod tests {
     fn a_table_overrides_its_preset_field_by_field() {
         let own: ServerSettings = toml::from_str("url = 'http://box'\nbody.options.top_k = 40").unwrap();
         let merged = own.over(&presets()["ollama"]);
-        assert_eq!((merged.api(), merged.window, merged.url_env), (Api::Ollama, Some(16384), None));
+        assert_eq!((merged.protocol().name(), merged.window, merged.url_env), ("ollama", Some(16384), None));
         assert_eq!([&merged.body["options"]["top_k"], &merged.body["options"]["repeat_penalty"]], [40, 1]);
         assert_eq!(merged.body["truncate"], false);
     }

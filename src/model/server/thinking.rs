@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::ServerSettings;
 use super::fault::{Fault, Kind};
-use crate::model::stream::Api;
 use crate::model::{Fields, Thinking};
 
 impl ServerSettings {
@@ -15,17 +14,10 @@ impl ServerSettings {
         if level.is_default() {
             return Ok(Map::new());
         }
-        let Some(known) = &self.thinking else {
-            let (field, value) = match (self.api(), level) {
-                (Api::Ollama, Thinking::Off | Thinking::On) => ("think", json!(level == Thinking::On)),
-                (Api::Ollama, _) => ("think", json!(level)),
-                (Api::OpenAi, Thinking::Off) => ("reasoning_effort", json!("none")),
-                (Api::OpenAi, Thinking::On) => ("reasoning_effort", json!(Thinking::Medium)),
-                (Api::OpenAi, _) => ("reasoning_effort", json!(level)),
-            };
-            return Ok(Map::from_iter([(field.into(), value)]));
-        };
-        fields_in(known, level)
+        match &self.thinking {
+            Some(table) => fields_in(table, level),
+            None => Ok(self.protocol().thinking_fields(level)),
+        }
     }
 }
 

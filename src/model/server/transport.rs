@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Response, StatusCode, Url};
 use serde_json::Value;
 use tokio::sync::OnceCell;
@@ -12,6 +12,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::fault::{Fault, Kind};
 use super::key::Key;
+use super::protocol::{self, Protocol};
 use super::{ServerSettings, lock};
 use crate::model::address::Address;
 use crate::model::{http, secrets};
@@ -26,6 +27,7 @@ const QUOTE_CHARS: usize = 400;
 
 pub struct Transport {
     pub key: Key,
+    protocol: &'static dyn Protocol,
     key_header: Option<HeaderName>,
     headers: HeaderMap,
     address: Address,
@@ -39,6 +41,7 @@ impl Transport {
     pub fn anonymous(address: &Address) -> Self {
         Self {
             key: Key::default(),
+            protocol: protocol::DEFAULT,
             key_header: None,
             headers: HeaderMap::new(),
             address: address.clone(),
@@ -66,6 +69,7 @@ impl Transport {
         hidden.extend(settings.headers.values().flat_map(|value| secrets::long_words(value)));
         Ok(Self {
             key: Key::new(settings)?,
+            protocol: settings.protocol(),
             key_header: settings.key_header.as_ref().map(name).transpose()?,
             headers,
             secrets: Mutex::new(hidden),
@@ -139,7 +143,8 @@ impl Transport {
             return Ok(headers);
         };
         let malformed = || Fault::new(Kind::Key, "its key holds a character that cannot be sent");
-        headers.insert(AUTHORIZATION, sensitive(&format!("Bearer {key}")).ok_or_else(malformed)?);
+        let (name, value) = self.protocol.key_header(&key);
+        headers.insert(name, sensitive(&value).ok_or_else(malformed)?);
         if let Some(name) = &self.key_header {
             headers.insert(name, sensitive(&key).ok_or_else(malformed)?);
         }

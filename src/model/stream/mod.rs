@@ -8,12 +8,12 @@ mod markers;
 mod top_tokens;
 mod transcript;
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::repeats::repeats_itself;
+use super::server::protocol::Protocol;
 use super::{Finish, Progress};
-use chunk::Chunk;
+pub use chunk::{Chunk, Text};
 pub use counts::Counts;
 use envelope::Envelope;
 use lines::Lines;
@@ -23,18 +23,12 @@ pub use transcript::Transcript;
 /// The most that one line or event may hold, and a reply unless its token cap allows more.
 pub const SIZE_LIMIT: usize = 2 << 20;
 
-/// Ollama ends a stream without a word after about 30 equal tokens.
-const OLLAMA_REPEATS: u32 = 28;
-
-/// The protocol that a server speaks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Api {
-    /// `/chat/completions`, as server-sent events.
-    #[default]
-    OpenAi,
-    /// `/api/chat`, as a JSON object a line.
-    Ollama,
+/// How a stream is divided into JSON objects.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Framing {
+    ServerSentEvents,
+    /// Each line is an object.
+    JsonLines,
 }
 
 #[derive(Debug, PartialEq)]
@@ -67,9 +61,10 @@ pub struct Decoder {
     events: Events,
 }
 
-#[derive(Default)]
 struct Events {
-    api: Api,
+    protocol: &'static dyn Protocol,
+    framing: Framing,
+    repeat_limit: Option<u32>,
     reply_limit: usize,
     stops_loops: bool,
     reads_probabilities: bool,
@@ -90,7 +85,7 @@ struct Events {
     counts: Counts,
     /// `written` when the counts came, if they came in a chunk without text.
     counted_at: Option<usize>,
-    /// Ollama's last token, and how often in a row it has come.
+    /// The last token, and how often in a row it has come.
     repeats: (String, u32),
     streamed: Streamed,
 }
@@ -104,9 +99,32 @@ enum EventKind {
 }
 
 impl Decoder {
-    pub fn new(api: Api, max_tokens: u32) -> Self {
+    pub fn new(protocol: &'static dyn Protocol, max_tokens: u32) -> Self {
         let reply_limit = SIZE_LIMIT.max((max_tokens as usize).saturating_mul(32));
-        Self { lines: Lines::default(), events: Events { api, reply_limit, ..Events::default() } }
+        Self {
+            lines: Lines::default(),
+            events: Events {
+                protocol,
+                framing: protocol.framing(),
+                repeat_limit: protocol.repeat_limit(),
+                reply_limit,
+                stops_loops: false,
+                reads_probabilities: false,
+                data: Vec::new(),
+                kind: EventKind::Message,
+                stray: Vec::new(),
+                envelope: Envelope::default(),
+                any: false,
+                finished: false,
+                done: false,
+                failure: None,
+                written: 0,
+                counts: Counts::default(),
+                counted_at: None,
+                repeats: (String::new(), 0),
+                streamed: Streamed::default(),
+            },
+        }
     }
 
     /// Whether it ends a reply that repeats itself.
@@ -181,7 +199,10 @@ impl Decoder {
         if let Some(failure) = events.failure.take() {
             return Err(failure);
         }
-        if !events.finished && !events.done && events.repeats.1 >= OLLAMA_REPEATS {
+        if !events.finished
+            && !events.done
+            && events.repeat_limit.is_some_and(|limit| events.repeats.1 >= limit)
+        {
             events.cut_off();
         }
         if !self.is_finished() {
@@ -202,7 +223,7 @@ impl Events {
             return Ok(());
         }
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        if self.api == Api::Ollama {
+        if self.framing == Framing::JsonLines {
             return if line.trim_ascii().is_empty() { Ok(()) } else { self.chunk(line) };
         }
         if let Some(data) = line.strip_prefix(b"data:") {
@@ -247,23 +268,23 @@ impl Events {
     fn chunk(&mut self, json: &[u8]) -> Result<(), StreamError> {
         self.any = true;
         if self.reads_probabilities && self.streamed.top_tokens.is_empty() {
-            self.streamed.top_tokens = top_tokens::read(json);
+            self.streamed.top_tokens = top_tokens::read(json, self.protocol.top_token_pointers());
         }
         if let Some(content) = self.envelope.open(json) {
             return self.push("", content);
         }
         let text = std::str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Into::into);
         // Skipping what cannot be read could drop words from a reply that is then scored.
-        let chunk: Chunk = serde_json::from_str(&text).map_err(|_| {
+        let mut chunk = self.protocol.read_chunk(&text).map_err(|_| {
             StreamError::Broken(format!("the server sent something that is no part of a chat reply: {text}"))
         })?;
         let before = self.written;
-        let error = chunk.error(&text);
+        let error = chunk.error.take();
         if error.is_none() {
-            self.push(chunk.reasoning(), chunk.content())?;
+            self.push(&chunk.reasoning, &chunk.content)?;
         }
-        if let Some(counts) = chunk.counts() {
-            self.counts = counts;
+        if let Some(counts) = &chunk.counts {
+            self.counts = **counts;
             self.counted_at = (self.written == before).then_some(before);
         }
         match error {
@@ -272,21 +293,18 @@ impl Events {
                 self.cut_off();
                 return Ok(());
             }
-            Some(error) => return self.fail(StreamError::Reported(error)),
+            Some(error) => return self.fail(StreamError::Reported(*error)),
             None => {}
         }
         if chunk.is_only_content() {
-            self.envelope.learn(&text, chunk.content());
+            self.envelope.learn(&text, &chunk.content);
         }
         let streamed = &mut self.streamed;
-        if streamed.model.is_none() {
-            streamed.model = chunk.model().map(Into::into);
+        if streamed.model.is_none() && !chunk.model.is_empty() {
+            streamed.model = Some(chunk.model.to_string());
         }
-        self.done |= chunk.is_last();
-        match chunk.finish_reason() {
-            Some(reason) => self.end_for(reason),
-            None => Ok(()),
-        }
+        self.done |= chunk.is_last;
+        if chunk.finish_reason.is_empty() { Ok(()) } else { self.end_for(&chunk.finish_reason) }
     }
 
     /// Takes a finish reason. An unknown one is a normal end, as servers have many words for that.
@@ -327,7 +345,7 @@ impl Events {
 
     fn push(&mut self, reasoning: &str, content: &str) -> Result<(), StreamError> {
         self.written += reasoning.len() + content.len();
-        if self.api == Api::Ollama {
+        if self.repeat_limit.is_some() {
             let token = if content.is_empty() { reasoning } else { content }.trim();
             self.repeats = (token.into(), if token == self.repeats.0 { self.repeats.1 + 1 } else { 1 });
         }

@@ -3,6 +3,8 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
+use crate::model::server::protocol::ollama::Ollama;
+use crate::model::server::protocol::openai::OpenAi;
 
 const END: &str = "data: [DONE]\n\n";
 
@@ -35,7 +37,10 @@ fn reasoned(reasoning: &str, text: &str) -> Read {
 }
 
 /// Also holds that what was shown along the way adds up to the result.
-fn decode<'a>(api: Api, chunks: impl IntoIterator<Item = &'a [u8]>) -> Result<Read, StreamError> {
+fn decode<'a>(
+    api: &'static dyn Protocol,
+    chunks: impl IntoIterator<Item = &'a [u8]>,
+) -> Result<Read, StreamError> {
     let mut shown = (String::new(), String::new());
     let mut show = |event: Progress<'_>| match event {
         Progress::Reasoning(text) => shown.0.push_str(text),
@@ -56,7 +61,7 @@ fn decode<'a>(api: Api, chunks: impl IntoIterator<Item = &'a [u8]>) -> Result<Re
 }
 
 /// The result, which must be the same wherever the network cuts the stream.
-fn read(api: Api, stream: &str) -> Result<Read, StreamError> {
+fn read(api: &'static dyn Protocol, stream: &str) -> Result<Read, StreamError> {
     let bytes = stream.as_bytes();
     let whole = decode(api, [bytes]);
     assert_eq!(decode(api, bytes.chunks(1)), whole, "a byte at a time: {stream:?}");
@@ -85,7 +90,7 @@ fn every_framing_gives_the_same_text() {
         delta(json!({"role": "assistant", "content": null, "obfuscation": "x"})) + "data: {}\n\n" + &plain,
         format!("{:#}", json!({"choices": [{"message": {"content": "π\n"}, "finish_reason": "stop"}]})),
     ] {
-        assert_eq!(read(Api::OpenAi, &stream), Ok(reply("π\n")), "{stream:?}");
+        assert_eq!(read(&OpenAi, &stream), Ok(reply("π\n")), "{stream:?}");
     }
 }
 
@@ -100,7 +105,7 @@ fn usage_is_found_wherever_a_server_puts_it() {
         let zeros = "data: {\"usage\": {\"prompt_tokens\": 0, \"completion_tokens\": 0}}\n\n";
         let stream = format!("{}{}data: {last}\n\n{zeros}{END}", token("a"), finish("length"));
         let expected = Read { finish: Finish::CutOff, tokens: (Some(3), Some(1)), ..reply("a") };
-        assert_eq!(read(Api::OpenAi, &stream), Ok(expected));
+        assert_eq!(read(&OpenAi, &stream), Ok(expected));
     }
 }
 
@@ -122,7 +127,7 @@ fn reasoning_is_kept_apart_in_every_form() {
         (tokens(&["a <", "< b <thin", "g> <th"]), reply("a << b <thing> <th")),
         (tokens(&["The tag <think>", " opens. B"]), reply("The tag <think> opens. B")),
     ] {
-        assert_eq!(read(Api::OpenAi, &(stream + END)), Ok(expected));
+        assert_eq!(read(&OpenAi, &(stream + END)), Ok(expected));
     }
 }
 
@@ -139,18 +144,15 @@ fn an_error_inside_the_stream_fails_it() {
         "event: error\ndata: boom",
         r#"{"error":{"message":"boom"}}"#,
     ] {
-        let result = read(Api::OpenAi, &format!("{}{failure}\n\n{END}", token("a")));
+        let result = read(&OpenAi, &format!("{}{failure}\n\n{END}", token("a")));
         assert!(
             matches!(&result, Err(StreamError::Reported(body)) if body.to_string().contains("boom")),
             "{result:?}"
         );
     }
+    assert!(matches!(read(&OpenAi, &(token("a") + &finish("error") + END)), Err(StreamError::Reported(_))));
     assert!(matches!(
-        read(Api::OpenAi, &(token("a") + &finish("error") + END)),
-        Err(StreamError::Reported(_))
-    ));
-    assert!(matches!(
-        read(Api::OpenAi, &(token("a") + &finish("content_filter"))),
+        read(&OpenAi, &(token("a") + &finish("content_filter"))),
         Err(StreamError::Unusable(_))
     ));
 }
@@ -167,7 +169,7 @@ fn half_a_stream_is_never_a_reply() {
         "<html>Bad gateway</html>".into(),
     ] {
         assert!(
-            matches!(read(Api::OpenAi, &stream), Err(StreamError::Broken(_) | StreamError::Empty)),
+            matches!(read(&OpenAi, &stream), Err(StreamError::Broken(_) | StreamError::Empty)),
             "{stream:?}"
         );
     }
@@ -182,10 +184,10 @@ fn ollamas_lines_are_read_likewise() {
     );
     let last = json!({"done": true, "done_reason": "length", "prompt_eval_count": 3, "eval_count": 2});
     let expected = Read { finish: Finish::CutOff, tokens: (Some(3), Some(2)), ..reasoned("r", "π") };
-    assert_eq!(read(Api::Ollama, &format!("{text}{last}")), Ok(expected));
-    assert!(matches!(read(Api::Ollama, &text), Err(StreamError::Broken(_))));
+    assert_eq!(read(&Ollama, &format!("{text}{last}")), Ok(expected));
+    assert!(matches!(read(&Ollama, &text), Err(StreamError::Broken(_))));
     assert_eq!(
-        read(Api::Ollama, &(text + "{\"error\":\"boom\"}\n")),
+        read(&Ollama, &(text + "{\"error\":\"boom\"}\n")),
         Err(StreamError::Reported(json!({"error": "boom"})))
     );
 }
@@ -194,7 +196,7 @@ fn ollamas_lines_are_read_likewise() {
 fn an_endless_line_event_or_reply_meets_the_limit() {
     let word = "a".repeat(1 << 16);
     for piece in [word.clone(), format!("data: {word}\n"), format!("{word}\n"), token(&word)] {
-        let result = decode(Api::OpenAi, std::iter::repeat(piece.as_bytes()));
+        let result = decode(&OpenAi, std::iter::repeat(piece.as_bytes()));
         assert!(matches!(&result, Err(StreamError::Unusable(why)) if why.contains("2 MiB")), "{result:?}");
     }
 }
@@ -218,14 +220,14 @@ proptest! {
         let all: Vec<char> = format!("{opener}{reasoning}</think>{text}").chars().collect();
         let events: String = all.chunks(token_size).map(|part| token(&String::from_iter(part))).collect();
         let stream = (events + END).replace('\n', &ending);
-        prop_assert_eq!(read(Api::OpenAi, &stream), Ok(reasoned(&reasoning, &text)));
+        prop_assert_eq!(read(&OpenAi, &stream), Ok(reasoned(&reasoning, &text)));
     }
 
     #[test]
     fn arbitrary_bytes_read_the_same_whole_or_singly(
         bytes in prop::string::bytes_regex(r"(?-u)(data:|error:|\{\}|\[DONE\]|\r|\n|\n\n|.){0,24}").unwrap(),
     ) {
-        prop_assert_eq!(decode(Api::OpenAi, [&bytes[..]]), decode(Api::OpenAi, bytes.chunks(1)));
+        prop_assert_eq!(decode(&OpenAi, [&bytes[..]]), decode(&OpenAi, bytes.chunks(1)));
     }
 }
 
@@ -234,9 +236,9 @@ fn a_chunk_that_only_looks_like_the_last_is_read_in_full() {
     let both = |text| delta(json!({"content": text, "reasoning": "r"}));
     let tokens = ["a", "b", "\"", "\n", "", "é\\"].map(token).concat();
     let stream = [tokens, both("c"), both("d"), token("e"), END.into()].concat();
-    assert_eq!(read(Api::OpenAi, &stream), Ok(reasoned("rr", "ab\"\né\\cde")));
+    assert_eq!(read(&OpenAi, &stream), Ok(reasoned("rr", "ab\"\né\\cde")));
     let with_control = [token("a"), token("b").replace('b', "\u{1}"), END.into()].concat();
-    assert!(matches!(read(Api::OpenAi, &with_control), Err(StreamError::Broken(_))));
+    assert!(matches!(read(&OpenAi, &with_control), Err(StreamError::Broken(_))));
 }
 
 #[test]
@@ -246,7 +248,7 @@ fn a_token_that_also_stands_elsewhere_in_its_chunk_is_not_taken_from_there() {
     };
     for text in ["a", r"\u0061"] {
         let stream = [chunk("a", text), chunk("b", text), END.into()].concat();
-        assert_eq!(read(Api::OpenAi, &stream), Ok(reply("aa")));
+        assert_eq!(read(&OpenAi, &stream), Ok(reply("aa")));
     }
 }
 
@@ -263,7 +265,7 @@ fn thinking_is_split_off_in_every_kind_of_marker() {
             let text = format!("{open}Lead, [1] <b>?{close}\nA [tale].");
             for stream in [token(&text) + END, spelt(&text)] {
                 assert_eq!(
-                    decode(Api::OpenAi, [stream.as_bytes()]),
+                    decode(&OpenAi, [stream.as_bytes()]),
                     Ok(reasoned("Lead, [1] <b>?", "A [tale].")),
                     "{text}"
                 );
@@ -271,7 +273,7 @@ fn thinking_is_split_off_in_every_kind_of_marker() {
         }
     }
     assert_eq!(
-        read(Api::OpenAi, &(token("analysisLead.assistantfinalA tale.") + END)),
+        read(&OpenAi, &(token("analysisLead.assistantfinalA tale.") + END)),
         Ok(reasoned("Lead.", "A tale."))
     );
 }
@@ -279,7 +281,7 @@ fn thinking_is_split_off_in_every_kind_of_marker() {
 #[test]
 fn a_story_may_use_a_markers_words() {
     for text in ["She stopped. <thought>Why?</thought> Then she ran.", "analysis shows it.<|end|>"] {
-        assert_eq!(decode(Api::OpenAi, [spelt(text).as_bytes()]), Ok(reply(text)));
+        assert_eq!(decode(&OpenAi, [spelt(text).as_bytes()]), Ok(reply(text)));
     }
 }
 
@@ -288,6 +290,6 @@ fn thinking_can_come_as_parts_or_after_a_stray_opening_mark() {
     let parts = json!([{"type": "thinking", "thinking": [{"type": "text", "text": "Lead."}]}, {"type": "text", "text": "A "}]);
     let stray = token("<think>") + &delta(json!({"reasoning_content": "Lead."})) + &token("A ");
     for start in [delta(json!({"content": parts})), stray] {
-        assert_eq!(read(Api::OpenAi, &(start + &token("tale.") + END)), Ok(reasoned("Lead.", "A tale.")));
+        assert_eq!(read(&OpenAi, &(start + &token("tale.") + END)), Ok(reasoned("Lead.", "A tale.")));
     }
 }

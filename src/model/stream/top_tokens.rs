@@ -2,22 +2,13 @@
 
 use serde_json::Value;
 
-/// OpenAI's, Ollama's, and Together's in a stream and in a whole reply.
-const PLACES: [&str; 5] = [
-    "/choices/0/logprobs/content/0/top_logprobs",
-    "/logprobs/0/top_logprobs",
-    "/choices/0/top_logprobs",
-    "/choices/0/logprobs/top_logprobs/0",
-    "/choices/0/logprobs/top_logprobs",
-];
-
 /// Those in place of the chunk's first token, with their probabilities, the likeliest first.
-pub fn read(json: &[u8]) -> Vec<(String, f64)> {
+pub fn read(json: &[u8], pointers: &[&str]) -> Vec<(String, f64)> {
     let chunk: Value = serde_json::from_slice(json).unwrap_or_default();
     let entry = |token: &str, logprob: &Value| Some((token.to_owned(), logprob.as_f64()?.min(0.0).exp()));
     // Ollama leaves out a field that is zero.
     let listed = |one: &Value| entry(one["token"].as_str()?, one.get("logprob").unwrap_or(&0.into()));
-    let mut found: Vec<_> = match PLACES.iter().find_map(|place| chunk.pointer(place)) {
+    let mut found: Vec<_> = match pointers.iter().find_map(|place| chunk.pointer(place)) {
         Some(Value::Array(list)) => list.iter().filter_map(listed).collect(),
         Some(Value::Object(map)) => map.iter().filter_map(|(token, logprob)| entry(token, logprob)).collect(),
         _ => Vec::new(),
