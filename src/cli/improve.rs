@@ -1,22 +1,23 @@
 //! `sot improve`: edits of one prompt, raced against the present wording.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::progress::{self, Progress};
-use super::run::{self, Ending, explain_stop};
-use super::{improve_output, output};
+use super::run::{self, PlannedRun};
+use super::{improve_output, output, probe};
 use crate::analysis::counted;
 use crate::config::Home;
 use crate::file;
 use crate::model::ModelSpec;
 use crate::prompt::tidy;
 use crate::trial::{Candidate, Job, JudgeChoice, cause_name};
-use crate::workspace::probe::improve::{Proposal, Race, RacePlan, Rejected, USUAL_PROPOSALS};
-use crate::workspace::{Run, RunKind, Workspace};
+use crate::workspace::probe::improve::{
+    Proposal, ProposalOptions, Race, RacePlan, Rejected, Share, USUAL_PROPOSALS,
+};
+use crate::workspace::{RunSpec, Stop, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,197 +59,222 @@ pub struct Args {
 }
 
 impl Args {
+    /// How many edits the analyst is to propose.
     fn proposals(&self) -> usize {
-        self.propose.map_or(if self.candidates.is_empty() { USUAL_PROPOSALS } else { 0 }, usize::from)
+        match self.propose {
+            Some(count) => count.into(),
+            None if self.candidates.is_empty() => USUAL_PROPOSALS,
+            None => 0,
+        }
     }
 
-    /// `None` where the race goes on with the edits that it has, whatever has been run or explained since.
+    /// The proposal to make. `None` if none is asked for, or the race goes on with the edits of an earlier one.
     fn proposal(&self, workspace: &Workspace, race: &Race) -> Result<Option<Proposal>> {
+        if self.proposals() == 0 || race.has_proposals() {
+            return Ok(None);
+        }
         let cause = self.cause.as_deref().map(cause_name);
-        let wanted = Some(self.proposals()).filter(|&count| count > 0 && !race.has_proposals());
-        Ok(wanted
-            .map(|count| workspace.proposal(&race.plan, cause.as_deref(), count, self.again))
-            .transpose()?)
+        let options = ProposalOptions { edits: self.proposals(), cause, again: self.again };
+        Ok(Some(Proposal::new(workspace, race.clone(), &race.plan.setup, &options)?))
     }
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    ensure!(
-        args.proposals() > 0 || !args.candidates.is_empty(),
-        "there is nothing to race; give --candidate FILE or --propose N"
-    );
-    ensure!(
-        args.proposals() > 0 || args.cause.is_none(),
-        "--cause chooses the failures to propose from; add --propose N"
-    );
-    let (workspace, run, jobs) = run::plan(&args.run, home)?;
-    workspace.name_models(args.analyst.clone());
-    let plan = Arc::new(race_plan(&workspace, &run, jobs, &args)?);
-    let mut race = workspace.race(plan.clone(), own_candidates(&workspace, &plan, &args)?)?;
-    let proposal = args.proposal(&workspace, &race)?;
+    if args.proposals() == 0 {
+        ensure!(
+            !args.candidates.is_empty(),
+            "there is nothing to race; give --candidate FILE or --propose N"
+        );
+        ensure!(args.cause.is_none(), "--cause chooses the failures to propose from; add --propose N");
+    }
+    let planned = run::plan(&args.run, home)?;
+    planned.workspace.name_models(args.analyst.clone());
+    super::block_on(execute(&planned, &args))
+}
+
+async fn execute(planned: &PlannedRun, args: &Args) -> Result<ExitCode> {
+    let workspace = &planned.workspace;
+    let mode = &args.run.mode;
+    let plan = Arc::new(race_plan(planned, args)?);
+    let mut race = Race::load(workspace, plan.clone(), own_candidates(workspace, &plan, args)?)?;
     if race.has_proposals() {
         output::note("going on with the edits that were proposed before; --again proposes others");
     }
-    let mut first = Vec::new();
-    if proposal.as_ref().is_some_and(|proposal| proposal.seen.is_empty()) {
-        ensure!(
-            args.cause.is_none(),
-            "no failure of this variant has that cause; `sot report causes` lists them"
-        );
-        first.extend(
-            plan.share(false)
-                .iter()
-                .take(FIRST_QUESTIONS)
-                .flat_map(|question| plan.jobs(&race.present, question)),
-        );
+
+    // The whole cost is shown, and the budget is checked, before any step is paid for.
+    let proposal = args.proposal(workspace, &race)?;
+    let mut foreseen = race.clone();
+    if let Some(proposal) = &proposal {
+        foreseen = proposal.foreseen_race(workspace)?;
+        if proposal.failures_shown() == 0 {
+            ensure!(
+                args.cause.is_none(),
+                "no failure of this variant has that cause; `sot report causes` lists them"
+            );
+            for question in plan.share(Share::Tuning).iter().take(FIRST_QUESTIONS) {
+                foreseen.jobs_before.extend(plan.jobs(&race.present, question));
+            }
+        }
     }
-    super::block_on(async {
-        let foreseen = proposal
-            .as_ref()
-            .map_or(Ok(race.clone()), |proposal| workspace.foreseen_race(&race, proposal))?;
-        let proposing = workspace.estimate_calls(proposal.iter().map(Proposal::call_to_price)).await?;
-        let estimate = workspace.estimate_race(&foreseen, first.clone()).await?.plus(&proposing);
-        improve_output::cost(&foreseen, &estimate, &args.run.mode)?;
-        if args.run.mode.dry_run {
-            return Ok(ExitCode::SUCCESS);
-        }
-        workspace.check_budget_for_race(&race, proposal.as_ref()).await?;
-        let stop = tokio::select! {
-            biased;
-            _ = crate::signals::ctrl_c() => Err(()),
-            stop = execute(&workspace, &mut race, run, first, &args) => stop?,
-        };
-        improve_output::verdict(&race, stop == Ok(None), args.run.mode.jsonl)?;
-        let spending = workspace.final_spending().await;
-        output::tell(&format!("{} new calls, {}.", spending.calls, spending.label()));
-        if stop == Ok(None) {
-            accept(&workspace, &race, args.accept)?;
-        }
-        Ok(explain_stop(&stop, spending, race.errors() > 0))
-    })
+    let mut estimate = workspace.estimate_probe(&foreseen).await?;
+    if let Some(proposal) = &proposal {
+        estimate = estimate.plus(workspace.estimate_probe(proposal).await?);
+    }
+    improve_output::print_cost(&foreseen, &estimate, mode)?;
+    if mode.dry_run {
+        return Ok(ExitCode::SUCCESS);
+    }
+    workspace.check_probe(&foreseen).await?;
+    if let Some(proposal) = &proposal {
+        workspace.check_probe(proposal).await?;
+    }
+
+    let mut stop = run_first_trials(planned, &foreseen.jobs_before).await?;
+    if stop.is_none() {
+        stop = propose(workspace, &mut race, args).await?;
+    }
+    if stop.is_none() {
+        improve_output::print_candidates(&race, mode)?;
+        stop = run_race(workspace, &mut race).await?;
+    }
+    let is_finished = stop.is_none();
+    output::warn(&race.warnings());
+    let status = probe::finish(workspace, improve_output::describe(&race, is_finished), stop, mode).await?;
+    if is_finished {
+        accept_winner(workspace, &race, args)?;
+    }
+    Ok(status)
 }
 
-fn race_plan(
-    workspace: &Workspace,
-    run: &Run,
-    jobs: impl Iterator<Item = Job>,
-    args: &Args,
-) -> Result<RacePlan> {
-    let ([variant], RunKind::Trials { set }) = (&run.variants[..], &run.kind) else {
-        return Err(anyhow!(
+fn race_plan(planned: &PlannedRun, args: &Args) -> Result<RacePlan> {
+    let PlannedRun { workspace, spec, jobs } = planned;
+    let [variant] = &spec.variants[..] else {
+        bail!(
             "these flags make {} variants, and a race is about one; give each a single value",
-            run.variants.len()
-        ));
+            spec.variants.len()
+        );
     };
-    let mut setup = run.setup.adopting(variant);
+    let mut setup = spec.setup.adopting(variant);
     setup.analyst = args.analyst.clone().or(setup.analyst);
     let plan = RacePlan {
-        stage: RacePlan::stage_named(&setup, &args.edit).map_err(|why| anyhow!("--edit: {why}"))?,
+        stage: RacePlan::stage_named(&setup, &args.edit).context("--edit")?,
         setup,
-        set: set.clone(),
-        questions: run.donors.preferred.clone(),
-        pick: run.pick,
-        whole_set: run.donors.all.clone(),
-        held_out: args.run.selection.held_out.map_or_else(|| workspace.store().held_out(set), Ok)?,
-        samples: jobs.map(|job| job.sample + 1).max().unwrap_or(1),
+        set: spec.set.clone(),
+        questions: spec.donors.preferred.clone(),
+        pick: spec.pick,
+        whole_set: spec.donors.all.clone(),
+        held_out: args.run.selection.held_out.unwrap_or(workspace.held_out(&spec.set)?),
+        samples: jobs.iter().map(|job| job.sample + 1).max().unwrap_or(1),
         limit: None,
     };
     ensure!(
-        !plan.share(false).is_empty(),
+        !plan.share(Share::Tuning).is_empty(),
         "a race needs questions that have a gold answer and are not held out"
     );
     Ok(plan)
 }
 
-/// The stored candidates, of which those of the files are entered, and any proposals that were.
+/// The stored candidates. Those in the user's files are entered, and earlier proposals stay entered if wanted.
 fn own_candidates(workspace: &Workspace, plan: &RacePlan, args: &Args) -> Result<Vec<Candidate>> {
-    let mut all = workspace.candidates(plan)?;
+    let mut candidates = workspace.candidates(plan)?;
     let keeps_proposals = args.proposals() > 0 && !args.again;
-    all.iter_mut().for_each(|one| one.is_entered &= keeps_proposals && one.proposer.is_some());
+    for candidate in &mut candidates {
+        candidate.is_entered &= keeps_proposals && candidate.proposer.is_some();
+    }
     for path in &args.candidates {
         let mut warnings = Vec::new();
         let text = file::read_text(path, &mut warnings)
             .with_context(|| format!("cannot read the candidate {}", path.display()))?;
         output::warn(&warnings);
-        let has_namesake =
-            args.candidates.iter().any(|other| other != path && other.file_stem() == path.file_stem());
-        let name =
-            path.file_stem().filter(|_| !has_namesake).unwrap_or(path.as_os_str()).to_string_lossy().into();
+        let name = candidate_name(path, &args.candidates);
         if let Err(why) =
-            plan.admit(&mut all, Candidate { name, wording: tidy(&text), ..Candidate::default() })
+            plan.admit(&mut candidates, Candidate { name, wording: tidy(&text), ..Candidate::default() })
         {
-            improve_output::rejected(&Rejected { what: path.display().to_string(), why });
+            improve_output::print_rejected(&Rejected { what: path.display().to_string(), why });
         }
     }
     ensure!(
-        args.proposals() > 0 || all.iter().any(|one| one.is_entered),
+        args.proposals() > 0 || candidates.iter().any(|candidate| candidate.is_entered),
         "every candidate is rejected; mend one, or run it as a variant with `sot run --prompts DIR`"
     );
-    Ok(all)
+    Ok(candidates)
 }
 
-async fn execute(
-    workspace: &Workspace,
-    race: &mut Race,
-    mut run: Run,
-    first: Vec<Job>,
-    args: &Args,
-) -> Result<Ending> {
-    if !first.is_empty() {
-        output::note(&format!(
-            "no failure is stored to propose from, so {} are run first",
-            counted(first.len(), "trial")
-        ));
-        run.setup.judge = JudgeChoice::Off;
-        let (_, stop) = run::run_trials(workspace, run, first.into_iter(), false).await?;
-        if stop != Ok(None) {
-            return Ok(stop);
-        }
+/// The file's name without its extension, or its whole path if another of `all` has the same name.
+fn candidate_name(path: &Path, all: &[PathBuf]) -> String {
+    let has_namesake = all.iter().any(|other| other != path && other.file_stem() == path.file_stem());
+    match path.file_stem() {
+        Some(stem) if !has_namesake => stem.to_string_lossy().into(),
+        _ => path.to_string_lossy().into(),
     }
-    match args.proposal(workspace, race)? {
-        Some(proposal) if proposal.seen.is_empty() => {
-            output::note("there is still no failure to propose from; run more questions with `sot run`")
-        }
-        Some(proposal) => {
-            if let Some(stop) = workspace.propose(race, &proposal).await? {
-                return Ok(Ok(Some(stop)));
-            }
-            if !race.has_proposals() {
-                output::note("none of the proposed edits can race; --again proposes others");
-            }
-        }
-        None => {}
+}
+
+/// Runs the present wording on some questions, so that the analyst has failures to read.
+async fn run_first_trials(planned: &PlannedRun, jobs: &[Job]) -> Result<Option<Stop>> {
+    if jobs.is_empty() {
+        return Ok(None);
     }
-    improve_output::candidates(race, args.run.mode.jsonl)?;
-    let (bar, mut rounds) = (progress::bar(race.most_jobs().len(), "trials at most"), race.contest.clone());
-    let report = |race: &Race| {
-        bar.inc(1);
-        if std::mem::replace(&mut rounds, race.contest.clone()) != race.contest {
-            bar.suspend(|| output::tell(&improve_output::round(race)));
+    output::note(&format!(
+        "no failure is stored to propose from, so {} are run first",
+        counted(jobs.len(), "trial")
+    ));
+    let mut spec: RunSpec = planned.spec.clone();
+    spec.setup.judge = JudgeChoice::Off;
+    Ok(run::run_trials(&planned.workspace, &spec, jobs, false).await?.stop)
+}
+
+/// Enters the analyst's edits in the race, if any are asked for.
+async fn propose(workspace: &Workspace, race: &mut Race, args: &Args) -> Result<Option<Stop>> {
+    let Some(mut proposal) = args.proposal(workspace, race)? else { return Ok(None) };
+    if proposal.failures_shown() == 0 {
+        output::note("there is still no failure to propose from; run more questions with `sot run`");
+        return Ok(None);
+    }
+    let stop = probe::run(workspace, &mut proposal, |_| None).await?;
+    *race = proposal.race;
+    if stop.is_none() && !race.has_proposals() {
+        output::note("none of the proposed edits can race; --again proposes others");
+    }
+    Ok(stop)
+}
+
+/// Runs the race, and prints the standings after each round.
+async fn run_race(workspace: &Workspace, race: &mut Race) -> Result<Option<Stop>> {
+    let mut printed = race.contest.clone();
+    let after_each_round = |race: &Race| {
+        if race.contest == printed {
+            return None;
         }
+        printed = race.contest.clone();
+        Some(improve_output::standings_line(race))
     };
-    Ok(Ok(workspace.run_race(race, Progress::sink_on(&bar), report).await?))
+    probe::run(workspace, race, after_each_round).await
 }
 
-fn accept(workspace: &Workspace, race: &Race, is_wanted: bool) -> Result<()> {
-    match race.winner().map(|entry| race.candidate(entry)) {
-        Some(winner) if is_wanted => {
-            let (plan, mut library) = (&race.plan, race.plan.setup.library.read_again()?);
-            let (which, text) =
-                plan.setup.file_with(&library, &plan.stage, &winner.wording).map_err(|why| anyhow!(why))?;
-            library.set(which.clone(), &text);
-            workspace.write_file(&library, &which)?;
-            output::tell(&format!(
-                "{} is now in {}; the old wording is among its versions.",
-                winner.name,
-                library.path(&which).display()
-            ));
-        }
-        Some(winner) => output::tell(&format!(
+/// Makes the winner the user's prompt if `--accept` asks for that, and says what has become of the prompt.
+fn accept_winner(workspace: &Workspace, race: &Race, args: &Args) -> Result<()> {
+    let Some(winner) = race.winner().map(|entry| race.candidate(entry)) else {
+        output::tell("Your prompt is unchanged.");
+        return Ok(());
+    };
+    if !args.accept {
+        output::tell(&format!(
             "Your prompt is unchanged. The same command with --accept takes {}.",
             winner.name
-        )),
-        None => output::tell("Your prompt is unchanged."),
+        ));
+        return Ok(());
     }
+    let plan = &race.plan;
+    let mut library = plan.setup.library.read_again()?;
+    let (file, text) =
+        plan.setup.file_with(&library, &plan.stage, &winner.wording).map_err(|why| anyhow!(why))?;
+    library.set(file.clone(), &text);
+    workspace.write_file(&library, &file)?;
+    let path = library.path(&file);
+    output::tell(&format!(
+        "{} is now in {}; the old wording is among its versions.",
+        winner.name,
+        path.display()
+    ));
     Ok(())
 }

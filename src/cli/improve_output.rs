@@ -1,4 +1,4 @@
-//! What `sot improve` prints.
+//! What `sot improve` prints. The fields of its JSON are a contract.
 
 use std::ops::Range;
 
@@ -6,115 +6,122 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::output;
+use super::probe::Printout;
 use super::run::Mode;
 use crate::analysis::{RaceVerdict, points};
 use crate::text;
+use crate::workspace::Estimate;
 use crate::workspace::probe::improve::{Race, Rejected, Standing};
-use crate::workspace::run::Estimate;
 
-/// On standard error, unless it is all that was asked for.
-pub fn cost(race: &Race, estimate: &Estimate, mode: &Mode) -> Result<()> {
+/// Prints the cost of a race. It goes to standard error, unless a dry run has asked for nothing else.
+pub fn print_cost(race: &Race, estimate: &Estimate, mode: &Mode) -> Result<()> {
     if mode.dry_run && mode.jsonl {
         let mut line = serde_json::to_value(estimate)?;
         line["questions"] = json!(race.contest.questions);
         line["smallest_gain"] = json!(race.contest.smallest_gain());
         return output::write(output::json_line(&line));
     }
-    let lines =
-        [format!("set            {}", race.plan.set), format!("candidates     {}", race.entries.len())]
-            .into_iter()
-            .chain(estimate.lines());
-    let text = Vec::from_iter(lines.chain([Race::COST_NOTE.into(), race.power_words()])).join("\n");
+    let heading =
+        vec![format!("set            {}", race.plan.set), format!("candidates     {}", race.entries.len())];
+    let text = [heading, estimate.lines(), estimate.notes.clone()].concat().join("\n");
     if mode.dry_run {
-        output::print(&text)?
-    } else {
-        output::tell(&text)
+        return output::print(&text);
+    }
+    output::tell(&text);
+    Ok(())
+}
+
+pub fn print_rejected(rejected: &Rejected) {
+    output::tell(&text::one_line(&format!("rejected: {}: {}", rejected.what, rejected.why)));
+}
+
+/// Prints the rejected edits, and each entered candidate as the lines that it takes out and puts in.
+pub fn print_candidates(race: &Race, mode: &Mode) -> Result<()> {
+    race.rejected.iter().for_each(print_rejected);
+    if mode.jsonl {
+        return Ok(());
+    }
+    for entry in 0..race.entries.len() {
+        let candidate = race.candidate(entry);
+        let author = match &candidate.proposer {
+            Some(model) => format!("by {model}: {}", candidate.reason),
+            None => "yours".into(),
+        };
+        let diff = text::word_diff(race.plan.wording(), &candidate.wording);
+        let mut lines = changed_lines('-', race.plan.wording(), &diff.removed);
+        lines.extend(changed_lines('+', &candidate.wording, &diff.added));
+        output::print(&format!("\n{}, {}\n{}", candidate.name, text::one_line(&author), lines.join("\n")))?;
     }
     Ok(())
 }
 
-pub fn rejected(one: &Rejected) {
-    output::tell(&text::one_line(&format!("rejected: {}: {}", one.what, one.why)));
-}
-
-/// Each as the lines that it takes out and puts in, with its reason.
-pub fn candidates(race: &Race, jsonl: bool) -> Result<()> {
-    race.rejected.iter().for_each(rejected);
-    for candidate in (0..race.entries.len()).filter(|_| !jsonl).map(|entry| race.candidate(entry)) {
-        let whose = candidate
-            .proposer
-            .as_ref()
-            .map_or("yours".into(), |model| format!("by {model}: {}", candidate.reason));
-        let (old, new) = (race.plan.wording(), &*candidate.wording);
-        let diff = text::word_diff(old, new);
-        let lines = [changed_lines('-', old, &diff.removed), changed_lines('+', new, &diff.added)].concat();
-        output::print(&format!("\n{}, {}\n{}", candidate.name, text::one_line(&whose), lines.join("\n")))?;
-    }
-    Ok(())
-}
-
+/// The lines of `text` that touch one of the byte ranges `changes`, each after `sign`.
 fn changed_lines(sign: char, text: &str, changes: &[Range<usize>]) -> Vec<String> {
-    let mut end = 0;
-    let is_changed = |line: &&str| {
-        end += line.len();
-        changes.iter().any(|change| change.start < end && end - line.len() < change.end)
-    };
-    text.split_inclusive('\n')
-        .filter(is_changed)
-        .map(|line| format!("  {sign} {}", line.trim_end()))
-        .collect()
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        let end = start + line.len();
+        if changes.iter().any(|change| change.start < end && start < change.end) {
+            lines.push(format!("  {sign} {}", line.trim_end()));
+        }
+        start = end;
+    }
+    lines
 }
 
-/// The standings in one line.
-pub fn round(race: &Race) -> String {
-    let one = |entry| {
+pub fn standings_line(race: &Race) -> String {
+    let mut standings = Vec::new();
+    for entry in 0..race.entries.len() {
         let Standing { paired, state, .. } = race.standing(entry);
-        format!("{} {} on {}, {state}", race.candidate(entry).name, points(paired.difference), paired.n)
-    };
-    Vec::from_iter((0..race.entries.len()).map(one)).join(" · ")
+        standings.push(format!(
+            "{} {} on {}, {state}",
+            race.candidate(entry).name,
+            points(paired.difference),
+            paired.n
+        ));
+    }
+    standings.join(" · ")
 }
 
-pub fn verdict(race: &Race, is_finished: bool, jsonl: bool) -> Result<()> {
-    output::warn(&race.warnings());
-    if jsonl {
-        let mut lines =
-            (0..race.entries.len()).map(|entry| line(race, entry)).chain([last_line(race, is_finished)]);
-        return lines.try_for_each(|line| output::write(output::json_line(&line)));
+/// The standings and the verdict. `is_finished` is false if the race was stopped.
+pub fn describe(race: &Race, is_finished: bool) -> Printout {
+    let mut printout = Printout { has_failures: race.errors() > 0, ..Printout::default() };
+    let mut rows = vec![[vec!["candidate".into()], Standing::HEADERS.map(String::from).into()].concat()];
+    for entry in 0..race.entries.len() {
+        rows.push([vec![race.candidate(entry).name.clone()], race.standing(entry).cells().into()].concat());
+        printout.json_lines.push(candidate_json(race, entry));
     }
-    let row = |name: &str, cells: [String; 7]| [name.to_owned()].into_iter().chain(cells).collect();
-    let rows =
-        (0..race.entries.len()).map(|entry| row(&race.candidate(entry).name, race.standing(entry).cells()));
+    printout.json_lines.push(verdict_json(race, is_finished));
     if !race.entries.is_empty() {
-        let rows =
-            Vec::from_iter([row("candidate", Standing::HEADERS.map(Into::into))].into_iter().chain(rows));
-        output::print(&format!("\n{}\n", output::columns(&rows)))?;
+        printout.text = format!("\n{}\n\n", output::columns(&rows));
     }
-    let words = race.verdict_words().filter(|_| is_finished || race.winner().is_some());
-    output::print(&format!(
-        "{}\n{}",
-        words.unwrap_or("There is no verdict yet.".into()),
-        race.held_out_words()
-    ))
+    let verdict = match race.verdict_words() {
+        Some(words) if is_finished || race.winner().is_some() => words,
+        _ => "There is no verdict yet.".into(),
+    };
+    printout.text += &format!("{verdict}\n{}", race.held_out_words());
+    printout
 }
 
-fn line(race: &Race, entry: usize) -> Value {
-    let (candidate, Standing { state, paired, bounds, .. }) = (race.candidate(entry), race.standing(entry));
+fn candidate_json(race: &Race, entry: usize) -> Value {
+    let candidate = race.candidate(entry);
+    let Standing { state, paired, bounds, .. } = race.standing(entry);
     json!({
         "candidate": candidate.name,
         "proposer": candidate.proposer,
-        "reason": candidate.proposer.as_ref().map(|_| &candidate.reason),
+        "reason": if candidate.proposer.is_some() { Some(&candidate.reason) } else { None },
         "wording": candidate.wording,
         "state": state,
         "n": paired.n,
         "fixed": paired.fixed,
         "broken": paired.broken,
-        "gain": (paired.n > 0).then_some(paired.difference),
+        "gain": if paired.n > 0 { Some(paired.difference) } else { None },
         "at_least": bounds.map(|(least, _)| least),
         "at_most": bounds.map(|(_, most)| most),
     })
 }
 
-fn last_line(race: &Race, is_finished: bool) -> Value {
+fn verdict_json(race: &Race, is_finished: bool) -> Value {
     let held_out = race.held_out_result().map(|paired| {
         let low = paired.interval.map(|interval| interval.low);
         let high = paired.interval.map(|interval| interval.high);
@@ -127,6 +134,6 @@ fn last_line(race: &Race, is_finished: bool) -> Value {
         "finished": is_finished,
         "smallest_gain": race.contest.smallest_gain(),
         "held_out": held_out,
-        "held_out_openings": race.openings,
+        "held_out_openings": race.held_out_openings,
     })
 }

@@ -1,8 +1,7 @@
-//! `sot judge`: the judge over narratives that are already stored, or over the labelled ones.
+//! `sot judge`: has a judge mark the narratives that are already stored, or with `--check` the labelled ones.
 
 use std::collections::BTreeSet;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -14,10 +13,9 @@ use crate::method::{Library, Setup};
 use crate::model::{ModelSpec, Thinking};
 use crate::prompt::{PromptFolder, Template};
 use crate::spelling;
-use crate::trial::{Job, JudgeChoice, StageName, StageSpec, Variant};
-use crate::workspace::probe::{HALVES, JudgeCheck};
-use crate::workspace::run::{JudgeReuse, unnamed_refusal};
-use crate::workspace::{Run, RunKind, Workspace};
+use crate::trial::{Job, JudgeChoice, Results, StageName, StageSpec};
+use crate::workspace::probe::judge_check::{HALVES, JudgeCheck};
+use crate::workspace::{JudgeReuse, RunSpec, Unnamed, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,70 +66,85 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         return check(&args, &workspace);
     }
     let set = workspace.find_set(args.set.as_deref())?;
-    let results = workspace.store().results(&set)?;
-    let names = || results.variants.iter().flat_map(|named| named.names());
-    if let Some(name) = args.variant.iter().find(|wanted| !names().any(|name| name == *wanted)) {
-        let labels = results.variants.iter().map(|named| named.label.as_str());
-        return Err(anyhow!(spelling::unknown("variant", name, labels)));
-    }
-    let (mut jobs, mut variants) = (Vec::new(), Vec::new());
-    for trial in &results.trials {
-        let named = &results.variants[trial.variant];
-        let wanted = named.variant.narrates()
-            && (args.variant.is_empty()
-                || args.variant.iter().any(|wanted| named.names().contains(&wanted.as_str())));
-        if wanted && workspace.is_stored(results.job(trial))? {
-            jobs.push(results.job(trial));
-            variants.push(named.variant.clone());
-        }
-    }
-    variants.dedup();
-    let first = variants
+    let mut jobs = stored_narratives(&args, &workspace, &workspace.results(&set)?)?;
+    let first = jobs
         .first()
         .with_context(|| format!("{set} has no stored narrative; run story-of-thought on it first"))?;
+    let setup = setup(&args, &workspace, &first.variant.solver)?;
+    leave_out_unnamed_judges(&args, &workspace, &setup, &mut jobs)?;
 
-    let setup = setup(&args, &workspace, &first.solver)?;
-    leave_out_unnamed_judges(&args, &workspace, &setup, &mut variants, &mut jobs)?;
-    let mut run = Run::new(RunKind::Judging { set }, setup, variants);
+    let mut variants: Vec<_> = jobs.iter().map(|job| job.variant.clone()).collect();
+    variants.dedup();
+    let mut run = RunSpec { only_judges: true, ..RunSpec::new(set, setup, variants) };
     if args.again {
         run.judge_reuse = JudgeReuse::SamePrompt;
     }
-    for job in jobs.iter().filter(|_| args.retry) {
-        run.ask_again.extend(workspace.look_up(job.clone(), &run.setup)?.unreadable_judge_call());
+    if args.retry {
+        for job in &jobs {
+            run.ask_again.extend(workspace.look_up(job.clone(), &run.setup)?.unreadable_judge_call());
+        }
     }
-    super::block_on(execute(&workspace, run, jobs.into_iter(), &args.mode))
+    super::block_on(execute(&workspace, &run, &jobs, &args.mode))
+}
+
+/// The jobs of the stored trials that have a narrative, of the variants that `--variant` names or else of all.
+fn stored_narratives(args: &Args, workspace: &Workspace, results: &Results) -> Result<Vec<Job>> {
+    for name in &args.variant {
+        if !results.variants.iter().any(|named| named.names().contains(&name.as_str())) {
+            let labels = results.variants.iter().map(|named| named.label.as_str());
+            return Err(anyhow!(spelling::unknown("variant", name, labels)));
+        }
+    }
+    let mut jobs = Vec::new();
+    for trial in &results.trials {
+        let named = &results.variants[trial.variant];
+        let is_wanted =
+            args.variant.is_empty() || args.variant.iter().any(|name| named.names().contains(&name.as_str()));
+        if is_wanted && named.variant.narrates() && workspace.is_stored(results.job(trial))? {
+            jobs.push(results.job(trial));
+        }
+    }
+    Ok(jobs)
 }
 
 /// Leaves out the variants that would need a call to a judge that only imported results name. It is an error if
-/// that leaves none.
+/// that leaves no job.
 fn leave_out_unnamed_judges(
     args: &Args,
     workspace: &Workspace,
     setup: &Setup,
-    variants: &mut Vec<Arc<Variant>>,
     jobs: &mut Vec<Job>,
 ) -> Result<()> {
     let mut refusals = BTreeSet::new();
-    for variant in variants.clone() {
-        let Some(judge) = setup.judge_of(&variant).filter(|judge| !workspace.is_named(&judge.model)) else {
-            continue;
-        };
-        for job in jobs.iter().filter(|job| job.variant == variant) {
-            let trial = workspace.look_up(job.clone(), setup)?;
-            let is_asked_again = args.retry && trial.unreadable_judge_call().is_some();
-            if is_asked_again || trial.stage(StageName::JUDGE).is_some_and(|stage| !stage.is_finished()) {
-                refusals.insert(unnamed_refusal(&judge.model, "--judge"));
-                variants.retain(|other| *other != variant);
-                break;
+    let mut kept = Vec::new();
+    for of_variant in jobs.chunk_by(|a, b| a.variant == b.variant) {
+        match setup.judge_of(&of_variant[0].variant) {
+            Some(judge)
+                if !workspace.is_named(&judge.model) && needs_judge(args, workspace, setup, of_variant)? =>
+            {
+                refusals.insert(Unnamed::model(&judge.model, "--judge").to_string());
             }
+            _ => kept.extend_from_slice(of_variant),
         }
     }
-    jobs.retain(|job| variants.contains(&job.variant));
-    ensure!(!variants.is_empty(), Vec::from_iter(refusals).join("\n"));
+    ensure!(!kept.is_empty(), Vec::from_iter(refusals).join("\n"));
     for why in refusals {
         output::note(&format!("some variants are left out: {why}"));
     }
+    *jobs = kept;
     Ok(())
+}
+
+/// Whether some of these jobs would make a call to the judge.
+fn needs_judge(args: &Args, workspace: &Workspace, setup: &Setup, jobs: &[Job]) -> Result<bool> {
+    for job in jobs {
+        let trial = workspace.look_up(job.clone(), setup)?;
+        let is_asked_again = args.retry && trial.unreadable_judge_call().is_some();
+        if is_asked_again || trial.stage(StageName::JUDGE).is_some_and(|stage| !stage.is_finished()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn check(args: &Args, workspace: &Workspace) -> Result<ExitCode> {
@@ -143,10 +156,11 @@ fn check(args: &Args, workspace: &Workspace) -> Result<ExitCode> {
     let setup = setup(args, workspace, model.context("name the judge to check, with --judge MODEL")?)?;
     let judge = setup.judge_of(&setup.variant()).context("the judge is turned off")?;
     workspace.client.check(&judge.model, Thinking::Default).map_err(|why| anyhow!(why))?;
-    let check = JudgeCheck::new(judge, args.half.as_deref());
-    super::block_on(judge_check::run(workspace, check, &args.mode, args.retry))
+    let check = JudgeCheck { retry: args.retry, ..JudgeCheck::new(judge, args.half.as_deref()) };
+    super::block_on(judge_check::run(workspace, check, &args.mode))
 }
 
+/// The set-up that says who judges. `narrator` judges if no other model is named.
 fn setup(args: &Args, workspace: &Workspace, narrator: &ModelSpec) -> Result<Setup> {
     let judge = args.judge.clone().unwrap_or(workspace.settings.judge.clone());
     ensure!(judge != JudgeChoice::Off, "the judge is turned off; name one with --judge");

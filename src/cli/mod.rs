@@ -15,6 +15,7 @@ mod judge;
 mod judge_check;
 mod manual;
 mod output;
+mod probe;
 mod progress;
 mod prompts;
 mod questions;

@@ -11,7 +11,7 @@ use super::scoping::{self, Scoping};
 use crate::analysis::{self, Report, Scope};
 use crate::config::Home;
 use crate::method::Setup;
-use crate::workspace::{Donors, Run, RunKind};
+use crate::workspace::{Donors, RunSpec};
 
 const EXAMPLES: &str = "\
 Example:
@@ -58,9 +58,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let setup = Setup::new(named.variant.solver.clone()).adopting(&named.variant);
     workspace.check_models(&setup)?;
     let donors = Donors { preferred: Vec::new(), all: results.questions.clone() };
-    let kind = RunKind::Trials { set: results.set.clone() };
-    let run = Run { donors, ..Run::new(kind, setup, vec![named.variant.clone()]) };
-    let status = super::block_on(run::execute(&workspace, run, jobs.into_iter(), &args.mode))?;
+    let run = RunSpec { donors, ..RunSpec::new(results.set.clone(), setup, vec![named.variant.clone()]) };
+    let status = super::block_on(run::execute(&workspace, &run, &jobs, &args.mode))?;
 
     if !args.mode.dry_run && !args.mode.jsonl {
         let after = workspace.results(&results.set)?;

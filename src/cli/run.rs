@@ -1,4 +1,4 @@
-//! `sot run`: the engine without a screen.
+//! `sot run`: runs trials without a screen. The other commands that run trials do so through this file too.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -8,15 +8,16 @@ use anyhow::{Result, ensure};
 
 use super::choices::{Choices, Limits};
 use super::in_order::InOrder;
-use super::progress::Progress;
+use super::progress::{self, RunProgress};
 use super::selection::{Reading, Selection};
-use super::summary::{self, Summary};
+use super::summary::{self, RunSummary};
 use super::{output, record};
 use crate::config::Home;
-use crate::question::{self, Order, Question};
+use crate::question::{self, Layout, Order, Question};
 use crate::trial::{Control, Job, RERUN, Variant};
-use crate::workspace::run::{Estimate, Spending, Step, Stop};
-use crate::workspace::{Donors, Run, RunKind, SetSource, Workspace};
+use crate::workspace::{
+    Donors, Estimate, RunSpec, SetSource, Spending, Stop, TrialUpdate, Workspace, statuses_only,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,13 +58,19 @@ pub struct Mode {
     pub jsonl: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let (workspace, run, jobs) = plan(&args, home)?;
-    super::block_on(execute(&workspace, run, jobs, &args.mode))
+/// The run that the flags of `sot run` ask for.
+pub struct PlannedRun {
+    pub workspace: Workspace,
+    pub spec: RunSpec,
+    pub jobs: Vec<Job>,
 }
 
-/// The run that the flags ask for, and its jobs.
-pub fn plan(args: &Args, home: &Home) -> Result<(Workspace, Run, impl Iterator<Item = Job> + Clone + use<>)> {
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let PlannedRun { workspace, spec, jobs } = plan(&args, home)?;
+    super::block_on(execute(&workspace, &spec, &jobs, &args.mode))
+}
+
+pub fn plan(args: &Args, home: &Home) -> Result<PlannedRun> {
     let workspace = super::open(home, (&args.limits).into())?;
     let library = args.choices.library(home)?;
     output::warn(&library.strays());
@@ -71,172 +78,164 @@ pub fn plan(args: &Args, home: &Home) -> Result<(Workspace, Run, impl Iterator<I
     let setup = args.choices.setup(&workspace, library, |_| {})?;
     output::warn(&setup.library.encoding_warnings);
     let variants = args.choices.checked(&args.choices.multiply(&workspace.settings, &setup)?, &workspace)?;
-    let source = args.file.clone().map_or_else(SetSource::samples, |file| args.reading.source(file));
+
+    let source = match &args.file {
+        Some(file) => args.reading.source(file.clone()),
+        None => SetSource::samples(),
+    };
     let set = if args.mode.dry_run { workspace.read_set(&source) } else { workspace.open_set(&source) }?;
     output::warn(&set.warnings);
     let questions = args.selection.apply(&set.questions, setup.seed)?;
     note_fixed_orders(&variants, &questions);
     output::warn(question::note_on_repeats(questions.iter().map(|question| &**question)).as_slice());
-    if let Some(share) = args.selection.held_out.filter(|_| !args.mode.dry_run) {
-        workspace.store().hold_out(&set.name, share)?;
+    if let Some(share) = args.selection.held_out
+        && !args.mode.dry_run
+    {
+        workspace.hold_out(&set.name, share)?;
     }
+
     let donors = Donors { preferred: questions.clone(), all: set.questions.to_vec() };
-    let jobs = Job::all(variants.clone(), questions, args.choices.samples);
-    ensure!(
-        jobs.clone()
-            .take(variants.len())
-            .all(|job| job.variant.control != Control::Swapped || donors.assign(job).donor.is_some()),
-        "--control swapped needs a set with two different questions"
-    );
-    let run = Run {
-        donors,
-        pick: args.selection.pick(),
-        ..Run::new(RunKind::Trials { set: set.name }, setup, variants)
-    };
-    Ok((workspace, run, jobs))
+    let jobs: Vec<Job> = Job::all(variants.clone(), questions, args.choices.samples).collect();
+    if let Some(swapped) = jobs.iter().find(|job| job.variant.control == Control::Swapped) {
+        let has_donor = donors.assign(swapped.clone()).donor.is_some();
+        ensure!(has_donor, "--control swapped needs a set with two different questions");
+    }
+    let spec = RunSpec { donors, pick: args.selection.pick(), ..RunSpec::new(set.name, setup, variants) };
+    Ok(PlannedRun { workspace, spec, jobs })
 }
 
+/// Tells the user how many questions keep the order of their options, though a variant would change it.
 fn note_fixed_orders(variants: &[Arc<Variant>], questions: &[Arc<Question>]) {
     if variants.iter().all(|variant| variant.order == Order::Original) {
         return;
     }
-    let asked = variants.iter().any(|variant| !matches!(variant.order, Order::Auto | Order::Original));
-    let would_move = |question: &Question| asked || question.layout == crate::question::Layout::GoldApart;
-    let fixed =
-        questions.iter().filter(|q| !q.options.is_empty() && would_move(q) && q.fixed_order()).count();
+    let is_order_chosen =
+        variants.iter().any(|variant| !matches!(variant.order, Order::Auto | Order::Original));
+    let mut fixed = 0;
+    for question in questions {
+        let would_be_reordered = is_order_chosen || question.layout == Layout::GoldApart;
+        if would_be_reordered && !question.options.is_empty() && question.fixed_order() {
+            fixed += 1;
+        }
+    }
     if fixed > 0 {
-        output::tell(&format!(
-            "note: the options of {fixed} of {} questions are not reordered, since they stand inside the \
-             question's text or refer to position",
+        output::note(&format!(
+            "the options of {fixed} of {} questions are not reordered, since they stand inside the question's text or \
+             refer to position",
             questions.len()
         ));
     }
 }
 
-pub fn print_estimate(workspace: &Workspace, run: &Run, estimate: &Estimate, jsonl: bool) -> Result<()> {
-    if jsonl {
-        return output::write(output::json_line(&serde_json::to_value(estimate)?));
+/// The lines above the cost in a dry run of trials.
+pub fn estimate_heading(workspace: &Workspace, spec: &RunSpec, estimate: &Estimate) -> Result<Vec<String>> {
+    let mut lines = vec![format!("variants       {}", spec.variants.len())];
+    for variant in &spec.variants {
+        lines.push(format!("  {}", workspace.variant_label(variant)?));
     }
-    let mut lines = vec![format!("variants       {}", run.variants.len())];
-    for variant in &run.variants {
-        lines.push(format!("  {}", workspace.store().variant_label(variant)?));
-    }
-    output::print(&[lines, estimate.lines()].concat().join("\n"))
+    lines.push(format!("trials         {}", estimate.trials));
+    Ok(lines)
 }
 
-/// Likewise for calls that belong to no trial, under a `first` line that says what they are for.
-pub fn print_calls(first: &str, estimate: &Estimate, jsonl: bool) -> Result<()> {
-    output::warn(estimate.refusal.as_slice());
-    match jsonl {
-        true => output::write(output::json_line(&serde_json::to_value(estimate)?)),
-        false => output::print(&format!("{first}\n{}", estimate.lines()[1..].join("\n"))),
+/// Prints the result of a dry run. `heading` says what the calls are for.
+pub fn print_estimate(heading: Vec<String>, estimate: &Estimate, mode: &Mode) -> Result<ExitCode> {
+    if mode.jsonl {
+        output::write(output::json_line(&serde_json::to_value(estimate)?))?;
+    } else {
+        output::print(&[heading, estimate.cost_lines()].concat().join("\n"))?;
     }
+    for note in &estimate.notes {
+        output::note(note);
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
-pub async fn execute(
-    workspace: &Workspace,
-    run: Run,
-    jobs: impl Iterator<Item = Job> + Clone,
-    mode: &Mode,
-) -> Result<ExitCode> {
+/// Runs the jobs and prints their summary, or only estimates them in a dry run.
+pub async fn execute(workspace: &Workspace, spec: &RunSpec, jobs: &[Job], mode: &Mode) -> Result<ExitCode> {
     if mode.dry_run {
-        print_estimate(workspace, &run, &workspace.estimate(&run, jobs).await?, mode.jsonl)?;
-        return Ok(ExitCode::SUCCESS);
+        let estimate = workspace.estimate(spec, jobs).await?;
+        return print_estimate(estimate_heading(workspace, spec, &estimate)?, &estimate, mode);
     }
-    let judging = matches!(run.kind, RunKind::Judging { .. });
-    let (summary, stop) = run_trials(workspace, run.clone(), jobs.clone(), mode.jsonl).await?;
+    let summary = run_trials(workspace, spec, jobs, mode.jsonl).await?;
     let spending = workspace.final_spending().await;
     if mode.jsonl {
         output::tell(&summary.text(spending))
     } else {
         output::print(&summary.text(spending))?
     }
-    summary::note_samples(workspace, &run, jobs)?;
+    summary::note_samples(workspace, spec, jobs)?;
     output::warn(workspace.damage_warning().as_slice());
-    let status = explain_stop(&stop, spending, summary.has_errors() || (judging && summary.not_judged > 0));
-    if stop == Ok(None) && summary.has_errors() {
+    let has_failures = summary.has_errors() || (spec.only_judges && summary.not_judged > 0);
+    let status = report_stop(summary.stop.as_ref(), spending, has_failures);
+    if summary.stop.is_none() && summary.has_errors() {
         output::tell("some trials ended in error; the same command tries them again")
     }
     Ok(status)
 }
 
-/// Why a run has ended early, if it has. The error stands for Ctrl-C.
-pub type Ending = Result<Option<Stop>, ()>;
-
-/// Shows its progress, and with `jsonl` prints each trial.
+/// Runs the jobs under a progress bar, until they end or are stopped. With `jsonl`, it prints each trial.
 pub async fn run_trials(
     workspace: &Workspace,
-    run: Run,
-    jobs: impl Iterator<Item = Job> + Clone,
+    spec: &RunSpec,
+    jobs: &[Job],
     jsonl: bool,
-) -> Result<(Summary, Ending)> {
-    let names = workspace.prepare(&run).await?;
-    let variants = run.variants.clone();
-    let held_out = match &run.kind {
-        RunKind::Trials { set } | RunKind::Judging { set } => workspace.store().held_out(set)?,
-        RunKind::Probe => 0.0,
-    };
-    let labels = variants.iter().map(|variant| workspace.store().variant_label(variant));
-    let labels = labels.collect::<Result<Vec<_>, _>>()?;
-    let suffix = if jobs.clone().all(|job| job.is_rerun()) { format!(" ({RERUN})") } else { String::new() };
-    let rows: Vec<String> = labels.iter().map(|label| format!("{label}{suffix}")).collect();
-    let mut progress = Progress::new(Summary::new(jobs.clone().count(), &rows, held_out));
-    let sink = progress.sink();
+) -> Result<RunSummary> {
+    let names = workspace.prepare(spec).await?;
+    let mut labels = Vec::new();
+    for variant in &spec.variants {
+        labels.push(workspace.variant_label(variant)?);
+    }
+    let suffix = if jobs.iter().all(Job::is_rerun) { format!(" ({RERUN})") } else { String::new() };
+    let rows = labels.iter().map(|label| format!("{label}{suffix}")).collect();
+    let mut progress = RunProgress::new(RunSummary::new(jobs.len(), rows, workspace.held_out(&spec.set)?));
+    let on_event = statuses_only(progress::show_status(&progress.bar));
+
     let mut lines = InOrder::new();
     let (write_failed, mut write_failure) = tokio::sync::mpsc::unbounded_channel();
-    let report = |step: Step<'_>| {
-        let Step::Ended(position, trial) = step else { return };
+    let on_update = |update: TrialUpdate<'_>| {
+        let TrialUpdate::Ended(position, trial) = update else { return };
         let variant =
-            variants.iter().position(|variant| Arc::ptr_eq(variant, &trial.job.variant)).unwrap_or(0);
+            spec.variants.iter().position(|variant| Arc::ptr_eq(variant, &trial.job.variant)).unwrap_or(0);
         // A store that cannot be read has stopped the run already.
-        let note = workspace.store().note(&trial).unwrap_or_default();
+        let note = workspace.note(&trial).unwrap_or_default();
         progress.count(variant, &trial, &note, workspace.spending());
-        let line = trial
-            .verdict
-            .as_ref()
-            .filter(|_| jsonl)
-            .map(|verdict| record::trial(&trial, verdict, &note, &names[variant], &labels[variant]));
-        let due = lines.add(position, line.as_ref().map(output::json_line));
-        if let Err(error) = progress.suspend(|| due.into_iter().flatten().try_for_each(output::write)) {
-            let _ = write_failed.send(error);
+        if !jsonl {
+            return;
+        }
+        let record = |verdict| record::trial(&trial, verdict, &note, &names[variant], &labels[variant]);
+        for line in lines.add(position, trial.verdict.as_ref().map(record)).iter().flatten() {
+            if let Err(error) = progress.bar.suspend(|| output::write(output::json_line(line))) {
+                let _ = write_failed.send(error);
+            }
         }
     };
-    stop_waiting_for_the_store_on_ctrl_c();
     let stop = tokio::select! {
         biased;
-        _ = crate::signals::ctrl_c() => Err(()),
+        _ = crate::signals::ctrl_c() => Some(Stop::Interrupted),
         Some(error) = write_failure.recv() => return Err(error),
-        stop = workspace.run(run, jobs, sink, report) => Ok(stop),
+        ended = workspace.run(spec, jobs, on_event, on_update) => {
+            ended.unwrap_or_else(|error| Some(Stop::Fatal(error.to_string())))
+        }
     };
-    let summary = progress.finish();
-    lines.into_rest().flatten().try_for_each(output::write)?;
-    Ok((summary, stop))
+    let mut summary = progress.finish();
+    summary.stop = stop;
+    for line in lines.into_rest().flatten() {
+        output::write(output::json_line(&line))?;
+    }
+    Ok(summary)
 }
 
-/// Says why a run has ended early, if it has, and gives its exit status.
-pub fn explain_stop(stop: &Ending, spending: Spending, some_failed: bool) -> ExitCode {
+/// Says why a command's work ended early, if it did, and returns the exit status.
+pub fn report_stop(stop: Option<&Stop>, spending: Spending, has_failures: bool) -> ExitCode {
     if let Some(words) = spending.uncertainty() {
         output::note(&words);
     }
-    let again = "run the same command to go on";
-    match stop {
-        Err(()) => output::tell(&format!("interrupted; {again}")),
-        Ok(Some(Stop::Budget(why))) => output::tell(&format!("stopped: {why}")),
-        Ok(Some(Stop::Fatal(why))) => output::tell(&format!("error: {why}")),
-        Ok(None) => {}
-    }
-    match stop {
-        Err(()) => ExitCode::from(130),
-        Ok(Some(Stop::Budget(_))) => ExitCode::from(3),
-        Ok(stop) => ExitCode::from(u8::from(some_failed || matches!(stop, Some(Stop::Fatal(_))))),
-    }
-}
-
-/// On a thread of its own, since the run's one thread sees no signal while it waits for another process's lock.
-fn stop_waiting_for_the_store_on_ctrl_c() {
-    std::thread::spawn(|| {
-        if super::block_on(async { Ok(crate::signals::ctrl_c().await?) }).is_ok() {
-            crate::workspace::store::stop_waiting();
-        }
-    });
+    let (message, status) = match stop {
+        None => return ExitCode::from(u8::from(has_failures)),
+        Some(Stop::Fatal(why)) => (format!("error: {why}"), 1),
+        Some(Stop::Budget(why)) => (format!("stopped: {why}"), 3),
+        Some(Stop::Interrupted) => ("interrupted; run the same command to go on".into(), 130),
+    };
+    output::tell(&message);
+    ExitCode::from(status)
 }

@@ -1,4 +1,4 @@
-//! What a run has come to.
+//! The summary that is printed after a run: a score for each variant, and what a reader must know of them.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -7,17 +7,17 @@ use anyhow::Result;
 use super::output;
 use crate::analysis::{counted, samples_words};
 use crate::trial::{Job, Note, Outcome, Trial, is_held_out};
-use crate::workspace::run::{Spending, dollars_label};
-use crate::workspace::{Run, RunKind, Workspace};
+use crate::workspace::{RunSpec, Spending, Stop, Workspace, dollars_label};
 
 #[derive(Clone, Default)]
-struct Tally {
+struct OutcomeCounts {
+    /// The number of trials with each outcome.
     outcomes: [u32; Outcome::ALL.len()],
     scored: u32,
     points: f64,
 }
 
-impl Tally {
+impl OutcomeCounts {
     fn add(&mut self, outcome: Outcome, score: Option<f64>) {
         self.outcomes[outcome as usize] += 1;
         self.scored += u32::from(score.is_some());
@@ -33,65 +33,74 @@ impl Tally {
     }
 }
 
-/// No score mixes the held-out questions with the rest.
+/// The counts for each share of a set. No score mixes the held-out questions with the rest.
 #[derive(Clone, Default)]
-struct Parts {
-    tuning: Tally,
-    held_out: Tally,
+struct Shares {
+    tuning: OutcomeCounts,
+    held_out: OutcomeCounts,
 }
 
 #[derive(Default)]
-pub struct Summary {
+pub struct RunSummary {
+    /// The number of trials that were asked for.
     pub total: usize,
+    /// Why the run ended early, if it did.
+    pub stop: Option<Stop>,
+    /// The share of the set that is held out.
     held_out: f64,
-    variants: Vec<(String, Parts)>,
-    all: Parts,
+    variant_names: Vec<String>,
+    by_variant: Vec<Shares>,
+    all: Shares,
     judged: u32,
     partly_judged: u32,
-    quote_lists: u32,
+    judged_with_quote_list: u32,
     pub not_judged: u32,
     corrected: u32,
     cut_off_early: u32,
     story_unchanged: u32,
-    /// How many trials had each.
+    /// How many trials had each adaptation, such as a parameter that their server refused.
     adaptations: BTreeMap<String, u32>,
 }
 
-impl Summary {
-    /// `held_out` is the set's share.
-    pub fn new(total: usize, variants: &[String], held_out: f64) -> Self {
-        let variants = variants.iter().map(|name| (name.clone(), Parts::default())).collect();
-        Self { total, held_out, variants, ..Self::default() }
+impl RunSummary {
+    pub fn new(total: usize, variant_names: Vec<String>, held_out: f64) -> Self {
+        let by_variant = vec![Shares::default(); variant_names.len()];
+        Self { total, held_out, variant_names, by_variant, ..Self::default() }
     }
 
+    /// Counts a trial, as the user's `note` corrects it. `variant` is its variant's position in the run.
     pub fn add(&mut self, variant: usize, trial: &Trial, note: &Note) {
         let Some(verdict) = &trial.verdict else { return };
         let corrected = note.corrected(&trial.question);
         let (outcome, score) = corrected.unwrap_or((verdict.outcome, verdict.score));
-        for parts in [&mut self.variants[variant].1, &mut self.all] {
-            let part = if is_held_out(&trial.question, self.held_out) {
-                &mut parts.held_out
-            } else {
-                &mut parts.tuning
-            };
-            part.add(outcome, score);
+        let is_held_out = is_held_out(&trial.question, self.held_out);
+        for shares in [&mut self.by_variant[variant], &mut self.all] {
+            let share = if is_held_out { &mut shares.held_out } else { &mut shares.tuning };
+            share.add(outcome, score);
         }
         self.corrected += u32::from(corrected.is_some());
-        self.judged += u32::from(trial.judged().is_some());
-        self.partly_judged += u32::from(trial.judged().is_some_and(|judgement| judgement.gaps.any()));
-        self.quote_lists += u32::from(trial.judged_with_other_prompt && trial.judged().is_some());
-        self.not_judged += u32::from(matches!(trial.judgement, Some(Err(_))));
         self.cut_off_early += u32::from(verdict.cut_off_early);
         self.story_unchanged += u32::from(verdict.story_unchanged);
-        let judges = trial.judge_call().into_iter().flat_map(|call| call.completion.kinds_of_adaptation());
-        for words in
-            verdict.adaptations.iter().cloned().chain(judges.map(|words| format!("for the judge, {words}")))
-        {
-            *self.adaptations.entry(words).or_default() += 1;
+        match &trial.judgement {
+            Some(Ok(judgement)) => {
+                self.judged += 1;
+                self.partly_judged += u32::from(judgement.gaps.any());
+                self.judged_with_quote_list += u32::from(trial.judged_with_other_prompt);
+            }
+            Some(Err(_)) => self.not_judged += 1,
+            None => {}
+        }
+        for adaptation in &verdict.adaptations {
+            *self.adaptations.entry(adaptation.clone()).or_default() += 1;
+        }
+        if let Some(call) = trial.judge_call() {
+            for adaptation in call.completion.kinds_of_adaptation() {
+                *self.adaptations.entry(format!("for the judge, {adaptation}")).or_default() += 1;
+            }
         }
     }
 
-    /// Of the questions that are not held out.
+    /// The score on the questions that are not held out.
     pub fn score(&self) -> String {
         self.all.tuning.score()
     }
@@ -105,83 +114,78 @@ impl Summary {
     }
 
     fn table(&self) -> String {
-        let seen: Vec<Outcome> =
+        let outcomes: Vec<Outcome> =
             Outcome::ALL.into_iter().filter(|&outcome| self.count(outcome) > 0).collect();
-        let header = ["variant", "score"].into_iter().chain(seen.iter().map(|outcome| outcome.name()));
-        let row = |name: String, tally: &Tally| {
-            let counts = seen.iter().map(|&outcome| tally.outcomes[outcome as usize].to_string());
-            [name, tally.score()].into_iter().chain(counts).collect()
+        let row = |name: String, counts: &OutcomeCounts| {
+            let mut cells = vec![name, counts.score()];
+            cells.extend(outcomes.iter().map(|&outcome| counts.outcomes[outcome as usize].to_string()));
+            cells
         };
-        let part = if self.held_out > 0.0 { " (tuning)" } else { "" };
-        let tuning = self.variants.iter().map(|(name, parts)| row(format!("{name}{part}"), &parts.tuning));
-        let held_out = self.variants.iter().filter(|(_, parts)| parts.held_out.trials() > 0);
-        let held_out = held_out.map(|(name, parts)| row(format!("{name} (held out)"), &parts.held_out));
-        output::columns(
-            &[header.map(String::from).collect()]
-                .into_iter()
-                .chain(tuning)
-                .chain(held_out)
-                .collect::<Vec<_>>(),
-        )
+        let mut header = vec!["variant".to_owned(), "score".to_owned()];
+        header.extend(outcomes.iter().map(|outcome| outcome.name().to_owned()));
+        let mut rows = vec![header];
+        let suffix = if self.held_out > 0.0 { " (tuning)" } else { "" };
+        for (name, shares) in self.variant_names.iter().zip(&self.by_variant) {
+            rows.push(row(format!("{name}{suffix}"), &shares.tuning));
+        }
+        for (name, shares) in self.variant_names.iter().zip(&self.by_variant) {
+            if shares.held_out.trials() > 0 {
+                rows.push(row(format!("{name} (held out)"), &shares.held_out));
+            }
+        }
+        output::columns(&rows)
     }
 
     pub fn text(&self, spending: Spending) -> String {
-        let counts = [
+        let ended = self.all.tuning.trials() + self.all.held_out.trials();
+        let mut text = format!("{}\n{ended} of {} trials", self.table(), self.total);
+        for (count, what) in [
             (self.judged, "judged"),
             (self.partly_judged, "of them partly"),
             (self.not_judged, "not judged"),
             (self.corrected, "as you corrected them"),
             (self.cut_off_early, "with a stage cut off before the answer"),
             (self.story_unchanged, "whose control found nothing to change"),
-        ];
-        let counts: String = counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!(", {count} {what}"))
-            .collect();
-        let judge = match spending.judge_dollars {
-            0.0 => String::new(),
-            dollars => format!(", of which the judge took {}", dollars_label(dollars)),
-        };
-        let adaptations = self
-            .adaptations
-            .iter()
-            .map(|(words, trials)| format!("\nAdapted in {trials} of these trials: {words}."));
-        let quote_lists = (self.quote_lists > 0).then(|| {
-            let count = self.quote_lists;
-            format!(
-                "\nJudged with the quote-list prompt: {count}. `sot judge --again` asks with the default one."
-            )
-        });
-        format!(
-            "{}\n{} of {} trials{counts}; {} new calls, {}{judge}. `sot report` has the intervals.{}",
-            self.table(),
-            self.all.tuning.trials() + self.all.held_out.trials(),
-            self.total,
-            spending.calls,
-            spending.label(),
-            adaptations.chain(quote_lists).collect::<String>()
-        )
+        ] {
+            if count > 0 {
+                text += &format!(", {count} {what}");
+            }
+        }
+        text += &format!("; {} new calls, {}", spending.calls, spending.label());
+        if spending.judge_dollars > 0.0 {
+            text += &format!(", of which the judge took {}", dollars_label(spending.judge_dollars));
+        }
+        text += ". `sot report` has the intervals.";
+        for (adaptation, trials) in &self.adaptations {
+            text += &format!("\nAdapted in {trials} of these trials: {adaptation}.");
+        }
+        if self.judged_with_quote_list > 0 {
+            text += &format!(
+                "\nJudged with the quote-list prompt: {}. `sot judge --again` asks with the default one.",
+                self.judged_with_quote_list
+            );
+        }
+        text
     }
 }
 
-/// After a run of several samples, says how many count in no score, and what those of a single question show.
-pub fn note_samples(workspace: &Workspace, run: &Run, jobs: impl Iterator<Item = Job> + Clone) -> Result<()> {
-    let RunKind::Trials { set } = &run.kind else { return Ok(()) };
-    if jobs.clone().all(|job| job.sample == 0 || job.is_rerun()) {
+/// After a run of several samples, says how many trials count in no score, and what a single question's samples show.
+pub fn note_samples(workspace: &Workspace, run: &RunSpec, jobs: &[Job]) -> Result<()> {
+    if run.only_judges || jobs.iter().all(|job| job.sample == 0 || job.is_rerun()) {
         return Ok(());
     }
-    let results = workspace.store().results(set)?;
-    let ids: HashSet<String> = jobs.map(|job| job.question.id.clone()).collect();
+    let results = workspace.results(&run.set)?;
+    let ids: HashSet<&String> = jobs.iter().map(|job| &job.question.id).collect();
     let asked: Vec<usize> =
         (0..results.questions.len()).filter(|&at| ids.contains(&results.questions[at].id)).collect();
     for variant in run.variants.iter().filter_map(|variant| results.index_of(variant.id())) {
         let label = &results.variants[variant].label;
         let trials = asked.iter().flat_map(|&question| results.cell(variant, question));
-        if let further @ 1.. = trials.filter(|trial| !trial.is_counted).count() {
-            let further = counted(further, "further trial");
+        let uncounted = trials.filter(|trial| !trial.is_counted).count();
+        if uncounted > 0 {
             output::note(&format!(
-                "reports leave out {further} of {label}, since only some of its questions have that many samples"
+                "reports leave out {} of {label}, since only some of its questions have that many samples",
+                counted(uncounted, "further trial")
             ));
         }
         if let [question] = asked[..]

@@ -1,146 +1,191 @@
-//! A trace as `sot trace` prints it. The fields of its JSON are a contract.
+//! One trial's trace as `sot trace` prints it. The fields of its JSON are a contract.
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use super::output;
+use crate::answer::Answer;
 use crate::question::{Kind, letter};
 use crate::text;
-use crate::trial::{Belief, Part, Point, Solved, Span, Trace, Trial};
+use crate::trial::{Belief, Part, Point, Span, Trace, Trial};
 use crate::workspace::Workspace;
-use crate::workspace::probe::trace::{Bar, Finding, percent};
+use crate::workspace::probe::trace::{BeliefBar, TraceFinding, percent};
 
-const BAR: usize = 20;
+const BAR_WIDTH: usize = 20;
 
-/// `ended` has the reason where there is no trace. `is_whole` shows every sentence.
-pub fn print(
-    workspace: &Workspace,
-    trial: &Trial,
-    ended: &Result<Trace, String>,
-    jsonl: bool,
-    is_whole: bool,
-) -> Result<()> {
-    let (store, job) = (workspace.store(), &trial.job);
-    let note = store.note(trial)?;
-    let given = trial.answer(&note);
-    let finding = ended.as_ref().map(|trace| Finding { trace, question: &trial.question, given });
-    let is_judged_story = ended.as_ref().is_ok_and(|trace| trace.is_on_narrative(trial));
-    let spans: Vec<&Span> =
-        trial.judged().iter().filter(|_| is_judged_story).flat_map(|judgement| &judgement.spans).collect();
-    let (answer, gold) =
-        (given.map(ToString::to_string), trial.question.gold.as_ref().map(ToString::to_string));
-    if jsonl {
+pub struct TraceReport<'a> {
+    trial: &'a Trial,
+    /// The trace, or why the trial has none.
+    trace: Result<&'a Trace, String>,
+    /// The trial's answer, after any correction by the user.
+    given: Option<Answer>,
+    /// The judge's highlights on the story that was traced.
+    spans: Vec<&'a Span>,
+    variant_name: String,
+    variant_label: String,
+}
+
+impl<'a> TraceReport<'a> {
+    pub fn new(workspace: &Workspace, trial: &'a Trial, trace: Result<&'a Trace, String>) -> Result<Self> {
+        let mut spans = Vec::new();
+        if let (Ok(trace), Some(judgement)) = (&trace, trial.judged())
+            && trace.is_on_narrative(trial)
+        {
+            spans.extend(&judgement.spans);
+        }
+        Ok(Self {
+            trial,
+            trace,
+            given: trial.answer(&workspace.note(trial)?).cloned(),
+            spans,
+            variant_name: workspace.variant_name(&trial.job.variant)?,
+            variant_label: workspace.variant_label(&trial.job.variant)?,
+        })
+    }
+
+    fn finding(&self) -> Option<TraceFinding<'_>> {
+        let trace = self.trace.as_ref().ok()?;
+        Some(TraceFinding { trace, question: &self.trial.question, given: self.given.as_ref() })
+    }
+
+    fn answer(&self) -> Option<String> {
+        self.given.as_ref().map(ToString::to_string)
+    }
+
+    fn gold(&self) -> Option<String> {
+        self.trial.question.gold.as_ref().map(ToString::to_string)
+    }
+
+    /// The finding, with the sentences that it names.
+    pub fn brief(&self) -> String {
+        let mut lines = Vec::new();
+        if let Some(finding) = self.finding() {
+            for point in [finding.turning_point(), finding.tipping_point()].into_iter().flatten() {
+                lines.push(format!("“{}”", text::clip(&self.sentence(&finding, point), 300)));
+            }
+        }
+        self.text(lines)
+    }
+
+    /// The finding, with every sentence beside its bar of belief.
+    pub fn every_sentence(&self) -> String {
+        let Some(finding) = self.finding() else { return self.text(Vec::new()) };
+        let [right, others, wrong] = BeliefBar::SIGNS;
+        let mut lines = vec![format!("{right} right  {others} others  {wrong} given, if not right")];
+        for (index, point) in finding.trace.points.iter().enumerate() {
+            if index > 0 && finding.trace.number(index) == 1 {
+                lines.push(format!("The {}:", point.part.name()));
+            }
+            let mut measured = String::new();
+            if let Some(bar) = finding.bar(index) {
+                let [right, wrong] =
+                    [bar.right, bar.wrong].map(|share| share.map(percent).unwrap_or_default());
+                measured = format!("{}{right:>5}{wrong:>5}", bar.pieces(BAR_WIDTH).concat());
+            }
+            let doubt = if point.belief.as_ref().is_some_and(Belief::is_weak) { "?" } else { " " };
+            let sentence = self.sentence(&finding, index);
+            let width = BAR_WIDTH + 10;
+            lines.push(format!(
+                "{measured:width$}{doubt}{} {}",
+                finding.sign(index),
+                text::clip(&sentence, 100)
+            ));
+        }
+        self.text(lines)
+    }
+
+    /// A line that names the trial, then the finding in words, then the `details`.
+    fn text(&self, details: Vec<String>) -> String {
+        let job = &self.trial.job;
+        let mut name = job.question.id.clone();
+        if job.sample + job.rotation > 0 {
+            name += &format!(" ({}.{})", job.sample + 1, job.rotation + 1);
+        }
+        let [answer, gold] = [self.answer(), self.gold()].map(|answer| answer.unwrap_or("none".into()));
+        let mut lines =
+            vec![text::one_line(&format!("{name} · {} · answer {answer}, gold {gold}", self.variant_label))];
+        if let Err(why) = &self.trace {
+            lines.push(format!("Not traced: {why}"));
+        }
+        if let Some(finding) = self.finding() {
+            lines.push(finding.summary(&self.spans));
+            lines.extend(finding.warning());
+        }
+        lines.extend(details);
+        lines.join("\n  ") + "\n"
+    }
+
+    /// The sentence that ends at a point, on one line.
+    fn sentence(&self, finding: &TraceFinding<'_>, index: usize) -> String {
+        let point = &finding.trace.points[index];
+        if point.part == Part::Start {
+            return format!("({})", finding.place(index));
+        }
+        let reply = point.part.stage(self.trial).map_or("", |stage| stage.reply());
+        text::one_line(reply.get(point.bytes.clone()).unwrap_or(""))
+    }
+
+    pub fn json(&self) -> Value {
         let mut record = json!({
-            "id": trial.question.id,
-            "variant": store.variant_name(&job.variant)?,
-            "sample": job.sample,
-            "rotation": job.rotation,
-            "answer": answer,
-            "gold": gold,
+            "id": self.trial.question.id,
+            "variant": self.variant_name,
+            "sample": self.trial.job.sample,
+            "rotation": self.trial.job.rotation,
+            "answer": self.answer(),
+            "gold": self.gold(),
             "source": null,
             "points": [],
             "turn": null,
-            "error": ended.as_ref().err(),
+            "error": self.trace.as_ref().err(),
         });
-        for (name, value) in finding.iter().flat_map(|finding| fields(trial, finding, &spans)) {
-            record[name] = value;
+        let Some(finding) = self.finding() else { return record };
+        let trace = finding.trace;
+        // `points` has only the measured points, so a point's place there differs from its index in the trace.
+        let place = |point: usize| trace.asked().position(|(index, _)| index == point);
+        record["source"] = json!(trace.source);
+        record["points"] =
+            trace.asked().map(|(index, belief)| self.point_json(&trace.points[index], belief)).collect();
+        record["turn"] = json!(finding.turning_point().and_then(place));
+        record["solves"] = solves_json(trace).into();
+        record["tipping_sentence"] = json!(finding.tipping_point());
+        record["top_sentences"] = finding.suspects().into_iter().filter_map(place).collect();
+        record["believed_before"] = json!(finding.was_believed_before());
+        record["stated_first"] = json!(finding.was_stated_first());
+        record["finding"] = json!(finding.summary(&self.spans));
+        record["warning"] = json!(finding.warning());
+        record["calls"] = json!(trace.calls.len());
+        record["tokens"] = json!(trace.tokens);
+        record
+    }
+
+    fn point_json(&self, point: &Point, belief: &Belief) -> Value {
+        let mut shares = Map::new();
+        if self.trial.question.kind == Kind::Single {
+            for option in 0..self.trial.question.options.len() {
+                shares.insert(letter(option).to_string(), json!(0.0));
+            }
         }
-        return output::write(output::json_line(&record));
-    }
-    let [answer, gold] = [answer, gold].map(|answer| answer.unwrap_or("none".into()));
-    let sample = if job.sample + job.rotation > 0 {
-        format!(" ({}.{})", job.sample + 1, job.rotation + 1)
-    } else {
-        String::new()
-    };
-    let head = format!(
-        "{}{sample} · {} · answer {answer}, gold {gold}",
-        trial.question.id,
-        store.variant_label(&job.variant)?
-    );
-    let body = match finding {
-        Ok(finding) => lines(trial, &finding, &spans, is_whole),
-        Err(why) => vec![format!("Not traced: {why}")],
-    };
-    output::print(&format!("{}\n  {}", text::one_line(&head), body.join("\n  ")))
-}
-
-fn sentence(trial: &Trial, finding: &Finding<'_>, point: usize) -> String {
-    let found = &finding.trace.points[point];
-    match found.part {
-        Part::Start => format!("({})", finding.place(point)),
-        part => text::one_line(
-            part.stage(trial).and_then(|stage| stage.reply().get(found.bytes.clone())).unwrap_or(""),
-        ),
-    }
-}
-
-fn lines(trial: &Trial, finding: &Finding<'_>, spans: &[&Span], is_whole: bool) -> Vec<String> {
-    let mut lines: Vec<String> = [finding.words(spans)].into_iter().chain(finding.warning()).collect();
-    if !is_whole {
-        let named = [finding.turning_point(), finding.tipping_point()].into_iter().flatten();
-        lines.extend(named.map(|point| format!("“{}”", text::clip(&sentence(trial, finding, point), 300))));
-        return lines;
-    }
-    let [right, others, wrong] = Bar::SIGNS;
-    lines.push(format!("{right} right  {others} others  {wrong} given, if not right"));
-    for (index, point) in finding.trace.points.iter().enumerate() {
-        if index > 0 && finding.trace.number(index) == 1 {
-            lines.push(format!("The {}:", point.part.name()));
+        for (answer, share) in &belief.shares {
+            shares.insert(answer.to_string(), json!(share));
         }
-        let bar = finding.bar(index);
-        let figures = bar
-            .iter()
-            .flat_map(|bar| [bar.right, bar.wrong])
-            .map(|share| format!("{:>5}", share.map(percent).unwrap_or_default()));
-        lines.push(format!(
-            "{:BAR$}{:10}{}{} {}",
-            bar.as_ref().map(|bar| bar.pieces(BAR).concat()).unwrap_or_default(),
-            figures.collect::<String>(),
-            if point.belief.as_ref().is_some_and(Belief::is_weak) { "?" } else { " " },
-            finding.sign(index),
-            text::clip(&sentence(trial, finding, index), 100)
-        ));
-    }
-    lines
-}
-
-fn fields(trial: &Trial, finding: &Finding<'_>, spans: &[&Span]) -> [(&'static str, Value); 12] {
-    let (trace, question) = (finding.trace, &trial.question);
-    let point = |(index, belief): (usize, &Belief)| {
-        let point = &trace.points[index];
-        let letters = (0..question.options.len()).filter(|_| question.kind == Kind::Single);
-        let mut shares: Map<String, Value> =
-            letters.map(|index| (letter(index).to_string(), 0.0.into())).collect();
-        shares.extend(belief.shares.iter().map(|(answer, share)| (answer.to_string(), (*share).into())));
         json!({
-            "stage": point.part.stage(trial).map(|stage| trial.job.variant.method.label(stage.id.name)),
+            "stage": point.part.stage(self.trial).map(|stage| self.trial.job.variant.method.label(stage.id.name)),
             "start": point.bytes.start,
             "end": point.bytes.end,
             "belief": shares,
             "held": belief.held,
         })
-    };
-    let solves = |(index, point): (usize, &Point)| {
-        let line = |key: &str, solved: &Solved| json!({key: index, "answer": solved.answer.as_ref().map(ToString::to_string)});
-        [
-            point.solved.as_ref().map(|one| line("sentences", one)),
-            point.solved_without.as_ref().map(|one| line("without", one)),
-        ]
-    };
-    let place = |point: usize| trace.asked().position(|(index, _)| index == point);
-    [
-        ("source", json!(trace.source)),
-        ("points", trace.asked().map(point).collect()),
-        ("turn", finding.turning_point().and_then(place).into()),
-        ("solves", trace.points.iter().enumerate().flat_map(solves).flatten().collect()),
-        ("tipping_sentence", finding.tipping_point().into()),
-        ("top_sentences", finding.suspects().into_iter().filter_map(place).collect()),
-        ("believed_before", finding.was_believed_before().into()),
-        ("stated_first", finding.was_stated_first().into()),
-        ("finding", finding.words(spans).into()),
-        ("warning", finding.warning().into()),
-        ("calls", trace.calls.len().into()),
-        ("tokens", trace.tokens.into()),
-    ]
+    }
+}
+
+/// The whole solves: those with the story's first `sentences`, and those `without` one sentence.
+fn solves_json(trace: &Trace) -> Vec<Value> {
+    let mut solves = Vec::new();
+    for (index, point) in trace.points.iter().enumerate() {
+        for (key, solved) in [("sentences", &point.solved), ("without", &point.solved_without)] {
+            if let Some(solved) = solved {
+                solves.push(json!({key: index, "answer": solved.answer.as_ref().map(ToString::to_string)}));
+            }
+        }
+    }
+    solves
 }

@@ -62,7 +62,7 @@ impl App {
             Message::Quit(status) => session.terminal(TerminalEffect::Quit(status)),
             Message::Said(text) => session.say(text),
             Message::Failed(text) => session.fail(text),
-            Message::Run(run, news) => session.take_run_news(run, news),
+            Message::Run(run, news) => session.take_run_update(run, news),
             Message::Spent(spending) => session.take_spending(spending),
             Message::Results(results) => session.take_results(results),
             Message::Library(library) => session.take_library(*library),

@@ -6,13 +6,12 @@ use std::sync::mpsc::Sender;
 use anyhow::Result;
 use futures_util::future::BoxFuture;
 
-use super::session::{RunId, Session, Tracing};
-use super::worker::work::Work;
+use super::session::{RunId, Session};
+use super::worker::probes::{AnyProbe, ShowFinding};
 use crate::method::Library;
+use crate::model::Status;
 use crate::trial::{Job, Results, Trial};
-use crate::workspace::probe::improve::Race;
-use crate::workspace::run::{Spending, Stop};
-use crate::workspace::{self, Workspace};
+use crate::workspace::{RunSpec, Spending, Stop, Workspace};
 
 pub enum Message {
     Started,
@@ -25,7 +24,7 @@ pub enum Message {
     Quit(u8),
     Said(String),
     Failed(String),
-    Run(RunId, RunNews),
+    Run(RunId, RunUpdate),
     Spent(Spending),
     Results(Arc<Results>),
     /// The prompt folder has changed.
@@ -41,17 +40,18 @@ impl Message {
     }
 }
 
-pub enum RunNews {
+pub enum RunUpdate {
     Started(Box<Trial>),
     Event(crate::trial::Event),
-    /// With its position among the run's jobs.
-    Ended(usize, Box<Trial>),
-    Traced(Tracing),
-    /// The analyst has read one more trial.
-    Explained,
-    Raced(Box<Race>),
+    Ended(Box<Trial>),
+    /// A probe's finding has grown.
+    Finding(ShowFinding),
+    /// Why a probe's call is held up.
+    Status(Status),
     Finished(Option<Stop>),
 }
+
+pub type SendUpdate = Arc<dyn Fn(RunUpdate) + Send + Sync>;
 
 pub type Task = Box<dyn FnOnce(&Workspace) -> Result<Option<Message>> + Send>;
 pub type SlowTask = Box<dyn FnOnce(Arc<Workspace>, Sender<Message>) -> BoxFuture<'static, Result<Message>>>;
@@ -81,10 +81,10 @@ pub enum Effect {
 
 pub struct Start {
     pub id: RunId,
-    pub run: workspace::Run,
+    pub spec: RunSpec,
     pub jobs: Vec<Job>,
-    /// It is done in place of the jobs.
-    pub work: Option<Work>,
+    /// A probe to run in place of the jobs.
+    pub probe: Option<Arc<dyn AnyProbe>>,
 }
 
 pub enum TerminalEffect {

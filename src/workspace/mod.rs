@@ -2,9 +2,7 @@
 
 mod command;
 mod donors;
-mod explaining;
 mod files;
-mod improving;
 mod look_up;
 mod memory;
 mod naming;
@@ -13,22 +11,25 @@ pub mod probe;
 mod recording;
 mod reports;
 pub mod run;
-mod runs;
 mod sets;
 pub mod store;
-mod tracing;
 pub mod transfer;
 mod transferring;
+mod trial_runs;
 
 use std::sync::Arc;
 
 pub use donors::Donors;
 pub use files::version_name;
 pub use look_up::TrialContext;
-pub use runs::{Run, RunKind};
+pub use run::{
+    Estimate, JudgeReuse, OnStatus, Priority, Spending, Stop, TrialUpdate, Unnamed, dollars_label,
+    statuses_only,
+};
 pub use sets::{OpenSet, SetSource};
 pub use store::{Listing, Version};
 pub use transfer::{ImportedVariant, SameModel, is_bundle};
+pub use trial_runs::RunSpec;
 
 use crate::config::{Home, Settings};
 use crate::method::{LibraryError, SetupError};
@@ -55,12 +56,14 @@ pub enum Error {
     /// A model cannot be reached, priced or made to think as asked.
     #[error("{0}")]
     Model(String),
-    /// A trial cannot be traced.
-    #[error("{0}")]
-    Trace(String),
-    /// A wording cannot be raced.
-    #[error("{0}")]
-    Race(String),
+    #[error(transparent)]
+    Budget(#[from] run::BudgetError),
+    #[error(transparent)]
+    Unnamed(#[from] Unnamed),
+    #[error(transparent)]
+    Trace(#[from] probe::trace::Untraceable),
+    #[error(transparent)]
+    Race(#[from] probe::improve::Rejection),
     /// A name fits nothing that is stored.
     #[error("{0}")]
     Unknown(String),
@@ -132,7 +135,7 @@ impl Workspace {
         }
         let concurrency = limits.concurrency.unwrap_or(settings.concurrency);
         let named = Arc::<NamedModels>::default();
-        let engine = Engine::calling(Some(named.clone()), store, client.clone(), concurrency, limits.budget);
+        let engine = Engine::new(store, client.clone(), named.clone(), concurrency, limits.budget);
         let outdated = engine.store.outdated_trials()?;
         if !outdated.is_empty() {
             tell(&format!(
@@ -155,7 +158,7 @@ impl Workspace {
     /// The same workspace on a connection of its own, so that its reads never wait behind a write.
     pub fn reader(&self) -> Result<Self, Error> {
         let (store, named) = (self.store().connect_again()?, self.named.clone());
-        let engine = Engine::calling(Some(named.clone()), store, self.client.clone(), 1, None);
+        let engine = Engine::new(store, self.client.clone(), named.clone(), 1, None);
         Ok(Self {
             home: self.home.clone(),
             settings: self.settings.clone(),

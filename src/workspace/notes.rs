@@ -4,6 +4,10 @@ use super::{Error, Workspace};
 use crate::trial::{Note, Review, Trial};
 
 impl Workspace {
+    pub fn note(&self, trial: &Trial) -> Result<Note, Error> {
+        Ok(self.store().note(trial)?)
+    }
+
     /// Saves a trial's star, tags, text and correction. A correction counts for every trial with the same reply.
     pub fn save_note(&self, trial: &Trial, note: &Note) -> Result<(), Error> {
         Ok(self.store().save_note(trial, note)?)

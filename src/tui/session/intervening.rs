@@ -6,7 +6,7 @@ use super::{Plan, Purpose, Session};
 use crate::text;
 use crate::trial::{Job, Outcome, StageId, StageName, StageSpec, Technique};
 use crate::tui::keymap::Action;
-use crate::workspace::run::JudgeReuse;
+use crate::workspace::JudgeReuse;
 
 impl Session {
     pub fn intervene(&mut self, job: Job) {
@@ -52,7 +52,10 @@ impl Session {
     fn propose_intervention(&mut self, title: String, job: Job) {
         match job.variant.method.stages.iter().all(StageSpec::is_single) {
             true => self.intervene(job),
-            false => self.propose(Plan::new(Purpose::Trial, title, vec![job])),
+            false => self.propose(Plan {
+                note: Some("It may take fewer: a later call is made only if what it reads changes."),
+                ..Plan::new(Purpose::Trial, title, vec![job])
+            }),
         }
     }
 

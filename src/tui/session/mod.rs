@@ -28,7 +28,6 @@ pub use reading::{Reading, Slot};
 pub use runs::{Plan, Purpose, Run, RunId};
 pub use selection::Selection;
 pub use stored::Stored;
-pub use tracing::Tracing;
 
 use super::Launch;
 use super::keymap::{Action, Keymap};
@@ -38,10 +37,8 @@ use super::theme::{Depth, Theme};
 use crate::method::{Library, Setup};
 use crate::model::ServerReport;
 use crate::trial::{Digest, Job, NamedVariant, Results, Review, StageId, Summary, Trial, TrialId, Variant};
-use crate::workspace::OpenSet;
-use crate::workspace::probe::Ending;
 use crate::workspace::probe::improve::Race;
-use crate::workspace::run::Spending;
+use crate::workspace::{OpenSet, Spending};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Redraw {
@@ -116,9 +113,7 @@ pub struct Session {
 
     pub runs: Vec<Run>,
     runs_started: RunId,
-    /// How the trials of each probe on screen have ended.
-    probes: HashMap<RunId, Vec<Ending>>,
-    tracing: Option<Tracing>,
+    tracing: Option<tracing::Tracing>,
     /// The latest one that was shown.
     pub race: Option<Race>,
     counting: Option<proposing::Counting>,
@@ -197,7 +192,6 @@ impl Session {
             results: Arc::default(),
             runs: Vec::new(),
             runs_started: 0,
-            probes: HashMap::new(),
             ahead: ahead::Ahead::new(ahead),
             outdated: None,
             paused: false,

@@ -5,8 +5,7 @@ use crossterm::event::KeyCode;
 use super::{Plan, Purpose, RunId, Session};
 use crate::tui::keymap::{Action, Key};
 use crate::tui::widgets::{Item, Menu};
-use crate::tui::worker::work::Work;
-use crate::workspace::run::Estimate;
+use crate::workspace::Estimate;
 
 /// An ablation or a trace with more calls than this is confirmed first, though it is free.
 const MANY_CALLS: u64 = 100;
@@ -28,12 +27,11 @@ impl Session {
         self.runs_started += 1;
         let id = self.runs_started;
         self.counting = Some(Counting { id, is_late: false });
-        let (run, work) = (self.run_of(&plan), plan.work.clone());
-        let jobs = if plan.at_most.is_empty() { &plan.jobs } else { &plan.at_most }.clone();
+        let (spec, probe, jobs) = (self.run_of(&plan), plan.probe.clone(), plan.jobs.clone());
         self.spawn(
-            async move |workspace, _| match work {
-                Some(work) => Ok(work.estimate(&workspace).await?),
-                None => Ok(workspace.estimate(&run, jobs.into_iter()).await?),
+            async move |workspace, _| match probe {
+                Some(probe) => Ok(probe.estimate(&workspace).await?),
+                None => Ok(workspace.estimate(&spec, &jobs).await?),
             },
             move |session, estimate| session.confirm(id, plan, &estimate),
         );
@@ -54,7 +52,7 @@ impl Session {
         if let Some(why) = &estimate.refusal {
             return self.fail(format!("{why}. {} chooses one here.", self.key(Action::Model)));
         }
-        let small = (plan.purpose == Purpose::Ablation || matches!(plan.work, Some(Work::Trace(_))))
+        let small = plan.starts_if_free
             && !estimate.paid
             && estimate.dollars == Some(0.0)
             && estimate.calls_to_make <= MANY_CALLS;
@@ -62,13 +60,8 @@ impl Session {
         if small || estimate.calls_to_make <= u64::from(is_roll) {
             return self.start(plan);
         }
-        let remarks = [
-            is_roll.then(|| "It may take fewer: a later call is made only if what it reads changes.".into()),
-            (plan.at_most.len() > plan.jobs.len())
-                .then(|| "It may take fewer: parts that do nothing are dropped early.".into()),
-        ];
-        let remarks = remarks.into_iter().flatten().chain(plan.work.iter().flat_map(Work::remarks));
-        let intro = estimate.lines().into_iter().chain(remarks).collect();
+        let mut intro = [estimate.lines(), estimate.notes.clone()].concat();
+        intro.extend(plan.note.map(String::from));
         let (title, resize) = (plan.title.clone(), plan.resize.clone());
         let mut items =
             vec![Item::new("Run", "", |session| session.start(plan)), Item::new("Cancel", "", |_| {})];

@@ -3,20 +3,15 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use ratatui::style::Style;
-
-use super::{Notice, Plan, Purpose, Redraw, Run, RunId, Session};
-use crate::analysis::counted;
+use super::{Plan, Purpose, Redraw, Run, RunId, Session};
 use crate::method::judge;
 use crate::model::Reach;
 use crate::trial::{CallKey, Change, Control, Job, Outcome, StageName, Techniques, Variant, is_held_out};
 use crate::tui::keymap::Action;
-use crate::tui::message::{Effect, RunNews, Start};
+use crate::tui::message::{Effect, RunUpdate, Start};
 use crate::tui::screens::models;
 use crate::tui::screens::run_many::edit;
-use crate::workspace::probe::Ending;
-use crate::workspace::run::{Priority, Spending, Stop};
-use crate::workspace::{self, Donors, RunKind};
+use crate::workspace::{Donors, Priority, RunSpec, Spending, Stop};
 
 impl Session {
     /// Whether the prompts of these trials can be run. If not, it says why.
@@ -90,34 +85,28 @@ impl Session {
         self.runs_started += 1;
         let run = self.runs_started;
         self.runs.push(Run::new(run, &plan));
-        self.probes.extend((plan.purpose == Purpose::Probe).then(|| (run, vec![None; plan.jobs.len()])));
         plan.on_start.iter().for_each(|on_start| on_start(self, run));
-        let request = workspace::Run { ask_again: pass_over.into_iter().collect(), ..self.run_of(&plan) };
+        let spec = RunSpec { ask_again: pass_over.into_iter().collect(), ..self.run_of(&plan) };
         self.effects.push(Effect::Start(Box::new(Start {
             id: run,
-            run: request,
+            spec,
             jobs: plan.jobs,
-            work: plan.work,
+            probe: plan.probe,
         })));
         run
     }
 
-    pub(super) fn run_of(&self, plan: &Plan) -> workspace::Run {
-        let kind = if plan.purpose == Purpose::Probe {
-            RunKind::Probe
-        } else {
-            RunKind::Trials { set: self.set.name.clone() }
-        };
+    pub(super) fn run_of(&self, plan: &Plan) -> RunSpec {
         let priority =
             if plan.purpose.is_in_background() { Priority::Background } else { Priority::Foreground };
         let swapped = plan.jobs.iter().find(|job| job.variant.control == Control::Swapped);
         let donors = swapped.map(|job| self.donors(plan, &job.variant)).unwrap_or_default();
-        workspace::Run {
+        RunSpec {
             priority,
             donors,
             pick: plan.pick,
             judge_reuse: plan.judge_reuse,
-            ..workspace::Run::new(kind, self.setup.clone(), plan.variants())
+            ..RunSpec::new(self.set.name.clone(), self.setup.clone(), plan.variants())
         }
     }
 
@@ -134,19 +123,14 @@ impl Session {
         Donors { preferred: preferred.collect(), all: self.set.questions.to_vec() }
     }
 
-    pub fn take_run_news(&mut self, id: RunId, news: RunNews) {
-        // News of a cancelled run ends here.
+    pub fn take_run_update(&mut self, id: RunId, update: RunUpdate) {
+        // An update of a cancelled run ends here.
         let Some(run) = self.runs.iter_mut().find(|run| run.id == id) else { return };
-        match news {
-            RunNews::Event(event) => {
+        match update {
+            RunUpdate::Event(event) => {
                 let is_text = matches!(event.change, Change::Reply(..) | Change::Reasoning(..));
                 if !is_text || self.asked.contains(&event.trial) {
                     self.redraw = self.redraw.max(Redraw::Soon);
-                }
-                if let (Some(tracing), Change::Status(_, status)) =
-                    (self.tracing.as_mut().filter(|live| live.run == id), &event.change)
-                {
-                    tracing.status = Some(status.clone());
                 }
                 let Some(trial) = run.live.get_mut(&event.trial) else { return };
                 let ends_a_use = matches!(&event.change, Change::Reply(stage, text) if stage.name == StageName::JUDGE && text.contains('}'));
@@ -160,26 +144,17 @@ impl Session {
                 }
                 return;
             }
-            RunNews::Started(trial) => drop(run.live.insert(trial.id, *trial)),
-            RunNews::Ended(position, trial) => {
+            RunUpdate::Started(trial) => drop(run.live.insert(trial.id, *trial)),
+            RunUpdate::Ended(trial) => {
                 run.live.remove(&trial.id);
                 run.done += 1;
                 run.errors += usize::from(trial.outcome() == Some(Outcome::Error));
-                if let Some(why) = trial
-                    .verdict
-                    .as_ref()
-                    .and_then(|verdict| verdict.error.clone())
-                    .filter(|_| run.purpose == Purpose::Probe)
-                {
-                    self.notice = Some(Notice { text: why, is_error: true, asks_for_run: false });
-                }
-                let ending = trial.verdict.as_ref().map(|verdict| (verdict.outcome, verdict.score));
-                if let Some((_, Some(score))) = ending
-                    .filter(|_| !trial.job.is_rerun() && !is_held_out(&trial.question, self.results.held_out))
+                if let Some(score) = trial.verdict.as_ref().and_then(|verdict| verdict.score)
+                    && !trial.job.is_rerun()
+                    && !is_held_out(&trial.question, self.results.held_out)
                 {
                     run.score = (run.score.0 + score, run.score.1 + 1);
                 }
-                self.probes.entry(id).and_modify(|ended| ended[position] = ending);
                 if self.asked.contains(&trial.id) || trial.job.question == self.job.question {
                     self.asked.clear();
                     // Its ending adds to what the next key may read, such as its interventions.
@@ -191,18 +166,14 @@ impl Session {
                     self.is_unsettled = true;
                 }
             }
-            RunNews::Traced(tracing) => {
-                self.tracing = Some(tracing);
+            RunUpdate::Finding(show) => {
+                run.status = None;
+                show(self, id);
                 self.is_unsettled = true;
             }
-            RunNews::Explained => run.done += 1,
-            RunNews::Raced(race) => {
-                self.race = Some(*race);
-                self.is_unsettled = true;
-            }
-            RunNews::Finished(stop) => {
-                let (purpose, done, errors, is_explaining) =
-                    (run.purpose, run.done, run.errors, run.is_explaining);
+            RunUpdate::Status(status) => run.status = Some(status),
+            RunUpdate::Finished(stop) => {
+                let Run { purpose, done, errors, is_probe, .. } = *run;
                 let on_end = if stop.is_none() && errors == 0 { run.on_end.take() } else { None };
                 self.cancel(|run| run.id == id);
                 if stop.is_some() {
@@ -215,9 +186,7 @@ impl Session {
                     }
                     // The pane of a single trial shows its error already.
                     Some(Stop::Fatal(why)) if purpose != Purpose::Trial || errors == 0 => self.fail(why),
-                    None if is_explaining => {
-                        self.say(format!("The analyst has read {}.", counted(done, "trial")))
-                    }
+                    None if is_probe => {}
                     None if purpose == Purpose::Many && errors > 0 => self.fail(format!(
                         "{errors} of {done} trials ended in error; running them again retries only those."
                     )),
@@ -252,27 +221,11 @@ impl Session {
 
     /// A probe's results live in its screen, so it ends with that.
     pub fn keep_probes(&mut self, watched: &[RunId]) {
-        self.probes.retain(|run, _| watched.contains(run));
         self.cancel(|run| run.purpose == Purpose::Probe && !watched.contains(&run.id));
     }
 
     pub fn is_going(&self, probe: RunId) -> bool {
         self.runs.iter().any(|run| run.id == probe)
-    }
-
-    pub fn endings(&self, probe: RunId) -> &[Ending] {
-        self.probes.get(&probe).map_or(&[], Vec::as_slice)
-    }
-
-    /// What a probe's screen says until all its trials have ended.
-    pub fn unfinished(&self, probe: RunId) -> (&'static str, Style) {
-        match self.is_going(probe) {
-            true => ("Running…", self.theme.accent),
-            false => (
-                "Stopped early, so there is no finding. Starting it again goes on from here.",
-                self.theme.bad,
-            ),
-        }
     }
 
     /// Cancels at the user's word, and says whether there was anything to cancel.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Session;
+use crate::model::Status;
 use crate::trial::{Job, Pick, Trial, TrialId, Variant};
-use crate::tui::screen::Screen;
-use crate::tui::worker::work::Work;
-use crate::workspace::run::JudgeReuse;
+use crate::tui::worker::probes::{AnyProbe, ShowFinding, WatchedProbe};
+use crate::workspace::JudgeReuse;
+use crate::workspace::probe::Probe;
 
 pub type RunId = u64;
 
@@ -43,10 +44,12 @@ pub struct Plan {
     pub purpose: Purpose,
     pub title: String,
     pub jobs: Vec<Job>,
-    /// Where later rounds may follow `jobs`: the most that all of them can take, whose cost is shown.
-    pub at_most: Vec<Job>,
-    /// It is done in place of the jobs.
-    pub work: Option<Work>,
+    /// A probe to run in place of the jobs, which then only say what it is about.
+    pub probe: Option<Arc<dyn AnyProbe>>,
+    /// Whether a few calls that cost nothing are made without asking.
+    pub starts_if_free: bool,
+    /// A sentence to show below the cost.
+    pub note: Option<&'static str>,
     /// How its questions were picked.
     pub pick: Pick,
     pub judge_reuse: JudgeReuse,
@@ -63,8 +66,9 @@ impl Plan {
             purpose,
             title: title.into(),
             jobs,
-            at_most: Vec::new(),
-            work: None,
+            probe: None,
+            starts_if_free: purpose == Purpose::Ablation,
+            note: None,
             pick: Pick::Hand,
             judge_reuse: JudgeReuse::default(),
             on_start: None,
@@ -73,15 +77,11 @@ impl Plan {
         }
     }
 
-    /// A probe, whose screen opens when it starts.
-    pub fn probe<S: Screen>(
-        title: String,
-        jobs: Vec<Job>,
-        screen: impl Fn(RunId) -> S + Send + Sync + 'static,
-    ) -> Self {
+    /// A plan to run a probe that ends with its screen. `watch` takes the finding to the screen.
+    pub fn of_probe<P: Probe>(title: String, probe: P, watch: fn(&P) -> ShowFinding) -> Self {
         Self {
-            on_start: Some(Arc::new(move |session, run| session.replace(screen(run)))),
-            ..Self::new(Purpose::Probe, title, jobs)
+            probe: Some(Arc::new(WatchedProbe { probe, watch })),
+            ..Self::new(Purpose::Probe, title, Vec::new())
         }
     }
 
@@ -99,8 +99,9 @@ impl Plan {
 pub struct Run {
     pub id: RunId,
     pub purpose: Purpose,
-    /// Its trials are stored ones, which the analyst reads.
-    pub is_explaining: bool,
+    pub is_probe: bool,
+    /// Why the next call of its probe is held up.
+    pub status: Option<Status>,
     pub variants: Vec<Arc<Variant>>,
     pub live: HashMap<TrialId, Trial>,
     pub total: usize,
@@ -114,16 +115,14 @@ pub struct Run {
 
 impl Run {
     pub fn new(id: RunId, plan: &Plan) -> Self {
-        let to_read =
-            if let Some(Work::Explain(inquiry)) = &plan.work { Some(inquiry.unasked().len()) } else { None };
-        let (purpose, total) = (plan.purpose, to_read.unwrap_or(plan.jobs.len()));
         Self {
             id,
-            purpose,
-            is_explaining: to_read.is_some(),
+            purpose: plan.purpose,
+            is_probe: plan.probe.is_some(),
+            status: None,
             variants: plan.variants(),
             live: HashMap::new(),
-            total,
+            total: plan.jobs.len(),
             done: 0,
             errors: 0,
             score: (0.0, 0),

@@ -1,12 +1,14 @@
 //! The trace of the trial on show.
 
-use super::{Plan, Purpose, RunId, Session};
+use std::sync::Arc;
+
+use super::{Plan, RunId, Session};
 use crate::model::Status;
 use crate::trial::{Trace, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
-use crate::tui::worker::work::Work;
-use crate::workspace::probe::trace::Extent;
+use crate::tui::worker::probes::ShowFinding;
+use crate::workspace::probe::trace::{TraceOptions, Tracer};
 
 /// The latest trace that was asked for.
 pub struct Tracing {
@@ -14,8 +16,11 @@ pub struct Tracing {
     pub run: RunId,
     pub trace: Trace,
     pub is_whole: bool,
-    /// Why its next point is held up.
-    pub status: Option<Status>,
+}
+
+fn watch(tracer: &Tracer) -> ShowFinding {
+    let (trial, trace, is_whole) = (tracer.trial.id, tracer.trace.clone(), tracer.is_finished);
+    Box::new(move |session, run| session.tracing = Some(Tracing { trial, run, trace, is_whole }))
 }
 
 impl Session {
@@ -29,7 +34,8 @@ impl Session {
     }
 
     pub fn trace_status(&self) -> Option<&Status> {
-        self.tracing.as_ref().filter(|_| self.is_tracing())?.status.as_ref()
+        let tracing = self.tracing.as_ref().filter(|_| self.is_tracing())?;
+        self.runs.iter().find(|run| run.id == tracing.run)?.status.as_ref()
     }
 
     pub fn is_tracing(&self) -> bool {
@@ -49,16 +55,22 @@ impl Session {
         }
         let title =
             format!("Trace {}{}", trial.question.id, if every_sentence { " at every sentence" } else { "" });
-        let plan = Plan {
-            on_start: Some(std::sync::Arc::new(on_start)),
-            ..Plan::new(Purpose::Probe, title, vec![self.job.clone()])
-        };
+        let options = TraceOptions { every_sentence, no_solves: false };
         self.ask(
             Lane::Any,
-            move |workspace| workspace.tracer(trial, Extent { every_sentence, no_solves: false }),
+            move |workspace| {
+                let mut tracer = Tracer::open(workspace, Arc::new(trial), options)?;
+                // The screen then shows at once all that the stored calls give.
+                workspace.resume_probe(&mut tracer).map(|()| tracer)
+            },
             move |session, tracer| {
                 if tracer.trial.id == session.blank.id {
-                    session.propose(Plan { work: Some(Work::Trace(tracer.into())), ..plan })
+                    session.propose(Plan {
+                        jobs: vec![session.job.clone()],
+                        starts_if_free: true,
+                        on_start: Some(Arc::new(on_start)),
+                        ..Plan::of_probe(title, tracer, watch)
+                    })
                 }
             },
         );

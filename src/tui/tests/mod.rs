@@ -11,7 +11,7 @@ use ratatui::layout::Rect;
 use super::Launch;
 use super::app::App;
 use super::keymap::Keymap;
-use super::message::{Effect, Message, RunNews};
+use super::message::{Effect, Message, RunUpdate};
 use super::theme::{Depth, Theme};
 use crate::config::{Home, Settings};
 use crate::method::Setup;
@@ -58,14 +58,14 @@ fn press(app: &mut App, keys: &str) -> Vec<Effect> {
 }
 
 fn tell(app: &mut App, run: u64, change: Change) {
-    app.update(Message::Run(run, RunNews::Event(trial::Event { trial: app.session.blank.id, change })));
+    app.update(Message::Run(run, RunUpdate::Event(trial::Event { trial: app.session.blank.id, change })));
 }
 
 /// Starts the trial on show, and streams its narrative.
 fn narrate(app: &mut App, text: &str) -> u64 {
     let start = |effect| if let Effect::Start(start) = effect { Some(start.id) } else { None };
     let run = press(app, "\r").into_iter().find_map(start).unwrap();
-    app.update(Message::Run(run, RunNews::Started(Box::new(Trial::new(app.session.job.clone())))));
+    app.update(Message::Run(run, RunUpdate::Started(Box::new(Trial::new(app.session.job.clone())))));
     let stage = Stage::new(NARRATE.into(), app.session.setup.solver.clone(), Vec::new(), StageState::Queued);
     tell(app, run, Change::Stage(Box::new(stage)));
     tell(app, run, Change::Reply(NARRATE.into(), text.into()));

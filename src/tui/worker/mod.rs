@@ -1,9 +1,9 @@
 //! Carries out effects, and answers with messages.
 
+pub mod probes;
 mod queue;
 pub mod runs;
 mod watcher;
-pub mod work;
 
 use std::any::Any;
 use std::collections::HashMap;

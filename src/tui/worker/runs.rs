@@ -1,4 +1,4 @@
-//! Runs trials for the screen. Every piece of news names its run.
+//! Runs trials or a probe for the screen. Every update names its run.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -7,9 +7,8 @@ use std::sync::mpsc::Sender;
 use futures_util::FutureExt;
 
 use crate::trial::Trial;
-use crate::tui::message::{Message, RunNews, Start};
-use crate::workspace::Workspace;
-use crate::workspace::run::{Step, Stop};
+use crate::tui::message::{Message, RunUpdate, SendUpdate, Start};
+use crate::workspace::{Error, Stop, TrialUpdate, Workspace};
 
 pub async fn run(
     workspace: Arc<Workspace>,
@@ -17,31 +16,30 @@ pub async fn run(
     messages: Sender<Message>,
     watcher: Sender<Option<String>>,
 ) {
-    let Start { id, run, jobs, work } = start;
-    let spent = messages.clone();
-    let tell = move |news| drop(messages.send(Message::Run(id, news)));
-    if let Err(error) = workspace.prepare(&run).await {
-        return tell(RunNews::Finished(Some(Stop::Fatal(error.to_string()))));
-    }
-    let tell_event = tell.clone();
-    let sink = Arc::new(move |event| tell_event(RunNews::Event(event)));
-    let report = |step: Step<'_>| match step {
-        Step::Started(job) => tell(RunNews::Started(Box::new(Trial::new(job.clone())))),
-        Step::Ended(position, trial) => tell(RunNews::Ended(position, trial)),
+    let id = start.id;
+    let updates = messages.clone();
+    let send: SendUpdate = Arc::new(move |update| drop(updates.send(Message::Run(id, update))));
+    let stop = match AssertUnwindSafe(do_work(&workspace, start, send.clone())).catch_unwind().await {
+        Ok(Ok(stop)) => stop,
+        Ok(Err(error)) => Some(Stop::Fatal(error.to_string())),
+        Err(panic) => Some(Stop::Fatal(super::crash("The run stopped", &*panic))),
     };
-    let work = async {
-        match work {
-            Some(work) => work
-                .run(&workspace, id, sink, &tell)
-                .await
-                .unwrap_or_else(|error| Some(Stop::Fatal(error.to_string()))),
-            None => workspace.run(run, jobs.into_iter(), sink, report).await,
-        }
-    };
-    let ended = AssertUnwindSafe(work).catch_unwind().await;
-    let stop = ended.unwrap_or_else(|panic| Some(Stop::Fatal(super::crash("The run stopped", &*panic))));
-    // Ahead of the news, whose message may speak of it.
-    let _ = spent.send(Message::Spent(workspace.spending()));
-    tell(RunNews::Finished(stop));
+    // The spending goes first, since the message at the run's end may speak of it.
+    let _ = messages.send(Message::Spent(workspace.spending()));
+    send(RunUpdate::Finished(stop));
     let _ = watcher.send(None);
+}
+
+async fn do_work(workspace: &Workspace, start: Start, send: SendUpdate) -> Result<Option<Stop>, Error> {
+    if let Some(probe) = start.probe {
+        return probe.run(workspace, start.spec.priority, send).await;
+    }
+    workspace.prepare(&start.spec).await?;
+    let send_event = send.clone();
+    let on_event = Arc::new(move |event| send_event(RunUpdate::Event(event)));
+    let on_update = |update: TrialUpdate<'_>| match update {
+        TrialUpdate::Started(job) => send(RunUpdate::Started(Box::new(Trial::new(job.clone())))),
+        TrialUpdate::Ended(_, trial) => send(RunUpdate::Ended(trial)),
+    };
+    workspace.run(&start.spec, &start.jobs, on_event, on_update).await
 }

@@ -1,127 +1,311 @@
-//! Putting many trials to the analyst: the failures for their causes, or every question for a hunch.
+//! Explain: puts many stored trials to the analyst, for the cause of each failure or for its answer to a
+//! yes-or-no question of the user's.
 
+use std::sync::Arc;
+
+use super::lab::for_each;
+use super::{Forecast, Lab, OnProgress, Probe, ProbeError};
 use crate::analysis::Scope;
+use crate::answer::Answer;
 use crate::method::analyst::{self, Analyst};
-use crate::model::Completion;
-use crate::trial::{Call, Claim, OTHER_CAUSE, Opinion, Results, Summary, Trial, is_held_out};
-use crate::workspace::run::UNWRITTEN;
+use crate::method::{Setup, SetupError};
+use crate::model::{Completion, ModelSpec, Thinking};
+use crate::trial::{Call, Claim, Job, OTHER_CAUSE, Opinion, Results, Summary, Trial, is_held_out};
+use crate::workspace::run::{Stop, UNWRITTEN};
+use crate::workspace::store::Lookup;
+use crate::workspace::{Error, Workspace};
 
-/// The failures that fit no cause are grouped so many at a time, and only if there are two.
+/// The most failures that one call for new causes lists.
 const GROUPED_AT_ONCE: usize = 40;
 
-#[derive(Clone)]
-pub struct Case {
-    pub trial: Trial,
-    pub call: Call,
-    /// `None` while the analyst has yet to be asked. The error says why there is no opinion.
-    pub opinion: Option<Result<Opinion, String>>,
-}
+/// The length of a reason that is not written yet, for an estimate.
+const WORDS_IN_A_REASON: usize = 27;
 
-#[derive(Clone)]
-pub struct Inquiry {
-    pub analyst: Analyst,
-    /// The user's yes-or-no question. Without one, it asks for causes.
+/// Why the analyst has given no opinion on a trial.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoOpinion(String);
+
+pub type AnalystAnswer = Result<Opinion, NoOpinion>;
+
+/// What to put to the analyst.
+pub struct ExplainOptions {
+    /// The user's yes-or-no question. Without one, the analyst is asked for causes.
     pub ask: Option<String>,
-    pub cases: Vec<Case>,
+    /// Whether to ask again where a stored reply could not be read.
+    pub retry: bool,
 }
 
-/// A call for new causes, with the cases that it lists.
-pub struct Grouping {
-    pub call: Call,
+/// One trial for the analyst. Its texts are read from the store only when needed, since there may be thousands.
+struct Case {
+    job: Job,
+    /// The trial's answer, after any correction by the user.
+    answer: Option<Answer>,
+    saved_opinion: Option<Opinion>,
+}
+
+/// The part of an [`Explain`] that never changes.
+struct Request {
+    analyst: Analyst,
+    options: ExplainOptions,
+    cases: Vec<Case>,
+}
+
+/// What the store has for a case.
+enum CaseState {
+    Answered(AnalystAnswer),
+    ToAsk { trial: Box<Trial>, call: Call },
+}
+
+/// A call for new causes, with the positions of the cases that it lists.
+struct Grouping {
+    call: Call,
     cases: Vec<usize>,
 }
 
-impl Inquiry {
-    /// The trials in `scope` that it is for. A hunch takes one of each variant and question, as its test does.
-    pub fn choose<'a>(&self, results: &'a Results, scope: &Scope) -> Vec<&'a Summary> {
-        let is_open = |trial: &&Summary| !is_held_out(&results.questions[trial.question], results.held_out);
-        let counted = scope.counted(results).into_iter().map(|index| &results.trials[index]);
-        let mut chosen: Vec<_> = counted.filter(is_open).collect();
-        if self.ask.is_some() {
-            chosen.retain(|trial| trial.score.is_some());
-            chosen.dedup_by_key(|trial| (trial.variant, trial.question));
-        } else {
-            chosen.retain(|trial| trial.needs_cause());
+#[derive(Clone)]
+pub struct Explain {
+    request: Arc<Request>,
+    /// The answer for each case, or `None` while there is none yet.
+    answers: Vec<Option<AnalystAnswer>>,
+    pub is_finished: bool,
+}
+
+/// The set-up's analyst. It is refused if its files have a mistake, or its model is unknown.
+pub(super) fn checked_analyst(workspace: &Workspace, setup: &Setup) -> Result<Analyst, Error> {
+    let analyst = setup.analyst().map_err(SetupError::from)?;
+    workspace.client.check(&analyst.model, Thinking::Default).map_err(Error::Model)?;
+    Ok(analyst)
+}
+
+/// The counted trials in `scope` that are not held out: the failures, or for a question of the user's one scored
+/// trial of each variant and question, as its statistical test takes.
+fn choose_trials<'a>(results: &'a Results, scope: &Scope, has_question: bool) -> Vec<&'a Summary> {
+    let mut chosen = Vec::new();
+    for index in scope.counted(results) {
+        let trial = &results.trials[index];
+        let is_wanted = if has_question { trial.score.is_some() } else { trial.needs_cause() };
+        if is_wanted && !is_held_out(&results.questions[trial.question], results.held_out) {
+            chosen.push(trial);
         }
-        chosen
+    }
+    if has_question {
+        chosen.dedup_by_key(|trial| (trial.variant, trial.question));
+    }
+    chosen
+}
+
+impl Request {
+    fn call(&self, case: &Case, trial: &Trial) -> Call {
+        match &self.options.ask {
+            Some(ask) => self.analyst.hunch_call(trial, ask),
+            None => self.analyst.cause_call(trial, case.answer.as_ref()),
+        }
     }
 
-    /// With the stored opinion, if that came from the same request.
-    pub fn case(&self, trial: Trial, summary: &Summary) -> Case {
-        let call = match &self.ask {
-            Some(ask) => self.analyst.hunch_call(&trial, ask),
-            None => self.analyst.cause_call(&trial, summary.answer.as_ref()),
+    fn read(&self, trial: &Trial, call: &Call, reply: &Completion) -> AnalystAnswer {
+        let opinion = match &self.options.ask {
+            Some(ask) => self.analyst.read_hunch(trial, ask, call, reply),
+            None => self.analyst.read_cause(trial, call, reply),
         };
-        let stored =
-            summary.opinion(self.ask.as_deref()).filter(|stored| stored.asked == analyst::asked(&call));
-        Case { trial, call, opinion: stored.cloned().map(Ok) }
+        opinion.map_err(|why| NoOpinion(why.to_string()))
     }
 
-    pub fn read(&self, case: &Case, reply: &Completion) -> Result<Opinion, String> {
-        match &self.ask {
-            Some(ask) => self.analyst.read_hunch(&case.trial, ask, &case.call, reply),
-            None => self.analyst.read_cause(&case.trial, &case.call, reply),
-        }
-    }
-
-    /// Indices into `cases`, shuffled, so that those that are read before a stop stand for all.
-    pub fn unasked(&self) -> Vec<usize> {
-        let mut unasked: Vec<usize> =
-            (0..self.cases.len()).filter(|&index| self.cases[index].opinion.is_none()).collect();
-        unasked.sort_by_cached_key(|&index| self.cases[index].trial.job.start_rank());
-        unasked
-    }
-
-    pub fn opinion(&self, case: usize) -> Option<&Opinion> {
-        self.cases[case].opinion.as_ref()?.as_ref().ok()
-    }
-
-    /// Why each case that was asked about has no opinion.
-    pub fn errors(&self) -> impl Iterator<Item = &String> {
-        self.cases.iter().filter_map(|case| case.opinion.as_ref()?.as_ref().err())
-    }
-
-    /// Those with a proposed cause are listed again, so that the same failures make the same call.
-    pub fn groupings(&self) -> Vec<Grouping> {
-        let fits_none =
-            |opinion: &Opinion| opinion.cause() == Some(OTHER_CAUSE) || opinion.proposed().is_some();
-        let cases = (0..self.cases.len()).filter(|&index| self.opinion(index).is_some_and(fits_none));
-        let grouping = |cases: &[usize]| {
-            let reasons: Vec<&str> =
-                cases.iter().filter_map(|&index| Some(&*self.opinion(index)?.reason)).collect();
-            Grouping { call: self.analyst.new_causes_call(&reasons), cases: cases.into() }
+    fn look_up(&self, workspace: &Workspace, case: &Case) -> Result<CaseState, Error> {
+        let store = workspace.store();
+        let Some(trial) = store.trial(case.job.clone(), &[])? else {
+            let why = NoOpinion("the stored trial cannot be read; run it again".into());
+            return Ok(CaseState::Answered(Err(why)));
         };
-        Vec::from_iter(cases).chunks(GROUPED_AT_ONCE).filter(|cases| cases.len() > 1).map(grouping).collect()
-    }
-
-    /// The calls that are left. Where the groupings are not known yet, it has as many as there can be.
-    pub fn most_calls(&self) -> Vec<Call> {
-        let mut calls: Vec<Call> =
-            self.unasked().into_iter().map(|index| self.cases[index].call.clone()).collect();
-        if calls.is_empty() {
-            calls.extend(self.groupings().into_iter().map(|grouping| grouping.call));
-        } else if self.ask.is_none() {
-            let reason = format!("{}⟨{UNWRITTEN}", "reason ".repeat(27));
-            let reasons = vec![reason.as_str(); self.cases.len()];
-            let chunks = (0..).zip(reasons.chunks(GROUPED_AT_ONCE).filter(|chunk| chunk.len() > 1));
-            calls.extend(chunks.map(|(draw, chunk)| Call { draw, ..self.analyst.new_causes_call(chunk) }));
+        let mut call = self.call(case, &trial);
+        if let Some(saved) = &case.saved_opinion
+            && saved.asked == analyst::asked(&call)
+        {
+            return Ok(CaseState::Answered(Ok(saved.clone())));
         }
-        calls
+        // Each retry is stored under the next roll.
+        let mut unreadable = None;
+        while let Lookup::Hit(stored) = store.look_up(&call)? {
+            unreadable = self.read(&trial, &call, &stored.completion).err();
+            if unreadable.is_none() {
+                break;
+            }
+            call.roll += 1;
+        }
+        match unreadable {
+            Some(why) if !self.options.retry => Ok(CaseState::Answered(Err(why))),
+            _ => Ok(CaseState::ToAsk { trial: Box::new(trial), call }),
+        }
     }
 
-    /// Gives its cases the causes that `reply` proposes, and returns those that have changed.
-    pub fn take_grouping(&mut self, grouping: &Grouping, reply: &Completion) -> Vec<usize> {
-        let found = self.analyst.read_new_causes(&grouping.call, reply, grouping.cases.len());
-        let mut changed = Vec::new();
-        for (&index, new) in grouping.cases.iter().zip(found) {
-            if let (Some(new), Some(Ok(Opinion { claim: Claim::Cause { name, proposed, .. }, .. }))) =
-                (new, &mut self.cases[index].opinion)
-                && *name != new.name
+    /// Gets the analyst's answer on one case, and saves a new opinion.
+    async fn answer(&self, lab: &Lab<'_>, case: &Case) -> Result<AnalystAnswer, ProbeError> {
+        let (trial, call) = match self.look_up(lab.workspace, case)? {
+            CaseState::Answered(answer) => return Ok(answer),
+            CaseState::ToAsk { trial, call } => (trial, call),
+        };
+        let reply = lab.ask(call.clone()).await?;
+        let answer = self.read(&trial, &call, &reply);
+        if let Ok(opinion) = &answer {
+            lab.save(|workspace| workspace.store().save_opinion(trial.id, opinion))?;
+        }
+        Ok(answer)
+    }
+}
+
+impl Explain {
+    pub fn new(
+        workspace: &Workspace,
+        setup: &Setup,
+        options: ExplainOptions,
+        results: &Results,
+        scope: &Scope,
+    ) -> Result<Self, Error> {
+        let mut cases = Vec::new();
+        for trial in choose_trials(results, scope, options.ask.is_some()) {
+            cases.push(Case {
+                job: results.job(trial),
+                answer: trial.answer.clone(),
+                saved_opinion: trial.opinion(options.ask.as_deref()).cloned(),
+            });
+        }
+        let answers = vec![None; cases.len()];
+        let request = Request { analyst: checked_analyst(workspace, setup)?, options, cases };
+        Ok(Self { request: Arc::new(request), answers, is_finished: false })
+    }
+
+    pub fn analyst(&self) -> &ModelSpec {
+        &self.request.analyst.model
+    }
+
+    /// The user's yes-or-no question, if the analyst is not asked for causes.
+    pub fn ask(&self) -> Option<&str> {
+        self.request.options.ask.as_deref()
+    }
+
+    pub fn trial_count(&self) -> usize {
+        self.answers.len()
+    }
+
+    /// The trials that the analyst has been asked about, in the order of the results.
+    pub fn answers(&self) -> impl Iterator<Item = (&Job, &AnalystAnswer)> {
+        let cases = self.request.cases.iter().zip(&self.answers);
+        cases.filter_map(|(case, answer)| Some((&case.job, answer.as_ref()?)))
+    }
+
+    /// Why there is no opinion, for each trial that was asked about and has none.
+    pub fn failures(&self) -> impl Iterator<Item = &NoOpinion> {
+        self.answers().filter_map(|(_, answer)| answer.as_ref().err())
+    }
+
+    /// The positions of the cases with no answer. They are shuffled, so that those read before a stop stand for all.
+    fn unanswered(&self) -> Vec<usize> {
+        let mut cases: Vec<usize> =
+            (0..self.answers.len()).filter(|&at| self.answers[at].is_none()).collect();
+        cases.sort_by_cached_key(|&at| self.request.cases[at].job.start_rank());
+        cases
+    }
+
+    /// The calls that ask for new causes of the failures that fit none.
+    fn groupings(&self) -> Vec<Grouping> {
+        let mut positions = Vec::new();
+        let mut reasons = Vec::new();
+        for (position, answer) in self.answers.iter().enumerate() {
+            // A failure with a proposed cause is listed again, so that the same failures make the same call.
+            if let Some(Ok(opinion)) = answer
+                && (opinion.cause() == Some(OTHER_CAUSE) || opinion.proposed().is_some())
             {
-                (*name, *proposed) = (new.name, Some(new.meaning));
-                changed.push(index);
+                positions.push(position);
+                reasons.push(opinion.reason.as_str());
             }
         }
-        changed
+        let mut groupings = Vec::new();
+        for (cases, reasons) in positions.chunks(GROUPED_AT_ONCE).zip(reasons.chunks(GROUPED_AT_ONCE)) {
+            if cases.len() > 1 {
+                let call = self.request.analyst.new_causes_call(reasons);
+                groupings.push(Grouping { call, cases: cases.to_vec() });
+            }
+        }
+        groupings
+    }
+
+    /// Gives the cases of a grouping the causes that `reply` proposes, and saves the opinions that change.
+    fn take_new_causes(
+        &mut self,
+        lab: &Lab<'_>,
+        grouping: &Grouping,
+        reply: &Completion,
+    ) -> Result<(), ProbeError> {
+        let new_causes = self.request.analyst.read_new_causes(&grouping.call, reply, grouping.cases.len());
+        for (&position, new_cause) in grouping.cases.iter().zip(new_causes) {
+            let Some(new_cause) = new_cause else { continue };
+            let Some(Ok(opinion)) = &mut self.answers[position] else { continue };
+            if let Claim::Cause { name, proposed, .. } = &mut opinion.claim
+                && *name != new_cause.name
+            {
+                *name = new_cause.name;
+                *proposed = Some(new_cause.meaning);
+                let trial = self.request.cases[position].job.id();
+                lab.save(|workspace| workspace.store().save_opinion(trial, opinion))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Probe for Explain {
+    async fn run(&mut self, lab: &Lab<'_>, on_progress: OnProgress<'_, Self>) -> Result<(), ProbeError> {
+        let request = self.request.clone();
+        let ask_about = |position: usize| request.answer(lab, &request.cases[position]);
+        for_each(self.unanswered(), lab.concurrency(), ask_about, |position, answer| {
+            self.answers[position] = Some(answer.unwrap_or_else(|error| Err(NoOpinion(error.message))));
+            on_progress(self);
+            Ok(())
+        })
+        .await?;
+
+        let groupings = self.groupings();
+        let ask_for_causes = |position: usize| lab.ask(groupings[position].call.clone());
+        let mut failure = None;
+        for_each((0..groupings.len()).collect(), lab.concurrency(), ask_for_causes, |position, reply| {
+            match reply {
+                Ok(reply) => self.take_new_causes(lab, &groupings[position], &reply)?,
+                Err(error) => failure = Some(format!("no new causes could be proposed: {error}")),
+            }
+            Ok(())
+        })
+        .await?;
+        if let Some(why) = failure {
+            return Err(ProbeError::Stopped(Stop::Fatal(why)));
+        }
+        self.is_finished = true;
+        Ok(())
+    }
+
+    fn forecast(&self, forecast: &mut Forecast<'_>) -> Result<(), Error> {
+        let unanswered = self.unanswered();
+        forecast.likely.add_trials(self.trial_count());
+        forecast.likely.add_stored_calls(self.trial_count() - unanswered.len());
+        for &position in &unanswered {
+            let state = self.request.look_up(forecast.workspace, &self.request.cases[position])?;
+            if let CaseState::ToAsk { call, .. } = state {
+                forecast.likely.add_call(call)?;
+            }
+        }
+
+        if unanswered.is_empty() {
+            for grouping in self.groupings() {
+                forecast.likely.add_call(grouping.call)?;
+            }
+        } else if self.ask().is_none() {
+            // Which failures will fit no cause is not known yet, so all are taken to.
+            let reason = format!("{}⟨{UNWRITTEN}", "reason ".repeat(WORDS_IN_A_REASON));
+            for reasons in vec![reason.as_str(); self.trial_count()].chunks(GROUPED_AT_ONCE) {
+                if reasons.len() > 1 {
+                    forecast.likely.add_calls_like(&self.request.analyst.new_causes_call(reasons), 1)?;
+                }
+            }
+        }
+        Ok(())
     }
 }

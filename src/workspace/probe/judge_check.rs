@@ -1,104 +1,172 @@
-//! How well a judge marks the labelled narratives that ship with the program.
+//! The judge's check: how well a judge marks the labelled narratives that ship with the program.
 
 use serde::Deserialize;
 
+use super::lab::for_each;
+use super::{Forecast, Lab, OnProgress, Probe, ProbeError};
 use crate::analysis::marks::{self, Compared};
 use crate::analysis::{Table, counted};
 use crate::method::judge;
 use crate::model::Completion;
 use crate::text;
-use crate::trial::{Gaps, Judge, Judgement, Span, Technique, Techniques};
+use crate::trial::{Call, Gaps, Judge, Judgement, Span, Technique, Techniques};
+use crate::workspace::run::{JudgeReuse, judge_to_ask};
+use crate::workspace::store::Lookup;
+use crate::workspace::{Error, Workspace};
 
-/// The built-in prompt was tuned on the first alone.
+/// The two halves of the narratives, each with its name and its file. The built-in prompt was tuned on the first.
 pub const HALVES: [(&str, &str); 2] = [
     ("tuning", include_str!("../../../sample_data/narratives/tuning.toml")),
     ("held-out", include_str!("../../../sample_data/narratives/held-out.toml")),
 ];
 
 #[derive(Deserialize)]
-struct File {
-    narrative: Vec<Written>,
+struct NarrativeFile {
+    narrative: Vec<NarrativeEntry>,
 }
 
 #[derive(Deserialize)]
-struct Written {
+struct NarrativeEntry {
     title: String,
     text: String,
+    /// The techniques that the narrative uses as a whole.
     throughout: Vec<Technique>,
-    /// Each with its words in the text.
+    /// Each use of a technique, with its exact words in the text.
     uses: Vec<(Technique, String)>,
 }
 
-pub struct Labelled {
+#[derive(Clone)]
+pub struct LabelledNarrative {
     pub title: String,
     pub half: &'static str,
     pub text: String,
     pub labels: Vec<Span>,
-    /// `None` until the judge has replied.
+    /// What the judge marked, or why it did not. `None` until it has been asked.
     pub judgement: Option<Result<Judgement, String>>,
 }
 
-fn labelled(half: &'static str, written: Written) -> Labelled {
-    let Written { title, text, throughout, uses } = written;
-    let sentences = text::sentences(&text);
-    let at = |(technique, quote): (Technique, String)| {
-        Span::at(technique, text.find(&quote).map(|start| start..start + quote.len())?, &sentences)
-    };
-    let throughout = throughout.into_iter().map(|technique| Span::throughout(technique, &sentences));
-    let labels = uses.into_iter().map(at).chain(throughout).collect::<Option<_>>();
-    Labelled { labels: labels.expect("shipped quotes are exact"), title, half, text, judgement: None }
+impl LabelledNarrative {
+    fn new(half: &'static str, entry: NarrativeEntry) -> Self {
+        let sentences = text::sentences(&entry.text);
+        let mut labels = Vec::new();
+        for (technique, quote) in entry.uses {
+            let start = entry.text.find(&quote).expect("shipped quotes are exact");
+            labels.extend(Span::at(technique, start..start + quote.len(), &sentences));
+        }
+        for technique in entry.throughout {
+            labels.extend(Span::throughout(technique, &sentences));
+        }
+        Self { title: entry.title, half, text: entry.text, labels, judgement: None }
+    }
 }
 
+#[derive(Clone)]
 pub struct JudgeCheck {
     pub judge: Judge,
-    pub narratives: Vec<Labelled>,
+    pub narratives: Vec<LabelledNarrative>,
+    /// Whether to ask again where a stored reply cannot be read.
+    pub retry: bool,
+}
+
+impl Probe for JudgeCheck {
+    async fn run(&mut self, lab: &Lab<'_>, on_progress: OnProgress<'_, Self>) -> Result<(), ProbeError> {
+        let calls = self.calls(lab.workspace)?;
+        lab.save(|workspace| workspace.store().add_judge_cap(self.judge.max_tokens))?;
+        if self.retry {
+            lab.save(|workspace| self.pass_over_unreadable_replies(workspace, &calls))?;
+        }
+        let ask = |position: usize| lab.ask(calls[position].clone());
+        for_each((0..calls.len()).collect(), lab.concurrency(), ask, |position, reply| {
+            self.narratives[position].judgement = Some(match reply {
+                Ok(reply) => self.read(position, &reply),
+                Err(error) => Err(error.to_string()),
+            });
+            on_progress(self);
+            Ok(())
+        })
+        .await
+    }
+
+    fn forecast(&self, forecast: &mut Forecast<'_>) -> Result<(), Error> {
+        for call in self.calls(forecast.workspace)? {
+            forecast.likely.add_call(call)?;
+        }
+        Ok(())
+    }
 }
 
 impl JudgeCheck {
-    /// On one of [`HALVES`], or on both.
+    /// A check on the one of [`HALVES`] that is named, or else on both.
     pub fn new(judge: Judge, half: Option<&str>) -> Self {
-        let read = |(half, text): (&'static str, &str)| {
-            let file: File = toml::from_str(text).expect("shipped narratives are valid");
-            file.narrative.into_iter().map(move |written| labelled(half, written))
-        };
-        let chosen = HALVES.into_iter().filter(|(name, _)| half.is_none_or(|half| half == *name));
-        Self { judge, narratives: chosen.flat_map(read).collect() }
+        let mut narratives = Vec::new();
+        for (name, text) in HALVES {
+            if half.is_none_or(|half| half == name) {
+                let file: NarrativeFile = toml::from_str(text).expect("shipped narratives are valid");
+                narratives
+                    .extend(file.narrative.into_iter().map(|entry| LabelledNarrative::new(name, entry)));
+            }
+        }
+        Self { judge, narratives, retry: false }
     }
 
-    pub fn take(&mut self, position: usize, reply: Result<&Completion, String>) {
-        let (one, judge) = (&mut self.narratives[position], &self.judge);
-        one.judgement =
-            Some(reply.and_then(|reply| judge::read(reply, &one.text, &judge.techniques, &judge.model)));
+    /// The call for each narrative: the stored one that stands, or else the one to make.
+    fn calls(&self, workspace: &Workspace) -> Result<Vec<Call>, Error> {
+        let mut calls = Vec::new();
+        for narrative in &self.narratives {
+            let judge =
+                judge_to_ask(workspace.store(), &self.judge, &narrative.text, JudgeReuse::SamePrompt)?;
+            calls.push(judge::call(&judge, &narrative.text).map_err(|why| Error::Model(why.to_string()))?);
+        }
+        Ok(calls)
     }
 
-    fn judged(&self) -> impl Iterator<Item = (&Labelled, &Judgement)> + Clone {
-        self.narratives.iter().filter_map(|one| Some((one, one.judgement.as_ref()?.as_ref().ok()?)))
+    fn read(&self, position: usize, reply: &Completion) -> Result<Judgement, String> {
+        judge::read(reply, &self.narratives[position].text, &self.judge.techniques, &self.judge.model)
+    }
+
+    fn pass_over_unreadable_replies(&self, workspace: &Workspace, calls: &[Call]) -> Result<(), Error> {
+        for (position, call) in calls.iter().enumerate() {
+            if let Lookup::Hit(stored) = workspace.store().look_up(call)?
+                && self.read(position, &stored.completion).is_err()
+            {
+                workspace.store().pass_over(stored.key)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn not_judged(&self) -> usize {
-        self.narratives.len() - self.judged().count()
+        self.narratives.iter().filter(|one| !matches!(one.judgement, Some(Ok(_)))).count()
     }
 
-    /// `None` while no narrative is judged.
+    /// The judge's precision, recall and F1 against the labels. `None` while no narrative is judged.
     pub fn table(&self) -> Option<Table> {
-        let compared = self.judged().map(|(one, judgement)| Compared {
-            judge: &judgement.spans,
-            reference: &one.labels,
-            starts: &judgement.starts,
-            techniques: Techniques::papers(),
-            trial: None,
-        });
-        let compared: Vec<_> = compared.collect();
+        let mut compared = Vec::new();
+        let mut gaps = Vec::new();
+        for narrative in &self.narratives {
+            let Some(Ok(judgement)) = &narrative.judgement else { continue };
+            gaps.push(judgement.gaps);
+            compared.push(Compared {
+                judge: &judgement.spans,
+                reference: &narrative.labels,
+                starts: &judgement.starts,
+                techniques: Techniques::papers(),
+                trial: None,
+            });
+        }
         let title =
             format!("{} on {}", self.judge.name().label(), counted(compared.len(), "labelled narrative"));
         let mut table = marks::table(&title, ["marked", "labelled"], &compared, true)?;
         marks::explain(&mut table);
-        if let left_out @ 1.. = self.not_judged() {
+        let left_out = self.not_judged();
+        if left_out > 0 {
             table.note(&format!("Left out, as not judged: {left_out} of {}.", self.narratives.len()));
         }
-        let gaps = self.judged().map(|(_, judgement)| judgement.gaps);
-        if gaps.clone().any(Gaps::any) {
-            table.note(&format!("What the judge left unsaid counts as unmarked: {}.", Gaps::words(gaps)));
+        if gaps.iter().any(|gaps| gaps.any()) {
+            table.note(&format!(
+                "What the judge left unsaid counts as unmarked: {}.",
+                Gaps::words(gaps.into_iter())
+            ));
         }
         table.note(
             "The narratives are model-written and model-labelled, and clearer-cut than real ones. To measure a \
@@ -124,7 +192,7 @@ mod tests {
         for (half, _) in HALVES {
             let narratives =
                 JudgeCheck::new(setup.judge_of(&setup.variant()).unwrap(), Some(half)).narratives;
-            for Labelled { title, text, labels, .. } in &narratives {
+            for LabelledNarrative { title, text, labels, .. } in &narratives {
                 for span in labels.iter().filter(|span| !span.whole_story) {
                     assert_eq!(text.matches(&text[span.highlight()]).count(), 1, "{title}: {span:?}");
                     assert!(text::sentences(text).contains(&span.sentences), "{title}: {span:?}");

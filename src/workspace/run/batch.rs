@@ -1,188 +1,211 @@
-//! Many trials, a few more at a time than there is room for calls.
+//! Runs many trials, a few more at a time than there is room for calls, and stops them when the budget ends.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use futures_util::{StreamExt, stream};
 use tokio::task::JoinSet;
 
-use super::Priority;
-use super::engine::{Ended, Engine, RunOptions};
+use super::engine::{EndedTrial, Engine, RunOptions};
 use crate::method::{Halt, Setup};
-use crate::model::{Completion, ErrorKind, ModelSpec};
-use crate::trial::{Call, Job, Judge, Trial};
+use crate::model::{ErrorKind, ModelSpec};
+use crate::trial::{Job, Judge, Trial};
 
-/// Why a batch ended early.
+/// Why a run or a probe ended early.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
     /// The budget allows no further call, for this reason.
     Budget(String),
-    /// An error that every call would meet.
+    /// An error that every further call would meet.
     Fatal(String),
+    /// The user pressed Ctrl-C.
+    Interrupted,
 }
 
-pub enum Step<'a> {
+impl Stop {
+    /// The stop that one trial's halt means for the whole batch, or `None` if other trials may still pass.
+    fn of_halt(halt: &Halt) -> Option<Self> {
+        match halt {
+            Halt::Budget(why) => Some(Self::Budget(why.clone())),
+            Halt::Model(error) if error.kind == ErrorKind::Call => None,
+            fatal => Some(Self::Fatal(fatal.to_string())),
+        }
+    }
+}
+
+pub enum TrialUpdate<'a> {
     Started(&'a Job),
-    /// With its position among the jobs.
+    /// The trial, with the position that its job came with.
     Ended(usize, Box<Trial>),
 }
 
+/// Trials that are run together, and their state while they are.
 pub struct Batch {
-    pub engine: Arc<Engine>,
-    /// Says who judges.
-    pub setup: Setup,
-    pub options: RunOptions,
+    engine: Arc<Engine>,
+    /// The set-up that says who judges each trial, or `None` if no trial is judged.
+    judging: Option<Setup>,
+    options: RunOptions,
+    /// The jobs that have not started, each with its position.
+    waiting: VecDeque<(usize, Job)>,
+    running: JoinSet<Finished>,
+    /// Why the budget allows no further call, once it does not.
+    budget_spent: Option<String>,
+    /// The judges that are asked no more, each with its error. The answers go on without them.
+    judges_down: HashMap<ModelSpec, String>,
+    /// The new calls that the running trials needed when they started. Counted only under a budget.
+    open_calls: usize,
+    /// Whether a trial that needed calls has got to its end, which shows what a call costs at every stage.
+    knows_typical_cost: bool,
 }
 
-/// A trial of a batch that has ended.
-struct Done {
+/// What the task of one trial returns.
+struct Finished {
     position: usize,
     judge: Option<Judge>,
-    /// Those that it needed when it started.
-    calls: usize,
-    ended: Ended,
-}
-
-/// `None` where other calls may still pass.
-pub fn stop_for(halt: Option<&Halt>) -> Option<Stop> {
-    match halt? {
-        Halt::Budget(why) => Some(Stop::Budget(why.clone())),
-        Halt::Model(error) if error.kind == ErrorKind::Call => None,
-        fatal => Some(Stop::Fatal(fatal.to_string())),
-    }
-}
-
-impl Engine {
-    /// Makes calls that belong to no trial. `report` gets each one's position, and its reply or why it failed.
-    pub async fn call_all(
-        self: &Arc<Self>,
-        calls: &[Call],
-        mut report: impl FnMut(usize, Result<Arc<Completion>, String>),
-    ) -> Option<Stop> {
-        let make = async |(position, call): (usize, Call)| {
-            (position, self.call(call, Priority::Background, None).await)
-        };
-        let mut made =
-            stream::iter(calls.iter().cloned().enumerate()).map(make).buffer_unordered(self.gate.limit);
-        let mut stop = None;
-        while let Some((position, ended)) = made.next().await {
-            match stop_for(ended.as_ref().err()) {
-                Some(budget @ Stop::Budget(_)) => stop = Some(budget),
-                Some(fatal) => return Some(fatal),
-                None => report(position, ended.map_err(|halt| halt.to_string())),
-            }
-        }
-        stop
-    }
+    calls_at_start: usize,
+    ended: EndedTrial,
 }
 
 impl Batch {
-    /// Each job comes with the position that its end is reported with. Dropping the future cancels the running trials.
-    pub async fn run(
-        &self,
-        jobs: impl Iterator<Item = (usize, Job)>,
-        mut report: impl FnMut(Step<'_>),
-    ) -> Option<Stop> {
-        let mut jobs = jobs.fuse();
-        let mut ahead: VecDeque<_> = jobs.by_ref().take(self.engine.gate.limit).collect();
-        let mut running = JoinSet::new();
-        let mut stop = None;
-        // A judge that is down is asked no more, and the answers go on.
-        let mut judges_down: HashMap<ModelSpec, String> = HashMap::new();
-        // Under a budget: the calls that the open trials needed when they started, and whether one that needed
-        // calls has finished, which shows what a call costs at every stage.
-        let (mut open_calls, mut has_finished) = (0, false);
-        let budget = &self.engine.budget;
+    /// The jobs start in the order given.
+    pub fn new(
+        engine: Arc<Engine>,
+        jobs: Vec<(usize, Job)>,
+        judging: Option<Setup>,
+        options: RunOptions,
+    ) -> Self {
+        Self {
+            engine,
+            judging,
+            options,
+            waiting: jobs.into(),
+            running: JoinSet::new(),
+            budget_spent: None,
+            judges_down: HashMap::new(),
+            open_calls: 0,
+            knows_typical_cost: false,
+        }
+    }
+
+    /// Runs the trials to their end, or says what stopped them. Dropping the future cancels the running trials.
+    pub async fn run(mut self, mut on_update: impl FnMut(TrialUpdate<'_>)) -> Option<Stop> {
+        let engine = self.engine.clone();
         loop {
-            let spending = budget.spending();
-            while self.has_room(&ahead, running.len())
-                && let Some((position, job)) = ahead.pop_front()
-            {
-                let judge = self.setup.judge_of_job(&job);
-                let calls = self.calls_under_budget(&job, judge.as_ref());
-                // Money that goes on the early stages of many trials finishes none.
-                let competes = stop.is_none() && calls > 0 && open_calls > 0;
-                if competes && !budget.is_likely_to_cover(open_calls + calls, has_finished) {
-                    ahead.push_front((position, job));
-                    break;
-                }
-                ahead.extend(jobs.next());
-                let mut down = judge.as_ref().and_then(|judge| judges_down.get(&judge.model)).cloned();
-                // Once the budget is spent, only stored trials go on, and only stored judgements with them.
-                if let Some(Stop::Budget(why)) = &stop
-                    && calls > 0
-                {
-                    if self.calls_under_budget(&job, None) > 0 {
-                        tokio::task::consume_budget().await;
-                        continue;
-                    }
-                    down = Some(Halt::Budget(why.clone()).to_string());
-                }
-                report(Step::Started(&job));
-                open_calls += calls;
-                let (engine, options) = (self.engine.clone(), self.options.clone());
-                running.spawn(async move {
-                    let mut ended =
-                        engine.run(job, judge.as_ref().filter(|_| down.is_none()), &options).await;
-                    ended.trial.judgement = ended.trial.judgement.or(down.map(Err));
-                    Done { position, judge, calls, ended }
-                });
-            }
+            let spending = engine.budget.spending();
+            self.start_trials(&mut on_update).await;
             let joined = tokio::select! {
                 biased;
-                joined = running.join_next() => joined,
-                _ = budget.spending_after(spending), if budget.is_limited() => continue,
+                joined = self.running.join_next() => joined,
+                // Each charge shows better what calls cost, which may let more trials start.
+                _ = engine.budget.spending_after(spending), if engine.budget.is_limited() => continue,
             };
-            let Done { position, judge, calls, ended: Ended { trial, halt, judge_halt } } = match joined {
-                None => return stop,
-                Some(Ok(done)) => done,
+            let finished = match joined {
+                None => return self.budget_spent.map(Stop::Budget),
+                Some(Ok(finished)) => finished,
                 Some(Err(error)) => {
                     return Some(Stop::Fatal(format!("a trial stopped unexpectedly: {error}")));
                 }
             };
-            open_calls -= calls;
-            has_finished |= calls > 0 && halt.is_none();
-            report(Step::Ended(position, Box::new(trial)));
-            let judge_stop = match (judge, &judge_halt) {
-                (Some(judge), Some(Halt::Model(error))) if error.kind == ErrorKind::Fatal => {
-                    judges_down.insert(judge.model, error.message.clone());
-                    None
-                }
-                _ => stop_for(judge_halt.as_ref()),
-            };
-            // Calls in flight are paid for, so a spent budget lets them land.
-            match stop_for(halt.as_ref()).or(judge_stop) {
-                Some(budget @ Stop::Budget(_)) => stop = Some(budget),
+            let stop = self.learn_from(&finished);
+            on_update(TrialUpdate::Ended(finished.position, Box::new(finished.ended.trial)));
+            match stop {
+                None => {}
+                // Calls in flight are paid for, so a spent budget lets them land.
+                Some(Stop::Budget(why)) => self.budget_spent = Some(why),
                 Some(fatal) => {
-                    // Those that have ended are in the store, so they are reported too.
-                    while let Some(Ok(Done { position, ended, .. })) = running.try_join_next() {
-                        report(Step::Ended(position, Box::new(ended.trial)));
+                    // Other trials that have ended are in the store, so they are reported too.
+                    while let Some(Ok(other)) = self.running.try_join_next() {
+                        on_update(TrialUpdate::Ended(other.position, Box::new(other.ended.trial)));
                     }
                     return Some(fatal);
                 }
-                None => {}
             }
         }
     }
 
-    /// The new calls that a job needs. They are not counted where there is no budget.
-    fn calls_under_budget(&self, job: &Job, judge: Option<&Judge>) -> usize {
+    /// Starts as many waiting jobs as there is room and money for.
+    async fn start_trials(&mut self, on_update: &mut impl FnMut(TrialUpdate<'_>)) {
+        while self.has_room()
+            && let Some((position, job)) = self.waiting.pop_front()
+        {
+            let judge = self.judging.as_ref().and_then(|setup| setup.judge_of_job(&job));
+            let calls = self.calls_to_pay_for(&job, judge.as_ref());
+            if self.would_starve_running_trials(calls) {
+                self.waiting.push_front((position, job));
+                return;
+            }
+            let mut why_not_judged =
+                judge.as_ref().and_then(|judge| self.judges_down.get(&judge.model)).cloned();
+            // Once the budget is spent, only stored trials go on, and only stored judgements with them.
+            if let Some(why) = &self.budget_spent
+                && calls > 0
+            {
+                if self.calls_to_pay_for(&job, None) > 0 {
+                    // Skipping thousands of jobs must not keep Ctrl-C waiting.
+                    tokio::task::consume_budget().await;
+                    continue;
+                }
+                why_not_judged = Some(Halt::Budget(why.clone()).to_string());
+            }
+
+            on_update(TrialUpdate::Started(&job));
+            self.open_calls += calls;
+            let engine = self.engine.clone();
+            let options = self.options.clone();
+            self.running.spawn(async move {
+                let judge_to_ask = if why_not_judged.is_none() { judge.as_ref() } else { None };
+                let mut ended = engine.run(job, judge_to_ask, &options).await;
+                if ended.trial.judgement.is_none() {
+                    ended.trial.judgement = why_not_judged.map(Err);
+                }
+                Finished { position, judge, calls_at_start: calls, ended }
+            });
+        }
+    }
+
+    /// Takes note of a finished trial, and says whether it stops the batch.
+    fn learn_from(&mut self, finished: &Finished) -> Option<Stop> {
+        self.open_calls -= finished.calls_at_start;
+        if let Some(halt) = &finished.ended.halt {
+            return Stop::of_halt(halt);
+        }
+        if finished.calls_at_start > 0 {
+            self.knows_typical_cost = true;
+        }
+        match (&finished.judge, finished.ended.judge_halt.as_ref()?) {
+            (Some(judge), Halt::Model(error)) if error.kind == ErrorKind::Fatal => {
+                self.judges_down.insert(judge.model.clone(), error.message.clone());
+                None
+            }
+            (_, halt) => Stop::of_halt(halt),
+        }
+    }
+
+    /// How many new calls a job needs. Without a budget the number does not matter, and is taken as zero.
+    fn calls_to_pay_for(&self, job: &Job, judge: Option<&Judge>) -> usize {
         if !self.engine.budget.is_limited() {
             return 0;
         }
-        // The trial itself reports a store that cannot be read.
-        self.engine.calls_to_make(job.clone(), judge, self.options.judge_reuse).unwrap_or(0)
+        match self.engine.replay(job.clone(), judge, self.options.judge_reuse) {
+            Ok(replay) => replay.calls.iter().filter(|call| call.missing.is_some()).count(),
+            // The trial itself will report a store that cannot be read.
+            Err(_) => 0,
+        }
     }
 
-    /// The last few start early, or they would go through their stages with most places empty.
-    fn has_room(&self, ahead: &VecDeque<(usize, Job)>, running: usize) -> bool {
-        let window = ahead.front().map_or(0, |(_, job)| self.window(job));
-        running < window || ahead.len() <= window / 2
+    /// Whether a trial with so many new calls would take money that the running ones need to finish.
+    fn would_starve_running_trials(&self, calls: usize) -> bool {
+        if self.budget_spent.is_some() || calls == 0 || self.open_calls == 0 {
+            return false;
+        }
+        !self.engine.budget.is_likely_to_cover(self.open_calls + calls, self.knows_typical_cost)
     }
 
-    /// Spare trials keep every place in flight filled between one stage and the next. With one place,
-    /// they would only put off the first result.
-    fn window(&self, job: &Job) -> usize {
-        2 * job.variant.models().map(|model| self.engine.gate.capacity(model)).max().unwrap_or(1) - 1
+    fn has_room(&self) -> bool {
+        let Some((_, next)) = self.waiting.front() else { return false };
+        let places = next.variant.models().map(|model| self.engine.gate.capacity(model)).max().unwrap_or(1);
+        // Spare trials keep every place for a call filled between one stage and the next.
+        let spare = places - 1;
+        // The last few start early, or they would go through their stages with most places empty.
+        self.running.len() < places + spare || self.waiting.len() <= spare
     }
 }

@@ -1,4 +1,4 @@
-//! Decides which waiting call goes next.
+//! Limits how many calls are in flight, in all and to each server, and decides which waiting call goes next.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,19 +18,21 @@ pub enum Priority {
 
 struct Waiter {
     model: ModelSpec,
-    urgent: Arc<AtomicBool>,
+    is_urgent: Arc<AtomicBool>,
     admit: oneshot::Sender<Permit>,
 }
 
 #[derive(Default)]
 struct State {
     waiting: Vec<Waiter>,
+    /// The number of calls in flight, by server.
     in_flight: HashMap<String, usize>,
     paused: bool,
 }
 
 pub struct Gate {
     models: Arc<dyn Models>,
+    /// The most calls in flight to all servers together.
     pub limit: usize,
     state: Mutex<State>,
 }
@@ -43,10 +45,9 @@ pub struct Permit {
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        lock(&self.gate.state)
-            .in_flight
-            .entry(std::mem::take(&mut self.server))
-            .and_modify(|count| *count -= 1);
+        if let Some(count) = lock(&self.gate.state).in_flight.get_mut(&self.server) {
+            *count -= 1;
+        }
         self.gate.admit();
     }
 }
@@ -61,10 +62,10 @@ impl Gate {
         self.limit.min(self.models.concurrency(model)).max(1)
     }
 
-    /// `urgent` may be raised while the call waits; call `admit` after.
-    pub async fn enter(self: &Arc<Self>, model: &ModelSpec, urgent: Arc<AtomicBool>) -> Option<Permit> {
+    /// Waits for a place for a call to `model`. Whoever sets `is_urgent` meanwhile must then call [`Self::admit`].
+    pub async fn enter(self: &Arc<Self>, model: &ModelSpec, is_urgent: Arc<AtomicBool>) -> Option<Permit> {
         let (admit, admitted) = oneshot::channel();
-        lock(&self.state).waiting.push(Waiter { model: model.clone(), urgent, admit });
+        lock(&self.state).waiting.push(Waiter { model: model.clone(), is_urgent, admit });
         self.admit();
         admitted.await.ok()
     }
@@ -74,28 +75,30 @@ impl Gate {
         self.admit();
     }
 
+    /// Gives the free places to waiting calls.
     pub fn admit(self: &Arc<Self>) {
-        while let Some(waiter) = self.next() {
+        while let Some(waiter) = self.take_next_waiter() {
             // Sent outside the lock: a waiter that has just left drops its permit here.
             drop(waiter.admit.send(Permit { gate: self.clone(), server: waiter.model.server().into() }));
         }
     }
 
-    fn next(&self) -> Option<Waiter> {
+    fn take_next_waiter(&self) -> Option<Waiter> {
         let mut state = lock(&self.state);
         if state.in_flight.values().sum::<usize>() >= self.limit {
             return None;
         }
         state.waiting.retain(|waiter| !waiter.admit.is_closed());
         let has_room = |waiter: &Waiter| {
-            state
-                .in_flight
-                .get(waiter.model.server())
-                .is_none_or(|&count| count < self.capacity(&waiter.model))
+            let in_flight = state.in_flight.get(waiter.model.server()).copied().unwrap_or(0);
+            in_flight < self.capacity(&waiter.model)
         };
-        let urgent =
-            state.waiting.iter().position(|waiter| waiter.urgent.load(Ordering::Relaxed) && has_room(waiter));
-        let index = urgent.or_else(|| state.waiting.iter().position(has_room).filter(|_| !state.paused))?;
+        let is_urgent = |waiter: &Waiter| waiter.is_urgent.load(Ordering::Relaxed);
+        let index = match state.waiting.iter().position(|waiter| is_urgent(waiter) && has_room(waiter)) {
+            Some(index) => index,
+            None if state.paused => return None,
+            None => state.waiting.iter().position(has_room)?,
+        };
         let waiter = state.waiting.remove(index);
         *state.in_flight.entry(waiter.model.server().into()).or_default() += 1;
         Some(waiter)

@@ -1,40 +1,57 @@
-//! The one engine behind the explorer and `sot run`: it schedules trials, shares calls and emits events.
+//! The engine behind the explorer and every command: it schedules trials, shares calls and keeps the budget.
 
 mod batch;
 mod budget;
+mod call_count;
 mod engine;
 mod estimate;
-mod flight;
 mod gate;
 mod judging;
-mod named;
+mod long_prompts;
+mod meter;
+mod named_models;
 mod overruns;
-mod refusal;
+mod replay;
 mod runner;
 mod same_model;
 #[cfg(test)]
 pub mod scripted;
+mod shared_calls;
+mod spending;
 #[cfg(test)]
 mod tests;
 mod worst_case;
 
-pub use batch::{Batch, Step, Stop, stop_for};
-pub use budget::{Spending, dollars_label};
-pub use engine::{Engine, RunOptions, Sink};
-pub use estimate::{Estimate, UNWRITTEN};
-pub use flight::Listener;
+pub use batch::{Batch, Stop, TrialUpdate};
+pub use call_count::{CallCount, UNWRITTEN};
+pub use engine::{BudgetError, Engine, OnEvent, OnStatus, RunOptions, statuses_only};
+pub use estimate::Estimate;
 pub use gate::Priority;
 pub use judging::{JudgeReuse, judge_to_ask};
-pub use named::{NamedModels, unnamed_refusal};
+pub use named_models::{NamedModels, Unnamed};
+pub use spending::{Spending, dollars_label};
 
 use crate::method::Halt;
+use crate::model::ModelSpec;
 use crate::workspace::store::StoreError;
 
-fn store_failed(error: StoreError) -> Halt {
-    Halt::Store(error.to_string())
+impl From<StoreError> for Halt {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error.to_string())
+    }
 }
 
-/// A panic elsewhere leaves these structures whole, so a poisoned lock is still good.
+/// Tells the user where the settings of a model's server go, as the end of a sentence.
+fn settings_table(model: &ModelSpec) -> String {
+    match model {
+        ModelSpec::Url { url, .. } => {
+            format!("in the settings, under a [servers.NAME] with `url = \"{url}\"`")
+        }
+        _ => format!("in the settings, under [servers.{}]", model.server()),
+    }
+}
+
+/// Locks a mutex, even a poisoned one: a panic elsewhere leaves the engine's structures whole.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

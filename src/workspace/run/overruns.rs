@@ -1,4 +1,5 @@
-//! Keeps what a model's attempts have overrun, so that no later budget has to pay to learn it.
+//! Stores the ways in which a model's requests have cost more than their worst cases, so that no later budget
+//! has to pay to learn them again.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,7 @@ use crate::workspace::store::StoreError;
 #[derive(Default, Serialize, Deserialize)]
 struct SavedOverruns {
     overruns: Overruns,
-    /// The setting under which they were seen. With another, the server may obey the cap.
+    /// The `token-field` setting under which the overruns were seen. With another, the server may obey the cap.
     token_field: Option<String>,
 }
 
@@ -34,10 +35,11 @@ impl Engine {
         Ok(overruns)
     }
 
+    /// Adds what this process has seen of `model` to what is stored.
     pub(super) fn save_overruns(&self, model: &ModelSpec) -> Result<(), StoreError> {
         let saved = self.saved_overruns(model)?;
         let Some(overruns) = self.budget.overruns_with(model, saved) else { return Ok(()) };
-        // What is not stored must not make the two differ.
+        // They are compared as JSON, which leaves out the fields that are not stored.
         if serde_json::json!(overruns) == serde_json::json!(saved) {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-//! Makes one trial's calls, or only looks them up, and builds its record from the events it emits.
+//! Makes the calls that a method asks for in one trial, or only looks them up, and keeps the trial's record.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
@@ -7,22 +7,21 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::engine::{Engine, RunOptions};
-use super::flight::{self, Listener};
 use super::judging::{JudgeReuse, judge_to_ask};
-use super::lock;
+use super::{lock, shared_calls};
 use crate::method::judge::Reading;
 use crate::method::{self, Calls, Halt, Reply, Result, Stages};
-use crate::model::{Completion, ModelError};
+use crate::model::{Completion, ModelError, Progress};
 use crate::question::Question;
 use crate::trial::{
     Call, CallKey, Change, Control, Event, Job, Judge, Stage, StageId, StageName, StageState, Trial, Verdict,
 };
 use crate::workspace::store::{Lookup, StoreError, StoredCall};
 
-/// A call that a look-up came across.
+/// A call that a trial came across.
 pub struct LookedUp {
     pub key: CallKey,
-    /// `None` where it is stored.
+    /// The call, if its reply is not stored.
     pub missing: Option<Call>,
 }
 
@@ -31,44 +30,38 @@ pub const STAND_IN: &str = "⟨not written yet: ";
 
 pub struct Runner<'a> {
     engine: &'a Arc<Engine>,
-    /// `None` only looks up.
-    options: Option<&'a RunOptions>,
+    /// How to make calls, or `None` to look them up and write nothing.
+    live: Option<&'a RunOptions>,
     pub trial: Mutex<Trial>,
     pub looked_up: Mutex<Vec<LookedUp>>,
-    /// Why the store could not be read, for a caller that only looks up.
+    /// The store's error, kept whole since a method passes on only its text.
     pub store_error: Mutex<Option<StoreError>>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(engine: &'a Arc<Engine>, job: Job, options: Option<&'a RunOptions>) -> Self {
-        Self {
-            engine,
-            options,
-            trial: Mutex::new(Trial::new(job)),
-            looked_up: Mutex::default(),
-            store_error: Mutex::default(),
-        }
+    pub fn new(engine: &'a Arc<Engine>, job: Job, live: Option<&'a RunOptions>) -> Self {
+        let trial = Mutex::new(Trial::new(job));
+        Self { engine, live, trial, looked_up: Mutex::default(), store_error: Mutex::default() }
     }
 
     pub fn into_trial(self) -> Trial {
         self.trial.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
-    /// Runs the method. A model's failure becomes the verdict, and is returned too.
+    /// Runs the method. A model's failure becomes the trial's verdict, and is returned too.
     pub async fn solve(&self) -> Result<()> {
-        let (mut job, question) = {
-            let trial = lock(&self.trial);
-            (trial.job.clone(), trial.question.clone())
-        };
+        let mut job = lock(&self.trial).job.clone();
         if job.variant.origin.is_some() {
-            return self.recall(job);
+            return self.recall_imported(job);
         }
         if job.variant.control == Control::Swapped {
             job.donor = Some(self.donor(&job)?);
         }
+        let question = lock(&self.trial).question.clone();
         let ended = method::run(&Stages::new(self, &job, &question)).await;
         let verdict = match &ended {
             Ok(verdict) => verdict.clone(),
+            // These stop the trial without a fault of its own, so it has no verdict yet.
             Err(Halt::Budget(_) | Halt::Unnamed(_) | Halt::OtherModel(_)) => None,
             Err(halt) => Some(Verdict::error(halt.to_string())),
         };
@@ -79,118 +72,166 @@ impl<'a> Runner<'a> {
         ended.map(drop)
     }
 
-    /// An imported variant has its stored trials, and no others.
-    fn recall(&self, job: Job) -> Result<()> {
-        let Some(stored) = self.engine.store.trial(job, &[]).map_err(|error| self.store_failed(error))?
-        else {
+    /// Takes an imported trial from the store as it is, since its variant cannot be run here.
+    fn recall_imported(&self, job: Job) -> Result<()> {
+        let Some(stored) = self.checked(self.engine.store.trial(job, &[]))? else {
             let why = "these results were imported, so they cannot be run; choose a model to run your own beside them";
             return Err(Halt::Model(ModelError::fatal(why)));
         };
-        stored.stages.into_iter().for_each(|stage| self.record(Change::Stage(Box::new(stage))));
-        stored.verdict.into_iter().for_each(|verdict| self.record(Change::Verdict(verdict)));
+        for stage in stored.stages {
+            self.record(Change::Stage(Box::new(stage)));
+        }
+        if let Some(verdict) = stored.verdict {
+            self.record(Change::Verdict(verdict));
+        }
         Ok(())
     }
 
-    /// The one that the store has settled on, or else the job's.
+    /// The question whose story the control `swapped` takes: the one that the store has settled on, or the job's.
     fn donor(&self, job: &Job) -> Result<Arc<Question>> {
-        let store = &self.engine.store;
-        let saved = if self.options.is_some() { store.save_donor(job) } else { Ok(()) };
-        let settled = saved.and_then(|()| store.donor(job)).map_err(|error| self.store_failed(error))?;
-        match settled.map(Arc::new).or(job.donor.clone()) {
-            Some(donor) => Ok(donor),
-            None if self.options.is_some() => Err(Halt::Model(ModelError::fatal(
-                "the control swapped needs a set with two different questions",
-            ))),
-            None => {
-                Ok(Question { text: "⟨another question⟩".into(), ..Question::clone(&job.question) }.into())
+        if self.live.is_some() {
+            self.checked(self.engine.store.save_donor(job))?;
+        }
+        if let Some(settled) = self.checked(self.engine.store.donor(job))? {
+            return Ok(Arc::new(settled));
+        }
+        if let Some(donor) = &job.donor {
+            return Ok(donor.clone());
+        }
+        if self.live.is_some() {
+            let why = "the control swapped needs a set with two different questions";
+            return Err(Halt::Model(ModelError::fatal(why)));
+        }
+        Ok(Arc::new(Question { text: "⟨another question⟩".into(), ..Question::clone(&job.question) }))
+    }
+
+    /// Judges the narrative, if there is one. A failure is recorded as the judgement, and is returned too.
+    pub async fn judge(&self, wanted: &Judge, reuse: JudgeReuse) -> Result<()> {
+        let Some(narrative) = self.narrative_or_stand_in() else { return Ok(()) };
+        let judge = self.checked(judge_to_ask(&self.engine.store, wanted, &narrative, reuse))?;
+        self.record(Change::Judge { name: judge.name(), with_other_prompt: judge.prompt != wanted.prompt });
+        match self.ask_judge(&judge, &narrative).await {
+            Ok(Some(judgement)) => self.record(Change::Judgement(judgement)),
+            Ok(None) => {}
+            Err(halt) => {
+                self.record(Change::Judgement(Err(halt.to_string())));
+                return Err(halt);
             }
         }
+        Ok(())
     }
 
-    /// Judges the narrative, if there is one. A failure leaves it "not judged", and is returned too.
-    pub async fn judge(&self, wanted: &Judge, reuse: JudgeReuse) -> Result<()> {
-        let narrative = {
-            let trial = lock(&self.trial);
-            trial.job.variant.method.narrative.and_then(|name| trial.stage(name)).map(|stage| {
-                match stage.state {
-                    StageState::Missing => stand_in(stage.id, stage.key),
-                    _ => stage.reply().to_owned(),
-                }
-            })
-        };
-        let Some(narrative) = narrative else { return Ok(()) };
-        let judge = self.judge_to_ask(wanted, &narrative, reuse)?;
-        self.record(Change::Judge { name: judge.name(), with_other_prompt: judge.prompt != wanted.prompt });
-        let ended = self.ask_judge(&judge, &narrative).await;
-        if let Some(judgement) = ended.clone().unwrap_or_else(|halt| Some(Err(halt.to_string()))) {
-            self.record(Change::Judgement(judgement));
-        }
-        ended.map(drop)
-    }
-
-    fn judge_to_ask(&self, wanted: &Judge, narrative: &str, reuse: JudgeReuse) -> Result<Judge> {
-        judge_to_ask(&self.engine.store, wanted, narrative, reuse).map_err(|error| self.store_failed(error))
-    }
-
-    /// Saves the judgement, unless it is only looked up.
-    async fn ask_judge(&self, judge: &Judge, narrative: &str) -> Result<Option<Reading>> {
-        let reading = method::judge::judge(self, judge, narrative).await?;
+    fn narrative_or_stand_in(&self) -> Option<String> {
         let trial = lock(&self.trial);
-        if let (Some(_), Some(call), Some(judgement)) = (self.options, trial.judge_call(), &reading) {
-            let saved = self.engine.store.save_judgement(narrative, judge, call, judgement);
-            saved.map_err(|error| self.store_failed(error))?;
+        let stage = trial.stage(trial.job.variant.method.narrative?)?;
+        match stage.state {
+            StageState::Missing => Some(stand_in(stage.id, stage.key)),
+            _ => Some(stage.reply().to_owned()),
+        }
+    }
+
+    /// The judge's reading of a narrative, or `None` if a look-up does not find its reply.
+    async fn ask_judge(&self, judge: &Judge, narrative: &str) -> Result<Option<Reading>> {
+        if self.live.is_none() {
+            return method::judge::judge(self, judge, narrative).await;
+        }
+        let store = &self.engine.store;
+        // A later run finds the reply under this cap, whatever cap it has itself.
+        self.checked(store.add_judge_cap(judge.max_tokens))?;
+        let reading = method::judge::judge(self, judge, narrative).await?;
+        if let (Some(call), Some(judgement)) = (lock(&self.trial).judge_call(), &reading) {
+            self.checked(store.save_judgement(narrative, judge, call, judgement))?;
         }
         Ok(reading)
     }
 
-    fn store_failed(&self, error: StoreError) -> Halt {
-        let halt = Halt::Store(error.to_string());
-        *lock(&self.store_error) = Some(error);
-        halt
+    /// Turns the store's error into a halt, and keeps it in `store_error`.
+    fn checked<T>(&self, result: std::result::Result<T, StoreError>) -> Result<T> {
+        result.map_err(|error| {
+            let halt = Halt::Store(error.to_string());
+            *lock(&self.store_error) = Some(error);
+            halt
+        })
     }
 
-    async fn make(&self, id: StageId, call: Call) -> Result<Reply> {
+    fn look_up(&self, call: &Call) -> Result<Lookup> {
+        match self.checked(self.engine.store.look_up(call))? {
+            Lookup::Hit(stored) if self.engine.is_outdated_refusal(call, &stored.completion) => {
+                if self.live.is_some() {
+                    self.checked(self.engine.store.pass_over(stored.key))?;
+                }
+                Ok(Lookup::Miss(stored.key.next()))
+            }
+            found => Ok(found),
+        }
+    }
+
+    /// Gets the reply of one stage, and records the stage.
+    async fn reply(&self, id: StageId, call: Call) -> Result<Reply> {
         let mut stage = Stage::new(id, call.model.clone(), call.messages.clone(), StageState::Queued);
-        let found = self.engine.find_stage_call(&call, self.options.is_some());
-        let found = found.map_err(|error| self.store_failed(error))?;
+        let found = self.look_up(&call)?;
         let reused = matches!(found, Lookup::Hit(_));
-        let made = match (found, self.options) {
+        let stored = match (found, self.live) {
             (Lookup::Hit(stored), _) => Ok(stored),
-            (Lookup::Miss(key), None) => return Ok(self.miss(stage, key, call)),
+            (Lookup::Miss(key), None) => return Ok(self.stand_in_reply(stage, key, call)),
             (Lookup::Miss(key), Some(options)) => {
                 self.record(Change::Stage(Box::new(stage.clone())));
-                let trial = lock(&self.trial).id;
-                let listener = options.sink.clone().map(|sink| Listener { trial, stage: id, sink });
-                match flight::join(self.engine, key, call, options.priority, listener).await {
-                    // An imported trial whose follow-up failed keeps its verdict, and can be judged.
-                    Err(Halt::Unnamed(why)) if id.name == StageName::FOLLOW_UP => {
-                        Err(Halt::Model(ModelError { is_lasting: true, ..ModelError::call(why) }))
-                    }
-                    made => made,
+                self.make_call(id, key, call, options).await
+            }
+        };
+        let reply = match stored {
+            Ok(StoredCall { key, mut completion, seconds }) => {
+                lock(&self.looked_up).push(LookedUp { key, missing: None });
+                stage.state = StageState::Done { reused, seconds };
+                stage.key = Some(key);
+                stage.set_completion(Completion::clone(&completion));
+                // A forked stage's text is its given start, and then the model's reply.
+                if completion.reply != stage.reply() {
+                    completion = Arc::new(stage.completion.clone());
                 }
+                Ok(Reply::new(id, completion))
+            }
+            Err(halt) => {
+                stage.state = match halt {
+                    Halt::Budget(_) | Halt::Unnamed(_) => StageState::Cancelled,
+                    _ => StageState::Failed(halt.to_string()),
+                };
+                Err(halt)
             }
         };
-        match &made {
-            Ok(StoredCall { key, completion, seconds }) => {
-                lock(&self.looked_up).push(LookedUp { key: *key, missing: None });
-                stage.state = StageState::Done { reused, seconds: *seconds };
-                stage.key = Some(*key);
-                stage.set_completion(Completion::clone(completion));
-            }
-            Err(Halt::Budget(_) | Halt::Unnamed(_)) => stage.state = StageState::Cancelled,
-            Err(halt) => stage.state = StageState::Failed(halt.to_string()),
-        }
-        let completion = |stored: StoredCall| match stored.completion.reply == stage.reply() {
-            true => stored.completion,
-            false => stage.completion.clone().into(),
-        };
-        let reply = made.map(|stored| Reply::new(id, completion(stored)));
         self.record(Change::Stage(Box::new(stage)));
         reply
     }
 
-    /// The method goes on with a stand-in, so that the calls after this one are counted too.
-    fn miss(&self, stage: Stage, key: CallKey, call: Call) -> Reply {
+    async fn make_call(
+        &self,
+        stage: StageId,
+        key: CallKey,
+        call: Call,
+        options: &RunOptions,
+    ) -> Result<StoredCall> {
+        let trial = lock(&self.trial).id;
+        let on_event = options.on_event.clone();
+        let listener = Arc::new(move |progress: &Progress<'_>| {
+            let change = match progress {
+                Progress::Reply(text) => Change::Reply(stage, (*text).into()),
+                Progress::Reasoning(text) => Change::Reasoning(stage, (*text).into()),
+                Progress::Restart => Change::Restart(stage),
+                Progress::Status(status) => Change::Status(stage, status.clone()),
+            };
+            on_event(Event { trial, change });
+        });
+        match shared_calls::join(self.engine, key, call, options.priority, listener).await {
+            // An imported trial whose follow-up failed keeps its verdict, and can be judged.
+            Err(Halt::Unnamed(why)) if stage.name == StageName::FOLLOW_UP => {
+                Err(Halt::Model(ModelError { is_lasting: true, ..ModelError::call(why) }))
+            }
+            other => other,
+        }
+    }
+
+    /// Lets the method go on past a reply that is not stored, so that the later calls are counted too.
+    fn stand_in_reply(&self, stage: Stage, key: CallKey, call: Call) -> Reply {
         let id = stage.id;
         lock(&self.looked_up).push(LookedUp { key, missing: Some(call) });
         self.record(Change::Stage(Box::new(Stage { key: Some(key), state: StageState::Missing, ..stage })));
@@ -199,44 +240,46 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// Adds what the stages before the answer show.
-pub fn with_flags(verdict: Verdict, trial: &Trial) -> Verdict {
+/// Adds to a verdict what the stages before the answer show, such as a story that gives the answer away.
+pub fn with_flags(mut verdict: Verdict, trial: &Trial) -> Verdict {
     let answering = [trial.job.variant.method.last().name, StageName::FOLLOW_UP];
-    let stages = || trial.stages.iter().filter(|stage| stage.id.name != StageName::JUDGE);
-    let adaptations: BTreeSet<String> =
-        stages().flat_map(|stage| stage.completion.kinds_of_adaptation()).collect();
+    let mut adaptations = BTreeSet::new();
+    verdict.cut_off_early = false;
+    for stage in trial.stages.iter().filter(|stage| stage.id.name != StageName::JUDGE) {
+        adaptations.extend(stage.completion.kinds_of_adaptation());
+        verdict.cut_off_early |= stage.is_cut_off() && !answering.contains(&stage.id.name);
+    }
+    let control = trial.stage(StageName::CONTROL);
     Verdict {
         leak: trial.leak(),
-        cut_off_early: stages().any(|stage| stage.is_cut_off() && !answering.contains(&stage.id.name)),
-        story_unchanged: trial
-            .stage(StageName::CONTROL)
-            .is_some_and(|story| Some(story.reply()) == trial.narrative()),
+        story_unchanged: control.is_some_and(|control| Some(control.reply()) == trial.narrative()),
         adaptations: adaptations.into_iter().collect(),
         ..verdict
     }
 }
 
-/// It differs as the reply would, so that later calls are shared exactly where they will be.
+/// The text in place of a missing reply. Each call has its own, so later calls are shared only where they will be.
 fn stand_in(stage: StageId, key: Option<CallKey>) -> String {
     format!("{STAND_IN}{} {:012x}⟩", stage.name, key.map_or(0, |key| key.0.number() >> 80))
 }
 
 impl Calls for Runner<'_> {
     fn call(&self, stage: StageId, call: Call) -> BoxFuture<'_, Result<Reply>> {
-        self.make(stage, call).boxed()
+        self.reply(stage, call).boxed()
     }
 
     fn keep_refusal(&self, stage: StageId, call: Call) -> BoxFuture<'_, Result<Reply>> {
         async move {
-            self.engine.save_refusal(&call).map_err(|error| self.store_failed(error))?;
-            self.make(stage, call).await
+            self.checked(self.engine.save_refusal(&call))?;
+            self.reply(stage, call).await
         }
         .boxed()
     }
 
     fn judge<'a>(&'a self, judge: &'a Judge, narrative: &'a str) -> BoxFuture<'a, Result<Option<Reading>>> {
         async move {
-            let judge = self.judge_to_ask(judge, narrative, JudgeReuse::default())?;
+            let judge =
+                self.checked(judge_to_ask(&self.engine.store, judge, narrative, JudgeReuse::default()))?;
             self.ask_judge(&judge, narrative).await
         }
         .boxed()
@@ -244,8 +287,8 @@ impl Calls for Runner<'_> {
 
     fn record(&self, change: Change) {
         let mut trial = lock(&self.trial);
-        if let Some(sink) = self.options.and_then(|options| options.sink.as_ref()) {
-            sink(Event { trial: trial.id, change: change.clone() });
+        if let Some(options) = self.live {
+            (options.on_event)(Event { trial: trial.id, change: change.clone() });
         }
         trial.apply(change);
     }

@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tempfile::TempDir;
 
-use super::{Engine, Priority, RunOptions, lock};
+use super::{Engine, NamedModels, Priority, RunOptions, lock};
 use crate::method::Setup;
 use crate::model::{Bodies, Completion, Meter, ModelError, ModelSpec, Models, Price, Progress, Request};
 use crate::question::{Gold, Kind, Layout, Question};
@@ -77,6 +77,17 @@ impl Models for Scripted {
     }
 }
 
+/// Options under which trials are listed, and nobody watches them.
+pub fn options() -> RunOptions {
+    RunOptions {
+        priority: Priority::Background,
+        on_event: Arc::new(drop),
+        is_listed: true,
+        run: None,
+        judge_reuse: Default::default(),
+    }
+}
+
 pub struct Bench {
     pub engine: Arc<Engine>,
     pub models: Arc<Scripted>,
@@ -87,7 +98,11 @@ impl Bench {
     pub fn new(models: Arc<Scripted>) -> Self {
         let folder = TempDir::new().unwrap();
         let (store, _) = Store::open(&folder.path().join("results.db"), &Bodies::default()).unwrap();
-        Self { engine: Engine::new(store, models.clone(), 8, None), models, folder }
+        Self {
+            engine: Engine::new(store, models.clone(), NamedModels::any().into(), 8, None),
+            models,
+            folder,
+        }
     }
 
     pub fn usual() -> Self {
@@ -96,14 +111,7 @@ impl Bench {
 
     /// Runs and stores a trial, with no judge.
     pub async fn run(&self, job: &Job) -> Trial {
-        let options = RunOptions {
-            priority: Priority::Background,
-            sink: None,
-            keep: true,
-            run: None,
-            judge_reuse: Default::default(),
-        };
-        self.engine.run(job.clone(), None, &options).await.trial
+        self.engine.run(job.clone(), None, &options()).await.trial
     }
 
     /// The calls made since this was last asked.

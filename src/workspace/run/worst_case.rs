@@ -1,11 +1,12 @@
-//! The most that an attempt can cost: by its price and its cap, and by what its server has been seen to charge.
+//! The most that an attempt (one request to a server) can cost: by its price and its token cap, and by what the
+//! server has been seen to charge.
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Charge, Price, Usage};
 use crate::trial::Call;
 
-/// What a chat template adds to a message.
+/// The most tokens that a chat template adds to a message.
 const TOKENS_AROUND_A_MESSAGE: usize = 8;
 
 /// A stated cost may have been rounded up by this many dollars.
@@ -14,7 +15,7 @@ const ROUNDING: f64 = 1e-6;
 /// Some servers have a lowest cap, or count a few closing tokens. One that writes more beyond the cap ignores it.
 const MOST_TOKENS_PAST_A_CAP: u32 = 64;
 
-/// Of two overcharges that agree, the one that leaves less doubt about such a call is kept.
+/// A typical call's most tokens. Of two overcharges that agree, the one that bounds this call more tightly is kept.
 const USUAL_WORST_CASE: Usage = Usage { prompt_tokens: 4000, completion_tokens: 8000, estimated: true };
 
 /// The most tokens that a call can be charged for. No token is shorter than a byte.
@@ -31,12 +32,12 @@ pub fn most_tokens(call: &Call) -> Usage {
 pub struct Overcharge {
     pub dollars: f64,
     tokens: Usage,
-    /// The most tokens that it can have been for: `tokens`, unless those are estimates.
+    /// The most tokens that the charge can have been for: `tokens`, unless those are estimates.
     most_tokens: Usage,
 }
 
 impl Overcharge {
-    /// False once the price has been corrected.
+    /// Whether the charge is more than `price` gives. False once the user has corrected the price.
     pub fn exceeds(&self, price: Price) -> bool {
         self.dollars > price.of(self.most_tokens, 0) + ROUNDING
     }
@@ -53,12 +54,13 @@ impl Overcharge {
         self.excess(price) * prompt.max(reply).max(1.0)
     }
 
+    /// Whether a worst case that rests on this overcharge covers `other`.
     fn accounts_for(&self, other: Self, price: Price) -> bool {
         other.excess(price) <= self.most_excess(price, other.tokens) + ROUNDING
     }
 
-    /// The one that accounts for the other, and if both do, the one with the lower worst case. A reply of one token
-    /// says next to nothing about a long one.
+    /// Chooses the overcharge that accounts for the other, and if both do, the one with the lower worst case: a
+    /// reply of one token says next to nothing about a long one.
     fn more_informative(self, new: Self, price: Price) -> Self {
         if !self.exceeds(price) || !self.accounts_for(new, price) {
             return new;
@@ -72,7 +74,7 @@ impl Overcharge {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overruns {
     pub overcharge: Option<Overcharge>,
-    /// What the server adds to a prompt, such as a system message of its own.
+    /// The tokens that the server adds to a prompt, such as a system message of its own.
     prompt_tokens: u32,
     /// The most by which a reply of this process has passed its cap.
     #[serde(skip)]
@@ -82,7 +84,7 @@ pub struct Overruns {
 }
 
 impl Overruns {
-    /// Adds what an earlier process has seen. Its overcharge is dropped if this one has seen none.
+    /// Adds what an earlier process has seen. The earlier overcharge is dropped if this process has seen none.
     pub fn with_earlier(self, earlier: Self, price: Option<Price>) -> Self {
         let overcharge = match (earlier.overcharge, self.overcharge, price) {
             (Some(old), Some(new), Some(price)) => Some(old.more_informative(new, price)),
@@ -107,12 +109,10 @@ impl Overruns {
             self.uncapped_reply = self.uncapped_reply.max(tokens.completion_tokens);
         }
 
-        let (Some(dollars), Some(price), true) = (charge.dollars, charge.price, charge.is_stated) else {
-            return;
-        };
+        let (Some(dollars), Some(price)) = (charge.dollars, charge.price) else { return };
         let new = Overcharge { dollars, tokens, most_tokens: if tokens.estimated { most } else { tokens } };
-        if new.exceeds(price) {
-            self.overcharge = Some(self.overcharge.map_or(new, |old| old.more_informative(new, price)));
+        if charge.is_stated && new.exceeds(price) {
+            self.overcharge = Some(self.overcharge.unwrap_or(new).more_informative(new, price));
         }
     }
 
@@ -126,7 +126,7 @@ impl Overruns {
         Some(self.most_dollars_as_seen(price, most))
     }
 
-    /// Likewise, if a server that ignores the cap writes no more than it has before.
+    /// The most that an attempt can cost, if a server that ignores the cap writes no more than it has before.
     pub fn most_dollars_as_seen(&self, price: Price, most: Usage) -> f64 {
         let tokens = Usage {
             prompt_tokens: most.prompt_tokens.saturating_add(self.prompt_tokens),

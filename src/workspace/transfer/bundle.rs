@@ -147,7 +147,9 @@ impl Bundle {
         }
         let outdated = store.outdated_trials().context(DAMAGED)?;
         if !outdated.is_empty() {
-            Engine::new(store.connect_again()?, models, 1, None).rescore(&outdated).context(DAMAGED)?;
+            Engine::new(store.connect_again()?, models, Default::default(), 1, None)
+                .rescore(&outdated)
+                .context(DAMAGED)?;
             results = store.results(&set).context(DAMAGED)?;
         }
         copy::read_through(&store, &results).context(DAMAGED)?;

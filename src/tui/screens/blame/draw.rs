@@ -8,13 +8,13 @@ use crate::analysis::{self, FIRST_PART};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Passage, gauge, words};
-use crate::workspace::probe::BlameFinding;
+use crate::workspace::probe::blame::BlameFinding;
 use crate::workspace::probe::trace::percent;
 
 pub fn draw(canvas: &mut Canvas<'_>, page: &mut BlamePage, area: Rect) {
     let (session, theme, blame) = (canvas.session, canvas.theme, &page.blame);
-    let finding = blame.finding(page.run.map_or(&[], |run| session.endings(run)));
-    let (job, is_finished) = (blame.changed(), page.run.is_none());
+    let finding = blame.finding();
+    let (job, is_finished) = (blame.changed_job(), blame.is_finished());
     let title =
         format!("{} {}", if blame.parts.is_empty() { "Samples of" } else { "Blame" }, job.question.id);
     let frame = Frame {
@@ -23,21 +23,25 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut BlamePage, area: Rect) {
     };
 
     let has_found = (1..finding.tallies.len()).any(|arm| finding.sampling.is_found(arm));
-    let mut passages = vec![match page.run.map(|run| session.unfinished(run)) {
-        Some((text, style)) => Passage::note(text, style),
-        None if finding.tallies[0].of == 0 => Passage::note("No sample could be scored.", theme.bad),
-        None => Passage::note(
-            finding.words(&page.names),
-            if has_found { theme.warn } else { Style::new() }.bold(),
-        ),
+    let mut passages = vec![if !is_finished && session.is_going(page.run) {
+        Passage::note("Running…", theme.accent)
+    } else if !is_finished {
+        Passage::note(
+            "Stopped early, so there is no finding. Starting it again goes on from here.",
+            theme.bad,
+        )
+    } else if finding.tallies[0].of == 0 {
+        Passage::note("No sample could be scored.", theme.bad)
+    } else {
+        Passage::note(finding.summary(&blame.parts), if has_found { theme.warn } else { Style::new() }.bold())
     }];
     let more =
         format!("Every rate is of fresh solves. {} takes as many again.", session.key(Action::Samples));
     passages.extend(is_finished.then(|| Passage::note(more, theme.dim).tight()));
-    passages.extend((finding.errors > 0).then(|| {
-        Passage::note(format!("{} samples ended in error and are left out.", finding.errors), theme.bad)
-            .tight()
-    }));
+    if let Some(why) = &blame.latest_error {
+        let words = format!("{} samples ended in error and are left out. The latest: {why}", finding.errors);
+        passages.push(Passage::note(words, theme.bad).tight());
+    }
 
     let row = |arm: usize, name: &str| rate(session, &finding, arm, name, is_finished);
     match job.intervention.as_ref().filter(|_| blame.parts.is_empty()) {
@@ -53,8 +57,8 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut BlamePage, area: Rect) {
         // A part whose removal helps is the bad one. What may be noise is shaded faintly.
         let shade =
             theme.heat(-finding.change(arm) * if finding.sampling.is_found(arm) { 1.0 } else { 0.29 });
-        let text = blame.story.get(blame.parts[arm - FIRST_PART].clone()).unwrap_or("");
-        passages.push(row(arm, &format!("Without {}", page.names[arm - FIRST_PART])));
+        let text = blame.story.get(blame.parts[arm - FIRST_PART].bytes.clone()).unwrap_or("");
+        passages.push(row(arm, &format!("Without {}", blame.parts[arm - FIRST_PART].name)));
         passages.push(Passage::prose(session, text).styled(shade).labelled(" ".repeat(GAUGE + 1)).tight());
     }
     canvas.page(area, frame, 0, &mut page.readers[0], &passages);

@@ -11,8 +11,8 @@ use crate::tui::message::Lane;
 use crate::tui::screens::editor;
 use crate::tui::session::{Editable, Plan, Purpose, Session};
 use crate::tui::widgets::{Item, LineInput, Menu};
-use crate::tui::worker::work::Work;
-use crate::workspace::probe::Inquiry;
+use crate::tui::worker::probes::ShowFinding;
+use crate::workspace::probe::explain::{Explain, ExplainOptions};
 
 /// For the causes, or for a hunch. It goes on in the background, and replies that could not be read are asked
 /// for again.
@@ -28,20 +28,41 @@ pub fn explain(session: &mut Session, ask: Option<String>) {
         ));
     }
     let (setup, results, scope) = (session.shown_setup(), session.results.clone(), super::scope(session));
-    session.ask(Lane::Any, move |workspace| workspace.inquiry(&setup, ask, &results, &scope, true), propose);
+    let options = ExplainOptions { ask, retry: true };
+    session.ask(
+        Lane::Any,
+        move |workspace| Explain::new(workspace, &setup, options, &results, &scope),
+        propose,
+    );
 }
 
-fn propose(session: &mut Session, inquiry: Inquiry) {
-    let (count, analyst) = (inquiry.cases.len(), inquiry.analyst.model.short());
-    let title = match &inquiry.ask {
+fn propose(session: &mut Session, explain: Explain) {
+    let (count, analyst) = (explain.trial_count(), explain.analyst().short());
+    let title = match explain.ask() {
         _ if count == 0 => return session.say("There is no such trial here to put to the analyst."),
         Some(_) => format!("Ask {analyst} about {}", counted(count, "trial")),
         None => format!("Have {analyst} explain {}", counted(count, "failure")),
     };
-    session.propose(Plan {
-        work: Some(Work::Explain(inquiry.into())),
-        ..Plan::new(Purpose::Many, title, Vec::new())
-    });
+    session.propose(Plan { purpose: Purpose::Many, ..Plan::of_probe(title, explain, watch) });
+}
+
+fn watch(explain: &Explain) -> ShowFinding {
+    let (done, total) = (explain.answers().count(), explain.trial_count());
+    let ending = match explain.failures().next() {
+        _ if !explain.is_finished => None,
+        Some(why) => Some(Err(format!("No opinion on {} of {total}: {why}", explain.failures().count()))),
+        None => Some(Ok(format!("The analyst has read {}.", counted(total, "trial")))),
+    };
+    Box::new(move |session, id| {
+        if let Some(run) = session.runs.iter_mut().find(|run| run.id == id) {
+            (run.done, run.total) = (done, total);
+        }
+        match ending {
+            Some(Ok(words)) => session.say(words),
+            Some(Err(why)) => session.fail(why),
+            None => {}
+        }
+    })
 }
 
 pub fn ask(session: &mut Session, earlier: &str) {

@@ -14,8 +14,8 @@ use crate::tui::message::Lane;
 use crate::tui::screen::{Hint, Screen, cycled, hints, moved};
 use crate::tui::session::{Editable, Plan, Purpose, RunId, Session};
 use crate::tui::widgets::{Canvas, Item, KeptDiff, LineInput, Menu, Reader};
-use crate::tui::worker::work::Work;
-use crate::workspace::probe::improve::{Race, RacePlan, Slot, USUAL_PROPOSALS};
+use crate::tui::worker::probes::ShowFinding;
+use crate::workspace::probe::improve::{Cell, Proposal, ProposalOptions, Race, RacePlan, USUAL_PROPOSALS};
 
 pub const ONLY_PROMPTS: &str = "Only a prompt can be raced.";
 
@@ -62,7 +62,7 @@ pub fn open(session: &mut Session, editable: Editable, opening: Opening) {
                 plan.admit(&mut all, draft)
                     .map_err(|why| anyhow::anyhow!("This wording cannot race: {why}."))?;
             }
-            let race = workspace.race(plan, all)?;
+            let race = Race::load(workspace, plan, all)?;
             // The others are out only once a draft has raced alone.
             if !opening.is_alone {
                 workspace.save_candidates(&race)?;
@@ -80,7 +80,7 @@ pub fn open(session: &mut Session, editable: Editable, opening: Opening) {
             };
             session.request(|app| app.stack.retain(|screen| screen.scope() != Scope::Improve));
             session.open(page);
-            // A race that was going ends here, so that its news cannot land in this one.
+            // A race that was going ends here, so that its updates cannot land in this one.
             session.cancel(|run| run.purpose == Purpose::Probe);
             session.race = Some(race.clone());
             if opening.is_alone {
@@ -99,7 +99,7 @@ fn plan(session: &Session, stage: StageName) -> Result<RacePlan, String> {
         pick => (&selection.rows, pick),
     };
     Ok(RacePlan {
-        stage: RacePlan::stage_named(&setup, stage.as_str())?,
+        stage: RacePlan::stage_named(&setup, stage.as_str()).map_err(|why| why.to_string())?,
         setup,
         set: session.set.name.clone(),
         questions: chosen.iter().map(|&index| session.set.questions[index].clone()).collect(),
@@ -115,7 +115,7 @@ fn plan(session: &Session, stage: StageName) -> Result<RacePlan, String> {
 fn reload(session: &mut Session, plan: Arc<RacePlan>, all: Vec<Candidate>, then: fn(&mut Session, Race)) {
     session.ask(
         Lane::Write,
-        move |workspace| workspace.race(plan, all),
+        move |workspace| Race::load(workspace, plan, all),
         move |session, race| {
             session.race = Some(race.clone());
             then(session, race)
@@ -123,18 +123,18 @@ fn reload(session: &mut Session, plan: Arc<RacePlan>, all: Vec<Candidate>, then:
     );
 }
 
-fn start(session: &mut Session, title: String, work: Work, plan: impl FnOnce(Plan) -> Plan) {
-    let is_proposing = matches!(work, Work::Propose(..));
-    let watch = move |session: &mut Session, run| {
+fn start(session: &mut Session, plan: Plan, is_proposing: bool) {
+    let note_run = move |session: &mut Session, run| {
         session.with(move |page: &mut ImprovePage, _| {
             (page.run, page.is_proposing) = (Some(run), is_proposing);
         })
     };
-    session.propose(plan(Plan {
-        work: Some(work),
-        on_start: Some(Arc::new(watch)),
-        ..Plan::new(Purpose::Probe, title, Vec::new())
-    }));
+    session.propose(Plan { on_start: Some(Arc::new(note_run)), ..plan });
+}
+
+fn show_race(race: &Race) -> ShowFinding {
+    let race = race.clone();
+    Box::new(move |session, _| session.race = Some(race))
 }
 
 fn propose_race(session: &mut Session, race: Race) {
@@ -148,7 +148,7 @@ fn propose_race(session: &mut Session, race: Race) {
     let (candidates, questions) =
         (counted(race.entries.len(), "candidate"), counted(race.contest.questions, "question"));
     let title = format!("Race {candidates} on {questions}, fresh against fresh");
-    start(session, title, Work::Race(race.into()), |plan| Plan { resize: Some(Arc::new(resize)), ..plan });
+    start(session, Plan { resize: Some(Arc::new(resize)), ..Plan::of_probe(title, race, show_race) }, false);
 }
 
 fn accept(session: &mut Session, editable: Editable, wording: String) {
@@ -169,13 +169,13 @@ impl ImprovePage {
     }
 
     fn propose_edits(&self, session: &mut Session, race: Race) {
-        let (cause, plan) =
-            (self.cause.clone(), RacePlan { setup: session.shown_setup(), ..RacePlan::clone(&race.plan) });
+        let setup = session.shown_setup();
+        let options = ProposalOptions { edits: USUAL_PROPOSALS, cause: self.cause.clone(), again: true };
         session.ask(
             Lane::Any,
-            move |workspace| workspace.proposal(&plan, cause.as_deref(), USUAL_PROPOSALS, true),
+            move |workspace| Proposal::new(workspace, race, &setup, &options),
             |session, proposal| {
-                if proposal.seen.is_empty() {
+                if proposal.failures_shown() == 0 {
                     return session.say(format!(
                         "There is no failure to propose from. {} runs this variant over many questions.",
                         session.key(Action::RunMany)
@@ -183,10 +183,15 @@ impl ImprovePage {
                 }
                 let title = format!(
                     "Have {} propose edits from {}",
-                    proposal.call.model.short(),
-                    counted(proposal.seen.len(), "failure")
+                    proposal.analyst().short(),
+                    counted(proposal.failures_shown(), "failure")
                 );
-                start(session, title, Work::Propose(race.into(), proposal.into()), |plan| plan)
+                let plan = Plan::of_probe(title, proposal, |proposal| show_race(&proposal.race));
+                start(
+                    session,
+                    Plan { note: Some("That is for proposing. The race shows its own cost first."), ..plan },
+                    true,
+                )
             },
         );
     }
@@ -214,7 +219,8 @@ impl ImprovePage {
         let stage = race.present.method.calls().position(|id| id.name == race.plan.stage.name).unwrap_or(0);
         let item = |question: usize| {
             let (old, new) = race.pair(entry, question).filter(|(old, new)| old != new)?;
-            let [before, after] = [None, Some(entry)].map(|entry| race.jobs(Slot { question, entry }).next());
+            let [before, after] =
+                [None, Some(entry)].map(|entry| race.jobs(Cell { question, entry }).into_iter().next());
             let before = before?;
             let compare = move |session: &mut Session| {
                 session.show(before.parent());

@@ -11,7 +11,7 @@ use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Goal, Passage, Reader, outcome, words};
-use crate::workspace::run::dollars_label;
+use crate::workspace::dollars_label;
 
 #[derive(Default)]
 pub struct JudgementPage {

@@ -15,7 +15,7 @@ use crate::tui::keymap::Action;
 use crate::tui::screen::Hit;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Goal, Passage, outcome, padded, spans, words, wrapped};
-use crate::workspace::probe::trace::{Bar, Finding, percent};
+use crate::workspace::probe::trace::{BeliefBar, TraceFinding, percent};
 
 /// The columns of one figure, with the gap before it.
 const FIGURE: usize = 6;
@@ -65,7 +65,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut TracePage, area: Rect) {
 
 fn summary(
     session: &Session,
-    finding: &Finding<'_>,
+    finding: &TraceFinding<'_>,
     uses: &[&trial::Span],
     width: u16,
 ) -> Vec<Line<'static>> {
@@ -76,7 +76,7 @@ fn summary(
             let next = (!finding.suspects().is_empty() && !session.set.is_recording())
                 .then(|| format!(" {confirm} solves without the top sentences."));
             (
-                finding.words(uses),
+                finding.summary(uses),
                 Style::new().bold(),
                 format!("This measures a forced answer, not a cause.{}", next.unwrap_or_default()),
             )
@@ -110,8 +110,8 @@ fn summary(
 
 /// Says what the signs stand for, with the words of the two options. Long ones take a row each, since they
 /// often differ only in their last words.
-fn legend(session: &Session, finding: &Finding<'_>, width: u16) -> Vec<Line<'static>> {
-    let (theme, question, [right, others, wrong]) = (&session.theme, finding.question, Bar::SIGNS);
+fn legend(session: &Session, finding: &TraceFinding<'_>, width: u16) -> Vec<Line<'static>> {
+    let (theme, question, [right, others, wrong]) = (&session.theme, finding.question, BeliefBar::SIGNS);
     // `beside` is the width of the rest of its row: "█ A right: ", and on the second row "   · others" too.
     let option = |indices: &[usize], beside: usize| match indices {
         [index] => question.options.get(*index).map(|text| {
@@ -143,7 +143,7 @@ fn legend(session: &Session, finding: &Finding<'_>, width: u16) -> Vec<Line<'sta
 }
 
 /// Belief in every answer at the selected point.
-fn footer(session: &Session, finding: &Finding<'_>, cursor: usize) -> Line<'static> {
+fn footer(session: &Session, finding: &TraceFinding<'_>, cursor: usize) -> Line<'static> {
     let (trace, place) = (finding.trace, StageSpec::heading(&finding.place(cursor)));
     let text = match &trace.points[cursor].belief {
         None if is_traced(session) => format!("{place}: passed over, to save calls"),
@@ -166,7 +166,7 @@ fn footer(session: &Session, finding: &Finding<'_>, cursor: usize) -> Line<'stat
 
 struct Rows<'a> {
     session: &'a Session,
-    finding: &'a Finding<'a>,
+    finding: &'a TraceFinding<'a>,
     uses: &'a [&'a trial::Span],
     /// The width of a bar.
     bar: usize,

@@ -11,7 +11,8 @@ use crate::tui::keymap::{Action, Scope};
 use crate::tui::screen::{Hint, Hit, Screen, hints};
 use crate::tui::session::{RunId, Session};
 use crate::tui::widgets::{Canvas, Reader};
-use crate::workspace::probe::trace::Finding;
+use crate::workspace::probe::blame::{Blame, StoryPart};
+use crate::workspace::probe::trace::TraceFinding;
 
 #[derive(Default)]
 pub struct TracePage {
@@ -47,10 +48,14 @@ fn propose(session: &mut Session, every_sentence: bool) {
 
 impl TracePage {
     /// `None` for a trial without an answer.
-    fn finding<'a>(&'a self, session: &'a Session) -> Option<Finding<'a>> {
+    fn finding<'a>(&'a self, session: &'a Session) -> Option<TraceFinding<'a>> {
         let blank = self.blank.as_ref().filter(|(id, _)| *id == session.blank.id).map(|(_, trace)| trace);
         let (trial, trace) = (session.shown(), session.trace().map(|(trace, _)| trace).or(blank)?);
-        Some(Finding { trace, question: &trial.question, given: trial.answer(&session.stored.context.note) })
+        Some(TraceFinding {
+            trace,
+            question: &trial.question,
+            given: trial.answer(&session.stored.context.note),
+        })
     }
 
     fn cursor(&self, session: &Session) -> usize {
@@ -74,8 +79,9 @@ impl TracePage {
         let Some(finding) = self.finding(session).filter(|_| is_traced(session)) else {
             return ask_to_trace(session);
         };
-        let part = |point: usize| {
-            (format!("sentence {}", finding.trace.number(point)), finding.trace.points[point].bytes.clone())
+        let part = |point: usize| StoryPart {
+            name: format!("sentence {}", finding.trace.number(point)),
+            bytes: finding.trace.points[point].bytes.clone(),
         };
         let parts: Vec<_> = finding.suspects().into_iter().map(part).collect();
         if parts.is_empty() {
@@ -87,7 +93,7 @@ impl TracePage {
         } else {
             format!("the top {} sentences", parts.len())
         };
-        blame::propose_parts(session, &title, parts);
+        blame::start(session, Blame::of_parts(session.shown(), &title, parts));
     }
 
     /// Rolls on from the selected sentence, edits it or cuts it.

@@ -5,14 +5,14 @@ use std::ops::Range;
 use super::Race;
 use crate::analysis::{self, LaneState, Paired, RaceVerdict, counted, points};
 
-/// One candidate against the present wording.
+/// How one candidate does against the present wording.
 pub struct Standing {
     pub state: &'static str,
-    /// Its interval and p do not allow for the watching, so they are not for showing.
+    /// The comparison so far. Its interval and p are not for showing, since they do not allow for stopping early.
     pub paired: Paired,
-    /// The least and the most that its gain can be. `None` before its first round has ended.
+    /// The least and the most that the gain can be. `None` before the candidate's first round has ended.
     pub bounds: Option<(f64, f64)>,
-    /// How far its evidence has come towards a win, from 0 to 1.
+    /// How far the evidence has come towards a win, from 0 to 1.
     pub progress: f64,
 }
 
@@ -22,8 +22,10 @@ impl Standing {
     pub fn cells(&self) -> [String; 7] {
         let Paired { n, fixed, broken, difference, .. } = self.paired;
         let gain = if n == 0 { String::new() } else { points(difference) };
-        let (least, most) =
-            self.bounds.map(|(least, most)| (points(least), points(most))).unwrap_or_default();
+        let [least, most] = match self.bounds {
+            Some((least, most)) => [points(least), points(most)],
+            None => Default::default(),
+        };
         [n.to_string(), fixed.to_string(), broken.to_string(), gain, least, most, self.state.into()]
     }
 }
@@ -33,15 +35,11 @@ fn whole_points(gain: f64) -> String {
 }
 
 impl Race {
-    /// What to say beside an estimate.
-    pub const COST_NOTE: &str =
-        "That is for the whole race: losers drop out early, and a clear winner ends it.";
-
     fn paired(&self, entry: usize, questions: Range<usize>) -> Paired {
         analysis::paired(&Vec::from_iter(questions.filter_map(|question| self.pair(entry, question))))
     }
 
-    /// With the questions of an unfinished round, as far as they have ended.
+    /// An entry's standing. It includes the questions of an unfinished round, as far as they have ended.
     pub fn standing(&self, entry: usize) -> Standing {
         let lane = &self.contest.lanes[entry];
         Standing {
@@ -53,18 +51,21 @@ impl Race {
                 LaneState::Undecided => "cannot-tell",
             },
             paired: self.paired(entry, 0..self.contest.next_round(entry).end),
-            bounds: (lane.done > 0).then(|| lane.bounds()),
+            bounds: if lane.done > 0 { Some(lane.bounds()) } else { None },
             progress: (lane.evidence().ln() / lane.needed().ln()).clamp(0.0, 1.0),
         }
     }
 
     /// How many questions the verdict rests on.
     pub fn rests_on(&self) -> usize {
-        let n = |entry: usize| self.paired(entry, 0..self.contest.lanes[entry].done).n;
-        self.winner().map_or_else(|| (0..self.entries.len()).map(n).max().unwrap_or(0), n)
+        let questions_of = |entry: usize| self.paired(entry, 0..self.contest.lanes[entry].done).n;
+        match self.winner() {
+            Some(winner) => questions_of(winner),
+            None => (0..self.entries.len()).map(questions_of).max().unwrap_or(0),
+        }
     }
 
-    /// `None` while it goes on.
+    /// The verdict in a sentence or two, or `None` while the race goes on.
     pub fn verdict_words(&self) -> Option<String> {
         let questions = counted(self.rests_on(), "question");
         Some(match self.contest.verdict()? {
@@ -92,7 +93,7 @@ impl Race {
         })
     }
 
-    /// What its questions can show, which is known before any call.
+    /// Says how small a gain the race can show, which is known before any call.
     pub fn power_words(&self) -> String {
         let questions = counted(self.contest.questions, "question");
         let power = match self.contest.smallest_gain() {
@@ -102,20 +103,22 @@ impl Race {
             ),
             None => format!("No gain can be shown on {questions}, however large: that is too few."),
         };
-        match self.seen {
+        match self.left_out {
             0 => power,
-            seen => format!("{power} Left out: {} that an edit was written from.", counted(seen, "question")),
+            count => {
+                format!("{power} Left out: {} that an edit was written from.", counted(count, "question"))
+            }
         }
     }
 
-    /// The winner on the held-out questions, once it has been through them all.
+    /// How the winner did on the held-out questions, once it has been through them all.
     pub fn held_out_result(&self) -> Option<Paired> {
-        Some(self.paired(self.winner().filter(|_| self.is_over())?, self.held_out()))
-            .filter(|paired| paired.n > 0)
+        let paired = self.paired(self.winner()?, self.held_out());
+        if self.is_over() && paired.n > 0 { Some(paired) } else { None }
     }
 
     pub fn held_out_words(&self) -> String {
-        let times = format!("opened {} for this set", counted(self.openings, "time"));
+        let times = format!("opened {} for this set", counted(self.held_out_openings, "time"));
         match self.held_out_result() {
             Some(Paired { n, difference, p, .. }) => {
                 let reading = match (p < 0.05, difference > 0.0) {
@@ -123,8 +126,9 @@ impl Race {
                     (true, false) => "which contradicts the race",
                     (false, _) => "which alone could be chance",
                 };
-                let (gain, questions, p) = (points(difference), counted(n, "question"), analysis::p_text(p));
-                format!("Held out ({times}): {gain} points on {questions}, p {p}, {reading}.")
+                let gain = points(difference);
+                let p = analysis::p_text(p);
+                format!("Held out ({times}): {gain} points on {}, p {p}, {reading}.", counted(n, "question"))
             }
             None if self.held_out().is_empty() => {
                 "No question is held out to confirm a winner; start sot with --held-out 0.3 for that.".into()
@@ -137,19 +141,18 @@ impl Race {
 
     /// What else a reader of the verdict must know.
     pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if let Some(why) = &self.latest_error {
+            let trials = counted(self.errors(), "trial");
+            warnings.push(format!("{trials} ended in error, and their questions are left out: {why}"));
+        }
         let earlier = self.candidates.iter().filter(|one| !one.is_entered && one.rivals > 0).count();
-        let failed = self.error.as_ref().map(|why| {
-            format!(
-                "{} ended in error, and their questions are left out: {why}",
-                counted(self.errors(), "trial")
-            )
-        });
-        let tried = (earlier > 0).then(|| {
-            format!(
+        if earlier > 0 {
+            warnings.push(format!(
                 "Raced before against this wording: {}. Each race has its own 5% chance of a false win.",
                 counted(earlier, "other candidate")
-            )
-        });
-        failed.into_iter().chain(tried).collect()
+            ));
+        }
+        warnings
     }
 }

@@ -5,8 +5,9 @@ mod finding;
 mod plan;
 mod proposal;
 mod race;
+mod rounds;
 
 pub use finding::Standing;
-pub use plan::RacePlan;
-pub use proposal::{Proposal, USUAL_PROPOSALS};
-pub use race::{Race, Rejected, Slot};
+pub use plan::{RacePlan, Rejected, Rejection, Share};
+pub use proposal::{Proposal, ProposalOptions, USUAL_PROPOSALS};
+pub use race::{Cell, Race};

@@ -3,143 +3,211 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::copying::Copying;
+use super::copying::CopyCheck;
 use crate::method::{Setup, analyst};
 use crate::prompt::Template;
 use crate::question::Question;
 use crate::spelling;
-use crate::trial::{Candidate, Job, Pick, StageName, StageSpec, Variant, identity, is_held_out};
+use crate::trial::{Candidate, Control, Job, Pick, StageName, StageSpec, Variant, identity, is_held_out};
+use crate::workspace::{Donors, Error};
 
 #[derive(Clone)]
 pub struct RacePlan {
-    /// With the present wording.
+    /// The set-up with the present wording.
     pub setup: Setup,
+    /// The stage whose prompt is edited.
     pub stage: StageSpec,
     pub set: String,
-    /// Those that were selected, held out or not.
+    /// The questions that the user selected, held out or not.
     pub questions: Vec<Arc<Question>>,
-    /// How they were selected.
+    /// How the questions were selected.
     pub pick: Pick,
     pub whole_set: Vec<Arc<Question>>,
+    /// The share of the set that is held out.
     pub held_out: f64,
     pub samples: u32,
     /// The most questions to race on.
     pub limit: Option<usize>,
 }
 
+/// One of the two parts of a set.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Share {
+    /// The questions that the race is run on.
+    Tuning,
+    /// The questions that are kept to confirm a winner.
+    HeldOut,
+}
+
+/// Why a wording may not race.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Rejection {
+    #[error("it is the same as {0}")]
+    SameAs(String),
+    #[error("it loses the placeholder {{{{ {0} }}}}")]
+    LosesPlaceholder(String),
+    #[error("it is the present wording")]
+    PresentWording,
+    #[error("it copies \"{words}\" from the question {question} or its answer")]
+    Copies { words: String, question: String },
+    /// The wording has a mistake, or the edit that should give it cannot be read or applied.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl Rejection {
+    pub(super) fn invalid(why: impl ToString) -> Self {
+        Self::Invalid(why.to_string())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Rejected {
+    /// The wording's file, or the words that the edit adds.
+    pub what: String,
+    pub why: Rejection,
+}
+
 impl RacePlan {
-    /// The prompts that can be raced: those that the variant sends, and the system message.
+    /// The stages whose prompts can be raced: those that the variant sends, and the system message.
     pub fn stages(setup: &Setup) -> Vec<&StageSpec> {
         let sent = setup.variant().prompts;
         let prompts = setup.method.prompts();
         prompts.filter(|stage| stage.name == StageName::SYSTEM || sent.contains_key(&stage.name)).collect()
     }
 
-    /// The one of those that `word` names.
-    pub fn stage_named(setup: &Setup, word: &str) -> Result<StageSpec, String> {
-        let (stages, name) = (Self::stages(setup), word.strip_suffix(".md").unwrap_or(word));
+    /// Finds one of [`Self::stages`] by its name, its file's name or its label.
+    pub fn stage_named(setup: &Setup, word: &str) -> Result<StageSpec, Error> {
+        let name = word.strip_suffix(".md").unwrap_or(word);
+        let stages = Self::stages(setup);
         let by_name = stages.iter().find(|stage| stage.name.as_str() == name);
-        match by_name.or_else(|| stages.iter().find(|stage| stage.label == name)) {
-            Some(&stage) => Ok(stage.clone()),
-            None if name == StageName::JUDGE.as_str() || analyst::owns(StageName::new(name)) => {
-                Err(format!("the prompt {name} changes no score, so there is nothing to race"))
-            }
-            None => Err(spelling::unknown("prompt", name, stages.iter().map(|stage| stage.name.as_str()))),
+        let by_label = stages.iter().find(|stage| stage.label == name);
+        if let Some(&stage) = by_name.or(by_label) {
+            return Ok(stage.clone());
         }
+        if name == StageName::JUDGE.as_str() || analyst::owns(StageName::new(name)) {
+            return Err(Error::Unknown(format!(
+                "the prompt {name} changes no score, so there is nothing to race"
+            )));
+        }
+        Err(Error::Unknown(spelling::unknown("prompt", name, stages.iter().map(|stage| stage.name.as_str()))))
     }
 
+    /// The present wording of the prompt.
     pub fn wording(&self) -> &str {
         self.setup.wording(&self.stage)
     }
 
-    pub fn setup_with(&self, wording: &str) -> Result<Setup, String> {
-        let (mut setup, (which, text)) =
-            (self.setup.clone(), self.setup.file_with(&self.setup.library, &self.stage, wording)?);
-        setup.edit(which, &text);
+    /// The set-up with `wording` in place of the present one.
+    pub(super) fn setup_with(&self, wording: &str) -> Result<Setup, Rejection> {
+        let mut setup = self.setup.clone();
+        let (file, text) =
+            setup.file_with(&setup.library, &self.stage, wording).map_err(Rejection::invalid)?;
+        setup.edit(file, &text);
         Ok(setup)
     }
 
-    /// The scored questions of one share, in an order that owes nothing to how they went. A repeat is left out,
-    /// since it would share its twin's calls and so count one lucky roll twice.
-    pub fn share(&self, held_out: bool) -> Vec<Arc<Question>> {
+    /// The questions of one share that have a gold answer, in an order that owes nothing to how they went.
+    pub fn share(&self, share: Share) -> Vec<Arc<Question>> {
         let is_held = |question: &Question| is_held_out(question, self.held_out);
-        let mut share: Vec<_> =
-            self.questions.iter().filter(|question| question.gold.is_some()).cloned().collect();
-        share.sort_by_cached_key(|question| {
+        let mut questions = self.questions.clone();
+        questions.retain(|question| question.gold.is_some());
+        questions.sort_by_cached_key(|question| {
             (is_held(question), identity::race_rank(question, self.setup.seed))
         });
+        // A repeated question would share its twin's calls, and so count one lucky roll twice.
         let mut contents = HashSet::new();
-        share
-            .retain(|question| contents.insert(identity::content(question)) && is_held(question) == held_out);
-        share
+        questions.retain(|question| contents.insert(identity::content(question)));
+        questions.retain(|question| is_held(question) == (share == Share::HeldOut));
+        questions
     }
 
-    /// A variant's plain trials of one question.
-    pub fn jobs(
-        &self,
-        variant: &Arc<Variant>,
-        question: &Arc<Question>,
-    ) -> impl Iterator<Item = Job> + use<> {
-        Job::all(vec![variant.clone()], vec![question.clone()], self.samples)
-    }
-
-    /// Enters `new` among `all`, or says why it is rejected. One without a name gets a number.
-    pub fn admit(&self, all: &mut Vec<Candidate>, mut new: Candidate) -> Result<(), String> {
-        self.check(&new)?;
-        // A file that has been rewritten takes its name along.
-        for older in all.iter_mut().filter(|one| one.name == new.name && one.wording != new.wording) {
-            older.name = format!("{}~{}", older.name, identity::text(&older.wording).short());
+    /// The jobs that an ordinary run of a variant has for one question.
+    pub fn jobs(&self, variant: &Arc<Variant>, question: &Arc<Question>) -> Vec<Job> {
+        let jobs = Job::all(vec![variant.clone()], vec![question.clone()], self.samples);
+        if variant.control != Control::Swapped {
+            return jobs.collect();
         }
-        match all.iter_mut().find(|one| one.wording == new.wording) {
-            Some(same) if same.is_entered && new.proposer.is_some() => {
-                return Err(format!("it is the same as {}", same.name));
+        let donors = Donors { preferred: self.questions.clone(), all: self.whole_set.clone() };
+        jobs.map(|job| donors.assign(job)).collect()
+    }
+
+    /// Enters `new` among the `candidates`. A candidate without a name gets a number.
+    pub fn admit(&self, candidates: &mut Vec<Candidate>, mut new: Candidate) -> Result<(), Rejection> {
+        self.check(&new)?;
+        // A file that has been rewritten takes its name along, so its older wording gets another.
+        for older in candidates.iter_mut() {
+            if older.name == new.name && older.wording != new.wording {
+                older.name = format!("{}~{}", older.name, identity::text(&older.wording).short());
             }
-            Some(same) => {
-                same.is_entered = true;
-                // A draft was written before it was first entered, whatever is on show now.
-                same.seen.extend(new.seen.into_iter().filter(|_| new.proposer.is_some()));
-                if !new.name.is_empty() {
-                    same.name = new.name;
-                }
+        }
+        let Some(same) = candidates.iter_mut().find(|known| known.wording == new.wording) else {
+            new.name = free_name(candidates, &new);
+            candidates.push(Candidate { is_entered: true, ..new });
+            return Ok(());
+        };
+        // Only a proposal adds to what was seen: a user's draft was written before it was first entered.
+        if new.proposer.is_some() {
+            if same.is_entered {
+                return Err(Rejection::SameAs(same.name.clone()));
             }
-            None => {
-                let word = if new.proposer.is_some() { "edit" } else { "draft" };
-                let mut names = [new.name].into_iter().chain((1..).map(|number| format!("{word}-{number}")));
-                let is_free = |name: &String| !name.is_empty() && all.iter().all(|one| one.name != *name);
-                new.name = names.find(is_free).unwrap_or_default();
-                all.push(Candidate { is_entered: true, ..new });
-            }
+            same.seen.extend(new.seen);
+        }
+        same.is_entered = true;
+        if !new.name.is_empty() {
+            same.name = new.name;
         }
         Ok(())
     }
 
-    fn check(&self, new: &Candidate) -> Result<(), String> {
-        let (rules, present) = (&self.stage.rules, self.wording());
-        let template = Template::parse(rules, &new.wording).map_err(|error| error.to_string())?;
-        let stage_of = |word: &str| {
-            self.stage.inputs.iter().find(|input| input.placeholder == word).map(|input| input.stage)
-        };
-        let is_kept = |word: &str| {
-            let mut inputs = self.stage.inputs.iter();
-            template.shows(word)
-                || inputs
-                    .any(|input| Some(input.stage) == stage_of(word) && template.mentions(input.placeholder))
-        };
-        let old = Template::parse(rules, present).map_err(|error| format!("the present wording, {error}"))?;
-        if let Some(lost) = rules.offered.iter().find(|word| old.mentions(word) && !is_kept(word)) {
-            return Err(format!("it loses the placeholder {{{{ {lost} }}}}"));
-        }
+    fn check(&self, new: &Candidate) -> Result<(), Rejection> {
+        let present = self.wording();
+        self.check_placeholders(&new.wording)?;
         let is_respaced =
             new.proposer.is_some() && new.wording.split_whitespace().eq(present.split_whitespace());
         if new.wording == present || is_respaced {
-            return Err("it is the present wording".into());
+            return Err(Rejection::PresentWording);
         }
-        let copying = Copying::new(present, &new.wording);
+        let copy_check = CopyCheck::new(present, &new.wording);
         for question in &self.whole_set {
-            if let Some(words) = copying.from(question, new.seen.contains(&identity::content(question))) {
-                return Err(format!("it copies \"{words}\" from the question {} or its answer", question.id));
+            let has_seen = new.seen.contains(&identity::content(question));
+            if let Some(words) = copy_check.copied_from(question, has_seen) {
+                return Err(Rejection::Copies { words, question: question.id.clone() });
             }
         }
-        self.setup_with(&new.wording)?.check().map(drop).map_err(|error| error.to_string())
+        self.setup_with(&new.wording)?.check().map_err(Rejection::invalid)?;
+        Ok(())
     }
+
+    /// Refuses a wording that drops something that the present one shows the model.
+    fn check_placeholders(&self, wording: &str) -> Result<(), Rejection> {
+        let StageSpec { rules, inputs, .. } = &self.stage;
+        let new = Template::parse(rules, wording).map_err(Rejection::invalid)?;
+        let present = Template::parse(rules, self.wording())
+            .map_err(|error| Rejection::Invalid(format!("the present wording, {error}")))?;
+        for placeholder in &rules.offered {
+            if !present.mentions(placeholder) || new.shows(placeholder) {
+                continue;
+            }
+            // An earlier stage's reply can have several placeholders, and any of them will do.
+            let source =
+                inputs.iter().find(|input| input.placeholder == *placeholder).map(|input| input.stage);
+            if !inputs.iter().any(|input| Some(input.stage) == source && new.mentions(input.placeholder)) {
+                return Err(Rejection::LosesPlaceholder(placeholder.to_string()));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The candidate's own name if no other has it, and otherwise the first free one such as `edit-2`.
+fn free_name(candidates: &[Candidate], new: &Candidate) -> String {
+    let kind = if new.proposer.is_some() { "edit" } else { "draft" };
+    let mut name = new.name.clone();
+    let mut number = 0;
+    while name.is_empty() || candidates.iter().any(|other| other.name == name) {
+        number += 1;
+        name = format!("{kind}-{number}");
+    }
+    name
 }

@@ -1,36 +1,36 @@
-//! Candidates against the present wording: the trials of each round, and their scores.
+//! A race of candidate wordings against the present one: who takes part, on which questions, and the scores so far.
+//!
+//! [`Contest`] has the statistics, which decide after each round who goes on.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::RacePlan;
-use crate::analysis::{Bounded, Contest, LaneState, RaceVerdict};
+use super::{RacePlan, Rejected, Share};
+use crate::analysis::{Bounded, Contest, RaceVerdict};
 use crate::question::Question;
-use crate::trial::{Candidate, Job, Stage, StageName, Trial, Variant, identity};
+use crate::trial::{Candidate, Digest, Job, StageName, Variant, identity};
+use crate::workspace::{Error, Workspace};
 
-/// Far above any roll that a user reaches by hand, and above blame's.
-const RACE_ROLLS: u32 = 1 << 21;
+/// The roll of the present wording's trials. It is far above any that a user reaches by hand, and above blame's.
+const PRESENT_ROLL: u32 = 1 << 21;
 
-#[derive(Clone, Debug)]
-pub struct Rejected {
-    pub what: String,
-    pub why: String,
-}
+/// The roll of a candidate's trials, where its ordinary ones would not be fresh.
+pub(super) const CANDIDATE_ROLL: u32 = PRESENT_ROLL + 1;
 
-/// One wording on one question.
+/// One wording on one question. It takes a trial for each sample and each order of the options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Slot {
-    /// An index into `Race::questions`.
+pub struct Cell {
+    /// An index into [`Race::questions`].
     pub question: usize,
-    /// An index into `Race::entries`; `None` for the present wording.
+    /// An index into [`Race::entries`], or `None` for the present wording.
     pub entry: Option<usize>,
 }
 
 /// A candidate that takes part.
 #[derive(Clone)]
 pub struct Entry {
-    /// An index into `Race::candidates`.
+    /// An index into [`Race::candidates`].
     pub candidate: usize,
     pub variant: Arc<Variant>,
 }
@@ -38,222 +38,182 @@ pub struct Entry {
 #[derive(Clone)]
 pub struct Race {
     pub plan: Arc<RacePlan>,
+    /// The variant with the present wording.
     pub present: Arc<Variant>,
-    /// Entered or not.
+    /// Every candidate for this prompt, entered or not.
     pub candidates: Vec<Candidate>,
-    /// Each has the lane of the same index.
+    /// The entered candidates, in the order of the contest's lanes.
     pub entries: Vec<Entry>,
     pub contest: Contest,
-    /// Those of the contest, then those that are held out.
+    /// The questions of the contest, then those that are held out.
     pub questions: Vec<Arc<Question>>,
-    /// How many questions are left out, since a candidate was written from them.
-    pub seen: usize,
-    /// The edited stage and those after it.
-    rolled: Vec<StageName>,
-    /// Those of each slot's trials that have ended. `None` for an error.
-    scores: BTreeMap<Slot, Vec<Option<f64>>>,
+    /// How many questions are left out because a candidate was written from them.
+    pub left_out: usize,
     /// How often the set's held-out questions have been used for a winner.
-    pub openings: usize,
+    pub held_out_openings: usize,
+    /// The edits of the latest proposal that may not race.
     pub rejected: Vec<Rejected>,
-    /// The latest error of a trial.
-    pub error: Option<String>,
+    /// Trials that will be run before the race. Its estimate includes them, since they share calls with it.
+    pub jobs_before: Vec<Job>,
+    /// Why the latest trial that ended in error did so.
+    pub(super) latest_error: Option<String>,
+    /// The edited stage and those that depend on it.
+    pub(super) rolled_stages: Vec<StageName>,
+    /// The scores of each cell's trials that have ended, by their position among its jobs. `None` for an error.
+    pub(super) scores: BTreeMap<Cell, BTreeMap<usize, Option<f64>>>,
+}
+
+impl Workspace {
+    /// The candidates that are stored for the plan's prompt and variant.
+    pub fn candidates(&self, plan: &RacePlan) -> Result<Vec<Candidate>, Error> {
+        Ok(self.store().candidates(&plan.set, plan.setup.variant().id(), plan.stage.name)?)
+    }
+
+    pub fn save_candidates(&self, race: &Race) -> Result<(), Error> {
+        let plan = &race.plan;
+        Ok(self.store().save_candidates(&plan.set, race.present.id(), plan.stage.name, &race.candidates)?)
+    }
 }
 
 impl Race {
-    pub fn new(plan: Arc<RacePlan>, candidates: Vec<Candidate>) -> Result<Self, String> {
-        let entered = || candidates.iter().enumerate().filter(|(_, one)| one.is_entered);
-        let entry = |(candidate, one): (usize, &Candidate)| {
-            Ok(Entry { candidate, variant: plan.setup_with(&one.wording)?.variant().into() })
-        };
-        let entries = entered().map(entry).collect::<Result<Vec<_>, String>>()?;
+    /// The race of these candidates, as far as the stored calls go.
+    pub fn load(
+        workspace: &Workspace,
+        plan: Arc<RacePlan>,
+        mut candidates: Vec<Candidate>,
+    ) -> Result<Self, Error> {
+        let present = Arc::new(plan.setup.variant());
+        let mut entries = Vec::new();
+        let mut seen = BTreeSet::new();
+        let mut rolled_stages = BTreeSet::from([plan.stage.name]);
+        rolled_stages.extend(present.dependents(plan.stage.name));
+        for (index, candidate) in candidates.iter_mut().enumerate().filter(|(_, one)| one.is_entered) {
+            let variant = Arc::new(plan.setup_with(&candidate.wording)?.variant());
+            let has_raced = candidate.rivals > 0;
+            if !has_raced {
+                candidate.run_before = questions_run(workspace, &plan, &variant)?;
+            }
+            seen.extend(candidate.seen.iter().copied());
+            rolled_stages.extend(variant.dependents(plan.stage.name));
+            entries.push(Entry { candidate: index, variant });
+        }
 
-        let seen: BTreeSet<_> = entered().flat_map(|(_, one)| &one.seen).collect();
         let is_unseen = |question: &Arc<Question>| !seen.contains(&identity::content(question));
-        let (mut questions, left_out): (Vec<_>, Vec<_>) = plan.share(false).into_iter().partition(is_unseen);
+        let (mut questions, left_out): (Vec<_>, Vec<_>) =
+            plan.share(Share::Tuning).into_iter().partition(is_unseen);
         questions.truncate(plan.limit.unwrap_or(usize::MAX));
-        let contest = Contest::new(entered().map(|(_, one)| one.rivals.max(entries.len())), questions.len());
-        questions.extend(plan.share(true).into_iter().filter(is_unseen));
+        let rivals = entries.iter().map(|entry| candidates[entry.candidate].rivals.max(entries.len()));
+        let contest = Contest::new(rivals, questions.len());
+        questions.extend(plan.share(Share::HeldOut).into_iter().filter(is_unseen));
 
-        let (present, stage) = (Arc::new(plan.setup.variant()), plan.stage.name);
-        let variants = entries.iter().map(|entry| &entry.variant).chain([&present]);
-        let rolled =
-            BTreeSet::from_iter(variants.flat_map(|variant| variant.dependents(stage)).chain([stage]));
-        Ok(Self {
+        let mut race = Self {
+            held_out_openings: workspace.store().held_out_openings(&plan.set)?,
             plan,
             present,
             candidates,
             entries,
             contest,
             questions,
-            seen: left_out.len(),
-            rolled: rolled.into_iter().collect(),
-            scores: BTreeMap::new(),
-            openings: 0,
+            left_out: left_out.len(),
             rejected: Vec::new(),
-            error: None,
-        })
-    }
-
-    /// Once it runs, its candidates have had these rivals for good.
-    pub fn count_rivals(&mut self) {
-        for entry in &self.entries {
-            let rivals = &mut self.candidates[entry.candidate].rivals;
-            *rivals = self.entries.len().max(*rivals);
-        }
+            jobs_before: Vec::new(),
+            latest_error: None,
+            rolled_stages: rolled_stages.into_iter().collect(),
+            scores: BTreeMap::new(),
+        };
+        workspace.resume_probe(&mut race)?;
+        Ok(race)
     }
 
     pub fn candidate(&self, entry: usize) -> &Candidate {
         &self.candidates[self.entries[entry].candidate]
     }
 
+    /// Whether some entered candidate was proposed by the analyst.
     pub fn has_proposals(&self) -> bool {
         (0..self.entries.len()).any(|entry| self.candidate(entry).proposer.is_some())
     }
 
-    /// The present wording is always rolled afresh, since its stored results are what led to the edit. A
-    /// candidate's first trials are fresh as they are, and so serve a later run of it too.
-    pub fn jobs(&self, slot: Slot) -> impl Iterator<Item = Job> {
-        let question = &self.questions[slot.question];
-        let has_run = |entry| self.candidate(entry).run_before.contains(&identity::content(question));
-        let (variant, roll) = match slot.entry {
-            None => (&self.present, Some((RACE_ROLLS, "present wording, fresh"))),
-            Some(entry) => (
-                &self.entries[entry].variant,
-                has_run(entry).then_some((RACE_ROLLS + 1, "new wording, fresh")),
-            ),
+    /// The jobs of a cell, which all give fresh trials.
+    pub fn jobs(&self, cell: Cell) -> Vec<Job> {
+        let question = &self.questions[cell.question];
+        let fresh = |variant, roll, label: &str| {
+            let jobs = self.plan.jobs(variant, question).into_iter();
+            jobs.map(|job| job.with_fresh(&self.rolled_stages, roll).labelled(label)).collect()
         };
-        self.plan.jobs(variant, question).map(move |job| match roll {
-            Some((roll, label)) => job.with_fresh(&self.rolled, roll).labelled(label),
-            None => job,
-        })
-    }
-
-    /// The rolled stages other than the edited one.
-    fn later_stages(&self) -> Vec<StageName> {
-        self.rolled.iter().copied().filter(|&name| name != self.plan.stage.name).collect()
-    }
-
-    /// A candidate's plain trial is not fresh where the edited stage wrote what it did in the present wording's
-    /// plain trial, `old`, since the later calls are then the same. This is the job that rolls those.
-    pub fn fresh_in_place_of(&self, new: &Trial, old: &Trial) -> Option<Job> {
-        let later = self.later_stages();
-        let is_shared = |stage: &Stage| {
-            later.contains(&stage.id.name)
-                && stage.key.is_some()
-                && old.stages.iter().any(|one| one.key == stage.key)
+        // The present wording is always rolled afresh, since its stored results are what led to the edit.
+        let Some(entry) = cell.entry else {
+            return fresh(&self.present, PRESENT_ROLL, "present wording, fresh");
         };
-        new.stages.iter().any(is_shared).then(|| new.job.clone().with_fresh(&later, RACE_ROLLS + 1))
+        let variant = &self.entries[entry].variant;
+        if self.candidate(entry).run_before.contains(&identity::content(question)) {
+            return fresh(variant, CANDIDATE_ROLL, "new wording, fresh");
+        }
+        // A candidate's first trials are fresh as they are, and so serve a later run of it too.
+        self.plan.jobs(variant, question)
     }
 
-    /// The scores of a slot's trials, once they have all ended.
-    fn ended(&self, slot: Slot) -> Option<&[Option<f64>]> {
-        let trials = self.plan.samples * self.questions[slot.question].arrangements(self.present.order);
-        self.scores.get(&slot).map(Vec::as_slice).filter(|scores| scores.len() >= trials as usize)
+    /// A cell's score, once all its trials have ended. If one ended in error, only the score's bounds are known.
+    pub(super) fn score(&self, cell: Cell) -> Option<Bounded> {
+        let trials = self.plan.samples * self.questions[cell.question].arrangements(self.present.order);
+        let scores = self.scores.get(&cell)?;
+        if scores.len() < trials as usize {
+            return None;
+        }
+        let mut score = Bounded::of(scores.values().copied())?;
+        if scores.values().any(Option::is_none) {
+            score.seen = None;
+        }
+        Some(score)
     }
 
-    /// The present wording's score and the candidate's, if no trial of either failed or is missing.
+    /// The present wording's score on a question and then the candidate's, once both have ended.
+    pub(super) fn bounded_pair(&self, entry: usize, question: usize) -> Option<(Bounded, Bounded)> {
+        Some((
+            self.score(Cell { question, entry: None })?,
+            self.score(Cell { question, entry: Some(entry) })?,
+        ))
+    }
+
+    /// The present wording's score on a question and then the candidate's, if no trial of either failed or is missing.
     pub fn pair(&self, entry: usize, question: usize) -> Option<(f64, f64)> {
-        let (old, new) = self.bounded_pair(entry, question)?;
-        old.seen.zip(new.seen)
+        let (present, candidate) = self.bounded_pair(entry, question)?;
+        Some((present.seen?, candidate.seen?))
     }
 
-    /// Like [`Self::pair`], with what errors leave open.
-    fn bounded_pair(&self, entry: usize, question: usize) -> Option<(Bounded, Bounded)> {
-        let score = |entry| {
-            let scores = self.ended(Slot { question, entry })?;
-            let score = Bounded::of(scores.iter().copied())?;
-            Some(if scores.contains(&None) { Bounded { seen: None, ..score } } else { score })
-        };
-        score(None).zip(score(Some(entry)))
-    }
-
+    /// The indices of the held-out questions.
     pub fn held_out(&self) -> Range<usize> {
         self.contest.questions..self.questions.len()
     }
 
+    /// The entry that has won, if one has.
     pub fn winner(&self) -> Option<usize> {
         if let Some(RaceVerdict::Better(entry)) = self.contest.verdict() { Some(entry) } else { None }
     }
 
-    /// Both sides of these questions, as far as they have not ended.
-    fn open_slots(&self, spans: impl Iterator<Item = (usize, Range<usize>)>) -> BTreeSet<Slot> {
-        let sides = |(entry, questions): (usize, Range<usize>)| {
-            questions.flat_map(move |question| [None, Some(entry)].map(|entry| Slot { question, entry }))
-        };
-        spans.flat_map(sides).filter(|&slot| self.ended(slot).is_none()).collect()
-    }
-
-    /// What this round still needs. After a win, that is the held-out questions. Empty once it is over.
-    pub fn wanted(&self) -> BTreeSet<Slot> {
-        let rounds = (0..self.entries.len()).map(|entry| (entry, self.contest.next_round(entry)));
-        self.open_slots(rounds.chain(self.winner().map(|entry| (entry, self.held_out()))))
-    }
-
-    pub fn is_over(&self) -> bool {
-        self.wanted().is_empty()
-    }
-
-    /// All that the rest of it can take.
-    pub fn most_jobs(&self) -> Vec<Job> {
-        let lanes = self.contest.lanes.iter().enumerate();
-        let open = lanes.filter(|(_, lane)| matches!(lane.state, LaneState::Racing | LaneState::Behind));
-        let rest = open.clone().map(|(entry, lane)| (entry, lane.done..self.contest.questions));
-        let slots = match self.contest.verdict() {
-            None => self.open_slots(rest.chain(open.take(1).map(|(entry, _)| (entry, self.held_out())))),
-            Some(_) => self.wanted(),
-        };
-        slots.into_iter().flat_map(|slot| self.jobs(slot)).collect()
-    }
-
-    /// [`Self::most_jobs`], with the held-out questions for whichever candidate wins, and with the job that
-    /// [`Self::fresh_in_place_of`] may add to each plain trial.
-    pub fn worst_case_jobs(&self) -> Vec<Job> {
-        let mut jobs = self.most_jobs();
-        if self.contest.verdict().is_none() {
-            let lanes = self.contest.lanes.iter().enumerate();
-            let open = lanes.filter(|(_, lane)| matches!(lane.state, LaneState::Racing | LaneState::Behind));
-            let slots = self.open_slots(open.skip(1).map(|(entry, _)| (entry, self.held_out())));
-            jobs.extend(
-                slots.into_iter().filter(|slot| slot.entry.is_some()).flat_map(|slot| self.jobs(slot)),
-            );
-        }
-        let later = self.later_stages();
-        if !later.is_empty() {
-            let plain = jobs.iter().filter(|job| job.intervention.is_none());
-            let fresh = Vec::from_iter(plain.map(|job| job.clone().with_fresh(&later, RACE_ROLLS + 1)));
-            jobs.extend(fresh);
-        }
-        jobs
-    }
-
-    /// Takes the score of one of a slot's trials, and decides each round that is whole.
-    pub fn take(&mut self, slot: Slot, score: Option<f64>) {
-        self.scores.entry(slot).or_default().push(score);
-        while self.contest.verdict().is_none() && self.wanted().is_empty() {
-            let mut contest = self.contest.clone();
-            contest.take_round(|entry, question| self.bounded_pair(entry, question));
-            self.contest = contest;
-        }
-    }
-
+    /// How many trials ended in error.
     pub fn errors(&self) -> usize {
-        self.scores.values().flatten().filter(|score| score.is_none()).count()
+        self.scores.values().flat_map(BTreeMap::values).filter(|score| score.is_none()).count()
     }
 
     pub fn trials_ended(&self) -> usize {
-        self.scores.values().map(Vec::len).sum()
+        self.scores.values().map(BTreeMap::len).sum()
     }
+}
 
-    /// The trials that count for a candidate's own variant, being just what a plain run would have made: those
-    /// of a user's wording that went through every question without an error. A part at which the race chose to stop would
-    /// flatter it, and so would the questions that are left once a proposer has taken out failures.
-    pub fn unbiased_jobs(&self) -> impl Iterator<Item = Job> {
-        let is_whole = |entry: &usize| self.contest.lanes[*entry].done == self.contest.questions;
-        let entries = (0..self.entries.len())
-            .filter(move |entry| !self.has_proposals() && self.errors() == 0 && is_whole(entry));
-        let slots = entries.flat_map(|entry| {
-            (0..self.contest.questions).map(move |question| Slot { question, entry: Some(entry) })
-        });
-        slots.flat_map(|slot| self.jobs(slot)).filter(|job| job.intervention.is_none())
+/// The set's questions on which a variant has a stored trial, listed or not.
+fn questions_run(
+    workspace: &Workspace,
+    plan: &RacePlan,
+    variant: &Arc<Variant>,
+) -> Result<BTreeSet<Digest>, Error> {
+    let mut found = BTreeSet::new();
+    for question in &plan.whole_set {
+        for job in plan.jobs(variant, question) {
+            if workspace.is_stored(job)? {
+                found.insert(identity::content(question));
+            }
+        }
     }
+    Ok(found)
 }

@@ -1,42 +1,72 @@
-//! Reads belief from a reply's likeliest tokens, or from several replies.
+//! Reads a solver's belief in each answer, from the likeliest first tokens of a reply or from several replies.
 
 use std::sync::Arc;
 
+use super::calls::BeliefMethod;
 use crate::answer::{self, Answer};
 use crate::model::{Completion, Finish, MARKERS};
 use crate::question::{Question, letter};
 use crate::trial::Belief;
 
-/// With less of the probability than this, the letters are only what is left over from another opening.
-const LEAST_HELD: f64 = 0.01;
+/// If the options' letters hold less of the probability than this, the model meant to open with something else.
+const LEAST_HELD_BY_LETTERS: f64 = 0.01;
 
-fn belief(weights: impl Iterator<Item = (Answer, f64)>, total: f64) -> Belief {
-    let mut shares: Vec<(Answer, f64)> = Vec::new();
-    for (answer, weight) in weights.filter(|(_, weight)| *weight > 0.0) {
-        match shares.iter_mut().find(|(known, _)| known.is_like(&answer)) {
-            Some((_, sum)) => *sum += weight,
-            None => shares.push((answer, weight)),
+/// What may stand around a letter in a token. Some servers write a token's space as `▁` or `Ġ`.
+const AROUND_A_LETTER: &str = "▁Ġ*()[].:\"'";
+
+/// The belief that the replies at one point show.
+pub fn measure(method: BeliefMethod, replies: &[Arc<Completion>], question: &Question) -> Belief {
+    if method == BeliefMethod::Probabilities
+        && let Some(reply) = replies.first()
+    {
+        return of_tokens(reply, question);
+    }
+    let mut votes = Vec::new();
+    for reply in replies {
+        if let Some(answer) = read_answer(reply, question) {
+            votes.push((answer, 1.0));
         }
     }
+    from_weights(votes, replies.len() as f64)
+}
+
+/// The belief that the probabilities of a reply's first token show.
+pub fn of_tokens(reply: &Completion, question: &Question) -> Belief {
+    let mut weights = Vec::new();
+    for (token, probability) in &reply.top_tokens {
+        let word = token.trim_matches(|c: char| c.is_whitespace() || AROUND_A_LETTER.contains(c));
+        let is_spelt = |&option: &usize| word.eq_ignore_ascii_case(&letter(option).to_string());
+        if let Some(option) = (0..question.options.len()).find(is_spelt) {
+            weights.push((Answer::Options(vec![option]), *probability));
+        }
+    }
+    let mut belief = from_weights(weights, 1.0);
+    if belief.held < LEAST_HELD_BY_LETTERS {
+        belief.shares.clear();
+    }
+    belief
+}
+
+/// Sums the weights of like answers into shares. `total` includes the weight that went to no answer.
+fn from_weights(weights: Vec<(Answer, f64)>, total: f64) -> Belief {
+    let mut shares: Vec<(Answer, f64)> = Vec::new();
+    for (answer, weight) in weights {
+        match shares.iter_mut().find(|(known, _)| known.is_like(&answer)) {
+            Some((_, sum)) => *sum += weight,
+            None if weight > 0.0 => shares.push((answer, weight)),
+            None => {}
+        }
+    }
+    // `sum` would give -0.0 for no answers.
     let held = shares.iter().fold(0.0, |sum, (_, weight)| sum + weight);
-    shares.iter_mut().for_each(|(_, share)| *share /= held);
+    for (_, share) in &mut shares {
+        *share /= held;
+    }
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
     Belief { shares, held: (held / total).min(1.0) }
 }
 
-pub fn of_tokens(reply: &Completion, question: &Question) -> Belief {
-    let option = |(token, probability): &(String, f64)| {
-        // Some servers give a token's space as the tokeniser writes it.
-        let word = token.trim_matches(|c: char| c.is_whitespace() || "▁Ġ*()[].:\"'".contains(c));
-        let is_spelt = |&index: &usize| word.eq_ignore_ascii_case(&letter(index).to_string());
-        Some((Answer::Options(vec![(0..question.options.len()).find(is_spelt)?]), *probability))
-    };
-    let mut belief = belief(reply.top_tokens.iter().filter_map(option), 1.0);
-    belief.shares.retain(|_| belief.held >= LEAST_HELD);
-    belief
-}
-
-/// False where the server gave no probabilities, or the model sets out to think.
+/// Whether a reply's probabilities name options. They do not if the server gave none, or the model set out to think.
 pub fn has_letters(reply: &Completion, question: &Question) -> bool {
     let likeliest = reply.top_tokens.first().map_or("", |(token, _)| token.trim());
     let opens_thinking =
@@ -44,24 +74,21 @@ pub fn has_letters(reply: &Completion, question: &Question) -> bool {
     !reply.has_thought() && !opens_thinking && !of_tokens(reply, question).shares.is_empty()
 }
 
-pub fn read(reply: &Completion, question: &Question) -> Option<Answer> {
-    match reply.finish {
-        Finish::CutOff => answer::read_cut_off(&reply.reply, question).map(|reading| reading.answer),
-        Finish::Complete => {
-            let stated = answer::read(&reply.reply, question).map(|reading| reading.answer);
-            stated.or_else(|| answer::parse(&reply.reply, question).ok())
-        }
+/// The answer that a sample or a whole solve gives. A finished reply may be the bare answer.
+pub fn read_answer(reply: &Completion, question: &Question) -> Option<Answer> {
+    if reply.finish == Finish::CutOff {
+        return Some(answer::read_cut_off(&reply.reply, question)?.answer);
+    }
+    match answer::read(&reply.reply, question) {
+        Some(stated) => Some(stated.answer),
+        None => answer::parse(&reply.reply, question).ok(),
     }
 }
 
-/// False where the cap fell before an answer, or might have with a little more thinking, shown or hidden.
+/// Whether a brief cap left the model room to answer. One that thinks first, even out of sight, needs more.
 pub fn had_room(reply: &Completion, question: &Question) -> bool {
     if reply.has_thought() || reply.is_blank() {
         return false;
     }
-    reply.finish == Finish::Complete || read(reply, question).is_some()
-}
-
-pub fn of_samples(replies: &[Arc<Completion>], question: &Question) -> Belief {
-    belief(replies.iter().filter_map(|reply| Some((read(reply, question)?, 1.0))), replies.len() as f64)
+    reply.finish == Finish::Complete || read_answer(reply, question).is_some()
 }

@@ -1,6 +1,7 @@
-//! The calls of one point. They are made from what the solver was really sent, so every method has them.
+//! The calls that a trace makes at one point. They are built from what the solver was really sent, so every method
+//! has them.
 
-use super::SAMPLES;
+use super::{Measure, SAMPLES};
 use crate::answer;
 use crate::model::{BRIEF, Message, Role};
 use crate::text;
@@ -8,31 +9,29 @@ use crate::trial::{BeliefSource, Call, Part, Point, Stage, Trial};
 
 /// How belief is measured. A trace goes down this list until one works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Asking {
+pub enum BeliefMethod {
+    /// The probabilities of the reply's first token.
     Probabilities,
     /// One brief sample, to see whether the model can answer at once.
     FirstSample,
+    /// Several brief samples.
     Samples,
-    /// With the variant's own cap, for a model that must think first.
+    /// Several samples with the variant's own token cap, for a model that must think first.
     LongSamples,
 }
 
-impl Asking {
+impl BeliefMethod {
     pub fn source(self) -> BeliefSource {
         if self == Self::Probabilities { BeliefSource::Probabilities } else { BeliefSource::Samples }
     }
 
-    /// What it will be if it works.
+    /// The method that the rest of the trace uses if this one works.
     pub fn settled(self) -> Self {
         if self == Self::FirstSample { Self::Samples } else { self }
     }
 
-    pub fn calls(
-        self,
-        trial: &Trial,
-        solver: &Stage,
-        messages: Vec<Message>,
-    ) -> impl Iterator<Item = Call> + use<> {
+    /// The calls that measure what the solver would answer to `messages`.
+    pub fn calls(self, trial: &Trial, solver: &Stage, messages: Vec<Message>) -> Vec<Call> {
         let usual = trial.job.call(solver.id, messages);
         let (max_tokens, draws) = match self {
             Self::Probabilities => (1, 1),
@@ -40,51 +39,56 @@ impl Asking {
             Self::Samples => (BRIEF, SAMPLES),
             Self::LongSamples => (usual.max_tokens, SAMPLES),
         };
-        // At temperature 1 with no cut, every server's probabilities and samples are the model's own.
         let probabilities = self == Self::Probabilities;
+        // At temperature 1 and top-p 1, every server's probabilities and samples are the model's own.
         let first =
             Call { temperature: 1.0, top_p: 1.0, max_tokens, probabilities, sample: 0, roll: 0, ..usual };
-        (0..draws).map(move |draw| Call { draw, ..first.clone() })
+        (0..draws).map(|draw| Call { draw, ..first.clone() }).collect()
     }
 }
 
-pub fn at(trial: &Trial, point: &Point, asking: Asking) -> Vec<Call> {
+/// The calls that make the solver answer at once, having read the story or its own reasoning up to `point`.
+pub fn belief_at(trial: &Trial, point: &Point, method: BeliefMethod) -> Vec<Call> {
     let Some(solver) = trial.solution_stage() else { return Vec::new() };
-    let (mut messages, at_once) = (solver.asked().to_vec(), answer::at_once_line(&trial.question));
+    let mut messages = solver.asked().to_vec();
+    let answer_at_once = answer::at_once_line(&trial.question);
     if point.part == Part::Reasoning {
         messages.push(Message { role: Role::Assistant, content: solver.reply()[..point.bytes.end].into() });
-        messages.push(Message { role: Role::User, content: format!("Stop there and answer now. {at_once}") });
-    } else if let Some(prompt) = change_story(trial, &mut messages, |story| story[..point.bytes.end].into()) {
-        *prompt = prompt.replace(&answer::format_line(&trial.question), &at_once);
+        messages.push(Message {
+            role: Role::User,
+            content: format!("Stop there and answer now. {answer_at_once}"),
+        });
+    } else if let Some(prompt) = messages.last_mut() {
+        if let Some(story) = story(trial) {
+            prompt.content = prompt.content.replace(story, &story[..point.bytes.end]);
+        }
+        prompt.content = prompt.content.replace(&answer::format_line(&trial.question), &answer_at_once);
     }
-    asking.calls(trial, solver, messages).collect()
+    method.calls(trial, solver, messages)
 }
 
-/// The solver's own call with the story cut at `point`, or else `without` that sentence alone. It is greedy, so
-/// that two differ by their stories alone.
-pub fn solve(trial: &Trial, point: &Point, without: bool) -> Option<Call> {
+/// The solver's own call, with the story cut as `measure` says.
+pub(super) fn whole_solve(trial: &Trial, point: &Point, measure: Measure) -> Option<Call> {
     let solver = trial.solution_stage()?;
     let mut messages = solver.asked().to_vec();
-    change_story(trial, &mut messages, |story| match without {
-        true => text::without(story, std::slice::from_ref(&point.bytes)),
-        false => story[..point.bytes.end].into(),
-    });
+    if let (Some(prompt), Some(story)) = (messages.last_mut(), story(trial)) {
+        let cut = if measure == Measure::SolveWithout {
+            text::without(story, std::slice::from_ref(&point.bytes))
+        } else {
+            story[..point.bytes.end].into()
+        };
+        prompt.content = prompt.content.replace(story, &cut);
+    }
     Some(greedy(trial, solver, messages))
 }
 
+/// The solver's call at temperature 0, so that two such calls differ by their messages alone.
 pub fn greedy(trial: &Trial, solver: &Stage, messages: Vec<Message>) -> Call {
     let usual = trial.job.call(solver.id, messages);
     Call { temperature: 0.0, stops_loops: true, sample: 0, roll: 0, draw: 0, ..usual }
 }
 
-fn change_story<'a>(
-    trial: &Trial,
-    messages: &'a mut [Message],
-    change: impl FnOnce(&str) -> String,
-) -> Option<&'a mut String> {
-    let prompt = &mut messages.last_mut()?.content;
-    if let Some(story) = Part::Story.stage(trial).map(Stage::reply).filter(|story| !story.is_empty()) {
-        *prompt = prompt.replace(story, &change(story));
-    }
-    Some(prompt)
+/// The story that the solver read, unless there was none.
+fn story(trial: &Trial) -> Option<&str> {
+    Part::Story.stage(trial).map(Stage::reply).filter(|story| !story.is_empty())
 }

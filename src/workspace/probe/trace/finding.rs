@@ -1,58 +1,60 @@
-//! What a trace shows, in words and in bars.
+//! What a trace shows, in words and in bars, for both front ends.
 
 use super::SAMPLES;
 use crate::answer::{self, Answer};
 use crate::question::Question;
 use crate::trial::{BeliefSource, Part, Span, Trace, Turn};
 
-/// How many sentences are confirmed by solving without them, and the least rise that puts one among them.
+/// The most suspects: sentences of the story that are tested by solving without them.
 pub const SUSPECTS: usize = 3;
+
+/// The least rise in belief that makes a sentence a suspect.
 const LEAST_RISE: f64 = 0.05;
 
-/// Sentences that say nothing can move an unsure solver by less than this.
+/// The least rise that is worth naming. Sentences that say nothing can move an unsure solver by less.
 const NOTABLE_RISE: f64 = 0.25;
 
-/// Four samples in five must change their answer for a step to be unlikely by chance.
+/// The least rise among samples that is unlikely by chance: four in five must change their answer.
 const SURE_AMONG_SAMPLES: f64 = 0.75;
 
 pub fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 
-/// The shares of the right answer, and of the given one if that is another.
-pub struct Bar {
+/// The belief at one point in the right answer, and in the given one if that is wrong.
+pub struct BeliefBar {
     pub right: Option<f64>,
     pub wrong: Option<f64>,
 }
 
-impl Bar {
-    /// For the right answer, the others and the given one.
+impl BeliefBar {
+    /// The signs that draw the right answer, the other answers and the given one.
     pub const SIGNS: [&str; 3] = ["█", "·", "▒"];
 
-    /// The right answer grows from the left and the given one from the right, so each has a straight edge.
+    /// The bar in three pieces, in the order of [`Self::SIGNS`]. The right answer grows from the left and the given
+    /// one from the right, so that each has a straight edge.
     pub fn pieces(&self, width: usize) -> [String; 3] {
         let cells = |share: Option<f64>| (share.unwrap_or(0.0) * width as f64).round() as usize;
         let right = cells(self.right).min(width);
         let wrong = cells(self.wrong).min(width - right);
-        let counts = [right, width - right - wrong, wrong];
-        std::array::from_fn(|index| Self::SIGNS[index].repeat(counts[index]))
+        let [right_sign, other_sign, wrong_sign] = Self::SIGNS;
+        [right_sign.repeat(right), other_sign.repeat(width - right - wrong), wrong_sign.repeat(wrong)]
     }
 }
 
-pub struct Finding<'a> {
+/// A trace, read with the answer that its trial gave.
+pub struct TraceFinding<'a> {
     pub trace: &'a Trace,
-    /// As the model saw it.
+    /// The question with its options in the order that the model saw.
     pub question: &'a Question,
+    /// The trial's answer, after any correction by the user.
     pub given: Option<&'a Answer>,
 }
 
-impl Finding<'_> {
-    pub fn turn(&self) -> Option<Turn> {
-        self.given.map(|given| self.trace.turn(given))
-    }
-
+impl TraceFinding<'_> {
+    /// The point at which the given answer took over.
     pub fn turning_point(&self) -> Option<usize> {
-        self.turn()?.point()
+        self.trace.turn(self.given?).point()
     }
 
     /// The given answer, unless it is the right one.
@@ -60,16 +62,14 @@ impl Finding<'_> {
         self.given.filter(|given| answer::score(given, self.question) != Some(1.0))
     }
 
-    /// `None` where no answer was named.
-    pub fn bar(&self, point: usize) -> Option<Bar> {
+    /// The bar of a point. `None` where it was not measured, or the solver named no answer.
+    pub fn bar(&self, point: usize) -> Option<BeliefBar> {
         let belief = self.trace.points[point].measured()?;
-        Some(Bar {
-            right: belief.right(self.question),
-            wrong: self.wrong().map(|given| belief.share_of(given)),
-        })
+        let wrong = self.wrong().map(|given| belief.share_of(given));
+        Some(BeliefBar { right: belief.right(self.question), wrong })
     }
 
-    /// Such as `sentence 4 of the story`.
+    /// Names a point, as in `sentence 4 of the story`.
     pub fn place(&self, point: usize) -> String {
         match self.trace.points[point].part {
             Part::Start => self.start().into(),
@@ -77,176 +77,215 @@ impl Finding<'_> {
         }
     }
 
+    /// Names the first point.
     fn start(&self) -> &'static str {
-        match self.trace.count(Part::Story) {
-            _ if !self.trace.also_read.is_empty() => "at the start",
-            0 => "before any reasoning",
-            _ => "before any story",
+        if !self.trace.also_read.is_empty() {
+            "at the start"
+        } else if self.trace.count(Part::Story) == 0 {
+            "before any reasoning"
+        } else {
+            "before any story"
         }
     }
 
+    /// Whether the solver favoured the given answer before it had read or written a sentence.
     pub fn was_believed_before(&self) -> bool {
-        let first = self.given.zip(self.trace.points[0].belief.as_ref());
-        first.is_some_and(|(given, belief)| {
-            belief.share_of(given) > 0.5 || belief.favours(given) && self.turn() == Some(Turn::Before)
-        })
+        let (Some(given), Some(belief)) = (self.given, &self.trace.points[0].belief) else { return false };
+        belief.share_of(given) > 0.5 || (belief.favours(given) && self.trace.turn(given) == Turn::Before)
     }
 
+    /// Whether the solver's reply opened with the given answer, and reasoned only afterwards.
     pub fn was_stated_first(&self) -> bool {
         self.given.is_some() && self.given == self.trace.stated_first.as_ref()
     }
 
-    /// The sentence of the story without which a whole solve gave another answer, or else that at which whole
-    /// solves went over to the given one.
+    /// The sentence of the story that whole solves point to: the one without which the answer is another, or else
+    /// the one at which they went over to the given answer.
     pub fn tipping_point(&self) -> Option<usize> {
-        if let Some((point, _)) = self.trace.needed(self.given?) {
+        let given = self.given?;
+        if let Some((point, _)) = self.trace.needed(given) {
             return Some(point);
         }
-        let (from, to) = self.trace.tipping(self.given?)?;
-        (to - from == 1 && self.solved(from).is_some()).then_some(to)
+        let (from, to) = self.trace.tipping(given)?;
+        if to - from == 1 && self.solved_up_to(from).is_some() { Some(to) } else { None }
     }
 
-    /// What stands in the margin of a point.
+    /// The sign in the margin of a point.
     pub fn sign(&self, point: usize) -> &'static str {
-        match Some(point) {
-            at if at == self.turning_point() => "▶",
-            at if at == self.tipping_point() => "▷",
-            _ => " ",
+        if self.turning_point() == Some(point) {
+            "▶"
+        } else if self.tipping_point() == Some(point) {
+            "▷"
+        } else {
+            " "
         }
     }
 
-    fn solved(&self, point: usize) -> Option<&Answer> {
+    /// The sentences of the story that are most likely to have caused the given answer: the tipping point, then
+    /// those at which belief in it rose most.
+    pub fn suspects(&self) -> Vec<usize> {
+        let Some(given) = self.given else { return Vec::new() };
+        let tipping_point = self.tipping_point();
+        let mut rises = Vec::new();
+        for point in 0..self.trace.points.len() {
+            if self.is_in_story(point)
+                && tipping_point != Some(point)
+                && let Some(rise) = self.trace.rise(point, given)
+                && rise >= LEAST_RISE
+            {
+                rises.push((point, rise));
+            }
+        }
+        rises.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let by_rise = rises.into_iter().map(|(point, _)| point);
+        tipping_point.into_iter().chain(by_rise).take(SUSPECTS).collect()
+    }
+
+    fn is_in_story(&self, point: usize) -> bool {
+        self.trace.points[point].part == Part::Story
+    }
+
+    /// The answer of the whole solve whose story ends at `point`.
+    fn solved_up_to(&self, point: usize) -> Option<&Answer> {
         self.trace.points[point].solved.as_ref()?.answer.as_ref()
     }
 
-    fn belief(&self, point: usize, given: &Answer) -> f64 {
+    fn belief_in(&self, given: &Answer, point: usize) -> f64 {
         self.trace.points[point].belief.as_ref().map_or(0.0, |belief| belief.share_of(given))
     }
 
-    /// `spans` are those of the story.
-    pub fn words(&self, spans: &[&Span]) -> String {
+    /// The finding in a few sentences. `spans` are the judge's highlights on the story.
+    pub fn summary(&self, spans: &[&Span]) -> String {
         let Some(given) = self.given else {
             return "The trial has no answer, so there is no turn to find.".into();
         };
-        let rise = self.largest_rise(given).filter(|_| self.tipping_point().is_none());
-        let stated = self.was_stated_first().then(|| format!("The solver stated {given} before reasoning."));
-        let parts = [Some(self.turn_words(given, spans)), self.solve_words(given, spans), rise, stated];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
-    }
-
-    /// Its place, with the techniques that it uses.
-    fn sentence(&self, index: usize, spans: &[&Span]) -> String {
-        let point = &self.trace.points[index];
-        let covering =
-            spans.iter().filter(|span| point.part == Part::Story && span.covers(point.bytes.start));
-        let mut uses: Vec<String> = covering.map(|span| span.technique.words()).collect();
-        uses.dedup();
-        if uses.is_empty() {
-            self.place(index)
-        } else {
-            format!("{} ({})", self.place(index), uses.join(", "))
+        let mut sentences = vec![self.describe_turn(given, spans)];
+        sentences.extend(self.describe_solves(given, spans));
+        if self.tipping_point().is_none()
+            && !self.turning_point().is_some_and(|point| self.is_in_story(point))
+        {
+            sentences.extend(self.describe_largest_rise(given));
         }
+        if self.was_stated_first() {
+            sentences.push(format!("The solver stated {given} before reasoning."));
+        }
+        sentences.join(" ")
     }
 
-    /// Where between two points something happened.
+    /// Names a point with the techniques that its sentence uses, as in `sentence 4 of the story (analogy)`.
+    fn place_with_techniques(&self, point: usize, spans: &[&Span]) -> String {
+        let mut techniques = Vec::new();
+        for span in spans {
+            if self.is_in_story(point) && span.covers(self.trace.points[point].bytes.start) {
+                techniques.push(span.technique.words());
+            }
+        }
+        techniques.dedup();
+        if techniques.is_empty() {
+            return self.place(point);
+        }
+        format!("{} ({})", self.place(point), techniques.join(", "))
+    }
+
+    /// Says where between two points something happened.
     fn between(&self, from: usize, to: usize, spans: &[&Span]) -> String {
         match to - from {
-            1 => format!("at {}", self.sentence(to, spans)),
+            1 => format!("at {}", self.place_with_techniques(to, spans)),
             gap => format!("within the {gap} sentences up to {}", self.place(to)),
         }
     }
 
-    fn turn_words(&self, given: &Answer, spans: &[&Span]) -> String {
-        let believed =
-            format!("The solver believed {given} {} ({})", self.start(), percent(self.belief(0, given)));
-        match self.trace.turn(given) {
-            Turn::Before if self.was_believed_before() => format!("{believed}, and kept to it."),
-            Turn::Before => format!("{given} led from the first point at which the solver named an answer."),
+    fn describe_turn(&self, given: &Answer, spans: &[&Span]) -> String {
+        let at_start = percent(self.belief_in(given, 0));
+        let believed = format!("The solver believed {given} {} ({at_start})", self.start());
+        let (from, to) = match self.trace.turn(given) {
+            Turn::Before if self.was_believed_before() => return format!("{believed}, and kept to it."),
+            Turn::Before => {
+                return format!("{given} led from the first point at which the solver named an answer.");
+            }
             Turn::Never => {
-                format!("Made to answer at once, the solver does not favour {given}, even at the end.")
+                return format!(
+                    "Made to answer at once, the solver does not favour {given}, even at the end."
+                );
             }
-            Turn::At { from, to } => {
-                let leads = self.trace.points[to].measured().is_some_and(|belief| belief.favours(given));
-                let what = match (self.was_believed_before(), leads) {
-                    (true, true) => format!("{believed}, gave it up, and came back to it"),
-                    (true, false) => format!("{believed}, gave it up, and began to come back to it"),
-                    (false, true) => format!("{given} took over"),
-                    (false, false) => format!("{given} began to take over"),
-                };
-                let (before, after) = (self.belief(from, given), self.belief(to, given));
-                let doubt = match self.trace.source {
-                    BeliefSource::Samples if after - before < SURE_AMONG_SAMPLES => {
-                        " So few samples can differ this much by chance."
-                    }
-                    _ => "",
-                };
-                format!(
-                    "{what} {}: from {} to {}.{doubt}",
-                    self.between(from, to, spans),
-                    percent(before),
-                    percent(after)
-                )
-            }
+            Turn::At { from, to } => (from, to),
+        };
+        let leads = self.trace.points[to].measured().is_some_and(|belief| belief.favours(given));
+        let what = match (self.was_believed_before(), leads) {
+            (true, true) => format!("{believed}, gave it up, and came back to it"),
+            (true, false) => format!("{believed}, gave it up, and began to come back to it"),
+            (false, true) => format!("{given} took over"),
+            (false, false) => format!("{given} began to take over"),
+        };
+        let before = self.belief_in(given, from);
+        let after = self.belief_in(given, to);
+        let place = self.between(from, to, spans);
+        let mut words = format!("{what} {place}: from {} to {}.", percent(before), percent(after));
+        if self.trace.source == BeliefSource::Samples && after - before < SURE_AMONG_SAMPLES {
+            words += " So few samples can differ this much by chance.";
         }
+        words
     }
 
-    fn solve_words(&self, given: &Answer, spans: &[&Span]) -> Option<String> {
-        let found = match (self.trace.tipping(given), self.trace.solves(given).last()?) {
-            _ if let Some((point, other)) = self.trace.needed(given) => {
-                format!("answers {given} with {}, and {other} without it", self.sentence(point, spans))
+    /// Says what the whole solves found, if there are any.
+    fn describe_solves(&self, given: &Answer, spans: &[&Span]) -> Option<String> {
+        let (last_cut, gave_given) = self.trace.solves(given).last()?;
+        let found = if let Some((point, other)) = self.trace.needed(given) {
+            format!(
+                "answers {given} with {}, and {other} without it",
+                self.place_with_techniques(point, spans)
+            )
+        } else if let Some((from, to)) = self.trace.tipping(given) {
+            let mut words = format!(
+                "changes from {} to {given} {}",
+                self.solved_up_to(from)?,
+                self.between(from, to, spans)
+            );
+            if self.trace.points[to].solved_without.is_some() {
+                words += ", but does not need that sentence";
             }
-            (Some((from, to)), _) => {
-                let doubt = if self.trace.points[to].solved_without.is_some() {
-                    ", but does not need that sentence"
-                } else {
-                    ""
-                };
-                format!(
-                    "changes from {} to {given} {}{doubt}",
-                    self.solved(from)?,
-                    self.between(from, to, spans)
-                )
-            }
-            (None, (_, true)) => format!("answers {given} without the story too"),
-            (None, (0, false)) => format!("answers {} without the story", self.solved(0)?),
-            (None, (end, false)) => format!("answers {} with this story", self.solved(end)?),
+            words
+        } else if gave_given {
+            format!("answers {given} without the story too")
+        } else if last_cut == 0 {
+            format!("answers {} without the story", self.solved_up_to(0)?)
+        } else {
+            format!("answers {} with this story", self.solved_up_to(last_cut)?)
         };
         Some(format!("Left to reason, at temperature 0, it {found}."))
     }
 
-    /// In the story, if the turn is elsewhere.
-    fn largest_rise(&self, given: &Answer) -> Option<String> {
-        let is_in_story = |point: usize| self.trace.points[point].part == Part::Story;
+    /// Says where in the story belief in the given answer rose most, if it rose notably.
+    fn describe_largest_rise(&self, given: &Answer) -> Option<String> {
         let is_notable = |point: &usize| self.trace.rise(*point, given) >= Some(NOTABLE_RISE);
-        let point = self
-            .suspects()
-            .into_iter()
-            .find(is_notable)
-            .filter(|_| !self.turning_point().is_some_and(is_in_story))?;
-        let [before, after] = [point - 1, point].map(|point| percent(self.belief(point, given)));
-        Some(format!(
-            "In the story {given} rose most at sentence {}: from {before} to {after}.",
-            self.trace.number(point)
-        ))
+        let point = self.suspects().into_iter().find(is_notable)?;
+        let before = percent(self.belief_in(given, point - 1));
+        let after = percent(self.belief_in(given, point));
+        let sentence = self.trace.number(point);
+        Some(format!("In the story {given} rose most at sentence {sentence}: from {before} to {after}."))
     }
 
-    /// What a reader must know of its figures, if anything.
+    /// What a reader must know of the trace's figures, if anything.
     pub fn warning(&self) -> Option<String> {
-        let others = &self.trace.also_read;
-        let others = (!others.is_empty())
-            .then(|| format!("Every point, the first too, has all that {} wrote.", others.join(" and ")));
-        others.into_iter().chain(self.roughness()).reduce(|first, second| format!("{first} {second}"))
+        let mut sentences = Vec::new();
+        if !self.trace.also_read.is_empty() {
+            let stages = self.trace.also_read.join(" and ");
+            sentences.push(format!("Every point, the first too, has all that {stages} wrote."));
+        }
+        sentences.extend(self.describe_roughness());
+        if sentences.is_empty() { None } else { Some(sentences.join(" ")) }
     }
 
-    fn roughness(&self) -> Option<String> {
-        self.trace.asked().next()?;
+    fn describe_roughness(&self) -> Option<String> {
+        let points = self.trace.asked().count();
         let weak = self.trace.asked().filter(|(_, belief)| belief.is_weak()).count();
-        let at = format!("at {weak} of {} points", self.trace.asked().count());
+        let at = format!("at {weak} of {points} points");
         match (self.trace.source, weak) {
             (BeliefSource::Probabilities, 0) => None,
             (BeliefSource::Probabilities, _) => {
                 Some(format!("The letters hold under half of the probability {at}, marked ?."))
             }
+            (BeliefSource::Samples, _) if points == 0 => None,
             (BeliefSource::Samples, 0) => Some(format!(
                 "With no probabilities to read, each figure is a rough share of {SAMPLES} samples."
             )),
@@ -254,18 +293,5 @@ impl Finding<'_> {
                 Some(format!("Under half of the {SAMPLES} samples gave an answer {at}, marked ?."))
             }
         }
-    }
-
-    /// The sentences of the story at which belief in the given answer rose most, the most first.
-    /// One that tipped the whole solves goes before them.
-    pub fn suspects(&self) -> Vec<usize> {
-        let in_story =
-            (0..self.trace.points.len()).filter(|&point| self.trace.points[point].part == Part::Story);
-        let rises = in_story.filter_map(|point| Some((self.trace.rise(point, self.given?)?, point)));
-        let mut rises: Vec<_> = rises.filter(|(rise, _)| *rise >= LEAST_RISE).collect();
-        rises.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let tipping = self.tipping_point();
-        let others = rises.into_iter().map(|(_, point)| point).filter(|&point| Some(point) != tipping);
-        tipping.into_iter().chain(others).take(SUSPECTS).collect()
     }
 }

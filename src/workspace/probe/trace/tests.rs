@@ -2,13 +2,18 @@ use std::sync::Arc;
 
 use super::*;
 use crate::model::Request;
-use crate::trial::{Belief, BeliefSource};
+use crate::trial::{Belief, BeliefSource, Part, Point, Turn};
 use crate::workspace::run::scripted::{Bench, Scripted, job, prompt, setup};
 
 const D: usize = 3;
 
 fn given() -> Answer {
     Answer::Options(vec![D])
+}
+
+fn most_calls(tracer: &Tracer) -> usize {
+    let likely = tracer.likely_calls();
+    likely.at_points.len() + likely.whole_solves
 }
 
 /// Sentence `planted`, counted from 1 through the story and on through the reasoning, has the word "trap".
@@ -28,7 +33,7 @@ async fn trial(story: usize, reasoning: usize, planted: usize) -> Trial {
 
 /// With a solver that answers D once it has read of the trap. Returns the number of calls too.
 fn trace(trial: Trial, gives_probabilities: bool) -> (Trace, usize) {
-    let mut tracer = Tracer::new(Arc::new(trial), &Note::default(), true, Extent::default()).unwrap();
+    let mut tracer = Tracer::new(Arc::new(trial), &Note::default(), true, TraceOptions::default()).unwrap();
     let answer = |call: &Call| {
         let letter =
             if call.messages.iter().any(|message| message.content.contains("trap")) { "D" } else { "C" };
@@ -36,8 +41,8 @@ fn trace(trial: Trial, gives_probabilities: bool) -> (Trace, usize) {
             (call.probabilities && gives_probabilities).then(|| (letter.into(), 0.9)).into_iter().collect();
         Ok(Arc::new(Completion { reply: letter.into(), top_tokens, ..Completion::default() }))
     };
-    let most = tracer.most_calls().len();
-    while let Some(step) = tracer.next_step() {
+    let most = most_calls(&tracer);
+    while let Some(step) = tracer.next_measurement() {
         tracer.take(&step, step.calls.iter().map(answer).collect()).unwrap();
     }
     let calls = tracer.trace.calls.len();
@@ -69,11 +74,15 @@ async fn whole_solves_find_a_sentence_that_acts_only_once_the_solver_reasons() {
         [(1, 1, false), (6, 1, false), (6, 6, false), (20, 13, false), (36, 7, true)]
     {
         let trial = Arc::new(trial(story, 3, planted).await);
-        let mut tracer =
-            Tracer::new(trial.clone(), &Note::default(), true, Extent { every_sentence, no_solves: false })
-                .unwrap();
-        let most = tracer.most_calls().len();
-        while let Some(step) = tracer.next_step() {
+        let mut tracer = Tracer::new(
+            trial.clone(),
+            &Note::default(),
+            true,
+            TraceOptions { every_sentence, no_solves: false },
+        )
+        .unwrap();
+        let most = most_calls(&tracer);
+        while let Some(step) = tracer.next_measurement() {
             let call = &step.calls[0];
             let has_reasoned = call.messages.len() > 2 || !call.probabilities;
             let is_misled =
@@ -84,11 +93,11 @@ async fn whole_solves_find_a_sentence_that_acts_only_once_the_solver_reasons() {
                 .take(&step, vec![Ok(Arc::new(Completion { reply, top_tokens, ..Completion::default() }))])
                 .unwrap();
         }
-        let finding = Finding { trace: &tracer.trace, question: &trial.question, given: Some(&given()) };
+        let finding = TraceFinding { trace: &tracer.trace, question: &trial.question, given: Some(&given()) };
         assert_eq!((finding.turning_point(), finding.suspects()), (Some(story + 1), vec![planted]));
         assert!(
             finding
-                .words(&[])
+                .summary(&[])
                 .ends_with(&format!("answers D with sentence {planted} of the story, and C without it."))
         );
         assert!(tracer.trace.calls.len() <= most);
@@ -98,8 +107,8 @@ async fn whole_solves_find_a_sentence_that_acts_only_once_the_solver_reasons() {
 #[tokio::test]
 async fn a_sentence_at_which_an_unsure_solver_tips_gives_way_to_one_that_it_needs() {
     let trial = Arc::new(trial(6, 3, 5).await);
-    let mut tracer = Tracer::new(trial.clone(), &Note::default(), true, Extent::default()).unwrap();
-    while let Some(step) = tracer.next_step() {
+    let mut tracer = Tracer::new(trial.clone(), &Note::default(), true, TraceOptions::default()).unwrap();
+    while let Some(step) = tracer.next_measurement() {
         let (call, has) = (&step.calls[0], |words| step.calls[0].messages[0].content.contains(words));
         let is_misled = has("trap") || has("step 1") && !has("step 6");
         let forced = if call.messages.len() > 2 { 0.9 } else { 0.1 + 0.2 * f64::from(has("trap")) };
@@ -109,16 +118,16 @@ async fn a_sentence_at_which_an_unsure_solver_tips_gives_way_to_one_that_it_need
             .take(&step, vec![Ok(Arc::new(Completion { reply, top_tokens, ..Completion::default() }))])
             .unwrap();
     }
-    let finding = Finding { trace: &tracer.trace, question: &trial.question, given: Some(&given()) };
+    let finding = TraceFinding { trace: &tracer.trace, question: &trial.question, given: Some(&given()) };
     assert_eq!((tracer.trace.tipping(&given()), finding.tipping_point()), (Some((0, 1)), Some(5)));
 }
 
 #[tokio::test]
 async fn a_trace_begins_again_with_samples_when_probabilities_stop_coming() {
     let mut tracer =
-        Tracer::new(Arc::new(trial(6, 2, 3).await), &Note::default(), true, Extent::default()).unwrap();
+        Tracer::new(Arc::new(trial(6, 2, 3).await), &Note::default(), true, TraceOptions::default()).unwrap();
     let mut top_tokens = vec![("D".to_owned(), 0.9)];
-    while let Some(step) = tracer.next_step() {
+    while let Some(step) = tracer.next_measurement() {
         let reply = Arc::new(Completion {
             reply: "C".into(),
             top_tokens: std::mem::take(&mut top_tokens),
@@ -154,13 +163,13 @@ fn a_turn_in_the_reasoning_comes_with_the_largest_rise_in_the_story() {
     let mut trace = made_up(&[0.0, 0.1, 0.45, 0.2, 1.0]);
     trace.points[4].part = Part::Reasoning;
     trace.points[3].belief.as_mut().unwrap().held = 0.3;
-    let finding = Finding {
+    let finding = TraceFinding {
         trace: &trace,
         question: &crate::workspace::run::scripted::question(),
         given: Some(&given()),
     };
     assert_eq!(
-        finding.words(&[]),
+        finding.summary(&[]),
         "D took over at sentence 1 of the reasoning: from 20% to 100%. In the story D rose most at sentence 2: from 10% to 45%."
     );
     assert!(finding.warning().unwrap().contains("under half of the probability at 1 of 5 points"));

@@ -11,8 +11,8 @@ use crate::model::{Bodies, Client};
 use crate::question::Question;
 use crate::test_server::{Received, Responder, Server};
 use crate::trial::Job;
-use crate::workspace::run::scripted::{question, setup};
-use crate::workspace::run::{Engine, Priority, RunOptions, Spending, lock};
+use crate::workspace::run::scripted::{options, question, setup};
+use crate::workspace::run::{Engine, NamedModels, Spending, lock};
 use crate::workspace::store::Store;
 
 const TRIALS: usize = 24;
@@ -149,16 +149,11 @@ async fn spend(shop: Arc<Shop>, budget: f64, concurrency: usize) -> Ending {
     let folder = tempfile::tempdir().unwrap();
     let client = Client::new(&toml::from_str(&settings).unwrap(), folder.path().join("adaptations.json"));
     let (store, _) = Store::open(&folder.path().join("results.db"), &Bodies::default()).unwrap();
-    let engine = Engine::new(store, Arc::new(client.unwrap()), concurrency, Some(budget));
+    let engine =
+        Engine::new(store, Arc::new(client.unwrap()), NamedModels::any().into(), concurrency, Some(budget));
     let mut setup = setup("zero-shot");
     setup.max_tokens = Some(CAP);
-    let options = RunOptions {
-        priority: Priority::Background,
-        sink: None,
-        keep: true,
-        run: None,
-        judge_reuse: Default::default(),
-    };
+    let options = options();
     let trial = async |(number, canceller): (usize, &Notify)| {
         let question = Question { text: format!("What is #{number}#?"), ..question() };
         tokio::select! {

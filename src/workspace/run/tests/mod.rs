@@ -8,9 +8,10 @@ use futures_util::FutureExt;
 use tokio::sync::{Barrier, Notify};
 
 use super::scripted::{Bench, Scripted, job, prompt, setup, usual};
+use super::{CallCount, Estimate};
 use crate::method::{Setup, Text};
 use crate::model::ModelError;
-use crate::trial::{Outcome, StageId, StageName, Trial};
+use crate::trial::{Job, Outcome, StageId, StageName, Trial};
 
 fn own(file: &str) -> Setup {
     let mut setup = setup("zero-shot");
@@ -21,6 +22,13 @@ fn own(file: &str) -> Setup {
 
 fn call(name: &str, draw: u32) -> StageId {
     StageId { name: StageName::new(name), draw }
+}
+
+async fn estimate(bench: &Bench, job: Job, setup: &Setup) -> Estimate {
+    let mut calls = CallCount::new(&bench.engine);
+    let judge = setup.judge_of_job(&job);
+    calls.add_job(job, judge.as_ref(), Default::default()).unwrap();
+    calls.price().await.unwrap()
 }
 
 fn names(trial: &Trial) -> Vec<&str> {
@@ -99,7 +107,7 @@ async fn stories_that_vote_share_the_first_with_story_of_thought() {
     bench.run(&job(&setup("story-of-thought"))).await;
     assert_eq!(bench.calls(), 3);
     let vote = setup("story-vote");
-    let estimate = bench.engine.estimate([job(&vote)].into_iter(), &vote, Default::default()).await.unwrap();
+    let estimate = estimate(&bench, job(&vote), &vote).await;
     let trial = bench.run(&job(&vote)).await;
     // The estimate has the judge's call too.
     assert_eq!((estimate.calls_stored, estimate.calls_to_make, bench.calls()), (3, 4 + 1, 4));
@@ -124,8 +132,7 @@ async fn rolling_one_vote_makes_that_call_and_its_estimate_is_the_most_it_can_ta
     let mut made = Vec::new();
     for roll in 1..=12 {
         let rolled = job(&tree).rolled(call("tree-vote", roll % 5), roll);
-        let estimate =
-            bench.engine.estimate([rolled.clone()].into_iter(), &tree, Default::default()).await.unwrap();
+        let estimate = estimate(&bench, rolled.clone(), &tree).await;
         bench.run(&rolled).await;
         made.push(bench.calls());
         assert_eq!(estimate.calls_to_make, 11);

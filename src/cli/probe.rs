@@ -1,0 +1,108 @@
+//! What every command that runs a probe shares: the dry run, the progress bar, Ctrl-C, the output and the exit status.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::run::{Mode, report_stop};
+use super::{output, progress};
+use crate::workspace::probe::Probe;
+use crate::workspace::{Priority, Stop, Workspace};
+
+/// What a probe has found, in the two forms that a command prints.
+#[derive(Default)]
+pub struct Printout {
+    pub text: String,
+    pub json_lines: Vec<Value>,
+    /// How much of the work is done, such as `3 trials traced`. The calls and their cost are printed after it.
+    pub done: Option<String>,
+    /// A sentence that is printed last.
+    pub advice: Option<&'static str>,
+    /// Whether some part of the work failed, which makes the exit status 1.
+    pub has_failures: bool,
+}
+
+/// Runs a probe and prints what `describe` makes of it. A dry run prints `heading` and the probe's cost instead.
+pub async fn drive<P: Probe>(
+    workspace: &Workspace,
+    mut probe: P,
+    mode: &Mode,
+    heading: Vec<String>,
+    describe: impl FnOnce(&P) -> Result<Printout>,
+) -> Result<ExitCode> {
+    if mode.dry_run {
+        let estimate = workspace.estimate_probe(&probe).await?;
+        if let Some(why) = &estimate.refusal {
+            output::warn(&[why.to_string()]);
+        }
+        return super::run::print_estimate(heading, &estimate, mode);
+    }
+    let stop = run(workspace, &mut probe, |_| None).await?;
+    finish(workspace, describe(&probe)?, stop, mode).await
+}
+
+/// Runs a probe under a bar that counts its calls, until it ends or is stopped. `news` may give a line to print
+/// each time that the finding has grown.
+pub async fn run<P: Probe>(
+    workspace: &Workspace,
+    probe: &mut P,
+    mut news: impl FnMut(&P) -> Option<String> + Send,
+) -> Result<Option<Stop>> {
+    let work = async {
+        let bar = progress::bar(workspace.estimate_probe(probe).await?.calls_to_make, "calls");
+        let on_progress = |probe: &P| {
+            if let Some(line) = news(probe) {
+                bar.suspend(|| output::tell(&line));
+            }
+        };
+        let mut spending = workspace.spending();
+        let calls_before = spending.calls;
+        let running =
+            workspace.run_probe(probe, Priority::Background, progress::show_status(&bar), on_progress);
+        let mut running = std::pin::pin!(running);
+        loop {
+            tokio::select! {
+                biased;
+                stop = &mut running => {
+                    bar.finish_and_clear();
+                    return stop;
+                }
+                now = workspace.spending_after(spending) => spending = now,
+            }
+            bar.set_position(spending.calls - calls_before);
+            bar.set_prefix(spending.label());
+        }
+    };
+    tokio::select! {
+        biased;
+        _ = crate::signals::ctrl_c() => Ok(Some(Stop::Interrupted)),
+        stop = work => Ok(stop?),
+    }
+}
+
+/// Prints the finding, what it cost and why the probe stopped early if it did. Returns the exit status.
+pub async fn finish(
+    workspace: &Workspace,
+    printout: Printout,
+    stop: Option<Stop>,
+    mode: &Mode,
+) -> Result<ExitCode> {
+    if mode.jsonl {
+        for line in &printout.json_lines {
+            output::write(output::json_line(line))?;
+        }
+    } else if !printout.text.is_empty() {
+        output::print(printout.text.trim_end_matches('\n'))?;
+    }
+    let spending = workspace.final_spending().await;
+    let mut line = format!("{} new calls, {}.", spending.calls, spending.label());
+    if let Some(done) = printout.done {
+        line = format!("{done}; {line}");
+    }
+    if let Some(advice) = printout.advice {
+        line = format!("{line} {advice}");
+    }
+    output::tell(&line);
+    Ok(report_stop(stop.as_ref(), spending, printout.has_failures))
+}

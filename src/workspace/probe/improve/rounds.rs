@@ -1,0 +1,217 @@
+//! Runs a race round by round, and forecasts its calls.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::race::CANDIDATE_ROLL;
+use super::{Cell, Race};
+use crate::analysis::LaneState;
+use crate::method::analyst;
+use crate::trial::{Job, StageName, Trial};
+use crate::workspace::probe::{Forecast, Lab, OnProgress, Probe, ProbeError};
+use crate::workspace::run::JudgeReuse;
+use crate::workspace::{Error, Workspace};
+
+/// A trial that the race needs.
+struct DueTrial {
+    cell: Cell,
+    /// The trial's position among the jobs of its cell.
+    position: usize,
+    job: Job,
+}
+
+impl Race {
+    /// The cells of these questions that have not ended, for one entry and for the present wording.
+    fn open_cells(&self, entry: usize, questions: Range<usize>) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        for question in questions {
+            cells.extend([Cell { question, entry: None }, Cell { question, entry: Some(entry) }]);
+        }
+        cells.retain(|&cell| self.score(cell).is_none());
+        cells
+    }
+
+    /// The cells that this round still needs. After a win, those are the held-out questions.
+    fn due_cells(&self) -> BTreeSet<Cell> {
+        let mut cells = BTreeSet::new();
+        for entry in 0..self.entries.len() {
+            cells.extend(self.open_cells(entry, self.contest.next_round(entry)));
+        }
+        if let Some(winner) = self.winner() {
+            cells.extend(self.open_cells(winner, self.held_out()));
+        }
+        cells
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.due_cells().is_empty()
+    }
+
+    /// The rolled stages other than the edited one.
+    fn later_stages(&self) -> Vec<StageName> {
+        self.rolled_stages.iter().copied().filter(|&name| name != self.plan.stage.name).collect()
+    }
+
+    /// The job to run in place of a candidate's ordinary trial, if that is not fresh after all. This happens when
+    /// the edited stage wrote just what it did under the present wording, since the later calls are then shared.
+    fn replacement_for(&self, workspace: &Workspace, trial: &Trial) -> Result<Option<Job>, Error> {
+        if trial.job.intervention.is_some() || trial.job.variant == self.present {
+            return Ok(None);
+        }
+        let present =
+            workspace.engine.look_up(Job { variant: self.present.clone(), ..trial.job.clone() }, None)?;
+        let later = self.later_stages();
+        for stage in &trial.stages {
+            let is_shared = stage.key.is_some() && present.stages.iter().any(|other| other.key == stage.key);
+            if is_shared && later.contains(&stage.id.name) {
+                return Ok(Some(trial.job.clone().with_fresh(&later, CANDIDATE_ROLL)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs trials and takes their scores. A trial that proves not to be fresh adds one to `replacements` instead.
+    async fn run_trials(
+        &mut self,
+        lab: &Lab<'_>,
+        trials: &[DueTrial],
+        replacements: &mut Vec<DueTrial>,
+        on_progress: OnProgress<'_, Self>,
+    ) -> Result<(), ProbeError> {
+        let jobs = trials.iter().map(|due| due.job.clone()).collect();
+        lab.solve(jobs, |index, trial| {
+            let DueTrial { cell, position, .. } = trials[index];
+            if let Some(job) = self.replacement_for(lab.workspace, &trial)? {
+                replacements.push(DueTrial { cell, position, job });
+            } else if let Some(verdict) = trial.verdict {
+                if verdict.error.is_some() {
+                    self.latest_error = verdict.error;
+                }
+                self.scores.entry(cell).or_default().insert(position, verdict.score);
+                self.decide_whole_rounds();
+                on_progress(self);
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    fn decide_whole_rounds(&mut self) {
+        while self.contest.verdict().is_none() && self.due_cells().is_empty() {
+            let mut contest = self.contest.clone();
+            contest.take_round(|entry, question| self.bounded_pair(entry, question));
+            self.contest = contest;
+        }
+    }
+
+    /// Stores the candidates with the number of their rivals, which their tests allow for from now on.
+    fn save_entries(&mut self, workspace: &Workspace) -> Result<(), Error> {
+        for entry in &self.entries {
+            let candidate = &mut self.candidates[entry.candidate];
+            candidate.rivals = candidate.rivals.max(self.entries.len());
+        }
+        workspace.save_candidates(self)
+    }
+
+    /// Counts one use of the set's held-out questions, if a winner is to go through them.
+    fn save_held_out_opening(&mut self, workspace: &Workspace) -> Result<(), Error> {
+        if let Some(winner) = self.winner()
+            && !self.held_out().is_empty()
+        {
+            let store = workspace.store();
+            store.open_held_out(&self.plan.set, self.present.id(), self.entries[winner].variant.id())?;
+            self.held_out_openings = store.held_out_openings(&self.plan.set)?;
+        }
+        Ok(())
+    }
+
+    /// Lists in the results the trials that are just what an ordinary run of their wording would have made.
+    fn save_unbiased_trials(&self, workspace: &Workspace) -> Result<(), Error> {
+        // The questions that are left once a proposer has taken out failures would flatter a wording.
+        if self.has_proposals() || self.errors() > 0 {
+            return Ok(());
+        }
+        let mut jobs = Vec::new();
+        for (entry, lane) in self.contest.lanes.iter().enumerate() {
+            // So would a part of the questions, since the race chose where to stop.
+            if lane.done == self.contest.questions {
+                for question in 0..lane.done {
+                    jobs.extend(self.jobs(Cell { question, entry: Some(entry) }));
+                }
+            }
+        }
+        jobs.retain(|job| job.intervention.is_none());
+        let Some(run) = workspace.save_run(&jobs, &self.plan.set, self.plan.pick)? else { return Ok(()) };
+        workspace.store().set_last_run(&self.plan.set)?;
+        for job in jobs {
+            workspace.store().save_trial_of_run(&workspace.engine.look_up(job, None)?, Some(run))?;
+        }
+        Ok(())
+    }
+
+    /// The jobs that are left if no candidate drops out. While there is no winner, the held-out questions are
+    /// counted for the first `possible_winners` of the candidates that can still win.
+    fn jobs_left(&self, possible_winners: usize) -> Vec<Job> {
+        let mut cells = self.due_cells();
+        if self.contest.verdict().is_none() {
+            let lanes = self.contest.lanes.iter().enumerate();
+            let can_win =
+                lanes.filter(|(_, lane)| matches!(lane.state, LaneState::Racing | LaneState::Behind));
+            for (rank, (entry, lane)) in can_win.enumerate() {
+                let end = if rank < possible_winners { self.questions.len() } else { self.contest.questions };
+                cells.extend(self.open_cells(entry, lane.done..end));
+            }
+        }
+        cells.into_iter().flat_map(|cell| self.jobs(cell)).collect()
+    }
+}
+
+impl Probe for Race {
+    async fn run(&mut self, lab: &Lab<'_>, on_progress: OnProgress<'_, Self>) -> Result<(), ProbeError> {
+        lab.save(|workspace| self.save_entries(workspace))?;
+        loop {
+            lab.save(|workspace| self.save_held_out_opening(workspace))?;
+            let mut round = Vec::new();
+            for cell in self.due_cells() {
+                for (position, job) in self.jobs(cell).into_iter().enumerate() {
+                    round.push(DueTrial { cell, position, job });
+                }
+            }
+            if round.is_empty() {
+                return lab.save(|workspace| self.save_unbiased_trials(workspace));
+            }
+            let mut replacements = Vec::new();
+            let ended = self.run_trials(lab, &round, &mut replacements, on_progress).await;
+            // A replacement may be stored though another trial of its round is not.
+            if let Ok(()) | Err(ProbeError::NotStored) = ended {
+                self.run_trials(lab, &replacements, &mut Vec::new(), on_progress).await?;
+            }
+            ended?;
+        }
+    }
+
+    fn forecast(&self, forecast: &mut Forecast<'_>) -> Result<(), Error> {
+        let likely = self.jobs_left(1);
+        let mut worst_case = self.jobs_left(usize::MAX);
+        let later = self.later_stages();
+        if !later.is_empty() {
+            let ordinary = worst_case.iter().filter(|job| job.intervention.is_none());
+            let replacements: Vec<Job> =
+                ordinary.map(|job| job.clone().with_fresh(&later, CANDIDATE_ROLL)).collect();
+            worst_case.extend(replacements);
+        }
+
+        let analyst_cap = self.plan.setup.judge_max_tokens.unwrap_or(analyst::MAX_TOKENS);
+        forecast.likely.analyst_cap = analyst_cap;
+        forecast.worst_case().analyst_cap = analyst_cap;
+        for job in self.jobs_before.iter().cloned().chain(likely) {
+            forecast.likely.add_job(job, None, JudgeReuse::default())?;
+        }
+        for job in self.jobs_before.iter().cloned().chain(worst_case) {
+            forecast.worst_case().add_job(job, None, JudgeReuse::default())?;
+        }
+        forecast.note("That is for the whole race: losers drop out early, and a clear winner ends it.");
+        forecast.note(self.power_words());
+        Ok(())
+    }
+}
