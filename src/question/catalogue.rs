@@ -9,7 +9,7 @@ pub struct Dataset {
     pub name: &'static str,
     pub repo: &'static str,
     pub file: &'static str,
-    /// As published.
+    /// The number of questions that the publisher states.
     pub rows: usize,
 }
 
@@ -27,15 +27,13 @@ const SAMPLES: [&[u8]; 2] = [
 
 /// The questions of `sample_data/`.
 pub fn samples() -> QuestionSet {
-    // Their golds are letters and plain numbers.
-    let read =
-        |bytes| parse("samples", bytes, &ReadOptions::default(), |_| None).expect("a test reads the samples");
-    QuestionSet {
-        name: "samples".into(),
-        format: Format::Samples,
-        questions: SAMPLES.into_iter().flat_map(|bytes| read(bytes).questions).collect(),
-        warnings: Vec::new(),
-    }
+    let questions = SAMPLES.into_iter().flat_map(|bytes| read_sample(bytes).questions).collect();
+    QuestionSet { name: "samples".into(), format: Format::Samples, questions, warnings: Vec::new() }
+}
+
+fn read_sample(bytes: &[u8]) -> QuestionSet {
+    // The gold answers are letters and plain numbers, so no formula has to be worked out.
+    parse("samples", bytes, &ReadOptions::default(), |_| None).expect("a test reads the samples")
 }
 
 #[cfg(test)]
@@ -60,7 +58,7 @@ mod tests {
 
     #[test]
     fn the_samples_have_the_benchmarks_layouts_and_raise_no_warning() {
-        let sets = SAMPLES.map(|bytes| parse("samples", bytes, &ReadOptions::default(), |_| None).unwrap());
+        let sets = SAMPLES.map(read_sample);
         assert_eq!(sets.each_ref().map(|set| set.format), [Format::Gpqa, Format::JeeBench]);
         assert_eq!(sets.map(|set| set.warnings).concat(), [""; 0]);
     }

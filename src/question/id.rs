@@ -2,13 +2,12 @@
 
 use sha2::{Digest, Sha256};
 
-/// Twelve hex digits that depend on the parts alone.
+/// An id of twelve hex digits that depends on `parts` alone.
 pub fn from_content<'a>(parts: impl IntoIterator<Item = &'a String>) -> String {
     let mut hash = Sha256::new();
     for part in parts {
         hash.update((part.len() as u64).to_be_bytes());
         hash.update(part);
     }
-    let [a, b, c, d, e, f, ..]: [u8; 32] = hash.finalize().into();
-    format!("{:012x}", u64::from_be_bytes([0, 0, a, b, c, d, e, f]))
+    hash.finalize().iter().take(6).map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,60 +1,61 @@
 //! Options that stand inside a text, each after its label.
 
-use super::quote::quote;
+use std::collections::BTreeMap;
 
 pub const MAX_OPTIONS: usize = 26;
 const LONGEST_LABEL: usize = 16;
-/// The shapes of `A.` and `a )`.
-const DOTTED: usize = 2;
-const SPACED: usize = 4;
 const ANSWER_NAMES: &[&str] = &["answer", "answers", "correct answer", "correct", "gold", "ans"];
 
-/// A label such as `(A)`, `b)`, `b )`, `C.` or `$[\mathrm{D}]`.
-#[derive(Clone, Copy, Debug)]
-pub struct Label {
+/// An option's label, such as `(A)`, `b)`, `b )`, `C.` or `$[\mathrm{D}]`.
+#[derive(Clone, Copy)]
+pub struct Label<'a> {
     pub index: usize,
-    /// In bytes.
-    pub len: usize,
-    /// Labels of one list look alike.
-    style: usize,
-    /// It opens a formula that goes on into the option.
+    /// All the text after the label.
+    pub rest: &'a str,
+    style: LabelStyle,
+    /// The label opens a formula that goes on into the option.
     opens_math: bool,
 }
 
+/// What the labels of one list have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct LabelStyle {
+    shape: LabelShape,
+    is_lowercase: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum LabelShape {
+    Enclosed,
+    Bracket,
+    SpacedBracket,
+    Dot,
+    Colon,
+}
+
+/// The options that were found in a text.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Inline<'a> {
+pub struct InlineOptions<'a> {
     /// What stands before the first label.
     pub stem: &'a str,
     pub options: Vec<String>,
     /// Every label starts a line, which leaves little doubt that these are options.
     pub on_own_lines: bool,
-    /// The last option holds what looks like a further label, out of turn or in the other case.
-    has_stray_label: bool,
+    /// The last option, if it holds what looks like a further label, out of turn or in the other case.
+    pub with_stray_label: Option<String>,
 }
 
-impl Inline<'_> {
-    pub fn check_labels(&self) -> Result<(), String> {
-        match self.options.last().filter(|_| self.has_stray_label) {
-            Some(last) => {
-                Err(format!("the option {} holds another label; label them in order and alike", quote(last)))
-            }
-            None => Ok(()),
-        }
-    }
-}
-
-/// The text above a last line such as `Answer: B`, and what that line gives.
+/// Splits off a last line such as `Answer: B`. Returns the text above that line, and the answer in it.
 pub fn split_answer(text: &str) -> (&str, Option<&str>) {
     let (body, last) = text.rsplit_once('\n').unwrap_or(("", text));
-    fn bare(text: &str) -> &str {
-        text.trim_matches(|c: char| c == '*' || c.is_whitespace())
+    let is_padding = |c: char| c == '*' || c.is_whitespace();
+    if let Some((name, answer)) = last.split_once([':', '：', '='])
+        && ANSWER_NAMES.contains(&name.trim_matches(is_padding).to_lowercase().as_str())
+    {
+        let answer = answer.trim_matches(is_padding);
+        return (body.trim(), if answer.is_empty() { None } else { Some(answer) });
     }
-    match last.split_once([':', '：', '=']) {
-        Some((name, answer)) if ANSWER_NAMES.contains(&bare(name).to_lowercase().as_str()) => {
-            (body.trim(), Some(bare(answer)).filter(|answer| !answer.is_empty()))
-        }
-        _ => (text, None),
-    }
+    (text, None)
 }
 
 /// The position in the alphabet of a text that is one letter.
@@ -66,170 +67,188 @@ pub fn letter_index(text: &str) -> Option<usize> {
 }
 
 /// The label that `text` starts with.
-pub fn label_at(text: &str) -> Option<Label> {
+pub fn label_at(text: &str) -> Option<Label<'_>> {
     label_in(text, letter_index)
 }
 
-/// The position that a mark stands for.
+/// Turns a label's letter or digit into the index of its option.
 type Series = fn(&str) -> Option<usize>;
 
-fn label_in(text: &str, series: Series) -> Option<Label> {
-    let (math, rest) = strip(text, "$");
-    let (bold, rest) = strip(rest, "**");
-    let (open, rest) = match rest.split_at_checked(1) {
-        Some((open @ ("(" | "["), rest)) => (open, rest),
-        _ => ("", rest),
-    };
-    let wrapped = ["\\mathrm{", "\\text{", "\\mathbf{"].iter().find_map(|name| rest.strip_prefix(name));
-    let (letter, rest) = wrapped.unwrap_or(rest).split_at_checked(1)?;
+fn label_in(text: &str, series: Series) -> Option<Label<'_>> {
+    let mut rest = text;
+    let in_math = skip(&mut rest, "$");
+    let is_bold = skip(&mut rest, "**");
+    let open = ["(", "["].into_iter().find(|open| skip(&mut rest, open));
+    let in_command = ["\\mathrm{", "\\text{", "\\mathbf{"].iter().any(|command| skip(&mut rest, command));
+    let (letter, mut rest) = rest.split_at_checked(1)?;
     let index = series(letter)?;
-    let rest = if wrapped.is_some() { rest.strip_prefix('}')? } else { rest };
-    let (close, rest) = rest.split_at_checked(if rest.starts_with(" )") { 2 } else { 1 })?;
-    let rest = if bold { strip(rest, "**").1 } else { rest };
-    let spaced = rest.starts_with(char::is_whitespace);
+    if in_command {
+        rest = rest.strip_prefix('}')?;
+    }
+    let close = [")", " )", "]", ".", ":"].into_iter().find(|close| skip(&mut rest, close))?;
+    if is_bold {
+        skip(&mut rest, "**");
+    }
+    let is_spaced = rest.starts_with(char::is_whitespace);
     let shape = match (open, close) {
-        ("(", ")") | ("[", "]") => 0,
-        ("", ")") => 1,
-        ("", ".") if spaced => DOTTED,
-        ("", ":") if spaced => 3,
-        ("", " )") => SPACED,
+        (Some("("), ")") | (Some("["), "]") => LabelShape::Enclosed,
+        (None, ")") => LabelShape::Bracket,
+        (None, " )") => LabelShape::SpacedBracket,
+        (None, ".") if is_spaced => LabelShape::Dot,
+        (None, ":") if is_spaced => LabelShape::Colon,
         _ => return None,
     };
-    let (closed, rest) = if math { strip(rest, "$") } else { (false, rest) };
-    let style = shape * 2 + usize::from(letter.starts_with(char::is_lowercase));
-    Some(Label { index, len: text.len() - rest.len(), style, opens_math: math && !closed })
+    let opens_math = in_math && !skip(&mut rest, "$");
+    let style = LabelStyle { shape, is_lowercase: letter.starts_with(char::is_lowercase) };
+    Some(Label { index, rest, style, opens_math })
 }
 
-fn strip<'a>(text: &'a str, prefix: &str) -> (bool, &'a str) {
-    text.strip_prefix(prefix).map_or((false, text), |rest| (true, rest))
+/// Moves `rest` past `prefix`, and says whether the prefix was there.
+pub fn skip(rest: &mut &str, prefix: &str) -> bool {
+    let Some(after) = rest.strip_prefix(prefix) else { return false };
+    *rest = after;
+    true
 }
 
-/// Labels from A on, in the order of the text.
-#[derive(Clone, Default)]
-struct Run {
-    labels: Vec<(usize, Label)>,
-    line_starts: usize,
+/// A label and its place in a text.
+#[derive(Clone, Copy)]
+struct PlacedLabel<'a> {
+    label: Label<'a>,
+    start: usize,
+    starts_line: bool,
 }
 
-impl Run {
-    fn rank(&self) -> (usize, usize, Option<usize>) {
-        (self.labels.len(), self.line_starts, self.labels.first().map(|(at, _)| *at))
-    }
-
-    fn on_own_lines(&self) -> bool {
-        self.line_starts == self.labels.len()
-    }
+/// Orders the sequences of labels that may be a text's options. The greatest is the likeliest.
+fn rank(sequence: &[PlacedLabel]) -> impl Ord + use<> {
+    let line_starts = sequence.iter().filter(|placed| placed.starts_line).count();
+    (sequence.len(), line_starts, sequence.first().map(|placed| placed.start))
 }
 
 /// The options in `text`, if it has two or more. A question may also call its compounds (A) and (B), so
-/// the longest run of labels wins, then the one with most at the start of a line, then the last.
-pub fn find(text: &str) -> Option<Inline<'_>> {
+/// the longest sequence of labels wins, then the one with most at the start of a line, then the last.
+pub fn find(text: &str) -> Option<InlineOptions<'_>> {
     find_in(text, letter_index)
 }
 
-/// The same for labels from `(1)` to `(9)`, which as often number steps or statements.
-pub fn find_numbered(text: &str) -> Option<Inline<'_>> {
+/// Like [`find`], for labels from `(1)` to `(9)`, which as often number steps or statements.
+pub fn find_numbered(text: &str) -> Option<InlineOptions<'_>> {
     find_in(text, |digit| digit.parse::<usize>().ok()?.checked_sub(1))
 }
 
-/// What stands above the bullets that end `text`, and their two or more items.
-pub fn find_bulleted(text: &str) -> Option<(&str, Vec<String>)> {
-    let (mut stem, mut items) = (text.trim(), Vec::new());
+/// The items of the bulleted list that ends `text`, if it has two or more.
+pub fn find_bulleted(text: &str) -> Option<InlineOptions<'_>> {
+    let (mut stem, mut options) = (text.trim(), Vec::new());
     loop {
         let (above, line) = stem.rsplit_once('\n').unwrap_or(("", stem));
-        let Some(item) = ["- ", "* ", "•"].iter().find_map(|mark| line.trim_start().strip_prefix(mark))
-        else {
-            items.reverse();
-            return (items.len() >= 2).then_some((stem, items));
-        };
-        items.push(item.trim().to_owned());
+        let item = ["- ", "* ", "•"].iter().find_map(|bullet| line.trim_start().strip_prefix(bullet));
+        let Some(item) = item else { break };
+        options.push(item.trim().to_owned());
         stem = above.trim_end();
     }
+    options.reverse();
+    (options.len() >= 2).then_some(InlineOptions {
+        stem,
+        options,
+        on_own_lines: true,
+        with_stray_label: None,
+    })
 }
 
-fn find_in(text: &str, series: Series) -> Option<Inline<'_>> {
-    // The best run so far for each style and last letter.
-    let mut runs = std::collections::BTreeMap::<(usize, usize), Run>::new();
-    for (at, label, starts_line) in labels(text, series) {
-        let before = match label.index.checked_sub(1) {
-            None => Some(Run::default()),
-            Some(previous) => runs.get(&(label.style, previous)).cloned(),
-        };
-        let Some(mut run) = before else { continue };
-        // After four options on lines of their own, an "(E)" within a line is part of the fourth.
-        if !starts_line && label.index >= 4 && run.on_own_lines() {
-            continue;
-        }
-        run.labels.push((at, label));
-        run.line_starts += usize::from(starts_line);
-        let best = runs.entry((label.style, label.index)).or_default();
-        if run.rank() > best.rank() {
-            *best = run;
+fn find_in(text: &str, series: Series) -> Option<InlineOptions<'_>> {
+    let labels = labels(text, series);
+    let sequence = best_sequence(&labels);
+    let [first, .., last] = sequence[..] else { return None };
+    let mut options = Vec::new();
+    for (index, PlacedLabel { label, .. }) in sequence.iter().enumerate() {
+        let end = sequence.get(index + 1).map_or(text.len(), |next| next.start);
+        let option = text.get(text.len() - label.rest.len()..end)?.trim();
+        if label.opens_math {
+            options.push(format!("${}", option.strip_prefix("\\quad").unwrap_or(option).trim_start()));
+        } else if option.is_empty() {
+            return None;
+        } else {
+            options.push(option.to_owned());
         }
     }
-    let run = runs.into_values().max_by_key(Run::rank).filter(|run| run.labels.len() >= 2)?;
-    let ends = run.labels.iter().skip(1).map(|(at, _)| *at).chain([text.len()]);
-    let option = |(&(at, label), end): (&(usize, Label), usize)| {
-        let option = text.get(at + label.len..end)?.trim();
-        let option = if label.opens_math {
-            format!("${}", strip(option, "\\quad").1.trim_start())
-        } else {
-            option.to_owned()
-        };
-        (!option.is_empty()).then_some(option)
+    let is_stray = |other: &PlacedLabel| {
+        other.start > last.start
+            && other.label.style.shape == last.label.style.shape
+            && (last.label.index + 1..=last.label.index + 2).contains(&other.label.index)
+            && !other.label.rest.trim().is_empty()
     };
     // After four options, an "(E)" or an "(F)" is as likely to be chemistry.
-    let &(last_at, last) = run.labels.last()?;
-    let is_stray = |(at, label, _): (usize, Label, bool)| {
-        at > last_at
-            && label.style / 2 == last.style / 2
-            && (1..=2).contains(&label.index.saturating_sub(last.index))
-            && text.get(at + label.len..).is_some_and(|rest| !rest.trim().is_empty())
-    };
-    Some(Inline {
-        has_stray_label: run.labels.len() < 4 && labels(text, series).any(is_stray),
-        stem: text.get(..run.labels.first()?.0)?.trim(),
-        options: run.labels.iter().zip(ends).map(option).collect::<Option<_>>()?,
-        on_own_lines: run.on_own_lines(),
+    let has_stray_label = sequence.len() < 4 && labels.iter().any(is_stray);
+    Some(InlineOptions {
+        stem: text.get(..first.start)?.trim(),
+        on_own_lines: sequence.iter().all(|placed| placed.starts_line),
+        with_stray_label: if has_stray_label { options.last().cloned() } else { None },
+        options,
     })
 }
 
-/// Each label that starts a word: its offset, and whether it starts a line.
-fn labels(text: &str, series: Series) -> impl Iterator<Item = (usize, Label, bool)> {
+/// The best of the sequences in `labels` that keep to one style and run from the first letter on.
+fn best_sequence<'a>(labels: &[PlacedLabel<'a>]) -> Vec<PlacedLabel<'a>> {
+    // The best sequence so far for each style and length.
+    let mut sequences = BTreeMap::<(LabelStyle, usize), Vec<PlacedLabel>>::new();
+    for &placed in labels {
+        let Label { style, index, .. } = placed.label;
+        let mut sequence = sequences.get(&(style, index)).cloned().unwrap_or_default();
+        // After four options on lines of their own, an "(E)" within a line is part of the fourth.
+        let is_in_option = index >= 4 && !placed.starts_line && sequence.iter().all(|own| own.starts_line);
+        if sequence.len() != index || is_in_option {
+            continue;
+        }
+        sequence.push(placed);
+        let best = sequences.entry((style, sequence.len())).or_default();
+        if rank(&sequence) > rank(best) {
+            *best = sequence;
+        }
+    }
+    sequences.into_values().max_by_key(|sequence| rank(sequence)).unwrap_or_default()
+}
+
+/// Each label that starts a word in `text`.
+fn labels(text: &str, series: Series) -> Vec<PlacedLabel<'_>> {
     // Looking back from the few marks that can close a label is much quicker than trying every word.
     let closers = text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b')' | b']' | b'.' | b':'));
-    let closers = closers.map(|(at, byte)| at - usize::from(byte == b')' && text[..at].ends_with(' ')));
-    let follows_mark = |&close: &usize| match text.as_bytes()[..close] {
-        [.., before, mark, b'}'] => before == b'{' && mark.is_ascii_alphanumeric(),
-        [.., before, mark] => mark.is_ascii_alphanumeric() && !before.is_ascii_alphanumeric(),
+    closers.filter_map(|(at, _)| label_closed_at(text, at, series)).collect()
+}
+
+/// The label whose closing mark is the byte at `close`.
+fn label_closed_at(text: &str, mut close: usize, series: Series) -> Option<PlacedLabel<'_>> {
+    if text[close..].starts_with(')') && text[..close].ends_with(' ') {
+        close -= 1;
+    }
+    let follows_lone_letter = match text.as_bytes()[..close] {
+        [.., before, letter, b'}'] => before == b'{' && letter.is_ascii_alphanumeric(),
+        [.., before, letter] => letter.is_ascii_alphanumeric() && !before.is_ascii_alphanumeric(),
         _ => true,
     };
-    closers.filter(follows_mark).filter_map(move |close| {
-        let mut word = text.get(..close)?.char_indices().rev().take(LONGEST_LABEL);
-        let at = match word.find(|(_, c)| c.is_whitespace()) {
-            Some((space, c)) => space + c.len_utf8(),
-            None if close < LONGEST_LABEL => 0,
-            None => return None,
-        };
-        let (before, rest) = text.split_at_checked(at)?;
-        let label = label_in(rest, series).filter(|label| close < at + label.len)?;
-        let before = before.trim_end_matches(|c: char| c.is_whitespace() && c != '\n');
-        let starts_line = before.is_empty() || before.ends_with('\n');
-        let after = rest.get(label.len..)?;
-        let is_other_use = match label.style / 2 {
-            // "(E)-but-2-ene" is a name.
-            0 => after.starts_with(['-', ',']),
-            // In "B. 20 C. C. 30 C.", the first "C." is a unit.
-            DOTTED => {
-                before.ends_with(|c: char| c.is_ascii_digit() || c == '°')
-                    && label_at(after.trim_start()).is_some_and(|next| next.style == label.style)
-            }
-            // "( x + b )" is a formula.
-            SPACED => before.ends_with(['(', '+', '-', '*', '/', '^', '=']),
-            _ => false,
-        };
-        (starts_line || !is_other_use).then_some((at, label, starts_line))
-    })
+    if !follows_lone_letter {
+        return None;
+    }
+    let mut backwards = text[..close].char_indices().rev().take(LONGEST_LABEL);
+    let start = match backwards.find(|(_, c)| c.is_whitespace()) {
+        Some((space, c)) => space + c.len_utf8(),
+        None if close < LONGEST_LABEL => 0,
+        None => return None,
+    };
+    let label = label_in(&text[start..], series).filter(|label| close < text.len() - label.rest.len())?;
+    let before = text[..start].trim_end_matches(|c: char| c.is_whitespace() && c != '\n');
+    let starts_line = before.is_empty() || before.ends_with('\n');
+    let is_other_use = match label.style.shape {
+        // "(E)-but-2-ene" is a name.
+        LabelShape::Enclosed => label.rest.starts_with(['-', ',']),
+        // In "B. 20 C. C. 30 C.", the first "C." is a unit.
+        LabelShape::Dot => {
+            before.ends_with(|c: char| c.is_ascii_digit() || c == '°')
+                && label_at(label.rest.trim_start()).is_some_and(|next| next.style == label.style)
+        }
+        // "( x + b )" is a formula.
+        LabelShape::SpacedBracket => before.ends_with(['(', '+', '-', '*', '/', '^', '=']),
+        LabelShape::Bracket | LabelShape::Colon => false,
+    };
+    if is_other_use && !starts_line { None } else { Some(PlacedLabel { label, start, starts_line }) }
 }
 
 #[cfg(test)]

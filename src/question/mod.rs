@@ -1,7 +1,8 @@
 //! Questions, the files they come from and the order of their options.
 
 mod catalogue;
-mod gold;
+mod choices;
+mod gold_text;
 mod id;
 mod inline;
 mod number;
@@ -13,13 +14,12 @@ mod set;
 mod typed;
 mod types;
 mod unit;
-mod written;
 
 pub use catalogue::{DATASETS, Dataset, samples};
-pub use gold::AnswerStyle;
+pub use choices::AnswerStyle;
+pub use gold_text::NumberReader;
 pub use order::Order;
-pub use read::{ColumnMap, ReadOptions, read_file, read_records};
+pub use read::{ColumnMap, ReadOptions, RecordQuestions, read_file, read_records};
 pub use set::{Format, QuestionSet, note_on_repeats};
 pub use typed::typed;
 pub use types::{Gold, Kind, Layout, Question, letter};
-pub use written::NumberReader;

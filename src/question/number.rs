@@ -2,73 +2,88 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-/// The mark before the decimals.
+const TIMES: [&str; 5] = ["×", "x", "*", "·", "\\times"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub enum DecimalMark {
     Point,
     Comma,
 }
 
 /// What a text means under each decimal mark, as a plain decimal number.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Number {
+pub struct WrittenNumber {
     point: Option<String>,
     comma: Option<String>,
 }
 
-impl Number {
+/// Why a number's meaning is in doubt. The message follows the words "the answer X".
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum AmbiguousNumber {
+    #[error("may be {whole} or {decimal}; write {whole} or {decimal}0")]
+    WholeOrDecimal { whole: String, decimal: String },
+    #[error("may be a list, since other answers have a decimal point; if it is one number, write {0}")]
+    ListOrDecimal(String),
+}
+
+impl WrittenNumber {
     pub fn parse(text: &str) -> Option<Self> {
         if text.len() > 100 {
             return None;
         }
-        let text = tidy(&narrowed(text).unwrap_or_else(|| text.into()));
-        let number = Self { point: read(&text, '.', ','), comma: read(&text, ',', '.') };
-        (number.point.is_some() || number.comma.is_some()).then_some(number)
+        let text = to_ascii(undo_f32_widening(text).as_deref().unwrap_or(text));
+        match (evaluate(&text, '.', ','), evaluate(&text, ',', '.')) {
+            (None, None) => None,
+            (point, comma) => Some(Self { point, comma }),
+        }
     }
 
     /// The mark that this number proves its file to use.
-    pub fn mark(&self) -> Option<Mark> {
+    pub fn mark(&self) -> Option<DecimalMark> {
         match (&self.point, &self.comma) {
-            (Some(_), None) => Some(Mark::Point),
-            (None, Some(_)) => Some(Mark::Comma),
+            (Some(_), None) => Some(DecimalMark::Point),
+            (None, Some(_)) => Some(DecimalMark::Comma),
             _ => None,
         }
     }
 
-    /// `mark` is what the file's other numbers prove. It settles "1,234"; "1.234" is in doubt only among
-    /// decimal commas, and "2,5" among decimal points. The error gives both readings.
-    pub fn resolve(&self, mark: Option<Mark>) -> Result<&str, String> {
+    /// The number as a plain decimal. `mark` is what the file's other numbers prove, and settles "1,234".
+    /// "1.234" is in doubt only among decimal commas, and "2,5" among decimal points.
+    pub fn resolve(&self, mark: Option<DecimalMark>) -> Result<&str, AmbiguousNumber> {
         match (self.point.as_deref(), self.comma.as_deref()) {
             (Some(point), Some(comma)) if point != comma => match (mark, point.contains('.')) {
-                (Some(Mark::Point), _) | (None, true) => Ok(point),
-                (Some(Mark::Comma), false) => Ok(comma),
-                _ => {
-                    let (whole, decimal) = if point.contains('.') { (comma, point) } else { (point, comma) };
-                    Err(format!("may be {whole} or {decimal}; write {whole} or {decimal}0"))
+                (Some(DecimalMark::Point), _) | (None, true) => Ok(point),
+                (Some(DecimalMark::Comma), false) => Ok(comma),
+                (_, has_point) => {
+                    let (whole, decimal) = if has_point { (comma, point) } else { (point, comma) };
+                    Err(AmbiguousNumber::WholeOrDecimal { whole: whole.into(), decimal: decimal.into() })
                 }
             },
-            (None, Some(comma)) if mark == Some(Mark::Point) => Err(format!(
-                "may be a list, since other answers have a decimal point; if it is one number, write {comma}"
-            )),
+            (None, Some(comma)) if mark == Some(DecimalMark::Point) => {
+                Err(AmbiguousNumber::ListOrDecimal(comma.into()))
+            }
             (point, comma) => Ok(point.or(comma).unwrap_or_default()),
         }
     }
 }
 
-/// The 0.1 that became 0.10000000149011612 by being stored in 32 bits.
-pub fn narrowed(text: &str) -> Option<String> {
-    let wide: f64 = (text.len() > 12 && text.contains('.')).then(|| text.trim().parse().ok())??;
+/// Recovers the 0.1 that became 0.10000000149011612 by being stored in 32 bits. `None` for any other text.
+pub fn undo_f32_widening(text: &str) -> Option<String> {
+    if text.len() <= 12 || !text.contains('.') {
+        return None;
+    }
+    let wide: f64 = text.trim().parse().ok()?;
     let short = format!("{:e}", wide as f32);
     let digits = short.bytes().take_while(|byte| *byte != b'e').filter(u8::is_ascii_digit).count();
     let meant: f64 = short.parse().ok()?;
     // A whole number such as 2^43 fits 32 bits by itself.
     let is_whole = wide.fract() == 0.0 && wide.abs() < 1e16;
-    (f64::from(wide as f32) == wide && meant != wide && digits <= 7 && !is_whole)
-        .then(|| serde_json::Value::from(meant).to_string())
+    let was_widened = f64::from(wide as f32) == wide && meant != wide && digits <= 7 && !is_whole;
+    was_widened.then(|| serde_json::Value::from(meant).to_string())
 }
 
-/// Plain ASCII, with a power of ten as `e`.
-fn tidy(text: &str) -> String {
+/// Rewrites a number in plain ASCII, with a power of ten as `e`.
+fn to_ascii(text: &str) -> String {
     let mut marked = String::new();
     let mut raised = false;
     for c in text.trim().trim_matches('$').chars() {
@@ -83,19 +98,24 @@ fn tidy(text: &str) -> String {
         marked.push(c);
     }
     let plain = marked.nfkc().collect::<String>().replace(['−', '–'], "-").replace('⁄', "/").to_lowercase();
-    let power = plain.split_once("10^").and_then(|(factor, exponent)| {
-        let factor =
-            ["×", "x", "*", "·", "\\times"].iter().find_map(|by| factor.trim_end().strip_suffix(by))?;
-        Some(format!("{}e{}", factor.trim(), exponent.trim_matches(['{', '}', '(', ')'])))
-    });
-    power.unwrap_or_else(|| plain.trim().to_owned())
+    if let Some((factor, exponent)) = plain.split_once("10^")
+        && let Some(factor) = TIMES.iter().find_map(|times| factor.trim_end().strip_suffix(times))
+    {
+        return format!("{}e{}", factor.trim(), exponent.trim_matches(['{', '}', '(', ')']));
+    }
+    plain.trim().to_owned()
 }
 
-fn read(text: &str, mark: char, grouping: char) -> Option<String> {
+/// A decimal, a fraction or a power of ten as a plain decimal. `mark` starts the decimals, and `grouping`
+/// divides thousands.
+fn evaluate(text: &str, mark: char, grouping: char) -> Option<String> {
     let value = |text: &str| decimal(text.trim(), mark, grouping)?.parse::<f64>().ok();
     let computed = if let Some((above, below)) = text.split_once('/') {
         // "1 125/250" is not 1125 over 250.
-        (!above.trim().contains(' ')).then_some(value(above)? / value(below)?)?
+        if above.trim().contains(' ') {
+            return None;
+        }
+        value(above)? / value(below)?
     } else if let Some((factor, exponent)) = text.split_once('e') {
         format!("{}e{}", decimal(factor, mark, grouping)?, exponent.parse::<i16>().ok()?).parse().ok()?
     } else {
@@ -116,8 +136,8 @@ fn decimal(text: &str, mark: char, grouping: char) -> Option<String> {
         || ((1..=3).contains(&first.len()) && !first.starts_with('0') && rest.iter().all(|g| g.len() == 3));
     let whole = groups.concat();
     let all_digits = whole.chars().chain(decimals.chars()).all(|c| c.is_ascii_digit());
-    (well_grouped && all_digits).then_some(())?;
     match (whole.as_str(), decimals) {
+        _ if !well_grouped || !all_digits => None,
         ("", "") => None,
         (_, "") => Some(format!("{sign}{whole}")),
         ("", _) => Some(format!("{sign}0.{decimals}")),
@@ -129,8 +149,8 @@ fn decimal(text: &str, mark: char, grouping: char) -> Option<String> {
 mod tests {
     use super::*;
 
-    fn plain(text: &str, mark: Option<Mark>) -> Result<String, String> {
-        Number::parse(text).unwrap().resolve(mark).map(String::from)
+    fn plain(text: &str, mark: Option<DecimalMark>) -> Result<String, String> {
+        WrittenNumber::parse(text).unwrap().resolve(mark).map(String::from).map_err(|e| e.to_string())
     }
 
     #[test]
@@ -165,15 +185,15 @@ mod tests {
     fn other_texts_are_not_numbers() {
         for text in ["", "-", "NaN", "inf", "1e999", "1/0", "2 m", "1,2,3", "1 2", "10²", "1½", "50%", "e"]
         {
-            assert_eq!(Number::parse(text), None, "{text}");
+            assert_eq!(WrittenNumber::parse(text), None, "{text}");
         }
     }
 
     #[test]
     fn three_digits_after_a_comma_need_the_rest_of_the_file() {
-        assert_eq!(plain("1,234", Some(Mark::Point)).unwrap(), "1234");
-        assert_eq!(plain("1,234", Some(Mark::Comma)).unwrap(), "1.234");
+        assert_eq!(plain("1,234", Some(DecimalMark::Point)).unwrap(), "1234");
+        assert_eq!(plain("1,234", Some(DecimalMark::Comma)).unwrap(), "1.234");
         assert_eq!(plain("1,234", None).unwrap_err(), "may be 1234 or 1.234; write 1234 or 1.2340");
-        assert!(plain("1.234", Some(Mark::Comma)).is_err());
+        assert!(plain("1.234", Some(DecimalMark::Comma)).is_err());
     }
 }

@@ -3,41 +3,11 @@
 use super::inline::{label_at, letter_index};
 
 /// Words that may stand between the letters of an option such as "Both A and C are true".
+#[rustfmt::skip]
 const JOINERS: &[&str] = &[
-    "all",
-    "also",
-    "and",
-    "answer",
-    "answers",
-    "are",
-    "as",
-    "both",
-    "but",
-    "choice",
-    "choices",
-    "correct",
-    "either",
-    "except",
-    "false",
-    "incorrect",
-    "is",
-    "neither",
-    "none",
-    "nor",
-    "not",
-    "of",
-    "only",
-    "option",
-    "options",
-    "or",
-    "right",
-    "same",
-    "the",
-    "through",
-    "to",
-    "true",
-    "well",
-    "wrong",
+    "all", "also", "and", "answer", "answers", "are", "as", "both", "but", "choice", "choices", "correct",
+    "either", "except", "false", "incorrect", "is", "neither", "none", "nor", "not", "of", "only", "option",
+    "options", "or", "right", "same", "the", "through", "to", "true", "well", "wrong",
 ];
 const QUANTIFIERS: &[&str] =
     &["all", "any", "both", "each", "either", "neither", "no", "none", "one", "some", "three", "two"];
@@ -45,7 +15,7 @@ const DIRECTIONS: &[&str] = &["above", "aforementioned", "below", "foregoing", "
 const OPTION_NOUNS: &[&str] = &["answer", "answers", "choice", "choices", "option", "options"];
 const ORDINALS: &[&str] = &["first", "second", "third", "fourth", "last", "next", "preceding", "previous"];
 
-/// In doubt the answer is yes: an option left in place is never made wrong.
+/// Whether the order of `options` matters. In doubt it does, since an option left in place is never made wrong.
 pub fn matters(text: &str, options: &[String]) -> bool {
     let count = options.len();
     let has_own_label = |(index, option): (usize, &String)| {
@@ -56,49 +26,49 @@ pub fn matters(text: &str, options: &[String]) -> bool {
             || options.iter().enumerate().all(has_own_label)
             || options.iter().any(|option| {
                 let words = words(option);
-                sums_up(option) || lists_letters(&words, count) || names_an_option(&words, count)
+                refers_to_all(option) || lists_letters(&words, count) || names_an_option(&words, count)
             }))
 }
 
-/// "All of the above", "None of these".
-pub fn sums_up(option: &str) -> bool {
+/// Whether an option speaks of the others as a group, as "All of the above" and "None of these" do.
+pub fn refers_to_all(option: &str) -> bool {
     let words = words(option);
-    let ends_phrase = |rest: &[&str]| {
-        rest.first().is_none_or(|word| is(word, JOINERS) || is(word, &["statements", "mentioned", "listed"]))
-    };
-    (0..words.len()).filter_map(|at| words.get(at..)).any(|rest| {
-        let [quantifier, rest @ ..] = rest else { return false };
-        if !is(quantifier, QUANTIFIERS) {
-            return false;
-        }
-        let filler =
-            rest.iter().take_while(|word| is(word, &["of", "the"]) || is(word, OPTION_NOUNS)).count();
-        let Some([word, after @ ..]) = rest.get(filler..) else { return false };
-        // "None of the above cells" points at options; "all above 5 K" does not.
-        let after_article = filler > 0 && rest.get(filler - 1).is_some_and(|word| is(word, &["the"]));
-        (is(word, DIRECTIONS) && (after_article || ends_phrase(after)))
-            || (is(word, &["these", "them", "those"]) && ends_phrase(after))
-    })
+    (0..words.len()).any(|at| is_in(words[at], QUANTIFIERS) && points_at_options(&words[at + 1..]))
 }
 
-/// "A and C", "Neither (a) nor (b)", "B only".
+/// Whether the words after "all" or "none" mean the other options.
+fn points_at_options(words: &[&str]) -> bool {
+    let count =
+        words.iter().take_while(|word| is_in(word, &["of", "the"]) || is_in(word, OPTION_NOUNS)).count();
+    let (filler, [pointer, after @ ..]) = words.split_at(count) else { return false };
+    let ends_phrase = after
+        .first()
+        .is_none_or(|word| is_in(word, JOINERS) || is_in(word, &["statements", "mentioned", "listed"]));
+    // "None of the above cells" points at options; "all above 5 K" does not.
+    let follows_article = filler.last().is_some_and(|word| is_in(word, &["the"]));
+    (is_in(pointer, DIRECTIONS) && (follows_article || ends_phrase))
+        || (is_in(pointer, &["these", "them", "those"]) && ends_phrase)
+}
+
+/// Whether an option lists other options by letter: "A and C", "Neither (a) nor (b)", "B only".
 fn lists_letters(words: &[&str], count: usize) -> bool {
     let is_label = |word: &&str| letter_index(word).is_some_and(|index| index < count);
     // In "I only", I is the number of a statement.
     let labels = words.iter().filter(|word| is_label(word) && **word != "I").count();
     let opens_with_two = matches!(words, [both, a, and, b, ..]
-        if is(both, &["both", "neither", "either"]) && is_label(a) && is(and, JOINERS) && is_label(b));
-    opens_with_two || (labels > 0 && words.len() > 1 && words.iter().all(|w| is_label(w) || is(w, JOINERS)))
+        if is_in(both, &["both", "neither", "either"]) && is_label(a) && is_in(and, JOINERS) && is_label(b));
+    opens_with_two
+        || (labels > 0 && words.len() > 1 && words.iter().all(|w| is_label(w) || is_in(w, JOINERS)))
 }
 
-/// "option B", "the first choice".
+/// Whether the words point at one of the `count` options: "option B", "the first choice".
 fn names_an_option(words: &[&str], count: usize) -> bool {
     words.array_windows().any(|[first, second]| {
         // A small "a" is the article.
         let is_label = *second != "a" && *second != "I" && letter_index(second).is_some_and(|at| at < count);
         let is_number = second.parse().is_ok_and(|number: usize| number <= count);
-        (is(first, OPTION_NOUNS) && (is_label || (is_number && !is(first, &["answer", "answers"]))))
-            || (is(first, ORDINALS) && is(second, &["option", "options", "answer", "answers"]))
+        (is_in(first, OPTION_NOUNS) && (is_label || (is_number && !is_in(first, &["answer", "answers"]))))
+            || (is_in(first, ORDINALS) && is_in(second, &["option", "options", "answer", "answers"]))
     })
 }
 
@@ -106,7 +76,7 @@ fn words(text: &str) -> Vec<&str> {
     text.split(|c: char| c.is_whitespace() || ",;&()[].:?*\"".contains(c)).filter(|w| !w.is_empty()).collect()
 }
 
-fn is(word: &str, list: &[&str]) -> bool {
+fn is_in(word: &str, list: &[&str]) -> bool {
     list.iter().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 

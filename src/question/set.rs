@@ -12,7 +12,7 @@ pub struct QuestionSet {
     pub format: Format,
     /// Never empty, and in the file's order.
     pub questions: Vec<Arc<Question>>,
-    /// What the user should know about the reading. Each names its file.
+    /// What the user should know about how the file was read. Each warning names the file.
     pub warnings: Vec<String>,
 }
 
@@ -59,12 +59,12 @@ pub fn note_on_repeats<'a>(questions: impl Iterator<Item = &'a Question>) -> Opt
     let content = |question: &'a Question| (question.text.trim(), BTreeSet::from_iter(&question.options));
     let all: Vec<_> = questions.map(content).collect();
     let distinct = all.iter().collect::<HashSet<_>>().len();
-    (distinct < all.len()).then(|| {
-        format!(
-            "{} of the {} questions repeat another's text and options. They can share its calls, yet each counts \
-             in n, so intervals and p are too small; there are {distinct} distinct ones",
-            all.len() - distinct,
-            all.len()
-        )
-    })
+    let (count, repeats) = (all.len(), all.len() - distinct);
+    if repeats == 0 {
+        return None;
+    }
+    Some(format!(
+        "{repeats} of the {count} questions repeat another's text and options. They can share its calls, yet each \
+         counts in n, so intervals and p are too small; there are {distinct} distinct ones"
+    ))
 }

@@ -1,26 +1,39 @@
 //! A question that the user types or pastes.
 
-use super::gold::{AnswerStyle, Choices};
-use super::number::Number;
+use super::choices::{AnswerStyle, Choices};
+use super::number::{AmbiguousNumber, WrittenNumber};
 use super::quote::quote;
 use super::{Gold, Kind, Layout, Question, id, inline};
 
+#[derive(Debug, thiserror::Error)]
+pub enum TypedQuestionError {
+    #[error("there is no question; write it above any options and the answer")]
+    NoQuestion,
+    #[error("the answer {} is not a number and there are no options; add lines such as \"A) ...\", \
+             or leave the answer out", quote(.0))]
+    NotANumber(String),
+    #[error("the answer {} {doubt}", quote(answer))]
+    AmbiguousNumber { answer: String, doubt: AmbiguousNumber },
+    #[error("the answer {} is not one of the {count} options; give its letter", quote(answer))]
+    NotAnOption { answer: String, count: usize },
+}
+
 /// Reads a text, then optional lines such as `A) tin`, then an optional last line such as `Answer: B` or
 /// `Answer: 2.5`. With neither options nor answer the question is open: [`Kind::Single`] and no options.
-pub fn typed(text: &str) -> Result<Question, String> {
+pub fn typed(text: &str) -> Result<Question, TypedQuestionError> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (body, answer) = inline::split_answer(text.trim());
-    let is_number = answer.is_some_and(|answer| Number::parse(answer).is_some());
-    // Two labels within a line are as likely to be the parts of a question, unless the answer says otherwise.
-    let found = inline::find(body)
-        .filter(|found| found.on_own_lines || found.options.len() > 2 || (answer.is_some() && !is_number));
-    let (text, options, layout) = match found {
+    let answer_needs_options = answer.is_some_and(|answer| WrittenNumber::parse(answer).is_none());
+    let (text, options, layout) = match inline::find(body) {
         Some(found) if found.on_own_lines => (found.stem, found.options, Layout::Listed),
-        Some(found) => (body, found.options, Layout::InText),
-        None => (body, Vec::new(), Layout::Listed),
+        // Two labels within a line are as likely to be the parts of a question, unless the answer says otherwise.
+        Some(found) if found.options.len() > 2 || answer_needs_options => {
+            (body, found.options, Layout::InText)
+        }
+        _ => (body, Vec::new(), Layout::Listed),
     };
     if text.is_empty() {
-        return Err("there is no question; write it above any options and the answer".into());
+        return Err(TypedQuestionError::NoQuestion);
     }
     let gold = answer.map(|answer| gold(answer, &options)).transpose()?;
     let written = gold.as_ref().map(Gold::to_string).unwrap_or_default();
@@ -37,24 +50,20 @@ pub fn typed(text: &str) -> Result<Question, String> {
     })
 }
 
-fn gold(answer: &str, options: &[String]) -> Result<Gold, String> {
-    let shown = quote(answer);
+fn gold(answer: &str, options: &[String]) -> Result<Gold, TypedQuestionError> {
+    let answer = answer.to_owned();
     if options.is_empty() {
-        let number = Number::parse(answer).ok_or_else(|| {
-            format!(
-                "the answer {shown} is not a number and there are no options; add lines such as \"A) ...\", \
-                 or leave the answer out"
-            )
-        })?;
-        let plain = number.resolve(None).map_err(|doubt| format!("the answer {shown} {doubt}"))?;
+        let Some(number) = WrittenNumber::parse(&answer) else {
+            return Err(TypedQuestionError::NotANumber(answer));
+        };
+        let plain =
+            number.resolve(None).map_err(|doubt| TypedQuestionError::AmbiguousNumber { answer, doubt })?;
         return Ok(Gold::Number(plain.into()));
     }
     let choices = Choices::unlabelled(options.to_vec());
-    let named = |style| choices.named(&[answer.into()], style);
+    let named = |style| choices.named(std::slice::from_ref(&answer), style);
     let indices = named(AnswerStyle::Letter).or_else(|| named(AnswerStyle::Text));
-    indices.map(Gold::Options).ok_or_else(|| {
-        format!("the answer {shown} is not one of the {} options; give its letter", options.len())
-    })
+    indices.map(Gold::Options).ok_or(TypedQuestionError::NotAnOption { answer, count: options.len() })
 }
 
 #[cfg(test)]
@@ -104,7 +113,7 @@ mod tests {
 
     #[test]
     fn mistakes_are_named() {
-        let error = |text| typed(text).unwrap_err();
+        let error = |text| typed(text).unwrap_err().to_string();
         assert!(error(" \n").contains("no question"));
         assert!(error("A) neon\nB) tin\nAnswer: B").contains("no question"));
         assert!(error("Metal?\nA) neon\nB) tin\nAnswer: E").contains("\"E\" is not one of the 2 options"));

@@ -60,11 +60,11 @@ impl std::fmt::Display for Gold {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Layout {
-    /// Apart from the text, in an order that the file's author chose. Also a question without options.
+    /// The options stand apart from the text, in an order that the file's author chose. Also without options.
     Listed,
-    /// The right answer in a column of its own (GPQA, SciQ). It is read as the first option.
+    /// The right answer has a column of its own (GPQA, SciQ), and is read as the first option.
     GoldApart,
-    /// Inside the text (JEEBench), which the model gets as it is.
+    /// The options stand inside the text (JEEBench), which the model gets as it is.
     InText,
 }
 
@@ -76,7 +76,7 @@ pub struct Question {
     /// Empty for numeric questions, and for a user's own question asked without any.
     pub options: Vec<String>,
     pub layout: Layout,
-    /// Without it the question is unscored.
+    /// `None` for a question that is not scored.
     pub gold: Option<Gold>,
     pub kind: Kind,
     /// Empty when the file names none.

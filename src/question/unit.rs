@@ -15,8 +15,9 @@ pub fn is_known(text: &str) -> bool {
     !text.trim().starts_with(['/', '·']) && text.split_whitespace().all(is_unit)
 }
 
-/// Whether `rest` is the unit of `number`. Any words are, in brackets or where LaTeX sets them as text.
-pub fn follows(number: &str, rest: &str, is_set_as_text: bool) -> bool {
+/// Whether `rest` is the unit of `number`. Any words count as a unit if they are in brackets, or if `answer`,
+/// from which both were cut, has LaTeX for plain text.
+pub fn follows(number: &str, rest: &str, answer: &str) -> bool {
     let starts_number = |word: &str| word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
     if rest.starts_with(char::is_whitespace)
         || rest.contains(['+', '=', '<', '>', '±', '\\'])
@@ -28,12 +29,13 @@ pub fn follows(number: &str, rest: &str, is_set_as_text: bool) -> bool {
     let is_letter = rest.chars().take_while(|c| c.is_alphabetic()).count() == 1;
     let is_spaced = number.ends_with(char::is_whitespace);
     let is_bracketed = rest.starts_with(['(', '[']) && rest.ends_with([')', ']']);
+    let is_set_as_text = ["\\text", "\\mbox", "\\mathrm"].iter().any(|command| answer.contains(command));
     let is_worded = is_set_as_text && !is_letter && rest.starts_with(char::is_alphabetic);
     if is_spaced { is_bracketed || is_worded || is_known(rest) } else { !is_letter && is_known(rest) }
 }
 
-/// How many units of the text are in millions, which only their case tells from thousandths: MW and mW.
-pub fn megas(text: &str) -> usize {
+/// Counts the units in `text` with the prefix M, which only its case tells from milli: MW and mW.
+pub fn count_mega_units(text: &str) -> usize {
     let prefixed = text.split(|c: char| !c.is_alphabetic()).filter_map(|word| word.strip_prefix('M'));
     prefixed.filter(|rest| SYMBOLS.split(' ').any(|symbol| symbol.eq_ignore_ascii_case(rest))).count()
 }

@@ -52,51 +52,52 @@ impl Question {
         if order == Order::Rotate && !self.fixed_order() { self.options.len().max(1) as u32 } else { 1 }
     }
 
-    /// The question as the model sees it. Only [`Order::Rotate`] reads `rotation`: the position of gold.
+    /// The question as the model sees it. `rotation` is the position of the right answer under [`Order::Rotate`].
     pub fn arranged(&self, order: Order, seed: u64, rotation: u32) -> Question {
         let mut arranged = self.clone();
         if self.options.len() < 2 || self.fixed_order() {
             return arranged;
         }
-        let sources = self.sources(order, seed, rotation);
-        arranged.options = sources.iter().filter_map(|&source| self.options.get(source).cloned()).collect();
+        let indices = self.file_indices(order, seed, rotation);
+        arranged.options = indices.iter().map(|&index| self.options[index].clone()).collect();
         if let Some(Gold::Options(gold)) = &mut arranged.gold {
-            *gold =
-                (0..).zip(&sources).filter(|(_, source)| gold.contains(source)).map(|(at, _)| at).collect();
+            *gold = (0..indices.len()).filter(|&position| gold.contains(&indices[position])).collect();
         }
         arranged
     }
 
     /// For each position, the index that its option has in the file.
-    fn sources(&self, order: Order, seed: u64, rotation: u32) -> Vec<usize> {
+    fn file_indices(&self, order: Order, seed: u64, rotation: u32) -> Vec<usize> {
         let is_gold = |index: &usize| matches!(&self.gold, Some(Gold::Options(gold)) if gold.contains(index));
         let count = self.options.len();
-        let mut sources: Vec<usize> = (0..count).collect();
+        let mut indices: Vec<usize> = (0..count).collect();
         match order {
-            Order::Auto if self.layout == Layout::GoldApart => return self.sources(Order::Shuffled, seed, 0),
+            Order::Auto if self.layout == Layout::GoldApart => {
+                return self.file_indices(Order::Shuffled, seed, 0);
+            }
             Order::Auto | Order::Original => {}
-            Order::Shuffled => sources.sort_by_cached_key(|&index| {
-                let closes = self.options.get(index).is_some_and(|option| position::sums_up(option));
-                (closes, self.lot(seed, index))
+            // "All of the above" goes last.
+            Order::Shuffled => indices.sort_by_cached_key(|&index| {
+                (position::refers_to_all(&self.options[index]), self.shuffle_key(seed, index))
             }),
             Order::GoldFirst | Order::GoldSecond => {
-                let (gold, mut wrong): (Vec<_>, Vec<_>) = sources.into_iter().partition(is_gold);
+                let (gold, mut wrong): (Vec<_>, Vec<_>) = indices.into_iter().partition(is_gold);
                 let at = usize::from(order == Order::GoldSecond).min(wrong.len());
                 wrong.splice(at..at, gold);
-                sources = wrong;
+                indices = wrong;
             }
             Order::Rotate => {
-                sources = self.sources(Order::Auto, seed, 0);
-                let gold_at = sources.iter().position(is_gold).unwrap_or(0);
-                sources.rotate_left(gold_at);
-                sources.rotate_right(rotation as usize % count);
+                indices = self.file_indices(Order::Auto, seed, 0);
+                let gold_at = indices.iter().position(is_gold).unwrap_or(0);
+                indices.rotate_left(gold_at);
+                indices.rotate_right(rotation as usize % count);
             }
         }
-        sources
+        indices
     }
 
-    /// What an option draws in the shuffle. A hash, unlike a library's generator, never changes.
-    fn lot(&self, seed: u64, index: usize) -> [u8; 32] {
+    /// The key by which the shuffle sorts an option. A hash, unlike a library's generator, never changes.
+    fn shuffle_key(&self, seed: u64, index: usize) -> [u8; 32] {
         Sha256::digest(format!("{seed}:{index}:{}", self.id)).into()
     }
 }

@@ -1,3 +1,5 @@
+//! Tests of the orders of options.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -1,15 +1,15 @@
 //! One row taken apart, before the file as a whole says what its answer means.
 
-use super::cells::Cells;
 use super::columns::Columns;
-use super::field::{Field, key};
+use super::error::{AnswerProblem, RowProblem};
+use super::field::{Field, header_key};
+use super::row_fields::RowFields;
 use super::table::{Place, Row, is_spreadsheet_error};
 use super::verdicts;
-use crate::question::gold::Choices;
+use crate::question::choices::Choices;
+use crate::question::gold_text::{self, NumberReader};
 use crate::question::inline::{self, MAX_OPTIONS};
-use crate::question::quote::quote;
-use crate::question::written::{self, NumberReader};
-use crate::question::{AnswerStyle, Format, Kind, Layout, letter};
+use crate::question::{AnswerStyle, Format, Kind, Layout};
 
 pub struct Draft {
     pub place: Place,
@@ -17,7 +17,7 @@ pub struct Draft {
     pub text: String,
     pub choices: Choices,
     pub layout: Layout,
-    /// As written; several where the cell is a list. None in a file read without answers.
+    /// The answer as written, or several if its cell is a list. Empty in a file read without answers.
     pub answers: Vec<String>,
     /// The answer was the result of a worked solution, or of a formula in LaTeX.
     pub is_worked: bool,
@@ -25,67 +25,74 @@ pub struct Draft {
     pub second_answers: Vec<(usize, String)>,
     /// The text has a numbered list, and the answer could be one of its numbers.
     pub may_have_options: bool,
-    /// What the file declares.
+    /// The type that the file declares.
     pub kind: Option<Kind>,
     pub subject: String,
     pub explanation: Option<String>,
 }
 
 impl Draft {
-    pub fn new(row: &Row, columns: &Columns, format: Format, numbers: NumberReader) -> Result<Self, String> {
+    pub fn new(
+        row: &Row,
+        columns: &Columns,
+        format: Format,
+        numbers: NumberReader,
+    ) -> Result<Self, RowProblem> {
         if let Some(fault) = &row.fault {
             return Err(fault.clone());
         }
-        let cells = Cells { row, columns, numbers };
-        cells.check_no_picture()?;
-        let mut text = cells.question()?.filter(|text| !text.is_empty()).ok_or("the question is empty")?;
-        if is_spreadsheet_error(&text) {
-            return Err(format!("the question is the spreadsheet error {text}; type it again as text"));
+        let fields = RowFields { row, columns, numbers };
+        fields.check_no_picture()?;
+        let mut text = fields.question()?;
+        if text.is_empty() {
+            return Err(RowProblem::EmptyQuestion);
         }
-        let mut answers = cells.answers()?;
-        let working = cells.take_result(&mut answers);
-        let kind = cells.remark(Field::Type).and_then(|name| declared_kind(&name));
+        if is_spreadsheet_error(&text) {
+            return Err(RowProblem::SpreadsheetError(text));
+        }
+        let mut answers = fields.answers()?;
+        let working = fields.take_working(&mut answers);
+        let kind = fields.optional(Field::Type).and_then(|name| declared_kind(&name));
         // An answer line below the options would join the last of them, and tell the model.
         let (body, _) = inline::split_answer(&text);
         if body.len() < text.len() && inline::find(body).is_some() {
             text = body.into();
         }
-        let (mut choices, layout) = cells.choices(&text, &answers, kind)?;
+        let (mut choices, layout) = fields.choices(&text, &answers, kind)?;
         if choices.texts.is_empty() {
-            cells.check_none_unread()?;
+            fields.check_no_unread_options()?;
             if let Some(bulleted) = bulleted_options(&text, &answers, numbers) {
-                (text, choices) = bulleted;
+                (text, choices) = (bulleted.stem, bulleted.choices);
             }
         }
         let mut may_have_options = false;
         if choices.texts.is_empty()
-            && let Some((stem, numbered)) = numbered_options(&text, &answers, kind)
+            && let Some(numbered) = numbered_options(&text, &answers, kind)
         {
             // The model answers with a letter, so numbered options cannot stay in the text.
             if kind.is_some() || columns.holds_option_keys() {
-                (text, choices) = (stem, numbered);
+                (text, choices) = (numbered.stem, numbered.choices);
             } else {
                 may_have_options = true;
             }
         }
-        check(&choices.texts)?;
-        if let Some(unit) = cells.field(Field::Unit)?.filter(|_| choices.texts.is_empty()) {
+        check_options(&choices.texts)?;
+        if let Some(unit) = fields.field(Field::Unit)?
+            && choices.texts.is_empty()
+        {
             // The reader of replies knows these words, and takes a power of ten after them out of the answer.
             text = format!("{text}\n\nGive the result in units of {unit}");
         }
         for &column in columns.of(Field::Passage).iter().rev() {
-            if let Some(passage) = cells.passage(column)? {
+            let passage = fields.passage(column)?;
+            if !passage.is_empty() {
                 text = format!("{passage}\n\n{text}");
             }
         }
-        let second = |&column: &usize| Some((column, cells.text(column).ok()??));
-        let keyed = |key| cells.text(columns.keyed(key)?).ok().flatten();
-        let id = match format {
-            Format::JeeBench if columns.of(Field::Id) == columns.keyed("index").as_slice() => {
-                keyed("description").zip(keyed("index")).map(|(paper, index)| paper_id(&paper, &index))
-            }
-            _ => cells.remark(Field::Id),
-        };
+        let second = |&column: &usize| Some((column, fields.text(column).unwrap_or(None)?));
+        let is_numbered_by_paper =
+            format == Format::JeeBench && columns.of(Field::Id) == columns.with_key("index").as_slice();
+        let id = if is_numbered_by_paper { jeebench_id(&fields) } else { fields.optional(Field::Id) };
         Ok(Self {
             place: row.place,
             id,
@@ -97,8 +104,8 @@ impl Draft {
             second_answers: columns.second_answers().iter().filter_map(second).collect(),
             may_have_options,
             kind,
-            subject: cells.remark(Field::Subject).unwrap_or_default(),
-            explanation: cells.remark(Field::Explanation).or(working),
+            subject: fields.optional(Field::Subject).unwrap_or_default(),
+            explanation: fields.optional(Field::Explanation).or(working),
         })
     }
 
@@ -107,51 +114,65 @@ impl Draft {
         self.layout != Layout::GoldApart && !self.choices.texts.is_empty() && !self.answers.is_empty()
     }
 
+    /// Whether the row has no options, and an answer of one character.
     pub fn is_lone_digit(&self) -> bool {
         self.choices.texts.is_empty() && matches!(&self.answers[..], [answer] if answer.len() == 1)
     }
 
-    /// The answer, for a message.
-    pub fn quoted_answer(&self) -> String {
-        quote(&self.answers.join(", "))
+    /// The answer as one text, for a message.
+    pub fn answer_text(&self) -> String {
+        self.answers.join(", ")
+    }
+
+    pub fn bad_answer(&self, problem: AnswerProblem) -> RowProblem {
+        RowProblem::Answer { answer: self.answer_text(), problem }
     }
 }
 
-/// The stem and the options of a question that ends in bullets. Without a heading, bullets may as well list
-/// facts, so a text answer has to name one.
-fn bulleted_options(text: &str, answers: &[String], numbers: NumberReader) -> Option<(String, Choices)> {
-    let (stem, items) = inline::find_bulleted(text).filter(|(_, items)| !verdicts::is_pair(items))?;
-    let choices = Choices::unlabelled(items);
-    let headed =
-        stem.rsplit_once('\n').filter(|(_, last)| Field::Options.keys().any(|known| known == key(last)));
-    let is_named = choices.named(answers, AnswerStyle::Text).is_some()
-        && answers.iter().all(|answer| written::numeral(answer, numbers).is_none());
-    let stem = headed.map(|(stem, _)| stem.trim_end()).or(is_named.then_some(stem))?;
-    (!stem.is_empty()).then(|| (stem.to_owned(), choices))
+/// A question's text, cut into the options and the stem above them.
+struct SplitText {
+    stem: String,
+    choices: Choices,
 }
 
-/// The stem and the options of "Which? (1) tin (2) lead", if the answer names one of them.
-fn numbered_options(text: &str, answers: &[String], kind: Option<Kind>) -> Option<(String, Choices)> {
+/// Splits a question that ends in bullets. Without a heading such as "Options", bullets may as well list facts,
+/// so the answer has to be the text of one.
+fn bulleted_options(text: &str, answers: &[String], numbers: NumberReader) -> Option<SplitText> {
+    let found = inline::find_bulleted(text).filter(|found| !verdicts::is_pair(&found.options))?;
+    let choices = Choices::unlabelled(found.options);
+    let is_named = choices.named(answers, AnswerStyle::Text).is_some()
+        && answers.iter().all(|answer| gold_text::numeral(answer, numbers).is_none());
+    let stem = match found.stem.rsplit_once('\n') {
+        Some((above, heading)) if Field::Options.keys().any(|key| key == header_key(heading)) => {
+            above.trim_end()
+        }
+        _ if is_named => found.stem,
+        _ => return None,
+    };
+    if stem.is_empty() { None } else { Some(SplitText { stem: stem.into(), choices }) }
+}
+
+/// Splits a question such as "Which? (1) tin (2) lead", if the answer names one of the items.
+fn numbered_options(text: &str, answers: &[String], kind: Option<Kind>) -> Option<SplitText> {
     if matches!(kind, Some(Kind::Integer | Kind::Numeric)) {
         return None;
     }
     let found = inline::find_numbered(text).filter(|found| !found.stem.is_empty())?;
     let choices = Choices::numbered(found.options);
-    choices.named(answers, AnswerStyle::Letter).map(|_| (found.stem.to_owned(), choices))
+    let is_named = choices.named(answers, AnswerStyle::Letter).is_some();
+    is_named.then(|| SplitText { stem: found.stem.into(), choices })
 }
 
-fn check(options: &[String]) -> Result<(), String> {
+fn check_options(options: &[String]) -> Result<(), RowProblem> {
     match (options.len(), options.iter().position(|text| text.trim().is_empty())) {
-        (1, _) => Err("there is only one option".into()),
-        (count, _) if count > MAX_OPTIONS => {
-            Err(format!("there are {count} options; the most is {MAX_OPTIONS}"))
-        }
-        (_, Some(gap)) => Err(format!("option {} is empty", letter(gap))),
+        (1, _) => Err(RowProblem::OneOption),
+        (count, _) if count > MAX_OPTIONS => Err(RowProblem::TooManyOptions(count)),
+        (_, Some(gap)) => Err(RowProblem::EmptyOption(gap)),
         _ => Ok(()),
     }
 }
 
-/// "Multiple choice" does not say how many options are right, so it declares nothing.
+/// The kind that a "type" cell declares. "Multiple choice" declares none: it does not say how many options are right.
 fn declared_kind(name: &str) -> Option<Kind> {
     let name: String = name.chars().filter(char::is_ascii_alphabetic).collect();
     match name.to_lowercase().as_str() {
@@ -165,8 +186,9 @@ fn declared_kind(name: &str) -> Option<Kind> {
     }
 }
 
-/// JEEBench numbers each paper's questions from 1: "jee-adv-2016-paper-1-q7".
-fn paper_id(paper: &str, index: &str) -> String {
-    let words: Vec<&str> = paper.split_whitespace().collect();
-    format!("{}-q{}", words.join("-").to_lowercase(), index.trim().trim_end_matches(".0"))
+/// An id such as "jee-adv-2016-paper-1-q7", since JEEBench numbers each paper's questions from 1.
+fn jeebench_id(fields: &RowFields) -> Option<String> {
+    let text = |key| fields.text(fields.columns.with_key(key)?).unwrap_or(None);
+    let paper = Vec::from_iter(text("description")?.split_whitespace()).join("-").to_lowercase();
+    Some(format!("{paper}-q{}", text("index")?.trim().trim_end_matches(".0")))
 }

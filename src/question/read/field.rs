@@ -10,7 +10,7 @@ use crate::question::quote::quote;
 #[serde(rename_all = "kebab-case")]
 pub enum Field {
     Question,
-    /// One column with all of them, or a column each.
+    /// The options: all in one column, or in a column each.
     Options,
     /// Wrong options, where the right one has a column of its own.
     Wrong,
@@ -23,7 +23,7 @@ pub enum Field {
     Passage,
     /// The unit that a numeric answer is given in.
     Unit,
-    /// No model is shown one, so a row that has one cannot be asked.
+    /// A picture. Models are shown none, so a row with a picture cannot be asked.
     Picture,
 }
 
@@ -42,11 +42,7 @@ impl Field {
         Self::Picture,
     ];
 
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    /// The keys of its headers, the surest first.
+    /// The keys of the headers that the field goes by, the surest first. See [`header_key`].
     pub fn keys(self) -> impl Iterator<Item = &'static str> {
         let keys = match self {
             Self::Question => {
@@ -94,48 +90,60 @@ impl Field {
         keys.split_ascii_whitespace()
     }
 
-    pub fn answers_to(self, key: &str) -> bool {
+    /// Whether the field goes by a header with this key.
+    pub fn has_key(self, key: &str) -> bool {
         let has_series = matches!(self, Self::Options | Self::Wrong);
         self.keys().any(|known| known == key)
-            || (has_series && Numbered::parse(key).is_some_and(|n| n.field == self))
+            || (has_series && SeriesHeader::parse(key).is_some_and(|n| n.field == self))
     }
 }
 
-/// A header without case, spacing, accents, punctuation or a closing remark in brackets.
-pub fn key(header: &str) -> String {
+impl std::fmt::Display for Field {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// The form in which headers are compared: without case, spacing, accents, punctuation or a closing remark in brackets.
+pub fn header_key(header: &str) -> String {
     let plain: String = header.nfkd().flat_map(char::to_lowercase).collect();
     // "Question #" is not the question.
     let squeeze = |text: &str| text.replace('#', "no").replace(|c: char| !c.is_alphanumeric(), "");
     let whole = squeeze(&plain);
     match plain.split_once(['(', '[']).map(|(name, _)| squeeze(name)) {
-        Some(name) if !name.is_empty() && Numbered::parse(&whole).is_none() => name,
+        Some(name) if !name.is_empty() && SeriesHeader::parse(&whole).is_none() => name,
         _ => whole,
     }
 }
 
-/// One of a series of headers such as "Option A" or "Distractor 2".
+/// A header such as "Option A" or "Distractor 2", which belongs to a series.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Numbered {
+pub struct SeriesHeader {
     pub field: Field,
     pub stem: &'static str,
     pub lettered: bool,
-    /// A is 1.
+    /// The header's number, or its letter with A as 1.
     pub number: usize,
 }
 
-impl Numbered {
+impl SeriesHeader {
     pub fn parse(key: &str) -> Option<Self> {
         const OPTIONS: &str = "option options choice choices answer answerchoice answeroption alternative opt op \
                                ans response antwort reponse respuesta opcion 选项 ending sol mcanswer";
         let options = OPTIONS.split_ascii_whitespace().chain([""]).map(|stem| (Field::Options, stem));
         let wrong = Field::Wrong.keys().chain(["incorrectoption", "wrongoption"]).map(|s| (Field::Wrong, s));
-        options.chain(wrong).find_map(|(field, stem)| {
-            // A plural is not the 19th of a series.
-            let mark = key.strip_prefix(stem).filter(|mark| *mark != "s" || stem.is_empty())?;
-            let letter = letter_index(mark).map(|index| index + 1);
-            let number = letter.or_else(|| mark.parse().ok().filter(|number| *number < 100))?;
-            Some(Self { field, stem, lettered: letter.is_some(), number })
-        })
+        for (field, stem) in options.chain(wrong) {
+            let Some(mark) = key.strip_prefix(stem) else { continue };
+            let is_plural = mark == "s" && !stem.is_empty();
+            match (letter_index(mark), mark.parse()) {
+                (Some(index), _) if !is_plural => {
+                    return Some(Self { field, stem, lettered: true, number: index + 1 });
+                }
+                (_, Ok(number @ ..100)) => return Some(Self { field, stem, lettered: false, number }),
+                _ => {}
+            }
+        }
+        None
     }
 }
 
@@ -146,23 +154,25 @@ pub struct ColumnMap {
     pub(super) header: String,
 }
 
-impl std::str::FromStr for ColumnMap {
-    type Err = String;
+#[derive(Debug, thiserror::Error)]
+pub enum ColumnMapError {
+    #[error("write FIELD=HEADER, such as question=Prompt")]
+    NoEqualsSign,
+    #[error("{} is not a field; the fields are {}", quote(.0), Field::ALL.map(|field| field.to_string()).join(", "))]
+    UnknownField(String),
+}
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (name, header) = text.split_once('=').ok_or("write FIELD=HEADER, such as question=Prompt")?;
-        let field = match key(name).as_str() {
+impl std::str::FromStr for ColumnMap {
+    type Err = ColumnMapError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (name, header) = text.split_once('=').ok_or(ColumnMapError::NoEqualsSign)?;
+        let field = match header_key(name).as_str() {
             "option" | "choices" => Some(Field::Options),
             "gold" => Some(Field::Answer),
-            key => Field::ALL.into_iter().find(|field| field.name() == key),
+            key => Field::ALL.into_iter().find(|field| field.to_string() == key),
         };
-        let field = field.ok_or_else(|| {
-            format!(
-                "{} is not a field; the fields are {}",
-                quote(name),
-                Field::ALL.map(Field::name).join(", ")
-            )
-        })?;
+        let field = field.ok_or_else(|| ColumnMapError::UnknownField(name.into()))?;
         Ok(Self { field, header: header.trim().into() })
     }
 }

@@ -2,61 +2,68 @@
 
 use serde_json::Value;
 
+use super::table::scalar_text;
+use crate::question::inline::skip;
+
 /// Lists of options nest no deeper; the bound keeps the stack small.
 const DEEPEST: usize = 4;
 
 /// The list or map that a cell spells out.
 pub fn json_or_python(text: &str) -> Option<Value> {
-    text.starts_with(['[', '{']).then(|| serde_json::from_str(text).ok().or_else(|| parse(text)))?
-}
-
-fn parse(text: &str) -> Option<Value> {
+    if !text.starts_with(['[', '{']) {
+        return None;
+    }
+    if let Ok(json) = serde_json::from_str(text) {
+        return Some(json);
+    }
     let mut rest = text;
-    let value = value(&mut rest, 0)?;
+    let value = take_value(&mut rest, 0)?;
     rest.trim().is_empty().then_some(value)
 }
 
-fn value(rest: &mut &str, depth: usize) -> Option<Value> {
+/// Parses the Python literal at the start of `rest`, and moves `rest` past it.
+fn take_value(rest: &mut &str, depth: usize) -> Option<Value> {
     if depth > DEEPEST {
         return None;
     }
-    if eat(rest, "array(") {
-        let list = value(rest, depth + 1)?;
+    if take_token(rest, "array(") {
+        let list = take_value(rest, depth + 1)?;
         *rest = rest.split_once(')')?.1;
         Some(list)
-    } else if eat(rest, "[") {
+    } else if take_token(rest, "[") {
         let mut items = Vec::new();
-        while !eat(rest, "]") {
-            items.push(value(rest, depth + 1)?);
+        while !take_token(rest, "]") {
+            items.push(take_value(rest, depth + 1)?);
             // NumPy leaves the commas out.
-            eat(rest, ",");
+            take_token(rest, ",");
         }
         Some(Value::Array(items))
-    } else if eat(rest, "{") {
+    } else if take_token(rest, "{") {
         let mut map = serde_json::Map::new();
-        while !eat(rest, "}") {
-            let key = super::table::scalar(&value(rest, depth + 1)?)?;
-            eat(rest, ":").then_some(())?;
-            map.insert(key, value(rest, depth + 1)?);
-            eat(rest, ",");
+        while !take_token(rest, "}") {
+            let key = scalar_text(&take_value(rest, depth + 1)?)?;
+            *rest = rest.trim_start().strip_prefix(':')?;
+            map.insert(key, take_value(rest, depth + 1)?);
+            take_token(rest, ",");
         }
         Some(Value::Object(map))
     } else if rest.starts_with(['\'', '"']) {
-        string(rest).map(Value::String)
+        take_string(rest).map(Value::String)
     } else {
         let end = rest.find(|c: char| !c.is_ascii_digit() && !"+-.e".contains(c)).unwrap_or(rest.len());
         let (number, after) = rest.split_at_checked(end)?;
         *rest = after;
-        number.parse::<f64>().ok().map(|_| number.into())
+        // A number stays text, and so keeps its last zeros.
+        number.parse::<f64>().is_ok().then(|| number.into())
     }
 }
 
-fn eat(rest: &mut &str, token: &str) -> bool {
+fn take_token(rest: &mut &str, token: &str) -> bool {
     *rest = rest.trim_start();
-    rest.strip_prefix(token).map(|after| *rest = after).is_some()
+    skip(rest, token)
 }
 
-fn string(rest: &mut &str) -> Option<String> {
+fn take_string(rest: &mut &str) -> Option<String> {
     let mut chars = rest.chars();
     let quote = chars.next()?;
     let mut text = String::new();

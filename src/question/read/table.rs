@@ -2,20 +2,21 @@
 
 use serde_json::Value;
 
-use crate::question::number::narrowed;
+use super::error::RowProblem;
+use crate::question::number::undo_f32_widening;
 
 pub struct Table<'a> {
     pub headers: Vec<String>,
     /// The headers are the reader's own: the file has MMLU's columns and no header row.
     pub headerless: bool,
-    /// Read on demand, so that a large file of something else is refused at its header.
+    /// The rows are read on demand, so that a large file of something else is refused at its header.
     pub rows: Box<dyn Iterator<Item = Row> + 'a>,
 }
 
 /// Where a row stands, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
-    /// As a spreadsheet shows it. Cells with line breaks push the line in a text file further down.
+    /// `row` is as a spreadsheet shows it. Cells with line breaks push the `line` of a text file further down.
     Row {
         row: usize,
         line: usize,
@@ -41,8 +42,19 @@ impl std::fmt::Display for Place {
     }
 }
 
-/// The error says why the value is lost. It matters only in a column that is read.
-pub type Cell = Result<Value, String>;
+pub type Cell = Result<Value, LostValue>;
+
+/// Why a spreadsheet's cell no longer has what its author typed. The loss matters only in a column that is read.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum LostValue {
+    #[error("holds a formula without its result; open the file in a spreadsheet and save it again")]
+    FormulaWithoutResult,
+    #[error(
+        "holds a date or time, which is what a spreadsheet makes of 1/2 or 3:1; format the cell as text and \
+             type it again"
+    )]
+    Date,
+}
 
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -50,7 +62,7 @@ pub struct Row {
     /// The cells that hold something, each with its column.
     pub cells: Vec<(usize, Cell)>,
     /// Why the row as a whole cannot be trusted.
-    pub fault: Option<String>,
+    pub fault: Option<RowProblem>,
 }
 
 impl Row {
@@ -59,7 +71,7 @@ impl Row {
         Self { place, cells, fault: None }
     }
 
-    pub fn faulty(place: Place, fault: String) -> Self {
+    pub fn faulty(place: Place, fault: RowProblem) -> Self {
         Self { place, cells: Vec::new(), fault: Some(fault) }
     }
 
@@ -74,15 +86,18 @@ impl Row {
 
     /// The columns of the cells that hold more than blanks.
     pub fn filled_columns(&self) -> impl Iterator<Item = usize> {
-        self.cells.iter().filter(|(_, cell)| cell.as_ref().map_or(true, is_filled)).map(|(at, _)| *at)
+        let holds_something = |cell: &Cell| cell.is_err() || cell.as_ref().is_ok_and(is_filled);
+        self.cells.iter().filter(move |(_, cell)| holds_something(cell)).map(|(column, _)| *column)
     }
 
     /// The cells that are plain text or numbers, trimmed, each with its column.
     pub fn texts(&self) -> impl DoubleEndedIterator<Item = (usize, String)> {
-        self.cells.iter().filter_map(|(at, cell)| Some((*at, scalar(cell.as_ref().ok()?)?.trim().to_owned())))
+        self.cells
+            .iter()
+            .filter_map(|(at, cell)| Some((*at, scalar_text(cell.as_ref().ok()?)?.trim().to_owned())))
     }
 
-    /// One past the last column that holds something.
+    /// The number of columns up to the last that holds something.
     pub fn width(&self) -> usize {
         self.cells.last().map_or(0, |(at, _)| at + 1)
     }
@@ -100,18 +115,18 @@ fn is_filled(value: &Value) -> bool {
     }
 }
 
-/// What a spreadsheet makes of a text that starts with `=`, `+` or `-`.
+/// Whether `text` is an error code, which is what a spreadsheet makes of a text that starts with `=`, `+` or `-`.
 pub fn is_spreadsheet_error(text: &str) -> bool {
     ["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A", "#ERROR!"].contains(&text)
 }
 
 /// The text of anything but a list or an object, with one kind of line end.
-pub fn scalar(value: &Value) -> Option<String> {
+pub fn scalar_text(value: &Value) -> Option<String> {
     match value {
         Value::Null => Some(String::new()),
         Value::Bool(true) => Some("True".into()),
         Value::Bool(false) => Some("False".into()),
-        Value::Number(number) => narrowed(&number.to_string()).or_else(|| Some(number.to_string())),
+        Value::Number(number) => undo_f32_widening(&number.to_string()).or_else(|| Some(number.to_string())),
         Value::String(text) if text.contains('\r') => Some(text.replace("\r\n", "\n").replace('\r', "\n")),
         Value::String(text) => Some(text.clone()),
         Value::Array(_) | Value::Object(_) => None,

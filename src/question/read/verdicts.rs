@@ -1,9 +1,9 @@
 //! The options that a question need not list, since its answer is a verdict such as "yes".
 
 use super::draft::Draft;
-use crate::question::gold::Choices;
+use crate::question::choices::Choices;
 
-/// A set of three comes before the pair in it.
+/// The sets of verdicts. A set of three comes before the pair in it.
 const VERDICTS: [&[&str]; 6] = [
     &["yes", "no", "maybe"],
     &["True", "False", "Unknown"],
@@ -13,8 +13,8 @@ const VERDICTS: [&[&str]; 6] = [
     &["Y", "N"],
 ];
 
-/// Gives these rows their options. A third verdict counts in a file that has it beside one of the pair, and
-/// then for every row, or its presence would tell the answer.
+/// Gives options to the rows whose answer is a verdict. A third verdict counts in a file that has it beside one
+/// of the pair, and then for every row, or its presence would tell the answer.
 pub fn imply(drafts: &mut [Draft]) {
     for words in VERDICTS {
         let (pair, third) = words.split_at(2);

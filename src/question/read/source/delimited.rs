@@ -1,12 +1,13 @@
-//! CSV and its kin.
+//! Splits CSV, TSV and similar text into rows.
 //!
 //! The `csv` crate would alter hand-written files without a word: it drops the quotes from `"Soft" water`,
 //! splits `a, "b, c"` in three, and lets an unclosed quote swallow the rows after it.
 
 use std::collections::HashMap;
 
-use super::grid::{self, HEAD};
+use super::grid::{self, HEADER_SEARCH_ROWS};
 use crate::question::read::ColumnMap;
+use crate::question::read::error::RowProblem;
 use crate::question::read::table::{Place, Row};
 
 /// A spreadsheet's own limit.
@@ -20,17 +21,18 @@ pub struct Rows<'a> {
     line: usize,
 }
 
-/// Split at the separator that the file declares, or else at the one that gives the best header, or else
-/// at the one that gives most rows of one width.
+/// The rows of `text`. The separator is the one that the file declares, or else the one that gives the best
+/// header, or else the one that gives most rows of one width.
 pub fn rows<'a>(text: &'a str, maps: &[ColumnMap]) -> Rows<'a> {
     let split_at = |separator| Rows { rest: text, separator, row: 0, line: 1 };
-    if let Some(separator) = declared(text) {
+    if let Some(separator) = declared_separator(text) {
         let mut rows = split_at(separator);
         rows.next();
         return Rows { row: 0, ..rows };
     }
     let merit = |separator: &char| {
-        let head: Vec<Row> = split_at(*separator).filter(|row| !row.cells.is_empty()).take(HEAD).collect();
+        let head: Vec<Row> =
+            split_at(*separator).filter(|row| !row.cells.is_empty()).take(HEADER_SEARCH_ROWS).collect();
         let mut widths = HashMap::new();
         for width in head.iter().map(Row::width).filter(|width| *width > 1) {
             *widths.entry(width).or_insert(0) += 1;
@@ -41,10 +43,11 @@ pub fn rows<'a>(text: &'a str, maps: &[ColumnMap]) -> Rows<'a> {
     split_at(['|', '\t', ';', ','].into_iter().max_by_key(merit).unwrap_or(','))
 }
 
-/// Excel's first line `sep=;`.
-fn declared(text: &str) -> Option<char> {
+/// The separator in Excel's first line `sep=;`.
+fn declared_separator(text: &str) -> Option<char> {
     let (name, rest) = text.trim_start_matches('"').split_at_checked(4)?;
-    rest.chars().next().filter(|c| name.eq_ignore_ascii_case("sep=") && !"\r\n".contains(*c))
+    let separator = rest.chars().next()?;
+    (name.eq_ignore_ascii_case("sep=") && !matches!(separator, '\r' | '\n')).then_some(separator)
 }
 
 impl Iterator for Rows<'_> {
@@ -58,7 +61,7 @@ impl Iterator for Rows<'_> {
         let place = Place::Row { row: self.row, line: self.line };
         let (mut cells, mut fault) = (Vec::new(), None);
         for column in 0.. {
-            let cell = self.quoted(&mut fault).unwrap_or_else(|| self.bare());
+            let cell = self.take_quoted(&mut fault).unwrap_or_else(|| self.take_bare());
             if column < MAX_COLUMNS {
                 cells.push((column, Ok(cell.into())));
             }
@@ -79,15 +82,15 @@ impl Rows<'_> {
         c == self.separator || c == '\n' || c == '\r'
     }
 
-    fn bare(&mut self) -> String {
+    fn take_bare(&mut self) -> String {
         let end = self.rest.find(|c| self.ends_cell(c)).unwrap_or(self.rest.len());
         let (cell, rest) = self.rest.split_at(end);
         self.rest = rest;
         cell.to_owned()
     }
 
-    /// The next cell, if quotes enclose the whole of it.
-    fn quoted(&mut self, fault: &mut Option<String>) -> Option<String> {
+    /// Takes the next cell if quotes enclose the whole of it. A quote that is left open sets `fault`.
+    fn take_quoted(&mut self, fault: &mut Option<RowProblem>) -> Option<String> {
         let is_padding = |c: char| c == ' ' && c != self.separator;
         let mut rest = self.rest.trim_start_matches(is_padding).strip_prefix('"')?;
         let mut cell = String::new();
@@ -106,7 +109,7 @@ impl Rows<'_> {
             return Some(cell);
         }
         if !closed || cell.contains(['\n', '\r']) {
-            *fault = Some("a quote (\") opens a cell and is not closed at its end".into());
+            *fault = Some(RowProblem::UnclosedQuote);
         }
         None
     }

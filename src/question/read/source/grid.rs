@@ -1,32 +1,34 @@
 //! Finds the table in a sheet's rows: below any title, with a header or in MMLU's bare layout.
 
+use serde_json::Value;
+
 use crate::question::inline::{MAX_OPTIONS, letter_index};
 use crate::question::letter;
-use crate::question::read::field::{ColumnMap, Field, key};
+use crate::question::read::error::{FileProblem, RowProblem};
+use crate::question::read::field::{ColumnMap, Field, header_key};
 use crate::question::read::notes::Notes;
 use crate::question::read::table::{Row, Table};
 
-/// How many rows are searched for the header.
-pub const HEAD: usize = 30;
+pub const HEADER_SEARCH_ROWS: usize = 30;
 const LONGEST_HEADER: usize = 80;
-/// A question, two options and an answer.
+/// The fewest columns of a table without a header: a question, two options and an answer.
 const NARROWEST_BARE: usize = 4;
 
 pub fn table<'a>(
     rows: impl Iterator<Item = Row> + 'a,
     maps: &[ColumnMap],
     notes: &mut Notes,
-) -> Result<Table<'a>, String> {
+) -> Result<Table<'a>, FileProblem> {
     let mut rows = rows.filter(|row| !is_decoration(row));
-    let mut head: Vec<Row> = rows.by_ref().take(HEAD).collect();
-    let merits = head.iter().map(|row| (header_merit(row, maps), row.cells.len())).enumerate();
-    let named =
-        merits.rev().max_by_key(|(_, merit)| *merit).filter(|(_, (known, _))| *known > 0).map(|(at, _)| at);
+    let mut head: Vec<Row> = rows.by_ref().take(HEADER_SEARCH_ROWS).collect();
+    // Of equally good headers, the first is taken.
+    let best = (0..head.len()).rev().max_by_key(|&at| (header_merit(&head[at], maps), head[at].cells.len()));
+    let named = best.filter(|&at| header_merit(&head[at], maps) > 0);
     let headerless = named.is_none() && is_headerless(&head);
     // Failing that, the first full row is a header in words unknown, which the error will list.
     let fullest = head.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     let is_full = |row: &Row| if headerless { row.cells.len() > 2 } else { row.cells.len() * 2 > fullest };
-    let start = named.or_else(|| head.iter().position(is_full)).ok_or("it holds no questions")?;
+    let start = named.or_else(|| head.iter().position(is_full)).ok_or(FileProblem::NoQuestions)?;
     for row in head.drain(..start).filter(|row| headerless || row.cells.len() >= NARROWEST_BARE) {
         notes.warn_at(row.place, "this stands above the table and is not read");
     }
@@ -35,19 +37,15 @@ pub fn table<'a>(
     let own_headers = headers.clone();
     // Files joined end to end repeat their header.
     let is_repeat = move |row: &Row| {
-        row.cells.len() > 1
-            && row
-                .texts()
-                .all(|(at, text)| own_headers.get(at).is_some_and(|h| h == text.trim_matches('\u{feff}')))
+        let is_header = |(at, text): (usize, String)| {
+            own_headers.get(at).is_some_and(|own| own == text.trim_matches('\u{feff}'))
+        };
+        row.cells.len() > 1 && row.texts().all(is_header)
     };
     let width = headers.len();
     let check_width = move |mut row: Row| {
         if row.fault.is_none() && row.width() > width {
-            let cells = row.width();
-            row.fault = Some(format!(
-                "it has {cells} cells where the table has {width} columns; put quotes around a cell that holds \
-                 the separator, or give the column a header"
-            ));
+            row.fault = Some(RowProblem::TooManyCells { cells: row.width(), columns: width });
         }
         row
     };
@@ -55,24 +53,22 @@ pub fn table<'a>(
     Ok(Table { headers, headerless, rows: Box::new(rows) })
 }
 
-/// Empty rows, rules such as `---`, `# comments` and Markdown fences.
+/// Whether a row is empty, a rule such as `---`, a `# comment` or a Markdown fence.
 fn is_decoration(row: &Row) -> bool {
     let is_mark = |text: &str| {
         (text.len() >= 3 && text.chars().all(|c| "-=_:+ ".contains(c)))
             || (row.width() == 1 && (text.starts_with("# ") || text.starts_with("```")))
     };
-    let is_marked = |cell: &Result<serde_json::Value, _>| {
-        cell.as_ref().ok().and_then(|value| value.as_str()).is_some_and(|text| is_mark(text.trim()))
-    };
-    row.fault.is_none() && row.cells.iter().all(|(_, cell)| is_marked(cell))
+    row.fault.is_none()
+        && row.cells.iter().all(|(_, cell)| matches!(cell, Ok(Value::String(text)) if is_mark(text.trim())))
 }
 
 /// How many of the row's cells are known headers; 0 unless it names the question and something more.
 pub fn header_merit(row: &Row, maps: &[ColumnMap]) -> usize {
     let short = row.texts().filter(|(_, text)| text.len() <= LONGEST_HEADER);
-    let keys: Vec<String> = short.map(|(_, text)| key(&text)).collect();
+    let keys: Vec<String> = short.map(|(_, text)| header_key(&text)).collect();
     let names = |field: Field, own: &str| {
-        field.answers_to(own) || maps.iter().any(|map| map.field == field && key(&map.header) == own)
+        field.has_key(own) || maps.iter().any(|map| map.field == field && header_key(&map.header) == own)
     };
     let Some(question) = keys.iter().position(|key| names(Field::Question, key)) else { return 0 };
     // A row of data may have "stem" or "q" among its options.
@@ -99,6 +95,7 @@ fn ends_in_answer(row: &Row) -> bool {
     row.width() >= NARROWEST_BARE && row.texts().next_back().is_some_and(|(_, text)| is_answer(&text))
 }
 
+/// Makes up the headers of a table that has none: perhaps an id, then the question, its options and the answer.
 fn bare_headers(head: &[Row], notes: &mut Notes) -> Vec<String> {
     let rows_of = |width: &usize| head.iter().filter(|row| row.width() == *width).count();
     let width = head.iter().rev().map(Row::width).max_by_key(rows_of).unwrap_or(0);
@@ -126,9 +123,7 @@ fn bare_headers(head: &[Row], notes: &mut Notes) -> Vec<String> {
 fn texts_by_column(row: &Row) -> Vec<String> {
     let mut headers = vec![String::new(); row.width()];
     for (at, text) in row.texts() {
-        if let Some(header) = headers.get_mut(at) {
-            *header = text;
-        }
+        headers[at] = text;
     }
     headers
 }

@@ -1,16 +1,20 @@
-//! JSON and JSON Lines.
+//! Turns JSON and JSON Lines into a table.
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
-use super::size::Size;
-use crate::question::quote::{quote, quote_all};
-use crate::question::read::field::{ColumnMap, Field, key};
+use crate::question::read::error::{BadRow, FileProblem, RowProblem};
+use crate::question::read::field::{ColumnMap, Field, header_key};
+use crate::question::read::limits::ExpandedSize;
 use crate::question::read::table::{Place, Row, Table};
 
-pub type Record = (Place, Result<Value, String>);
+/// The JSON of one question.
+pub struct Record {
+    pub place: Place,
+    pub value: Result<Value, RowProblem>,
+}
 
 /// Whether the text is JSON, below any remarks.
 pub fn is_json(text: &str) -> bool {
@@ -23,70 +27,65 @@ pub fn is_json(text: &str) -> bool {
     )
 }
 
-/// A comment, or the fence that a chat model puts around a file. No line of JSON starts like these.
+/// Whether a line is a comment, or the fence that a chat model puts around a file. No line of JSON starts so.
 fn is_remark(line: &str) -> bool {
     ["//", "#", "```"].iter().any(|mark| line.trim_start().starts_with(mark))
 }
 
-pub fn table(text: &str, maps: &[ColumnMap]) -> Result<Table<'static>, String> {
-    let items = |values: Vec<Value>| (1..).map(Place::Item).zip(values.into_iter().map(Ok)).collect();
-    // Emptied, not removed, so that line numbers hold.
-    let kept = LazyCell::new(|| {
+pub fn table(text: &str, maps: &[ColumnMap]) -> Result<Table<'static>, FileProblem> {
+    // Remarks are emptied, not removed, so that line numbers hold.
+    let without_remarks = LazyCell::new(|| {
         text.lines().map(|line| if is_remark(line) { "" } else { line }).collect::<Vec<_>>().join("\n")
     });
-    let records: Vec<Record> = match serde_json::from_str(text).or_else(|_| serde_json::from_str(&kept)) {
-        Ok(Value::Array(values)) => items(values),
-        Ok(Value::Object(map)) if is_by_column(&map) => items(transpose(map)),
-        Ok(Value::Object(map)) => items(questions_in(map, maps)?),
+    let items = match serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_remarks)) {
+        Ok(Value::Array(values)) => values,
+        Ok(Value::Object(map)) if is_by_column(&map) => transpose(map),
+        Ok(Value::Object(map)) => questions_in(map, maps)?,
         Ok(_) => Vec::new(),
-        Err(error) => lines(&kept)
-            .or_else(|| in_sequence(&kept).map(items))
-            .ok_or_else(|| format!("it is not valid JSON: {error}; mend it there"))?,
+        Err(error) => match json_lines(&without_remarks) {
+            Some(records) => return from_records(records),
+            None => object_sequence(&without_remarks).ok_or(FileProblem::InvalidJson(error))?,
+        },
     };
-    from_records(records)
+    let record = |(number, value)| Record { place: Place::Item(number), value: Ok(value) };
+    from_records((1..).zip(items).map(record).collect())
 }
 
-/// Objects one after another, each over several lines, as jq prints them.
-fn in_sequence(text: &str) -> Option<Vec<Value>> {
-    serde_json::Deserializer::from_str(text)
-        .into_iter()
-        .map(|value| value.ok().filter(Value::is_object))
-        .collect()
+/// Parses objects that follow one another, each over several lines, as jq prints them.
+fn object_sequence(text: &str) -> Option<Vec<Value>> {
+    let values = serde_json::Deserializer::from_str(text).into_iter();
+    values.map(|value| value.ok().filter(Value::is_object)).collect()
 }
 
 /// A record for each line, if the text is JSON Lines. A broken line is a bad row.
-fn lines(text: &str) -> Option<Vec<Record>> {
-    let ends = if text.contains('\n') { '\n' } else { '\r' };
-    let lines =
-        (1..).zip(text.split(ends)).map(|(at, line)| (at, line.trim().trim_start_matches('\u{feff}')));
-    let lines = lines.filter(|(_, line)| !line.is_empty());
-    let (_, first) = lines.clone().next()?;
-    let whole_objects =
-        lines.clone().take(10).filter(|(_, line)| line.starts_with('{') && line.contains('}')).count();
-    if !first.starts_with('{')
-        || whole_objects * 2 < lines.clone().take(10).count()
-        || first.ends_with(['[', '{'])
-    {
+fn json_lines(text: &str) -> Option<Vec<Record>> {
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    let lines = text.split(line_end).map(|line| line.trim().trim_start_matches('\u{feff}'));
+    let head: Vec<&str> = lines.clone().filter(|line| !line.is_empty()).take(10).collect();
+    let first = head.first()?;
+    let whole_objects = head.iter().filter(|line| line.starts_with('{') && line.contains('}')).count();
+    if !first.starts_with('{') || first.ends_with(['[', '{']) || whole_objects * 2 < head.len() {
         return None;
     }
-    let parse = |line: &str| {
-        serde_json::from_str(line.trim_end_matches(',')).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.split(" at line ").next().unwrap_or_default();
-            format!("it is not valid JSON: {cause} at column {}", error.column())
-        })
-    };
-    Some(lines.map(|(at, line)| (Place::Line(at), parse(line))).collect())
+    let mut records = Vec::new();
+    for (number, line) in (1..).zip(lines).filter(|(_, line)| !line.is_empty()) {
+        let value = serde_json::from_str(line.trim_end_matches(',')).map_err(|error| {
+            let cause = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+            RowProblem::InvalidJson { cause, column: error.column() }
+        });
+        records.push(Record { place: Place::Line(number), value });
+    }
+    Some(records)
 }
 
-/// What pandas writes by default, `{"question": {"0": ...}}`, or `{"question": [...]}`.
+/// Whether an object holds columns, as pandas writes them: `{"question": {"0": ...}}` or `{"question": [...]}`.
 fn is_by_column(map: &Map<String, Value>) -> bool {
     let length = |value: &Value| value.as_array().map(Vec::len).or(value.as_object().map(Map::len));
-    let questions = map.iter().find(|(name, _)| Field::Question.answers_to(&key(name)));
-    questions.is_some_and(|(_, questions)| {
-        let first = questions.get(0).or_else(|| questions.as_object()?.values().next());
-        first.is_some_and(Value::is_string) && map.values().all(|column| length(column) == length(questions))
-    })
+    let Some((_, questions)) = map.iter().find(|(name, _)| Field::Question.has_key(&header_key(name))) else {
+        return false;
+    };
+    let first = questions.get(0).or_else(|| questions.as_object()?.values().next());
+    first.is_some_and(Value::is_string) && map.values().all(|column| length(column) == length(questions))
 }
 
 fn transpose(columns: Map<String, Value>) -> Vec<Value> {
@@ -107,42 +106,39 @@ fn transpose(columns: Map<String, Value>) -> Vec<Value> {
 }
 
 /// The questions in an object: itself, its one list of objects, or its values under their ids.
-fn questions_in(map: Map<String, Value>, maps: &[ColumnMap]) -> Result<Vec<Value>, String> {
+fn questions_in(mut map: Map<String, Value>, maps: &[ColumnMap]) -> Result<Vec<Value>, FileProblem> {
     let is_question = |name: &str| {
-        let mapped = |map: &ColumnMap| map.field == Field::Question && key(&map.header) == key(name);
-        Field::Question.answers_to(&key(name)) || maps.iter().any(mapped)
+        let mapped =
+            |map: &ColumnMap| map.field == Field::Question && header_key(&map.header) == header_key(name);
+        Field::Question.has_key(&header_key(name)) || maps.iter().any(mapped)
     };
     let has_question =
         |value: &Value| value.as_object().is_some_and(|map| map.keys().any(|name| is_question(name)));
-    let lists = |wanted: &dyn Fn(&Value) -> bool| -> Vec<&String> {
-        let holds = |value: &Value| value.as_array().and_then(|items| items.first()).is_some_and(wanted);
-        map.iter().filter(|(_, value)| holds(value)).map(|(name, _)| name).collect()
-    };
     // Options are a list of objects too, and have a "text".
     let is_text = |value: &Value| !value.is_array() || value[0]["role"].is_string();
-    let is_one = map.iter().any(|(name, value)| is_text(value) && is_question(name));
-    let lists = Some(lists(&has_question))
-        .filter(|found| !found.is_empty())
-        .unwrap_or_else(|| lists(&Value::is_object));
+    if map.iter().any(|(name, value)| is_text(value) && is_question(name)) {
+        return Ok(vec![Value::Object(map)]);
+    }
+    let mut lists: Vec<String> = map.keys().filter(|name| map[*name][0].is_object()).cloned().collect();
+    if lists.iter().any(|name| has_question(&map[name][0])) {
+        lists.retain(|name| has_question(&map[name][0]));
+    }
     match lists.as_slice() {
-        _ if is_one => Ok(vec![Value::Object(map)]),
         [name] => {
-            let name = name.to_string();
-            let mut map = map;
-            let list = map.get_mut(&name).and_then(Value::as_array_mut).map(std::mem::take);
+            let list = map[name].as_array_mut().map(std::mem::take);
             with_passages(list.unwrap_or_default(), map)
         }
         [] if map.values().all(has_question) => Ok(map.into_iter().map(with_id).collect()),
         [] => Ok(vec![Value::Object(map)]),
-        _ => Err(format!("it holds several lists ({}); save each in a file of its own", quote_all(lists))),
+        _ => Err(FileProblem::SeveralLists(lists)),
     }
 }
 
-/// A passage beside the list belongs to each record, and so becomes a column.
-fn with_passages(mut records: Vec<Value>, beside: Map<String, Value>) -> Result<Vec<Value>, String> {
-    let mut size = Size::default();
-    for (name, value) in beside.iter().filter(|(name, _)| Field::Passage.answers_to(&key(name))) {
-        size.add(0, value.to_string().len() as u64 * records.len() as u64)?;
+/// Copies each passage that stands `beside` the list into every record, so that it becomes a column.
+fn with_passages(mut records: Vec<Value>, beside: Map<String, Value>) -> Result<Vec<Value>, FileProblem> {
+    let mut size = ExpandedSize::default();
+    for (name, value) in beside.iter().filter(|(name, _)| Field::Passage.has_key(&header_key(name))) {
+        size.add_bytes(value.to_string().len() as u64 * records.len() as u64)?;
         for record in records.iter_mut().filter_map(Value::as_object_mut) {
             record.entry(name).or_insert_with(|| value.clone());
         }
@@ -157,25 +153,24 @@ fn with_id((id, mut value): (String, Value)) -> Value {
     value
 }
 
-/// The columns are the keys that any record has.
-pub fn from_records(records: Vec<Record>) -> Result<Table<'static>, String> {
-    if records.is_empty() {
-        return Err("it holds no questions".into());
+/// Makes a table whose columns are the keys that any record has.
+pub fn from_records(records: Vec<Record>) -> Result<Table<'static>, FileProblem> {
+    let (mut headers, mut rows) = (Headers::default(), Vec::with_capacity(records.len()));
+    for Record { place, value } in records {
+        rows.push(match value {
+            Ok(Value::Object(map)) => {
+                let cells = flatten(map).into_iter().map(|(name, value)| (headers.column(name), Ok(value)));
+                Row::new(place, cells)
+            }
+            Ok(other) => Row::faulty(place, RowProblem::NotAnObject(other.to_string())),
+            Err(fault) => Row::faulty(place, fault),
+        });
     }
-    let mut headers = Headers::default();
-    let row = |(place, record): Record| match record {
-        Ok(Value::Object(map)) => {
-            let cells = flatten(map).into_iter().map(|(name, value)| (headers.column(name), Ok(value)));
-            Row::new(place, cells)
-        }
-        Ok(other) => {
-            Row::faulty(place, format!("{} is not an object with a question", quote(&other.to_string())))
-        }
-        Err(fault) => Row::faulty(place, fault),
-    };
-    let rows: Vec<Row> = records.into_iter().map(row).collect();
-    if let (true, Some(Row { place, fault: Some(fault), .. })) = (headers.names.is_empty(), rows.first()) {
-        return Err(format!("in {place}, {fault}"));
+    let first = rows.first().ok_or(FileProblem::NoQuestions)?;
+    if headers.names.is_empty()
+        && let Some(problem) = first.fault.clone()
+    {
+        return Err(FileProblem::NoRecordIsAnObject(BadRow { place: first.place, problem }));
     }
     Ok(Table { headers: headers.names, headerless: false, rows: Box::new(rows.into_iter()) })
 }
@@ -184,7 +179,7 @@ pub fn from_records(records: Vec<Record>) -> Result<Table<'static>, String> {
 fn flatten(map: Map<String, Value>) -> Vec<(String, Value)> {
     let mut members = Vec::with_capacity(map.len());
     let is_wrapped =
-        map.contains_key("data") && !map.keys().any(|name| Field::Question.answers_to(&key(name)));
+        map.contains_key("data") && !map.keys().any(|name| Field::Question.has_key(&header_key(name)));
     for (name, value) in map {
         match value {
             Value::Object(inner) if name == "row" || (name == "data" && is_wrapped) => {
@@ -203,17 +198,21 @@ fn flatten(map: Map<String, Value>) -> Vec<(String, Value)> {
 struct Headers {
     names: Vec<String>,
     by_name: HashMap<String, usize>,
-    /// Records may differ in the case of a key.
+    /// The columns by lower-case name, since records may differ in the case of a key.
     by_key: HashMap<String, usize>,
 }
 
 impl Headers {
+    /// The column of this name, which is added if it is new.
     fn column(&mut self, name: String) -> usize {
-        *self.by_name.entry(name).or_insert_with_key(|name| {
-            *self.by_key.entry(name.trim().to_lowercase()).or_insert_with(|| {
-                self.names.push(name.clone());
-                self.names.len() - 1
-            })
-        })
+        if let Some(&column) = self.by_name.get(&name) {
+            return column;
+        }
+        let column = *self.by_key.entry(name.trim().to_lowercase()).or_insert(self.names.len());
+        if column == self.names.len() {
+            self.names.push(name.clone());
+        }
+        self.by_name.insert(name, column);
+        column
     }
 }

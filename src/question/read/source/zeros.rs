@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-/// The JSON with each such number in quotes.
-pub fn quoted(json: &str) -> Cow<'_, str> {
+/// Puts quotes around each number in `json` whose decimals end in a zero.
+pub fn quote_numbers(json: &str) -> Cow<'_, str> {
     let (mut kept, mut copied) = (String::new(), 0);
     let (mut in_string, mut escaped, mut start) = (false, false, 0);
     for (at, byte) in json.bytes().enumerate() {
@@ -16,14 +16,17 @@ pub fn quoted(json: &str) -> Cow<'_, str> {
         }
         start = at + 1;
         // A broken line of JSON Lines must not spoil the next.
-        in_string = byte != b'\n' && in_string != (byte == b'"' && !escaped);
+        if byte == b'\n' {
+            in_string = false;
+        } else if byte == b'"' && !escaped {
+            in_string = !in_string;
+        }
         escaped = byte == b'\\' && !escaped;
     }
     if copied == 0 { json.into() } else { (kept + &json[copied..]).into() }
 }
 
 fn loses_zeros(number: &str) -> bool {
-    number.split_once('.').is_some_and(|(_, decimals)| {
-        decimals.len() > 1 && decimals.ends_with('0') && decimals.bytes().all(|byte| byte.is_ascii_digit())
-    })
+    let Some((_, decimals)) = number.split_once('.') else { return false };
+    decimals.len() > 1 && decimals.ends_with('0') && decimals.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -184,7 +184,10 @@ fn unknown_columns_can_be_mapped() {
     let unscored = attempt("question\nWhy?", &mapping(&["answer="])).unwrap();
     assert_eq!(unscored.questions[0].gold, None);
     assert_says(&attempt(file, &mapping(&["question=Stem"])).unwrap_err(), &["\"Stem\"", "\"Item\""]);
-    assert_says(&"colour=Red".parse::<ColumnMap>().unwrap_err(), &["\"colour\"", "question, options"]);
+    assert_says(
+        &"colour=Red".parse::<ColumnMap>().unwrap_err().to_string(),
+        &["\"colour\"", "question, options"],
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::*;
+use crate::question::read::limits::MAX_ROWS;
 
 const LONG: usize = 1 << 20;
 /// So many texts of `LONG` bytes pass the limit.
@@ -127,7 +128,7 @@ fn rows_of_json_are_counted_in_any_layout_and_never_inside_a_text() {
 
 #[test]
 fn rows_of_a_sheet_are_counted_without_its_empty_ones_and_the_lines_inside_a_cell() {
-    use crate::question::read::source::size::check_delimited;
+    use crate::question::read::limits::check_delimited;
 
     assert_says(
         &refusal(format!("question,answer\n{}", "a,1\n".repeat(MAX_ROWS + 1))),

@@ -1,3 +1,5 @@
+//! Tests of reading question files, and what they share.
+
 mod answers;
 mod benchmarks;
 mod damage;

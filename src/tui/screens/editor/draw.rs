@@ -150,7 +150,7 @@ fn own_question(session: &Session, text: &str) -> Vec<Passage<'static>> {
     let theme = &session.theme;
     match question::typed(text) {
         _ if text.is_empty() => vec![Passage::note(QUESTION_FORM, theme.dim)],
-        Err(why) => vec![Passage::note(why, theme.bad)],
+        Err(why) => vec![Passage::note(why.to_string(), theme.bad)],
         Ok(question) => {
             let gold = question.gold.map_or("No gold answer: unscored.".into(), |gold| {
                 format!("Gold: {gold} ({})", question.kind.name())

@@ -49,7 +49,7 @@ pub fn save(session: &mut Session, target: &Target, text: String) -> Result<(), 
             session.fork(*call, format!("{before}{text}").trim_end(), &format!("{place} edited"));
         }
         Target::Question => {
-            let question = question::typed(&text)?;
+            let question = question::typed(&text).map_err(|error| error.to_string())?;
             session.request(|app| app.stack.clear());
             session.ask(
                 Lane::Write,

@@ -249,7 +249,8 @@ fn with_questions(mut log: Log, file: &str, options: &ReadOptions) -> Result<Ask
             |reply: &&Reply| if reply.has_one_option() { None } else { Some(reply.record(with_target)) };
         question::read_records(file, distinct.iter().map(record).collect(), options, read_number)
     };
-    let (questions, warnings) = read(false).or_else(|error| read(true).map_err(|_| error))?;
+    let question::RecordQuestions { questions, warnings } =
+        read(false).or_else(|error| read(true).map_err(|_| error))?;
     let with_one_option = distinct.iter().filter(|reply| reply.has_one_option()).count();
     if with_one_option > 0 {
         let rows = counted(with_one_option, "row");

@@ -1,31 +1,32 @@
 //! Excel and OpenDocument workbooks.
 
-mod number;
-mod open;
+mod archive;
+mod number_format;
 mod scripts;
 mod sheet;
 
 use calamine::{Reader, SheetType, SheetVisible};
 
-use super::grid::{self, HEAD};
-use super::size::Size;
+use super::grid::{self, HEADER_SEARCH_ROWS};
 use crate::question::quote::{quote, quote_all};
 use crate::question::read::ReadOptions;
+use crate::question::read::error::FileProblem;
+use crate::question::read::limits::ExpandedSize;
 use crate::question::read::notes::Notes;
 use crate::question::read::table::Table;
 
 /// The sheet that the user names, or else the first visible one with questions.
-pub fn table(bytes: &[u8], options: &ReadOptions, notes: &mut Notes) -> Result<Table<'static>, String> {
-    let (mut workbook, mut size) = (open::open(bytes)?, Size::default());
+pub fn table(bytes: &[u8], options: &ReadOptions, notes: &mut Notes) -> Result<Table<'static>, FileProblem> {
+    let (mut workbook, mut size) = (archive::open(bytes)?, ExpandedSize::default());
     let sheets = workbook.sheets_metadata().to_vec();
     let mut rows_of = |name| sheet::rows(&mut workbook, name, &mut size);
     if let Some(wanted) = &options.sheet {
-        let names = || sheets.iter().map(|sheet| &sheet.name);
-        let name = names().find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase());
-        let name = name.ok_or_else(|| {
-            format!("--sheet names {}, but the sheets are {}", quote(wanted), quote_all(names()))
-        })?;
-        return grid::table(rows_of(name)?.into_iter(), &options.columns, notes);
+        let is_wanted = |name: &str| name.trim().to_lowercase() == wanted.trim().to_lowercase();
+        let Some(sheet) = sheets.iter().find(|sheet| is_wanted(&sheet.name)) else {
+            let sheets = sheets.iter().map(|sheet| sheet.name.clone()).collect();
+            return Err(FileProblem::UnknownSheet { wanted: wanted.clone(), sheets });
+        };
+        return grid::table(rows_of(&sheet.name)?.into_iter(), &options.columns, notes);
     }
     let (mut chosen, mut with_questions) = (Vec::new(), Vec::new());
     for sheet in sheets.iter().filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible)
@@ -41,16 +42,18 @@ pub fn table(bytes: &[u8], options: &ReadOptions, notes: &mut Notes) -> Result<T
                 continue;
             }
         };
-        let head = rows.get(..HEAD).unwrap_or(&rows);
+        let head = rows.get(..HEADER_SEARCH_ROWS).unwrap_or(&rows);
         let has_questions =
             grid::is_headerless(head) || head.iter().any(|row| grid::header_merit(row, &options.columns) > 1);
         if chosen.is_empty() || (has_questions && with_questions.is_empty()) {
             chosen = rows;
         }
-        with_questions.extend(has_questions.then_some(&sheet.name));
+        if has_questions {
+            with_questions.push(&sheet.name);
+        }
     }
     if chosen.is_empty() {
-        return Err("the workbook is empty".into());
+        return Err(FileProblem::EmptyWorkbook);
     }
     if let [name, others @ ..] = with_questions.as_slice()
         && !others.is_empty()

@@ -11,7 +11,7 @@ const PLAIN: &str = "0123456789+-−=() ";
 const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ ";
 const LOWERED: &str = "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ ";
 
-/// From a run's alignment to the end of its text.
+/// Matches a raised or lowered run of text, from its alignment to the end of its text.
 static RUN: LazyLock<Regex> = LazyLock::new(|| {
     let to_text = r#"[^>]*>(?:\s*<[^>]*>)*?\s*<(?:[a-z0-9]+:)?t(?: [^>]*[^/>])?>"#;
     Regex::new(&format!(r#"(vertAlign val="(super|sub)script"{to_text})([^<]*)"#)).expect("it is valid")
@@ -37,7 +37,7 @@ pub fn spelt_out(bytes: &[u8]) -> Option<Vec<u8>> {
             copy.raw_copy_file(archive.by_index_raw(index).ok()?).ok()?;
         }
     }
-    changed.then(|| Some(copy.finish().ok()?.into_inner()))?
+    if changed { Some(copy.finish().ok()?.into_inner()) } else { None }
 }
 
 fn rewritten(run: &Captures<'_>) -> String {

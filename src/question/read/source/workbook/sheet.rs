@@ -7,29 +7,25 @@ use std::io::{Read, Seek};
 use calamine::{CellType, Data, DataRef, DataType, Dimensions, Range, Reader, Sheets, Xlsx, XlsxError};
 use serde_json::Value;
 
-use super::number;
-use super::open::Workbook;
-use crate::question::quote::quote;
-use crate::question::read::source::size::Size;
-use crate::question::read::table::{Cell, Place, Row};
-use crate::question::read::within_limits;
+use super::archive::Workbook;
+use super::number_format;
+use crate::question::read::error::FileProblem;
+use crate::question::read::limits::{ExpandedSize, TooLarge, check_row_count};
+use crate::question::read::table::{Cell, LostValue, Place, Row};
 
-/// By row and column, from 0.
+/// A sheet's filled cells by row and column, counted from 0.
 type Cells = BTreeMap<(u32, u32), Cell>;
 
-const NO_RESULT: &str =
-    "holds a formula without its result; open the file in a spreadsheet and save it again";
-
-/// `size` counts all of the workbook's sheets that are read.
-pub fn rows(workbook: &mut Workbook, name: &str, size: &mut Size) -> Result<Vec<Row>, String> {
+/// The rows of the sheet `name`. `size` counts all of the workbook's sheets that are read.
+pub fn rows(workbook: &mut Workbook, name: &str, size: &mut ExpandedSize) -> Result<Vec<Row>, FileProblem> {
     let cells = match workbook {
         Sheets::Xlsx(workbook) => xlsx_cells(workbook, name, size),
         _ => plain_cells(workbook, name, size),
     };
-    let cells = cells.map_err(|fault| match fault {
-        Fault::TooLarge(cause) => format!("in the sheet {}, {cause}", quote(name)),
-        Fault::Unreadable(error) => {
-            format!("the sheet {} cannot be read ({error}); save it as CSV", quote(name))
+    let cells = cells.map_err(|error| match error {
+        SheetError::TooLarge(limit) => FileProblem::SheetTooLarge { sheet: name.into(), limit },
+        SheetError::Unreadable(error) => {
+            FileProblem::DamagedSheet { sheet: name.into(), cause: Box::new(error) }
         }
     })?;
     let left = cells.keys().map(|(_, column)| *column).min().unwrap_or(0);
@@ -43,22 +39,27 @@ pub fn rows(workbook: &mut Workbook, name: &str, size: &mut Size) -> Result<Vec<
     Ok(rows)
 }
 
-enum Fault {
-    TooLarge(String),
+enum SheetError {
+    TooLarge(TooLarge),
     Unreadable(calamine::Error),
 }
 
-impl<E: Into<calamine::Error> + Error> From<E> for Fault {
+impl<E: Into<calamine::Error> + Error> From<E> for SheetError {
     fn from(error: E) -> Self {
         Self::Unreadable(error.into())
     }
 }
 
-fn count(size: &mut Size, text: Option<&str>) -> Result<(), Fault> {
-    size.add(1, text.map_or(0, str::len) as u64).map_err(Fault::TooLarge)
+fn count_cell(size: &mut ExpandedSize, text: Option<&str>) -> Result<(), SheetError> {
+    size.add_bytes(text.unwrap_or_default().len() as u64).map_err(SheetError::TooLarge)?;
+    size.add_cells(1).map_err(SheetError::TooLarge)
 }
 
-fn xlsx_cells<R: Read + Seek>(workbook: &mut Xlsx<R>, name: &str, size: &mut Size) -> Result<Cells, Fault> {
+fn xlsx_cells<R: Read + Seek>(
+    workbook: &mut Xlsx<R>,
+    name: &str,
+    size: &mut ExpandedSize,
+) -> Result<Cells, SheetError> {
     let mut reader = match workbook.worksheet_cells_reader(name) {
         Err(XlsxError::NotAWorksheet(_)) => return Ok(Cells::new()),
         reader => reader?,
@@ -70,19 +71,22 @@ fn xlsx_cells<R: Read + Seek>(workbook: &mut Xlsx<R>, name: &str, size: &mut Siz
             DataRef::Empty => without_result.push(found.pos),
             _ => {}
         }
-        count(size, found.value.get_string())?;
+        count_cell(size, found.value.get_string())?;
         rows.insert(found.pos.0);
-        // One is the header.
-        within_limits(0, rows.len() - 1).map_err(Fault::TooLarge)?;
+        // The header is no row.
+        check_row_count(rows.len() - 1).map_err(SheetError::TooLarge)?;
     }
     drop(reader);
 
     let (mut reader, mut cells) = (workbook.worksheet_cells_reader(name)?, Cells::new());
     while let Some((found, style)) = reader.next_cell_with_style_id()? {
         if *found.get_value() != DataRef::Empty {
-            let style = reader.styles().get(style).filter(|_| style > 0);
-            let format = style.and_then(|style| style.number_format.as_ref());
-            let format = format.map_or("", |format| &format.format_code);
+            let format = match reader.styles().get(style) {
+                Some(found) if style > 0 => {
+                    found.number_format.as_ref().map_or("", |format| &format.format_code)
+                }
+                _ => "",
+            };
             cells.insert(found.get_position(), cell(found.get_value().clone().into(), format));
         }
     }
@@ -92,15 +96,15 @@ fn xlsx_cells<R: Read + Seek>(workbook: &mut Xlsx<R>, name: &str, size: &mut Siz
     Ok(cells)
 }
 
-/// The other formats give no number formats and no merged cells.
-fn plain_cells(workbook: &mut Workbook, name: &str, size: &mut Size) -> Result<Cells, Fault> {
+/// The cells of a sheet that is not xlsx. The other formats give no number formats and no merged cells.
+fn plain_cells(workbook: &mut Workbook, name: &str, size: &mut ExpandedSize) -> Result<Cells, SheetError> {
     let mut cells = Cells::new();
     let mut keep = |at, data: Data| {
         if data != Data::Empty {
-            count(size, data.get_string())?;
+            count_cell(size, data.get_string())?;
             cells.insert(at, cell(data, ""));
         }
-        Ok::<_, Fault>(())
+        Ok::<_, SheetError>(())
     };
     if let Sheets::Xlsb(workbook) = workbook {
         let mut reader = workbook.worksheet_cells_reader(name)?;
@@ -120,28 +124,29 @@ fn filled<T: CellType>(range: &Range<T>) -> impl Iterator<Item = ((u32, u32), &T
     range.used_cells().map(move |(row, column, value)| ((top + row as u32, left + column as u32), value))
 }
 
-/// A cell merged downwards, such as a subject, belongs to each of its rows that holds anything else.
-fn fill_merged(areas: &[Dimensions], cells: &mut Cells, size: &mut Size) -> Result<(), Fault> {
+/// Copies a cell that is merged downwards, such as a subject, into each of its rows that holds anything else.
+fn fill_merged(areas: &[Dimensions], cells: &mut Cells, size: &mut ExpandedSize) -> Result<(), SheetError> {
     let in_use: BTreeSet<u32> = cells.keys().map(|(row, _)| *row).collect();
     for area in areas {
         let Some(cell) = cells.get(&area.start).cloned() else { continue };
         for row in in_use.range(area.start.0..).skip(1).take_while(|row| **row <= area.end.0) {
-            count(size, cell.as_ref().ok().and_then(Value::as_str))?;
+            count_cell(size, cell.as_ref().ok().and_then(Value::as_str))?;
             cells.insert((*row, area.start.1), cell.clone());
         }
     }
     Ok(())
 }
 
-/// A formula without its result is no empty cell, unless it lies outside all of the values.
+/// Marks the formulas without a result as lost values, unless they lie outside the area that holds values.
 fn mark_formulas(formulas: impl IntoIterator<Item = (u32, u32)>, cells: &mut Cells) {
     let Some(&first) = cells.keys().next() else { return };
-    let values =
-        cells.keys().fold(Dimensions::new(first, first), |Dimensions { start, end }, &(row, column)| {
-            Dimensions::new((start.0, start.1.min(column)), (row, end.1.max(column)))
-        });
+    let mut values = Dimensions::new(first, first);
+    for &(row, column) in cells.keys() {
+        values.start.1 = values.start.1.min(column);
+        values.end = (row, values.end.1.max(column));
+    }
     for at in formulas.into_iter().filter(|&(row, column)| values.contains(row, column)) {
-        cells.entry(at).or_insert_with(|| Err(NO_RESULT.into()));
+        cells.entry(at).or_insert(Err(LostValue::FormulaWithoutResult));
     }
 }
 
@@ -151,12 +156,8 @@ fn cell(data: Data, format: &str) -> Cell {
         Data::String(text) => Ok(text.into()),
         Data::Bool(value) => Ok(value.into()),
         Data::Int(number) => Ok(number.into()),
-        Data::Float(number) => Ok(number::shown(number, format).into()),
+        Data::Float(number) => Ok(number_format::shown(number, format).into()),
         Data::Error(error) => Ok(error.to_string().into()),
-        Data::DateTime(_) | Data::DateTimeIso(_) | Data::DurationIso(_) => Err(
-            "holds a date or time, which is what a spreadsheet makes of 1/2 or 3:1; format the cell as text and \
-             type it again"
-                .into(),
-        ),
+        Data::DateTime(_) | Data::DateTimeIso(_) | Data::DurationIso(_) => Err(LostValue::Date),
     }
 }

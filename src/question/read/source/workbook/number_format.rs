@@ -2,9 +2,9 @@
 
 const LARGEST_DENOMINATOR: u32 = 999;
 
-/// `format` is a spreadsheet's format code, such as `0.0 "kg"`.
+/// Writes `number` in `format`, which is a spreadsheet's format code such as `0.0 "kg"`.
 pub fn shown(number: f64, format: &str) -> String {
-    let (before, digits, after) = split(format);
+    let FormatParts { before, digits, after } = split(format);
     // Typing 25% stores 0.25.
     let (number, percent) = if digits.contains('%') { (number * 100.0, "%") } else { (number, "") };
     let size = number.abs();
@@ -14,8 +14,15 @@ pub fn shown(number: f64, format: &str) -> String {
     format!("{sign}{}{text}{percent}{}", before.trim_start(), after.trim_end())
 }
 
-/// The first section of a format: its text before the number, the number's own marks, and its text after.
-fn split(format: &str) -> (String, String, String) {
+/// A format's marks for the number itself, and its text before and after them.
+struct FormatParts {
+    before: String,
+    digits: String,
+    after: String,
+}
+
+/// Splits the first section of a format, which is the one for positive numbers.
+fn split(format: &str) -> FormatParts {
     let (mut before, mut digits, mut after) = (String::new(), String::new(), String::new());
     let format = format.replace("General", "#");
     let mut chars = format.chars();
@@ -36,16 +43,16 @@ fn split(format: &str) -> (String, String, String) {
             _ => text.push(c),
         }
     }
-    (before, digits, after)
+    FormatParts { before, digits, after }
 }
 
-/// A spreadsheet shows 15 digits, which hides the noise in 0.1 + 0.2.
+/// Writes a number to the 15 digits that a spreadsheet shows, which hides the noise in 0.1 + 0.2.
 fn general(size: f64) -> String {
     let size = format!("{size:.14e}").parse().unwrap_or(size);
     if size == 0.0 || (1e-9..1e15).contains(&size) { size.to_string() } else { format!("{size:e}") }
 }
 
-/// With the zeros that the format puts before and after the digits.
+/// Adds the zeros that a format's `digits` put before and after the number.
 fn padded(text: String, digits: &str) -> String {
     if text.contains('e') || digits.contains(['E', 'e', '/']) {
         return text;

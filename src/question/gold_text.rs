@@ -4,17 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::number::Number;
+use super::number::WrittenNumber;
 use super::unit;
 
-/// The value of a text that is one number, such as `3\sqrt{2}`, and nothing more. The reader of replies lies
-/// in a layer above, so callers pass it in.
+/// Gives the value of a text that is one number, such as `3\sqrt{2}`, and nothing more. The reader of replies
+/// does this, but lies in a layer above, so callers pass it in.
 pub type NumberReader = fn(&str) -> Option<f64>;
 
 const LONGEST_NUMBER: usize = 200;
 
-/// LaTeX that only dresses a number or its unit, and what stands for it.
-const DRESS: [(&str, &str); 10] = [
+/// Patterns of LaTeX that only styles a number or its unit, each with the plain text that replaces it.
+const LATEX_STYLING: [(&str, &str); 10] = [
     (r",\\!|\\?\$|\\[()\[\]!]|\\(?:left|right|displaystyle)\b", ""),
     (r"\\[,;: ]|~", " "),
     (r"\{,\}", ","),
@@ -27,75 +27,81 @@ const DRESS: [(&str, &str); 10] = [
     (r"^\s*[A-Za-z] ?=|\.\s*$", ""),
 ];
 
-/// Without one of these, the reader of replies would work out the date 2020-01-05 and the option "e".
+/// The signs of a formula. A text without any is not worked out: it may be the date 2020-01-05 or the option "e".
 const FORMULA: &str = r"[\\^√π¹²³⁰-⁹¼-¾⅐-⅞]|sqrt|\d ?\*?pi\b|\d \d+/\d|\d (?:thousand|[mb]illion)";
 
 fn compiled(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a test compiles the pattern")
 }
 
-/// What a worked solution gives after `####`, or in its boxes. Boxes that differ make a list.
-pub fn result_of(working: &str) -> Option<String> {
-    let last_line = working.trim().rsplit_once("####").map(|(_, result)| result.trim());
-    if let Some(result) = last_line.filter(|result| !result.is_empty() && !result.contains('\n')) {
+/// The result that a worked solution gives after `####`, or in its boxes. Boxes that differ make a list.
+pub fn marked_result(working: &str) -> Option<String> {
+    let result = working.rsplit_once("####").map_or("", |(_, result)| result.trim());
+    if !result.is_empty() && !result.contains('\n') {
         return Some(result.into());
     }
-    let mut boxed: Vec<&str> = ["\\boxed", "\\fbox"]
-        .iter()
-        .flat_map(|name| working.split(name).skip(1))
-        .filter_map(argument)
-        .collect();
+    let after_commands = working.split("\\boxed").skip(1).chain(working.split("\\fbox").skip(1));
+    let mut boxed: Vec<&str> = after_commands.filter_map(latex_argument).collect();
     boxed.dedup();
     (!boxed.is_empty()).then(|| boxed.join(", "))
 }
 
-/// That of a LaTeX command: what its braces hold, or else one digit.
-fn argument(text: &str) -> Option<&str> {
+/// Parses a LaTeX command's argument at the start of `text`: a braced group, or one digit.
+fn latex_argument(text: &str) -> Option<&str> {
     let text = text.trim_start();
     let Some(text) = text.strip_prefix('{') else {
         return text.split(['$', '\\']).next().filter(|digit| matches!(digit.as_bytes(), [b'0'..=b'9']));
     };
     let mut depth = 1;
-    let end = text.find(|c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        depth == 0
-    })?;
-    text.get(..end).map(str::trim)
+    for (at, c) in text.char_indices() {
+        match c {
+            '{' => depth += 1,
+            '}' if depth == 1 => return Some(text[..at].trim()),
+            '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
 }
 
 /// The number in an answer.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Numeral {
-    /// For [`Number::parse`], since only the whole file tells its decimal mark.
+    /// The number as written, for [`WrittenNumber::parse`]: only the whole file tells its decimal mark.
     pub text: String,
     pub had_unit: bool,
 }
 
-/// `None` unless the answer is one number, with at most a unit.
+/// Finds the number in `answer`. `None` unless the answer is one number, with at most a unit.
 pub fn numeral(answer: &str, read_number: NumberReader) -> Option<Numeral> {
-    static RULES: LazyLock<[(Regex, &str); DRESS.len()]> =
-        LazyLock::new(|| DRESS.map(|(pattern, plain)| (compiled(pattern), plain)));
-    if Number::parse(answer).is_some() {
+    static RULES: LazyLock<[(Regex, &str); LATEX_STYLING.len()]> =
+        LazyLock::new(|| LATEX_STYLING.map(|(pattern, plain)| (compiled(pattern), plain)));
+    if WrittenNumber::parse(answer).is_some() {
         return Some(Numeral { text: answer.into(), had_unit: false });
     }
     if answer.len() > LONGEST_NUMBER {
         return None;
     }
-    let plain =
-        RULES.iter().fold(answer.to_owned(), |text, (rule, plain)| rule.replace_all(&text, *plain).into());
+    let mut plain = answer.to_owned();
+    for (styling, replacement) in RULES.iter() {
+        plain = styling.replace_all(&plain, *replacement).into();
+    }
     let text = plain.trim().trim_start_matches(['€', '£', '₹']);
-    let is_set_as_text = ["\\text", "\\mbox", "\\mathrm"].iter().any(|command| answer.contains(command));
     // The longest number first: "2 million" before "2".
-    (1..=text.len()).rev().filter_map(|at| text.split_at_checked(at)).find_map(|(number, rest)| {
-        let may_end = rest.is_empty() || unit::follows(number, rest, is_set_as_text);
-        let number = may_end.then(|| value(number.trim(), read_number))??;
-        Some(Numeral { text: number, had_unit: !rest.is_empty() || text != plain.trim() })
-    })
+    for (number, rest) in (1..=text.len()).rev().filter_map(|at| text.split_at_checked(at)) {
+        if (rest.is_empty() || unit::follows(number, rest, answer))
+            && let Some(number) = worked_out(number.trim(), read_number)
+        {
+            return Some(Numeral { text: number, had_unit: !rest.is_empty() || text != plain.trim() });
+        }
+    }
+    None
 }
 
-fn value(text: &str, read_number: NumberReader) -> Option<String> {
+/// A plain number as it is, or the value of a formula as a decimal.
+fn worked_out(text: &str, read_number: NumberReader) -> Option<String> {
     static IS_FORMULA: LazyLock<Regex> = LazyLock::new(|| compiled(FORMULA));
-    if Number::parse(text).is_some() {
+    if WrittenNumber::parse(text).is_some() {
         return Some(text.into());
     }
     // In a reply, these make a decimal or a ratio. In a gold they are as often a list or a time.
@@ -155,10 +161,10 @@ mod tests {
 
     #[test]
     fn the_result_of_a_working_is_marked() {
-        assert_eq!(result_of("2 + 3 = 5 pens\n#### 5\n").unwrap(), "5");
-        assert_eq!(result_of("#### Steps\nSo $\\boxed{\\frac{1}{2}}$.").unwrap(), r"\frac{1}{2}");
-        assert_eq!([r"So $\boxed 3$.", r"\fbox{3}"].map(|text| result_of(text).unwrap()), ["3", "3"]);
-        assert_eq!(result_of(r"\boxed{2} or \boxed{5}, so \boxed{5}").unwrap(), "2, 5");
-        assert_eq!(["########", r"\boxed{2", "5"].map(result_of), [None, None, None]);
+        assert_eq!(marked_result("2 + 3 = 5 pens\n#### 5\n").unwrap(), "5");
+        assert_eq!(marked_result("#### Steps\nSo $\\boxed{\\frac{1}{2}}$.").unwrap(), r"\frac{1}{2}");
+        assert_eq!([r"So $\boxed 3$.", r"\fbox{3}"].map(|text| marked_result(text).unwrap()), ["3", "3"]);
+        assert_eq!(marked_result(r"\boxed{2} or \boxed{5}, so \boxed{5}").unwrap(), "2, 5");
+        assert_eq!(["########", r"\boxed{2", "5"].map(marked_result), [None, None, None]);
     }
 }

@@ -1,11 +1,11 @@
-//! Which options a written answer names.
+//! A question's options as a file writes them, and which of them a written answer names.
 
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::inline::{label_at, letter_index};
-use super::number::Number;
-use super::unit::megas;
+use super::number::WrittenNumber;
+use super::unit::count_mega_units;
 
 /// How a file's answers name their options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,12 +34,16 @@ impl AnswerStyle {
     }
 }
 
-impl std::str::FromStr for AnswerStyle {
-    type Err = String;
+#[derive(Debug, thiserror::Error)]
+#[error("the answer styles are {}", AnswerStyle::ALL.map(AnswerStyle::name).join(", "))]
+pub struct UnknownAnswerStyle;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl std::str::FromStr for AnswerStyle {
+    type Err = UnknownAnswerStyle;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
         let found = Self::ALL.into_iter().find(|style| style.name().eq_ignore_ascii_case(text.trim()));
-        found.ok_or_else(|| format!("the answer styles are {}", Self::ALL.map(Self::name).join(", ")))
+        found.ok_or(UnknownAnswerStyle)
     }
 }
 
@@ -47,7 +51,7 @@ impl std::str::FromStr for AnswerStyle {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Choices {
     pub texts: Vec<String>,
-    /// One for each text, or none if the file gives no labels.
+    /// A label for each text, or none if the file gives no labels.
     pub labels: Vec<String>,
 }
 
@@ -56,12 +60,13 @@ impl Choices {
         Self { texts, labels: Vec::new() }
     }
 
-    /// Labelled from 1.
+    /// Options with the labels 1, 2, 3 and so on.
     pub fn numbered(texts: Vec<String>) -> Self {
         Self { labels: (1..=texts.len()).map(|number| number.to_string()).collect(), texts }
     }
 
-    /// The ascending indices that the answers name in this style, if each names some.
+    /// The ascending indices of the options that `answers` name in `style`. `None` if an answer names no option,
+    /// or an option is named twice.
     pub fn named(&self, answers: &[String], style: AnswerStyle) -> Option<Vec<usize>> {
         let mut indices = Vec::new();
         for answer in answers {
@@ -73,39 +78,45 @@ impl Choices {
             });
         }
         indices.sort_unstable();
-        let distinct = indices.array_windows().all(|[a, b]| a != b);
-        (distinct && *indices.last()? < self.texts.len()).then_some(indices)
+        let has_repeat = indices.array_windows().any(|[a, b]| a == b);
+        if has_repeat || *indices.last()? >= self.texts.len() { None } else { Some(indices) }
     }
 
     /// The options with this text, by the strictest comparison that finds any: "CO" is not "Co" where
     /// both are options.
     pub fn with_text(&self, answer: &str) -> Vec<usize> {
-        let matching = |same: &dyn Fn(&str) -> bool| {
-            let found: Vec<usize> =
-                (0..).zip(&self.texts).filter(|(_, t)| same(t)).map(|(at, _)| at).collect();
-            (!found.is_empty()).then_some(found)
-        };
-        let value = |text: &str| Number::parse(text)?.resolve(None).ok()?.parse::<f64>().ok();
-        matching(&|text| text == answer)
-            .or_else(|| matching(&|text| text.trim() == answer.trim()))
-            .or_else(|| matching(&|text| loosely(text).eq(loosely(answer)) && megas(text) == megas(answer)))
-            .or_else(|| value(answer).and_then(|number| matching(&|text| value(text) == Some(number))))
-            .unwrap_or_default()
+        let mut found = self.matching(|text| text == answer);
+        if found.is_empty() {
+            found = self.matching(|text| text.trim() == answer.trim());
+        }
+        if found.is_empty() {
+            found = self.matching(|text| is_loosely_equal(text, answer));
+        }
+        if found.is_empty()
+            && let Some(value) = numeric_value(answer)
+        {
+            found = self.matching(|text| numeric_value(text) == Some(value));
+        }
+        found
     }
 
-    /// Of "B) lead", the option that its label names and those that have its text.
-    pub fn label_and_text(&self, answer: &str) -> Option<(usize, Vec<usize>)> {
-        let label = label_at(answer.trim())?;
-        Some((label.index, self.with_text(answer.trim().get(label.len..)?)))
+    fn matching(&self, is_match: impl Fn(&str) -> bool) -> Vec<usize> {
+        (0..self.texts.len()).filter(|&index| is_match(&self.texts[index])).collect()
     }
 
-    /// One option's text, or several in a list.
+    /// The options named by an answer that is one option's text, or a list of such texts.
     fn by_texts(&self, answer: &str) -> Option<Vec<usize>> {
-        let only = |text: &str| Some(self.with_text(text)).filter(|found| found.len() == 1);
+        const SEPARATORS: [char; 3] = [';', '|', '\n'];
+        let only_option = |text: &str| match self.with_text(text)[..] {
+            [index] => Some(index),
+            _ => None,
+        };
+        if let Some(index) = only_option(answer) {
+            return Some(vec![index]);
+        }
         // A comma between digits is a decimal mark.
         let list = answer.replace(", ", ";");
-        let each = || list.split([';', '|', '\n']).map(only).collect::<Option<Vec<_>>>();
-        only(answer).or_else(|| Some(each().filter(|_| list.contains([';', '|', '\n']))?.concat()))
+        if list.contains(SEPARATORS) { list.split(SEPARATORS).map(only_option).collect() } else { None }
     }
 
     fn by_letters(&self, answer: &str) -> Option<Vec<usize>> {
@@ -113,10 +124,10 @@ impl Choices {
             return Some(vec![index]);
         }
         // "B) lead" counts only if option B is lead.
-        if let Some((label, with_text)) = self.label_and_text(answer)
-            && with_text.contains(&label)
+        if let Some(label) = label_at(answer.trim())
+            && self.with_text(label.rest).contains(&label.index)
         {
-            return Some(vec![label]);
+            return Some(vec![label.index]);
         }
         let mut indices = Vec::new();
         let in_latex = answer.trim().strip_prefix("\\text{").and_then(|text| text.strip_suffix('}'));
@@ -124,34 +135,42 @@ impl Choices {
             // Letters run together count in capitals or in order: "bad" is a word, and "Ca" an element.
             let in_order = !word.contains(char::is_lowercase)
                 || (word.as_bytes().is_sorted() && !word.contains(char::is_uppercase));
-            match self.by_label(&word) {
-                Some(index) => indices.push(index),
-                None if in_order && word.chars().all(|c| c.is_ascii_alphabetic()) => {
-                    for letter in word.split_inclusive(|_| true) {
-                        indices.push(self.by_label(letter)?);
-                    }
+            if let Some(index) = self.by_label(&word) {
+                indices.push(index);
+            } else if in_order && word.chars().all(|c| c.is_ascii_alphabetic()) {
+                for letter in word.chars() {
+                    indices.push(self.by_label(&letter.to_string())?);
                 }
-                None => return None,
+            } else {
+                return None;
             }
         }
         Some(indices)
     }
 
     fn by_label(&self, label: &str) -> Option<usize> {
-        let own = self.labels.iter().position(|own| own.eq_ignore_ascii_case(label));
+        if let Some(index) = self.labels.iter().position(|own| own.eq_ignore_ascii_case(label)) {
+            return Some(index);
+        }
         // Among options labelled F to J, "B" names none.
-        let lettered = || self.labels.iter().any(|own| letter_index(own).is_some());
-        own.or_else(|| letter_index(label).filter(|_| !lettered()))
+        let has_own_letters = self.labels.iter().any(|own| letter_index(own).is_some());
+        if has_own_letters { None } else { letter_index(label) }
     }
 }
 
+/// The indices in an answer such as "1, 3", where `first` is the number of the first option.
 fn by_numbers(answer: &str, first: usize) -> Option<Vec<usize>> {
-    // A table library writes a column of whole numbers as 2.0 once one cell is empty.
-    let number = |word: &String| {
+    let index = |word: &String| {
+        // A table library writes a column of whole numbers as 2.0 once one cell is empty.
         let (whole, decimals) = word.split_once('.').unwrap_or((word, ""));
-        whole.parse::<usize>().ok().filter(|_| decimals.bytes().all(|digit| digit == b'0'))
+        let number: usize = whole.parse().ok()?;
+        if decimals.bytes().all(|digit| digit == b'0') { number.checked_sub(first) } else { None }
     };
-    words(answer).iter().map(|word| number(word)?.checked_sub(first)).collect()
+    words(answer).iter().map(index).collect()
+}
+
+fn numeric_value(text: &str) -> Option<f64> {
+    WrittenNumber::parse(text)?.resolve(None).ok()?.parse().ok()
 }
 
 /// The labels in "(B)", "Option 2" or "B, C and D".
@@ -168,10 +187,13 @@ fn words(answer: &str) -> Vec<String> {
         .collect()
 }
 
-/// Without case, spacing, a final full stop or the difference between composed and decomposed accents.
-fn loosely(text: &str) -> impl Iterator<Item = char> {
-    let words = text.trim().trim_end_matches('.').split_whitespace();
-    words.flat_map(|word| word.nfd().chain([' '])).flat_map(char::to_lowercase)
+/// Compares two texts without case, spacing, a final full stop or the way in which accents are encoded.
+fn is_loosely_equal(a: &str, b: &str) -> bool {
+    fn folded(text: &str) -> impl Iterator<Item = char> {
+        let words = text.trim().trim_end_matches('.').split_whitespace();
+        words.flat_map(|word| word.nfd().chain([' '])).flat_map(char::to_lowercase)
+    }
+    folded(a).eq(folded(b)) && count_mega_units(a) == count_mega_units(b)
 }
 
 #[cfg(test)]
