@@ -3,7 +3,7 @@
 use super::{Answer, read};
 use crate::question;
 
-/// A [`question::NumberReader`].
+/// The value of `text`, if all of it is one number as a reply might write it. This is a [`question::NumberReader`].
 pub fn read_number(text: &str) -> Option<f64> {
     let reply = format!("Answer: {text}");
     let reading = read(&reply, &question::typed("How much?\nAnswer: 0.5").ok()?)?;

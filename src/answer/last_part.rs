@@ -2,44 +2,40 @@
 
 use std::ops::Range;
 
-use super::pattern::pattern;
-use super::reader::Reader;
-use super::reply::{read_part, spoken};
-use super::statement::Force;
-use super::{Answer, Reading};
+use super::Reading;
+use super::pattern::patterns;
+use super::reader::ReplyReader;
+use super::reply::{ReplyEnd, outside_thinking, read_part};
+use super::statement::Commitment;
 use crate::question::Question;
 
 /// How many related problems the prompt asks for.
 const RELATED_PROBLEMS: usize = 3;
-/// A shorter question may turn up in a related problem by chance.
+/// The shortest question that is recognised when repeated. A shorter one may turn up in a related problem by chance.
 const DISTINCTIVE_LENGTH: usize = 30;
 const LONGEST_LEAD: usize = 200;
 
-pattern!(
+patterns! {
     ORIGINAL =
-        r"\b(?:(?:original|initial|main|actual|target) (?:problem|question)|(?:problem|question) at hand)\b",
-);
-pattern!(
+        r"\b(?:(?:original|initial|main|actual|target) (?:problem|question)|(?:problem|question) at hand)\b";
     /// The words before `ORIGINAL` where the reply turns to it, rather than compare another problem with it.
     TURNS_TO = r"(?:^[^a-z]*(?:(?:(?:so|now|finally|thus|therefore),? )?(?:for|applying .{1,40} to) )?",
-    r"|\b(?:(?:solution|answer) (?:to|of|for)|solv(?:e|ing)|answer(?:ing)?|tackl(?:e|ing)|address(?:ing)?",
-    r"|(?:back|return(?:ing)?|turn(?:ing)?|now) to|now,?(?: for)?) )(?:the |our |your )?$",
-);
-pattern!(PLAN = r"\b(?:before|then|later|helps?|end with)\b");
-pattern!(
+        r"|\b(?:(?:solution|answer) (?:to|of|for)|solv(?:e|ing)|answer(?:ing)?|tackl(?:e|ing)|address(?:ing)?",
+        r"|(?:back|return(?:ing)?|turn(?:ing)?|now) to|now,?(?: for)?) )(?:the |our |your )?$";
+    PLAN = r"\b(?:before|then|later|helps?|end with)\b";
     RELATED = r"(?m)^[^a-z\n]*(?:(?:related|similar|relevant|analogous|example|practice) )?",
-    r"(?:problem|example|question|exercise|q) ?#?(?:\d+|one\b|two\b|three\b)",
-    r"|^[^a-z\n]*(?:(?:related|similar|relevant|analogous|first|second|third) )+(?:problem|example|question)\b",
-);
-pattern!(ANNOUNCES = r"\b(?:related|similar|relevant|analogous) (?:problem|example|question)s\b");
-pattern!(SOLVED = r"\b(?:answer|solution|boxed)\b");
+        r"(?:problem|example|question|exercise|q) ?#?(?:\d+|one\b|two\b|three\b)",
+        r"|^[^a-z\n]*(?:(?:related|similar|relevant|analogous|first|second|third) )+(?:problem|example|question)\b";
+    ANNOUNCES = r"\b(?:related|similar|relevant|analogous) (?:problem|example|question)s\b";
+    SOLVED = r"\b(?:answer|solution|boxed)\b";
+}
 
 /// The answer in the part that returns to the question. A related problem's answer is never taken for it,
 /// so this is `None` where the parts cannot be told apart.
-pub fn read_last_part(reply: &str, question: &Question, cut_off: bool) -> Option<Reading> {
-    let spoken = spoken(reply);
+pub fn read_last_part(reply: &str, question: &Question, end: ReplyEnd) -> Option<Reading> {
+    let spoken = outside_thinking(reply);
     let part = last_part(reply.get(spoken.clone())?, question)?;
-    read_part(reply, spoken.start + part.start..spoken.start + part.end, question, cut_off)
+    read_part(reply, spoken.start + part.start..spoken.start + part.end, question, end)
 }
 
 fn last_part(text: &str, question: &Question) -> Option<Range<usize>> {
@@ -51,24 +47,34 @@ fn last_part(text: &str, question: &Question) -> Option<Range<usize>> {
         return Some(heading.start..next_problem(&lower, &related, heading.start).unwrap_or(text.len()));
     }
     let last_related = related.last().map_or(0, regex::Match::start);
-    let asked = question.text.trim();
-    let repeated = || {
-        let is_telling = related.len() >= RELATED_PROBLEMS && asked.len() >= DISTINCTIVE_LENGTH;
-        text.rfind(asked).filter(|&at| is_telling && at > last_related)
-    };
     // Without headings, an early turn may only announce what follows the related problems.
     let turn = if related.is_empty() {
-        turns.last().filter(|turn| SOLVED.is_match(lower.get(..turn.start).unwrap_or("")))
+        turns.last().filter(|turn| SOLVED.is_match(&lower[..turn.start]))
     } else {
         turns.iter().find(|turn| turn.start > last_related)
     };
-    let start = turn.map(|turn| turn.start).or_else(repeated).or_else(|| {
-        let last = text.get(last_related..)?;
-        let is_undivided = related.is_empty() && !ANNOUNCES.is_match(&lower);
-        let unanswered = RELATED_PROBLEMS.saturating_sub(related.len().saturating_sub(1)).max(1);
-        Some(last_related + after_answers(last, unanswered, is_undivided, question)?)
-    })?;
-    Some(start..text.len())
+    if let Some(turn) = turn {
+        return Some(turn.start..text.len());
+    }
+    let asked = question.text.trim();
+    if related.len() >= RELATED_PROBLEMS
+        && asked.len() >= DISTINCTIVE_LENGTH
+        && let Some(repeat) = text.rfind(asked).filter(|&at| at > last_related)
+    {
+        return Some(repeat..text.len());
+    }
+    // Nothing marks the turn, so the answers have to be counted.
+    let Answers { distinct, labels } = answers(&text[last_related..], question)?;
+    let is_undivided = related.is_empty() && !ANNOUNCES.is_match(&lower);
+    if is_undivided && distinct <= 1 && labels.len() <= 1 {
+        return Some(0..text.len());
+    }
+    let unanswered = RELATED_PROBLEMS.saturating_sub(related.len().saturating_sub(1)).max(1);
+    if labels.len() <= unanswered || distinct <= 1 {
+        return None;
+    }
+    let last_line = text[last_related..].get(..labels[0])?.rfind('\n').map_or(0, |at| at + 1);
+    Some(last_related + last_line..text.len())
 }
 
 /// A place where the reply turns to the original problem.
@@ -78,6 +84,7 @@ struct Turn {
     is_heading: bool,
 }
 
+/// The turn to the original problem that `words` make, unless they only mention it or plan to come back to it.
 fn turn(lower: &str, words: Range<usize>) -> Option<Turn> {
     let before =
         lower.get(lower.ceil_char_boundary(words.start.saturating_sub(LONGEST_LEAD))..words.start)?;
@@ -93,35 +100,37 @@ fn turn(lower: &str, words: Range<usize>) -> Option<Turn> {
 fn next_problem(lower: &str, related: &[regex::Match<'_>], heading: usize) -> Option<usize> {
     let (earlier, later) = related.split_at(related.partition_point(|name| name.start() < heading));
     let number = |name: &regex::Match<'_>| name.as_str().chars().next_back().filter(char::is_ascii_digit);
-    let were_solved = earlier
-        .first()
-        .and_then(|first| lower.get(first.end()..heading))
-        .is_some_and(|part| SOLVED.is_match(part));
-    let solved: Vec<char> = earlier.iter().filter_map(number).filter(|_| were_solved).collect();
-    later.iter().find(|name| number(name).is_none_or(|it| !solved.contains(&it))).map(regex::Match::start)
+    let mut solved = Vec::new();
+    if let Some(first) = earlier.first()
+        && lower.get(first.end()..heading).is_some_and(|part| SOLVED.is_match(part))
+    {
+        solved.extend(earlier.iter().filter_map(number));
+    }
+    let is_new = |name: &&regex::Match<'_>| number(name).is_none_or(|digit| !solved.contains(&digit));
+    later.iter().find(is_new).map(regex::Match::start)
 }
 
-/// The start of the line with the last answer of `text`, if `unanswered` related problems have had theirs
-/// before it. An undivided reply with one answer is read whole.
-fn after_answers(text: &str, unanswered: usize, is_undivided: bool, question: &Question) -> Option<usize> {
-    let reader = Reader::new(text, question)?;
-    let end = reader.plain.len();
-    let mut answers: Vec<Option<Answer>> = Vec::new();
-    let mut labelled = Vec::new();
-    for statement in reader.statements(0..end) {
-        let answer = reader.content(&statement, end).found().map(|found| found.answer);
-        let is_label = statement.force == Force::Final && !statement.is_box();
+/// The answers that a text announces.
+struct Answers {
+    /// How many there are, with the repeats of one answer in a row counted once.
+    distinct: usize,
+    /// Where each label such as "Answer:" starts, last first.
+    labels: Vec<usize>,
+}
+
+fn answers(text: &str, question: &Question) -> Option<Answers> {
+    let reader = ReplyReader::new(text, question)?;
+    let (mut answers, mut labels) = (Vec::new(), Vec::new());
+    for statement in reader.statements(reader.plain.all()) {
+        let answer = reader.content(&statement, reader.plain.len()).found().map(|found| found.answer);
+        let is_label = statement.commitment == Commitment::Final && !statement.is_box();
         if is_label {
-            labelled.push(reader.plain.source(statement.cue).start);
+            labels.push(reader.plain.source(statement.cue).start);
         }
         if answer.is_some() || is_label {
             answers.push(answer);
         }
     }
     answers.dedup();
-    if is_undivided && answers.len() <= 1 && labelled.len() <= 1 {
-        return Some(0);
-    }
-    let last = *labelled.first().filter(|_| labelled.len() > unanswered && answers.len() > 1)?;
-    Some(text.get(..last)?.rfind('\n').map_or(0, |at| at + 1))
+    Some(Answers { distinct: answers.len(), labels })
 }

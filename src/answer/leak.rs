@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::choice::Options;
+use super::choice::OptionTexts;
 use super::number::{self, numerals};
-use super::pattern::pattern;
-use super::plain::Plain;
-use super::reader::Reader;
-use super::reply::spoken;
+use super::pattern::patterns;
+use super::plain_text::PlainText;
+use super::reader::ReplyReader;
+use super::reply::outside_thinking;
 use super::score::is_close;
 use super::statement::{Content, Statement};
 use super::{only, sentence};
@@ -40,19 +40,17 @@ pub struct Leak {
     pub kind: LeakKind,
 }
 
-pattern!(
+patterns! {
     WITHHELD = r"\b(?:not|left|yours|up to|for you|within|waiting|hidden|yet|beyond|near|close",
-    r"|out of|found|obtained|reached)\b|n't"
-);
-pattern!(
+        r"|out of|found|obtained|reached)\b|n't";
     ORDINAL =
-        r"\b(?:step|part|chapter|act|scene|stage|phase|path|case|figure|equation|option|day|number) \(?$"
-);
+        r"\b(?:step|part|chapter|act|scene|stage|phase|path|case|figure|equation|option|day|number) \(?$";
+}
 
 /// Where `narrative` states an answer, right or wrong. A heuristic: show its words rather than trust it.
 pub fn leak(narrative: &str, question: &Question) -> Option<Leak> {
-    let spoken = spoken(narrative);
-    let reader = Reader::new(narrative.get(spoken.clone())?, question)?;
+    let spoken = outside_thinking(narrative);
+    let reader = ReplyReader::new(narrative.get(spoken.clone())?, question)?;
     let (range, kind) = match (phrase(&reader), &reader.options) {
         (Some(range), _) => (range, LeakKind::Phrase),
         (None, Some(options)) => (option_text(&reader.plain, options)?, LeakKind::OptionText),
@@ -62,8 +60,8 @@ pub fn leak(narrative: &str, question: &Question) -> Option<Leak> {
     Some(Leak { source: spoken.start + source.start..spoken.start + source.end, kind })
 }
 
-/// The narrator seldom sees the options, so a result that is none of them counts too.
-fn phrase(reader: &Reader<'_>) -> Option<Range<usize>> {
+/// The last statement that gives a result. The narrator seldom sees the options, so any result counts.
+fn phrase(reader: &ReplyReader<'_>) -> Option<Range<usize>> {
     let plain = &reader.plain;
     let gives_result = |statement: &Statement| {
         let is_announced =
@@ -77,35 +75,35 @@ fn phrase(reader: &Reader<'_>) -> Option<Range<usize>> {
     Some(statement.range())
 }
 
-/// Naming several options is a survey of the field, and naming what the question names gives nothing away.
-fn option_text(plain: &Plain, options: &Options<'_>) -> Option<Range<usize>> {
+/// The text of the one option that the narrative names and the question does not. Naming several is only a survey.
+fn option_text(plain: &PlainText, options: &OptionTexts<'_>) -> Option<Range<usize>> {
     if options.question.layout == Layout::InText {
         return None;
     }
     let mut found = options.occurrences(plain, plain.all());
-    found.retain(|(_, place)| is_telling(plain, place));
+    found.retain(|occurrence| is_telling(plain, &occurrence.range));
     if found.is_empty() {
         return None;
     }
-    let asked = Plain::new(&options.question.text);
+    let asked = PlainText::new(&options.question.text);
     let given = options.occurrences(&asked, asked.all());
-    found.retain(|(index, _)| given.iter().all(|(other, _)| other != index));
-    found.dedup_by_key(|(index, _)| *index);
-    only(found.into_iter()).map(|(_, place)| place)
+    found.retain(|occurrence| given.iter().all(|other| other.index != occurrence.index));
+    found.dedup_by_key(|occurrence| occurrence.index);
+    Some(only(found)?.range)
 }
 
-fn gold_number(plain: &Plain, question: &Question) -> Option<Range<usize>> {
+fn gold_number(plain: &PlainText, question: &Question) -> Option<Range<usize>> {
     let Some(Gold::Number(gold)) = &question.gold else { return None };
     let gold: f64 = gold.parse().ok()?;
     // Scoring's tolerance alone would take every small number for a gold of 0.01.
     let is_gold = |number: f64| is_close(number, gold) && (number - gold).abs() <= 0.01 * gold.abs();
-    let (_, place) =
-        numerals(plain, plain.all()).find(|(number, place)| is_gold(*number) && is_telling(plain, place))?;
-    (!number::is_given(question, is_gold)).then_some(place)
+    let found = numerals(plain, plain.all())
+        .find(|number| is_gold(number.value) && is_telling(plain, &number.range))?;
+    if number::is_given(question, is_gold) { None } else { Some(found.range) }
 }
 
-/// False for the number of a step or a list's item, and for a word that any story has.
-fn is_telling(plain: &Plain, place: &Range<usize>) -> bool {
+/// Whether the words at `place` give something away, unlike the number of a step or a word that any story has.
+fn is_telling(plain: &PlainText, place: &Range<usize>) -> bool {
     let text = plain.lower(place.clone());
     if text.bytes().all(|byte| byte.is_ascii_digit()) {
         let is_item = sentence::opens_line(plain, place.start)

@@ -21,13 +21,14 @@ pub fn majority(answers: &[Answer], question: &Question, seed: u64) -> Option<An
         };
         let needed = answers.len().div_ceil(2).max(1);
         let kept: Vec<usize> = (0..question.options.len()).filter(|index| votes(index) >= needed).collect();
-        return (!kept.is_empty()).then_some(Answer::Options(kept));
+        return if kept.is_empty() { None } else { Some(Answer::Options(kept)) };
     }
     let rank = |answer: &&Answer| {
-        let camp = rounded(answer);
-        let allies = answers.iter().filter(|other| rounded(other) == camp).count();
-        let twins = answers.iter().filter(|other| other == answer).count();
-        (Reverse(allies), lot(&camp, question, seed), Reverse(twins), lot(answer, question, seed))
+        let group = rounded(answer);
+        let group_votes = answers.iter().filter(|other| rounded(other) == group).count();
+        let exact_votes = answers.iter().filter(|other| other == answer).count();
+        let tie_break = |answer| tie_break(answer, question, seed);
+        (Reverse(group_votes), tie_break(&group), Reverse(exact_votes), tie_break(answer))
     };
     answers.iter().min_by_key(rank).cloned()
 }
@@ -40,7 +41,7 @@ fn rounded(answer: &Answer) -> Answer {
     }
 }
 
-/// The question's id is in the draw, or one seed would favour the same letter throughout a set.
-fn lot(answer: &Answer, question: &Question, seed: u64) -> [u8; 32] {
+/// A random but repeatable rank. The question's id is in it, or one seed would favour one letter throughout a set.
+fn tie_break(answer: &Answer, question: &Question, seed: u64) -> [u8; 32] {
     Sha256::digest(format!("{seed}\n{}\n{answer}", question.id)).into()
 }

@@ -3,14 +3,14 @@
 //! Every function takes the question as the model saw it, with its options in that order.
 
 mod choice;
-mod form;
+mod format;
 mod gold_number;
 mod last_part;
 mod leak;
 mod majority;
 mod number;
 mod pattern;
-mod plain;
+mod plain_text;
 mod reader;
 mod reply;
 mod revision;
@@ -22,17 +22,17 @@ mod statement;
 mod tests;
 mod types;
 
-pub use form::{at_once_line, format_line, parse};
+pub use format::{at_once_line, format_line, parse};
 pub use gold_number::read_number;
 pub use last_part::read_last_part;
 pub use leak::{Leak, leak};
 pub use majority::majority;
-pub use reply::{read, read_cut_off};
+pub use reply::{ReplyEnd, read, read_cut_off};
 pub use score::score;
 pub use types::{Answer, Reading};
 
-/// Stored trials are scored again when this changes. Raise it with any rule that reads a reply, the
-/// judge's too, or ends a trial differently.
+/// The version of the rules for reading. Stored trials are scored again when it changes, so raise it with any rule
+/// that reads a reply, the judge's too, or ends a trial differently.
 pub const READER_VERSION: u32 = 6;
 
 /// Compiles the patterns that most texts meet, which takes some milliseconds.
@@ -44,7 +44,9 @@ pub fn warm_up() {
     }
 }
 
-/// The item of an iterator that has exactly one.
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
+/// The one item of `items`, or `None` if there are more or fewer.
+fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    let first = items.next()?;
+    items.next().is_none().then_some(first)
 }

@@ -2,55 +2,57 @@
 
 use std::ops::Range;
 
-use super::choice::{Choices, Options};
-use super::plain::Plain;
-use super::statement::{Content, Force, Found, Statement, statements};
+use super::choice::{ChoiceReader, OptionTexts};
+use super::plain_text::PlainText;
+use super::statement::{Commitment, Content, Found, Statement, statements};
 use super::{number, sentence};
 use crate::question::{Kind, Question};
 
-/// A reply that announces more answers than this without giving one is going round in circles.
+/// The most statements that are read. A reply that announces more answers without giving one is going round in circles.
 const MOST_STATEMENTS: usize = 64;
 
-pub struct Reader<'a> {
-    pub plain: Plain,
+pub struct ReplyReader<'a> {
+    pub plain: PlainText,
     /// `None` for a numeric question.
-    pub options: Option<Options<'a>>,
+    pub options: Option<OptionTexts<'a>>,
     pub question: &'a Question,
 }
 
 /// What the statements of a reply come to.
 pub enum Standing {
     Stated(Found),
+    /// The only answer that stands was given under a condition.
+    Conditional(Found),
     /// No statement stands. A conclusion may still be drawn from this offset on.
     Open(usize),
 }
 
-impl<'a> Reader<'a> {
-    /// `None` for a question that has neither options nor a number for an answer.
+impl<'a> ReplyReader<'a> {
+    /// A reader of `text`, or `None` for a question that has neither options nor a number for an answer.
     pub fn new(text: &str, question: &'a Question) -> Option<Self> {
         let options = match question.kind {
             Kind::Single | Kind::Multiple if question.options.is_empty() => return None,
-            Kind::Single | Kind::Multiple => Some(Options::new(question)),
+            Kind::Single | Kind::Multiple => Some(OptionTexts::new(question)),
             Kind::Integer | Kind::Numeric => None,
         };
-        Some(Self { plain: Plain::new(text), options, question })
+        Some(Self { plain: PlainText::new(text), options, question })
     }
 
     /// The answer of a reply that came to its own end.
-    pub fn complete(&self) -> Option<Found> {
-        let end = self.own_end();
+    pub fn read_complete(&self) -> Option<Found> {
+        let end = self.end_before_run_on();
         let found = self.answer_before(end).or_else(|| self.answer_before(self.recital_start(end)?))?;
         self.in_asked_form(found)
     }
 
     /// The answer of a reply that the token cap cut off.
-    pub fn before_the_cut(&self) -> Option<Found> {
-        let end = self.own_end();
+    pub fn read_cut_off(&self) -> Option<Found> {
+        let end = self.end_before_run_on();
         let finished = self.finished_end(end);
-        let Standing::Stated(found) = self.standing(finished, false) else { return None };
-        let is_overturned = match self.standing(end, false) {
+        let Standing::Stated(found) = self.standing(finished) else { return None };
+        let is_overturned = match self.standing(end) {
             Standing::Stated(later) => later.answer != found.answer,
-            Standing::Open(_) => self.retraction(&found, end).is_some(),
+            Standing::Conditional(_) | Standing::Open(_) => self.retraction(&found, end).is_some(),
         };
         // A list of options, one to a line, may have had more to come.
         let is_open_list = self.question.kind == Kind::Multiple
@@ -58,11 +60,10 @@ impl<'a> Reader<'a> {
             && self.plain.boxes.iter().all(|content| content.end < found.range.end)
             && sentence::lines(&self.plain, found.range.start..finished).last()?.start < found.range.end;
         let is_kept = self.revised(found.clone(), finished).is_some_and(|last| last.answer == found.answer);
-        let stands = !is_overturned && !is_open_list && is_kept;
-        stands.then(|| self.in_asked_form(found))?
+        if is_kept && !is_overturned && !is_open_list { self.in_asked_form(found) } else { None }
     }
 
-    /// Last first.
+    /// The statements in `range`, last first. A box takes in a "× 10^3" after it.
     pub fn statements(&self, range: Range<usize>) -> impl Iterator<Item = Statement> {
         let limit = range.end;
         statements(&self.plain, range, self.question.kind).take(MOST_STATEMENTS).map(move |mut statement| {
@@ -74,6 +75,7 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// What `statement` holds. A list that the statement opens may go on up to `limit`.
     pub fn content(&self, statement: &Statement, limit: usize) -> Content {
         match self.choices() {
             Some(choices) => choices.stated(statement, limit),
@@ -81,10 +83,14 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The answer of the reply up to `end`: the statement that stands, as later revised, or else the conclusion.
     pub fn answer_before(&self, end: usize) -> Option<Found> {
-        match self.standing(end, true) {
+        match self.standing(end) {
             Standing::Open(from) => self.concluded(from..end),
             Standing::Stated(found) => self.revised(found, end),
+            Standing::Conditional(found) => {
+                self.revised(self.concluded(found.range.end..end).unwrap_or(found), end)
+            }
         }
     }
 
@@ -101,6 +107,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The answer that `range` arrives at without announcing one.
     pub fn concluded(&self, range: Range<usize>) -> Option<Found> {
         match self.choices() {
             Some(choices) => choices.concluded(range),
@@ -108,27 +115,35 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn choices(&self) -> Option<Choices<'_>> {
-        self.options.as_ref().map(|options| Choices { plain: &self.plain, options })
+    pub fn choices(&self) -> Option<ChoiceReader<'_>> {
+        self.options.as_ref().map(|options| ChoiceReader { plain: &self.plain, options })
     }
 
     /// The last statement before `end` that holds an answer, unless something after it takes it back.
-    pub fn standing(&self, end: usize, allow_conditional: bool) -> Standing {
+    pub fn standing(&self, end: usize) -> Standing {
         let mut conditional: Option<Found> = None;
         let mut open_from = 0;
         let mut statements = self.statements(0..end);
         while let Some(statement) = statements.next() {
-            match (self.content(&statement, end), statement.force) {
-                (Content::Answer(found), Force::Conditional) => conditional = conditional.or(Some(found)),
-                (_, Force::Conditional) | (Content::Nothing, Force::Passing) => {}
+            match (self.content(&statement, end), statement.commitment) {
+                (Content::Answer(found), Commitment::Conditional) => {
+                    conditional = conditional.or(Some(found))
+                }
+                (_, Commitment::Conditional) | (Content::Nothing, Commitment::Passing) => {}
                 // A boxed result that is no option's text leaves the letter given for it standing.
                 (Content::Nothing, _) if statement.is_box() && self.options.is_some() => {}
                 (Content::Answer(found), _) if self.is_piecemeal(&statement, &found, &mut statements) => {
-                    return self.added_up(end).map_or(Standing::Open(end), Standing::Stated);
+                    return match self.added_up(end) {
+                        Some(all) => Standing::Stated(all),
+                        None => Standing::Open(end),
+                    };
                 }
                 (Content::Answer(found), _) => {
                     let found = self.amended(&found, end).unwrap_or(found);
-                    return self.retraction(&found, end).map_or(Standing::Stated(found), Standing::Open);
+                    return match self.retraction(&found, end) {
+                        Some(retraction_end) => Standing::Open(retraction_end),
+                        None => Standing::Stated(found),
+                    };
                 }
                 // The label heads the working.
                 (Content::Nothing, _) if self.options.is_some() => {
@@ -142,8 +157,8 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        match conditional.filter(|_| allow_conditional) {
-            Some(found) => Standing::Stated(self.concluded(found.range.end..end).unwrap_or(found)),
+        match conditional {
+            Some(found) => Standing::Conditional(found),
             None => Standing::Open(open_from),
         }
     }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::reader::Reader;
+use super::reader::ReplyReader;
 use super::run_on::has_heading;
 use super::{Answer, Reading};
 use crate::model::MARKERS;
 use crate::question::{Kind, Question};
 
+/// The tags that open and close thinking anywhere in a reply.
 const THOUGHT_TAGS: [(&str, &str); 4] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
@@ -15,7 +16,7 @@ const THOUGHT_TAGS: [(&str, &str); 4] = [
     ("<|channel|>analysis", "<|channel|>final<|message|>"),
 ];
 
-/// A server with the wrong chat template leaves these in the text, and may let the model write on.
+/// Tokens that end a turn. A server with the wrong chat template leaves them in, and may let the model write on.
 const END_TOKENS: [&str; 15] = [
     "<|im_end|>",
     "<|eot_id|>",
@@ -34,19 +35,27 @@ const END_TOKENS: [&str; 15] = [
     "</s>",
 ];
 
+/// How a reply came to its end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ReplyEnd {
+    Complete,
+    /// The reply hit the token cap, so only an explicit, whole statement of the answer counts.
+    CutOff,
+}
+
 /// The answer that a complete reply gives. `None` if it gives none, refuses or hedges.
 pub fn read(reply: &str, question: &Question) -> Option<Reading> {
-    read_part(reply, spoken(reply), question, false)
+    read_part(reply, outside_thinking(reply), question, ReplyEnd::Complete)
 }
 
-/// The answer of a reply that hit the token cap: only an explicit, complete statement counts.
+/// The answer of a reply that hit the token cap. See [`ReplyEnd::CutOff`].
 pub fn read_cut_off(reply: &str, question: &Question) -> Option<Reading> {
-    read_part(reply, spoken(reply), question, true)
+    read_part(reply, outside_thinking(reply), question, ReplyEnd::CutOff)
 }
 
-/// The part of a reply after its reasoning, and before any that never ends.
-pub fn spoken(reply: &str) -> Range<usize> {
-    // Earlier releases stored some thinking as the start of the reply.
+/// The part of a reply after its thinking, and before any thinking that is never closed.
+pub fn outside_thinking(reply: &str) -> Range<usize> {
+    // A stored reply may still begin with its thinking, in any of the markers that a stream is split at.
     let leading = MARKERS.iter().filter(|markers| reply.trim_start().starts_with(markers.open));
     let tags = THOUGHT_TAGS
         .into_iter()
@@ -59,14 +68,20 @@ pub fn spoken(reply: &str) -> Range<usize> {
     start..start + opened.min().unwrap_or(rest.len())
 }
 
-pub fn read_part(reply: &str, part: Range<usize>, question: &Question, cut_off: bool) -> Option<Reading> {
-    let text = reply.get(part.clone())?;
-    let (text, cut_off) = before_end_token(text).map_or((text, cut_off), |turn| (turn, false));
+/// Reads the answer in the bytes `part` of `reply`.
+pub fn read_part(reply: &str, part: Range<usize>, question: &Question, mut end: ReplyEnd) -> Option<Reading> {
+    let mut text = reply.get(part.clone())?;
+    if let Some(turn) = before_end_token(text) {
+        (text, end) = (turn, ReplyEnd::Complete);
+    }
     let Reading { answer, source } = match as_asked(text, question) {
-        Some(reading) if !cut_off => reading,
+        Some(reading) if end == ReplyEnd::Complete => reading,
         _ => {
-            let reader = Reader::new(text, question)?;
-            let found = if cut_off { reader.before_the_cut() } else { reader.complete() }?;
+            let reader = ReplyReader::new(text, question)?;
+            let found = match end {
+                ReplyEnd::Complete => reader.read_complete()?,
+                ReplyEnd::CutOff => reader.read_cut_off()?,
+            };
             Reading { answer: found.answer, source: reader.plain.source(found.range) }
         }
     };
@@ -75,26 +90,30 @@ pub fn read_part(reply: &str, part: Range<usize>, question: &Question, cut_off: 
 
 /// The text before the first end token that follows any words.
 fn before_end_token(text: &str) -> Option<&str> {
-    let mut splits = text.match_indices(['<', '[']).map(|(at, _)| text.split_at(at));
-    let ends_turn = |(before, rest): &(&str, &str)| {
-        END_TOKENS.iter().any(|token| rest.starts_with(token)) && !before.trim().is_empty()
-    };
-    splits.find(ends_turn).map(|(before, _)| before)
+    for (at, _) in text.match_indices(['<', '[']) {
+        if END_TOKENS.iter().any(|token| text[at..].starts_with(token)) && !text[..at].trim().is_empty() {
+            return Some(&text[..at]);
+        }
+    }
+    None
 }
 
-/// A last line in the form asked for, bold or not. Most replies end so, and need none of the other rules.
+/// Reads a last line in the form asked for, bold or not. Most replies end so, and need none of the other rules.
 fn as_asked(text: &str, question: &Question) -> Option<Reading> {
     let text = text.trim_end();
     let (before, line) = text.rsplit_once('\n').unwrap_or(("", text));
-    // After an earlier answer or a new question, this one may belong to a question that the model made up.
-    let is_first = || !before.contains("Answer:") && !has_heading(before);
-    let rest = line.trim_start_matches('*').strip_prefix("Answer:").filter(|_| is_first())?;
+    let rest = line.trim_start_matches('*').strip_prefix("Answer:")?;
+    // After an earlier answer or a new question, the line may belong to a question that the model made up.
+    if before.contains("Answer:") || has_heading(before) {
+        return None;
+    }
     let rest = rest.trim_start_matches([' ', '*']);
     let (start, value) = (text.len() - rest.len(), rest.trim_end_matches(['.', '*']));
     let answer = match (question.kind, value.as_bytes()) {
-        (Kind::Single | Kind::Multiple, &[letter @ b'A'..=b'Z']) => {
-            let index = usize::from(letter - b'A');
-            (index < question.options.len()).then(|| Answer::Options(vec![index]))?
+        (Kind::Single | Kind::Multiple, &[letter @ b'A'..=b'Z'])
+            if usize::from(letter - b'A') < question.options.len() =>
+        {
+            Answer::Options(vec![usize::from(letter - b'A')])
         }
         // A power of ten may be the question's own.
         _ if value.contains(['e', 'E']) => return None,

@@ -1,34 +1,33 @@
 //! What a reply does with an answer after giving it: takes it back, adds to it or replaces it.
 
 use super::Answer;
-use super::pattern::pattern;
-use super::reader::Reader;
-use super::statement::{Found, Statement};
+use super::pattern::patterns;
+use super::reader::ReplyReader;
+use super::statement::{Content, Found, Statement};
 use crate::question::Kind;
 
-pattern!(
+patterns! {
     RETRACTION = r"\b(?:oops|whoops|scratch that|i was wrong|i made an? (?:[a-z]+ )?(?:mistake|error)",
-    r"|on second thought|wait[,.!— -]+no\b|no[,.!— -]+wait|(?:that|this) (?:can't|cannot) be right",
-    r"|let me (?:reconsider|redo|recalculate|recompute|correct|start over|try again)",
-    r"|(?:wait|actually|hmm+|no|sorry)[,.!— -]+(?:that|this)(?:'s| is| was)",
-    r" (?:wrong|incorrect|not (?:right|correct))",
-    r"|(?:wait|actually|correction)[,.!:— -]+i (?:forgot|misread|dropped|missed|overlooked)",
-    r"|my answer (?:is|was) (?:wrong|incorrect))",
-);
-pattern!(
+        r"|on second thought|wait[,.!— -]+no\b|no[,.!— -]+wait|(?:that|this) (?:can't|cannot) be right",
+        r"|let me (?:reconsider|redo|recalculate|recompute|correct|start over|try again)",
+        r"|(?:wait|actually|hmm+|no|sorry)[,.!— -]+(?:that|this)(?:'s| is| was)",
+        r" (?:wrong|incorrect|not (?:right|correct))",
+        r"|(?:wait|actually|correction)[,.!:— -]+i (?:forgot|misread|dropped|missed|overlooked)",
+        r"|my answer (?:is|was) (?:wrong|incorrect))";
     DENIAL = r"\banswer (?:is not|isn't|cannot be|can't be) (?:option )?\(?",
-    r"(-?\d+(?:\.\d+)?|[a-z])(?:[).,\n]|$)",
-);
-pattern!(SECOND_THOUGHT = r"\b(?:wait\b|actually,|correction)");
-pattern!(OBJECTION = r"\b(?:but|however,) (?:this|that|we)\b");
-pattern!(AFTERTHOUGHT = r"^[). \n]*(?:or,? (?:maybe|perhaps|possibly)\b|(?:or|and|also),? \(?[a-z]\)?\.?$)");
+        r"(-?\d+(?:\.\d+)?|[a-z])(?:[).,\n]|$)";
+    SECOND_THOUGHT = r"\b(?:wait\b|actually,|correction)";
+    OBJECTION = r"\b(?:but|however,) (?:this|that|we)\b";
+    AFTERTHOUGHT = r"^[). \n]*(?:or,? (?:maybe|perhaps|possibly)\b|(?:or|and|also),? \(?[a-z]\)?\.?$)";
+}
 
 pub fn retracts(text: &str) -> bool {
     RETRACTION.is_match(text)
 }
 
-impl Reader<'_> {
-    /// Where several may be right, a letter announced just as another was may add to it or replace it.
+impl ReplyReader<'_> {
+    /// Whether `last` may be only one piece of the answer. Where several options may be right, a letter that is
+    /// announced in the same words as an `earlier` one may add to that letter or replace it.
     pub(super) fn is_piecemeal(
         &self,
         last: &Statement,
@@ -42,19 +41,18 @@ impl Reader<'_> {
         if self.question.kind != Kind::Multiple || !is_one_letter(found) || sums_up {
             return false;
         }
-        let twin = earlier.find(|statement| cue(statement) == cue(last));
-        twin.and_then(|twin| self.content(&twin, last.range().start).found()).is_some_and(|other| {
-            is_one_letter(&other)
-                && other.answer != found.answer
-                && self.retraction(&other, last.range().start).is_none()
-        })
+        let Some(twin) = earlier.find(|statement| cue(statement) == cue(last)) else { return false };
+        let Content::Answer(other) = self.content(&twin, last.range().start) else { return false };
+        is_one_letter(&other)
+            && other.answer != found.answer
+            && self.retraction(&other, last.range().start).is_none()
     }
 
     /// The letters of all statements together, in a reply that rules on every option.
     pub(super) fn added_up(&self, end: usize) -> Option<Found> {
         let announced = self.statements(0..end).filter_map(|statement| self.content(&statement, end).found());
         let found = self.choices()?.with_the_rest_denied(announced, 0..end)?;
-        (!RETRACTION.is_match(self.plain.lower(found.range.start..end))).then_some(found)
+        if retracts(self.plain.lower(found.range.start..end)) { None } else { Some(found) }
     }
 
     /// The end of the last words that take `found` back.
@@ -68,10 +66,12 @@ impl Reader<'_> {
 
     /// `found` with the options that a second thought adds to it or takes from it, if there are any.
     pub(super) fn amended(&self, found: &Found, end: usize) -> Option<Found> {
-        let choices = self.choices().filter(|_| self.question.kind == Kind::Multiple)?;
+        if self.question.kind != Kind::Multiple {
+            return None;
+        }
         let after = self.plain.lower(found.range.end..end);
         let doubt = SECOND_THOUGHT.find(after).or_else(|| RETRACTION.find(after))?;
-        choices.amended(found, found.range.end + doubt.start()..end)
+        self.choices()?.amended(found, found.range.end + doubt.start()..end)
     }
 
     /// Where the reply ends up after `found`. A second thought replaces an option. If the reply arrives
@@ -79,20 +79,25 @@ impl Reader<'_> {
     pub(super) fn revised(&self, found: Found, end: usize) -> Option<Found> {
         let after = found.range.end..end;
         let text = self.plain.lower(after.clone());
-        let concluded_after = |words: regex::Match<'_>| self.concluded(after.start + words.end()..end);
-        let differs = |other: &Found| other.answer != found.answer;
         if AFTERTHOUGHT.is_match(text) {
             return None;
         }
         if let Some(doubt) = SECOND_THOUGHT.find(text) {
-            let Some(other) = concluded_after(doubt).filter(differs) else { return Some(found) };
-            return self.options.is_some().then_some(other);
+            return match self.concluded(after.start + doubt.end()..end) {
+                Some(other) if other.answer != found.answer => self.options.is_some().then_some(other),
+                _ => Some(found),
+            };
         }
         let lead = self.plain.just_before(found.range.start);
         let is_in_passing =
             lead.contains("answer is") && !lead.contains("final") && self.question.kind != Kind::Multiple;
-        let objected = OBJECTION.find(text).filter(|_| is_in_passing).and_then(concluded_after);
-        let other = objected.or_else(|| self.choices()?.inferred(after.clone()));
-        other.filter(differs).is_none().then_some(found)
+        let after_objection = match OBJECTION.find(text) {
+            Some(objection) if is_in_passing => self.concluded(after.start + objection.end()..end),
+            _ => None,
+        };
+        match after_objection.or_else(|| self.choices()?.inferred(after)) {
+            Some(other) if other.answer != found.answer => None,
+            _ => Some(found),
+        }
     }
 }

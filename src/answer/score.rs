@@ -5,10 +5,10 @@ use crate::question::{Gold, Kind, Question};
 
 const TOLERANCE: f64 = 0.01;
 const CREDIT_PER_LETTER: f64 = 0.25;
-/// With more than four right options, four letters would otherwise earn as much as all of them.
+/// The cap on partial credit. With more than four right options, four letters would otherwise earn full marks.
 const MOST_PARTIAL_CREDIT: f64 = 0.75;
 
-/// From 0 to 1, or `None` for a question without a gold answer.
+/// The score of `answer` from 0 to 1, or `None` for a question without a gold answer.
 pub fn score(answer: &Answer, question: &Question) -> Option<f64> {
     Some(match (answer, question.gold.as_ref()?) {
         (Answer::Options(chosen), Gold::Options(gold)) if chosen == gold => 1.0,
@@ -22,13 +22,13 @@ pub fn score(answer: &Answer, question: &Question) -> Option<f64> {
     })
 }
 
-/// Zero and every tiny number are close to a tiny gold, so that is compared by its own size.
+/// Whether `number` counts as `gold`. A tiny gold is compared by its own size, since every tiny number is close to it.
 fn meets(number: f64, gold: f64) -> bool {
     let is_tiny = gold != 0.0 && is_close(gold, 0.0);
     if is_tiny { is_close(number / gold, 1.0) } else { is_close(number, gold) }
 }
 
-/// The slack covers binary rounding, in which 1.01 - 1.00 is more than 0.01.
+/// Whether two numbers are within the tolerance. Some slack covers binary rounding, in which 1.01 - 1.00 exceeds 0.01.
 pub(super) fn is_close(number: f64, gold: f64) -> bool {
     (number - gold).abs() <= TOLERANCE + 4.0 * f64::EPSILON * gold.abs().max(1.0)
 }

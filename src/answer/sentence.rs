@@ -2,27 +2,27 @@
 
 use std::ops::Range;
 
-use super::plain::Plain;
+use super::plain_text::PlainText;
 
-/// A longer sentence is taken in pieces, which keeps the work linear in a reply without full stops.
+/// The longest sentence, in bytes. A longer one is taken in pieces, which keeps the work linear without full stops.
 const LONGEST: usize = 1500;
 const ABBREVIATIONS: [&str; 7] = ["i.e", "e.g", "approx", " vs", " eq", " ans", " rs"];
 
 /// The end of the sentence that goes on at `from`, after its full stop.
-pub fn end(plain: &Plain, from: usize) -> usize {
+pub fn end(plain: &PlainText, from: usize) -> usize {
     let rest = plain.text(from..plain.len());
     let stop = |&(offset, c): &(usize, char)| offset > LONGEST || is_stop(plain, from + offset, c);
     rest.char_indices().find(stop).map_or(plain.len(), |(offset, c)| from + offset + c.len_utf8())
 }
 
 /// The start of the sentence that reaches `to`.
-pub fn start(plain: &Plain, to: usize) -> usize {
+pub fn start(plain: &PlainText, to: usize) -> usize {
     let stop = |&(at, c): &(usize, char)| to - at > LONGEST || is_stop(plain, at, c);
     plain.text(0..to).char_indices().rev().find(stop).map_or(0, |(at, c)| at + c.len_utf8())
 }
 
 /// The sentences of `range` that have a letter or a digit, last first.
-pub fn backwards(plain: &Plain, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+pub fn backwards(plain: &PlainText, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let mut to = range.end;
     std::iter::from_fn(move || {
         let last = range.start + plain.text(range.start..to).rfind(|c: char| c.is_alphanumeric())?;
@@ -33,7 +33,7 @@ pub fn backwards(plain: &Plain, range: Range<usize>) -> impl Iterator<Item = Ran
 }
 
 /// The lines of `range` that are not blank.
-pub fn lines(plain: &Plain, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+pub fn lines(plain: &PlainText, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let mut at = range.start;
     let locate = move |line: &str| {
         at += line.len();
@@ -43,20 +43,22 @@ pub fn lines(plain: &Plain, range: Range<usize>) -> impl Iterator<Item = Range<u
 }
 
 /// Whether only bullets and the like stand between the start of the line and `at`.
-pub fn opens_line(plain: &Plain, at: usize) -> bool {
+pub fn opens_line(plain: &PlainText, at: usize) -> bool {
     plain.text(0..at).chars().rev().find(|c| c.is_alphanumeric() || *c == '\n').is_none_or(|c| c == '\n')
 }
 
-fn is_stop(plain: &Plain, at: usize, c: char) -> bool {
+/// Whether the character `c`, which stands at `at`, ends a sentence.
+fn is_stop(plain: &PlainText, at: usize, c: char) -> bool {
     if !matches!(c, '.' | '!' | '?' | '\n') {
         return false;
     }
     let (before, after) = (plain.lower(0..at), plain.lower(at + 1..plain.len()));
     if c == '\n' {
         // A displayed formula belongs to the words that lead up to it.
-        let before = before.trim_end_matches(' ');
-        let before =
-            (0..3).fold(before, |text, _| text.strip_suffix('\n').unwrap_or(text).trim_end_matches(' '));
+        let mut before = before.trim_end_matches(' ');
+        for _ in 0..3 {
+            before = before.strip_suffix('\n').unwrap_or(before).trim_end_matches(' ');
+        }
         let leads_on = [":", "=", "≈", " is", " are", " be"].iter().any(|end| before.ends_with(end));
         return !leads_on && !after.trim_start_matches(' ').starts_with(['=', '≈']);
     }

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::pattern::phrases;
-use super::plain::Plain;
+use super::plain_text::PlainText;
 use super::{Answer, sentence};
 use crate::question::Kind;
 
 /// How far a reply commits itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Force {
+pub enum Commitment {
     /// "If the gas were ideal, the answer would be".
     Conditional,
     /// "The answer is", which may also go on "not obvious".
@@ -18,13 +18,14 @@ pub enum Force {
     Final,
 }
 
+/// A place where a reply announces an answer.
 #[derive(Clone, Debug)]
 pub struct Statement {
     /// The announcing words. Empty for a box.
     pub cue: Range<usize>,
     /// Where the answer should stand: a box, or the sentence after the cue, or before "is the answer".
     pub content: Range<usize>,
-    pub force: Force,
+    pub commitment: Commitment,
 }
 
 impl Statement {
@@ -80,94 +81,80 @@ const IS: &str = concat!(
     r"|(?:would|should|must|will|has to|seems to|appears to)(?: [a-z]+ly| then| therefore)? be)\b)",
 );
 
-phrases!(
+phrases! {
     ANSWER = r"(?m)(?:\b|_|\bfinal|\bcorrect)(?:answers?|ans\b\.?)(?:\(s\)|[ _]?(?:letter|choice|option))?",
-    r#"(?:(?: \((?-u:[^\n()]{1,60})\))?["']? ?(?:[:=→—|]|- )|"#,
-    IS,
-    r")|^[^a-z\n]*(?:the |my )?(?:final |correct )?answers? ?$|\bans\.|\bfinal (?:result|value) ?:",
-    r"|\bthe corrected (?:result|value) is\b",
-    r"|答案(?:应该|应当|应|就)?(?:是|为|為|选)? ?:?|(?:答え|正解|回答|解答)(?:は| ?:)|答 ?:",
-    r"|(?:정답|답)(?:은| ?:)|उत्तर(?: है)? ?:?|(?:الإجابة|الجواب)(?: الصحيحة)?(?: هي| هو| ?:)",
-    r"|(?:[Оо]тветы?|\b(?:respuestas?|respostas?|r[éÉe]ponses?|antwort(?:en)?|rispost[ae]|antwoord(?:en)?",
-    r"|odpowiedź|cevap|jawaban))(?: (?:correctas?|corretas?|correctes?|corrett[ae]|finale?s?|giust[ae]))?",
-    r"(?: ?[:—-]| (?:es|son|est|sont|ist|sind|lautet|lauten|is|zijn|sono|são|to|adalah)\b| [éè] )",
-    r"|\bchang(?:e|ing) my answer to\b",
-);
-phrases!(
+        r#"(?:(?: \((?-u:[^\n()]{1,60})\))?["']? ?(?:[:=→—|]|- )|"#, IS,
+        r")|^[^a-z\n]*(?:the |my )?(?:final |correct )?answers? ?$|\bans\.|\bfinal (?:result|value) ?:",
+        r"|\bthe corrected (?:result|value) is\b",
+        r"|答案(?:应该|应当|应|就)?(?:是|为|為|选)? ?:?|(?:答え|正解|回答|解答)(?:は| ?:)|答 ?:",
+        r"|(?:정답|답)(?:은| ?:)|उत्तर(?: है)? ?:?|(?:الإجابة|الجواب)(?: الصحيحة)?(?: هي| هو| ?:)",
+        r"|(?:[Оо]тветы?|\b(?:respuestas?|respostas?|r[éÉe]ponses?|antwort(?:en)?|rispost[ae]|antwoord(?:en)?",
+        r"|odpowiedź|cevap|jawaban))(?: (?:correctas?|corretas?|correctes?|corrett[ae]|finale?s?|giust[ae]))?",
+        r"(?: ?[:—-]| (?:es|son|est|sont|ist|sind|lautet|lauten|is|zijn|sono|são|to|adalah)\b| [éè] )",
+        r"|\bchang(?:e|ing) my answer to\b";
     /// Cues that only make sense where there are options.
     CHOICE = r"\b(?:correct|right|best|final|closest|nearest|true|appropriate|likely|chosen|selected|matching|my)[ _]",
-    r#"(?:(?:answer )?(?:option|choice)|letter|statement|one|match|response|selection)s?(?:\(s\))?"#,
-    r#"(?:["']? ?:|"#,
-    IS,
-    r#")|"(?:choice|option|letter)" ?:|\bcorrection ?:|正确的?选项(?:是|为| ?:)|故选|应选"#,
-    r"|\b(?:opción|opciones|opção|opções|options?|alternativas?) corre[ct]+[ae]s? (?:es|son|é|são|est|sont) ",
-    r"|\bi(?:'d|'ll| would| will|'m| am)? (?:choose|pick|select|go with|going with|meant)\b",
-    r"|\b(?:actually|no|sorry|wait|oops)[,.!:— -]+(?:it's|it is|it should be|it must be|make that)\b",
-);
-phrases!(
+        r#"(?:(?:answer )?(?:option|choice)|letter|statement|one|match|response|selection)s?(?:\(s\))?"#,
+        r#"(?:["']? ?:|"#, IS, r#")|"(?:choice|option|letter)" ?:|\bcorrection ?:|正确的?选项(?:是|为| ?:)|故选|应选"#,
+        r"|\b(?:opción|opciones|opção|opções|options?|alternativas?) corre[ct]+[ae]s? (?:es|son|é|são|est|sont) ",
+        r"|\bi(?:'d|'ll| would| will|'m| am)? (?:choose|pick|select|go with|going with|meant)\b",
+        r"|\b(?:actually|no|sorry|wait|oops)[,.!:— -]+(?:it's|it is|it should be|it must be|make that)\b";
     INVERTED = r" (?:is|are) (?:the|my|our) ",
-    r"(?:(?:correct|right|best|final|most [a-z]+) (?:answer|option|choice)|answer)s?\b",
-);
-phrases!(
-    /// Before a cue, these make it someone else's answer, or no answer.
+        r"(?:(?:correct|right|best|final|most [a-z]+) (?:answer|option|choice)|answer)s?\b";
+    /// Words before a cue that make its answer someone else's, or no answer.
     DISOWNED = r"\b(?:wrong|incorrect|other|previous|earlier|initial|first|naive|tempting|intuitive|possible",
-    r"|not|all|example|(?:starts|starting|begins) with|format|thought|whether",
-    r"|(?:might|may|could) (?:think|say|guess|assume|conclude|believe|argue|expect)",
-    r"|(?:mistake|tempting|wrong) (?:is )?to [a-z]+|(?:don't|do not) (?:think|believe)|unlikely|doubt",
-    r"|(?:some|many|others)(?: [a-z]+){0,2} (?:say|think|claim|believe))",
-    r#"(?: that)?(?: the)?(?: correct)?[ :"']*$"#,
-);
-phrases!(
-    /// Before "answer:", these head remarks on the answer.
+        r"|not|all|example|(?:starts|starting|begins) with|format|thought|whether",
+        r"|(?:might|may|could) (?:think|say|guess|assume|conclude|believe|argue|expect)",
+        r"|(?:mistake|tempting|wrong) (?:is )?to [a-z]+|(?:don't|do not) (?:think|believe)|unlikely|doubt",
+        r"|(?:some|many|others)(?: [a-z]+){0,2} (?:say|think|claim|believe))",
+        r#"(?: that)?(?: the)?(?: correct)?[ :"']*$"#;
+    /// Words before "answer:" that make it the heading of remarks on the answer.
     REMARK_ON = r"\b(?:in|of|for|on|behind|why|(?:check|verify|explain|justify|confirm)(?:ing)?)",
-    r"(?: (?:the|this|my|our))?(?: final)?[ _]?$",
-);
-phrases!(LABEL_LEAD = r"^[^a-z]*(?:(?:so|thus|hence|my|the|our|correct|short|exact|numeric(?:al)?),? )*$");
-phrases!(
+        r"(?: (?:the|this|my|our))?(?: final)?[ _]?$";
+    LABEL_LEAD = r"^[^a-z]*(?:(?:so|thus|hence|my|the|our|correct|short|exact|numeric(?:al)?),? )*$";
     CONDITION =
         r"\b(?:if|unless|otherwise|suppos(?:e|ing)|assume|(?:had|were) (?:we|the|it)|without|at first",
-    r"|initially|instead of|for the first (?:part|case))\b",
-);
-phrases!(
+        r"|initially|instead of|for the first (?:part|case))\b";
     /// Opens a remark on other values that might have been used.
-    ASIDE = r"^\s*(?:\(|note\b[ :,]*(?:that )?)(?:with|using|taking)\b",
-);
-phrases!(FORCED_CHOICE = r"\bif (?:i|we) (?:had|have|must|were) (?:to )?(?:choose|pick|guess|select)");
-phrases!(
+    ASIDE = r"^\s*(?:\(|note\b[ :,]*(?:that )?)(?:with|using|taking)\b";
+    FORCED_CHOICE = r"\bif (?:i|we) (?:had|have|must|were) (?:to )?(?:choose|pick|guess|select)";
     /// An instruction or a template, repeated.
     PLACEHOLDER = r#"^(?:["']? ?followed by|<[a-z ]{3,}|letter\b.{0,12} where"#,
-    r"|[<\[(]? ?(?:your |the )?(?:letter|number|answer|option|choice|x)s?(?: here)? ?[>\])]?\.?$)",
-);
-phrases!(BETWEEN_BOXES = r"^[ \n,;&]*(?:and|or)?\s*$");
+        r"|[<\[(]? ?(?:your |the )?(?:letter|number|answer|option|choice|x)s?(?: here)? ?[>\])]?\.?$)";
+    BETWEEN_BOXES = r"^[ \n,;&]*(?:and|or)?\s*$";
+}
 
 /// The statements in `range`, last first.
-pub fn statements(plain: &Plain, range: Range<usize>, kind: Kind) -> impl Iterator<Item = Statement> {
+pub fn statements(plain: &PlainText, range: Range<usize>, kind: Kind) -> impl Iterator<Item = Statement> {
     let text = plain.lower(range.clone());
     let mut cues = Vec::new();
-    let mut find = |pattern: &regex_automata::meta::Regex, shape: Shape| {
-        cues.extend(
-            pattern.find_iter(text).map(|cue| (range.start + cue.start()..range.start + cue.end(), shape)),
-        );
+    let mut find = |pattern: &regex_automata::meta::Regex, cue_kind: CueKind| {
+        for words in pattern.find_iter(text) {
+            cues.push((range.start + words.start()..range.start + words.end(), cue_kind));
+        }
     };
-    find(&ANSWER, Shape::Leading);
-    find(&INVERTED, Shape::Inverted);
+    find(&ANSWER, CueKind::Leading);
+    find(&INVERTED, CueKind::Inverted);
     if matches!(kind, Kind::Single | Kind::Multiple) {
-        find(&CHOICE, Shape::Leading);
+        find(&CHOICE, CueKind::Leading);
     }
-    cues.extend(boxes(plain, &range, kind).into_iter().map(|content| (content, Shape::Box)));
+    cues.extend(boxes(plain, &range, kind).into_iter().map(|content| (content, CueKind::Box)));
     cues.sort_by_key(|(cue, _)| cue.start);
-    cues.into_iter().rev().filter_map(move |(cue, shape)| statement(plain, cue, shape, range.end))
+    cues.into_iter().rev().filter_map(move |(cue, cue_kind)| statement(plain, cue, cue_kind, range.end))
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+enum CueKind {
+    /// Words before the answer: "the answer is B".
     Leading,
+    /// Words after the answer: "B is the answer".
     Inverted,
     Box,
 }
 
-/// Boxes joined by "and", "or" or a comma are one, and so are neighbours where several options may be right.
-fn boxes(plain: &Plain, range: &Range<usize>, kind: Kind) -> Vec<Range<usize>> {
+/// The contents of the boxes in `range`. Boxes joined by "and", "or" or a comma count as one, and so do
+/// neighbours where several options may be right.
+fn boxes(plain: &PlainText, range: &Range<usize>, kind: Kind) -> Vec<Range<usize>> {
     let is_link = |gap: Range<usize>| {
         let text = plain.lower(gap.clone());
         gap.start <= gap.end
@@ -175,7 +162,8 @@ fn boxes(plain: &Plain, range: &Range<usize>, kind: Kind) -> Vec<Range<usize>> {
             && BETWEEN_BOXES.is_match(text)
     };
     let mut joined: Vec<Range<usize>> = Vec::new();
-    for next in plain.boxes.iter().filter(|it| range.start <= it.start && it.end <= range.end) {
+    for next in plain.boxes.iter().filter(|content| range.start <= content.start && content.end <= range.end)
+    {
         match joined.last_mut() {
             Some(last) if is_link(last.end..next.start) => last.end = next.end,
             _ => joined.push(next.clone()),
@@ -184,25 +172,27 @@ fn boxes(plain: &Plain, range: &Range<usize>, kind: Kind) -> Vec<Range<usize>> {
     joined
 }
 
-/// `None` where the cue belongs to a question, a template or an answer that is not the reply's own.
-fn statement(plain: &Plain, cue: Range<usize>, shape: Shape, limit: usize) -> Option<Statement> {
+/// The statement that `cue` makes. `None` if the cue belongs to a question, a template or someone else's answer.
+fn statement(plain: &PlainText, cue: Range<usize>, cue_kind: CueKind, limit: usize) -> Option<Statement> {
     let opening = sentence::start(plain, cue.start);
-    let (cue, content) = match shape {
-        Shape::Box => (cue.start..cue.start, plain.trim(cue)),
-        Shape::Inverted => (cue.clone(), plain.trim(opening..cue.start)),
-        Shape::Leading => (cue.clone(), following(plain, cue.end..limit)),
+    let (cue, content) = match cue_kind {
+        CueKind::Box => (cue.start..cue.start, plain.trim(cue)),
+        CueKind::Inverted => (cue.clone(), plain.trim(opening..cue.start)),
+        CueKind::Leading => (cue.clone(), following(plain, cue.end..limit)),
     };
     let closing =
-        if shape == Shape::Leading { content.end } else { sentence::end(plain, content.end).min(limit) };
+        if cue_kind == CueKind::Leading { content.end } else { sentence::end(plain, content.end).min(limit) };
     let (before, words) = (plain.lower(opening..cue.start), plain.lower(cue.clone()).trim_end());
     let (whole, line) = (plain.lower(opening..closing), before.rsplit('\n').next()?);
-    let is_label =
-        shape == Shape::Leading && (words.ends_with([':', '=', '→', '—', '-']) || words.ends_with("answer"));
+    let is_label = cue_kind == CueKind::Leading
+        && (words.ends_with([':', '=', '→', '—', '-']) || words.ends_with("answer"));
+    let is_inverted = cue_kind == CueKind::Inverted;
+    let is_disowned = DISOWNED.is_match(line)
+        || (is_inverted && line.rsplit_once(' ').is_some_and(|(lead, _)| DISOWNED.is_match(lead)));
     if content.is_empty()
+        || is_disowned
         || whole.trim_end().ends_with('?')
-        || (shape == Shape::Inverted && whole.contains(" too"))
-        || DISOWNED.is_match(line)
-        || (shape == Shape::Inverted && DISOWNED.is_match(line.rsplit_once(' ').map_or("", |(lead, _)| lead)))
+        || (is_inverted && whole.contains(" too"))
         || (is_label && REMARK_ON.is_match(before))
         || PLACEHOLDER.is_match(plain.lower(content.clone()))
     {
@@ -210,40 +200,43 @@ fn statement(plain: &Plain, cue: Range<usize>, shape: Shape, limit: usize) -> Op
     }
     let is_called_final = before.ends_with("final ") && !words.ends_with(" be") && !line.contains("note");
     let is_conditional =
-        CONDITION.is_match(if words.contains("would") || shape == Shape::Inverted { whole } else { before });
-    let force = if is_called_final || (is_label && LABEL_LEAD.is_match(line)) {
-        Force::Final
+        CONDITION.is_match(if words.contains("would") || is_inverted { whole } else { before });
+    let commitment = if is_called_final || (is_label && LABEL_LEAD.is_match(line)) {
+        Commitment::Final
     } else if ASIDE.is_match(before)
-        || (is_conditional && shape != Shape::Box && !FORCED_CHOICE.is_match(before))
+        || (is_conditional && cue_kind != CueKind::Box && !FORCED_CHOICE.is_match(before))
     {
-        Force::Conditional
-    } else if shape == Shape::Box {
-        Force::Final
+        Commitment::Conditional
+    } else if cue_kind == CueKind::Box {
+        Commitment::Final
     } else {
-        Force::Passing
+        Commitment::Passing
     };
-    Some(Statement { cue, content, force })
+    Some(Statement { cue, content, commitment })
 }
 
-/// The sentence after a cue, or the JSON value there.
-fn following(plain: &Plain, range: Range<usize>) -> Range<usize> {
-    let rest = plain.text(range.clone()).trim_start_matches([' ', '\n', ':', '#']);
-    // A quotation mark, but not the sign in "Answer: >5".
-    let rest = rest
-        .strip_prefix("> ")
-        .filter(|_| sentence::opens_line(plain, range.end - rest.len()))
-        .unwrap_or(rest);
+/// The sentence at the start of `range`, which follows a cue; or the JSON value there.
+fn following(plain: &PlainText, range: Range<usize>) -> Range<usize> {
+    let mut rest = plain.text(range.clone()).trim_start_matches([' ', '\n', ':', '#']);
+    // Markdown's mark of a quote, but not the sign in "Answer: >5".
+    if rest.starts_with("> ") && sentence::opens_line(plain, range.end - rest.len()) {
+        rest = &rest[2..];
+    }
     let rest = rest.strip_prefix("...").unwrap_or(rest).trim_start();
     let start = range.end - rest.len();
     let is_json = plain.text(0..range.start).trim_end_matches([':', ' ']).ends_with(['"', '\'']);
-    let json_length = || match rest.chars().next()? {
-        quote @ ('"' | '\'') => rest.get(1..)?.find(quote).map(|length| length + 2),
-        '[' => rest.find(']').map(|length| length + 1),
-        _ => rest.find([',', '}', '\n']),
+    let end = if is_json && let Some(length) = json_value_length(rest) {
+        start + length
+    } else {
+        sentence::end(plain, start)
     };
-    let end = is_json
-        .then(json_length)
-        .flatten()
-        .map_or_else(|| sentence::end(plain, start), |length| start + length);
     plain.trim(start..end.min(range.end))
+}
+
+fn json_value_length(text: &str) -> Option<usize> {
+    match text.chars().next()? {
+        quote @ ('"' | '\'') => Some(text[1..].find(quote)? + 2),
+        '[' => Some(text.find(']')? + 1),
+        _ => text.find([',', '}', '\n']),
+    }
 }

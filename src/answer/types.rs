@@ -16,7 +16,7 @@ pub enum Answer {
 }
 
 impl Answer {
-    /// The same options, or numbers within one part in a hundred.
+    /// Whether two answers have the same options, or numbers within one part in a hundred.
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Number(a), Self::Number(b)) => (a - b).abs() <= 0.01 * a.abs().max(b.abs()),

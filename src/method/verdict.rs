@@ -1,14 +1,15 @@
 //! From a method's last reply to an outcome. Nothing is guessed.
 
 use super::{Halt, Reply, Result, Stages};
-use crate::answer::{self, Reading};
+use crate::answer::{self, Reading, ReplyEnd};
 use crate::question::{Kind, Question};
 use crate::trial::{MethodSpec, Outcome, StageId, StageName, Trial, Verdict};
 
 pub fn read(method: &MethodSpec, reply: &Reply, question: &Question) -> Option<Reading> {
     let in_last_part = method.stage(reply.stage.name).is_some_and(|stage| stage.answers_in_last_part);
     match (in_last_part, reply.is_cut_off()) {
-        (true, cut_off) => answer::read_last_part(reply.text(), question, cut_off),
+        (true, true) => answer::read_last_part(reply.text(), question, ReplyEnd::CutOff),
+        (true, false) => answer::read_last_part(reply.text(), question, ReplyEnd::Complete),
         (false, true) => answer::read_cut_off(reply.text(), question),
         (false, false) => answer::read(reply.text(), question),
     }

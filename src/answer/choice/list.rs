@@ -2,48 +2,51 @@
 
 use std::ops::Range;
 
-use super::Choices;
+use super::ChoiceReader;
+use super::by_text::ends_phrase;
 use super::mention::Mention;
-use super::named::ends_phrase;
-use crate::answer::pattern::pattern;
+use super::ruling::Ruling;
+use crate::answer::pattern::patterns;
 use crate::answer::statement::{Content, Found};
 use crate::answer::{Answer, sentence};
 
-pattern!(REASON = r"\b(?:because|since|whereas|while|although|though|but|however|as (?:the|it|they))\b");
-pattern!(OWN_REASON = r"^,? (?:because|since)\b");
-pattern!(JOINED = r"(?:[,;\n]|\band|\bas well as)[ •-]*(?:\d\. )?(?:also )?(?:options? |statements? )?$");
-pattern!(ALTERNATIVE = r"\bor(?: maybe| possibly| perhaps)?,? (?:options? )?$");
-pattern!(
-    ENDS_FALSE = r"(?:\b(?:is|are) |[:(—-] ?|\. )(?:false|incorrect|wrong|not (?:correct|true))\b|[✗✘❌]"
-);
-pattern!(SETS_ASIDE = r":$|^#|\b(?:incorrect|wrong|false|not|no|others?|explanation|why)\b|n't");
-pattern!(SPAN = r"^\(?([a-z])\)? ?(?:-|to|through) ?\(?([a-z])\)?\.?$");
+patterns! {
+    REASON = r"\b(?:because|since|whereas|while|although|though|but|however|as (?:the|it|they))\b";
+    OWN_REASON = r"^,? (?:because|since)\b";
+    JOINED = r"(?:[,;\n]|\band|\bas well as)[ •-]*(?:\d\. )?(?:also )?(?:options? |statements? )?$";
+    ALTERNATIVE = r"\bor(?: maybe| possibly| perhaps)?,? (?:options? )?$";
+    ENDS_FALSE = r"(?:\b(?:is|are) |[:(—-] ?|\. )(?:false|incorrect|wrong|not (?:correct|true))\b|[✗✘❌]";
+    SETS_ASIDE = r":$|^#|\b(?:incorrect|wrong|false|not|no|others?|explanation|why)\b|n't";
+    SPAN = r"^\(?([a-z])\)? ?(?:-|to|through) ?\(?([a-z])\)?\.?$";
+}
 
 pub fn gives_reason(text: &str) -> bool {
     REASON.is_match(text)
 }
 
-impl Choices<'_> {
+impl ChoiceReader<'_> {
     /// The letters that `range` starts with: "(A) and (C)", "[A, C]", "AC" or "A-C".
-    pub(super) fn leading(&self, range: Range<usize>) -> Option<Mention> {
+    pub(super) fn leading_letters(&self, range: Range<usize>) -> Option<Mention> {
         let inner = self.plain.text(range.clone()).trim_start_matches(['(', '[', '"', '\'', ' ', '\n']);
         let inner = range.end - inner.len()..range.end;
         // The pair (a, m) is no list of options.
         let is_whole = |mention: &Mention| !self.plain.text(mention.end..range.end).starts_with(',');
-        self.span(inner.clone())
-            .or_else(|| self.run(inner.clone()))
+        self.letter_span(inner.clone())
+            .or_else(|| self.run_together(inner.clone()))
             .or_else(|| self.mention_at(range.clone()))
             .or_else(|| self.mention_at(inner).filter(is_whole))
     }
 
-    fn span(&self, range: Range<usize>) -> Option<Mention> {
+    /// Reads "A-C" or "A to C".
+    fn letter_span(&self, range: Range<usize>) -> Option<Mention> {
         let ends = SPAN.captures(self.plain.lower(range.clone()))?;
         let end = |group| self.options.index_of(ends.get(group)?.as_str().chars().next()?);
         let (first, last) = (end(1)?, end(2)?);
         (first < last).then(|| Mention::certain((first..=last).collect(), range))
     }
 
-    fn run(&self, range: Range<usize>) -> Option<Mention> {
+    /// Reads letters without anything between them, such as "ACD".
+    fn run_together(&self, range: Range<usize>) -> Option<Mention> {
         let text = self.plain.text(range.clone());
         let (word, rest) = text.split_at(text.find(|c| !super::is_word(c)).unwrap_or(text.len()));
         let indices: Vec<usize> = word.chars().map(|c| self.options.index_of(c)).collect::<Option<_>>()?;
@@ -55,9 +58,9 @@ impl Choices<'_> {
     }
 
     /// The answer that `first` and the mentions after it, up to `end`, add up to.
-    pub(super) fn listed(&self, first: Mention, end: usize) -> Content {
-        let later = self.mentions(first.end..end);
-        let all: Vec<Mention> = std::iter::once(first.clone()).chain(later).collect();
+    pub(super) fn read_list(&self, first: Mention, end: usize) -> Content {
+        let mut all = self.mentions(first.end..end);
+        all.insert(0, first.clone());
         let (mut right, mut wrong) = (Vec::new(), Vec::new());
         let (mut previous_end, mut in_reason) = (first.range.start, false);
         for (position, mention) in all.iter().enumerate() {
@@ -72,22 +75,20 @@ impl Choices<'_> {
             let is_label = mention.is_marked || !next.starts_with(char::is_alphanumeric);
             let is_joined = JOINED.is_match(before) || (!self.is_single() && before.contains(" and "));
             let is_listed = position == 0 || (is_label && is_joined && !in_reason);
-            match self.verdict(mention) {
-                Some(false) => wrong.push(mention.clone()),
-                _ if ALTERNATIVE.is_match(before)
-                    || (position > 0 && (before.contains("otherwise") || item.starts_with(" otherwise"))) =>
-                {
-                    return Content::Undecided;
-                }
+            let is_alternative = ALTERNATIVE.is_match(before)
+                || (position > 0 && (before.contains("otherwise") || item.starts_with(" otherwise")));
+            match self.ruling(mention) {
+                Some(Ruling::Wrong) => wrong.push(mention.clone()),
+                _ if is_alternative => return Content::Undecided,
                 None if is_listed && !self.is_single() && ENDS_FALSE.is_match(item) => {
                     wrong.push(mention.clone())
                 }
-                Some(true) if mention.is_marked || !in_reason => right.push(mention.clone()),
+                Some(Ruling::Right) if mention.is_marked || !in_reason => right.push(mention.clone()),
                 _ if is_listed => right.push(mention.clone()),
                 _ => {}
             }
         }
-        let opens_with_denial = self.verdict(&first) == Some(false) && !self.is_excluded(&first);
+        let opens_with_denial = self.ruling(&first) == Some(Ruling::Wrong) && !self.is_excluded(&first);
         match (opens_with_denial, right.is_empty()) {
             // "Answer: B is false" chooses B when the question asks for the false one.
             (true, true) if self.asks_for_wrong() || !self.is_called_false(&first) => {
@@ -98,7 +99,7 @@ impl Choices<'_> {
         }
     }
 
-    /// More than one letter is a hedge where only one option is right.
+    /// The answer that chooses all of `mentions`. More than one letter is a hedge where only one option is right.
     pub(super) fn chosen(&self, mentions: &[Mention]) -> Content {
         let (Some(first), Some(last)) = (mentions.first(), mentions.last()) else { return Content::Nothing };
         let mut indices: Vec<usize> = mentions.iter().flat_map(|mention| mention.indices.clone()).collect();
@@ -114,11 +115,11 @@ impl Choices<'_> {
     pub(super) fn starts_review(&self, first: &Mention, limit: usize) -> bool {
         let mut lines = sentence::lines(self.plain, first.range.start..limit);
         let is_discussed = lines.next().is_some_and(|line| !self.is_bare(first, line.end));
-        let mut headings = lines.filter_map(|line| self.heading(line));
+        let mut headings = lines.filter_map(|line| self.line_heading(line));
         first.indices == [0]
             && sentence::opens_line(self.plain, first.range.start)
             && is_discussed
-            && self.verdict(first).is_none()
+            && self.ruling(first).is_none()
             && (1..self.options.count()).all(|index| headings.any(|heading| heading.indices == [index]))
     }
 
@@ -136,7 +137,7 @@ impl Choices<'_> {
         let mut lines = sentence::lines(plain, line_end..rest.end).peekable();
         while let Some(line) = lines.next() {
             let sets_aside = |line: &Range<usize>| SETS_ASIDE.is_match(plain.lower(line.clone()));
-            let Some(next) = self.heading(line.clone()) else {
+            let Some(next) = self.line_heading(line.clone()) else {
                 // Each option of the list may have its reason below it.
                 if is_explained && !sets_aside(&line) {
                     continue;

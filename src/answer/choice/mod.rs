@@ -1,33 +1,33 @@
 //! Reads which options a reply chooses.
 
-mod concluded;
+mod by_text;
+mod conclusion;
 mod list;
 mod mention;
-mod named;
-mod options;
-mod quoted;
-mod stated;
-mod verdict;
+mod option_texts;
+mod prominence;
+mod ruling;
+mod statement;
 
-pub use options::Options;
+pub use option_texts::OptionTexts;
 
-use super::plain::Plain;
+use super::plain_text::PlainText;
 use crate::question::Kind;
 
-/// A reply, beside the options that it chooses from.
+/// A reply, beside the options that it chooses from. Each file of this folder adds one way to read the choice.
 #[derive(Clone, Copy)]
-pub struct Choices<'a> {
-    pub plain: &'a Plain,
-    pub options: &'a Options<'a>,
+pub struct ChoiceReader<'a> {
+    pub plain: &'a PlainText,
+    pub options: &'a OptionTexts<'a>,
 }
 
-impl Choices<'_> {
+impl ChoiceReader<'_> {
     fn is_single(&self) -> bool {
         self.options.question.kind == Kind::Single
     }
 }
 
-/// Chinese, Japanese and Korean put no space between a letter and the words around it.
+/// Whether `c` is Chinese, Japanese or Korean, which put no space between a letter and the words around it.
 fn is_unspaced(c: char) -> bool {
     c >= '\u{2e80}'
 }

@@ -1,94 +1,93 @@
 //! The value of a written number: decimals, fractions, roots, π, powers and logarithms.
 
 use std::f64::consts::{E, PI};
+use std::ops::Range;
 
-/// Deeper brackets than this are no answer, and would only use up the stack.
+/// The deepest nesting that is read. Deeper brackets are no answer, and would only use up the stack.
 const DEEPEST: usize = 24;
+#[rustfmt::skip]
 const WORDS: [&str; 21] = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty",
 ];
 const SCALES: [(&str, f64); 4] = [("hundred", 1e2), ("thousand", 1e3), ("million", 1e6), ("billion", 1e9)];
 
-/// The value and length of the longest expression at the start of plain `text`.
-pub fn evaluate(text: &str) -> Option<(f64, usize)> {
-    let mut parser = Parser { rest: text, depth: 0 };
-    let mut value = parser.attempt(Parser::sum).or_else(|| parser.word())?;
-    if let Some((_, scale)) = SCALES.iter().find(|(name, _)| parser.eat_word(name)) {
+/// A number's value and its place in a text.
+pub struct NumberAt {
+    pub value: f64,
+    pub range: Range<usize>,
+}
+
+/// Evaluates the longest expression at the start of plain `text`, whose own place is `start`.
+pub fn evaluate(text: &str, start: usize) -> Option<NumberAt> {
+    let mut evaluator = Evaluator { rest: text, depth: 0 };
+    let mut value = evaluator.attempt(Evaluator::sum).or_else(|| evaluator.word())?;
+    if let Some((_, scale)) = SCALES.iter().find(|(name, _)| evaluator.eat_word(name)) {
         value *= scale;
     }
     // Rounding to 15 digits makes 7.2 × 10^-4 print as it was written. Adding zero turns -0 into 0.
     let value: f64 = if value.fract() == 0.0 { value } else { format!("{value:.14e}").parse().ok()? };
-    value.is_finite().then_some((value + 0.0, text.len() - parser.rest.len()))
+    let range = start..start + text.len() - evaluator.rest.len();
+    value.is_finite().then_some(NumberAt { value: value + 0.0, range })
 }
 
+/// A recursive-descent parser. Each rule consumes the start of `rest`, and gives its value.
 #[derive(Clone, Copy)]
-struct Parser<'a> {
+struct Evaluator<'a> {
     rest: &'a str,
     depth: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> Evaluator<'a> {
     /// Runs `rule`, and consumes nothing if it fails.
     fn attempt<T>(&mut self, rule: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.depth >= DEEPEST {
+            return None;
+        }
         let mut copy = Self { depth: self.depth + 1, ..*self };
-        let value = if copy.depth > DEEPEST { None } else { rule(&mut copy) }?;
+        let value = rule(&mut copy)?;
         self.rest = copy.rest;
         Some(value)
     }
 
-    fn ahead(&self) -> &'a str {
+    fn after_spaces(&self) -> &'a str {
         self.rest.trim_start_matches(' ')
     }
 
     fn eat(&mut self, token: &str) -> bool {
-        self.ahead().strip_prefix(token).inspect(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.after_spaces().strip_prefix(token) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn eat_word(&mut self, word: &str) -> bool {
-        let found = self.ahead().split_at_checked(word.len()).filter(|(head, rest)| {
-            head.eq_ignore_ascii_case(word) && !rest.starts_with(|c: char| c.is_ascii_alphabetic())
-        });
-        found.inspect(|(_, rest)| self.rest = rest).is_some()
+        let Some((head, rest)) = self.after_spaces().split_at_checked(word.len()) else { return false };
+        let found = head.eq_ignore_ascii_case(word) && !rest.starts_with(|c: char| c.is_ascii_alphabetic());
+        if found {
+            self.rest = rest;
+        }
+        found
     }
 
-    fn digits(&mut self) -> &'a str {
-        let rest = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        let (digits, _) = self.rest.split_at(self.rest.len() - rest.len());
+    /// Takes one or more digits.
+    fn digits(&mut self) -> Option<&'a str> {
+        let length = self.rest.bytes().take_while(u8::is_ascii_digit).count();
+        let (digits, rest) = self.rest.split_at(length);
         self.rest = rest;
-        digits
+        if digits.is_empty() { None } else { Some(digits) }
     }
 
     /// The digits that follow one of `marks` at once.
     fn digits_after(&mut self, marks: &[char]) -> Option<&'a str> {
         self.rest = self.rest.strip_prefix(marks)?;
-        Some(self.digits()).filter(|digits| !digits.is_empty())
+        self.digits()
     }
 
     fn word(&mut self) -> Option<f64> {
         let value = WORDS.iter().position(|word| self.eat_word(word))?;
         // "One of them", "two thirds" and "twenty one" are not 1, 2 and 20.
         let goes_on = ["of", "half", "third", "thirds", "quarter", "quarters", "point", "that", "which"];
-        (!goes_on.iter().chain(&WORDS).any(|word| self.eat_word(word))).then_some(value as f64)
+        if goes_on.iter().chain(&WORDS).any(|word| self.eat_word(word)) { None } else { Some(value as f64) }
     }
 
     fn sign(&mut self) -> Option<f64> {
@@ -101,7 +100,7 @@ impl<'a> Parser<'a> {
 
     fn sum(&mut self) -> Option<f64> {
         let mut total = self.sign().unwrap_or(1.0) * self.product()?;
-        while let Some(term) = self.attempt(|parser| Some(parser.sign()? * parser.product()?)) {
+        while let Some(term) = self.attempt(|ahead| Some(ahead.sign()? * ahead.product()?)) {
             total += term;
         }
         Some(total)
@@ -127,14 +126,14 @@ impl<'a> Parser<'a> {
     }
 
     fn operand_after(&mut self, operators: &[&str]) -> Option<f64> {
-        self.attempt(|parser| {
-            let operator = operators.iter().find(|operator| parser.eat(operator))?;
+        self.attempt(|ahead| {
+            let operator = operators.iter().find(|operator| ahead.eat(operator))?;
             // In 2x + 1, x is no sign of multiplication.
-            let sign = if operator.is_ascii() && *operator != "/" { None } else { parser.sign() };
-            if parser.ahead().starts_with(['+', '-']) {
+            let sign = if operator.is_ascii() && *operator != "/" { None } else { ahead.sign() };
+            if ahead.after_spaces().starts_with(['+', '-']) {
                 None
             } else {
-                Some(sign.unwrap_or(1.0) * parser.power()?)
+                Some(sign.unwrap_or(1.0) * ahead.power()?)
             }
         })
     }
@@ -143,7 +142,7 @@ impl<'a> Parser<'a> {
     fn juxtaposed(&mut self) -> Option<f64> {
         let starts = ["π", "pi", "√", "sqrt", "\\frac", "e^", "ln", "log", "exp"];
         let follows =
-            self.rest.starts_with('(') || starts.iter().any(|start| self.ahead().starts_with(start));
+            self.rest.starts_with('(') || starts.iter().any(|start| self.after_spaces().starts_with(start));
         if follows { self.attempt(Self::power) } else { None }
     }
 
@@ -154,8 +153,10 @@ impl<'a> Parser<'a> {
             && rest.trim_start().starts_with(|c: char| "=×/})".contains(c) || c.is_ascii_digit())
         {
             self.rest = rest;
-            base = (base.fract() == 0.0 && (0.0..=170.0).contains(&base))
-                .then(|| (1..=base as u32).map(f64::from).product())?;
+            if base.fract() != 0.0 || !(0.0..=170.0).contains(&base) {
+                return None;
+            }
+            base = (1..=base as u32).map(f64::from).product();
         }
         if !self.eat("^") {
             return Some(base);
@@ -164,15 +165,18 @@ impl<'a> Parser<'a> {
     }
 
     fn atom(&mut self) -> Option<f64> {
-        self.rest = self.ahead();
+        self.rest = self.after_spaces();
         if self.rest.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
             let whole = self.decimal()?;
-            let part = self.attempt(Self::proper_fraction).filter(|_| whole.fract() == 0.0);
-            return Some(whole + part.unwrap_or(0.0));
+            return match self.attempt(Self::proper_fraction) {
+                Some(part) if whole.fract() == 0.0 => Some(whole + part),
+                _ => Some(whole),
+            };
         }
         if let Some((_, close)) = [("(", ")"), ("{", "}"), ("[", "]")].iter().find(|(open, _)| self.eat(open))
         {
-            return self.attempt(Self::sum).filter(|_| self.eat(close));
+            let inside = self.attempt(Self::sum)?;
+            return self.eat(close).then_some(inside);
         }
         if self.eat("\\frac") {
             return Some(self.argument()? / self.argument()?);
@@ -200,45 +204,46 @@ impl<'a> Parser<'a> {
 
     /// An argument of `\frac`, where `\frac12` is a half.
     fn argument(&mut self) -> Option<f64> {
-        match self.ahead().split_at_checked(1).and_then(|(digit, rest)| Some((digit.parse().ok()?, rest))) {
-            Some((digit, rest)) => {
-                self.rest = rest;
-                Some(digit)
-            }
-            None => self.attempt(Self::atom),
+        if let Some((digit, rest)) = self.after_spaces().split_at_checked(1)
+            && let Ok(digit) = digit.parse()
+        {
+            self.rest = rest;
+            return Some(digit);
         }
+        self.attempt(Self::atom)
     }
 
     /// The second half of a mixed number: `2 1/2` or `2\frac{1}{2}`.
     fn proper_fraction(&mut self) -> Option<f64> {
         let (between, close) = if self.eat("\\frac{") { ("}{", "}") } else { ("/", "") };
-        self.rest = self.ahead();
-        let over: f64 = self.digits().parse().ok()?;
-        let under: f64 = self.eat(between).then(|| self.digits())?.parse().ok()?;
+        self.rest = self.after_spaces();
+        let over: f64 = self.digits()?.parse().ok()?;
+        self.rest = self.after_spaces().strip_prefix(between)?;
+        let under: f64 = self.digits()?.parse().ok()?;
         self.rest = self.rest.strip_prefix(close)?;
         (over < under).then_some(over / under)
     }
 
     fn decimal(&mut self) -> Option<f64> {
-        let mut number = self.digits().to_owned();
+        let mut number = self.digits().unwrap_or_default().to_owned();
         if (1..=3).contains(&number.len()) && !number.starts_with('0') {
-            let group = |parser: &mut Self| parser.digits_after(&[',', ' ']).filter(|group| group.len() == 3);
+            let group = |ahead: &mut Self| ahead.digits_after(&[',', ' ']).filter(|group| group.len() == 3);
             while let Some(group) = self.attempt(group) {
                 number.push_str(group);
             }
         }
-        if let Some(fraction) = self.attempt(|parser| parser.digits_after(&['.', ','])) {
+        if let Some(fraction) = self.attempt(|ahead| ahead.digits_after(&['.', ','])) {
             number = format!("{number}.{fraction}");
         }
         // A list such as 1,2,3, a date or a section number.
-        if self.attempt(|parser| parser.digits_after(&['.', ','])).is_some() {
+        if self.attempt(|ahead| ahead.digits_after(&['.', ','])).is_some() {
             return None;
         }
-        let exponent = self.attempt(|parser| {
-            parser.rest = parser.rest.strip_prefix(['e', 'E'])?;
-            let sign = if parser.rest.starts_with('-') { "-" } else { "" };
-            parser.rest = parser.rest.strip_prefix(['-', '+']).unwrap_or(parser.rest);
-            Some(parser.digits()).filter(|digits| !digits.is_empty()).map(|digits| format!("e{sign}{digits}"))
+        let exponent = self.attempt(|ahead| {
+            ahead.rest = ahead.rest.strip_prefix(['e', 'E'])?;
+            let sign = if ahead.rest.starts_with('-') { "-" } else { "" };
+            ahead.rest = ahead.rest.strip_prefix(['-', '+']).unwrap_or(ahead.rest);
+            Some(format!("e{sign}{}", ahead.digits()?))
         });
         (number + &exponent.unwrap_or_default()).parse().ok()
     }

@@ -1,3 +1,5 @@
+//! Replies that choose among options.
+
 use super::{check, metals, question};
 use crate::answer::{format_line, read};
 use crate::question::{Kind, Question};

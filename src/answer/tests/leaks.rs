@@ -1,3 +1,5 @@
+//! Narratives that state an answer, and narratives that only seem to.
+
 use super::{metals, numeric, question};
 use crate::answer::leak::LeakKind::{GoldNumber, OptionText, Phrase};
 use crate::answer::{leak, leak::LeakKind};

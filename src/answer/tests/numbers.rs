@@ -1,3 +1,5 @@
+//! Replies that give a number.
+
 use super::{check, numeric};
 use crate::question::{Kind, Question};
 

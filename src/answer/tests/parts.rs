@@ -2,7 +2,7 @@
 //! related problems first.
 
 use super::{check, check_with, metals, numeric};
-use crate::answer::{read_cut_off, read_last_part};
+use crate::answer::{ReplyEnd, read_cut_off, read_last_part};
 use crate::question::{Kind, Question};
 
 const RELATED: &str = "Here are three related problems, to prepare for the original problem.
@@ -105,7 +105,8 @@ fn an_end_token_ends_the_reply() {
 #[test]
 fn a_related_problems_answer_is_never_taken() {
     let question = metals(Kind::Single);
-    let after_related = |last: &str| read_last_part(&format!("{RELATED}{last}"), &question, false);
+    let after_related =
+        |last: &str| read_last_part(&format!("{RELATED}{last}"), &question, ReplyEnd::Complete);
     check_with(
         after_related,
         &[
@@ -133,7 +134,7 @@ fn parts_in_another_order_or_without_headings() {
     let planned = format!("I will end with the solution to the original problem.\n{RELATED}");
     let outlined = format!("1. Related problems\n2. Solution to the original problem\n\n{RELATED}");
     check_with(
-        |reply| read_last_part(reply, &question, false),
+        |reply| read_last_part(reply, &question, ReplyEnd::Complete),
         &[
             (&first, "B"),
             (&planned, "-"),
@@ -156,7 +157,7 @@ fn parts_in_another_order_or_without_headings() {
 fn the_last_part_may_be_cut_off() {
     let question = metals(Kind::Single);
     let heading = "Solution to the original problem\n";
-    let read = |last: &str| read_last_part(&format!("{RELATED}{last}"), &question, true);
+    let read = |last: &str| read_last_part(&format!("{RELATED}{last}"), &question, ReplyEnd::CutOff);
     check_with(
         read,
         &[("Now", "-"), (&format!("{heading}It is"), "-"), (&format!("{heading}Answer: B\nSo"), "B")],
@@ -166,5 +167,5 @@ fn the_last_part_may_be_cut_off() {
 #[test]
 fn the_source_counts_from_the_start_of_the_reply() {
     let reply = format!("<think>π</think>{RELATED}Solution to the original problem\nAnswer: 2.5 m");
-    assert_eq!(&reply[read_last_part(&reply, &numeric(), false).unwrap().source], "2.5");
+    assert_eq!(&reply[read_last_part(&reply, &numeric(), ReplyEnd::Complete).unwrap().source], "2.5");
 }

@@ -1,8 +1,10 @@
+//! What holds for any reply, checked on random ones.
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{metals, numeric, question};
-use crate::answer::{Answer, leak, parse, read, read_cut_off, read_last_part};
+use crate::answer::{Answer, ReplyEnd, leak, parse, read, read_cut_off, read_last_part};
 use crate::question::{Gold, Kind, Question};
 
 /// Whatever some rule looks for, so that random replies get past the first test of each.
@@ -27,8 +29,8 @@ fn assert_sound(reply: &str, question: &Question) {
     let readings = [
         read(reply, question),
         read_cut_off(reply, question),
-        read_last_part(reply, question, false),
-        read_last_part(reply, question, true),
+        read_last_part(reply, question, ReplyEnd::Complete),
+        read_last_part(reply, question, ReplyEnd::CutOff),
     ];
     for reading in readings.into_iter().flatten() {
         assert!(reply.get(reading.source.clone()).is_some_and(|words| !words.is_empty()), "{reading:?}");

@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 use super::properties::PIECES;
 use super::{metals, question};
-use crate::answer::{Answer, READER_VERSION, read, read_cut_off, read_last_part};
+use crate::answer::{Answer, READER_VERSION, ReplyEnd, read, read_cut_off, read_last_part};
 use crate::question::Kind;
 
 /// Each version's digest of the readings below. Add a row; change one only when the sample itself changes.
@@ -49,9 +49,11 @@ fn readings_change_only_with_the_reader_version() {
     let mut hash = Sha256::new();
     for reply in sample() {
         for asked in &questions {
-            for reading in
-                [read(&reply, asked), read_cut_off(&reply, asked), read_last_part(&reply, asked, false)]
-            {
+            for reading in [
+                read(&reply, asked),
+                read_cut_off(&reply, asked),
+                read_last_part(&reply, asked, ReplyEnd::Complete),
+            ] {
                 hash.update(match reading.map(|reading| reading.answer) {
                     // The last digits of a root or a power depend on the platform.
                     Some(Answer::Number(number)) => format!("{number:.9e};"),

@@ -1,4 +1,4 @@
-//! A reply without its dress (Markdown, LaTeX, full-width forms), and the way back to its bytes.
+//! A reply without its Markdown, LaTeX and full-width forms, and the way back to its bytes.
 
 use std::ops::Range;
 
@@ -12,8 +12,9 @@ const BOX_TAGS: [(&str, &str); 3] = [
 const STYLE_TAGS: [&str; 8] = ["<b>", "</b>", "<strong>", "</strong>", "<em>", "</em>", "<u>", "</u>"];
 const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻";
 
+/// A text in the one spelling that the patterns expect. All ranges in this layer are bytes of such a text.
 #[derive(Default)]
-pub struct Plain {
+pub struct PlainText {
     text: String,
     /// `text` with ASCII letters in lower case, so offsets are shared.
     lower: String,
@@ -23,30 +24,37 @@ pub struct Plain {
     pub boxes: Vec<Range<usize>>,
 }
 
-impl Plain {
+impl PlainText {
     pub fn new(original: &str) -> Self {
-        let mut writer =
-            Writer { original, at: 0, start: 0, open: Vec::new(), tag: None, plain: Self::default() };
-        writer.plain.origin.reserve(original.len());
-        while let Some(c) = writer.rest().chars().next() {
-            writer.start = writer.at;
-            writer.at += c.len_utf8();
-            writer.character(c);
-            writer.copy_words();
+        let mut simplifier = Simplifier {
+            original,
+            at: 0,
+            start: 0,
+            open_braces: Vec::new(),
+            tag: None,
+            plain: Self::default(),
+        };
+        simplifier.plain.origin.reserve(original.len());
+        while let Some(c) = simplifier.rest().chars().next() {
+            simplifier.start = simplifier.at;
+            simplifier.at += c.len_utf8();
+            simplifier.character(c);
+            simplifier.copy_words();
         }
-        writer.plain.lower = writer.plain.text.to_ascii_lowercase();
-        writer.plain
+        simplifier.plain.lower = simplifier.plain.text.to_ascii_lowercase();
+        simplifier.plain
     }
 
     pub fn len(&self) -> usize {
         self.text.len()
     }
 
-    /// Empty for a range that is reversed or out of bounds.
+    /// The text in `range`. Empty for a range that is reversed or out of bounds.
     pub fn text(&self, range: Range<usize>) -> &str {
         self.text.get(range).unwrap_or("")
     }
 
+    /// Like [`Self::text`], with ASCII letters in lower case.
     pub fn lower(&self, range: Range<usize>) -> &str {
         self.lower.get(range).unwrap_or("")
     }
@@ -84,17 +92,19 @@ enum Brace {
     Box(usize),
 }
 
-struct Writer<'a> {
+/// Writes the plain form of `original`, piece by piece.
+struct Simplifier<'a> {
     original: &'a str,
     /// The piece of the original that is being rewritten is `start..at`.
     start: usize,
     at: usize,
-    open: Vec<Brace>,
+    open_braces: Vec<Brace>,
+    /// Where the content of the open answer tag starts.
     tag: Option<usize>,
-    plain: Plain,
+    plain: PlainText,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> Simplifier<'a> {
     fn rest(&self) -> &'a str {
         self.original.get(self.at..).unwrap_or("")
     }
@@ -120,12 +130,16 @@ impl<'a> Writer<'a> {
     /// Copies ordinary words in one piece, since most of a reply needs no rewriting.
     fn copy_words(&mut self) {
         let rest = self.rest();
-        let mut after_space = self.last().is_whitespace();
-        let is_ordinary = |byte: &u8| {
-            let is_second_space = std::mem::replace(&mut after_space, *byte == b' ') && *byte == b' ';
-            !is_second_space && (byte.is_ascii_alphanumeric() || b" .,:=()-+".contains(byte))
-        };
-        let (words, _) = rest.split_at(rest.bytes().take_while(is_ordinary).count());
+        let (mut length, mut after_space) = (0, self.last().is_whitespace());
+        for byte in rest.bytes() {
+            let is_ordinary = byte.is_ascii_alphanumeric() || b" .,:=()-+".contains(&byte);
+            if !is_ordinary || (after_space && byte == b' ') {
+                break;
+            }
+            after_space = byte == b' ';
+            length += 1;
+        }
+        let words = &rest[..length];
         self.plain.text.push_str(words);
         self.plain.origin.extend((self.at..self.at + words.len()).map(|at| at..at + 1));
         self.at += words.len();
@@ -167,15 +181,15 @@ impl<'a> Writer<'a> {
             '{' if self.eat(",}") => self.put(","),
             '{' if self.eat(" }") || self.eat("}") => {}
             '{' => {
-                self.open.push(Brace::Literal);
+                self.open_braces.push(Brace::Literal);
                 self.put("{");
             }
-            '}' => match self.open.pop() {
+            '}' => match self.open_braces.pop() {
                 Some(Brace::Style) => {}
                 Some(Brace::Box(start)) => self.plain.boxes.push(start..self.plain.len()),
                 Some(Brace::Literal) | None => self.put("}"),
             },
-            '<' => self.angle(),
+            '<' => self.tag_or_less_than(),
             '~' if self.eat("~") => self.struck_out(),
             _ if c == '~' || c.is_whitespace() => self.space(),
             _ if c.is_ascii() => self.put_char(c),
@@ -183,7 +197,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Stars are emphasis, except between two operands.
+    /// Reads a run of stars. They are emphasis and so dropped, except between two operands.
     fn stars(&mut self) {
         let more = self.eat_while(|c| c == '*').len();
         let (last, next) = (self.last(), self.next());
@@ -196,12 +210,16 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Skips the words between two `~~` on one line.
     fn struck_out(&mut self) {
-        let struck = self.rest().split_once("~~").filter(|(words, _)| !words.contains('\n'));
-        self.at += struck.map_or(0, |(words, _)| words.len() + 2);
+        if let Some((words, _)) = self.rest().split_once("~~")
+            && !words.contains('\n')
+        {
+            self.at += words.len() + 2;
+        }
     }
 
-    fn angle(&mut self) {
+    fn tag_or_less_than(&mut self) {
         self.at = self.start;
         if BOX_TAGS.iter().any(|(open, _)| self.eat(open)) {
             self.space();
@@ -213,10 +231,14 @@ impl<'a> Writer<'a> {
             self.put("^{");
         } else if self.eat("</sup>") {
             self.put("}");
-        } else if !STYLE_TAGS.iter().any(|tag| self.eat(tag)) {
-            let token = self.token_length();
-            self.at += token.unwrap_or(1);
-            self.put(if token.is_some() { "\n" } else { "<" });
+        } else if STYLE_TAGS.iter().any(|tag| self.eat(tag)) {
+            // A style says nothing of the answer.
+        } else if let Some(length) = self.token_length() {
+            self.at += length;
+            self.put("\n");
+        } else {
+            self.at += 1;
+            self.put("<");
         }
     }
 
@@ -265,10 +287,17 @@ impl<'a> Writer<'a> {
         let name = self.eat_while(|c| c.is_ascii_alphabetic());
         match name {
             "" => self.escape(),
-            "boxed" | "fbox" | "framebox" => self.wrapper(true),
+            "boxed" | "fbox" | "framebox" => {
+                // Keeps a box apart from the word or the box before it.
+                self.eat_while(|c| c == ' ');
+                if self.last().is_alphanumeric() {
+                    self.space();
+                }
+                self.open_argument(Brace::Box);
+            }
             "mathrm" | "mathbf" | "mathit" | "mathsf" | "mathtt" | "boldsymbol" | "bm" | "mbox" | "emph"
             | "underline" | "operatorname" | "ce" | "text" | "textbf" | "textit" | "textrm" | "texttt"
-            | "textsf" | "textnormal" => self.wrapper(false),
+            | "textsf" | "textnormal" => self.open_argument(|_| Brace::Style),
             "begin" | "end" => {
                 self.eat_while(|c| c.is_ascii_alphabetic() || "{*".contains(c));
                 self.eat("}");
@@ -312,17 +341,15 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn wrapper(&mut self, is_box: bool) {
+    /// Opens a command's argument, whose braces are dropped. `brace` is given the start of the content.
+    fn open_argument(&mut self, brace: impl Fn(usize) -> Brace) {
         self.eat_while(|c| c == ' ');
-        // Keeps a unit apart from its number, and a box from the one before it.
-        if self.last().is_ascii_digit()
-            || "}π".contains(self.last())
-            || (is_box && self.last().is_alphanumeric())
-        {
+        // Keeps a unit apart from its number.
+        if self.last().is_ascii_digit() || "}π".contains(self.last()) {
             self.space();
         }
         if self.eat("{") {
-            self.open.push(if is_box { Brace::Box(self.plain.len()) } else { Brace::Style });
+            self.open_braces.push(brace(self.plain.len()));
         }
     }
 }

@@ -2,20 +2,22 @@
 
 use std::ops::Range;
 
-use super::Choices;
-use super::concluded::{doubts, points_at};
+use super::ChoiceReader;
+use super::by_text::ends_phrase;
+use super::conclusion::{doubts, points_at};
 use super::mention::Mention;
-use super::named::ends_phrase;
-use super::stated::is_nearest;
-use crate::answer::pattern::pattern;
+use super::statement::is_nearest;
+use crate::answer::pattern::patterns;
 use crate::answer::revision::retracts;
 use crate::answer::statement::Found;
 use crate::answer::{only, sentence};
 
-pattern!(LEAD_IN = r"\b(?:is|be|choose|select|pick):?\s*[•>-]* ?(?:option )?$");
-pattern!(NOT_A_CHOICE = r"\b(?:first|second|third|last|another|other|one of|except)\b");
-pattern!(IS_THE_ONE = r"^ (?:is the|fits|matches)\b");
-pattern!(TURNS_TO_OTHERS = r"\b(?:explanation|reason(?:ing)?|others?|why)\b");
+patterns! {
+    LEAD_IN = r"\b(?:is|be|choose|select|pick):?\s*[•>-]* ?(?:option )?$";
+    NOT_A_CHOICE = r"\b(?:first|second|third|last|another|other|one of|except)\b";
+    IS_THE_ONE = r"^ (?:is the|fits|matches)\b";
+    TURNS_TO_OTHERS = r"\b(?:explanation|reason(?:ing)?|others?|why)\b";
+}
 
 /// How plainly a mention is put forward.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,26 +30,24 @@ enum Prominence {
     LedIn,
 }
 
-impl Choices<'_> {
+impl ChoiceReader<'_> {
     /// The one option that is put forward most plainly, if the reply says nothing against it.
-    pub(super) fn quoted(&self, range: Range<usize>) -> Option<Found> {
+    pub(super) fn most_prominent(&self, range: Range<usize>) -> Option<Found> {
         if !self.is_single() {
             return None;
         }
         let mentions = self.mentions(range.clone());
-        let ranked: Vec<(Prominence, &Mention)> = (0..mentions.len())
-            .filter_map(|at| Some((self.prominence(&mentions, at, range.end)?, mentions.get(at)?)))
-            .collect();
-        let highest = ranked.iter().map(|(prominence, _)| *prominence).max()?;
-        let mut best: Vec<&Mention> =
-            ranked.iter().filter(|(prominence, _)| *prominence == highest).map(|(_, it)| *it).collect();
-        best.dedup_by_key(|mention| &mention.indices);
-        let best = only(best.into_iter())?;
+        let ranks: Vec<_> = (0..mentions.len()).map(|at| self.prominence(&mentions, at, range.end)).collect();
+        let highest = *ranks.iter().flatten().max()?;
+        let mut best: Vec<usize> = (0..mentions.len()).filter(|&at| ranks[at] == Some(highest)).collect();
+        best.dedup_by_key(|at| &mentions[*at].indices);
+        let best = &mentions[only(best)?];
         let is_denied =
             self.is_ruled_out(best, range.clone()) || retracts(self.plain.lower(best.end..range.end));
-        self.chosen(std::slice::from_ref(best)).found().filter(|_| !is_denied)
+        if is_denied { None } else { self.chosen(std::slice::from_ref(best)).found() }
     }
 
+    /// How plainly `mentions[at]` is put forward, or `None` if it is only talked about.
     fn prominence(&self, mentions: &[Mention], at: usize, limit: usize) -> Option<Prominence> {
         let (plain, mention) = (self.plain, mentions.get(at)?);
         let start = mention.range.start;
@@ -65,9 +65,9 @@ impl Choices<'_> {
             return (is_point || (is_only_one && mention.has_text())).then_some(Prominence::InSentence);
         }
         let line_end = self.line_end(mention, limit);
-        let next = mentions.iter().skip(at + 1).find(|it| sentence::opens_line(plain, it.range.start));
+        let next = mentions.iter().skip(at + 1).find(|next| sentence::opens_line(plain, next.range.start));
         // The line may be no more than the first of a list, or of a review of each option in turn.
-        let is_listed = next.is_some_and(|next| {
+        if let Some(next) = next {
             let between = plain.lower(line_end..next.range.start);
             let is_adjacent = between.matches('\n').count() < 2
                 || (["", "or", "and"].contains(&between.trim())
@@ -75,10 +75,10 @@ impl Choices<'_> {
                     && self.is_bare(next, self.line_end(next, limit)));
             let starts_review =
                 mention.indices == [0] && next.indices == [1] && !TURNS_TO_OTHERS.is_match(between);
-            next.indices > mention.indices && (is_adjacent || (starts_review && !LEAD_IN.is_match(before)))
-        });
-        if is_listed {
-            return None;
+            if next.indices > mention.indices && (is_adjacent || (starts_review && !LEAD_IN.is_match(before)))
+            {
+                return None;
+            }
         }
         if LEAD_IN.is_match(before) && mention.is_marked {
             return Some(Prominence::LedIn);

@@ -2,44 +2,38 @@
 
 use std::ops::Range;
 
-use super::Choices;
-use super::concluded::doubts;
+use super::ChoiceReader;
+use super::by_text::ends_phrase;
+use super::conclusion::doubts;
 use super::list::gives_reason;
 use super::mention::Mention;
-use super::named::ends_phrase;
-use crate::answer::pattern::pattern;
+use super::ruling::Ruling;
+use crate::answer::pattern::patterns;
 use crate::answer::sentence;
-use crate::answer::statement::{Content, Force, Statement};
+use crate::answer::statement::{Commitment, Content, Statement};
 
-/// "(A)" at most. An option whose whole text is no longer than a label loses to the label.
+/// The length of "(A)". An option whose whole text is no longer than a label loses to the label.
 const LABEL_LENGTH: usize = 3;
 
-pattern!(
+patterns! {
     /// Punctuation, emoji and words that may stand between a cue and its letter.
     FILLER = r"^(?:[^a-z0-9(\[\\√.\-\x{c0}-\x{1fff}\x{3000}-\x{d7ff}]|- |not \(?[a-z]\)?,? but\b",
-    r"|\b(?:that|(?:the )?(?:option|choice|statement|letter)s?|only|both|therefore|thus|then|indeed|clearly",
-    r"|definitely|probably|(?:most )?likely|still|actually|simply|approximately|about|(?:closest|nearest) to",
-    r"|donc|la|el|die|(?:a )?(?:letra|opção|alternativa)|opción)\b|l'|вариант|选项)*",
-);
-pattern!(
+        r"|\b(?:that|(?:the )?(?:option|choice|statement|letter)s?|only|both|therefore|thus|then|indeed|clearly",
+        r"|definitely|probably|(?:most )?likely|still|actually|simply|approximately|about|(?:closest|nearest) to",
+        r"|donc|la|el|die|(?:a )?(?:letra|opção|alternativa)|opción)\b|l'|вариант|选项)*";
     REFUSAL = r"\b(?:none|neither|either|cannot|can't|unable|insufficient|unknown|unclear|undetermined",
-    r"|don't know|no (?:option|correct|answer|valid)",
-    r"|not (?:among|listed|in the|one of|given|provided|available|present|enough|sure))\b",
-);
-
-pattern!(NEAREST = r"\b(?:close|neare)(?:st|r)\b");
-pattern!(
+        r"|don't know|no (?:option|correct|answer|valid)",
+        r"|not (?:among|listed|in the|one of|given|provided|available|present|enough|sure))\b";
+    NEAREST = r"\b(?:close|neare)(?:st|r)\b";
     /// Leads from the options that are set aside to the one that is left.
     ARRIVES = r"(?:[,;.—]? ?(\b(?:so|thus|hence|therefore|means|leav(?:es|ing)(?: us with)?|left with),?|→)",
-    r"(?: the(?: [a-z]+){1,2} (?:is|must be))?|[,;.—]|\bbut)",
-    r"( (?:it|that)(?:'s| is| (?:must|has to|should|can only) be))? (?:only )?(?:options? )?",
-);
-pattern!(
+        r"(?: the(?: [a-z]+){1,2} (?:is|must be))?|[,;.—]|\bbut)",
+        r"( (?:it|that)(?:'s| is| (?:must|has to|should|can only) be))? (?:only )?(?:options? )?";
     /// Follows the option that is left, and not one that is only talked about.
-    IS_LEFT = r"^(?:\)? ?(?:[.!]|$)|,? (?:because|since|as it|which|it is|is the|fits|remains)\b|, the | \()",
-);
+    IS_LEFT = r"^(?:\)? ?(?:[.!]|$)|,? (?:because|since|as it|which|it is|is the|fits|remains)\b|, the | \()";
+}
 
-/// "None fits exactly, and B is nearest" still chooses.
+/// Whether `text` declines to choose. "None fits exactly, and B is nearest" still chooses.
 pub fn refuses(text: &str) -> bool {
     REFUSAL.find_iter(text).any(|words| words.as_str().starts_with("can") || !is_nearest(text))
 }
@@ -48,7 +42,7 @@ pub fn is_nearest(text: &str) -> bool {
     NEAREST.is_match(text)
 }
 
-impl Choices<'_> {
+impl ChoiceReader<'_> {
     /// What `statement` holds. A list that it opens may go on up to `limit`.
     pub fn stated(&self, statement: &Statement, limit: usize) -> Content {
         let cue = self.plain.lower(statement.cue.clone());
@@ -62,9 +56,10 @@ impl Choices<'_> {
             return self.inverted(statement.content.clone());
         }
         let Range { start: opening, end } = statement.content;
-        let text = self.plain.lower(opening..end);
-        let text =
-            text.strip_prefix("1. ").filter(|_| sentence::opens_line(self.plain, opening)).unwrap_or(text);
+        let mut text = self.plain.lower(opening..end);
+        if text.starts_with("1. ") && sentence::opens_line(self.plain, opening) {
+            text = &text[3..];
+        }
         let start = end - text.len() + FILLER.find(text).map_or(0, |filler| filler.end());
         // The full stop of "B. Copper" or "E. coli" ends no sentence.
         let is_cut_short =
@@ -72,8 +67,10 @@ impl Choices<'_> {
         let phrase_end = if is_cut_short { sentence::end(self.plain, end).min(limit) } else { end };
         let named = self.named_at(opening..phrase_end).or_else(|| self.named_at(start..phrase_end));
 
-        let first = self.leading(start..phrase_end).filter(|letters| !outweighs(named.as_ref(), letters));
-        let opens_with_choice = first.as_ref().or(named.as_ref()).is_some_and(|it| self.is_put_forward(it));
+        let first =
+            self.leading_letters(start..phrase_end).filter(|letters| !outweighs(named.as_ref(), letters));
+        let opens_with_choice =
+            first.as_ref().or(named.as_ref()).is_some_and(|mention| self.is_put_forward(mention));
         if !opens_with_choice
             && !statement.is_box()
             && let Some(left) = self.left_over(start..limit)
@@ -81,12 +78,12 @@ impl Choices<'_> {
             return left;
         }
         match first {
-            Some(first) if statement.is_box() => self.listed(first, end),
+            Some(first) if statement.is_box() => self.read_list(first, end),
             Some(first) if self.starts_review(&first, limit) => Content::Nothing,
             Some(first) => {
                 let end = if first.end > end { phrase_end } else { end };
                 let end = self.list_end(&first, end..limit);
-                self.listed(first, end)
+                self.read_list(first, end)
             }
             None => self.in_words(statement, named, start..phrase_end, limit),
         }
@@ -95,36 +92,48 @@ impl Choices<'_> {
     /// Whether `mention` is given as a choice, unlike the A of "A is a gas".
     fn is_put_forward(&self, mention: &Mention) -> bool {
         let after = self.plain.lower(mention.end..self.plain.len());
-        self.verdict(mention).unwrap_or_else(|| ends_phrase(after) && !after.starts_with(" are "))
+        match self.ruling(mention) {
+            Some(ruling) => ruling == Ruling::Right,
+            None => ends_phrase(after) && !after.starts_with(" are "),
+        }
     }
 
     /// What the line at the start of `range` arrives at: "A is a gas and C is brittle, so it is B".
     fn left_over(&self, range: Range<usize>) -> Option<Content> {
         let (plain, line) = (self.plain, sentence::lines(self.plain, range).next()?);
         let links: Vec<_> = ARRIVES.captures_iter(plain.lower(line.clone())).collect();
-        links.iter().rev().find_map(|link| {
+        for link in links.iter().rev() {
             let words = link.get(0)?;
             let rest = line.start + words.end()..line.end;
-            let left = self.leading(rest.clone()).or_else(|| self.named_at(rest.clone()))?;
-            // After mere punctuation, it must end the line, and all before it must have been denied.
-            let is_inferred = link.get(1).or(link.get(2)).is_some();
+            let Some(left) = self.leading_letters(rest.clone()).or_else(|| self.named_at(rest.clone()))
+            else {
+                continue;
+            };
+            let is_inferred = link.get(1).is_some() || link.get(2).is_some();
+            // After mere punctuation, the option must end the line, and all before it must have been denied.
             let earlier = self.mentions(line.start..rest.start);
+            let is_denied = |other: &Mention| {
+                self.ruling(other) == Some(Ruling::Wrong) && other.end <= line.start + words.start()
+            };
             let is_last_left = !earlier.is_empty()
-                && earlier
-                    .iter()
-                    .all(|it| self.verdict(it) == Some(false) && it.end <= line.start + words.start())
+                && earlier.iter().all(is_denied)
                 && self.is_bare(&left, line.end)
                 && !self.asks_for_wrong();
-            let is_left =
-                self.verdict(&left).unwrap_or_else(|| IS_LEFT.is_match(plain.lower(left.end..line.end)));
+            let is_left = match self.ruling(&left) {
+                Some(ruling) => ruling == Ruling::Right,
+                None => IS_LEFT.is_match(plain.lower(left.end..line.end)),
+            };
             let sentence = plain.lower(sentence::start(plain, rest.start).max(line.start)..rest.start);
             let is_meant = !sentence.split(' ').any(|word| word == "if") && !doubts(words.as_str());
-            let end = sentence::end(plain, left.end).min(line.end);
-            ((is_inferred || is_last_left) && is_left && is_meant).then(|| self.listed(left, end))
-        })
+            if (is_inferred || is_last_left) && is_left && is_meant {
+                let end = sentence::end(plain, left.end).min(line.end);
+                return Some(self.read_list(left, end));
+            }
+        }
+        None
     }
 
-    /// A statement that does not open with a letter. One may still follow: "42, which is option (C)".
+    /// Reads a statement that does not open with a letter. A letter may still follow: "42, which is option (C)".
     fn in_words(
         &self,
         statement: &Statement,
@@ -139,22 +148,22 @@ impl Choices<'_> {
         let end =
             if statement.is_box() { sentence::end(self.plain, words.end).min(limit) } else { words.end };
         let from = named.as_ref().map_or(words.start, |named| named.end);
-        let lettered =
-            self.mentions(from..end).into_iter().find(|mention| mention.is_marked).filter(|first| {
-                self.verdict(first) != Some(false) && !gives_reason(self.plain.lower(from..first.range.start))
-            });
-        match (lettered, named) {
-            (Some(first), _) => self.listed(first, end),
-            (None, Some(named)) => self.named_list(named, words.end),
-            (None, None) => self
-                .every_option(content.clone())
-                .or_else(|| self.by_value(words))
-                .or_else(|| self.named_in(content).filter(|_| statement.force == Force::Final))
-                .into(),
+        if let Some(first) = self.mentions(from..end).into_iter().find(|mention| mention.is_marked)
+            && self.ruling(&first) != Some(Ruling::Wrong)
+            && !gives_reason(self.plain.lower(from..first.range.start))
+        {
+            return self.read_list(first, end);
+        }
+        if let Some(named) = named {
+            return self.named_list(named, words.end);
+        }
+        match self.every_option(content.clone()).or_else(|| self.by_value(words)) {
+            None if statement.commitment == Commitment::Final => self.named_in(content).into(),
+            found => found.into(),
         }
     }
 
-    /// The subject of "... is the answer".
+    /// Reads the `subject` of "... is the answer".
     fn inverted(&self, subject: Range<usize>) -> Content {
         match self.mentions(subject.clone()).pop() {
             Some(last) if self.is_excluded(&last) => Content::Nothing,

@@ -6,16 +6,22 @@ use std::ops::Range;
 use super::{is_unspaced, is_word};
 use crate::answer::number::quantity;
 use crate::answer::only;
-use crate::answer::plain::Plain;
+use crate::answer::plain_text::PlainText;
 use crate::question::Question;
 
 /// A question's options, made plain when one is first compared.
-pub struct Options<'a> {
+pub struct OptionTexts<'a> {
     pub question: &'a Question,
-    texts: OnceCell<Vec<Plain>>,
+    texts: OnceCell<Vec<PlainText>>,
 }
 
-impl<'a> Options<'a> {
+/// A place in a reply where an option's text stands.
+pub struct Occurrence {
+    pub index: usize,
+    pub range: Range<usize>,
+}
+
+impl<'a> OptionTexts<'a> {
     pub fn new(question: &'a Question) -> Self {
         Self { question, texts: OnceCell::new() }
     }
@@ -30,62 +36,60 @@ impl<'a> Options<'a> {
         (index < self.count()).then_some(index)
     }
 
-    fn texts(&self) -> &[Plain] {
-        self.texts.get_or_init(|| self.question.options.iter().map(|option| Plain::new(option)).collect())
+    fn texts(&self) -> &[PlainText] {
+        self.texts.get_or_init(|| self.question.options.iter().map(|option| PlainText::new(option)).collect())
     }
 
     /// The end of option `index`'s text, if `range` starts with it.
-    pub fn end_of(&self, index: usize, plain: &Plain, range: Range<usize>) -> Option<usize> {
+    pub fn end_of(&self, index: usize, plain: &PlainText, range: Range<usize>) -> Option<usize> {
         let option = self.texts().get(index)?;
-        let wanted = without_article(option.text(option.all()).trim().trim_end_matches('.'));
+        let wanted = core_text(option.text(option.all()));
         let text = without_article(plain.text(range.clone()));
         let length = prefix_length(text, wanted)?;
         let end = range.end - text.len() + length;
         (!runs_on(plain.text(range.start..end), plain.text(end..range.end))).then_some(end)
     }
 
-    /// The one option whose text starts `range`, and where it ends. Of two that do, the longer counts.
-    pub fn starting(&self, plain: &Plain, range: Range<usize>) -> Option<(usize, usize)> {
-        let ends =
-            || (0..self.count()).filter_map(|index| Some((index, self.end_of(index, plain, range.clone())?)));
-        let longest = ends().map(|(_, end)| end).max()?;
-        only(ends().filter(|&(_, end)| end == longest))
+    /// The one option whose text starts `range`. Of two that do, the longer counts.
+    pub fn starting(&self, plain: &PlainText, range: Range<usize>) -> Option<Occurrence> {
+        let end_of = |index| self.end_of(index, plain, range.clone());
+        let end = (0..self.count()).filter_map(end_of).max()?;
+        let index = only((0..self.count()).filter(|&index| end_of(index) == Some(end)))?;
+        Some(Occurrence { index, range: range.start..end })
     }
 
     /// The one option with the value that `range` has, as 0.5 has that of 1/2. Units, if both have one, agree.
-    pub fn equal_to(&self, plain: &Plain, range: Range<usize>) -> Option<usize> {
-        let (number, unit) = quantity(plain, range)?;
-        let same = |option: &Plain| {
-            quantity(option, option.all()).is_some_and(|(value, its_unit)| {
-                let units_agree = if unit.is_empty() {
-                    !its_unit.contains([',', ' ', ':'])
-                } else {
-                    prefix_length(unit, its_unit) == Some(unit.len())
-                };
-                units_agree && (value - number).abs() <= 1e-9 * value.abs()
-            })
+    pub fn equal_to(&self, plain: &PlainText, range: Range<usize>) -> Option<usize> {
+        let given = quantity(plain, range)?;
+        let is_same = |option: &PlainText| {
+            let Some(own) = quantity(option, option.all()) else { return false };
+            let units_agree = if given.unit.is_empty() {
+                !own.unit.contains([',', ' ', ':'])
+            } else {
+                prefix_length(given.unit, own.unit) == Some(given.unit.len())
+            };
+            units_agree && (own.value - given.value).abs() <= 1e-9 * own.value.abs()
         };
-        only(self.texts().iter().enumerate().filter(|(_, option)| same(option))).map(|(index, _)| index)
+        only((0..self.count()).filter(|&index| is_same(&self.texts()[index])))
     }
 
     /// Each place in `range` where an option's text stands as whole words.
-    pub fn occurrences(&self, plain: &Plain, range: Range<usize>) -> Vec<(usize, Range<usize>)> {
+    pub fn occurrences(&self, plain: &PlainText, range: Range<usize>) -> Vec<Occurrence> {
         // Few words start as an option does, and only those are compared in full.
         let opening = |text: &str| {
             let mut chars = text.chars().filter(|c| !is_ignored(*c));
             (chars.next(), chars.next())
         };
-        let openings: Vec<_> = self
-            .texts()
-            .iter()
-            .map(|it| opening(without_article(it.lower(it.all()).trim().trim_end_matches('.'))))
-            .collect();
+        let own_opening = |option: &PlainText| opening(core_text(option.lower(option.all())));
+        let openings: Vec<_> = self.texts().iter().map(own_opening).collect();
         let may_start = |at: usize| {
             let (first, second) = opening(plain.lower(at..range.end));
-            openings.iter().any(|it| it.0 == first && (it.1.is_none() || it.1 == second))
+            openings.iter().any(|&(own_first, own_second)| {
+                own_first == first && (own_second.is_none() || own_second == second)
+            })
         };
         let mut found = Vec::new();
-        let (mut previous, mut free) = (' ', range.start);
+        let (mut previous, mut unread_from) = (' ', range.start);
         for (offset, c) in plain.lower(range.clone()).char_indices() {
             let at = range.start + offset;
             let starts_word = previous.is_whitespace()
@@ -93,17 +97,22 @@ impl<'a> Options<'a> {
                 || is_unspaced(previous);
             previous = c;
             if starts_word
-                && at >= free
+                && at >= unread_from
                 && !c.is_whitespace()
                 && may_start(at)
-                && let Some((index, end)) = self.starting(plain, at..range.end)
+                && let Some(occurrence) = self.starting(plain, at..range.end)
             {
-                found.push((index, at..end));
-                free = end;
+                unread_from = occurrence.range.end;
+                found.push(occurrence);
             }
         }
         found
     }
+}
+
+/// The part of an option's text that a reply has to repeat.
+fn core_text(option: &str) -> &str {
+    without_article(option.trim().trim_end_matches('.'))
 }
 
 fn without_article(text: &str) -> &str {

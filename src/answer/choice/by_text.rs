@@ -3,28 +3,24 @@
 use std::ops::Range;
 
 use super::mention::Mention;
-use super::{Choices, is_unspaced};
-use crate::answer::pattern::pattern;
+use super::option_texts::Occurrence;
+use super::{ChoiceReader, is_unspaced};
+use crate::answer::pattern::patterns;
 use crate::answer::statement::{Content, Found};
 use crate::answer::{Answer, only};
 
-pattern!(LINK = r"^(?:,? \(?(?:and|or) |[,;] )");
-pattern!(
+patterns! {
+    LINK = r"^(?:,? \(?(?:and|or) |[,;] )";
     LEADS_UP = r"(?:^(?:(?:so|thus|hence|therefore),?)?|\b(?:is|are|be|of|(?:close|neare)st to)|'s|[=≈:])",
-    r"\s*(?:(?:the|an?|approximately|about) )*$",
-);
-pattern!(NEGATION = r"\b(?:not|no|never|incorrect|wrong|false|than|or|if|except)\b|n't|\?");
-pattern!(
+        r"\s*(?:(?:the|an?|approximately|about) )*$";
+    NEGATION = r"\b(?:not|no|never|incorrect|wrong|false|than|or|if|except)\b|n't|\?";
     EVERY_OPTION = r"^all\.?$|\ball (?:of )?(?:the |these )?(?:four |given )*",
-    r"(?:above\b|of them\.?$|(?:options|statements|choices)\.?$",
-    r"|(?:options |statements |choices |them )?are (?:correct|true))",
-);
-
-pattern!(
+        r"(?:above\b|of them\.?$|(?:options|statements|choices)\.?$",
+        r"|(?:options |statements |choices |them )?are (?:correct|true))";
     ALL_EXCEPT =
-        r"^(?:[a-z]+,? )?all (?:(?:of )?(?:the )?(?:options|statements) )?(?:except|but) (?:options? )?"
-);
-pattern!(ARE_RIGHT = r"^(?: are (?:correct|true))?\.?$");
+        r"^(?:[a-z]+,? )?all (?:(?:of )?(?:the )?(?:options|statements) )?(?:except|but) (?:options? )?";
+    ARE_RIGHT = r"^(?: are (?:correct|true))?\.?$";
+}
 
 /// Whether `rest` leaves the words before it as they are: "copper" is not the option in "copper oxide".
 pub fn ends_phrase(rest: &str) -> bool {
@@ -35,11 +31,12 @@ pub fn ends_phrase(rest: &str) -> bool {
     !is_operator && (starts_clause || rest.starts_with(is_unspaced))
 }
 
-impl Choices<'_> {
+impl ChoiceReader<'_> {
     /// The option whose text is the phrase that `range` starts with.
     pub(super) fn named_at(&self, range: Range<usize>) -> Option<Mention> {
-        let (index, end) = self.options.starting(self.plain, range.clone())?;
-        ends_phrase(self.plain.text(end..range.end)).then(|| Mention::certain(vec![index], range.start..end))
+        let option = self.options.starting(self.plain, range.clone())?;
+        let is_whole = ends_phrase(self.plain.text(option.range.end..range.end));
+        is_whole.then(|| Mention::certain(vec![option.index], option.range))
     }
 
     /// The answer that `list` and the options named after it add up to.
@@ -64,11 +61,11 @@ impl Choices<'_> {
         let is_led_up_to = |place: &Range<usize>| LEADS_UP.is_match(plain.lower(sentence.start..place.start));
         let mut found = self.options.occurrences(plain, sentence.clone());
         // Small numbers turn up in any sentence, so only those in the place of a result compete.
-        found.retain(|(_, place)| {
-            is_led_up_to(place) || plain.text(place.clone()).contains(char::is_alphabetic)
+        found.retain(|option| {
+            is_led_up_to(&option.range) || plain.text(option.range.clone()).contains(char::is_alphabetic)
         });
-        found.dedup_by_key(|(index, _)| *index);
-        let (index, place) = only(found.into_iter())?;
+        found.dedup_by_key(|option| option.index);
+        let Occurrence { index, range: place } = only(found)?;
         let (before, after) =
             (plain.lower(sentence.start..place.start), plain.lower(place.end..sentence.end));
         let is_point = is_led_up_to(&place)
@@ -85,20 +82,22 @@ impl Choices<'_> {
         Some(Found { answer: Answer::Options(vec![index]), range: start..range.end })
     }
 
-    /// "All of the statements are true" or "all except C", where several may be.
+    /// Reads "all of the statements are true" or "all except C", where several options may be right.
     pub(super) fn every_option(&self, range: Range<usize>) -> Option<Found> {
+        if self.is_single() {
+            return None;
+        }
         let text = self.plain.lower(range.clone());
-        let left_out = match ALL_EXCEPT.find(text) {
-            Some(words) => {
-                let rest = self.mention_at(range.start + words.end()..range.end).filter(|it| !it.is_hedge)?;
-                ARE_RIGHT.is_match(self.plain.lower(rest.end..range.end)).then_some(rest.indices)?
+        let mut indices = Vec::from_iter(0..self.options.count());
+        if let Some(words) = ALL_EXCEPT.find(text) {
+            let left_out = self.mention_at(range.start + words.end()..range.end)?;
+            if left_out.is_hedge || !ARE_RIGHT.is_match(self.plain.lower(left_out.end..range.end)) {
+                return None;
             }
-            None => (EVERY_OPTION.is_match(text) && !NEGATION.is_match(text) && !text.contains("other"))
-                .then(Vec::new)?,
-        };
-        let indices: Vec<usize> =
-            (0..self.options.count()).filter(|index| !left_out.contains(index)).collect();
-        (!self.is_single() && !indices.is_empty())
-            .then_some(Found { answer: Answer::Options(indices), range })
+            indices.retain(|index| !left_out.indices.contains(index));
+        } else if !EVERY_OPTION.is_match(text) || NEGATION.is_match(text) || text.contains("other") {
+            return None;
+        }
+        if indices.is_empty() { None } else { Some(Found { answer: Answer::Options(indices), range }) }
     }
 }
