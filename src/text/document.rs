@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::fold::Folded;
+use super::folded::Folded;
 use super::layout::{Page, Row};
-use super::parse::{Block, Mode, Parser, Piece, Reader};
+use super::parse::{CodeBlock, Lookahead, Mode, Parser, Piece};
 use super::syntax::Language;
 
 /// The most rows that one row of a table or one matrix is searched for a byte.
@@ -22,12 +22,13 @@ pub struct Document {
     source: String,
     width: usize,
     rows: Vec<Row>,
-    blocks: Vec<Block>,
-    /// The parser, the page, the number of rows and the last block after the last step that cannot change.
+    blocks: Vec<CodeBlock>,
+    /// The parser and the page as they were after the last step that cannot change.
     parser: Parser,
     page: Page,
-    settled: usize,
-    settled_block: Option<Block>,
+    /// The number of rows and the last code block after that same step.
+    settled_rows: usize,
+    settled_block: Option<CodeBlock>,
 }
 
 impl Document {
@@ -41,7 +42,7 @@ impl Document {
             blocks: Vec::new(),
             parser,
             page,
-            settled: 0,
+            settled_rows: 0,
             settled_block: None,
         }
     }
@@ -52,22 +53,22 @@ impl Document {
         if self.width == 0 {
             return;
         }
-        self.rows.truncate(self.settled);
-        end_with(&mut self.blocks, self.settled_block.take());
-        let reader = Reader::new(&self.source);
+        self.rows.truncate(self.settled_rows);
+        replace_tail(&mut self.blocks, self.settled_block.take());
+        let source = Lookahead::new(&self.source);
         let mut parser = self.parser.clone();
         let mut pieces = Vec::new();
-        while parser.step(&reader, &mut pieces) && !reader.saw_end() {
+        while parser.step(&source, &mut pieces) && !source.saw_end() {
             self.parser.clone_from(&parser);
             note_blocks(&mut self.blocks, &pieces);
-            pieces.drain(..).for_each(|piece| self.page.draw(piece, &mut self.rows));
+            self.page.draw(pieces.drain(..), &mut self.rows);
         }
-        (self.settled, self.settled_block) = (self.rows.len(), self.blocks.last().cloned());
+        (self.settled_rows, self.settled_block) = (self.rows.len(), self.blocks.last().cloned());
 
-        while parser.step(&reader, &mut pieces) {}
+        while parser.step(&source, &mut pieces) {}
         note_blocks(&mut self.blocks, &pieces);
         let mut page = self.page.clone();
-        pieces.into_iter().for_each(|piece| page.draw(piece, &mut self.rows));
+        page.draw(pieces, &mut self.rows);
         page.finish(&mut self.rows);
     }
 
@@ -84,7 +85,6 @@ impl Document {
     }
 
     /// The number of rows.
-    #[allow(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
         self.rows.len()
     }
@@ -99,7 +99,7 @@ impl Document {
             range.start..self.source.floor_char_boundary(range.end.min(range.start + most))
         };
         let whole = |language| vec![(language, capped(0..self.source.len(), COLOURED_SOURCE))];
-        let named = |block: &Block| {
+        let named = |block: &CodeBlock| {
             let name = self.source.get(block.language.clone())?.split_whitespace().next()?;
             Some((Language::Named(name.into()), capped(block.lines.clone(), COLOURED_CODE)))
         };
@@ -125,30 +125,30 @@ impl Document {
     pub fn find(&self, needle: &str) -> Vec<Range<usize>> {
         let nowhere = 0..0;
         let mut wanted = Folded::default();
-        needle.chars().for_each(|c| wanted.push(c, &nowhere));
+        wanted.push(needle, &nowhere);
         let mut shown = Folded::default();
         for row in &self.rows {
             for glyph in row.glyphs().skip_while(|glyph| glyph.source.is_empty()) {
-                glyph.text.chars().for_each(|c| shown.push(c, &glyph.source));
+                shown.push(glyph.text, &glyph.source);
             }
             if !row.ends_inside_word() {
-                shown.push(' ', &nowhere);
+                shown.push(" ", &nowhere);
             }
         }
         shown.find(wanted.text()).collect()
     }
 }
 
-fn note_blocks(blocks: &mut Vec<Block>, pieces: &[Piece]) {
+fn note_blocks(blocks: &mut Vec<CodeBlock>, pieces: &[Piece]) {
     for piece in pieces {
         if let Piece::Code(block) = piece {
-            end_with(blocks, Some(block.clone()));
+            replace_tail(blocks, Some(block.clone()));
         }
     }
 }
 
-/// `last` takes the place of another state of itself, and of all that follows.
-fn end_with(blocks: &mut Vec<Block>, last: Option<Block>) {
+/// Makes `last` the last of `blocks`, in place of any earlier state of that block and of all that follow.
+fn replace_tail(blocks: &mut Vec<CodeBlock>, last: Option<CodeBlock>) {
     let start = last.as_ref().map_or(0, |last| last.lines.start);
     blocks.truncate(blocks.partition_point(|block| block.lines.start < start));
     blocks.extend(last);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::plain::{TAB, grapheme_width, stand_in};
+use super::terminal_text::{TAB, grapheme_width, stand_in};
 
 /// The role of a piece of text. A theme gives each its colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -45,13 +45,13 @@ pub struct Glyph<'a> {
     pub text: &'a str,
     pub width: u8,
     pub look: Look,
-    /// The bytes it stands for; empty for decoration.
+    /// The bytes that the glyph stands for; empty for decoration.
     pub source: Range<usize>,
 }
 
 /// A glyph without its text, packed because a document holds millions.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Cell {
+struct PackedGlyph {
     source: Range<u32>,
     look: Look,
     bytes: u8,
@@ -62,18 +62,21 @@ struct Cell {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Strip {
     text: String,
-    cells: Vec<Cell>,
+    cells: Vec<PackedGlyph>,
     width: usize,
 }
 
 impl Strip {
-    /// `text`, all of which stands for `source`.
+    /// A strip of `text`, all of which stands for `source`.
     pub fn standing_for(text: &str, look: Look, source: Range<usize>) -> Self {
         let mut strip = Self::default();
-        text.graphemes(true).for_each(|grapheme| strip.write(grapheme, look, source.clone()));
+        for grapheme in text.graphemes(true) {
+            strip.write(grapheme, look, source.clone());
+        }
         strip
     }
 
+    /// A strip that stands for nothing in the source, such as a bullet or an added bracket.
     pub fn decoration(text: &str) -> Self {
         Self::standing_for(text, Ink::Marker.into(), 0..0)
     }
@@ -88,6 +91,11 @@ impl Strip {
         strip
     }
 
+    pub fn concat<'a>(strips: impl IntoIterator<Item = &'a Self>) -> Self {
+        Self::joined(strips, "")
+    }
+
+    /// The strips one after another, with `separator` as decoration between them.
     pub fn joined<'a>(strips: impl IntoIterator<Item = &'a Self>, separator: &str) -> Self {
         let (mut joined, separator) = (Self::default(), Self::decoration(separator));
         for (index, strip) in strips.into_iter().enumerate() {
@@ -120,7 +128,7 @@ impl Strip {
         let Ok(bytes) = u8::try_from(text.len()) else { return };
         let pack = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
         self.text.push_str(text);
-        self.cells.push(Cell { source: pack(source.start)..pack(source.end), look, bytes, width });
+        self.cells.push(PackedGlyph { source: pack(source.start)..pack(source.end), look, bytes, width });
         self.width += usize::from(width);
     }
 
@@ -178,8 +186,7 @@ impl Strip {
 
     /// The smallest range that holds the source of every glyph.
     pub fn source(&self) -> Option<Range<usize>> {
-        let sources = self.glyphs().map(|glyph| glyph.source).filter(|source| !source.is_empty());
-        sources.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end))
+        covering(self.glyphs().map(|glyph| glyph.source))
     }
 
     pub fn text(&self) -> &str {
@@ -198,4 +205,11 @@ impl Strip {
     pub fn is_empty(&self) -> bool {
         self.cells.is_empty()
     }
+}
+
+/// The smallest range that holds all the `ranges` that are not empty.
+pub(super) fn covering(ranges: impl Iterator<Item = Range<usize>>) -> Option<Range<usize>> {
+    ranges
+        .filter(|range| !range.is_empty())
+        .reduce(|all, next| all.start.min(next.start)..all.end.max(next.end))
 }

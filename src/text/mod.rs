@@ -5,14 +5,14 @@
 //! Every range is in bytes and on character boundaries.
 
 mod document;
-mod fold;
+mod folded;
 mod glyph;
 mod latex;
 mod layout;
 mod parse;
-mod plain;
 mod prose;
 mod syntax;
+mod terminal_text;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +21,6 @@ pub use glyph::{Ink, Look};
 pub use latex::is_command as is_latex_command;
 pub use layout::{Flow, Row, flow};
 pub use parse::{LineKind, Mode, inline};
-pub use plain::{clip, one_line, plain, width};
 pub use prose::{WordDiff, find_quote, paragraphs, sentences, without, word_diff};
 pub use syntax::{Inks, Language, inks};
+pub use terminal_text::{clip, one_line, plain, width};

@@ -8,7 +8,7 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxSet};
 
 use super::glyph::Ink;
 
-/// The innermost scope that is listed decides, and of its entries the first.
+/// The ink of each of syntect's scopes. The innermost scope that is listed decides, and of its entries the first.
 const INKS: [(&str, Ink); 17] = [
     ("meta.structure.dictionary.key", Ink::Name),
     ("meta.mapping.key", Ink::Name),
@@ -35,7 +35,7 @@ static SCOPES: LazyLock<Vec<(Scope, Ink)>> =
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Language {
-    /// By a name or an extension, as after a code fence.
+    /// A language's name or an extension, as after a code fence.
     Named(String),
     /// A prompt: Markdown, with each `{{ name }}` as a keyword.
     Template,
@@ -44,7 +44,7 @@ pub enum Language {
 /// The coloured parts of a text, in order.
 pub type Inks = Vec<(Range<usize>, Ink)>;
 
-/// Empty for an unknown language. The first text in a language takes a tenth of a second or more.
+/// Colours `text`. An unknown language gets no colours. The first text in a language takes a tenth of a second or more.
 pub fn inks(language: &Language, text: &str) -> Inks {
     let mut inks = vec![None; text.len()];
     let name = match language {
@@ -54,14 +54,18 @@ pub fn inks(language: &Language, text: &str) -> Inks {
     // What was coloured before a failure stands.
     let _ = scan(name, text, &mut inks);
     if *language == Language::Template {
-        placeholders(text).for_each(|range| inks[range].fill(Some(Ink::Keyword)));
+        for placeholder in placeholders(text) {
+            inks[placeholder].fill(Some(Ink::Keyword));
+        }
     }
-    let mut end = 0;
-    let runs = inks.chunk_by(PartialEq::eq).filter_map(|run| {
-        end += run.len();
-        Some((end - run.len()..end, run[0]?))
-    });
-    runs.collect()
+    let (mut runs, mut start) = (Inks::new(), 0);
+    for run in inks.chunk_by(PartialEq::eq) {
+        if let Some(ink) = run[0] {
+            runs.push((start..start + run.len(), ink));
+        }
+        start += run.len();
+    }
+    runs
 }
 
 fn scan(language: &str, text: &str, inks: &mut [Option<Ink>]) -> Option<()> {

@@ -1,13 +1,15 @@
 //! The parts of a formula, and when a run of them needs brackets.
 
-use super::environment::Grid;
-use super::join::flat;
+use super::environment::PlacedGrid;
+use super::spacing::{Spacing, flat};
 use crate::text::glyph::Strip;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The part that an atom plays, which decides the spaces and brackets around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Class {
     Number,
     /// One quantity: a letter, a word, or something in brackets.
+    #[default]
     Symbol,
     /// Several quantities side by side, as in `RT`.
     Product,
@@ -25,9 +27,9 @@ pub(super) enum Class {
     /// A plain `|`, whose side is only a guess: good for spacing, not for grouping.
     BarOpen,
     BarClose,
-    /// Always has a space after it.
+    /// Punctuation that always has a space after it.
     Comma,
-    /// Has a space after it if the source does.
+    /// Punctuation that has a space after it if the source does.
     Stop,
     Space,
     Quad,
@@ -54,39 +56,35 @@ impl Class {
     }
 }
 
-#[derive(Clone, Debug)]
+/// One part of a formula, such as a number, a sign or a whole fraction, with any scripts on it.
+#[derive(Clone, Debug, Default)]
 pub(super) struct Atom {
     pub strip: Strip,
     pub class: Class,
-    /// White space stood before it in the source.
+    /// White space stood before the atom in the source.
     pub spaced: bool,
-    /// A word or a unit, beside which the source's spaces are kept.
+    /// The atom is a word or a unit, beside which the source's spaces are kept.
     pub word: bool,
-    /// Upright letters, which after a number are a unit or an element.
+    /// The atom is upright letters, which after a number are a unit or an element.
     pub upright: bool,
-    /// It has an exponent or a factorial.
+    /// The atom has an exponent or a factorial.
     pub raised: bool,
-    /// Its end would swallow a factor put right after it, as in `k_B` and `√2`.
-    pub loose: bool,
-    /// Its start would pass for a script of what stands before, as in `³√x`.
-    pub leaning: bool,
-    /// The grid that the first glyphs of `strip` spell out, and how many they are.
-    pub grid: Option<Box<(Grid, usize)>>,
+    /// The atom's end would swallow a factor put right after it, as in `k_B` and `√2`.
+    pub open_ended: bool,
+    /// The atom's start would pass for a script of what stands before, as in `³√x`.
+    pub looks_attached: bool,
+    /// The grid that the first glyphs of `strip` spell out.
+    pub grid: Option<Box<PlacedGrid>>,
 }
 
 impl Atom {
     pub fn new(strip: Strip, class: Class) -> Self {
-        Self {
-            strip,
-            class,
-            spaced: false,
-            word: false,
-            upright: false,
-            raised: false,
-            loose: false,
-            leaning: false,
-            grid: None,
-        }
+        Self { strip, class, ..Self::default() }
+    }
+
+    /// An atom that shows nothing, such as a space.
+    pub fn empty(class: Class) -> Self {
+        Self { class, ..Self::default() }
     }
 
     pub fn text(&self) -> &str {
@@ -99,9 +97,10 @@ impl Atom {
 }
 
 pub(super) fn bracketed(inside: &Strip) -> Strip {
-    Strip::joined([&Strip::decoration("("), inside, &Strip::decoration(")")], "")
+    Strip::concat([&Strip::decoration("("), inside, &Strip::decoration(")")])
 }
 
+/// The atoms without the spaces at their ends.
 pub(super) fn trimmed(mut atoms: &[Atom]) -> &[Atom] {
     while let [space, rest @ ..] = atoms
         && space.class.is_space()
@@ -116,25 +115,25 @@ pub(super) fn trimmed(mut atoms: &[Atom]) -> &[Atom] {
     atoms
 }
 
-pub(super) fn fraction(above: &[Atom], below: &[Atom], tight: bool) -> Atom {
+pub(super) fn fraction(above: &[Atom], below: &[Atom], spacing: Spacing) -> Atom {
     let (above, below) = (trimmed(above), trimmed(below));
-    let [top, bottom] = [above, below].map(|atoms| flat(atoms, tight));
+    let [top, bottom] = [above, below].map(|atoms| flat(atoms, spacing));
     let differential =
         ['d', '∂', 'Δ'].iter().any(|&d| top.text().starts_with(d) && is_differential(&bottom, d));
     let top = if is_term(above) { top } else { bracketed(&top) };
-    let bottom = if differential || is_unit(below) { bottom } else { bracketed(&bottom) };
-    let leaning = above.first().is_some_and(|atom| atom.leaning);
-    Atom { leaning, ..Atom::new(Strip::joined([&top, &bottom], "/"), Class::Fraction) }
+    let bottom = if differential || is_one_factor(below) { bottom } else { bracketed(&bottom) };
+    let looks_attached = above.first().is_some_and(|atom| atom.looks_attached);
+    Atom { looks_attached, ..Atom::new(Strip::joined([&top, &bottom], "/"), Class::Fraction) }
 }
 
-/// `dx` or `∂t²`.
+/// Whether `strip` is the sign `d` and one variable, as in `dx` or `∂t²`.
 fn is_differential(strip: &Strip, d: char) -> bool {
     let variable = strip.text().strip_prefix(d).map(|rest| rest.trim_end_matches(['²', '³', 'ⁿ']));
     variable.is_some_and(|variable| variable.chars().count() == 1)
 }
 
 /// Whether the atoms hold together after a `/` or a `√`.
-pub(super) fn is_unit(atoms: &[Atom]) -> bool {
+pub(super) fn is_one_factor(atoms: &[Atom]) -> bool {
     match atoms {
         [only] => matches!(only.class, Class::Number | Class::Symbol | Class::Root),
         [function, rest @ ..] if function.class == Class::Function => is_enclosed(rest),

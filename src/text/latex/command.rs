@@ -2,14 +2,15 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::atom::{Atom, Class, bracketed, fraction, is_unit, trimmed};
-use super::join::flat;
-use super::parser::{Dialect, Parser, attach, bar_class};
-use super::vocabulary::{Command, lookup};
+use super::atom::{Atom, Class, bracketed, fraction, is_one_factor, trimmed};
+use super::parser::{Dialect, LatexParser, attach, bar_class};
+use super::spacing::{Spacing, flat};
+use super::symbols::Symbol;
+use super::vocabulary::{TexCommand, lookup};
 use super::{script, symbols};
-use crate::text::glyph::Strip;
+use crate::text::glyph::{Look, Strip};
 
-impl Parser<'_> {
+impl LatexParser<'_> {
     pub(super) fn command(&mut self, atoms: &mut Vec<Atom>) {
         let start = self.at;
         self.at += 1;
@@ -19,121 +20,133 @@ impl Parser<'_> {
             atoms.push(self.atom(";", Class::Break, start));
         } else if name == "(" && self.dialect == Dialect::Prose {
             atoms.extend(self.enclosed("\\(", "\\)").embedded());
-        } else if let Some((text, class)) = symbols::lookup(name) {
+        } else if let Some(Symbol { text, class }) = symbols::lookup(name) {
             let class = if class == Class::BarOpen { bar_class(atoms) } else { class };
             atoms.push(self.atom(text, class, start));
         } else if lookup(name).and_then(|command| self.apply(command, start, atoms)).is_none() {
             // The braces stay too, since they say what the command applies to.
-            while self.eat("{") {
-                self.enclosed("{", "}");
-            }
-            atoms.push(Atom { word: true, loose: true, ..self.as_written(start..self.at) });
+            self.skip_groups();
+            atoms.push(Atom { word: true, open_ended: true, ..self.as_written(start..self.at) });
         }
     }
 
-    /// `None`, with nothing added, if an argument is missing.
-    fn apply(&mut self, command: Command, start: usize, atoms: &mut Vec<Atom>) -> Option<()> {
+    /// Reads the arguments of `command`, which began at `start`, and adds its atoms. Adds nothing and returns `None`
+    /// if an argument is missing.
+    fn apply(&mut self, command: TexCommand, start: usize, atoms: &mut Vec<Atom>) -> Option<()> {
         let written = &self.source[start..self.at];
         let (look, name) = (self.look, start..self.at);
         let standing = |text: &str| Strip::standing_for(text, look, name.clone());
+        let (bold, italic, struck) =
+            (Look { bold: true, ..look }, Look { italic: true, ..look }, Look { strike: true, ..look });
         match command {
-            Command::Fraction => {
-                atoms.push(fraction(&self.argument()?.list(), &self.argument()?.list(), self.tight))
+            TexCommand::Fraction => {
+                atoms.push(fraction(&self.argument()?.atoms(), &self.argument()?.atoms(), self.spacing))
             }
-            Command::Binomial => {
-                let (above, below) = (self.argument()?.list(), self.argument()?.list());
+            TexCommand::Binomial => {
+                let (above, below) = (self.argument()?.atoms(), self.argument()?.atoms());
                 atoms.push(self.binomial(&above, &below, start));
             }
-            Command::Root => atoms.push(self.root(standing("√"))?),
-            Command::Styled(dialect, bold) => {
+            TexCommand::Root => atoms.push(self.root(standing("√"))?),
+            TexCommand::Styled(dialect) => {
                 self.eat("*");
-                let mut inner = Self { dialect, ..self.argument()? };
-                inner.look.bold |= bold;
-                atoms.extend(inner.list());
+                atoms.extend(Self { dialect, ..self.argument()? }.atoms());
             }
-            Command::Bold | Command::Italic | Command::Struck => {
-                let mut inner = self.argument()?;
-                match command {
-                    Command::Bold => inner.look.bold = true,
-                    Command::Struck => inner.look.strike = true,
-                    _ => (inner.look.italic, inner.dialect) = (true, Dialect::Prose),
+            TexCommand::BoldProse => {
+                self.eat("*");
+                atoms.extend(Self { dialect: Dialect::Prose, look: bold, ..self.argument()? }.atoms());
+            }
+            TexCommand::Bold => atoms.extend(Self { look: bold, ..self.argument()? }.atoms()),
+            TexCommand::Struck => atoms.extend(Self { look: struck, ..self.argument()? }.atoms()),
+            TexCommand::Italic => {
+                atoms.extend(Self { dialect: Dialect::Prose, look: italic, ..self.argument()? }.atoms())
+            }
+            TexCommand::Alphabet(letter) => {
+                let change = |text: &str| letter(text.parse().ok()?).map(String::from);
+                for atom in self.argument()?.atoms() {
+                    atoms.push(Atom { strip: respelled(&atom.strip, usize::MAX, change), ..atom });
                 }
-                atoms.extend(inner.list());
             }
-            Command::Alphabet(letter) => {
-                atoms.extend(self.argument()?.list().into_iter().map(|atom| {
-                    let change = |text: &str| text.parse().ok().and_then(letter).map(String::from);
-                    Atom { strip: respelled(&atom.strip, usize::MAX, change), ..atom }
-                }));
+            TexCommand::Accent(mark, name) => {
+                atoms.push(accented(&self.argument()?.atoms(), mark, standing(name)))
             }
-            Command::Accent(mark, name) => {
-                atoms.push(accented(&self.argument()?.list(), mark, standing(name)))
+            TexCommand::Around(open, close) => {
+                let inside = flat(&self.argument()?.atoms(), self.spacing);
+                let strip = Strip::concat([&standing(open), &inside, &Strip::decoration(close)]);
+                atoms.push(Atom::new(strip, Class::Symbol));
             }
-            Command::Around(open, close) => {
-                let inside = flat(&self.argument()?.list(), self.tight);
-                atoms.push(Atom::new(
-                    Strip::joined([&standing(open), &inside, &Strip::decoration(close)], ""),
-                    Class::Symbol,
-                ));
-            }
-            Command::Operator => {
+            TexCommand::Operator => {
                 self.eat("*");
-                atoms.push(Atom::new(flat(&self.argument()?.list(), true), Class::Function));
+                atoms.push(Atom::new(flat(&self.argument()?.atoms(), Spacing::Tight), Class::Function));
             }
-            Command::Arrow(arrow) => {
-                let (below, above) = (self.option(), self.argument());
+            TexCommand::Arrow(arrow) => {
+                let (below, above) = (self.optional_argument(), self.argument());
                 atoms.push(self.labelled_arrow(Atom::new(standing(arrow), Class::Relation), [above, below]));
             }
-            Command::Stacked => {
-                let (label, base) = (self.argument()?, self.argument()?.list());
-                self.stacked(base, label, written == "\\underset", atoms);
+            TexCommand::Stacked => {
+                let (label, mut base) = (self.argument()?, self.argument()?.atoms());
+                match base.as_slice() {
+                    [arrow] if arrow.text().ends_with(['→', '←', '⇌']) => {
+                        base = vec![self.labelled_arrow(arrow.clone(), [Some(label), None])];
+                    }
+                    [Atom { class: Class::Large | Class::Function, .. }] if written == "\\underset" => {
+                        attach(&mut base, Some(&Self { spacing: Spacing::Tight, ..label }.atoms()), None);
+                    }
+                    _ => base.push(note(label)),
+                }
+                atoms.extend(base);
             }
-            Command::Brace => {
-                let inside = self.argument()?.list();
+            TexCommand::Brace => {
+                let inside = self.argument()?.atoms();
                 atoms.push(self.bracketed(&inside));
                 if self.eat("^") || self.eat("_") {
                     atoms.extend(self.argument().map(note));
                 }
             }
-            Command::Delimiter(side) => {
-                let bracket = if self.eat(".") { None } else { self.argument() };
-                atoms.extend(bracket.into_iter().flat_map(Self::list).map(|atom| match side {
-                    Some(class) => Atom { class, ..atom },
-                    None => atom,
-                }));
+            TexCommand::Delimiter(side) => {
+                if !self.eat(".")
+                    && let Some(bracket) = self.argument()
+                {
+                    atoms.extend(
+                        bracket
+                            .atoms()
+                            .into_iter()
+                            .map(|atom| Atom { class: side.unwrap_or(atom.class), ..atom }),
+                    );
+                }
             }
-            Command::Not => {
-                let negated = flat(&self.argument()?.list(), true);
-                atoms.push(Atom::new(
-                    respelled(&negated, 1, |text| Some(marked(text, '\u{338}'))),
-                    Class::Relation,
-                ));
+            TexCommand::Not => {
+                let relation = flat(&self.argument()?.atoms(), Spacing::Tight);
+                let negated = respelled(&relation, 1, |text| Some(marked(text, '\u{338}')));
+                atoms.push(Atom::new(negated, Class::Relation));
             }
-            Command::Modulo => {
-                let inside = flat(&self.argument()?.list(), self.tight);
+            TexCommand::Modulo => {
+                let inside = flat(&self.argument()?.atoms(), self.spacing);
                 let word = standing(if written == "\\pmod" { "mod " } else { "" });
-                atoms.push(Atom::new(Strip::default(), Class::Quad));
-                atoms.push(Atom::new(bracketed(&Strip::joined([&word, &inside], "")), Class::Symbol));
+                atoms.push(Atom::empty(Class::Quad));
+                atoms.push(Atom::new(bracketed(&Strip::concat([&word, &inside])), Class::Symbol));
             }
-            Command::Quantity => {
-                let (number, unit) = (self.argument()?.list(), self.argument()?.list());
-                atoms.extend(
-                    number.into_iter().chain([Atom::new(Strip::default(), Class::Space)]).chain(unit),
-                );
+            TexCommand::Quantity => {
+                let (number, unit) = (self.argument()?.atoms(), self.argument()?.atoms());
+                atoms.extend(number);
+                atoms.push(Atom::empty(Class::Space));
+                atoms.extend(unit);
             }
-            Command::Span => {
+            TexCommand::Span => {
                 let (count, _, content) = (self.argument()?.rest(), self.argument()?, self.argument()?);
-                let columns = count.trim().parse::<u8>().ok().filter(|_| written == "\\multicolumn");
-                atoms.extend(content.list());
-                atoms.extend(
-                    (1..columns.unwrap_or(1).min(32)).map(|_| Atom::new(Strip::default(), Class::Tab)),
-                );
+                atoms.extend(content.atoms());
+                if written == "\\multicolumn"
+                    && let Ok(columns) = count.trim().parse::<u8>()
+                {
+                    atoms.extend((1..columns.min(32)).map(|_| Atom::empty(Class::Tab)));
+                }
             }
-            Command::Environment => self.environment(start, atoms)?,
-            Command::Dropped(arguments) => {
-                (0..arguments).try_for_each(|_| self.argument().map(drop))?;
+            TexCommand::Environment => self.environment(start, atoms)?,
+            TexCommand::Dropped(arguments) => {
+                for _ in 0..arguments {
+                    self.argument()?;
+                }
                 if written == "\\hspace" {
-                    atoms.push(Atom::new(Strip::default(), Class::Quad));
+                    atoms.push(Atom::empty(Class::Quad));
                 }
             }
         }
@@ -148,45 +161,40 @@ impl Parser<'_> {
                 text.strip_suffix(unit).is_some_and(|number| number.trim().parse::<f32>().is_ok())
             })
         };
-        if ahead.option().is_some_and(|length| is_length(length.rest())) {
+        if ahead.optional_argument().is_some_and(|length| is_length(length.rest())) {
             self.at = ahead.at;
         }
     }
 
     pub(super) fn binomial(&self, above: &[Atom], below: &[Atom], start: usize) -> Atom {
-        let inside = Strip::joined(&[above, below].map(|atoms| flat(atoms, self.tight)), ", ");
+        let inside = Strip::joined(&[above, below].map(|atoms| flat(atoms, self.spacing)), ", ");
         let name = Strip::standing_for("C", self.look, start..self.at);
-        Atom { leaning: true, ..Atom::new(Strip::joined([&name, &bracketed(&inside)], ""), Class::Symbol) }
+        Atom { looks_attached: true, ..Atom::new(Strip::concat([&name, &bracketed(&inside)]), Class::Symbol) }
     }
 
     fn root(&mut self, sign: Strip) -> Option<Atom> {
-        let index = self.option().map(|index| flat(&index.list(), true)).unwrap_or_default();
+        let index =
+            self.optional_argument().map(|index| flat(&index.atoms(), Spacing::Tight)).unwrap_or_default();
         // `\sqrt(x+1)` is not TeX, but its meaning is plain.
-        let inside = if self.eat("(") { self.enclosed("(", ")") } else { self.argument()? }.list();
+        let inside = if self.eat("(") { self.enclosed("(", ")") } else { self.argument()? }.atoms();
         let inside = trimmed(&inside);
-        let plain = is_unit(inside)
+        let plain = is_one_factor(inside)
             && inside.iter().all(|atom| atom.class != Class::Root)
             && inside.last().is_some_and(|last| !last.raised);
-        let body = if plain { flat(inside, self.tight) } else { bracketed(&flat(inside, self.tight)) };
+        let body = if plain { flat(inside, self.spacing) } else { bracketed(&flat(inside, self.spacing)) };
         let Some(small) = script::raised(&index) else {
-            let power = Strip::joined(
-                [&Strip::decoration("1"), &if index.len() > 1 { bracketed(&index) } else { index }],
-                "/",
-            );
+            let index = if index.len() > 1 { bracketed(&index) } else { index };
+            let power = Strip::joined([&Strip::decoration("1"), &index], "/");
             let strip = Strip::joined([&body, &bracketed(&power)], "^");
-            return Some(Atom { loose: true, leaning: true, ..Atom::new(strip, Class::Root) });
+            return Some(Atom { open_ended: true, looks_attached: true, ..Atom::new(strip, Class::Root) });
         };
-        let leaning = !small.is_empty();
-        Some(Atom {
-            loose: true,
-            leaning,
-            ..Atom::new(Strip::joined([&small, &sign, &body], ""), Class::Root)
-        })
+        let strip = Strip::concat([&small, &sign, &body]);
+        Some(Atom { open_ended: true, looks_attached: !small.is_empty(), ..Atom::new(strip, Class::Root) })
     }
 
-    /// `─heat, H⁺→`.
+    /// Puts the labels on an arrow's shaft: `─heat, H⁺→`.
     pub(super) fn labelled_arrow(&self, arrow: Atom, labels: [Option<Self>; 2]) -> Atom {
-        let labels = labels.into_iter().flatten().map(|label| flat(&label.list(), self.tight));
+        let labels = labels.into_iter().flatten().map(|label| flat(&label.atoms(), self.spacing));
         let labels = Strip::joined(&labels.filter(|label| !label.is_empty()).collect::<Vec<_>>(), ", ");
         let tail = Strip::decoration("─");
         let parts = match arrow.text() {
@@ -194,55 +202,38 @@ impl Parser<'_> {
             "←" => [&arrow.strip, &labels, &tail],
             _ => [&tail, &labels, &arrow.strip],
         };
-        Atom::new(Strip::joined(parts, ""), Class::Relation)
-    }
-
-    fn stacked(&self, mut base: Vec<Atom>, label: Self, under: bool, atoms: &mut Vec<Atom>) {
-        match base.as_slice() {
-            [arrow] if arrow.text().ends_with(['→', '←', '⇌']) => {
-                atoms.push(self.labelled_arrow(arrow.clone(), [Some(label), None]));
-            }
-            [limit] if under && matches!(limit.class, Class::Large | Class::Function) => {
-                attach(&mut base, Some(&Self { tight: true, ..label }.list()), None);
-                atoms.extend(base);
-            }
-            _ => atoms.extend(base.into_iter().chain([note(label)])),
-        }
+        Atom::new(Strip::concat(parts), Class::Relation)
     }
 }
 
 /// What is written over or under something, marked so as not to pass for a power.
-fn note(label: Parser<'_>) -> Atom {
-    let strip =
-        Strip::joined([&Strip::decoration("‹"), &flat(&label.list(), true), &Strip::decoration("›")], "");
+fn note(label: LatexParser<'_>) -> Atom {
+    let strip = Strip::concat([
+        &Strip::decoration("‹"),
+        &flat(&label.atoms(), Spacing::Tight),
+        &Strip::decoration("›"),
+    ]);
     Atom::new(strip, Class::Product)
 }
 
+/// Puts the combining `mark` on one symbol, or writes `name(...)` around several.
 fn accented(atoms: &[Atom], mark: char, name: Strip) -> Atom {
     let atoms = trimmed(atoms);
-    let strip = flat(atoms, false);
+    let strip = flat(atoms, Spacing::Normal);
     let add = |text: &str| Some(marked(text, mark));
-    match atoms {
-        [only]
-            if only.class == Class::Symbol
-                && !only.word
-                && !only.raised
-                && strip.text().starts_with(char::is_alphabetic) =>
-        {
-            Atom { strip: respelled(&strip, 1, add), grid: None, ..only.clone() }
-        }
-        _ if strip.len() == 1
-            || (name.text() == "bar" && strip.text().chars().all(|c| c.is_ascii_alphanumeric())) =>
-        {
-            Atom::new(respelled(&strip, usize::MAX, add), Class::Product)
-        }
-        _ => {
-            Atom { leaning: true, ..Atom::new(Strip::joined([&name, &bracketed(&strip)], ""), Class::Symbol) }
-        }
+    if let [only @ Atom { class: Class::Symbol, word: false, raised: false, .. }] = atoms
+        && strip.text().starts_with(char::is_alphabetic)
+    {
+        return Atom { strip: respelled(&strip, 1, add), grid: None, ..only.clone() };
     }
+    let is_overlined_word = name.text() == "bar" && strip.text().chars().all(|c| c.is_ascii_alphanumeric());
+    if strip.len() == 1 || is_overlined_word {
+        return Atom::new(respelled(&strip, usize::MAX, add), Class::Product);
+    }
+    Atom { looks_attached: true, ..Atom::new(Strip::concat([&name, &bracketed(&strip)]), Class::Symbol) }
 }
 
-/// Composed where Unicode allows, since more fonts have `î` than can place a mark.
+/// Adds a combining mark to `text`, composed where Unicode allows: more fonts have `î` than can place a mark.
 fn marked(text: &str, mark: char) -> String {
     text.chars().chain([mark]).nfc().collect()
 }
@@ -251,7 +242,7 @@ fn marked(text: &str, mark: char) -> String {
 fn respelled(strip: &Strip, count: usize, change: impl Fn(&str) -> Option<String>) -> Strip {
     let mut changed = Strip::default();
     for (index, glyph) in strip.glyphs().enumerate() {
-        let text = (index < count).then(|| change(glyph.text)).flatten();
+        let text = if index < count { change(glyph.text) } else { None };
         changed.write(text.as_deref().unwrap_or(glyph.text), glyph.look, glyph.source);
     }
     changed

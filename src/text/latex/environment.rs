@@ -1,12 +1,14 @@
 //! `\begin` and `\end`: matrices, cases, aligned equations and tables.
 
+use std::ops::Range;
+
 use super::atom::{Atom, Class};
-use super::join::flat;
-use super::parser::{Dialect, Parser};
+use super::parser::{Dialect, LatexParser};
+use super::spacing::{Spacing, flat};
 use crate::text::glyph::{Ink, Look, Strip};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum GridShape {
     Matrix,
     Cases,
     Aligned,
@@ -15,11 +17,18 @@ pub enum Shape {
 
 #[derive(Clone, Debug)]
 pub struct Grid {
-    pub shape: Shape,
+    pub shape: GridShape,
     pub rows: Vec<Vec<Strip>>,
     /// One bracket or none on each side.
     pub open: Strip,
     pub close: Strip,
+}
+
+/// A grid, and the glyphs of a strip that spell it out on one line.
+#[derive(Clone, Debug)]
+pub struct PlacedGrid {
+    pub grid: Grid,
+    pub glyphs: Range<usize>,
 }
 
 /// Whether an environment only places ordinary text, so that its `\begin` and `\end` can be left out.
@@ -31,9 +40,10 @@ pub fn is_wrapper(name: &str) -> bool {
 }
 
 impl Grid {
-    pub(super) fn new(shape: Shape, atoms: Vec<Atom>) -> Self {
-        let cells =
-            |row: &[Atom]| row.split(|atom| atom.class == Class::Tab).map(|cell| flat(cell, false)).collect();
+    pub(super) fn new(shape: GridShape, atoms: Vec<Atom>) -> Self {
+        let cells = |row: &[Atom]| {
+            row.split(|atom| atom.class == Class::Tab).map(|cell| flat(cell, Spacing::Normal)).collect()
+        };
         let mut rows: Vec<Vec<Strip>> = atoms.split(|atom| atom.class == Class::Break).map(cells).collect();
         rows.retain(|row| !row.iter().all(Strip::is_empty));
         Self { shape, rows, open: Strip::default(), close: Strip::default() }
@@ -42,8 +52,10 @@ impl Grid {
     pub fn flat_row(&self, row: &[Strip]) -> Strip {
         let punctuated = row.iter().any(|cell| cell.text().ends_with([',', ';', ':']));
         let mut flat = match self.shape {
-            Shape::Matrix | Shape::Table => Strip::joined(row, ", "),
-            Shape::Cases if !punctuated => Strip::joined(row.iter().filter(|cell| !cell.is_empty()), ", "),
+            GridShape::Matrix | GridShape::Table => Strip::joined(row, ", "),
+            GridShape::Cases if !punctuated => {
+                Strip::joined(row.iter().filter(|cell| !cell.is_empty()), ", ")
+            }
             _ => Strip::joined(row.iter().filter(|cell| !cell.is_empty()), " "),
         };
         flat.absorb_decoration();
@@ -64,14 +76,14 @@ impl Grid {
         } else {
             &self.close
         };
-        let strip = Strip::joined([&self.open, &Strip::joined(&rows, "; "), close], "");
+        let strip = Strip::concat([&self.open, &Strip::joined(&rows, "; "), close]);
         let class = if self.open.is_empty() { Class::Product } else { Class::Symbol };
-        let glyphs = strip.len();
-        Atom { grid: Some(Box::new((self, glyphs))), ..Atom::new(strip, class) }
+        let placed = PlacedGrid { grid: self, glyphs: 0..strip.len() };
+        Atom { grid: Some(Box::new(placed)), ..Atom::new(strip, class) }
     }
 }
 
-impl Parser<'_> {
+impl LatexParser<'_> {
     /// Reads an environment whose `\begin` or `\end`, from `start`, was just read.
     pub(super) fn environment(&mut self, start: usize, atoms: &mut Vec<Atom>) -> Option<()> {
         let begins = self.source[start..].starts_with("\\begin");
@@ -79,32 +91,34 @@ impl Parser<'_> {
         if is_wrapper(name) {
             return Some(());
         }
-        let mut body =
-            begins.then(|| self.enclosed(&format!("\\begin{{{name}}}"), &format!("\\end{{{name}}}")))?;
+        if !begins {
+            return None;
+        }
+        let mut body = self.enclosed(&format!("\\begin{{{name}}}"), &format!("\\end{{{name}}}"));
         let name = name.trim_end_matches('*');
         let has_columns = matches!(name, "array" | "subarray" | "tabular" | "alignat" | "alignedat");
         let mut columns = "";
         if has_columns {
-            body.option();
+            body.optional_argument();
             columns = body.argument()?.rest();
         }
         let (shape, open, close) = match name {
             "equation" | "displaymath" | "math" => {
-                atoms.extend(Self { dialect: Dialect::Maths, ..body }.list());
+                atoms.extend(Self { dialect: Dialect::Maths, ..body }.atoms());
                 return Some(());
             }
-            "tabular" => (Shape::Table, "", ""),
-            "array" if body.rest().contains("\\hline") => (Shape::Table, "", ""),
-            "array" if columns.trim_start().starts_with('l') => (Shape::Cases, "", ""),
-            "array" | "subarray" | "matrix" | "smallmatrix" => (Shape::Matrix, "", ""),
-            "pmatrix" => (Shape::Matrix, "(", ")"),
-            "bmatrix" => (Shape::Matrix, "[", "]"),
-            "Bmatrix" => (Shape::Matrix, "{", "}"),
-            "vmatrix" => (Shape::Matrix, "|", "|"),
-            "Vmatrix" => (Shape::Matrix, "‖", "‖"),
-            "cases" | "dcases" => (Shape::Cases, "{", ""),
+            "tabular" => (GridShape::Table, "", ""),
+            "array" if body.rest().contains("\\hline") => (GridShape::Table, "", ""),
+            "array" if columns.trim_start().starts_with('l') => (GridShape::Cases, "", ""),
+            "array" | "subarray" | "matrix" | "smallmatrix" => (GridShape::Matrix, "", ""),
+            "pmatrix" => (GridShape::Matrix, "(", ")"),
+            "bmatrix" => (GridShape::Matrix, "[", "]"),
+            "Bmatrix" => (GridShape::Matrix, "{", "}"),
+            "vmatrix" => (GridShape::Matrix, "|", "|"),
+            "Vmatrix" => (GridShape::Matrix, "‖", "‖"),
+            "cases" | "dcases" => (GridShape::Cases, "{", ""),
             "align" | "aligned" | "alignat" | "alignedat" | "eqnarray" | "flalign" | "gather"
-            | "gathered" | "multline" | "split" => (Shape::Aligned, "", ""),
+            | "gathered" | "multline" | "split" => (GridShape::Aligned, "", ""),
             _ => return None,
         };
         body.dialect = Dialect::Maths;
@@ -113,7 +127,7 @@ impl Parser<'_> {
         }
         let open = Strip::standing_for(open, self.look, start..body.at);
         let close = Strip::standing_for(close, self.look, body.source.len()..self.at);
-        atoms.push(Grid { open, close, ..Grid::new(shape, body.list()) }.into_atom());
+        atoms.push(Grid { open, close, ..Grid::new(shape, body.atoms()) }.into_atom());
         Some(())
     }
 }
@@ -128,14 +142,17 @@ pub(super) fn with_brackets(atoms: Vec<Atom>) -> Vec<Atom> {
         let opens = |open: &mut Atom| {
             matches!(open.class, Class::Open | Class::BarOpen) && (is_closed || open.text() == "{")
         };
-        if atom.grid.as_ref().is_some_and(|found| found.0.open.is_empty() && found.1 == atom.strip.len())
+        if atom
+            .grid
+            .as_ref()
+            .is_some_and(|placed| placed.grid.open.is_empty() && placed.glyphs.end == atom.strip.len())
             && let Some(open) = fused.pop_if(opens)
-            && let Some((grid, _)) = atom.grid.take().map(|found| *found)
+            && let Some(placed) = atom.grid.take()
         {
             let mut close = atoms.next_if(closes).map(|close| close.strip).unwrap_or_default();
             let scripts = close.split_off(1);
-            let shape = if is_closed { Shape::Matrix } else { Shape::Cases };
-            atom = Grid { shape, open: open.strip, close, ..grid }.into_atom();
+            let shape = if is_closed { GridShape::Matrix } else { GridShape::Cases };
+            atom = Grid { shape, open: open.strip, close, ..placed.grid }.into_atom();
             atom.strip.append(&scripts);
         }
         fused.push(atom);

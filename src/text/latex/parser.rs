@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::atom::{Atom, Class, fraction};
-use super::join::flat;
+use super::spacing::{Spacing, flat};
 use super::{environment, script, symbols};
 use crate::text::glyph::{Ink, Look, Strip};
 
@@ -24,22 +24,22 @@ pub(super) enum Dialect {
 
 /// Reads `source` from `at` to its end. A part is read by a copy whose source ends sooner.
 #[derive(Clone, Copy)]
-pub(super) struct Parser<'a> {
+pub(super) struct LatexParser<'a> {
     pub source: &'a str,
     pub at: usize,
     pub look: Look,
     pub dialect: Dialect,
-    /// Inside a script, where operators get no spaces.
-    pub tight: bool,
+    pub spacing: Spacing,
     pub depth: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> LatexParser<'a> {
     pub fn new(source: &'a str, at: usize, look: Look) -> Self {
-        Self { source, at, look, dialect: Dialect::Maths, tight: false, depth: 0 }
+        Self { source, at, look, dialect: Dialect::Maths, spacing: Spacing::Normal, depth: 0 }
     }
 
-    pub fn list(mut self) -> Vec<Atom> {
+    /// Reads all that is left.
+    pub fn atoms(mut self) -> Vec<Atom> {
         if self.depth > DEEPEST {
             return vec![self.as_written(self.at..self.source.len())];
         }
@@ -54,12 +54,12 @@ impl<'a> Parser<'a> {
                 return environment::with_brackets(atoms);
             }
             if self.eat_command("over") {
-                return vec![fraction(&atoms, &self.part(self.at..self.source.len()).list(), self.tight)];
+                return vec![fraction(&atoms, &self.part(self.at..self.source.len()).atoms(), self.spacing)];
             }
             if self.eat_command("choose") {
-                return vec![self.binomial(&atoms, &self.part(self.at..self.source.len()).list(), start)];
+                return vec![self.binomial(&atoms, &self.part(self.at..self.source.len()).atoms(), start)];
             }
-            self.next(&mut atoms);
+            self.read_next(&mut atoms);
             if let Some(first) = atoms.get_mut(count) {
                 first.spaced |= spaced;
             }
@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads one character, command or group.
-    fn next(&mut self, atoms: &mut Vec<Atom>) {
+    fn read_next(&mut self, atoms: &mut Vec<Atom>) {
         let start = self.at;
         let Some(c) = self.rest().chars().next() else { return };
         if self.dialect == Dialect::Chemistry && self.chemistry(atoms) {
@@ -86,11 +86,7 @@ impl<'a> Parser<'a> {
             }
             '0'..='9' => {
                 self.take_while(|c| c.is_ascii_digit());
-                if self
-                    .rest()
-                    .strip_prefix('.')
-                    .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-                {
+                if let [b'.', b'0'..=b'9', ..] = self.rest().as_bytes() {
                     self.at += 1;
                     self.take_while(|c| c.is_ascii_digit());
                 }
@@ -116,8 +112,7 @@ impl<'a> Parser<'a> {
 
     fn sign(&mut self, c: char, atoms: &mut Vec<Atom>) {
         let start = self.at;
-        let written = self.rest().graphemes(true).next().filter(|_| !c.is_ascii());
-        self.at += written.map_or(1, str::len);
+        self.at += if c.is_ascii() { 1 } else { self.rest().graphemes(true).next().map_or(1, str::len) };
         let written = &self.source[start..self.at];
         let (text, class) = match c {
             '&' => (written, Class::Tab),
@@ -128,7 +123,8 @@ impl<'a> Parser<'a> {
             '|' => (written, bar_class(atoms)),
             '-' => ("−", Class::Operator),
             '\'' | '!'
-                if let Some(base) = atoms.last_mut().filter(|base| c == '\'' || base.class.ends_factor()) =>
+                if let Some(base) = atoms.last_mut()
+                    && (c == '\'' || base.class.ends_factor()) =>
             {
                 if matches!(base.class, Class::Fraction | Class::Root) {
                     base.bracket();
@@ -140,8 +136,9 @@ impl<'a> Parser<'a> {
             _ => (written, symbols::class_of(c)),
         };
         // `<=`, `:=` and `->` are one relation each.
-        match atoms.last_mut().filter(|_| matches!(c, '=' | '>' | '<')) {
-            Some(last) if self.source[..start].ends_with(['<', '>', '=', ':']) && last.strip.len() == 1 => {
+        let joins_last = matches!(c, '=' | '>' | '<') && self.source[..start].ends_with(['<', '>', '=', ':']);
+        match atoms.last_mut() {
+            Some(last) if joins_last && last.strip.len() == 1 => {
                 last.class = class;
                 last.strip.append(&self.atom(text, class, start).strip);
             }
@@ -151,26 +148,29 @@ impl<'a> Parser<'a> {
 
     fn group(&mut self, atoms: &mut Vec<Atom>) {
         self.at += 1;
-        let inner = self.enclosed("{", "}").list();
+        let inner = self.enclosed("{", "}").atoms();
         let has_script = self.rest().trim_start().starts_with(['^', '_']);
         match inner.last() {
-            None if has_script => atoms.push(Atom::new(Strip::default(), Class::Symbol)),
+            None if has_script => atoms.push(Atom::empty(Class::Symbol)),
             // `{x^2}^3` is not `x²³`.
             Some(last) if last.raised && self.rest().starts_with('^') => atoms.push(self.bracketed(&inner)),
             _ => atoms.extend(inner),
         }
     }
 
+    /// Reads a subscript, a superscript or both, and puts them on the last atom.
     pub fn scripts(&mut self, atoms: &mut Vec<Atom>) {
         let start = self.at;
         let (mut below, mut above) = (None, None);
         loop {
-            let mut ahead = Self { tight: true, ..*self };
+            let mut ahead = Self { spacing: Spacing::Tight, ..*self };
             ahead.take_while(char::is_whitespace);
-            let slot = match () {
-                () if below.is_none() && ahead.eat("_") => &mut below,
-                () if above.is_none() && ahead.eat("^") => &mut above,
-                () => break,
+            let slot = if below.is_none() && ahead.eat("_") {
+                &mut below
+            } else if above.is_none() && ahead.eat("^") {
+                &mut above
+            } else {
+                break;
             };
             let Some(script) = ahead.script() else { break };
             (*slot, self.at) = (Some(script), ahead.at);
@@ -182,12 +182,13 @@ impl<'a> Parser<'a> {
         attach(atoms, below.as_deref(), above.as_deref());
     }
 
-    /// `None` where TeX and the writer may disagree, as in `10^23` and `e^(x+1)`: those stay as written.
+    /// Reads what follows `^` or `_`. `None` where TeX and the writer may disagree, as in `10^23` and `e^(x+1)`,
+    /// which then stay as written.
     fn script(&mut self) -> Option<Vec<Atom>> {
         let start = self.at;
         let signed = self.eat("-");
         match self.take_while(|c| c.is_ascii_digit()).len() {
-            1.. if signed && !self.rest().starts_with('.') => return Some(self.part(start..self.at).list()),
+            1.. if signed && !self.rest().starts_with('.') => return Some(self.part(start..self.at).atoms()),
             2.. => return None,
             _ => self.at = start,
         }
@@ -195,7 +196,7 @@ impl<'a> Parser<'a> {
         match (ahead.next()?, ahead.next(), ahead.next()) {
             ('(' | '^' | '_' | '}' | '&', ..) | ('0'..='9', Some('.'), Some('0'..='9')) => None,
             ('-', Some('a'..='z' | '0'..='9'), _) => None,
-            _ => Some(self.argument()?.list()),
+            _ => Some(self.argument()?.atoms()),
         }
     }
 
@@ -209,16 +210,21 @@ impl<'a> Parser<'a> {
         let first = self.rest().chars().next()?;
         self.at += first.len_utf8();
         if first == '\\' && symbols::lookup(self.name()).is_none() {
-            while self.eat("{") {
-                self.enclosed("{", "}");
-            }
+            self.skip_groups();
         }
         Some(self.part(start..self.at))
     }
 
+    /// Passes over the groups in braces that come next.
+    pub fn skip_groups(&mut self) {
+        while self.eat("{") {
+            self.enclosed("{", "}");
+        }
+    }
+
     /// A parser for the `[...]` that comes next, if one does.
-    pub fn option(&mut self) -> Option<Self> {
-        self.eat("[").then(|| self.enclosed("[", "]"))
+    pub fn optional_argument(&mut self) -> Option<Self> {
+        if self.eat("[") { Some(self.enclosed("[", "]")) } else { None }
     }
 
     /// A parser for all up to the `close` that pairs with an `open` just read. Moves past it.
@@ -241,13 +247,13 @@ impl<'a> Parser<'a> {
     /// The rest as a formula within prose.
     pub fn embedded(self) -> Vec<Atom> {
         let mut atoms =
-            Self { dialect: Dialect::Maths, look: Look { ink: Ink::Math, ..self.look }, ..self }.list();
+            Self { dialect: Dialect::Maths, look: Look { ink: Ink::Math, ..self.look }, ..self }.atoms();
         for atom in &mut atoms {
             // The table around the formula is not to be split by these.
             if matches!(atom.class, Class::Break | Class::Tab) {
                 atom.class = Class::Comma;
             }
-            if let Some(stacked) = atom.grid.take().and_then(|grid| grid.0.stacked_text()) {
+            if let Some(stacked) = atom.grid.take().and_then(|placed| placed.grid.stacked_text()) {
                 atom.strip = stacked;
             }
         }
@@ -270,6 +276,7 @@ impl<'a> Parser<'a> {
         found
     }
 
+    /// A parser for the bytes `range` alone.
     pub fn part(&self, range: Range<usize>) -> Self {
         Self { source: &self.source[..range.end], at: range.start, depth: self.depth + 1, ..*self }
     }
@@ -291,7 +298,7 @@ impl<'a> Parser<'a> {
         taken
     }
 
-    /// `text`, standing for all that was read since `start`.
+    /// An atom of `text`, which stands for all that was read since `start`.
     pub fn atom(&self, text: &str, class: Class, start: usize) -> Atom {
         Atom::new(Strip::standing_for(text, self.look, start..self.at), class)
     }
@@ -301,7 +308,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn bracketed(&self, atoms: &[Atom]) -> Atom {
-        let mut atom = Atom::new(flat(atoms, self.tight), Class::Symbol);
+        let mut atom = Atom::new(flat(atoms, self.spacing), Class::Symbol);
         atom.bracket();
         atom
     }
@@ -309,16 +316,16 @@ impl<'a> Parser<'a> {
 
 /// Puts scripts on the last atom, or on nothing if it cannot take them.
 pub(super) fn attach(atoms: &mut Vec<Atom>, below: Option<&[Atom]>, above: Option<&[Atom]>) {
-    let mut base = atoms
-        .pop_if(|last| {
-            !last.class.is_space()
-                && !matches!(last.class, Class::Open | Class::Tab | Class::Break | Class::Comma)
-        })
-        .unwrap_or_else(|| Atom::new(Strip::default(), Class::Symbol));
+    let takes_scripts = |last: &mut Atom| {
+        !last.class.is_space()
+            && !matches!(last.class, Class::Open | Class::Tab | Class::Break | Class::Comma)
+    };
+    let mut base = atoms.pop_if(takes_scripts).unwrap_or_default();
     script::attach(&mut base, below, above);
     atoms.push(base);
 }
 
+/// Guesses whether a `|` after the atoms `before` opens or closes.
 pub(super) fn bar_class(before: &[Atom]) -> Class {
     let last_bar = before.iter().rev().find(|atom| matches!(atom.class, Class::BarOpen | Class::BarClose));
     let is_open = last_bar.is_some_and(|bar| bar.class == Class::BarOpen);

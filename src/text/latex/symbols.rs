@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::atom::Class;
 
-/// Each entry is `name:text`, or a name that is its own text.
+/// The symbols of each class. An entry is `name:text`, or a name that is its own text.
 const TABLES: [(Class, &str); 11] = [
     (
         Class::Symbol,
@@ -53,19 +53,26 @@ const TABLES: [(Class, &str); 11] = [
     (Class::Quad, "quad: qquad: hfill:"),
 ];
 
-static SYMBOLS: LazyLock<HashMap<&str, (&str, Class)>> = LazyLock::new(|| {
-    let entries = TABLES.iter().flat_map(|&(class, table)| table.split(' ').map(move |entry| (entry, class)));
-    entries
-        .map(|(entry, class)| {
+#[derive(Clone, Copy)]
+pub(super) struct Symbol {
+    pub text: &'static str,
+    pub class: Class,
+}
+
+static SYMBOLS: LazyLock<HashMap<&str, Symbol>> = LazyLock::new(|| {
+    let mut symbols = HashMap::new();
+    for (class, table) in TABLES {
+        for entry in table.split(' ') {
             let (name, text) = entry.split_once(':').unwrap_or((entry, entry));
-            (name, (if class.is_space() { " " } else { text }, class))
-        })
-        .collect()
+            symbols.insert(name, Symbol { text: if class.is_space() { " " } else { text }, class });
+        }
+    }
+    symbols
 });
 
-pub(super) fn lookup(name: &str) -> Option<(&'static str, Class)> {
+pub(super) fn lookup(name: &str) -> Option<Symbol> {
     match name {
-        " " | "\n" | ":" => Some((" ", Class::Space)),
+        " " | "\n" | ":" => Some(Symbol { text: " ", class: Class::Space }),
         _ => SYMBOLS.get(name).copied(),
     }
 }
@@ -96,9 +103,12 @@ pub(super) fn fraktur(c: char) -> Option<char> {
     capital(c, '𝔄', "CℭHℌIℑRℜZℨ")
 }
 
-/// `c` in the alphabet that begins at `a`. Unicode keeps the `exceptions` elsewhere.
+/// The capital `c` in the alphabet that begins at `a`. Unicode keeps some letters elsewhere: `exceptions` has
+/// each of them after its plain form.
 fn capital(c: char, a: char, exceptions: &str) -> Option<char> {
-    let regular = || char::from_u32(u32::from(a) + u32::from(c) - u32::from('A'));
-    let exception = exceptions.chars().skip_while(|&listed| listed != c).nth(1).filter(|_| c.is_ascii());
-    exception.or_else(|| c.is_ascii_uppercase().then(regular).flatten())
+    match exceptions.split_once(c) {
+        Some((_, after)) if c.is_ascii() => after.chars().next(),
+        _ if c.is_ascii_uppercase() => char::from_u32(u32::from(a) + u32::from(c) - u32::from('A')),
+        _ => None,
+    }
 }

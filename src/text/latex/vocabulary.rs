@@ -5,13 +5,14 @@ use super::parser::Dialect;
 use super::symbols;
 
 #[derive(Clone, Copy)]
-pub(super) enum Command {
+pub(super) enum TexCommand {
     Fraction,
     Binomial,
     Root,
-    /// An argument in a dialect, and whether it is bold.
-    Styled(Dialect, bool),
+    /// An argument that is read in another dialect.
+    Styled(Dialect),
     Bold,
+    BoldProse,
     Italic,
     Struck,
     Alphabet(fn(char) -> Option<char>),
@@ -28,68 +29,67 @@ pub(super) enum Command {
     Quantity,
     Span,
     Environment,
-    /// Only about appearance, with this many arguments.
+    /// A command that is only about appearance, and the number of its arguments.
     Dropped(usize),
 }
 
-pub(super) fn lookup(name: &str) -> Option<Command> {
+pub(super) fn lookup(name: &str) -> Option<TexCommand> {
     Some(match name {
-        "frac" | "dfrac" | "tfrac" | "cfrac" | "sfrac" | "nicefrac" => Command::Fraction,
-        "binom" | "dbinom" | "tbinom" => Command::Binomial,
-        "sqrt" => Command::Root,
+        "frac" | "dfrac" | "tfrac" | "cfrac" | "sfrac" | "nicefrac" => TexCommand::Fraction,
+        "binom" | "dbinom" | "tbinom" => TexCommand::Binomial,
+        "sqrt" => TexCommand::Root,
         "mathrm" | "mathsf" | "mathtt" | "mathit" | "mathnormal" | "mathop" | "mathbin" | "mathrel"
-        | "substack" | "ensuremath" | "si" | "unit" | "num" | "pu" => {
-            Command::Styled(Dialect::Upright, false)
-        }
+        | "substack" | "ensuremath" | "si" | "unit" | "num" | "pu" => TexCommand::Styled(Dialect::Upright),
         "text" | "textrm" | "textsf" | "texttt" | "textup" | "textnormal" | "textsc" | "mbox" | "hbox"
-        | "caption" => Command::Styled(Dialect::Prose, false),
-        "textbf" | "fbox" | "section" | "subsection" | "paragraph" => Command::Styled(Dialect::Prose, true),
-        "ce" => Command::Styled(Dialect::Chemistry, false),
-        "mathbf" | "boldsymbol" | "bm" | "pmb" | "boxed" | "underline" => Command::Bold,
-        "textit" | "emph" => Command::Italic,
-        "cancel" | "bcancel" | "xcancel" | "sout" => Command::Struck,
-        "mathbb" => Command::Alphabet(symbols::double_struck),
-        "mathcal" | "mathscr" => Command::Alphabet(symbols::script),
-        "mathfrak" => Command::Alphabet(symbols::fraktur),
-        "vec" | "overrightarrow" => Command::Accent('\u{20d7}', "vec"),
-        "hat" | "widehat" => Command::Accent('\u{302}', "hat"),
-        "tilde" | "widetilde" => Command::Accent('\u{303}', "tilde"),
-        "bar" | "overline" => Command::Accent('\u{305}', "bar"),
-        "dot" => Command::Accent('\u{307}', "dot"),
-        "ddot" => Command::Accent('\u{308}', "ddot"),
-        "mathring" => Command::Accent('\u{30a}', "ring"),
-        "check" => Command::Accent('\u{30c}', "check"),
-        "ket" => Command::Around("|", "⟩"),
-        "bra" => Command::Around("⟨", "|"),
-        "braket" | "expval" => Command::Around("⟨", "⟩"),
-        "abs" => Command::Around("|", "|"),
-        "norm" => Command::Around("‖", "‖"),
-        "operatorname" => Command::Operator,
-        "xrightarrow" => Command::Arrow("→"),
-        "xleftarrow" => Command::Arrow("←"),
-        "xrightleftharpoons" => Command::Arrow("⇌"),
-        "stackrel" | "overset" | "underset" => Command::Stacked,
-        "overbrace" | "underbrace" => Command::Brace,
-        "left" | "bigl" | "Bigl" | "biggl" | "Biggl" => Command::Delimiter(Some(Class::Open)),
-        "right" | "bigr" | "Bigr" | "biggr" | "Biggr" => Command::Delimiter(Some(Class::Close)),
-        "middle" => Command::Delimiter(Some(Class::Relation)),
-        "big" | "Big" | "bigg" | "Bigg" => Command::Delimiter(None),
-        "not" => Command::Not,
-        "pmod" | "tag" => Command::Modulo,
-        "SI" | "qty" => Command::Quantity,
-        "multicolumn" | "multirow" => Command::Span,
-        "begin" | "end" => Command::Environment,
+        | "caption" => TexCommand::Styled(Dialect::Prose),
+        "textbf" | "fbox" | "section" | "subsection" | "paragraph" => TexCommand::BoldProse,
+        "ce" => TexCommand::Styled(Dialect::Chemistry),
+        "mathbf" | "boldsymbol" | "bm" | "pmb" | "boxed" | "underline" => TexCommand::Bold,
+        "textit" | "emph" => TexCommand::Italic,
+        "cancel" | "bcancel" | "xcancel" | "sout" => TexCommand::Struck,
+        "mathbb" => TexCommand::Alphabet(symbols::double_struck),
+        "mathcal" | "mathscr" => TexCommand::Alphabet(symbols::script),
+        "mathfrak" => TexCommand::Alphabet(symbols::fraktur),
+        "vec" | "overrightarrow" => TexCommand::Accent('\u{20d7}', "vec"),
+        "hat" | "widehat" => TexCommand::Accent('\u{302}', "hat"),
+        "tilde" | "widetilde" => TexCommand::Accent('\u{303}', "tilde"),
+        "bar" | "overline" => TexCommand::Accent('\u{305}', "bar"),
+        "dot" => TexCommand::Accent('\u{307}', "dot"),
+        "ddot" => TexCommand::Accent('\u{308}', "ddot"),
+        "mathring" => TexCommand::Accent('\u{30a}', "ring"),
+        "check" => TexCommand::Accent('\u{30c}', "check"),
+        "ket" => TexCommand::Around("|", "⟩"),
+        "bra" => TexCommand::Around("⟨", "|"),
+        "braket" | "expval" => TexCommand::Around("⟨", "⟩"),
+        "abs" => TexCommand::Around("|", "|"),
+        "norm" => TexCommand::Around("‖", "‖"),
+        "operatorname" => TexCommand::Operator,
+        "xrightarrow" => TexCommand::Arrow("→"),
+        "xleftarrow" => TexCommand::Arrow("←"),
+        "xrightleftharpoons" => TexCommand::Arrow("⇌"),
+        "stackrel" | "overset" | "underset" => TexCommand::Stacked,
+        "overbrace" | "underbrace" => TexCommand::Brace,
+        "left" | "bigl" | "Bigl" | "biggl" | "Biggl" => TexCommand::Delimiter(Some(Class::Open)),
+        "right" | "bigr" | "Bigr" | "biggr" | "Biggr" => TexCommand::Delimiter(Some(Class::Close)),
+        "middle" => TexCommand::Delimiter(Some(Class::Relation)),
+        "big" | "Big" | "bigg" | "Bigg" => TexCommand::Delimiter(None),
+        "not" => TexCommand::Not,
+        "pmod" | "tag" => TexCommand::Modulo,
+        "SI" | "qty" => TexCommand::Quantity,
+        "multicolumn" | "multirow" => TexCommand::Span,
+        "begin" | "end" => TexCommand::Environment,
         "!" | "displaystyle" | "textstyle" | "scriptstyle" | "limits" | "nolimits" | "nonumber" | "notag"
         | "hline" | "toprule" | "midrule" | "bottomrule" | "centering" | "noindent" | "rm" | "bf" | "it"
         | "small" | "large" | "Large" | "normalsize" | "smallskip" | "medskip" | "bigskip" => {
-            Command::Dropped(0)
+            TexCommand::Dropped(0)
         }
         "cline" | "label" | "vspace" | "hspace" | "phantom" | "hphantom" | "vphantom" | "color"
-        | "textcolor" => Command::Dropped(1),
+        | "textcolor" => TexCommand::Dropped(1),
         _ => return None,
     })
 }
 
+/// Whether the renderer knows the command `\name`.
 pub fn is_command(name: &str) -> bool {
     lookup(name).is_some() || symbols::lookup(name).is_some()
 }

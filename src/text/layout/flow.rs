@@ -1,9 +1,9 @@
 //! A text as blocks that are not wrapped, for a page that does its own wrapping.
 
 use super::formula;
-use super::row::Row;
+use super::row::{Row, RowEnd};
 use crate::text::glyph::Strip;
-use crate::text::parse::{self, LineKind, Mode, Piece};
+use crate::text::parse::{self, LineKind, Mode, Piece, TablePart};
 
 /// The columns that a matrix or a set of aligned equations may take.
 const FORMULA_COLUMNS: usize = 96;
@@ -20,9 +20,9 @@ pub enum Flow {
     /// The end of a paragraph.
     Gap,
     Code(Vec<Row>),
-    /// On lines of its own. Several line up only in a font of fixed width.
+    /// A formula on lines of its own. Several lines align only in a font of fixed width.
     Formula(Vec<Row>),
-    /// The first row is the header.
+    /// A table, whose first row is the header.
     Table(Vec<Vec<Row>>),
     Rule,
 }
@@ -40,7 +40,9 @@ struct Builder {
 
 pub fn flow(source: &str, mode: Mode) -> Vec<Flow> {
     let mut builder = Builder::default();
-    parse::pieces(source, mode).into_iter().for_each(|piece| builder.add(piece));
+    for piece in parse::pieces(source, mode) {
+        builder.add(piece);
+    }
     builder.end_text();
     builder.blocks
 }
@@ -59,10 +61,10 @@ impl Builder {
                 [line] if !display => self.text.append(line),
                 lines => self.block(Flow::Formula(lines.iter().cloned().map(row).collect())),
             },
-            Piece::Table { cells, header } => {
+            Piece::Table { cells, part } => {
                 let rows = cells.into_iter().map(|cells| cells.into_iter().map(row).collect());
                 match self.blocks.last_mut() {
-                    Some(Flow::Table(earlier)) if !header => earlier.extend(rows),
+                    Some(Flow::Table(earlier)) if part == TablePart::Later => earlier.extend(rows),
                     _ => self.blocks.push(Flow::Table(rows.collect())),
                 }
                 self.has_block = true;
@@ -107,5 +109,5 @@ impl Builder {
 fn row(mut strip: Strip) -> Row {
     strip.trim_end();
     strip.absorb_decoration();
-    Row::after(None, strip, false)
+    Row::after(None, strip, RowEnd::BetweenWords)
 }

@@ -2,14 +2,15 @@
 
 use super::table;
 use crate::text::glyph::Strip;
-use crate::text::latex::{Formula, Grid, Line, Shape};
+use crate::text::latex::{Formula, FormulaLine, Grid, GridShape, PlacedGrid};
+use crate::text::parse::TablePart;
 
-/// The lines of a formula. Those that hold no grid may be wider than `room`.
+/// The lines of a formula. Lines that hold no grid may be wider than `room`.
 pub(super) fn lay_out(formula: Formula, room: usize) -> Vec<Strip> {
     formula.lines.into_iter().flat_map(|line| lay_out_line(line, room)).collect()
 }
 
-fn lay_out_line(line: Line, room: usize) -> Vec<Strip> {
+fn lay_out_line(line: FormulaLine, room: usize) -> Vec<Strip> {
     if line.grids.is_empty() {
         return vec![line.flat];
     }
@@ -17,22 +18,22 @@ fn lay_out_line(line: Line, room: usize) -> Vec<Strip> {
     if tall.iter().all(|strip| strip.width() <= room) {
         return tall;
     }
-    if line.grids.iter().any(|(_, grid)| grid.shape == Shape::Matrix) {
+    if line.grids.iter().any(|placed| placed.grid.shape == GridShape::Matrix) {
         return vec![line.flat];
     }
     // Too wide to align: a line for each equation or case.
     let stacked = parts(&line, |grid| match grid.shape {
-        Shape::Table => draw(grid, room),
+        GridShape::Table => draw(grid, room),
         _ => fenced(grid, grid.rows.iter().map(|row| grid.flat_row(row)).collect()),
     });
     stacked.into_iter().flatten().filter(|strip| !strip.text().trim().is_empty()).collect()
 }
 
 /// The line from left to right: its grids drawn by `draw`, and the text between them.
-fn parts(line: &Line, draw: impl Fn(&Grid) -> Vec<Strip>) -> Vec<Vec<Strip>> {
+fn parts(line: &FormulaLine, draw: impl Fn(&Grid) -> Vec<Strip>) -> Vec<Vec<Strip>> {
     let mut rest = line.flat.clone();
     let mut parts = Vec::new();
-    for (glyphs, grid) in line.grids.iter().rev() {
+    for PlacedGrid { grid, glyphs } in line.grids.iter().rev() {
         parts.push(vec![rest.split_off(glyphs.end)]);
         parts.push(draw(grid));
         rest.split_off(glyphs.start);
@@ -60,8 +61,8 @@ fn beside(parts: &[Vec<Strip>]) -> Vec<Strip> {
 
 fn draw(grid: &Grid, room: usize) -> Vec<Strip> {
     let mut widths = Vec::new();
-    if grid.shape == Shape::Table {
-        return table::lay_out(&grid.rows, true, room, &mut widths);
+    if grid.shape == GridShape::Table {
+        return table::lay_out(&grid.rows, TablePart::First, room, &mut widths);
     }
     table::widen(&mut widths, &grid.rows);
     let line = |row: &Vec<Strip>| {
@@ -69,8 +70,8 @@ fn draw(grid: &Grid, room: usize) -> Vec<Strip> {
         for (column, &width) in widths.iter().enumerate() {
             let cell = row.get(column).cloned().unwrap_or_default();
             let (slack, gap) = match grid.shape {
-                Shape::Matrix => (width - cell.width(), 2),
-                Shape::Aligned if column % 2 == 0 && widths.len() > 1 => (width - cell.width(), 1),
+                GridShape::Matrix => (width - cell.width(), 2),
+                GridShape::Aligned if column % 2 == 0 && widths.len() > 1 => (width - cell.width(), 1),
                 _ => (0, 2),
             };
             line.pad_to(left + slack);

@@ -1,23 +1,24 @@
 //! Turning pieces into rows: margins, gaps between paragraphs, and blocks.
 
-use super::row::Row;
+use super::row::{Row, RowEnd};
 use super::wrap::Wrap;
 use super::{formula, table};
 use crate::text::glyph::Strip;
-use crate::text::parse::{LineKind, Piece};
+use crate::text::parse::{LineKind, Piece, TablePart};
 
 const DISPLAY_INDENT: usize = 2;
 
-#[derive(Clone, Debug)]
+/// The state of the layout between two pieces.
+#[derive(Clone, Debug, Default)]
 pub struct Page {
     width: usize,
     wrap: Wrap,
-    /// What stands before the next row of this line, and before each one after it.
+    /// What stands before the next row of this line, and before each row after that.
     margin: Strip,
     hanging: Strip,
-    /// Whether the line has a row yet, and whether it must have one even if it is blank.
-    drawn: bool,
-    keep: bool,
+    line_has_row: bool,
+    /// The line gets a row even if it is blank.
+    line_needs_row: bool,
     after_block: bool,
     /// An empty row is owed before the next one.
     gap: bool,
@@ -27,34 +28,28 @@ pub struct Page {
 
 impl Page {
     pub fn new(width: usize) -> Self {
-        Self {
-            width,
-            wrap: Wrap::new(width),
-            margin: Strip::default(),
-            hanging: Strip::default(),
-            drawn: false,
-            keep: false,
-            after_block: false,
-            gap: false,
-            columns: Vec::new(),
+        Self { width, wrap: Wrap::new(width), ..Self::default() }
+    }
+
+    pub fn draw(&mut self, pieces: impl IntoIterator<Item = Piece>, rows: &mut Vec<Row>) {
+        for piece in pieces {
+            self.draw_piece(piece, rows);
         }
     }
 
-    pub fn draw(&mut self, piece: Piece, rows: &mut Vec<Row>) {
+    fn draw_piece(&mut self, piece: Piece, rows: &mut Vec<Row>) {
         let room = self.wrap.width();
         match piece {
-            Piece::Line { margin, label, kind } => {
-                self.begin(margin, &label, matches!(kind, LineKind::Quote | LineKind::Verbatim), rows)
-            }
+            Piece::Line { margin, label, kind } => self.begin_line(margin, &label, kind, rows),
             Piece::Text(strip) => self.write(&strip, rows),
             Piece::Code(_) => {}
             Piece::End => self.finish(rows),
             Piece::Rule => self.block(&[Strip::decoration(&"─".repeat(room.min(1000)))], 0, rows),
-            Piece::Table { cells, header } => {
-                if header {
+            Piece::Table { cells, part } => {
+                if part == TablePart::First {
                     self.columns.clear();
                 }
-                let lines = table::lay_out(&cells, header, room, &mut self.columns);
+                let lines = table::lay_out(&cells, part, room, &mut self.columns);
                 self.block(&lines, 0, rows);
             }
             Piece::Formula { formula, display } => {
@@ -67,18 +62,19 @@ impl Page {
         }
     }
 
-    /// Ends the line. One that shows nothing is a gap, and gaps in a row count once.
+    /// Ends the line. A line that shows nothing is a gap, and gaps in a row count once.
     pub fn finish(&mut self, rows: &mut Vec<Row>) {
         let row = self.wrap.take();
-        if !row.is_empty() || (self.keep && !self.drawn) {
-            self.emit(&row, false, rows);
+        if !row.is_empty() || (self.line_needs_row && !self.line_has_row) {
+            self.emit(&row, RowEnd::BetweenWords, rows);
         }
-        self.gap |= !self.drawn;
-        self.keep = false;
+        self.gap |= !self.line_has_row;
+        self.line_needs_row = false;
     }
 
-    fn begin(&mut self, mut margin: Strip, label: &Strip, keep: bool, rows: &mut Vec<Row>) {
-        (self.drawn, self.keep, self.after_block) = (false, keep || !label.is_empty(), false);
+    fn begin_line(&mut self, mut margin: Strip, label: &Strip, kind: LineKind, rows: &mut Vec<Row>) {
+        self.line_needs_row = matches!(kind, LineKind::Quote | LineKind::Verbatim) || !label.is_empty();
+        (self.line_has_row, self.after_block) = (false, false);
         // A margin takes at most half the width, and gives way before a label does.
         let most = self.width.saturating_sub(2).min(self.width / 2);
         let hangs = label.width() <= most;
@@ -100,37 +96,39 @@ impl Page {
         for glyph in strip.glyphs() {
             self.after_block &= glyph.text == " ";
             if !self.after_block {
-                self.wrap.push(glyph, &mut |row, inside_word| filled.push((row, inside_word)));
+                self.wrap.push(glyph, &mut |row, end| filled.push((row, end)));
             }
         }
-        filled.iter().for_each(|(row, inside_word)| self.emit(row, *inside_word, rows));
+        for (row, end) in filled {
+            self.emit(&row, end, rows);
+        }
     }
 
     /// Draws lines on rows of their own.
     fn block(&mut self, lines: &[Strip], indent: usize, rows: &mut Vec<Row>) {
         if !self.wrap.is_empty() {
             let row = self.wrap.take();
-            self.emit(&row, false, rows);
+            self.emit(&row, RowEnd::BetweenWords, rows);
         }
         for line in lines {
             for part in Wrap::all(line, self.wrap.width() - indent) {
                 let mut row = Strip::default();
                 row.pad_to(indent);
                 row.append(&part);
-                self.emit(&row, false, rows);
+                self.emit(&row, RowEnd::BetweenWords, rows);
             }
         }
         self.after_block = true;
     }
 
-    fn emit(&mut self, body: &Strip, inside_word: bool, rows: &mut Vec<Row>) {
+    fn emit(&mut self, body: &Strip, end: RowEnd, rows: &mut Vec<Row>) {
         if std::mem::take(&mut self.gap) && !rows.is_empty() {
-            rows.push(Row::after(rows.last(), Strip::default(), false));
+            rows.push(Row::after(rows.last(), Strip::default(), RowEnd::BetweenWords));
         }
         let mut strip = std::mem::replace(&mut self.margin, self.hanging.clone());
         strip.append(body);
         strip.trim_end();
-        rows.push(Row::after(rows.last(), strip, inside_word));
-        self.drawn = true;
+        rows.push(Row::after(rows.last(), strip, end));
+        self.line_has_row = true;
     }
 }

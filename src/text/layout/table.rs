@@ -2,16 +2,17 @@
 
 use super::wrap::Wrap;
 use crate::text::glyph::Strip;
+use crate::text::parse::TablePart;
 
 const SEPARATOR: &str = " │ ";
 const SEPARATOR_WIDTH: usize = 3;
-/// Below this a column is not worth wrapping into.
+/// The narrowest column that is worth wrapping into.
 const NARROWEST: usize = 6;
 
 /// The lines of a table, or of a further part of one. `columns` holds the widths that earlier parts asked for.
 pub(super) fn lay_out(
     cells: &[Vec<Strip>],
-    header: bool,
+    part: TablePart,
     room: usize,
     columns: &mut Vec<usize>,
 ) -> Vec<Strip> {
@@ -22,10 +23,12 @@ pub(super) fn lay_out(
     let rule = widths.iter().map(|&width| "─".repeat(width)).collect::<Vec<_>>().join("─┼─");
     let rows: Vec<_> = cells.iter().map(|row| wrap_row(row, &widths)).collect();
     // Where cells wrap, only rules tell one row from the next.
-    let ruled = rows.iter().skip(usize::from(header)).any(|row| row.len() > 1);
+    let has_header = part == TablePart::First;
+    let is_ruled = rows.iter().skip(usize::from(has_header)).any(|row| row.len() > 1);
     let mut lines = Vec::new();
     for (index, row) in rows.into_iter().enumerate() {
-        if if header && index < 2 { index == 1 } else { ruled } {
+        let has_rule_above = if has_header && index < 2 { index == 1 } else { is_ruled };
+        if has_rule_above {
             lines.push(Strip::decoration(&rule));
         }
         lines.extend(row);
@@ -37,7 +40,9 @@ pub(super) fn lay_out(
 pub(super) fn widen(columns: &mut Vec<usize>, cells: &[Vec<Strip>]) {
     for row in cells {
         columns.resize(columns.len().max(row.len()), 0);
-        columns.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));
+        for (width, cell) in columns.iter_mut().zip(row) {
+            *width = cell.width().max(*width);
+        }
     }
 }
 
@@ -53,13 +58,12 @@ fn fit(columns: &[usize], room: usize) -> Option<Vec<usize>> {
 fn wrap_row(row: &[Strip], widths: &[usize]) -> Vec<Strip> {
     let cells: Vec<_> = row.iter().zip(widths).map(|(cell, &width)| Wrap::all(cell, width)).collect();
     let height = cells.iter().map(Vec::len).max().unwrap_or(0);
-    let line = |index: usize| {
-        let part = |(column, &width): (usize, &usize)| {
-            let mut part = cells.get(column).and_then(|cell| cell.get(index)).cloned().unwrap_or_default();
-            part.pad_to(width);
-            part
-        };
-        Strip::joined(&widths.iter().enumerate().map(part).collect::<Vec<_>>(), SEPARATOR)
-    };
-    (0..height).map(line).collect()
+    let mut parts = vec![vec![Strip::default(); widths.len()]; height];
+    for (index, line) in parts.iter_mut().enumerate() {
+        for (column, part) in line.iter_mut().enumerate() {
+            *part = cells.get(column).and_then(|cell| cell.get(index)).cloned().unwrap_or_default();
+            part.pad_to(widths[column]);
+        }
+    }
+    parts.iter().map(|line| Strip::joined(line, SEPARATOR)).collect()
 }

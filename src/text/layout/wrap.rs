@@ -1,12 +1,13 @@
 //! Word wrapping, a glyph at a time.
 
+use super::row::RowEnd;
 use crate::text::glyph::{Glyph, Strip};
 
 /// East Asian punctuation that may not begin a row.
 const CLOSING: &str = "，。、；：！？）」』】》";
 
 /// The row being filled.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Wrap {
     width: usize,
     row: Strip,
@@ -20,18 +21,21 @@ pub(super) struct Wrap {
 
 impl Wrap {
     pub fn new(width: usize) -> Self {
-        Self { width, row: Strip::default(), break_at: None, has_word: false, after_wide: false, full: false }
+        Self { width, ..Self::default() }
     }
 
+    /// Wraps a whole strip to `width`.
     pub fn all(strip: &Strip, width: usize) -> Vec<Strip> {
         let (mut wrap, mut rows) = (Self::new(width), Vec::new());
-        strip.glyphs().for_each(|glyph| wrap.push(glyph, &mut |row, _| rows.push(row)));
+        for glyph in strip.glyphs() {
+            wrap.push(glyph, &mut |row, _| rows.push(row));
+        }
         rows.push(wrap.take());
         rows
     }
 
-    /// Adds a glyph. `emit` gets each row that this fills, and whether it ends inside a word.
-    pub fn push(&mut self, mut glyph: Glyph<'_>, emit: &mut impl FnMut(Strip, bool)) {
+    /// Adds a glyph. `emit` gets each row that this fills.
+    pub fn push(&mut self, mut glyph: Glyph<'_>, emit: &mut impl FnMut(Strip, RowEnd)) {
         if usize::from(glyph.width) > self.width.max(2) {
             (glyph.text, glyph.width) = ("…", 1);
         }
@@ -49,10 +53,10 @@ impl Wrap {
         }
         while !self.row.is_empty() && self.row.width() + usize::from(glyph.width) > self.width {
             let carried = self.row.split_off(self.break_at.unwrap_or(usize::MAX));
-            let inside_word = !self.full && !self.row.text().ends_with(' ');
+            let is_between_words = self.full || self.row.text().ends_with(' ');
             let row = self.take();
             if !row.is_empty() {
-                emit(row, inside_word);
+                emit(row, if is_between_words { RowEnd::BetweenWords } else { RowEnd::InsideWord });
             }
             self.row = carried;
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::inline::graphemes_end;
-use super::{LineKind, Parser, Piece, Place, Reader, is_blank};
+use super::{LineKind, Lookahead, Parser, Piece, Within, is_blank};
 use crate::text::glyph::{Ink, Strip};
 
 const LONGEST_FENCE: usize = 80;
@@ -11,96 +11,100 @@ const LONGEST_SPAN: usize = 512;
 /// The most bytes that a step looks ahead for the end of a word.
 const PART: usize = 160;
 
-/// The line that opened a code block.
+/// A line that opens or closes a code block.
 #[derive(Clone, Copy, Debug)]
 pub struct Fence {
     mark: char,
     length: usize,
     indent: usize,
+    pub line_end: usize,
 }
 
 impl Fence {
-    /// The fence at `at`, and the rest of its line.
-    pub fn at(reader: &Reader<'_>, at: usize) -> Option<(Self, Range<usize>)> {
-        let mark = reader.peek(at).filter(|c| matches!(c, '`' | '~'))?;
-        let start = Some(reader.skip(at, LONGEST_FENCE, |c| c == mark)).filter(|end| end - at >= 3)?;
-        let rest = start..reader.line_end(start, LONGEST_FENCE)?;
-        (!reader.slice(rest.clone()).contains(mark))
-            .then_some((Self { mark, length: start - at, indent: 0 }, rest))
+    /// The fence that begins at `at`.
+    pub fn at(source: &Lookahead<'_>, at: usize) -> Option<Self> {
+        let mark = source.peek(at).filter(|c| matches!(c, '`' | '~'))?;
+        let start = source.skip(at, LONGEST_FENCE, |c| c == mark);
+        if start - at < 3 {
+            return None;
+        }
+        let end = source.line_end(start, LONGEST_FENCE)?;
+        let fence = Self { mark, length: start - at, indent: 0, line_end: end };
+        if source.slice(start..end).contains(mark) { None } else { Some(fence) }
     }
 
     /// The end of the line that begins at `at`, if it closes this block.
-    pub fn closed_at(self, reader: &Reader<'_>, at: usize) -> Option<usize> {
-        let (other, rest) = Self::at(reader, reader.skip(at, LONGEST_FENCE, is_blank))?;
-        let matches = other.mark == self.mark && other.length >= self.length;
-        (matches && reader.slice(rest.clone()).trim().is_empty()).then_some(rest.end)
+    pub fn closed_at(self, source: &Lookahead<'_>, at: usize) -> Option<usize> {
+        let start = source.skip(at, LONGEST_FENCE, is_blank);
+        let other = Self::at(source, start)?;
+        let is_bare = source.slice(start + other.length..other.line_end).trim().is_empty();
+        (other.mark == self.mark && other.length >= self.length && is_bare).then_some(other.line_end)
     }
 }
 
 /// The whole lines of a code block so far, and the words after its fence.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Block {
+pub struct CodeBlock {
     pub language: Range<usize>,
     pub lines: Range<usize>,
 }
 
-/// The text inside the backticks at `at`, and their end.
-pub fn code_span(reader: &Reader<'_>, at: usize) -> Option<(Range<usize>, usize)> {
-    let ticks_end = |from| reader.skip(from, 4, |c| c == '`');
-    let start = Some(ticks_end(at)).filter(|&start| start > at)?;
+/// Code between backticks.
+pub struct CodeSpan {
+    pub inside: Range<usize>,
+    pub end: usize,
+}
+
+/// The code span that opens at `at`.
+pub fn code_span(source: &Lookahead<'_>, at: usize) -> Option<CodeSpan> {
+    let ticks_end = |from| Some(source.skip(from, 4, |c| c == '`')).filter(|&end| end > from);
+    let start = ticks_end(at)?;
     let mut end = start;
     while end - start < LONGEST_SPAN {
-        let close = reader.skip(end, LONGEST_SPAN, |c| c != '`' && c != '\n');
-        end = Some(ticks_end(close)).filter(|&end| end > close)?;
+        let close = source.skip(end, LONGEST_SPAN, |c| c != '`' && c != '\n');
+        end = ticks_end(close)?;
         if end - close == start - at {
-            return Some((start..close, end));
+            return Some(CodeSpan { inside: start..close, end });
         }
     }
     None
 }
 
 impl Parser {
-    pub(super) fn open_fence(&mut self, at: usize, reader: &Reader<'_>) -> bool {
-        let Some((fence, rest)) = Fence::at(reader, at) else { return false };
+    pub(super) fn open_fence(&mut self, at: usize, source: &Lookahead<'_>) -> bool {
+        let Some(fence) = Fence::at(source, at) else { return false };
         self.fence = Some(Fence { indent: at - self.at, ..fence });
-        self.at = reader.next_line(rest.end);
-        self.block = Block { language: rest, lines: self.at..self.at };
+        self.at = source.next_line(fence.line_end);
+        self.block = CodeBlock { language: at + fence.length..fence.line_end, lines: self.at..self.at };
         true
     }
 
-    pub(super) fn begin_code_line(&mut self, fence: Fence, reader: &Reader<'_>, pieces: &mut Vec<Piece>) {
-        if let Some(end) = fence.closed_at(reader, self.at) {
-            (self.at, self.fence) = (reader.next_line(end), None);
+    pub(super) fn begin_code_line(&mut self, fence: Fence, source: &Lookahead<'_>, pieces: &mut Vec<Piece>) {
+        if let Some(end) = fence.closed_at(source, self.at) {
+            (self.at, self.fence) = (source.next_line(end), None);
             return;
         }
         let mut margin = Strip::default();
         margin.pad_to(fence.indent + 2);
         pieces.push(Piece::Line { margin, label: Strip::default(), kind: LineKind::Verbatim });
-        (self.at, self.place) = (reader.skip(self.at, fence.indent, is_blank), Place::Verbatim);
+        (self.at, self.within) = (source.skip(self.at, fence.indent, is_blank), Within::Verbatim);
     }
 
-    pub(super) fn begin_raw_line(&mut self, pieces: &mut Vec<Piece>) {
-        pieces.push(Piece::Line {
-            margin: Strip::default(),
-            label: Strip::default(),
-            kind: LineKind::Verbatim,
-        });
-        self.place = Place::Verbatim;
-    }
-
-    pub(super) fn verbatim(&mut self, reader: &Reader<'_>, pieces: &mut Vec<Piece>) {
+    pub(super) fn verbatim(&mut self, source: &Lookahead<'_>, pieces: &mut Vec<Piece>) {
         let start = self.at;
-        let mut end = reader.skip(start, 1, |c| c != '\n');
-        end = reader.skip(end, PART, |c| !matches!(c, ' ' | ',' | '\n'));
-        if !matches!(reader.peek(end), None | Some(' ' | ',' | '\n')) {
-            end = graphemes_end(reader, start, end - start, |_| true);
+        let mut end = source.skip(start, 1, |c| c != '\n');
+        end = source.skip(end, PART, |c| !matches!(c, ' ' | ',' | '\n'));
+        if !matches!(source.peek(end), None | Some(' ' | ',' | '\n')) {
+            end = graphemes_end(source, start, end - start, |_| true);
         }
-        self.at = reader.next_line(end);
+        self.at = source.next_line(end);
         let ink = if self.fence.is_some() { Ink::Code } else { Ink::Text };
-        pieces.push(Piece::Text(reader.verbatim(start..end, ink.into())));
+        pieces.push(Piece::Text(source.verbatim(start..end, ink.into())));
         if self.at > end {
             self.block.lines.end = self.at;
-            pieces.extend(self.fence.map(|_| Piece::Code(self.block.clone())));
+            if self.fence.is_some() {
+                pieces.push(Piece::Code(self.block.clone()));
+            }
             self.end_line(self.at, pieces);
         }
     }

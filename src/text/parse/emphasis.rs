@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Reader;
+use super::Lookahead;
 use super::inline::opaque_end;
 use crate::text::glyph::Look;
 
@@ -16,11 +16,11 @@ pub(super) struct Emphasis {
 }
 
 /// The emphasis that opens at `start`.
-pub(super) fn find(reader: &Reader<'_>, start: usize, mut look: Look) -> Option<Emphasis> {
-    let mark = reader.peek(start)?;
-    let (length, close) = outermost_pair(reader, start, mark)?;
-    let inside = start + length..close;
-    let text = reader.slice(inside.clone());
+pub(super) fn find(source: &Lookahead<'_>, start: usize, mut look: Look) -> Option<Emphasis> {
+    let mark = source.peek(start)?;
+    let inside = outermost_inside(source, start, mark)?;
+    let length = inside.start - start;
+    let text = source.slice(inside.clone());
     match (mark, length) {
         ('~', 2) => look.strike = true,
         ('~', _) => return None,
@@ -28,21 +28,24 @@ pub(super) fn find(reader: &Reader<'_>, start: usize, mut look: Look) -> Option<
         ('*', 1) if is_molecule(text) => return None,
         _ => (look.bold, look.italic) = (look.bold || length >= 2, look.italic || length != 2),
     }
-    Some(Emphasis { inside, end: close + length, look })
+    Some(Emphasis { end: inside.end + length, inside, look })
 }
 
-/// How many of the marks at `start` close last, and where.
-fn outermost_pair(reader: &Reader<'_>, start: usize, mark: char) -> Option<(usize, usize)> {
-    let run_at = |at| at..reader.skip(at, 8, |c| c == mark);
-    let first = Some(run_at(start)).filter(|run| opens(reader, run))?;
+/// The text between those of the marks at `start` that close last, and the marks that close them.
+fn outermost_inside(source: &Lookahead<'_>, start: usize, mark: char) -> Option<Range<usize>> {
+    let run_at = |at| at..source.skip(at, 8, |c| c == mark);
+    let first = run_at(start);
+    if !opens(source, &first) {
+        return None;
+    }
     let (mut open, mut at) = (vec![first.len()], first.end);
     while at - start < REACH && open.len() <= DEEPEST {
-        if reader.peek(at).filter(|&c| c != '\n')? != mark {
-            at = opaque_end(reader, at);
+        if source.peek(at).filter(|&c| c != '\n')? != mark {
+            at = opaque_end(source, at);
             continue;
         }
         let run = run_at(at);
-        if closes(reader, &run) {
+        if closes(source, &run) {
             // One star does not close two: it is the star of `**π* orbital**`.
             while let Some(waiting) =
                 open.pop_if(|&mut waiting| at < run.end && (waiting != 2 || run.end - at >= 2))
@@ -51,12 +54,12 @@ fn outermost_pair(reader: &Reader<'_>, start: usize, mark: char) -> Option<(usiz
                 if length < waiting {
                     open.push(waiting - length);
                 } else if open.is_empty() {
-                    return Some((length, run.end - length));
+                    return Some(start + length..run.end - length);
                 }
                 at += length;
             }
         }
-        if at == run.start && opens(reader, &run) {
+        if at == run.start && opens(source, &run) {
             open.push(run.len());
         }
         at = run.end;
@@ -64,19 +67,19 @@ fn outermost_pair(reader: &Reader<'_>, start: usize, mark: char) -> Option<(usiz
     None
 }
 
-fn opens(reader: &Reader<'_>, run: &Range<usize>) -> bool {
+fn opens(source: &Lookahead<'_>, run: &Range<usize>) -> bool {
     let free =
         |c: char| c.is_whitespace() || "([\"'“‘—–*_~|".contains(c) || (run.len() > 1 && is_east_asian(c));
     run.len() <= 3
-        && reader.before(run.start).is_none_or(free)
-        && reader.peek(run.end).is_some_and(|c| !c.is_whitespace() && !"),".contains(c))
+        && source.before(run.start).is_none_or(free)
+        && source.peek(run.end).is_some_and(|c| !c.is_whitespace() && !"),".contains(c))
 }
 
-fn closes(reader: &Reader<'_>, run: &Range<usize>) -> bool {
-    let after = reader.peek(run.end);
+fn closes(source: &Lookahead<'_>, run: &Range<usize>) -> bool {
+    let after = source.peek(run.end);
     let in_term = after.is_some_and(|c| c.is_ascii_alphanumeric() || c == '(');
     // `**Answer:**B` closes; `**2**3` does not.
-    reader.before(run.start).is_some_and(|c| {
+    source.before(run.start).is_some_and(|c| {
         !c.is_whitespace() && c != '(' && (!in_term || (run.len() > 1 && !c.is_ascii_digit()))
     })
 }
@@ -85,7 +88,7 @@ fn is_east_asian(c: char) -> bool {
     ('\u{2e80}'..='\u{ffef}').contains(&c)
 }
 
-/// In SMILES a star is an atom, as in the polymer `*CC(=O)O*`.
+/// Whether the text between two stars is SMILES, in which a star is an atom: the polymer `*CC(=O)O*`.
 fn is_molecule(text: &str) -> bool {
     text.len() > 1
         && (text.contains('C') || text.contains("c1") || text.contains('['))

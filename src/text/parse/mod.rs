@@ -6,18 +6,18 @@ mod code;
 mod emphasis;
 mod inline;
 mod line;
+mod lookahead;
 mod maths;
-mod reader;
 mod table;
 
-pub(super) use code::{Block, Fence, code_span};
+pub(super) use code::{CodeBlock, Fence, code_span};
 pub(super) use line::{heading, label};
+pub(super) use lookahead::Lookahead;
 pub(super) use maths::delimited;
-pub(super) use reader::Reader;
 
 use super::glyph::{Look, Strip};
 use super::latex::Formula;
-use super::plain::one_line;
+use super::terminal_text::one_line;
 
 /// How a source is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +44,13 @@ pub enum LineKind {
     Verbatim,
 }
 
+/// Which part of a table some rows are. The first part starts with the header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum TablePart {
+    First,
+    Later,
+}
+
 /// What a step yields. Pieces know nothing of the width.
 #[derive(Debug)]
 pub(super) enum Piece {
@@ -58,19 +65,27 @@ pub(super) enum Piece {
         formula: Formula,
         display: bool,
     },
-    /// Some rows of a table: with `header`, its first.
+    /// Some rows of a table.
     Table {
         cells: Vec<Vec<Strip>>,
-        header: bool,
+        part: TablePart,
     },
     /// A code block has another whole line.
-    Code(Block),
+    Code(CodeBlock),
     Rule,
     End,
 }
 
+impl Piece {
+    /// The start of a line without a margin or a label.
+    fn bare_line(kind: LineKind) -> Self {
+        Self::Line { margin: Strip::default(), label: Strip::default(), kind }
+    }
+}
+
+/// What the parser is in the middle of.
 #[derive(Clone, Copy, Debug)]
-enum Place {
+enum Within {
     LineStart,
     Prose(Look),
     Verbatim,
@@ -81,15 +96,15 @@ enum Place {
 pub(super) struct Parser {
     mode: Mode,
     at: usize,
-    place: Place,
+    within: Within,
     fence: Option<Fence>,
     /// The last code block.
-    block: Block,
+    block: CodeBlock,
 }
 
 impl Parser {
     pub fn new(mode: Mode) -> Self {
-        Self { mode, at: 0, place: Place::LineStart, fence: None, block: Block::default() }
+        Self { mode, at: 0, within: Within::LineStart, fence: None, block: CodeBlock::default() }
     }
 
     pub fn mode(&self) -> Mode {
@@ -97,27 +112,28 @@ impl Parser {
     }
 
     /// Adds the next few pieces, or returns false at the end of the text.
-    pub fn step(&mut self, reader: &Reader<'_>, pieces: &mut Vec<Piece>) -> bool {
-        let Some(next) = reader.peek(self.at) else { return false };
-        match self.place {
-            Place::LineStart if !matches!(self.mode, Mode::Markdown | Mode::Question) => {
-                self.begin_raw_line(pieces)
+    pub fn step(&mut self, source: &Lookahead<'_>, pieces: &mut Vec<Piece>) -> bool {
+        let Some(next) = source.peek(self.at) else { return false };
+        match self.within {
+            Within::LineStart if !matches!(self.mode, Mode::Markdown | Mode::Question) => {
+                pieces.push(Piece::bare_line(LineKind::Verbatim));
+                self.within = Within::Verbatim;
             }
-            Place::LineStart => match self.fence {
-                Some(fence) => self.begin_code_line(fence, reader, pieces),
-                None => self.begin_line(reader, pieces),
+            Within::LineStart => match self.fence {
+                Some(fence) => self.begin_code_line(fence, source, pieces),
+                None => self.begin_line(source, pieces),
             },
-            Place::Table => self.continue_table(reader, pieces),
-            Place::Verbatim => self.verbatim(reader, pieces),
-            Place::Prose(_) if next == '\n' => self.end_line(self.at + 1, pieces),
-            Place::Prose(look) => self.at = inline::step(reader, self.at, self.mode, look, pieces),
+            Within::Table => self.continue_table(source, pieces),
+            Within::Verbatim => self.verbatim(source, pieces),
+            Within::Prose(_) if next == '\n' => self.end_line(self.at + 1, pieces),
+            Within::Prose(look) => self.at = inline::step(source, self.at, self.mode, look, pieces),
         }
         true
     }
 
     fn end_line(&mut self, next: usize, pieces: &mut Vec<Piece>) {
         pieces.push(Piece::End);
-        (self.at, self.place) = (next, Place::LineStart);
+        (self.at, self.within) = (next, Within::LineStart);
     }
 }
 
@@ -128,11 +144,12 @@ pub fn inline(text: &str) -> String {
 
 /// All the pieces of a finished text.
 pub(super) fn pieces(text: &str, mode: Mode) -> Vec<Piece> {
-    let (reader, mut parser, mut pieces) = (Reader::new(text), Parser::new(mode), Vec::new());
-    while parser.step(&reader, &mut pieces) {}
+    let (source, mut parser, mut pieces) = (Lookahead::new(text), Parser::new(mode), Vec::new());
+    while parser.step(&source, &mut pieces) {}
     pieces
 }
 
+/// Joins pieces into one line.
 fn flatten(pieces: Vec<Piece>) -> Strip {
     let mut flat = Strip::default();
     for piece in pieces {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::parse::{Reader, heading, label};
+use crate::text::parse::{Lookahead, heading, label};
 
 /// `text` without `cuts`, which may overlap and come in any order. Each seam keeps the strongest break
 /// beside it, and a list item keeps its marker while any of it is left. The rest is untouched.
@@ -30,7 +30,7 @@ pub fn without(text: &str, cuts: &[Range<usize>]) -> String {
     left
 }
 
-/// Of two equal breaks between lines, the later holds the indent of what follows.
+/// The stronger of two breaks. Of two equal breaks between lines, the later holds the indent of what follows.
 fn stronger<'a>(earlier: &'a str, later: &'a str) -> &'a str {
     let strength = |space: &str| (space.matches('\n').count(), !space.is_empty());
     if strength(later) >= strength(earlier) { later } else { earlier }
@@ -53,12 +53,14 @@ fn merged(text: &str, cuts: &[Range<usize>]) -> Vec<Range<usize>> {
     sorted.into_iter().map(|cut| sparing_marker(text, cut)).collect()
 }
 
+/// Shortens `cut` so that a list item or heading keeps its marker, if some of its line is left.
 fn sparing_marker(text: &str, cut: Range<usize>) -> Range<usize> {
     let begins_line = text[..cut.start].rsplit('\n').next().is_none_or(|before| before.trim().is_empty());
     let leaves_some = text[cut.end..].lines().next().is_some_and(|after| !after.trim().is_empty());
     if !begins_line || !leaves_some || text[cut.clone()].contains('\n') {
         return cut;
     }
-    let reader = Reader::new(&text[..cut.end]);
-    label(&reader, cut.start).or_else(|| heading(&reader, cut.start)).unwrap_or(cut.start)..cut.end
+    let source = Lookahead::new(&text[..cut.end]);
+    let marker_end = label(&source, cut.start).or_else(|| heading(&source, cut.start));
+    marker_end.unwrap_or(cut.start)..cut.end
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::fold::Folded;
+use crate::text::folded::Folded;
 
 /// Quote marks and markup, which a model adds and drops freely.
 const IGNORED: &str = "\"'`‘’“”„«»「」*_~#$\\{}";
@@ -12,20 +12,28 @@ const STOPS: [char; 9] = ['.', ',', ';', ':', '!', '?', '。', '，', '…'];
 /// a changed last stop, and words left out with `...`. A reworded quote is not found.
 pub fn find_quote(text: &str, within: Range<usize>, quote: &str) -> Option<Range<usize>> {
     let within = text.floor_char_boundary(within.start)..text.floor_char_boundary(within.end);
-    let find = |from: usize, quote: &str| find_whole(text, from..within.end, quote);
-    let loosely = |from: usize, quote: &str| {
-        find(from, quote).or_else(|| find(from, quote.trim_matches(|c| STOPS.contains(&c) || is_ignored(c))))
+    let find_from = |from: usize, quote: &str| {
+        let without_stops = quote.trim_matches(|c| STOPS.contains(&c) || is_ignored(c));
+        find_whole(text, from..within.end, quote)
+            .or_else(|| find_whole(text, from..within.end, without_stops))
     };
-    loosely(within.start, quote).or_else(|| {
-        let quote = quote.replace('…', "...").replace("[...]", "...");
-        let mut parts = quote.split("...").filter(|part| part.contains(char::is_alphanumeric));
-        let first = loosely(within.start, parts.next()?)?;
-        parts.try_fold(first, |so_far, part| Some(so_far.start..loosely(so_far.end, part)?.end))
-    })
+    if let Some(whole) = find_from(within.start, quote) {
+        return Some(whole);
+    }
+    let quote = quote.replace('…', "...").replace("[...]", "...");
+    let mut parts = quote.split("...").filter(|part| part.contains(char::is_alphanumeric));
+    let mut found = find_from(within.start, parts.next()?)?;
+    for part in parts {
+        found.end = find_from(found.end, part)?.end;
+    }
+    Some(found)
 }
 
 fn find_whole(text: &str, within: Range<usize>, quote: &str) -> Option<Range<usize>> {
-    let wanted = Some(fold(quote, 0)).filter(|wanted| wanted.text().contains(char::is_alphanumeric))?;
+    let wanted = fold(quote, 0);
+    if !wanted.text().contains(char::is_alphanumeric) {
+        return None;
+    }
     let source = fold(text.get(within.clone())?, within.start);
     let is_word = |c: Option<char>| c.is_some_and(|c| c.is_ascii_alphanumeric());
     let splits_word =
@@ -38,7 +46,7 @@ fn find_whole(text: &str, within: Range<usize>, quote: &str) -> Option<Range<usi
 fn fold(text: &str, offset: usize) -> Folded {
     let mut folded = Folded::default();
     for (at, c) in text.char_indices().filter(|&(_, c)| !is_ignored(c)) {
-        folded.push(c, &(offset + at..offset + at + c.len_utf8()));
+        folded.push(&text[at..at + c.len_utf8()], &(offset + at..offset + at + c.len_utf8()));
     }
     folded
 }

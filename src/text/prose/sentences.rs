@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::parse::{Fence, Reader, code_span, delimited, heading, label};
+use crate::text::parse::{Fence, Lookahead, code_span, delimited, heading, label};
 
 const STOPS: &str = ".!?…";
 /// Stops that need no space after them.
@@ -20,16 +20,16 @@ const OPENERS: &str = "A An The This That These Those It Its In If So Then Thus 
 /// The sentences of `text`, trimmed and in order. A heading, a list item or a table row ends one, and
 /// a code block is one. An item's marker is part of its first sentence; rules belong to none.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
-    let reader = Reader::new(text);
+    let source = Lookahead::new(text);
     let mut found = Vec::new();
     let mut start = 0;
     loop {
-        start = reader.skip(start, usize::MAX, char::is_whitespace);
+        start = source.skip(start, usize::MAX, char::is_whitespace);
         if start >= text.len() {
             return found;
         }
-        let end = code_block_end(&reader, start).unwrap_or_else(|| sentence_end(text, &reader, start));
-        let sentence = reader.slice(start..end).trim_end();
+        let end = code_block_end(&source, start).unwrap_or_else(|| sentence_end(text, &source, start));
+        let sentence = source.slice(start..end).trim_end();
         if !sentence.chars().all(|c| "-*_=|:#>".contains(c) || c.is_whitespace()) {
             found.push(start..start + sentence.len());
         }
@@ -39,21 +39,26 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
 
 /// Runs of sentences between blank lines. A heading stays with the paragraph after it.
 pub fn paragraphs(text: &str) -> Vec<Range<usize>> {
-    let reader = Reader::new(text);
+    let source = Lookahead::new(text);
     let mut found: Vec<Range<usize>> = Vec::new();
     let mut only_headings = false;
     for sentence in sentences(text) {
         let Some(last) = found.last_mut() else {
-            only_headings = is_title(text, &reader, sentence.start);
+            only_headings = is_title(text, &source, sentence.start);
             found.push(sentence);
             continue;
         };
         let between = &text[last.end..sentence.start];
-        let apart = between.split('\n').skip(1).collect::<Vec<_>>().split_last().is_some_and(|(_, lines)| {
-            lines.iter().any(|line| line.trim().is_empty()) || heading(&reader, sentence.start).is_some()
-        });
+        let lines: Vec<&str> = between.split('\n').collect();
+        let apart = match &lines[..] {
+            [_, whole_lines @ .., _] => {
+                whole_lines.iter().any(|line| line.trim().is_empty())
+                    || heading(&source, sentence.start).is_some()
+            }
+            _ => false,
+        };
         let title =
-            if between.contains('\n') { is_title(text, &reader, sentence.start) } else { only_headings };
+            if between.contains('\n') { is_title(text, &source, sentence.start) } else { only_headings };
         if apart && !only_headings {
             found.push(sentence);
             only_headings = title;
@@ -66,41 +71,41 @@ pub fn paragraphs(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Whether the line from `at` is a heading, or all bold as models write one.
-fn is_title(text: &str, reader: &Reader<'_>, at: usize) -> bool {
+fn is_title(text: &str, source: &Lookahead<'_>, at: usize) -> bool {
     let line = text[at..].lines().next().unwrap_or_default().trim_end().trim_end_matches(':');
     let bold = line.strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
-    heading(reader, at).is_some()
+    heading(source, at).is_some()
         || bold.is_some_and(|inside| !inside.contains("**") && !inside.ends_with('.'))
 }
 
-fn code_block_end(reader: &Reader<'_>, start: usize) -> Option<usize> {
-    let (fence, first) = Fence::at(reader, start)?;
-    let mut end = first.end;
-    while reader.has(end, "\n") {
-        if let Some(closed) = fence.closed_at(reader, end + 1) {
+fn code_block_end(source: &Lookahead<'_>, start: usize) -> Option<usize> {
+    let fence = Fence::at(source, start)?;
+    let mut end = fence.line_end;
+    while source.has(end, "\n") {
+        if let Some(closed) = fence.closed_at(source, end + 1) {
             return Some(closed);
         }
-        end = reader.skip(end + 1, usize::MAX, |c| c != '\n');
+        end = source.skip(end + 1, usize::MAX, |c| c != '\n');
     }
     Some(end)
 }
 
-fn sentence_end(text: &str, reader: &Reader<'_>, start: usize) -> usize {
+fn sentence_end(text: &str, source: &Lookahead<'_>, start: usize) -> usize {
     let begins_line =
         text[..start].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n');
-    let whole_line = begins_line && (heading(reader, start).is_some() || reader.has(start, "|"));
-    let unmarked = reader.skip(start, 8, |c| "*_> ".contains(c));
-    let mut at = if begins_line { label(reader, unmarked).unwrap_or(start) } else { start };
-    while let Some(c) = reader.peek(at) {
+    let whole_line = begins_line && (heading(source, start).is_some() || source.has(start, "|"));
+    let unmarked = source.skip(start, 8, |c| "*_> ".contains(c));
+    let mut at = if begins_line { label(source, unmarked).unwrap_or(start) } else { start };
+    while let Some(c) = source.peek(at) {
         let next = at + c.len_utf8();
         at = match c {
-            '\n' if whole_line || !runs_on(&text[start..at], reader, next) => return at,
-            '$' | '\\' if let Some(maths) = delimited(reader, at) => maths.end,
-            '\\' if reader.has(next, "$") => next + 1,
-            '`' if let Some((_, end)) = code_span(reader, at) => end,
+            '\n' if whole_line || !runs_on(&text[start..at], source, next) => return at,
+            '$' | '\\' if let Some(maths) = delimited(source, at) => maths.end,
+            '\\' if source.has(next, "$") => next + 1,
+            '`' if let Some(code) = code_span(source, at) => code.end,
             _ if !whole_line && (STOPS.contains(c) || FULL_STOPS.contains(c)) => {
-                let stops = reader.skip(at, usize::MAX, |c| STOPS.contains(c) || FULL_STOPS.contains(c));
-                let end = reader.skip(stops, usize::MAX, |c| CLOSERS.contains(c));
+                let stops = source.skip(at, usize::MAX, |c| STOPS.contains(c) || FULL_STOPS.contains(c));
+                let end = source.skip(stops, usize::MAX, |c| CLOSERS.contains(c));
                 if FULL_STOPS.contains(c) || is_end(&text[start..at], &text[at..end], &text[end..]) {
                     return end;
                 }
@@ -113,15 +118,16 @@ fn sentence_end(text: &str, reader: &Reader<'_>, start: usize) -> usize {
 }
 
 /// Whether a line was only wrapped, and its sentence goes on at `next`.
-fn runs_on(so_far: &str, reader: &Reader<'_>, next: usize) -> bool {
-    let next = reader.skip(next, 80, |c| c == ' ');
-    let word = reader.slice(next..reader.skip(next, 2, char::is_lowercase));
+fn runs_on(so_far: &str, source: &Lookahead<'_>, next: usize) -> bool {
+    let next = source.skip(next, 80, |c| c == ' ');
+    let word = source.slice(next..source.skip(next, 2, char::is_lowercase));
     let goes_on = word.len() > 1 || word == "a";
     goes_on
         && so_far.trim_end().ends_with(|c: char| c.is_alphanumeric() || c == ',')
-        && label(reader, next).is_none()
+        && label(source, next).is_none()
 }
 
+/// Whether `stop`, which is one or more marks such as `.` or `?!`, ends the sentence between `before` and `after`.
 fn is_end(before: &str, stop: &str, after: &str) -> bool {
     if !after.starts_with(char::is_whitespace) {
         return false;

@@ -1,3 +1,5 @@
+//! LaTeX as Unicode.
+
 use super::*;
 
 #[track_caller]

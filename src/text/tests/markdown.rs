@@ -1,3 +1,5 @@
+//! Markdown as rows.
+
 use super::*;
 
 #[test]

@@ -1,3 +1,5 @@
+//! Sentences, paragraphs, quotes, cuts and differences.
+
 use std::ops::Range;
 
 use super::*;

@@ -1,3 +1,5 @@
+//! What holds for any text, however it is cut into tokens.
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

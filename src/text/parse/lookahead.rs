@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use crate::text::glyph::{Look, Strip};
 
-/// All looking ahead goes through here. If [`Self::saw_end`] is false, more text changes no answer given.
-pub struct Reader<'a> {
+/// The source, as the parser sees it. While [`Self::saw_end`] is false, more text would change no answer given so far.
+pub struct Lookahead<'a> {
     text: &'a str,
     saw_end: Cell<bool>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Lookahead<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { text, saw_end: Cell::new(false) }
     }
@@ -20,7 +20,7 @@ impl<'a> Reader<'a> {
         self.saw_end.get()
     }
 
-    /// A reader that stops at `end`, which has been looked at already.
+    /// A view that stops at `end`, which has been looked at already.
     pub fn up_to(&self, end: usize) -> Self {
         Self::new(self.slice(0..end))
     }
@@ -37,6 +37,7 @@ impl<'a> Reader<'a> {
         self.slice(0..at).chars().next_back()
     }
 
+    /// Whether `expected` stands at `at`.
     pub fn has(&self, at: usize, expected: &str) -> bool {
         let rest = self.rest(at);
         if rest.len() < expected.len() && expected.starts_with(rest) {

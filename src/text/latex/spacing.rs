@@ -1,32 +1,45 @@
 //! Setting atoms in a line: the spaces between them, and the brackets around fractions.
 
-use super::Line;
 use super::atom::{Atom, Class, bracketed, trimmed};
+use super::{FormulaLine, PlacedGrid};
 use crate::text::glyph::Strip;
 
-pub(super) fn flat(atoms: &[Atom], tight: bool) -> Strip {
-    line(atoms, tight).flat
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Spacing {
+    Normal,
+    /// Operators get no spaces, as in a script.
+    Tight,
 }
 
-/// With `tight`, as in a script, operators get no spaces.
-pub(super) fn line(atoms: &[Atom], tight: bool) -> Line {
-    let mut line = Line::default();
-    // Each atom that is shown, with the width of the explicit space before it.
-    let mut shown: Vec<(&Atom, usize)> = Vec::new();
-    let mut space = 0;
+/// An atom that is shown, and the width of the explicit space before it.
+#[derive(Clone, Copy)]
+struct Shown<'a> {
+    atom: &'a Atom,
+    space: usize,
+}
+
+/// Sets the atoms in one row, grids included.
+pub(super) fn flat(atoms: &[Atom], spacing: Spacing) -> Strip {
+    line(atoms, spacing).flat
+}
+
+pub(super) fn line(atoms: &[Atom], spacing: Spacing) -> FormulaLine {
+    let mut line = FormulaLine::default();
+    let (mut shown, mut space) = (Vec::new(), 0);
     for atom in trimmed(atoms) {
         match atom.class {
             Class::Space => space = space.max(1),
             Class::Quad => space = 2,
-            _ => shown.push((atom, std::mem::take(&mut space))),
+            _ => shown.push(Shown { atom, space: std::mem::take(&mut space) }),
         }
     }
     let mut left_is_sign = false;
-    for (index, &(atom, space)) in shown.iter().enumerate() {
-        let left = index.checked_sub(1).map(|left| shown[left].0);
-        let right = shown.get(index + 1).filter(|&&(_, space)| space < 2).map(|&(right, _)| right);
-        let brackets =
-            atom.class == Class::Fraction && needs_brackets(left.filter(|_| space < 2), space, atom, right);
+    for (index, &Shown { atom, space }) in shown.iter().enumerate() {
+        let left = index.checked_sub(1).map(|left| shown[left].atom);
+        // An atom after a quad is too far away to bind.
+        let near_left = if space < 2 { left } else { None };
+        let right = shown.get(index + 1).filter(|right| right.space < 2).map(|right| right.atom);
+        let brackets = atom.class == Class::Fraction && needs_brackets(near_left, space, atom, right);
         let is_sign = atom.class == Class::Operator
             && (left.is_none_or(|left| !left.class.ends_factor())
                 || right.is_none_or(|right| right.class == Class::Close));
@@ -35,18 +48,20 @@ pub(super) fn line(atoms: &[Atom], tight: bool) -> Line {
             let infix = |class, is_sign: bool| {
                 matches!(class, Class::Relation | Class::Tab) || (class == Class::Operator && !is_sign)
             };
+            let is_roomy = spacing == Spacing::Normal;
             let gap = match (left.class, class) {
                 (Class::Open, _) | (_, Class::Close | Class::Comma) => 0,
-                _ if infix(left.class, left_is_sign) || infix(class, is_sign) => {
-                    space.max(usize::from(!tight))
-                }
-                (Class::Comma, _) => space.max(usize::from(!tight && !is_thousands(&shown, index))),
+                _ if infix(left.class, left_is_sign) || infix(class, is_sign) => space.max(is_roomy.into()),
+                (Class::Comma, _) => space.max(usize::from(is_roomy && !is_thousands(&shown[..=index]))),
                 _ => space.max(usize::from(stand_apart(left, atom, class))),
             };
             line.flat.pad_to(line.flat.width() + gap);
         }
-        if let Some((grid, glyphs)) = atom.grid.as_deref().filter(|(grid, _)| grid.rows.len() > 1) {
-            line.grids.push((line.flat.len()..line.flat.len() + glyphs, grid.clone()));
+        if let Some(PlacedGrid { grid, glyphs }) = atom.grid.as_deref()
+            && grid.rows.len() > 1
+        {
+            let start = line.flat.len();
+            line.grids.push(PlacedGrid { grid: grid.clone(), glyphs: start..start + glyphs.end });
         }
         if brackets {
             line.flat.append(&bracketed(&atom.strip));
@@ -59,26 +74,27 @@ pub(super) fn line(atoms: &[Atom], tight: bool) -> Line {
     line
 }
 
-/// `class` is that of `right` as it is shown.
+/// Whether two atoms need a space between them. `class` is that of `right` as it is shown, with any added brackets.
 fn stand_apart(left: &Atom, right: &Atom, class: Class) -> bool {
     match (left.class, class) {
         (Class::Stop, _) => right.spaced || (left.text() == ":" && class == Class::Open),
-        (Class::Function, Class::Open) => left.loose,
+        (Class::Function, Class::Open) => left.open_ended,
         (Class::Function | Class::Large, _) => class.begins_factor() || class == Class::Operator,
         _ if !left.class.ends_factor() || !class.begins_factor() => false,
         (_, Class::Function | Class::Large | Class::Fraction) => true,
         (Class::Number | Class::Fraction, _) if right.upright => {
-            left.loose || (right.spaced && !left.text().ends_with('°'))
+            left.open_ended || (right.spaced && !left.text().ends_with('°'))
         }
         (Class::Fraction, _) => right.spaced && right.word,
         (_, Class::Open) if !right.spaced || !left.word => {
-            left.loose && (left.raised || left.class == Class::Root)
+            left.open_ended && (left.raised || left.class == Class::Root)
         }
-        (Class::Number, Class::Number) => right.spaced || left.loose,
-        _ => left.loose || right.leaning || (right.spaced && (left.word || right.word)),
+        (Class::Number, Class::Number) => right.spaced || left.open_ended,
+        _ => left.open_ended || right.looks_attached || (right.spaced && (left.word || right.word)),
     }
 }
 
+/// Whether `fraction` would be misread beside its neighbours. `space` is the explicit space after `left`.
 fn needs_brackets(left: Option<&Atom>, space: usize, fraction: &Atom, right: Option<&Atom>) -> bool {
     let divides = |atom: &Atom| atom.class == Class::Slash || atom.text() == "÷";
     let whole = |text: &str| text.chars().all(|c| c.is_ascii_digit() || c == '/');
@@ -92,11 +108,9 @@ fn needs_brackets(left: Option<&Atom>, space: usize, fraction: &Atom, right: Opt
     binds_left || right.is_some_and(|right| divides(right) || right.class.begins_factor())
 }
 
-/// Whether the atom at `index` is the `000` of `1,000`.
-fn is_thousands(shown: &[(&Atom, usize)], index: usize) -> bool {
-    let Some([(left, _), (comma, _), (right, _)]) = shown.get(index.saturating_sub(2)..=index) else {
-        return false;
-    };
-    let digits = right.text().chars().take_while(char::is_ascii_digit).count();
-    left.class == Class::Number && comma.text() == "," && !right.spaced && digits == 3
+/// Whether the last of `shown` is the `000` of `1,000`.
+fn is_thousands(shown: &[Shown]) -> bool {
+    let [.., left, comma, right] = shown else { return false };
+    let digits = right.atom.text().chars().take_while(char::is_ascii_digit).count();
+    left.atom.class == Class::Number && comma.atom.text() == "," && !right.atom.spaced && digits == 3
 }

@@ -39,12 +39,14 @@ pub fn clip(text: &str, columns: usize) -> Cow<'_, str> {
     if width(text) <= columns {
         return Cow::Borrowed(text);
     }
-    let mut used = 0;
-    let fits = |grapheme: &&str| {
+    let (mut clipped, mut used) = (String::new(), 0);
+    for grapheme in text.graphemes(true) {
         used += grapheme_width(grapheme);
-        used < columns
-    };
-    let mut clipped: String = text.graphemes(true).take_while(fits).collect();
+        if used >= columns {
+            break;
+        }
+        clipped.push_str(grapheme);
+    }
     if columns > 0 {
         clipped.push('…');
     }

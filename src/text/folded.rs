@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use unicode_normalization::char::decompose_compatible;
 
-/// Lower case, plain quotes and dashes, `₂` as `2`, single spaces; with the way back to the source.
+use super::glyph::covering;
+
+/// Text in lower case, with plain quotes and dashes, `₂` as `2` and single spaces; and the way back to its source.
 #[derive(Default)]
 pub(super) struct Folded {
     text: String,
@@ -13,9 +15,10 @@ pub(super) struct Folded {
 }
 
 impl Folded {
-    pub fn push(&mut self, c: char, source: &Range<usize>) {
-        decompose_compatible(c, |part| {
-            match part {
+    /// Adds `text`, all of which stands for `source`.
+    pub fn push(&mut self, text: &str, source: &Range<usize>) {
+        for c in text.chars() {
+            decompose_compatible(c, |part| match part {
                 _ if part.is_whitespace() && self.text.ends_with(' ') => {}
                 _ if part.is_whitespace() => self.text.push(' '),
                 '‐'..='―' | '−' => self.text.push('-'),
@@ -23,8 +26,8 @@ impl Folded {
                 '“' | '”' => self.text.push('"'),
                 'ς' => self.text.push('σ'),
                 _ => self.text.extend(part.to_lowercase()),
-            };
-        });
+            });
+        }
         self.sources.resize(self.text.len(), source.clone());
     }
 
@@ -34,10 +37,7 @@ impl Folded {
 
     /// The source of each place where `needle`, itself folded, occurs.
     pub fn find<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-        self.text.match_indices(needle).filter_map(|(start, found)| {
-            let sources = self.sources.get(start..start + found.len())?.iter();
-            let sources = sources.filter(|source| !source.is_empty()).cloned();
-            sources.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end))
-        })
+        let places = self.text.match_indices(needle).map(|(start, found)| start..start + found.len());
+        places.filter_map(|place| covering(self.sources[place].iter().cloned()))
     }
 }
