@@ -111,14 +111,16 @@ enum Command {
 pub fn main() -> ExitCode {
     let result = dispatch();
     crate::file::remove_temporary_folders();
-    match result {
+    let status = match result {
         Ok(status) => status,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             output::tell(&format!("error: {error:#}"));
             ExitCode::from(2)
         }
-    }
+    };
+    // Ctrl-C cuts short a wait for the store's lock, which the command may then take for a failure.
+    if crate::signals::was_interrupted() { ExitCode::from(130) } else { status }
 }
 
 fn dispatch() -> Result<ExitCode> {

@@ -303,34 +303,50 @@ fn a_store_in_a_read_only_folder_is_read_and_left_as_it_was() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_does_not_wait_for_another_process_to_finish_writing() {
-    let (home, latch) = (Home::with_quiz(1), Latch::default());
-    let (held, answered) = (latch.clone(), Arc::new(AtomicBool::new(false)));
-    let done = answered.clone();
-    let model = Model::scripted(move |request, out| {
-        held.wait();
-        out.say(&usual(request));
-        let _ = out.0.shutdown(std::net::Shutdown::Write);
-        out.wait_for_close();
-        done.store(true, SeqCst);
-    });
-    let mut command = home.run_command(&model, "--method zero-shot");
-    let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    assert!(until(|| model.calls().len() == 1));
-    let other = home.store();
-    other.execute_batch("BEGIN IMMEDIATE").unwrap();
-    latch.open();
-    // The reply has been read, or the program is already waiting to store it.
-    (0..100).find(|_| {
-        std::thread::sleep(Duration::from_millis(10));
-        answered.load(SeqCst)
-    });
-    crate::pty::signal(run.id(), "INT");
-    // A third of the wait for a lock, and twenty times what leaving takes.
-    let left = (0..1000).find_map(|_| {
-        std::thread::sleep(Duration::from_millis(10));
-        run.try_wait().unwrap()
-    });
-    drop(other);
-    run.wait().unwrap();
-    assert_eq!(left.and_then(|status| status.code()), Some(130));
+    for command in [
+        "run quiz.jsonl --method zero-shot --model",
+        "trace quiz.jsonl --model",
+        "improve quiz.jsonl --edit solve --candidate edit.md --model",
+        "explain --ask Coins? --analyst",
+        "judge --judge",
+        "judge --check --judge",
+    ] {
+        let (home, latch) = (Home::with_quiz(2), Latch::default());
+        home.write("edit.md", "{{ question }} {{ options }} {{ narrative }} Think twice. {{ format }}");
+        let (is_holding, answered) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
+        let (holds, held, done) = (is_holding.clone(), latch.clone(), answered.clone());
+        let model = Model::scripted(move |request, out| {
+            if !holds.load(SeqCst) {
+                return out.say(&usual(request));
+            }
+            held.wait();
+            out.say(&usual(request));
+            let _ = out.0.shutdown(std::net::Shutdown::Write);
+            out.wait_for_close();
+            done.store(true, SeqCst);
+        });
+        let (trials, calls) = home.run(&model, "--judge none");
+        is_holding.store(true, SeqCst);
+        let mut sot = home.command(&format!("{command} {}", model.spec()));
+        let mut sot = sot.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        assert!(until(|| model.calls().len() > calls), "{command}");
+        let other = home.store();
+        other.execute_batch("BEGIN IMMEDIATE").unwrap();
+        latch.open();
+        // The reply has been read, or the program is already waiting to store it.
+        (0..100).find(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            answered.load(SeqCst)
+        });
+        crate::pty::signal(sot.id(), "INT");
+        // A third of the wait for a lock, and twenty times what leaving takes.
+        let left = (0..1000).find_map(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            sot.try_wait().unwrap()
+        });
+        drop(other);
+        sot.wait().unwrap();
+        assert_eq!(left.and_then(|status| status.code()), Some(130), "{command}");
+        assert_eq!(home.run(&model, "--judge none"), (trials, 0), "{command}");
+    }
 }

@@ -73,7 +73,7 @@ impl Worker {
 
     pub fn finish(self) {
         self.runs.values().for_each(AbortHandle::abort);
-        crate::workspace::store::stop_waiting();
+        crate::signals::note_quit();
         self.writer.finish();
         self.runtime.shutdown_background();
     }

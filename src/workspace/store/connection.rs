@@ -3,27 +3,23 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, Error, ErrorCode, OptionalExtension, Params, Result, Row};
 
+use crate::signals;
+
 /// Tries of up to 10 ms each, so about half a minute.
 const BUSY_TRIES: i32 = 3000;
-/// Long enough for another process's ordinary write.
+/// The wait that is left once the user has asked to quit. It is long enough for another process's ordinary write.
 const LAST_WAIT: Duration = Duration::from_millis(500);
 
-static DEADLINE: OnceLock<Instant> = OnceLock::new();
-
-/// The user wants to leave, so from now on no connection waits long for another process's lock.
-pub fn stop_waiting() {
-    DEADLINE.get_or_init(|| Instant::now() + LAST_WAIT);
-}
-
+/// SQLite's busy handler: sleeps a little, and returns whether to try for the lock again.
 fn wait_for_lock(tries: i32) -> bool {
     std::thread::sleep(Duration::from_millis(tries.clamp(1, 10) as u64));
-    tries < BUSY_TRIES && DEADLINE.get().is_none_or(|deadline| Instant::now() < *deadline)
+    let must_quit = signals::quit_asked_at().is_some_and(|asked| asked.elapsed() >= LAST_WAIT);
+    tries < BUSY_TRIES && !must_quit
 }
 
 /// A write-ahead log needs memory that all its users share, which those on other hosts cannot.

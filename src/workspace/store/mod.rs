@@ -41,7 +41,6 @@ use rusqlite::{Transaction, TransactionBehavior};
 
 pub use calls::{Lookup, StoredCall};
 pub use claims::{Claim, Claims};
-pub use connection::stop_waiting;
 pub use deletion::Needed;
 pub use error::StoreError;
 pub use judgements::StoredJudgement;
