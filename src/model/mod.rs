@@ -31,7 +31,7 @@ pub use meter::{Basis, Charge, Meter};
 pub use models::Models;
 pub use nearest::nearest;
 pub use price::Price;
-pub use server::{Listed, ServerReport, ServerSettings, ServerState, is_set_by_each_call};
+pub use server::{Listed, ServerReport, ServerSettings, ServerState};
 pub use spec::ModelSpec;
 pub use stream::MARKERS;
 pub use thinking::Thinking;

@@ -13,12 +13,10 @@ use crate::trial::{JudgeChoice, Results};
 use crate::workspace::transfer::bundle::{self, Bundle, Recipe};
 use crate::workspace::transfer::{self, Exported, Imported, SameModel};
 
-/// Begins the key, in the store's state, of each bundle that has been merged.
-pub(super) const MERGED: &str = "merged ";
-
-pub(super) fn merged_key(bundle: &Path) -> Result<String> {
+/// The key, in the store's state, that marks a bundle as merged for as long as its file is unchanged.
+fn merged_key(bundle: &Path) -> Result<String> {
     let file = bundle.metadata()?;
-    Ok(format!("{MERGED}{} {} {:?}", bundle.canonicalize()?.display(), file.len(), file.modified().ok()))
+    Ok(format!("merged {} {} {:?}", bundle.canonicalize()?.display(), file.len(), file.modified().ok()))
 }
 
 impl Workspace {
@@ -27,9 +25,6 @@ impl Workspace {
     pub fn import_bundle(&self, path: &Path, same_models: &[SameModel]) -> Result<Imported> {
         let bundle = Bundle::open(path, self.client.clone())?;
         let own_models = transfer::own_models(&bundle.results, same_models)?;
-        // The list of the user's own models is settled while the bundle's cannot be taken for them.
-        self.name_earlier_models()?;
-        self.keep_named_models()?;
         let mut imported = self.finish_import(bundle.merge_into(self.store())?)?;
         self.store().remember(&merged_key(path)?, &imported.set)?;
         if !own_models.is_empty() {

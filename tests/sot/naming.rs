@@ -41,9 +41,18 @@ fn called(model: &Model, work: impl FnOnce()) -> Vec<String> {
     names
 }
 
-/// Leaves the store as it is where the named models were never kept.
+/// Turns the store into one of format 2, which has no list of named models.
 fn forget_names(home: &Home) {
-    assert_eq!(home.store().execute("DELETE FROM state WHERE key = 'named-models'", []).unwrap(), 1);
+    let sql = "
+        DELETE FROM state WHERE key = 'named-models';
+        DROP TABLE traces; DROP TABLE opinions; DROP TABLE donors; DROP TABLE candidates; DROP TABLE held_out_openings;
+        DROP TABLE call_uses; DROP TABLE runs; DROP TABLE run_questions; DROP TABLE received_scores;
+        DROP INDEX calls_by_reported_model; ALTER TABLE calls DROP reported_model;
+        DROP INDEX calls_by_url; ALTER TABLE calls DROP url;
+        ALTER TABLE trials DROP run; ALTER TABLE variants ADD origin;
+        CREATE TABLE held (variant, digest); CREATE TABLE findings (kind, subject, author, updated, finding);
+        PRAGMA user_version = 2;";
+    home.store().execute_batch(sql).unwrap();
 }
 
 #[test]

@@ -103,7 +103,8 @@ fn the_upgrade_keeps_a_copy_of_the_old_file_and_happens_once() {
         store.query_row(sql, [], |row| row.get::<_, u32>(0)).unwrap()
     };
     let sizes = |store: &rusqlite::Connection| {
-        ["calls", "trials", "variants", "judgements", "notes", "state"]
+        // The upgrade adds the list of named models.
+        ["calls", "trials", "variants", "judgements", "notes", "state WHERE key != 'named-models'"]
             .map(|table| count(store, &format!("SELECT count(*) FROM {table}")))
     };
     let before = sizes(&home.store());

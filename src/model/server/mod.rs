@@ -33,7 +33,7 @@ use super::{Endpoint, ModelSpec, Price, Request, Thinking, secrets};
 pub use memory::Memory;
 use profile::Profile;
 pub use report::{Listed, ServerReport, ServerState};
-pub use settings::{ServerSettings, is_set_by_each_call, presets};
+pub use settings::{ServerSettings, presets};
 use throttle::Throttle;
 use transport::Transport;
 

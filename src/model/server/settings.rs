@@ -65,13 +65,9 @@ const RESERVED: &[&str] = &[
     "format",
 ];
 
-pub fn is_set_by_each_call(field: &str) -> bool {
-    RESERVED.contains(&field)
-}
-
 fn reserved_field(body: &Map<String, Value>) -> Option<&String> {
     let options = body.get("options").and_then(Value::as_object).into_iter().flat_map(Map::keys);
-    body.keys().chain(options).find(|name| is_set_by_each_call(name))
+    body.keys().chain(options).find(|name| RESERVED.contains(&name.as_str()))
 }
 
 pub fn presets() -> &'static BTreeMap<String, ServerSettings> {

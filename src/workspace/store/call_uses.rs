@@ -1,43 +1,39 @@
-//! Which trial or finding uses which call. A call is deleted only with its last use.
+//! Which trial, finding or run uses which call. A call is deleted only with its last use.
 
 use rusqlite::params;
 
 use super::{Db, Result, Store};
 use crate::trial::{CallKey, Digest, Trial, TrialId};
 
-pub(super) enum User {
+/// What uses a call.
+pub(super) enum Owner {
     Trial(TrialId),
     Opinion(TrialId),
-    /// With the replies that the traced answer was read from.
-    Trace(Digest),
-    /// With its narrative.
-    Judgement(Digest),
-    /// With the variant that it ran.
-    Probe(Digest),
+    Trace { reply: Digest },
+    Judgement { narrative: Digest },
+    Probe { variant: Digest },
+    OpenRun { variant: Digest },
 }
 
-pub(super) fn add(
-    connection: &Db,
-    user: User,
-    calls: impl IntoIterator<Item = CallKey>,
-) -> rusqlite::Result<()> {
-    let (owner, kind) = match user {
-        User::Trial(trial) => (trial.0, "trial"),
-        User::Opinion(trial) => (trial.0, "opinion"),
-        User::Trace(reply) => (reply, "trace"),
-        User::Judgement(narrative) => (narrative, "judgement"),
-        User::Probe(variant) => (variant, "probe"),
+pub(super) fn add(db: &Db, owner: Owner, calls: impl IntoIterator<Item = CallKey>) -> rusqlite::Result<()> {
+    let (owner, kind) = match owner {
+        Owner::Trial(trial) => (trial.0, "trial"),
+        Owner::Opinion(trial) => (trial.0, "opinion"),
+        Owner::Trace { reply } => (reply, "trace"),
+        Owner::Judgement { narrative } => (narrative, "judgement"),
+        Owner::Probe { variant } => (variant, "probe"),
+        Owner::OpenRun { variant } => (variant, "open run"),
     };
     for call in calls {
-        connection.run("INSERT OR IGNORE INTO call_uses VALUES (?, ?, ?)", params![owner, kind, call.0])?;
+        db.run("INSERT OR IGNORE INTO call_uses VALUES (?, ?, ?)", params![owner, kind, call.0])?;
     }
     Ok(())
 }
 
 impl Store {
-    /// Keeps the calls of a trial that is itself not stored, such as one of a race.
+    /// Keeps the calls of a trial that is itself not stored, such as a race's.
     pub fn save_probe_calls(&self, trial: &Trial) -> Result<()> {
         let calls = trial.stages.iter().filter_map(|stage| stage.key);
-        self.write(|connection| add(connection, User::Probe(trial.job.variant.id()), calls))
+        self.write(|db| add(db, Owner::Probe { variant: trial.job.variant.id() }, calls))
     }
 }

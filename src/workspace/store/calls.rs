@@ -5,11 +5,12 @@ use std::sync::Arc;
 use rusqlite::params;
 
 use super::columns::{Json, json};
-use super::{Db, Result, Store, now, sources};
+use super::{Db, Result, Store, now, reply_sources};
 use crate::method::judge;
 use crate::model::{BRIEF, Completion, Endpoint, Message, ModelSpec, OtherModel};
 use crate::trial::{Call, CallKey, Stage, StageId, StageState};
 
+/// A call's reply, with the key that it is stored under.
 #[derive(Clone, Debug)]
 pub struct StoredCall {
     pub key: CallKey,
@@ -19,109 +20,164 @@ pub struct StoredCall {
 
 pub enum Lookup {
     Hit(StoredCall),
-    /// With the key under which to make the call.
+    /// No reply is stored, and the call is to be made under this key.
     Miss(CallKey),
 }
 
-fn find(connection: &Db, mut key: CallKey) -> rusqlite::Result<Lookup> {
+/// All that is stored of a call, apart from its key.
+#[derive(Clone, Debug)]
+pub struct CallRow {
+    pub model: ModelSpec,
+    pub messages: Vec<Message>,
+    pub completion: Completion,
+    seconds: f64,
+    /// The reply's length for estimates, which is 0 where it says nothing of how long replies are.
+    tokens: u32,
+}
+
+fn find(db: &Db, mut key: CallKey) -> rusqlite::Result<Lookup> {
     loop {
         let sql = "SELECT completion, seconds, passed_over, rowid FROM calls WHERE key = ?";
-        let found = connection.one_of("calls", sql, [key.0], |row| {
+        let found = db.intact_row("calls", sql, [key.0], |row| {
             Ok((StoredCall { key, completion: json(row, 0)?, seconds: row.get(1)? }, row.get(2)?))
         })?;
-        match found {
-            None => return Ok(Lookup::Miss(key)),
-            Some((call, false)) => return Ok(Lookup::Hit(call)),
-            Some((_, true)) => key = key.next(),
+        let Some((call, is_passed_over)): Option<(_, bool)> = found else { return Ok(Lookup::Miss(key)) };
+        if !is_passed_over {
+            return Ok(Lookup::Hit(call));
         }
+        key = key.next();
     }
 }
 
-fn insert(
-    connection: &Db,
-    model: &ModelSpec,
-    messages: &[Message],
-    call: &StoredCall,
-    is_brief: bool,
-) -> rusqlite::Result<()> {
+fn load(db: &Db, key: CallKey) -> rusqlite::Result<Option<CallRow>> {
+    let sql =
+        "SELECT model, messages, completion, seconds, completion_tokens, rowid FROM calls WHERE key = ?";
+    db.intact_row("calls", sql, [key.0], |row| {
+        let (model, messages, completion) = (json(row, 0)?, json(row, 1)?, json(row, 2)?);
+        Ok(CallRow { model, messages, completion, seconds: row.get(3)?, tokens: row.get(4)? })
+    })
+}
+
+fn is_stored(db: &Db, key: CallKey) -> rusqlite::Result<bool> {
+    db.exists("SELECT 1 FROM calls WHERE key = ?", [key.0])
+}
+
+/// Writes a call, in place of any row with its key.
+fn replace(db: &Db, key: CallKey, call: &CallRow) -> rusqlite::Result<()> {
     let sql = "REPLACE INTO calls (key, model, seconds, completion_tokens, created, completion, messages)
                VALUES (?, ?, ?, ?, ?, ?, ?)";
-    // The column is for estimates, and a forced answer or an analyst's says nothing of how long replies are.
-    let tokens = if is_brief { 0 } else { call.completion.usage.completion_tokens };
-    let values =
-        params![call.key.0, Json(model), call.seconds, tokens, now(), Json(&call.completion), Json(messages)];
-    connection.run(sql, values).map(drop)
-}
-
-/// Puts back a finished stage's call, if that was deleted while its trial ran.
-pub(super) fn restore(connection: &Db, stage: &Stage) -> rusqlite::Result<()> {
-    let (Some(key), StageState::Done { seconds, .. }) = (stage.key, &stage.state) else { return Ok(()) };
-    if connection.one("SELECT 1 FROM calls WHERE key = ?", [key.0], |_| Ok(()))?.is_none() {
-        let call = StoredCall { key, completion: stage.completion.clone().into(), seconds: *seconds };
-        insert(connection, &stage.model, &stage.messages, &call, false)?;
-    }
+    let CallRow { model, messages, completion, seconds, tokens } = call;
+    db.run(sql, params![key.0, Json(model), seconds, tokens, now(), Json(completion), Json(messages)])?;
     Ok(())
 }
 
-pub(super) fn as_stage(connection: &Db, id: StageId, key: CallKey) -> rusqlite::Result<Option<Stage>> {
-    connection.one_of(
-        "calls",
-        "SELECT model, messages, seconds, completion, rowid FROM calls WHERE key = ?",
-        [key.0],
-        |row| {
-            let state = StageState::Done { reused: true, seconds: row.get(2)? };
-            let mut stage = Stage { key: Some(key), ..Stage::new(id, json(row, 0)?, json(row, 1)?, state) };
-            stage.set_completion(json(row, 3)?);
-            Ok(stage)
-        },
-    )
+/// Puts back a finished stage's call, if that was deleted while its trial ran.
+pub(super) fn restore(db: &Db, stage: &Stage) -> rusqlite::Result<()> {
+    let (Some(key), &StageState::Done { seconds, .. }) = (stage.key, &stage.state) else { return Ok(()) };
+    if is_stored(db, key)? {
+        return Ok(());
+    }
+    let Stage { model, messages, completion, .. } = stage.clone();
+    let tokens = completion.usage.completion_tokens;
+    replace(db, key, &CallRow { model, messages, completion, seconds, tokens })
+}
+
+/// Loads a call as the finished stage `id`.
+pub(super) fn load_stage(db: &Db, id: StageId, key: CallKey) -> rusqlite::Result<Option<Stage>> {
+    let Some(call) = load(db, key)? else { return Ok(None) };
+    let mut stage =
+        Stage::new(id, call.model, call.messages, StageState::Done { reused: true, seconds: call.seconds });
+    stage.key = Some(key);
+    stage.set_completion(call.completion);
+    Ok(Some(stage))
 }
 
 impl Store {
-    /// By its key alone. Whoever has the [`Call`] uses [`Self::look_up`].
-    pub fn call(&self, key: CallKey) -> Result<Lookup> {
-        self.read(|connection| find(connection, key))
+    /// Returns the stored reply to `call`, or the key under which to make it.
+    pub fn look_up(&self, call: &Call) -> Result<Lookup> {
+        let key = call.key();
+        let found = self.call(key)?;
+        // A miss under another key means that a reply was passed over, to be asked for again.
+        let was_never_made = matches!(found, Lookup::Miss(free) if free == key);
+        if !was_never_made {
+            return Ok(found);
+        }
+        let Some(old) = self.find_by_format_2_key(call)? else { return Ok(found) };
+        // The old row stays for the findings that name it.
+        let sql = "INSERT OR IGNORE INTO calls
+                       (key, model, seconds, completion_tokens, created, completion, messages, reported_model, url)
+                   SELECT ?, model, seconds, completion_tokens, created, completion, messages, reported_model, url
+                   FROM calls WHERE key = ?";
+        self.execute(sql, [key.0, old.key.0])?;
+        self.call(key)
     }
 
-    /// The first write wins: this returns another process's reply if that came first. A reply from `endpoint`
-    /// is refused if it reports another model than the stored ones.
+    /// Looks a call up by its key alone. Whoever has the [`Call`] uses [`Self::look_up`].
+    pub fn call(&self, key: CallKey) -> Result<Lookup> {
+        self.read(|db| find(db, key))
+    }
+
+    /// Returns the row with exactly this key, even if its reply was passed over.
+    pub fn call_row(&self, key: CallKey) -> Result<Option<CallRow>> {
+        self.read(|db| load(db, key))
+    }
+
+    /// Saves a reply and returns it, or returns another process's reply if that was saved first. A reply from
+    /// `endpoint` is refused if it reports another model than the stored replies do.
     pub fn save_call(
         &self,
         call: &Call,
         made: StoredCall,
         endpoint: Option<&Endpoint>,
     ) -> Result<Result<StoredCall, OtherModel>> {
-        self.write(|connection| {
-            let made = match find(connection, made.key)? {
+        let is_analysts = call.schema.is_some() && !judge::is_its(call);
+        let is_brief = call.max_tokens <= BRIEF || is_analysts;
+        let row = CallRow {
+            model: call.model.clone(),
+            messages: call.messages.clone(),
+            completion: Completion::clone(&made.completion),
+            seconds: made.seconds,
+            tokens: if is_brief { 0 } else { made.completion.usage.completion_tokens },
+        };
+        self.write(|db| {
+            let made = match find(db, made.key)? {
                 Lookup::Hit(first) => return Ok(Ok(first)),
-                // The row that this replaces, if any, is damaged.
+                // Any row that has this key is damaged.
                 Lookup::Miss(key) => StoredCall { key, ..made },
             };
             if let Some(endpoint) = endpoint
-                && let Err(other) = sources::check_reply(connection, &call.model, &made, endpoint)?
+                && let Some(other) = reply_sources::other_model(db, &call.model, &made, endpoint)?
             {
                 return Ok(Err(other));
             }
-            let is_brief = call.max_tokens <= BRIEF || call.schema.is_some() && !judge::is_its(call);
-            insert(connection, &call.model, &call.messages, &made, is_brief)?;
+            replace(db, made.key, &row)?;
             if let Some(endpoint) = endpoint {
-                sources::note(connection, &made, endpoint)?;
+                reply_sources::save(db, &made, endpoint)?;
             }
             Ok(Ok(made))
         })
     }
 
+    /// Adds a call from another store, unless its key is taken. Returns whether the call was new.
+    pub fn add_call(&self, key: CallKey, call: &CallRow) -> Result<bool> {
+        self.write(|db| {
+            let is_new = !is_stored(db, key)?;
+            if is_new {
+                replace(db, key, call)?;
+            }
+            Ok(is_new)
+        })
+    }
+
     /// Keeps a reply that proved unusable, but makes the next look-up miss it.
     pub fn pass_over(&self, key: CallKey) -> Result<()> {
-        self.write(|connection| {
-            connection.run("UPDATE calls SET passed_over = 1 WHERE key = ?", [key.0]).map(drop)
-        })
+        self.execute("UPDATE calls SET passed_over = 1 WHERE key = ?", [key.0])
     }
 
     /// The mean length of a model's latest replies.
     pub fn typical_reply_tokens(&self, model: &ModelSpec) -> Result<Option<f64>> {
         let sql = "SELECT avg(completion_tokens) FROM
                    (SELECT completion_tokens FROM calls WHERE model = ? AND completion_tokens > 0 ORDER BY rowid DESC LIMIT 200)";
-        self.read(|connection| Ok(connection.one(sql, [Json(model)], |row| row.get(0))?.flatten()))
+        self.read(|db| db.query_row(sql, [Json(model)], |row| row.get(0)))
     }
 }

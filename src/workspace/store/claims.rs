@@ -15,6 +15,7 @@ const MOST_CLAIMS: usize = if cfg!(target_os = "macos") { 64 } else { 256 };
 
 const PREFIX: &str = ".sot-call-";
 
+/// The claims of this process on calls.
 pub struct Claims {
     folder: PathBuf,
     room: Semaphore,
@@ -38,15 +39,19 @@ pub struct LockedFile {
 
 impl LockedFile {
     fn take(path: &Path) -> Result<Self, TryLockError> {
-        let file = File::options().write(true).create(true).truncate(false).open(path);
-        let file = file.map_err(TryLockError::Error)?;
+        let file = File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)
+            .map_err(TryLockError::Error)?;
         if let Err(error) = file.try_lock() {
             if matches!(error, TryLockError::Error(_)) {
                 let _ = std::fs::remove_file(path);
             }
             return Err(error);
         }
-        // Its last holder removed it after it was opened here, so the lock is on a file that nobody else can find.
+        // The last holder removed the file after it was opened here, so nobody else can find this lock.
         #[cfg(unix)]
         if file.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::nlink(&file) == 0) {
             return Err(TryLockError::WouldBlock);
@@ -69,7 +74,7 @@ impl Store {
 }
 
 impl Claims {
-    /// Never waits.
+    /// Tries to claim the call with `key`, and never waits.
     pub fn claim(&self, key: CallKey) -> Claim<'_> {
         self.swept.call_once(|| self.sweep());
         let path = self.folder.join(format!("{PREFIX}{:032x}", key.0.number()));

@@ -1,4 +1,4 @@
-//! How values sit in columns.
+//! Reads and writes the columns that hold JSON or a digest.
 
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Row, ToSql};
@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::trial::Digest;
 
+/// A value that is stored as its JSON.
 pub struct Json<T>(pub T);
 
 impl<T: Serialize> ToSql for Json<T> {

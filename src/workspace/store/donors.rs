@@ -8,19 +8,17 @@ use crate::question::Question;
 use crate::trial::{Job, identity};
 
 impl Store {
-    /// The question whose story this variant gives to the job's question.
+    /// The question whose story the job's variant gives to the job's question.
     pub fn donor(&self, job: &Job) -> Result<Option<Question>> {
         let sql = "SELECT question, rowid FROM donors WHERE variant = ? AND stem = ?";
         let values = [job.variant.id(), identity::stem(&job.question)];
-        self.read(|connection| connection.one_of("donors", sql, values, |row| json(row, 0)))
+        self.read(|db| db.intact_row("donors", sql, values, |row| json(row, 0)))
     }
 
     /// Settles on the job's donor for good, so that no other choice of questions pays for the trial again.
     pub fn save_donor(&self, job: &Job) -> Result<()> {
         let Some(donor) = &job.donor else { return Ok(()) };
         let values = params![job.variant.id(), identity::stem(&job.question), Json(donor)];
-        self.write(|connection| {
-            connection.run("INSERT OR IGNORE INTO donors VALUES (?, ?, ?)", values).map(drop)
-        })
+        self.execute("INSERT OR IGNORE INTO donors VALUES (?, ?, ?)", values)
     }
 }

@@ -1,20 +1,18 @@
-//! What judges and the user have made of each narrative.
+//! What each judge found in each narrative.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use rusqlite::params;
 
-use super::call_uses::{self, User};
+use super::call_uses::{self, Owner};
 use super::columns::{Json, json, nullable_json};
-use super::{Db, Result, Store, calls, now};
+use super::{Db, Result, Store, calls, now, reviews};
 use crate::model::Completion;
 use crate::trial::{
-    CallKey, Counts, Digest, Gaps, Judge, JudgeName, Judged, Judgement, Narrative, Review, Stage, StageName,
+    CallKey, Counts, Digest, Gaps, Judge, JudgeName, Judged, Judgement, Narrative, Stage, StageName,
     Techniques, identity,
 };
-
-/// The author of the user's labels.
-const USER: &str = "user";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredJudgement {
@@ -22,15 +20,23 @@ pub struct StoredJudgement {
     pub call: CallKey,
     /// What the judge looked for.
     pub techniques: Techniques,
-    /// The error says why the reply is of no use.
+    /// The error says why the judge's reply is of no use.
     pub judgement: Result<Judgement, String>,
-    /// When it was first saved.
+    /// When the call was first saved as this judge's judgement. The column is `used`.
     pub made: i64,
 }
 
-pub(super) fn of(connection: &Db, narrative: Digest) -> rusqlite::Result<Vec<StoredJudgement>> {
+impl StoredJudgement {
+    /// The column `counts`, which is null for a failure.
+    fn counts(&self) -> Option<Json<Arc<[u32]>>> {
+        Some(Json(self.judgement.as_ref().ok()?.counts().uses))
+    }
+}
+
+/// Every judge's judgement of a narrative, the oldest first.
+pub(super) fn of_narrative(db: &Db, narrative: Digest) -> rusqlite::Result<Vec<StoredJudgement>> {
     let sql = "SELECT judge, call, techniques, judgement, used, rowid FROM judgements WHERE narrative = ? ORDER BY used";
-    connection.all_of("judgements", sql, [narrative], |row| {
+    db.intact_rows("judgements", sql, [narrative], |row| {
         Ok(StoredJudgement {
             judge: JudgeName(row.get(0)?),
             call: CallKey(row.get(1)?),
@@ -41,31 +47,26 @@ pub(super) fn of(connection: &Db, narrative: Digest) -> rusqlite::Result<Vec<Sto
     })
 }
 
-/// Those of `wanted` that are judged or reviewed.
+/// The judgements and the user's review of each narrative in `wanted` that has any. A judgement is read whole only
+/// where there is something to compare it with: another judgement, a review, or a trace, as for those in `traced`.
 pub(super) fn narratives(
-    connection: &Db,
+    db: &Db,
     wanted: &HashSet<Digest>,
     traced: &HashSet<Digest>,
 ) -> rusqlite::Result<HashMap<Digest, Narrative>> {
-    let mut narratives: HashMap<Digest, Narrative> = HashMap::new();
-    let sql = "SELECT narrative, labels, rowid FROM labels WHERE author = ?";
-    connection.all_of("labels", sql, [USER], |row| {
-        let (narrative, review) = (row.get(0)?, json(row, 1)?);
-        if wanted.contains(&narrative) {
-            narratives.entry(narrative).or_default().review = Some(review);
-        }
-        Ok(())
-    })?;
+    let mut narratives = reviews::reviewed_narratives(db, wanted)?;
     let sql = "SELECT narrative, judge, counts, used, techniques, cost, adaptations, judgement,
                    (SELECT count(*) > 1 FROM judgements WHERE narrative = j.narrative), rowid
                FROM judgements j WHERE counts IS NOT NULL";
-    connection.all_of("judgements", sql, [], |row| {
+    db.intact_rows("judgements", sql, [], |row| {
         let narrative = row.get(0)?;
         if !wanted.contains(&narrative) {
             return Ok(());
         }
         let techniques = nullable_json(row, 4)?.unwrap_or_else(Techniques::papers);
-        let is_compared = row.get(8)? || narratives.contains_key(&narrative) || traced.contains(&narrative);
+        let has_other_judge: bool = row.get(8)?;
+        let is_compared =
+            has_other_judge || narratives.contains_key(&narrative) || traced.contains(&narrative);
         let whole = if is_compared { json::<Result<Judgement, String>>(row, 7)?.ok() } else { None };
         let gaps = match &whole {
             Some(whole) => whole.gaps,
@@ -86,21 +87,18 @@ pub(super) fn narratives(
     Ok(narratives)
 }
 
-fn counts(judgement: &Result<Judgement, String>) -> Option<impl rusqlite::ToSql> {
-    judgement.as_ref().ok().map(|judgement| Json(judgement.counts().uses))
-}
-
 impl Store {
-    /// Every judge's, the oldest first.
+    /// Every judge's judgement of a narrative, the oldest first.
     pub fn judgements(&self, narrative: &str) -> Result<Vec<StoredJudgement>> {
-        self.read(|connection| of(connection, identity::text(narrative)))
+        self.read(|db| of_narrative(db, identity::text(narrative)))
     }
 
+    /// The call that a judgement was read from.
     pub fn judge_call(&self, stored: &StoredJudgement) -> Result<Option<Stage>> {
-        self.read(|connection| calls::as_stage(connection, StageName::JUDGE.into(), stored.call))
+        self.read(|db| calls::load_stage(db, StageName::JUDGE.into(), stored.call))
     }
 
-    /// A failure never replaces a judgement. `used` is when its call was first saved as one.
+    /// Saves what was read from a judge's `call`. A failure never replaces the judgement of another call.
     pub fn save_judgement(
         &self,
         narrative: &str,
@@ -109,89 +107,60 @@ impl Store {
         judgement: &Result<Judgement, String>,
     ) -> Result<()> {
         let Some(key) = call.key else { return Ok(()) };
-        let sql = "INSERT INTO judgements VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
-                   ON CONFLICT DO UPDATE SET call = ?3, counts = ?4, judgement = ?6, cost = ?7, techniques = ?8,
-                       adaptations = ?9, used = iif(call = ?3 AND typeof(used) = 'integer', used, ?5)
-                   WHERE ?4 IS NOT NULL OR counts IS NULL OR call = ?3";
-        let values = params![
-            identity::text(narrative),
-            judge.name().0,
-            key.0,
-            counts(judgement),
-            now(),
-            Json(judgement),
-            call.completion.cost,
-            (!judge.techniques.is_papers()).then_some(Json(&judge.techniques)),
-            Json(call.completion.kinds_of_adaptation().collect::<Vec<_>>()),
-        ];
-        self.write(|connection| {
-            connection.run(sql, values)?;
-            call_uses::add(connection, User::Judgement(identity::text(narrative)), [key])
-        })
+        let stored = StoredJudgement {
+            judge: judge.name(),
+            call: key,
+            techniques: judge.techniques.clone(),
+            judgement: judgement.clone(),
+            made: now(),
+        };
+        let update =
+            "UPDATE SET call = ?3, counts = ?4, judgement = ?6, cost = ?7, techniques = ?8, adaptations = ?9,
+                          used = iif(call = ?3 AND typeof(used) = 'integer', used, ?5)
+                      WHERE ?4 IS NOT NULL OR counts IS NULL OR call = ?3";
+        self.insert_judgement(narrative, &stored, &call.completion, update)
     }
 
-    /// Adds one from another store, with the reply of its call, unless that judge has one here.
-    pub fn add_judgement(&self, narrative: &str, one: &StoredJudgement, reply: &Completion) -> Result<()> {
+    /// Adds a judgement from another store, whose call gave `reply`, unless that judge has one here.
+    pub fn add_judgement(&self, narrative: &str, stored: &StoredJudgement, reply: &Completion) -> Result<()> {
+        self.insert_judgement(narrative, stored, reply, "NOTHING")
+    }
+
+    /// `on_conflict` is the SQL for what to do where the judge has judged the narrative before.
+    fn insert_judgement(
+        &self,
+        narrative: &str,
+        stored: &StoredJudgement,
+        reply: &Completion,
+        on_conflict: &str,
+    ) -> Result<()> {
+        let narrative = identity::text(narrative);
+        let sql = format!(
+            "INSERT INTO judgements VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO {on_conflict}"
+        );
         let values = params![
-            identity::text(narrative),
-            one.judge.0,
-            one.call.0,
-            counts(&one.judgement),
-            one.made,
-            Json(&one.judgement),
+            narrative,
+            stored.judge.0,
+            stored.call.0,
+            stored.counts(),
+            stored.made,
+            Json(&stored.judgement),
             reply.cost,
-            (!one.techniques.is_papers()).then_some(Json(&one.techniques)),
-            Json(reply.kinds_of_adaptation().collect::<Vec<_>>()),
+            if stored.techniques.is_papers() { None } else { Some(Json(&stored.techniques)) },
+            Json(Vec::from_iter(reply.kinds_of_adaptation())),
         ];
-        let sql = "INSERT OR IGNORE INTO judgements VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        self.write(|connection| {
-            connection.run(sql, values)?;
-            call_uses::add(connection, User::Judgement(identity::text(narrative)), [one.call])
+        self.write(|db| {
+            db.run(&sql, values)?;
+            call_uses::add(db, Owner::Judgement { narrative }, [stored.call])
         })
     }
 
-    /// Saves a new reading of a reply.
+    /// Saves a new reading of a judge's stored reply.
     pub fn update_judgement(&self, narrative: &str, stored: &StoredJudgement) -> Result<()> {
         let sql = "UPDATE judgements SET counts = ?, judgement = ? WHERE narrative = ? AND judge = ?";
-        let values = params![
-            counts(&stored.judgement),
-            Json(&stored.judgement),
-            identity::text(narrative),
-            stored.judge.0
-        ];
-        self.write(|connection| connection.run(sql, values).map(drop))
-    }
-
-    pub fn review(&self, narrative: &str) -> Result<Option<Review>> {
-        let sql = "SELECT labels, rowid FROM labels WHERE narrative = ? AND author = ?";
-        let values = params![identity::text(narrative), USER];
-        self.read(|connection| connection.one_of("labels", sql, values, |row| json(row, 0)))
-    }
-
-    /// The user's own, if there is one, and then those that were imported beside it.
-    pub fn reviews(&self, narrative: &str) -> Result<Vec<Review>> {
-        let sql = "SELECT labels, rowid FROM labels WHERE narrative = ? ORDER BY author != ?, rowid";
-        self.read(|connection| {
-            connection.all_of("labels", sql, params![identity::text(narrative), USER], |row| json(row, 0))
-        })
-    }
-
-    /// Adds labels from another store. Returns whether the user has others, which stay in force.
-    pub fn add_review(&self, narrative: &str, review: &Review) -> Result<bool> {
-        let here = self.reviews(narrative)?;
-        if !here.contains(review) {
-            let author = if here.is_empty() { USER.into() } else { format!("imported {}", here.len()) };
-            let values = params![identity::text(narrative), author, now(), Json(review)];
-            self.write(|connection| {
-                connection.run("INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?)", values)
-            })?;
-        }
-        Ok(here.first().is_some_and(|own| own != review))
-    }
-
-    /// It outlives the deletion of the narrative's variant, since it is the user's own work.
-    pub fn save_review(&self, narrative: &str, review: &Review) -> Result<()> {
-        let values = params![identity::text(narrative), USER, now(), Json(review)];
-        self.write(|connection| connection.run("REPLACE INTO labels VALUES (?, ?, ?, ?)", values).map(drop))
+        self.execute(
+            sql,
+            params![stored.counts(), Json(&stored.judgement), identity::text(narrative), stored.judge.0],
+        )
     }
 }

@@ -1,35 +1,34 @@
-//! Everything that is kept, in one SQLite file that several processes can share.
+//! The store: every call, trial and finding, in one SQLite file that several processes can share.
 
-mod adding;
 mod call_uses;
 mod calls;
 mod claims;
 mod columns;
-mod connection;
+mod db;
 mod deletion;
 mod donors;
-mod elsewhere;
 mod error;
-mod format_2;
-mod format_3;
-mod former_keys;
+mod format_2_keys;
 mod judgements;
-mod labels;
-mod models;
+mod migrations;
+mod named_models;
 mod notes;
 mod opinions;
 mod races;
+mod reply_sources;
 mod results;
+mod reviews;
 mod revision;
 mod runs;
-mod schema;
+mod scores_elsewhere;
 mod sets;
-mod sources;
 mod state;
 #[cfg(test)]
 mod tests;
 mod traces;
 mod trials;
+mod upgrade;
+mod variant_names;
 mod variants;
 mod versions;
 
@@ -37,120 +36,149 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use rusqlite::{Transaction, TransactionBehavior};
+use rusqlite::{Params, Transaction, TransactionBehavior};
 
 pub use calls::{Lookup, StoredCall};
 pub use claims::{Claim, Claims};
 pub use deletion::Needed;
 pub use error::StoreError;
 pub use judgements::StoredJudgement;
-pub use models::{Named, NamedFields};
+pub use named_models::{Named, NamedFields};
 pub use results::RECORDED_SUFFIX;
 pub use revision::Revision;
-pub use schema::Upgrade;
 pub use sets::{OWN_SET, StoredSet};
+pub use upgrade::Upgrade;
 pub use variants::Listing;
 pub use versions::Version;
 
 use crate::file::TemporaryFolder;
 use crate::model::Bodies;
-use connection::Db;
+use db::Db;
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 pub struct Store {
     path: PathBuf,
     on_network: bool,
-    connection: Mutex<Db>,
-    /// Today's settings, by which a call is found under its former key.
+    db: Mutex<Db>,
+    /// The servers' tables in today's settings, which migrations and `format_2_keys.rs` need.
     bodies: Bodies,
-    /// Holds the file, where that is a copy of one that cannot be written.
+    /// The folder of the file, where that is a copy of a store that cannot be written.
     _temporary: Option<TemporaryFolder>,
 }
 
 impl Store {
-    /// Brings a store of an older format up to date, for which it helps to know the servers' `bodies`.
+    /// Opens or makes a store. A store of an older format is upgraded, which the second value tells.
     pub fn open(path: &Path, bodies: &Bodies) -> Result<(Self, Option<Upgrade>)> {
-        if let Some(folder) = path.parent() {
-            std::fs::create_dir_all(folder)
-                .map_err(|cause| StoreError::Folder { folder: folder.into(), cause })?;
-        }
-        let on_network = connection::is_on_network(path.parent().unwrap_or(path));
-        let connection =
+        let folder = path.parent().unwrap_or(path);
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| StoreError::Folder { folder: folder.into(), cause })?;
+        let on_network = db::is_on_network(folder);
+        let db =
             Db::open(path).map_err(|cause| StoreError::Sqlite { path: path.into(), cause, on_network })?;
         let store = Self {
             path: path.into(),
             on_network,
-            connection: Mutex::new(connection),
+            db: Mutex::new(db),
             bodies: bodies.clone(),
             _temporary: None,
         };
-        let upgrade = schema::prepare(&store, bodies)?;
+        let upgrade = store.upgrade()?;
         Ok((store, upgrade))
     }
 
     /// As [`Self::open`], but a store that cannot be written is read through a temporary copy, since even a
     /// reader needs a place for SQLite's log, an upgrade or new scores.
     pub fn open_for_reading(path: &Path, bodies: &Bodies) -> Result<(Self, Option<Upgrade>)> {
-        match Self::open(path, bodies) {
-            Err(error) if error.is_read_only() && path.is_file() => {}
-            Ok((store, _)) if store.read(|connection| connection.is_readonly("main"))? => {}
-            opened => return opened,
+        let opened = Self::open(path, bodies);
+        let is_read_only = match &opened {
+            Ok((store, _)) => store.read(|db| db.is_readonly("main"))?,
+            Err(error) => error.is_read_only() && path.is_file(),
+        };
+        if !is_read_only {
+            return opened;
         }
-        let failed = |cause| StoreError::Copy { path: path.into(), cause };
-        let folder = TemporaryFolder::new().map_err(failed)?;
-        folder.create("results.db").map_err(failed)?;
-        let copy = folder.join("results.db");
-        // SQLite can take a snapshot only while some writer keeps its log open. Otherwise the files are at rest.
-        if schema::write_copy(path, &copy).is_err() {
-            for extension in
-                ["db", "db-wal"].into_iter().filter(|extension| path.with_extension(extension).exists())
-            {
-                let mut from = File::open(path.with_extension(extension)).map_err(failed)?;
-                std::io::copy(
-                    &mut from,
-                    &mut folder.create(&format!("results.{extension}")).map_err(failed)?,
-                )
-                .map_err(failed)?;
-            }
-        }
-        Ok((Self { _temporary: Some(folder), ..Self::open(&copy, bodies)?.0 }, None))
+        drop(opened);
+        let folder = temporary_copy(path).map_err(|cause| StoreError::Copy { path: path.into(), cause })?;
+        let (store, _) = Self::open(&folder.join("results.db"), bodies)?;
+        Ok((Self { _temporary: Some(folder), ..store }, None))
     }
 
-    /// Opens a file that came from someone else. `None` unless it is whole and holds nothing but a store's tables.
+    /// Opens a copy of someone else's store. `None` unless the file is whole and holds nothing but a store's tables.
     pub fn open_received(path: &Path) -> Result<Option<Self>> {
-        let is_plain = Db::open(path).and_then(|connection| schema::is_plain(&connection));
-        is_plain.unwrap_or(false).then(|| Ok(Self::open(path, &Bodies::default())?.0)).transpose()
+        match Db::open(path).and_then(|db| disarm(&db)) {
+            Ok(true) => Ok(Some(Self::open(path, &Bodies::default())?.0)),
+            Ok(false) | Err(_) => Ok(None),
+        }
     }
 
-    /// The rows that reads have passed over since this was last asked, such as `row 7 of trials`.
+    /// Returns and forgets the damaged rows that reads have passed over, such as `row 7 of trials`.
     pub fn take_damaged(&self) -> Vec<String> {
-        self.read(|connection| Ok(connection.damaged.take().into_iter().collect())).unwrap_or_default()
+        self.read(|db| Ok(Vec::from_iter(db.damaged.take()))).unwrap_or_default()
     }
 
-    /// Another connection to the same file, which never waits behind this one.
+    /// Opens a second connection to the same file, so that the reads of one never wait behind the other's.
     pub fn connect_again(&self) -> Result<Self> {
         Ok(Self::open(&self.path, &self.bodies)?.0)
     }
 
     fn read<T>(&self, work: impl FnOnce(&Db) -> rusqlite::Result<T>) -> Result<T> {
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        work(&connection).map_err(|cause| StoreError::Sqlite {
+        let db = self.db.lock().unwrap_or_else(PoisonError::into_inner);
+        work(&db).map_err(|cause| StoreError::Sqlite {
             path: self.path.clone(),
             cause,
             on_network: self.on_network,
         })
     }
 
-    /// Takes the write lock at the start, since a reader that tries to become a writer is not waited for.
+    /// Runs `work` in a transaction. The write lock is taken at the start, since SQLite does not let a reader wait
+    /// to become a writer.
     fn write<T>(&self, work: impl FnOnce(&Db) -> rusqlite::Result<T>) -> Result<T> {
-        self.read(|connection| {
-            let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
-            let value = work(connection)?;
+        self.read(|db| {
+            let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
+            let value = work(db)?;
             transaction.commit()?;
             Ok(value)
         })
     }
+
+    /// Runs one statement that writes.
+    fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
+        self.write(|db| db.run(sql, params))?;
+        Ok(())
+    }
+}
+
+/// Copies the store at `path` to `results.db` in a new folder.
+fn temporary_copy(path: &Path) -> std::io::Result<TemporaryFolder> {
+    let folder = TemporaryFolder::new()?;
+    folder.create("results.db")?;
+    // SQLite can take a snapshot only while some writer keeps its log open. Otherwise the files are at rest.
+    if db::write_copy(path, &folder.join("results.db")).is_ok() {
+        return Ok(folder);
+    }
+    for extension in ["db", "db-wal"] {
+        let original = path.with_extension(extension);
+        if original.exists() {
+            std::io::copy(&mut File::open(original)?, &mut folder.create(&format!("results.{extension}"))?)?;
+        }
+    }
+    Ok(folder)
+}
+
+/// Makes a received store safe to read, and returns whether that can be done.
+fn disarm(db: &Db) -> rusqlite::Result<bool> {
+    // A view or a trigger would run the sender's SQL.
+    let sql = "SELECT 1 FROM sqlite_schema WHERE type NOT IN ('table', 'index') OR sql LIKE '%VIRTUAL%'";
+    if db.exists(sql, [])? || db.format()? == 0 {
+        return Ok(false);
+    }
+    let check: String = db.pragma_query_value(None, "quick_check", |row| row.get(0))?;
+    if check == "ok" && db.format()? <= 2 {
+        // These keys name files, which the migration to format 3 would open.
+        db.run("DELETE FROM state WHERE key LIKE 'merged %'", [])?;
+    }
+    Ok(check == "ok")
 }
 
 /// Microseconds since 1970, fine enough to order one process's writes.

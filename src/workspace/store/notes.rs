@@ -1,78 +1,76 @@
-//! What a user has added: stars, tags and notes by trial, and corrections by reply.
+//! What a user has added to trials. Stars, tags and texts belong to a trial, and a correction to its reply.
+//!
+//! A correction counts for every trial with that reply. Only where the column `trial` is not empty, as for a
+//! correction made in format 1, does it count for that trial alone.
 
 use rusqlite::params;
 
 use super::columns::{Json, json};
 use super::{Db, Result, Store};
-use crate::answer::Answer;
 use crate::trial::{Note, Trial, TrialId, identity};
 
-pub(super) fn of_trial(connection: &Db, trial: TrialId) -> rusqlite::Result<Option<Note>> {
-    connection.one_of("notes", "SELECT note, rowid FROM notes WHERE trial = ?", [trial.0], |row| json(row, 0))
-}
-
-/// Leaves the correction out.
-pub(super) fn save_for_trial(connection: &Db, trial: TrialId, note: &Note) -> rusqlite::Result<()> {
-    let note = Note { correction: None, ..note.clone() };
-    connection.run("REPLACE INTO notes VALUES (?, ?)", params![trial.0, Json(note)]).map(drop)
-}
-
-fn correction(connection: &Db, trial: &Trial) -> rusqlite::Result<Option<Option<Answer>>> {
+fn load(db: &Db, trial: &Trial) -> rusqlite::Result<Note> {
+    let sql = "SELECT note, rowid FROM notes WHERE trial = ?";
+    let note: Note = db.intact_row("notes", sql, [trial.id.0], |row| json(row, 0))?.unwrap_or_default();
     let sql = "SELECT answer FROM corrections WHERE reply = ? AND trial IN (?, x'')";
-    // Reports name one that is damaged.
-    Ok(connection
-        .one(sql, params![identity::reply(trial), trial.id.0], |row| Ok(json(row, 0).ok()))?
-        .flatten())
+    // A damaged correction is taken for none. Reports name it.
+    let correction = db.row(sql, params![identity::reply(trial), trial.id.0], |row| Ok(json(row, 0).ok()))?;
+    Ok(Note { correction: correction.flatten(), ..note })
+}
+
+fn save_without_correction(db: &Db, trial: TrialId, note: &Note) -> rusqlite::Result<()> {
+    db.run(
+        "REPLACE INTO notes VALUES (?, ?)",
+        params![trial.0, Json(Note { correction: None, ..note.clone() })],
+    )?;
+    Ok(())
 }
 
 impl Store {
     pub fn note(&self, trial: &Trial) -> Result<Note> {
-        self.read(|connection| {
-            let note = of_trial(connection, trial.id)?.unwrap_or_default();
-            Ok(Note { correction: correction(connection, trial)?, ..note })
-        })
+        self.read(|db| load(db, trial))
     }
 
-    /// Whether its correction counts for every trial with its reply. One from format 1 counts for it alone.
+    /// Whether the trial has a correction that counts for every trial with the same reply.
     pub fn is_correction_shared(&self, trial: &Trial) -> Result<bool> {
         let sql = "SELECT 1 FROM corrections WHERE reply = ? AND trial = x''";
-        Ok(self.read(|connection| connection.one(sql, [identity::reply(trial)], |_| Ok(())))?.is_some())
+        self.read(|db| db.exists(sql, [identity::reply(trial)]))
     }
 
-    /// Merges a note from another store into that of a stored trial, and changes no correction that is here.
+    /// Merges a note from another store into the note of a stored trial, and changes no correction that is here.
     pub fn add_note(&self, trial: &Trial, theirs: &Note, is_correction_shared: bool) -> Result<()> {
         let own = self.note(trial)?;
         let merged = own.clone().merged(theirs);
         if merged == own {
             return Ok(());
         }
-        self.write(|connection| {
-            if let (None, Some(answer), Some(reply)) =
-                (&own.correction, &merged.correction, identity::reply(trial))
+        self.write(|db| {
+            if own.correction.is_none()
+                && let Some(answer) = &merged.correction
+                && let Some(reply) = identity::reply(trial)
             {
                 let sql = "INSERT OR IGNORE INTO corrections
                            VALUES (?1, iif(?2 AND ?1 NOT IN (SELECT reply FROM corrections), x'', ?3), ?4)";
-                connection.run(sql, params![reply, is_correction_shared, trial.id.0, Json(answer)])?;
+                db.run(sql, params![reply, is_correction_shared, trial.id.0, Json(answer)])?;
             }
-            save_for_trial(connection, trial.id, &merged)
+            save_without_correction(db, trial.id, &merged)
         })
     }
 
-    /// A new correction counts for every trial that ends with the same reply.
+    /// Saves a trial's note. A new correction counts for every trial with the same reply.
     pub fn save_note(&self, trial: &Trial, note: &Note) -> Result<()> {
         // A trial put together from other variants' calls is listed nowhere until it is saved.
         self.save_trial(trial)?;
-        self.write(|connection| {
+        self.write(|db| {
             if let Some(reply) = identity::reply(trial)
-                && correction(connection, trial)? != note.correction
+                && load(db, trial)?.correction != note.correction
             {
-                connection.run("DELETE FROM corrections WHERE reply = ?", [reply])?;
+                db.run("DELETE FROM corrections WHERE reply = ?", [reply])?;
                 if let Some(answer) = &note.correction {
-                    connection
-                        .run("INSERT INTO corrections VALUES (?, x'', ?)", params![reply, Json(answer)])?;
+                    db.run("INSERT INTO corrections VALUES (?, x'', ?)", params![reply, Json(answer)])?;
                 }
             }
-            save_for_trial(connection, trial.id, note)
+            save_without_correction(db, trial.id, note)
         })
     }
 }

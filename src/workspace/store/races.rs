@@ -12,9 +12,8 @@ impl Store {
         let sql =
             "SELECT candidates, rowid FROM candidates WHERE variant = ? AND prompt = ? AND set_name = ?";
         let values = params![variant, stage.as_str(), set];
-        Ok(self
-            .read(|connection| connection.one_of("candidates", sql, values, |row| json(row, 0)))?
-            .unwrap_or_default())
+        let stored = self.read(|db| db.intact_row("candidates", sql, values, |row| json(row, 0)))?;
+        Ok(stored.unwrap_or_default())
     }
 
     pub fn save_candidates(
@@ -24,21 +23,21 @@ impl Store {
         stage: StageName,
         all: &[Candidate],
     ) -> Result<()> {
-        let values = params![variant, stage.as_str(), set, Json(all)];
-        self.write(|connection| {
-            connection.run("REPLACE INTO candidates VALUES (?, ?, ?, ?)", values).map(drop)
-        })
+        self.execute(
+            "REPLACE INTO candidates VALUES (?, ?, ?, ?)",
+            params![variant, stage.as_str(), set, Json(all)],
+        )
     }
 
-    /// Counts one opening for a pair of variants, however often their race is taken up again.
+    /// Counts a use of the held-out questions, once for a pair of variants, however often their race is resumed.
     pub fn open_held_out(&self, set: &str, present: Digest, winner: Digest) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO held_out_openings VALUES (?, ?, ?)";
-        self.write(|connection| connection.run(sql, [identity::text(set), present, winner]).map(drop))
+        self.execute(sql, [identity::text(set), present, winner])
     }
 
     pub fn held_out_openings(&self, set: &str) -> Result<usize> {
         let sql = "SELECT count(*) FROM held_out_openings WHERE set_digest = ?";
-        let count = self.read(|connection| connection.one(sql, [identity::text(set)], |row| row.get(0)))?;
-        Ok(count.map_or(0, |count: u32| count as usize))
+        let count: u32 = self.read(|db| db.query_row(sql, [identity::text(set)], |row| row.get(0)))?;
+        Ok(count as usize)
     }
 }

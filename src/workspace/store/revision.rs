@@ -3,36 +3,34 @@
 use super::{Result, Store};
 use crate::trial::{Digest, identity};
 
-const NAMES: &str = "
-    SELECT (SELECT json_group_array(json_array(rowid, quote(alias), quote(hidden))) FROM variants WHERE alias IS NOT NULL OR hidden)
-        || (SELECT json_group_array(json_array(rowid, quote(name))) FROM versions WHERE name IS NOT NULL)";
+/// One text that changes with any result, and with any name or hiding of a variant or a wording.
+const FINGERPRINT: &str = "
+    SELECT json_array(count(*), max(updated), (SELECT max(used) FROM judgements), (SELECT max(updated) FROM labels),
+        (SELECT max(updated) FROM traces), (SELECT max(updated) FROM opinions), (SELECT max(began) FROM runs),
+        (SELECT json_group_array(json_array(rowid, quote(alias), quote(hidden))) FROM variants WHERE alias IS NOT NULL OR hidden),
+        (SELECT json_group_array(json_array(rowid, quote(name))) FROM versions WHERE name IS NOT NULL))
+    FROM trials";
 
+/// The state of the store when it was last looked at.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Revision {
-    writes: i64,
-    results: [i64; 5],
-    names: Option<Digest>,
+    /// SQLite's number that changes with any write of another connection.
+    data_version: i64,
+    fingerprint: Digest,
 }
 
 impl Store {
-    pub fn has_changed(&self, since: &mut Revision) -> Result<bool> {
-        self.read(|connection| {
-            let writes = connection.pragma_query_value(None, "data_version", |row| row.get(0))?;
-            if since.writes == writes {
+    /// Returns whether the store has changed since `seen`, and brings `seen` up to date.
+    pub fn has_changed(&self, seen: &mut Revision) -> Result<bool> {
+        self.read(|db| {
+            let data_version = db.pragma_query_value(None, "data_version", |row| row.get(0))?;
+            if data_version == seen.data_version {
                 return Ok(false);
             }
-            let sql =
-                "SELECT count(*), ifnull(max(updated), 0), (SELECT ifnull(max(used), 0) FROM judgements),
-                           (SELECT ifnull(max(updated), 0) FROM labels),
-                           (SELECT ifnull(max(updated), 0) FROM (SELECT updated FROM traces UNION ALL SELECT updated FROM opinions
-                               UNION ALL SELECT began FROM runs))
-                 FROM trials";
-            let results = connection
-                .query_row(sql, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?]))?;
-            let names =
-                Some(identity::text(&connection.query_row(NAMES, [], |row| row.get::<_, String>(0))?));
-            let before = std::mem::replace(since, Revision { writes, results, names });
-            Ok(before.results != results || before.names != names)
+            let fingerprint = identity::text(&db.query_row(FINGERPRINT, [], |row| row.get::<_, String>(0))?);
+            let has_changed = fingerprint != seen.fingerprint;
+            *seen = Revision { data_version, fingerprint };
+            Ok(has_changed)
         })
     }
 }

@@ -14,34 +14,34 @@ const FAVOURED_JUDGE: &str = "favoured-judge";
 const JUDGE_CAPS: &str = "judge-caps";
 
 impl Store {
-    /// A value that no longer parses is forgotten.
+    /// Returns what is remembered under `key`. `None` also for a value that no longer parses.
     pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
         let sql = "SELECT value, rowid FROM state WHERE key = ?";
-        let text: Option<String> =
-            self.read(|connection| connection.one_of("state", sql, [key], |row| row.get(0)))?;
+        let text: Option<String> = self.read(|db| db.intact_row("state", sql, [key], |row| row.get(0)))?;
         Ok(text.and_then(|text| serde_json::from_str(&text).ok()))
     }
 
     pub fn remember(&self, key: &str, value: &impl Serialize) -> Result<()> {
-        self.write(|connection| {
-            connection.run("REPLACE INTO state VALUES (?, ?)", params![key, Json(value)]).map(drop)
-        })
+        self.execute("REPLACE INTO state VALUES (?, ?)", params![key, Json(value)])
     }
 
-    /// The name of the set that was run last, or if that is damaged, of the one opened last.
+    /// The name of the set that was run last. If that record is damaged, the name of the set that was opened last.
     pub fn last_run(&self) -> Result<Option<String>> {
-        let found = self.read(|connection| {
-            connection.one("SELECT value, rowid FROM state WHERE key = ?", [LAST_RUN], |row| {
-                connection.unless_damaged("", "state", row, json(row, 0))
-            })
-        })?;
-        match found {
-            Some(None) => Ok(self.sets()?.into_iter().max_by_key(|set| set.opened).map(|set| set.name)),
-            found => Ok(found.flatten()),
+        let sql = "SELECT value, rowid FROM state WHERE key = ?";
+        if let Some(set) = self.read(|db| db.intact_row("state", sql, [LAST_RUN], |row| json(row, 0)))? {
+            return Ok(Some(set));
         }
+        if !self.read(|db| db.exists(sql, [LAST_RUN]))? {
+            return Ok(None);
+        }
+        Ok(self.sets()?.into_iter().max_by_key(|set| set.opened).map(|set| set.name))
     }
 
-    /// The judge that was last asked for its own sake, whose counts reports show where they can.
+    pub fn set_last_run(&self, set: &str) -> Result<()> {
+        self.remember(LAST_RUN, &set)
+    }
+
+    /// The judge that the user last chose for judging alone. Reports show its counts where they can.
     pub fn favoured_judge(&self) -> Result<Option<String>> {
         self.recall(FAVOURED_JUDGE)
     }
@@ -56,11 +56,8 @@ impl Store {
     }
 
     pub fn add_judge_cap(&self, cap: Option<u32>) -> Result<()> {
+        let Some(cap) = cap else { return Ok(()) };
         let mut caps = self.judge_caps()?;
-        if cap.is_some_and(|cap| caps.insert(cap)) { self.remember(JUDGE_CAPS, &caps) } else { Ok(()) }
-    }
-
-    pub fn set_last_run(&self, set: &str) -> Result<()> {
-        self.remember(LAST_RUN, &set)
+        if caps.insert(cap) { self.remember(JUDGE_CAPS, &caps) } else { Ok(()) }
     }
 }

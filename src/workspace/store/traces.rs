@@ -1,8 +1,8 @@
-//! Traces. One belongs to the replies that the answer was read from, in whichever variant they turn up.
+//! Traces. A trace belongs to the replies that the answer was read from, in whichever variant they turn up.
 
 use rusqlite::params;
 
-use super::call_uses::{self, User};
+use super::call_uses::{self, Owner};
 use super::columns::{Json, json};
 use super::{Result, Store, now};
 use crate::trial::{Trace, Trial, identity};
@@ -10,16 +10,16 @@ use crate::trial::{Trace, Trial, identity};
 impl Store {
     pub fn trace(&self, trial: &Trial) -> Result<Option<Trace>> {
         let sql = "SELECT trace, rowid FROM traces WHERE reply = ?";
-        self.read(|connection| connection.one_of("traces", sql, [identity::reply(trial)], |row| json(row, 0)))
+        self.read(|db| db.intact_row("traces", sql, [identity::reply(trial)], |row| json(row, 0)))
     }
 
     pub fn save_trace(&self, trial: &Trial, trace: &Trace) -> Result<()> {
         let Some(reply) = identity::reply(trial) else { return Ok(()) };
         // A trial put together from other variants' calls is listed nowhere until it is saved.
         self.save_trial(trial)?;
-        self.write(|connection| {
-            connection.run("REPLACE INTO traces VALUES (?, ?, ?)", params![reply, now(), Json(trace)])?;
-            call_uses::add(connection, User::Trace(reply), trace.calls.iter().copied())
+        self.write(|db| {
+            db.run("REPLACE INTO traces VALUES (?, ?, ?)", params![reply, now(), Json(trace)])?;
+            call_uses::add(db, Owner::Trace { reply }, trace.calls.iter().copied())
         })
     }
 }

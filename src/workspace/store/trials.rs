@@ -1,22 +1,22 @@
-//! Whole trials.
+//! Whole trials, with their stages' texts.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use rusqlite::params;
+use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::call_uses::{self, User};
+use super::call_uses::{self, Owner};
 use super::columns::{Json, json, nullable_json};
 use super::{Db, Result, Store, calls, judgements, now, sets, variants};
 use crate::answer::READER_VERSION;
 use crate::question::{Gold, Kind, Question};
 use crate::trial::{
-    CallKey, Digest, Job, JudgeName, Mark, Stage, StageId, StageName, StageState, Trial, TrialId, Verdict,
-    identity,
+    CallKey, Digest, Job, JudgeName, Mark, Stage, StageId, StageName, StageState, TheirReading, Trial,
+    TrialId, Verdict, identity,
 };
 
-/// A stage without its texts, which are its call's.
+/// A stage as its trial stores it. The texts are stored with the call.
 #[derive(Serialize, Deserialize)]
 struct StageRow {
     id: StageId,
@@ -28,70 +28,73 @@ struct StageRow {
     text: Option<String>,
 }
 
-/// The job of a stored trial, with the question that it was last scored against.
-pub(super) fn job(connection: &Db, id: TrialId) -> rusqlite::Result<Option<Job>> {
-    let sql = "SELECT t.variant, q.question, t.sample, t.rotation, t.intervention, t.rowid
-               FROM trials t JOIN questions q ON q.id = t.question WHERE t.id = ?";
-    let job = |row: &rusqlite::Row<'_>| {
-        let Some(variant) = variants::load(connection, row.get(0)?)? else { return Ok(None) };
-        let first = Job::new(Arc::new(variant), json(row, 1)?);
-        Ok(Some(Job {
-            sample: row.get(2)?,
-            rotation: row.get(3)?,
-            intervention: nullable_json(row, 4)?,
-            ..first
-        }))
-    };
-    Ok(connection.one_of("trials", sql, [id.0], job)?.flatten())
-}
-
-fn stage(connection: &Db, job: &Job, row: StageRow) -> rusqlite::Result<Stage> {
-    let stored = row.key.map(|key| calls::as_stage(connection, row.id, key)).transpose()?.flatten();
-    let stage = stored.unwrap_or_else(|| {
-        let state = row.error.map_or(StageState::Missing, StageState::Failed);
-        let mut stage = Stage::new(row.id, job.variant.model_for(row.id.name).clone(), Vec::new(), state);
-        if let Some(text) = job.given_text(row.id).or(row.text.as_ref()) {
-            stage.completion.reply.clone_from(text);
-            stage.state = StageState::Edited;
+impl StageRow {
+    fn of(stage: &Stage) -> Self {
+        let mut row =
+            Self { id: stage.id, key: stage.key, mark: stage.mark.clone(), error: None, text: None };
+        match &stage.state {
+            StageState::Failed(error) => row.error = Some(error.clone()),
+            StageState::Edited if stage.id.name == StageName::CONTROL => {
+                row.text = Some(stage.reply().into())
+            }
+            _ => {}
         }
-        stage
-    });
-    Ok(Stage { mark: row.mark, ..stage })
+        row
+    }
+
+    fn into_stage(self, db: &Db, job: &Job) -> rusqlite::Result<Stage> {
+        if let Some(key) = self.key
+            && let Some(stage) = calls::load_stage(db, self.id, key)?
+        {
+            return Ok(Stage { mark: self.mark, ..stage });
+        }
+        let model = job.variant.model_for(self.id.name).clone();
+        let mut stage = Stage::new(self.id, model, Vec::new(), StageState::Missing);
+        if let Some(text) = job.given_text(self.id).cloned().or(self.text) {
+            stage.completion.reply = text;
+            stage.state = StageState::Edited;
+        } else if let Some(error) = self.error {
+            stage.state = StageState::Failed(error);
+        }
+        Ok(Stage { mark: self.mark, ..stage })
+    }
 }
 
-/// Fills a blank trial, and scores it against the gold answer that its job has.
-pub(super) fn load(connection: &Db, mut trial: Trial) -> rusqlite::Result<Option<Trial>> {
-    let found = connection.one_of(
-        "trials",
-        "SELECT verdict, stages, question, rowid FROM trials WHERE id = ?",
-        [trial.id.0],
-        |row| Ok((json::<Verdict>(row, 0)?, json::<Vec<StageRow>>(row, 1)?, row.get::<_, Digest>(2)?)),
-    )?;
-    let Some((mut verdict, rows, scored_against)) = found else { return Ok(None) };
-    trial.stages =
-        rows.into_iter().map(|row| stage(connection, &trial.job, row)).collect::<Result<_, _>>()?;
-    if scored_against != identity::question(&trial.job.question) {
+/// Loads the trial of `job`, scored against the gold answer that the job has.
+pub(super) fn load(db: &Db, job: Job) -> rusqlite::Result<Option<Trial>> {
+    let mut trial = Trial::new(job);
+    let sql = "SELECT verdict, stages, question, rowid FROM trials WHERE id = ?";
+    let read = |row: &Row<'_>| Ok((json::<Verdict>(row, 0)?, json::<Vec<StageRow>>(row, 1)?, row.get(2)?));
+    let Some((mut verdict, stages, scored_against)) = db.intact_row("trials", sql, [trial.id.0], read)?
+    else {
+        return Ok(None);
+    };
+    for stage in stages {
+        trial.stages.push(stage.into_stage(db, &trial.job)?);
+    }
+    if identity::question(&trial.job.question) != scored_against {
         verdict.leak = trial.leak();
         verdict = verdict.scored(&trial.question);
     }
     Ok(Some(Trial { verdict: Some(verdict), ..trial }))
 }
 
-fn load_judged(connection: &Db, job: Job, judges: &[JudgeName]) -> rusqlite::Result<Option<Trial>> {
-    let Some(mut trial) = load(connection, Trial::new(job))? else { return Ok(None) };
-    let Some(narrative) = trial.narrative().map(identity::text) else { return Ok(Some(trial)) };
-    let stored = judgements::of(connection, narrative)?;
-    let Some(wanted) = judges.first() else { return Ok(Some(trial)) };
-    let by_them = stored.iter().filter(|one| one.judge == *wanted || one.judge.0 == wanted.family());
-    if let Some(found) = by_them.min_by_key(|one| (one.judgement.is_err(), one.judge != *wanted)) {
-        trial.stages.extend(calls::as_stage(connection, StageName::JUDGE.into(), found.call)?);
-        trial.judged_with_other_prompt = found.judge != *wanted;
-        trial.judge = Some(found.judge.clone());
-        trial.judgement = Some(found.judgement.clone());
+/// As [`load`], with the judgement by `judge`, or else by the same model with the quote-list prompt.
+fn load_judged(db: &Db, job: Job, judge: Option<&JudgeName>) -> rusqlite::Result<Option<Trial>> {
+    let Some(mut trial) = load(db, job)? else { return Ok(None) };
+    let (Some(narrative), Some(judge)) = (trial.narrative(), judge) else { return Ok(Some(trial)) };
+    let mut stored = judgements::of_narrative(db, identity::text(narrative))?;
+    stored.retain(|one| one.judge == *judge || one.judge.0 == judge.family());
+    if let Some(best) = stored.into_iter().min_by_key(|one| (one.judgement.is_err(), one.judge != *judge)) {
+        trial.stages.extend(calls::load_stage(db, StageName::JUDGE.into(), best.call)?);
+        trial.judged_with_other_prompt = best.judge != *judge;
+        trial.judge = Some(best.judge);
+        trial.judgement = Some(best.judgement);
     }
     Ok(Some(trial))
 }
 
+/// The position of the right option, for a question that has exactly one.
 pub(super) fn gold_position(question: &Question) -> Option<u32> {
     match &question.gold {
         Some(Gold::Options(indices)) if question.kind == Kind::Single => {
@@ -115,28 +118,19 @@ impl Store {
         self.save_trial_of_run(trial, None)
     }
 
-    /// As [`Self::save_trial`]. A trial keeps the run that it was first saved with.
+    /// As [`Self::save_trial`]. A trial keeps the run that it was first saved with, and an intervention has none.
     pub fn save_trial_of_run(&self, trial: &Trial, run: Option<Digest>) -> Result<()> {
         let Some(verdict) = &trial.verdict else { return Ok(()) };
-        let own_stages = || trial.stages.iter().filter(|stage| stage.id.name != StageName::JUDGE);
-        let row = |stage: &Stage| {
-            let error = if let StageState::Failed(error) = &stage.state { Some(error.clone()) } else { None };
-            let is_made = stage.id.name == StageName::CONTROL && stage.state == StageState::Edited;
-            StageRow {
-                id: stage.id,
-                key: stage.key,
-                mark: stage.mark.clone(),
-                error,
-                text: is_made.then(|| stage.reply().into()),
-            }
-        };
+        let stages = Vec::from_iter(trial.stages.iter().filter(|stage| stage.id.name != StageName::JUDGE));
         let (usage, cost) = trial.expense();
-        self.write(|connection| {
-            own_stages().try_for_each(|stage| calls::restore(connection, stage))?;
+        self.write(|db| {
+            for stage in &stages {
+                calls::restore(db, stage)?;
+            }
             let values = params![
                 trial.id.0,
-                variants::save(connection, &trial.job.variant)?.0,
-                sets::save_question(connection, &trial.job.question)?,
+                variants::save(db, &trial.job.variant)?,
+                sets::save_question(db, &trial.job.question)?,
                 trial.job.sample,
                 trial.job.rotation,
                 trial.job.intervention.as_ref().map(Json),
@@ -148,42 +142,57 @@ impl Store {
                 cost,
                 trial.narrative().map(identity::text),
                 now(),
-                Json(own_stages().map(row).collect::<Vec<_>>()),
+                Json(Vec::from_iter(stages.iter().map(|stage| StageRow::of(stage)))),
                 identity::stem(&trial.question),
                 identity::reply(trial),
-                run.filter(|_| trial.job.intervention.is_none()),
+                if trial.job.intervention.is_some() { None } else { run },
             ];
-            connection.run(SAVE, values)?;
-            call_uses::add(connection, User::Trial(trial.id), own_stages().filter_map(|stage| stage.key))
+            db.run(SAVE, values)?;
+            call_uses::add(db, Owner::Trial(trial.id), stages.iter().filter_map(|stage| stage.key))
         })
     }
 
+    /// Saves what another tool made of an imported trial, unless the trial has such a reading.
+    pub fn add_their_reading(&self, trial: TrialId, reading: &TheirReading) -> Result<()> {
+        let sql = "UPDATE trials SET imported = ifnull(imported, ?) WHERE id = ?";
+        self.execute(sql, params![Json(reading), trial.0])
+    }
+
+    /// The job of a stored trial, with the question that the trial was last scored against.
     pub fn job(&self, id: TrialId) -> Result<Option<Job>> {
-        self.read(|connection| job(connection, id))
+        let sql = "SELECT t.variant, q.question, t.sample, t.rotation, t.intervention, t.rowid
+                   FROM trials t JOIN questions q ON q.id = t.question WHERE t.id = ?";
+        let found = self.read(|db| {
+            db.intact_row("trials", sql, [id.0], |row| {
+                let Some(variant) = variants::load(db, row.get(0)?)? else { return Ok(None) };
+                let job = Job::new(Arc::new(variant), json(row, 1)?);
+                let (sample, rotation, intervention) = (row.get(2)?, row.get(3)?, nullable_json(row, 4)?);
+                Ok(Some(Job { sample, rotation, intervention, ..job }))
+            })
+        })?;
+        Ok(found.flatten())
     }
 
-    /// With its judgement by the first of `judges` that has one.
+    /// The stored trial of `job`, with its judgement by the first of `judges`.
     pub fn trial(&self, job: Job, judges: &[JudgeName]) -> Result<Option<Trial>> {
-        self.read(|connection| load_judged(connection, job, judges))
+        self.read(|db| load_judged(db, job, judges.first()))
     }
 
-    /// The last other trial of this question and method, whatever its variant.
+    /// The last other trial with the question and the method of `like`, whatever its variant.
     pub fn latest_trial(&self, like: &Job, judges: &[JudgeName]) -> Result<Option<Trial>> {
         let sql = "SELECT t.id, t.variant, t.sample FROM trials t JOIN variants v ON v.id = t.variant
                    WHERE t.id != ? AND t.stem = ? AND t.intervention IS NULL AND t.outcome != 'error'
                        AND iif(json_valid(v.variant), v.variant ->> 'method', '') = ? ORDER BY t.updated DESC";
-        self.read(|connection| {
-            let values = params![like.id().0, identity::stem(&like.question), like.variant.method.name];
-            for (id, variant, sample) in
-                connection.all(sql, values, |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?
-            {
-                let Some(stored) = variants::load(connection, variant)? else { continue };
+        let values = params![like.id().0, identity::stem(&like.question), like.variant.method.name];
+        self.read(|db| {
+            for (id, variant, sample) in db.rows(sql, values, |row| row.try_into())? {
+                let Some(stored) = variants::load(db, variant)? else { continue };
                 if stored.is_recorded() {
                     continue;
                 }
-                let first = Job::new(stored.into(), like.question.clone());
-                if let Some(job) = (Job { sample, ..first }).matching(TrialId(id), variant) {
-                    return load_judged(connection, job, judges);
+                let job = Job { sample, ..Job::new(stored.into(), like.question.clone()) };
+                if let Some(job) = job.matching(TrialId(id), variant) {
+                    return load_judged(db, job, judges.first());
                 }
             }
             Ok(None)
@@ -194,33 +203,41 @@ impl Store {
     pub fn interventions(&self, parent: &Job) -> Result<Vec<(Job, Verdict)>> {
         let sql = "SELECT id, intervention, verdict, rowid FROM trials
                    WHERE stem = ? AND variant = ? AND sample = ? AND intervention IS NOT NULL ORDER BY rowid";
-        let (variant, seen) = (parent.variant.id(), parent.arranged());
-        let child = |row: &rusqlite::Row<'_>| {
+        let (variant, question) = (parent.variant.id(), parent.arranged());
+        let mut children = Vec::new();
+        let add_child = |row: &Row<'_>| {
             let job = Job { intervention: json(row, 1)?, ..parent.clone() };
-            let verdict = json::<Verdict>(row, 2)?.scored(&seen);
-            Ok((identity::trial(&job, variant) == TrialId(row.get(0)?)).then_some((job, verdict)))
+            let verdict = json::<Verdict>(row, 2)?.scored(&question);
+            // The row may be of another rotation, or of options that have since changed.
+            if identity::trial(&job, variant) == TrialId(row.get(0)?) {
+                children.push((job, verdict));
+            }
+            Ok(())
         };
         let values = params![identity::stem(&parent.question), variant, parent.sample];
-        self.read(|connection| {
-            Ok(connection.all_of("trials", sql, values, child)?.into_iter().flatten().collect())
-        })
+        self.read(|db| db.intact_rows("trials", sql, values, add_child))?;
+        Ok(children)
     }
 
-    /// Trials whose answers an earlier reader has read.
+    /// The trials whose answers were read under an earlier `READER_VERSION`.
     pub fn outdated_trials(&self) -> Result<Vec<TrialId>> {
         let sql = "SELECT id FROM trials WHERE reader < ? AND outcome != 'error' AND stem IS NOT NULL";
-        self.read(|connection| connection.all(sql, [READER_VERSION], |row| row.get(0).map(TrialId)))
+        self.read(|db| db.rows(sql, [READER_VERSION], |row| row.get(0).map(TrialId)))
     }
 
-    /// A variant's trials with `needle` in a reply, in any case.
+    /// A variant's trials with `needle` in a reply, in upper or lower case.
     pub fn search(&self, variant: Digest, needle: &str) -> Result<HashSet<TrialId>> {
         let sql = "SELECT t.id, c.completion ->> 'reply' FROM trials t JOIN call_uses u ON u.owner = t.id AND u.kind = 'trial'
                    JOIN calls c ON c.key = u.call WHERE t.variant = ? AND json_valid(c.completion)";
         let needle = needle.to_lowercase();
-        let hit = |row: &rusqlite::Row<'_>| {
-            let found = row.get_ref(1)?.as_str()?.to_lowercase().contains(&needle);
-            Ok(found.then_some(TrialId(row.get(0)?)))
+        let mut found = HashSet::new();
+        let add_if_found = |row: &Row<'_>| {
+            if row.get_ref(1)?.as_str()?.to_lowercase().contains(&needle) {
+                found.insert(TrialId(row.get(0)?));
+            }
+            Ok(())
         };
-        self.read(|connection| Ok(connection.all(sql, [variant], hit)?.into_iter().flatten().collect()))
+        self.read(|db| db.rows(sql, [variant], add_if_found))?;
+        Ok(found)
     }
 }

@@ -1,5 +1,7 @@
 //! Every wording that a prompt has had, and every text of a method's or the techniques' file.
 
+use std::time::Duration;
+
 use rusqlite::params;
 
 use super::{Result, Store, now};
@@ -8,29 +10,25 @@ use super::{Result, Store, now};
 pub struct Version {
     pub text: String,
     pub name: Option<String>,
-    /// How long ago it was first saved.
-    pub age: std::time::Duration,
+    /// How long ago the text was first saved.
+    pub age: Duration,
 }
 
 impl Store {
-    /// Keeps a wording, and names it if `name` is given.
+    /// Keeps a wording, and names it if `name` is given. An empty name takes its name away.
     pub fn save_version(&self, prompt: &str, text: &str, name: Option<&str>) -> Result<()> {
         let sql = "INSERT INTO versions VALUES (?1, ?2, ?3, ?4)
                    ON CONFLICT DO UPDATE SET name = nullif(?3, '') WHERE ?3 IS NOT NULL";
-        self.write(|connection| connection.run(sql, params![prompt, text, name, now()]).map(drop))
+        self.execute(sql, params![prompt, text, name, now()])
     }
 
-    /// The newest first.
+    /// A prompt's versions, the newest first.
     pub fn versions(&self, prompt: &str) -> Result<Vec<Version>> {
         let sql = "SELECT text, name, saved FROM versions WHERE prompt = ? ORDER BY saved DESC";
-        self.read(|connection| {
-            connection.all(sql, [prompt], |row| {
+        self.read(|db| {
+            db.rows(sql, [prompt], |row| {
                 let micros = u64::try_from(now() - row.get::<_, i64>(2)?).unwrap_or(0);
-                Ok(Version {
-                    text: row.get(0)?,
-                    name: row.get(1)?,
-                    age: std::time::Duration::from_micros(micros),
-                })
+                Ok(Version { text: row.get(0)?, name: row.get(1)?, age: Duration::from_micros(micros) })
             })
         })
     }

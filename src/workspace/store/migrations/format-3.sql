@@ -57,6 +57,7 @@ DROP TABLE findings;
 --   trace           the trace's `reply`
 --   judgement       the narrative's digest
 --   probe           the id of the variant that a race or blame ran
+--   open run        the id of a variant whose unfinished run needs what a deleted variant had; `call` may be a narrative
 CREATE TABLE call_uses (
     owner BLOB NOT NULL,
     kind TEXT NOT NULL,
@@ -70,6 +71,11 @@ INSERT OR IGNORE INTO call_uses
     SELECT t.reply, 'trace', unhex(c.value) FROM traces t, json_each(iif(json_valid(t.trace), t.trace, '{}'), '$.calls') c;
 INSERT OR IGNORE INTO call_uses SELECT trial, 'opinion', unhex(opinion ->> 'call') FROM opinions WHERE json_valid(opinion);
 INSERT OR IGNORE INTO call_uses SELECT narrative, 'judgement', call FROM judgements;
+INSERT OR IGNORE INTO call_uses SELECT variant, 'open run', digest FROM held;
+DROP TABLE held;
+
+-- Never in use. A variant's origin is in its JSON.
+ALTER TABLE variants DROP COLUMN origin;
 
 -- What a run asked of each of its variants. A run that is taken up again has the same id.
 CREATE TABLE runs (
