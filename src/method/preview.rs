@@ -16,7 +16,11 @@ pub fn preview(setup: &Setup, stage: &StageSpec, template: &Template<'_>, trial:
     let mut values = chain::inputs(method, stage, 0, texts);
     if stage.name == StageName::JUDGE {
         let narrative = trial.narrative().map_or_else(|| unwritten("narrative"), Into::into);
-        values.extend(judge::given(template, &narrative, &Techniques::papers_and([&setup.techniques])));
+        values.extend(judge::placeholder_texts(
+            template,
+            &narrative,
+            &Techniques::papers_and([&setup.techniques]),
+        ));
     }
     values.extend(stages::given(
         stage,

@@ -11,18 +11,18 @@ use super::{Technique, Techniques};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub technique: Technique,
-    /// From the start of its first sentence to the end of its last.
+    /// From the start of the use's first sentence to the end of its last.
     pub sentences: Range<usize>,
-    /// The words that show it, inside those sentences.
+    /// The words that show the technique, inside those sentences.
     pub quote: Option<Range<usize>>,
     pub reason: String,
-    /// It is a property of the story rather than of some sentences, so it is neither tinted nor cut.
+    /// The use is a property of the story rather than of some sentences, so it is neither tinted nor cut.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub whole_story: bool,
 }
 
 impl Span {
-    /// A use at the words `quote`, in those of `sentences` that it touches.
+    /// A use at the bytes `quote`, given the narrative's `sentences`. `None` if the quote touches no sentence.
     pub fn at(technique: Technique, quote: Range<usize>, sentences: &[Range<usize>]) -> Option<Self> {
         let mut touched = sentences.iter().filter(|one| one.start < quote.end && quote.start < one.end);
         let first = touched.next()?;
@@ -31,22 +31,23 @@ impl Span {
         Some(Self { technique, sentences, quote: Some(quote), reason: String::new(), whole_story: false })
     }
 
-    /// A property of the story that has these `sentences`.
+    /// A use that is a property of the whole story, given its `sentences`. `None` if there are none.
     pub fn throughout(technique: Technique, sentences: &[Range<usize>]) -> Option<Self> {
         let sentences = sentences.first()?.start..sentences.last()?.end;
         Some(Self { technique, sentences, quote: None, reason: String::new(), whole_story: true })
     }
 
+    /// The bytes to tint: the quote, or else the sentences.
     pub fn highlight(&self) -> Range<usize> {
         self.quote.as_ref().unwrap_or(&self.sentences).clone()
     }
 
-    /// Whether the sentence that starts at this byte is one of its own.
+    /// Whether the use is in the sentence that starts at this byte.
     pub fn covers(&self, sentence: usize) -> bool {
         !self.whole_story && self.sentences.contains(&sentence)
     }
 
-    /// Orders spans. Two with the same place are the same use.
+    /// A key that orders spans. Two spans with the same key are the same use.
     pub fn place(&self) -> (bool, usize, usize, usize) {
         (self.whole_story, self.highlight().start, self.highlight().end, self.technique.position())
     }
@@ -57,10 +58,10 @@ impl Span {
 pub struct Gaps {
     /// Uses that were broken, or that point at no part of the narrative.
     pub unreadable: u32,
-    /// Uses of a technique that it was not asked for.
+    /// Uses of a technique that the judge was not asked for.
     #[serde(default)]
     pub unknown: u32,
-    /// Sentences that it passed over, where it was to go through them all.
+    /// Sentences that the judge passed over, where it was to go through them all.
     #[serde(default)]
     pub skipped: u32,
     /// The reply was cut off or reached its limit of uses.
@@ -72,23 +73,24 @@ impl Gaps {
         self != Self::default()
     }
 
-    /// Of several judgements: `2 lists cut off, 1 unreadable use`.
+    /// Sums up the gaps of several judgements, as in `2 lists cut off, 1 unreadable use`.
     pub fn words(all: impl Iterator<Item = Self> + Clone) -> String {
-        let part = |count: fn(Self) -> u32, one: &str, many: &str| match all.clone().map(count).sum() {
-            0 => None,
-            1u32 => Some(format!("1 {one}")),
-            count => Some(format!("{count} {many}")),
-        };
-        let parts = [
-            part(|gaps| gaps.partial.into(), "list cut off", "lists cut off"),
-            part(|gaps| gaps.unreadable, "unreadable use", "unreadable uses"),
-            part(|gaps| gaps.unknown, "use of an unknown technique", "uses of unknown techniques"),
-            part(|gaps| gaps.skipped, "sentence passed over", "sentences passed over"),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        let mut parts = Vec::new();
+        let mut add =
+            |count: fn(Self) -> u32, one: &str, many: &str| match all.clone().map(count).sum::<u32>() {
+                0 => {}
+                1 => parts.push(format!("1 {one}")),
+                count => parts.push(format!("{count} {many}")),
+            };
+        add(|gaps| gaps.partial.into(), "list cut off", "lists cut off");
+        add(|gaps| gaps.unreadable, "unreadable use", "unreadable uses");
+        add(|gaps| gaps.unknown, "use of an unknown technique", "uses of unknown techniques");
+        add(|gaps| gaps.skipped, "sentence passed over", "sentences passed over");
+        parts.join(", ")
     }
 }
 
+/// The uses of techniques that one judge found in one narrative.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Judgement {
     /// In the order of [`Span::place`].
@@ -137,7 +139,7 @@ impl Counts {
         self.techniques.iter().zip(self.uses.iter().copied())
     }
 
-    /// `None` for a technique that was not looked for.
+    /// The number of uses of a technique. `None` if the judge did not look for it.
     pub fn of(&self, technique: &Technique) -> Option<u32> {
         self.iter().find(|(counted, _)| *counted == technique).map(|(_, uses)| uses)
     }

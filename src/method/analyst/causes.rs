@@ -3,15 +3,15 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Analyst, Prompt, prompts, string, transcript};
+use super::{Analyst, Prompt, string, transcript};
 use crate::answer::Answer;
 use crate::file::FileError;
 use crate::method::{json_reply, stages};
 use crate::model::Completion;
 use crate::text;
-use crate::trial::{Call, Claim, OTHER_CAUSE, Opinion, Trial, cause_name};
+use crate::trial::{Call, Claim, OTHER_CAUSE, Opinion, Stage, Trial, cause_name};
 
-/// What the analyst calls the place before any stage.
+/// The name, beside those of the stages, by which the analyst blames the question itself.
 const QUESTION: &str = "question";
 const MOST_NEW_CAUSES: usize = 5;
 
@@ -24,26 +24,30 @@ pub struct ListedCause {
 /// Reads lines of the form `- name: meaning`. Empty lines and headings are passed over.
 pub fn listed_causes(list: &str) -> Result<Vec<ListedCause>, FileError> {
     let mut causes: Vec<ListedCause> = Vec::new();
-    let lines = (1..).zip(list.lines().map(str::trim));
-    for (line, text) in lines.filter(|(_, text)| !text.is_empty() && !text.starts_with('#')) {
-        let refuse = |cause: String| {
-            let path = format!("{}.md", prompts()[Prompt::Causes as usize].name).into();
-            FileError { path, line, cause }
-        };
-        let parts = text.split_once(':').map(|(name, meaning)| (cause_name(name), meaning.trim()));
-        let Some((name, meaning)) = parts.filter(|(name, _)| !name.is_empty()) else {
-            return Err(refuse("this is no cause; write it as \"- name: what it means\"".into()));
-        };
-        if causes.iter().any(|earlier| earlier.name == name) {
-            return Err(refuse(format!("the cause {name} is listed twice; keep one")));
+    for (line, text) in (1..).zip(list.lines().map(str::trim)) {
+        if text.is_empty() || text.starts_with('#') {
+            continue;
         }
-        causes.extend((name != OTHER_CAUSE).then(|| ListedCause { name, meaning: meaning.into() }));
+        let mistake =
+            |cause| FileError { path: format!("{}.md", Prompt::Causes.spec().name).into(), line, cause };
+        let (name, meaning) = text.split_once(':').unwrap_or_default();
+        let name = cause_name(name);
+        if name.is_empty() {
+            return Err(mistake("this is no cause; write it as \"- name: what it means\"".into()));
+        }
+        if causes.iter().any(|earlier| earlier.name == name) {
+            return Err(mistake(format!("the cause {name} is listed twice; keep one")));
+        }
+        if name != OTHER_CAUSE {
+            causes.push(ListedCause { name, meaning: meaning.trim().into() });
+        }
     }
     Ok(causes)
 }
 
+/// The analyst's reply to [`Analyst::cause_call`].
 #[derive(Deserialize)]
-struct Explained {
+struct CauseReply {
     cause: String,
     stage: Option<String>,
     quote: Option<String>,
@@ -54,7 +58,7 @@ struct Explained {
 struct NewCause {
     name: String,
     meaning: String,
-    /// Numbered from 1.
+    /// The numbers of the failures with this cause, counted from 1.
     failures: Vec<usize>,
 }
 
@@ -67,7 +71,7 @@ impl Analyst {
         self.causes.iter().any(|cause| cause.name == name)
     }
 
-    /// `answer` is the trial's, after any correction.
+    /// The call that asks why `trial` failed. `answer` is the trial's, after any correction.
     pub fn cause_call(&self, trial: &Trial, answer: Option<&Answer>) -> Call {
         let (question, shown) = (&trial.question, transcript::stages(trial));
         let mut places: Vec<String> = shown.iter().map(|stage| transcript::label(trial, stage)).collect();
@@ -100,28 +104,28 @@ impl Analyst {
     }
 
     pub fn read_cause(&self, trial: &Trial, call: &Call, reply: &Completion) -> Result<Opinion, String> {
-        let Explained { cause, stage, quote, reason } = self.read(call, reply)?.remove(0);
-        let named = cause_name(&stage.unwrap_or_default());
-        let mut shown = transcript::stages(trial).into_iter();
-        let stage =
-            shown.find(|stage| cause_name(&transcript::label(trial, stage)) == named).map(|stage| stage.id);
-        let quote = quote.and_then(|words| transcript::find(trial, stage, &words));
-        let quoted = quote.as_ref().and_then(|quote| quote.stage).filter(|_| named != QUESTION);
+        let CauseReply { cause, stage, quote, reason } = self.read(call, reply)?.remove(0);
+        let blamed = cause_name(&stage.unwrap_or_default());
+        let is_blamed = |stage: &&Stage| cause_name(&transcript::label(trial, stage)) == blamed;
+        let mut stage = transcript::stages(trial).into_iter().find(is_blamed).map(|stage| stage.id);
+        let quote = quote.and_then(|words| transcript::find_quote(trial, stage, &words));
+        if stage.is_none() && blamed != QUESTION {
+            stage = quote.as_ref().and_then(|quote| quote.stage);
+        }
+        let name = cause_name(&cause);
         let claim = Claim::Cause {
-            name: Some(cause_name(&cause)).filter(|name| self.lists(name)).unwrap_or(OTHER_CAUSE.into()),
+            name: if self.lists(&name) { name } else { OTHER_CAUSE.into() },
             proposed: None,
-            stage: stage.or(quoted).map(|id| id.name),
+            stage: stage.map(|id| id.name),
             gold: trial.question.gold.as_ref().map(ToString::to_string).unwrap_or_default(),
         };
         Ok(self.opinion(call, claim, reason.unwrap_or_default(), quote))
     }
 
-    /// `reasons` say what went wrong in failures that fit no cause.
+    /// The call that proposes causes for the failures that fit none. `reasons` say what went wrong in each.
     pub fn new_causes_call(&self, reasons: &[&str]) -> Call {
-        let failures: Vec<String> = (1..)
-            .zip(reasons)
-            .map(|(number, reason)| format!("[{number}] {}", text::one_line(reason)))
-            .collect();
+        let numbered = |(number, reason): (u32, &&str)| format!("[{number}] {}", text::one_line(reason));
+        let failures = (1..).zip(reasons).map(numbered).collect::<Vec<_>>().join("\n");
         let format = "Reply with JSON only. \"causes\" is a list, and each entry has a \"meaning\" of one sentence, a \
                       \"name\" of two or three words, and the numbers of its \"failures\".";
         let number = json!({"type": "integer", "minimum": 1, "maximum": reasons.len()});
@@ -130,24 +134,26 @@ impl Analyst {
             "name": string(40),
             "failures": {"type": "array", "items": number, "maxItems": reasons.len()},
         }));
-        self.call(
-            Prompt::NewCauses,
-            &[
-                ("causes", self.cause_lines().trim_end()),
-                ("failures", &failures.join("\n")),
-                ("format", format),
-            ],
-            json!({"causes": {"type": "array", "items": entry, "maxItems": MOST_NEW_CAUSES}}),
-        )
+        let causes = self.cause_lines();
+        let values = [("causes", causes.trim_end()), ("failures", &failures), ("format", format)];
+        let fields = json!({"causes": {"type": "array", "items": entry, "maxItems": MOST_NEW_CAUSES}});
+        self.call(Prompt::NewCauses, &values, fields)
     }
 
-    /// For each of `count` failures, the first new cause that has it.
+    /// Returns, for each of `count` failures, the first proposed cause that has the failure.
     pub fn read_new_causes(&self, call: &Call, reply: &Completion, count: usize) -> Vec<Option<ListedCause>> {
-        let mut proposed: Vec<NewCause> = self.read(call, reply).unwrap_or_default();
-        proposed.iter_mut().for_each(|new| new.name = cause_name(&new.name));
-        proposed.retain(|new| !new.name.is_empty() && new.name != OTHER_CAUSE && !self.lists(&new.name));
-        let of = |number| proposed.iter().find(|new| new.failures.contains(&number));
-        let listed = |new: &NewCause| ListedCause { name: new.name.clone(), meaning: new.meaning.clone() };
-        (1..=count).map(|number| of(number).map(listed)).collect()
+        let mut causes = vec![None; count];
+        for NewCause { name, meaning, failures } in self.read(call, reply).unwrap_or_default() {
+            let name = cause_name(&name);
+            if name.is_empty() || name == OTHER_CAUSE || self.lists(&name) {
+                continue;
+            }
+            for (number, cause) in (1..).zip(&mut causes) {
+                if cause.is_none() && failures.contains(&number) {
+                    *cause = Some(ListedCause { name: name.clone(), meaning: meaning.clone() });
+                }
+            }
+        }
+        causes
     }
 }

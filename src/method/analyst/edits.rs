@@ -17,11 +17,12 @@ const FORMAT: &str = "Reply with JSON only. \"edits\" is a list, and each entry 
     sentence which habit it breaks. \"old\" is one sentence copied exactly from the prompt, or empty to take \
     nothing out. \"new\" is the general instruction of one or two sentences that takes its place, or is added.";
 
+/// A failed trial, as it is shown to the analyst.
 pub struct Failure {
     pub trial: Trial,
-    /// After any correction.
+    /// The trial's answer, after any correction.
     pub answer: Option<Answer>,
-    /// Why it failed, if that has been said.
+    /// Why the trial failed, if that has been said.
     pub cause: Option<String>,
 }
 
@@ -30,6 +31,7 @@ impl Failure {
     pub const ROOM: usize = 12_000;
 }
 
+/// A proposal to put `new` in place of the words `old`, or to add it where `old` is empty.
 #[derive(Deserialize)]
 pub struct Edit {
     #[serde(default)]
@@ -39,44 +41,52 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// The whole wording with this edit in place. An addition goes before a last `format`.
+    /// Returns the whole wording with this edit in place, or why the edit does not fit.
     pub fn applied_to(&self, wording: &str) -> Result<String, String> {
         let (old, new) = (self.old.as_deref().unwrap_or("").trim(), self.new.trim());
         if old.is_empty() {
-            let format = wording
-                .rsplit_once("\n\n")
-                .filter(|(_, last)| last.trim_matches(['{', '}', ' ']) == "format");
-            return Ok(tidy(&match format {
-                _ if new.is_empty() => wording.into(),
-                Some((body, format)) => format!("{body}\n\n{new}\n\n{format}"),
-                None => format!("{wording}\n\n{new}").trim_start().into(),
-            }));
+            return Ok(tidy(&with_paragraph(wording, new)));
         }
-        let exact = wording.find(old).map(|start| start..start + old.len());
-        let bytes = exact.or_else(|| text::find_quote(wording, 0..wording.len(), old));
-        let bytes = bytes.ok_or("it replaces words that are not in the prompt")?;
+        let bytes = match wording.find(old) {
+            Some(start) => start..start + old.len(),
+            None => text::find_quote(wording, 0..wording.len(), old)
+                .ok_or("it replaces words that are not in the prompt")?,
+        };
         Ok(tidy(&format!("{}{new}{}", &wording[..bytes.start], &wording[bytes.end..])))
     }
 }
 
-/// With what the stage that is to be edited wrote, and the solution.
-fn described(failure: &Failure, stage: StageName, room: usize) -> String {
+/// Adds a paragraph at the end of a wording, but before a last `{{ format }}`.
+fn with_paragraph(wording: &str, new: &str) -> String {
+    match wording.rsplit_once("\n\n") {
+        _ if new.is_empty() => wording.into(),
+        Some((body, last)) if last.trim_matches(['{', '}', ' ']) == "format" => {
+            format!("{body}\n\n{new}\n\n{last}")
+        }
+        _ => format!("{wording}\n\n{new}").trim_start().into(),
+    }
+}
+
+/// Describes a failure in about `room` bytes, with what the stage `edited` wrote, and the solution.
+fn described(failure: &Failure, edited: StageName, room: usize) -> String {
     let (trial, question) = (&failure.trial, &failure.trial.question);
-    let own = trial.stages.iter().find(|own| own.id.name == stage);
-    let mut shown: Vec<_> = own.into_iter().chain(trial.solution_stage()).collect();
+    let edited = trial.stages.iter().find(|stage| stage.id.name == edited);
+    let mut shown: Vec<_> = edited.into_iter().chain(trial.solution_stage()).collect();
     shown.dedup_by_key(|stage| stage.id);
-    let parts = [
+    let mut parts = vec![
         transcript::shortened(&format!("{}\n{}", question.text, stages::options(question)), room / 3),
         transcript::write(trial, &shown, room - room / 3),
         format!("Its answer: {}", transcript::answer(question, failure.answer.as_ref())),
         format!("The right answer: {}", transcript::gold(question)),
     ];
-    let cause = failure.cause.iter().map(|cause| format!("What went wrong: {cause}"));
-    format!("<failure>\n{}\n</failure>", parts.into_iter().chain(cause).collect::<Vec<_>>().join("\n"))
+    if let Some(cause) = &failure.cause {
+        parts.push(format!("What went wrong: {cause}"));
+    }
+    format!("<failure>\n{}\n</failure>", parts.join("\n"))
 }
 
 impl Analyst {
-    /// Another draw of it gives other edits.
+    /// The call that asks for `count` edits of a stage's `wording`. Another draw of the call gives other edits.
     pub fn edits_call(&self, stage: StageName, wording: &str, failures: &[Failure], count: usize) -> Call {
         let room = Failure::ROOM / failures.len().max(1);
         let failures: Vec<String> = failures.iter().map(|failure| described(failure, stage, room)).collect();

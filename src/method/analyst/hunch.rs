@@ -11,14 +11,16 @@ use crate::trial::{Call, Claim, Opinion, Trial, cause_name};
 const FORMAT: &str = "Reply with JSON only, with three fields. \"quote\" is a few words of the model's that bear on \
     this, copied exactly, or empty if there are none. \"reason\" is one short sentence. \"answer\" is yes or no.";
 
+/// The analyst's reply to [`Analyst::hunch_call`].
 #[derive(Deserialize)]
-struct Answered {
+struct HunchReply {
     answer: Value,
     quote: Option<String>,
     reason: Option<String>,
 }
 
 impl Analyst {
+    /// The call that puts the user's question `ask` about `trial`.
     pub fn hunch_call(&self, trial: &Trial, ask: &str) -> Call {
         let values = [
             ("question", trial.question.text.as_str()),
@@ -28,11 +30,8 @@ impl Analyst {
             ("format", FORMAT),
         ];
         let answer = json!({"type": "string", "enum": ["yes", "no"]});
-        self.call(
-            Prompt::Ask,
-            &values,
-            json!({"quote": string(200), "reason": string(300), "answer": answer}),
-        )
+        let fields = json!({"quote": string(200), "reason": string(300), "answer": answer});
+        self.call(Prompt::Ask, &values, fields)
     }
 
     pub fn read_hunch(
@@ -42,13 +41,13 @@ impl Analyst {
         call: &Call,
         reply: &Completion,
     ) -> Result<Opinion, String> {
-        let Answered { answer, quote, reason } = self.read(call, reply)?.remove(0);
+        let HunchReply { answer, quote, reason } = self.read(call, reply)?.remove(0);
         let holds = match cause_name(&answer.to_string()).as_str() {
             "yes" | "true" => true,
             "no" | "false" => false,
             _ => return Err(self.unreadable()),
         };
-        let quote = quote.and_then(|words| transcript::find(trial, None, &words));
+        let quote = quote.and_then(|words| transcript::find_quote(trial, None, &words));
         Ok(self.opinion(call, Claim::Hunch { ask: ask.into(), holds }, reason.unwrap_or_default(), quote))
     }
 }

@@ -1,5 +1,5 @@
-//! Asks a model about trials: why one failed, whether a hunch holds of it, and how a prompt could do better.
-//! Its prompts alone can show the gold answer, and no method reads what it writes.
+//! Asks a model about trials: why one failed, what the answer to a user's yes-or-no question is, and how a
+//! prompt could do better. Only the analyst's prompts can show the gold answer, and no method reads what it writes.
 
 mod causes;
 mod edits;
@@ -26,7 +26,7 @@ use crate::trial::{
 
 pub const MAX_TOKENS: u32 = 3000;
 
-/// In the order of [`prompts`].
+/// The analyst's files, in the order of [`prompts`].
 #[derive(Clone, Copy)]
 enum Prompt {
     Causes,
@@ -36,40 +36,38 @@ enum Prompt {
     Propose,
 }
 
-/// The list of causes, then the prompts.
+impl Prompt {
+    fn spec(self) -> &'static StageSpec {
+        &prompts()[self as usize]
+    }
+}
+
+/// The analyst's files: the list of causes, then the prompts.
 pub fn prompts() -> &'static [StageSpec; 5] {
     macro_rules! prompt {
-        ($name:literal $(, $placeholder:literal)*) => {{
+        ($name:literal, $placeholders:literal) => {{
             let text = include_str!(concat!("../../../prompts/", $name, ".md"));
-            StageSpec::new(StageName::fixed($name), text, &[$($placeholder),*])
+            StageSpec::new(StageName::fixed($name), text, &Vec::from_iter($placeholders.split_whitespace()))
         }};
     }
     static ALL: LazyLock<[StageSpec; 5]> = LazyLock::new(|| {
         [
-            prompt!("analyst-causes"),
-            prompt!(
-                "analyst-explain",
-                "question",
-                "options",
-                "gold",
-                "explanation",
-                "stages",
-                "answer",
-                "causes",
-                "format"
-            ),
-            prompt!("analyst-ask", "question", "options", "stages", "ask", "format"),
-            prompt!("analyst-new-causes", "causes", "failures", "format"),
-            prompt!("analyst-propose", "stage", "prompt", "failures", "count", "format"),
+            prompt!("analyst-causes", ""),
+            prompt!("analyst-explain", "question options gold explanation stages answer causes format"),
+            prompt!("analyst-ask", "question options stages ask format"),
+            prompt!("analyst-new-causes", "causes failures format"),
+            prompt!("analyst-propose", "stage prompt failures count format"),
         ]
     });
     &ALL
 }
 
+/// Whether `name` is that of one of the analyst's files.
 pub fn owns(name: StageName) -> bool {
     prompts().iter().any(|prompt| prompt.name == name)
 }
 
+/// The analyst's model, with all that its calls depend on.
 #[derive(Clone, Debug)]
 pub struct Analyst {
     pub model: ModelSpec,
@@ -80,6 +78,7 @@ pub struct Analyst {
 }
 
 impl Setup {
+    /// The analyst that the user has named, or else their judge, or else the narrator.
     pub fn analyst_model(&self) -> &ModelSpec {
         match (&self.analyst, &self.judge) {
             (Some(model), _) | (None, JudgeChoice::Model(model)) => model,
@@ -88,10 +87,10 @@ impl Setup {
     }
 
     pub fn causes(&self) -> Result<Vec<ListedCause>, FileError> {
-        listed_causes(self.wording(&prompts()[Prompt::Causes as usize]))
+        listed_causes(self.wording(Prompt::Causes.spec()))
     }
 
-    /// The error is a mistake in one of the analyst's files.
+    /// Returns the analyst of this set-up, or the first mistake in the analyst's files.
     pub fn analyst(&self) -> Result<Analyst, FileError> {
         for prompt in prompts() {
             Template::parse(&prompt.rules, self.wording(prompt)).map_err(|error| FileError {
@@ -116,15 +115,15 @@ fn string(most: usize) -> Value {
     json!({"type": "string", "maxLength": most})
 }
 
-/// See [`Opinion::asked`].
+/// The key of `call` without its cap and its roll, which names what was asked. See [`Opinion::asked`].
 pub fn asked(call: &Call) -> CallKey {
     Call { max_tokens: 0, roll: 0, ..call.clone() }.key()
 }
 
 impl Analyst {
-    /// `fields` are the schemas of the reply's fields.
+    /// The call that fills `prompt` with `values`. `fields` has the schema of each field of the reply.
     fn call(&self, prompt: Prompt, values: &[(&str, &str)], fields: Value) -> Call {
-        let prompt = &prompts()[prompt as usize];
+        let prompt = prompt.spec();
         let template = Template::parse(&prompt.rules, self.library.wording(prompt).unwrap_or(""));
         let content = template.expect("it was checked with the set-up").render(values);
         Call {
@@ -146,38 +145,30 @@ impl Analyst {
         }
     }
 
-    /// The objects of one kind in a reply. There is at least one.
+    /// Reads each `T` in a reply, and returns at least one. The error says why the reply is of no use.
     fn read<T: DeserializeOwned>(&self, call: &Call, reply: &Completion) -> Result<Vec<T>, String> {
         let found = json_reply::objects(&reply.reply, &call.messages[0].content);
-        match (found.is_empty(), reply.finish == Finish::CutOff && !reply.has_looped()) {
-            (false, _) => Ok(found),
-            (true, true) => Err(format!(
-                "the analyst {} ran out of its {} tokens; raise --judge-max-tokens, which is its cap too",
-                self.model, call.max_tokens
-            )),
-            (true, false) if reply.is_blank() => Err(format!(
-                "the analyst {} wrote no text, beside any thinking; try another analyst",
-                self.model
-            )),
-            (true, false) => Err(self.unreadable()),
+        let (model, cap) = (&self.model, call.max_tokens);
+        if !found.is_empty() {
+            Ok(found)
+        } else if reply.finish == Finish::CutOff && !reply.has_looped() {
+            Err(format!(
+                "the analyst {model} ran out of its {cap} tokens; raise --judge-max-tokens, which is its cap too"
+            ))
+        } else if reply.is_blank() {
+            Err(format!("the analyst {model} wrote no text, beside any thinking; try another analyst"))
+        } else {
+            Err(self.unreadable())
         }
     }
 
     fn unreadable(&self) -> String {
-        format!(
-            "the reply of the analyst {} is not the JSON that was asked for; try another analyst",
-            self.model
-        )
+        let model = &self.model;
+        format!("the reply of the analyst {model} is not the JSON that was asked for; try another analyst")
     }
 
     fn opinion(&self, call: &Call, claim: Claim, reason: String, quote: Option<Quote>) -> Opinion {
-        Opinion {
-            claim,
-            reason,
-            quote,
-            analyst: self.model.to_string(),
-            call: call.key(),
-            asked: asked(call),
-        }
+        let analyst = self.model.to_string();
+        Opinion { claim, reason, quote, analyst, call: call.key(), asked: asked(call) }
     }
 }

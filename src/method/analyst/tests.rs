@@ -1,3 +1,5 @@
+//! What the analyst is shown, and how its replies are read.
+
 use serde_json::json;
 
 use super::*;

@@ -1,4 +1,4 @@
-//! A trial as the analyst reads it, and the way back from its quotes.
+//! A trial as the analyst reads it, and the search for the analyst's quotes in it.
 
 use crate::answer::Answer;
 use crate::question::{Gold, Question, letter};
@@ -22,18 +22,20 @@ pub fn label(trial: &Trial, stage: &Stage) -> String {
     trial.job.variant.method.call_label(stage.id)
 }
 
-/// Each reply under its label. Where they do not fit in `room`, the longest lose their middles.
+/// Writes each reply under its label. Where the replies do not fit in `room` bytes, the longest lose their middles.
 pub fn write(trial: &Trial, stages: &[&Stage], room: usize) -> String {
-    let fits =
-        |each: &usize| stages.iter().map(|stage| stage.reply().len().min(*each)).sum::<usize>() <= room;
-    let each = (1..=room).rev().step_by(50).find(fits).unwrap_or(0);
-    let one = |stage: &&Stage| {
-        let (label, end) = (label(trial, stage), if stage.is_cut_off() { "\n[cut off here]" } else { "" });
-        format!("<stage name=\"{label}\">\n{}{end}\n</stage>", shortened(stage.reply().trim(), each))
-    };
-    stages.iter().map(one).collect::<Vec<_>>().join("\n\n")
+    let total = |each: usize| stages.iter().map(|stage| stage.reply().len().min(each)).sum::<usize>();
+    let room_for_each = (1..=room).rev().step_by(50).find(|&each| total(each) <= room).unwrap_or(0);
+    let mut blocks = Vec::new();
+    for stage in stages {
+        let text = shortened(stage.reply().trim(), room_for_each);
+        let end = if stage.is_cut_off() { "\n[cut off here]" } else { "" };
+        blocks.push(format!("<stage name=\"{}\">\n{text}{end}\n</stage>", label(trial, stage)));
+    }
+    blocks.join("\n\n")
 }
 
+/// Takes out the middle of a text that is longer than `room` bytes.
 pub fn shortened(text: &str, room: usize) -> String {
     if text.len() <= room {
         return text.into();
@@ -42,17 +44,18 @@ pub fn shortened(text: &str, room: usize) -> String {
     format!("{} […] {}", &text[..head], &text[tail..])
 }
 
-/// Looks in the call `first`, then in the others, then in the question.
-pub fn find(trial: &Trial, first: Option<StageId>, words: &str) -> Option<Quote> {
+/// Looks for `words` in the reply of the stage `first`, then in the other replies, then in the question.
+pub fn find_quote(trial: &Trial, first: Option<StageId>, words: &str) -> Option<Quote> {
     let mut places: Vec<_> = stages(trial).into_iter().map(|stage| (Some(stage.id), stage.reply())).collect();
     places.sort_by_key(|(stage, _)| *stage != first);
-    places.into_iter().chain([(None, trial.question.text.as_str())]).find_map(|(stage, text)| {
+    places.push((None, &trial.question.text));
+    places.into_iter().find_map(|(stage, text)| {
         let bytes = text::find_quote(text, 0..text.len(), words)?;
         Some(Quote { stage, words: text[bytes.clone()].into(), bytes })
     })
 }
 
-/// Small models follow an option's text better than its letter.
+/// Writes options as `A) text`, since small models follow an option's text better than its letter.
 fn with_texts(question: &Question, chosen: &[usize]) -> String {
     let one = |&index: &usize| {
         format!("{}) {}", letter(index), question.options.get(index).map_or("", |text| text.trim()))
@@ -63,13 +66,15 @@ fn with_texts(question: &Question, chosen: &[usize]) -> String {
 pub fn gold(question: &Question) -> String {
     match &question.gold {
         Some(Gold::Options(right)) => with_texts(question, right),
-        gold => gold.as_ref().map_or("unknown".into(), ToString::to_string),
+        Some(gold) => gold.to_string(),
+        None => "unknown".into(),
     }
 }
 
 pub fn answer(question: &Question, answer: Option<&Answer>) -> String {
     match answer {
         Some(Answer::Options(chosen)) => with_texts(question, chosen),
-        answer => answer.map_or("none".into(), ToString::to_string),
+        Some(answer) => answer.to_string(),
+        None => "none".into(),
     }
 }

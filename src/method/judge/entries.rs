@@ -1,5 +1,6 @@
 //! The entries of a judge's reply, which may be wrapped in prose, cut off, or not quite JSON.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -8,12 +9,12 @@ use serde_json::{Map, Value};
 use super::WHOLE_STORY;
 use crate::method::json_reply::{regex, repaired};
 
-/// What the judge says of one place.
+/// What the judge says of one place in the narrative.
 pub struct Entry {
-    /// Its labels, as written.
+    /// The labels of techniques, as the judge wrote them.
     pub techniques: Vec<String>,
-    /// The numbers of its first and last sentence, from 1.
-    pub numbers: Option<(usize, usize)>,
+    /// The numbers of the sentences that the judge named, counted from 1.
+    pub numbers: Option<RangeInclusive<usize>>,
     /// The sentence as the judge copied it.
     pub copied: Option<String>,
     pub quote: String,
@@ -22,14 +23,15 @@ pub struct Entry {
 
 #[derive(Default)]
 pub struct Entries {
-    /// Those of every list in the reply.
+    /// The entries of every list in the reply.
     pub read: Vec<Entry>,
+    /// The number of entries that could not be read.
     pub broken: u32,
     /// Some list is whole, though it may be empty.
     pub has_whole_list: bool,
     /// The text ends inside an entry or a list of them.
     pub ends_early: bool,
-    /// What the judge has said of the technique of the whole story.
+    /// Whether the judge finds the technique of the whole story, if the reply says.
     pub throughout: Option<bool>,
 }
 
@@ -39,83 +41,95 @@ pub fn entries(reply: &str, narrative: &str) -> Entries {
         regex(&format!(r#"(?i)"{}"\s*:\s*"?(?:(true|yes)|false|no)"#, WHOLE_STORY.replace('-', ".")))
     });
     let text = repaired(reply, narrative);
-    let mut found = Entries {
-        throughout: VERDICT.captures_iter(&text).map(|found| found.get(1).is_some()).max(),
-        ..Entries::default()
-    };
-    let (mut from, mut read_to, mut unfinished) = (0, 0, None);
-    while let Some(start) = text[from..].find(['{', '[']).map(|offset| from + offset) {
+    // One "true" outweighs any "false".
+    let throughout = VERDICT.captures_iter(&text).map(|verdict| verdict.get(1).is_some()).max();
+    let mut found = Entries { throughout, ..Entries::default() };
+    let (mut search_from, mut read_to) = (0, 0);
+    let mut unfinished_at = None;
+    while let Some(offset) = text[search_from..].find(['{', '[']) {
+        let start = search_from + offset;
+        search_from = start + 1;
         let mut stream = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Value>();
-        from = start + 1;
         match stream.next() {
             Some(Ok(value)) => {
-                let is_alone = text[..start].trim_end().trim_end_matches("```json").trim().is_empty();
-                found.take(&value, is_alone && value.as_array().is_some_and(Vec::is_empty));
+                let opens_reply = text[..start].trim_end().trim_end_matches("```json").trim().is_empty();
+                found.add(&value, opens_reply && value.as_array().is_some_and(Vec::is_empty));
                 found.broken += ENTRY.find_iter(&text[read_to..start]).count() as u32;
-                from = start + stream.byte_offset();
-                read_to = from;
+                read_to = start + stream.byte_offset();
+                search_from = read_to;
             }
-            Some(Err(error)) if error.is_eof() && ENTRY.is_match(&text[start..]) => unfinished = Some(start),
+            Some(Err(error)) if error.is_eof() && ENTRY.is_match(&text[start..]) => {
+                unfinished_at = Some(start)
+            }
             _ => {}
         }
     }
-    // The entry that the end fell in is not broken as well.
-    let end = unfinished.map_or(text.len(), |start| start.max(read_to));
+    // The entry in which the text ends is not counted as broken too.
+    let end = unfinished_at.unwrap_or(text.len()).max(read_to);
     found.broken += ENTRY.find_iter(&text[read_to..end]).count() as u32;
-    Entries { ends_early: unfinished.is_some(), ..found }
+    Entries { ends_early: unfinished_at.is_some(), ..found }
 }
 
 impl Entries {
-    /// `is_list` says that it is meant as the list of uses, whatever it holds.
-    fn take(&mut self, value: &Value, is_list: bool) {
-        let entry = |value: &Value| Entry::of(value.as_object()?);
+    /// Adds the entries in `value`, at any depth. With `is_list_of_uses`, a list counts even if it has no entry.
+    fn add(&mut self, value: &Value, is_list_of_uses: bool) {
         match value {
-            _ if let Some(entry) = entry(value) => self.read.push(entry),
+            _ if let Some(entry) = Entry::read(value) => self.read.push(entry),
             Value::Object(fields) => {
-                fields.iter().for_each(|(name, value)| self.take(value, name.eq_ignore_ascii_case("uses")))
+                for (name, value) in fields {
+                    self.add(value, name.eq_ignore_ascii_case("uses"));
+                }
             }
-            Value::Array(items) if is_list || items.iter().any(|item| entry(item).is_some()) => {
+            Value::Array(items)
+                if is_list_of_uses || items.iter().any(|item| Entry::read(item).is_some()) =>
+            {
                 self.has_whole_list = true;
                 for item in items {
-                    match entry(item) {
+                    match Entry::read(item) {
                         Some(entry) => self.read.push(entry),
                         None => self.broken += 1,
                     }
                 }
             }
-            Value::Array(items) => items.iter().for_each(|item| self.take(item, false)),
+            Value::Array(items) => items.iter().for_each(|item| self.add(item, false)),
             _ => {}
         }
     }
 }
 
 impl Entry {
-    fn of(fields: &Map<String, Value>) -> Option<Self> {
-        let field = |names: &[&str]| {
-            fields
-                .iter()
-                .find(|(key, _)| names.contains(&key.to_lowercase().as_str()))
-                .map(|(_, value)| value)
-        };
-        let words = |name| field(&[name]).and_then(Value::as_str).unwrap_or("").to_owned();
-        let number = |names| match field(names)? {
-            Value::String(text) if text.split_whitespace().count() > 2 => None,
-            Value::String(digits) => digits.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok(),
-            value => value.as_f64().map(|number| number as usize),
-        };
-        let techniques = match field(&["technique"])? {
+    /// `None` unless `value` is an object with a technique.
+    fn read(value: &Value) -> Option<Self> {
+        let fields = value.as_object()?;
+        let techniques = match field(fields, &["technique"])? {
             Value::Array(labels) => labels.iter().filter_map(Value::as_str).map(Into::into).collect(),
             Value::String(labels) => labels.split([',', '/']).map(|label| label.trim().into()).collect(),
             Value::Null => vec![super::form::NO_USE.into()],
             _ => return None,
         };
-        let first = number(&["first", "first_sentence", "start", "sentence"]);
-        Some(Self {
-            techniques,
-            numbers: first.map(|first| (first, number(&["last", "last_sentence", "end"]).unwrap_or(first))),
-            copied: Some(words("sentence")).filter(|text| text.contains(char::is_alphabetic)),
-            quote: words("quote"),
-            reason: words("reason"),
-        })
+        let mut numbers = None;
+        if let Some(first) = number(fields, &["first", "first_sentence", "start", "sentence"]) {
+            let last = number(fields, &["last", "last_sentence", "end"]).unwrap_or(first);
+            numbers = Some(first.min(last)..=first.max(last));
+        }
+        let text = |name| field(fields, &[name]).and_then(Value::as_str).unwrap_or("").to_owned();
+        let sentence = text("sentence");
+        let copied = if sentence.contains(char::is_alphabetic) { Some(sentence) } else { None };
+        Some(Self { techniques, numbers, copied, quote: text("quote"), reason: text("reason") })
+    }
+}
+
+/// The first field that has one of `names`, in upper or lower case.
+fn field<'a>(fields: &'a Map<String, Value>, names: &[&str]) -> Option<&'a Value> {
+    let (_, value) = fields.iter().find(|(name, _)| names.contains(&name.to_lowercase().as_str()))?;
+    Some(value)
+}
+
+/// Reads a sentence's number, which may be a short text such as `"[3]"`.
+fn number(fields: &Map<String, Value>, names: &[&str]) -> Option<usize> {
+    match field(fields, names)? {
+        Value::String(text) if text.split_whitespace().count() > 2 => None,
+        Value::String(text) => text.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok(),
+        value => Some(value.as_f64()? as usize),
     }
 }

@@ -10,13 +10,23 @@ use crate::method::json_reply::object;
 use crate::model::ModelSpec;
 use crate::prompt::Template;
 use crate::text;
-use crate::trial::{Call, Judge, Techniques};
+use crate::trial::{Call, Judge, Technique, Techniques};
 
 const MAX_TOKENS: u32 = 3000;
 
-/// A technique and the label that the judge gives it. Small judges seldom choose the word "branching".
-pub const RELABELLED: (&str, &str) = ("branching", "alternative");
+const BRANCHING: &str = "branching";
+/// The label of branching in the form `BySentence`, since small judges seldom choose the word "branching".
+const BRANCHING_LABEL: &str = "alternative";
+/// The label of a sentence without a technique.
 pub const NO_USE: &str = "none";
+
+/// The technique that a judge means by `label`.
+pub fn technique_labelled<'a>(techniques: &'a Techniques, label: &str) -> Option<&'a Technique> {
+    match techniques.find(label) {
+        Err(_) if label.eq_ignore_ascii_case(BRANCHING_LABEL) => techniques.find(BRANCHING).ok(),
+        found => found.ok(),
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -26,8 +36,8 @@ pub enum Form {
     BySentence,
 }
 
-/// What the judge's prompt can mention.
-pub fn given(
+/// Each placeholder of the judge's prompt, with its text.
+pub fn placeholder_texts(
     template: &Template<'_>,
     narrative: &str,
     techniques: &Techniques,
@@ -39,24 +49,22 @@ pub fn given(
     // A judge that copied a narrator's loop would be stopped for repeating itself.
     let mut seen = HashSet::new();
     lines.retain(|line| seen.insert(line.clone()));
-    [
-        ("narrative", numbered.join("\n")),
-        ("sentences", lines.join("\n")),
-        ("format", Form::of(template).format(techniques, lines.first().map_or("", String::as_str))),
-    ]
+    let format = Form::of(template).format(techniques, &lines.first().cloned().unwrap_or_default());
+    [("narrative", numbered.join("\n")), ("sentences", lines.join("\n")), ("format", format)]
 }
 
-/// Whether this is a judge's call.
-pub fn is_its(call: &Call) -> bool {
+/// Whether `call` is a judge's.
+pub fn is_judge_call(call: &Call) -> bool {
     call.schema.as_ref().is_some_and(|schema| schema["properties"].get("uses").is_some())
 }
 
-/// Whether this is a judge's call whose reply will be about as long as its prompt.
+/// Whether `call` is a judge's whose reply will be about as long as its prompt.
 pub fn copies_sentences(call: &Call) -> bool {
     call.schema.as_ref().is_some_and(|schema| schema["properties"].get(WHOLE_STORY).is_some())
 }
 
-/// Bounds on a numbered list, so that a small model cannot go on for ever.
+/// The most uses in a numbered list, and the most characters of a quote and a reason, so that a small model
+/// cannot go on for ever.
 pub struct Limits {
     pub uses: usize,
     quote: usize,
@@ -87,23 +95,21 @@ impl Form {
     }
 
     fn labels(self, techniques: &Techniques) -> Vec<String> {
-        let of_sentences = techniques.iter().filter(|technique| !is_of_whole_story(technique));
-        let label = |name| if name == RELABELLED.0 { RELABELLED.1 } else { name };
-        match self {
-            Self::Numbered => techniques.names(),
-            Self::BySentence => of_sentences.map(|technique| label(technique.name()).into()).collect(),
+        if self == Self::Numbered {
+            return techniques.names();
         }
+        let label = |name| if name == BRANCHING { BRANCHING_LABEL } else { name };
+        let of_sentences = techniques.iter().filter(|technique| !is_of_whole_story(technique));
+        of_sentences.map(|technique| label(technique.name()).into()).collect()
     }
 
-    /// The paper's techniques are defined in the prompt, so that a user can reword them; the others are defined here.
+    /// The text of `{{ format }}`. It defines the user's own techniques, as the prompt itself defines the paper's.
     fn format(self, techniques: &Techniques, first_sentence: &str) -> String {
-        let own: String =
+        let mut own: String =
             techniques.own().map(|one| format!("- {}: {}\n", one.name(), one.definition())).collect();
-        let own = if own.is_empty() {
-            own
-        } else {
-            format!("Find where the narrative uses these techniques too:\n\n{own}\n")
-        };
+        if !own.is_empty() {
+            own = format!("Find where the narrative uses these techniques too:\n\n{own}\n");
+        }
         let mut labels = self.labels(techniques);
         let last = labels.pop().unwrap_or_default();
         let labels = labels.join(", ");
@@ -129,8 +135,8 @@ impl Form {
         let limits = Limits::of(&judge.model, sentences);
         let one_of = |labels: Vec<String>| json!({"type": "string", "enum": labels});
         let technique = one_of(self.labels(&judge.techniques));
-        let [quote, reason] =
-            [limits.quote, limits.reason].map(|most| json!({"type": "string", "maxLength": most}));
+        let quote = json!({"type": "string", "maxLength": limits.quote});
+        let reason = json!({"type": "string", "maxLength": limits.reason});
         match self {
             Self::Numbered => {
                 let number = json!({"type": "integer", "minimum": 1, "maximum": sentences});

@@ -7,7 +7,7 @@ mod reading;
 #[cfg(test)]
 mod tests;
 
-pub use form::{copies_sentences, given, is_its};
+pub use form::{copies_sentences, is_judge_call, placeholder_texts};
 pub use reading::{read, so_far};
 
 use super::{Calls, Halt, Result};
@@ -17,24 +17,26 @@ use crate::text;
 use crate::trial::{Call, Judge, Judgement, StageName, StageSpec, Technique};
 use form::Form;
 
+/// The one technique that can be a property of the whole story.
 const WHOLE_STORY: &str = "progressive-disclosure";
 
-/// Whether it can be a property of the whole story, rather than of some sentences.
+/// Whether a technique can be a property of the whole story, rather than of some sentences.
 pub fn is_of_whole_story(technique: &Technique) -> bool {
     technique.name() == WHOLE_STORY
 }
 
-/// Whether it is one of the three that say what a thing is like, between which readers differ.
+/// Whether a technique is one of the three that say what a thing is like. Readers often confuse these.
 pub fn is_figurative(technique: &Technique) -> bool {
     ["analogy", "analogical-reasoning", "metaphor"].contains(&technique.name())
 }
 
-/// Nothing of a trial goes in, so one narrative is judged once.
+/// The call that asks `judge` about `narrative`. Nothing of a trial goes in, so a narrative is judged only once.
 pub fn call(judge: &Judge, narrative: &str) -> Result<Call> {
     let template = Template::parse(&StageSpec::judge().rules, &judge.prompt)
         .map_err(|error| Halt::Model(ModelError::fatal(format!("judge.md, {error}"))))?;
-    let (form, given) = (Form::of(&template), given(&template, narrative, &judge.techniques));
-    let content = template.render(&given.each_ref().map(|(name, value)| (*name, value.as_str())));
+    let form = Form::of(&template);
+    let texts = placeholder_texts(&template, narrative, &judge.techniques);
+    let content = template.render(&texts.each_ref().map(|(name, value)| (*name, value.as_str())));
     Ok(Call {
         model: judge.model.clone(),
         messages: vec![Message { role: Role::User, content }],
@@ -54,14 +56,17 @@ pub fn call(judge: &Judge, narrative: &str) -> Result<Call> {
     })
 }
 
-/// The error says why the reply is of no use.
+/// What was read from a judge's reply: a judgement, or why the reply is of no use.
 pub type Reading = std::result::Result<Judgement, String>;
 
-/// `None` while the call is missing.
+/// Asks `judge` about `narrative` and reads the reply. `None` if calls are only looked up, and this is not stored.
 pub async fn judge(calls: &dyn Calls, judge: &Judge, narrative: &str) -> Result<Option<Reading>> {
     if text::sentences(narrative).is_empty() {
         return Ok(Some(Err("the narrative is empty".into())));
     }
     let reply = calls.call(StageName::JUDGE.into(), call(judge, narrative)?).await?;
-    Ok((!reply.missing).then(|| read(&reply.completion, narrative, &judge.techniques, &judge.model)))
+    if reply.missing {
+        return Ok(None);
+    }
+    Ok(Some(read(&reply.completion, narrative, &judge.techniques, &judge.model)))
 }

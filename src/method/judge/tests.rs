@@ -1,3 +1,5 @@
+//! How a judge's replies are read, however they are broken.
+
 use serde_json::{Value, json};
 
 use super::*;

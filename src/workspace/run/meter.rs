@@ -206,7 +206,7 @@ impl Meter for CallMeter<'_> {
             let spending = &mut ledger.spending;
             spending.dollars += dollars;
             spending.uncertain += uncertain;
-            if judge::is_its(self.call) {
+            if judge::is_judge_call(self.call) {
                 spending.judge_dollars += dollars;
             }
             spending.unpriced += u64::from(charge.dollars.is_none());

@@ -73,7 +73,7 @@ impl NamedModels {
     /// Refuses a call whose model or request fields the user has not named.
     pub fn check(&self, call: &Call) -> Result<(), Unnamed> {
         if !self.has(&call.model) {
-            let flag = if judge::is_its(call) {
+            let flag = if judge::is_judge_call(call) {
                 "--judge"
             } else if call.schema.is_some() {
                 "--analyst"

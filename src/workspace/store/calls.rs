@@ -130,7 +130,7 @@ impl Store {
         made: StoredCall,
         endpoint: Option<&Endpoint>,
     ) -> Result<Result<StoredCall, OtherModel>> {
-        let is_analysts = call.schema.is_some() && !judge::is_its(call);
+        let is_analysts = call.schema.is_some() && !judge::is_judge_call(call);
         let is_brief = call.max_tokens <= BRIEF || is_analysts;
         let row = CallRow {
             model: call.model.clone(),
