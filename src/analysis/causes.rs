@@ -1,36 +1,35 @@
 //! Trials grouped by what has been said of them: their causes, the user's tags, and the user's hunches.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::cell::{p_text, points};
 use super::statistics::{Interval, Tally, fisher, mean, unpaired_interval};
-use super::{Cell, counted};
+use super::{Cell, counted, p_text, points};
 use crate::trial::{Results, StageName, Summary};
 
 /// The cause of a failure that has none yet, in lists and filters.
 pub const UNEXPLAINED: &str = "unexplained";
 
+/// What the trials of a group have in common.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Heading {
     Cause(String),
     Unexplained,
     Tag(String),
-    /// Its trials are those of which the analyst said yes.
+    /// The analyst answered yes to this question of the user's.
     Hunch(String),
 }
 
 impl Heading {
     pub fn name(&self) -> String {
         match self {
-            Self::Cause(name) => name.clone(),
+            Self::Cause(name) | Self::Hunch(name) => name.clone(),
             Self::Unexplained => UNEXPLAINED.into(),
             Self::Tag(tag) => format!("#{tag}"),
-            Self::Hunch(ask) => ask.clone(),
         }
     }
 
-    /// The filter that keeps its questions.
+    /// The filter that keeps the questions under this heading.
     pub fn filter(&self) -> String {
         match self {
             Self::Cause(_) | Self::Unexplained => format!("cause:{}", self.name()),
@@ -39,6 +38,7 @@ impl Heading {
         }
     }
 
+    /// The question of a hunch.
     pub fn ask(&self) -> Option<&str> {
         if let Self::Hunch(ask) = self { Some(ask) } else { None }
     }
@@ -52,11 +52,15 @@ impl Heading {
         }
     }
 
-    fn all_of(trial: &Summary) -> impl Iterator<Item = Self> {
-        let cause = trial.cause().map_or(Self::Unexplained, |name| Self::Cause(name.into()));
-        let tags = trial.tags().iter().map(|tag| Self::Tag(tag.to_lowercase()));
-        let hunches = trial.opinions.iter().filter_map(|opinion| Some(Self::Hunch(opinion.ask()?.into())));
-        trial.needs_cause().then_some(cause).into_iter().chain(tags).chain(hunches)
+    /// The trial's cause and tags, and every hunch that was tested on the trial, whatever the answer.
+    fn all_of(trial: &Summary) -> Vec<Self> {
+        let mut headings = Vec::new();
+        if trial.needs_cause() {
+            headings.push(trial.cause().map_or(Self::Unexplained, |name| Self::Cause(name.into())));
+        }
+        headings.extend(trial.tags().iter().map(|tag| Self::Tag(tag.to_lowercase())));
+        headings.extend(trial.opinions.iter().filter_map(|opinion| Some(Self::Hunch(opinion.ask()?.into()))));
+        headings
     }
 
     fn rank(&self) -> usize {
@@ -76,17 +80,20 @@ pub struct TrialGroup {
     pub trials: Vec<usize>,
 }
 
-/// The causes, the most frequent first; then the failures without one, the tags and the hunches.
+/// Groups `trials`: by cause, the most frequent first; then the unexplained failures, the tags and the hunches.
 pub fn groups(results: &Results, trials: &[usize]) -> Vec<TrialGroup> {
     let mut found: BTreeMap<Heading, Vec<usize>> = BTreeMap::new();
     for &index in trials {
         for heading in Heading::all_of(&results.trials[index]) {
-            let has = heading.has(&results.trials[index]);
+            let is_member = heading.has(&results.trials[index]);
+            // A hunch that holds of no trial still has its group.
             let members = found.entry(heading).or_default();
-            members.extend((has && members.last() != Some(&index)).then_some(index));
+            if is_member && members.last() != Some(&index) {
+                members.push(index);
+            }
         }
     }
-    let mut groups: Vec<TrialGroup> =
+    let mut groups: Vec<_> =
         found.into_iter().map(|(heading, trials)| TrialGroup { heading, trials }).collect();
     groups.sort_by_key(|group| (group.heading.rank(), Reverse(group.trials.len())));
     groups
@@ -95,83 +102,109 @@ pub fn groups(results: &Results, trials: &[usize]) -> Vec<TrialGroup> {
 /// Each value with the number of times that it occurs, the most frequent first.
 pub fn ranked<T: Ord>(values: impl Iterator<Item = T>) -> Vec<(T, usize)> {
     let mut counts = BTreeMap::new();
-    values.for_each(|value| *counts.entry(value).or_default() += 1);
+    for value in values {
+        *counts.entry(value).or_default() += 1;
+    }
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, count)| Reverse(*count));
     counts
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct LabelledStage<'a> {
+    pub name: StageName,
+    pub label: &'a str,
+}
+
 impl TrialGroup {
-    fn members<'a>(&self, results: &'a Results) -> impl Iterator<Item = &'a Summary> {
-        self.trials.iter().map(|&index| &results.trials[index])
-    }
-
-    /// The stage in which the analyst most often puts the first mistake, with its label.
-    pub fn usual_stage<'a>(&self, results: &'a Results) -> Option<(StageName, &'a str)> {
-        let stages = self.members(results).filter_map(|trial| {
-            let stage = trial.opinion(None)?.stage()?;
-            Some((stage, results.variants[trial.variant].variant.method.label(stage)))
+    /// The stage in which the analyst most often puts the first mistake.
+    pub fn usual_stage<'a>(&self, results: &'a Results) -> Option<LabelledStage<'a>> {
+        let stages = self.trials.iter().filter_map(|&index| {
+            let trial = &results.trials[index];
+            let name = trial.opinion(None)?.stage()?;
+            Some(LabelledStage { name, label: results.variants[trial.variant].variant.method.label(name) })
         });
-        Some(ranked(stages).first()?.0)
+        ranked(stages).into_iter().next().map(|(stage, _count)| stage)
     }
 
-    /// What its cause means, if the analyst proposed it.
+    /// What the group's cause means, if the analyst proposed the cause.
     pub fn proposed<'a>(&self, results: &'a Results) -> Option<&'a str> {
         let Heading::Cause(name) = &self.heading else { return None };
-        let mut opinions = self.members(results).filter_map(|trial| trial.opinion(None));
-        opinions.find_map(|opinion| opinion.proposed().filter(|_| opinion.cause() == Some(name)))
+        let opinions = self.trials.iter().filter_map(|&index| results.trials[index].opinion(None));
+        opinions.filter(|opinion| opinion.cause() == Some(name)).find_map(|opinion| opinion.proposed())
     }
 }
 
-/// The scores of the trials of which a hunch holds, against those of which it does not.
+/// The trials of which a hunch holds, against the trials of which it does not.
+#[derive(Default)]
 pub struct HunchTest {
-    /// Indices into `Results::trials`: yes, then no.
-    pub trials: [Vec<usize>; 2],
-    /// The questions with a score about which the analyst has said nothing.
+    pub yes: HunchSide,
+    pub no: HunchSide,
+    /// The number of questions with a score about which the analyst has said nothing.
     pub unasked: usize,
-    pub scores: [Option<f64>; 2],
+    /// The score with the hunch less the score without.
     pub difference: Option<f64>,
     pub interval: Option<Interval>,
-    /// Fisher's exact test, on right against not right.
+    /// The p-value of Fisher's exact test, on right against not right.
     pub p: Option<f64>,
 }
 
+/// The trials on which the analyst gave one answer to a hunch.
+#[derive(Default)]
+pub struct HunchSide {
+    /// Indices into `Results::trials`.
+    pub trials: Vec<usize>,
+    scores: Vec<f64>,
+}
+
 impl HunchTest {
-    /// `trials` are those of one variant. Each question counts once, since its samples are not independent.
+    /// Tests a hunch on one variant's `trials`. Each question counts once, since its samples are not independent.
     pub fn new(results: &Results, trials: &[usize], ask: &str) -> Self {
-        let trial = |index: &usize| &results.trials[*index];
-        let is_asked =
-            |index: &usize| trial(index).score.is_some() && trial(index).opinion(Some(ask)).is_some();
-        let mut asked: Vec<usize> = trials.iter().copied().filter(is_asked).collect();
-        asked.dedup_by_key(|index| trial(index).question);
-        let scored = trials.iter().map(trial).filter(|one| one.score.is_some()).map(|one| one.question);
-        let unasked = BTreeSet::from_iter(scored).len() - asked.len();
-        let heading = Heading::Hunch(ask.into());
-        let trials: [Vec<usize>; 2] =
-            <(_, _)>::into(asked.into_iter().partition(|index| heading.has(trial(index))));
-        let [with, without] =
-            trials.each_ref().map(|side| Vec::from_iter(side.iter().filter_map(|index| trial(index).score)));
-        let tally =
-            |scores: &[f64]| Tally::of(&Vec::from_iter(scores.iter().map(|&score| Some(score == 1.0))));
-        let scores = [&with, &without].map(|side| mean(side.iter().copied()));
-        let difference = scores[0].zip(scores[1]).map(|(with, without)| with - without);
-        let p = difference.map(|_| fisher(tally(&with), tally(&without)));
-        Self { trials, unasked, scores, difference, interval: unpaired_interval(&with, &without), p }
+        let mut test = Self::default();
+        let all = &results.trials;
+        let scored: Vec<usize> = trials.iter().copied().filter(|&index| all[index].score.is_some()).collect();
+        for samples in scored.chunk_by(|&a, &b| all[a].question == all[b].question) {
+            let first_asked = samples.iter().find_map(|&index| Some((index, all[index].opinion(Some(ask))?)));
+            let Some((index, opinion)) = first_asked else {
+                test.unasked += 1;
+                continue;
+            };
+            let side = if opinion.holds() { &mut test.yes } else { &mut test.no };
+            side.trials.push(index);
+            side.scores.extend(all[index].score);
+        }
+        if let (Some(with), Some(without)) = (test.yes.score(), test.no.score()) {
+            test.difference = Some(with - without);
+            test.interval = unpaired_interval(&test.yes.scores, &test.no.scores);
+            test.p = Some(fisher(test.yes.tally(), test.no.tally()));
+        }
+        test
     }
 
     pub fn lines(&self) -> Vec<String> {
-        let side = |index: usize| match self.scores[index] {
-            None => "no question".to_owned(),
-            score => format!(
-                "{}, score {}",
-                counted(self.trials[index].len(), "question"),
-                Cell::score(score).text
-            ),
-        };
-        let test = self.difference.zip(self.p).map(|(difference, p)| {
+        let mut lines = vec![format!("Yes: {}", self.yes.words()), format!("No: {}", self.no.words())];
+        if let (Some(difference), Some(p)) = (self.difference, self.p) {
             let interval = Cell::points_interval("difference", self.interval).text;
-            format!("{} points {interval}, p {}", points(difference), p_text(p))
-        });
-        [format!("Yes: {}", side(0)), format!("No: {}", side(1))].into_iter().chain(test).collect()
+            lines.push(format!("{} points {interval}, p {}", points(difference), p_text(p)));
+        }
+        lines
+    }
+}
+
+impl HunchSide {
+    pub fn score(&self) -> Option<f64> {
+        mean(self.scores.iter().copied())
+    }
+
+    fn tally(&self) -> Tally {
+        let right = self.scores.iter().filter(|&&score| score == 1.0).count();
+        Tally { right: right as u32, of: self.scores.len() as u32 }
+    }
+
+    fn words(&self) -> String {
+        if self.trials.is_empty() {
+            return "no question".into();
+        }
+        format!("{}, score {}", counted(self.trials.len(), "question"), Cell::score(self.score()).text)
     }
 }

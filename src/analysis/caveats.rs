@@ -1,104 +1,123 @@
-//! What a reader of any report must know about the trials behind it.
+//! The notes that tell a reader of any report what they must know about the trials behind it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::pairing::{Pairing, Scored};
-use crate::analysis::selection::Split;
-use crate::analysis::table::{counted, listed};
-use crate::analysis::{Report, Table, samples_words};
+use super::pairing::{Pairing, ScoredTrials};
+use super::split::Split;
+use super::table::{counted, listed};
+use super::{Report, Table, samples_words};
 use crate::question;
-use crate::trial::{Pick, Summary};
+use crate::trial::Pick;
 
-pub fn note(split: &Split, table: &mut Table) {
-    let mut adapted: BTreeMap<String, (usize, Vec<&str>)> = BTreeMap::new();
-    for selection in &split.selections {
-        for words in selection.trials().flat_map(adaptations) {
-            let (trials, variants) = adapted.entry(words).or_default();
-            *trials += 1;
-            variants.extend((variants.last() != Some(&selection.name())).then(|| selection.name()));
+/// Says in each title which questions the table covers, and puts the caveats under the first table.
+pub fn add(split: &Split, mut tables: Vec<Table>) -> Vec<Table> {
+    for (index, table) in tables.iter_mut().enumerate() {
+        if index == 0 {
+            note_adaptations(split, table);
+            note_questions(split, table);
+        }
+        if let Some(family) = table.holm_family.take() {
+            table.note(&format!("The family that Holm p corrects for: {family}."));
+        }
+        if index == 0 {
+            note_counting(split, table);
+        }
+        if index == 0 && table.report == Report::Accuracy {
+            note_picks(split, table);
+            note_intervals(split, table);
+        }
+        if split.results.held_out > 0.0 {
+            table.held_out = split.is_held_out;
+            table.title += if split.is_held_out { " (held-out questions)" } else { " (tuning questions)" };
         }
     }
-    for (words, (trials, variants)) in adapted {
-        table.note(&format!("Adapted in {} of {}: {words}.", counted(trials, "trial"), listed(&variants)));
+    tables
+}
+
+/// Says how calls departed from their variants.
+fn note_adaptations(split: &Split, table: &mut Table) {
+    // For each adaptation, the variant of every trial that has it.
+    let mut adapted: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for trials in &split.by_variant {
+        for trial in trials.iter() {
+            for words in &trial.adaptations {
+                adapted.entry(words.clone()).or_default().push(&trials.name);
+            }
+            for words in trial.judged.iter().flat_map(|judged| &judged.adaptations) {
+                adapted.entry(format!("for the judge, {words}")).or_default().push(&trials.name);
+            }
+        }
     }
+    for (words, mut variants) in adapted {
+        let trials = counted(variants.len(), "trial");
+        variants.dedup();
+        table.note(&format!("Adapted in {trials} of {}: {words}.", listed(&variants)));
+    }
+}
+
+/// Says which questions are repeated, and what is left out.
+fn note_questions(split: &Split, table: &mut Table) {
+    let results = split.results;
     let asked: BTreeSet<usize> = split.trials().map(|trial| trial.question).collect();
-    if let Some(words) =
-        question::note_on_repeats(asked.into_iter().map(|index| &*split.results.questions[index]))
+    if let Some(words) = question::note_on_repeats(asked.into_iter().map(|index| &*results.questions[index]))
     {
         table.note(&format!("{words}."));
     }
-    let damaged: Vec<&str> = split.results.damaged.iter().map(String::as_str).collect();
-    if !damaged.is_empty() {
-        table.note(&format!("Left out, as the store cannot read them: {}.", listed(&damaged)));
+    if !results.damaged.is_empty() {
+        table.note(&format!("Left out, as the store cannot read them: {}.", listed(&results.damaged)));
     }
-    for note in split.scope.notes(split.results) {
-        table.note(&note);
-    }
+    table.add_notes(split.scope.notes(results));
 }
 
-/// Says which trials do not count, which runs are not done, and what an interval is of.
-pub fn note_counting(split: &Split, table: &mut Table) {
+/// Says which trials do not count, and which runs are not finished.
+fn note_counting(split: &Split, table: &mut Table) {
     let results = split.results;
-    for selection in &split.selections {
-        let (name, own) = (selection.name(), results.of_variant(selection.variant));
-        let further = own.iter().filter(|trial| split.has(trial)).count() - selection.indices.len();
+    for trials in &split.by_variant {
+        let (name, variant) = (&trials.name, trials.variant_index);
+        let stored = results.of_variant(variant).iter().filter(|trial| split.has_question(trial.question));
+        let further = stored.count() - trials.indices.len();
         if further > 0 {
-            table.note(&format!(
-                "Not counted in {name}: {} that only some of its questions have.",
-                counted(further, "further trial")
-            ));
+            let further = counted(further, "further trial");
+            table.note(&format!("Not counted in {name}: {further} that only some of its questions have."));
         }
-        let runs =
-            results.runs.iter().filter(|run| run.variant == selection.variant && run.questions.len() > 1);
+        let runs = results.runs.iter().filter(|run| run.variant == variant && run.questions.len() > 1);
         let progress = runs.map(|run| (results.trials_done(run), results.trials_asked(run)));
-        if let Some((done, asked)) =
-            progress.filter(|(done, asked)| done < asked).max_by_key(|(done, asked)| asked - done)
-        {
+        let unfinished = progress.filter(|(done, asked)| done < asked);
+        if let Some((done, asked)) = unfinished.max_by_key(|(done, asked)| asked - done) {
             table.note(&format!("The run of {name} is not finished: {done} of {asked} trials are done."));
         }
     }
-    if table.report == Report::Accuracy {
-        note_picks(split, table);
-        note_intervals(split, table);
-    }
 }
 
-/// Names the variants that ran on questions which the largest one's trials picked.
+/// Names the variants that ran on questions which were picked by the trials of the variant with the most questions.
 fn note_picks(split: &Split, table: &mut Table) {
-    let largest = split.selections.iter().max_by_key(|selection| selection.scores().n());
-    let Some(largest) = largest.cloned().map(Scored::new) else { return };
-    let is_chosen = |trial: &Summary| trial.origin.pick != Pick::Blind;
-    for selection in split.selections.iter().filter(|selection| selection.trials().any(is_chosen)) {
-        let own = Scored::new(selection.clone());
-        let pairing = Pairing::new(&largest, &own, split.scope);
+    let Some(largest) = split.by_variant.iter().max_by_key(|trials| trials.scores().n()) else { return };
+    let largest = ScoredTrials::new(largest.clone());
+    for trials in &split.by_variant {
+        if trials.iter().all(|trial| trial.origin.pick == Pick::Blind) {
+            continue;
+        }
+        let own = ScoredTrials::new(trials.clone());
+        let pairing = Pairing::new(&largest, &own, split);
         if own.scores.n() < largest.scores.n() && pairing.left_out() + pairing.reruns > 0 {
             table.note(&format!(
                 "The score of {} does not stand for the set, as its questions seem picked by how trials went.",
-                selection.name()
+                trials.name
             ));
         }
     }
 }
 
-/// Many samples beside a wide interval look like a mistake, unless it is said what the interval is of.
+/// Says what an interval is of, since many samples beside a wide interval look like a mistake.
 fn note_intervals(split: &Split, table: &mut Table) {
     if split.trials().any(|trial| trial.sample > 0) {
         table.note("An interval is of the score on further questions like these, so more samples of the same questions narrow it little.");
     }
-    for selection in &split.selections {
-        if let [question] = selection.scores().questions[..]
-            && let Some(words) = samples_words(split.results.cell(selection.variant, question))
+    for trials in &split.by_variant {
+        if let [question] = trials.scores().questions[..]
+            && let Some(words) = samples_words(split.results.cell(trials.variant_index, question))
         {
-            table.note(&format!(
-                "On {}, {} is {words}.",
-                split.results.questions[question].id,
-                selection.name()
-            ));
+            table.note(&format!("On {}, {} is {words}.", split.results.questions[question].id, trials.name));
         }
     }
-}
-
-fn adaptations(trial: &Summary) -> impl Iterator<Item = String> {
-    let judges = trial.judged.iter().flat_map(|judged| &judged.adaptations);
-    trial.adaptations.iter().cloned().chain(judges.map(|words| format!("for the judge, {words}")))
 }

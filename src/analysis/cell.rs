@@ -8,35 +8,42 @@ use crate::trial::NamedVariant;
 
 const UNDEFINED: &str = "undefined";
 
+/// What is drawn behind a cell's text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shade {
     None,
-    /// From 0 to 1.
+    /// A bar, with a length from 0 to 1.
     Bar(f64),
-    /// From −1 to 1.
+    /// A colour, on a scale from −1 to 1.
     Heat(f64),
+}
+
+impl Shade {
+    pub(super) fn heat(heat: Option<f64>) -> Self {
+        heat.map_or(Self::None, |heat| Self::Heat(heat.clamp(-1.0, 1.0)))
+    }
 }
 
 /// What a cell holds, which decides how it is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Unit {
     Count,
-    /// From 0 to 1, shown as a percentage.
+    /// A share from 0 to 1, shown as a percentage.
     Share,
     /// A difference of shares.
     Points,
     P,
-    /// Of the figure before it.
+    /// The interval of the figure in the cell before.
     Interval,
     Other,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cell {
-    /// One line, safe to print.
+    /// What people are shown: one line, safe to print.
     pub text: String,
     pub shade: Shade,
-    /// The indices into `Results::trials` that it opens.
+    /// The trials behind the figure, which the explorer opens from the cell, as indices into `Results::trials`.
     pub trials: Vec<usize>,
     pub(super) header: String,
     pub(super) numeric: bool,
@@ -54,7 +61,7 @@ impl Cell {
         Self { unit: Unit::Count, ..Self::new(header, count.to_string(), count) }
     }
 
-    /// The number of `trials`, which it opens.
+    /// A cell that counts `trials` and opens them.
     pub(super) fn tally(header: &str, trials: Vec<usize>) -> Self {
         Self::count(header, trials.len()).opening(trials)
     }
@@ -68,9 +75,13 @@ impl Cell {
         Self { unit: Unit::Share, ..cell }
     }
 
-    /// A score, with its bar.
+    /// A percentage with a bar behind it.
+    pub(super) fn bar(header: &str, share: Option<f64>) -> Self {
+        Self { shade: share.map_or(Shade::None, Shade::Bar), ..Self::percent(header, share) }
+    }
+
     pub(super) fn score(score: Option<f64>) -> Self {
-        Self { shade: score.map_or(Shade::None, Shade::Bar), ..Self::percent("score", score) }
+        Self::bar("score", score)
     }
 
     /// A difference of scores. Twenty points get the full colour.
@@ -97,14 +108,19 @@ impl Cell {
         Self::interval(of, interval, points)
     }
 
-    /// A figure, followed by its interval if that `is_shown`.
-    pub(super) fn estimate(header: &str, estimate: Option<WithInterval>, is_shown: bool) -> Self {
-        let (value, interval) = estimate.map(|one| (one.value, one.interval)).unzip();
-        let mut cell = Self::decimal(header, value, 2);
-        let range = Self::interval(header, interval, |end| rounded(end, 2));
-        cell.text.extend((is_shown && value.is_some()).then(|| format!(" {}", range.text)));
-        cell.fields.extend(range.fields);
+    /// A figure, followed by its interval.
+    pub(super) fn estimate(header: &str, estimate: Option<WithInterval>) -> Self {
+        let mut cell = Self::bare_estimate(header, estimate);
+        if let Some(WithInterval { interval, .. }) = estimate {
+            cell.text += &format!(" [{}, {}]", rounded(interval.low, 2), rounded(interval.high, 2));
+        }
         cell
+    }
+
+    /// A figure whose interval only programs see.
+    pub(super) fn bare_estimate(header: &str, estimate: Option<WithInterval>) -> Self {
+        Self::decimal(header, estimate.map(|one| one.value), 2)
+            .with_ends(header, estimate.map(|one| one.interval))
     }
 
     /// The figure at full precision.
@@ -117,7 +133,7 @@ impl Cell {
     }
 
     pub(super) fn heated(self, heat: Option<f64>) -> Self {
-        Self { shade: heat.map_or(Shade::None, |heat| Shade::Heat(heat.clamp(-1.0, 1.0))), ..self }
+        Self { shade: Shade::heat(heat), ..self }
     }
 
     /// Says on how many questions or narratives the figure rests.
@@ -141,7 +157,7 @@ impl Cell {
         self.with_names("baseline", "baseline label", named)
     }
 
-    /// Programs get the name that never changes, and the label where that differs.
+    /// Gives programs the variant's name, which never changes, and its label where the two differ.
     fn with_names(self, name: &str, label: &str, named: &NamedVariant) -> Self {
         let cell = self.with(name, named.name.as_str());
         if named.label == named.name { cell } else { cell.with(label, named.label.as_str()) }
@@ -165,26 +181,32 @@ impl Cell {
     }
 
     fn interval(of: &str, interval: Option<Interval>, end: impl Fn(f64) -> String) -> Self {
-        let text = interval
-            .map_or(UNDEFINED.into(), |Interval { low, high }| format!("[{}, {}]", end(low), end(high)));
-        let (low, high) = interval.map(|one| (one.low, one.high)).unzip();
+        let text = match interval {
+            Some(Interval { low, high }) => format!("[{}, {}]", end(low), end(high)),
+            None => UNDEFINED.into(),
+        };
         let cell = Self { fields: Vec::new(), unit: Unit::Interval, ..Self::new("95% interval", text, ()) };
-        cell.with(&format!("{of} low"), low).with(&format!("{of} high"), high)
+        cell.with_ends(of, interval)
+    }
+
+    fn with_ends(self, of: &str, interval: Option<Interval>) -> Self {
+        self.with(&format!("{of} low"), interval.map(|interval| interval.low))
+            .with(&format!("{of} high"), interval.map(|interval| interval.high))
     }
 }
 
-/// `0.0215`, or `<0.0001`.
+/// Writes a p-value: `0.0215`, or `<0.0001`.
 pub fn p_text(p: f64) -> String {
     if p < 0.0001 { "<0.0001".into() } else { format!("{p:.4}") }
 }
 
-/// Never `-0.0`.
+/// Rounds a number for people, and never to `-0.0`.
 fn rounded(value: f64, places: usize) -> String {
     let size = format!("{:.places$}", value.abs());
     if value < 0.0 && size.contains(|digit| ('1'..='9').contains(&digit)) { format!("-{size}") } else { size }
 }
 
-/// A difference of scores, such as `+3.5`.
+/// Writes a difference of scores in percentage points, such as `+3.5`.
 pub fn points(difference: f64) -> String {
     let text = rounded(100.0 * difference, 1);
     if difference > 0.0 && text != "0.0" { format!("+{text}") } else { text }

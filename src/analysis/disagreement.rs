@@ -1,6 +1,6 @@
 //! How far the variants disagree on each question, by which the explorer's grid can be sorted.
 
-use super::selection::mean_score;
+use super::mean_score;
 use super::statistics::variance;
 use crate::trial::{Results, is_held_out};
 

@@ -7,35 +7,42 @@ use super::{Cell, Report, Table};
 use crate::method::judge::{is_figurative, is_of_whole_story};
 use crate::trial::{Span, Technique, Techniques};
 
+/// Techniques that count as one: a mark of any of them is a mark of the class.
+type TechniqueClass<'a> = &'a [&'a Technique];
+
 /// One narrative, as a judge has marked it and as the reference has.
 pub struct Compared<'a> {
     pub judge: &'a [Span],
     pub reference: &'a [Span],
     /// Where each sentence starts.
     pub starts: &'a [usize],
-    /// What both have looked for.
+    /// The techniques that both have looked for.
     pub techniques: Techniques,
-    /// The index in `Results::trials` of a trial that has it.
+    /// The index in `Results::trials` of a trial that has the narrative.
     pub trial: Option<usize>,
 }
 
 impl Compared<'_> {
-    /// For each sentence, whether the judge and the reference have marked it with one of `class`. The
-    /// technique of the whole story is one case, however many sentences have it.
-    fn cases(&self, class: &[&Technique]) -> Vec<(bool, bool)> {
-        let both = |is_there: &dyn Fn(&Span) -> bool| {
-            let has =
-                |spans: &[Span]| spans.iter().any(|span| class.contains(&&span.technique) && is_there(span));
-            (has(self.judge), has(self.reference))
-        };
-        match class {
-            _ if !class.iter().all(|technique| self.techniques.contains(technique)) => Vec::new(),
-            [one] if is_of_whole_story(one) => vec![both(&|_| true)],
-            _ => self.starts.iter().map(|start| both(&|span| span.sentences.contains(start))).collect(),
+    /// For each sentence, whether the judge and the reference have marked it with `class`. The technique of the
+    /// whole story is one case, however many sentences have it.
+    fn cases(&self, class: TechniqueClass) -> Vec<(bool, bool)> {
+        if !class.iter().all(|technique| self.techniques.contains(technique)) {
+            return Vec::new();
         }
+        let is_of_class = |span: &Span| class.contains(&&span.technique);
+        if matches!(class, [technique] if is_of_whole_story(technique)) {
+            return vec![(self.judge.iter().any(is_of_class), self.reference.iter().any(is_of_class))];
+        }
+        let is_marked = |spans: &[Span], start| {
+            spans.iter().any(|span| is_of_class(span) && span.sentences.contains(start))
+        };
+        self.starts
+            .iter()
+            .map(|start| (is_marked(self.judge, start), is_marked(self.reference, start)))
+            .collect()
     }
 
-    /// The indices of the sentences that one has marked with some technique and the other has not.
+    /// The indices of the sentences that only one side has marked with some technique.
     pub fn differing(&self) -> BTreeSet<usize> {
         let of_sentences = self.techniques.iter().filter(|technique| !is_of_whole_story(technique));
         let cases = of_sentences.flat_map(|technique| self.cases(&[technique]).into_iter().enumerate());
@@ -43,45 +50,59 @@ impl Compared<'_> {
     }
 }
 
-/// `sides` heads the counts of the judge and of the reference.
+/// Makes the table of agreement, or `None` without narratives. `sides` has the headers of the judge's count and of
+/// the reference's. F1 always shows its interval, and with `every_interval` precision and recall do too.
 pub fn table(
     title: &str,
     sides: [&str; 2],
     narratives: &[Compared<'_>],
     every_interval: bool,
 ) -> Option<Table> {
-    narratives.first()?;
-    let all = Techniques::papers_and(narratives.iter().map(|one| &one.techniques));
-    let (of_story, of_sentences): (Vec<_>, Vec<_>) = all.iter().partition(|one| is_of_whole_story(one));
-    let (figurative, others): (Vec<&Technique>, Vec<_>) =
-        of_sentences.iter().partition(|one| is_figurative(one));
-    let row = |name: &str, classes: &[&[&Technique]]| {
-        let confusion = |one: &Compared<'_>| classes.iter().flat_map(|class| one.cases(class)).collect();
-        let each: Vec<Confusion> = narratives.iter().map(confusion).collect();
-        let total = |count: fn(Confusion) -> u32| each.iter().map(|&one| count(one) as usize).sum();
-        let differing = narratives.iter().zip(&each).filter(|(_, confusion)| confusion.differing() > 0);
-        let trials: Vec<usize> = differing.filter_map(|(narrative, _)| narrative.trial).collect();
-        let found = agreement(&each);
+    if narratives.is_empty() {
+        return None;
+    }
+    let row = |name: &str, classes: &[TechniqueClass]| {
+        let mut confusions = Vec::new();
+        let mut differing_trials = Vec::new();
+        for narrative in narratives {
+            let confusion: Confusion = classes.iter().flat_map(|class| narrative.cases(class)).collect();
+            if confusion.differing() > 0 {
+                differing_trials.extend(narrative.trial);
+            }
+            confusions.push(confusion);
+        }
+        let total = |count: fn(Confusion) -> u32| confusions.iter().map(|&one| count(one) as usize).sum();
+        let found = agreement(&confusions);
+        let share = if every_interval { Cell::estimate } else { Cell::bare_estimate };
         let cells = [
             Cell::label("technique", name).with("narratives", narratives.len()),
-            Cell::estimate("precision", found.precision, every_interval),
-            Cell::estimate("recall", found.recall, every_interval),
-            Cell::estimate("F1", found.f1, true),
+            share("precision", found.precision),
+            share("recall", found.recall),
+            Cell::estimate("F1", found.f1),
             Cell { header: "κ".into(), ..Cell::decimal("kappa", found.kappa, 2) },
             Cell::count(sides[0], total(Confusion::by_judge)),
             Cell::count(sides[1], total(Confusion::by_reference)),
             Cell::count("differ", total(Confusion::differing)),
         ];
-        cells.map(|cell| cell.opening(trials.clone())).into()
+        cells.map(|cell| cell.opening(differing_trials.clone())).to_vec()
     };
-    let alone = |technique: &&Technique| row(technique.name(), &[&[*technique]]);
-    let classes: Vec<&[&Technique]> = others.chunks(1).chain([&figurative[..]]).collect();
-    let together = [row("figurative", &[&figurative]), row("overall", &classes)];
-    let rows = of_sentences.iter().map(alone).chain(together).chain(of_story.iter().map(alone));
-    Table::new(Report::Judges, title, rows.collect())
+
+    let all = Techniques::papers_and(narratives.iter().map(|narrative| &narrative.techniques));
+    let (of_story, of_sentences): (Vec<_>, Vec<_>) = all.iter().partition(|one| is_of_whole_story(one));
+    let (figurative, others): (Vec<&Technique>, Vec<_>) =
+        of_sentences.iter().partition(|one| is_figurative(one));
+    let mut overall: Vec<TechniqueClass> = others.chunks(1).collect();
+    overall.push(&figurative);
+
+    let mut rows: Vec<_> =
+        of_sentences.iter().map(|&technique| row(technique.name(), &[&[technique]])).collect();
+    rows.push(row("figurative", &[&figurative]));
+    rows.push(row("overall", &overall));
+    rows.extend(of_story.iter().map(|&technique| row(technique.name(), &[&[technique]])));
+    Table::new(Report::Judges, title, rows)
 }
 
-/// Says how to read such a table.
+/// Adds the notes that say how to read a table of agreement.
 pub fn explain(table: &mut Table) {
     let papers = Techniques::papers();
     let named = |chosen: fn(&Technique) -> bool| {

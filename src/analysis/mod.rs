@@ -12,11 +12,11 @@ mod picking;
 mod reports;
 mod rerun;
 mod scope;
-mod selection;
+mod score_summary;
 mod similarity;
 #[cfg(test)]
 mod simulation;
-mod standing;
+mod split;
 mod statistics;
 mod table;
 #[cfg(test)]
@@ -24,6 +24,7 @@ mod test_results;
 #[cfg(test)]
 mod tests;
 mod trial_source;
+mod variant_trials;
 mod withheld;
 
 pub use cell::{Cell, Shade, p_text, points};
@@ -31,16 +32,16 @@ pub use disagreement::disagreement;
 pub use export::{
     Excerpt, Format, GENERATOR, GPQA_REMINDER, export, html_page, spreadsheet_cell, table_text,
 };
-pub use filter::Filter;
+pub use filter::{Filter, FilterSuggestion, FilterTarget};
 pub use reports::{Report, all_tables, tables};
 pub use rerun::{RerunResult, rerun_jobs, samples_words};
 pub use scope::{Picked, Scope, Slice};
-pub use selection::mean_score;
+pub use score_summary::{ScoreSummary, score_summary, scores};
 pub use similarity::{DEFAULT_ENCODER, similarity};
-pub use standing::{Standing, scores, standing};
 pub use statistics::{
     Bounded, Contest, FIRST_PART, LaneState, Paired, RaceVerdict, Sampling, Solve, Tally, mean, paired,
 };
 pub use table::{Table, TableColumn, counted};
 pub use trial_source::TrialSource;
+pub use variant_trials::mean_score;
 pub use withheld::{BorrowedStories, note_on_causes, withhold_proposed_causes};

@@ -1,71 +1,57 @@
 //! Which scores of two variants may be compared.
 //!
 //! On questions that were picked by a variant's stored trials, even a second run of that variant looks different.
-//! There its [rerun](crate::trial::Rerun) is compared instead, and without one the question is left out.
+//! There its [rerun](crate::trial::Rerun) is compared instead, and without a rerun the question is left out.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::Scope;
-use super::picking::Side;
-use super::selection::{PerQuestion, Selection, Split};
+use super::picking::PairedSide;
+use super::split::Split;
 use super::statistics::{ALPHA, Bounded, ErrorSides, Paired, paired};
-use crate::trial::{Origin, Results};
+use super::variant_trials::{PerQuestion, VariantTrials};
+use crate::trial::Origin;
 
-/// So many questions that were not picked make a comparison, however many others were.
+/// This many questions that were not picked make a comparison, however many others were picked.
 const ENOUGH_UNPICKED: usize = 20;
 
-/// A selection with its scores, so that they are worked out once for all its pairs.
-pub struct Scored<'a> {
-    pub selection: Selection<'a>,
+/// A variant's trials with their scores, which are worked out once for all its pairings.
+pub struct ScoredTrials<'a> {
+    pub trials: VariantTrials<'a>,
     pub scores: PerQuestion,
-    /// Every question with a gold answer that it has a trial on, even an error. They ascend.
-    asked: Vec<Asked>,
+    /// Every question that has a gold answer and a trial, even an error, in ascending order.
+    asked: Vec<AskedQuestion>,
 }
 
-#[derive(Clone, Copy)]
-struct Asked {
+pub struct AskedQuestion {
     question: usize,
     score: Bounded,
-    origin: Origin,
+    pub origin: Origin,
 }
 
-impl<'a> Scored<'a> {
-    pub fn new(selection: Selection<'a>) -> Self {
-        let results = selection.results;
-        let asked = |group: Selection| {
-            let first = group.trials().next()?;
-            results.questions[first.question].gold.as_ref()?;
-            let scores: Vec<Option<f64>> = group.trials().map(|trial| trial.score).collect();
-            Some(Asked {
-                question: first.question,
-                score: Bounded::of(scores.into_iter())?,
-                origin: first.origin,
-            })
-        };
-        let asked = selection.groups(|trial| trial.question).filter_map(asked).collect();
-        Self { scores: selection.scores(), asked, selection }
+impl<'a> ScoredTrials<'a> {
+    pub fn new(trials: VariantTrials<'a>) -> Self {
+        let all = &trials.results.trials;
+        let mut asked = Vec::new();
+        for chunk in trials.indices.chunk_by(|&a, &b| all[a].question == all[b].question) {
+            let first = &all[chunk[0]];
+            if trials.results.questions[first.question].gold.is_some()
+                && let Some(score) = Bounded::of(chunk.iter().map(|&index| all[index].score))
+            {
+                asked.push(AskedQuestion { question: first.question, score, origin: first.origin });
+            }
+        }
+        Self { scores: trials.scores(), asked, trials }
     }
 
-    /// `None` unless the split has this variant.
-    pub fn of(split: &Split<'a>, variant: usize) -> Option<Self> {
-        Some(Self::new(split.selections.iter().find(|one| one.variant == variant)?.clone()))
-    }
-
-    /// `None` unless it has a trial on the question.
-    pub fn origin(&self, question: usize) -> Option<Origin> {
-        Some(self.on(question)?.origin)
-    }
-
-    fn on(&self, question: usize) -> Option<&Asked> {
+    /// Returns `None` unless the question has a gold answer and a trial.
+    pub fn asked(&self, question: usize) -> Option<&AskedQuestion> {
         let index = self.asked.binary_search_by_key(&question, |asked| asked.question).ok()?;
         Some(&self.asked[index])
     }
 }
 
-/// Questions on which a variant's stored trials cannot be compared, and it has no rerun.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lack {
-    /// An index into `Results::variants`, as is `beside`.
+/// Questions on which the stored trials of `variant` cannot be compared with those of `beside`, and no rerun is stored.
+/// Both variants are indices into `Results::variants`.
+#[derive(Clone)]
+pub struct MissingReruns {
     pub variant: usize,
     pub beside: usize,
     pub questions: Vec<usize>,
@@ -76,125 +62,137 @@ pub struct Lack {
 pub enum Untested {
     NothingShared,
     Picked,
-    /// They fall mostly on one side, and the verdict would not survive them.
+    /// The errors fall mostly on one side, and could account for the verdict.
     UnevenErrors,
 }
 
-/// Both variants on one question.
+/// Both variants' scores on one question.
 #[derive(Clone, Copy)]
-struct Pair {
-    question: usize,
-    old: Bounded,
-    new: Bounded,
+pub struct Pair<Score> {
+    pub question: usize,
+    pub old: Score,
+    pub new: Score,
 }
 
-#[derive(Clone)]
+/// The scores of an old and a new variant, question by question, on which a comparison rests.
+#[derive(Clone, Default)]
 pub struct Pairing {
-    pairs: Vec<Pair>,
+    pairs: Vec<Pair<Bounded>>,
     /// On how many questions a rerun is compared in place of stored trials.
     pub reruns: usize,
-    pub lacks: Vec<Lack>,
+    pub missing: Vec<MissingReruns>,
 }
 
 impl Pairing {
-    pub fn new(old: &Scored, new: &Scored, scope: &Scope) -> Self {
-        let pair = |asked: &Asked| {
-            Some(Pair { question: asked.question, old: asked.score, new: new.on(asked.question)?.score })
-        };
-        let stored =
-            Self { pairs: old.asked.iter().filter_map(pair).collect(), reruns: 0, lacks: Vec::new() };
-        let old_side = Side { own: old, other: new, is_old: true, scope, stored: &stored };
-        let new_side = Side { own: new, other: old, is_old: false, ..old_side };
-        let mut pairing = stored.clone();
-        for side in [old_side, new_side] {
-            let reruns = side.reruns();
-            pairing.replace(&side, &side.picked(&reruns), &reruns);
+    pub fn new(old: &ScoredTrials, new: &ScoredTrials, split: &Split) -> Self {
+        let mut stored = Self::default();
+        for &AskedQuestion { question, score, .. } in &old.asked {
+            if let Some(asked) = new.asked(question) {
+                stored.pairs.push(Pair { question, old: score, new: asked.score });
+            }
         }
+        let mut pairing = stored.clone();
+        pairing.use_reruns(&PairedSide { own: old, other: new, is_old: true, split, stored: &stored });
+        pairing.use_reruns(&PairedSide { own: new, other: old, is_old: false, split, stored: &stored });
         pairing
     }
 
-    /// Puts one side's reruns in place of its stored trials on the `picked` questions.
-    fn replace(&mut self, side: &Side, picked: &BTreeSet<usize>, reruns: &BTreeMap<usize, Bounded>) {
-        let mut lacking = Vec::new();
-        self.pairs.retain_mut(|pair| {
-            if !picked.contains(&pair.question) {
-                return true;
-            }
+    /// Puts one side's reruns in place of its biased trials, and leaves out the questions where it has no rerun.
+    fn use_reruns(&mut self, side: &PairedSide) {
+        let reruns = side.rerun_scores();
+        let picked = side.picked_questions(&reruns);
+        let mut missing = Vec::new();
+        for pair in self.pairs.iter_mut().filter(|pair| picked.contains(&pair.question)) {
             let Some(&rerun) = reruns.get(&pair.question) else {
-                lacking.push(pair.question);
-                return false;
+                missing.push(pair.question);
+                continue;
             };
-            *(if side.is_old { &mut pair.old } else { &mut pair.new }) = rerun;
+            let score = if side.is_old { &mut pair.old } else { &mut pair.new };
+            *score = rerun;
             self.reruns += 1;
-            true
-        });
-        if !lacking.is_empty() {
-            let (variant, beside) = (side.own.selection.variant, side.other.selection.variant);
-            self.lacks.push(Lack { variant, beside, questions: lacking });
+        }
+        if !missing.is_empty() {
+            self.pairs.retain(|pair| missing.binary_search(&pair.question).is_err());
+            let (variant, beside) = (side.own.trials.variant_index, side.other.trials.variant_index);
+            self.missing.push(MissingReruns { variant, beside, questions: missing });
         }
     }
 
-    /// The questions that both have a trial on, even an error.
+    /// The questions on which both variants have a trial, even an error.
     pub fn questions(&self) -> impl Iterator<Item = usize> {
         self.pairs.iter().map(|pair| pair.question)
     }
 
-    /// The questions that both have a score for, each with the old and the new score.
-    pub fn scores(&self) -> (Vec<usize>, Vec<(f64, f64)>) {
-        self.pairs.iter().filter_map(|pair| Some((pair.question, pair.old.seen.zip(pair.new.seen)?))).unzip()
+    /// The scores on the questions where both variants have a score.
+    pub fn scores(&self) -> impl Iterator<Item = Pair<f64>> {
+        let pairs = self.pairs.iter();
+        pairs.filter_map(|pair| {
+            Some(Pair { question: pair.question, old: pair.old.seen?, new: pair.new.seen? })
+        })
     }
 
-    /// Drops the scores on questions other than `kept`, which ascend. Its own errors still weigh on the verdict.
+    /// Drops the scores on all but the `kept` questions, which must ascend. Errors stay, to weigh on the verdict.
     pub fn keep_to(&mut self, kept: &[usize]) {
-        let is_error = |pair: &Pair| pair.old.seen.is_none() || pair.new.seen.is_none();
-        self.pairs.retain(|pair| is_error(pair) || kept.binary_search(&pair.question).is_ok());
+        self.pairs.retain(|pair| {
+            pair.old.seen.is_none() || pair.new.seen.is_none() || kept.binary_search(&pair.question).is_ok()
+        });
     }
 
-    /// The questions that are left out for want of a rerun.
+    /// How many questions are left out for want of a rerun.
     pub fn left_out(&self) -> usize {
-        self.lacks.iter().map(|lack| lack.questions.len()).sum()
+        self.missing.iter().map(|missing| missing.questions.len()).sum()
     }
 
+    /// Whether so many questions are left out that the rest make no comparison.
     pub fn is_picked(&self) -> bool {
         self.pairs.len() < self.left_out().min(ENOUGH_UNPICKED)
     }
 
     pub fn errors(&self) -> ErrorSides {
         let mut errors = ErrorSides::default();
-        self.pairs.iter().for_each(|pair| errors.add(pair.old, pair.new));
+        for pair in &self.pairs {
+            errors.add(pair.old, pair.new);
+        }
         errors
     }
 
+    /// Tests the scores as they are, whether or not the result can be trusted.
+    pub fn unchecked_test(&self) -> Paired {
+        paired(&self.scores().map(|pair| (pair.old, pair.new)).collect::<Vec<_>>())
+    }
+
     pub fn test(&self) -> Result<Paired, Untested> {
-        let (_, scores) = self.scores();
         if self.is_picked() {
             return Err(Untested::Picked);
         }
-        if scores.is_empty() {
+        let test = self.unchecked_test();
+        if test.n == 0 {
             return Err(Untested::NothingShared);
         }
-        let test = paired(&scores);
-        if test.p < ALPHA && self.errors().are_uneven() {
-            let is_gain = test.difference > 0.0;
-            let against = |pair: &Pair| {
-                if is_gain { (pair.old.most, pair.new.least) } else { (pair.old.least, pair.new.most) }
-            };
-            let worst = paired(&self.pairs.iter().map(against).collect::<Vec<_>>());
-            if worst.p >= ALPHA || (worst.difference > 0.0) != is_gain {
-                return Err(Untested::UnevenErrors);
-            }
+        if test.p < ALPHA && self.errors().are_uneven() && !self.survives_errors(test) {
+            return Err(Untested::UnevenErrors);
         }
         Ok(test)
     }
+
+    /// Whether the verdict of `test` would stand if every error had gone against it.
+    fn survives_errors(&self, test: Paired) -> bool {
+        let is_gain = test.difference > 0.0;
+        let against = |Pair { old, new, .. }: &Pair<Bounded>| {
+            if is_gain { (old.most, new.least) } else { (old.least, new.most) }
+        };
+        let worst = paired(&self.pairs.iter().map(against).collect::<Vec<_>>());
+        worst.p < ALPHA && (worst.difference > 0.0) == is_gain
+    }
 }
 
-impl Lack {
-    /// The command that makes the missing reruns, quoted for a POSIX shell.
-    pub fn command(&self, results: &Results, scope: &Scope) -> String {
-        let name = |variant: usize| results.variants[variant].name.as_str();
-        let mut words = vec!["sot", "rerun", "--set", &results.set];
+impl MissingReruns {
+    /// The command that makes the reruns, quoted for a POSIX shell.
+    pub fn command(&self, split: &Split) -> String {
+        let name = |variant: usize| split.results.variants[variant].name.as_str();
+        let mut words = vec!["sot", "rerun", "--set", &split.results.set];
         words.extend(["--variant", name(self.variant), "--beside", name(self.beside)]);
-        if let Some(picked) = scope.slice.as_ref().and_then(|slice| slice.picked.as_ref()) {
+        if let Some(picked) = split.scope.picked() {
             words.extend(["--filter", &picked.query]);
         }
         shlex::try_join(words).unwrap_or_default()

@@ -1,66 +1,62 @@
-//! Which questions of a comparison were picked by stored trials that only one of its sides rests on.
+//! Finds the questions of a comparison that were picked by stored trials on which only one of its sides rests.
+//!
+//! A variant's trials are biased on the questions that they picked, such as its failures. They are also biased on the
+//! questions that a third variant picked, if they reuse replies of that variant and the other side does not.
+//! In both cases, the variant whose trials picked the questions is called the *picker*.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Scope;
-use super::pairing::{Pairing, Scored};
-use super::selection::mean_score;
-use super::statistics::{ALPHA, Bounded, Interval, Shortfall, mean, paired};
-use crate::trial::{Origin, Pick, Results, Summary, is_held_out};
+use super::pairing::{Pairing, ScoredTrials};
+use super::split::Split;
+use super::statistics::{ALPHA, Bounded, Interval, Shortfall, mean};
+use super::variant_trials::mean_score;
+use crate::trial::{Origin, Pick};
 
-/// One variant of a pair. Its trials are biased on questions that they picked, and on those picked by a third
-/// variant whose replies it reuses and the other side does not, such as the stories of that variant's failures.
-pub struct Side<'a> {
-    pub own: &'a Scored<'a>,
-    pub other: &'a Scored<'a>,
+/// One variant of a comparison, seen against the other.
+pub struct PairedSide<'a> {
+    pub own: &'a ScoredTrials<'a>,
+    pub other: &'a ScoredTrials<'a>,
     pub is_old: bool,
-    pub scope: &'a Scope,
-    /// Of the stored trials, whether or not they are biased.
+    pub split: &'a Split<'a>,
+    /// The pairing of the stored trials, whether or not they are biased.
     pub stored: &'a Pairing,
 }
 
-/// A question that both sides have, and that at least one did not come to blindly.
-struct Chosen {
+/// A question that both sides have, and that at least one of them did not come to blindly.
+struct ChosenQuestion {
     question: usize,
     own: Origin,
     other: Origin,
 }
 
-impl Side<'_> {
-    fn results(&self) -> &Results {
-        self.own.selection.results
-    }
-
-    /// Its score in its reruns beside the other variant, by question.
-    pub fn reruns(&self) -> BTreeMap<usize, Bounded> {
-        let mut by_question: BTreeMap<usize, Vec<&Summary>> = BTreeMap::new();
-        for trial in self.results().reruns_beside(self.own.selection.variant, self.other.selection.variant) {
-            by_question.entry(trial.question).or_default().push(trial);
+impl PairedSide<'_> {
+    /// This side's score on each question in its reruns beside the other side.
+    pub fn rerun_scores(&self) -> BTreeMap<usize, Bounded> {
+        let mut scores: BTreeMap<usize, Vec<Option<f64>>> = BTreeMap::new();
+        let (own, other) = (self.own.trials.variant_index, self.other.trials.variant_index);
+        for trial in self.split.results.reruns_beside(own, other) {
+            scores.entry(trial.question).or_default().push(trial.score);
         }
-        let score = |(question, trials): (usize, Vec<&Summary>)| {
-            Some((question, Bounded::of(trials.iter().map(|trial| trial.score))?))
-        };
-        by_question.into_iter().filter_map(score).collect()
+        let scores = scores.into_iter();
+        scores.filter_map(|(question, scores)| Some((question, Bounded::of(scores.into_iter())?))).collect()
     }
 
-    /// The questions on which its stored trials are biased, or seem to be.
-    pub fn picked(&self, reruns: &BTreeMap<usize, Bounded>) -> BTreeSet<usize> {
-        let chosen = |question: usize| {
-            let (own, other) = (self.own.origin(question)?, self.other.origin(question)?);
-            (own.pick != Pick::Blind || other.pick != Pick::Blind).then_some(Chosen { question, own, other })
-        };
-        let chosen: Vec<Chosen> = self.stored.questions().filter_map(chosen).collect();
+    /// The questions on which this side's stored trials are biased, or seem to be.
+    pub fn picked_questions(&self, reruns: &BTreeMap<usize, Bounded>) -> BTreeSet<usize> {
+        let results = self.split.results;
+        let chosen: Vec<_> = self.stored.questions().filter_map(|question| self.chosen(question)).collect();
         let is_shared = if chosen.is_empty() { Vec::new() } else { self.shared_questions() };
         let mut picked = BTreeSet::new();
-        for picker in 0..self.results().variants.len() {
-            let has_others =
-                || self.results().of_variant(picker).iter().any(|trial| !is_shared[trial.question]);
+        for picker in 0..results.variants.len() {
             let questions = if self.has_picked_the_slice(picker) || self.has_picked_the_set(picker) {
                 self.stored.questions().collect()
-            } else if !chosen.is_empty() && has_others() {
-                self.picked_by(picker, &chosen, reruns)
-            } else {
+            } else if chosen.is_empty()
+                || results.of_variant(picker).iter().all(|one| is_shared[one.question])
+            {
+                // A variant with no further question picked none, which spares most pairs the test.
                 continue;
+            } else {
+                self.picked_by(picker, &chosen, reruns)
             };
             if !questions.is_empty() && self.alone_rests_on(picker) {
                 picked.extend(questions);
@@ -69,108 +65,111 @@ impl Side<'_> {
         picked
     }
 
-    /// For each question of the set, whether both sides have a trial on it. A variant with no other question
-    /// picked none, which spares most pairs the test.
-    fn shared_questions(&self) -> Vec<bool> {
-        let results = self.results();
-        let has = |side: &Scored, question| !results.cell(side.selection.variant, question).is_empty();
-        (0..results.questions.len())
-            .map(|question| has(self.own, question) && has(self.other, question))
-            .collect()
+    fn chosen(&self, question: usize) -> Option<ChosenQuestion> {
+        let (own, other) = (self.own.asked(question)?.origin, self.other.asked(question)?.origin);
+        let is_chosen = own.pick != Pick::Blind || other.pick != Pick::Blind;
+        is_chosen.then_some(ChosenQuestion { question, own, other })
     }
 
-    /// Whether it has replies of `picker` that the other side has not.
+    /// For each question of the set, whether both sides have a trial on it.
+    fn shared_questions(&self) -> Vec<bool> {
+        let results = self.split.results;
+        let has =
+            |side: &ScoredTrials, question| !results.cell(side.trials.variant_index, question).is_empty();
+        (0..results.questions.len()).map(|index| has(self.own, index) && has(self.other, index)).collect()
+    }
+
+    /// Whether this side has replies of `picker` that the other side has not.
     fn alone_rests_on(&self, picker: usize) -> bool {
-        if picker == self.own.selection.variant {
+        if picker == self.own.trials.variant_index {
             return true;
         }
-        let picker = &self.results().variants[picker].variant;
-        let [own, other] =
-            [self.own, self.other].map(|side| side.selection.named().variant.stages_reused_from(picker));
-        own.iter().any(|stage| !other.contains(stage))
+        let picker = &self.split.results.variants[picker].variant;
+        let own_stages = self.own.trials.variant().stages_reused_from(picker);
+        let other_stages = self.other.trials.variant().stages_reused_from(picker);
+        own_stages.iter().any(|stage| !other_stages.contains(stage))
     }
 
-    /// Those of `chosen` that the trials of `picker` picked, or seem to have.
-    fn picked_by(&self, picker: usize, chosen: &[Chosen], reruns: &BTreeMap<usize, Bounded>) -> Vec<usize> {
-        let (results, is_itself) = (self.results(), picker == self.own.selection.variant);
-        let Some(first) = chosen.first().filter(|_| picker != self.other.selection.variant) else {
-            return Vec::new();
-        };
-        let scores = self.scores_of(picker, first.question);
-        if scores
-            .keys()
-            .all(|&question| self.own.origin(question).is_some() && self.other.origin(question).is_some())
-        {
+    /// The `chosen` questions that the trials of `picker` picked, or seem to have picked.
+    fn picked_by(
+        &self,
+        picker: usize,
+        chosen: &[ChosenQuestion],
+        reruns: &BTreeMap<usize, Bounded>,
+    ) -> Vec<usize> {
+        let results = self.split.results;
+        if picker == self.other.trials.variant_index {
             return Vec::new();
         }
-        let (mut picked, mut by_hand) = (Vec::new(), BTreeSet::new());
-        for Chosen { question, own, other } in chosen {
-            let Some(stored) = results.cell(picker, *question).first() else { continue };
-            let origins = if is_itself { vec![other] } else { vec![own, other] };
-            for origin in origins.into_iter().filter(|origin| origin.pick != Pick::Blind) {
-                let came_later =
-                    stored.origin.began.zip(origin.began).is_some_and(|(stored, run)| stored >= run);
-                if origin.pick == Pick::Outcome(results.variants[picker].id) || reruns.contains_key(question)
+        let cells = results.cells(picker).filter(|cell| self.split.has_question(cell[0].question));
+        let scores: BTreeMap<usize, f64> =
+            cells.filter_map(|cell| Some((cell[0].question, mean_score(cell)?))).collect();
+        if scores.keys().all(|&index| self.own.asked(index).is_some() && self.other.asked(index).is_some()) {
+            return Vec::new();
+        }
+
+        let mut picked = Vec::new();
+        // These were chosen in some other way while the picker's trials were there to be seen.
+        let mut suspects = BTreeSet::new();
+        for &ChosenQuestion { question, own, other } in chosen {
+            let Some(stored) = results.cell(picker, question).first() else { continue };
+            let origins = if picker == self.own.trials.variant_index { &[other][..] } else { &[own, other] };
+            for origin in origins.iter().filter(|origin| origin.pick != Pick::Blind) {
+                let picker_came_later = origin.began.is_some() && stored.origin.began >= origin.began;
+                if origin.pick == Pick::Outcome(results.variants[picker].id) || reruns.contains_key(&question)
                 {
-                    picked.push(*question);
-                } else if !came_later {
-                    by_hand.insert(*question);
+                    picked.push(question);
+                } else if !picker_came_later {
+                    suspects.insert(question);
                 }
             }
         }
-        let (mut there, mut others) = (Vec::new(), Vec::new());
+        let (mut on_suspects, mut on_others) = (Vec::new(), Vec::new());
         for (question, score) in scores {
-            if by_hand.contains(&question) { there.push(score) } else { others.push(score) }
+            if suspects.contains(&question) { on_suspects.push(score) } else { on_others.push(score) }
         }
-        if self.look_picked(&there, &others) {
-            picked.extend(by_hand);
+        if self.look_picked(&on_suspects, &on_others) {
+            picked.extend(suspects);
         }
         picked
     }
 
-    /// A variant's score on each question of the slice that is held out if `like` is, and else is not.
-    fn scores_of(&self, variant: usize, like: usize) -> BTreeMap<usize, f64> {
-        let results = self.results();
-        let is_held = |question: usize| is_held_out(&results.questions[question], results.held_out);
-        let wanted = is_held(like);
-        let cells = results.cells(variant);
-        let cells = cells
-            .filter(|cell| self.scope.has_question(cell[0].question) && is_held(cell[0].question) == wanted);
-        cells.filter_map(|cell| Some((cell[0].question, mean_score(cell)?))).collect()
-    }
-
     fn has_picked_the_slice(&self, picker: usize) -> bool {
-        let picked = self.scope.slice.as_ref().and_then(|slice| slice.picked.as_ref());
-        picked.is_some_and(|picked| picked.by.contains(&picker))
+        self.split.scope.picked().is_some_and(|picked| picked.by.contains(&picker))
     }
 
     /// Whether `picker` scores otherwise here than on the rest of a larger set, as in a file of its failures. A set
     /// that is about as much harder for the other side is merely hard.
     fn has_picked_the_set(&self, picker: usize) -> bool {
-        let results = self.results();
+        let results = self.split.results;
         let elsewhere = |variant: usize| &results.variants[variant].scores_elsewhere;
         let here = |variant: usize| -> Vec<f64> { results.cells(variant).filter_map(mean_score).collect() };
         if elsewhere(picker).is_empty() || !self.look_picked(&here(picker), elsewhere(picker)) {
             return false;
         }
-        let gap =
-            |variant: usize| Some((mean(here(variant))? - mean(elsewhere(variant).iter().copied())?).abs());
-        gap(picker).zip(gap(self.other.selection.variant)).is_none_or(|(own, other)| own > 2.0 * other)
+        let gap = |variant| Some((mean(here(variant))? - mean(elsewhere(variant).iter().copied())?).abs());
+        match (gap(picker), gap(self.other.trials.variant_index)) {
+            (Some(pickers_gap), Some(others_gap)) => pickers_gap > 2.0 * others_gap,
+            _ => true,
+        }
     }
 
-    /// Whether the scores on the `chosen` questions are far from those on the `others`, or off by enough to have made
-    /// the verdict that the stored trials give.
+    /// Whether the scores on the `chosen` questions are far from the scores on the `others`, or off by enough to have
+    /// made the verdict that the stored trials give.
     fn look_picked(&self, chosen: &[f64], others: &[f64]) -> bool {
-        let Some(shortfall) = Shortfall::of(chosen, others).filter(|shortfall| shortfall.is_notable()) else {
-            return false;
-        };
+        let Some(shortfall) = Shortfall::of(chosen, others) else { return false };
         if shortfall.is_far() {
             return true;
         }
-        let test = paired(&self.stored.scores().1);
-        let Some(Interval { low, high }) = test.interval.filter(|_| test.p < ALPHA) else { return false };
-        let made_up = shortfall.size * chosen.len().min(test.n) as f64 / test.n as f64;
-        let bias = if self.is_old { made_up } else { -made_up };
-        if test.difference > 0.0 { bias > 0.0 && low <= bias } else { bias < 0.0 && high >= bias }
+        if !shortfall.is_notable() {
+            return false;
+        }
+        let test = self.stored.unchecked_test();
+        let Some(Interval { low, high }) = test.interval else { return false };
+        let regression = shortfall.size * chosen.len().min(test.n) as f64 / test.n as f64;
+        let bias = if self.is_old { regression } else { -regression };
+        let accounts_for_difference =
+            if test.difference > 0.0 { bias > 0.0 && low <= bias } else { bias < 0.0 && high >= bias };
+        test.p < ALPHA && accounts_for_difference
     }
 }

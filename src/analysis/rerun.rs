@@ -1,27 +1,23 @@
 //! Drawing again on some of a variant's questions: the reruns that a comparison lacks, and what they show.
 
-use super::cell::p_text;
-use super::pairing::{Pairing, Scored};
-use super::selection::{Split, mean_score};
-use super::statistics::{ALPHA, paired, score_interval};
-use super::{Cell, Scope};
+use std::collections::BTreeSet;
+
+use super::pairing::Pairing;
+use super::split::Split;
+use super::statistics::{ALPHA, Tally, paired};
+use super::{Cell, Scope, mean_score, p_text};
 use crate::trial::{Job, Outcome, Results, Summary};
 
-/// The reruns of `variant` that its comparison with `beside` lacks, and those that ended in error.
+/// The reruns of `variant` that its comparison with `beside` lacks, and the reruns that ended in error.
 pub fn rerun_jobs(results: &Results, scope: &Scope, variant: usize, beside: usize) -> Vec<Job> {
     let scope = Scope { variants: vec![variant, beside], ..scope.clone() };
-    let labels = scope.labels(results);
     let failed = results.reruns_beside(variant, beside).filter(|trial| trial.outcome == Outcome::Error);
-    let mut questions: Vec<usize> = failed.map(|trial| trial.question).collect();
-    for split in Split::both(results, &scope, &labels) {
-        let scored = |variant| Scored::of(&split, variant);
-        let (Some(own), Some(other)) = (scored(variant), scored(beside)) else { continue };
-        let lacks = Pairing::new(&own, &other, &scope).lacks;
-        questions
-            .extend(lacks.into_iter().filter(|lack| lack.variant == variant).flat_map(|lack| lack.questions));
+    let mut questions: BTreeSet<usize> = failed.map(|trial| trial.question).collect();
+    for split in Split::both(results, &scope) {
+        let (Some(own), Some(other)) = (split.scored(variant), split.scored(beside)) else { continue };
+        let missing = Pairing::new(&own, &other, &split).missing.into_iter();
+        questions.extend(missing.filter(|missing| missing.variant == variant).flat_map(|own| own.questions));
     }
-    questions.sort_unstable();
-    questions.dedup();
 
     let (own, edit) = (&results.variants[variant].variant, &results.variants[beside].variant);
     let mut jobs = Vec::new();
@@ -36,26 +32,26 @@ pub fn rerun_jobs(results: &Results, scope: &Scope, variant: usize, beside: usiz
 
 /// An edit and the plain rerun beside it, on the same questions.
 pub struct RerunResult {
-    /// The rerun's score and the edit's, on each question that both have one for.
+    /// The rerun's score and the edit's, on each question where both have a score.
     scores: Vec<(f64, f64)>,
 }
 
 impl RerunResult {
     pub fn new(results: &Results, baseline: usize, edit: usize, questions: &[usize]) -> Self {
         let reruns: Vec<&Summary> = results.reruns_beside(baseline, edit).collect();
-        let scores = |&question: &usize| {
-            let rerun = mean_score(reruns.iter().copied().filter(|trial| trial.question == question));
-            rerun.zip(mean_score(results.cell(edit, question)))
+        let both_scores = |&question: &usize| {
+            let rerun = mean_score(reruns.iter().copied().filter(|trial| trial.question == question))?;
+            Some((rerun, mean_score(results.cell(edit, question))?))
         };
-        Self { scores: questions.iter().filter_map(scores).collect() }
+        Self { scores: questions.iter().filter_map(both_scores).collect() }
     }
 
-    /// For questions that had failed.
+    /// Says how many questions each fixed, of questions that had failed.
     pub fn fixed_words(&self) -> String {
         self.words("fixed", |score| score == 1.0)
     }
 
-    /// For questions that had passed.
+    /// Says how many questions each broke, of questions that had passed.
     pub fn broken_words(&self) -> String {
         self.words("broke", |score| score < 1.0)
     }
@@ -66,7 +62,7 @@ impl RerunResult {
         format!("The edit {verb} {by_edit} of {}; a plain rerun {verb} {by_rerun}.", self.scores.len())
     }
 
-    /// Whether the two differ by more than chance.
+    /// Says whether the edit and the rerun differ by more than chance.
     pub fn verdict_words(&self) -> String {
         let test = paired(&self.scores);
         let reading = match (test.p < ALPHA, test.difference > 0.0) {
@@ -78,19 +74,17 @@ impl RerunResult {
     }
 }
 
-/// Such as `right in 14 of 20 samples; …`, for one variant's trials on one question, whether or not they count.
-/// `None` for a single sample.
+/// Sums up one variant's trials on one question, whether or not they count: `right in 14 of 20 samples; …`.
+/// Returns `None` for a single sample.
 pub fn samples_words(trials: &[Summary]) -> Option<String> {
     let scored: Vec<&Summary> = trials.iter().filter(|trial| trial.score.is_some()).collect();
     if scored.first()?.sample == scored.last()?.sample {
         return None;
     }
-    let is_right: Vec<f64> =
-        scored.iter().map(|trial| f64::from(trial.outcome == Outcome::Correct)).collect();
+    let right = scored.iter().filter(|trial| trial.outcome == Outcome::Correct).count() as u32;
+    let of = scored.len() as u32;
+    let interval = Cell::score_interval(Tally { right, of }.interval()).text;
     Some(format!(
-        "right in {} of {} samples; the 95% interval of its chance on this question alone is {}",
-        is_right.iter().sum::<f64>(),
-        is_right.len(),
-        Cell::score_interval(score_interval(&is_right)).text
+        "right in {right} of {of} samples; the 95% interval of its chance on this question alone is {interval}"
     ))
 }

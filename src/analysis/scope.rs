@@ -3,16 +3,16 @@
 use super::table::counted;
 use crate::trial::{Results, Summary};
 
-/// Variants are indices into `Results::variants`.
+/// The variants and questions of a report. A variant is given by its index into `Results::variants`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scope {
-    /// Empty for all that are not hidden.
+    /// An empty list stands for all the variants that are not hidden.
     pub variants: Vec<usize>,
-    /// What the others are compared with. It is in scope even if `variants` leaves it out.
+    /// The variant that the others are compared with, which is in scope even if `variants` leaves it out.
     pub baseline: Option<usize>,
-    /// `None` for every question.
+    /// `None` stands for every question.
     pub slice: Option<Slice>,
-    /// Tables call variants by `Results::short_labels`.
+    /// Whether tables call variants by `Results::short_labels`.
     pub short_names: bool,
 }
 
@@ -31,7 +31,7 @@ pub struct Slice {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picked {
     pub query: String,
-    /// The variants whose trials it reads. The first is the one that it is about.
+    /// The variants whose trials the filter reads, starting with the variant that it is about.
     pub by: Vec<usize>,
 }
 
@@ -49,48 +49,54 @@ impl Scope {
         self.has_variant(results, trial.variant) && self.has_question(trial.question)
     }
 
-    /// The indices of the trials in scope that count in scores and counts. In a slice such as a subject, those
-    /// include further samples that were asked for all of it.
+    /// The slice's filter, if it keeps questions by how trials went.
+    pub(super) fn picked(&self) -> Option<&Picked> {
+        self.slice.as_ref()?.picked.as_ref()
+    }
+
+    /// The indices of the trials in scope that count in scores and counts. In a slice such as a subject, further
+    /// samples count too if they were asked for the whole slice.
     pub fn counted(&self, results: &Results) -> Vec<usize> {
         let samples_of_slice = |variant| match &self.slice {
             Some(slice) if slice.picked.is_none() => results.samples_asked_on(variant, &slice.questions),
             _ => 0,
         };
         let samples: Vec<u32> = (0..results.variants.len()).map(samples_of_slice).collect();
-        let counts = |&index: &usize| {
-            let trial = &results.trials[index];
-            self.has_trial(results, trial) && (trial.is_counted || trial.sample < samples[trial.variant])
-        };
-        (0..results.trials.len()).filter(counts).collect()
+        let mut counted = Vec::new();
+        for (index, trial) in results.trials.iter().enumerate() {
+            if self.has_trial(results, trial) && (trial.is_counted || trial.sample < samples[trial.variant]) {
+                counted.push(index);
+            }
+        }
+        counted
     }
 
     /// What tables call each variant.
     pub(super) fn labels(&self, results: &Results) -> Vec<String> {
-        match self.short_names {
-            true => results.short_labels(),
-            false => results.variants.iter().map(|named| named.label.clone()).collect(),
+        if self.short_names {
+            return results.short_labels();
         }
+        results.variants.iter().map(|named| named.label.clone()).collect()
     }
 
-    /// Says what it leaves out.
+    /// The notes that say what the scope leaves out.
     pub(super) fn notes(&self, results: &Results) -> Vec<String> {
         let mut notes = Vec::new();
-        if let Some(Slice { questions, label, picked }) = &self.slice {
+        if let Some(Slice { questions, label, .. }) = &self.slice {
             let all = counted(results.questions.len(), "question");
             notes.push(format!("Only the slice {label}: {} of the set's {all}.", questions.len()));
-            if let Some(&variant) = picked.as_ref().and_then(|picked| picked.by.first()) {
-                notes.push(format!(
-                    "These questions were picked by how the trials of {} went. Picking by outcome biases \
-                     a comparison, so one is made only with a plain rerun, and no score here stands for the set.",
-                    results.variants[variant].label
-                ));
-            }
         }
-        let is_left_out =
-            |&index: &usize| results.variants[index].hidden && !self.has_variant(results, index);
-        let hidden = (0..results.variants.len()).filter(is_left_out).count();
-        if hidden > 0 {
-            notes.push(format!("Left out: {}.", counted(hidden, "hidden variant")));
+        if let Some(&variant) = self.picked().and_then(|picked| picked.by.first()) {
+            notes.push(format!(
+                "These questions were picked by how the trials of {} went. Picking by outcome biases \
+                 a comparison, so one is made only with a plain rerun, and no score here stands for the set.",
+                results.variants[variant].label
+            ));
+        }
+        let hidden = (0..results.variants.len()).filter(|&index| results.variants[index].hidden);
+        let left_out = hidden.filter(|&index| !self.has_variant(results, index)).count();
+        if left_out > 0 {
+            notes.push(format!("Left out: {}.", counted(left_out, "hidden variant")));
         }
         notes
     }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::pairing::{Pairing, Scored};
-use super::selection::{Split, mean_score};
+use super::pairing::Pairing;
+use super::split::Split;
 use super::statistics::{ALPHA, Paired};
 use super::test_results::{add, results, summary};
-use super::{Scope, rerun_jobs};
+use super::{Scope, mean_score, rerun_jobs};
 use crate::trial::{Pick, Rerun, Results, RunRecord, Summary, identity};
 
 const QUESTIONS: usize = 100;
@@ -79,7 +79,7 @@ impl Study {
         summary(variant, question, sample, if self.random.f64() < chance { '1' } else { '0' })
     }
 
-    /// As a real run does, it keeps the trials that are stored. It stops once `most` questions have had new ones.
+    /// Keeps the trials that are stored, as a real run does, and stops once `most` questions have had new trials.
     fn run(&mut self, variant: usize, mut questions: Vec<usize>, samples: u32, pick: Pick, mut most: usize) {
         questions.sort_unstable();
         let began = self.results.runs.len() as i64;
@@ -110,7 +110,7 @@ impl Study {
         }
     }
 
-    /// Those whose first trial has this score, in random order.
+    /// The questions whose first trial has this score, in random order.
     fn scoring(&mut self, variant: usize, score: f64) -> Vec<usize> {
         let first = self.results.of_variant(variant).iter().filter(|trial| trial.sample == 0);
         let mut found: Vec<usize> =
@@ -164,13 +164,11 @@ impl Study {
 
     fn compared(&self) -> Option<Paired> {
         let scope = Scope::default();
-        let labels = scope.labels(&self.results);
-        let [split, _] = Split::both(&self.results, &scope, &labels);
-        let [present, edit] = <[_; 2]>::try_from(split.selections).ok()?.map(Scored::new);
-        Pairing::new(&present, &edit, &scope).test().ok()
+        let [split, _] = Split::both(&self.results, &scope);
+        Pairing::new(&split.scored(PRESENT)?, &split.scored(EDIT)?, &split).test().ok()
     }
 
-    /// Of the present wording, as the mean of its questions.
+    /// The present wording's score, as the mean of its questions.
     fn score(&self) -> f64 {
         (0..QUESTIONS).filter_map(|question| mean_score(self.results.cell(PRESENT, question))).sum::<f64>()
             / QUESTIONS as f64

@@ -1,5 +1,6 @@
-//! What every report is made of, and every format draws.
+//! The table, of which every report is made and which every format draws.
 
+use std::borrow::Borrow;
 use std::ops::Range;
 
 use serde_json::{Map, Value};
@@ -28,15 +29,15 @@ pub struct Table {
     pub columns: Vec<TableColumn>,
     pub rows: Vec<Vec<Cell>>,
     pub notes: Vec<String>,
-    /// Whose marks it compares: a judge's, and those that it is held against.
+    /// In a table of agreement, the judge and the reference that the judge is held against.
     pub sides: Option<[Marker; 2]>,
     pub(super) held_out: bool,
-    /// The comparisons that its Holm p corrects for, which become its last note.
+    /// The comparisons that the column `Holm p` corrects for, which the caveats turn into a note.
     pub(super) holm_family: Option<String>,
 }
 
 impl Table {
-    /// The columns are those that the cells name. There is no table without rows.
+    /// Takes the columns from the headers of the first row's cells. Returns `None` without rows.
     pub(super) fn new(report: Report, title: &str, rows: Vec<Vec<Cell>>) -> Option<Self> {
         let columns = rows.first()?.iter().map(TableColumn::of).collect();
         Some(Self {
@@ -55,20 +56,33 @@ impl Table {
         self.notes.push(text::one_line(note));
     }
 
-    /// With a cell for each row.
+    pub(super) fn add_notes(&mut self, notes: impl IntoIterator<Item = String>) {
+        self.notes.extend(notes.into_iter().map(|note| text::one_line(&note)));
+    }
+
+    /// Adds a last column, of which `cells` has a cell for each row.
     pub(super) fn add_column(&mut self, cells: impl Iterator<Item = Cell>) {
-        self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+        for (row, cell) in self.rows.iter_mut().zip(cells) {
+            row.push(cell);
+        }
         self.columns.extend(self.rows[0].last().map(TableColumn::of));
     }
 
-    /// Takes a column out of sight unless it is `needed`. CSV and JSON keep it, so their fields never vary.
-    pub(super) fn show_if(&mut self, header: &str, needed: bool) {
-        let found = self.columns.iter().position(|column| column.header == header);
-        let Some(index) = found.filter(|&index| !needed && index > 0) else { return };
+    /// Takes any column but the first out of sight. CSV and JSON keep its fields, so that theirs never vary.
+    pub(super) fn hide(&mut self, header: &str) {
+        let Some(index @ 1..) = self.columns.iter().position(|column| column.header == header) else {
+            return;
+        };
         self.columns.remove(index);
         for row in &mut self.rows {
             let hidden = row.remove(index);
             row[index - 1].fields.extend(hidden.fields);
+        }
+    }
+
+    pub(super) fn hide_if_zero(&mut self, header: &str) {
+        if !self.counts_any(header) {
+            self.hide(header);
         }
     }
 
@@ -92,13 +106,13 @@ impl Table {
     }
 }
 
-/// `1 question`, `2 questions`.
+/// Writes a count with its noun: `1 question`, `2 questions`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Up to three names, and how many more there are.
-pub(super) fn listed(names: &[&str]) -> String {
+pub(super) fn listed(names: &[impl Borrow<str>]) -> String {
     match names.split_at_checked(3) {
         Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
         _ => names.join(", "),

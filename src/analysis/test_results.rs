@@ -103,7 +103,7 @@ pub fn technique(tag: &str) -> Technique {
     Techniques::papers().find(tag).unwrap().clone()
 }
 
-/// With so many uses of each of the paper's techniques.
+/// A judgement with so many uses of each of the paper's techniques.
 pub fn judged(uses: [u32; 5]) -> Arc<Judged> {
     Arc::new(Judged {
         judge: JudgeName("ollama:judge".into()),

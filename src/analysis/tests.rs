@@ -1,7 +1,7 @@
-//! Short names, standings, and the remarks that depend on the set.
+//! Short names, score summaries, and the remarks that depend on the set.
 
 use super::test_results::{add, column, method, report, results, says};
-use super::{Report, Scope, Slice, standing, tables};
+use super::{Report, Scope, Slice, score_summary, tables};
 use crate::method::Setup;
 
 #[test]
@@ -37,13 +37,13 @@ fn short_labels_tell_namesakes_apart_by_their_servers() {
 }
 
 #[test]
-fn a_standing_has_the_figures_of_the_reports() {
+fn a_score_summary_has_the_figures_of_the_reports() {
     let mut results = results(6);
     add(&mut results, |_| {}, "1 0 0 0 1 -");
     add(&mut results, |setup| setup.seed = 1, "1 1 1 1 0 1");
     let (accuracy, compare) = (&report(&results, Report::Accuracy)[0], &report(&results, Report::Compare)[0]);
     results.variants[1].hidden = true;
-    let whole = standing(&results, &Scope::default(), 1, Some(0)).unwrap();
+    let whole = score_summary(&results, &Scope::default(), 1, Some(0)).unwrap();
     assert_eq!((whole.n, &*whole.score, &*whole.interval), (6, "83.3%", column(accuracy, "95% interval")[1]));
     assert_eq!(
         whole.difference.unwrap(),
@@ -52,10 +52,13 @@ fn a_standing_has_the_figures_of_the_reports() {
 
     let slice = Slice { questions: vec![5], label: "q5".into(), picked: None };
     let last = Scope { slice: Some(slice), ..Scope::default() };
-    assert_eq!(standing(&results, &last, 0, None), None);
-    assert_eq!(standing(&results, &last, 1, Some(0)).map(|one| (one.n, one.difference)), Some((1, None)));
+    assert_eq!(score_summary(&results, &last, 0, None), None);
+    assert_eq!(
+        score_summary(&results, &last, 1, Some(0)).map(|one| (one.n, one.difference)),
+        Some((1, None))
+    );
     results.held_out = 1.0;
-    assert_eq!(standing(&results, &Scope::default(), 1, None), None);
+    assert_eq!(score_summary(&results, &Scope::default(), 1, None), None);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::store::{Listing, Store};
 use super::{Error, Workspace};
-use crate::analysis::{self, BorrowedStories, Filter, Format, Scope, Table, TrialSource};
+use crate::analysis::{self, BorrowedStories, Filter, FilterTarget, Format, Scope, Table, TrialSource};
 use crate::question::Question;
 use crate::trial::{Digest, Job, JudgeName, NamedVariant, Results, Summary, Trial};
 
@@ -49,14 +49,14 @@ impl Workspace {
         filter: &Filter,
         variant: &NamedVariant,
     ) -> Result<Vec<usize>, Error> {
-        let found = match filter.needle() {
-            Some(needle) => self.store().search(variant.id, needle)?,
+        let found = match filter.reply_text() {
+            Some(text) => self.store().search(variant.id, text)?,
             None => HashSet::new(),
         };
-        let subject = Filter::subject(results, &variant.variant, &found);
+        let target = FilterTarget::new(results, &variant.variant, &found);
         let mut passing = Vec::new();
         for (index, question) in results.questions.iter().enumerate() {
-            if has_words(question, &filter.words) && filter.passes(&subject, index, question) {
+            if has_words(question, &filter.words) && filter.passes(&target, index, question) {
                 passing.push(index);
             }
         }

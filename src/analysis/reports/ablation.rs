@@ -1,107 +1,113 @@
-//! What each choice of techniques scores, and what each technique adds.
+//! The ablation report: what each choice of techniques scores, and what each technique adds.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::family::Family;
-use crate::analysis::cell::points;
-use crate::analysis::pairing::Scored;
-use crate::analysis::selection::Split;
+use super::family::VariantFamily;
+use super::technique_counts::legend;
+use crate::analysis::split::Split;
 use crate::analysis::statistics::{difference_interval, mean, shapley};
-use crate::analysis::{Cell, Report, Table};
+use crate::analysis::variant_trials::PerQuestion;
+use crate::analysis::{Cell, Report, Table, points};
 use crate::trial::{MAX_TECHNIQUES, Technique, Techniques, Variant};
 
 const NUMBERS: [&str; MAX_TECHNIQUES - 1] =
     ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
 
 pub fn tables(split: &Split) -> Vec<Table> {
-    // The largest set first, as the one to compare with.
+    // The largest set comes first, as the set to compare with.
     let rank = |variant: &Variant| {
         let set = variant.techniques.clone().unwrap_or_default();
-        let ranks: Vec<_> = set.ranks().map(|(position, name)| (position, name.to_owned())).collect();
-        (std::cmp::Reverse(set.len()), ranks)
+        let ranks = set.ranks().map(|(position, name)| (position, name.to_owned()));
+        (Reverse(set.len()), ranks.collect::<Vec<_>>())
     };
-    let families = Family::all(split, |variant| variant.techniques.is_some().then(|| whole(variant)), rank);
-    let tables = |family: &Family| {
-        let name =
-            split.results.reworded(&whole(&family.reference().selection.named().variant).family_name());
-        let title = format!("Ablation of {name}");
-        let asked = |variant: &Variant| asked(variant, family);
-        let sets: Vec<Techniques> =
-            family.members.iter().map(|member| asked(&member.selection.named().variant)).collect();
-        let mut scores = family.table(Report::Ablation, &title, "techniques", |one| asked(one).label());
-        if let Some(table) = &mut scores {
-            table.note(&super::techniques::legend(&Techniques::papers_and(&sets)));
-        }
-        scores.into_iter().chain(shapley_tables(family, &sets, &name)).collect::<Vec<_>>()
-    };
-    families.iter().filter(|family| family.members.len() > 1).flat_map(tables).collect()
-}
-
-/// Where the narrator is sent definitions, a technique that was reworded is another one.
-fn asked(variant: &Variant, family: &Family) -> Techniques {
-    let variants = family.members.iter().map(|member| &member.selection.named().variant);
-    let defined = variants
-        .filter(|other| other.definitions.is_some())
-        .flat_map(|other| &other.techniques)
-        .flat_map(Techniques::iter);
-    let defined: Vec<&Technique> = defined.filter(|technique| technique.is_own()).collect();
-    let is_reworded =
-        |one: &Technique| defined.iter().any(|other| *other == one && other.definition() != one.definition());
-    variant
-        .techniques
-        .iter()
-        .flat_map(Techniques::iter)
-        .map(|one| if is_reworded(one) { one.told_apart() } else { one.clone() })
-        .collect()
-}
-
-fn whole(variant: &Variant) -> Variant {
-    Variant { techniques: Some(Techniques::papers()), definitions: None, ..variant.clone() }
-}
-
-/// One for each set of two or more techniques whose every subset has been run, bar those inside a larger one.
-/// `sets` are those of the family's members.
-fn shapley_tables(family: &Family, sets: &[Techniques], name: &str) -> Vec<Table> {
-    let members = sets.iter().map(Techniques::names).zip(&family.members);
-    let by_set: HashMap<Vec<String>, &Scored> =
-        members.filter(|(_, member)| family.is_on_shared_questions(member)).collect();
-    let (mut complete, mut tables): (Vec<&Techniques>, _) = (Vec::new(), Vec::new());
-    for set in sets.iter().filter(|set| set.len() >= 2 && by_set.len() >> set.len() > 0) {
-        if complete.iter().any(|larger| set.iter().all(|technique| larger.contains(technique))) {
+    let mut tables = Vec::new();
+    for family in VariantFamily::all(split, with_papers_techniques, rank) {
+        if family.members.len() < 2 {
             continue;
         }
-        let grid = (0..1 << set.len()).map(|bits| by_set.get(&set.subset(bits).names()).copied());
-        if let Some(grid) = grid.collect::<Option<Vec<&Scored>>>() {
+        let sets: Vec<Techniques> = family.variants().map(|variant| asked_for(variant, &family)).collect();
+        let title = format!("Ablation of {}", family.name());
+        let label = |variant: &Variant| asked_for(variant, &family).label();
+        if let Some(mut table) = family.table(Report::Ablation, &title, "techniques", label) {
+            table.note(&legend(&Techniques::papers_and(&sets)));
+            tables.push(table);
+        }
+        tables.extend(shapley_tables(&family, &sets));
+    }
+    tables
+}
+
+/// Returns `None` for a variant whose prompts name no techniques.
+fn with_papers_techniques(variant: &Variant) -> Option<Variant> {
+    variant.techniques.as_ref()?;
+    Some(Variant { techniques: Some(Techniques::papers()), definitions: None, ..variant.clone() })
+}
+
+/// The techniques that a variant asks for. Where the narrator is sent definitions, a technique that was reworded
+/// within the family counts as another technique.
+fn asked_for(variant: &Variant, family: &VariantFamily) -> Techniques {
+    let defining = family.variants().filter(|other| other.definitions.is_some());
+    let defined: Vec<&Technique> =
+        defining.flat_map(|other| &other.techniques).flat_map(Techniques::own).collect();
+    let is_reworded =
+        |one: &Technique| defined.iter().any(|other| *other == one && other.definition() != one.definition());
+    let asked = variant.techniques.iter().flat_map(Techniques::iter);
+    asked.map(|one| if is_reworded(one) { one.told_apart() } else { one.clone() }).collect()
+}
+
+/// Makes a table for each set of two or more techniques whose every subset has been run, unless the set lies inside
+/// a larger such set. `sets` has the techniques of each member of the family.
+fn shapley_tables(family: &VariantFamily, sets: &[Techniques]) -> Vec<Table> {
+    let mut scores_by_set = HashMap::new();
+    for (set, member) in sets.iter().zip(&family.members) {
+        if !member.stands_apart() {
+            scores_by_set.insert(set.names(), &member.scored.scores);
+        }
+    }
+    let mut complete: Vec<&Techniques> = Vec::new();
+    let mut tables = Vec::new();
+    for set in sets {
+        let subsets = 1 << set.len();
+        let is_covered = complete.iter().any(|larger| set.iter().all(|technique| larger.contains(technique)));
+        if set.len() < 2 || scores_by_set.len() < subsets || is_covered {
+            continue;
+        }
+        let grid = (0..subsets).map(|bits| scores_by_set.get(&set.subset(bits).names()).copied());
+        if let Some(grid) = grid.collect::<Option<Vec<&PerQuestion>>>() {
             complete.push(set);
-            tables.extend(shapley_table(set, &grid, name));
+            tables.extend(shapley_table(set, &grid, &family.name()));
         }
     }
     tables
 }
 
-/// `grid` has a member for each [subset](Techniques::subset) of `set`.
-fn shapley_table(set: &Techniques, grid: &[&Scored], name: &str) -> Option<Table> {
-    let worths: Vec<Vec<f64>> = (0..grid[0].scores.n())
-        .map(|question| grid.iter().map(|member| member.scores.values[question]).collect())
-        .collect();
-    let by_question: Vec<Vec<f64>> = worths.iter().map(|worth| shapley(worth)).collect();
-    let row = |(index, technique): (usize, &Technique)| {
+/// `grid` has the scores of each [subset](Techniques::subset) of `set`, all on the same questions.
+fn shapley_table(set: &Techniques, grid: &[&PerQuestion], family_name: &str) -> Option<Table> {
+    let mut by_question = Vec::new();
+    let mut total_gains = Vec::new();
+    for question in 0..grid[0].n() {
+        let worth: Vec<f64> = grid.iter().map(|scores| scores.values[question]).collect();
+        by_question.push(shapley(&worth));
+        total_gains.push(worth[grid.len() - 1] - worth[0]);
+    }
+    let mut rows = Vec::new();
+    for (index, technique) in set.iter().enumerate() {
         let values: Vec<f64> = by_question.iter().map(|values| values[index]).collect();
-        vec![
+        rows.push(vec![
             Cell::label("technique", technique.name()),
             Cell::count("n", values.len()),
             Cell::points("Shapley value", mean(values.iter().copied())),
             Cell::points_interval("Shapley value", difference_interval(&values)),
-        ]
-    };
+        ]);
+    }
     let of = if set.is_papers() { String::new() } else { format!(" of {}", set.label()) };
-    let title = format!("Shapley values{of} in {name}");
-    let mut table = Table::new(Report::Ablation, &title, set.iter().enumerate().map(row).collect())?;
+    let mut table = Table::new(Report::Ablation, &format!("Shapley values{of} in {family_name}"), rows)?;
     table.note(&format!(
         "The points that asking for a technique adds, averaged over every order of adding the {0}. \
          They sum to all {0} less plain: {1}. The intervals are not corrected for being {0}.",
         NUMBERS.get(set.len() - 2)?,
-        points(mean(worths.iter().map(|worth| worth[grid.len() - 1] - worth[0]))?)
+        points(mean(total_gains)?)
     ));
     Some(table)
 }

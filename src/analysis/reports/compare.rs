@@ -1,64 +1,62 @@
-//! Every pair of variants, or each against the baseline.
+//! The compare report: every pair of variants, or each variant against the baseline.
 
-use super::comparison::Comparison;
-use crate::analysis::pairing::{Pairing, Scored};
-use crate::analysis::selection::Split;
+use super::comparison::{HolmCorrection, VariantComparison};
+use crate::analysis::pairing::Pairing;
+use crate::analysis::split::Split;
 use crate::analysis::table::counted;
-use crate::analysis::{Cell, Report, Table};
+use crate::analysis::{Report, Table};
 
-/// A table for each variant that others are set against: the baseline, or else the older of each pair.
+/// Makes a table for each variant that others are set against: the baseline, or else the older of each pair.
 pub fn tables(split: &Split) -> Vec<Table> {
-    let scored = split.selections.iter().cloned().map(Scored::new);
-    let scored: Vec<Scored> = scored.filter(|one| one.scores.n() > 0).collect();
-    let is_wanted =
-        |old: usize, new: usize| split.scope.baseline.map_or(old < new, |base| old == base && new != base);
-    let pairs = scored.iter().flat_map(|old| scored.iter().map(move |new| (old, new)));
-    let pairs: Vec<_> =
-        pairs.filter(|(old, new)| is_wanted(old.selection.variant, new.selection.variant)).collect();
-    let compare = |&(old, new): &(&Scored, &Scored)| {
-        Comparison::new(&Pairing::new(old, new, split.scope), &old.selection, &new.selection, split.scope)
+    let scored = split.all_scored();
+    let mut comparisons = Vec::new();
+    for old in &scored {
+        for new in &scored {
+            let is_wanted = match split.scope.baseline {
+                Some(baseline) => {
+                    old.trials.variant_index == baseline && new.trials.variant_index != baseline
+                }
+                None => old.trials.variant_index < new.trials.variant_index,
+            };
+            if is_wanted {
+                let pairing = Pairing::new(old, new, split);
+                comparisons.push(VariantComparison::new(pairing, &old.trials, &new.trials, split));
+            }
+        }
+    }
+    let correction = HolmCorrection::apply(&mut comparisons);
+    let which = match (split.scope.baseline, comparisons.first()) {
+        (Some(_), Some(first)) => format!("of each other variant with {}", first.old.name),
+        _ => format!("of every pair among {}", counted(scored.len(), "variant")),
     };
-    let mut comparisons: Vec<Comparison> = pairs.iter().map(compare).collect();
-    Comparison::correct(&mut comparisons);
-    let test_note = Comparison::note(&comparisons);
 
-    let tests = Comparison::count(&comparisons);
-    let among = counted(scored.len(), "variant");
-
-    let mut comparisons = comparisons.into_iter();
-    let table = |pairs: &[(&Scored, &Scored)]| {
-        let baseline = &pairs.first()?.0.selection;
-        let mut notes = Vec::new();
-        let row = |((_, new), mut comparison): (&(&Scored, &Scored), Comparison)| -> Vec<Cell> {
-            notes.append(&mut comparison.notes);
-            let first = [new.selection.label().with_baseline(baseline.named()), comparison.shared()];
-            first.into_iter().chain(comparison.cells()).collect()
-        };
-        let rows = pairs.iter().zip(&mut comparisons).map(row).collect();
-        let mut table = Table::new(Report::Compare, &format!("Compared with {}", baseline.name()), rows)?;
-        notes.iter().for_each(|note| table.note(note));
-        table.holm_family = Some(match split.scope.baseline {
-            Some(_) => format!("{tests}, of each other variant with {}", baseline.name()),
-            None => format!("{tests}, of every pair among {among}"),
-        });
-        Some(table)
-    };
-    let by_baseline = pairs.chunk_by(|a, b| a.0.selection.variant == b.0.selection.variant);
-    let mut tables: Vec<Table> = by_baseline.filter_map(table).collect();
-
-    let is_split = tables.len() > 1;
-    if let Some(first) = tables.first_mut() {
+    let by_old = comparisons.chunk_by(|a, b| a.old.variant_index == b.old.variant_index);
+    let mut tables: Vec<Table> = by_old.filter_map(|chunk| table(chunk, correction.family(&which))).collect();
+    if let [first, others @ ..] = &mut tables[..] {
         first.note("Each pair is compared on the n questions that both have a score for.");
-        first.note(&test_note);
-        if is_split {
+        first.note(&correction.note());
+        if !others.is_empty() {
             first.note("Choosing a baseline makes fewer comparisons, and so a milder correction.");
         }
-        if let [(old, new)] = pairs[..]
-            && let [old, new] = [old, new].map(|one| &one.selection.named().variant)
-            && old.method.name == new.method.name
+        if let [VariantComparison { old, new, .. }] = comparisons[..]
+            && old.variant().method.name == new.variant().method.name
         {
-            first.note(&format!("What differs: {}.", new.changes_from(old).join("; ")));
+            first.note(&format!("What differs: {}.", new.variant().changes_from(old.variant()).join("; ")));
         }
     }
     tables
+}
+
+/// Makes the table of `comparisons` that all have the same old variant.
+fn table(comparisons: &[VariantComparison], holm_family: Option<String>) -> Option<Table> {
+    let old = comparisons.first()?.old;
+    let mut rows = Vec::new();
+    for comparison in comparisons {
+        let mut row = vec![comparison.new.label().with_baseline(old.named()), comparison.shared_cell()];
+        row.extend(comparison.cells());
+        rows.push(row);
+    }
+    let mut table = Table::new(Report::Compare, &format!("Compared with {}", old.name), rows)?;
+    table.add_notes(comparisons.iter().flat_map(VariantComparison::notes));
+    Some(Table { holm_family, ..table })
 }

@@ -1,57 +1,56 @@
-//! The real story against what controls give the solver in its place.
+//! The controls report: the real story against what controls give the solver in its place.
 
-use super::family::Family;
-use crate::analysis::selection::Split;
-use crate::analysis::{Cell, Report, Table};
+use std::cmp::Reverse;
+
+use super::family::VariantFamily;
+use crate::analysis::split::Split;
+use crate::analysis::{Report, Table};
 use crate::trial::{Control, Variant};
 
 pub fn tables(split: &Split) -> Vec<Table> {
-    let controlled = Family::all(
-        split,
-        |variant| variant.method.narrative.map(|_| variant.uncontrolled()),
-        |variant| variant.control.rank(),
-    );
-    let cut = |variant: &Variant| {
-        Some(Variant { control: Control::Cut(variant.control.technique()?.clone()), ..variant.clone() })
-    };
-    let twins = Family::all(split, cut, |variant| std::cmp::Reverse(variant.control.rank()));
-    let name = |family: &Family| split.results.reworded(&variant(family).uncontrolled().family_name());
-    let is_controlled =
-        |family: &&Family| family.members.len() > 1 || variant(family).control != Control::None;
-
-    let against_story = controlled.iter().filter(is_controlled).filter_map(|family| {
-        let mut table = table(family, &format!("Controls of {}", name(family)))?;
-        if family.members[0].selection.named().variant.control != Control::None {
+    let mut tables = Vec::new();
+    let uncontrolled = |variant: &Variant| variant.method.narrative.is_some().then(|| variant.uncontrolled());
+    for family in VariantFamily::all(split, uncontrolled, |variant| variant.control.rank()) {
+        let has_story = family.variants().any(|variant| variant.control == Control::None);
+        if has_story && family.members.len() == 1 {
+            continue;
+        }
+        let Some(mut table) = table(&family, &format!("Controls of {}", family.name())) else { continue };
+        if !has_story {
             table.note("The real story has not been run; add it with --control none.");
         }
-        Some(table)
-    });
-    let against_twin = twins.iter().filter(|family| family.members.len() > 1).filter_map(|family| {
-        let technique = variant(family).control.technique()?.words();
-        table(family, &format!("Cutting {technique} against cutting at random, in {}", name(family)))
-    });
-    against_story.chain(against_twin).collect()
+        tables.push(table);
+    }
+    for twins in VariantFamily::all(split, cutting_technique, |variant| Reverse(variant.control.rank())) {
+        if twins.members.len() > 1
+            && let Some(technique) = twins.common.control.technique()
+        {
+            let name = split.results.reworded(&twins.common.uncontrolled().family_name());
+            let title = format!("Cutting {} against cutting at random, in {name}", technique.words());
+            tables.extend(table(&twins, &title));
+        }
+    }
+    tables
 }
 
-fn variant<'a>(family: &Family<'a>) -> &'a Variant {
-    &family.reference().selection.named().variant
+/// Maps both the control that cuts a technique and its twin that cuts at random to the first of the two.
+fn cutting_technique(variant: &Variant) -> Option<Variant> {
+    Some(Variant { control: Control::Cut(variant.control.technique()?.clone()), ..variant.clone() })
 }
 
-fn table(family: &Family, title: &str) -> Option<Table> {
-    let judges = || family.members.iter().flat_map(|member| &member.selection.named().variant.judge);
+fn table(family: &VariantFamily, title: &str) -> Option<Table> {
+    let judges: Vec<_> = family.variants().flat_map(|variant| &variant.judge).map(|one| one.name()).collect();
     let label = |variant: &Variant| match &variant.judge {
-        Some(judge) if judges().any(|other| other.name() != judge.name()) => {
+        Some(judge) if judges.iter().any(|other| *other != judge.name()) => {
             format!("{} by {}", variant.control.name(), judge.name().short())
         }
         _ => variant.control.name(),
     };
     let mut table = family.table(Report::Controls, title, "control", label)?;
-    table.add_column(family.members.iter().map(|member| {
-        Cell::tally("unchanged", member.selection.filter(|trial| trial.story_unchanged).indices)
-    }));
-    let has_unchanged = table.counts_any("unchanged");
-    table.show_if("unchanged", has_unchanged);
-    if has_unchanged {
+    let members = family.members.iter();
+    table.add_column(members.map(|one| one.scored.trials.tally("unchanged", |trial| trial.story_unchanged)));
+    table.hide_if_zero("unchanged");
+    if table.counts_any("unchanged") {
         table.note("Unchanged counts the trials in which the control found nothing to change. They keep the real story's answer, and so shrink the difference.");
     }
     Some(table)

@@ -1,83 +1,96 @@
-//! Which techniques occur together, and with a right answer.
+//! The correlation report: which techniques occur together, and which occur with a right answer.
 
-use super::techniques::{legend, looked_for, narratives, note_judgements, note_judges, uses};
-use crate::analysis::selection::{Selection, Split};
+use super::technique_counts::{
+    legend, looked_for, narratives, note_judgements, note_judges, trials_using, uses,
+};
+use crate::analysis::split::Split;
 use crate::analysis::statistics::pearson;
 use crate::analysis::table::counted;
+use crate::analysis::variant_trials::VariantTrials;
 use crate::analysis::{Cell, Report, Table};
-use crate::trial::{Counts, Outcome, Technique, Techniques};
+use crate::trial::{Outcome, Summary, Techniques};
 
-/// Variants are never pooled: asking for different techniques would itself make correlations.
+/// Variants are never pooled, since asking for different techniques would itself make correlations.
 pub fn tables(split: &Split) -> Vec<Table> {
-    let judged = split
-        .selections
-        .iter()
-        .map(|one| one.filter(|trial| trial.judged.is_some() && trial.score.is_some()));
-    let judged: Vec<Selection> = judged.filter(|selection| !selection.indices.is_empty()).collect();
-    let asks_for_all = |selection: &Selection| {
-        let asked = selection.named().variant.techniques.as_ref();
-        asked.is_none_or(|asked| *asked == looked_for(&[selection]))
-    };
+    let judged = split.filter(|trial| trial.judged.is_some() && trial.score.is_some());
     let skips_ablations = split.scope.variants.is_empty() && judged.iter().any(asks_for_all);
-    let (shown, skipped): (Vec<_>, Vec<_>) =
-        judged.iter().partition(|one| !skips_ablations || asks_for_all(one));
-
-    let all = looked_for(&judged.iter().collect::<Vec<_>>());
-    let matrices = shown.iter().flat_map(|selection| [matrix(selection, true), matrix(selection, false)]);
-    let mut tables: Vec<Table> = matrices.chain([with_score(&judged, &all)]).flatten().collect();
+    let mut tables = Vec::new();
+    let mut skipped = 0;
+    for trials in &judged {
+        if skips_ablations && !asks_for_all(trials) {
+            skipped += 1;
+            continue;
+        }
+        for solved in [true, false] {
+            tables.extend(matrix(trials, solved));
+        }
+    }
+    let all = looked_for(&judged);
+    tables.extend(against_score(&judged, &all));
     if let Some(first) = tables.first_mut() {
         first.note("Pearson's r between counts of uses. It is undefined where a count never varies, and on under three narratives.");
         first.note(&legend(&all));
-        note_judges(first, &judged.iter().collect::<Vec<_>>());
-        if !skipped.is_empty() {
-            let skipped = counted(skipped.len(), "variant");
+        note_judges(first, &judged);
+        if skipped > 0 {
+            let skipped = counted(skipped, "variant");
             first.note(&format!(
                 "No matrix is shown for {skipped} with fewer techniques; choose one to see its own."
             ));
         }
-        note_judgements(first, &judged.iter().collect::<Vec<_>>());
+        note_judgements(first, &judged);
     }
     tables
 }
 
-/// A narrative that was solved in several rotations counts as solved if most were right.
-fn matrix(selection: &Selection, solved: bool) -> Option<Table> {
-    let is_solved = |group: &Selection| {
-        2 * group.trials().filter(|trial| trial.outcome == Outcome::Correct).count() > group.indices.len()
-    };
-    let chosen = narratives(selection).filter(|(_, group)| is_solved(group) == solved);
-    let chosen: Vec<(&Counts, Selection)> =
-        chosen.filter_map(|(counts, group)| Some((counts?, group))).collect();
-    let all = looked_for(&[selection]);
-    let row = |a: &Technique| {
-        let cell = |b: &Technique| {
-            let pair = |counts: &Counts| counts.of(a).map(f64::from).zip(counts.of(b).map(f64::from));
-            let r = pearson(&chosen.iter().filter_map(|(counts, _)| pair(counts)).collect::<Vec<_>>());
-            let with_both =
-                chosen.iter().filter(|(counts, _)| counts.of(a) > Some(0) && counts.of(b) > Some(0));
-            let trials = with_both.flat_map(|(_, group)| group.indices.iter().copied());
-            Cell::decimal(b.tag(), r, 2).heated(r).opening(trials.collect())
-        };
-        let label = Cell::label("technique", a.tag()).with_variant(selection.named());
-        let label = label.with("solved", solved).with("narratives", chosen.len());
-        [label].into_iter().chain(all.iter().map(cell)).collect()
-    };
-    let narratives = counted(chosen.len(), if solved { "solved narrative" } else { "unsolved narrative" });
-    let title = format!("Techniques together in {narratives} of {}", selection.name());
-    Table::new(Report::Correlation, &title, all.iter().map(row).collect())
+fn asks_for_all(trials: &VariantTrials) -> bool {
+    trials.variant().techniques.as_ref().is_none_or(|asked| *asked == looked_for([trials]))
 }
 
-fn with_score(judged: &[Selection], all: &Techniques) -> Option<Table> {
-    let row = |selection: &Selection| {
-        let scores = selection.scores();
-        let cell = |technique: &Technique| {
-            let r = pearson(&selection.by_question(|trial| uses(trial, technique)).beside(&scores).1);
-            let with_any = selection.filter(|trial| uses(trial, technique) > Some(0.0));
-            Cell::decimal(technique.tag(), r, 2).heated(r).opening(with_any.indices)
-        };
-        [selection.label(), Cell::count("n", scores.n())].into_iter().chain(all.iter().map(cell)).collect()
-    };
-    let mut table = Table::new(Report::Correlation, "Uses against score", judged.iter().map(row).collect())?;
+/// A narrative that was tried in several rotations counts as solved if most of them were right.
+fn is_solved(narrative: &VariantTrials) -> bool {
+    2 * narrative.iter().filter(|trial| trial.outcome == Outcome::Correct).count() > narrative.indices.len()
+}
+
+/// Correlates each technique with each other, on either the `solved` narratives or the unsolved.
+fn matrix(trials: &VariantTrials, solved: bool) -> Option<Table> {
+    let chosen: Vec<_> = narratives(trials).filter(|narrative| is_solved(narrative) == solved).collect();
+    let counts: Vec<_> =
+        chosen.iter().filter_map(|narrative| narrative.iter().find_map(Summary::counts)).collect();
+    let all = looked_for([trials]);
+    let mut rows = Vec::new();
+    for a in all.iter() {
+        let label = Cell::label("technique", a.tag()).with_variant(trials.named());
+        let mut row = vec![label.with("solved", solved).with("narratives", chosen.len())];
+        for b in all.iter() {
+            let (mut pairs, mut using_both) = (Vec::new(), Vec::new());
+            for (narrative, counts) in chosen.iter().zip(&counts) {
+                let (Some(of_a), Some(of_b)) = (counts.of(a), counts.of(b)) else { continue };
+                pairs.push((f64::from(of_a), f64::from(of_b)));
+                if of_a > 0 && of_b > 0 {
+                    using_both.extend(&narrative.indices);
+                }
+            }
+            let r = pearson(&pairs);
+            row.push(Cell::decimal(b.tag(), r, 2).heated(r).opening(using_both));
+        }
+        rows.push(row);
+    }
+    let narratives = counted(chosen.len(), if solved { "solved narrative" } else { "unsolved narrative" });
+    Table::new(Report::Correlation, &format!("Techniques together in {narratives} of {}", trials.name), rows)
+}
+
+fn against_score(judged: &[VariantTrials], all: &Techniques) -> Option<Table> {
+    let mut rows = Vec::new();
+    for trials in judged {
+        let scores = trials.scores();
+        let mut row = vec![trials.label(), Cell::count("n", scores.n())];
+        for technique in all.iter() {
+            let r = pearson(&trials.by_question(|trial| uses(trial, technique)).paired_with(&scores));
+            row.push(Cell::decimal(technique.tag(), r, 2).heated(r).opening(trials_using(trials, technique)));
+        }
+        rows.push(row);
+    }
+    let mut table = Table::new(Report::Correlation, "Uses against score", rows)?;
     table.note(
         "Pearson's r over questions. Harder questions may draw other stories; only `ablation` tests a cause.",
     );

@@ -1,16 +1,18 @@
-//! The tokens and dollars of each variant.
+//! The accuracy report's table of the tokens and dollars of each variant.
 
-use super::techniques::narratives;
-use crate::analysis::selection::{Selection, Split};
+use super::technique_counts::narratives;
+use crate::analysis::split::Split;
+use crate::analysis::variant_trials::VariantTrials;
 use crate::analysis::{Cell, Report, Table};
-use crate::model::Usage;
 use crate::trial::Outcome;
 
 pub fn table(split: &Split) -> Option<Table> {
     let mut table =
-        Table::new(Report::Accuracy, "Tokens and cost", split.selections.iter().map(row).collect())?;
+        Table::new(Report::Accuracy, "Tokens and cost", split.by_variant.iter().map(row).collect())?;
     table.note("What each variant would take alone: a shared call counts for every trial that uses it, the judge's for none.");
-    table.show_if("judge cost", split.trials().any(|trial| trial.judge_cost() != Some(0.0)));
+    if split.trials().all(|trial| trial.judge_cost() == Some(0.0)) {
+        table.hide("judge cost");
+    }
     if split.trials().any(|trial| trial.usage.estimated) {
         table.note("~ marks an estimate, where a server gave no counts.");
     }
@@ -20,41 +22,36 @@ pub fn table(split: &Split) -> Option<Table> {
     Some(table)
 }
 
-fn row(selection: &Selection) -> Vec<Cell> {
-    let estimated = selection.trials().any(|trial| trial.usage.estimated);
-    let tokens =
-        |header, count: u64| Cell::new(header, format!("{}{count}", if estimated { "~" } else { "" }), count);
-    let sum =
-        |count: fn(Usage) -> u32| selection.trials().map(|trial| u64::from(count(trial.usage))).sum::<u64>();
-    let (prompt, completion) = (sum(|usage| usage.prompt_tokens), sum(|usage| usage.completion_tokens));
-    let per_trial = ((prompt + completion) as f64 / selection.indices.len() as f64).round() as u64;
+fn row(trials: &VariantTrials) -> Vec<Cell> {
+    let is_estimated = trials.iter().any(|trial| trial.usage.estimated);
+    let sign = if is_estimated { "~" } else { "" };
+    let tokens = |header, count: u64| Cell::new(header, format!("{sign}{count}"), count);
+    let prompt: u64 = trials.iter().map(|trial| u64::from(trial.usage.prompt_tokens)).sum();
+    let completion: u64 = trials.iter().map(|trial| u64::from(trial.usage.completion_tokens)).sum();
+    let per_trial = ((prompt + completion) as f64 / trials.indices.len() as f64).round() as u64;
+    let judge_costs = narratives(trials).filter_map(|narrative| Some(narrative.iter().next()?.judge_cost()));
     vec![
-        selection.label(),
+        trials.label(),
         tokens("prompt tokens", prompt),
         tokens("completion tokens", completion),
-        tokens("tokens per trial", per_trial).with("estimated", estimated),
-        cost("cost", selection.trials().map(|trial| trial.cost).collect()),
-        cost(
-            "judge cost",
-            narratives(selection)
-                .filter_map(|(_, group)| Some(group.trials().next()?.judge_cost()))
-                .collect(),
-        ),
+        tokens("tokens per trial", per_trial).with("estimated", is_estimated),
+        cost_cell("cost", trials.iter().map(|trial| trial.cost).collect()),
+        cost_cell("judge cost", judge_costs.collect()),
     ]
 }
 
-fn cost(header: &str, costs: Vec<Option<f64>>) -> Cell {
+/// Sums `costs`, in which `None` stands for an unknown price.
+fn cost_cell(header: &str, costs: Vec<Option<f64>>) -> Cell {
+    // `sum` would give -0.0 for no costs.
     let known = costs.iter().flatten().fold(0.0, |sum, cost| sum + cost);
-    let is_whole = costs.iter().all(Option::is_some);
     let dollars = match known {
         0.0 | 1.0.. => format!("${known:.2}"),
         0.0001.. => format!("${known:.4}"),
         _ => format!("${known:.6}"),
     };
-    let text = match (is_whole, known) {
-        (true, _) => dollars,
-        (false, 0.0) => "unknown".into(),
-        (false, _) => format!("at least {dollars}"),
-    };
-    Cell::new(header, text, is_whole.then_some(known))
+    if costs.iter().all(Option::is_some) {
+        return Cell::new(header, dollars, known);
+    }
+    let text = if known == 0.0 { "unknown".into() } else { format!("at least {dollars}") };
+    Cell::new(header, text, None::<f64>)
 }

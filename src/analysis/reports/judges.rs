@@ -1,48 +1,52 @@
-//! Each judge against the user's labels, and against each other judge.
+//! The judges report: each judge against the user's labels, and against each other judge.
 
 use std::collections::{BTreeMap, HashSet};
 
 use super::corrected;
 use crate::analysis::Table;
 use crate::analysis::marks::{self, Compared};
-use crate::analysis::selection::Split;
+use crate::analysis::split::Split;
 use crate::analysis::table::counted;
 use crate::trial::{Gaps, JudgeName, Marker, Narrative, Review};
 
-/// The narratives that two have both marked.
+/// The narratives that a judge and a reference have both marked.
 #[derive(Default)]
-struct Shared<'a> {
-    compared: Vec<Compared<'a>>,
+struct MarkedByBoth<'a> {
+    narratives: Vec<Compared<'a>>,
+    /// What each judge left unsaid in each judgement.
     gaps: Vec<Gaps>,
+    /// The user's reviews, if the user is the reference.
     reviews: Vec<&'a Review>,
 }
 
+/// What each reference and each judge have both marked.
+type ByMarkers<'a> = BTreeMap<(Marker, &'a JudgeName), MarkedByBoth<'a>>;
+
 pub fn tables(split: &Split) -> Vec<Table> {
-    let mut pairs: BTreeMap<(Marker, &JudgeName), Shared<'_>> = BTreeMap::new();
+    let mut by_markers = ByMarkers::new();
     let mut seen = HashSet::new();
-    for &index in split.selections.iter().flat_map(|selection| &selection.indices) {
+    for &index in split.by_variant.iter().flat_map(|trials| &trials.indices) {
         let trial = &split.results.trials[index];
-        if let Some(narrative) = split.results.narrative(trial).filter(|_| seen.insert(trial.narrative)) {
-            add(&mut pairs, narrative, index);
+        if let Some(narrative) = split.results.narrative(trial)
+            && seen.insert(trial.narrative)
+        {
+            add_narrative(&mut by_markers, narrative, index);
         }
     }
-    let mut tables: Vec<Table> = pairs
-        .into_iter()
-        .filter_map(|((reference, judge), shared)| table(judge, reference, &shared))
-        .collect();
-    tables.first_mut().into_iter().for_each(marks::explain);
+    let mut tables = Vec::new();
+    for ((reference, judge), marked) in by_markers {
+        tables.extend(table(judge, reference, &marked));
+    }
+    if let Some(first) = tables.first_mut() {
+        marks::explain(first);
+    }
     tables.extend(corrected::table(split));
     tables
 }
 
-fn add<'a>(
-    pairs: &mut BTreeMap<(Marker, &'a JudgeName), Shared<'a>>,
-    narrative: &'a Narrative,
-    trial: usize,
-) {
-    let judgements =
-        || narrative.judged.iter().filter_map(|judged| Some((&judged.judge, judged.whole.as_ref()?)));
-    for (judge, judgement) in judgements() {
+fn add_narrative<'a>(by_markers: &mut ByMarkers<'a>, narrative: &'a Narrative, trial: usize) {
+    let judgements = narrative.judged.iter().filter_map(|one| Some((&one.judge, one.whole.as_ref()?)));
+    for (judge, judgement) in judgements.clone() {
         let compared = |reference, starts, techniques| Compared {
             judge: &judgement.spans,
             reference,
@@ -51,47 +55,46 @@ fn add<'a>(
             trial: Some(trial),
         };
         if let Some(review) = narrative.review.as_ref().filter(|review| review.done) {
-            let shared = pairs.entry((Marker::User, judge)).or_default();
-            shared.compared.push(compared(&review.marks, &review.starts, &review.techniques));
-            shared.gaps.push(judgement.gaps);
-            shared.reviews.push(review);
+            let marked = by_markers.entry((Marker::User, judge)).or_default();
+            marked.narratives.push(compared(&review.marks, &review.starts, &review.techniques));
+            marked.gaps.push(judgement.gaps);
+            marked.reviews.push(review);
         }
-        for (other, theirs) in judgements().filter(|(other, _)| *other > judge) {
-            let shared = pairs.entry((Marker::Judge(other.clone()), judge)).or_default();
-            shared.compared.push(compared(&theirs.spans, &theirs.starts, &theirs.techniques));
-            shared.gaps.extend([judgement.gaps, theirs.gaps]);
+        for (other, theirs) in judgements.clone().filter(|(other, _)| *other > judge) {
+            let marked = by_markers.entry((Marker::Judge(other.clone()), judge)).or_default();
+            marked.narratives.push(compared(&theirs.spans, &theirs.starts, &theirs.techniques));
+            marked.gaps.extend([judgement.gaps, theirs.gaps]);
         }
     }
 }
 
-fn table(judge: &JudgeName, reference: Marker, shared: &Shared<'_>) -> Option<Table> {
+fn table(judge: &JudgeName, reference: Marker, marked: &MarkedByBoth<'_>) -> Option<Table> {
     let (whose, sides) = match &reference {
         Marker::User => ("your labels".into(), ["judge", "you"]),
         Marker::Judge(other) => (other.label(), ["first", "second"]),
     };
     let title =
-        format!("{} against {whose}, on {}", judge.label(), counted(shared.compared.len(), "narrative"));
-    let mut table = marks::table(&title, sides, &shared.compared, false)?;
+        format!("{} against {whose}, on {}", judge.label(), counted(marked.narratives.len(), "narrative"));
+    let mut table = marks::table(&title, sides, &marked.narratives, false)?;
     for row in &mut table.rows {
         row[0] = row[0].clone().with("judge name", judge.label()).with("against", whose.as_str());
     }
     if reference != Marker::User {
         table.note("Precision and recall measure the first judge against the second. Both may be wrong.");
     }
-    let reviews = |chosen: fn(&Review) -> bool| shared.reviews.iter().filter(|review| chosen(review)).count();
-    if let seen @ 1.. = reviews(|review| review.saw_judge) {
+    let seen = marked.reviews.iter().filter(|review| review.saw_judge).count();
+    if seen > 0 {
         table.note(&format!(
             "You labelled {seen} of them with a judge's marks on show, which draws labels towards those."
         ));
     }
-    if let picked @ 1.. = reviews(|review| !review.sampled) {
+    let picked = marked.reviews.iter().filter(|review| !review.sampled).count();
+    if picked > 0 {
         table.note(&format!("You picked {picked} of them yourself, so they are no random sample."));
     }
-    if shared.gaps.iter().any(|gaps| gaps.any()) {
-        table.note(&format!(
-            "What a judge left unsaid counts as unmarked: {}.",
-            Gaps::words(shared.gaps.iter().copied())
-        ));
+    if marked.gaps.iter().any(|gaps| gaps.any()) {
+        let gaps = Gaps::words(marked.gaps.iter().copied());
+        table.note(&format!("What a judge left unsaid counts as unmarked: {gaps}."));
     }
     table.sides = Some([Marker::Judge(judge.clone()), reference]);
     Some(table)

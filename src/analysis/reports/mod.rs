@@ -1,4 +1,4 @@
-//! The reports, one a file.
+//! The list of reports. Each report has a file of its name, and the other files hold what reports share.
 
 mod ablation;
 mod accuracy;
@@ -13,12 +13,13 @@ mod family;
 mod judges;
 mod narrators;
 mod order;
+mod technique_counts;
 mod techniques;
 #[cfg(test)]
 mod tests;
 mod turns;
 
-use super::selection::Split;
+use super::split::Split;
 use super::{Scope, Table};
 use crate::trial::Results;
 
@@ -71,7 +72,7 @@ impl Report {
         }
     }
 
-    /// What to run to fill it.
+    /// Says what to run so that the report has data.
     pub fn needs(self) -> &'static str {
         match self {
             Self::Accuracy => "Run some questions, for example with `sot run`.",
@@ -102,7 +103,8 @@ impl Report {
     }
 }
 
-/// Empty when there is no data, and always for `Similarity`, which needs the texts: see `similarity`.
+/// Makes a report's tables, of which there are none without data. `Similarity` needs the trials' texts, so only
+/// [`similarity`](super::similarity()) makes its tables.
 pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
     let make = match report {
         Report::Accuracy => accuracy::tables,
@@ -118,14 +120,18 @@ pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
         Report::Causes => causes::tables,
         Report::Similarity => return Vec::new(),
     };
-    let labels = scope.labels(results);
-    Split::both(results, scope, &labels).iter().flat_map(|split| split.qualified(make(split))).collect()
+    Split::report(results, scope, make)
 }
 
-/// Those of every report but similarity, and but causes while there are only tags. One that two reports share
-/// comes once.
+/// Makes the tables of every report but similarity, and but causes while there are only tags.
 pub fn all_tables(results: &Results, scope: &Scope) -> Vec<Table> {
-    let own = |report| tables(results, report, scope).into_iter().filter(move |table| table.report == report);
     let has_causes = results.trials.iter().any(|trial| !trial.opinions.is_empty() || trial.cause().is_some());
-    Report::ALL.into_iter().filter(|&report| report != Report::Causes || has_causes).flat_map(own).collect()
+    let mut all = Vec::new();
+    for report in Report::ALL {
+        if report != Report::Causes || has_causes {
+            // A table that a report borrows from another comes only once.
+            all.extend(tables(results, report, scope).into_iter().filter(|table| table.report == report));
+        }
+    }
+    all
 }

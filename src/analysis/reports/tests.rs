@@ -1,3 +1,5 @@
+//! The reports, on made-up results.
+
 use std::sync::Arc;
 
 use super::*;

@@ -1,88 +1,83 @@
-//! Where the answers of traced trials took over: in which stage, and inside which technique.
+//! The turns report: where the answers of traced trials took over, by stage and by technique.
 
-use crate::analysis::selection::{Selection, Split};
+use crate::analysis::split::Split;
 use crate::analysis::statistics::score_interval;
+use crate::analysis::variant_trials::VariantTrials;
 use crate::analysis::{Cell, Report, Table};
-use crate::trial::{Judgement, Part, Summary, Technique, Techniques, Turn};
+use crate::trial::{Part, Summary, Technique, Techniques, Turn};
 
 pub fn tables(split: &Split) -> Vec<Table> {
-    let techniques = split.selections.iter().filter_map(by_technique);
-    by_stage(split).into_iter().chain(techniques).collect()
+    by_stage(split).into_iter().chain(split.by_variant.iter().filter_map(by_technique)).collect()
 }
 
-/// The traced trials that have an answer: the wrong ones, then the others.
-fn by_outcome<'a>(selection: &Selection<'a>) -> impl Iterator<Item = (Cell, Selection<'a>)> {
-    let traced = selection.filter(|trial| trial.turn().is_some());
-    let kind = |trial: &Summary| match trial.score {
-        None => (2, "unscored"),
+/// How a trial's answer turned out, with the place of that in a table.
+fn verdict(trial: &Summary) -> (usize, &'static str) {
+    match trial.score {
         Some(_) if trial.outcome.is_failure() => (0, "wrong"),
         Some(_) => (1, "right"),
-    };
-    traced.parts(kind).into_iter().map(|((_, name), trials)| (Cell::label("answers", name), trials))
+        None => (2, "unscored"),
+    }
 }
 
 fn by_stage(split: &Split) -> Option<Table> {
-    let row = |(answers, traced): (Cell, Selection)| {
-        let count = |header, has: &dyn Fn(&Summary) -> bool| Cell::tally(header, traced.filter(has).indices);
-        let is_in = |trial: &Summary, part| trial.turning_point().is_some_and(|point| point.part == part);
-        vec![
-            traced.label(),
-            answers,
-            count("traced", &|_| true),
-            count("from the start", &|trial| trial.turn() == Some(Turn::Before)),
-            count("in the story", &|trial| is_in(trial, Part::Story)),
-            count("in the reasoning", &|trial| is_in(trial, Part::Reasoning)),
-            count("never", &|trial| trial.turn() == Some(Turn::Never)),
-            count("stated first", &|trial| {
-                trial.trace.iter().any(|trace| trace.stated_first == trial.answer)
-            }),
-        ]
-    };
-    let rows = split.selections.iter().flat_map(by_outcome).map(row).collect();
+    let turns_in = |trial: &Summary, part| trial.turning_point().is_some_and(|point| point.part == part);
+    let is_stated_first =
+        |trial: &Summary| trial.trace.iter().any(|trace| trace.stated_first == trial.answer);
+    let mut rows = Vec::new();
+    for trials in split.filter(|trial| trial.turn().is_some()) {
+        for ((_, answers), traced) in trials.group_by(verdict) {
+            rows.push(vec![
+                traced.label(),
+                Cell::label("answers", answers),
+                Cell::tally("traced", traced.indices.clone()),
+                traced.tally("from the start", |trial| trial.turn() == Some(Turn::Before)),
+                traced.tally("in the story", |trial| turns_in(trial, Part::Story)),
+                traced.tally("in the reasoning", |trial| turns_in(trial, Part::Reasoning)),
+                traced.tally("never", |trial| trial.turn() == Some(Turn::Never)),
+                traced.tally("stated first", is_stated_first),
+            ]);
+        }
+    }
     let mut table = Table::new(Report::Turns, "Where the given answer took over", rows)?;
     table.note("Counts are of trials. Never: made to answer at once, the solver did not favour its answer even at the end. Stated first: its reply opened with the answer.");
     table.note("A trace measures a forced answer, not a cause.");
     Some(table)
 }
 
-fn by_technique(selection: &Selection) -> Option<Table> {
-    let judged = selection.filter(|trial| trial.judged_turn().is_some());
-    let techniques = Techniques::papers_and(&selection.named().variant.techniques);
-    let rows = by_outcome(&judged).flat_map(|(answers, turns)| {
-        let rows = techniques.iter().filter_map(|technique| row(technique, answers.clone(), &turns));
-        rows.collect::<Vec<_>>()
-    });
-    let title = format!("Turns inside each technique, in {}", selection.name());
-    let mut table = Table::new(Report::Turns, &title, rows.collect())?;
+fn by_technique(trials: &VariantTrials) -> Option<Table> {
+    let techniques = Techniques::papers_and(&trials.variant().techniques);
+    let mut rows = Vec::new();
+    for ((_, answers), turned) in trials.filter(|trial| trial.judged_turn().is_some()).group_by(verdict) {
+        rows.extend(techniques.iter().filter_map(|technique| technique_row(technique, answers, &turned)));
+    }
+    let title = format!("Turns inside each technique, in {}", trials.name);
+    let mut table = Table::new(Report::Turns, &title, rows)?;
     table.note("Of the n questions whose answer turned in a judged story. Covers is the share of those stories' sentences that use the technique, and so the share of turns that chance would put there.");
     table.note(&format!(
         "As marked by {}. A technique that covers no sentence is left out, as is a use by the whole story.",
-        selection.named().judge.as_ref()?
+        trials.named().judge.as_ref()?
     ));
     Some(table)
 }
 
-/// `None` for a technique that covers nothing.
-fn row(technique: &Technique, answers: Cell, turns: &Selection) -> Option<Vec<Cell>> {
+/// Returns `None` for a technique that covers no sentence.
+fn technique_row(technique: &Technique, answers: &str, turned: &VariantTrials) -> Option<Vec<Cell>> {
     let is_inside = |trial: &Summary| {
         trial.judged_turn().is_some_and(|(point, judgement)| judgement.uses_at(technique, point.bytes.start))
     };
-    let covered = |judgement: &Judgement| {
+    let share_covered = |trial: &Summary| {
+        let (_, judgement) = trial.judged_turn()?;
         let using = judgement.starts.iter().filter(|&&start| judgement.uses_at(technique, start));
-        using.count() as f64 / judgement.starts.len().max(1) as f64
+        Some(using.count() as f64 / judgement.starts.len().max(1) as f64)
     };
-    let inside = turns.by_question(|trial| Some(f64::from(is_inside(trial))));
-    let interval = score_interval(&inside.values);
-    let covers = turns
-        .by_question(|trial| Some(covered(trial.judged_turn()?.1)))
-        .mean()
-        .filter(|&share| share > 0.0)?;
+    let covers = turned.by_question(share_covered).mean().filter(|&share| share > 0.0)?;
+    let inside = turned.shares(is_inside);
     Some(vec![
         Cell::label("technique", technique.name()),
-        answers,
-        Cell::count("n", inside.n()).opening(turns.indices.clone()),
-        Cell::percent("turns inside", inside.mean()).opening(turns.filter(is_inside).indices),
-        Cell::percent_interval("turns inside", interval),
+        Cell::label("answers", answers),
+        Cell::count("n", inside.n()).opening(turned.indices.clone()),
+        Cell::percent("turns inside", inside.mean()).opening(turned.indices_of(is_inside)),
+        Cell::percent_interval("turns inside", score_interval(&inside.values)),
         Cell::percent("covers", Some(covers)),
     ])
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::selection::Split;
+use super::split::Split;
 use super::table::counted;
 use super::{Scope, Table, TrialSource};
 use crate::trial::{Outcome, Results, Summary, Trial, TrialId};
@@ -98,9 +98,7 @@ pub async fn similarity(
             }
         }
     }
-    let tables = |split: &Split| split.qualified(report::tables(split, &likenesses, &encoder_note));
-    let labels = scope.labels(results);
-    Ok(Split::both(results, scope, &labels).iter().flat_map(tables).collect())
+    Ok(Split::report(results, scope, |split| report::tables(split, &likenesses, &encoder_note)))
 }
 
 /// Each question's explanation, with the trials to set against it.

@@ -2,7 +2,8 @@
 
 use super::bleu::Overlap;
 use super::{Likeness, Likenesses, Source};
-use crate::analysis::selection::{Selection, Split};
+use crate::analysis::split::Split;
+use crate::analysis::variant_trials::VariantTrials;
 use crate::analysis::{Cell, Report, Table};
 use crate::trial::Summary;
 
@@ -18,23 +19,21 @@ pub fn tables(split: &Split, likenesses: &Likenesses, encoder_note: &str) -> Vec
 
 fn table(split: &Split, likenesses: &Likenesses, source: Source) -> Option<Table> {
     let likeness = |trial: &Summary| likenesses.get(&(trial.id, source));
-    let measured =
-        split.selections.iter().map(|selection| selection.filter(|trial| likeness(trial).is_some()));
-    let measured: Vec<Selection> = measured.filter(|selection| !selection.indices.is_empty()).collect();
-    let questions = |selection: &Selection| selection.by_question(|_| Some(0.0)).questions;
-    let row = |selection: &Selection| {
+    let measured = split.filter(|trial| likeness(trial).is_some());
+    let questions = |trials: &VariantTrials| trials.by_question(|_| Some(0.0)).questions;
+    let row = |trials: &VariantTrials| {
         let mean =
-            |value: fn(&Likeness) -> Option<f64>| selection.by_question(|one| value(likeness(one)?)).mean();
+            |value: fn(&Likeness) -> Option<f64>| trials.by_question(|one| value(likeness(one)?)).mean();
         // Weighted so that each question counts once, however often it was sampled.
-        let corpus = selection.groups(|trial| trial.question).fold(Overlap::default(), |sum, question| {
+        let corpus = trials.chunk_by(|trial| trial.question).fold(Overlap::default(), |sum, question| {
             let weight = 1.0 / question.indices.len() as f64;
-            question.trials().filter_map(likeness).fold(sum, |sum, one| sum.plus(&one.overlap, weight))
+            question.iter().filter_map(likeness).fold(sum, |sum, one| sum.plus(&one.overlap, weight))
         });
-        let cut = selection
-            .filter(|trial| likeness(trial).and_then(|one| one.bert).is_some_and(|bert| bert.is_cut));
+        let cut =
+            trials.filter(|trial| likeness(trial).and_then(|one| one.bert).is_some_and(|bert| bert.is_cut));
         vec![
-            selection.label(),
-            Cell::count("n", questions(selection).len()),
+            trials.label(),
+            Cell::count("n", questions(trials).len()),
             Cell::decimal("BERTScore", mean(|one| Some(one.bert?.raw)), 3),
             Cell::decimal("rescaled", mean(|one| one.bert?.rescaled), 3),
             Cell::decimal("ROUGE-L", mean(|one| Some(one.rouge_l)), 3),
@@ -48,12 +47,12 @@ fn table(split: &Split, likenesses: &Likenesses, source: Source) -> Option<Table
         Source::Narrative => "Narrative against the expert's explanation",
     };
     let mut table = Table::new(Report::Similarity, title, measured.iter().map(row).collect())?;
-    let has_bert = likenesses.values().any(|one| one.bert.is_some());
-    let any_cut = table.counts_any("cut");
-    table.show_if("BERTScore", has_bert);
-    table.show_if("rescaled", has_bert);
-    table.show_if("cut", any_cut);
-    if any_cut {
+    if likenesses.values().all(|one| one.bert.is_none()) {
+        table.hide("BERTScore");
+        table.hide("rescaled");
+    }
+    table.hide_if_zero("cut");
+    if table.counts_any("cut") {
         table.note("\"cut\" counts trials in which BERTScore read only the start of a text.");
     }
     if measured.windows(2).any(|pair| questions(&pair[0]) != questions(&pair[1])) {

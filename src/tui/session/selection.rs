@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Session;
-use crate::analysis::{Filter, Slice, counted};
+use crate::analysis::{Filter, FilterTarget, Slice, counted};
 use crate::trial::{Job, Pick, Techniques, TrialId};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, Lane};
@@ -97,7 +97,7 @@ impl Session {
 
     pub fn refilter(&mut self) {
         self.selection.filter = Filter::parse(&self.selection.query, &self.results, &self.known_techniques());
-        if let Some(needle) = self.selection.filter.needle() {
+        if let Some(needle) = self.selection.filter.reply_text() {
             let (variant, needle, asked) = (self.job.variant.id(), needle.to_owned(), needle.to_owned());
             self.ask(
                 Lane::Any,
@@ -109,7 +109,7 @@ impl Session {
     }
 
     fn take_found(&mut self, needle: &str, trials: HashSet<TrialId>) {
-        if self.selection.filter.needle() == Some(needle) {
+        if self.selection.filter.reply_text() == Some(needle) {
             self.selection.found = trials;
             self.apply_filter();
         }
@@ -119,8 +119,8 @@ impl Session {
         let (list, questions) = (&mut self.selection, &self.set.questions);
         let mut steps = list.given.clone();
         if list.filter.narrows() {
-            let subject = Filter::subject(&self.results, &self.job.variant, &list.found);
-            steps.retain(|&index| list.filter.passes(&subject, index, &questions[index]));
+            let target = FilterTarget::new(&self.results, &self.job.variant, &list.found);
+            steps.retain(|&index| list.filter.passes(&target, index, &questions[index]));
         }
         let text = |&index: &usize| {
             format!("{} {} {}", questions[index].id, questions[index].subject, questions[index].text)

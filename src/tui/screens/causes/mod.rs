@@ -103,7 +103,8 @@ impl CausesPage {
     fn improve(&self, session: &mut Session) {
         let method = session.job.variant.method.clone();
         let stage = self.groups.get(self.group).and_then(|group| group.usual_stage(&self.results));
-        let stage = stage.and_then(|(name, _)| method.stage(method.source_of(name))).unwrap_or(method.last());
+        let stage =
+            stage.and_then(|usual| method.stage(method.source_of(usual.name))).unwrap_or(method.last());
         let cause = if let Some(Heading::Cause(name)) = self.heading() { Some(name.clone()) } else { None };
         improve::open(session, Editable::prompt(&method, stage), Opening { cause, ..Opening::default() });
     }

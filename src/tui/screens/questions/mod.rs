@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 
 use super::Tab;
 use super::trial::question;
-use crate::analysis::Filter;
+use crate::analysis::{Filter, FilterSuggestion};
 use crate::text;
 use crate::trial::{Variant, is_held_out};
 use crate::tui::keymap::Action;
@@ -146,7 +146,7 @@ pub fn add_filter(session: &mut Session, term: &str) {
 }
 
 pub fn open_filters(session: &mut Session) {
-    let item = |(term, keeps): (String, String)| {
+    let item = |FilterSuggestion { term, keeps }| {
         Item::new(term.clone(), keeps, move |session| add_filter(session, &term))
     };
     let items = Filter::suggestions(&session.results, &session.known_techniques(), &session.set.questions)

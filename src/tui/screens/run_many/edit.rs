@@ -104,7 +104,7 @@ impl Edit {
     fn show_passes(&self, session: &mut Session, result: &RerunResult, results: &Results) {
         let mut intro = vec![result.broken_words(), result.verdict_words()];
         let standing = results.index_of(self.variant.id()).and_then(|own| {
-            analysis::standing(results, &Scope::default(), own, results.index_of(self.baseline.id()))
+            analysis::score_summary(results, &Scope::default(), own, results.index_of(self.baseline.id()))
         });
         if let Some(difference) = standing.and_then(|standing| standing.difference) {
             intro.push(format!("On failures and passes together, in points: {difference}."));

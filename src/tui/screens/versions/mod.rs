@@ -9,7 +9,7 @@ use ratatui::style::Style;
 
 use super::editor::{self, Editor};
 use super::improve::{self, Opening};
-use crate::analysis::{self, Slice, Standing};
+use crate::analysis::{self, ScoreSummary, Slice};
 use crate::prompt::PromptFolder;
 use crate::text;
 use crate::trial::{Digest, Job, Results, Variant, identity};
@@ -24,7 +24,7 @@ pub struct Versions {
     of: Editable,
     versions: Vec<Version>,
     /// How each has done in the variant on show, and the results and wordings that this is from.
-    standings: Vec<Option<Standing>>,
+    standings: Vec<Option<ScoreSummary>>,
     scored: Option<(Arc<Results>, Option<Slice>, Arc<Variant>)>,
     cursor: usize,
     top: usize,
@@ -233,8 +233,9 @@ impl Screen for Versions {
         let (variants, in_force) = (self.variants(session), session.variant_index());
         let scope = analysis::Scope { slice, ..Default::default() };
         let work = move || {
-            let standing =
-                |index| analysis::standing(&results, &scope, index, in_force.filter(|&other| other != index));
+            let standing = |index| {
+                analysis::score_summary(&results, &scope, index, in_force.filter(|&other| other != index))
+            };
             variants.into_iter().map(|id| standing(results.index_of(id?)?)).collect()
         };
         // In order, so that the latest answer stands.

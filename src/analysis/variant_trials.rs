@@ -1,0 +1,141 @@
+//! The trials behind a row of a table, and how they come down to one value for each question.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Cell;
+use super::statistics::mean;
+use crate::trial::{NamedVariant, Results, Summary, Variant};
+
+/// The mean score of the `trials` that count and have a score.
+pub fn mean_score<'a>(trials: impl IntoIterator<Item = &'a Summary>) -> Option<f64> {
+    mean(trials.into_iter().filter(|trial| trial.is_counted).filter_map(|trial| trial.score))
+}
+
+/// Some trials of one variant, in the order of their questions.
+#[derive(Clone)]
+pub struct VariantTrials<'a> {
+    pub results: &'a Results,
+    /// An index into `Results::variants`.
+    pub variant_index: usize,
+    /// What tables call the variant.
+    pub name: Arc<str>,
+    /// Indices into `Results::trials`.
+    pub indices: Vec<usize>,
+}
+
+impl<'a> VariantTrials<'a> {
+    pub fn empty(results: &'a Results, variant_index: usize, name: &str) -> Self {
+        Self { results, variant_index, name: name.into(), indices: Vec::new() }
+    }
+
+    fn with_indices(&self, indices: Vec<usize>) -> Self {
+        Self { indices, name: self.name.clone(), ..*self }
+    }
+
+    pub fn named(&self) -> &'a NamedVariant {
+        &self.results.variants[self.variant_index]
+    }
+
+    pub fn variant(&self) -> &'a Variant {
+        &self.named().variant
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &'a Summary> {
+        self.indices.iter().map(|&index| &self.results.trials[index])
+    }
+
+    /// The cell that names a row after the variant.
+    pub fn label(&self) -> Cell {
+        let cell = Cell { fields: Vec::new(), ..Cell::label("variant", &self.name) };
+        cell.with_variant(self.named()).opening(self.indices.clone())
+    }
+
+    /// The cell that counts the trials that `keep` accepts.
+    pub fn tally(&self, header: &str, keep: impl Fn(&Summary) -> bool) -> Cell {
+        Cell::tally(header, self.indices_of(keep))
+    }
+
+    pub fn indices_of(&self, keep: impl Fn(&Summary) -> bool) -> Vec<usize> {
+        self.indices.iter().copied().filter(|&index| keep(&self.results.trials[index])).collect()
+    }
+
+    pub fn filter(&self, keep: impl Fn(&Summary) -> bool) -> Self {
+        self.with_indices(self.indices_of(keep))
+    }
+
+    /// The trials on `questions`, which must ascend.
+    pub fn on(&self, questions: &[usize]) -> Self {
+        self.filter(|trial| questions.binary_search(&trial.question).is_ok())
+    }
+
+    /// Sorts the trials into a group for each `key`.
+    pub fn group_by<K: Ord>(&self, key: impl Fn(&Summary) -> K) -> BTreeMap<K, Self> {
+        let mut groups = BTreeMap::new();
+        for &index in &self.indices {
+            let group = groups.entry(key(&self.results.trials[index]));
+            group.or_insert_with(|| self.with_indices(Vec::new())).indices.push(index);
+        }
+        groups
+    }
+
+    /// Cuts the trials wherever `key` changes.
+    pub fn chunk_by<K: PartialEq>(&self, key: impl Fn(&Summary) -> K) -> impl Iterator<Item = Self> {
+        let trials = &self.results.trials;
+        let chunks = self.indices.chunk_by(move |&a, &b| key(&trials[a]) == key(&trials[b]));
+        chunks.map(|indices| self.with_indices(indices.to_vec()))
+    }
+
+    /// Averages `value` over each question's samples and rotations. A question without a value is left out.
+    pub fn by_question(&self, value: impl Fn(&Summary) -> Option<f64>) -> PerQuestion {
+        let trials = &self.results.trials;
+        let mut means = PerQuestion::default();
+        for chunk in self.indices.chunk_by(|&a, &b| trials[a].question == trials[b].question) {
+            if let Some(mean) = mean(chunk.iter().filter_map(|&index| value(&trials[index]))) {
+                means.questions.push(trials[chunk[0]].question);
+                means.values.push(mean);
+            }
+        }
+        means
+    }
+
+    /// For each question, the share of its trials of which `holds` is true.
+    pub fn shares(&self, holds: impl Fn(&Summary) -> bool) -> PerQuestion {
+        self.by_question(|trial| Some(f64::from(holds(trial))))
+    }
+
+    pub fn scores(&self) -> PerQuestion {
+        self.by_question(|trial| trial.score)
+    }
+}
+
+/// The cell that counts groups of trials, such as questions or narratives, and opens all their trials.
+pub fn count_groups<'a>(header: &str, groups: impl Iterator<Item = &'a VariantTrials<'a>> + Clone) -> Cell {
+    let trials = groups.clone().flat_map(|group| &group.indices).copied().collect();
+    Cell::count(header, groups.count()).opening(trials)
+}
+
+/// A value for each of some questions.
+#[derive(Default)]
+pub struct PerQuestion {
+    /// Ascending indices into `Results::questions`.
+    pub questions: Vec<usize>,
+    pub values: Vec<f64>,
+}
+
+impl PerQuestion {
+    pub fn n(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        mean(self.values.iter().copied())
+    }
+
+    /// This value and the `other`, on each question that has both.
+    pub fn paired_with(&self, other: &Self) -> Vec<(f64, f64)> {
+        let theirs = |question| Some(other.values[other.questions.binary_search(question).ok()?]);
+        let own = self.questions.iter().zip(&self.values);
+        own.filter_map(|(question, &value)| Some((value, theirs(question)?))).collect()
+    }
+}
