@@ -1,12 +1,13 @@
 //! The nearest right name for a misspelt one.
 
+/// The name that is most like `word`, or `None` if no name is near enough for `word` to be a slip.
 pub fn nearest<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let scored = names.into_iter().map(|name| (strsim::normalized_damerau_levenshtein(&word, name), name));
     scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
 
-/// Says that `word` is no known `what`, and what is.
+/// Makes the message for a `word` that names no `what`. The message gives the nearest of `names`, or else all of them.
 pub fn unknown<'a>(what: &str, word: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let names: Vec<&str> = names.into_iter().collect();
     match nearest(word, names.iter().copied()) {
@@ -15,12 +16,12 @@ pub fn unknown<'a>(what: &str, word: &str, names: impl IntoIterator<Item = &'a s
     }
 }
 
-/// A name in lower case, with `-` for `_` or a space.
+/// Writes a name in lower case, with `-` for `_` or a space.
 pub fn normal(word: &str) -> String {
     word.trim().to_lowercase().replace(['_', ' '], "-")
 }
 
-/// The one of `all` that `word` names, however it is [spelt](normal).
+/// Finds the item of `all` whose `name` is the [normal] form of `word`, or returns the message of [`unknown`].
 pub fn choose<T: Copy>(what: &str, word: &str, all: &[T], name: fn(T) -> &'static str) -> Result<T, String> {
     let wanted = normal(word);
     let found = all.iter().copied().find(|&item| name(item) == wanted);

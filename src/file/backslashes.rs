@@ -20,12 +20,13 @@ const ALSO_LINE_STARTS: [&str; 7] = ["ne", "neg", "neq", "nexists", "ni", "nmid"
 
 const USE_SINGLE_QUOTES: &str = "put the text in single quotes, ' or '''";
 
+/// A backslash that was probably not meant as an escape.
 pub struct Doubt {
     /// Where the backslash is in the file, in bytes.
     pub offset: usize,
-    /// The character that TOML reads there. `None` if it is no escape at all.
+    /// The character that TOML reads there. `None` if the backslash starts no valid escape.
     reading: Option<char>,
-    /// The cause and the next step. It quotes nothing but LaTeX, since the text may be a key.
+    /// The cause and the next step, which quote nothing but LaTeX, since the text may be an API key.
     pub cause: String,
 }
 
@@ -52,8 +53,8 @@ pub fn doubts(toml: &str) -> Vec<Doubt> {
     found
 }
 
-/// The same TOML with each doubtful escape spelt as `\uXXXX`. It is for a text whose meaning is settled: one that
-/// a program wrote, or that a stored variant ran with.
+/// Spells each doubtful escape as `\uXXXX`, so that a text whose meaning is settled is not refused: a text that a
+/// program wrote, or that a stored variant ran with.
 pub fn with_escapes_spelt_out(toml: &str) -> String {
     let mut spelt = toml.to_owned();
     for doubt in doubts(toml).iter().rev() {
@@ -83,8 +84,8 @@ fn doubt_at(string: &str, at: usize) -> Option<Doubt> {
     let first = after.chars().next()?;
     let (reading, name, is_doubtful) = match first {
         'n' => ('\n', "a line break", is_command && !starts_a_line(before, word, rest)),
-        't' => ('\t', "a tab", is_command || is_word && is_prose() && !indents_a_line(before, rest)),
-        'r' => ('\r', "a carriage return", is_command || is_word && is_prose()),
+        't' => ('\t', "a tab", is_command || (is_word && is_prose() && !indents_a_line(before, rest))),
+        'r' => ('\r', "a carriage return", is_command || (is_word && is_prose())),
         'b' => ('\u{8}', "a backspace", letters > 1),
         'f' => ('\u{c}', "a form feed", letters > 1),
         'e' => ('\u{1b}', "a control character", letters > 1),
@@ -123,7 +124,7 @@ fn starts_a_line(before: &str, command: &str, rest: &str) -> bool {
     }
     // In a formula, letters after the command are its operand.
     let is_set_off = rest.starts_with(' ') && before.ends_with([' ', '$']);
-    NO_OPERAND.is_match(rest) || WORD.is_match(rest) && !is_set_off && !is_in_formula(before, rest)
+    NO_OPERAND.is_match(rest) || (WORD.is_match(rest) && !is_set_off && !is_in_formula(before, rest))
 }
 
 /// Whether a `\t` and a word that is no known command are the indentation and the first word of a line.

@@ -11,6 +11,7 @@ use crate::signals;
 /// Another thread may add a file to a folder while that is being removed.
 const REMOVAL_TRIES: usize = 10;
 
+/// The folders that exist, for the clean-up at exit or on a signal.
 struct Registry {
     folders: BTreeSet<PathBuf>,
     watches_signals: bool,
@@ -29,7 +30,7 @@ fn registry() -> MutexGuard<'static, Registry> {
 pub struct TemporaryFolder(PathBuf);
 
 impl TemporaryFolder {
-    /// Makes one in the system's temporary folder.
+    /// Makes a folder in the system's temporary folder.
     pub fn new() -> io::Result<Self> {
         Self::inside(&std::env::temp_dir())
     }

@@ -1,4 +1,4 @@
-//! Where a prompt folder keeps what.
+//! The paths of the files in a prompt folder, and the form of their text.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use crate::file;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PromptFolder(pub PathBuf);
 
-/// The same wording is the same prompt, whichever editor saved it.
+/// Evens out line breaks and trims the end, so that the same wording is the same prompt whichever editor saved it.
 pub fn tidy(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n").trim_end().to_owned()
 }
@@ -33,10 +33,11 @@ impl PromptFolder {
 
     /// The folder under `versions` for one saved wording.
     pub fn for_version(&self, name: &str, id: &str, label: Option<&str>) -> Self {
-        let safe =
-            |part: &str| part.chars().take(64).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
-        let label = label.map(|label| label.chars().take(40).collect::<String>());
-        let parts: Vec<String> = [name, id].into_iter().chain(label.as_deref()).map(safe).collect();
+        let safe = |part: &str, longest: usize| -> String {
+            part.chars().take(longest).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect()
+        };
+        let mut parts = vec![safe(name, 64), safe(id, 64)];
+        parts.extend(label.map(|label| safe(label, 40)));
         Self(self.0.join("versions").join(parts.join("-")))
     }
 

@@ -1,21 +1,18 @@
-//! `{{ name }}` is a placeholder and every other character is literal.
+//! A prompt's template, in which `{{ name }}` is a placeholder and every other character is literal.
 
 use std::ops::Range;
 
-use crate::spelling;
-
-/// A placeholder, and the one whose text it holds in another form.
-const IN_PLACE_OF: [(&str, &str); 2] = [("definitions", "techniques"), ("sentences", "narrative")];
+use crate::{file, spelling};
 
 /// What one prompt may and should mention.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PromptRules {
     pub name: &'static str,
-    /// A prompt with no placeholder to offer may be empty.
+    /// The placeholders that the prompt may use. A prompt that is offered none may be empty.
     pub offered: Vec<&'static str>,
-    /// Those whose absence earns a warning.
+    /// The placeholders whose absence earns a warning.
     pub expected: Vec<&'static str>,
-    /// `format` is appended where the text leaves it out.
+    /// Whether the value of `format` is appended where the text leaves that placeholder out.
     pub needs_format: bool,
 }
 
@@ -31,7 +28,13 @@ pub struct TemplateError {
 pub struct Template<'a> {
     rules: &'a PromptRules,
     text: &'a str,
-    placeholders: Vec<(Range<usize>, &'static str)>,
+    placeholders: Vec<Placeholder>,
+}
+
+struct Placeholder {
+    name: &'static str,
+    /// Where the placeholder is in the text, with its braces.
+    bytes: Range<usize>,
 }
 
 impl<'a> Template<'a> {
@@ -43,12 +46,10 @@ impl<'a> Template<'a> {
         let mut placeholders = Vec::new();
         let mut from = 0;
         while let Some(start) = text[from..].find("{{").map(|found| from + found) {
-            match placeholder(rules, text, start)? {
-                Some((end, name)) => {
-                    placeholders.push((start..end, name));
-                    from = end;
-                }
-                None => from = start + 1,
+            from = start + 1;
+            if let Some(placeholder) = placeholder_at(rules, text, start)? {
+                from = placeholder.bytes.end;
+                placeholders.push(placeholder);
             }
         }
         Ok(Self { rules, text, placeholders })
@@ -59,28 +60,30 @@ impl<'a> Template<'a> {
     }
 
     pub fn mentions(&self, name: &str) -> bool {
-        self.placeholders.iter().any(|(_, used)| *used == name)
+        self.placeholders.iter().any(|placeholder| placeholder.name == name)
     }
 
-    /// Whether it mentions `name`, or a placeholder that holds the same in another form.
+    /// Whether the template mentions `name`, or a placeholder that holds the same text in another form.
     pub fn shows(&self, name: &str) -> bool {
-        self.mentions(name) || IN_PLACE_OF.iter().any(|&(other, of)| of == name && self.mentions(other))
+        self.mentions(name)
+            || (name == "techniques" && self.mentions("definitions"))
+            || (name == "narrative" && self.mentions("sentences"))
     }
 
-    /// What the model will not see, though the prompt is meant to show it.
+    /// The expected placeholders that the template does not show.
     pub fn left_out(&self) -> impl Iterator<Item = &'static str> {
         self.rules.expected.iter().copied().filter(|name| !self.shows(name))
     }
 
-    /// Values are copied in and never read as template.
+    /// Fills in `values`, each given with its placeholder's name. A value is never read as a template itself.
     pub fn render(&self, values: &[(&str, &str)]) -> String {
         let value = |name: &str| values.iter().find(|(key, _)| *key == name).map_or("", |(_, value)| *value);
         let mut rendered = String::new();
         let mut from = 0;
-        for (range, name) in &self.placeholders {
-            rendered.push_str(&self.text[from..range.start]);
+        for Placeholder { name, bytes } in &self.placeholders {
+            rendered.push_str(&self.text[from..bytes.start]);
             rendered.push_str(value(name));
-            from = range.end;
+            from = bytes.end;
             // A paragraph that was only an empty placeholder leaves no gap.
             if value(name).is_empty() && rendered.ends_with("\n\n") && self.text[from..].starts_with("\n\n") {
                 from += 2;
@@ -95,38 +98,37 @@ impl<'a> Template<'a> {
     }
 }
 
-/// The end and name of the placeholder at `start`, or `None` if its braces are literal.
-fn placeholder(
+/// Reads the placeholder whose braces open at byte `start`. Returns `None` if the braces are literal.
+fn placeholder_at(
     rules: &PromptRules,
     text: &str,
     start: usize,
-) -> Result<Option<(usize, &'static str)>, TemplateError> {
+) -> Result<Option<Placeholder>, TemplateError> {
     let inside = &text[start + 2..];
     let from_word = inside.trim_start_matches([' ', '\t']);
     let after_word = from_word.trim_start_matches(|c: char| c.is_alphanumeric() || "_-.".contains(c));
     let word = &from_word[..from_word.len() - after_word.len()];
     let rest = after_word.trim_start_matches([' ', '\t']).strip_prefix("}}");
     let known = rules.offered.iter().find(|&&name| name == word);
-    let error =
-        |cause| TemplateError { line: text[..start].matches('\n').count() + 1, word: word.into(), cause };
+    let error = |cause| TemplateError { line: file::line_at(text, start), word: word.into(), cause };
+    let is_padded = from_word.len() < inside.len();
+    let is_meant = word.starts_with(char::is_alphabetic)
+        && (is_padded || (word.chars().count() > 3 && !opens_latex_group(&text[..start])));
     match (known, rest) {
-        (Some(name), Some(rest)) => Ok(Some((text.len() - rest.len(), name))),
+        (Some(name), Some(rest)) => Ok(Some(Placeholder { name, bytes: start..text.len() - rest.len() })),
         (Some(name), None) => Err(error(format!("\"{{{{ {name}\" is not closed; write {{{{ {name} }}}}"))),
-        (None, Some(_)) if meant_as_placeholder(&text[..start], word, from_word.len() < inside.len()) => {
-            Err(error(unknown(rules, word)))
-        }
+        (None, Some(_)) if is_meant => Err(error(unknown_placeholder(rules, word))),
         (None, _) => Ok(None),
     }
 }
 
-/// LaTeX doubles braces too, as in `x^{{n}}` and `\mathrm{{mol}}`, but it does not pad them.
-fn meant_as_placeholder(before: &str, word: &str, padded: bool) -> bool {
+/// Whether a brace after the text `before` looks like LaTeX, which doubles braces too: `x^{{n}}`, `\mathrm{{mol}}`.
+fn opens_latex_group(before: &str) -> bool {
     let after_command = before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).ends_with('\\');
-    let in_latex = after_command || before.ends_with(['^', '_', '}', '{', '$']);
-    word.starts_with(char::is_alphabetic) && (padded || (!in_latex && word.chars().count() > 3))
+    after_command || before.ends_with(['^', '_', '}', '{', '$'])
 }
 
-fn unknown(rules: &PromptRules, word: &str) -> String {
+fn unknown_placeholder(rules: &PromptRules, word: &str) -> String {
     let (prompt, offered) = (rules.name, &rules.offered);
     let advice = match spelling::nearest(word, offered.iter().copied()) {
         Some(name) => format!("did you mean {{{{ {name} }}}}?"),
