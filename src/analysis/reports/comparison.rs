@@ -128,8 +128,9 @@ impl HolmCorrection {
     }
 
     /// Describes the comparisons for `Table::holm_family`, given the words that say `which` they are.
+    /// Returns `None` if none was tested.
     pub fn family(&self, which: &str) -> Option<String> {
-        Some(format!("{}, {which}", counted(self.tests, "comparison")))
+        (self.tests > 0).then(|| format!("{}, {which}", counted(self.tests, "comparison")))
     }
 
     /// Says how the comparisons were tested.
@@ -140,7 +141,11 @@ impl HolmCorrection {
         } else {
             "p is from the exact McNemar test"
         };
-        let tests = counted(self.tests, "comparison");
-        format!("Differences are in points. {test}. Holm p allows for {tests}; the intervals do not.")
+        let mut note = format!("Differences are in points. {test}.");
+        if self.tests > 0 {
+            let tests = counted(self.tests, "comparison");
+            note += &format!(" Holm p allows for {tests}; the intervals do not.");
+        }
+        note
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::*;
+use crate::analysis::Slice;
 use crate::analysis::test_results::{add, cells, column, judged, method, report, results, says, technique};
 use crate::answer::Answer;
 use crate::method::Setup;
@@ -88,6 +89,22 @@ fn held_out_questions_are_reported_apart() {
 }
 
 #[test]
+fn a_further_trial_is_noted_only_in_its_own_split_and_slice() {
+    let mut results = Results { held_out: 0.3, ..results(40) };
+    let held = results.questions.iter().position(|one| is_held_out(one, 0.3)).unwrap();
+    let marks: Vec<_> = (0..40).map(|question| if question == held { "11" } else { "1" }).collect();
+    add(&mut results, |_| (), &marks.join(" "))[held + 1].is_counted = false;
+    let noted = |scope: &Scope| -> Vec<String> {
+        let all = tables(&results, Report::Accuracy, scope).into_iter();
+        all.filter(|table| says(table, "1 further trial")).map(|table| table.title).collect()
+    };
+    assert_eq!(noted(&Scope::default()), ["Accuracy by variant (held-out questions)"]);
+    let questions = (0..40).filter(|&question| question != held).collect();
+    let slice = Slice { questions, label: "the rest".into(), picked: None };
+    assert!(noted(&Scope { slice: Some(slice), ..Scope::default() }).is_empty());
+}
+
+#[test]
 fn pairs_are_compared_on_shared_questions_and_corrected_together() {
     let mut results = results(13);
     add(&mut results, method("zero-shot"), "0 0 0 0 0 0 0 0 0 1 1 e -");
@@ -107,6 +124,18 @@ fn pairs_are_compared_on_shared_questions_and_corrected_together() {
     );
     assert_eq!([column(&against[0], "difference"), column(&against[0], "Holm p")], [["-72.7"], ["0.0215"]]);
     assert!(against.len() == 1 && says(&against[0], "1 comparison;"));
+}
+
+#[test]
+fn holms_correction_is_not_mentioned_where_nothing_was_tested() {
+    let mut results = results(2);
+    add(&mut results, |_| (), "1 -");
+    add(&mut results, techniques("analogy"), "- 0");
+    for which in [Report::Compare, Report::Ablation] {
+        let table = &report(&results, which)[0];
+        assert_eq!(column(table, "Holm p").last(), Some(&"undefined"));
+        assert!(!says(table, "Holm") && says(table, "Differences are in points."), "{:?}", table.notes);
+    }
 }
 
 #[test]
