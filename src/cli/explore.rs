@@ -64,7 +64,9 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     warnings.extend(set.warnings.iter().cloned());
 
     let setup = args.choices.setup(&workspace, library, |setup| {
-        warnings.extend(resumed.and_then(|left| left.restore(setup).err()))
+        if let Some(left) = resumed {
+            warnings.extend(left.restore(setup));
+        }
     })?;
     if args.choices.names_a_model(&Settings::default()) {
         // The bookmark will bring them back, whether or not they are run.

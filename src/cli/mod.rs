@@ -1,6 +1,7 @@
 //! The command line: its arguments, and one file per command.
 
 mod choices;
+mod dimension_flags;
 mod doctor;
 mod experiment;
 mod explain;

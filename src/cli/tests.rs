@@ -54,6 +54,7 @@ fn the_command_for_a_variant_runs_it_again_with_no_call() {
         "--model box:m --techniques none --temperature 0.2 --top-p 0.9 --max-tokens 99".into(),
         format!("--model box:m --techniques AN,dialogue {mine}"),
         format!("--model box:m --method quick {mine}"),
+        "--model box:m --method tree-of-thoughts --tree-votes 2".into(),
         "--model box:m --method self-consistency".into(),
     ];
     let line_for_the_last = |library: Library| {
@@ -67,9 +68,10 @@ fn the_command_for_a_variant_runs_it_again_with_no_call() {
         write("settings.toml", &servers);
         run_line(&home, &format!("{start} {flags}"));
         let calls = server.calls().len();
-        for settings in
-            ["", "temperature = 0.7\ntop-p = 0.5\nmax-tokens = 50\njudge = 'none'\nnarrator = 'box:x'"]
-        {
+        for settings in [
+            "",
+            "temperature = 0.7\ntop-p = 0.5\nmax-tokens = 50\njudge = 'none'\nnarrator = 'box:x'\nwidths = { chains = 2 }",
+        ] {
             write("settings.toml", &format!("{settings}\n{servers}"));
             let line = line_for_the_last(Library::default()).1.unwrap();
             assert_eq!(line.contains("--prompts"), flags.contains("--prompts"), "{line}");

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::Home;
 use crate::file;
-use crate::method::Widths;
+use crate::method::{MAX_WIDTH, Setup, Widths};
 use crate::model::{Client, ModelSpec, ServerSettings};
 use crate::trial::{JudgeChoice, MAX_TEMPERATURE};
 
@@ -109,10 +109,25 @@ impl Settings {
         ensure!(self.judge_max_tokens != Some(0), "judge-max-tokens must be at least 1");
         ensure!(self.concurrency > 0, "concurrency must be at least 1");
         ensure!(
-            self.widths.values().all(|width| (1..=256).contains(&width)),
-            "every width must be from 1 to 256"
+            self.widths.values().all(|width| (1..=MAX_WIDTH).contains(&width)),
+            "every width must be from 1 to {MAX_WIDTH}"
         );
         Ok(())
+    }
+
+    /// The set-up that these settings give before any flag, with `model` as narrator and solver.
+    pub fn setup(&self, model: ModelSpec) -> Setup {
+        let mut setup = Setup {
+            judge: self.judge.clone(),
+            judge_max_tokens: self.judge_max_tokens,
+            analyst: self.analyst.clone(),
+            temperature: self.temperature,
+            max_tokens: self.max_tokens,
+            widths: self.widths.clone(),
+            ..Setup::new(model)
+        };
+        setup.sampling.top_p = self.top_p;
+        setup
     }
 
     pub fn client(&self, home: &Home) -> Result<Client> {

@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 use super::{
     Reply, Result, Stages, analyst, graph_of_thoughts, method_file, self_consistency, tree_of_thoughts,
 };
-use crate::trial::{MethodSpec, StageName, StageSpec};
+use crate::trial::{MethodSpec, StageName, StageSpec, Width};
 
 type Body = for<'a> fn(&'a Stages<'a>) -> BoxFuture<'a, Result<Reply>>;
 
@@ -80,6 +80,11 @@ pub fn papers_methods() -> impl Iterator<Item = &'static Arc<MethodSpec>> {
     methods().filter(|method| method.is_papers)
 }
 
+/// The widths of all the methods in code.
+pub fn widths() -> impl Iterator<Item = &'static Width> {
+    methods().flat_map(|method| method.widths)
+}
+
 pub fn default_method() -> Arc<MethodSpec> {
     METHODS[0].0.clone()
 }
@@ -106,13 +111,8 @@ pub fn built_in_prompts() -> &'static [(&'static str, &'static str)] {
     &ALL
 }
 
-/// The spec of a method in code. `widths` are its keys under `[widths]` in the settings, with their defaults.
-pub fn in_code(
-    name: &str,
-    summary: &str,
-    widths: &'static [(&'static str, u32)],
-    stages: Vec<StageSpec>,
-) -> MethodSpec {
+/// The spec of a method in code.
+pub fn in_code(name: &str, summary: &str, widths: &'static [Width], stages: Vec<StageSpec>) -> MethodSpec {
     MethodSpec {
         name: name.into(),
         summary: summary.into(),

@@ -7,6 +7,7 @@ mod catalogue;
 mod chain;
 mod check;
 mod control;
+mod dimension;
 mod graph_of_thoughts;
 pub mod imported;
 mod json_reply;
@@ -29,8 +30,9 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
-pub use catalogue::{built_in_prompts, papers_methods};
+pub use catalogue::built_in_prompts;
 pub use check::SetupError;
+pub use dimension::{Dimension, Flag, MenuEntry, Setting};
 pub use library::{Library, LibraryError, MethodEntry, Text};
 pub use method_file::check_name;
 pub use preview::preview;
@@ -38,7 +40,7 @@ pub use setup::Setup;
 pub use stages::Stages;
 pub use stored::StoredVariant;
 pub use verdict::reread;
-pub use widths::Widths;
+pub use widths::{MAX_WIDTH, Widths};
 
 use crate::answer::Answer;
 use crate::model::{Completion, Finish, ModelError};

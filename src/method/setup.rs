@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Library, Text, Widths, catalogue, method_file, stages};
+use super::{Library, Text, Widths, catalogue, judge, method_file, stages};
 use crate::model::{Bodies, ModelSpec, ServerFields, Thinking};
 use crate::prompt::Template;
 use crate::question::Order;
 use crate::trial::{
-    Control, Job, Judge, JudgeChoice, MethodSpec, ModelRole, StageName, StageSpec, Techniques, Variant,
-    default_max_tokens,
+    Control, Job, Judge, JudgeChoice, MethodSpec, ModelRole, Sampling, StageName, StageSpec, Techniques,
+    Variant, default_max_tokens,
 };
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct Setup {
     pub analyst: Option<ModelSpec>,
     /// `None` takes the method's.
     pub temperature: Option<f64>,
-    pub top_p: f64,
+    pub sampling: Sampling,
     pub max_tokens: Option<u32>,
     pub order: Order,
     pub seed: u64,
@@ -50,7 +50,7 @@ impl Setup {
             judge_max_tokens: None,
             analyst: None,
             temperature: None,
-            top_p: 1.0,
+            sampling: Sampling::default(),
             max_tokens: None,
             order: Order::Auto,
             seed: 0,
@@ -84,11 +84,11 @@ impl Setup {
             narrator: self.method.has_narrator().then(|| self.narrator.clone()),
             solver: if has_solver { &self.solver } else { &self.narrator }.clone(),
             temperature: self.temperature.unwrap_or(self.method.temperature),
-            top_p: self.top_p,
+            sampling: self.sampling,
             max_tokens: None,
             order: self.order,
             seed: self.seed,
-            widths: self.widths.read_by(&self.method),
+            widths: self.method.widths.iter().map(|width| self.widths.get(width)).collect(),
             thinking: self.thinking,
             thinking_fields: ServerFields::default(),
             bodies: ServerFields::default(),
@@ -104,7 +104,7 @@ impl Setup {
         // Spelling out the default does not make another variant.
         variant.max_tokens =
             self.max_tokens.filter(|&cap| variant.models().any(|model| default_max_tokens(model) != cap));
-        if self.method.narrative.is_some_and(|narrative| narrative != self.method.last().name) {
+        if self.method.reads_story() {
             variant.control = self.control.clone();
             if self.control.technique().is_some() {
                 variant.judge = self.judge_for(&variant);
@@ -134,6 +134,10 @@ impl Setup {
         });
         let unasked =
             if variant.method.narrative.is_some() { Techniques::papers() } else { self.techniques.clone() };
+        let mut widths = self.widths.clone();
+        for (width, &value) in variant.method.widths.iter().zip(&variant.widths) {
+            widths.set(width, value);
+        }
         Self {
             library,
             method: variant.method.clone(),
@@ -144,12 +148,12 @@ impl Setup {
             judge_max_tokens: cut_by.map_or(self.judge_max_tokens, |judge| judge.max_tokens),
             analyst: self.analyst.clone(),
             temperature: Some(variant.temperature).filter(|&t| t != variant.method.temperature),
-            top_p: variant.top_p,
+            sampling: variant.sampling,
             max_tokens: variant.max_tokens,
             order: variant.order,
             seed: variant.seed,
             follow_up: variant.follows_up(),
-            widths: self.widths.clone(),
+            widths,
             thinking: variant.thinking,
             control: variant.control.clone(),
             bodies: self.bodies.clone(),
@@ -246,6 +250,17 @@ impl Setup {
         let method = if can_ask { self.method.clone() } else { catalogue::default_method() };
         let techniques = Techniques::papers_and([&self.techniques]);
         Self { method, techniques, control: Control::None, ..self.clone() }
+    }
+
+    /// The controls on offer: the real story, the plain ones, and with a judge a cut of each chosen technique.
+    pub fn controls(&self) -> Vec<Control> {
+        let mut controls = Control::PLAIN.to_vec();
+        for technique in self.techniques.iter() {
+            if self.judge != JudgeChoice::Off && !judge::is_of_whole_story(technique) {
+                controls.extend(Control::Cut(technique.clone()).with_twin());
+            }
+        }
+        controls
     }
 
     /// Whether no judge is chosen, so that each narrator stands in for one.

@@ -12,7 +12,7 @@ use crate::prompt::Template;
 use crate::question::{Layout, Question, letter};
 use crate::trial::{
     Change, Job, Mark, Stage, StageId, StageName, StageSpec, StageState, Technique, Techniques, Variant,
-    identity,
+    Width, identity,
 };
 
 const NO_TECHNIQUES: &str = "none, so keep it a plain narrative";
@@ -48,9 +48,8 @@ impl<'a> Stages<'a> {
     }
 
     /// The variant's value for one of its method's widths.
-    pub(super) fn width(&self, name: &str) -> usize {
-        let index = self.variant().method.widths.iter().position(|(known, _)| *known == name);
-        index.and_then(|index| self.variant().widths.get(index)).map_or(1, |&width| width.max(1) as usize)
+    pub(super) fn width(&self, width: &Width) -> usize {
+        self.variant().width(width.name).unwrap_or(1).max(1) as usize
     }
 
     pub(super) fn tie_breaker(&self, candidate: Option<StageId>) -> u64 {

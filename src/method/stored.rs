@@ -24,7 +24,7 @@ impl StoredVariant {
     pub fn of(variant: &Variant) -> Self {
         Self {
             key: VariantKey::of(variant),
-            method_file: variant.method.file.as_deref().filter(|_| !variant.method.is_papers).map(Into::into),
+            method_file: variant.method.own_file().map(Into::into),
             own_techniques: variant.techniques.iter().flat_map(Techniques::own).cloned().collect(),
             cut_by: variant.judge.clone(),
         }
@@ -55,7 +55,7 @@ impl StoredVariant {
             narrator: key.narrator,
             solver: key.solver,
             temperature: key.temperature,
-            top_p: key.top_p,
+            sampling: key.sampling,
             max_tokens: key.max_tokens,
             order: key.order,
             seed: key.seed,

@@ -200,3 +200,24 @@ fn a_misnamed_file_is_pointed_out() {
     }
     assert_eq!(Library::read(PromptFolder(dir.path().into())).unwrap().strays().len(), 3);
 }
+
+#[test]
+fn every_setting_takes_back_the_value_that_it_gives() {
+    for method in catalogue::methods() {
+        let mut setup = Setup { method: method.clone(), ..setup() };
+        let variant = setup.variant();
+        for (dimension, setting) in super::Setting::all() {
+            for text in [Some(setting.get(&setup)), dimension.argument(&variant)].into_iter().flatten() {
+                setting.set(&mut setup, &text).unwrap();
+                assert_eq!(setup.variant(), variant, "{} = {text}", dimension.name);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_method_that_reads_no_story_has_no_control_to_differ_in() {
+    let literal = Setup { control: crate::trial::Control::Literal, ..setup() }.variant();
+    let plain = Setup { method: Library::default().find_method("zero-shot").unwrap(), ..setup() }.variant();
+    assert_eq!(plain.changes_from(&literal), ["method story-of-thought → zero-shot"]);
+}

@@ -2,11 +2,19 @@
 
 use super::catalogue::{self, stage};
 use super::{Reply, Result, Stages, ballot};
-use crate::trial::{Input, Mark, MethodSpec, StageName, StageSpec};
+use crate::trial::{Input, Mark, MethodSpec, StageName, StageSpec, Width};
 
 const PLAN: StageName = StageName::fixed("tree-plan");
 const VOTE: StageName = StageName::fixed("tree-vote");
 const SOLVE: StageName = StageName::fixed("tree-solve");
+
+const CANDIDATES: Width = Width {
+    name: "tree-candidates",
+    default: 5,
+    meaning: "The plans of tree-of-thoughts, and its solutions",
+};
+const VOTES: Width =
+    Width { name: "tree-votes", default: 5, meaning: "The votes on the plans, and on the solutions" };
 
 pub fn spec() -> MethodSpec {
     let plan = stage(PLAN, "plan", include_str!("../../prompts/tree-plan.md"), &[]);
@@ -17,12 +25,11 @@ pub fn spec() -> MethodSpec {
         StageSpec { format: Some(ballot::VOTE_FORMAT), ..vote },
         StageSpec { inputs: vec![Input { placeholder: "plan", stage: PLAN }], ..solve },
     ];
-    let widths = &[("tree-candidates", 5), ("tree-votes", 5)];
-    catalogue::in_code("tree-of-thoughts", "plans and solutions, by vote", widths, stages)
+    catalogue::in_code("tree-of-thoughts", "plans and solutions, by vote", &[CANDIDATES, VOTES], stages)
 }
 
 pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
-    let candidates = trial.width("tree-candidates");
+    let candidates = trial.width(&CANDIDATES);
     let plans = ballot::candidates(trial, candidates, PLAN, &[]).await?;
     let plan = elect(trial, plans).await?;
     let solutions = ballot::candidates(trial, candidates, SOLVE, &[("plan", plan.text())]).await?;
@@ -32,9 +39,7 @@ pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
 async fn elect(trial: &Stages<'_>, candidates: Vec<Reply>) -> Result<Reply> {
     let values = [("candidates", &*ballot::numbered(&candidates))];
     let mut votes = vec![0.0; candidates.len()];
-    for vote in
-        trial.draw(trial.width("tree-votes"), VOTE, &values).await?.iter().filter(|vote| !vote.missing)
-    {
+    for vote in trial.draw(trial.width(&VOTES), VOTE, &values).await?.iter().filter(|vote| !vote.missing) {
         let Some(choice) = ballot::read_vote(vote.text(), candidates.len()) else {
             trial.mark(vote.stage, Mark::Unreadable);
             continue;

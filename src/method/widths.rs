@@ -1,4 +1,4 @@
-//! `[widths]` in the settings: how many calls the methods in code make side by side.
+//! The widths that a user has chosen: how many calls the methods in code make side by side.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +6,15 @@ use serde::Deserialize;
 
 use super::catalogue;
 use crate::spelling;
-use crate::trial::MethodSpec;
+use crate::trial::Width;
 
-/// Those that the user has set.
+pub const MAX_WIDTH: u32 = 256;
+
+/// The chosen widths by name, as `[widths]` in the settings has them. Any other width has its default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct Widths(BTreeMap<WidthName, u32>);
 
-/// A type of its own, so that a misspelt one is refused with its line.
+/// The name of a known width. It is a type of its own so that a misspelt name is refused with its line.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 struct WidthName(String);
@@ -21,26 +23,29 @@ impl TryFrom<String> for WidthName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let known = || Widths::defaults().map(|(name, _)| name);
-        if known().any(|known| known == name) {
-            Ok(Self(name))
-        } else {
-            Err(spelling::unknown("setting", &name, known()))
+        if catalogue::widths().any(|width| width.name == name) {
+            return Ok(Self(name));
         }
+        Err(spelling::unknown("setting", &name, catalogue::widths().map(|width| width.name)))
     }
 }
 
 impl Widths {
+    /// The name and the default of every width, for the reference of the settings.
+    #[cfg(test)]
     pub fn defaults() -> impl Iterator<Item = (&'static str, u32)> {
-        catalogue::methods().flat_map(|method| method.widths).copied()
+        catalogue::widths().map(|width| (width.name, width.default))
     }
 
     pub fn values(&self) -> impl Iterator<Item = u32> {
         self.0.values().copied()
     }
 
-    pub(super) fn read_by(&self, method: &MethodSpec) -> Vec<u32> {
-        let set = |name: &str| self.0.get(&WidthName(name.into())).copied();
-        method.widths.iter().map(|&(name, default)| set(name).unwrap_or(default)).collect()
+    pub(super) fn get(&self, width: &Width) -> u32 {
+        self.0.get(&WidthName(width.name.into())).copied().unwrap_or(width.default)
+    }
+
+    pub(super) fn set(&mut self, width: &Width, value: u32) {
+        self.0.insert(WidthName(width.name.into()), value);
     }
 }

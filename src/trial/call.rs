@@ -1,16 +1,31 @@
 //! One request to a model.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{CallKey, identity};
 use crate::model::{BRIEF, Message, ModelSpec, Request, Thinking};
+
+/// The sampling parameters that pass unchanged from a set-up to its variant, and from there to every call.
+///
+/// The serialised form is part of a variant's id, so a new field must be skipped while it has its default.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sampling {
+    pub top_p: f64,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { top_p: 1.0 }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub model: ModelSpec,
     pub messages: Vec<Message>,
     pub temperature: f64,
-    pub top_p: f64,
+    pub sampling: Sampling,
     pub max_tokens: u32,
     pub schema: Option<Value>,
     /// It asks for the likeliest first tokens.
@@ -36,10 +51,11 @@ impl Call {
     }
 
     pub fn request(&self, key: CallKey) -> Request {
+        let Sampling { top_p } = self.sampling;
         Request {
             messages: self.messages.clone(),
             temperature: self.temperature,
-            top_p: self.top_p,
+            top_p,
             max_tokens: self.max_tokens,
             seed: key.seed(),
             schema: self.schema.clone(),

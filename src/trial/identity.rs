@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::Digest as _;
 
-use super::{Call, Control, Job, Judge, MethodSpec, StageId, StageName, StagePart, Trial, Variant};
+use super::{Call, Control, Job, Judge, MethodSpec, Sampling, StageId, StageName, StagePart, Trial, Variant};
 use crate::model::{ModelSpec, Role, ServerFields, Thinking};
 use crate::question::{Layout, Order, Question};
 
@@ -90,7 +90,7 @@ pub fn call(call: &Call) -> CallKey {
         model,
         messages,
         temperature,
-        top_p,
+        sampling,
         max_tokens,
         schema,
         probabilities,
@@ -106,8 +106,12 @@ pub fn call(call: &Call) -> CallKey {
     } = call;
     let messages: Vec<_> =
         messages.iter().map(|message| MessageKey { role: message.role, content: &message.content }).collect();
-    let sampling = (temperature, top_p, max_tokens, schema);
-    let key = digest(&(model.server(), model.model(), messages, sampling, seed, sample, draw, roll));
+    let decoding = (temperature, sampling.top_p, max_tokens, schema);
+    let key = digest(&(model.server(), model.model(), messages, decoding, seed, sample, draw, roll));
+    // Any sampling parameter beside top-p is in the key only when it departs from its default.
+    let mut others = *sampling;
+    others.top_p = Sampling::default().top_p;
+    let key = if others == Sampling::default() { key } else { digest(&(key, "sampling", others)) };
     let key = if thinking.is_default() { key } else { digest(&(key, "thinking", thinking)) };
     let key = match thinking_fields {
         Some(fields) => digest(&(key, "thinking fields", fields)),
@@ -127,7 +131,8 @@ pub struct VariantKey {
     pub narrator: Option<ModelSpec>,
     pub solver: ModelSpec,
     pub temperature: f64,
-    pub top_p: f64,
+    #[serde(flatten)]
+    pub sampling: Sampling,
     pub max_tokens: Option<u32>,
     pub order: Order,
     pub seed: u64,
@@ -193,7 +198,7 @@ impl VariantKey {
             narrator,
             solver,
             temperature,
-            top_p,
+            sampling,
             max_tokens,
             order,
             seed,
@@ -212,7 +217,7 @@ impl VariantKey {
             narrator: narrator.clone(),
             solver: solver.clone(),
             temperature: *temperature,
-            top_p: *top_p,
+            sampling: *sampling,
             max_tokens: *max_tokens,
             order: *order,
             seed: *seed,

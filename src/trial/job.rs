@@ -70,24 +70,7 @@ impl Job {
     }
 
     pub fn call(&self, stage: StageId, messages: Vec<Message>) -> Call {
-        let variant = &self.variant;
-        let model = variant.model_for(stage.name);
-        Call {
-            model: model.clone(),
-            messages,
-            temperature: variant.temperature,
-            top_p: variant.top_p,
-            max_tokens: variant.max_tokens_for(model),
-            schema: None,
-            probabilities: false,
-            stops_loops: false,
-            thinking: variant.thinking,
-            thinking_fields: variant.thinking_fields.get(model).cloned(),
-            body: variant.bodies.of(model),
-            seed: variant.seed,
-            sample: self.sample,
-            draw: stage.draw,
-            roll: self.roll_of(stage),
-        }
+        let first = self.variant.call(stage.name, messages);
+        Call { sample: self.sample, draw: stage.draw, roll: self.roll_of(stage), ..first }
     }
 }

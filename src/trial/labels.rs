@@ -2,9 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::variant_name::hashed;
-use super::{NamedVariant, Results};
+use super::{NamedVariant, Results, identity};
 use crate::model::ModelSpec;
+
+/// Returns `NAME~HASH`, which stands for a text in a variant's name.
+pub fn hashed(name: impl std::fmt::Display, text: &str) -> String {
+    format!("{name}~{}", identity::text(text).short())
+}
 
 /// Maps a wording's part of a variant's name, `STAGE~HASH`, to `STAGE~NAME`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

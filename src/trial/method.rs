@@ -112,6 +112,16 @@ impl StageSpec {
     }
 }
 
+/// A number that a method in code reads, such as how many candidates it draws. Each is a dimension of a variant.
+#[derive(Clone, Copy, Debug)]
+pub struct Width {
+    /// Names its flag, and its key under `[widths]` in the settings.
+    pub name: &'static str,
+    pub default: u32,
+    /// The help of its flag.
+    pub meaning: &'static str,
+}
+
 #[derive(Debug)]
 pub struct MethodSpec {
     pub name: String,
@@ -120,8 +130,7 @@ pub struct MethodSpec {
     pub stages: Vec<StageSpec>,
     /// The stage that is judged.
     pub narrative: Option<StageName>,
-    /// The settings that its code reads, with their defaults.
-    pub widths: &'static [(&'static str, u32)],
+    pub widths: &'static [Width],
     pub temperature: f64,
     /// The text of its file. A method in code has none.
     pub file: Option<Arc<str>>,
@@ -178,6 +187,16 @@ impl MethodSpec {
             (0..stage.draws.unwrap_or(0)).map(move |draw| StageId { name, draw })
         };
         self.stages.iter().flat_map(draws)
+    }
+
+    /// The text of the method's file, unless the method is one of the paper's, which its name identifies.
+    pub fn own_file(&self) -> Option<&str> {
+        if self.is_papers { None } else { self.file.as_deref() }
+    }
+
+    /// Whether a stage comes after the narrative, so that a control can give it something else.
+    pub fn reads_story(&self) -> bool {
+        self.narrative.is_some_and(|narrative| narrative != self.last().name)
     }
 
     pub fn has_narrator(&self) -> bool {

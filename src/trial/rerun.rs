@@ -59,18 +59,16 @@ impl Variant {
 
 /// Whether `edit` makes the same call as `own` in this stage, given the same earlier replies, and goes on from it.
 fn keeps(edit: &Variant, own: &Variant, stage: &StageSpec) -> bool {
-    let call = |variant: &Variant| {
-        let model = variant.model_for(stage.name);
-        let sampling = (variant.temperature, variant.top_p, variant.max_tokens_for(model), variant.seed);
-        let prompts = [StageName::SYSTEM, stage.name].map(|name| variant.prompts.get(&name).cloned());
-        let thinking = (variant.thinking, variant.thinking_fields.get(model).cloned());
-        (model.clone(), sampling, thinking, variant.bodies.of(model), prompts)
-    };
+    // Whole calls are compared, so that no field can be forgotten. The checks after that cover the messages.
+    let call = |variant: &Variant| variant.call(stage.name, Vec::new());
+    let is_reworded = |name: StageName| edit.prompts.get(&name) != own.prompts.get(&name);
     let differs_in = |placeholder: &str, differs: bool| differs && own.stage_mentions(stage, placeholder);
     let reads_story = own.method.narrative.is_some_and(|story| own.stages_read_by(stage).contains(&story));
     let drops_story = edit.control != own.control
         && matches!(edit.control, Control::Empty | Control::Swapped | Control::Filler);
     let is_changed = call(edit) != call(own)
+        || is_reworded(StageName::SYSTEM)
+        || is_reworded(stage.name)
         || differs_in("techniques", edit.techniques != own.techniques)
         || differs_in("definitions", edit.definitions != own.definitions)
         || differs_in("options", edit.order != own.order)

@@ -156,6 +156,11 @@ impl Techniques {
         self.iter().map(|technique| technique.name().into()).collect()
     }
 
+    /// The set as `--techniques` takes it.
+    pub fn comma_list(&self) -> String {
+        if self.0.is_empty() { "none".into() } else { self.names().join(",") }
+    }
+
     pub fn shared_with(&self, other: &Self) -> Self {
         self.iter().filter(|technique| other.contains(technique)).cloned().collect()
     }

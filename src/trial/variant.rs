@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Control, Digest, Judge, MethodSpec, ModelRole, StageName, StageSpec, Techniques, identity};
-use crate::model::{ModelSpec, ServerFields, Thinking, builtin};
+use super::{
+    Call, Control, Digest, Judge, MethodSpec, ModelRole, Sampling, StageName, StageSpec, Techniques, identity,
+};
+use crate::model::{Message, ModelSpec, ServerFields, Thinking, builtin};
 use crate::prompt::Template;
 use crate::question::Order;
 
@@ -32,7 +34,7 @@ pub struct Variant {
     pub narrator: Option<ModelSpec>,
     pub solver: ModelSpec,
     pub temperature: f64,
-    pub top_p: f64,
+    pub sampling: Sampling,
     /// `None` leaves each model its default.
     pub max_tokens: Option<u32>,
     pub order: Order,
@@ -89,6 +91,39 @@ impl Variant {
         self.method.prompts().filter_map(|stage| Some((stage, self.prompts.get(&stage.name)?.as_str())))
     }
 
+    /// The prompts that a prompt folder keeps in files of their own, and not in the method's file.
+    pub fn wordings_in_prompt_files(&self) -> impl Iterator<Item = (&StageSpec, &str)> {
+        self.wordings().filter(|(stage, _)| stage.own_wording.is_none())
+    }
+
+    /// The value of the width of this name, if the method has such a width.
+    pub fn width(&self, name: &str) -> Option<u32> {
+        let index = self.method.widths.iter().position(|width| width.name == name)?;
+        self.widths.get(index).copied()
+    }
+
+    /// The first call of a stage, in the first sample.
+    pub fn call(&self, stage: StageName, messages: Vec<Message>) -> Call {
+        let model = self.model_for(stage);
+        Call {
+            model: model.clone(),
+            messages,
+            temperature: self.temperature,
+            sampling: self.sampling,
+            max_tokens: self.max_tokens_for(model),
+            schema: None,
+            probabilities: false,
+            stops_loops: false,
+            thinking: self.thinking,
+            thinking_fields: self.thinking_fields.get(model).cloned(),
+            body: self.bodies.of(model),
+            seed: self.seed,
+            sample: 0,
+            draw: 0,
+            roll: 0,
+        }
+    }
+
     /// The follow-up goes on with the last stage's conversation, so it has that model.
     pub fn model_for(&self, name: StageName) -> &ModelSpec {
         let name = self.method.source_of(name);
@@ -98,6 +133,21 @@ impl Variant {
 
     pub fn models(&self) -> impl Iterator<Item = &ModelSpec> {
         self.narrator.iter().chain([&self.solver])
+    }
+
+    /// `NARRATOR→SOLVER`, or one name where they are the same.
+    pub fn models_label(&self) -> String {
+        self.models_by(ModelSpec::short)
+    }
+
+    /// Like [`Self::models_label`], with each model as `name` gives it.
+    pub(super) fn models_by(&self, name: impl Fn(&ModelSpec) -> String) -> String {
+        match &self.narrator {
+            Some(narrator) if *narrator != self.solver => {
+                format!("{}→{}", name(narrator), name(&self.solver))
+            }
+            _ => name(&self.solver),
+        }
     }
 
     pub fn max_tokens_for(&self, model: &ModelSpec) -> u32 {

@@ -6,14 +6,20 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Error, SetSource, Workspace};
-use crate::method::{Library, Setup, Text};
+use crate::method::{Flag, Library, Setting, Setup, Text};
 use crate::prompt::PromptFolder;
-use crate::question::Order;
-use crate::trial::{Control, JudgeChoice, StageName, StageSpec, Technique, Techniques, Variant, identity};
+use crate::trial::{JudgeChoice, StageName, StageSpec, Technique, Techniques, Variant, identity};
+
+/// A value that a command gives to a dimension.
+struct Argument {
+    name: &'static str,
+    setting: &'static Setting,
+    value: String,
+}
 
 impl Workspace {
-    /// Quoted for a POSIX shell. `setup` gives the judge. Prompts, methods and techniques that the default
-    /// prompt folder does not give are written to a folder of their own, which the line names.
+    /// Returns the line, quoted for a POSIX shell. `setup` gives the judge. Prompts, methods and techniques that the
+    /// default prompt folder does not give are written to a folder of their own, which the line names.
     pub fn command_for(
         &self,
         variant: &Variant,
@@ -27,7 +33,7 @@ impl Workspace {
         let setup = &if variant.judge.is_some() { setup.adopting(variant) } else { setup.clone() };
         let mut words = vec!["sot".into(), "run".into(), source.place.to_string_lossy().into_owned()];
         words.extend(self.flags(variant, setup, samples));
-        if !Library::read(self.home.prompts()).is_ok_and(|library| self.gives(library, variant, setup)) {
+        if !Library::read(self.home.prompts()).is_ok_and(|library| self.reproduces(library, variant, setup)) {
             let folder = self.write_folder(variant, setup)?;
             words.extend(["--prompts".into(), folder.to_string_lossy().into_owned()]);
         }
@@ -35,63 +41,81 @@ impl Workspace {
         shlex::try_join(words.iter().map(String::as_str)).map_err(|cause| Error::Write(cause.into()))
     }
 
-    /// A flag is left out only where the default and the settings both agree with the variant.
+    /// The words of the flags that choose the variant, its judge and the number of samples.
     pub(super) fn flags(&self, variant: &Variant, setup: &Setup, samples: u32) -> Vec<String> {
-        let (settings, solver) = (&self.settings, &variant.solver);
-        let narrator = variant.narrator.as_ref().filter(|&narrator| narrator != solver);
-        let is_judged = variant.narrates() || variant.judge.is_some();
-        let has_judge = is_judged && (setup.judge != JudgeChoice::Narrator || settings.judge != setup.judge);
-        let has_temperature =
-            variant.temperature != variant.method.temperature || settings.temperature.is_some();
-        let techniques = variant.techniques.as_ref().filter(|set| !set.is_papers()).map(Techniques::names);
-        let flags = [
-            ("--method", Some(variant.method.name.clone())),
-            ("--narrator", narrator.map(ToString::to_string)),
-            (if narrator.is_some() { "--solver" } else { "--model" }, Some(solver.to_string())),
-            ("--judge", has_judge.then(|| setup.judge.clone().into())),
-            ("--judge-max-tokens", setup.judge_max_tokens.filter(|_| is_judged).map(|cap| cap.to_string())),
-            (
-                "--techniques",
-                techniques.map(|names| if names.is_empty() { "none".into() } else { names.join(",") }),
-            ),
-            ("--order", (variant.order != Order::Auto).then(|| variant.order.name().into())),
-            ("--thinking", (!variant.thinking.is_default()).then(|| variant.thinking.name().into())),
-            ("--control", (variant.control != Control::None).then(|| variant.control.name())),
-            ("--seed", (variant.seed != 0).then(|| variant.seed.to_string())),
-            ("--samples", (samples > 1).then(|| samples.to_string())),
-            ("--temperature", has_temperature.then(|| variant.temperature.to_string())),
-            ("--top-p", (variant.top_p != 1.0 || settings.top_p != 1.0).then(|| variant.top_p.to_string())),
-            ("--max-tokens", self.cap(variant).map(|cap| cap.to_string())),
-        ];
-        let given = flags.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();
-        given.chain((!variant.follows_up()).then(|| "--no-follow-up".into())).collect()
+        let mut words = Vec::new();
+        for Argument { name, setting, value } in self.arguments(variant) {
+            match setting.flag {
+                Flag::Off(flag) => words.push(format!("--{flag}")),
+                _ => words.extend([format!("--{name}"), value]),
+            }
+        }
+        let mut add = |flag: &str, value: String| words.extend([flag.into(), value]);
+        match &variant.narrator {
+            Some(narrator) if *narrator != variant.solver => {
+                add("--narrator", narrator.to_string());
+                add("--solver", variant.solver.to_string());
+            }
+            _ => add("--model", variant.solver.to_string()),
+        }
+        if variant.narrates() || variant.judge.is_some() {
+            if setup.judge != JudgeChoice::Narrator || setup.judge != self.settings.judge {
+                add("--judge", setup.judge.clone().into());
+            }
+            if let Some(cap) = setup.judge_max_tokens {
+                add("--judge-max-tokens", cap.to_string());
+            }
+        }
+        if samples > 1 {
+            add("--samples", samples.to_string());
+        }
+        words
     }
 
-    /// The default cap is spelt out where the settings would replace it.
-    fn cap(&self, variant: &Variant) -> Option<u32> {
-        variant.max_tokens.or(self.settings.max_tokens.map(|_| variant.max_tokens_for(&variant.solver)))
+    /// The method, and each other dimension but those in which the default and the settings both agree with the variant.
+    fn arguments(&self, variant: &Variant) -> Vec<Argument> {
+        let default = Setup::new(variant.solver.clone());
+        let configured = self.settings.setup(variant.solver.clone());
+        let wanted = default.adopting(variant);
+        let mut arguments = Vec::new();
+        for (dimension, setting) in Setting::all() {
+            let Some(value) = dimension.argument(variant) else { continue };
+            let agrees = |setup: &Setup| setting.get(setup) == setting.get(&wanted);
+            if dimension.name == "method" || !agrees(&default) || !agrees(&configured) {
+                arguments.push(Argument { name: dimension.name, setting, value });
+            }
+        }
+        arguments
     }
 
     /// Whether the flags come to this variant and its judge, with `library` and today's settings.
-    fn gives(&self, mut library: Library, variant: &Variant, setup: &Setup) -> bool {
-        let Ok(method) = library.find_method(&variant.method.name) else { return false };
-        let asked = variant.techniques.as_ref().map_or("all".into(), |set| set.names().join(","));
-        let Ok(Ok(techniques)) = library.techniques().map(|known| known.choose(&asked)) else { return false };
-        let run = Setup {
+    fn reproduces(&self, library: Library, variant: &Variant, setup: &Setup) -> bool {
+        if library.techniques().is_err() {
+            return false;
+        }
+        let mut run = Setup {
             library,
-            method,
-            techniques,
-            max_tokens: self.cap(variant),
-            widths: self.settings.widths.clone(),
+            narrator: variant.narrator.as_ref().unwrap_or(&variant.solver).clone(),
+            judge: setup.judge.clone(),
+            judge_max_tokens: setup.judge_max_tokens,
             bodies: self.client.bodies(),
-            ..setup.adopting(variant)
+            ..self.settings.setup(variant.solver.clone())
+        };
+        for Argument { setting, value, .. } in self.arguments(variant) {
+            if setting.set(&mut run, &value).is_err() {
+                return false;
+            }
+        }
+        if run.variant().id() != variant.id() {
+            return false;
+        }
+        let (Some(found), Some(wanted)) = (run.judge_of(variant), setup.judge_of(variant)) else {
+            return true;
         };
         // Where the variant fixes the definitions, the judge gets those: one file holds both.
-        let judge = |setup: &Setup| {
-            let judge = setup.judge_of(variant)?;
-            Some((judge.prompt, variant.definitions.is_none().then(|| described(&judge.techniques))))
-        };
-        run.variant().id() == variant.id() && judge(&run) == judge(setup)
+        found.prompt == wanted.prompt
+            && (variant.definitions.is_some()
+                || described(&found.techniques) == described(&wanted.techniques))
     }
 
     /// The folder is named after what it holds, so a line that was copied earlier keeps its meaning.
@@ -101,7 +125,7 @@ impl Workspace {
         for (which, text) in &files {
             library.set(which.clone(), text);
         }
-        if !self.gives(library, variant, setup) {
+        if !self.reproduces(library, variant, setup) {
             return Err(Error::NoCommand);
         }
         let whole: String = files.iter().map(|(which, text)| format!("{which}\0{text}\0")).collect();
@@ -117,15 +141,14 @@ impl Workspace {
 
 /// All that the variant and its judge read from a prompt folder.
 pub(super) fn files(variant: &Variant, setup: &Setup) -> Result<BTreeMap<Text, String>, Error> {
-    let in_files = variant.wordings().filter(|(stage, _)| stage.own_wording.is_none());
-    let prompts = in_files
-        .map(|(stage, text)| (stage.name, text))
-        .chain([(StageName::JUDGE, setup.wording(StageSpec::judge()))]);
-    let mut files: BTreeMap<_, _> =
-        prompts.map(|(name, text)| (Text::Prompt(name.to_string()), text.to_owned())).collect();
+    let mut files = BTreeMap::new();
+    for (stage, text) in variant.wordings_in_prompt_files() {
+        files.insert(Text::Prompt(stage.name.to_string()), text.into());
+    }
+    files.insert(Text::Prompt(StageName::JUDGE.to_string()), setup.wording(StageSpec::judge()).into());
     let method = Text::Method(variant.method.name.clone());
-    if let Some(text) =
-        variant.method.file.as_deref().filter(|&text| Library::built_in(&method) != Some(text))
+    if let Some(text) = variant.method.file.as_deref()
+        && Library::built_in(&method) != Some(text)
     {
         files.insert(method, text.into());
     }
@@ -141,7 +164,7 @@ pub(super) fn files(variant: &Variant, setup: &Setup) -> Result<BTreeMap<Text, S
     Ok(files)
 }
 
-/// The user's own, as `techniques.toml` has them.
+/// The user's own techniques, as `techniques.toml` has them.
 fn described(techniques: &Techniques) -> serde_json::Value {
     let entry =
         |one: &Technique| json!({"name": one.name(), "tag": one.tag(), "definition": one.definition()});

@@ -73,6 +73,7 @@ fn controls_reuse_the_stories_and_the_judgements_that_are_paid_for() {
     assert!(report["tables"][1]["title"].as_str().unwrap().starts_with("Cutting analogy against"));
     assert!(!home.ok("report techniques").contains("control="));
     assert!(home.ok("report --format html").contains("In place of the story"));
+    assert!(home.ok("report --format html").contains("<dt>control</dt><dd>literal</dd>"));
 }
 
 #[test]

@@ -104,6 +104,29 @@ fn cancelling_closes_the_connection_and_keeps_finished_stages() {
 }
 
 #[test]
+fn it_reopens_with_the_values_that_were_chosen_and_follows_the_settings_in_the_rest() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    let flags = format!("quiz.jsonl --model {} --top-p 0.5 --method tree-of-thoughts", model.spec());
+    let screen = Terminal::start(&home, &flags, &[]);
+    screen.sees("top-p=0.5").press("v").click("Tree votes").press("2\r").sees("widths=5x2");
+    assert_eq!(screen.press("q").exit_status(), 0);
+    home.write("settings.toml", "widths = { tree-candidates = 3 }");
+    Terminal::start(&home, "", &[]).sees("top-p=0.5").sees("widths=3x2");
+}
+
+#[test]
+fn a_further_sample_is_not_called_stale() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    home.run(&model, "");
+    home.run(&model, "--control literal");
+    let screen = Terminal::on_quiz(&home, &model);
+    screen.sees("like a coin").press(">").sees("to run.");
+    // The comparison needs the look-up that would have made the panes stale.
+    screen.press("c").sees("Changed: control literal → none").escape("Changed:").sees("to run.");
+    assert!(!screen.text().contains("Stale"));
+}
+
+#[test]
 fn it_reopens_where_it_was_left_and_browsing_costs_nothing() {
     let (home, model) = (Home::with_quiz(3), Model::usual());
     let screen = Terminal::on_quiz(&home, &model);

@@ -127,3 +127,16 @@ fn the_papers_experiments_need_the_calls_that_the_docs_state() {
         assert!(row.contains(&format!("| {calls} |")), "table-{table} makes {calls} calls a question");
     }
 }
+
+#[test]
+fn a_methods_sizes_are_flags_and_experiment_keys_that_multiply_out() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    home.write("settings.toml", "widths = { chains = 5 }");
+    let (trials, calls) = home.run(&model, "--method self-consistency --chains 2,3");
+    let names: Vec<_> = trials.iter().map(|trial| &trial["variant"]).collect();
+    assert_eq!(names, ["self-consistency/m/widths=2", "self-consistency/m/widths=3"]);
+    assert_eq!(calls, 3);
+    home.write("sizes.toml", "method = 'self-consistency'\nchains = [2, 3]");
+    assert_eq!(home.run(&model, "--experiment sizes.toml"), (trials, 0));
+    assert!(home.refused("run quiz.jsonl --chains 0").contains("--chains: give a number from 1 to 256"));
+}

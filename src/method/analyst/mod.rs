@@ -130,7 +130,7 @@ impl Analyst {
             model: self.model.clone(),
             messages: vec![Message { role: Role::User, content }],
             temperature: 0.0,
-            top_p: 1.0,
+            sampling: Default::default(),
             max_tokens: self.max_tokens,
             schema: Some(json_reply::object(fields)),
             probabilities: false,

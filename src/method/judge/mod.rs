@@ -41,7 +41,7 @@ pub fn call(judge: &Judge, narrative: &str) -> Result<Call> {
         model: judge.model.clone(),
         messages: vec![Message { role: Role::User, content }],
         temperature: 0.0,
-        top_p: 1.0,
+        sampling: Default::default(),
         max_tokens: judge.max_tokens.unwrap_or(form.max_tokens(&judge.model, narrative)),
         schema: Some(form.schema(judge, narrative)),
         probabilities: false,

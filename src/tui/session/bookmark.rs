@@ -1,12 +1,12 @@
 //! Where the explorer was left. Prompts and methods are in their folder, not here.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::Session;
-use crate::method::Setup;
-use crate::model::{ModelSpec, Thinking};
-use crate::question::Order;
-use crate::trial::{Control, Techniques};
+use crate::config::Settings;
+use crate::method::{Dimension, Setting, Setup};
+use crate::model::ModelSpec;
 use crate::tui::screens::Tab;
 use crate::workspace::SetSource;
 
@@ -18,23 +18,17 @@ pub struct Bookmark {
     pub(super) focus: usize,
     narrator: ModelSpec,
     solver: ModelSpec,
-    /// As `--method` takes it.
-    method: String,
-    techniques: Techniques,
-    temperature: Option<f64>,
-    max_tokens: Option<u32>,
-    order: Order,
-    seed: u64,
-    follow_up: bool,
-    #[serde(default)]
-    thinking: Thinking,
-    #[serde(default)]
-    control: String,
+    /// The value of each dimension that a user can choose.
+    #[serde(flatten)]
+    dimensions: Map<String, Value>,
 }
 
 impl Bookmark {
     pub(super) fn of(session: &Session) -> Self {
-        let Setup { temperature, max_tokens, order, seed, follow_up, thinking, .. } = session.setup;
+        let mut dimensions = Map::new();
+        for (dimension, setting) in Setting::all() {
+            dimensions.insert(key(dimension), setting.get(&session.setup).into());
+        }
         Self {
             source: session.set.source.clone(),
             question: session.job.question.id.clone(),
@@ -42,16 +36,19 @@ impl Bookmark {
             focus: session.reading.focus,
             narrator: session.setup.narrator.clone(),
             solver: session.setup.solver.clone(),
-            method: session.setup.library.method_word(&session.setup.method.name),
-            techniques: session.setup.techniques.clone(),
-            temperature,
-            max_tokens,
-            order,
-            seed,
-            follow_up,
-            thinking,
-            control: session.setup.control.name(),
+            dimensions,
         }
+    }
+
+    /// Leaves out the values that the settings give anyway, so that a later change of the settings takes effect.
+    pub(super) fn beyond(mut self, settings: &Settings) -> Self {
+        let unchanged = settings.setup(self.solver.clone());
+        for (dimension, setting) in Setting::all() {
+            if self.value(dimension) == Some(setting.get(&unchanged)) {
+                self.dimensions.remove(&key(dimension));
+            }
+        }
+        self
     }
 
     pub(super) fn is_same(&self, other: &Self) -> bool {
@@ -64,19 +61,36 @@ impl Bookmark {
         models.iter().any(|model| !matches!(model, ModelSpec::Builtin { .. })).then_some(models)
     }
 
-    /// Restores all that it can. The error says why the method could not be.
-    pub fn restore(&self, setup: &mut Setup) -> Result<(), String> {
-        let known = setup.library.techniques().map_or_else(|_| Techniques::papers(), Clone::clone);
-        setup.techniques = known.iter().filter(|one| self.techniques.contains(one)).cloned().collect();
-        setup.order = self.order;
-        setup.seed = self.seed;
-        setup.follow_up = self.follow_up;
-        setup.thinking = self.thinking;
-        setup.control = Control::parse(&self.control, &known).unwrap_or_default();
-        setup.temperature = self.temperature.or(setup.temperature);
-        setup.max_tokens = self.max_tokens.or(setup.max_tokens);
-        let method = setup.library.find_method(&self.method);
-        setup.method = method.map_err(|why| format!("the last method cannot be used: {why}"))?;
-        Ok(())
+    /// Puts the bookmark's values into the set-up, and returns a warning for each that can no longer be used.
+    pub fn restore(&self, setup: &mut Setup) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for (dimension, setting) in Setting::all() {
+            if let Some(value) = self.value(dimension)
+                && let Err(why) = setting.set(setup, &value)
+            {
+                warnings.push(format!("the last {} cannot be used: {why}", dimension.name));
+            }
+        }
+        warnings
+    }
+
+    fn value(&self, dimension: &Dimension) -> Option<String> {
+        as_text(self.dimensions.get(&key(dimension))?)
+    }
+}
+
+fn key(dimension: &Dimension) -> String {
+    dimension.name.replace('-', "_")
+}
+
+/// A stored value as a setting takes it. The bookmarks of earlier releases hold other JSON than text.
+fn as_text(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        Value::Bool(is_on) => Some(if *is_on { "on" } else { "off" }.into()),
+        Value::Array(items) => Some(items.iter().filter_map(as_text).collect::<Vec<_>>().join(",")),
+        Value::Object(technique) => as_text(technique.get("name")?),
     }
 }

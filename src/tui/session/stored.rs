@@ -76,7 +76,7 @@ impl Session {
         let bookmark = Bookmark::of(self);
         if self.saved_bookmark.as_ref().is_none_or(|saved| !saved.is_same(&bookmark)) {
             self.saved_bookmark = Some(bookmark.clone());
-            self.write(move |workspace| workspace.save_bookmark(&bookmark));
+            self.write(move |workspace| workspace.save_bookmark(&bookmark.beyond(&workspace.settings)));
         }
     }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Editable, Notice, Session};
-use crate::method::{Library, Setup, Text, judge};
+use crate::method::{Library, Setup, Text};
 use crate::prompt::tidy;
-use crate::trial::{Ablation, Control, IMPORTED, JudgeChoice, Technique, Techniques, Variant};
+use crate::trial::{Ablation, Control, IMPORTED, Techniques, Variant};
 use crate::tui::keymap::Action;
 
 pub const STILL_RUNNING: &str = "This trial ends as it began; then ";
@@ -131,17 +131,7 @@ impl Session {
         }
     }
 
-    /// The real story, then each control; with a judge, also a cut of each technique that was asked for.
-    pub fn controls(&self) -> Vec<Control> {
-        let setup = &self.setup;
-        let can_cut =
-            |technique: &&Technique| setup.judge != JudgeChoice::Off && !judge::is_of_whole_story(technique);
-        let cuts =
-            setup.techniques.iter().filter(can_cut).cloned().map(Control::Cut).flat_map(Control::with_twin);
-        Control::PLAIN.into_iter().chain(cuts).collect()
-    }
-
-    /// The variant under each of those, or why there is none.
+    /// The variant under each control, or why there is none.
     pub fn controlled(&self) -> Result<Vec<Arc<Variant>>, String> {
         let with = |control| Arc::new(Setup { control, ..self.setup.clone() }.variant());
         match with(Control::Empty).control {
@@ -149,7 +139,7 @@ impl Session {
                 "The solver of {} reads no story, so there is nothing to replace.",
                 self.setup.method.name
             )),
-            _ => Ok(self.controls().into_iter().map(with).collect()),
+            _ => Ok(self.setup.controls().into_iter().map(with).collect()),
         }
     }
 

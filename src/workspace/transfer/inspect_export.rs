@@ -54,7 +54,7 @@ fn write_log(
     let (scored, model) =
         (trials.iter().filter(|trial| trial.score.is_some()).count(), model_name(&variant.solver));
     let accuracy = mean(by_question.iter().filter_map(|trials| mean_score(trials.iter().copied())));
-    let config = json!({"temperature": variant.temperature, "top_p": variant.top_p, "max_tokens": variant.max_tokens_for(&variant.solver)});
+    let config = json!({"temperature": variant.temperature, "top_p": variant.sampling.top_p, "max_tokens": variant.max_tokens_for(&variant.solver)});
     let config = if variant.origin.is_some() { json!({}) } else { config };
     let eval = json!({
         "eval_id": id, "run_id": id, "task_id": id, "created": date,

@@ -1,51 +1,39 @@
-//! A variant's settings and prompts on the page.
+//! A variant's dimensions and prompts, as the HTML report's template takes them.
 
 use minijinja::{Value, context};
 
-use crate::trial::NamedVariant;
+use crate::method::Dimension;
+use crate::trial::{NamedVariant, Variant};
 
 pub fn variant(named: &NamedVariant) -> Value {
-    let settings = settings(named).into_iter().map(|(name, value)| context! { name, value });
-    let method = &named.variant.method;
-    let method_file = method.file.as_deref().filter(|_| !method.is_papers);
-    let method_file = method_file.map(|text| context! { name => format!("{}.toml", method.name), text });
-    let prompts = named.variant.wordings().filter(|(stage, _)| stage.own_wording.is_none());
-    let prompts = prompts.map(|(stage, text)| context! { name => format!("{}.md", stage.name), text });
-    context! {
-        label => &named.label,
-        settings => Value::from_iter(settings),
-        files => Value::from_iter(method_file.into_iter().chain(prompts)),
-    }
+    context! { label => &named.label, settings => settings(named), files => files(&named.variant) }
 }
 
-/// All of a variant but its prompts, as pairs of words.
-fn settings(named: &NamedVariant) -> Vec<(&'static str, String)> {
-    let variant = &named.variant;
-    let caps = variant.models().map(|model| variant.max_tokens_for(model).to_string());
-    let mut caps: Vec<String> = caps.collect();
-    caps.dedup();
-    let settings = [
-        ("full name", (named.label != named.name).then(|| named.name.clone())),
-        ("method", Some(variant.method.name.clone())),
-        ("techniques", variant.techniques.as_ref().map(|techniques| techniques.label())),
-        ("narrator", variant.narrator.as_ref().map(ToString::to_string)),
-        ("solver", Some(variant.solver.to_string())),
-        ("judge", named.judge.clone()),
-        ("temperature", Some(variant.temperature.to_string())),
-        ("top-p", Some(variant.top_p.to_string())),
-        ("max tokens", Some(caps.join(" and "))),
-        ("order", Some(variant.order.name().to_owned())),
-        ("seed", Some(variant.seed.to_string())),
-        ("follow-up", Some(if variant.follows_up() { "on" } else { "off" }.to_owned())),
-        ("widths", (!variant.widths.is_empty()).then(|| format!("{:?}", variant.widths))),
-        ("thinking", (!variant.thinking.is_default()).then(|| variant.thinking.name().to_owned())),
-        (
-            "thinking fields",
-            (!variant.thinking_fields.is_empty())
-                .then(|| serde_json::json!(variant.thinking_fields).to_string()),
-        ),
-        ("body", (!variant.bodies.is_empty()).then(|| serde_json::json!(variant.bodies).to_string())),
-        ("definitions", variant.definitions.clone()),
-    ];
-    settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+/// The rows of the variant's table, each with a name and a value.
+fn settings(named: &NamedVariant) -> Vec<Value> {
+    let mut rows = Vec::new();
+    if named.label != named.name {
+        rows.push(context! { name => "full name", value => &named.name });
+    }
+    for dimension in Dimension::all() {
+        if let Some(value) = dimension.reported_value(&named.variant) {
+            rows.push(context! { name => dimension.name, value });
+        }
+    }
+    if let Some(judge) = &named.judge {
+        rows.push(context! { name => "judge", value => judge });
+    }
+    rows
+}
+
+/// The file of a user's method, and the prompts that are not in that file.
+fn files(variant: &Variant) -> Vec<Value> {
+    let mut files = Vec::new();
+    if let Some(text) = variant.method.own_file() {
+        files.push(context! { name => format!("{}.toml", variant.method.name), text });
+    }
+    for (stage, text) in variant.wordings_in_prompt_files() {
+        files.push(context! { name => format!("{}.md", stage.name), text });
+    }
+    files
 }

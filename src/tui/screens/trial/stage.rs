@@ -163,6 +163,11 @@ fn earlier_stage(session: &Session, id: StageId) -> Option<(&Trial, &Stage)> {
             && !earlier.job.variant.is_recorded()
             && session.job.intervention.is_none()
     })?;
+    // A further sample or rotation is new, not stale, unless the other variant has that very one.
+    let number = (session.job.sample, session.job.rotation);
+    if number != (0, 0) && number != (earlier.job.sample, earlier.job.rotation) {
+        return None;
+    }
     let id = if id == session.solution_id() { earlier.verdict.as_ref()?.solution? } else { id };
     Some((earlier, earlier.stage(id)?))
 }

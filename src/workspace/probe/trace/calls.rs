@@ -41,8 +41,15 @@ impl BeliefMethod {
         };
         let probabilities = self == Self::Probabilities;
         // At temperature 1 and top-p 1, every server's probabilities and samples are the model's own.
-        let first =
-            Call { temperature: 1.0, top_p: 1.0, max_tokens, probabilities, sample: 0, roll: 0, ..usual };
+        let first = Call {
+            temperature: 1.0,
+            sampling: Default::default(),
+            max_tokens,
+            probabilities,
+            sample: 0,
+            roll: 0,
+            ..usual
+        };
         (0..draws).map(|draw| Call { draw, ..first.clone() }).collect()
     }
 }
