@@ -28,7 +28,7 @@ pub struct Call {
     pub sampling: Sampling,
     pub max_tokens: u32,
     pub schema: Option<Value>,
-    /// It asks for the likeliest first tokens.
+    /// Whether the call asks for the likeliest first tokens.
     pub probabilities: bool,
     /// See [`Request::stops_loops`].
     pub stops_loops: bool,
@@ -67,12 +67,12 @@ impl Call {
         }
     }
 
-    /// The highest cap that can be sent. That of a call for probabilities is raised if the server needs it.
+    /// The highest cap that can be sent. A call for probabilities gets a higher cap if the server needs it.
     pub fn most_tokens(&self) -> u32 {
         if self.probabilities { self.max_tokens.max(BRIEF) } else { self.max_tokens }
     }
 
-    /// At about four bytes a token.
+    /// Estimates the prompt's tokens, at four bytes a token.
     pub fn estimated_prompt_tokens(&self) -> u32 {
         let bytes: usize = self.messages.iter().map(|message| message.content.len()).sum();
         u32::try_from(bytes.div_ceil(4)).unwrap_or(u32::MAX)

@@ -1,4 +1,4 @@
-//! A wording that may race the one in force. The serialised form is part of the store's format.
+//! A candidate: a wording that may race the one in force. The serialised form is part of the store's format.
 
 use std::collections::BTreeSet;
 
@@ -10,17 +10,17 @@ use super::Digest;
 pub struct Candidate {
     pub name: String,
     pub wording: String,
-    /// The model that proposed it. `None` for the user's own.
+    /// The model that proposed the wording. `None` for the user's own.
     pub proposer: Option<String>,
-    /// The proposer's.
+    /// Why the proposer expects the wording to help.
     pub reason: String,
-    /// It takes part in the race.
+    /// Whether the candidate takes part in the race.
     pub is_entered: bool,
-    /// The [content](super::identity::content) of the questions that it was written from, on which no verdict may rest.
+    /// The [content](super::identity::content) of the questions that the wording was written from. No verdict may rest on them.
     pub seen: BTreeSet<Digest>,
-    /// Those on which it had been run before it first raced, and so is rolled afresh.
+    /// The questions on which the wording was run before its first race. The race rolls them afresh.
     pub run_before: BTreeSet<Digest>,
-    /// The most candidates that a race of its has had, itself included. Racing it alone does not undo that.
+    /// The most candidates in any of its races, itself included, so that racing it alone later gains nothing.
     /// Zero until it has raced.
     pub rivals: usize,
 }

@@ -22,7 +22,7 @@ pub enum Control {
 }
 
 impl Control {
-    /// Those that need no judge.
+    /// The controls that need no judge.
     pub const PLAIN: [Self; 6] =
         [Self::None, Self::Empty, Self::Swapped, Self::Shuffled, Self::Filler, Self::Literal];
 
@@ -39,7 +39,7 @@ impl Control {
         }
     }
 
-    /// What the solver gets.
+    /// Says in a phrase what the solver gets.
     pub fn meaning(&self) -> String {
         match self {
             Self::None => "the real story".into(),
@@ -53,7 +53,7 @@ impl Control {
         }
     }
 
-    /// A technique goes by its name or its tag.
+    /// Reads a control's name. The technique of a cut may be given by its name or its tag.
     pub fn parse(word: &str, known: &Techniques) -> Result<Self, String> {
         let name = spelling::normal(word);
         if let Some(technique) = name.strip_prefix(CUT) {
@@ -63,19 +63,25 @@ impl Control {
             return known.find(technique).cloned().map(Self::RandomCut);
         }
         let names = Self::PLAIN.map(|control| control.name());
-        let unknown =
-            || spelling::unknown("control", word, names.iter().map(String::as_str).chain(["cut-TECHNIQUE"]));
-        Self::PLAIN.into_iter().find(|control| control.name() == name).ok_or_else(unknown)
+        match names.iter().position(|known| *known == name) {
+            Some(index) => Ok(Self::PLAIN[index].clone()),
+            None => Err(spelling::unknown(
+                "control",
+                word,
+                names.iter().map(String::as_str).chain(["cut-TECHNIQUE"]),
+            )),
+        }
     }
 
-    /// Itself, and after a cut its twin.
-    pub fn with_twin(self) -> impl Iterator<Item = Self> {
-        let twin =
-            if let Self::Cut(technique) = &self { Some(Self::RandomCut(technique.clone())) } else { None };
-        [self].into_iter().chain(twin)
+    /// This control, followed by its random twin if it is a cut.
+    pub fn with_twin(self) -> Vec<Self> {
+        match &self {
+            Self::Cut(technique) => vec![self.clone(), Self::RandomCut(technique.clone())],
+            _ => vec![self],
+        }
     }
 
-    /// The technique whose sentences it cuts or counts.
+    /// The technique whose sentences a cut removes, or its twin counts.
     pub fn technique(&self) -> Option<&Technique> {
         match self {
             Self::Cut(technique) | Self::RandomCut(technique) => Some(technique),
@@ -83,15 +89,15 @@ impl Control {
         }
     }
 
-    /// It makes a text of its own from the narrative.
+    /// Whether the control makes a text of its own from the narrative.
     pub fn rewrites(&self) -> bool {
         !matches!(self, Self::None | Self::Swapped)
     }
 
     /// Orders a table, with the real story first and each twin after its cut.
-    pub fn rank(&self) -> (usize, Option<(usize, String)>, bool) {
+    pub fn rank(&self) -> impl Ord + use<> {
         let plain = Self::PLAIN.iter().position(|control| control == self).unwrap_or(Self::PLAIN.len());
-        let technique = self.technique().map(|technique| (technique.rank().0, technique.name().into()));
+        let technique = self.technique().map(|technique| (technique.rank().0, technique.name().to_owned()));
         (plain, technique, matches!(self, Self::RandomCut(_)))
     }
 }

@@ -6,14 +6,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Digest, Pick, Results, RunRecord, Summary, identity};
-use crate::question::Question;
 
 /// How one of a variant's questions came to be run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Origin {
     /// Never `Unknown`: such a pick is taken for blind or by hand, as its questions look.
     pub pick: Pick,
-    /// When its first run began, if the store says.
+    /// When the question's first run began, if the store says.
     pub began: Option<i64>,
 }
 
@@ -24,13 +23,30 @@ struct Cell<'a> {
     first_run: Option<&'a RunRecord>,
 }
 
+impl Cell<'_> {
+    /// How the first run picked the question, if the store says so for this set.
+    fn known_pick(&self) -> Option<Pick> {
+        let run = self.first_run?;
+        match run.pick {
+            Pick::Unknown => None,
+            Pick::Blind if run.is_of_other_set => None,
+            pick => Some(pick),
+        }
+    }
+}
+
+struct Decision {
+    is_counted: bool,
+    origin: Origin,
+}
+
 impl Results {
     /// Sets `is_counted` and `origin` in every trial.
     pub fn decide_what_counts(&mut self) {
         let decisions: Vec<_> = (0..self.variants.len()).flat_map(|variant| self.decide(variant)).collect();
-        for (trial, (is_counted, origin)) in self.trials.iter_mut().zip(decisions) {
-            trial.is_counted = is_counted;
-            trial.origin = origin;
+        for (trial, decision) in self.trials.iter_mut().zip(decisions) {
+            trial.is_counted = decision.is_counted;
+            trial.origin = decision.origin;
         }
     }
 
@@ -38,46 +54,45 @@ impl Results {
         self.trials_done(run) == self.trials_asked(run)
     }
 
-    /// The trials that `run` asked for.
+    /// The number of trials that `run` asked for.
     pub fn trials_asked(&self, run: &RunRecord) -> usize {
-        run.questions
-            .iter()
-            .map(|&question| run.samples as usize * self.rotations(run.variant, question))
-            .sum()
+        let rotations: usize =
+            run.questions.iter().map(|&question| self.rotations(run.variant, question)).sum();
+        rotations * run.samples as usize
     }
 
-    /// Of the trials that `run` asked for, those that are stored.
+    /// The number of stored trials among those that `run` asked for.
     pub fn trials_done(&self, run: &RunRecord) -> usize {
         let trials = run.questions.iter().flat_map(|&question| self.cell(run.variant, question));
         trials.filter(|trial| trial.sample < run.samples).count()
     }
 
-    /// The most samples that a finished, blind run of the variant asked for on all of `questions` that it has.
+    /// The most samples that a finished, blind run asked for on all of `questions` on which the variant has trials.
     pub fn samples_asked_on(&self, variant: usize, questions: &[usize]) -> u32 {
-        let runs = self.runs.iter().filter(|run| run.variant == variant && run.samples > 1);
-        let has_all = |run: &&RunRecord| {
-            questions.iter().all(|&one| run.has(one) || self.cell(variant, one).is_empty())
-        };
-        let blind = runs.filter(|run| run.pick == Pick::Blind && !run.is_of_other_set).filter(has_all);
-        blind.filter(|run| self.is_finished(run)).map(|run| run.samples).max().unwrap_or(0)
+        let mut most = 0;
+        for run in self.runs.iter().filter(|run| run.variant == variant && run.samples > 1) {
+            let is_blind = run.pick == Pick::Blind && !run.is_of_other_set;
+            let is_covered = |&question: &usize| run.has(question) || self.cell(variant, question).is_empty();
+            if is_blind && questions.iter().all(is_covered) && self.is_finished(run) {
+                most = most.max(run.samples);
+            }
+        }
+        most
     }
 
     fn rotations(&self, variant: usize, question: usize) -> usize {
         self.questions[question].arrangements(self.variants[variant].variant.order).max(1) as usize
     }
 
-    /// For each of the variant's trials, whether it counts, and the origin of its question.
-    fn decide(&self, variant: usize) -> Vec<(bool, Origin)> {
+    /// Decides on each of the variant's trials, in their order.
+    fn decide(&self, variant: usize) -> Vec<Decision> {
         let runs: HashMap<Digest, &RunRecord> =
             self.runs.iter().filter(|run| run.variant == variant).map(|run| (run.id, run)).collect();
-        let cells = self.cells(variant);
-        let cells: Vec<Cell> = cells
-            .map(|trials| Cell {
-                question: trials[0].question,
-                trials,
-                first_run: trials[0].run.and_then(|id| runs.get(&id).copied()),
-            })
-            .collect();
+        let mut cells = Vec::new();
+        for trials in self.cells(variant) {
+            let first_run = trials[0].run.and_then(|id| runs.get(&id).copied());
+            cells.push(Cell { question: trials[0].question, trials, first_run });
+        }
         let blind_runs: Vec<&RunRecord> =
             runs.values().copied().filter(|run| run.pick == Pick::Blind).collect();
         let finished: Vec<&RunRecord> =
@@ -87,15 +102,15 @@ impl Results {
         let origins = self.origins(variant, &cells, &blind_runs, &finished);
 
         let whole_samples = |cell: &Cell| {
-            samples(cell.trials)
-                .filter(|sample| sample.len() == self.rotations(variant, cell.question))
-                .count()
+            let rotations = self.rotations(variant, cell.question);
+            samples(cell.trials).filter(|sample| sample.len() == rotations).count()
         };
         let mut shared_by_all = cells.iter().map(whole_samples).min().unwrap_or(0);
         if !self.variants[variant].scores_elsewhere.is_empty() {
             // The variant has further questions, which need not have as many.
             shared_by_all = shared_by_all.min(1);
         }
+        // Where the store has no record of the first run, as many samples count as all such questions have.
         let unrecorded =
             |cell: &Cell| samples(cell.trials).filter(|sample| sample[0].run == cell.trials[0].run).count();
         let shared_by_unrecorded = cells.iter().filter(|cell| cell.first_run.is_none()).map(unrecorded).min();
@@ -113,14 +128,14 @@ impl Results {
                     let is_counted = rank < first_samples
                         || trial.sample < asked_for_all.unwrap_or(0)
                         || cell.first_run.is_some_and(|run| trial.run == Some(run.id));
-                    decisions.push((is_counted, origin));
+                    decisions.push(Decision { is_counted, origin });
                 }
             }
         }
         decisions
     }
 
-    /// One for each cell. `finished` are those of the `blind_runs` whose every trial is stored.
+    /// The origin of each cell. `finished` are the `blind_runs` whose every trial is stored.
     fn origins(
         &self,
         variant: usize,
@@ -128,23 +143,19 @@ impl Results {
         blind_runs: &[&RunRecord],
         finished: &[&RunRecord],
     ) -> Vec<Origin> {
-        let is_unknown = |cell: &&Cell| match cell.first_run {
-            Some(run) => run.pick == Pick::Unknown || (run.pick == Pick::Blind && run.is_of_other_set),
-            None => true,
-        };
-        let unknown: Vec<usize> = cells.iter().filter(is_unknown).map(|cell| cell.question).collect();
-        let unknown_pick = if self.looks_blind(variant, &unknown) { Pick::Blind } else { Pick::Hand };
-        let first_pick = |cell: &Cell| match cell.first_run {
-            Some(run) if !is_unknown(&cell) => run.pick,
-            _ => unknown_pick,
-        };
+        let unknown: Vec<usize> =
+            cells.iter().filter(|cell| cell.known_pick().is_none()).map(|cell| cell.question).collect();
+        let guessed_pick = if self.looks_blind(variant, &unknown) { Pick::Blind } else { Pick::Hand };
+        let first_pick = |cell: &Cell| cell.known_pick().unwrap_or(guessed_pick);
         // Until it is finished, a run that fills in around picked questions has only added their opposites.
-        let fills_in = |run: &&&RunRecord| {
+        let fills_in = |run: &RunRecord| {
             cells.iter().any(|cell| run.has(cell.question) && first_pick(cell) != Pick::Blind)
         };
-        let filling_in: Vec<Digest> = blind_runs.iter().filter(fills_in).map(|run| run.id).collect();
+        let filling_in: Vec<Digest> =
+            blind_runs.iter().filter(|run| fills_in(run)).map(|run| run.id).collect();
 
-        let origin = |cell: &Cell| {
+        let mut origins = Vec::new();
+        for cell in cells {
             let pick = if finished.iter().any(|run| !run.is_of_other_set && run.has(cell.question)) {
                 Pick::Blind
             } else if cell.first_run.is_some_and(|run| filling_in.contains(&run.id)) {
@@ -152,19 +163,16 @@ impl Results {
             } else {
                 first_pick(cell)
             };
-            Origin {
-                pick,
-                began: cell.first_run.filter(|run| run.pick != Pick::Unknown).map(|run| run.began),
-            }
-        };
-        cells.iter().map(origin).collect()
+            let began = cell.first_run.filter(|run| run.pick != Pick::Unknown).map(|run| run.began);
+            origins.push(Origin { pick, began });
+        }
+        origins
     }
 
     /// Whether `chosen`, which ascend, are what `--subject`, `--type`, `--limit` or `--random` would give.
     fn looks_blind(&self, variant: usize, chosen: &[usize]) -> bool {
-        let kind_of = |question: &'_ Question| (question.subject.clone(), question.kind.name());
-        let (subjects, types): (BTreeSet<_>, BTreeSet<_>) =
-            chosen.iter().map(|&index| kind_of(&self.questions[index])).unzip();
+        let subjects: BTreeSet<_> = chosen.iter().map(|&index| &self.questions[index].subject).collect();
+        let types: BTreeSet<_> = chosen.iter().map(|&index| self.questions[index].kind.name()).collect();
         let is_alike = |&index: &usize| {
             let question = &self.questions[index];
             subjects.contains(&question.subject) && types.contains(question.kind.name())

@@ -30,7 +30,7 @@ impl Digest {
         u128::from_be_bytes(self.0)
     }
 
-    /// Enough to tell a few apart by eye.
+    /// The first six hex digits, which are enough to tell a few digests apart by eye.
     pub fn short(self) -> String {
         format!("{:06x}", self.number() >> 104)
     }
@@ -59,7 +59,7 @@ impl CallKey {
         (self.0.number() >> 97) as u32
     }
 
-    /// The key of the call that takes this one's place once its reply has been passed over.
+    /// The key under which the same call is made again, once its reply has been passed over.
     pub fn next(self) -> Self {
         Self(digest(&self))
     }
@@ -94,7 +94,7 @@ pub fn call(call: &Call) -> CallKey {
         max_tokens,
         schema,
         probabilities,
-        // It only ends a reply that has nothing more to say, and calls stored without it must be found.
+        // Left out: this only ends a reply that has nothing more to say, and calls stored without it must be found.
         stops_loops: _,
         seed,
         sample,
@@ -107,25 +107,30 @@ pub fn call(call: &Call) -> CallKey {
     let messages: Vec<_> =
         messages.iter().map(|message| MessageKey { role: message.role, content: &message.content }).collect();
     let decoding = (temperature, sampling.top_p, max_tokens, schema);
-    let key = digest(&(model.server(), model.model(), messages, decoding, seed, sample, draw, roll));
-    // Any sampling parameter beside top-p is in the key only when it departs from its default.
-    let mut others = *sampling;
-    others.top_p = Sampling::default().top_p;
-    let key = if others == Sampling::default() { key } else { digest(&(key, "sampling", others)) };
-    let key = if thinking.is_default() { key } else { digest(&(key, "thinking", thinking)) };
-    let key = match thinking_fields {
-        Some(fields) => digest(&(key, "thinking fields", fields)),
-        None => key,
-    };
-    let key = if *probabilities { digest(&(key, "probabilities")) } else { key };
+    let mut key = digest(&(model.server(), model.model(), messages, decoding, seed, sample, draw, roll));
+    // Each further field is in the key only when it departs from its default.
+    let mut beside_top_p = *sampling;
+    beside_top_p.top_p = Sampling::default().top_p;
+    if beside_top_p != Sampling::default() {
+        key = digest(&(key, "sampling", beside_top_p));
+    }
+    if !thinking.is_default() {
+        key = digest(&(key, "thinking", thinking));
+    }
+    if let Some(fields) = thinking_fields {
+        key = digest(&(key, "thinking fields", fields));
+    }
+    if *probabilities {
+        key = digest(&(key, "probabilities"));
+    }
     CallKey(key).with_body(body)
 }
 
-/// All that tells one variant from another. It is also stored and exported.
+/// All that tells one variant from another. The store and exports hold this form too.
 #[derive(Serialize, Deserialize)]
 pub struct VariantKey {
     pub method: String,
-    /// By stage, in the order of [`MethodSpec::rank`].
+    /// The wordings by stage, in the order of [`MethodSpec::rank`].
     pub prompts: Map<String, Value>,
     pub techniques: Option<Vec<String>>,
     pub narrator: Option<ModelSpec>,
@@ -137,7 +142,7 @@ pub struct VariantKey {
     pub order: Order,
     pub seed: u64,
     pub widths: Vec<u32>,
-    /// Left out for the paper's methods, whose names say it.
+    /// Empty for the paper's methods, whose names identify their stages.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<StageKey>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -150,7 +155,7 @@ pub struct VariantKey {
     pub body: ServerFields,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub control: Option<String>,
-    /// Who finds the sentences that a control cuts.
+    /// The judge that finds the sentences which a control cuts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     cut_judge: Option<JudgeKey>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -190,6 +195,7 @@ pub fn stages(method: &MethodSpec) -> Digest {
 
 impl VariantKey {
     pub fn of(variant: &Variant) -> Self {
+        // Taken apart so that a new field cannot be left out of the id.
         let Variant {
             method,
             prompts: _,
@@ -222,17 +228,17 @@ impl VariantKey {
             order: *order,
             seed: *seed,
             widths: widths.clone(),
-            stages: stage_keys(method).filter(|_| !method.is_papers).collect(),
+            stages: if method.is_papers { Vec::new() } else { stage_keys(method).collect() },
             definitions: definitions.clone(),
             thinking: *thinking,
             thinking_fields: thinking_fields.clone(),
             body: bodies.clone(),
             origin: *origin,
-            control: (*control != Control::None).then(|| control.name()),
-            cut_judge: judge.as_ref().map(|one| JudgeKey {
-                name: one.name().0,
-                max_tokens: one.max_tokens,
-                body: one.body.clone(),
+            control: if *control == Control::None { None } else { Some(control.name()) },
+            cut_judge: judge.as_ref().map(|judge| JudgeKey {
+                name: judge.name().0,
+                max_tokens: judge.max_tokens,
+                body: judge.body.clone(),
             }),
         }
     }
@@ -265,7 +271,7 @@ struct InterventionKey<'a> {
     starts: &'a BTreeMap<StagePart, String>,
 }
 
-/// `variant` is the id of the job's variant, which a caller with many jobs has at hand.
+/// The id of a job's trial. `variant` is the id of the job's variant, which a caller with many jobs has at hand.
 pub fn trial(job: &Job, variant: Digest) -> TrialId {
     let seen = job.arranged();
     let is_twin = |&rotation: &u32| {
@@ -288,7 +294,7 @@ pub fn trial(job: &Job, variant: Digest) -> TrialId {
     }))
 }
 
-/// A question with all that its file says of it.
+/// Identifies a question by all that its file says of it.
 pub fn question(question: &Question) -> Digest {
     digest(question)
 }
@@ -298,22 +304,22 @@ pub fn stem(question: &Question) -> Digest {
     digest(&(&question.id, &question.text))
 }
 
-/// The same for a question and its repeats under other ids.
+/// Identifies a question together with its repeats under other ids.
 pub fn content(question: &Question) -> Digest {
     digest(&(question.text.trim(), BTreeSet::from_iter(&question.options)))
 }
 
-/// Every start asks whether a set has changed, so this hash is a quick one. It may differ between builds.
+/// Identifies a set's questions. Every start needs this hash, so it is a quick one, and may differ between builds.
 pub fn set_content(questions: &[Arc<Question>]) -> Digest {
     digest(&BuildHasherDefault::<DefaultHasher>::default().hash_one(questions))
 }
 
-/// A narrative, a prompt's wording or any other text.
+/// Identifies a narrative, a prompt's wording or any other text.
 pub fn text(text: &str) -> Digest {
     digest(text)
 }
 
-/// The replies that a trial's answer was read from, which is what a correction belongs to.
+/// Identifies the replies that a trial's answer was read from. A correction belongs to them.
 pub fn reply(trial: &Trial) -> Option<Digest> {
     let solution = trial.verdict.as_ref()?.solution?;
     let answering = [solution.name, StageName::FOLLOW_UP];
@@ -336,7 +342,7 @@ pub fn judge_wording(prompt: &str) -> String {
     }
 }
 
-/// The model, then its wording and the further techniques that it looks for.
+/// A judge's name: the model, then its wording and the further techniques that it looks for.
 pub fn judge(judge: &Judge) -> String {
     let mut name = judge.model.to_string() + &judge_wording(&judge.prompt);
     let own: Vec<_> = judge.techniques.own().map(|one| (one.name(), one.definition())).collect();
@@ -347,7 +353,7 @@ pub fn judge(judge: &Judge) -> String {
     name
 }
 
-/// A run, by all that it asks for.
+/// Identifies a run by all that it asks for.
 pub fn run(request: &impl Serialize) -> Digest {
     digest(&("run", request))
 }
@@ -357,7 +363,7 @@ pub fn draft(trial: TrialId, stage: StagePart) -> String {
     digest(&(trial.0, stage)).into()
 }
 
-/// From 0 to 1, by a question's id alone.
+/// A number from 0 to 1 that depends only on a question's id. The lowest questions are held out.
 pub fn held_out_rank(question: &Question) -> f64 {
     (digest(&("held-out", &question.id)).number() >> 96) as f64 / 2f64.powi(32)
 }
@@ -377,7 +383,7 @@ pub fn sentence_rank(variant: &Variant, story: Digest, sentence: usize) -> Diges
     digest(&(variant.seed, variant.control.name(), story, sentence))
 }
 
-/// Breaks a tie for a candidate, or without one among answers. It never favours a position.
+/// A number that breaks a tie among candidates, or with `None` among answers. It never favours a position.
 pub fn tie_breaker(job: &Job, candidate: Option<StageId>) -> u64 {
     let (seed, question) = (job.variant.seed, &job.question.id);
     let drawn = match candidate {

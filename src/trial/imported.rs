@@ -10,9 +10,9 @@ pub const IMPORTED: &str = "imported";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TheirReading {
-    /// As that tool wrote it.
+    /// The answer as the other tool wrote it.
     pub words: Option<String>,
-    /// The same, if it is an answer to the question.
+    /// The tool's answer as an `Answer`, if it is one to the question.
     pub answer: Option<Answer>,
     pub score: Option<f64>,
 }
@@ -21,12 +21,12 @@ impl Summary {
     /// Whether the other tool read another answer than we do, or where it gives only a score, scored it otherwise.
     pub fn is_disputed(&self) -> bool {
         let Some(theirs) = &self.their_reading else { return false };
-        match (&theirs.answer, &self.answer) {
-            (Some(theirs), ours) => ours.as_ref().is_none_or(|ours| !ours.is_like(theirs)),
-            (None, ours) => match theirs.score.zip(self.score) {
-                Some((theirs, ours)) => (theirs == 1.0) != (ours == 1.0),
-                None => ours.is_some(),
-            },
+        if let Some(answer) = &theirs.answer {
+            return self.answer.as_ref().is_none_or(|ours| !ours.is_like(answer));
+        }
+        match (theirs.score, self.score) {
+            (Some(theirs), Some(ours)) => (theirs == 1.0) != (ours == 1.0),
+            _ => self.answer.is_some(),
         }
     }
 }

@@ -22,7 +22,10 @@ impl From<StageName> for StagePart {
 
 impl From<StagePart> for String {
     fn from(part: StagePart) -> Self {
-        part.draw.map_or_else(|| part.name.to_string(), |draw| format!("{}#{draw}", part.name))
+        match part.draw {
+            Some(draw) => format!("{}#{draw}", part.name),
+            None => part.name.to_string(),
+        }
     }
 }
 
@@ -40,11 +43,11 @@ impl TryFrom<String> for StagePart {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Intervention {
     pub label: String,
-    /// What is rolled again, with the number of the roll.
+    /// The parts that are sampled again, each with the number of its roll.
     pub rolls: BTreeMap<StagePart, u32>,
-    /// What has its text given instead of written by a model.
+    /// The parts whose text is given, and not written by a model.
     pub texts: BTreeMap<StagePart, String>,
-    /// What has the start of its text given, for the model to go on from.
+    /// The parts whose text has a given start, for the model to go on from.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub starts: BTreeMap<StagePart, String>,
 }
@@ -55,13 +58,13 @@ impl Intervention {
         self.starts.retain(|part, _| !stages.contains(&part.name));
     }
 
-    /// The stages that it rolls or gives text to.
+    /// The stages that are rolled again or given a text.
     pub fn stages(&self) -> impl Iterator<Item = StageName> {
         self.rolls.keys().chain(self.texts.keys()).map(|part| part.name)
     }
 }
 
-/// The entry for one draw goes ahead of that for its whole stage.
+/// Finds a call's entry. An entry for one draw goes ahead of an entry for its whole stage.
 fn entry<T>(entries: &BTreeMap<StagePart, T>, id: StageId) -> Option<&T> {
     entries.get(&StagePart { name: id.name, draw: Some(id.draw) }).or_else(|| entries.get(&id.name.into()))
 }
@@ -79,16 +82,17 @@ impl Job {
         entry(&self.intervention.as_ref()?.starts, id)
     }
 
+    /// The part that holds just this call: the whole stage if it has no other call.
     pub fn part(&self, id: StageId) -> StagePart {
         let is_single = self.variant.method.stage(id.name).is_none_or(|stage| stage.is_single());
-        StagePart { name: id.name, draw: (!is_single).then_some(id.draw) }
+        StagePart { name: id.name, draw: if is_single { None } else { Some(id.draw) } }
     }
 
     /// Rolls one call again. A stage of one call takes the stages that depend on it along; after one draw of
     /// many, only the calls that it changes are made again.
     pub fn rolled(&self, id: StageId, roll: u32) -> Self {
-        let (part, label) =
-            (self.part(id), format!("{} rolled again ({roll})", self.variant.method.call_label(id)));
+        let part = self.part(id);
+        let label = format!("{} rolled again ({roll})", self.variant.method.call_label(id));
         let mut job = self.intervened(part, label, |change| _ = change.rolls.insert(part, roll));
         if part.draw.is_none() {
             job = job.with_fresh(&self.variant.dependents(id.name), roll);
@@ -98,11 +102,14 @@ impl Job {
 
     /// Rolls one call again from `start` on.
     pub fn forked(&self, id: StageId, start: &str, roll: u32, label: &str) -> Self {
-        let (mut job, part) = (self.rolled(id, roll), self.part(id));
+        let part = self.part(id);
+        let mut job = self.rolled(id, roll);
         let change = job.intervention.get_or_insert_default();
         change.starts.remove(&part);
         change.label = self.label_after(change, label.into());
-        change.starts.extend((!start.is_empty()).then(|| (part, start.into())));
+        if !start.is_empty() {
+            change.starts.insert(part, start.into());
+        }
         job
     }
 
@@ -112,7 +119,7 @@ impl Job {
         self.resampled(stages, roll)
     }
 
-    /// Likewise, but what is given of their texts stays.
+    /// Rolls every draw of these stages again, and keeps any text or start that is given for them.
     pub fn resampled(mut self, stages: &[StageName], roll: u32) -> Self {
         let change = self.intervention.get_or_insert_default();
         change.rolls.retain(|part, _| !stages.contains(&part.name));
@@ -134,15 +141,17 @@ impl Job {
         self
     }
 
-    /// The earlier label stays while some text of that intervention is `left`.
+    /// Returns `label`, after the job's earlier label if `left` still has some text of that intervention.
     fn label_after(&self, left: &Intervention, label: String) -> String {
-        match self.intervention.as_ref().filter(|_| !left.texts.is_empty() || !left.starts.is_empty()) {
-            Some(earlier) => format!("{}; {label}", earlier.label),
-            None => label,
+        let is_some_left = !left.texts.is_empty() || !left.starts.is_empty();
+        match &self.intervention {
+            Some(earlier) if is_some_left => format!("{}; {label}", earlier.label),
+            _ => label,
         }
     }
 
-    /// Texts given for `part` and for what depends on it are dropped, since those are written again.
+    /// Returns the job with its intervention changed by `apply`. Texts given for `part`, and for what depends on it,
+    /// are dropped, since those are written again.
     fn intervened(&self, part: StagePart, label: String, apply: impl FnOnce(&mut Intervention)) -> Self {
         let mut change = self.intervention.clone().unwrap_or_default();
         change.forget_given(&self.variant.dependents(part.name));

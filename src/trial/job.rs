@@ -1,4 +1,4 @@
-//! What identifies a trial, and so what it takes to run one.
+//! A job: all that identifies a trial, and so all that it takes to run one.
 
 use std::sync::Arc;
 
@@ -9,13 +9,13 @@ use crate::question::Question;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
     pub variant: Arc<Variant>,
-    /// As in its file.
+    /// The question as its file has it, before its options are arranged.
     pub question: Arc<Question>,
     pub sample: u32,
     /// Which arrangement of the options, under `Order::Rotate`.
     pub rotation: u32,
     pub intervention: Option<Intervention>,
-    /// Whose story to take under `Control::Swapped`, unless the store has settled on one. No part of its id.
+    /// The question whose story `Control::Swapped` takes, unless the store has settled on one. No part of the id.
     pub donor: Option<Arc<Question>>,
 }
 
@@ -31,13 +31,20 @@ impl Job {
         samples: u32,
     ) -> impl Iterator<Item = Self> + Clone + Send {
         questions.into_iter().flat_map(move |question| {
-            variants.clone().into_iter().flat_map(move |variant| {
-                let rotations = question.arrangements(variant.order);
-                let first = Self::new(variant, question.clone());
-                let numbers =
-                    (0..samples).flat_map(move |sample| (0..rotations).map(move |turn| (sample, turn)));
-                numbers.map(move |(sample, rotation)| Self { sample, rotation, ..first.clone() })
-            })
+            variants
+                .clone()
+                .into_iter()
+                .flat_map(move |variant| Self::new(variant, question.clone()).repeats(samples))
+        })
+    }
+
+    /// This job in each of `samples`, in every rotation.
+    fn repeats(self, samples: u32) -> impl Iterator<Item = Self> + Clone + Send {
+        let rotations = self.question.arrangements(self.variant.order);
+        (0..samples * rotations).map(move |index| Self {
+            sample: index / rotations,
+            rotation: index % rotations,
+            ..self.clone()
         })
     }
 
@@ -69,6 +76,7 @@ impl Job {
         Self { intervention: None, ..self.clone() }
     }
 
+    /// The call that sends these messages in this stage and draw.
     pub fn call(&self, stage: StageId, messages: Vec<Message>) -> Call {
         let first = self.variant.call(stage.name, messages);
         Call { sample: self.sample, draw: stage.draw, roll: self.roll_of(stage), ..first }

@@ -25,32 +25,32 @@ pub struct Input {
 pub struct StageSpec {
     /// Unique in its method, and the name of its prompt's file.
     pub name: StageName,
-    /// Its name in JSON and on screen. Most of the paper's methods share one for the stage that answers.
+    /// The stage's name in JSON and on screen. Most of the paper's methods share one for the stage that answers.
     pub label: String,
-    /// What it writes, as a heading. It also numbers its draws for later stages, so only its name decides it.
+    /// What the stage writes, as a heading. Later prompts number its draws by this, so only its name may decide it.
     pub title: String,
     pub role: ModelRole,
-    /// How many calls it makes side by side. `None` where the method's code decides.
+    /// How many calls the stage makes side by side. `None` where the method's code decides.
     pub draws: Option<u32>,
-    /// Each of its draws reads only the draw of the same number from this stage.
+    /// The earlier stage of which each draw reads only the draw with its own number.
     pub each: Option<StageName>,
-    /// What its prompt may read.
+    /// The placeholders through which the prompt may read earlier stages.
     pub inputs: Vec<Input>,
     pub rules: PromptRules,
-    /// The built-in wording of that name.
+    /// The built-in wording for a stage of this name.
     pub built_in: Option<&'static str>,
-    /// Its wording in the method's file, which goes ahead of any other.
+    /// The wording in the method's file, which goes ahead of any other.
     pub own_wording: Option<String>,
-    /// What `format` says, where the reply is to be no answer.
+    /// What `{{ format }}` says, where the reply is to be something other than an answer.
     pub format: Option<&'static str>,
-    /// The reply solves other problems first.
+    /// Whether the reply solves other problems first, so that the answer is read from its last part.
     pub answers_in_last_part: bool,
-    /// Where it starts in the method's file.
+    /// The line at which the stage starts in the method's file.
     pub line: usize,
 }
 
 impl StageSpec {
-    /// A solver's stage whose built-in wording mentions all that it may.
+    /// A solver's stage of one call, whose built-in wording mentions all the `placeholders`.
     pub fn new(name: StageName, built_in: &'static str, placeholders: &[&'static str]) -> Self {
         let rules = PromptRules {
             name: name.as_str(),
@@ -75,7 +75,7 @@ impl StageSpec {
         }
     }
 
-    /// `word` with a capital.
+    /// Returns `word` with a capital first letter.
     pub fn heading(word: &str) -> String {
         let mut letters = word.chars();
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
@@ -132,13 +132,13 @@ pub struct MethodSpec {
     pub narrative: Option<StageName>,
     pub widths: &'static [Width],
     pub temperature: f64,
-    /// The text of its file. A method in code has none.
+    /// The text of the method's file. A method in code has none.
     pub file: Option<Arc<str>>,
-    /// It has the name and the stages of one of the paper's methods.
+    /// Whether the method has the name and the stages of one of the paper's.
     pub is_papers: bool,
 }
 
-/// Wordings are the variant's, and summaries and comments change nothing.
+/// Methods are compared by name and stages. Wordings belong to the variant, and a summary changes nothing.
 impl PartialEq for MethodSpec {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name && identity::stage_keys(self).eq(identity::stage_keys(other))
@@ -146,7 +146,7 @@ impl PartialEq for MethodSpec {
 }
 
 impl MethodSpec {
-    /// One of its own stages, a common one, or a control's.
+    /// Finds a stage by name: one of the method's own, a common one, or a control's.
     pub fn stage(&self, name: StageName) -> Option<&StageSpec> {
         static CONTROL: LazyLock<StageSpec> = LazyLock::new(|| StageSpec {
             label: "control".into(),
@@ -156,16 +156,19 @@ impl MethodSpec {
         self.stages.iter().chain(StageSpec::common()).chain([&*CONTROL]).find(|stage| stage.name == name)
     }
 
-    /// The stage whose place and model this one has: for a control's the narrative's, and else its own.
+    /// The stage whose place and model `name` has: the narrative for a control's stage, and else itself.
     pub fn source_of(&self, name: StageName) -> StageName {
-        self.narrative.filter(|_| name == StageName::CONTROL).unwrap_or(name)
+        match self.narrative {
+            Some(narrative) if name == StageName::CONTROL => narrative,
+            _ => name,
+        }
     }
 
     pub fn last(&self) -> &StageSpec {
         &self.stages[self.stages.len() - 1]
     }
 
-    /// All its prompts, from the system message to the judge's.
+    /// Every stage that has a prompt, from the system message to the judge.
     pub fn prompts(&self) -> impl Iterator<Item = &StageSpec> {
         [StageSpec::system()].into_iter().chain(&self.stages).chain(&StageSpec::common()[1..])
     }
@@ -175,18 +178,16 @@ impl MethodSpec {
         self.prompts().position(|stage| stage.name == name)
     }
 
-    /// Its stages are known before it runs.
+    /// Whether the method is a file's chain of prompts, whose calls are known before it runs.
     pub fn is_chain(&self) -> bool {
         self.file.is_some()
     }
 
     /// Every call of a chain, and none of a method in code.
     pub fn calls(&self) -> impl Iterator<Item = StageId> {
-        let draws = |stage: &StageSpec| {
-            let name = stage.name;
-            (0..stage.draws.unwrap_or(0)).map(move |draw| StageId { name, draw })
-        };
-        self.stages.iter().flat_map(draws)
+        self.stages
+            .iter()
+            .flat_map(|stage| (0..stage.draws.unwrap_or(0)).map(|draw| StageId { name: stage.name, draw }))
     }
 
     /// The text of the method's file, unless the method is one of the paper's, which its name identifies.
@@ -208,21 +209,19 @@ impl MethodSpec {
         self.stage(name).map_or(name.as_str(), |stage| &stage.label)
     }
 
-    /// Such as `vote 3`, or the label alone for a stage of one call.
+    /// A call's label, such as `vote 3`, or the label alone for a stage of one call.
     pub fn call_label(&self, id: StageId) -> String {
         self.numbered(self.label(id.name), id)
     }
 
-    /// Such as `Critique 2`.
+    /// A call's title, such as `Critique 2`.
     pub fn call_title(&self, id: StageId) -> String {
         self.numbered(self.stage(id.name).map_or(id.name.as_str(), |stage| &stage.title), id)
     }
 
     fn numbered(&self, words: &str, id: StageId) -> String {
-        match self.stage(id.name).is_none_or(StageSpec::is_single) {
-            true => words.into(),
-            false => format!("{words} {}", id.draw + 1),
-        }
+        let is_single = self.stage(id.name).is_none_or(StageSpec::is_single);
+        if is_single { words.into() } else { format!("{words} {}", id.draw + 1) }
     }
 
     /// The name under which the versions and the draft of a stage's wording are kept.

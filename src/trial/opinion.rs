@@ -12,7 +12,7 @@ pub const OTHER_CAUSE: &str = "other";
 /// Words that were found in the trial.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Quote {
-    /// The call whose reply has them. `None` for the question's text.
+    /// The call whose reply has the words. `None` for the question's text.
     pub stage: Option<StageId>,
     pub bytes: Range<usize>,
     pub words: String,
@@ -23,9 +23,9 @@ pub struct Quote {
 pub enum Claim {
     Cause {
         name: String,
-        /// What it means, if the analyst proposed it.
+        /// What the cause means, if the analyst proposed it.
         proposed: Option<String>,
-        /// Where it first went wrong. `None` for the question itself.
+        /// The stage at which the trial first went wrong. `None` for the question itself.
         stage: Option<StageName>,
         /// The gold answer that the analyst was told.
         gold: String,
@@ -39,15 +39,15 @@ pub struct Opinion {
     pub claim: Claim,
     pub reason: String,
     pub quote: Option<Quote>,
-    /// The model.
+    /// The analyst's model.
     pub analyst: String,
     pub call: CallKey,
-    /// The key of that call without its cap and roll, so that a higher cap pays only for what was cut off.
+    /// The key of `call` without its cap and roll, so that a higher cap pays only for what was cut off.
     pub asked: CallKey,
 }
 
 impl Opinion {
-    /// The user's question that it answers. `None` for a cause.
+    /// The user's question that the opinion answers. `None` for a cause.
     pub fn ask(&self) -> Option<&str> {
         if let Claim::Hunch { ask, .. } = &self.claim { Some(ask) } else { None }
     }
@@ -70,7 +70,7 @@ impl Opinion {
     }
 }
 
-/// Lower-case words joined by `-`, so that it can be typed in a filter. Empty if `words` has none.
+/// Makes a cause's name: lower-case words joined by `-`, which can be typed in a filter. Empty if `words` has none.
 pub fn cause_name(words: &str) -> String {
     let words = words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_lowercase()

@@ -14,7 +14,7 @@ use crate::question::Question;
 pub struct Trial {
     pub id: TrialId,
     pub job: Job,
-    /// As the model saw it.
+    /// The question as the model saw it.
     pub question: Question,
     /// In the order of a chain's file, and else in the order in which they began.
     pub stages: Vec<Stage>,
@@ -35,7 +35,7 @@ pub struct Event {
 
 #[derive(Clone, Debug)]
 pub enum Change {
-    /// A stage began or ended. It replaces the stage of the same id.
+    /// A stage began or ended, and replaces any stage of the same id.
     Stage(Box<Stage>),
     Reply(StageId, String),
     Reasoning(StageId, String),
@@ -89,10 +89,8 @@ impl Trial {
 
     /// Where the story that the solver got seems to state an answer.
     pub fn leak(&self) -> Option<Leak> {
-        answer::leak(
-            self.stage(self.job.variant.story_stage()?).filter(|stage| stage.is_finished())?.reply(),
-            &self.question,
-        )
+        let story = self.stage(self.job.variant.story_stage()?)?;
+        if story.is_finished() { answer::leak(story.reply(), &self.question) } else { None }
     }
 
     /// The reply that holds the method's final reasoning.
@@ -100,7 +98,7 @@ impl Trial {
         self.solution_stage().map(Stage::reply)
     }
 
-    /// As the user has corrected it, or else as it was read.
+    /// The answer as the user has corrected it, or else as it was read.
     pub fn answer<'a>(&'a self, note: &'a Note) -> Option<&'a Answer> {
         note.correction.as_ref().unwrap_or(&self.verdict.as_ref()?.answer).as_ref()
     }
@@ -119,22 +117,25 @@ impl Trial {
 
     /// The judge's stored call, if its reply was of no use.
     pub fn unreadable_judge_call(&self) -> Option<CallKey> {
-        self.judge_call().filter(|stage| stage.is_finished() && self.judged().is_none())?.key
+        let call = self.judge_call()?;
+        if call.is_finished() && self.judged().is_none() { call.key } else { None }
     }
 
     /// The tokens and dollars of the method's calls, shared or not, without the judge's.
     pub fn expense(&self) -> (Usage, Option<f64>) {
-        let calls =
-            self.stages.iter().filter(|stage| stage.key.is_some() && stage.id.name != StageName::JUDGE);
-        calls.fold((Usage::default(), Some(0.0)), |(sum, cost), stage| {
+        let mut total = Usage::default();
+        let mut costs = Vec::new();
+        for stage in
+            self.stages.iter().filter(|stage| stage.key.is_some() && stage.id.name != StageName::JUDGE)
+        {
             let usage = stage.completion.usage;
-            let sum = Usage {
-                prompt_tokens: sum.prompt_tokens.saturating_add(usage.prompt_tokens),
-                completion_tokens: sum.completion_tokens.saturating_add(usage.completion_tokens),
-                estimated: sum.estimated || usage.estimated,
-            };
-            (sum, cost.zip(stage.completion.cost).map(|(a, b)| a + b))
-        })
+            total.prompt_tokens = total.prompt_tokens.saturating_add(usage.prompt_tokens);
+            total.completion_tokens = total.completion_tokens.saturating_add(usage.completion_tokens);
+            total.estimated |= usage.estimated;
+            costs.push(stage.completion.cost);
+        }
+        // An empty `sum` of floats would be -0.
+        (total, costs.into_iter().try_fold(0.0, |sum, cost| Some(sum + cost?)))
     }
 
     pub fn apply(&mut self, change: Change) {
@@ -166,15 +167,16 @@ impl Trial {
         }
     }
 
-    /// Which of a chain's stages begins first can depend on the server, and the record must not.
+    /// Adds a stage. A chain's stages are kept in the order of its file, since the order in which they begin can
+    /// depend on the server.
     fn add(&mut self, new: Stage) {
         let method = &self.job.variant.method;
-        let rank = |Stage { id, .. }: &Stage| {
-            method
-                .is_chain()
-                .then(|| (method.rank(method.source_of(id.name)), id.name == StageName::CONTROL, id.draw))
-        };
-        let at = self.stages.partition_point(|stage| rank(stage) <= rank(&new));
+        if !method.is_chain() {
+            return self.stages.push(new);
+        }
+        let rank =
+            |id: StageId| (method.rank(method.source_of(id.name)), id.name == StageName::CONTROL, id.draw);
+        let at = self.stages.partition_point(|stage| rank(stage.id) <= rank(new.id));
         self.stages.insert(at, new);
     }
 

@@ -14,17 +14,18 @@ const RERUN_ROLLS: u32 = 1 << 22;
 /// A stored rerun.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rerun {
-    /// The variant that it was run beside, as an index into `Results::variants`.
+    /// The variant beside which the trial was rerun, as an index into `Results::variants`.
     pub beside: usize,
     pub trial: Summary,
 }
 
-/// Each edit has a rerun of its own, since the user may have picked its questions by an earlier one.
+/// The roll of the reruns beside an edit. Each edit has its own, since an earlier rerun may have picked its questions.
 pub fn rerun_roll(edit: Digest) -> u32 {
     RERUN_ROLLS + (edit.number() >> 98) as u32
 }
 
 impl Job {
+    /// This job with every stage that `edit` changes rolled again.
     pub fn rerun_beside(self, edit: &Variant) -> Self {
         let own = &self.variant;
         let sent = own.wordings().map(|(stage, _)| stage).filter(|stage| stage.name != StageName::SYSTEM);
@@ -43,10 +44,13 @@ impl Job {
 }
 
 impl Variant {
-    /// The stages in which its trials have the very replies of those of `other`.
+    /// The stages in which this variant's trials have the very replies of `other`'s trials.
     pub fn stages_reused_from(&self, other: &Self) -> Vec<StageName> {
         let mut reused = Vec::new();
-        for stage in other.method.stages.iter().filter(|_| self.origin == other.origin) {
+        if self.origin != other.origin {
+            return reused;
+        }
+        for stage in &other.method.stages {
             if keeps(self, other, stage)
                 && other.stages_read_by(stage).iter().all(|read| reused.contains(read))
             {
@@ -62,16 +66,16 @@ fn keeps(edit: &Variant, own: &Variant, stage: &StageSpec) -> bool {
     // Whole calls are compared, so that no field can be forgotten. The checks after that cover the messages.
     let call = |variant: &Variant| variant.call(stage.name, Vec::new());
     let is_reworded = |name: StageName| edit.prompts.get(&name) != own.prompts.get(&name);
-    let differs_in = |placeholder: &str, differs: bool| differs && own.stage_mentions(stage, placeholder);
+    let mentions = |placeholder: &str| own.stage_mentions(stage, placeholder);
     let reads_story = own.method.narrative.is_some_and(|story| own.stages_read_by(stage).contains(&story));
     let drops_story = edit.control != own.control
         && matches!(edit.control, Control::Empty | Control::Swapped | Control::Filler);
     let is_changed = call(edit) != call(own)
         || is_reworded(StageName::SYSTEM)
         || is_reworded(stage.name)
-        || differs_in("techniques", edit.techniques != own.techniques)
-        || differs_in("definitions", edit.definitions != own.definitions)
-        || differs_in("options", edit.order != own.order)
+        || (edit.techniques != own.techniques && mentions("techniques"))
+        || (edit.definitions != own.definitions && mentions("definitions"))
+        || (edit.order != own.order && mentions("options"))
         || (reads_story && edit.control != own.control)
         || drops_story;
     !is_changed && is_used(edit, stage.name)

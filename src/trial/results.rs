@@ -14,30 +14,30 @@ use crate::question::Question;
 #[derive(Clone, Debug, PartialEq)]
 pub struct NamedVariant {
     pub id: Digest,
-    /// The id in exports. It stays when an upgrade learns more of a variant, and so changes `id`.
+    /// The id in exports, which stays when an upgrade learns more of a variant and so changes `id`.
     pub exported_id: Digest,
-    /// Unique in the store, and never changed: programs know it by this.
+    /// The full name, by which programs know the variant. Unique in the store, and never changed.
     pub name: String,
-    /// The name that the user gave it.
+    /// The name that the user gave to the variant.
     pub alias: Option<String>,
     /// What people are shown: the alias, or else the name with its wordings' names. Unique in the store.
     pub label: String,
-    /// Reports leave it out unless it is asked for.
+    /// Whether reports leave the variant out unless it is asked for.
     pub hidden: bool,
     pub variant: Arc<Variant>,
-    /// The [family](JudgeName::family) of the judge whose counts its trials carry.
+    /// The [family](JudgeName::family) of the judge whose counts the variant's trials carry.
     pub judge: Option<String>,
-    /// Its score on each further question of a larger set that this one is a part of.
+    /// The variant's score on each further question of a larger set that this set is a part of.
     pub scores_elsewhere: Vec<f64>,
 }
 
 impl NamedVariant {
-    /// The words that a user may call it by.
+    /// The words that a user may call the variant by.
     pub fn names(&self) -> [&str; 2] {
         [&self.label, &self.name]
     }
 
-    /// The model of the judge whose counts its trials carry.
+    /// The model of the judge whose counts the variant's trials carry.
     pub fn judge_model(&self) -> Option<ModelSpec> {
         JudgeName(self.judge.clone()?).spec()
     }
@@ -58,17 +58,17 @@ pub struct Summary {
     pub question: usize,
     pub sample: u32,
     pub rotation: u32,
-    /// The run that first made it, if the store says.
+    /// The run that first made the trial, if the store says.
     pub run: Option<Digest>,
     /// False for a further sample that only some of its variant's questions have. No score or count may use it.
     pub is_counted: bool,
-    /// That of its question, in its variant.
+    /// How the question came to be run in this variant.
     pub origin: Origin,
     /// Outcome, score and answer take a user's correction into account.
     pub outcome: Outcome,
     /// `None` for an error, and without a gold answer. No-answer and truncated are zero.
     pub score: Option<f64>,
-    /// In the order that the model saw.
+    /// The answer, with options numbered in the order that the model saw.
     pub answer: Option<Answer>,
     /// Where the model saw the right option of a single-answer question.
     pub gold_position: Option<usize>,
@@ -77,33 +77,33 @@ pub struct Summary {
     pub leaked: bool,
     /// A stage before the answer was cut off.
     pub cut_off_early: bool,
-    /// Its control found nothing to change in the story.
+    /// The control found nothing to change in the story.
     pub story_unchanged: bool,
-    /// How its calls departed from the variant.
+    /// How the trial's calls departed from the variant.
     pub adaptations: Vec<String>,
-    /// Of all its calls but the judge's, shared or not.
+    /// The tokens of all the trial's calls but the judge's, shared or not.
     pub usage: Usage,
     /// In dollars; `None` where a price is unknown.
     pub cost: Option<f64>,
     /// A key of `Results::narratives`.
     pub narrative: Option<Digest>,
-    /// By the judge of its variant. `None` if not judged.
+    /// The judgement by the variant's judge, if there is one.
     pub judged: Option<Arc<Judged>>,
     pub note: Option<Box<Note>>,
     pub trace: Option<Arc<Trace>>,
-    /// A cause is among them only while it is a failure against the gold answer that the analyst was told.
+    /// The analyst's opinions. A cause is here only while the trial fails against the gold answer that the analyst was told.
     pub opinions: Vec<Opinion>,
-    /// That of the tool from which it was imported.
+    /// The reading by the tool from which the trial was imported.
     pub their_reading: Option<Box<TheirReading>>,
 }
 
 impl Summary {
-    /// It counts, and is not right.
+    /// Whether the trial counts, and is not right.
     pub fn is_counted_failure(&self) -> bool {
         self.is_counted && self.outcome.is_failure()
     }
 
-    /// It is a failure that a model wrote, and not an error.
+    /// Whether the trial is a failure that a model wrote, and not an error.
     pub fn needs_cause(&self) -> bool {
         self.outcome.is_failure() && self.score.is_some()
     }
@@ -113,12 +113,12 @@ impl Summary {
         self.opinions.iter().find(|opinion| opinion.ask() == ask)
     }
 
-    /// The cause that the user has given it.
+    /// The cause that the user has given, while the trial needs one.
     pub fn own_cause(&self) -> Option<&str> {
-        self.note.as_ref()?.cause.as_deref().filter(|_| self.needs_cause())
+        if self.needs_cause() { self.note.as_ref()?.cause.as_deref() } else { None }
     }
 
-    /// The user's, or else the analyst's.
+    /// The user's cause, or else the analyst's.
     pub fn cause(&self) -> Option<&str> {
         self.own_cause().or_else(|| self.opinion(None)?.cause())
     }
@@ -131,25 +131,26 @@ impl Summary {
         Some(&self.judged.as_ref()?.counts)
     }
 
-    /// `None` unless it is traced and has an answer.
+    /// Where the answer came to lead. `None` unless the trial is traced and has an answer.
     pub fn turn(&self) -> Option<Turn> {
         Some(self.trace.as_ref()?.turn(self.answer.as_ref()?))
     }
 
-    /// The sentence at which its answer took over.
+    /// The sentence at which the trial's answer took over.
     pub fn turning_point(&self) -> Option<&Point> {
         self.trace.as_ref()?.points.get(self.turn()?.point()?)
     }
 
-    /// That sentence and the judgement of its story, if it lies in a story that is judged.
+    /// The turning point and the judgement of its story, if the point lies in a story that is judged.
     pub fn judged_turn(&self) -> Option<(&Point, &Judgement)> {
-        let point = self.turning_point().filter(|point| point.part == Part::Story)?;
-        let judged =
-            self.judged.as_ref().filter(|_| self.trace.iter().all(|trace| trace.story == self.narrative))?;
-        Some((point, judged.whole.as_ref()?))
+        let point = self.turning_point()?;
+        if point.part != Part::Story || self.trace.as_ref()?.story != self.narrative {
+            return None;
+        }
+        Some((point, self.judged.as_ref()?.whole.as_ref()?))
     }
 
-    /// In dollars; `None` where the price is unknown.
+    /// The cost of the judgement in dollars; `None` where the price is unknown.
     pub fn judge_cost(&self) -> Option<f64> {
         self.judged.as_ref().map_or(Some(0.0), |judged| judged.cost)
     }
@@ -158,19 +159,19 @@ impl Summary {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Results {
     pub set: String,
-    /// Exports then carry a reminder not to publish the questions.
+    /// Whether the set is GPQA. Exports then carry a reminder not to publish the questions.
     pub is_gpqa: bool,
     /// The share of the questions that is held out; see `is_held_out`.
     pub held_out: f64,
     pub questions: Vec<Arc<Question>>,
-    /// Those with a trial here, the oldest first.
+    /// The variants with a trial here, the oldest first.
     pub variants: Vec<NamedVariant>,
     /// Ordered by variant, question, sample and rotation.
     pub trials: Vec<Summary>,
     /// The oldest first.
     pub runs: Vec<RunRecord>,
     pub reruns: Vec<Rerun>,
-    /// Those that are judged or reviewed.
+    /// The narratives that are judged or reviewed.
     pub narratives: HashMap<Digest, Narrative>,
     /// The store's rows that could not be read, and are left out.
     pub damaged: Vec<String>,
@@ -195,11 +196,11 @@ impl Results {
 
     /// The trials of one variant on one question.
     pub fn cell(&self, variant: usize, question: usize) -> &[Summary] {
-        let start =
-            self.trials.partition_point(|trial| (trial.variant, trial.question) < (variant, question));
-        let rest = &self.trials[start..];
-        &rest
-            [..rest.iter().take_while(|trial| (trial.variant, trial.question) == (variant, question)).count()]
+        let place = |trial: &Summary| (trial.variant, trial.question);
+        let start = self.trials.partition_point(|trial| place(trial) < (variant, question));
+        let count =
+            self.trials[start..].iter().take_while(|trial| place(trial) == (variant, question)).count();
+        &self.trials[start..start + count]
     }
 
     /// The reruns of `variant` beside another variant.
@@ -220,7 +221,7 @@ impl Results {
     }
 }
 
-/// Depends on the id alone, so the split survives edits and grows with `share` without reshuffling.
+/// Whether a question is held out. Only its id decides, so the split survives edits and grows with `share`.
 pub fn is_held_out(question: &Question, share: f64) -> bool {
     share > 0.0 && identity::held_out_rank(question) < share
 }

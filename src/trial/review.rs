@@ -10,31 +10,38 @@ pub struct Review {
     pub marks: Vec<Span>,
     /// A judge's spans that were rejected or changed, and so are not suggested again.
     pub rejected: Vec<Span>,
-    /// What the user looked for.
+    /// The techniques that the user looked for.
     pub techniques: Techniques,
     /// Where each sentence starts.
     pub starts: Vec<usize>,
-    /// `marks` are all the uses. Only such a review counts in a report.
+    /// Whether `marks` are all the uses. Only such a review counts in a report.
     pub done: bool,
-    /// It was served in random order, rather than picked.
+    /// Whether the narrative was served in random order, and not picked.
     pub sampled: bool,
-    /// A judge's marks were on show before it was done, which draws labels towards them.
+    /// Whether a judge's marks were on show before the review was done, which draws labels towards them.
     pub saw_judge: bool,
 }
 
 impl Review {
     pub fn new(narrative: &str, techniques: Techniques) -> Self {
         let starts = crate::text::sentences(narrative).iter().map(|sentence| sentence.start).collect();
-        let (marks, rejected) = Default::default();
-        Self { marks, rejected, techniques, starts, done: false, sampled: false, saw_judge: false }
+        Self {
+            marks: Vec::new(),
+            rejected: Vec::new(),
+            techniques,
+            starts,
+            done: false,
+            sampled: false,
+            saw_judge: false,
+        }
     }
 
-    /// Whether it counts towards correcting a judge's counts.
+    /// Whether the review counts towards correcting a judge's counts.
     pub fn is_in_sample(&self) -> bool {
         self.done && self.sampled
     }
 
-    /// Those of a judge's spans on which the user has not decided.
+    /// The judge's spans on which the user has not decided.
     pub fn undecided<'a>(&self, judged: &'a [Span]) -> impl Iterator<Item = &'a Span> {
         let is_decided = |span: &Span| {
             self.rejected.iter().any(|rejected| rejected.place() == span.place())
@@ -50,15 +57,19 @@ impl Review {
         spans
     }
 
-    /// How many uses of a technique it has, counted as in `like`. `None` if it was not looked for.
+    /// Counts a technique's uses in the way that the judgement `like` does. `None` if the user did not look for it.
     pub fn count(&self, technique: &Technique, like: &Judgement) -> Option<usize> {
-        let marks = || self.marks.iter().filter(|mark| mark.technique == *technique);
-        let is_marked = |start: &&usize| marks().any(|mark| mark.sentences.contains(start));
-        self.techniques.contains(technique).then(|| match like.by_sentence {
-            true if marks().any(|mark| mark.whole_story) => 1,
-            true => self.starts.iter().filter(is_marked).count(),
-            false => marks().count(),
-        })
+        if !self.techniques.contains(technique) {
+            return None;
+        }
+        let marks: Vec<&Span> = self.marks.iter().filter(|mark| mark.technique == *technique).collect();
+        if !like.by_sentence {
+            Some(marks.len())
+        } else if marks.iter().any(|mark| mark.whole_story) {
+            Some(1)
+        } else {
+            Some(self.starts.iter().filter(|&&start| marks.iter().any(|mark| mark.covers(start))).count())
+        }
     }
 
     pub fn mark(&mut self, span: Span) {

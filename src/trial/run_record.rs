@@ -22,7 +22,7 @@ pub enum Pick {
 
 /// A run as it is saved.
 pub struct RunRequest {
-    /// The same for every run of the same trials, picked in the same way.
+    /// An id that every run of the same trials, picked in the same way, shares.
     pub id: Digest,
     pub set: String,
     pub pick: Pick,
@@ -30,7 +30,7 @@ pub struct RunRequest {
     /// The [stem](identity::stem) of each question.
     pub stems: BTreeSet<Digest>,
     pub samples: u32,
-    /// In microseconds since 1970.
+    /// When the run began, in microseconds since 1970.
     pub began: i64,
 }
 
@@ -40,10 +40,8 @@ impl RunRequest {
         let mut plain: Vec<&Job> = jobs.iter().filter(|job| job.intervention.is_none()).collect();
         let numbers: BTreeSet<(u32, u32)> = plain.iter().map(|job| (job.sample, job.rotation)).collect();
         let samples = numbers.last()?.0 + 1;
-        let stems = plain
-            .chunk_by(|a, b| a.question.id == b.question.id)
-            .map(|jobs| identity::stem(&jobs[0].question));
-        let stems: BTreeSet<Digest> = stems.collect();
+        let by_question = plain.chunk_by(|a, b| a.question.id == b.question.id);
+        let stems: BTreeSet<Digest> = by_question.map(|jobs| identity::stem(&jobs[0].question)).collect();
         // Hashing a variant is slow, and many jobs share each.
         plain.sort_by_key(|job| std::sync::Arc::as_ptr(&job.variant));
         plain.dedup_by_key(|job| std::sync::Arc::as_ptr(&job.variant));

@@ -1,4 +1,4 @@
-//! A named call in a method.
+//! A stage of a trial: its name, its call and reply, and how far it has got.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::CallKey;
 use crate::model::{Completion, Finish, Message, ModelSpec, Status};
 
-/// Interned, since every streamed token carries one.
+/// The name of a method's stage. Names are interned, since every streamed token carries one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct StageName(&'static str);
 
@@ -75,7 +75,7 @@ pub enum StageState {
     },
     Done {
         reused: bool,
-        /// From the first text to the last.
+        /// The time from the first text to the last.
         seconds: f64,
     },
     /// The text is the user's, or a control's.
@@ -108,7 +108,7 @@ pub struct Stage {
     pub messages: Vec<Message>,
     /// Set once the call is in the store, or has been looked up there.
     pub key: Option<CallKey>,
-    /// Its texts grow while the stage streams.
+    /// The reply, whose texts grow while the stage streams.
     pub completion: Completion,
     pub state: StageState,
     pub mark: Option<Mark>,
@@ -120,21 +120,22 @@ impl Stage {
         Self { id, model, messages, key: None, completion, state, mark: None }
     }
 
-    /// The model's reply, after any start that it was given.
+    /// Sets the model's reply, joined to any start that the model was given.
     pub fn set_completion(&mut self, completion: Completion) {
         self.completion = completion.joined_to(&self.messages);
     }
 
-    /// Its messages, without a start of the reply.
+    /// The stage's messages, without any given start of the reply.
     pub fn asked(&self) -> &[Message] {
-        &self.messages[..self.messages.len() - usize::from(Message::prefill(&self.messages).is_some())]
+        let has_start = Message::prefill(&self.messages).is_some();
+        if has_start { &self.messages[..self.messages.len() - 1] } else { &self.messages }
     }
 
     pub fn reply(&self) -> &str {
         &self.completion.reply
     }
 
-    /// The last message that it was [asked](Self::asked).
+    /// The last message that the model was [asked](Self::asked).
     pub fn prompt(&self) -> &str {
         self.asked().last().map_or("", |message| &message.content)
     }

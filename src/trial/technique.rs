@@ -7,10 +7,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::spelling;
 
-/// Themes have a colour for so many.
+/// The most techniques that there can be, since themes have no more colours.
 pub const MAX_TECHNIQUES: usize = 12;
 
-/// Two of one name are the same technique.
+/// A narrative technique, such as analogy. Two techniques of one name are equal.
 #[derive(Clone, Debug)]
 pub struct Technique(pub(super) Arc<Description>);
 
@@ -35,7 +35,7 @@ impl Technique {
         &self.0.definition
     }
 
-    /// Its place in the list that it was read into, which gives it its colour.
+    /// The technique's place in the list that it was read into, which gives it its colour.
     pub fn position(&self) -> usize {
         self.0.position
     }
@@ -45,15 +45,20 @@ impl Technique {
         self.name().replace('-', " ")
     }
 
-    /// The same, under a name and tag that tell its definition from another of that name.
+    /// This technique under a name and a tag that tell its definition from another of that name.
     pub fn told_apart(&self) -> Self {
         let mark = super::identity::text(self.definition()).short();
         let [name, tag] = [self.name(), self.tag()].map(|word| format!("{word}~{mark}"));
-        Self(
-            Description { name, tag, definition: self.definition().into(), position: self.position() }.into(),
-        )
+        let definition = self.definition().into();
+        Self(Arc::new(Description { name, tag, definition, position: self.position() }))
     }
 
+    /// The key by which a set is ordered.
+    pub fn rank(&self) -> (usize, &str) {
+        (self.position().min(PAPERS.len()), self.name())
+    }
+
+    /// Whether the technique is a user's, and not one of the paper's.
     pub fn is_own(&self) -> bool {
         self.position() >= PAPERS.len()
     }
@@ -67,7 +72,7 @@ impl PartialEq for Technique {
 
 impl Eq for Technique {}
 
-/// The paper's are stored by name. A user's are stored whole, so that results need no file.
+/// The paper's techniques are stored by name. A user's are stored whole, so that results need no file.
 impl Serialize for Technique {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if self.is_own() { self.0.serialize(serializer) } else { self.name().serialize(serializer) }
@@ -89,7 +94,7 @@ impl<'de> Deserialize<'de> for Technique {
     }
 }
 
-/// The paper's in their order, then a user's by name, so that the order in a file changes no call.
+/// A set of techniques: the paper's in their order, then a user's by name, so that a file's order changes no call.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Techniques(Arc<[Technique]>);
 
@@ -99,7 +104,7 @@ static PAPERS: LazyLock<Techniques> = LazyLock::new(|| {
 });
 
 impl FromIterator<Technique> for Techniques {
-    /// Of two with one name, the first is kept.
+    /// Of two techniques with one name, the first is kept.
     fn from_iter<I: IntoIterator<Item = Technique>>(techniques: I) -> Self {
         let mut list: Vec<Technique> = techniques.into_iter().collect();
         list.sort_by(|a, b| a.rank().cmp(&b.rank()));
@@ -108,25 +113,19 @@ impl FromIterator<Technique> for Techniques {
     }
 }
 
-impl Technique {
-    /// Orders a set.
-    pub fn rank(&self) -> (usize, &str) {
-        (self.position().min(PAPERS.len()), self.name())
-    }
-}
-
 impl Techniques {
-    /// The default set.
+    /// The paper's five techniques, which are the default set.
     pub fn papers() -> Self {
         PAPERS.clone()
     }
 
+    /// The paper's techniques, and each user's technique in any of `sets`.
     pub fn papers_and<'a>(sets: impl IntoIterator<Item = &'a Self>) -> Self {
         let own: Vec<Technique> = sets.into_iter().flat_map(Self::own).cloned().collect();
         if own.is_empty() { Self::papers() } else { PAPERS.iter().cloned().chain(own).collect() }
     }
 
-    /// These, in the order given.
+    /// A set that keeps the order of `list`.
     pub(super) fn listed(list: Vec<Technique>) -> Self {
         Self(list.into())
     }
@@ -139,7 +138,7 @@ impl Techniques {
         self.0.iter()
     }
 
-    /// Those that are not the paper's.
+    /// The techniques that are not the paper's.
     pub fn own(&self) -> impl Iterator<Item = &Technique> {
         self.iter().filter(|technique| technique.is_own())
     }
@@ -165,17 +164,21 @@ impl Techniques {
         self.iter().filter(|technique| other.contains(technique)).cloned().collect()
     }
 
+    /// This set without `technique` if it has it, and else with it.
     pub fn toggled(&self, technique: &Technique) -> Self {
-        let added = (!self.contains(technique)).then_some(technique);
-        self.iter().filter(|other| *other != technique).chain(added).cloned().collect()
+        if self.contains(technique) {
+            self.iter().filter(|other| *other != technique).cloned().collect()
+        } else {
+            self.iter().chain([technique]).cloned().collect()
+        }
     }
 
-    /// The same techniques, described as in `newer` where that has them.
+    /// This set, with each technique described as in `newer` where that has it.
     pub fn as_in(&self, newer: &Self) -> Self {
         newer.iter().filter(|technique| self.contains(technique)).chain(self.iter()).cloned().collect()
     }
 
-    /// By name or tag.
+    /// Finds a technique by its name or its tag.
     pub fn find(&self, word: &str) -> Result<&Technique, String> {
         let name = spelling::normal(word);
         let by_tag = || self.iter().find(|technique| technique.tag().eq_ignore_ascii_case(&name));
@@ -183,7 +186,7 @@ impl Techniques {
         found.ok_or_else(|| spelling::unknown("technique", word, self.iter().map(Technique::name)))
     }
 
-    /// Those in a comma list, where `all` stands for the paper's.
+    /// Picks the techniques that a comma list names, where `all` stands for the paper's.
     pub fn choose(&self, list: &str) -> Result<Self, String> {
         let mut chosen = Vec::new();
         for word in list.split(',') {
@@ -196,7 +199,7 @@ impl Techniques {
         Ok(chosen.into_iter().cloned().collect())
     }
 
-    /// `all`, `plain`, `AN+ME`, `no-BR` or `all+PE`.
+    /// The set in a word: `all`, `plain`, `AN+ME`, `no-BR` or `all+PE`.
     pub fn label(&self) -> String {
         let missing: Vec<&Technique> = PAPERS.iter().filter(|technique| !self.contains(technique)).collect();
         match missing[..] {

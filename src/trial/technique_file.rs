@@ -10,7 +10,7 @@ use super::{MAX_TECHNIQUES, Technique, Techniques};
 use crate::file::{self, FileError};
 use crate::spelling;
 
-/// These mean something else in a list of techniques.
+/// Words that mean something else in a list of techniques.
 const RESERVED: [&str; 3] = ["all", "none", "plain"];
 
 #[derive(Deserialize)]
@@ -29,52 +29,54 @@ struct Entry {
 }
 
 impl Techniques {
-    /// These, then those of the file at `path` in its order.
+    /// Returns this set, followed by the techniques of a file in the file's order.
     pub fn and_those_in(&self, path: &Path, text: &str) -> Result<Self, FileError> {
         let mut list: Vec<Technique> = self.iter().cloned().collect();
+        let refuse =
+            |value: &Spanned<String>, cause: &str| FileError::at(path, text, value.span().start, cause);
         for entry in file::parse_toml::<File>(path, text, "key")?.technique {
-            let description = describe(&entry, &list)
-                .map_err(|(value, cause)| FileError::at(path, text, value.span().start, cause))?;
-            list.push(Technique(description.into()));
+            list.push(Technique(describe(&entry, &list, refuse)?.into()));
         }
         Ok(Self::listed(list))
     }
 }
 
-/// The error has the value at fault.
-fn describe<'a>(
-    entry: &'a Entry,
+/// Checks one entry of the file against the `earlier` techniques. `refuse` makes the error for a value at fault.
+fn describe(
+    entry: &Entry,
     earlier: &[Technique],
-) -> Result<Description, (&'a Spanned<String>, String)> {
-    let (name, tag) = (spelling::normal(entry.name.get_ref()), entry.tag.get_ref().trim().to_uppercase());
+    refuse: impl Fn(&Spanned<String>, &str) -> FileError,
+) -> Result<Description, FileError> {
+    let name = spelling::normal(entry.name.get_ref());
+    let tag = entry.tag.get_ref().trim().to_uppercase();
     let definition = entry.definition.get_ref().split_whitespace().collect::<Vec<_>>().join(" ");
     if earlier.len() == MAX_TECHNIQUES {
         let cause = format!("there can be {MAX_TECHNIQUES} techniques with the paper's; take one out");
-        return Err((&entry.name, cause));
+        return Err(refuse(&entry.name, &cause));
     }
     let is_word =
         name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '-');
     if !is_word || name.chars().count() > 40 {
-        return Err((
+        return Err(refuse(
             &entry.name,
-            "a name is up to 40 letters, digits and hyphens, such as \"dialogue\"".into(),
+            "a name is up to 40 letters, digits and hyphens, such as \"dialogue\"",
         ));
     }
     let is_tag = tag.starts_with(char::is_alphabetic) && tag.chars().all(|c| c.is_ascii_alphanumeric());
     if !is_tag || !(2..=3).contains(&tag.len()) {
-        return Err((&entry.tag, "a tag is two or three letters from A to Z, such as \"DI\"".into()));
+        return Err(refuse(&entry.tag, "a tag is two or three letters from A to Z, such as \"DI\""));
     }
     for (value, word) in [(&entry.name, &name), (&entry.tag, &tag)] {
         let is_it = |other: &str| other.eq_ignore_ascii_case(word);
         if let Some(owner) = earlier.iter().find(|other| is_it(other.name()) || is_it(other.tag())) {
-            return Err((value, format!("\"{word}\" is taken by {}; choose another", owner.words())));
+            return Err(refuse(value, &format!("\"{word}\" is taken by {}; choose another", owner.words())));
         }
         if RESERVED.into_iter().any(is_it) {
-            return Err((value, format!("\"{word}\" has a meaning in --techniques; choose another")));
+            return Err(refuse(value, &format!("\"{word}\" has a meaning in --techniques; choose another")));
         }
     }
     if definition.is_empty() {
-        return Err((&entry.definition, "the definition is empty; say what the judge is to look for".into()));
+        return Err(refuse(&entry.definition, "the definition is empty; say what the judge is to look for"));
     }
     Ok(Description { name, tag, definition, position: earlier.len() })
 }

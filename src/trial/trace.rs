@@ -33,20 +33,25 @@ impl Part {
         ["start", "story", "reasoning"][self as usize]
     }
 
-    /// The stage that wrote it. The start goes with the first that is traced.
+    /// The stage that wrote this part. The start goes with the first stage that is traced.
     pub fn stage(self, trial: &Trial) -> Option<&Stage> {
         let solution = trial.solution_stage()?;
-        let is_read = |story: &&Stage| story.id != solution.id && solution.prompt().contains(story.reply());
-        match (self, trial.story().filter(is_read)) {
-            (Self::Reasoning, _) | (Self::Start, None) => Some(solution),
-            (_, story) => story,
+        if self == Self::Reasoning {
+            return Some(solution);
+        }
+        match trial.story() {
+            Some(story) if story.id != solution.id && solution.prompt().contains(story.reply()) => {
+                Some(story)
+            }
+            _ if self == Self::Start => Some(solution),
+            _ => None,
         }
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Belief {
-    /// They sum to one, unless there is none.
+    /// Each answer's share. The shares sum to one, unless there is none.
     pub shares: Vec<(Answer, f64)>,
     /// The part of the probability, or of the samples, that named any answer.
     pub held: f64,
@@ -57,23 +62,22 @@ impl Belief {
         self.share_where(|other| other.is_like(answer))
     }
 
-    /// In the right answer. `None` without a gold one.
+    /// The belief in the right answer. `None` if the question has no gold answer.
     pub fn right(&self, question: &Question) -> Option<f64> {
-        question
-            .gold
-            .as_ref()
-            .map(|_| self.share_where(|answer| answer::score(answer, question) == Some(1.0)))
+        question.gold.as_ref()?;
+        Some(self.share_where(|answer| answer::score(answer, question) == Some(1.0)))
     }
 
     fn share_where(&self, counts: impl Fn(&Answer) -> bool) -> f64 {
         self.shares.iter().filter(|(answer, _)| counts(answer)).fold(0.0, |sum, (_, share)| sum + share)
     }
 
-    /// Under half of the probability, or of the samples, named an answer.
+    /// Whether under half of the probability, or of the samples, named an answer.
     pub fn is_weak(&self) -> bool {
         self.held < 0.5
     }
 
+    /// Whether `answer` has a larger share than any other.
     pub fn favours(&self, answer: &Answer) -> bool {
         let own = self.share_of(answer);
         self.shares.iter().all(|(other, share)| other.is_like(answer) || *share < own)
@@ -88,14 +92,14 @@ impl Belief {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     pub part: Part,
-    /// Its sentence, in the reply of its part's stage.
+    /// The point's sentence, in the reply of its part's stage.
     pub bytes: Range<usize>,
-    /// `None` until it has been asked about.
+    /// `None` until the solver has been asked at this point.
     pub belief: Option<Belief>,
     /// A whole solve with the story cut here, if there was one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub solved: Option<Solved>,
-    /// Likewise with all the story but this sentence.
+    /// A whole solve with all the story but this sentence, if there was one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub solved_without: Option<Solved>,
 }
@@ -110,7 +114,7 @@ impl Point {
         Self { part, bytes, belief: None, solved: None, solved_without: None }
     }
 
-    /// Its belief, if some answer was named.
+    /// The point's belief, if some answer was named.
     pub fn measured(&self) -> Option<&Belief> {
         self.belief.as_ref().filter(|belief| !belief.shares.is_empty())
     }
@@ -119,11 +123,11 @@ impl Point {
 /// Where an answer came to lead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Turn {
-    /// It led from the start.
+    /// The answer led from the start.
     Before,
-    /// At the point `to`. The last point measured before it is `from`.
+    /// The answer took the lead at the point `to`. The last point measured before that is `from`.
     At { from: usize, to: usize },
-    /// It does not lead in the end.
+    /// The answer does not lead in the end.
     Never,
 }
 
@@ -138,21 +142,23 @@ pub struct Trace {
     pub source: BeliefSource,
     /// The start, then every sentence of the story and of the reasoning.
     pub points: Vec<Point>,
-    /// The text of the story, if the solver read one.
+    /// The digest of the story, if the solver read one.
     pub story: Option<Digest>,
     /// What the first sentence of the reply gives as the answer.
     pub stated_first: Option<Answer>,
     /// The labels of the other stages whose text is in the solver's prompt, and so at every point.
     pub also_read: Vec<String>,
     pub calls: Vec<CallKey>,
-    /// Of those calls, in and out, whether or not the server had them in its cache.
+    /// The tokens of `calls`, in and out, whether or not the server had them in its cache.
     pub tokens: u64,
 }
 
 impl Trace {
-    /// With nothing measured. `None` for a trial without a solution.
+    /// A trace of the trial with nothing measured yet. `None` for a trial without a solution.
     pub fn blank(trial: &Trial) -> Option<Self> {
-        let (story, reply) = (Part::Story.stage(trial).map(Stage::reply), trial.solution()?);
+        let solver = trial.solution_stage()?;
+        let reply = solver.reply();
+        let story = Part::Story.stage(trial).map(Stage::reply);
         let mut points = vec![Point::new(Part::Start, 0..0)];
         for (part, text) in [(Part::Story, story.unwrap_or("")), (Part::Reasoning, reply)] {
             points.extend(text::sentences(text).into_iter().map(|bytes| Point::new(part, bytes)));
@@ -162,14 +168,14 @@ impl Trace {
         let mut reasoning = points.iter().filter(|point| point.part == Part::Reasoning);
         let first = reasoning.find(|point| !leads_in(&reply[point.bytes.clone()]));
         let stated = first.and_then(|point| answer::read(&reply[..point.bytes.end], &trial.question));
-        let solver = trial.solution_stage()?;
-        let is_read = |stage: &&Stage| {
+        let mut also_read = Vec::new();
+        for stage in trial.stages.iter().filter(|stage| stage.id != solver.id) {
             let text = stage.reply().trim();
-            let is_part = text.is_empty() || story.is_some_and(|story| story.contains(text));
-            stage.id != solver.id && !is_part && solver.prompt().contains(text)
-        };
-        let label = |stage: &Stage| trial.job.variant.method.label(stage.id.name).to_owned();
-        let mut also_read: Vec<String> = trial.stages.iter().filter(is_read).map(label).collect();
+            let is_in_story = text.is_empty() || story.is_some_and(|story| story.contains(text));
+            if !is_in_story && solver.prompt().contains(text) {
+                also_read.push(trial.job.variant.method.label(stage.id.name).to_owned());
+            }
+        }
         also_read.dedup();
         Some(Self {
             also_read,
@@ -182,7 +188,7 @@ impl Trace {
         })
     }
 
-    /// Whether its story is the narrative that judges and labels are about.
+    /// Whether the traced story is the narrative that judges and labels are about.
     pub fn is_on_narrative(&self, trial: &Trial) -> bool {
         self.story == trial.narrative().map(identity::text)
     }
@@ -192,7 +198,7 @@ impl Trace {
         self.points.iter().enumerate().filter_map(|(index, point)| Some((index, point.belief.as_ref()?)))
     }
 
-    /// Those at which some answer was named.
+    /// The points at which some answer was named, with their indices.
     pub fn measured(&self) -> impl Iterator<Item = (usize, &Belief)> {
         self.points.iter().enumerate().filter_map(|(index, point)| Some((index, point.measured()?)))
     }
@@ -206,7 +212,7 @@ impl Trace {
         self.points[..=index].iter().filter(|point| point.part == self.points[index].part).count()
     }
 
-    /// The largest step of the climb by which `given` took the lead for good.
+    /// Finds the sentence that did most to put the answer `given` ahead for good.
     pub fn turn(&self, given: &Answer) -> Turn {
         let measured: Vec<_> = self.measured().collect();
         if measured.last().is_none_or(|(_, belief)| !belief.favours(given)) {
@@ -216,30 +222,30 @@ impl Trace {
         // A thin lead among even options is no belief, unless it never gets more.
         let ends_above_half = share(measured.len() - 1) > 0.5;
         let leads = |at: usize| if ends_above_half { share(at) > 0.5 } else { measured[at].1.favours(given) };
-        let lost = (0..measured.len()).rfind(|&at| !leads(at) && share(at) < LOST).unwrap_or(0);
-        match (lost..measured.len()).find(|&at| leads(at)) {
-            None => Turn::Never,
-            Some(0) => Turn::Before,
-            Some(top) => {
-                let foot = (1..=lost).rfind(|&at| share(at - 1) >= share(at)).unwrap_or(0);
-                let rise = |at: &usize| share(*at) - share(at - 1);
-                let step = (foot + 1..=top).max_by(|a, b| rise(a).total_cmp(&rise(b))).unwrap_or(top);
-                Turn::At { from: measured[step - 1].0, to: measured[step].0 }
-            }
+        let last_lost = (0..measured.len()).rfind(|&at| !leads(at) && share(at) < LOST).unwrap_or(0);
+        let Some(top) = (last_lost..measured.len()).find(|&at| leads(at)) else { return Turn::Never };
+        if top == 0 {
+            return Turn::Before;
         }
+        // The climb to the lead begins where the share last failed to rise. The turn is its largest step.
+        let foot = (1..=last_lost).rfind(|&at| share(at - 1) >= share(at)).unwrap_or(0);
+        let rise = |at: usize| share(at) - share(at - 1);
+        let step = (foot + 1..=top).max_by(|&a, &b| rise(a).total_cmp(&rise(b))).unwrap_or(top);
+        Turn::At { from: measured[step - 1].0, to: measured[step].0 }
     }
 
     /// The points with a whole solve, and whether it answered `given`.
     pub fn solves<'a>(&'a self, given: &'a Answer) -> impl Iterator<Item = (usize, bool)> + 'a {
         let gives = |solved: &Solved| solved.answer.as_ref().is_some_and(|answer| answer.is_like(given));
-        (self.points.iter().enumerate())
-            .filter_map(move |(at, point)| Some((at, gives(point.solved.as_ref()?))))
+        let points = self.points.iter().enumerate();
+        points.filter_map(move |(at, point)| Some((at, gives(point.solved.as_ref()?))))
     }
 
     /// The last cut of the story at which a whole solve did not answer `given`, and the next at which it did.
     pub fn tipping(&self, given: &Answer) -> Option<(usize, usize)> {
-        let from = self.solves(given).filter(|(_, gives)| !gives).last()?.0;
-        Some((from, self.solves(given).find(|(at, _)| *at > from)?.0))
+        let (from, _) = self.solves(given).filter(|(_, gives)| !gives).last()?;
+        let (to, _) = self.solves(given).find(|(at, _)| *at > from)?;
+        Some((from, to))
     }
 
     /// A sentence without which a whole solve gave another answer than `given`, and that answer.

@@ -1,4 +1,4 @@
-//! All that can change a method's result, and only what that method reads.
+//! A variant: all that can change a method's result, and only what that method reads.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,13 +24,13 @@ const MAX_TOKENS: u32 = 8000;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variant {
     pub method: Arc<MethodSpec>,
-    /// Holds the follow-up when that is on, and the system message when there is one.
+    /// The wording of each stage, with the follow-up when that is on, and the system message when there is one.
     pub prompts: BTreeMap<StageName, String>,
-    /// Only where a prompt asks for them.
+    /// `None` unless a prompt asks for techniques.
     pub techniques: Option<Techniques>,
     /// What `{{ definitions }}` says, where a prompt has it.
     pub definitions: Option<String>,
-    /// Only where a stage has that role.
+    /// `None` unless a stage has the narrator's role.
     pub narrator: Option<ModelSpec>,
     pub solver: ModelSpec,
     pub temperature: f64,
@@ -42,13 +42,13 @@ pub struct Variant {
     /// A value for each of the method's widths.
     pub widths: Vec<u32>,
     pub thinking: Thinking,
-    /// What the user's own `thinking` tables give for that level, for those of its models' servers that have one.
+    /// The request fields that the `thinking` tables of its models' servers give for that level, without secrets.
     pub thinking_fields: ServerFields,
-    /// Only those of its models' servers. Neither these nor `thinking_fields` hold a secret.
+    /// The request fields that the `body` tables of its models' servers add, without secrets.
     pub bodies: ServerFields,
-    /// Only where a later stage reads a narrative.
+    /// `Control::None` unless a later stage reads a narrative.
     pub control: Control,
-    /// Only where the control cuts what a judge finds.
+    /// The judge that finds the sentences to cut. `None` unless the control is a cut or its twin.
     pub judge: Option<Judge>,
     /// Tells apart results that were made elsewhere and cannot be gone on with. Such a variant makes no call.
     pub origin: Option<Digest>,
@@ -71,7 +71,7 @@ impl Variant {
         self.prompts.contains_key(&StageName::FOLLOW_UP)
     }
 
-    /// It has a narrative to judge, and that is what its solver gets.
+    /// Whether the variant has a narrative to judge, and its solver gets that narrative unchanged.
     pub fn narrates(&self) -> bool {
         self.method.narrative.is_some() && self.control == Control::None
     }
@@ -81,12 +81,12 @@ impl Variant {
         if self.control.rewrites() { Some(StageName::CONTROL) } else { self.method.narrative }
     }
 
-    /// The same with the real story.
+    /// This variant with the real story in place of any control.
     pub fn uncontrolled(&self) -> Self {
         Self { control: Control::None, judge: None, ..self.clone() }
     }
 
-    /// Its prompts, in the order of their stages.
+    /// The variant's prompts, in the order of their stages.
     pub fn wordings(&self) -> impl Iterator<Item = (&StageSpec, &str)> {
         self.method.prompts().filter_map(|stage| Some((stage, self.prompts.get(&stage.name)?.as_str())))
     }
@@ -124,11 +124,14 @@ impl Variant {
         }
     }
 
-    /// The follow-up goes on with the last stage's conversation, so it has that model.
+    /// The model of a stage. The follow-up goes on with the last stage's conversation, so it has that stage's model.
     pub fn model_for(&self, name: StageName) -> &ModelSpec {
         let name = self.method.source_of(name);
         let stage = self.method.stages.iter().find(|stage| stage.name == name).unwrap_or(self.method.last());
-        self.narrator.as_ref().filter(|_| stage.role == ModelRole::Narrator).unwrap_or(&self.solver)
+        match &self.narrator {
+            Some(narrator) if stage.role == ModelRole::Narrator => narrator,
+            _ => &self.solver,
+        }
     }
 
     pub fn models(&self) -> impl Iterator<Item = &ModelSpec> {
@@ -176,9 +179,10 @@ impl Variant {
         read
     }
 
-    /// The later stages whose calls can change with this one's. The last stage and the follow-up always count.
+    /// The later stages whose calls can change with those of `name`. The last stage and the follow-up always count.
     pub fn dependents(&self, name: StageName) -> Vec<StageName> {
-        let (method, is_control) = (&self.method, name == StageName::CONTROL);
+        let method = &self.method;
+        let is_control = name == StageName::CONTROL;
         let name = method.source_of(name);
         let mut changed = vec![name];
         for (stage, _) in self.wordings().filter(|(stage, _)| method.rank(stage.name) > method.rank(name)) {
@@ -190,8 +194,9 @@ impl Variant {
             }
         }
         let changes_story = method.narrative.is_some_and(|narrative| changed.contains(&narrative));
-        changed
-            .extend((changes_story && self.control.rewrites() && !is_control).then_some(StageName::CONTROL));
+        if changes_story && self.control.rewrites() && !is_control {
+            changed.push(StageName::CONTROL);
+        }
         changed.split_off(1)
     }
 }

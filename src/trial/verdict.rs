@@ -65,22 +65,22 @@ pub struct Verdict {
     /// The narrative seems to state an answer.
     pub leak: Option<Leak>,
     pub error: Option<String>,
-    /// Why it ended without an answer, where that is not the last reply's doing.
+    /// Why the trial ended without an answer, where that is not the last reply's doing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// A stage before the answer hit the token cap or the window.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_off_early: bool,
-    /// Its control found nothing to change in the story.
+    /// The control found nothing to change in the story.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub story_unchanged: bool,
-    /// How its calls departed from the variant.
+    /// How the trial's calls departed from the variant.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub adaptations: Vec<String>,
 }
 
 impl Verdict {
-    /// With no answer and no score yet.
+    /// A verdict with no answer and no score yet.
     pub fn bare(outcome: Outcome) -> Self {
         Self {
             outcome,
@@ -102,17 +102,16 @@ impl Verdict {
         Self { error: Some(message), ..Self::bare(Outcome::Error) }
     }
 
-    /// The same answer against the gold answer of `question`, as the model saw it.
+    /// Scores the answer against the gold answer of `question`, which is as the model saw it.
     pub fn scored(self, question: &Question) -> Self {
-        let (outcome, score) = match &self.answer {
-            _ if self.outcome == Outcome::Error => return self,
-            Some(answer) => {
-                let score = answer::score(answer, question);
-                (Outcome::of_score(score), score)
-            }
-            None => (self.outcome, question.gold.as_ref().map(|_| 0.0)),
+        if self.outcome == Outcome::Error {
+            return self;
+        }
+        let Some(answer) = &self.answer else {
+            return Self { score: question.gold.as_ref().and(Some(0.0)), ..self };
         };
-        Self { outcome, score, ..self }
+        let score = answer::score(answer, question);
+        Self { outcome: Outcome::of_score(score), score, ..self }
     }
 }
 
@@ -123,11 +122,11 @@ pub struct Note {
     pub starred: bool,
     pub text: String,
     pub tags: Vec<String>,
-    /// Why it failed, in place of what the analyst says.
+    /// Why the trial failed, in place of what the analyst says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
     /// What the reply really answers, where the reader got it wrong. The inner `None` is "no answer".
-    /// It is stored apart, with its reply.
+    /// A correction is stored apart, with its reply.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub correction: Option<Option<Answer>>,
 }
@@ -138,28 +137,26 @@ fn present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Option<A
 }
 
 impl Note {
-    /// With all that `other` says too. Where they disagree on the answer or the cause, its word goes into the text.
+    /// Adds all that `other` says. Where the two disagree on the answer or the cause, `other`'s word goes into the text.
     pub fn merged(mut self, other: &Self) -> Self {
-        let answer = |answer: &Option<Answer>| answer.as_ref().map_or("none".into(), ToString::to_string);
         self.starred |= other.starred;
         let tags = Vec::from_iter(other.tags.iter().filter(|tag| !self.tags.contains(tag)).cloned());
         self.tags.extend(tags);
         self.correction = self.correction.or(other.correction.clone());
         self.cause = self.cause.or(other.cause.clone());
-        let remarks = [
-            Some(other.text.clone()),
-            other
-                .correction
-                .as_ref()
-                .filter(|_| other.correction != self.correction)
-                .map(|one| format!("imported correction: {}", answer(one))),
-            other
-                .cause
-                .as_ref()
-                .filter(|_| other.cause != self.cause)
-                .map(|cause| format!("imported cause: {cause}")),
-        ];
-        for remark in remarks.into_iter().flatten() {
+        let mut remarks = vec![other.text.clone()];
+        match &other.correction {
+            _ if other.correction == self.correction => {}
+            Some(Some(answer)) => remarks.push(format!("imported correction: {answer}")),
+            Some(None) => remarks.push("imported correction: none".into()),
+            None => {}
+        }
+        if let Some(cause) = &other.cause
+            && other.cause != self.cause
+        {
+            remarks.push(format!("imported cause: {cause}"));
+        }
+        for remark in remarks {
             if !self.text.contains(&remark) {
                 self.text += &format!("{}{remark}", if self.text.is_empty() { "" } else { " | " });
             }
@@ -169,12 +166,8 @@ impl Note {
 
     /// The outcome and score that the correction gives on `question`, as the model saw it.
     pub fn corrected(&self, question: &Question) -> Option<(Outcome, Option<f64>)> {
-        Some(match self.correction.as_ref()? {
-            Some(answer) => {
-                let score = answer::score(answer, question);
-                (Outcome::of_score(score), score)
-            }
-            None => (Outcome::NoAnswer, question.gold.as_ref().map(|_| 0.0)),
-        })
+        let answer = self.correction.clone()?;
+        let verdict = Verdict { answer, ..Verdict::bare(Outcome::NoAnswer) }.scored(question);
+        Some((verdict.outcome, verdict.score))
     }
 }

@@ -310,7 +310,7 @@ fn control() -> Dimension {
     )
     .expanded_by(|setup, word| {
         let controls = parse(setup, word).ok()?.with_twin();
-        Some(controls.map(|control| Setup { control, ..setup.clone() }).collect())
+        Some(controls.into_iter().map(|control| Setup { control, ..setup.clone() }).collect())
     })
     .in_menu("In place of the story", MenuEntry::Listed { choices, intro: None })
     .if_unread("no solver of these methods reads a story, so --control changes nothing");

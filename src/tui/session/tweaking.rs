@@ -150,7 +150,11 @@ impl Session {
         if whole.variant().techniques.is_none() {
             with(Techniques::default()).check().map_err(|why| why.to_string())?;
         }
-        let sets = kind.sets(&whole.techniques)?.into_iter().filter(|set| *set != whole.techniques);
+        let sets = kind
+            .sets(&whole.techniques)
+            .map_err(|why| why.to_string())?
+            .into_iter()
+            .filter(|set| *set != whole.techniques);
         Ok([whole.techniques.clone()].into_iter().chain(sets).map(|set| with(set).variant().into()).collect())
     }
 }

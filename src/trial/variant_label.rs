@@ -15,7 +15,7 @@ pub fn hashed(name: impl std::fmt::Display, text: &str) -> String {
 pub struct WordingNames(BTreeMap<String, String>);
 
 impl WordingNames {
-    /// `prompt` is the name that its versions are kept under. A name that is in use gets the hash too.
+    /// Names a wording of `prompt`, the name that its versions are kept under. A `name` that is in use gets the hash too.
     pub fn add(&mut self, prompt: &str, text: &str, name: &str) {
         let stage = prompt.rsplit('/').next().unwrap_or(prompt);
         // These characters separate the parts of a label, and the labels in a list or a filter.
@@ -32,12 +32,12 @@ impl WordingNames {
 }
 
 impl Results {
-    /// `text` with each named wording shown by its name.
+    /// Returns `text` with each named wording shown by its name.
     pub fn reworded(&self, text: &str) -> String {
         self.wording_names.apply(text)
     }
 
-    /// One for each variant, and no two alike: its alias, or else what sets it apart from most of those that
+    /// A label for each variant, and no two alike: its alias, or else what sets it apart from most of the variants that
     /// are not hidden.
     pub fn short_labels(&self) -> Vec<String> {
         let parts: Vec<Vec<String>> = self.variants.iter().map(|named| self.parts(named)).collect();
@@ -53,7 +53,8 @@ impl Results {
         let mut order: Vec<usize> = (0..labels.len()).collect();
         order.sort_by_key(|&index| self.variants[index].hidden);
         for index in order {
-            let (named, parts) = (&self.variants[index], &parts[index]);
+            let named = &self.variants[index];
+            let parts = &parts[index];
             if named.alias.is_some() {
                 continue;
             }
@@ -72,27 +73,27 @@ impl Results {
         labels
     }
 
-    /// The parts of its name, with servers where they tell models apart, and without the id that the store adds.
+    /// The parts of a variant's name, with servers where they tell models apart, and without the id that the store adds.
     fn parts(&self, named: &NamedVariant) -> Vec<String> {
-        let model = |spec: &ModelSpec| {
-            let shown = self.variants.iter().filter(|other| !other.hidden);
-            let mut models = shown.flat_map(|other| other.variant.models());
-            let has_namesake =
-                models.any(|other| other.server() != spec.server() && other.short() == spec.short());
-            match spec {
-                _ if !has_namesake => spec.short(),
-                ModelSpec::Url { url, .. } => {
-                    format!("{}@{}", spec.short(), url.split('/').nth(2).unwrap_or(url))
-                }
-                _ => format!("{}:{}", spec.server(), spec.short()),
-            }
-        };
+        let models = named.variant.models_by(|model| self.distinct_name(model));
         let ids = [named.id.short(), named.exported_id.short()];
         let name = self.reworded(&named.name);
         let departures = name.split('/').skip(2).map(String::from).filter(|part| !ids.contains(part));
-        [named.variant.method.name.clone(), named.variant.models_by(model)]
-            .into_iter()
-            .chain(departures)
-            .collect()
+        [named.variant.method.name.clone(), models].into_iter().chain(departures).collect()
+    }
+
+    /// A model's short name, with its server if a model of another server has that name too.
+    fn distinct_name(&self, model: &ModelSpec) -> String {
+        let mut shown =
+            self.variants.iter().filter(|named| !named.hidden).flat_map(|named| named.variant.models());
+        if !shown.any(|other| other.server() != model.server() && other.short() == model.short()) {
+            return model.short();
+        }
+        match model {
+            ModelSpec::Url { url, .. } => {
+                format!("{}@{}", model.short(), url.split('/').nth(2).unwrap_or(url))
+            }
+            _ => format!("{}:{}", model.server(), model.short()),
+        }
     }
 }
