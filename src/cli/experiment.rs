@@ -1,4 +1,4 @@
-//! An experiment file is `sot run`'s flags as TOML.
+//! Experiment files, which hold the flags of `sot run` as TOML.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -23,33 +23,20 @@ pub const SHIPPED: [(&str, &str); 8] = [
     ("controls", include_str!("../../experiments/controls.toml")),
 ];
 
-/// The arguments, with those of the experiment that they name. The command line wins.
+/// Returns the arguments with the flags of the experiment that they name, if any. The command line wins.
 pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
     let cli = Cli::command();
     let Ok(matches) = cli.clone().try_get_matches_from(&args) else { return Ok(args) };
     let Some((name @ ("run" | "trace" | "improve"), given)) = matches.subcommand() else { return Ok(args) };
-    let Some(run) = cli.find_subcommand(name) else { return Ok(args) };
+    let Some(command) = cli.find_subcommand(name) else { return Ok(args) };
     let file = given.get_one::<PathBuf>("file");
-    let in_place_of_file =
-        file.filter(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")));
+    let is_toml =
+        |file: &&PathBuf| file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+    let in_place_of_file = file.filter(is_toml);
     let Some(path) = given.get_one::<PathBuf>("experiment").or(in_place_of_file) else { return Ok(args) };
     args.retain(|arg| in_place_of_file.is_none_or(|file| arg != file.as_os_str()));
 
-    let mut warnings = Vec::new();
-    let text = match SHIPPED.iter().find(|(name, _)| Path::new(name) == path && !path.is_file()) {
-        Some((_, text)) => (*text).to_owned(),
-        None => file::read_text(path, &mut warnings).with_context(|| {
-            format!(
-                "cannot read the experiment {} (controls and table-1 to table-7 are built in)",
-                path.display()
-            )
-        })?,
-    };
-    super::output::warn(&warnings);
-    let table: toml::Table = file::parse_toml(path, &text, "setting")?;
-    if table.contains_key("stage") {
-        bail!("{0} is a method and no experiment; run it with --method {0}", path.display());
-    }
+    let table = read(path)?;
     let is_given = |id: &str| given.value_source(id) == Some(ValueSource::CommandLine);
     if is_given("model") && table.contains_key("narrator") && table.contains_key("solver") {
         bail!(
@@ -57,48 +44,69 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
             path.display()
         );
     }
-    // Paths are relative to the experiment; a name such as `jeebench` is left as it is.
-    let beside =
-        |place: &str| Some(path.with_file_name(place)).filter(|path| path.exists()).unwrap_or(place.into());
     let mut added: Vec<OsString> = Vec::new();
     for (key, value) in &table {
         let context = || format!("{}: {key}", path.display());
         if key == "questions" {
             if file.is_none() || in_place_of_file.is_some() {
-                added.push(beside(&scalar(value).with_context(context)?).into());
+                added.push(beside(path, &scalar(value).with_context(context)?).into());
             }
             continue;
         }
-        let flag = run.get_arguments().find(|arg| arg.get_long() == Some(&key.replace('_', "-")));
-        let Some((flag, long)) = flag.and_then(|flag| Some((flag, flag.get_long()?))) else {
-            let known = run.get_arguments().filter_map(clap::Arg::get_long).chain(["questions"]);
+        let long = key.replace('_', "-");
+        let Some(flag) = command.get_arguments().find(|arg| arg.get_long() == Some(&long)) else {
+            let known = command.get_arguments().filter_map(clap::Arg::get_long).chain(["questions"]);
             bail!("{}: {}", path.display(), spelling::unknown("setting", key, known));
         };
-        if is_given(flag.get_id().as_str()) {
-            continue;
+        if !is_given(flag.get_id().as_str()) {
+            added
+                .extend(arguments(path, &long, value).with_context(context)?.into_iter().map(OsString::from));
         }
-        let values = match value {
-            Value::Boolean(on) => {
-                added.extend(on.then(|| format!("--{long}").into()));
-                continue;
-            }
-            Value::Array(list) => list.iter().map(scalar).collect::<Result<_>>().with_context(context)?,
-            Value::String(place) if long == "prompts" => vec![beside(place).to_string_lossy().into()],
-            value => vec![scalar(value).with_context(context)?],
-        };
-        let relative = |word: String| {
-            if long == "method" && word.ends_with(".toml") {
-                beside(&word).to_string_lossy().into()
-            } else {
-                word
-            }
-        };
-        let values: Vec<String> = values.into_iter().map(relative).collect();
-        let values = if ["column", "candidate"].contains(&long) { values } else { vec![values.join(",")] };
-        added.extend(values.iter().map(|value| format!("--{long}={value}").into()));
     }
     args.splice(2..2, added);
     Ok(args)
+}
+
+/// Reads the file at `path`, or else the shipped experiment of that name.
+fn read(path: &Path) -> Result<toml::Table> {
+    let mut warnings = Vec::new();
+    let text = match SHIPPED.iter().find(|(name, _)| Path::new(name) == path && !path.is_file()) {
+        Some((_, text)) => (*text).to_owned(),
+        None => file::read_text(path, &mut warnings).with_context(|| {
+            let path = path.display();
+            format!("cannot read the experiment {path} (controls and table-1 to table-7 are built in)")
+        })?,
+    };
+    super::output::warn(&warnings);
+    let table: toml::Table = file::parse_toml(path, &text, "setting")?;
+    if table.contains_key("stage") {
+        bail!("{0} is a method and no experiment; run it with --method {0}", path.display());
+    }
+    Ok(table)
+}
+
+/// The arguments that give a value of the `experiment` to the flag `--LONG`.
+fn arguments(experiment: &Path, long: &str, value: &Value) -> Result<Vec<String>> {
+    let mut words = match value {
+        Value::Boolean(true) => return Ok(vec![format!("--{long}")]),
+        Value::Boolean(false) => return Ok(Vec::new()),
+        Value::Array(list) => list.iter().map(scalar).collect::<Result<_>>()?,
+        value => vec![scalar(value)?],
+    };
+    for word in &mut words {
+        if long == "prompts" || (long == "method" && word.ends_with(".toml")) {
+            *word = beside(experiment, word).to_string_lossy().into();
+        }
+    }
+    // These flags are repeated, since their values may hold commas.
+    let values = if ["column", "candidate"].contains(&long) { words } else { vec![words.join(",")] };
+    Ok(values.iter().map(|value| format!("--{long}={value}")).collect())
+}
+
+/// Takes a path as relative to the experiment. A name such as `jeebench`, of no file there, is left as it is.
+fn beside(experiment: &Path, place: &str) -> PathBuf {
+    let path = experiment.with_file_name(place);
+    if path.exists() { path } else { place.into() }
 }
 
 fn scalar(value: &Value) -> Result<String> {

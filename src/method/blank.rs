@@ -9,9 +9,10 @@ use crate::trial::Variant;
 /// For an estimate, where the server does not count a prompt that it refuses.
 const BYTES_PER_TOKEN: f64 = 4.0;
 
-/// Why a stage's reply has no text, with the next step.
+/// Says why a stage's reply has no text, and what the user can do.
 pub fn halt(variant: &Variant, reply: &Reply) -> Halt {
-    let (stage, completion) = (variant.method.call_label(reply.stage), &reply.completion);
+    let stage = variant.method.call_label(reply.stage);
+    let completion = &reply.completion;
     if completion.was_refused() {
         return Halt::NoRoom(format!(
             "the replies before {stage} made its prompt too long for the context window; lower --max-tokens, or \
@@ -34,10 +35,12 @@ pub fn halt(variant: &Variant, reply: &Reply) -> Halt {
     let has_cap_left = !completion.usage.estimated
         && completion.usage.completion_tokens < cap
         && completion.adaptations.iter().any(|words| words.contains("lowered"));
-    let (limit, step) = match has_cap_left {
-        true => ("all the room that the server gave it".into(), "its window or limit"),
-        false => (format!("its cap of {cap} tokens"), "--max-tokens"),
+    let limit = if has_cap_left {
+        "all the room that the server gave it".into()
+    } else {
+        format!("its cap of {cap} tokens")
     };
+    let step = if has_cap_left { "its window or limit" } else { "--max-tokens" };
     Halt::NoRoom(format!(
         "{stage} spent {limit} on thinking and wrote no text; raise {step}, or lower --thinking"
     ))

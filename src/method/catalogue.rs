@@ -29,7 +29,7 @@ macro_rules! code {
     };
 }
 
-/// The first is the default. Their stages are no part of a variant's id, so they must never change.
+/// The paper's methods, the default first. Their stages are no part of a variant's id, so they must never change.
 const PAPERS: [Shipped; 8] = [
     file!("story-of-thought"),
     file!("zero-shot"),
@@ -41,7 +41,7 @@ const PAPERS: [Shipped; 8] = [
     code!(self_consistency),
 ];
 
-/// These are not part of `--method all`.
+/// The examples, which are not part of `--method all`.
 const OTHERS: &[Shipped] = &[file!("no-clarification"), file!("critic"), file!("story-vote")];
 
 macro_rules! prompts {
@@ -52,28 +52,29 @@ macro_rules! prompts {
 const CHAIN_PROMPTS: &[(&str, &str)] =
     prompts!["clarify", "narrate", "solve", "zero-shot", "chain-of-thought", "knowledge", "analogical"];
 
-/// The stage of this name is the one that is judged.
+/// The name of the stage that is judged.
 pub const NARRATE: StageName = StageName::fixed("narrate");
 
 /// A second placeholder for a stage, which is also the title of what it writes.
 pub const ALIASES: [(&str, StageName); 2] =
     [("clarification", StageName::fixed("clarify")), ("narrative", NARRATE)];
 
-static METHODS: LazyLock<Vec<(Arc<MethodSpec>, Option<Body>)>> = LazyLock::new(|| {
-    let build = |(index, shipped): (usize, &Shipped)| {
-        let (spec, body) = match shipped {
+static METHODS: LazyLock<Vec<Arc<MethodSpec>>> = LazyLock::new(|| {
+    let mut methods = Vec::new();
+    for (index, shipped) in PAPERS.iter().chain(OTHERS).enumerate() {
+        let spec = match shipped {
             Shipped::File { name, text } => {
-                (method_file::parse(name, Path::new(name), text).expect("shipped methods are valid"), None)
+                method_file::parse(name, Path::new(name), text).expect("shipped methods are valid")
             }
-            Shipped::Code { spec, body } => (spec(), Some(*body)),
+            Shipped::Code { spec, .. } => spec(),
         };
-        (Arc::new(MethodSpec { is_papers: index < PAPERS.len(), ..spec }), body)
-    };
-    PAPERS.iter().chain(OTHERS).enumerate().map(build).collect()
+        methods.push(Arc::new(MethodSpec { is_papers: index < PAPERS.len(), ..spec }));
+    }
+    methods
 });
 
 pub fn methods() -> impl Iterator<Item = &'static Arc<MethodSpec>> {
-    METHODS.iter().map(|(spec, _)| spec)
+    METHODS.iter()
 }
 
 pub fn papers_methods() -> impl Iterator<Item = &'static Arc<MethodSpec>> {
@@ -86,12 +87,16 @@ pub fn widths() -> impl Iterator<Item = &'static Width> {
 }
 
 pub fn default_method() -> Arc<MethodSpec> {
-    METHODS[0].0.clone()
+    METHODS[0].clone()
 }
 
-/// `None` for a chain.
+/// The code of a method. `None` for a chain.
 pub fn body(method: &MethodSpec) -> Option<Body> {
-    METHODS.iter().find(|(spec, _)| !method.is_chain() && spec.name == method.name)?.1
+    let index = methods().position(|shipped| shipped.name == method.name)?;
+    match PAPERS.iter().chain(OTHERS).nth(index)? {
+        Shipped::Code { body, .. } if !method.is_chain() => Some(*body),
+        _ => None,
+    }
 }
 
 pub fn chain_prompt(name: &str) -> Option<&'static str> {

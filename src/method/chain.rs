@@ -1,4 +1,4 @@
-//! Runs a method file: each stage as soon as those that it reads have ended.
+//! Runs a method file. Each stage starts as soon as the stages that it reads have ended.
 
 use std::collections::HashMap;
 
@@ -10,18 +10,20 @@ use super::{Reply, Result, Stages, control, majority};
 use crate::trial::{MethodSpec, StageName, StageSpec};
 
 pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
-    let (variant, method) = (trial.variant(), &*trial.variant().method);
-    let mut waiting: Vec<_> =
-        method.stages.iter().map(|stage| (stage, variant.stages_read_by(stage))).collect();
+    let variant = trial.variant();
+    let method = &*variant.method;
+    let mut waiting: Vec<&StageSpec> = method.stages.iter().collect();
+    let reads: HashMap<_, _> =
+        waiting.iter().map(|stage| (stage.name, variant.stages_read_by(stage))).collect();
     let mut written: HashMap<StageName, Vec<Reply>> = HashMap::new();
     let mut running = FuturesUnordered::new();
     let mut halt = None;
     loop {
         // After a failure nothing starts, but calls in flight are paid for and so are left to end.
-        let is_ready = |(_, reads): &mut (_, Vec<_>)| {
-            halt.is_none() && reads.iter().all(|read| written.contains_key(read))
+        let is_ready = |stage: &mut &StageSpec| {
+            halt.is_none() && reads[&stage.name].iter().all(|read| written.contains_key(read))
         };
-        for (stage, _) in waiting.extract_if(.., is_ready) {
+        for stage in waiting.extract_if(.., is_ready) {
             let texts = |name| written.get(&name).map(|replies| replies.iter().map(Reply::text).collect());
             let draws =
                 (0..stage.draws.unwrap_or(1)).map(|draw| inputs(method, stage, draw, texts)).collect();
@@ -40,51 +42,58 @@ pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
     Ok(if replies.len() == 1 { replies.remove(0) } else { majority::of(trial, replies) })
 }
 
+/// Placeholders, each with its text.
 type Inputs = Vec<(&'static str, String)>;
 
+/// Makes a stage's calls side by side. After the narrative, returns what the control makes of it.
 async fn ask_all(trial: &Stages<'_>, stage: &StageSpec, draws: Vec<Inputs>) -> Result<Vec<Reply>> {
     let ask = async |inputs: &Inputs| {
         let values: Vec<_> = inputs.iter().map(|(name, text)| (*name, text.as_str())).collect();
         trial.ask(stage.name, &values).await
     };
     let replies = join_all(draws.iter().map(ask)).await.into_iter().collect::<Result<Vec<_>>>()?;
-    if stage.name != trial.variant().method.last().name {
-        replies.iter().try_for_each(|reply| trial.require_text(reply))?;
+    let method = &trial.variant().method;
+    if stage.name != method.last().name {
+        for reply in &replies {
+            trial.require_text(reply)?;
+        }
     }
-    match Some(stage.name) == trial.variant().method.narrative {
-        true => control::apply(trial, replies).await,
-        false => Ok(replies),
-    }
+    if Some(stage.name) == method.narrative { control::apply(trial, replies).await } else { Ok(replies) }
 }
 
-/// What one draw of `stage` gets for each earlier stage of which `texts` has the draws.
+/// Fills the placeholders of one draw of `stage`. `texts` gives the draws of an earlier stage, if they are written.
 pub fn inputs<'a>(
     method: &MethodSpec,
     stage: &StageSpec,
     draw: u32,
     texts: impl Fn(StageName) -> Option<Vec<&'a str>>,
 ) -> Inputs {
-    let value = |name: StageName| {
-        let (earlier, texts) = (method.stage(name)?, texts(name)?);
+    let mut inputs = Vec::new();
+    for input in &stage.inputs {
+        let (Some(earlier), Some(texts)) = (method.stage(input.stage), texts(input.stage)) else { continue };
         let is_paired = stage.each.is_some() && lane(method, stage) == lane(method, earlier);
-        Some(match texts[..] {
-            [only] => only.into(),
-            _ if is_paired => (*texts.get(draw as usize)?).into(),
-            _ => numbered(&earlier.title, texts.into_iter()),
-        })
-    };
-    stage.inputs.iter().filter_map(|input| Some((input.placeholder, value(input.stage)?))).collect()
+        if let [only] = texts[..] {
+            inputs.push((input.placeholder, only.into()));
+        } else if !is_paired {
+            inputs.push((input.placeholder, numbered(&earlier.title, texts.into_iter())));
+        } else if let Some(&text) = texts.get(draw as usize) {
+            inputs.push((input.placeholder, text.into()));
+        }
+    }
+    inputs
 }
 
-/// The stage whose draws this one follows through `each`. Stages in one lane read each other draw by draw.
+/// The first stage whose draws `stage` follows through `each`. Stages in one lane read each other draw by draw.
 fn lane(method: &MethodSpec, stage: &StageSpec) -> StageName {
-    stage.each.and_then(|name| method.stage(name)).map_or(stage.name, |earlier| lane(method, earlier))
+    match stage.each.and_then(|name| method.stage(name)) {
+        Some(earlier) => lane(method, earlier),
+        None => stage.name,
+    }
 }
 
+/// Lists texts under the headings `TITLE 1:`, `TITLE 2:` and so on.
 pub fn numbered<'a>(title: &str, texts: impl Iterator<Item = &'a str>) -> String {
-    (1..)
-        .zip(texts)
-        .map(|(number, text)| format!("{title} {number}:\n{text}"))
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    let items: Vec<_> =
+        texts.enumerate().map(|(index, text)| format!("{title} {}:\n{text}", index + 1)).collect();
+    items.join("\n\n")
 }

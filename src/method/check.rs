@@ -21,8 +21,8 @@ pub enum SetupError {
 impl Setup {
     /// Refuses a method that cannot be run with these prompts, and warns of prompts that leave something out.
     pub fn check(&self) -> Result<Vec<String>, SetupError> {
-        if let Some(entry) = self.library.method(&self.method.name) {
-            entry.spec.as_ref().map_err(Clone::clone)?;
+        if let Some(mistake) = self.library.mistake_in(&Text::Method(self.method.name.clone())) {
+            return Err(mistake.clone().into());
         }
         if self.techniques.own().next().is_some() {
             self.library.techniques()?;
@@ -31,25 +31,12 @@ impl Setup {
         if variant.control.technique().is_some() && variant.judge.is_none() {
             return Err(SetupError::CutWithoutJudge(variant.control.name()));
         }
-        let judged = self.judge_of(&variant).or(variant.judge.clone()).map(|_| StageSpec::judge());
         let mut warnings = Vec::new();
-        for stage in variant.wordings().map(|(stage, _)| stage).chain(judged) {
-            let template = self.template(stage)?;
-            if template.is_constant()
-                && stage.rules.expected.is_empty()
-                && !stage.rules.needs_format
-                && !stage.rules.offered.is_empty()
-            {
-                let stage = self.describe(stage);
-                warnings.push(format!("{stage} has no placeholder such as {{{{ question }}}}, so it is one call for all questions"));
-            }
-            let reads = variant.stages_read_by(stage);
-            let is_shown = |word: &str| {
-                stage.inputs.iter().any(|input| input.placeholder == word && reads.contains(&input.stage))
-            };
-            warnings.extend(template.left_out().filter(|word| !is_shown(word)).map(|word| {
-                format!("{} has no {{{{ {word} }}}}, so the model will not see it", self.describe(stage))
-            }));
+        for (stage, _) in variant.wordings() {
+            warnings.extend(self.prompt_warnings(&variant, stage)?);
+        }
+        if variant.judge.is_some() || self.judge_of(&variant).is_some() {
+            warnings.extend(self.prompt_warnings(&variant, StageSpec::judge())?);
         }
         self.check_every_stage_is_read(&variant)?;
         match self.method.narrative.and_then(|name| self.method.stage(name)) {
@@ -60,12 +47,40 @@ impl Setup {
         }
     }
 
-    /// Only the mistakes in the method's own stages.
+    /// Refuses only the mistakes in the method's own stages.
     pub fn check_method(&self) -> Result<(), FileError> {
-        self.method.stages.iter().try_for_each(|stage| self.template(stage).map(drop))?;
+        for stage in &self.method.stages {
+            self.template(stage)?;
+        }
         self.check_every_stage_is_read(&self.variant())
     }
 
+    /// Warns of what a stage's prompt leaves out.
+    fn prompt_warnings(&self, variant: &Variant, stage: &StageSpec) -> Result<Vec<String>, FileError> {
+        let template = self.template(stage)?;
+        let prompt = self.describe(stage);
+        let rules = &stage.rules;
+        let mut warnings = Vec::new();
+        if template.is_constant()
+            && rules.expected.is_empty()
+            && !rules.needs_format
+            && !rules.offered.is_empty()
+        {
+            warnings.push(format!(
+                "{prompt} has no placeholder such as {{{{ question }}}}, so it is one call for all questions"
+            ));
+        }
+        let reads = variant.stages_read_by(stage);
+        for word in template.left_out() {
+            // An earlier stage may be read under its other name.
+            if !stage.inputs.iter().any(|input| input.placeholder == word && reads.contains(&input.stage)) {
+                warnings.push(format!("{prompt} has no {{{{ {word} }}}}, so the model will not see it"));
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// Names the place of a stage's prompt, for a message.
     fn describe(&self, stage: &StageSpec) -> String {
         match stage.own_wording {
             Some(_) => format!("the stage {} of {}", stage.name, self.method.name),
@@ -74,38 +89,30 @@ impl Setup {
     }
 
     fn error_at(&self, stage: &StageSpec, cause: String) -> FileError {
-        FileError {
-            path: self.library.path(&Text::Method(self.method.name.clone())),
-            line: stage.line,
-            cause,
-        }
+        let path = self.library.path(&Text::Method(self.method.name.clone()));
+        FileError { path, line: stage.line, cause }
     }
 
     fn template<'a>(&'a self, stage: &'a StageSpec) -> Result<Template<'a>, FileError> {
         let file = self.describe(stage);
-        let text = self.library.wording(stage).ok_or_else(|| {
-            self.error_at(
-                stage,
-                format!(
-                    "\"{}\" has no prompt, and there is no {file}; give the stage a `prompt`",
-                    stage.name
-                ),
-            )
-        })?;
+        let Some(text) = self.library.wording(stage) else {
+            let cause = format!(
+                "\"{}\" has no prompt, and there is no {file}; give the stage a `prompt`",
+                stage.name
+            );
+            return Err(self.error_at(stage, cause));
+        };
         Template::parse(&stage.rules, text).map_err(|error| {
             let stages = self.method.stages.iter().map(|stage| stage.name.as_str());
-            let in_prompt = FileError {
-                path: file.into(),
-                line: error.line,
-                cause: method_file::explain(&error, stage, stages),
-            };
+            let cause = method_file::explain(&error, stage, stages);
+            let in_prompt = FileError { path: file.into(), line: error.line, cause };
             // The prompt may be right for the methods that share it.
             let is_methods_fault = !self.method.is_papers && in_prompt.cause != error.cause;
             if is_methods_fault { self.error_at(stage, format!("in {in_prompt}")) } else { in_prompt }
         })
     }
 
-    /// The paper's methods run whatever their prompts leave out, as an ablation of sorts.
+    /// Refuses a stage that no later prompt reads. The paper's methods are exempt, as that is an ablation of sorts.
     fn check_every_stage_is_read(&self, variant: &Variant) -> Result<(), FileError> {
         let stages = &self.method.stages;
         if self.method.is_papers || !self.method.is_chain() {

@@ -26,7 +26,7 @@ const FILLER: [&str; 12] = [
     "The last person to leave locks the front door.",
 ];
 
-/// One for each draw of the narrative.
+/// Returns the story that later stages get, for each draw of the narrative.
 pub async fn apply(trial: &Stages<'_>, narratives: Vec<Reply>) -> Result<Vec<Reply>> {
     if !trial.variant().control.rewrites() {
         return Ok(narratives);
@@ -41,15 +41,12 @@ pub async fn apply(trial: &Stages<'_>, narratives: Vec<Reply>) -> Result<Vec<Rep
 }
 
 async fn rewrite(trial: &Stages<'_>, narrative: &Reply) -> Result<Reply> {
-    let (variant, story) = (trial.variant(), narrative.text());
-    // It differs as the text would, so that a dry run counts the calls after it.
-    let stand_in = || format!("{story} {}", variant.control.name());
+    let variant = trial.variant();
+    let story = narrative.text();
     let made = match &variant.control {
         Control::Literal => {
-            let content = format!("{LITERAL}\n\n{story}");
-            return trial
-                .send(StageName::CONTROL, vec![Message { role: Role::User, content }], &[story])
-                .await;
+            let request = Message { role: Role::User, content: format!("{LITERAL}\n\n{story}") };
+            return trial.send(StageName::CONTROL, vec![request], &[story]).await;
         }
         Control::Empty => Some(String::new()),
         Control::Cut(_) | Control::RandomCut(_) => cut(trial, story).await?,
@@ -61,21 +58,26 @@ async fn rewrite(trial: &Stages<'_>, narrative: &Reply) -> Result<Reply> {
     let id = StageId { name: StageName::CONTROL, draw: narrative.stage.draw };
     Ok(match made {
         Some(text) => trial.give(id, Vec::new(), &text),
-        None => trial.stand_in(id, stand_in()),
+        // The stand-in differs as the text would, so that a dry run counts the calls after it.
+        None => trial.stand_in(id, format!("{story} {}", variant.control.name())),
     })
 }
 
-/// `None` while the judge's call is missing.
+/// The story without the sentences that the control cuts. `None` while the judge's call is missing.
 async fn cut(trial: &Stages<'_>, story: &str) -> Result<Option<String>> {
     let variant = trial.variant();
-    let Some((judge, technique)) = variant.judge.as_ref().zip(variant.control.technique()) else {
+    let (Some(judge), Some(technique)) = (&variant.judge, variant.control.technique()) else {
         return Err(Halt::Model(ModelError::fatal("a cut needs a judge; name one with --judge")));
     };
     let judgement = match trial.calls.judge(judge, story).await? {
         None => return Ok(None),
-        Some(judgement) => judgement.map_err(|why| {
-            Halt::Model(ModelError::call(format!("nothing can be cut, as the story is not judged ({why}); choose another --judge, or run --control none and then `sot judge --retry`")))
-        })?,
+        Some(Ok(judgement)) => judgement,
+        Some(Err(why)) => {
+            return Err(Halt::Model(ModelError::call(format!(
+                "nothing can be cut, as the story is not judged ({why}); choose another --judge, or run \
+                 --control none and then `sot judge --retry`"
+            ))));
+        }
     };
     let mut cuts = text::sentences(story);
     cuts.retain(|sentence| judgement.uses_at(technique, sentence.start));
@@ -86,14 +88,16 @@ async fn cut(trial: &Stages<'_>, story: &str) -> Result<Option<String>> {
 }
 
 fn in_random_order(variant: &Variant, story: &str) -> Vec<Range<usize>> {
-    let (mut sentences, digest) = (text::sentences(story), identity::text(story));
+    let digest = identity::text(story);
+    let mut sentences = text::sentences(story);
     sentences.sort_by_cached_key(|sentence| identity::sentence_rank(variant, digest, sentence.start));
     sentences
 }
 
-/// The breaks between sentences stay where they are, so that the paragraphs keep their sizes.
+/// Shuffles the story's sentences. The breaks between them stay, so that the paragraphs keep their sizes.
 fn shuffled(variant: &Variant, story: &str) -> String {
-    let (places, mut order) = (text::sentences(story), in_random_order(variant, story));
+    let places = text::sentences(story);
+    let mut order = in_random_order(variant, story);
     if order == places {
         order.reverse();
     }
@@ -104,7 +108,7 @@ fn shuffled(variant: &Variant, story: &str) -> String {
     shuffled
 }
 
-/// At least `length` characters, and at most a word more.
+/// Neutral text of at least `length` characters, and at most a word more.
 fn filler(length: usize) -> String {
     let mut text = String::new();
     for word in FILLER.iter().cycle().flat_map(|sentence| sentence.split(' ')) {

@@ -1,9 +1,10 @@
-//! Generate solutions and keep the best few; merge those and keep the best merger; refine it likewise.
+//! Graph of Thoughts: generate solutions and keep the best few, merge those and keep the best merger, then refine it.
 
 use futures_util::future::join_all;
 
+use super::ballot::{self, Rated};
 use super::catalogue::{self, stage};
-use super::{Reply, Result, Stages, ballot};
+use super::{Reply, Result, Stages};
 use crate::trial::{Input, Mark, MethodSpec, StageName, StageSpec, Width};
 
 const GENERATE: StageName = StageName::fixed("graph-generate");
@@ -38,30 +39,37 @@ pub fn spec() -> MethodSpec {
 }
 
 pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
-    let drafts = ballot::candidates(trial, trial.width(&CANDIDATES), GENERATE, &[]).await?;
-    let drafts = ballot::numbered(&best(trial, drafts, trial.width(&KEPT)).await?);
-    let merged = ballot::candidates(trial, trial.width(&MERGES), MERGE, &[("candidates", &drafts)]).await?;
-    let merged = best(trial, merged, 1).await?.remove(0);
-    let values = [("solution", merged.text())];
-    let refined = ballot::candidates(trial, trial.width(&REFINEMENTS), REFINE, &values).await?;
-    Ok(best(trial, refined, 1).await?.remove(0))
+    let solutions = ballot::candidates(trial, trial.width(&CANDIDATES), GENERATE, &[]).await?;
+    let kept = ballot::numbered(&best(trial, solutions, trial.width(&KEPT)).await?);
+
+    let mergers = ballot::candidates(trial, trial.width(&MERGES), MERGE, &[("candidates", &kept)]).await?;
+    let merger = best(trial, mergers, 1).await?.remove(0);
+
+    let values = [("solution", merger.text())];
+    let refinements = ballot::candidates(trial, trial.width(&REFINEMENTS), REFINE, &values).await?;
+    Ok(best(trial, refinements, 1).await?.remove(0))
 }
 
+/// Scores the candidates side by side, and keeps the best `count`.
 async fn best(trial: &Stages<'_>, candidates: Vec<Reply>, count: usize) -> Result<Vec<Reply>> {
-    let means = join_all(candidates.iter().map(|candidate| mean_score(trial, candidate))).await;
-    let rated = candidates.into_iter().zip(means.into_iter().collect::<Result<Vec<_>>>()?).collect();
+    let rated = join_all(candidates.into_iter().map(|candidate| rate(trial, candidate))).await;
+    let rated = rated.into_iter().collect::<Result<_>>()?;
     Ok(ballot::keep(trial, rated, count, |mean| format!("score {mean:.1}")))
 }
 
-async fn mean_score(trial: &Stages<'_>, candidate: &Reply) -> Result<Option<f64>> {
-    let values = [("solution", candidate.text())];
+/// Rates a candidate by the mean of the scores that can be read.
+async fn rate(trial: &Stages<'_>, candidate: Reply) -> Result<Rated> {
+    let replies =
+        trial.draw_with_text(trial.width(&SCORES), SCORE, &[("solution", candidate.text())]).await?;
     let mut scores = Vec::new();
-    for reply in trial.draw(trial.width(&SCORES), SCORE, &values).await?.iter().filter(|reply| !reply.missing)
-    {
-        let score = ballot::read_score(reply.text());
-        let opinion = |score| Mark::Opinion { on: candidate.stage, says: format!("{score} of 10") };
-        trial.mark(reply.stage, score.map_or(Mark::Unreadable, opinion));
-        scores.extend(score);
+    for reply in replies.iter().filter(|reply| !reply.missing) {
+        let Some(score) = ballot::read_score(reply.text()) else {
+            trial.mark(reply.stage, Mark::Unreadable);
+            continue;
+        };
+        scores.push(score);
+        trial.mark(reply.stage, Mark::Opinion { on: candidate.stage, says: format!("{score} of 10") });
     }
-    Ok((!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64))
+    let mean = if scores.is_empty() { None } else { Some(scores.iter().sum::<f64>() / scores.len() as f64) };
+    Ok(Rated { reply: candidate, rating: mean })
 }

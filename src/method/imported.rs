@@ -7,7 +7,7 @@ use crate::model::{Completion, Message, ModelSpec};
 use crate::question::Order;
 use crate::trial::{Digest, IMPORTED, Job, Outcome, Stage, StageState, Trial, Variant, Verdict};
 
-/// Stored variants rest on its stage and prompt. Each trial keeps the prompt that was really sent, if that is known.
+/// The method of imported trials. Stored variants rest on its stage and prompt, so they never change.
 const METHOD: &str = r#"summary = "another tool's results"
 
 [[stage]]
@@ -23,9 +23,10 @@ pub fn variant(model: ModelSpec, origin: Digest) -> Variant {
     Variant { origin: Some(origin), order: Order::Original, ..variant }
 }
 
-/// Scored by our reader. An error is the other tool's.
+/// Makes a trial of another tool's reply or error, and scores it with our reader.
 pub fn trial(job: Job, messages: Vec<Message>, reply: Result<Completion, String>) -> Trial {
-    let (id, origin) = (job.variant.method.last().name.into(), job.variant.origin.unwrap_or_default());
+    let id = job.variant.method.last().name.into();
+    let origin = job.variant.origin.unwrap_or_default();
     let key = job.call(id, messages.clone()).key().imported(job.id().0).imported(origin);
     let stage = |state| Stage::new(id, job.variant.solver.clone(), messages, state);
     let (stage, verdict) = match reply {

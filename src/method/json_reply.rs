@@ -16,7 +16,7 @@ pub fn object(properties: Value) -> Value {
     json!({"type": "object", "properties": properties, "required": names, "additionalProperties": false})
 }
 
-/// Every object in `reply` that reads as a `T`, whatever is around it. `source` is what it may have copied from.
+/// Every object in `reply` that reads as a `T`, whatever is around it. `source` is the text that the model may have copied from.
 pub fn objects<T: DeserializeOwned>(reply: &str, source: &str) -> Vec<T> {
     let text = repaired(reply, source);
     let read = |(start, _)| serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok();
@@ -40,13 +40,15 @@ pub fn repaired(reply: &str, source: &str) -> String {
     let text = LAST_COMMA.replace_all(&text, "$1$2");
     let mut mended = String::new();
     for (at, c) in text.char_indices() {
-        let is_inner = c == '"' && is_inner_quote_mark(&text[..at], &text[at + 1..]);
-        mended.extend(is_inner.then_some('\\').into_iter().chain([c]));
+        if c == '"' && is_inner_quote_mark(&text[..at], &text[at + 1..]) {
+            mended.push('\\');
+        }
+        mended.push(c);
     }
     mended
 }
 
-/// Whether it is unescaped, and has none of JSON's punctuation on either side.
+/// Whether the quote mark between `before` and `after` is unescaped, and has none of JSON's punctuation on either side.
 fn is_inner_quote_mark(before: &str, after: &str) -> bool {
     let is_value_end = |text: &str| {
         text.ends_with(|c: char| "\"]}".contains(c) || c.is_ascii_digit())

@@ -1,6 +1,6 @@
-//! The prompts, methods and techniques in force: those that ship, under those of a prompt folder.
+//! The library: the prompts, methods and techniques in force. A prompt folder's files replace or add to the built-in ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -40,7 +40,7 @@ impl std::fmt::Display for Text {
     }
 }
 
-/// A file with a mistake stops only the runs that need it.
+/// A method, or the mistake in its file. A mistake stops only the runs that need the method.
 #[derive(Clone, Debug)]
 pub struct MethodEntry {
     pub name: String,
@@ -56,7 +56,7 @@ pub struct Library {
     elsewhere: BTreeMap<String, PathBuf>,
     methods: Arc<Vec<MethodEntry>>,
     techniques: Result<Techniques, FileError>,
-    /// About the files that are not UTF-8.
+    /// Warnings about the files that are not UTF-8.
     pub encoding_warnings: Vec<String>,
 }
 
@@ -74,22 +74,20 @@ impl Default for Library {
     }
 }
 
-fn built_in_prompt(name: &str) -> Option<&'static str> {
-    catalogue::built_in_prompts().iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+/// The files in a folder, if it can be read.
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|path| path.is_file())
 }
 
 /// The names of the files in `folder` that end in `.extension`, bar those that editors leave.
 fn stems(folder: &Path, extension: &str) -> Vec<String> {
-    let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let files =
-        paths.filter(|path| path.extension().is_some_and(|found| found == extension) && path.is_file());
-    let mut stems: Vec<String> = files.filter_map(|path| Some(path.file_stem()?.to_str()?.into())).collect();
-    stems.retain(|stem| !stem.starts_with(['.', '#', '~']));
-    stems.sort();
-    stems
+    let files = files_in(folder).filter(|path| path.extension().is_some_and(|found| found == extension));
+    let stems = files.filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()));
+    stems.filter(|stem| !stem.starts_with(['.', '#', '~'])).collect()
 }
 
-/// A method as a user's file gives it.
+/// Reads a user's method file. The name of one of the paper's methods is only for that method's stages.
 pub(super) fn parse_method(name: &str, path: &Path, text: &str) -> Result<Arc<MethodSpec>, FileError> {
     let refuse = |cause: String| FileError::at(path, text, 0, cause);
     method_file::check_name(name).map_err(|why| refuse(format!("{why}; rename the file")))?;
@@ -104,7 +102,7 @@ pub(super) fn parse_method(name: &str, path: &Path, text: &str) -> Result<Arc<Me
 }
 
 impl Library {
-    /// A folder that does not exist adds nothing.
+    /// Reads a prompt folder. A folder that does not exist adds nothing.
     pub fn read(folder: PromptFolder) -> Result<Self, LibraryError> {
         Self { folder, ..Self::default() }.read_again()
     }
@@ -125,14 +123,12 @@ impl Library {
 
     /// The files that are on disk now, and those that would replace something built in.
     pub fn files(&self) -> Vec<Text> {
-        let built_in = catalogue::built_in_prompts().iter().map(|(name, _)| (*name).to_owned());
-        let prompts = built_in.chain(stems(&self.folder.0, "md")).map(Text::Prompt);
-        let methods = stems(&self.folder.methods(), "toml").into_iter().chain(self.elsewhere.keys().cloned());
-        let mut files: Vec<Text> =
-            prompts.chain(methods.map(Text::Method)).chain([Text::Techniques]).collect();
-        files.sort();
-        files.dedup();
-        files
+        let mut files = BTreeSet::from([Text::Techniques]);
+        files.extend(catalogue::built_in_prompts().iter().map(|&(name, _)| Text::Prompt(name.into())));
+        files.extend(stems(&self.folder.0, "md").into_iter().map(Text::Prompt));
+        files.extend(stems(&self.folder.methods(), "toml").into_iter().map(Text::Method));
+        files.extend(self.elsewhere.keys().cloned().map(Text::Method));
+        files.into_iter().collect()
     }
 
     /// Where a file is, or would be written.
@@ -153,7 +149,9 @@ impl Library {
 
     pub fn built_in(which: &Text) -> Option<&'static str> {
         match which {
-            Text::Prompt(name) => built_in_prompt(name),
+            Text::Prompt(name) => {
+                Some(catalogue::built_in_prompts().iter().find(|(known, _)| known == name)?.1)
+            }
             Text::Method(name) => catalogue::methods().find(|method| method.name == *name)?.file.as_deref(),
             Text::Techniques => None,
         }
@@ -161,16 +159,18 @@ impl Library {
 
     /// The files that replace or add something. A text such as a README is no prompt.
     pub fn own(&self) -> impl Iterator<Item = (&Text, &str)> {
-        let is_read = |which: &Text| !matches!(which, Text::Prompt(name) if !self.prompt_names().any(|used| used == name));
+        let is_read = |which: &Text| match which {
+            Text::Prompt(name) => self.prompt_names().any(|used| used == name),
+            _ => true,
+        };
         self.texts.iter().filter(move |(which, _)| is_read(which)).map(|(which, text)| (which, &**text))
     }
 
+    /// The names of the prompt files that some method or the analyst reads.
     fn prompt_names(&self) -> impl Iterator<Item = &'static str> {
-        let stages = self.methods.iter().flat_map(|entry| &entry.spec).flat_map(|method| method.prompts());
-        stages
-            .chain(analyst::prompts())
-            .filter(|stage| stage.own_wording.is_none())
-            .map(|stage| stage.name.as_str())
+        let methods = self.methods.iter().flat_map(|entry| &entry.spec);
+        let stages = methods.flat_map(|method| method.prompts()).chain(analyst::prompts());
+        stages.filter(|stage| stage.own_wording.is_none()).map(|stage| stage.name.as_str())
     }
 
     /// The files whose text differs in `old`.
@@ -181,12 +181,13 @@ impl Library {
 
     /// Changes a file's text here, and not on disk.
     pub fn set(&mut self, which: Text, text: &str) {
-        let (text, path) = (tidy(text), self.path(&which));
+        let text = tidy(text);
+        let path = self.path(&which);
         if self.text(&which) == Some(&text) {
             return;
         }
         match &which {
-            Text::Prompt(name) if built_in_prompt(name) == Some(&text) => {
+            Text::Prompt(_) if Self::built_in(&which) == Some(&text) => {
                 self.texts.remove(&which);
                 return;
             }
@@ -204,7 +205,7 @@ impl Library {
         self.texts.insert(which, text.into());
     }
 
-    /// `None` for a stage that has no prompt, in its method's file or of its name.
+    /// A stage's prompt: the one in its method's file, or else the prompt file of its name.
     pub fn wording<'a>(&'a self, stage: &'a StageSpec) -> Option<&'a str> {
         stage.own_wording.as_deref().or_else(|| self.text(&Text::Prompt(stage.name.to_string())))
     }
@@ -218,18 +219,17 @@ impl Library {
         self.methods.iter().find(|entry| entry.name == name)
     }
 
-    /// By name, or by the path of a file, which then joins the library.
+    /// Finds a method by its name, or by the path of a file, which then joins the library.
     pub fn find_method(&mut self, word: &str) -> Result<Arc<MethodSpec>, LibraryError> {
         let path = Path::new(word.trim());
         let is_path = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
             || word.contains(['/', std::path::MAIN_SEPARATOR]);
         let name = if is_path { self.add_method_file(path)? } else { word.trim().into() };
-        let respelt =
-            || self.methods.iter().find(|entry| spelling::normal(&entry.name) == spelling::normal(&name));
-        let entry = self.method(&name).or_else(respelt).ok_or_else(|| {
+        let is_alike = |entry: &&MethodEntry| spelling::normal(&entry.name) == spelling::normal(&name);
+        let Some(entry) = self.method(&name).or_else(|| self.methods.iter().find(is_alike)) else {
             let names = self.methods.iter().map(|entry| entry.name.as_str());
-            LibraryError::UnknownMethod(spelling::unknown("method", word, names))
-        })?;
+            return Err(LibraryError::UnknownMethod(spelling::unknown("method", word, names)));
+        };
         Ok(entry.spec.clone()?)
     }
 
@@ -247,7 +247,7 @@ impl Library {
         self.elsewhere.get(name).map_or(name.into(), |path| path.to_string_lossy().into())
     }
 
-    /// The paper's and the user's, in the order of their files.
+    /// The paper's techniques and the user's, in the order of their files.
     pub fn techniques(&self) -> Result<&Techniques, FileError> {
         self.techniques.as_ref().map_err(Clone::clone)
     }
@@ -263,18 +263,18 @@ impl Library {
 
     /// A warning for each file that looks meant to be read and is not.
     pub fn strays(&self) -> Vec<String> {
-        let paths = |folder: &Path| {
-            std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-        };
-        let stray = |path: PathBuf| {
-            let stem = path.file_stem()?.to_str().filter(|stem| !stem.starts_with(['.', '#']))?;
-            let meant = match spelling::nearest(stem, self.prompt_names().chain(["techniques"]))? {
-                "techniques" => Text::Techniques,
-                name => Text::Prompt(name.into()),
+        let mut warnings = Vec::new();
+        for path in files_in(&self.folder.0) {
+            let Some(stem) = path.file_stem().and_then(|stem| stem.to_str()) else { continue };
+            let meant = match spelling::nearest(stem, self.prompt_names().chain(["techniques"])) {
+                Some("techniques") => Text::Techniques,
+                Some(name) => Text::Prompt(name.into()),
+                None => continue,
             };
-            (path.is_file() && !self.path(&meant).exists())
-                .then(|| format!("{} is not read; did you mean {meant}?", path.display()))
-        };
-        paths(&self.folder.0).filter_map(stray).collect()
+            if !stem.starts_with(['.', '#']) && !self.path(&meant).exists() {
+                warnings.push(format!("{} is not read; did you mean {meant}?", path.display()));
+            }
+        }
+        warnings
     }
 }

@@ -1,10 +1,12 @@
 //! The answer that most of several replies give.
 
+use std::cmp::Reverse;
+
 use super::{Reply, Stages, verdict};
 use crate::answer::{self, Answer};
 use crate::trial::Mark;
 
-/// The reply that speaks for them all. `replies` is not empty.
+/// Returns the reply that speaks for the majority, with the majority's answer. `replies` must not be empty.
 pub fn of(trial: &Stages<'_>, mut replies: Vec<Reply>) -> Reply {
     let read = |reply: &Reply| verdict::read(&trial.variant().method, reply, trial.question);
     let answers: Vec<Option<Answer>> =
@@ -12,18 +14,16 @@ pub fn of(trial: &Stages<'_>, mut replies: Vec<Reply>) -> Reply {
     let votes: Vec<Answer> = answers.iter().flatten().cloned().collect();
     let consensus = answer::majority(&votes, trial.question, trial.tie_breaker(None));
     for (reply, answer) in replies.iter().zip(&answers).filter(|(reply, _)| !reply.missing) {
-        let candidate =
-            |own: &Answer| Mark::Candidate { standing: format!("answers {own}"), kept: *answer == consensus };
-        trial.mark(reply.stage, answer.as_ref().map_or(Mark::Unreadable, candidate));
+        let mark = match answer {
+            Some(own) => Mark::Candidate { standing: format!("answers {own}"), kept: *answer == consensus },
+            None => Mark::Unreadable,
+        };
+        trial.mark(reply.stage, mark);
     }
     // Without any answer, a complete reply speaks, since only that can be followed up.
     let speaker = (0..replies.len()).max_by_key(|&index| {
-        (
-            answers[index] == consensus,
-            !replies[index].is_cut_off(),
-            !replies[index].is_blank(),
-            std::cmp::Reverse(index),
-        )
+        let reply = &replies[index];
+        (answers[index] == consensus, !reply.is_cut_off(), !reply.is_blank(), Reverse(index))
     });
     Reply { consensus, ..replies.swap_remove(speaker.unwrap_or(0)) }
 }

@@ -11,7 +11,7 @@ use crate::prompt::{PromptRules, Template, TemplateError, tidy};
 use crate::spelling;
 use crate::trial::{Input, MethodSpec, ModelRole, StageName, StageSpec};
 
-/// The paper's.
+/// The paper's temperature.
 pub const TEMPERATURE: f64 = 1.0;
 const MOST_STAGES: usize = 32;
 const MOST_DRAWS: i64 = 256;
@@ -42,19 +42,19 @@ struct Entry {
     answer_in_last_part: bool,
 }
 
-/// The name of a stage or a method, which also names files and stands in placeholders and lists.
+/// Checks the name of a stage or a method, which also names files and stands in placeholders and lists.
 pub fn check_name(name: &str) -> Result<(), String> {
     let is_word = name.starts_with(char::is_alphanumeric)
         && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
-    match is_word && name.chars().count() <= LONGEST_NAME {
-        true => Ok(()),
-        false => {
-            Err(format!("a name is up to {LONGEST_NAME} letters, digits, `-`, `_` and `.`, with no space"))
-        }
+    if !is_word || name.chars().count() > LONGEST_NAME {
+        return Err(format!(
+            "a name is up to {LONGEST_NAME} letters, digits, `-`, `_` and `.`, with no space"
+        ));
     }
+    Ok(())
 }
 
-/// Refuses all that can be seen without the prompts in force.
+/// Reads a method's file, and refuses every mistake that can be seen without the prompts in force.
 pub fn parse(name: &str, path: &Path, text: &str) -> Result<MethodSpec, FileError> {
     let file: File = file::parse_toml(path, text, "key")?;
     let reader = Reader { path, text, entries: &file.stage };
@@ -62,9 +62,8 @@ pub fn parse(name: &str, path: &Path, text: &str) -> Result<MethodSpec, FileErro
         return Err(FileError::at(path, text, 0, "there is no stage; add a [[stage]] table with a name"));
     }
     if let Some(extra) = file.stage.get(MOST_STAGES) {
-        return Err(
-            reader.error(&extra.name, format!("a method can have {MOST_STAGES} stages; take some out"))
-        );
+        let cause = format!("a method can have {MOST_STAGES} stages; take some out");
+        return Err(reader.error(&extra.name, cause));
     }
     let mut stages = Vec::new();
     for entry in &file.stage {
@@ -73,7 +72,7 @@ pub fn parse(name: &str, path: &Path, text: &str) -> Result<MethodSpec, FileErro
     Ok(MethodSpec {
         name: name.into(),
         summary: file.summary,
-        narrative: stages.iter().any(|stage| stage.name == NARRATE).then_some(NARRATE),
+        narrative: stages.iter().map(|stage| stage.name).find(|&name| name == NARRATE),
         stages,
         widths: &[],
         temperature: TEMPERATURE,
@@ -98,10 +97,9 @@ impl Reader<'_> {
         let is_last = earlier.len() + 1 == self.entries.len();
         let role = match &entry.role {
             Some(word) => {
-                let roles = [("narrator", ModelRole::Narrator), ("solver", ModelRole::Solver)];
-                spelling::choose("role", word.get_ref(), &roles, |role| role.0)
-                    .map_err(|why| self.error(word, why))?
-                    .1
+                let roles = [ModelRole::Narrator, ModelRole::Solver];
+                let name = |role| if role == ModelRole::Narrator { "narrator" } else { "solver" };
+                spelling::choose("role", word.get_ref(), &roles, name).map_err(|why| self.error(word, why))?
             }
             None if is_last => ModelRole::Solver,
             None => ModelRole::Narrator,
@@ -109,21 +107,7 @@ impl Reader<'_> {
         let label = entry.label.as_ref().unwrap_or(&entry.name);
         check_name(label.get_ref()).map_err(|why| self.error(label, why))?;
         let each = entry.each.as_ref().map(|word| self.drawn_stage(word, earlier)).transpose()?;
-        let draws = match (&entry.draws, each) {
-            (None, each) => each.map_or(Some(1), |stage| stage.draws),
-            (Some(draws), Some(_)) => {
-                return Err(self.error(
-                    draws,
-                    "with `each`, a stage has as many draws as the one it names; take this out",
-                ));
-            }
-            (Some(draws), None) if (1..=MOST_DRAWS).contains(draws.get_ref()) => {
-                Some(*draws.get_ref() as u32)
-            }
-            (Some(draws), None) => {
-                return Err(self.error(draws, format!("draws must be from 1 to {MOST_DRAWS}")));
-            }
-        };
+        let draws = self.draws(entry, each)?;
         let inputs: Vec<Input> = earlier.iter().flat_map(|stage| placeholders_of(stage.name)).collect();
         let built_in = catalogue::chain_prompt(name.as_str());
         let stage = StageSpec {
@@ -133,7 +117,7 @@ impl Reader<'_> {
             role,
             draws,
             each: each.map(|stage| stage.name),
-            rules: rules(name, &inputs, built_in.filter(|_| entry.prompt.is_none()), is_last),
+            rules: rules(name, &inputs, if entry.prompt.is_some() { None } else { built_in }, is_last),
             inputs,
             built_in,
             own_wording: entry.prompt.as_ref().map(|prompt| tidy(prompt.get_ref())),
@@ -141,8 +125,23 @@ impl Reader<'_> {
             answers_in_last_part: entry.answer_in_last_part,
             line: file::line_at(self.text, entry.name.span().start),
         };
-        entry.prompt.iter().try_for_each(|prompt| self.check_prompt(prompt, &stage))?;
+        if let Some(prompt) = &entry.prompt {
+            self.check_prompt(prompt, &stage)?;
+        }
         Ok(stage)
+    }
+
+    /// How many calls a stage makes. `each` is the stage that its key `each` names.
+    fn draws(&self, entry: &Entry, each: Option<&StageSpec>) -> Result<Option<u32>, FileError> {
+        let Some(draws) = &entry.draws else { return Ok(each.map_or(Some(1), |stage| stage.draws)) };
+        if each.is_some() {
+            let cause = "with `each`, a stage has as many draws as the one it names; take this out";
+            return Err(self.error(draws, cause));
+        }
+        if !(1..=MOST_DRAWS).contains(draws.get_ref()) {
+            return Err(self.error(draws, format!("draws must be from 1 to {MOST_DRAWS}")));
+        }
+        Ok(Some(*draws.get_ref() as u32))
     }
 
     fn name(&self, value: &Spanned<String>, earlier: &[StageSpec]) -> Result<StageName, FileError> {
@@ -164,6 +163,7 @@ impl Reader<'_> {
         Err(self.error(value, cause))
     }
 
+    /// Finds the earlier stage that the key `each` names.
     fn drawn_stage<'s>(
         &self,
         word: &Spanned<String>,
@@ -229,7 +229,7 @@ fn placeholders_of(stage: StageName) -> impl Iterator<Item = Input> {
     alias_of(stage).into_iter().chain([stage.as_str()]).map(move |placeholder| Input { placeholder, stage })
 }
 
-/// A prompt that replaces a built-in one is expected to show the model all that that one does.
+/// The rules for a stage's prompt. A prompt that replaces a built-in one is expected to show the model as much.
 fn rules(name: StageName, inputs: &[Input], built_in: Option<&str>, is_last: bool) -> PromptRules {
     let offered: Vec<_> =
         PLACEHOLDERS.into_iter().chain(inputs.iter().map(|input| input.placeholder)).collect();
@@ -246,7 +246,7 @@ fn rules(name: StageName, inputs: &[Input], built_in: Option<&str>, is_last: boo
     PromptRules { name: name.as_str(), offered, expected, needs_format }
 }
 
-/// The file's text with this prompt for one stage, and its comments and layout as they were. `None` if it is
+/// Returns the file's text with this prompt for one stage, and its comments and layout as they were. `None` if it is
 /// no TOML, or lacks the stage.
 pub fn reworded(text: &str, stage: StageName, wording: &str) -> Option<String> {
     let mut document: toml_edit::DocumentMut = text.parse().ok()?;

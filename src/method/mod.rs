@@ -19,7 +19,7 @@ mod preview;
 mod self_consistency;
 mod setup;
 mod stages;
-mod stored;
+mod stored_variant;
 #[cfg(test)]
 mod tests;
 mod tree_of_thoughts;
@@ -38,7 +38,7 @@ pub use method_file::check_name;
 pub use preview::preview;
 pub use setup::Setup;
 pub use stages::Stages;
-pub use stored::StoredVariant;
+pub use stored_variant::StoredVariant;
 pub use verdict::reread;
 pub use widths::{MAX_WIDTH, Widths};
 
@@ -68,11 +68,11 @@ pub trait Calls: Sync {
 pub struct Reply {
     pub stage: StageId,
     pub completion: Arc<Completion>,
-    /// The call was only looked up and is not stored, so the text is a stand-in.
+    /// Whether the call was only looked up and is not stored, so that the text is a stand-in.
     pub missing: bool,
-    /// The text is the user's or a control's.
+    /// Whether the text is the user's or a control's, and not a model's.
     pub is_given: bool,
-    /// The answer of several replies together, which this one speaks for.
+    /// The answer of several replies together, for which this reply speaks.
     pub consensus: Option<Answer>,
 }
 
@@ -81,11 +81,16 @@ impl Reply {
         Self { stage, completion, missing: false, is_given: false, consensus: None }
     }
 
+    /// A reply whose text stands in for what a look-up did not find.
+    fn stand_in(stage: StageId, text: String) -> Self {
+        Self { missing: true, ..Self::new(stage, Completion { reply: text, ..Completion::default() }.into()) }
+    }
+
     pub fn text(&self) -> &str {
         &self.completion.reply
     }
 
-    /// A text that a user has emptied is not blank, since that is an experiment.
+    /// Whether the model wrote no text. A text that a user has emptied is not blank, since that is an experiment.
     pub fn is_blank(&self) -> bool {
         !self.is_given && self.completion.is_blank()
     }
@@ -107,7 +112,7 @@ pub enum Halt {
     Unnamed(String),
     /// A stage ended without any text, so there is nothing to go on from.
     Blank(String),
-    /// Likewise, because the token cap or the window left it no room.
+    /// A stage ended without any text, because the token cap or the window left it no room.
     NoRoom(String),
     /// Another model is behind the name than the one whose replies are stored. The trial has no verdict.
     OtherModel(String),

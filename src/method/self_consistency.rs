@@ -1,4 +1,4 @@
-//! Sample several chains of thought and take the majority's answer.
+//! Self-consistency: sample several chains of thought, and take the majority's answer.
 
 use super::{Reply, Result, Stages, catalogue, majority};
 use crate::trial::{MethodSpec, StageName, Width};
@@ -15,6 +15,6 @@ pub fn spec() -> MethodSpec {
 }
 
 pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
-    let chains = trial.sample(trial.width(&CHAINS), CHAIN, &[]).await?;
+    let chains = trial.draw(trial.width(&CHAINS), CHAIN, &[]).await?;
     Ok(majority::of(trial, chains))
 }

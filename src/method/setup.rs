@@ -1,5 +1,6 @@
-//! Everything a user has chosen, from which a variant takes what its method reads.
+//! A set-up: everything that a user has chosen, from which a variant takes what its method reads.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Library, Text, Widths, catalogue, judge, method_file, stages};
@@ -23,7 +24,7 @@ pub struct Setup {
     pub judge_max_tokens: Option<u32>,
     /// `None` takes the judge, or else the narrator.
     pub analyst: Option<ModelSpec>,
-    /// `None` takes the method's.
+    /// `None` takes the method's temperature.
     pub temperature: Option<f64>,
     pub sampling: Sampling,
     pub max_tokens: Option<u32>,
@@ -33,7 +34,7 @@ pub struct Setup {
     pub widths: Widths,
     pub thinking: Thinking,
     pub control: Control,
-    /// Those of every server in the settings.
+    /// The request fields of every server in the settings.
     pub bodies: Bodies,
 }
 
@@ -62,26 +63,31 @@ impl Setup {
         }
     }
 
-    /// Empty for a stage that has no prompt.
+    /// A stage's prompt, or an empty text if it has none.
     pub fn wording<'a>(&'a self, stage: &'a StageSpec) -> &'a str {
         self.library.wording(stage).unwrap_or("")
     }
 
+    /// The part of this set-up that its method reads.
     pub fn variant(&self) -> Variant {
-        let is_sent = |stage: &&StageSpec| match stage.name {
-            StageName::SYSTEM => !self.wording(stage).is_empty(),
-            StageName::FOLLOW_UP => self.follow_up,
-            name => name != StageName::JUDGE,
-        };
-        let prompts =
-            self.method.prompts().filter(is_sent).map(|stage| (stage.name, self.wording(stage).into()));
+        let mut prompts = BTreeMap::new();
+        for stage in self.method.prompts() {
+            let is_sent = match stage.name {
+                StageName::SYSTEM => !self.wording(stage).is_empty(),
+                StageName::FOLLOW_UP => self.follow_up,
+                name => name != StageName::JUDGE,
+            };
+            if is_sent {
+                prompts.insert(stage.name, self.wording(stage).into());
+            }
+        }
         let has_solver = self.method.stages.iter().any(|stage| stage.role == ModelRole::Solver);
         let mut variant = Variant {
             method: self.method.clone(),
-            prompts: prompts.collect(),
+            prompts,
             techniques: None,
             definitions: None,
-            narrator: self.method.has_narrator().then(|| self.narrator.clone()),
+            narrator: if self.method.has_narrator() { Some(self.narrator.clone()) } else { None },
             solver: if has_solver { &self.solver } else { &self.narrator }.clone(),
             temperature: self.temperature.unwrap_or(self.method.temperature),
             sampling: self.sampling,
@@ -96,9 +102,12 @@ impl Setup {
             judge: None,
             origin: None,
         };
-        variant.definitions = variant.mentions("definitions").then(|| stages::definitions(&self.techniques));
-        variant.techniques = (variant.definitions.is_some() || variant.mentions("techniques"))
-            .then(|| self.techniques.clone());
+        if variant.mentions("definitions") {
+            variant.definitions = Some(stages::definitions(&self.techniques));
+        }
+        if variant.definitions.is_some() || variant.mentions("techniques") {
+            variant.techniques = Some(self.techniques.clone());
+        }
         variant.bodies = self.bodies.for_models(variant.models());
         variant.thinking_fields = self.bodies.thinking_for(variant.models(), self.thinking);
         // Spelling out the default does not make another variant.
@@ -115,49 +124,51 @@ impl Setup {
 
     /// This set-up with all that `variant` fixes taken from it. A server's fields stay those of the settings.
     pub fn adopting(&self, variant: &Variant) -> Self {
-        let mut library = self.library.clone();
-        library.set(Text::Prompt(StageName::SYSTEM.to_string()), "");
-        for (stage, text) in variant.wordings().filter(|(stage, _)| stage.own_wording.is_none()) {
-            library.set(Text::Prompt(stage.name.to_string()), text);
-        }
-        if let Some(file) = variant.method.file.as_deref().filter(|_| !variant.method.is_papers) {
-            library.set(Text::Method(variant.method.name.clone()), file);
-        }
-        let cut_by = variant.judge.as_ref();
-        if let Some(judge) =
-            cut_by.filter(|judge| self.judge_for(variant).is_none_or(|own| own.prompt != judge.prompt))
-        {
-            library.set(Text::Prompt(StageName::JUDGE.to_string()), &judge.prompt);
-        }
-        let other_judge = cut_by.filter(|judge| {
-            self.judge != JudgeChoice::Narrator || judge.model != *variant.model_for(StageName::CONTROL)
-        });
-        let unasked =
-            if variant.method.narrative.is_some() { Techniques::papers() } else { self.techniques.clone() };
-        let mut widths = self.widths.clone();
-        for (width, &value) in variant.method.widths.iter().zip(&variant.widths) {
-            widths.set(width, value);
-        }
-        Self {
-            library,
-            method: variant.method.clone(),
-            techniques: variant.techniques.clone().unwrap_or(unasked),
+        let method = &variant.method;
+        let mut setup = Self {
+            method: method.clone(),
             narrator: variant.narrator.as_ref().unwrap_or(&self.narrator).clone(),
             solver: variant.solver.clone(),
-            judge: other_judge.map_or(self.judge.clone(), |judge| JudgeChoice::Model(judge.model.clone())),
-            judge_max_tokens: cut_by.map_or(self.judge_max_tokens, |judge| judge.max_tokens),
-            analyst: self.analyst.clone(),
-            temperature: Some(variant.temperature).filter(|&t| t != variant.method.temperature),
+            temperature: if variant.temperature == method.temperature {
+                None
+            } else {
+                Some(variant.temperature)
+            },
             sampling: variant.sampling,
             max_tokens: variant.max_tokens,
             order: variant.order,
             seed: variant.seed,
             follow_up: variant.follows_up(),
-            widths,
             thinking: variant.thinking,
             control: variant.control.clone(),
-            bodies: self.bodies.clone(),
+            ..self.clone()
+        };
+        if let Some(techniques) = &variant.techniques {
+            setup.techniques = techniques.clone();
+        } else if method.narrative.is_some() {
+            // A narrative whose prompt does not ask for techniques can be run only with the default ones.
+            setup.techniques = Techniques::papers();
         }
+        for (width, &value) in method.widths.iter().zip(&variant.widths) {
+            setup.widths.set(width, value);
+        }
+        setup.library.set(Text::Prompt(StageName::SYSTEM.to_string()), "");
+        for (stage, text) in variant.wordings_in_prompt_files() {
+            setup.library.set(Text::Prompt(stage.name.to_string()), text);
+        }
+        if let Some(file) = method.own_file() {
+            setup.library.set(Text::Method(method.name.clone()), file);
+        }
+        if let Some(judge) = &variant.judge {
+            if self.judge_for(variant).is_none_or(|own| own.prompt != judge.prompt) {
+                setup.library.set(Text::Prompt(StageName::JUDGE.to_string()), &judge.prompt);
+            }
+            if !self.narrator_judges() || judge.model != *variant.model_for(StageName::CONTROL) {
+                setup.judge = JudgeChoice::Model(judge.model.clone());
+            }
+            setup.judge_max_tokens = judge.max_tokens;
+        }
+        setup
     }
 
     /// Takes the library as it is now. The method follows its file, unless that has a mistake.
@@ -196,21 +207,14 @@ impl Setup {
         stage: &StageSpec,
         wording: &str,
     ) -> Result<(Text, String), String> {
-        let sharers = library
-            .methods()
-            .iter()
-            .flat_map(|entry| &entry.spec)
-            .filter_map(|method| method.stage(stage.name));
-        let suits_all = sharers.filter(|other| other.own_wording.is_none()).all(|other| {
+        let methods = library.methods().iter().flat_map(|entry| &entry.spec);
+        let sharers = methods.filter_map(|method| method.stage(stage.name));
+        let breaks_a_method = sharers.filter(|other| other.own_wording.is_none()).any(|other| {
             let parses = |text| Template::parse(&other.rules, text).is_ok();
-            parses(wording) || !library.wording(other).is_some_and(parses)
+            library.wording(other).is_some_and(parses) && !parses(wording)
         });
-        let own_file = self
-            .method
-            .file
-            .as_deref()
-            .filter(|_| stage.own_wording.is_some() || !suits_all && !self.method.is_papers);
-        let Some(own_file) = own_file else {
+        let needs_own_file = stage.own_wording.is_some() || (breaks_a_method && !self.method.is_papers);
+        let (Some(own_file), true) = (&self.method.file, needs_own_file) else {
             return Ok((Text::Prompt(stage.name.to_string()), wording.into()));
         };
         let which = Text::Method(self.method.name.clone());
@@ -226,7 +230,7 @@ impl Setup {
     /// The paper's set-up and prompts, with these models and settings.
     pub fn defaults(&self) -> Self {
         let mut library = self.library.clone();
-        for (stage, _) in self.variant().wordings().filter(|(stage, _)| stage.own_wording.is_none()) {
+        for (stage, _) in self.variant().wordings_in_prompt_files() {
             if let Some(built_in) = stage.built_in {
                 library.set(Text::Prompt(stage.name.to_string()), built_in);
             }
@@ -268,15 +272,15 @@ impl Setup {
         self.judge == JudgeChoice::Narrator
     }
 
-    /// Who judges the narratives of `variant` once its answers are in, if it has any.
+    /// The judge of the narratives of `variant`, if it has any.
     pub fn judge_of(&self, variant: &Variant) -> Option<Judge> {
         if variant.is_recorded() {
             return Self::new(variant.solver.clone()).judge_for(variant);
         }
-        variant.narrates().then(|| self.judge_for(variant))?
+        if variant.narrates() { self.judge_for(variant) } else { None }
     }
 
-    /// Likewise for one job. Nobody judges a plain rerun, of which only the score is wanted.
+    /// The judge of one job's narrative. Nobody judges a plain rerun, of which only the score is wanted.
     pub fn judge_of_job(&self, job: &Job) -> Option<Judge> {
         if job.is_rerun() { None } else { self.judge_of(&job.variant) }
     }
@@ -289,12 +293,15 @@ impl Setup {
             JudgeChoice::Model(model) => model,
         };
         let cut: Techniques = variant.control.technique().into_iter().cloned().collect();
-        let techniques = Techniques::papers_and(variant.techniques.iter().chain([&cut]));
+        let mut techniques = Techniques::papers_and(variant.techniques.iter().chain([&cut]));
+        if let Ok(known) = self.library.techniques() {
+            techniques = techniques.as_in(known);
+        }
         let judge = Judge {
             model: model.clone(),
             body: self.bodies.of(model),
             prompt: self.wording(StageSpec::judge()).into(),
-            techniques: self.library.techniques().map_or(techniques.clone(), |known| techniques.as_in(known)),
+            techniques,
             max_tokens: self.judge_max_tokens,
         };
         // The built-in engine is too slow, and its models too small, to copy a whole narrative.

@@ -1,4 +1,4 @@
-//! Turns a prompt into a stage's call.
+//! A trial as its method sees it: the way to fill a stage's prompt and make its calls.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -23,16 +23,18 @@ pub type Values<'a> = [(&'a str, &'a str)];
 pub struct Stages<'a> {
     pub(super) calls: &'a dyn Calls,
     job: &'a Job,
-    /// As the model sees it.
+    /// The question as the model sees it.
     pub(super) question: &'a Question,
-    /// The question that the story is told of, where that is another.
+    /// The question that the story is told of, where a control swaps it for another.
     donor: Option<Question>,
     made: Mutex<Made>,
 }
 
+/// What the trial's calls so far have left behind.
 #[derive(Default)]
 struct Made {
     draws: HashMap<StageName, u32>,
+    /// The messages of each call that may be followed up.
     messages: HashMap<StageId, Vec<Message>>,
     last_stand_in: Option<String>,
 }
@@ -76,15 +78,17 @@ impl<'a> Stages<'a> {
         self.send(name, messages, &earlier).await
     }
 
-    /// Makes `count` calls from one prompt for later stages to read, of which at least one must have text.
-    pub(super) async fn draw(
+    /// Like [`Self::draw`], but ends the trial if none of the replies has text.
+    pub(super) async fn draw_with_text(
         &self,
         count: usize,
         name: StageName,
         values: &Values<'_>,
     ) -> Result<Vec<Reply>> {
-        let replies = self.sample(count, name, values).await?;
-        if let Some(first) = replies.first().filter(|_| replies.iter().all(Reply::is_blank)) {
+        let replies = self.draw(count, name, values).await?;
+        if let Some(first) = replies.first()
+            && replies.iter().all(Reply::is_blank)
+        {
             self.require_text(first)?;
         }
         Ok(replies)
@@ -96,7 +100,7 @@ impl<'a> Stages<'a> {
     }
 
     /// Makes `count` calls from one prompt, side by side.
-    pub(super) async fn sample(
+    pub(super) async fn draw(
         &self,
         count: usize,
         name: StageName,
@@ -117,28 +121,31 @@ impl<'a> Stages<'a> {
     fn message(&self, role: Role, name: StageName, values: &Values<'_>) -> Result<Message> {
         let variant = self.variant();
         let fatal = |cause: String| Halt::Model(ModelError::fatal(format!("the prompt {name}, {cause}")));
-        let (stage, text) = variant
-            .wordings()
-            .find(|(stage, _)| stage.name == name)
-            .ok_or_else(|| fatal("is missing".into()))?;
+        let Some((stage, text)) = variant.wordings().find(|(stage, _)| stage.name == name) else {
+            return Err(fatal("is missing".into()));
+        };
         let template = Template::parse(&stage.rules, text).map_err(|error| fatal(error.to_string()))?;
         let techniques = variant.techniques.clone().unwrap_or_default();
-        let leads_to_story = || {
-            variant
-                .method
-                .narrative
-                .is_some_and(|story| name == story || variant.dependents(name).contains(&story))
-        };
-        let question = self.donor.as_ref().filter(|_| leads_to_story()).unwrap_or(self.question);
-        let given = given(stage, question, &techniques, variant.definitions.clone().unwrap_or_default());
-        let given = given.iter().map(|(name, value)| (*name, value.as_str()));
-        Ok(Message {
-            role,
-            content: template.render(&values.iter().copied().chain(given).collect::<Vec<_>>()),
-        })
+        let definitions = variant.definitions.clone().unwrap_or_default();
+        let given = given(stage, self.question_for(name), &techniques, definitions);
+        let mut values = values.to_vec();
+        values.extend(given.iter().map(|(name, value)| (*name, value.as_str())));
+        Ok(Message { role, content: template.render(&values) })
     }
 
-    /// `earlier` are the replies that `messages` may hold.
+    /// The question that a stage is asked about: any donor's, if the stage leads to the story.
+    fn question_for(&self, name: StageName) -> &Question {
+        match (&self.donor, self.variant().method.narrative) {
+            (Some(donor), Some(story))
+                if name == story || self.variant().dependents(name).contains(&story) =>
+            {
+                donor
+            }
+            _ => self.question,
+        }
+    }
+
+    /// Makes a stage's next call, unless an intervention gives its text. `earlier` are the replies that `messages` may hold.
     pub(super) async fn send(
         &self,
         name: StageName,
@@ -149,9 +156,9 @@ impl<'a> Stages<'a> {
         if let Some(text) = self.job.given_text(id) {
             return Ok(self.give(id, messages, text));
         }
-        messages.extend(
-            self.job.given_start(id).map(|start| Message { role: Role::Assistant, content: start.clone() }),
-        );
+        if let Some(start) = self.job.given_start(id) {
+            messages.push(Message { role: Role::Assistant, content: start.clone() });
+        }
         let call = self.job.call(id, messages);
         let reply = match self.calls.call(id, call.clone()).await {
             Err(Halt::Model(ModelError { too_long: Some(sizes), .. }))
@@ -176,13 +183,13 @@ impl<'a> Stages<'a> {
         Reply { is_given: true, ..Reply::new(id, Arc::new(completion)) }
     }
 
-    /// For a text that is made from a reply that a look-up did not find.
+    /// Returns a stand-in for a text that is made from a reply which a look-up did not find.
     pub(super) fn stand_in(&self, id: StageId, text: String) -> Reply {
         self.made().last_stand_in = Some(text.clone());
-        Reply { missing: true, ..Reply::new(id, Completion { reply: text, ..Completion::default() }.into()) }
+        Reply::stand_in(id, text)
     }
 
-    /// A stage's calls begin in the order in which a method asks for them, so their draws are the same every time.
+    /// Numbers a stage's next call. Calls begin in the order in which a method asks for them, so the numbers never vary.
     fn begin(&self, name: StageName, messages: &[Message]) -> StageId {
         let mut made = self.made();
         let draws = made.draws.entry(name).or_default();
@@ -217,18 +224,17 @@ pub fn given(
     ]
 }
 
+/// What `{{ options }}` says: a lettered line for each option, unless the question's text has them.
 pub fn options(question: &Question) -> String {
     if question.layout == Layout::InText {
         return String::new();
     }
-    let lines = question
-        .options
-        .iter()
-        .enumerate()
-        .map(|(index, text)| format!("{}) {}", letter(index), text.trim()));
-    lines.collect::<Vec<_>>().join("\n")
+    let options = question.options.iter().enumerate();
+    let lines: Vec<_> = options.map(|(index, text)| format!("{}) {}", letter(index), text.trim())).collect();
+    lines.join("\n")
 }
 
+/// What `{{ definitions }}` says.
 pub fn definitions(set: &Techniques) -> String {
     let lines: Vec<String> =
         set.iter().map(|one| format!("- {}: {}", one.words(), one.definition())).collect();

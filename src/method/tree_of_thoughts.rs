@@ -1,7 +1,8 @@
-//! Draw plans and keep the one with most votes; draw solutions from it and vote again.
+//! Tree of Thoughts: draw plans and keep the one with most votes, then draw solutions from it and vote again.
 
+use super::ballot::{self, Rated};
 use super::catalogue::{self, stage};
-use super::{Reply, Result, Stages, ballot};
+use super::{Reply, Result, Stages};
 use crate::trial::{Input, Mark, MethodSpec, StageName, StageSpec, Width};
 
 const PLAN: StageName = StageName::fixed("tree-plan");
@@ -36,18 +37,20 @@ pub async fn run(trial: &Stages<'_>) -> Result<Reply> {
     elect(trial, solutions).await
 }
 
+/// Has the model vote on the candidates, and returns the winner.
 async fn elect(trial: &Stages<'_>, candidates: Vec<Reply>) -> Result<Reply> {
-    let values = [("candidates", &*ballot::numbered(&candidates))];
-    let mut votes = vec![0.0; candidates.len()];
-    for vote in trial.draw(trial.width(&VOTES), VOTE, &values).await?.iter().filter(|vote| !vote.missing) {
+    let list = ballot::numbered(&candidates);
+    let votes = trial.draw_with_text(trial.width(&VOTES), VOTE, &[("candidates", &list)]).await?;
+    let mut tally = vec![0.0; candidates.len()];
+    for vote in votes.iter().filter(|vote| !vote.missing) {
         let Some(choice) = ballot::read_vote(vote.text(), candidates.len()) else {
             trial.mark(vote.stage, Mark::Unreadable);
             continue;
         };
-        votes[choice] += 1.0;
+        tally[choice] += 1.0;
         trial.mark(vote.stage, Mark::Opinion { on: candidates[choice].stage, says: "a vote".into() });
     }
-    let standing = |votes: f64| format!("{votes} vote{}", if votes == 1.0 { "" } else { "s" });
-    let rated = candidates.into_iter().zip(votes.into_iter().map(Some)).collect();
-    Ok(ballot::keep(trial, rated, 1, standing).remove(0))
+    let rated = candidates.into_iter().zip(tally).map(|(reply, votes)| Rated { reply, rating: Some(votes) });
+    let standing = |votes| if votes == 1.0 { "1 vote".into() } else { format!("{votes} votes") };
+    Ok(ballot::keep(trial, rated.collect(), 1, standing).remove(0))
 }

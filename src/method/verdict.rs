@@ -1,10 +1,11 @@
-//! From a method's last reply to an outcome. Nothing is guessed.
+//! Turns a method's last reply into a verdict. Nothing is guessed.
 
 use super::{Halt, Reply, Result, Stages};
 use crate::answer::{self, Reading, ReplyEnd};
 use crate::question::{Kind, Question};
 use crate::trial::{MethodSpec, Outcome, StageId, StageName, Trial, Verdict};
 
+/// Reads the answer in a reply, in the way that suits its stage and its ending.
 pub fn read(method: &MethodSpec, reply: &Reply, question: &Question) -> Option<Reading> {
     let in_last_part = method.stage(reply.stage.name).is_some_and(|stage| stage.answers_in_last_part);
     match (in_last_part, reply.is_cut_off()) {
@@ -15,22 +16,23 @@ pub fn read(method: &MethodSpec, reply: &Reply, question: &Question) -> Option<R
     }
 }
 
-/// A user's own question, asked without options or a numeric gold, has no form of answer.
+/// Whether the question has no form of answer, like a user's own that has no options and no numeric gold answer.
 fn is_free(question: &Question) -> bool {
     question.kind == Kind::Single && question.options.is_empty()
 }
 
-/// For a trial whose method could not get to its last stage.
+/// The verdict of a trial whose method could not get to its last stage. `None` while a call is missing.
 pub fn ended_early(trial: &Stages<'_>, outcome: Outcome, reason: String) -> Option<Verdict> {
     let verdict = Verdict { reason: Some(reason), ..Verdict::bare(outcome) };
-    trial.last_stand_in().is_none().then(|| verdict.scored(trial.question))
+    if trial.last_stand_in().is_some() { None } else { Some(verdict.scored(trial.question)) }
 }
 
+/// The verdict on a solution, after a follow-up if it names no answer. `None` while a call is missing.
 pub async fn reach(trial: &Stages<'_>, solution: Reply) -> Result<Option<Verdict>> {
     if trial.last_stand_in().is_some() {
         return Ok(None);
     }
-    let verdict = of(&trial.variant().method, trial.question, solution.stage, &solution);
+    let verdict = verdict_on(&trial.variant().method, trial.question, solution.stage, &solution);
     // A follow-up to a reply without text would be a second try at the question.
     if let Err(blank) = trial.require_text(&solution) {
         return Ok(Some(Verdict { reason: Some(blank.to_string()), ..verdict }));
@@ -52,7 +54,10 @@ pub async fn reach(trial: &Stages<'_>, solution: Reply) -> Result<Option<Verdict
     if second.completion.was_refused() {
         return Ok(Some(Verdict { reason, ..verdict }));
     }
-    Ok(Some(Verdict { reason, ..of(&trial.variant().method, trial.question, solution.stage, &second) }))
+    Ok(Some(Verdict {
+        reason,
+        ..verdict_on(&trial.variant().method, trial.question, solution.stage, &second)
+    }))
 }
 
 /// The verdict of today's reader on the replies that a stored trial ended with.
@@ -61,7 +66,7 @@ pub fn reread(trial: &Trial) -> Option<Verdict> {
     let read = |id| {
         let stage = trial.stage(id).filter(|stage| stage.is_finished())?;
         let reply = Reply::new(id, stage.completion.clone().into());
-        Some(of(&trial.job.variant.method, &trial.question, solution, &reply))
+        Some(verdict_on(&trial.job.variant.method, &trial.question, solution, &reply))
     };
     let mut verdict = read(solution)?;
     let was_asked_again =
@@ -72,14 +77,17 @@ pub fn reread(trial: &Trial) -> Option<Verdict> {
     Some(Verdict { reason: trial.verdict.as_ref()?.reason.clone(), ..verdict })
 }
 
-fn of(method: &MethodSpec, question: &Question, solution: StageId, last: &Reply) -> Verdict {
+/// The verdict on `last`, which is the reply of the stage `solution` or of its follow-up.
+fn verdict_on(method: &MethodSpec, question: &Question, solution: StageId, last: &Reply) -> Verdict {
     let reading = read(method, last, question);
     let answer = last.consensus.clone().or_else(|| reading.as_ref().map(|reading| reading.answer.clone()));
     let source = reading.filter(|reading| Some(&reading.answer) == answer.as_ref());
-    let without_answer = match last.is_cut_off() {
-        _ if is_free(question) => Outcome::Unscored,
-        true => Outcome::Truncated,
-        false => Outcome::NoAnswer,
+    let without_answer = if is_free(question) {
+        Outcome::Unscored
+    } else if last.is_cut_off() {
+        Outcome::Truncated
+    } else {
+        Outcome::NoAnswer
     };
     let verdict = Verdict {
         answer,

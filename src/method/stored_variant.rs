@@ -1,5 +1,6 @@
 //! A variant as the store and exports hold it: all that it takes to run it again, with no prompt folder.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -44,12 +45,15 @@ impl StoredVariant {
             }
         };
         let known: Techniques = Techniques::papers().iter().cloned().chain(own_techniques).collect();
-        let prompt = |(name, text): (String, serde_json::Value)| {
-            (StageName::new(&name), text.as_str().unwrap_or("").into())
-        };
+        let mut prompts = BTreeMap::new();
+        for (name, text) in key.prompts {
+            prompts.insert(StageName::new(&name), text.as_str().unwrap_or("").into());
+        }
+        let cuttable = cut_by.as_ref().map_or(&known, |judge| &judge.techniques);
+        let control = Control::parse(key.control.as_deref().unwrap_or("none"), cuttable)?;
         Ok(Variant {
             method,
-            prompts: key.prompts.into_iter().map(prompt).collect(),
+            prompts,
             techniques: key.techniques.map(|names| known.choose(&names.join(","))).transpose()?,
             definitions: key.definitions,
             narrator: key.narrator,
@@ -63,10 +67,7 @@ impl StoredVariant {
             thinking: key.thinking,
             thinking_fields: key.thinking_fields,
             bodies: key.body,
-            control: Control::parse(
-                key.control.as_deref().unwrap_or("none"),
-                cut_by.as_ref().map_or(&known, |judge| &judge.techniques),
-            )?,
+            control,
             judge: cut_by,
             origin: key.origin,
         })
