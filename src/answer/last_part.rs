@@ -41,7 +41,7 @@ pub fn read_last_part(reply: &str, question: &Question, end: ReplyEnd) -> Option
 fn last_part(text: &str, question: &Question) -> Option<Range<usize>> {
     let lower = text.to_ascii_lowercase();
     let related: Vec<regex::Match<'_>> = RELATED.find_iter(&lower).collect();
-    let turns: Vec<Turn> =
+    let turns: Vec<TurnToOriginal> =
         ORIGINAL.find_iter(&lower).filter_map(|words| turn(&lower, words.range())).collect();
     if let Some(heading) = turns.iter().rfind(|turn| turn.is_heading) {
         return Some(heading.start..next_problem(&lower, &related, heading.start).unwrap_or(text.len()));
@@ -64,7 +64,7 @@ fn last_part(text: &str, question: &Question) -> Option<Range<usize>> {
         return Some(repeat..text.len());
     }
     // Nothing marks the turn, so the answers have to be counted.
-    let Answers { distinct, labels } = answers(&text[last_related..], question)?;
+    let AnnouncedAnswers { distinct, labels } = answers(&text[last_related..], question)?;
     let is_undivided = related.is_empty() && !ANNOUNCES.is_match(&lower);
     if is_undivided && distinct <= 1 && labels.len() <= 1 {
         return Some(0..text.len());
@@ -78,14 +78,14 @@ fn last_part(text: &str, question: &Question) -> Option<Range<usize>> {
 }
 
 /// A place where the reply turns to the original problem.
-struct Turn {
+struct TurnToOriginal {
     start: usize,
     /// "Solution to the original problem", at the start of a line.
     is_heading: bool,
 }
 
 /// The turn to the original problem that `words` make, unless they only mention it or plan to come back to it.
-fn turn(lower: &str, words: Range<usize>) -> Option<Turn> {
+fn turn(lower: &str, words: Range<usize>) -> Option<TurnToOriginal> {
     let before =
         lower.get(lower.ceil_char_boundary(words.start.saturating_sub(LONGEST_LEAD))..words.start)?;
     let lead =
@@ -93,7 +93,10 @@ fn turn(lower: &str, words: Range<usize>) -> Option<Turn> {
     let verb = TURNS_TO.find(lead)?;
     let opens_line =
         before.rsplit('\n').next()?.trim_start_matches(|c: char| !c.is_alphabetic()) == verb.as_str();
-    Some(Turn { start: words.start - verb.len(), is_heading: opens_line && verb.as_str().starts_with("sol") })
+    Some(TurnToOriginal {
+        start: words.start - verb.len(),
+        is_heading: opens_line && verb.as_str().starts_with("sol"),
+    })
 }
 
 /// Where a related problem starts after `heading`. To name again one that is already solved starts none.
@@ -111,14 +114,14 @@ fn next_problem(lower: &str, related: &[regex::Match<'_>], heading: usize) -> Op
 }
 
 /// The answers that a text announces.
-struct Answers {
+struct AnnouncedAnswers {
     /// How many there are, with the repeats of one answer in a row counted once.
     distinct: usize,
     /// Where each label such as "Answer:" starts, last first.
     labels: Vec<usize>,
 }
 
-fn answers(text: &str, question: &Question) -> Option<Answers> {
+fn answers(text: &str, question: &Question) -> Option<AnnouncedAnswers> {
     let reader = ReplyReader::new(text, question)?;
     let (mut answers, mut labels) = (Vec::new(), Vec::new());
     for statement in reader.statements(reader.plain.all()) {
@@ -132,5 +135,5 @@ fn answers(text: &str, question: &Question) -> Option<Answers> {
         }
     }
     answers.dedup();
-    Some(Answers { distinct: answers.len(), labels })
+    Some(AnnouncedAnswers { distinct: answers.len(), labels })
 }

@@ -19,7 +19,7 @@ pub struct ReplyReader<'a> {
 }
 
 /// What the statements of a reply come to.
-pub enum Standing {
+pub enum LastAnswer {
     Stated(Found),
     /// The only answer that stands was given under a condition.
     Conditional(Found),
@@ -49,10 +49,10 @@ impl<'a> ReplyReader<'a> {
     pub fn read_cut_off(&self) -> Option<Found> {
         let end = self.end_before_run_on();
         let finished = self.finished_end(end);
-        let Standing::Stated(found) = self.standing(finished) else { return None };
-        let is_overturned = match self.standing(end) {
-            Standing::Stated(later) => later.answer != found.answer,
-            Standing::Conditional(_) | Standing::Open(_) => self.retraction(&found, end).is_some(),
+        let LastAnswer::Stated(found) = self.last_answer(finished) else { return None };
+        let is_overturned = match self.last_answer(end) {
+            LastAnswer::Stated(later) => later.answer != found.answer,
+            LastAnswer::Conditional(_) | LastAnswer::Open(_) => self.retraction(&found, end).is_some(),
         };
         // A list of options, one to a line, may have had more to come.
         let is_open_list = self.question.kind == Kind::Multiple
@@ -85,10 +85,10 @@ impl<'a> ReplyReader<'a> {
 
     /// The answer of the reply up to `end`: the statement that stands, as later revised, or else the conclusion.
     pub fn answer_before(&self, end: usize) -> Option<Found> {
-        match self.standing(end) {
-            Standing::Open(from) => self.concluded(from..end),
-            Standing::Stated(found) => self.revised(found, end),
-            Standing::Conditional(found) => {
+        match self.last_answer(end) {
+            LastAnswer::Open(from) => self.concluded(from..end),
+            LastAnswer::Stated(found) => self.revised(found, end),
+            LastAnswer::Conditional(found) => {
                 self.revised(self.concluded(found.range.end..end).unwrap_or(found), end)
             }
         }
@@ -120,7 +120,7 @@ impl<'a> ReplyReader<'a> {
     }
 
     /// The last statement before `end` that holds an answer, unless something after it takes it back.
-    pub fn standing(&self, end: usize) -> Standing {
+    pub fn last_answer(&self, end: usize) -> LastAnswer {
         let mut conditional: Option<Found> = None;
         let mut open_from = 0;
         let mut statements = self.statements(0..end);
@@ -134,15 +134,15 @@ impl<'a> ReplyReader<'a> {
                 (Content::Nothing, _) if statement.is_box() && self.options.is_some() => {}
                 (Content::Answer(found), _) if self.is_piecemeal(&statement, &found, &mut statements) => {
                     return match self.added_up(end) {
-                        Some(all) => Standing::Stated(all),
-                        None => Standing::Open(end),
+                        Some(all) => LastAnswer::Stated(all),
+                        None => LastAnswer::Open(end),
                     };
                 }
                 (Content::Answer(found), _) => {
                     let found = self.amended(&found, end).unwrap_or(found);
                     return match self.retraction(&found, end) {
-                        Some(retraction_end) => Standing::Open(retraction_end),
-                        None => Standing::Stated(found),
+                        Some(retraction_end) => LastAnswer::Open(retraction_end),
+                        None => LastAnswer::Stated(found),
                     };
                 }
                 // The label heads the working.
@@ -158,8 +158,8 @@ impl<'a> ReplyReader<'a> {
             }
         }
         match conditional {
-            Some(found) => Standing::Conditional(found),
-            None => Standing::Open(open_from),
+            Some(found) => LastAnswer::Conditional(found),
+            None => LastAnswer::Open(open_from),
         }
     }
 

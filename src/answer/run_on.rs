@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::number::{is_given, numerals};
 use super::pattern::patterns;
 use super::plain_text::PlainText;
-use super::reader::{ReplyReader, Standing};
+use super::reader::{LastAnswer, ReplyReader};
 use super::sentence;
 
 const MOST_NEW_QUESTIONS: usize = 4;
@@ -38,7 +38,7 @@ impl ReplyReader<'_> {
             let Some(line) = sentence::lines(plain, words..end).next() else { break };
             let is_other =
                 !self.repeats_question(line.clone()) && !SELF_CHECK.is_match(plain.lower(line.clone()));
-            let has_answered = || !is_in_steps && matches!(self.standing(start), Standing::Stated(_));
+            let has_answered = || !is_in_steps && matches!(self.last_answer(start), LastAnswer::Stated(_));
             // After what may have been only a step, the question must bring something new.
             let is_new =
                 self.has_other_options(start) || (is_other && (has_answered() || self.has_new_number(line)));

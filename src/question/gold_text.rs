@@ -43,7 +43,7 @@ pub fn marked_result(working: &str) -> Option<String> {
     let after_commands = working.split("\\boxed").skip(1).chain(working.split("\\fbox").skip(1));
     let mut boxed: Vec<&str> = after_commands.filter_map(latex_argument).collect();
     boxed.dedup();
-    (!boxed.is_empty()).then(|| boxed.join(", "))
+    if boxed.is_empty() { None } else { Some(boxed.join(", ")) }
 }
 
 /// Parses a LaTeX command's argument at the start of `text`: a braced group, or one digit.

@@ -71,8 +71,8 @@ impl ChoiceReader<'_> {
         let is_point = is_led_up_to(&place)
             && !after.starts_with(" and ")
             && (ends_phrase(after) || after.starts_with(" is the") || after.starts_with(" is correct"));
-        (is_point && !NEGATION.is_match(before) && !NEGATION.is_match(after))
-            .then_some(Found { answer: Answer::Options(vec![index]), range: place })
+        let is_chosen = is_point && !NEGATION.is_match(before) && !NEGATION.is_match(after);
+        is_chosen.then_some(Found { answer: Answer::Options(vec![index]), range: place })
     }
 
     /// The one option with the value of `range`, or of the end of the equation there.

@@ -53,8 +53,8 @@ impl ChoiceReader<'_> {
         // Words such as "bad" and "Cd" are made of the same letters.
         let is_letters =
             !word.contains(char::is_lowercase) || (!word.contains(char::is_uppercase) && indices.is_sorted());
-        (is_letters && indices.len() > 1 && !self.is_single() && ends_phrase(rest))
-            .then(|| Mention::certain(indices, range.start..range.start + word.len()))
+        let is_list = is_letters && indices.len() > 1 && !self.is_single() && ends_phrase(rest);
+        is_list.then(|| Mention::certain(indices, range.start..range.start + word.len()))
     }
 
     /// The answer that `first` and the mentions after it, up to `end`, add up to.

@@ -47,7 +47,7 @@ impl<'a> OptionTexts<'a> {
         let text = without_article(plain.text(range.clone()));
         let length = prefix_length(text, wanted)?;
         let end = range.end - text.len() + length;
-        (!runs_on(plain.text(range.start..end), plain.text(end..range.end))).then_some(end)
+        if runs_on(plain.text(range.start..end), plain.text(end..range.end)) { None } else { Some(end) }
     }
 
     /// The one option whose text starts `range`. Of two that do, the longer counts.

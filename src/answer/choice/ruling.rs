@@ -118,8 +118,8 @@ impl ChoiceReader<'_> {
         let rulings = self.rulings(range);
         let is_denied = |index| rulings.get(&index).is_some_and(|said| said.ruling == Ruling::Wrong);
         let is_settled = (0..self.options.count()).all(|index| indices.contains(&index) != is_denied(index));
-        (is_settled && !indices.is_empty() && !self.asks_for_wrong())
-            .then(|| Found { answer: Answer::Options(indices.into_iter().collect()), range: place })
+        let is_answer = is_settled && !indices.is_empty() && !self.asks_for_wrong();
+        is_answer.then(|| Found { answer: Answer::Options(Vec::from_iter(indices)), range: place })
     }
 
     /// `found` without the options that `range` calls wrong, and with those that it calls right "as well".
@@ -138,8 +138,8 @@ impl ChoiceReader<'_> {
             end = end.max(said.range.end);
         }
         let answer = Answer::Options(indices.iter().copied().collect());
-        (!indices.is_empty() && answer != found.answer && !self.asks_for_wrong())
-            .then_some(Found { answer, range: found.range.start..end })
+        let is_amended = !indices.is_empty() && answer != found.answer && !self.asks_for_wrong();
+        is_amended.then_some(Found { answer, range: found.range.start..end })
     }
 
     /// Whether `range` goes through every option, a line each, and rules on none.

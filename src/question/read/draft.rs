@@ -4,15 +4,15 @@ use super::columns::Columns;
 use super::error::{AnswerProblem, RowProblem};
 use super::field::{Field, header_key};
 use super::row_fields::RowFields;
-use super::table::{Place, Row, is_spreadsheet_error};
+use super::table::{Row, RowPlace, is_spreadsheet_error};
 use super::verdicts;
 use crate::question::choices::Choices;
 use crate::question::gold_text::{self, NumberReader};
 use crate::question::inline::{self, MAX_OPTIONS};
 use crate::question::{AnswerStyle, Format, Kind, Layout};
 
-pub struct Draft {
-    pub place: Place,
+pub struct RowDraft {
+    pub place: RowPlace,
     pub id: Option<String>,
     pub text: String,
     pub choices: Choices,
@@ -31,7 +31,7 @@ pub struct Draft {
     pub explanation: Option<String>,
 }
 
-impl Draft {
+impl RowDraft {
     pub fn new(
         row: &Row,
         columns: &Columns,

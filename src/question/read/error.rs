@@ -2,7 +2,7 @@
 
 use super::field::Field;
 use super::limits::TooLarge;
-use super::table::{LostValue, Place};
+use super::table::{LostValue, RowPlace};
 use crate::file::Malformed;
 use crate::question::inline::MAX_OPTIONS;
 use crate::question::number::AmbiguousNumber;
@@ -109,7 +109,7 @@ pub enum FileProblem {
              --column options=HEADER,HEADER", quote(.0))]
     BrokenSeries(String),
     #[error("in {place}, {ambiguity}, and no other row settles it; pass {}", ambiguity.flags())]
-    AmbiguousStyle { place: Place, ambiguity: AmbiguousAnswer },
+    AmbiguousStyle { place: RowPlace, ambiguity: AmbiguousAnswer },
     /// Each field is an answer and its place.
     #[error(
         "the answer {from_0} counts from 0 and the answer {from_1} from 1; mend one, or pass \
@@ -121,7 +121,7 @@ pub enum FileProblem {
 #[derive(Debug, thiserror::Error)]
 #[error("{place}: {problem}")]
 pub struct BadRow {
-    pub place: Place,
+    pub place: RowPlace,
     pub problem: RowProblem,
 }
 

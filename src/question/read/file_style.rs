@@ -1,6 +1,6 @@
 //! How a file writes its answers. One row rarely tells, so the whole file decides.
 
-use super::draft::Draft;
+use super::draft::RowDraft;
 use super::error::{AmbiguousAnswer, AnswerProblem, FileProblem, Meaning, RowProblem};
 use super::notes::Notes;
 use crate::question::AnswerStyle::{self, From0, From1, Letter, Text};
@@ -18,7 +18,7 @@ pub enum FileStyle {
 
 /// What each style makes of one row's answer.
 struct RowMeanings<'a> {
-    draft: &'a Draft,
+    draft: &'a RowDraft,
     meanings: Vec<Meaning>,
 }
 
@@ -31,11 +31,11 @@ impl RowMeanings<'_> {
 impl FileStyle {
     /// Finds the style that reads most rows. `counting` is what the headers suggest, and settles a tie.
     pub fn infer(
-        drafts: &[Draft],
+        drafts: &[RowDraft],
         counting: Option<AnswerStyle>,
         notes: &mut Notes,
     ) -> Result<Self, FileProblem> {
-        let drafts: Vec<&Draft> = drafts.iter().filter(|draft| draft.names_options()).collect();
+        let drafts: Vec<&RowDraft> = drafts.iter().filter(|draft| draft.names_options()).collect();
         // The usual case, in which the other styles fail within a few rows.
         let reads_all = |&style: &AnswerStyle| drafts.iter().all(|draft| meaning(draft, style).is_some());
         if let [main] = AnswerStyle::ALL.into_iter().filter(reads_all).collect::<Vec<_>>()[..]
@@ -70,7 +70,7 @@ impl FileStyle {
     }
 
     /// The indices of the options that the row's answer names.
-    pub fn gold(&self, draft: &Draft) -> Result<Vec<usize>, RowProblem> {
+    pub fn gold(&self, draft: &RowDraft) -> Result<Vec<usize>, RowProblem> {
         let (main, others) = match self {
             Self::Stated(style) => (*style, &[][..]),
             Self::Arc => (Letter, &[][..]),
@@ -99,11 +99,11 @@ impl FileStyle {
     }
 }
 
-fn meaning(draft: &Draft, style: AnswerStyle) -> Option<Meaning> {
+fn meaning(draft: &RowDraft, style: AnswerStyle) -> Option<Meaning> {
     Some(Meaning { style, options: draft.choices.named(&draft.answers, style)? })
 }
 
-fn ambiguity(draft: &Draft, first: &Meaning, second: &Meaning) -> AmbiguousAnswer {
+fn ambiguity(draft: &RowDraft, first: &Meaning, second: &Meaning) -> AmbiguousAnswer {
     AmbiguousAnswer { answer: draft.answer_text(), first: first.clone(), second: second.clone() }
 }
 
@@ -147,13 +147,13 @@ fn first_read_only_by<'a>(
     rows: &[RowMeanings<'a>],
     style: AnswerStyle,
     other: AnswerStyle,
-) -> Option<&'a Draft> {
+) -> Option<&'a RowDraft> {
     rows.iter().find(|row| row.by(style).is_some() && row.by(other).is_none()).map(|row| row.draft)
 }
 
 /// Refuses a file in which one answer must count from 0 and another from 1.
 fn check_one_counting(rows: &[RowMeanings]) -> Result<(), FileProblem> {
-    let describe = |draft: &Draft| format!("{} in {}", quote(&draft.answer_text()), draft.place);
+    let describe = |draft: &RowDraft| format!("{} in {}", quote(&draft.answer_text()), draft.place);
     match (first_read_only_by(rows, From0, From1), first_read_only_by(rows, From1, From0)) {
         (Some(low), Some(high)) => {
             Err(FileProblem::MixedCounting { from_0: describe(low), from_1: describe(high) })
@@ -163,7 +163,7 @@ fn check_one_counting(rows: &[RowMeanings]) -> Result<(), FileProblem> {
 }
 
 /// Explains why the row's answer names no option in `style`.
-fn why_no_option(draft: &Draft, style: AnswerStyle) -> AnswerProblem {
+fn why_no_option(draft: &RowDraft, style: AnswerStyle) -> AnswerProblem {
     let answer = draft.answers.first().map_or("", String::as_str);
     if let [first, second, ..] = draft.choices.with_text(answer)[..] {
         return AnswerProblem::TextOfTwoOptions(first, second);

@@ -35,7 +35,7 @@ use self::limits::{MAX_BYTES, check_file_size};
 use self::notes::Notes;
 use self::questions::Commas;
 use self::source::json::{self, Record};
-use self::table::Place;
+use self::table::RowPlace;
 use super::{AnswerStyle, NumberReader, Question, QuestionSet};
 
 /// What a user can say about a file that does not explain itself.
@@ -113,13 +113,13 @@ pub fn read_records(
     for (index, record) in records.into_iter().enumerate() {
         let Some(value) = record else { continue };
         indices.push(index);
-        rows.push(Record { place: Place::Item(index + 1), value: Ok(value) });
+        rows.push(Record { place: RowPlace::Item(index + 1), value: Ok(value) });
     }
     let read = json::from_records(rows)
         .and_then(|table| questions::from_table(table, options, Commas::GroupThousands, numbers, &mut notes));
     let set = read.map_err(|problem| notes.refusal(problem))?;
     let bad_places = notes.bad_places();
-    indices.retain(|index| !bad_places.contains(&Place::Item(index + 1)));
+    indices.retain(|index| !bad_places.contains(&RowPlace::Item(index + 1)));
     let set = notes.finish(set, options)?;
     for (index, question) in indices.into_iter().zip(set.questions) {
         by_record[index] = Some(question);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::ReadOptions;
 use super::error::{BadRow, FileProblem, ReadError, RowProblem};
-use super::table::Place;
+use super::table::RowPlace;
 use crate::question::QuestionSet;
 
 const MOST_ROW_WARNINGS: usize = 20;
@@ -26,18 +26,18 @@ impl<'a> Notes<'a> {
     }
 
     /// Warns about a row that is kept.
-    pub fn warn_at(&mut self, place: Place, warning: impl std::fmt::Display) {
+    pub fn warn_at(&mut self, place: RowPlace, warning: impl std::fmt::Display) {
         self.row_warnings += 1;
         if self.row_warnings <= MOST_ROW_WARNINGS {
             self.warnings.push(format!("{}, {place}: {warning}", self.file));
         }
     }
 
-    pub fn bad_row(&mut self, place: Place, problem: RowProblem) {
+    pub fn bad_row(&mut self, place: RowPlace, problem: RowProblem) {
         self.bad_rows.push(BadRow { place, problem });
     }
 
-    pub fn bad_places(&self) -> BTreeSet<Place> {
+    pub fn bad_places(&self) -> BTreeSet<RowPlace> {
         self.bad_rows.iter().map(|row| row.place).collect()
     }
 

@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::columns::Columns;
-use super::draft::Draft;
+use super::draft::RowDraft;
 use super::error::{AnswerProblem, FileProblem, RowProblem};
 use super::field::Field;
 use super::file_style::FileStyle;
 use super::limits::check_row_count;
 use super::notes::Notes;
 use super::second_answers::SecondAnswers;
-use super::table::{Place, Table, is_spreadsheet_error};
+use super::table::{RowPlace, Table, is_spreadsheet_error};
 use super::{ReadOptions, option_cell, unread_columns, verdicts};
 use crate::question::gold_text::{self, NumberReader, Numeral};
 use crate::question::number::{DecimalMark, WrittenNumber};
@@ -47,14 +47,14 @@ pub fn from_table(
     for (count, row) in (1..).zip(head.into_iter().chain(table.rows)) {
         check_row_count(count)?;
         filled.extend(row.filled_columns());
-        match Draft::new(&row, &columns, format, numbers) {
+        match RowDraft::new(&row, &columns, format, numbers) {
             Ok(draft) => drafts.push(draft),
             Err(problem) => notes.bad_row(row.place, problem),
         }
     }
     verdicts::imply(&mut drafts);
     unread_columns::warn(&columns, &filled, &drafts, notes);
-    if columns.holds_positions() && drafts.iter().all(Draft::is_lone_digit) {
+    if columns.holds_positions() && drafts.iter().all(RowDraft::is_lone_digit) {
         notes.warn(
             "no options were found, so the answers are scored as numbers; if they stand for options, name those \
              with --column options=HEADER,HEADER",
@@ -112,7 +112,7 @@ pub fn from_table(
 
 /// Takes "A)" off the options where that is the file's habit. In a lone row, "A. thaliana, B. subtilis,
 /// C. elegans" are names.
-fn drop_labels(drafts: &mut [Draft]) {
+fn drop_labels(drafts: &mut [RowDraft]) {
     let listed = drafts.iter_mut().filter(|d| d.layout == Layout::Listed && !d.choices.texts.is_empty());
     let rows: Vec<_> =
         listed.map(|draft| (option_cell::without_labels(&draft.choices.texts), draft)).collect();
@@ -126,7 +126,7 @@ fn drop_labels(drafts: &mut [Draft]) {
 }
 
 /// Reduces each answer such as "25%" or "9.8 m/s²" to its number, since a reply's unit is dropped too.
-fn find_numbers(drafts: &mut [Draft], numbers: NumberReader, notes: &mut Notes) {
+fn find_numbers(drafts: &mut [RowDraft], numbers: NumberReader, notes: &mut Notes) {
     for draft in drafts.iter_mut().filter(|draft| draft.choices.texts.is_empty()) {
         // A list may give one number in several spellings.
         draft.answers.dedup_by(|a, b| a.parse::<f64>().is_ok_and(|a| b.parse() == Ok(a)));
@@ -145,7 +145,7 @@ fn find_numbers(drafts: &mut [Draft], numbers: NumberReader, notes: &mut Notes) 
     }
 }
 
-fn drop_thousands_commas(drafts: &mut [Draft]) {
+fn drop_thousands_commas(drafts: &mut [RowDraft]) {
     for draft in drafts.iter_mut().filter(|draft| draft.choices.texts.is_empty()) {
         if let [answer] = draft.answers.as_mut_slice()
             && answer.contains(',')
@@ -159,8 +159,9 @@ fn drop_thousands_commas(drafts: &mut [Draft]) {
 }
 
 /// Has the options shuffled where the marked ones always come first, as in TruthfulQA: their order would tell the answer.
-fn set_gold_apart(drafts: &mut [Draft]) {
-    let leads = |draft: &Draft| (0..).zip(&draft.answers).all(|(at, answer)| answer.starts_with(letter(at)));
+fn set_gold_apart(drafts: &mut [RowDraft]) {
+    let leads =
+        |draft: &RowDraft| (0..).zip(&draft.answers).all(|(at, answer)| answer.starts_with(letter(at)));
     if drafts.iter().all(leads) {
         for draft in drafts.iter_mut().filter(|draft| draft.layout == Layout::Listed) {
             draft.layout = Layout::GoldApart;
@@ -169,22 +170,22 @@ fn set_gold_apart(drafts: &mut [Draft]) {
 }
 
 /// Gives "Physics" and "physics" the spelling that comes first, so that a report has one subject for both.
-fn unify_subjects(drafts: &mut [Draft]) {
+fn unify_subjects(drafts: &mut [RowDraft]) {
     let mut spellings = HashMap::new();
-    for Draft { subject, .. } in drafts {
+    for RowDraft { subject, .. } in drafts {
         let first = spellings.entry(subject.to_lowercase()).or_insert_with(|| subject.clone());
         subject.clone_from(first);
     }
 }
 
 /// The mark that the file's numeric answers show. A point wins a tie, since "2,5" may be a list.
-fn decimal_mark(drafts: &[Draft], notes: &mut Notes) -> Option<DecimalMark> {
-    let numeric: Vec<&Draft> = drafts.iter().filter(|draft| draft.choices.texts.is_empty()).collect();
+fn decimal_mark(drafts: &[RowDraft], notes: &mut Notes) -> Option<DecimalMark> {
+    let numeric: Vec<&RowDraft> = drafts.iter().filter(|draft| draft.choices.texts.is_empty()).collect();
     // Sets of worked solutions write 1,350 for a whole number and 2,5 for two roots.
     if numeric.iter().any(|draft| draft.is_worked) {
         return Some(DecimalMark::Point);
     }
-    let mark = |draft: &Draft| WrittenNumber::parse(draft.answers.first()?)?.mark();
+    let mark = |draft: &RowDraft| WrittenNumber::parse(draft.answers.first()?)?.mark();
     let points = numeric.iter().filter(|draft| mark(draft) == Some(DecimalMark::Point)).count();
     let with_comma = Vec::from_iter(numeric.iter().filter(|draft| mark(draft) == Some(DecimalMark::Comma)));
     if with_comma.len() <= points {
@@ -197,7 +198,7 @@ fn decimal_mark(drafts: &[Draft], notes: &mut Notes) -> Option<DecimalMark> {
     (points == 0).then_some(DecimalMark::Comma)
 }
 
-fn gold(draft: &Draft, style: &FileStyle, mark: Option<DecimalMark>) -> Result<Option<Gold>, RowProblem> {
+fn gold(draft: &RowDraft, style: &FileStyle, mark: Option<DecimalMark>) -> Result<Option<Gold>, RowProblem> {
     Ok(if draft.answers.is_empty() {
         None
     } else if draft.layout == Layout::GoldApart {
@@ -212,7 +213,7 @@ fn gold(draft: &Draft, style: &FileStyle, mark: Option<DecimalMark>) -> Result<O
 }
 
 /// Finishes a draft. The question's id is empty if the file gives none.
-fn question(draft: Draft, gold: Option<Gold>) -> Result<Question, RowProblem> {
+fn question(draft: RowDraft, gold: Option<Gold>) -> Result<Question, RowProblem> {
     Ok(Question {
         kind: kind(&draft, gold.as_ref())?,
         id: draft.id.unwrap_or_default(),
@@ -225,7 +226,7 @@ fn question(draft: Draft, gold: Option<Gold>) -> Result<Question, RowProblem> {
     })
 }
 
-fn gold_number(draft: &Draft, mark: Option<DecimalMark>) -> Result<Gold, AnswerProblem> {
+fn gold_number(draft: &RowDraft, mark: Option<DecimalMark>) -> Result<Gold, AnswerProblem> {
     if let [answer] = draft.answers.as_slice()
         && let Some(number) = WrittenNumber::parse(answer)
     {
@@ -238,7 +239,7 @@ fn gold_number(draft: &Draft, mark: Option<DecimalMark>) -> Result<Gold, AnswerP
 }
 
 /// The type that the row declares, if its gold answer fits that; or else the type that the answer implies.
-fn kind(draft: &Draft, gold: Option<&Gold>) -> Result<Kind, RowProblem> {
+fn kind(draft: &RowDraft, gold: Option<&Gold>) -> Result<Kind, RowProblem> {
     let Some(gold) = gold else { return Ok(draft.kind.unwrap_or(Kind::Single)) };
     let declared = match draft.kind {
         // Trivia sets say "multiple" for one right answer beside several wrong ones.
@@ -258,7 +259,7 @@ fn kind(draft: &Draft, gold: Option<&Gold>) -> Result<Kind, RowProblem> {
 }
 
 /// Warns of what may make a question's score mean less than it seems to.
-fn warn_of_flaws(question: &Question, place: Place, notes: &mut Notes) {
+fn warn_of_flaws(question: &Question, place: RowPlace, notes: &mut Notes) {
     let options = &question.options;
     let is_gold = |index| matches!(&question.gold, Some(Gold::Options(gold)) if gold.contains(&index));
     for (second, text) in options.iter().enumerate() {
@@ -290,7 +291,7 @@ struct Ids {
 
 impl Ids {
     /// An id that no earlier question has: the file's own, or else a hash of the text and options. A repeat gets a suffix.
-    fn unique(&mut self, question: &Question, place: Place, notes: &mut Notes) -> String {
+    fn unique(&mut self, question: &Question, place: RowPlace, notes: &mut Notes) -> String {
         let wanted = match question.id.as_str() {
             "" => id::from_content([&question.text].into_iter().chain(&question.options)),
             own => own.to_owned(),

@@ -3,44 +3,40 @@
 use std::collections::BTreeMap;
 
 use super::columns::Columns;
-use super::draft::Draft;
+use super::draft::RowDraft;
 use super::notes::Notes;
-use super::table::Place;
+use super::table::RowPlace;
 use crate::question::number::{DecimalMark, WrittenNumber};
 use crate::question::quote::quote;
 use crate::question::{AnswerStyle, Format, Gold, Layout};
 
 /// For each second answer column, how far it agrees in each of [`AnswerStyle::ALL`].
 #[derive(Default)]
-pub struct SecondAnswers(BTreeMap<usize, [Agreement; 4]>);
+pub struct SecondAnswers(BTreeMap<usize, [ColumnTally; 4]>);
 
 #[derive(Default)]
-struct Agreement {
+struct ColumnTally {
     agreeing: usize,
     differing: usize,
     first: Option<Difference>,
 }
 
 struct Difference {
-    place: Place,
+    place: RowPlace,
     used: Gold,
     other: Gold,
 }
 
 impl SecondAnswers {
-    pub fn compare(&mut self, draft: &Draft, gold: &Gold, mark: Option<DecimalMark>) {
+    pub fn compare(&mut self, draft: &RowDraft, gold: &Gold, mark: Option<DecimalMark>) {
         for (column, answer) in &draft.second_answers {
-            for (style, agreement) in AnswerStyle::ALL.into_iter().zip(self.0.entry(*column).or_default()) {
+            for (style, tally) in AnswerStyle::ALL.into_iter().zip(self.0.entry(*column).or_default()) {
                 let Some(other) = read_second(answer, style, draft, gold, mark) else { continue };
                 if is_same(&other, gold) {
-                    agreement.agreeing += 1;
+                    tally.agreeing += 1;
                 } else {
-                    agreement.differing += 1;
-                    agreement.first.get_or_insert(Difference {
-                        place: draft.place,
-                        used: gold.clone(),
-                        other,
-                    });
+                    tally.differing += 1;
+                    tally.first.get_or_insert(Difference { place: draft.place, used: gold.clone(), other });
                 }
             }
         }
@@ -49,13 +45,10 @@ impl SecondAnswers {
     /// Warns of each column's first difference, in the style in which the column agrees most.
     pub fn warn(self, columns: &Columns, notes: &mut Notes) {
         let is_possible = |style| style != AnswerStyle::From1 || columns.format() != Format::MmluPro;
-        for (column, agreements) in self.0 {
-            let styles =
-                AnswerStyle::ALL.into_iter().zip(agreements).filter(|(style, _)| is_possible(*style));
-            let best = styles
-                .map(|(_, agreement)| agreement)
-                .max_by_key(|agreement| (agreement.agreeing, agreement.differing));
-            let Some(Agreement { differing, first: Some(Difference { place, used, other }), .. }) = best
+        for (column, tallies) in self.0 {
+            let styles = AnswerStyle::ALL.into_iter().zip(tallies).filter(|(style, _)| is_possible(*style));
+            let best = styles.map(|(_, tally)| tally).max_by_key(|tally| (tally.agreeing, tally.differing));
+            let Some(ColumnTally { differing, first: Some(Difference { place, used, other }), .. }) = best
             else {
                 continue;
             };
@@ -76,7 +69,7 @@ impl SecondAnswers {
 fn read_second(
     answer: &str,
     style: AnswerStyle,
-    draft: &Draft,
+    draft: &RowDraft,
     gold: &Gold,
     mark: Option<DecimalMark>,
 ) -> Option<Gold> {

@@ -15,7 +15,7 @@ pub struct Table<'a> {
 
 /// Where a row stands, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
+pub enum RowPlace {
     /// `row` is as a spreadsheet shows it. Cells with line breaks push the `line` of a text file further down.
     Row {
         row: usize,
@@ -25,13 +25,13 @@ pub enum Place {
     Item(usize),
 }
 
-impl Place {
+impl RowPlace {
     pub fn row(row: usize) -> Self {
         Self::Row { row, line: row }
     }
 }
 
-impl std::fmt::Display for Place {
+impl std::fmt::Display for RowPlace {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Row { row, line } if row == line => write!(f, "row {row}"),
@@ -42,7 +42,7 @@ impl std::fmt::Display for Place {
     }
 }
 
-pub type Cell = Result<Value, LostValue>;
+pub type CellValue = Result<Value, LostValue>;
 
 /// Why a spreadsheet's cell no longer has what its author typed. The loss matters only in a column that is read.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
@@ -58,24 +58,24 @@ pub enum LostValue {
 
 #[derive(Clone, Debug)]
 pub struct Row {
-    pub place: Place,
+    pub place: RowPlace,
     /// The cells that hold something, each with its column.
-    pub cells: Vec<(usize, Cell)>,
+    pub cells: Vec<(usize, CellValue)>,
     /// Why the row as a whole cannot be trusted.
     pub fault: Option<RowProblem>,
 }
 
 impl Row {
-    pub fn new(place: Place, cells: impl IntoIterator<Item = (usize, Cell)>) -> Self {
+    pub fn new(place: RowPlace, cells: impl IntoIterator<Item = (usize, CellValue)>) -> Self {
         let cells = cells.into_iter().filter(|(_, cell)| !cell.as_ref().is_ok_and(is_blank)).collect();
         Self { place, cells, fault: None }
     }
 
-    pub fn faulty(place: Place, fault: RowProblem) -> Self {
+    pub fn faulty(place: RowPlace, fault: RowProblem) -> Self {
         Self { place, cells: Vec::new(), fault: Some(fault) }
     }
 
-    pub fn cell(&self, column: usize) -> Option<&Cell> {
+    pub fn cell(&self, column: usize) -> Option<&CellValue> {
         self.cells.iter().find(|(at, _)| *at == column).map(|(_, cell)| cell)
     }
 
@@ -86,7 +86,7 @@ impl Row {
 
     /// The columns of the cells that hold more than blanks.
     pub fn filled_columns(&self) -> impl Iterator<Item = usize> {
-        let holds_something = |cell: &Cell| cell.is_err() || cell.as_ref().is_ok_and(is_filled);
+        let holds_something = |cell: &CellValue| cell.is_err() || cell.as_ref().is_ok_and(is_filled);
         self.cells.iter().filter(move |(_, cell)| holds_something(cell)).map(|(column, _)| *column)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::columns::Columns;
-use super::draft::Draft;
+use super::draft::RowDraft;
 use super::field::{Field, header_key};
 use super::notes::Notes;
 use crate::question::Format;
@@ -16,7 +16,7 @@ const BOOKKEEPING: &str = "added answer author canary category chapter comment c
     solution source split src status subfield subtopic tag task type unnamed updated url version week year";
 
 /// Warns of the unread columns among the `filled` ones.
-pub fn warn(columns: &Columns, filled: &BTreeSet<usize>, drafts: &[Draft], notes: &mut Notes) {
+pub fn warn(columns: &Columns, filled: &BTreeSet<usize>, drafts: &[RowDraft], notes: &mut Notes) {
     let mut unseen = Vec::new();
     for (column, key) in columns.unread().filter(|(column, _)| filled.contains(column)) {
         let header = quote(columns.header(column));

@@ -1,6 +1,6 @@
 //! The options that a question need not list, since its answer is a verdict such as "yes".
 
-use super::draft::Draft;
+use super::draft::RowDraft;
 use crate::question::choices::Choices;
 
 /// The sets of verdicts. A set of three comes before the pair in it.
@@ -15,7 +15,7 @@ const VERDICTS: [&[&str]; 6] = [
 
 /// Gives options to the rows whose answer is a verdict. A third verdict counts in a file that has it beside one
 /// of the pair, and then for every row, or its presence would tell the answer.
-pub fn imply(drafts: &mut [Draft]) {
+pub fn imply(drafts: &mut [RowDraft]) {
     for words in VERDICTS {
         let (pair, third) = words.split_at(2);
         let occurs = |words| drafts.iter().any(|draft| is_answered(draft, words));
@@ -34,7 +34,7 @@ pub fn is_pair(options: &[String]) -> bool {
     options.len() == 2 && VERDICTS.iter().filter(|words| words.len() == 2).any(has_all)
 }
 
-fn is_answered(draft: &Draft, words: &[&str]) -> bool {
+fn is_answered(draft: &RowDraft, words: &[&str]) -> bool {
     draft.choices.texts.is_empty() && matches!(draft.answers.as_slice(), [answer] if has(words, answer))
 }
 

@@ -144,7 +144,10 @@ fn bare(source: &Lookahead<'_>, start: usize) -> Option<Maths> {
         }
         if matches!(name, "sqrt" | "xrightarrow" | "includegraphics") && source.has(end, "[") {
             end = source.skip(end, INLINE_REACH, |c| c != ']' && c != '\n');
-            end = source.has(end, "]").then_some(end + 1)?;
+            if !source.has(end, "]") {
+                return None;
+            }
+            end += 1;
         }
     } else if !is_script(start) || source.before(start).is_none_or(char::is_whitespace) {
         return None;

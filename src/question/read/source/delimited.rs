@@ -8,13 +8,13 @@ use std::collections::HashMap;
 use super::grid::{self, HEADER_SEARCH_ROWS};
 use crate::question::read::ColumnMap;
 use crate::question::read::error::RowProblem;
-use crate::question::read::table::{Place, Row};
+use crate::question::read::table::{Row, RowPlace};
 
 /// A spreadsheet's own limit.
 const MAX_COLUMNS: usize = 16_384;
 
 #[derive(Clone)]
-pub struct Rows<'a> {
+pub struct DelimitedRows<'a> {
     rest: &'a str,
     separator: char,
     row: usize,
@@ -23,12 +23,12 @@ pub struct Rows<'a> {
 
 /// The rows of `text`. The separator is the one that the file declares, or else the one that gives the best
 /// header, or else the one that gives most rows of one width.
-pub fn rows<'a>(text: &'a str, maps: &[ColumnMap]) -> Rows<'a> {
-    let split_at = |separator| Rows { rest: text, separator, row: 0, line: 1 };
+pub fn rows<'a>(text: &'a str, maps: &[ColumnMap]) -> DelimitedRows<'a> {
+    let split_at = |separator| DelimitedRows { rest: text, separator, row: 0, line: 1 };
     if let Some(separator) = declared_separator(text) {
         let mut rows = split_at(separator);
         rows.next();
-        return Rows { row: 0, ..rows };
+        return DelimitedRows { row: 0, ..rows };
     }
     let merit = |separator: &char| {
         let head: Vec<Row> =
@@ -50,7 +50,7 @@ fn declared_separator(text: &str) -> Option<char> {
     (name.eq_ignore_ascii_case("sep=") && !matches!(separator, '\r' | '\n')).then_some(separator)
 }
 
-impl Iterator for Rows<'_> {
+impl Iterator for DelimitedRows<'_> {
     type Item = Row;
 
     fn next(&mut self) -> Option<Row> {
@@ -58,7 +58,7 @@ impl Iterator for Rows<'_> {
             return None;
         }
         self.row += 1;
-        let place = Place::Row { row: self.row, line: self.line };
+        let place = RowPlace::Row { row: self.row, line: self.line };
         let (mut cells, mut fault) = (Vec::new(), None);
         for column in 0.. {
             let cell = self.take_quoted(&mut fault).unwrap_or_else(|| self.take_bare());
@@ -77,7 +77,7 @@ impl Iterator for Rows<'_> {
     }
 }
 
-impl Rows<'_> {
+impl DelimitedRows<'_> {
     fn ends_cell(&self, c: char) -> bool {
         c == self.separator || c == '\n' || c == '\r'
     }

@@ -8,11 +8,11 @@ use serde_json::{Map, Value};
 use crate::question::read::error::{BadRow, FileProblem, RowProblem};
 use crate::question::read::field::{ColumnMap, Field, header_key};
 use crate::question::read::limits::ExpandedSize;
-use crate::question::read::table::{Place, Row, Table};
+use crate::question::read::table::{Row, RowPlace, Table};
 
 /// The JSON of one question.
 pub struct Record {
-    pub place: Place,
+    pub place: RowPlace,
     pub value: Result<Value, RowProblem>,
 }
 
@@ -47,7 +47,7 @@ pub fn table(text: &str, maps: &[ColumnMap]) -> Result<Table<'static>, FileProbl
             None => object_sequence(&without_remarks).ok_or(FileProblem::InvalidJson(error))?,
         },
     };
-    let record = |(number, value)| Record { place: Place::Item(number), value: Ok(value) };
+    let record = |(number, value)| Record { place: RowPlace::Item(number), value: Ok(value) };
     from_records((1..).zip(items).map(record).collect())
 }
 
@@ -73,7 +73,7 @@ fn json_lines(text: &str) -> Option<Vec<Record>> {
             let cause = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
             RowProblem::InvalidJson { cause, column: error.column() }
         });
-        records.push(Record { place: Place::Line(number), value });
+        records.push(Record { place: RowPlace::Line(number), value });
     }
     Some(records)
 }

@@ -7,7 +7,7 @@ use ::parquet::file::reader::{FileReader, SerializedFileReader};
 use super::json::{self, Record};
 use crate::question::read::error::FileProblem;
 use crate::question::read::limits::{ExpandedSize, check_row_count};
-use crate::question::read::table::{Place, Table};
+use crate::question::read::table::{RowPlace, Table};
 
 /// How many rows of a column are unpacked between two checks of the size.
 const BATCH: usize = 64;
@@ -18,7 +18,7 @@ pub fn table(bytes: &[u8]) -> Result<Table<'static>, FileProblem> {
     check_text_size(&reader)?;
     let mut records = Vec::new();
     for (number, row) in (1..).zip(reader.get_row_iter(None)?) {
-        records.push(Record { place: Place::row(number), value: Ok(row?.to_json_value()) });
+        records.push(Record { place: RowPlace::row(number), value: Ok(row?.to_json_value()) });
     }
     json::from_records(records)
 }

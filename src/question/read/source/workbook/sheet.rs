@@ -11,10 +11,10 @@ use super::archive::Workbook;
 use super::number_format;
 use crate::question::read::error::FileProblem;
 use crate::question::read::limits::{ExpandedSize, TooLarge, check_row_count};
-use crate::question::read::table::{Cell, LostValue, Place, Row};
+use crate::question::read::table::{CellValue, LostValue, Row, RowPlace};
 
 /// A sheet's filled cells by row and column, counted from 0.
-type Cells = BTreeMap<(u32, u32), Cell>;
+type Cells = BTreeMap<(u32, u32), CellValue>;
 
 /// The rows of the sheet `name`. `size` counts all of the workbook's sheets that are read.
 pub fn rows(workbook: &mut Workbook, name: &str, size: &mut ExpandedSize) -> Result<Vec<Row>, FileProblem> {
@@ -33,7 +33,7 @@ pub fn rows(workbook: &mut Workbook, name: &str, size: &mut ExpandedSize) -> Res
     while let Some(&((row, _), _)) = cells.peek() {
         let own = std::iter::from_fn(|| cells.next_if(|((at, _), _)| *at == row));
         let own = own.map(|((_, column), cell)| ((column - left) as usize, cell));
-        rows.push(Row::new(Place::row(row as usize + 1), own));
+        rows.push(Row::new(RowPlace::row(row as usize + 1), own));
     }
     rows.retain(|row| !row.cells.is_empty());
     Ok(rows)
@@ -150,7 +150,7 @@ fn mark_formulas(formulas: impl IntoIterator<Item = (u32, u32)>, cells: &mut Cel
     }
 }
 
-fn cell(data: Data, format: &str) -> Cell {
+fn cell(data: Data, format: &str) -> CellValue {
     match data {
         Data::Empty => Ok(Value::Null),
         Data::String(text) => Ok(text.into()),
