@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{HubError, Repo};
 
+/// The extension of a blob that is not yet whole.
 const PARTIAL: &str = "incomplete";
 
 pub struct RepoCache {
@@ -25,11 +26,13 @@ impl RepoCache {
     /// The commit that the main branch was last seen at.
     pub fn commit(&self) -> Option<String> {
         let commit = fs::read_to_string(self.folder.join("refs/main")).ok()?;
-        Some(commit.trim().to_owned()).filter(|commit| is_commit(commit))
+        if is_commit(commit.trim()) { Some(commit.trim().to_owned()) } else { None }
     }
 
+    /// The path of `file` on the main branch, if the cache has it.
     pub fn find(&self, file: &str) -> Option<PathBuf> {
-        Some(self.snapshot(&self.commit()?, file)).filter(|path| path.is_file())
+        let path = self.snapshot(&self.commit()?, file);
+        if path.is_file() { Some(path) } else { None }
     }
 
     pub fn snapshot(&self, commit: &str, file: &str) -> PathBuf {
@@ -45,20 +48,22 @@ impl RepoCache {
     }
 
     pub fn partial_bytes(&self) -> u64 {
-        let blobs = fs::read_dir(self.folder.join("blobs")).into_iter().flatten().flatten();
-        let partial =
-            blobs.map(|entry| entry.path()).filter(|path| path.extension() == Some(PARTIAL.as_ref()));
-        partial.map(|path| length(&path)).sum()
+        let Ok(blobs) = fs::read_dir(self.folder.join("blobs")) else { return 0 };
+        let paths = blobs.flatten().map(|entry| entry.path());
+        paths.filter(|path| path.extension() == Some(PARTIAL.as_ref())).map(|path| file_size(&path)).sum()
     }
 
-    /// The right to write a blob, held until the file is dropped; `None` while another client has it.
+    /// Takes the right to write a blob, until the returned file is dropped. `None` while another client has it.
     pub fn try_lock(&self, blob: &str) -> Result<Option<fs::File>, HubError> {
         let path = self.locks.join(blob).with_extension("lock");
         create_parent(&path)?;
         let file = fs::File::options().create(true).append(true).read(true).open(&path);
         let file = file.map_err(HubError::at(&path))?;
-        // Some network file systems have no locks. The checksum still guards those.
-        Ok((!matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock))).then_some(file))
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            // Some network file systems have no locks. The checksum still guards those.
+            _ => Ok(Some(file)),
+        }
     }
 
     /// Makes a finished blob known as `file` on the main branch.
@@ -69,6 +74,7 @@ impl RepoCache {
             // A link whose blob was deleted would be in the way.
             let _ = fs::remove_file(&path);
             let target = format!("{}blobs/{blob}", "../".repeat(file.split('/').count() + 1));
+            // Where no link can be made, the blob itself moves.
             symlink(&target, &path)
                 .or_else(|_| fs::rename(self.blob(blob), &path))
                 .map_err(HubError::at(&path))?;
@@ -90,13 +96,14 @@ pub fn is_commit(text: &str) -> bool {
     (1..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
-/// Zero for a file that is not there.
-pub fn length(path: &Path) -> u64 {
+/// The size of a file in bytes, or zero if it is not there.
+pub fn file_size(path: &Path) -> u64 {
     fs::metadata(path).map_or(0, |metadata| metadata.len())
 }
 
 pub fn create_parent(path: &Path) -> Result<(), HubError> {
-    path.parent().map_or(Ok(()), |parent| fs::create_dir_all(parent).map_err(HubError::at(parent)))
+    let Some(parent) = path.parent() else { return Ok(()) };
+    fs::create_dir_all(parent).map_err(HubError::at(parent))
 }
 
 #[cfg(unix)]

@@ -7,25 +7,25 @@ use sha2::{Digest, Sha256};
 use tokio::fs;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufWriter};
 
-use super::HubError;
 use super::cache::{self, RepoCache};
-use super::request::{Identity, Opened, Remote, root_cause};
+use super::request::{FileVersion, RemoteFile, Transfer, root_cause};
+use super::{HubError, OnDownload};
 
 /// Attempts in a row that may fail without bringing the file any further.
 const ATTEMPTS: u32 = 3;
 const PAUSE: Duration = Duration::from_millis(if cfg!(test) { 5 } else { 1000 });
+/// In seconds.
 const LONGEST_RATE_LIMIT_WAIT: u64 = 30;
 const REPORT_EVERY: Duration = Duration::from_millis(100);
-const BUFFER: usize = 256 << 10;
+const BUFFER_BYTES: usize = 256 << 10;
 /// Names the snapshot when a mirror names no commit.
 const UNKNOWN_COMMIT: &str = "0000000000000000000000000000000000000000";
 
-type OnProgress<'a> = dyn FnMut(u64, Option<u64>) + Send + 'a;
-
+/// Downloads `remote` into `cache`, trying again while that helps, and returns the file's path.
 pub async fn download(
-    remote: &Remote<'_>,
+    remote: &RemoteFile<'_>,
     cache: &RepoCache,
-    progress: &mut OnProgress<'_>,
+    progress: OnDownload<'_>,
 ) -> Result<PathBuf, HubError> {
     let (mut failures, mut furthest) = (0, cache.partial_bytes());
     loop {
@@ -49,106 +49,108 @@ pub async fn download(
 }
 
 async fn attempt(
-    remote: &Remote<'_>,
+    remote: &RemoteFile<'_>,
     cache: &RepoCache,
-    progress: &mut OnProgress<'_>,
+    progress: OnDownload<'_>,
 ) -> Result<PathBuf, HubError> {
     // Only the response's headers tell which blob this is, and so how much of it is here.
-    let first = remote.open(0).await?;
-    let identity = first.identity.clone();
-    let commit = identity.commit.clone().or_else(|| cache.commit()).unwrap_or_else(|| UNKNOWN_COMMIT.into());
-    let name = blob_name(&identity, remote.file);
+    let transfer = remote.open(0).await?;
+    let version = transfer.version.clone();
+    let commit = version.commit.clone().or_else(|| cache.commit()).unwrap_or_else(|| UNKNOWN_COMMIT.into());
+    let name = blob_name(&version, remote.file);
     let (blob, partial) = (cache.blob(&name), cache.partial(&name));
 
-    let mut unread = Some(first);
+    let mut first = Some(transfer);
     let _lock = loop {
         if let Some(lock) = cache.try_lock(&name)? {
             break lock;
         }
-        unread = None;
-        progress(cache::length(&partial), identity.size);
+        // Another process is downloading the file, and the response would go stale meanwhile.
+        first = None;
+        progress(cache::file_size(&partial), version.size);
         tokio::time::sleep(REPORT_EVERY).await;
     };
 
     if !blob.is_file() && !cache.snapshot(&commit, remote.file).is_file() {
-        let versioned = identity.etag.is_some() || identity.commit.is_some();
-        let kept = Some(cache::length(&partial))
-            .filter(|&kept| versioned && identity.size.is_some_and(|size| kept < size))
-            .unwrap_or(0);
-        let opened = match unread.filter(|_| kept == 0) {
-            Some(opened) => opened,
-            None => remote.open(kept).await?,
+        let bytes_here = cache::file_size(&partial);
+        let is_versioned = version.etag.is_some() || version.commit.is_some();
+        let can_resume = is_versioned && version.size.is_some_and(|size| bytes_here < size);
+        let from = if can_resume { bytes_here } else { 0 };
+        let transfer = match first {
+            Some(transfer) if from == 0 => transfer,
+            _ => remote.open(from).await?,
         };
-        if blob_name(&opened.identity, remote.file) != name {
+        if blob_name(&transfer.version, remote.file) != name {
             return Err(remote.interrupted("the file changed on the hub"));
         }
-        receive(remote, opened, &partial, progress).await?;
+        receive(remote, transfer, &partial, progress).await?;
         fs::rename(&partial, &blob).await.map_err(HubError::at(&blob))?;
     }
     cache.publish(&name, &commit, remote.file)
 }
 
-/// Completes the file at `partial`, or fails. A file that is wrong is deleted, a short one kept.
+/// Completes the file at `partial`, or fails. A wrong file is deleted, and a short file is kept.
 async fn receive(
-    remote: &Remote<'_>,
-    Opened { identity, offset, mut body }: Opened,
+    remote: &RemoteFile<'_>,
+    Transfer { version, offset, mut body }: Transfer,
     partial: &Path,
-    progress: &mut OnProgress<'_>,
+    progress: OnDownload<'_>,
 ) -> Result<(), HubError> {
-    let disk = HubError::at(partial);
-    progress(offset, identity.size);
+    let disk_error = HubError::at(partial);
+    progress(offset, version.size);
     cache::create_parent(partial)?;
-    let (file, mut hash) = resume(partial, offset).await.map_err(&disk)?;
-    let mut file = BufWriter::with_capacity(BUFFER, file);
+    let mut hash = Sha256::new();
+    let file = resume(partial, offset, &mut hash).await.map_err(&disk_error)?;
+    let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
     let (mut done, mut reported) = (offset, Instant::now());
-    let size = identity.size.unwrap_or(u64::MAX);
+    let size = version.size.unwrap_or(u64::MAX);
     let ending = loop {
         match body.chunk().await {
             Ok(Some(chunk)) if done <= size => {
                 hash.update(&chunk);
-                file.write_all(&chunk).await.map_err(&disk)?;
+                file.write_all(&chunk).await.map_err(&disk_error)?;
                 done += chunk.len() as u64;
             }
             ending => break ending,
         }
         if reported.elapsed() >= REPORT_EVERY {
             reported = Instant::now();
-            progress(done, identity.size);
+            progress(done, version.size);
         }
     };
-    file.flush().await.map_err(&disk)?;
-    progress(done, identity.size);
+    file.flush().await.map_err(&disk_error)?;
+    progress(done, version.size);
     ending.map_err(|error| remote.interrupted(root_cause(error)))?;
-    if identity.size.is_some_and(|size| done < size) {
+    if version.size.is_some_and(|size| done < size) {
         return Err(remote.interrupted("the connection closed early"));
     }
     // Large files go by their SHA-256; small ones by a Git id, which only their size is checked for.
-    let checksum = identity.etag.filter(|etag| is_hex(etag, 64));
+    let checksum = version.etag.filter(|etag| is_hex(etag, 64));
     if done > size || checksum.is_some_and(|sum| !sum.eq_ignore_ascii_case(&hex(hash))) {
         drop(file);
-        fs::remove_file(partial).await.map_err(&disk)?;
+        fs::remove_file(partial).await.map_err(&disk_error)?;
         return Err(HubError::Corrupt { what: remote.what.clone() });
     }
-    file.get_ref().sync_all().await.map_err(&disk)
+    file.get_ref().sync_all().await.map_err(&disk_error)
 }
 
-/// The file cut to `offset` and positioned there, with the hash of what it holds.
-async fn resume(path: &Path, offset: u64) -> std::io::Result<(fs::File, Sha256)> {
+/// Opens the file at `path`, cut to `offset` and positioned there, and adds what it holds to `hash`.
+async fn resume(path: &Path, offset: u64, hash: &mut Sha256) -> std::io::Result<fs::File> {
     let mut file = fs::File::options().create(true).truncate(false).read(true).write(true).open(path).await?;
     file.set_len(offset).await?;
-    let (mut hash, mut buffer) = (Sha256::new(), Vec::with_capacity(BUFFER));
-    while (&mut file).take(offset).read_buf(&mut buffer).await? > 0 {
+    let mut buffer = Vec::with_capacity(BUFFER_BYTES);
+    while file.read_buf(&mut buffer).await? > 0 {
         hash.update(&buffer);
         buffer.clear();
     }
-    Ok((file, hash))
+    Ok(file)
 }
 
-/// The etag where it is one of the hub's own, as other clients have it; else a name made for this version.
-fn blob_name(identity: &Identity, file: &str) -> String {
-    match &identity.etag {
+/// Names a blob by its etag if that is the hub's own, as other clients do, or else by a hash of its version.
+fn blob_name(version: &FileVersion, file: &str) -> String {
+    match &version.etag {
         Some(etag) if is_hex(etag, 40) || is_hex(etag, 64) => etag.clone(),
-        etag => hex(Sha256::new_with_prefix(format!("{etag:?} {:?} {file}", identity.commit))),
+        etag => hex(Sha256::new_with_prefix(format!("{etag:?} {:?} {file}", version.commit))),
     }
 }
 

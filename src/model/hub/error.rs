@@ -1,4 +1,4 @@
-//! Why a file could not be had, and what to do about it.
+//! Why a file could not be fetched from the hub, and what to do about it.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -53,7 +53,7 @@ pub enum HubError {
 }
 
 impl HubError {
-    /// For `map_err` on a file operation at `path`.
+    /// Makes the function that turns a failed file operation at `path` into an error, for `map_err`.
     pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| match cause.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull { path: path.into() },

@@ -16,7 +16,10 @@ use cache::RepoCache;
 pub use error::HubError;
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
-const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Hears the bytes downloaded so far, and the file's size if that is known.
+type OnDownload<'a> = &'a mut (dyn FnMut(u64, Option<u64>) + Send);
 
 /// A repository by its id, `owner/name`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,12 +49,12 @@ impl<'a> Repo<'a> {
     }
 }
 
-/// A relative path that stays inside the folder it is joined to, on every platform.
+/// Whether `path` is a relative path that stays inside the folder it is joined to, on every platform.
 pub(super) fn is_plain_path(path: &str) -> bool {
     !path.contains(['\\', ':']) && path.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }
 
-// No `Debug`: it holds the token.
+/// The hub's address, the user's token and the cache. It has no `Debug`, so that the token is never printed.
 #[derive(Clone)]
 pub struct Hub {
     endpoint: String,
@@ -59,40 +62,36 @@ pub struct Hub {
     cache: PathBuf,
     offline: bool,
     /// How long the hub may stay silent.
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Hub {
-    /// Reads the `HF_*` variables and the token file. It does not touch the network.
+    /// Reads the `HF_*` variables and the token file. Does not touch the network.
     pub fn from_env() -> Self {
         Self::from_variables(|name| std::env::var(name).ok(), &std::env::home_dir().unwrap_or_default())
     }
 
     pub(super) fn from_variables(variable: impl Fn(&str) -> Option<String>, user_home: &Path) -> Self {
-        let filled = |text: String| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
-        let text = |name: &str| variable(name).and_then(filled);
-        let path = |name: &str| {
-            let path = PathBuf::from(text(name)?);
-            Some(path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| user_home.join(rest)))
+        let text = |name: &str| non_blank(&variable(name)?);
+        let path = |name: &str| Some(expand_home(&text(name)?, user_home));
+        let caches = path("XDG_CACHE_HOME").unwrap_or(user_home.join(".cache"));
+        let home = path("HF_HOME").unwrap_or(caches.join("huggingface"));
+        let mut token = text("HF_TOKEN").or(text("HUGGING_FACE_HUB_TOKEN"));
+        if token.is_none() {
+            let file = path("HF_TOKEN_PATH").unwrap_or(home.join("token"));
+            token = non_blank(&std::fs::read_to_string(file).unwrap_or_default());
+        }
+        let offline = text("HF_HUB_OFFLINE").unwrap_or_default().to_uppercase();
+        let timeout = match text("HF_HUB_DOWNLOAD_TIMEOUT").unwrap_or_default().parse::<u32>() {
+            Ok(seconds @ 1..) => Duration::from_secs(seconds.into()),
+            _ => DEFAULT_TIMEOUT,
         };
-        let home = path("HF_HOME").unwrap_or_else(|| {
-            path("XDG_CACHE_HOME").unwrap_or_else(|| user_home.join(".cache")).join("huggingface")
-        });
-        let token_file = path("HF_TOKEN_PATH").unwrap_or_else(|| home.join("token"));
         Self {
             endpoint: text("HF_ENDPOINT").as_deref().unwrap_or(DEFAULT_ENDPOINT).trim_end_matches('/').into(),
-            token: text("HF_TOKEN")
-                .or_else(|| text("HUGGING_FACE_HUB_TOKEN"))
-                .or_else(|| std::fs::read_to_string(token_file).ok().and_then(filled)),
-            cache: path("HF_HUB_CACHE")
-                .or_else(|| path("HUGGINGFACE_HUB_CACHE"))
-                .unwrap_or_else(|| home.join("hub")),
-            offline: text("HF_HUB_OFFLINE")
-                .is_some_and(|value| ["1", "ON", "YES", "TRUE"].contains(&value.to_uppercase().as_str())),
-            patience: text("HF_HUB_DOWNLOAD_TIMEOUT")
-                .and_then(|seconds| seconds.parse::<u32>().ok())
-                .filter(|&seconds| seconds > 0)
-                .map_or(DEFAULT_PATIENCE, |seconds| Duration::from_secs(seconds.into())),
+            token,
+            cache: path("HF_HUB_CACHE").or(path("HUGGINGFACE_HUB_CACHE")).unwrap_or(home.join("hub")),
+            offline: ["1", "ON", "YES", "TRUE"].contains(&offline.as_str()),
+            timeout,
         }
     }
 
@@ -104,9 +103,12 @@ impl Hub {
         &self.cache
     }
 
-    /// The file, if this or another client has downloaded the whole of it.
+    /// The path of `file` in the cache, if this or another client has downloaded the whole of it.
     pub fn cached(&self, repo: Repo<'_>, file: &str) -> Option<PathBuf> {
-        RepoCache::new(&self.cache, repo).find(file).filter(|_| repo.is_valid() && is_plain_path(file))
+        if !repo.is_valid() || !is_plain_path(file) {
+            return None;
+        }
+        RepoCache::new(&self.cache, repo).find(file)
     }
 
     /// The bytes that interrupted downloads from `repo` have left to be resumed.
@@ -116,13 +118,13 @@ impl Hub {
 
     /// The path of `file` in the cache, downloaded from the main branch unless it is there already.
     ///
-    /// `progress` hears the bytes done and the size, first before any byte arrives. Dropping the
-    /// future stops the download, and the next call resumes it.
+    /// `progress` is first called before any byte arrives. Dropping the future stops the download, and the next
+    /// call resumes it.
     pub async fn fetch(
         &self,
         repo: Repo<'_>,
         file: &str,
-        progress: &mut (dyn FnMut(u64, Option<u64>) + Send),
+        progress: OnDownload<'_>,
     ) -> Result<PathBuf, HubError> {
         let what = format!("{}/{file}", repo.id());
         if !repo.is_valid() || !is_plain_path(file) {
@@ -134,7 +136,19 @@ impl Hub {
         if self.offline {
             return Err(HubError::Offline { what });
         }
-        let remote = request::Remote::new(self, repo, file, what)?;
+        let remote = request::RemoteFile::new(self, repo, file, what)?;
         download::download(&remote, &RepoCache::new(&self.cache, repo), progress).await
     }
+}
+
+/// Replaces a leading `~` in `path` by `home`.
+pub(super) fn expand_home(path: &str, home: &Path) -> PathBuf {
+    match Path::new(path).strip_prefix("~") {
+        Ok(rest) => home.join(rest),
+        Err(_) => path.into(),
+    }
+}
+
+fn non_blank(text: &str) -> Option<String> {
+    if text.trim().is_empty() { None } else { Some(text.trim().to_owned()) }
 }

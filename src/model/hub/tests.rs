@@ -1,3 +1,5 @@
+//! Downloads from scripted hubs on loopback.
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Barrier};
 
