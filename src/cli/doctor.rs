@@ -112,7 +112,7 @@ fn cast(role: &str, model: Option<&ModelSpec>, models: &Client, reports: &[Serve
         .filter(|listed| listed.spec.server() == model.server());
     let listed: Vec<&str> = listed.map(|listed| listed.spec.model()).collect();
     match models.check(model, Thinking::Default) {
-        Err(why) => row("✗", role, why),
+        Err(error) => row("✗", role, error.to_string()),
         Ok(()) if matches!(model, ModelSpec::Builtin { .. }) || listed.contains(&model.model()) => {
             row("✓", role, model.to_string())
         }

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::prompt::PromptFolder;
 
+/// Where the program keeps its files: what the user writes in `config`, and what it stores in `data`.
 #[derive(Clone, Debug)]
 pub struct Home {
     config: PathBuf,
@@ -13,7 +14,7 @@ pub struct Home {
 }
 
 impl Home {
-    /// `SOT_HOME`, or else the platform's folders.
+    /// Uses the folder in `SOT_HOME`, or else the platform's folders.
     pub fn from_env() -> Result<Self> {
         if let Some(folder) = std::env::var_os("SOT_HOME").filter(|folder| !folder.is_empty()) {
             return Ok(Self::at(folder.into()));
@@ -23,6 +24,7 @@ impl Home {
         Ok(Self { config: folders.config_dir().into(), data: folders.data_local_dir().into() })
     }
 
+    /// Keeps everything in one folder.
     pub fn at(folder: PathBuf) -> Self {
         Self { config: folder.clone(), data: folder }
     }
@@ -43,7 +45,7 @@ impl Home {
         self.data.join("results.db")
     }
 
-    /// The parameters that servers have refused.
+    /// The file of parameters that servers have refused.
     pub fn adaptations(&self) -> PathBuf {
         self.data.join("adaptations.json")
     }

@@ -1,4 +1,4 @@
-//! `settings.toml`.
+//! The user's `settings.toml`: reading it, checking it and changing one setting.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -13,31 +13,51 @@ use crate::method::{MAX_WIDTH, Setup, Widths};
 use crate::model::{Client, ModelSpec, ServerSettings};
 use crate::trial::{JudgeChoice, MAX_TEMPERATURE};
 
+/// The whole file. `docs/settings.md` is generated from the comments on these fields.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
+    /// The narrator and solver, as `--model` takes it (default `builtin`).
     pub model: Option<ModelSpec>,
+    /// The model that clarifies and narrates, if not `model`.
     pub narrator: Option<ModelSpec>,
+    /// The model that answers, if not `model`.
     pub solver: Option<ModelSpec>,
+    /// A model, `narrator` (the default) or `none`.
     pub judge: JudgeChoice,
+    /// The cap on a reply of the judge or the analyst, with its thinking (default 3000, and more for a long
+    /// narrative).
     pub judge_max_tokens: Option<u32>,
+    /// The model that [names causes and proposes edits](causes.md) (default: the judge).
     pub analyst: Option<ModelSpec>,
+    /// Default 1, and 0.5 for self-consistency.
     pub temperature: Option<f64>,
+    /// Default 1.
     pub top_p: f64,
+    /// The cap on a reply (default 8000, and less for the built-in engine).
     pub max_tokens: Option<u32>,
+    /// Calls in flight, over all servers (default 8).
     pub concurrency: usize,
+    /// A theme's name, or `auto` (the default) to follow the terminal's background.
     pub theme: Option<String>,
+    /// `false` leaves the mouse to the terminal, for selecting text.
     pub mouse: bool,
+    /// How many questions the explorer [runs ahead](explorer.md#running-ahead) of you (default 0).
     pub ahead: usize,
+    /// BERTScore's encoder: a hub id, a folder or `none` (default `FacebookAI/roberta-base`).
     pub encoder: Option<String>,
+    /// A table; see below.
     pub widths: Widths,
+    /// A table of actions and their [keys](keys.md).
     pub keys: BTreeMap<String, Keys>,
+    /// A table for each [server](servers.md); see below.
     pub servers: BTreeMap<String, ServerSettings>,
-    /// About the file itself.
+    /// Warnings about the file itself, such as its encoding.
     #[serde(skip)]
     pub warnings: Vec<String>,
 }
 
+/// The keyboard keys of one action.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "a key such as \"ctrl-r\", or a list of keys")]
 pub enum Keys {
@@ -79,6 +99,7 @@ impl Default for Settings {
     }
 }
 
+/// Reads the settings file. A missing file is empty.
 fn read(path: &Path, warnings: &mut Vec<String>) -> Result<String> {
     match file::read_text(path, warnings) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
@@ -98,7 +119,7 @@ impl Settings {
 
     fn check(&self) -> Result<()> {
         for model in [&self.model, &self.narrator, &self.solver, &self.analyst].into_iter().flatten() {
-            model.refuse_secrets().map_err(anyhow::Error::msg)?;
+            model.refuse_secrets()?;
         }
         ensure!(
             self.temperature.is_none_or(|t| (0.0..=MAX_TEMPERATURE).contains(&t)),
@@ -141,14 +162,15 @@ impl Settings {
         let Ok(mut document) = read(&path, &mut Vec::new())?.parse::<toml_edit::DocumentMut>() else {
             bail!("{} is not valid TOML, so the choice is not remembered; mend the file", path.display());
         };
-        let Some(value) = value else {
-            return document.remove(key).map_or(Ok(()), |_| file::replace(&path, &document.to_string()));
-        };
-        let mut new = toml_edit::Value::from(value);
-        if let Some(old) = document.get(key).and_then(toml_edit::Item::as_value) {
-            *new.decor_mut() = old.decor().clone();
+        if let Some(value) = value {
+            let mut new = toml_edit::Value::from(value);
+            if let Some(old) = document.get(key).and_then(toml_edit::Item::as_value) {
+                *new.decor_mut() = old.decor().clone();
+            }
+            document[key] = new.into();
+        } else if document.remove(key).is_none() {
+            return Ok(());
         }
-        document[key] = new.into();
         file::replace(&path, &document.to_string())
     }
 }
@@ -157,31 +179,8 @@ impl Settings {
 mod tests {
     use super::*;
 
-    const GENERAL: [(&str, &str); 17] = [
-        ("model", "The narrator and solver, as `--model` takes it (default `builtin`)."),
-        ("narrator", "The model that clarifies and narrates, if not `model`."),
-        ("solver", "The model that answers, if not `model`."),
-        ("judge", "A model, `narrator` (the default) or `none`."),
-        (
-            "judge-max-tokens",
-            "The cap on a reply of the judge or the analyst, with its thinking (default 3000, and more for a long narrative).",
-        ),
-        ("analyst", "The model that [names causes and proposes edits](causes.md) (default: the judge)."),
-        ("temperature", "Default 1, and 0.5 for self-consistency."),
-        ("top-p", "Default 1."),
-        ("max-tokens", "The cap on a reply (default 8000, and less for the built-in engine)."),
-        ("concurrency", "Calls in flight, over all servers (default 8)."),
-        ("theme", "A theme's name, or `auto` (the default) to follow the terminal's background."),
-        ("mouse", "`false` leaves the mouse to the terminal, for selecting text."),
-        (
-            "ahead",
-            "How many questions the explorer [runs ahead](explorer.md#running-ahead) of you (default 0).",
-        ),
-        ("encoder", "BERTScore's encoder: a hub id, a folder or `none` (default `FacebookAI/roberta-base`)."),
-        ("widths", "A table; see below."),
-        ("keys", "A table of actions and their [keys](keys.md)."),
-        ("servers", "A table for each [server](servers.md); see below."),
-    ];
+    const GENERAL: &str = include_str!("settings.rs");
+    const SERVERS: &str = include_str!("../model/server/settings.rs");
 
     /// The keys that a table takes, as its reader lists them.
     fn accepted<T: serde::de::DeserializeOwned>() -> Vec<String> {
@@ -194,22 +193,36 @@ mod tests {
         format!("\n## {title}\n\n| Key | {second} |\n|---|---|\n{rows}")
     }
 
+    /// Each key of the first struct in `source`, with the doc comment of its field.
+    fn described(source: &str) -> Vec<(String, String)> {
+        let lines = source.lines().skip_while(|line| !line.starts_with("pub struct")).skip(1);
+        let (mut keys, mut comment) = (Vec::new(), Vec::new());
+        for line in lines.map(str::trim).take_while(|line| !["}", "#[serde(skip)]"].contains(line)) {
+            if let Some(words) = line.strip_prefix("/// ") {
+                comment.push(words);
+            } else if let Some((declaration, _type)) = line.split_once(": ") {
+                let key = declaration.rsplit(' ').next().unwrap().replace('_', "-");
+                assert!(!comment.is_empty(), "`{key}` has no doc comment");
+                keys.push((key, std::mem::take(&mut comment).join(" ")));
+            }
+        }
+        keys
+    }
+
+    #[test]
+    fn the_reference_lists_exactly_the_keys_that_are_read() {
+        let keys = |source| described(source).into_iter().map(|(key, _)| key).collect::<Vec<_>>();
+        assert_eq!(keys(GENERAL), accepted::<Settings>());
+        assert_eq!(keys(SERVERS), accepted::<ServerSettings>());
+    }
+
     #[test]
     fn the_settings_reference_is_current() {
-        let described = |fields: &[(&str, &str)], accepted: Vec<String>| {
-            assert_eq!(fields.len(), accepted.len());
-            let meaning = |key: &String| fields.iter().find(|(name, _)| name == key).expect(key).1.to_owned();
-            accepted.iter().map(|key| (key.clone(), meaning(key))).collect::<Vec<_>>().into_iter()
-        };
         let widths = Widths::defaults().map(|(key, width)| (key.to_owned(), width.to_string()));
         let tables = [
-            table("General", "Meaning", described(&GENERAL, accepted::<Settings>())),
+            table("General", "Meaning", described(GENERAL).into_iter()),
             table("`[widths]`", "Default", widths),
-            table(
-                "`[servers.NAME]`",
-                "Meaning",
-                described(ServerSettings::FIELDS, accepted::<ServerSettings>()),
-            ),
+            table("`[servers.NAME]`", "Meaning", described(SERVERS).into_iter()),
         ];
         crate::generated::check("docs/settings.md", &tables.concat());
     }

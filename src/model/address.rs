@@ -1,17 +1,17 @@
-//! A server's base URL, in one spelling. Its query may hold a secret, which is sent and never shown.
+//! A server's base URL, in one spelling. The URL's query may hold a secret, which is sent and never shown.
 
 use std::net::IpAddr;
 
 use reqwest::Url;
 
-use super::secrets;
+use super::{SettingsError, secrets};
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Address(Url);
 
 impl Address {
-    /// The error never quotes `text`, which may hold a password.
-    pub fn parse(text: &str) -> Result<Self, String> {
+    /// Parses a base URL. The error never quotes `text`, which may hold a password.
+    pub fn parse(text: &str) -> Result<Self, SettingsError> {
         let scheme = "the URL must begin with http:// or https://";
         let mut url =
             Url::parse(text.trim()).map_err(|cause| format!("{scheme} and name a host ({cause})"))?;
@@ -19,18 +19,16 @@ impl Address {
             return Err(scheme.into());
         }
         if !url.username().is_empty() || url.password().is_some() {
-            return Err(
-                "the URL holds credentials, which would be stored and shown with every result; take them \
-                        out, and give the server `key-env` or `key-command` in the settings"
-                    .into(),
-            );
+            let message = "the URL holds credentials, which would be stored and shown with every result; take \
+                           them out, and give the server `key-env` or `key-command` in the settings";
+            return Err(message.into());
         }
         url.set_fragment(None);
         Ok(Self(url).without("/chat/completions"))
     }
 
     /// Reads the value of a variable such as `OLLAMA_HOST`, which may give no more than a host.
-    pub fn parse_host(text: &str, default: &Self) -> Result<Self, String> {
+    pub fn parse_host(text: &str, default: &Self) -> Result<Self, SettingsError> {
         if text.contains("://") {
             return Self::parse(text);
         }
@@ -41,7 +39,7 @@ impl Address {
             let _ = url.set_port(default.0.port());
         }
         // The variable also tells the server where to listen, and Windows cannot connect to "everywhere".
-        if Self(url.clone()).ip().is_some_and(|ip| ip.is_unspecified()) {
+        if ip_of(&url).is_some_and(|ip| ip.is_unspecified()) {
             let _ = url.set_host(Some("localhost"));
         }
         Ok(Self(url))
@@ -55,14 +53,14 @@ impl Address {
         Self(url)
     }
 
-    /// `route` begins with a slash.
+    /// Appends `route`, which begins with a slash, to the path.
     pub fn route(&self, route: &str) -> Url {
         let mut url = self.0.clone();
         url.set_path(&format!("{}{route}", self.0.path().trim_end_matches('/')));
         url
     }
 
-    /// `path` from the root of the same host, never another.
+    /// Resolves `path` from the root of this host. Returns `None` if that would lead to another host.
     pub fn at_root(&self, path: &str) -> Option<Url> {
         self.0.join(path).ok().filter(|url| url.origin() == self.0.origin())
     }
@@ -70,7 +68,7 @@ impl Address {
     /// The same address with only those query parameters that can be no secret.
     pub fn public(&self) -> Self {
         let Some(query) = self.0.query() else { return self.clone() };
-        let kept: Vec<&str> = query.split('&').filter(|one| secrets::is_public_parameter(one)).collect();
+        let kept: Vec<&str> = query.split('&').filter(|part| secrets::is_public_parameter(part)).collect();
         let (mut url, query) = (self.0.clone(), kept.join("&"));
         url.set_query(if kept.is_empty() { None } else { Some(&query) });
         Self(url)
@@ -80,31 +78,32 @@ impl Address {
         self.0.as_str().trim_end_matches('/')
     }
 
-    /// Secrets, a last `/v1` and the spelling of `localhost` make no other server.
+    /// Whether the addresses differ only in secrets, a last `/v1` or the spelling of `localhost`.
     pub fn is_same_server(&self, other: &Self) -> bool {
-        let plain = |address: &Self| {
-            let Self(mut url) = address.public().without("/v1");
-            if matches!(url.host_str(), Some("127.0.0.1" | "[::1]" | "0.0.0.0")) {
-                // Only a URL that can have no host refuses one.
-                let _ = url.set_host(Some("localhost"));
-            }
-            url
-        };
-        plain(self) == plain(other)
+        self.canonical() == other.canonical()
+    }
+
+    fn canonical(&self) -> Url {
+        let Self(mut url) = self.public().without("/v1");
+        if matches!(url.host_str(), Some("127.0.0.1" | "[::1]" | "0.0.0.0")) {
+            // Only a URL that can have no host refuses one.
+            let _ = url.set_host(Some("localhost"));
+        }
+        url
     }
 
     pub fn is_loopback(&self) -> bool {
         self.0.host_str() == Some("localhost")
-            || self.ip().is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
+            || ip_of(&self.0).is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
     }
 
     pub fn is_tls(&self) -> bool {
         self.0.scheme() == "https"
     }
+}
 
-    fn ip(&self) -> Option<IpAddr> {
-        self.0.host_str()?.trim_matches(['[', ']']).parse().ok()
-    }
+fn ip_of(url: &Url) -> Option<IpAddr> {
+    url.host_str()?.trim_matches(['[', ']']).parse().ok()
 }
 
 impl std::fmt::Display for Address {

@@ -1,4 +1,4 @@
-//! The request fields that the user's server tables add, such as `top_k`. They can change a reply.
+//! The request fields that the user's server tables add, such as `top_k`. Such fields can change a reply.
 
 use std::collections::BTreeMap;
 
@@ -10,19 +10,22 @@ use super::{ModelSpec, Thinking, secrets};
 /// Fields of a request's JSON.
 pub type Fields = Map<String, Value>;
 
+/// The request fields that ask for each level of thinking.
+pub type ThinkingTable = BTreeMap<Thinking, Fields>;
+
 /// What one `[servers.NAME]` table adds to requests, as it is written, secrets included.
 #[derive(Clone, Default)]
 pub struct OwnFields {
     pub body: Fields,
-    pub thinking: Option<BTreeMap<Thinking, Fields>>,
-    /// Its `probabilities` and `prefill`.
+    pub thinking: Option<ThinkingTable>,
+    /// The table's `probabilities` and `prefill`, which only some requests carry.
     pub occasional: Vec<Fields>,
-    /// With its whole query.
+    /// The server's URL, with its whole query.
     pub url: String,
 }
 
 impl OwnFields {
-    /// `None` where the table says nothing of `level`.
+    /// The fields that the table gives for `level`, if any.
     pub fn thinking_at(&self, level: Thinking) -> Option<&Fields> {
         if level.is_default() { None } else { self.thinking.as_ref()?.get(&level) }
     }
@@ -54,22 +57,22 @@ impl Bodies {
         self.0.values().flat_map(OwnFields::secrets).collect()
     }
 
-    /// The `body` of the model's server.
+    /// The `body` of the model's server, without secrets.
     pub fn of(&self, model: &ModelSpec) -> Fields {
         self.as_written(model).map(|own| secrets::without(&own.body)).unwrap_or_default()
     }
 
-    /// The `body` of each of these models' servers that has one.
+    /// The `body` of each of these models' servers that has a `body`.
     pub fn for_models<'a>(&self, models: impl Iterator<Item = &'a ModelSpec>) -> ServerFields {
         ServerFields::from_bodies(models.map(|model| (model.server().to_owned(), self.of(model))))
     }
 
-    /// What the `thinking` table of the model's server gives for `level`.
+    /// What the `thinking` table of the model's server gives for `level`, without secrets.
     pub fn thinking_of(&self, model: &ModelSpec, level: Thinking) -> Option<Fields> {
         self.as_written(model)?.thinking_at(level).map(secrets::without)
     }
 
-    /// Likewise for each of these models' servers that has such a table.
+    /// [`Self::thinking_of`] for each of these models' servers that has a `thinking` table.
     pub fn thinking_for<'a>(
         &self,
         models: impl Iterator<Item = &'a ModelSpec>,
@@ -100,7 +103,7 @@ impl FromIterator<(String, Fields)> for ServerFields {
 }
 
 impl ServerFields {
-    /// An empty `body` is the same as none.
+    /// Collects each server's `body`. An empty `body` is the same as none.
     pub fn from_bodies(bodies: impl IntoIterator<Item = (String, Fields)>) -> Self {
         bodies.into_iter().filter(|(_, body)| !body.is_empty()).collect()
     }
@@ -121,7 +124,7 @@ impl ServerFields {
         self.get(model).cloned().unwrap_or_default()
     }
 
-    /// Only those of these models' servers.
+    /// Keeps only the fields of these models' servers.
     pub fn for_models<'a>(&self, models: impl Iterator<Item = &'a ModelSpec>) -> Self {
         models.filter_map(|model| Some((model.server().to_owned(), self.get(model)?.clone()))).collect()
     }

@@ -1,19 +1,19 @@
-//! Reaches every model: the servers, and the built-in engine.
+//! The client that calls any model, on a server or in the built-in engine.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 
 use super::address::Address;
-use super::nearest::nearest;
-use super::server::{Memory, Server, ServerReport, ServerSettings, ServerState, Source, presets};
+use super::server::{
+    PRESETS, QuirkCache, Server, ServerReport, ServerSettings, ServerState, UrlSource, lock,
+};
 use super::stream::Transcript;
 use super::{
-    Bodies, Completion, Endpoint, Meter, ModelError, ModelSpec, Models, Price, Progress, Request, Thinking,
-    builtin, secrets,
+    Bodies, Completion, Endpoint, Meter, ModelError, ModelSpec, Models, OnProgress, Price, Progress, Request,
+    SettingsError, Thinking, builtin, nearest,
 };
 
 /// How far discovery looks.
@@ -26,46 +26,49 @@ pub enum Reach {
 }
 
 pub struct Client {
-    /// A preset is an error when a variable gives it a bad URL, which must not stop the others.
-    named: BTreeMap<String, Result<Arc<Server>, String>>,
+    /// The user's servers and the presets. A preset is an error when a variable gives it a bad URL, which
+    /// must not stop the others.
+    named: BTreeMap<String, Result<Arc<Server>, SettingsError>>,
     /// The servers of `MODEL@URL` specs, by URL.
     unnamed: Mutex<BTreeMap<String, Arc<Server>>>,
-    memory: Memory,
-    engine: builtin::Engine,
+    quirks: QuirkCache,
+    engine: builtin::BuiltinEngine,
 }
 
 impl Client {
-    /// Touches neither network nor disk. `adaptations_file` remembers the parameters that models refuse.
+    /// Sets up the servers without touching network or disk. `adaptations_file` keeps what models have refused.
     pub fn new(
         servers: &BTreeMap<String, ServerSettings>,
         adaptations_file: PathBuf,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, SettingsError> {
         let mut named = BTreeMap::new();
         for (name, own) in servers {
-            let server = Server::named(name, own).map_err(|cause| format!("[servers.{name}]: {cause}"))?;
+            let server =
+                Server::named(name, own).map_err(|error| error.about(format!("[servers.{name}]")))?;
             named.insert(name.clone(), Ok(Arc::new(server)));
         }
-        for name in presets().keys().filter(|name| !servers.contains_key(*name)) {
+        for name in PRESETS.keys().filter(|name| !servers.contains_key(*name)) {
             named.insert(name.clone(), Server::named(name, &ServerSettings::default()).map(Arc::new));
         }
-        let memory = Memory::new(adaptations_file);
-        Ok(Self { named, unnamed: Mutex::default(), memory, engine: builtin::Engine::new() })
+        let quirks = QuirkCache::new(adaptations_file);
+        Ok(Self { named, unnamed: Mutex::default(), quirks, engine: builtin::BuiltinEngine::default() })
     }
 
-    /// Whether `spec` names a known server that has a way to ask for `thinking`. Asks no server.
-    pub fn check(&self, spec: &ModelSpec, thinking: Thinking) -> Result<(), String> {
+    /// Checks that `spec` names a known server that has a way to ask for `thinking`. Asks no server.
+    pub fn check(&self, spec: &ModelSpec, thinking: Thinking) -> Result<(), SettingsError> {
         match self.server(spec)? {
-            Some(server) => server.check_thinking(thinking).map_err(|why| format!("{spec}: {why}")),
+            Some(server) => server.check_thinking(thinking).map_err(|error| error.about(spec)),
             None if matches!(thinking, Thinking::Default | Thinking::Off) => Ok(()),
-            None => Err(format!(
-                "{spec}: the built-in engine cannot make a model think; choose a server's model, or --thinking default"
-            )),
+            None => {
+                let step = "choose a server's model, or --thinking default";
+                Err(format!("{spec}: the built-in engine cannot make a model think; {step}").into())
+            }
         }
     }
 
-    /// False where the settings or the preset of its server say that it gives none. Asks no server.
+    /// False where the settings say that the model's server gives no token probabilities. Asks no server.
     pub fn may_give_probabilities(&self, spec: &ModelSpec) -> bool {
-        !matches!(self.server(spec), Ok(Some(server)) if !server.may_give_probabilities())
+        !matches!(self.server(spec), Ok(Some(server)) if server.settings.probability_fields().is_empty())
     }
 
     /// What the settings add to requests, under each name by which a model can reach its server.
@@ -84,47 +87,46 @@ impl Client {
 
     /// Takes the secrets of URLs out of the adaptations file, where earlier releases wrote them.
     pub fn scrub_adaptations(&self) {
-        self.memory.scrub();
+        self.quirks.remove_secrets();
     }
 
     /// Asks the servers within `reach`, and those of `also`, for their models; all at once, and briefly.
     ///
     /// Under `SOT_NO_DISCOVERY=1` no preset's default address is contacted.
     pub async fn discover(&self, reach: Reach, also: &[ModelSpec]) -> Vec<ServerReport> {
-        let confined =
-            std::env::var_os("SOT_NO_DISCOVERY").is_some_and(|value| !value.is_empty() && value != "0");
-        let servers = self.to_discover(reach, also, confined);
+        let no_discovery = std::env::var_os("SOT_NO_DISCOVERY").unwrap_or_default();
+        let servers = self.to_discover(reach, also, !no_discovery.is_empty() && no_discovery != "0");
         let mut reports = join_all(servers.iter().map(|server| server.report())).await;
-        if reach == Reach::All {
-            let misdirected =
-                self.named.iter().filter_map(|(name, server)| Some((name, server.as_ref().err()?)));
-            reports.extend(misdirected.map(|(name, cause)| ServerReport {
-                name: name.clone(),
-                url: String::new(),
-                paid: presets().get(name).is_some_and(|preset| preset.paid == Some(true)),
-                state: ServerState::Down,
-                advice: cause.clone(),
-                models: Vec::new(),
-            }));
+        for (name, server) in &self.named {
+            if let (Reach::All, Err(error)) = (reach, server) {
+                reports.push(ServerReport {
+                    name: name.clone(),
+                    url: String::new(),
+                    paid: PRESETS.get(name).is_some_and(|preset| preset.paid == Some(true)),
+                    state: ServerState::Down,
+                    advice: error.to_string(),
+                    models: Vec::new(),
+                });
+            }
         }
         reports
     }
 
-    fn to_discover(&self, reach: Reach, also: &[ModelSpec], confined: bool) -> Vec<Arc<Server>> {
+    /// The servers that discovery asks, the free ones first.
+    fn to_discover(&self, reach: Reach, also: &[ModelSpec], spares_presets: bool) -> Vec<Arc<Server>> {
         // A service without its key is reported without being contacted.
-        let allowed = |server: &Server| !confined || server.source == Source::User || server.lacks_key();
-        let in_reach =
-            |server: &Server| reach == Reach::All || (server.address.is_loopback() && !server.is_paid());
-        let mut servers: Vec<_> = self
-            .named
-            .values()
-            .flatten()
-            .filter(|server| in_reach(server) && allowed(server))
-            .cloned()
-            .collect();
+        let is_allowed =
+            |server: &Server| !spares_presets || server.url_source == UrlSource::User || server.lacks_key();
+        let mut servers = Vec::new();
+        for server in self.named.values().flatten() {
+            let is_local = server.address.is_loopback() && !server.is_paid();
+            if (reach == Reach::All || is_local) && is_allowed(server) {
+                servers.push(server.clone());
+            }
+        }
         for spec in also {
             if let Ok(Some(server)) = self.server(spec)
-                && (allowed(&server) || server.source == Source::Variable)
+                && (is_allowed(&server) || server.url_source == UrlSource::Variable)
                 && !servers.iter().any(|known| Arc::ptr_eq(known, &server))
             {
                 servers.push(server);
@@ -134,92 +136,88 @@ impl Client {
         servers
     }
 
-    /// `None` is the built-in engine.
-    fn server(&self, spec: &ModelSpec) -> Result<Option<Arc<Server>>, String> {
+    /// Finds the server of `spec`. `None` stands for the built-in engine.
+    fn server(&self, spec: &ModelSpec) -> Result<Option<Arc<Server>>, SettingsError> {
         match spec {
             ModelSpec::Builtin { .. } => Ok(None),
-            ModelSpec::Named { server, .. } => {
-                self.named.get(server).cloned().unwrap_or_else(|| Err(self.unknown_server(spec))).map(Some)
-            }
+            ModelSpec::Named { server, .. } => match self.named.get(server) {
+                Some(server) => Ok(Some(server.clone()?)),
+                None => Err(self.unknown_server(spec).into()),
+            },
             ModelSpec::Url { url, .. } => {
-                let mut unnamed = self.unnamed.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut unnamed = lock(&self.unnamed);
                 if !unnamed.contains_key(url) {
-                    unnamed.insert(url.clone(), self.server_at(Address::parse(url)?));
+                    let address = Address::parse(url)?;
+                    let owner = self.owner_of(&address).cloned();
+                    unnamed.insert(url.clone(), owner.unwrap_or_else(|| Arc::new(Server::at(address))));
                 }
                 Ok(unnamed.get(url).cloned())
             }
         }
     }
 
-    fn server_at(&self, address: Address) -> Arc<Server> {
-        self.owner_of(&address).cloned().unwrap_or_else(|| Arc::new(Server::at(address)))
-    }
-
-    /// A URL gets a key, or a query's secrets, only by being that of a server in the settings, or a service's own.
+    /// Finds the named server whose key and secrets a `MODEL@URL` spec gets: a server of the user's at that
+    /// address, or else a paid service at its own.
     fn owner_of(&self, address: &Address) -> Option<&Arc<Server>> {
-        let here = || self.named.values().flatten().filter(|server| server.address.public() == *address);
-        let users = here().filter(|server| server.source == Source::User);
-        users
-            .min_by_key(|server| server.address != *address)
-            .or_else(|| here().find(|server| server.source == Source::Preset && server.is_paid()))
+        let mut here: Vec<_> = self.named.values().flatten().collect();
+        here.retain(|server| server.address.public() == *address);
+        let is_users = |server: &Server| server.url_source == UrlSource::User;
+        let exact = here.iter().find(|server| is_users(server) && server.address == *address);
+        let with_secrets = here.iter().find(|server| is_users(server));
+        let service = here.iter().find(|server| server.url_source == UrlSource::Preset && server.is_paid());
+        exact.or(with_secrets).or(service).copied()
     }
 
     fn unknown_server(&self, spec: &ModelSpec) -> String {
-        let names = || self.named.keys().map(String::as_str).chain(["builtin"]);
+        let names: Vec<&str> = self.named.keys().map(String::as_str).chain(["builtin"]).collect();
         let typed = spec.server();
         // `llama3:70b` is Ollama's name for a model, and not a slip for `ollama:70b`.
-        let slip = nearest(typed, names()).filter(|_| !typed.contains(|c: char| c.is_ascii_digit()));
-        match slip {
-            Some(name) => format!("there is no server `{typed}`; did you mean `{name}:{}`?", spec.model()),
-            None => format!(
-                "there is no server `{typed}`; put one of {} first, as in `ollama:{spec}`, or add \
-                 [servers.{typed}] to the settings",
-                names().collect::<Vec<_>>().join(", ")
-            ),
+        if !typed.contains(|c: char| c.is_ascii_digit())
+            && let Some(name) = nearest(typed, names.clone())
+        {
+            return format!("there is no server `{typed}`; did you mean `{name}:{}`?", spec.model());
         }
+        format!(
+            "there is no server `{typed}`; put one of {} first, as in `ollama:{spec}`, or add [servers.{typed}] \
+             to the settings",
+            names.join(", ")
+        )
     }
 
-    /// The engine returns raw text, so `<think>` is split off here.
+    /// Calls the built-in engine, and splits the thinking off its raw text.
     async fn complete_builtin(
         &self,
         spec: &ModelSpec,
         request: &Request,
-        progress: &mut (dyn FnMut(Progress<'_>) + Send),
+        progress: OnProgress<'_>,
     ) -> Result<Completion, ModelError> {
-        self.check(spec, request.thinking).map_err(ModelError::fatal)?;
-        let mut live = Transcript::default();
+        self.check(spec, request.thinking)?;
+        let mut text = Transcript::default();
         let mut split = |event: Progress<'_>| match event {
-            Progress::Reply(text) => {
-                live.push_content(text);
-                live.report(progress);
+            Progress::Reply(new) => {
+                text.push_content(new);
+                text.report(progress);
             }
-            Progress::Restart => {
-                live = Transcript::default();
-                progress(Progress::Restart);
-            }
-            other => progress(other),
+            status => progress(status),
         };
-        let completion = self.engine.complete(spec.model(), request, &mut split).await?;
-        let mut whole = Transcript::default();
-        whole.push_reasoning(&completion.reasoning);
-        whole.push_content(&completion.reply);
-        whole.close(completion.finish);
-        Ok(request
-            .thinking
-            .verify(Completion { reply: whole.reply, reasoning: whole.reasoning, ..completion }, 0))
+        let mut completion = self.engine.complete(spec.model(), request, &mut split).await?;
+        text.end(completion.finish);
+        (completion.reply, completion.reasoning) = (text.reply, text.reasoning);
+        completion.note_disobeyed_thinking(request.thinking, 0);
+        Ok(completion)
     }
 }
 
 impl Models for Client {
     fn concurrency(&self, spec: &ModelSpec) -> usize {
         match self.server(spec) {
-            Ok(Some(server)) => server.concurrency(),
+            Ok(Some(server)) => server.throttle.limit(),
             _ => 1,
         }
     }
 
     fn window_setting(&self, spec: &ModelSpec) -> Option<u32> {
-        self.server(spec).ok()??.window_setting()
+        self.server(spec).ok()??.settings.window
     }
 
     fn is_paid(&self, spec: &ModelSpec) -> bool {
@@ -227,31 +225,30 @@ impl Models for Client {
     }
 
     fn omits_cap(&self, spec: &ModelSpec) -> bool {
-        matches!(self.server(spec), Ok(Some(server)) if server.omits_cap())
+        matches!(self.server(spec), Ok(Some(server)) if server.settings.omits_cap())
     }
 
     fn token_field_setting(&self, spec: &ModelSpec) -> Option<String> {
-        self.server(spec).ok()??.token_field_setting()
+        self.server(spec).ok()??.settings.token_field.clone()
     }
 
     fn is_free<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, bool> {
-        async move {
+        Box::pin(async move {
             match self.server(spec) {
                 Ok(Some(server)) => server.serves_free(spec.model()).await,
-                built_in => built_in.is_ok(),
+                Ok(None) => true,
+                Err(_) => false,
             }
-        }
-        .boxed()
+        })
     }
 
     fn price<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, Option<Price>> {
-        async move {
+        Box::pin(async move {
             match self.server(spec).ok()? {
                 Some(server) => server.price(spec.model()).await,
                 None => Some(Price::FREE),
             }
-        }
-        .boxed()
+        })
     }
 
     fn endpoint(&self, spec: &ModelSpec) -> Option<Endpoint> {
@@ -263,22 +260,15 @@ impl Models for Client {
         spec: &'a ModelSpec,
         request: &'a Request,
         meter: &'a dyn Meter,
-        progress: &'a mut (dyn FnMut(Progress<'_>) + Send),
+        progress: OnProgress<'a>,
     ) -> BoxFuture<'a, Result<Completion, ModelError>> {
-        async move {
-            let Some(server) = self.server(spec).map_err(ModelError::fatal)? else {
+        Box::pin(async move {
+            let Some(server) = self.server(spec)? else {
                 return self.complete_builtin(spec, request, progress).await;
             };
-            let request =
-                server.with_secrets(request).map_err(|why| ModelError::fatal(format!("{spec}: {why}")))?;
-            let mut completion =
-                server.complete(spec.model(), &request, &self.memory, meter, progress).await?;
-            if let Some(sent) = completion.sent.as_object_mut() {
-                *sent = secrets::without(sent);
-            }
-            Ok(completion)
-        }
-        .boxed()
+            let request = server.with_secrets(request).map_err(|error| error.about(spec))?;
+            server.complete(spec.model(), &request, &self.quirks, meter, progress).await
+        })
     }
 }
 

@@ -3,17 +3,17 @@
 use super::address::Address;
 use super::{ModelSpec, secrets};
 
-/// In `same`, it stands for every name that a server reports.
+/// In the `same` setting, stands for every name that a server reports.
 const ANY_MODEL: &str = "*";
 
 /// Where the settings send a model's calls.
 pub struct Endpoint {
     pub(super) spec: ModelSpec,
-    /// That of the server's table or preset. `MODEL@URL` has one if a table has that URL.
+    /// The name of the server's table or preset. `MODEL@URL` has a name if a table has that URL.
     pub(super) server_name: Option<String>,
     pub(super) address: Address,
-    /// Each is a URL with its fallback, which are one server.
-    pub(super) fallbacks: Vec<[Address; 2]>,
+    /// Groups of URLs that are one server: each `url` with its `fallback-url`.
+    pub(super) same_servers: Vec<Vec<String>>,
     /// The URLs and reported names that the user calls one model.
     pub(super) same: Vec<String>,
 }
@@ -28,42 +28,38 @@ impl Endpoint {
         matches!(self.spec, ModelSpec::Named { .. }).then(|| self.address.public().to_string())
     }
 
-    /// `stored` are the URLs that this model's stored calls went to.
+    /// Fails if the server is at none of the `stored` URLs that this model's stored calls went to.
     pub fn check_url(&self, stored: &[String]) -> Result<(), OtherModel> {
         let (Some(url), Some(before)) = (self.url(), stored.first()) else { return Ok(()) };
         if stored.iter().flat_map(|old| Address::parse(old)).any(|old| self.is_at(&old)) {
             return Ok(());
         }
         let change = format!("{} is now at {url}, but its stored replies came from {before}", self.spec);
-        Err(self.stop(&change, before, &url))
+        Err(self.other_model(&change, before, &url))
     }
 
-    /// `stored` are the names that this model's stored replies reported.
+    /// Fails if the model now `reported` is none of those that this model's `stored` replies reported.
     pub fn check_reported(&self, reported: &str, stored: &[String]) -> Result<(), OtherModel> {
         let Some(before) = stored.first() else { return Ok(()) };
         let is_listed =
-            |name: &str| self.same.iter().any(|same| same == ANY_MODEL || is_one_name(same, name));
-        if stored.iter().any(|old| is_one_name(old, reported) || (is_listed(old) && is_listed(reported))) {
+            |name: &str| self.same.iter().any(|same| same == ANY_MODEL || is_same_name(same, name));
+        if stored.iter().any(|old| is_same_name(old, reported) || (is_listed(old) && is_listed(reported))) {
             return Ok(());
         }
         let change = format!(
             "{} now reports the model {reported}, but its stored replies are from {before}",
             self.spec
         );
-        Err(self.stop(&change, before, reported))
+        Err(self.other_model(&change, before, reported))
     }
 
     fn is_at(&self, old: &Address) -> bool {
-        let has_both = |group: &[Address]| {
-            [old, &self.address].iter().all(|wanted| group.iter().any(|one| one.is_same_server(wanted)))
-        };
-        let listed: Vec<Address> = self.same.iter().flat_map(|same| Address::parse(same)).collect();
+        let mut groups = self.same_servers.iter().chain([&self.same]);
         old.is_same_server(&self.address)
-            || has_both(&listed)
-            || self.fallbacks.iter().any(|pair| has_both(pair))
+            || groups.any(|urls| has_server(urls, old) && has_server(urls, &self.address))
     }
 
-    fn stop(&self, change: &str, old: &str, new: &str) -> OtherModel {
+    fn other_model(&self, change: &str, old: &str, new: &str) -> OtherModel {
         let mut same: Vec<String> = self.same.iter().map(|same| secrets::without_in_urls(same)).collect();
         for name in [old, new] {
             if !same.iter().any(|listed| listed == name) {
@@ -87,8 +83,13 @@ impl Endpoint {
     }
 }
 
-/// A bundle puts six hex digits in place of a file's folder, so only the file's name can be compared.
-fn is_one_name(stored: &str, reported: &str) -> bool {
+fn has_server(urls: &[String], server: &Address) -> bool {
+    urls.iter().flat_map(|url| Address::parse(url)).any(|address| address.is_same_server(server))
+}
+
+/// Whether two reported names are one model's. A bundle puts six hex digits in place of a file's folder, so
+/// then only the file's name can be compared.
+fn is_same_name(stored: &str, reported: &str) -> bool {
     if let Some((folder, file)) = stored.split_once('/')
         && folder.len() == 6
         && folder.bytes().all(|byte| byte.is_ascii_hexdigit())

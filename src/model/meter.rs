@@ -10,13 +10,14 @@ pub struct Charge {
     /// `None` where the price is unknown.
     pub dollars: Option<f64>,
     pub basis: Basis,
-    /// The server named a cost, if only a running one.
+    /// The server named a cost, if only a running total.
     pub is_stated: bool,
     /// The server's counts, or else estimates.
     pub usage: Usage,
     pub price: Option<Price>,
 }
 
+/// What a [`Charge`] is worked out from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basis {
     /// The server turned the request down, or was never reached.
@@ -29,10 +30,11 @@ pub enum Basis {
     Broken,
 }
 
+/// A budget, as a call sees it.
 pub trait Meter: Sync {
-    /// Waits until another attempt may be made. False if none may.
+    /// Waits until another attempt may be made. Returns false if none may.
     fn admit(&self) -> BoxFuture<'_, bool>;
 
-    /// Follows each attempt that was admitted, however it ends.
+    /// Records the cost of an attempt. Called once for each attempt that was admitted, however it ends.
     fn charge(&self, charge: Charge);
 }

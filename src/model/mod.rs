@@ -1,11 +1,12 @@
-//! Models: the servers that hold them and the built-in engine.
+//! Calls to models, on servers or in the built-in engine. [`Client`] is the way in, behind the trait [`Models`].
 
 mod address;
 mod bodies;
 pub mod builtin;
 mod client;
+mod completion;
 mod endpoint;
-mod exchange;
+mod error;
 mod http;
 pub mod hub;
 mod meter;
@@ -13,7 +14,9 @@ mod models;
 mod nearest;
 mod paper;
 mod price;
+mod progress;
 mod repeats;
+mod request;
 pub mod secrets;
 mod server;
 mod spec;
@@ -22,15 +25,15 @@ mod thinking;
 
 pub use bodies::{Bodies, Fields, ServerFields};
 pub use client::{Client, Reach};
+pub use completion::{Completion, Finish, NO_PREFILL, Usage};
 pub use endpoint::{Endpoint, OtherModel};
-pub use exchange::{
-    BRIEF, Completion, ErrorKind, Finish, Message, ModelError, NO_PREFILL, Progress, Request, Role, Status,
-    TooLong, Usage,
-};
+pub use error::{ErrorKind, ModelError, SettingsError, TooLong};
 pub use meter::{Basis, Charge, Meter};
 pub use models::Models;
 pub use nearest::nearest;
 pub use price::Price;
+pub use progress::{OnProgress, Progress, Status};
+pub use request::{BRIEF, Message, Request, Role};
 pub use server::{Listed, ServerReport, ServerSettings, ServerState};
 pub use spec::ModelSpec;
 pub use stream::MARKERS;

@@ -2,10 +2,10 @@
 
 use futures_util::future::BoxFuture;
 
-use super::{Completion, Endpoint, Meter, ModelError, ModelSpec, Price, Progress, Request};
+use super::{Completion, Endpoint, Meter, ModelError, ModelSpec, OnProgress, Price, Request};
 
 pub trait Models: Send + Sync {
-    /// How many calls the server of `spec` should have in flight now. It falls under rate limits.
+    /// How many calls the server of `spec` should have in flight now. The number falls under rate limits.
     fn concurrency(&self, spec: &ModelSpec) -> usize;
 
     /// The context window that the settings or a preset give the server of `spec`.
@@ -16,20 +16,20 @@ pub trait Models: Send + Sync {
     /// Whether a call may cost money.
     fn is_paid(&self, spec: &ModelSpec) -> bool;
 
-    /// Not paid, and with no price given. A price of zero is a claim that a reply can still belie.
+    /// Whether the model is unpaid and has no price at all. A price of zero is a claim that a reply can belie.
     fn is_free<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, bool>;
 
-    /// Whether the settings leave the token cap out of its requests.
+    /// Whether the settings leave the token cap out of the model's requests.
     fn omits_cap(&self, _: &ModelSpec) -> bool {
         false
     }
 
-    /// Its server's `token-field` setting.
+    /// The `token-field` setting of the model's server.
     fn token_field_setting(&self, _: &ModelSpec) -> Option<String> {
         None
     }
 
-    /// From the settings, else the server's list. Else zero on this machine, and `None` where it is unknown.
+    /// The price in the settings, else in the server's list, else zero on this machine. `None` if it is unknown.
     fn price<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, Option<Price>>;
 
     /// Where the model's calls go. `None` where no server stands between, so that the model cannot change.
@@ -44,6 +44,6 @@ pub trait Models: Send + Sync {
         spec: &'a ModelSpec,
         request: &'a Request,
         meter: &'a dyn Meter,
-        progress: &'a mut (dyn FnMut(Progress<'_>) + Send),
+        progress: OnProgress<'a>,
     ) -> BoxFuture<'a, Result<Completion, ModelError>>;
 }

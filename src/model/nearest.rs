@@ -1,19 +1,25 @@
-//! The name that a misspelt one was meant to be.
+//! The model or server that a misspelt name was meant to be.
 
-/// Owner and case count for little, so `llama-3.3-70b` finds `meta-llama/Llama-3.3-70B-Instruct`.
+/// Finds the name most like `typed`, if any is close. Unlike in `spelling::nearest`, an owner or a tag counts
+/// for little, so `llama-3.3-70b` finds `meta-llama/Llama-3.3-70B-Instruct`.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    let likeness = |name: &str| {
-        let name = name.to_lowercase();
-        let bare = name.rsplit('/').next().unwrap_or_default();
-        let edits = [&name, bare, bare.split(':').next().unwrap_or_default()]
-            .map(|form| strsim::normalized_damerau_levenshtein(&typed, form))
-            .into_iter()
-            .fold(0.0, f64::max);
-        if name.contains(&typed) { 0.5 + edits / 2.0 } else { edits }
-    };
-    let scored = names.into_iter().map(|name| (likeness(name), name));
-    scored.filter(|(score, _)| *score >= 0.5).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
+    let (mut best, mut best_score) = (None, 0.0);
+    for name in names {
+        let score = likeness(&typed.to_lowercase(), &name.to_lowercase());
+        if score >= 0.5 && score > best_score {
+            (best, best_score) = (Some(name), score);
+        }
+    }
+    best
+}
+
+/// Scores from 0 to 1. A name that contains `typed` gets at least a half.
+fn likeness(typed: &str, name: &str) -> f64 {
+    let without_owner = name.rsplit('/').next().unwrap_or_default();
+    let without_tag = without_owner.split(':').next().unwrap_or_default();
+    let score = |form| strsim::normalized_damerau_levenshtein(typed, form);
+    let best = score(name).max(score(without_owner)).max(score(without_tag));
+    if name.contains(typed) { 0.5 + best / 2.0 } else { best }
 }
 
 #[cfg(test)]

@@ -6,7 +6,8 @@ use regex::RegexSet;
 
 const JUDGE: &str = "Llama 3 70B";
 
-/// Patterns over a name in lower case, without its owner and with `-` for every separator.
+/// Each of the paper's models, after a pattern that matches a name in lower case,
+/// without its owner and with `-` for every separator.
 const MODELS: &[(&str, &str)] = &[
     (r"^(meta-)?llama-?v?3([.p][13])?-70b|^llama3\.3(-latest)?$", JUDGE),
     (r"^(meta-)?llama-?v?3([.p]1)?-8b|^llama3(\.1)?(-latest|-instruct)?$", "Llama 3 8B"),
@@ -29,7 +30,8 @@ pub fn counterpart(id: &str) -> Option<&'static str> {
     if name.contains("-text") || name.contains("-base") {
         return None;
     }
-    MODELS.get(PATTERNS.matches(&name).iter().next()?).map(|(_, model)| *model)
+    let (_, model) = MODELS[PATTERNS.matches(&name).iter().next()?];
+    Some(model)
 }
 
 /// Whether `id` is a Llama 3, 3.1 or 3.3 70B.

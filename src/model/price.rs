@@ -24,18 +24,20 @@ impl Price {
         Self { input, output, cached_input: None, request: 0.0 }
     }
 
-    /// In dollars. The `cached` tokens are among the prompt's.
+    /// The dollars that one request costs. The `cached` tokens are among the prompt's.
     pub fn of(&self, usage: Usage, cached: u32) -> f64 {
-        let cached = self.cached_input.map_or(0, |_| cached.min(usage.prompt_tokens));
-        let prompt = self.input * f64::from(usage.prompt_tokens - cached)
-            + self.cached_input.unwrap_or(0.0) * f64::from(cached);
+        let prompt = match self.cached_input {
+            Some(cached_input) => {
+                let cached = cached.min(usage.prompt_tokens);
+                self.input * f64::from(usage.prompt_tokens - cached) + cached_input * f64::from(cached)
+            }
+            None => self.input * f64::from(usage.prompt_tokens),
+        };
         (prompt + self.output * f64::from(usage.completion_tokens)) / 1e6 + self.request
     }
 
     pub(super) fn is_valid(&self) -> bool {
-        [self.input, self.output, self.request]
-            .iter()
-            .chain(&self.cached_input)
-            .all(|dollars| dollars.is_finite() && *dollars >= 0.0)
+        let amounts = [self.input, self.output, self.request, self.cached_input.unwrap_or(0.0)];
+        amounts.iter().all(|dollars| dollars.is_finite() && *dollars >= 0.0)
     }
 }

@@ -1,22 +1,22 @@
 //! Tells when a reply has begun to go round in circles.
 
-/// The adaptation of a reply that was stopped for it.
-pub const REPEATED_ITSELF: &str = "the reply was stopped, as it had begun to repeat itself";
-
+/// How often the same text must come in a row.
 const FEWEST_ROUNDS: usize = 4;
-/// A rule of dashes or a table's border is shorter.
+/// How long all the rounds must be together. A rule of dashes or a table's border is shorter.
 const FEWEST_BYTES: usize = 600;
 const LONGEST_ROUND: usize = 4000;
 
 /// Whether `text` ends in the same words over and over.
 pub fn repeats_itself(text: &str) -> bool {
     let bytes = text.as_bytes();
-    (1..=LONGEST_ROUND).any(|round| {
-        let Some(start) = bytes.len().checked_sub(FEWEST_BYTES.max(FEWEST_ROUNDS * round)) else {
-            return false;
-        };
-        bytes[start + round..] == bytes[start..bytes.len() - round]
-    })
+    for round in 1..=LONGEST_ROUND {
+        let Some(start) = bytes.len().checked_sub(FEWEST_BYTES.max(FEWEST_ROUNDS * round)) else { break };
+        // Text that equals itself shifted by one round repeats with that period.
+        if bytes[start + round..] == bytes[start..bytes.len() - round] {
+            return true;
+        }
+    }
+    false
 }
 
 #[cfg(test)]

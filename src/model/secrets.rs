@@ -1,4 +1,4 @@
-//! Secrets among request fields and in URLs. They go to their server, and are no part of anything else.
+//! Secrets among request fields and in URLs. A secret goes to its server, and is no part of anything else.
 
 use std::sync::LazyLock;
 
@@ -17,7 +17,7 @@ const SHORTEST_TOKEN: usize = 12;
 
 /// A field whose name has one of these words holds a secret.
 const SECRET_WORDS: &str = "auth authentication authorisation bearer cookie cookies creds dsn jwt keys pass pat pw pwd sig signature";
-/// Likewise for a word that ends so, as in `apikey`.
+/// A field whose name has a word with one of these endings, as in `apikey`, holds a secret.
 const SECRET_ENDINGS: &str =
     "authorization credential credentials key passcode passphrase passwd password secret secrets";
 /// `tokens` and `code` are secrets only alone or beside one of these.
@@ -26,7 +26,7 @@ const ACCESS_WORDS: &str = "access api client function refresh security session"
 const TEXT_TOKEN_WORDS: &str = "bad begin bias bos budget cls count end eom eos eot ids image limit mask max middle \
     min pad per prefix reasoning sep special start stop suffix think thinking unk";
 
-/// `fields` without their secrets, and without a table that held nothing else.
+/// Returns `fields` without their secrets, and without a table that held nothing else.
 pub fn without(fields: &Fields) -> Fields {
     split_fields(fields, &mut Vec::new())
 }
@@ -64,7 +64,7 @@ pub fn restore(fields: &mut Fields, written: &Fields) {
     }
 }
 
-/// `text` without the credentials and the secret parameters of its URLs.
+/// Returns `text` without the credentials and the secret parameters of its URLs.
 pub fn without_in_urls(text: &str) -> String {
     split_text(text, &mut Vec::new())
 }
@@ -76,7 +76,7 @@ pub fn in_urls(text: &str) -> Vec<String> {
     found
 }
 
-/// `text` with `[key]` in place of each of `secrets`.
+/// Returns `text` with `[key]` in place of each of `secrets`.
 pub fn mask(text: &str, secrets: &[String]) -> String {
     let mut longest_first = Vec::from_iter(secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET));
     // One secret may be part of another.
@@ -93,13 +93,13 @@ pub fn long_words(text: &str) -> impl Iterator<Item = String> {
     text.split_whitespace().filter(|word| word.len() >= SHORTEST_TOKEN).map(String::from)
 }
 
-/// `parameter` is one `name=value` of a query.
+/// Whether one `name=value` of a query may be stored and shown.
 pub fn is_public_parameter(parameter: &str) -> bool {
-    let name = parameter.split_once('=').map_or(parameter, |(name, _)| name);
+    let name = parameter.split('=').next().unwrap_or_default();
     parameter.is_empty() || PUBLIC_PARAMETERS.contains(&name.to_lowercase().as_str())
 }
 
-/// Each `split_` function returns what is public, and adds the rest to `found`.
+/// Returns what is public in `fields`, and adds the secrets to `found`, as do the other `split_` functions.
 fn split_fields(fields: &Fields, found: &mut Vec<String>) -> Fields {
     let mut public = Fields::new();
     for (name, value) in fields {
@@ -131,27 +131,31 @@ fn split_text(text: &str, found: &mut Vec<String>) -> String {
         Regex::new(r#"://(?:(?<user>[^\s/?"]+)@)?(?<place>[^\s?"]*)(?:\?(?<query>[^\s"]*[^\s":]))?"#)
             .expect("a valid pattern")
     });
-    let public_url = |url: &Captures<'_>| {
-        if let Some(user) = url.name("user") {
-            found.extend(user.as_str().rsplit(':').next().map(String::from));
-        }
-        let place = &url["place"];
-        let Some(query) = url.name("query") else { return format!("://{place}") };
-        let (public, secret): (Vec<&str>, Vec<&str>) =
-            query.as_str().split('&').partition(|parameter| is_public_parameter(parameter));
-        for parameter in secret {
-            add_parameter(parameter, found);
-        }
-        if public.is_empty() {
-            format!("://{}", place.trim_end_matches('/'))
-        } else {
-            format!("://{place}?{}", public.join("&"))
-        }
-    };
-    URL.replace_all(text, public_url).into()
+    URL.replace_all(text, |url: &Captures<'_>| split_url(url, found)).into()
 }
 
-/// A server may repeat a parameter whole, or its value alone, encoded or not.
+fn split_url(url: &Captures<'_>, found: &mut Vec<String>) -> String {
+    if let Some(credentials) = url.name("user") {
+        let password = credentials.as_str().rsplit(':').next().unwrap_or_default();
+        found.push(password.into());
+    }
+    let place = &url["place"];
+    let Some(query) = url.name("query") else { return format!("://{place}") };
+    let mut public = Vec::new();
+    for parameter in query.as_str().split('&') {
+        if is_public_parameter(parameter) {
+            public.push(parameter);
+        } else {
+            add_parameter(parameter, found);
+        }
+    }
+    if public.is_empty() {
+        return format!("://{}", place.trim_end_matches('/'));
+    }
+    format!("://{place}?{}", public.join("&"))
+}
+
+/// Adds each form in which a server may repeat a secret parameter: whole, or its value alone, encoded or not.
 fn add_parameter(parameter: &str, found: &mut Vec<String>) {
     found.push(parameter.into());
     let Some((name, value)) = parameter.split_once('=') else { return };
@@ -165,6 +169,7 @@ fn add_parameter(parameter: &str, found: &mut Vec<String>) {
     }
 }
 
+/// Adds each text and number inside a secret value.
 fn add_texts(value: &Value, found: &mut Vec<String>) {
     match value {
         Value::Object(fields) => fields.values().for_each(|value| add_texts(value, found)),
@@ -180,7 +185,7 @@ fn add_texts(value: &Value, found: &mut Vec<String>) {
     }
 }
 
-/// `table` is the one that has the field.
+/// Whether the field `name` of `table`, which has `value`, holds a secret.
 fn is_secret(table: &Fields, name: &str, value: &Value) -> bool {
     if value.is_boolean() || value.is_null() {
         return false;
@@ -210,7 +215,7 @@ fn is_secret_name(name: &str) -> bool {
     has_one_of("tokens code") && (words.len() == 1 || has_one_of(ACCESS_WORDS))
 }
 
-/// A well-known form of key or of header, or a list that has one.
+/// Whether `value` has a well-known form of key or of header, or is a list that holds such a form.
 fn looks_like_a_key(value: &Value) -> bool {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
         let header =
@@ -224,7 +229,8 @@ fn looks_like_a_key(value: &Value) -> bool {
     }
 }
 
-/// As in `["x-api-key", "…"]`.
+/// Whether `item` is a secret's name and value, as in `["x-api-key", "…"]`.
 fn is_secret_pair(item: &Value) -> bool {
-    matches!(item.as_array().map(Vec::as_slice), Some([Value::String(name), Value::String(_)]) if is_secret_name(name))
+    let Value::Array(pair) = item else { return false };
+    matches!(pair.as_slice(), [Value::String(name), Value::String(_)] if is_secret_name(name))
 }

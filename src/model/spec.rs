@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::address::Address;
-use super::builtin;
+use super::{SettingsError, builtin};
 
 const FORMS: &str = "write `builtin`, SERVER:MODEL (as in `ollama:llama3:70b`) or MODEL@URL \
                      (as in `llama3@http://localhost:8000/v1`); `sot doctor` lists what is in reach";
@@ -35,25 +35,13 @@ impl ModelSpec {
         }
     }
 
-    /// A name for narrow columns, without spaces, owner, folder or URL. Two models can share one.
+    /// A name for narrow columns, without spaces, owner, folder or URL. Two models can have the same short name.
     pub fn short(&self) -> String {
         let last = self.model().rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or("model");
         let name = last.trim_end_matches(".gguf").split_whitespace().collect::<Vec<_>>().join("-");
         name.to_lowercase().replace("-instruct", "")
     }
-}
 
-impl FromStr for ModelSpec {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let spec = Self::read(text)?;
-        spec.refuse_secrets()?;
-        Ok(spec)
-    }
-}
-
-impl ModelSpec {
     /// The same model at its URL's [public](Address::public) part.
     pub fn without_secrets(&self) -> Self {
         let mut spec = self.clone();
@@ -65,30 +53,32 @@ impl ModelSpec {
         spec
     }
 
-    /// A spec is stored and shown with every result, so the one that a user gives may hold no secret.
-    pub fn refuse_secrets(&self) -> Result<(), String> {
+    /// Fails if the URL's query may hold a secret, since a spec is stored and shown with every result.
+    pub fn refuse_secrets(&self) -> Result<(), SettingsError> {
         let public = self.without_secrets();
         if public == *self {
             return Ok(());
         }
-        Err(format!(
+        Err(SettingsError::from(format!(
             "the URL's query may hold a secret, which would be stored and shown with every result; give the \
              whole URL as `url` in a [servers.NAME] table of the settings (or a key as `key-env`), and name \
              the model {public}"
-        ))
+        )))
     }
 
-    /// Takes any query, as a store that is being upgraded has them.
-    fn read(text: &str) -> Result<Self, String> {
+    /// Parses a spec and lets secrets pass, since a store that is being upgraded may hold such specs.
+    fn parse_with_secrets(text: &str) -> Result<Self, SettingsError> {
         let text = text.trim();
         if text == "builtin" {
             return Ok(Self::Builtin { model: builtin::default_model().into() });
         }
         // No message below quotes a text that may hold a URL, since a URL may hold a password.
         if let Some((before, _)) = text.split_once("://") {
-            let named = before.rsplit_once('@').filter(|(model, _)| !model.is_empty());
-            let (model, _) = named.ok_or_else(|| format!("a URL needs a model's name before it: {FORMS}"))?;
-            let url = text.get(model.len() + 1..).unwrap_or_default();
+            let (model, _scheme) = before.rsplit_once('@').unwrap_or_default();
+            if model.is_empty() {
+                return Err(format!("a URL needs a model's name before it: {FORMS}").into());
+            }
+            let url = &text[model.len() + 1..];
             return Ok(Self::Url { model: model.into(), url: Address::parse(url)?.with_secrets().into() });
         }
         let (server, model) = text.split_once(':').unwrap_or((text, ""));
@@ -96,10 +86,22 @@ impl ModelSpec {
             return Err("the URL after `@` must begin with http:// or https://".into());
         }
         match (server, model.trim()) {
-            ("", _) | (_, "") => Err(format!("`{text}` does not name both a server and a model: {FORMS}")),
+            ("", _) | (_, "") => {
+                Err(format!("`{text}` does not name both a server and a model: {FORMS}").into())
+            }
             ("builtin", model) => Ok(Self::Builtin { model: model.into() }),
             (_, model) => Ok(Self::Named { server: server.into(), model: model.into() }),
         }
+    }
+}
+
+impl FromStr for ModelSpec {
+    type Err = SettingsError;
+
+    fn from_str(text: &str) -> Result<Self, SettingsError> {
+        let spec = Self::parse_with_secrets(text)?;
+        spec.refuse_secrets()?;
+        Ok(spec)
     }
 }
 
@@ -111,7 +113,7 @@ impl Serialize for ModelSpec {
 
 impl<'de> Deserialize<'de> for ModelSpec {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::read(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+        Self::parse_with_secrets(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }
 
@@ -167,7 +169,7 @@ mod tests {
             ("m@http://host/v1?api_key=hunter2", "key-env"),
             ("m@http://host/v1?code=hunter2&api-version=2", "m@http://host/v1?api-version=2"),
         ] {
-            let error = text.parse::<ModelSpec>().unwrap_err();
+            let error = text.parse::<ModelSpec>().unwrap_err().to_string();
             assert!(error.contains(hint) && !error.contains("hunter2"), "{text}: {error}");
         }
     }

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use serde::{Deserialize, Serialize};
 
 use super::{StageSpec, Techniques, identity};
-use crate::model::ModelSpec;
+use crate::model::{ModelSpec, SettingsError};
 
 /// The built-in prompt that asks for a short list of quotes. The default prompt has every sentence copied.
 const QUOTE_LIST_PROMPT: &str = include_str!("../../prompts/quote-list/judge.md");
@@ -24,9 +24,9 @@ pub enum JudgeChoice {
 }
 
 impl FromStr for JudgeChoice {
-    type Err = String;
+    type Err = SettingsError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, SettingsError> {
         match text {
             "none" => Ok(Self::Off),
             "narrator" => Ok(Self::Narrator),
@@ -36,9 +36,9 @@ impl FromStr for JudgeChoice {
 }
 
 impl TryFrom<String> for JudgeChoice {
-    type Error = String;
+    type Error = SettingsError;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, SettingsError> {
         text.parse()
     }
 }

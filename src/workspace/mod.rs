@@ -33,7 +33,7 @@ pub use trial_runs::RunSpec;
 
 use crate::config::{Home, Settings};
 use crate::method::{LibraryError, SetupError};
-use crate::model::Client;
+use crate::model::{Client, SettingsError};
 use crate::trial::Digest;
 use crate::workspace::run::{Engine, NamedModels};
 use crate::workspace::store::{Store, StoreError};
@@ -53,7 +53,9 @@ pub enum Error {
     Questions(anyhow::Error),
     #[error(transparent)]
     Write(anyhow::Error),
-    /// A model cannot be reached, priced or made to think as asked.
+    #[error(transparent)]
+    ModelSettings(#[from] SettingsError),
+    /// A model cannot be reached or priced.
     #[error("{0}")]
     Model(String),
     #[error(transparent)]

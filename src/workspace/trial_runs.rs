@@ -51,10 +51,10 @@ impl Workspace {
     pub fn check_models(&self, setup: &Setup) -> Result<(), Error> {
         let variant = setup.variant();
         for model in variant.models() {
-            self.client.check(model, variant.thinking).map_err(Error::Model)?;
+            self.client.check(model, variant.thinking)?;
         }
         if let Some(judge) = setup.judge_of(&variant).or(variant.judge) {
-            self.client.check(&judge.model, Thinking::Default).map_err(Error::Model)?;
+            self.client.check(&judge.model, Thinking::Default)?;
         }
         Ok(())
     }

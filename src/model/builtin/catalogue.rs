@@ -3,14 +3,15 @@
 use super::machine;
 use crate::model::hub::{Hub, Repo};
 
-/// Short enough for a first trial and its judge to take about two minutes on two cores.
+/// A token cap low enough for a first trial and its judge to take about two minutes on two cores.
 pub const DEFAULT_MAX_TOKENS: u32 = 256;
 
+/// A model that the menus offer for the built-in engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Offered {
     /// The id on the hub.
     pub model: &'static str,
-    /// In bytes.
+    /// The size of the model's files, in bytes.
     pub download: u64,
     pub window: u32,
     pub note: &'static str,
@@ -40,15 +41,16 @@ pub const MODELS: &[Offered] = &[LARGE, MEDIUM, SMALL];
 /// What each offered model consists of.
 const FILES: [&str; 4] = ["config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors"];
 
-/// What plain `builtin` means here. It rests on the machine's make, never on its load, since
+/// The model that plain `builtin` means here. The choice rests on the machine's make, never on its load, since
 /// results are stored under the model's name.
 pub fn default_model() -> &'static str {
     suited_to(machine::threads(), machine::has_vector_kernels(), machine::memory_bytes()).model
 }
 
-/// The 1.7B model writes one to two tokens a second per core, and eight threads are at least four cores.
-fn suited_to(threads: usize, vector_kernels: bool, memory: Option<u64>) -> Offered {
-    if threads >= 8 && vector_kernels && memory.is_none_or(|bytes| bytes >= 7 << 30) { LARGE } else { MEDIUM }
+fn suited_to(threads: usize, has_vector_kernels: bool, memory: Option<u64>) -> Offered {
+    // The large model writes one to two tokens a second per core, and eight threads are at least four cores.
+    let is_fast = threads >= 8 && has_vector_kernels;
+    if is_fast && memory.is_none_or(|bytes| bytes >= 7 << 30) { LARGE } else { MEDIUM }
 }
 
 /// The bytes still to fetch for a model on offer. `None` when it is all here, and for any other
@@ -61,8 +63,11 @@ fn missing_bytes(hub: &Hub, model: &str) -> Option<u64> {
     let offered = MODELS.iter().find(|offered| offered.model == model)?;
     let repo = Repo::Model(model);
     let sizes = FILES.map(|file| Some(hub.cached(repo, file)?.metadata().ok()?.len()));
-    let here = sizes.iter().flatten().sum::<u64>() + hub.partial_bytes(repo);
-    sizes.contains(&None).then(|| offered.download.saturating_sub(here).max(1))
+    if !sizes.contains(&None) {
+        return None;
+    }
+    let bytes_here = sizes.iter().flatten().sum::<u64>() + hub.partial_bytes(repo);
+    Some(offered.download.saturating_sub(bytes_here).max(1))
 }
 
 #[cfg(test)]

@@ -4,7 +4,8 @@ pub fn threads() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Not the engine's own choice of kernel: this decides which model `builtin` means, and that must not change.
+/// Whether the processor has vector instructions. This decides which model `builtin` means, so it must not
+/// follow changes in the engine's own choice of kernel.
 #[cfg(target_arch = "x86_64")]
 pub fn has_vector_kernels() -> bool {
     std::is_x86_feature_detected!("avx2")
@@ -17,9 +18,11 @@ pub fn has_vector_kernels() -> bool {
 
 /// The machine's memory or its container's share, where Linux tells them.
 pub fn memory_bytes() -> Option<u64> {
-    let number = |path: &str, word: usize| {
-        std::fs::read_to_string(path).ok()?.split_whitespace().nth(word)?.parse::<u64>().ok()
-    };
-    let machine = number("/proc/meminfo", 1)?.saturating_mul(1024);
-    Some(number("/sys/fs/cgroup/memory.max", 0).map_or(machine, |share| share.min(machine)))
+    let machine = read_number("/proc/meminfo", 1)?.saturating_mul(1024);
+    let share = read_number("/sys/fs/cgroup/memory.max", 0).unwrap_or(u64::MAX);
+    Some(machine.min(share))
+}
+
+fn read_number(path: &str, word_index: usize) -> Option<u64> {
+    std::fs::read_to_string(path).ok()?.split_whitespace().nth(word_index)?.parse().ok()
 }

@@ -11,7 +11,7 @@ mod softmax;
 
 pub use catalogue::{DEFAULT_MAX_TOKENS, MODELS, Offered, default_model, download_needed};
 #[cfg(feature = "builtin")]
-pub use {engine::Engine, safetensors::Checkpoint, softmax::softmax};
+pub use {engine::BuiltinEngine, safetensors::Checkpoint, softmax::softmax};
 
 /// Whether this build has the engine.
 pub const AVAILABLE: bool = cfg!(feature = "builtin");
@@ -19,19 +19,15 @@ pub const AVAILABLE: bool = cfg!(feature = "builtin");
 /// What stands in for the engine in a build without it.
 #[cfg(not(feature = "builtin"))]
 #[derive(Default)]
-pub struct Engine {}
+pub struct BuiltinEngine {}
 
 #[cfg(not(feature = "builtin"))]
-impl Engine {
-    pub fn new() -> Self {
-        Self::default()
-    }
-
+impl BuiltinEngine {
     pub async fn complete(
         &self,
         model: &str,
         _request: &super::Request,
-        _progress: &mut (dyn FnMut(super::Progress<'_>) + Send),
+        _progress: super::OnProgress<'_>,
     ) -> Result<super::Completion, super::ModelError> {
         Err(super::ModelError::fatal(format!(
             "{model}: this sot was built without the built-in engine; choose a server with --model, \

@@ -2,21 +2,23 @@
 
 use serde_json::Value;
 
+use super::fault::contains_any;
 use crate::model::Price;
 
+/// What a server's list says of one model.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Entry {
+pub struct ModelInfo {
     pub id: String,
     pub owner: Option<String>,
     pub window: Option<u32>,
     pub price: Option<Price>,
     /// The request fields that the model takes, where the server says.
     pub parameters: Option<Vec<String>>,
-    /// Not for embeddings, speech or pictures.
+    /// False for a model of embeddings, speech or pictures.
     pub chats: bool,
 }
 
-/// The window that is in force comes before the one that the model could have.
+/// Where servers put the context window. The window in force comes before the largest possible.
 const WINDOWS: &[&str] = &[
     "/max_model_len",
     "/meta/n_ctx",
@@ -41,73 +43,66 @@ const NOT_CHAT: &[&str] = &[
     "moderation",
 ];
 
-/// `None` if `list` is not a list of models.
-pub fn read(list: &Value) -> Option<Vec<Entry>> {
+/// Returns `None` if `list` is not a list of models.
+pub fn read(list: &Value) -> Option<Vec<ModelInfo>> {
     let items = list.get("data").or(list.get("models")).unwrap_or(list);
     // Ollama's `/v1` says `"data": null` when it has no models.
     if items.is_null() && list.is_object() {
         return Some(Vec::new());
     }
-    Some(items.as_array()?.iter().filter_map(entry).collect())
+    Some(items.as_array()?.iter().filter_map(read_model).collect())
 }
 
-fn entry(item: &Value) -> Option<Entry> {
-    let text = |name| item.get(name).and_then(Value::as_str);
-    let id = text("id")
-        .or(text("key"))
-        .or(text("name"))
-        .filter(|id| !id.is_empty() && !id.contains(char::is_control))?;
-    let described = format!("{id} {}", text("type").unwrap_or_default()).to_lowercase();
-    // The router chooses among providers, so the smallest window and the highest price are the safe ones.
-    let providers = || item.get("providers").and_then(Value::as_array).into_iter().flatten();
-    let dearest = |a: Price, b: Price| Price {
-        request: a.request.max(b.request),
-        ..Price::new(a.input.max(b.input), a.output.max(b.output))
+fn read_model(item: &Value) -> Option<ModelInfo> {
+    let id = item["id"].as_str().or(item["key"].as_str()).or(item["name"].as_str())?;
+    if id.is_empty() || id.contains(char::is_control) {
+        return None;
+    }
+    let id_and_type = format!("{id} {}", item["type"].as_str().unwrap_or_default()).to_lowercase();
+    let parameters = match item["supported_parameters"].as_array() {
+        Some(names) if !names.is_empty() => {
+            Some(names.iter().filter_map(Value::as_str).map(String::from).collect())
+        }
+        _ => None,
     };
-    let names = |all: &Vec<Value>| all.iter().filter_map(Value::as_str).map(Into::into).collect();
-    Some(Entry {
+    // A router chooses among providers, so the smallest window and the highest price are the safe ones.
+    let providers = item["providers"].as_array().map(Vec::as_slice).unwrap_or_default();
+    Some(ModelInfo {
         id: id.into(),
-        owner: text("owned_by").map(Into::into),
-        window: window(item).or_else(|| providers().filter_map(window).min()),
-        price: price(item).or_else(|| providers().filter_map(price).reduce(dearest)),
-        parameters: item
-            .get("supported_parameters")
-            .and_then(Value::as_array)
-            .filter(|all| !all.is_empty())
-            .map(names),
-        chats: !NOT_CHAT.iter().any(|word| described.contains(word)),
+        owner: item["owned_by"].as_str().map(String::from),
+        window: read_window(item).or(providers.iter().filter_map(read_window).min()),
+        price: read_price(item).or(providers.iter().filter_map(read_price).reduce(higher_price)),
+        parameters,
+        chats: !contains_any(&id_and_type, NOT_CHAT),
     })
 }
 
-fn window(item: &Value) -> Option<u32> {
-    WINDOWS
-        .iter()
-        .find_map(|pointer| item.pointer(pointer)?.as_u64()?.try_into().ok().filter(|tokens| *tokens > 0))
+fn higher_price(a: Price, b: Price) -> Price {
+    Price { request: a.request.max(b.request), ..Price::new(a.input.max(b.input), a.output.max(b.output)) }
 }
 
-fn price(item: &Value) -> Option<Price> {
+fn read_window(item: &Value) -> Option<u32> {
+    let mut windows = WINDOWS.iter().filter_map(|pointer| item.pointer(pointer)?.as_u64()?.try_into().ok());
+    windows.find(|&tokens| tokens > 0)
+}
+
+fn read_price(item: &Value) -> Option<Price> {
     let pricing = item.get("pricing")?;
-    let number =
-        |name| pricing.get(name).and_then(|value| value.as_f64().or_else(|| value.as_str()?.parse().ok()));
-    let request = number("request").unwrap_or(0.0);
-    // OpenRouter's are per token, with -1 for unknown.
-    let price = match number("prompt").zip(number("completion")) {
-        Some((input, output)) => Price {
-            input: input * 1e6,
-            output: output * 1e6,
-            cached_input: number("input_cache_read")
-                .filter(|cached| *cached >= 0.0)
-                .map(|cached| cached * 1e6),
-            request,
-        },
-        None => Price {
-            input: number("input")?,
-            output: number("output")?,
-            cached_input: number("cached_input").filter(|cached| *cached > 0.0),
-            request,
-        },
+    let number = |name: &str| match &pricing[name] {
+        Value::String(digits) => digits.parse::<f64>().ok(),
+        other => other.as_f64(),
     };
-    price.is_valid().then_some(price)
+    let request = number("request").unwrap_or(0.0);
+    let price = if let (Some(input), Some(output)) = (number("prompt"), number("completion")) {
+        // OpenRouter's prices are per token, with -1 for unknown.
+        let cached_input =
+            number("input_cache_read").filter(|&cached| cached >= 0.0).map(|cached| cached * 1e6);
+        Price { input: input * 1e6, output: output * 1e6, cached_input, request }
+    } else {
+        let cached_input = number("cached_input").filter(|&cached| cached > 0.0);
+        Price { input: number("input")?, output: number("output")?, cached_input, request }
+    };
+    if price.is_valid() { Some(price) } else { None }
 }
 
 #[cfg(test)]
@@ -150,7 +145,7 @@ mod tests {
                 None,
             ),
         ] {
-            let expected = Entry { id: "m".into(), window, price, chats: true, ..Entry::default() };
+            let expected = ModelInfo { id: "m".into(), window, price, chats: true, ..ModelInfo::default() };
             assert_eq!(read(&list), Some(vec![expected]), "{list}");
         }
     }

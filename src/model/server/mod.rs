@@ -1,18 +1,17 @@
-//! A server that holds models. All that differs between servers is data: see `presets.toml`.
+//! A server that holds models. Servers differ in their [`protocol`] and in their settings (`presets.toml`).
 
 mod advice;
 mod attempt;
 mod bill;
-mod body;
 mod call;
+mod draft;
 mod fault;
 mod key;
 mod listing;
-mod memory;
 mod overflow;
-mod prefill;
 mod profile;
 pub mod protocol;
+mod quirks;
 mod report;
 mod retry;
 mod settings;
@@ -28,124 +27,119 @@ use tokio::time::Instant;
 
 use super::address::Address;
 use super::bodies::OwnFields;
-use super::nearest::nearest;
-use super::{Endpoint, ModelSpec, Price, Request, Thinking, secrets};
-pub use memory::Memory;
+use super::{Endpoint, ModelSpec, Price, Request, SettingsError, Thinking, nearest, secrets};
 use profile::Profile;
+pub use quirks::QuirkCache;
 pub use report::{Listed, ServerReport, ServerState};
-pub use settings::{ServerSettings, presets};
+pub use settings::{PRESETS, ServerSettings};
 use throttle::Throttle;
 use transport::Transport;
 
-/// Where a server's URL came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum UrlSource {
     Preset,
+    /// The environment variable that `url-env` names.
     Variable,
-    /// The settings, or a spec.
+    /// The user's settings, or a `MODEL@URL` spec.
     User,
 }
 
 pub struct Server {
+    /// `None` for a server that is known only by its URL.
     pub name: Option<String>,
     pub address: Address,
-    pub source: Source,
-    /// Its `body` and `thinking` are part of a variant, so they come back with each request, bar their secrets.
+    pub url_source: UrlSource,
+    /// The request fields in the user's table. They are part of a variant, so each [`Request`] brings them.
     pub own: OwnFields,
+    /// The user's table over its preset, without the `body` and `thinking` that are in `own`.
+    pub settings: ServerSettings,
+    pub throttle: Throttle,
     fallback: Option<Address>,
-    settings: ServerSettings,
     transport: Transport,
-    throttle: Throttle,
     profile: tokio::sync::Mutex<Option<Arc<Profile>>>,
     /// Some call has succeeded, so faults are likely to pass.
-    proven: AtomicBool,
-    /// The calls that have run out of retries since one last succeeded.
-    given_up: AtomicU32,
+    has_succeeded: AtomicBool,
+    /// The calls that have run out of retries since the last success.
+    abandoned_calls: AtomicU32,
     /// When any call last got text.
     last_text: Mutex<Instant>,
-    /// The windows that refusals have revealed, by model.
+    /// The context windows that refusals have revealed, by model.
     windows: Mutex<BTreeMap<String, u32>>,
 }
 
 impl Server {
-    /// The server `name`, from the user's table over the preset of that name, if there is one.
-    pub fn named(name: &str, own: &ServerSettings) -> Result<Self, String> {
+    /// Sets up the server `name` from the user's table, over the preset of that name if there is one.
+    pub fn named(name: &str, table: &ServerSettings) -> Result<Self, SettingsError> {
         if name == "builtin" || name.is_empty() || name.contains([':', '@', ' ']) {
             return Err("a server's name has no space, `:` or `@`, and is not `builtin`; rename it".into());
         }
-        own.validate()?;
-        let mut settings = own.clone();
-        settings.body.clear();
-        settings.thinking = None;
-        if let Some(like) = &own.like {
-            let preset = presets().get(like);
-            settings =
-                settings.over(&preset.ok_or_else(|| no_preset("`like` names no preset", like))?.ways());
+        table.validate()?;
+        let mut settings = ServerSettings { body: Default::default(), thinking: None, ..table.clone() };
+        if let Some(like) = &table.like {
+            let preset = PRESETS.get(like).ok_or_else(|| no_preset("`like` names no preset", like))?;
+            settings = settings.over(&preset.request_format());
         }
-        if let Some(preset) = presets().get(name) {
+        if let Some(preset) = PRESETS.get(name) {
             settings = settings.over(preset);
         }
-        let url =
-            settings.url.as_ref().ok_or_else(|| no_preset("it needs a `url`, as it is no preset", name))?;
+
+        let Some(url) = &settings.url else {
+            return Err(no_preset("it needs a `url`, as it is no preset", name));
+        };
         let mut address = Address::parse(url)?;
-        let mut source = if own.url.is_some() { Source::User } else { Source::Preset };
+        let mut url_source = if table.url.is_some() { UrlSource::User } else { UrlSource::Preset };
         if let Some(variable) = &settings.url_env
             && let Some(value) = key::variable(variable)
         {
-            address =
-                Address::parse_host(&value, &address).map_err(|cause| format!("{variable}: {cause}"))?;
-            source = Source::Variable;
+            address = Address::parse_host(&value, &address).map_err(|error| error.about(variable))?;
+            url_source = UrlSource::Variable;
         }
         let fallback = settings.fallback_url.as_deref().map(Address::parse).transpose()?;
+
         let own = OwnFields {
-            body: own.body.clone(),
-            thinking: own.thinking.clone(),
-            occasional: own.probabilities.iter().chain(&own.prefill).cloned().collect(),
+            body: table.body.clone(),
+            thinking: table.thinking.clone(),
+            occasional: table.probabilities.iter().chain(&table.prefill).cloned().collect(),
             url: address.with_secrets().into(),
         };
-        let mut hidden = own.secrets();
-        hidden.extend(fallback.iter().flat_map(|fallback| secrets::in_urls(fallback.with_secrets())));
-        let transport = Transport::new(&address, &settings, hidden)?;
-        Ok(Self { name: Some(name.into()), source, own, fallback, settings, transport, ..Self::at(address) }
-            .throttled())
+        let mut secrets = own.secrets();
+        if let Some(fallback) = &fallback {
+            secrets.extend(secrets::in_urls(fallback.with_secrets()));
+        }
+        let transport = Transport::new(&address, &settings, secrets)?;
+        let throttle = Throttle::new(settings.concurrency);
+        let name = Some(name.into());
+        Ok(Self { name, url_source, own, settings, throttle, fallback, transport, ..Self::at(address) })
     }
 
-    /// A server known by its URL alone. It is sent no key.
+    /// Sets up a server that is known only by its URL, and so is sent no key.
     pub fn at(address: Address) -> Self {
         Self {
             name: None,
             transport: Transport::anonymous(&address),
             address,
-            source: Source::User,
+            url_source: UrlSource::User,
             own: OwnFields::default(),
-            fallback: None,
             settings: ServerSettings::default(),
             throttle: Throttle::new(None),
+            fallback: None,
             profile: Default::default(),
-            proven: AtomicBool::new(false),
-            given_up: AtomicU32::new(0),
+            has_succeeded: AtomicBool::new(false),
+            abandoned_calls: AtomicU32::new(0),
             last_text: Mutex::new(Instant::now()),
             windows: Mutex::default(),
         }
     }
 
-    fn throttled(self) -> Self {
-        Self { throttle: Throttle::new(self.settings.concurrency), ..self }
+    /// Fails if the server has no way to ask for this level of thinking.
+    pub fn check_thinking(&self, level: Thinking) -> Result<(), SettingsError> {
+        let table = self.own.thinking.as_ref().or(self.settings.thinking.as_ref());
+        thinking::request_fields(level, table, self.settings.protocol())?;
+        Ok(())
     }
 
-    pub fn concurrency(&self) -> usize {
-        self.throttle.limit()
-    }
-
-    pub fn check_thinking(&self, level: Thinking) -> Result<(), String> {
-        match &self.own.thinking {
-            Some(table) if !level.is_default() => thinking::fields_in(table, level).map(drop),
-            _ => self.settings.thinking_fields(level).map(drop),
-        }
-    }
-
-    /// `request` with the secrets of the user's table in their places.
-    pub fn with_secrets(&self, request: &Request) -> Result<Request, String> {
+    /// Returns `request` with the secrets of the user's table put back among its fields.
+    pub fn with_secrets(&self, request: &Request) -> Result<Request, SettingsError> {
         let mut request = request.clone();
         secrets::restore(&mut request.body, &self.own.body);
         match (&mut request.thinking_fields, self.own.thinking_at(request.thinking)) {
@@ -157,24 +151,20 @@ impl Server {
         Ok(request)
     }
 
-    /// `spec` is a model on this server.
+    /// Describes where the calls of `spec`, a model on this server, go.
     pub fn endpoint(&self, spec: &ModelSpec) -> Endpoint {
-        let with_fallback = |settings: &ServerSettings| {
-            let parse = |url: &Option<String>| Address::parse(url.as_ref()?).ok();
-            Some([parse(&settings.url)?, parse(&settings.fallback_url)?])
-        };
-        let preset = self.name.as_ref().and_then(|name| presets().get(name));
+        let preset = self.name.as_ref().and_then(|name| PRESETS.get(name));
+        let mut same_servers = Vec::new();
+        for settings in preset.into_iter().chain([&self.settings]) {
+            same_servers.push(settings.url.iter().chain(&settings.fallback_url).cloned().collect());
+        }
         Endpoint {
             spec: spec.clone(),
             server_name: self.name.clone(),
             address: self.address.clone(),
-            fallbacks: preset.into_iter().chain([&self.settings]).filter_map(with_fallback).collect(),
+            same_servers,
             same: self.settings.same.clone(),
         }
-    }
-
-    pub fn may_give_probabilities(&self) -> bool {
-        !self.settings.probability_fields().is_empty()
     }
 
     pub fn is_paid(&self) -> bool {
@@ -182,58 +172,58 @@ impl Server {
         self.settings.paid == Some(true) || prices.any(|price| *price != Price::FREE)
     }
 
-    /// A hosted service at its own address is not contacted without its key.
+    /// Whether this is a hosted service, at its own address, whose key is not set. It is then not contacted.
     pub fn lacks_key(&self) -> bool {
-        self.source == Source::Preset && self.settings.paid == Some(true) && !self.transport.key.is_given()
+        let is_service = self.url_source == UrlSource::Preset && self.settings.paid == Some(true);
+        is_service && !self.transport.key.is_given()
     }
 
+    /// Finds the price of `model`. The server is asked only if the settings leave the price open.
     pub async fn price(&self, model: &str) -> Option<Price> {
-        match self.set_price(model) {
-            Some(price) => Some(price),
-            None if self.settings.paid == Some(false) && self.is_free() => Some(Price::FREE),
-            // A gateway on this machine may list prices.
-            None => self.listed_price(model).await.or(self.is_free().then_some(Price::FREE)),
+        let is_declared_free = self.settings.paid == Some(false) && self.is_free();
+        if self.settings.price_of(model).is_some() || is_declared_free {
+            return self.choose_price(model, None);
         }
+        // A gateway on this machine may list prices.
+        self.choose_price(model, self.listed_price(model).await)
     }
 
-    pub fn token_field_setting(&self) -> Option<String> {
-        self.settings.token_field.clone()
-    }
-
-    pub fn omits_cap(&self) -> bool {
-        let field = self.settings.token_field.as_deref().unwrap_or("max_tokens");
-        // The protocol is not certain until the server has been asked, so every protocol's name counts.
-        let is_fixed =
-            |name: &str| protocol::PROTOCOLS.iter().any(|protocol| protocol.fixed_cap_field() == Some(name));
-        self.settings.omit.iter().flatten().any(|omitted| omitted == field || is_fixed(omitted))
-    }
-
+    /// Whether the server charges nothing, and neither the settings nor its list give `model` a price.
     pub async fn serves_free(&self, model: &str) -> bool {
-        self.is_free() && self.set_price(model).is_none() && self.listed_price(model).await.is_none()
+        self.is_free() && self.settings.price_of(model).is_none() && self.listed_price(model).await.is_none()
+    }
+
+    /// The price in the settings, else the `listed` one, else zero on a free server.
+    fn choose_price(&self, model: &str, listed: Option<Price>) -> Option<Price> {
+        let price = self.settings.price_of(model).or(listed);
+        if price.is_none() && self.is_free() { Some(Price::FREE) } else { price }
     }
 
     async fn listed_price(&self, model: &str) -> Option<Price> {
-        self.profile().await.ok()?.entry(model)?.price
-    }
-
-    fn set_price(&self, model: &str) -> Option<Price> {
-        self.settings.prices.get(model).copied().or(self.settings.price)
+        self.profile().await.ok()?.model(model)?.price
     }
 
     fn is_free(&self) -> bool {
         !self.is_paid() && (self.settings.paid == Some(false) || self.address.is_loopback())
     }
-}
 
-fn no_preset(problem: &str, typed: &str) -> String {
-    let names = || presets().keys().map(String::as_str);
-    match nearest(typed, names()) {
-        Some(name) => format!("{problem}; did you mean `{name}`?"),
-        None => format!("{problem}; the presets are {}", names().collect::<Vec<_>>().join(", ")),
+    fn spec(&self, model: &str) -> ModelSpec {
+        match self.name.clone() {
+            Some(server) => ModelSpec::Named { server, model: model.into() },
+            None => ModelSpec::Url { model: model.into(), url: self.address.to_string() },
+        }
     }
 }
 
-/// No holder of these locks leaves their data half changed, so a panic elsewhere does not spoil it.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+fn no_preset(problem: &str, typed: &str) -> SettingsError {
+    let names: Vec<&str> = PRESETS.keys().map(String::as_str).collect();
+    match nearest(typed, names.clone()) {
+        Some(name) => format!("{problem}; did you mean `{name}`?").into(),
+        None => format!("{problem}; the presets are {}", names.join(", ")).into(),
+    }
+}
+
+/// Locks a mutex whose holders never leave its data half changed, so that a panic elsewhere does not spoil it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

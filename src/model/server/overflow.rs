@@ -1,9 +1,11 @@
-//! A request that does not fit the model's window: knowing the complaint, and reading its numbers.
+//! A server's complaint that a request does not fit the model's context window, and the numbers in it.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
+
+use super::fault::contains_any;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Overflow {
@@ -14,7 +16,7 @@ pub struct Overflow {
     pub total: Option<u32>,
     /// `prompt` is only a lower bound, as in vLLM.
     pub at_least: bool,
-    /// The server does not count the cap, so no lower one would help.
+    /// The server does not count the cap, so lowering the cap would not help.
     pub prompt_alone: bool,
 }
 
@@ -31,6 +33,7 @@ const PHRASES: &[&str] = &[
     "`inputs` tokens",
     "reduce the length of the",
 ];
+/// Complaints in which the server does not count the cap.
 const PROMPT_ALONE: &[&str] = &[
     "exceed_context_size",
     "prompt is too long",
@@ -60,28 +63,32 @@ static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
 });
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| pattern(&[r"requested (?:about |a total of )?N tokens"]));
 
-/// `N` stands for the number to read.
+/// Compiles a pattern that matches any of `forms`, in which `N` stands for the number to read.
 fn pattern(forms: &[&str]) -> Regex {
     Regex::new(&forms.join("|").replace('N', "([0-9][0-9,]*)")).expect("the patterns are valid")
 }
 
+/// Whether `said`, an error's text in lower case, complains of the context window.
+pub fn is_complaint(said: &str) -> bool {
+    contains_any(said, PHRASES) || contains_any(said, PROMPT_ALONE)
+}
+
 impl Overflow {
-    /// `said` is the labels and message of `error`, in lower case.
-    pub fn read(said: &str, error: &Value) -> Option<Self> {
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
-        if !says(PHRASES) && !says(PROMPT_ALONE) {
-            return None;
+    /// Reads the numbers from the fields of `error`, or else from `said`, its text in lower case.
+    pub fn read(said: &str, error: &Value) -> Self {
+        let field = |name: &str| error[name].as_u64()?.try_into().ok();
+        Self {
+            window: field("n_ctx").or(find_number(&WINDOW, said)),
+            prompt: field("n_prompt_tokens").or(find_number(&PROMPT, said)),
+            total: find_number(&TOTAL, said),
+            at_least: contains_any(said, &["at least", "max_model_len"]),
+            prompt_alone: contains_any(said, PROMPT_ALONE),
         }
-        let field = |name| error.get(name)?.as_u64()?.try_into().ok();
-        let number = |pattern: &Regex| {
-            pattern.captures(said)?.iter().skip(1).flatten().next()?.as_str().replace(',', "").parse().ok()
-        };
-        Some(Self {
-            window: field("n_ctx").or_else(|| number(&WINDOW)),
-            prompt: field("n_prompt_tokens").or_else(|| number(&PROMPT)),
-            total: number(&TOTAL),
-            at_least: says(&["at least", "max_model_len"]),
-            prompt_alone: says(PROMPT_ALONE),
-        })
     }
+}
+
+fn find_number(pattern: &Regex, text: &str) -> Option<u32> {
+    // Each form has a group of its own, and only one form has matched.
+    let digits = pattern.captures(text)?.iter().skip(1).flatten().next()?;
+    digits.as_str().replace(',', "").parse().ok()
 }

@@ -6,85 +6,97 @@ use std::time::{Duration, Instant};
 use reqwest::Url;
 use serde_json::Value;
 
-use super::fault::{Fault, Kind};
-use super::listing::Entry;
+use super::fault::{Fault, FaultKind};
+use super::listing::ModelInfo;
 use super::protocol::{Examination, SilentCut};
-use super::{Server, ServerSettings, presets};
+use super::{PRESETS, Server, ServerSettings, lock};
 use crate::model::address::Address;
 
-/// How long calls do without a list that the server failed to give.
+/// How long calls do without a list of models that the server failed to give.
 const ASK_AGAIN: Duration = Duration::from_secs(60);
 
+/// What first contact with a server has shown.
 pub struct Profile {
+    /// The address to which the protocol's routes are added.
     pub base: Address,
-    /// The server's settings, over the ways of the preset that it turned out to be like.
+    /// The server's settings, over the request format of the preset that it turned out to be like.
     pub settings: ServerSettings,
-    /// Calls do not depend on it, since not every server has one.
-    pub listing: Result<Vec<Entry>, Fault>,
+    /// The server's list of models. Calls do not depend on the list, since not every server has one.
+    pub models: Result<Vec<ModelInfo>, Fault>,
     /// Set if the server drops the start of a long prompt, whatever it is told.
     pub silent_cut: Option<SilentCut>,
     made: Instant,
 }
 
 impl Profile {
-    /// Routers take a suffix such as `:cheapest`, and Ollama implies `:latest`.
-    pub fn entry(&self, model: &str) -> Option<&Entry> {
-        let find = |id: &str| self.listing.as_ref().ok()?.iter().find(|entry| entry.id == id);
-        find(model).or_else(|| find(&format!("{model}:latest"))).or_else(|| find(model.rsplit_once(':')?.0))
+    /// Finds a model in the server's list. Ollama implies `:latest`, and routers take a suffix such as `:cheapest`.
+    pub fn model(&self, name: &str) -> Option<&ModelInfo> {
+        let models = self.models.as_ref().ok()?;
+        let find = |id: &str| models.iter().find(|model| model.id == id);
+        find(name).or_else(|| find(&format!("{name}:latest"))).or_else(|| find(name.rsplit_once(':')?.0))
     }
 
     fn is_current(&self) -> bool {
-        match self.listing.as_ref().map_err(|fault| fault.kind) {
-            Err(Kind::Unreachable | Kind::Loading) => false,
-            Err(Kind::Silent | Kind::Passing | Kind::Crowded) => self.made.elapsed() < ASK_AGAIN,
-            _ => true,
+        match &self.models {
+            Err(fault) if fault.kind.may_pass() => self.made.elapsed() < ASK_AGAIN,
+            Err(fault) => !matches!(fault.kind, FaultKind::Unreachable | FaultKind::Loading),
+            Ok(_) => true,
         }
+    }
+
+    fn found_no_server(&self) -> bool {
+        let Err(fault) = &self.models else { return false };
+        matches!(fault.kind, FaultKind::Unreachable | FaultKind::NoRoute | FaultKind::Redirect)
     }
 }
 
 impl Server {
-    /// Asks once, however many calls are waiting. Fails only if no request can be made at all.
+    /// Returns the profile, made once however many calls are waiting. Fails only if no request can be made at all.
     pub(super) async fn profile(&self) -> Result<Arc<Profile>, Fault> {
         let asked = Instant::now();
         let mut known = self.profile.lock().await;
-        match &*known {
-            Some(profile) if profile.is_current() || profile.made > asked => Ok(profile.clone()),
-            _ => Ok(known.insert(Arc::new(self.explore().await?)).clone()),
+        if let Some(profile) = &*known
+            && (profile.is_current() || profile.made > asked)
+        {
+            return Ok(profile.clone());
         }
+        let profile = Arc::new(self.explore().await?);
+        *known = Some(profile.clone());
+        Ok(profile)
     }
 
-    /// For when the server may have been started again, with other models.
+    /// Forgets what is known of a server that may have been started again, with other models.
     pub(super) async fn forget_profile(&self) {
         *self.profile.lock().await = None;
-        super::lock(&self.windows).clear();
+        lock(&self.windows).clear();
     }
 
+    /// Makes a fresh profile, at the fallback address if no server is at the main one.
     pub(super) async fn explore(&self) -> Result<Profile, Fault> {
         if self.lacks_key() {
-            return Err(Fault::new(Kind::Key, "it needs a key"));
+            return Err(Fault::new(FaultKind::Key, "it needs a key"));
         }
         self.transport.prepare().await?;
-        let first = self.explore_at(&self.address).await;
-        let absent = |profile: &Profile| {
-            profile
-                .listing
-                .as_ref()
-                .is_err_and(|fault| matches!(fault.kind, Kind::Unreachable | Kind::NoRoute | Kind::Redirect))
-        };
-        if let Some(fallback) = self.fallback.as_ref().filter(|_| absent(&first)) {
-            let second = self.explore_at(fallback).await;
-            if !absent(&second) {
-                return Ok(second);
+        let main = self.explore_at(&self.address).await;
+        if let Some(fallback) = &self.fallback
+            && main.found_no_server()
+        {
+            let profile = self.explore_at(fallback).await;
+            if !profile.found_no_server() {
+                return Ok(profile);
             }
         }
-        Ok(first)
+        Ok(main)
     }
 
     async fn explore_at(&self, address: &Address) -> Profile {
-        let listing = self.list(&self.settings.protocol().base(address)).await;
-        let mut settings = self.recognise(listing.as_deref().unwrap_or_default());
+        let models = self.list_models(&self.settings.protocol().base(address)).await;
+        let mut settings = self.settings.clone();
         let mut silent_cut = None;
-        if listing.is_ok() {
+        if let Ok(models) = &models {
+            if let Some(preset) = self.recognise(models) {
+                settings = settings.over(&preset.request_format());
+            }
             let protocol = settings.protocol();
             match protocol.examine(self, &protocol.base(address)).await {
                 Examination::Sound => {}
@@ -92,45 +104,47 @@ impl Server {
                 Examination::OtherProtocol => settings = self.settings.clone(),
             }
         }
-        let base = settings.protocol().base(address);
-        Profile { base, settings, listing, silent_cut, made: Instant::now() }
+        Profile {
+            base: settings.protocol().base(address),
+            settings,
+            models,
+            silent_cut,
+            made: Instant::now(),
+        }
     }
 
-    /// A server given by URL alone needs its kind's settings as much as one given by name.
-    fn recognise(&self, entries: &[Entry]) -> ServerSettings {
-        let undescribed =
-            self.settings.like.is_none() && self.settings.api.is_none() && self.settings.owned_by.is_none();
-        let is_like = |preset: &&ServerSettings| {
-            let owned = entries.iter().filter(|entry| entry.owner == preset.owned_by).count();
-            // A gateway may list a service's models among others.
-            let is_enough = owned > 0 && (preset.paid != Some(true) || owned == entries.len());
-            undescribed && preset.owned_by.is_some() && is_enough
-        };
-        presets()
-            .values()
-            .find(is_like)
-            .map_or_else(|| self.settings.clone(), |preset| self.settings.over(&preset.ways()))
+    /// Finds the preset for a server whose settings do not say what kind it is, by who owns its models.
+    fn recognise(&self, models: &[ModelInfo]) -> Option<&'static ServerSettings> {
+        if self.settings.like.is_some() || self.settings.api.is_some() || self.settings.owned_by.is_some() {
+            return None;
+        }
+        PRESETS.values().find(|preset| {
+            let owned = models.iter().filter(|model| model.owner == preset.owned_by).count();
+            // A gateway may list a paid service's models among others.
+            preset.owned_by.is_some() && owned > 0 && (preset.paid != Some(true) || owned == models.len())
+        })
     }
 
-    async fn list(&self, base: &Address) -> Result<Vec<Entry>, Fault> {
-        let read = |list: Value| {
-            self.settings
-                .protocol()
-                .read_models(&list)
-                .ok_or(Fault::new(Kind::NoRoute, "its answer is no list of models"))
-        };
-        if let Some(url) = self.settings.models_path.as_ref().and_then(|path| base.at_root(path)) {
-            match self.ask(url, None).await.and_then(read) {
-                Err(fault) if fault.kind != Kind::Silent => {}
+    async fn list_models(&self, base: &Address) -> Result<Vec<ModelInfo>, Fault> {
+        if let Some(path) = &self.settings.models_path
+            && let Some(url) = base.at_root(path)
+        {
+            match self.list_models_at(url).await {
+                Err(fault) if fault.kind != FaultKind::TimedOut => {}
                 listed => return listed,
             }
         }
-        self.ask(self.settings.protocol().models_url(base), None).await.and_then(read)
+        self.list_models_at(self.settings.protocol().models_url(base)).await
+    }
+
+    async fn list_models_at(&self, url: Url) -> Result<Vec<ModelInfo>, Fault> {
+        let models = self.settings.protocol().read_models(&self.ask(url, None).await?);
+        models.ok_or(Fault::new(FaultKind::NoRoute, "its answer is no list of models"))
     }
 
     /// Asks a question that a server answers at once, such as for its models. Posts `body`, if there is one.
     pub(super) async fn ask(&self, url: Url, body: Option<&Value>) -> Result<Value, Fault> {
-        let patience = Duration::from_secs(if self.address.is_loopback() { 2 } else { 6 });
-        self.transport.ask(url, body, patience.min(self.settings.timeout())).await
+        let timeout = Duration::from_secs(if self.address.is_loopback() { 2 } else { 6 });
+        self.transport.ask(url, body, timeout.min(self.settings.timeout())).await
     }
 }

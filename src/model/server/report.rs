@@ -1,18 +1,19 @@
-//! What discovery says about a server.
+//! A server's state and models, as `sot doctor` and the model menu show them.
 
 use std::sync::Arc;
 
 use futures_util::future::join_all;
 
 use super::Server;
-use super::fault::{Fault, Kind};
-use super::listing::Entry;
+use super::fault::Fault;
+use super::fault::FaultKind::*;
+use super::listing::ModelInfo;
 use super::profile::Profile;
 use crate::model::{ModelSpec, Price, paper};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ServerReport {
-    /// The URL again, for a server without a name.
+    /// The server's name, or its URL if it has none.
     pub name: String,
     pub url: String,
     pub paid: bool,
@@ -25,26 +26,27 @@ pub struct ServerReport {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ServerState {
     Answers,
-    /// It needs a key, and none is set.
+    /// The server needs a key, and none is set.
     NoKey,
     Down,
-    /// It turned the key or the request down.
+    /// The server turned the key or the request down.
     Refused,
 }
 
+/// A chat model that a server lists.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Listed {
     pub spec: ModelSpec,
     pub window: Option<u32>,
     pub price: Option<Price>,
-    /// The paper's model that this one is or succeeds.
+    /// The paper's model that this model is or succeeds.
     pub paper: Option<&'static str>,
-    /// A Llama 3, 3.1 or 3.3 70B.
+    /// Whether the model is like the paper's judge: a Llama 3, 3.1 or 3.3 70B.
     pub judge_class: bool,
 }
 
 impl Server {
-    /// Asks the server afresh.
+    /// Asks the server for its models afresh, and keeps the answer for later calls.
     pub async fn report(&self) -> ServerReport {
         let mut report = ServerReport {
             name: self.name.clone().unwrap_or_else(|| self.address.to_string()),
@@ -56,19 +58,17 @@ impl Server {
         };
         let profile = match self.explore().await {
             Ok(profile) => Arc::new(profile),
-            Err(fault) => return self.failed(report, &fault),
+            Err(fault) => return self.failure_report(report, &fault),
         };
-        let entries = match &profile.listing {
-            Ok(entries) => entries.iter().filter(|entry| entry.chats),
-            Err(fault) => return self.failed(report, fault),
+        let models = match &profile.models {
+            Ok(models) => models.iter().filter(|model| model.chats),
+            Err(fault) => return self.failure_report(report, fault),
         };
         report.url = profile.base.to_string();
-        report.models = join_all(entries.map(|entry| self.listed(&profile, entry))).await;
+        report.models = join_all(models.map(|model| self.listed(&profile, model))).await;
         if report.models.is_empty() {
-            report.advice = format!(
-                "it has no chat model; {}",
-                profile.settings.model_hint.as_deref().unwrap_or("load one")
-            );
+            let hint = profile.settings.model_hint.as_deref().unwrap_or("load one");
+            report.advice = format!("it has no chat model; {hint}");
         } else if let Some(cut) = profile.silent_cut {
             report.advice = cut.advice.into();
         }
@@ -76,39 +76,29 @@ impl Server {
         report
     }
 
-    fn failed(&self, report: ServerReport, fault: &Fault) -> ServerReport {
+    fn failure_report(&self, report: ServerReport, fault: &Fault) -> ServerReport {
         let state = match fault.kind {
-            Kind::Key if !self.transport.key.is_given() => ServerState::NoKey,
-            Kind::Key | Kind::Credit | Kind::Crowded | Kind::BadRequest | Kind::Redirect => {
-                ServerState::Refused
-            }
+            Key if !self.transport.key.is_given() => ServerState::NoKey,
+            Key | Credit | Overloaded | BadRequest | Redirect => ServerState::Refused,
             _ => ServerState::Down,
         };
         let step = self.next_step(fault);
         let advice = match fault.kind {
-            Kind::Loading => "it is loading a model; look again in a moment".into(),
-            Kind::Unreachable if self.address.is_loopback() => step,
+            Loading => "it is loading a model; look again in a moment".into(),
+            Unreachable if self.address.is_loopback() => step,
             _ if state == ServerState::NoKey => step,
-            _ => format!("{}; {step}", self.transport.quote(&fault.words)),
+            _ => format!("{}; {step}", self.transport.quote(&fault.message)),
         };
         ServerReport { state, advice, ..report }
     }
 
-    async fn listed(&self, profile: &Profile, entry: &Entry) -> Listed {
-        let model = entry.id.clone();
+    async fn listed(&self, profile: &Profile, model: &ModelInfo) -> Listed {
         Listed {
-            window: profile.settings.protocol().window(self, profile, &model).await,
-            price: self.set_price(&model).or(entry.price),
-            paper: paper::counterpart(&model),
-            judge_class: paper::is_judge_class(&model),
-            spec: self.spec(model),
-        }
-    }
-
-    pub(super) fn spec(&self, model: String) -> ModelSpec {
-        match self.name.clone() {
-            Some(server) => ModelSpec::Named { server, model },
-            None => ModelSpec::Url { model, url: self.address.to_string() },
+            spec: self.spec(&model.id),
+            window: profile.settings.protocol().window(self, profile, &model.id).await,
+            price: self.settings.price_of(&model.id).or(model.price),
+            paper: paper::counterpart(&model.id),
+            judge_class: paper::is_judge_class(&model.id),
         }
     }
 }

@@ -1,9 +1,9 @@
-//! Whether to try again, and when.
+//! Whether to try a failed request again, and when.
 
 use std::time::Duration;
 
 use super::ServerSettings;
-use super::fault::{Fault, Kind};
+use super::fault::{Fault, FaultKind};
 
 /// A longer wait is a daily limit, and the user should hear of it.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(120);
@@ -11,36 +11,36 @@ pub const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const RETRIES: u32 = 12;
 /// A server that has never worked is more likely set up wrongly than unlucky.
 const UNPROVEN_RETRIES: u32 = 5;
-/// Each of these costs a whole time-out.
-const UNPROVEN_SILENCES: u32 = 1;
+/// Such a server gets fewer retries still after time-outs, as each takes so long.
+const UNPROVEN_TIME_OUTS: u32 = 1;
 
 /// One call's failures so far.
 #[derive(Default)]
 pub struct Retries {
     pub failures: u32,
-    silences: u32,
+    time_outs: u32,
 }
 
 impl Retries {
-    /// Counts `fault`, and gives the wait before the next try if there is to be one.
-    pub fn after(&mut self, fault: &Fault, settings: &ServerSettings, proven: bool) -> Option<Duration> {
+    /// Counts `fault`, and returns the wait before the next try. Returns `None` if there is to be no other.
+    pub fn after(&mut self, fault: &Fault, settings: &ServerSettings, has_worked: bool) -> Option<Duration> {
         self.failures += 1;
-        self.silences += u32::from(fault.kind == Kind::Silent);
-        let spent = match settings.retries {
+        self.time_outs += u32::from(fault.kind == FaultKind::TimedOut);
+        let is_spent = match settings.retries {
             Some(retries) => self.failures > retries,
-            None if proven || fault.kind == Kind::Crowded => self.failures > RETRIES,
-            None => self.failures > UNPROVEN_RETRIES || self.silences > UNPROVEN_SILENCES,
+            None if has_worked || fault.kind == FaultKind::Overloaded => self.failures > RETRIES,
+            None => self.failures > UNPROVEN_RETRIES || self.time_outs > UNPROVEN_TIME_OUTS,
         };
-        if spent || fault.wait.is_some_and(|wait| wait > LONGEST_WAIT) {
+        if is_spent || fault.wait > Some(LONGEST_WAIT) {
             return None;
         }
         // Jitter keeps calls that failed together from coming back together.
-        Some(match fault.wait {
-            Some(wait) => wait + settings.backoff().mul_f64(fastrand::f64() / 2.0),
-            None => {
-                (settings.backoff() * (1 << (self.failures - 1).min(4))).mul_f64(1.0 - fastrand::f64() / 4.0)
-            }
-        })
+        let jitter = fastrand::f64();
+        if let Some(wait) = fault.wait {
+            return Some(wait + settings.backoff().mul_f64(jitter / 2.0));
+        }
+        let doublings = (self.failures - 1).min(4);
+        Some((settings.backoff() * 2u32.pow(doublings)).mul_f64(1.0 - jitter / 4.0))
     }
 }
 
@@ -57,7 +57,7 @@ mod tests {
 
     #[test]
     fn waits_double_to_a_ceiling_with_jitter() {
-        let waits = waits(&Fault::new(Kind::Passing, ""), true);
+        let waits = waits(&Fault::new(FaultKind::Transient, ""), true);
         assert_eq!(waits.len(), 12);
         for (wait, full) in waits.iter().zip([0.5, 1.0, 2.0, 4.0, 8.0, 8.0, 8.0]) {
             assert!((full * 0.75..=full).contains(wait), "{waits:?}");
@@ -67,14 +67,16 @@ mod tests {
 
     #[test]
     fn a_server_that_never_worked_gets_less_patience() {
-        assert_eq!(waits(&Fault::new(Kind::Passing, ""), false).len(), 5);
-        assert_eq!(waits(&Fault::new(Kind::Silent, ""), false).len(), 1);
+        assert_eq!(waits(&Fault::new(FaultKind::Transient, ""), false).len(), 5);
+        assert_eq!(waits(&Fault::new(FaultKind::TimedOut, ""), false).len(), 1);
     }
 
     #[test]
     fn the_servers_own_wait_is_a_minimum_unless_it_is_too_long() {
-        let asking =
-            |seconds| Fault { wait: Some(Duration::from_secs(seconds)), ..Fault::new(Kind::Crowded, "") };
+        let asking = |seconds| Fault {
+            wait: Some(Duration::from_secs(seconds)),
+            ..Fault::new(FaultKind::Overloaded, "")
+        };
         assert!(waits(&asking(30), true).iter().all(|wait| (30.0..30.3).contains(wait)));
         assert!(waits(&asking(121), true).is_empty());
     }

@@ -1,55 +1,97 @@
-//! What can be said about a server, by a preset or by the user.
+//! A server's settings, from a preset or from the user.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::protocol::{self, Protocol};
-use crate::model::{Price, Thinking};
+use super::protocol::{Protocol, is_cap_or_schema};
+use crate::model::bodies::ThinkingTable;
+use crate::model::{Fields, Price, SettingsError};
 
-/// A `[servers.NAME]` table. [`Self::FIELDS`] describes each key.
+/// A `[servers.NAME]` table. `docs/settings.md` is generated from the comments on these fields.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ServerSettings {
+    /// The base URL, such as `http://gpu-box:8000/v1`.
     pub(super) url: Option<String>,
+    /// A variable whose value, when set, replaces a preset's URL.
     pub(super) url_env: Option<String>,
+    /// Where else to look when no chat server is at `url`.
     pub(super) fallback_url: Option<String>,
+    /// URLs, and names that the server reports, that stand for [the same
+    /// model](servers.md#when-the-model-changes). `"*"` stands for every name.
     pub(super) same: Vec<String>,
+    /// The preset whose request format and defaults to use, such as `vllm`. Its URL and key are not taken.
     pub(super) like: Option<String>,
+    /// `openai` (default), or `ollama` for Ollama's own.
     pub(super) api: Option<&'static dyn Protocol>,
+    /// The variable that holds the key.
     pub(super) key_env: Option<String>,
+    /// A command that prints the key, run once and without a shell. It wins over `key-env`.
     pub(super) key_command: Option<String>,
+    /// A header that carries the key as well as `Authorization`, such as `api-key`.
     pub(super) key_header: Option<String>,
+    /// Further request headers, as a table.
     pub(super) headers: BTreeMap<String, String>,
-    pub(super) body: Map<String, Value>,
-    pub(super) thinking: Option<BTreeMap<Thinking, Map<String, Value>>>,
-    pub(super) probabilities: Option<Map<String, Value>>,
-    pub(super) prefill: Option<Map<String, Value>>,
+    /// Further request fields: `{ top_k = 40 }`, or for Ollama `{ options = { top_k = 40 } }`.
+    pub(super) body: Fields,
+    /// The request fields for each [level of thinking](servers.md#thinking): `{ off = { think = false } }`.
+    pub(super) thinking: Option<ThinkingTable>,
+    /// The request fields that ask for [token probabilities](trace.md#servers) (default `{ logprobs = true,
+    /// top_logprobs = 20 }`), or `{}` if it gives none.
+    pub(super) probabilities: Option<Fields>,
+    /// The request fields with which it [continues a partly written reply](trace.md#forks), or `{}` if it needs
+    /// none. If unset, the server is assumed unable to.
+    pub(super) prefill: Option<Fields>,
+    /// Request fields never to send, such as `["seed"]`. `schema-bounds` stands for the limits in the judge's
+    /// schema.
     pub(super) omit: Option<Vec<String>>,
+    /// Request fields that the server takes and does not apply while the model thinks. Such replies are marked
+    /// as adapted.
     pub(super) ignored_while_thinking: Option<Vec<String>>,
-    pub(super) token_field: Option<String>,
+    /// The name of the token cap: `max_tokens` (default) or `max_completion_tokens`.
+    pub(in crate::model) token_field: Option<String>,
+    /// The highest that the server obeys. A higher one is lowered to it, and that is noted.
     pub(super) max_temperature: Option<f64>,
-    pub(super) window: Option<u32>,
+    /// The context window in tokens. Ollama is told to use it (default 16384).
+    pub(in crate::model) window: Option<u32>,
+    /// The most calls in flight on this server (default: no limit of its own).
     pub(super) concurrency: Option<usize>,
+    /// Seconds to wait for text (default 180; 600 in most presets).
     pub(super) timeout: Option<f64>,
+    /// Seconds of silence that break a reply once begun (default 60; 180 in local presets).
     pub(super) stall_timeout: Option<f64>,
+    /// Seconds to wait for a model that is loading (default 900).
     pub(super) load_timeout: Option<f64>,
+    /// Whether calls queue there, so that `timeout` runs only while no call gets text.
     pub(super) queues: Option<bool>,
+    /// Further tries after a transient error (default 12; until one call has succeeded, 5, or 1 after a
+    /// timeout).
     pub(super) retries: Option<u32>,
+    /// Seconds before the first retry (default 0.5). The wait doubles, up to 16 times this.
     pub(super) backoff: Option<f64>,
+    /// Whether calls cost money. A paid server is used only when chosen.
     pub(in crate::model) paid: Option<bool>,
+    /// Dollars per million tokens for every model: `{ input = 0.9, output = 0.9 }`, with `cached-input` if
+    /// cached prompt tokens cost less, and `request` for a fee on each request.
     pub(super) price: Option<Price>,
+    /// The same by model: `{ "gpt-4o" = { input = 2.5, output = 10 } }`.
     pub(super) prices: BTreeMap<String, Price>,
+    /// The path, from the host's root, of a fuller list of models than `/models`.
     pub(super) models_path: Option<String>,
+    /// In a preset, the `owned_by` in a list of models by which an unnamed server is recognised.
     pub(super) owned_by: Option<String>,
+    /// The advice shown when the server does not answer.
     pub(super) start_hint: Option<String>,
+    /// The advice shown when the server lacks a model. `MODEL` stands for its name.
     pub(super) model_hint: Option<String>,
 }
 
-/// Fields that a call's key covers. Set from here, they would change results and not their key.
+/// The request fields that a call's key covers, apart from each protocol's names for the cap and the schema. Set by
+/// a server's table, they would change results and not their key.
 const RESERVED: &[&str] = &[
     "model",
     "messages",
@@ -60,103 +102,17 @@ const RESERVED: &[&str] = &[
     "seed",
     "max_tokens",
     "max_completion_tokens",
-    "num_predict",
-    "response_format",
-    "format",
 ];
 
-fn reserved_field(body: &Map<String, Value>) -> Option<&String> {
-    let options = body.get("options").and_then(Value::as_object).into_iter().flat_map(Map::keys);
-    body.keys().chain(options).find(|name| RESERVED.contains(&name.as_str()))
-}
-
-pub fn presets() -> &'static BTreeMap<String, ServerSettings> {
-    static PRESETS: LazyLock<BTreeMap<String, ServerSettings>> =
-        LazyLock::new(|| toml::from_str(include_str!("presets.toml")).expect("the presets are valid"));
-    &PRESETS
-}
+/// The servers known by name.
+pub static PRESETS: LazyLock<BTreeMap<String, ServerSettings>> =
+    LazyLock::new(|| toml::from_str(include_str!("presets.toml")).expect("the presets are valid"));
 
 impl ServerSettings {
-    /// Each key, and what it means.
-    #[cfg(test)]
-    pub const FIELDS: &[(&str, &str)] = &[
-        ("url", "The base URL, such as `http://gpu-box:8000/v1`."),
-        ("url-env", "A variable whose value, when set, replaces a preset's URL."),
-        ("fallback-url", "Where else to look when no chat server is at `url`."),
-        (
-            "same",
-            "URLs, and names that the server reports, that stand for [the same model](servers.md#when-the-model-changes). `\"*\"` stands for every name.",
-        ),
-        (
-            "like",
-            "The preset whose request format and defaults to use, such as `vllm`. Its URL and key are not taken.",
-        ),
-        ("api", "`openai` (default), or `ollama` for Ollama's own."),
-        ("key-env", "The variable that holds the key."),
-        (
-            "key-command",
-            "A command that prints the key, run once and without a shell. It wins over `key-env`.",
-        ),
-        ("key-header", "A header that carries the key as well as `Authorization`, such as `api-key`."),
-        ("headers", "Further request headers, as a table."),
-        ("body", "Further request fields: `{ top_k = 40 }`, or for Ollama `{ options = { top_k = 40 } }`."),
-        (
-            "thinking",
-            "The request fields for each [level of thinking](servers.md#thinking): `{ off = { think = false } }`.",
-        ),
-        (
-            "probabilities",
-            "The request fields that ask for [token probabilities](trace.md#servers) (default `{ logprobs = true, top_logprobs = 20 }`), or `{}` if it gives none.",
-        ),
-        (
-            "prefill",
-            "The request fields with which it [continues a partly written reply](trace.md#forks), or `{}` if it needs none. If unset, the server is assumed unable to.",
-        ),
-        (
-            "omit",
-            "Request fields never to send, such as `[\"seed\"]`. `schema-bounds` stands for the limits in the judge's schema.",
-        ),
-        (
-            "ignored-while-thinking",
-            "Request fields that the server takes and does not apply while the model thinks. Such replies are marked as adapted.",
-        ),
-        ("token-field", "The name of the token cap: `max_tokens` (default) or `max_completion_tokens`."),
-        (
-            "max-temperature",
-            "The highest that the server obeys. A higher one is lowered to it, and that is noted.",
-        ),
-        ("window", "The context window in tokens. Ollama is told to use it (default 16384)."),
-        ("concurrency", "The most calls in flight on this server (default: no limit of its own)."),
-        ("timeout", "Seconds to wait for text (default 180; 600 in most presets)."),
-        (
-            "stall-timeout",
-            "Seconds of silence that break a reply once begun (default 60; 180 in local presets).",
-        ),
-        ("load-timeout", "Seconds to wait for a model that is loading (default 900)."),
-        ("queues", "Whether calls queue there, so that `timeout` runs only while no call gets text."),
-        (
-            "retries",
-            "Further tries after a transient error (default 12; until one call has succeeded, 5, or 1 after a timeout).",
-        ),
-        ("backoff", "Seconds before the first retry (default 0.5). The wait doubles, up to 16 times this."),
-        ("paid", "Whether calls cost money. A paid server is used only when chosen."),
-        (
-            "price",
-            "Dollars per million tokens for every model: `{ input = 0.9, output = 0.9 }`, with `cached-input` if cached prompt tokens cost less, and `request` for a fee on each request.",
-        ),
-        ("prices", "The same by model: `{ \"gpt-4o\" = { input = 2.5, output = 10 } }`."),
-        ("models-path", "The path, from the host's root, of a fuller list of models than `/models`."),
-        (
-            "owned-by",
-            "In a preset, the `owned_by` in a list of models by which an unnamed server is recognised.",
-        ),
-        ("start-hint", "The advice shown when the server does not answer."),
-        ("model-hint", "The advice shown when the server lacks a model. `MODEL` stands for its name."),
-    ];
-
-    /// These settings, with those of `base` wherever they say nothing.
+    /// Returns these settings, with those of `base` wherever they say nothing.
     pub(super) fn over(&self, base: &Self) -> Self {
         let mut merged = self.clone();
+        // Takes each named field from `base` if it is `None`.
         macro_rules! fill {
             ($($field:ident)*) => { $(merged.$field = merged.$field.or_else(|| base.$field.clone());)* };
         }
@@ -173,8 +129,8 @@ impl ServerSettings {
         merged
     }
 
-    /// How a preset speaks, without where it is, its key or whether it charges.
-    pub(super) fn ways(&self) -> Self {
+    /// What another server can borrow from a preset: all but its address, its key and whether it charges.
+    pub(super) fn request_format(&self) -> Self {
         Self {
             url: None,
             url_env: None,
@@ -186,17 +142,19 @@ impl ServerSettings {
         }
     }
 
-    pub(super) fn validate(&self) -> Result<(), String> {
+    pub(super) fn validate(&self) -> Result<(), SettingsError> {
         let times = [
             ("timeout", self.timeout),
             ("stall-timeout", self.stall_timeout),
             ("load-timeout", self.load_timeout),
             ("backoff", self.backoff),
         ];
-        if let Some((name, _)) =
-            times.iter().find(|(_, time)| time.is_some_and(|time| !(time > 0.0 && time <= 1e6)))
-        {
-            return Err(format!("`{name}` must be a number of seconds above 0 and at most 1000000"));
+        for (name, seconds) in times {
+            if seconds.is_some_and(|seconds| !(seconds > 0.0 && seconds <= 1e6)) {
+                return Err(
+                    format!("`{name}` must be a number of seconds above 0 and at most 1000000").into()
+                );
+            }
         }
         if self.concurrency == Some(0) || self.window == Some(0) {
             return Err("`concurrency` and `window` must be at least 1".into());
@@ -210,29 +168,52 @@ impl ServerSettings {
                 "`key-env` must be the name of a variable, such as `MY_API_KEY`, and not the key".into()
             );
         }
-        let thinking =
-            self.thinking.iter().flat_map(BTreeMap::values).map(|fields| ("thinking", Some(fields)));
-        let others = [("probabilities", self.probabilities.as_ref()), ("prefill", self.prefill.as_ref())];
-        if let Some((key, _)) =
-            thinking.chain(others).find(|(_, fields)| fields.and_then(reserved_field).is_some())
-        {
-            return Err(format!("`{key}` may not set a field that each call sets, such as `max_tokens`"));
+        let thinking = self.thinking.iter().flat_map(BTreeMap::values).map(|fields| ("thinking", fields));
+        let probabilities = self.probabilities.iter().map(|fields| ("probabilities", fields));
+        let prefill = self.prefill.iter().map(|fields| ("prefill", fields));
+        for (key, fields) in thinking.chain(probabilities).chain(prefill) {
+            if reserved_field(fields).is_some() {
+                return Err(
+                    format!("`{key}` may not set a field that each call sets, such as `max_tokens`").into()
+                );
+            }
         }
-        match reserved_field(&self.body) {
-            Some(name) => Err(format!(
-                "`body` may not set `{name}`, which each call sets; use the options of `sot run`, such as \
-                 --temperature, --max-tokens and --seed"
-            )),
-            None => Ok(()),
+        if let Some(name) = reserved_field(&self.body) {
+            let step = "use the options of `sot run`, such as --temperature, --max-tokens and --seed";
+            return Err(format!("`body` may not set `{name}`, which each call sets; {step}").into());
         }
+        Ok(())
     }
 
     pub(super) fn protocol(&self) -> &'static dyn Protocol {
-        self.api.unwrap_or(protocol::DEFAULT)
+        self.api.unwrap_or_default()
     }
 
-    pub(super) fn probability_fields(&self) -> Map<String, Value> {
+    /// The request fields that ask for token probabilities. Empty if the server gives none.
+    pub(in crate::model) fn probability_fields(&self) -> Fields {
         self.probabilities.clone().unwrap_or_else(|| self.protocol().probability_fields())
+    }
+
+    pub(super) fn price_of(&self, model: &str) -> Option<Price> {
+        self.prices.get(model).copied().or(self.price)
+    }
+
+    pub(super) fn omits(&self, field: &str) -> bool {
+        self.omit.iter().flatten().any(|omitted| omitted == field)
+    }
+
+    pub(in crate::model) fn omits_cap(&self) -> bool {
+        // On first contact the server may yet turn out to be like a preset, and speak that preset's protocol.
+        let possible = PRESETS.values().filter(|preset| preset.owned_by.is_some()).chain([self]);
+        let mut fixed_names = possible.filter_map(|settings| settings.protocol().fixed_cap_field());
+        let usual_name = self.token_field.as_deref().unwrap_or("max_tokens");
+        self.omits(usual_name) || fixed_names.any(|name| self.omits(name))
+    }
+
+    /// Whether the server appends a prefill to whatever the template ends with, and sends the rest back unparsed,
+    /// as SGLang does. The prefill then falls inside any thinking that the template opens.
+    pub(super) fn appends_prefill_raw(&self) -> bool {
+        self.prefill.as_ref().is_some_and(|fields| fields.get("separate_reasoning") == Some(&false.into()))
     }
 
     pub(super) fn timeout(&self) -> Duration {
@@ -252,18 +233,25 @@ impl ServerSettings {
     }
 }
 
-/// Long names in mixed case with digits are keys, such as Groq's and Hugging Face's.
+/// Finds a field that each call sets, among `fields` or in their `options` table.
+fn reserved_field(fields: &Fields) -> Option<&String> {
+    let options = fields.get("options").and_then(Value::as_object).into_iter().flat_map(Fields::keys);
+    fields.keys().chain(options).find(|name| RESERVED.contains(&name.as_str()) || is_cap_or_schema(name))
+}
+
 fn is_variable_name(name: &str) -> bool {
-    let mixed = name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
-    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !(mixed && name.len() > 30)
+    // Groq's and Hugging Face's keys have only the characters of a name, but are long and in mixed case.
+    let looks_like_key =
+        name.len() > 30 && name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
+    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !looks_like_key
 }
 
 /// Writes `top` over `base`, table by table.
-pub(super) fn merge(base: &mut Map<String, Value>, top: &Map<String, Value>) {
+pub(super) fn merge(base: &mut Fields, top: &Fields) {
     for (name, value) in top {
         match (base.get_mut(name), value) {
             (Some(Value::Object(inner)), Value::Object(value)) => merge(inner, value),
-            _ => drop(base.insert(name.clone(), value.clone())),
+            _ => _ = base.insert(name.clone(), value.clone()),
         }
     }
 }
@@ -273,24 +261,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_reference_lists_exactly_the_keys_that_are_read() {
-        let error = toml::from_str::<ServerSettings>("unknown = 1").unwrap_err();
-        let read: Vec<_> = error.message().split('`').skip(3).step_by(2).collect();
-        assert_eq!(read, ServerSettings::FIELDS.iter().map(|(key, _)| *key).collect::<Vec<_>>());
-    }
-
-    #[test]
     fn a_table_overrides_its_preset_field_by_field() {
         let own: ServerSettings = toml::from_str("url = 'http://box'\nbody.options.top_k = 40").unwrap();
-        let merged = own.over(&presets()["ollama"]);
+        let merged = own.over(&PRESETS["ollama"]);
         assert_eq!((merged.protocol().name(), merged.window, merged.url_env), ("ollama", Some(16384), None));
         assert_eq!([&merged.body["options"]["top_k"], &merged.body["options"]["repeat_penalty"]], [40, 1]);
         assert_eq!(merged.body["truncate"], false);
     }
 
     #[test]
+    fn api_chooses_a_protocol_by_its_name() {
+        let read = |name: &str| toml::from_str::<ServerSettings>(&format!("api = '{name}'"));
+        for name in ["openai", "ollama"] {
+            assert_eq!(read(name).unwrap().protocol().name(), name);
+            assert!(read("olama").unwrap_err().message().contains(&format!("`{name}`")));
+        }
+    }
+
+    #[test]
     fn nothing_of_a_preset_is_lost_under_an_empty_table() {
-        for preset in presets().values() {
+        for preset in PRESETS.values() {
             assert_eq!(preset.validate(), Ok(()));
             assert_eq!(format!("{:?}", ServerSettings::default().over(preset)), format!("{preset:?}"));
         }

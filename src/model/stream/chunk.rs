@@ -1,21 +1,21 @@
-//! What one JSON object of a stream says, whatever the protocol that it was read by.
+//! What one JSON object of a stream says, whatever its protocol.
 
 use std::borrow::Cow;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Counts;
+use super::ReportedUsage;
 
-/// A text is empty where the object has none. The rare parts are boxed, as moving them showed in profiles.
+/// A text that the object lacks is empty. The rare parts are boxed, as moving them showed in profiles.
 #[derive(Default)]
 pub struct Chunk<'a> {
-    pub content: Text<'a>,
-    pub reasoning: Text<'a>,
+    pub content: JsonText<'a>,
+    pub reasoning: JsonText<'a>,
     /// The name that the server gives the model.
-    pub model: Text<'a>,
-    pub finish_reason: Text<'a>,
-    pub counts: Option<Box<Counts>>,
+    pub model: JsonText<'a>,
+    pub finish_reason: JsonText<'a>,
+    pub usage: Option<Box<ReportedUsage>>,
     /// The server's report of a failure.
     pub error: Option<Box<Value>>,
     /// Nothing follows this chunk.
@@ -24,19 +24,19 @@ pub struct Chunk<'a> {
 
 impl Chunk<'_> {
     pub fn is_only_content(&self) -> bool {
-        self.reasoning.is_empty() && self.counts.is_none() && self.finish_reason.is_empty() && !self.is_last
+        self.reasoning.is_empty() && self.usage.is_none() && self.finish_reason.is_empty() && !self.is_last
     }
 }
 
 /// A JSON string, borrowed unless it has escapes. A `null` reads as an empty text.
 #[derive(Default, Deserialize)]
-pub struct Text<'a>(#[serde(borrow)] Option<Borrowed<'a>>);
+pub struct JsonText<'a>(#[serde(borrow)] Option<Borrowed<'a>>);
 
 /// serde borrows a `Cow` only where it is a field's whole type, not inside an `Option`.
 #[derive(Deserialize)]
 struct Borrowed<'a>(#[serde(borrow)] Cow<'a, str>);
 
-impl<'a> Text<'a> {
+impl<'a> JsonText<'a> {
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
         Self(Some(Borrowed(text.into())))
     }
@@ -47,7 +47,7 @@ impl<'a> Text<'a> {
     }
 }
 
-impl std::ops::Deref for Text<'_> {
+impl std::ops::Deref for JsonText<'_> {
     type Target = str;
 
     fn deref(&self) -> &str {

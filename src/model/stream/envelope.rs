@@ -9,7 +9,7 @@ pub struct Envelope {
 }
 
 impl Envelope {
-    /// `text` is what `json` gave. A chunk in which its place is in doubt is passed over.
+    /// Keeps what surrounds `text` in `json`, unless the place of `text` is in doubt.
     pub fn learn(&mut self, json: &str, text: &str) {
         let quoted = format!("\"{text}\"");
         let Some(at) = json.find(&quoted) else { return };
@@ -21,10 +21,13 @@ impl Envelope {
         after.clone_into(&mut self.after);
     }
 
-    /// The text of a chunk that differs from the one learnt in nothing else, if it needs no unescaping.
+    /// The text of a chunk that differs from the learned chunk in nothing else, if the text has no escapes.
     pub fn open<'a>(&self, json: &'a [u8]) -> Option<&'a str> {
         let text = json.strip_prefix(self.before.as_slice())?.strip_suffix(self.after.as_slice())?;
         let is_literal = text.iter().all(|byte| !matches!(byte, b'"' | b'\\' | ..b' '));
-        std::str::from_utf8(text).ok().filter(|_| is_literal && !text.is_empty() && !self.before.is_empty())
+        if !is_literal || text.is_empty() || self.before.is_empty() {
+            return None;
+        }
+        std::str::from_utf8(text).ok()
     }
 }

@@ -1,16 +1,17 @@
-//! Whole lines out of network chunks. A line ends in LF, CRLF or CR.
+//! Splits bytes from the network into lines. A line ends in LF, CRLF or CR.
 
 use super::{SIZE_LIMIT, StreamError};
 
 #[derive(Default)]
-pub struct Lines {
+pub struct LineReader {
     /// The start of a line whose end is in a later chunk.
-    partial: Vec<u8>,
+    pub unended: Vec<u8>,
     /// The last line ended in CR, so an LF that follows belongs to it.
     after_cr: bool,
 }
 
-impl Lines {
+impl LineReader {
+    /// Calls `each` with every line that `bytes` completes, without its ending.
     pub fn feed(
         &mut self,
         mut bytes: &[u8],
@@ -22,28 +23,24 @@ impl Lines {
             }
             let Some(end) = memchr::memchr2(b'\n', b'\r', bytes) else { break };
             let (line, rest) = bytes.split_at(end);
-            within_limit(self.partial.len() + line.len())?;
-            if self.partial.is_empty() {
+            check_size(self.unended.len() + line.len())?;
+            if self.unended.is_empty() {
                 each(line)?;
             } else {
-                self.partial.extend_from_slice(line);
-                each(&self.partial)?;
-                self.partial.clear();
+                self.unended.extend_from_slice(line);
+                each(&self.unended)?;
+                self.unended.clear();
             }
             self.after_cr = rest.starts_with(b"\r");
             bytes = &rest[1..];
         }
-        self.partial.extend_from_slice(bytes);
-        within_limit(self.partial.len())
-    }
-
-    /// Gives the last line, if it lacks its ending.
-    pub fn end(&mut self, each: impl FnOnce(&[u8]) -> Result<(), StreamError>) -> Result<(), StreamError> {
-        if self.partial.is_empty() { Ok(()) } else { each(&self.partial) }
+        self.unended.extend_from_slice(bytes);
+        check_size(self.unended.len())
     }
 }
 
-pub fn within_limit(size: usize) -> Result<(), StreamError> {
+/// Refuses a line or an event of more than [`SIZE_LIMIT`] bytes.
+pub fn check_size(size: usize) -> Result<(), StreamError> {
     if size <= SIZE_LIMIT {
         return Ok(());
     }

@@ -1,10 +1,11 @@
 //! The marks that models put around their thinking, where a server leaves them in the text.
 
+/// A mark that opens thinking, with the marks that can close it.
 #[derive(Debug, PartialEq)]
 pub struct Markers {
     pub open: &'static str,
     pub close: &'static [&'static str],
-    /// It opens thinking anywhere. The others do so only before the reply, since a story may use their words.
+    /// The mark opens thinking anywhere. Other marks do so only before the reply, as a story may use their words.
     pub anywhere: bool,
 }
 
@@ -32,9 +33,10 @@ pub const MARKERS: [Markers; 11] = [
     leading("<|begin_of_thought|>", &["<|end_of_thought|>"]),
 ];
 
-/// Every mark starts with one of these.
+/// Every mark starts with one of these characters.
 pub const STARTS: [char; 3] = ['<', '[', '◁'];
 
 /// What is left of gpt-oss's marks where a server drops special tokens. These are ordinary words, so they
 /// count only as a pair, in a whole reply.
-pub const BARE: (&str, &str) = ("analysis", "assistantfinal");
+pub const BARE_OPEN: &str = "analysis";
+pub const BARE_CLOSE: &str = "assistantfinal";

@@ -1,3 +1,5 @@
+//! Streams as servers send them, cut at every byte.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -5,6 +7,7 @@ use serde_json::json;
 use super::*;
 use crate::model::server::protocol::ollama::Ollama;
 use crate::model::server::protocol::openai::OpenAi;
+use crate::model::{Finish, Progress};
 
 const END: &str = "data: [DONE]\n\n";
 
@@ -38,7 +41,7 @@ fn reasoned(reasoning: &str, text: &str) -> Read {
 
 /// Also holds that what was shown along the way adds up to the result.
 fn decode<'a>(
-    api: &'static dyn Protocol,
+    protocol: &'static dyn Protocol,
     chunks: impl IntoIterator<Item = &'a [u8]>,
 ) -> Result<Read, StreamError> {
     let mut shown = (String::new(), String::new());
@@ -47,13 +50,13 @@ fn decode<'a>(
         Progress::Reply(text) => shown.1.push_str(text),
         _ => shown = Default::default(),
     };
-    let mut decoder = Decoder::new(api, 8000);
+    let mut decoder = Decoder::new(protocol, &Request { max_tokens: 8000, ..Request::default() });
     for chunk in chunks {
         decoder.feed(chunk)?;
-        decoder.report(&mut show);
+        decoder.reply.report(&mut show);
     }
-    let Streamed { mut text, finish, .. } = decoder.end()?;
-    let counts = decoder.counts();
+    let FinishedReply { mut text, finish, .. } = decoder.end()?;
+    let counts = decoder.reply.usage;
     text.report(&mut show);
     assert_eq!((&shown.0, &shown.1), (&text.reasoning, &text.reply));
     let tokens = (counts.prompt_tokens, counts.written_tokens());
@@ -61,12 +64,12 @@ fn decode<'a>(
 }
 
 /// The result, which must be the same wherever the network cuts the stream.
-fn read(api: &'static dyn Protocol, stream: &str) -> Result<Read, StreamError> {
+fn read(protocol: &'static dyn Protocol, stream: &str) -> Result<Read, StreamError> {
     let bytes = stream.as_bytes();
-    let whole = decode(api, [bytes]);
-    assert_eq!(decode(api, bytes.chunks(1)), whole, "a byte at a time: {stream:?}");
+    let whole = decode(protocol, [bytes]);
+    assert_eq!(decode(protocol, bytes.chunks(1)), whole, "a byte at a time: {stream:?}");
     for at in 0..bytes.len() {
-        assert_eq!(decode(api, [&bytes[..at], &bytes[at..]]), whole, "cut at {at}: {stream:?}");
+        assert_eq!(decode(protocol, [&bytes[..at], &bytes[at..]]), whole, "cut at {at}: {stream:?}");
     }
     whole
 }

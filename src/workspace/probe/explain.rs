@@ -74,7 +74,7 @@ pub struct Explain {
 /// The set-up's analyst. It is refused if its files have a mistake, or its model is unknown.
 pub(super) fn checked_analyst(workspace: &Workspace, setup: &Setup) -> Result<Analyst, Error> {
     let analyst = setup.analyst().map_err(SetupError::from)?;
-    workspace.client.check(&analyst.model, Thinking::Default).map_err(Error::Model)?;
+    workspace.client.check(&analyst.model, Thinking::Default)?;
     Ok(analyst)
 }
 

@@ -2,20 +2,22 @@
 
 use std::ops::Range;
 
+use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 
-use super::config::Config;
+use super::config::LlamaConfig;
 use crate::model::builtin::softmax;
 
-/// Positions whose queries are scored at once. Few keep the scores small, and skip most keys that lie in their future.
+/// How many positions' queries are scored at once. A small block keeps the scores small, and skips most of the
+/// keys that lie in its future.
 const QUERY_BLOCK: usize = 32;
 
 /// The sine and cosine of each rotary angle, for a run of positions.
 pub struct Rotation(Array2<(f32, f32)>);
 
 impl Rotation {
-    pub fn new(config: &Config, positions: Range<usize>) -> Self {
+    pub fn new(config: &LlamaConfig, positions: Range<usize>) -> Self {
         let pairs = config.head_size / 2;
         Self(Array2::from_shape_fn((positions.len(), pairs), |(row, pair)| {
             let rate = config.rope_base.powf(-(pair as f64) / pairs as f64);
@@ -46,23 +48,18 @@ struct Head {
 }
 
 impl Head {
-    /// `queries` has a row for each position from `first` on, with all the heads that share these keys.
+    /// Returns what `queries` attend to. They have a row for each position from `first` on, which holds all the
+    /// query heads that share these keys.
     fn attend(&self, queries: ArrayView2<f32>, first: usize) -> Array2<f32> {
         let (size, seen) = (self.keys.ncols(), first + queries.nrows());
-        let sharing = queries.ncols() / size;
+        let query_heads = queries.ncols() / size;
         let scaled = &queries / (size as f32).sqrt();
-        let by_head = scaled.to_shape((queries.nrows() * sharing, size)).expect("heads fill the rows");
+        let by_head = scaled.to_shape((queries.nrows() * query_heads, size)).expect("heads fill the rows");
         let mut shares = Array2::zeros((by_head.nrows(), seen));
-        ndarray::linalg::general_mat_mul(
-            1.0,
-            &by_head,
-            &self.keys.slice(s![..seen, ..]).t(),
-            0.0,
-            &mut shares,
-        );
+        general_mat_mul(1.0, &by_head, &self.keys.slice(s![..seen, ..]).t(), 0.0, &mut shares);
         for (row, mut scores) in shares.outer_iter_mut().enumerate() {
             let scores = scores.as_slice_mut().expect("a new array's rows are slices");
-            let (past, future) = scores.split_at_mut(first + row / sharing + 1);
+            let (past, future) = scores.split_at_mut(first + row / query_heads + 1);
             softmax(past);
             future.fill(0.0);
         }
@@ -75,7 +72,7 @@ impl Head {
 pub struct KvCache(Vec<Head>);
 
 impl KvCache {
-    pub fn new(config: &Config) -> Self {
+    pub fn new(config: &LlamaConfig) -> Self {
         let empty = Array2::zeros((0, config.head_size));
         Self(vec![Head { keys: empty.clone(), values: empty }; config.kv_heads])
     }
@@ -84,10 +81,10 @@ impl KvCache {
     pub fn attend(
         &mut self,
         mut projected: Array2<f32>,
-        config: &Config,
+        config: &LlamaConfig,
         rotation: &Rotation,
     ) -> Array2<f32> {
-        let &Config { heads, kv_heads, head_size, .. } = config;
+        let &LlamaConfig { heads, kv_heads, head_size, .. } = config;
         rotation.apply(&mut projected, heads + kv_heads);
         let earlier = self.0[0].keys.nrows();
         let column = |head: usize| projected.slice(s![.., head * head_size..(head + 1) * head_size]);

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, context};
 use serde_json::Value;
 
@@ -17,7 +18,7 @@ pub struct ChatTemplate {
 }
 
 impl ChatTemplate {
-    /// The template in `tokenizer_config.json`, which may hold one or a list of named ones.
+    /// Finds the template in `tokenizer_config.json`, which has either one template or a list of named ones.
     pub fn source_in(settings: &Value) -> Option<&str> {
         match &settings["chat_template"] {
             Value::Array(named) => named.iter().find(|one| one["name"] == "default")?["template"].as_str(),
@@ -43,24 +44,20 @@ impl ChatTemplate {
         Ok(Self { environment, end_token: token("eos_token").map(str::to_owned) })
     }
 
-    /// The prompt that asks for the assistant's next turn, or for the rest of it. Each message's text passes through `escape`.
+    /// Renders the prompt that asks for the assistant's next turn, or for the rest of a prefill. Each message's
+    /// text passes through `escape`.
     pub fn render(&self, messages: &[Message], escape: impl Fn(&str) -> String) -> Result<String> {
-        let turn = |message: &Message| {
-            let role = match message.role {
-                Role::System => "system",
-                Role::User => "user",
-                Role::Assistant => "assistant",
-            };
-            context! { role => role, content => escape(&message.content) }
-        };
-        let start = Message::prefill(messages);
-        let messages: Vec<_> =
-            messages[..messages.len() - usize::from(start.is_some())].iter().map(turn).collect();
-        self.environment
+        let mut turns = messages.to_vec();
+        for turn in &mut turns {
+            turn.content = escape(&turn.content);
+        }
+        let prefill = turns.pop_if(|last| last.role == Role::Assistant).map(|last| last.content);
+        let prompt = self
+            .environment
             .get_template(NAME)?
-            .render(context! { messages => messages, add_generation_prompt => true })
-            .map(|prompt| prompt + &escape(start.unwrap_or("")))
-            .context("its chat template refused the prompt (choose another model)")
+            .render(context! { messages => Serde(&turns), add_generation_prompt => true })
+            .context("its chat template refused the prompt (choose another model)")?;
+        Ok(prompt + &prefill.unwrap_or_default())
     }
 }
 

@@ -1,6 +1,6 @@
 //! A model's shape, from its `config.json`. What the engine would compute wrongly is refused.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
 use super::matrix::BLOCK;
@@ -9,9 +9,11 @@ use super::matrix::BLOCK;
 const LARGEST: u64 = 1 << 20;
 
 #[derive(Clone, Debug)]
-pub struct Config {
+pub struct LlamaConfig {
     pub layers: usize,
+    /// The width of a position's state.
     pub hidden: usize,
+    /// The width inside a feed-forward part.
     pub intermediate: usize,
     pub heads: usize,
     pub kv_heads: usize,
@@ -25,9 +27,9 @@ pub struct Config {
     pub end_tokens: Vec<u32>,
 }
 
-impl Config {
+impl LlamaConfig {
     pub fn read(json: Value) -> Result<Self> {
-        if let Some(feature) = unsupported(&json) {
+        if let Some(feature) = unsupported_feature(&json) {
             bail!(
                 "the built-in engine runs plain Llama models such as SmolLM2, and this one has {feature}; \
                  serve it with Ollama, llama.cpp or vLLM instead"
@@ -35,12 +37,17 @@ impl Config {
         }
         let size = |key: &str, default: Option<usize>| {
             let size = if json[key].is_null() { default.map(|size| size as u64) } else { json[key].as_u64() };
-            let size = size.filter(|size| (1..=LARGEST).contains(size)).map(|size| size as usize);
-            size.with_context(|| format!("config.json has no usable {key}; download the model again"))
+            match size {
+                Some(size @ 1..=LARGEST) => Ok(size as usize),
+                _ => bail!("config.json has no usable {key}; download the model again"),
+            }
         };
         let (hidden, heads) = (size("hidden_size", None)?, size("num_attention_heads", None)?);
-        let ends = &json["eos_token_id"];
-        let ends = ends.as_array().map_or(std::slice::from_ref(ends), Vec::as_slice);
+        let rope_base = json["rope_parameters"]["rope_theta"].as_f64().or(json["rope_theta"].as_f64());
+        let ends = match &json["eos_token_id"] {
+            Value::Array(ids) => ids.as_slice(),
+            id => std::slice::from_ref(id),
+        };
         let config = Self {
             layers: size("num_hidden_layers", None)?,
             hidden,
@@ -51,10 +58,7 @@ impl Config {
             vocabulary: size("vocab_size", None)?,
             window: size("max_position_embeddings", Some(2048))?,
             norm_epsilon: json["rms_norm_eps"].as_f64().unwrap_or(1e-6) as f32,
-            rope_base: json["rope_parameters"]["rope_theta"]
-                .as_f64()
-                .or(json["rope_theta"].as_f64())
-                .unwrap_or(10_000.0),
+            rope_base: rope_base.unwrap_or(10_000.0),
             tied: json["tie_word_embeddings"] == true,
             end_tokens: ends.iter().filter_map(|id| id.as_u64()?.try_into().ok()).collect(),
         };
@@ -79,7 +83,8 @@ impl Config {
     }
 }
 
-fn unsupported(json: &Value) -> Option<String> {
+/// Names the first feature of the model that the engine lacks.
+fn unsupported_feature(json: &Value) -> Option<String> {
     let scaled = |rope: &Value| !rope.is_null() && rope["rope_type"] != "default";
     Some(match json["model_type"].as_str() {
         None => "no model_type in its config.json".into(),

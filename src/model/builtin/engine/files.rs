@@ -7,38 +7,38 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::chat::ChatTemplate;
-use super::config::Config;
+use super::config::LlamaConfig;
 use crate::model::builtin::machine;
 use crate::model::builtin::safetensors::damaged;
 use crate::model::hub::{self, Hub, HubError, Repo};
-use crate::model::{Progress, Status};
+use crate::model::{OnProgress, Progress, Status};
 
 const WEIGHTS: &str = "model.safetensors";
 const WEIGHTS_INDEX: &str = "model.safetensors.index.json";
 
-pub struct Files {
-    pub config: Config,
+pub struct ModelFiles {
+    pub config: LlamaConfig,
     pub template: ChatTemplate,
     pub tokenizer: PathBuf,
     pub weights: Vec<PathBuf>,
 }
 
-impl Files {
-    /// The small files come first, so that a model that cannot run is refused before its weights are fetched.
-    pub async fn gather(
-        hub: &Hub,
-        model: &str,
-        progress: &mut (dyn FnMut(Progress<'_>) + Send),
-    ) -> Result<Self> {
-        let mut source = Source { hub, model, folder: folder(model)?, progress };
-        let config = Config::read(read_json(&source.require("config.json").await?)?)?;
+impl ModelFiles {
+    /// Finds or downloads the files of `model`. The small files come first, so that a model that cannot run is
+    /// refused before its weights are fetched.
+    pub async fn gather(hub: &Hub, model: &str, progress: OnProgress<'_>) -> Result<Self> {
+        let mut source = FileSource { hub, model, folder: folder(model)?, progress };
+        let config = LlamaConfig::read(read_json(&source.require("config.json").await?)?)?;
         check_memory(config.weight_bytes(), machine::memory_bytes())?;
         let settings = read_json(&source.require("tokenizer_config.json").await?)?;
         let template = match ChatTemplate::source_in(&settings) {
             Some(template) => template.to_owned(),
-            None => read_text(&source.find("chat_template.jinja").await?.context(
-                "it has no chat template, so it is not a chat model; choose its Instruct version",
-            )?)?,
+            None => match source.find("chat_template.jinja").await? {
+                Some(path) => read_text(&path)?,
+                None => {
+                    bail!("it has no chat template, so it is not a chat model; choose its Instruct version")
+                }
+            },
         };
         let template = ChatTemplate::new(template, &settings)?;
         let tokenizer = source.require("tokenizer.json").await?;
@@ -46,8 +46,8 @@ impl Files {
     }
 }
 
-/// Where the machine does not tell its memory, a generous guess still stops a 70B model's download.
 fn check_memory(needed: f64, memory: Option<u64>) -> Result<()> {
+    // Where the machine does not tell its memory, a generous guess still stops a 70B model's download.
     ensure!(
         needed < memory.unwrap_or(32 << 30) as f64,
         "its weights would take {:.1} GB of memory, too much for the built-in engine here; choose a \
@@ -59,10 +59,7 @@ fn check_memory(needed: f64, memory: Option<u64>) -> Result<()> {
 
 /// The folder that `model` names, or `None` for a hub id.
 fn folder(model: &str) -> Result<Option<PathBuf>> {
-    let path = match (Path::new(model).strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => model.into(),
-    };
+    let path = hub::expand_home(model, &std::env::home_dir().unwrap_or("~".into()));
     if path.is_dir() {
         return Ok(Some(path));
     }
@@ -75,19 +72,19 @@ fn folder(model: &str) -> Result<Option<PathBuf>> {
     Ok(None)
 }
 
-struct Source<'a> {
+/// Where a model's files come from: `folder` if there is one, or else the hub.
+struct FileSource<'a> {
     hub: &'a Hub,
     model: &'a str,
     folder: Option<PathBuf>,
-    progress: &'a mut (dyn FnMut(Progress<'_>) + Send),
+    progress: OnProgress<'a>,
 }
 
-impl Source<'_> {
+impl FileSource<'_> {
     fn on_disk(&self, file: &str) -> Option<PathBuf> {
-        match &self.folder {
-            Some(folder) => Some(folder.join(file)).filter(|path| hub::is_plain_path(file) && path.is_file()),
-            None => self.hub.cached(Repo::Model(self.model), file),
-        }
+        let Some(folder) = &self.folder else { return self.hub.cached(Repo::Model(self.model), file) };
+        let path = folder.join(file);
+        if hub::is_plain_path(file) && path.is_file() { Some(path) } else { None }
     }
 
     async fn fetch(&mut self, file: &str) -> Result<PathBuf, HubError> {
@@ -99,7 +96,7 @@ impl Source<'_> {
         self.hub.fetch(Repo::Model(self.model), file, &mut report).await
     }
 
-    /// A file that the model may lack.
+    /// Finds or downloads a file that the model may lack.
     async fn find(&mut self, file: &str) -> Result<Option<PathBuf>> {
         if self.folder.is_some() {
             return Ok(self.on_disk(file));
@@ -119,6 +116,7 @@ impl Source<'_> {
         }
     }
 
+    /// Finds or downloads the one file of weights, or else the shards that an index lists.
     async fn weights(&mut self) -> Result<Vec<PathBuf>> {
         // An index on disk saves asking the hub, at every start, for a file that it does not have.
         if self.on_disk(WEIGHTS_INDEX).is_none()
@@ -130,8 +128,8 @@ impl Source<'_> {
             bail!("it has no {WEIGHTS}; choose a model whose weights are in the safetensors format");
         };
         let index = read_json(&index)?;
-        let map = index.get("weight_map").and_then(Value::as_object);
-        let shards: BTreeSet<_> = map.into_iter().flatten().filter_map(|(_, shard)| shard.as_str()).collect();
+        let Some(shard_by_tensor) = index["weight_map"].as_object() else { return Ok(Vec::new()) };
+        let shards: BTreeSet<&str> = shard_by_tensor.values().filter_map(Value::as_str).collect();
         let mut paths = Vec::new();
         for shard in shards {
             paths.push(self.require(shard).await?);

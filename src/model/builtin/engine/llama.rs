@@ -1,4 +1,4 @@
-//! The Llama network.
+//! The Llama network: loading its weights, and reading tokens to score the next.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -7,8 +7,8 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
 use rayon::prelude::*;
 
 use super::attention::{KvCache, Rotation};
-use super::config::Config;
-use super::files::Files;
+use super::config::LlamaConfig;
+use super::files::ModelFiles;
 use super::listener::Listener;
 use super::matrix::Matrix;
 use crate::model::Status;
@@ -23,7 +23,7 @@ fn load_matrix(checkpoint: &Checkpoint, columns: usize, parts: &[(String, usize)
     Ok(matrix)
 }
 
-fn rms_norm(state: ArrayView2<f32>, weights: &Array1<f32>, config: &Config) -> Array2<f32> {
+fn rms_norm(state: ArrayView2<f32>, weights: &Array1<f32>, config: &LlamaConfig) -> Array2<f32> {
     let sizes =
         state.map_axis(Axis(1), |row| (row.dot(&row) / row.len() as f32 + config.norm_epsilon).sqrt());
     &state / sizes.insert_axis(Axis(1)) * weights
@@ -39,16 +39,13 @@ struct Layer {
 }
 
 impl Layer {
-    fn load(checkpoint: &Checkpoint, config: &Config, layer: usize) -> Result<Self> {
-        let &Config { hidden, intermediate, .. } = config;
+    fn load(checkpoint: &Checkpoint, config: &LlamaConfig, layer: usize) -> Result<Self> {
+        let &LlamaConfig { hidden, intermediate, .. } = config;
         let (queries, keys) = (config.heads * config.head_size, config.kv_heads * config.head_size);
         let name = |part: &str| format!("model.layers.{layer}.{part}.weight");
         let matrix = |columns, parts: &[(&str, usize)]| {
-            load_matrix(
-                checkpoint,
-                columns,
-                &Vec::from_iter(parts.iter().map(|&(part, rows)| (name(part), rows))),
-            )
+            let parts: Vec<_> = parts.iter().map(|&(part, rows)| (name(part), rows)).collect();
+            load_matrix(checkpoint, columns, &parts)
         };
         Ok(Self {
             attention_norm: checkpoint.read(&name("input_layernorm"), hidden)?,
@@ -63,12 +60,20 @@ impl Layer {
         })
     }
 
-    /// `state` has a row for each new position.
-    fn forward(&self, state: &mut Array2<f32>, config: &Config, rotation: &Rotation, cache: &mut KvCache) {
-        let projected =
-            self.query_key_value.apply(rms_norm(state.view(), &self.attention_norm, config).view());
-        *state += &self.attention_output.apply(cache.attend(projected, config, rotation).view());
-        let gate_up = self.gate_up.apply(rms_norm(state.view(), &self.feed_norm, config).view());
+    /// Adds the layer's attention and then its feed-forward part to `state`, which has a row for each new position.
+    fn forward(
+        &self,
+        state: &mut Array2<f32>,
+        config: &LlamaConfig,
+        rotation: &Rotation,
+        cache: &mut KvCache,
+    ) {
+        let normed = rms_norm(state.view(), &self.attention_norm, config);
+        let attended = cache.attend(self.query_key_value.apply(normed.view()), config, rotation);
+        *state += &self.attention_output.apply(attended.view());
+
+        let normed = rms_norm(state.view(), &self.feed_norm, config);
+        let gate_up = self.gate_up.apply(normed.view());
         let (gate, up) = gate_up.view().split_at(Axis(1), config.intermediate);
         let gated = Zip::from(gate).and(up).map_collect(|gate, up| gate / (1.0 + (-gate).exp()) * up);
         *state += &self.down.apply(gated.view());
@@ -76,7 +81,7 @@ impl Layer {
 }
 
 pub struct Llama {
-    pub config: Config,
+    pub config: LlamaConfig,
     embedding: Matrix,
     layers: Vec<Layer>,
     norm: Array1<f32>,
@@ -85,13 +90,13 @@ pub struct Llama {
 }
 
 /// What the network has read of one text.
-pub struct Memory {
+pub struct Sequence {
     caches: Vec<KvCache>,
     tokens: Vec<u32>,
 }
 
-impl Memory {
-    /// Forgets all but what `prompt` begins with, and returns how much that is. It is never the whole prompt,
+impl Sequence {
+    /// Forgets all but what `prompt` begins with, and returns how many tokens are kept. That is never the whole prompt,
     /// whose last token must be read for its logits.
     pub fn keep_start_of(&mut self, prompt: &[u32]) -> usize {
         let shared = self.tokens.iter().zip(prompt).take_while(|(read, wanted)| read == wanted).count();
@@ -102,30 +107,31 @@ impl Memory {
 }
 
 impl Llama {
-    pub fn load(files: &Files, listener: &Listener) -> Result<Self> {
+    pub fn load(files: &ModelFiles, listener: &Listener) -> Result<Self> {
         let (checkpoint, config) = (Checkpoint::open(&files.weights)?, files.config.clone());
         let started = AtomicUsize::new(0);
-        let layer = |layer| {
+        let load_layer = |layer| {
             let percent = 100 * started.fetch_add(1, Ordering::Relaxed) / config.layers;
             listener.status(Status::Loading(format!("Loading the model: {percent}%")))?;
             Layer::load(&checkpoint, &config, layer)
         };
-        let words = |name: &str| load_matrix(&checkpoint, config.hidden, &[(name.into(), config.vocabulary)]);
+        let load_words =
+            |name: &str| load_matrix(&checkpoint, config.hidden, &[(name.into(), config.vocabulary)]);
         let (embedding, layers) = rayon::join(
-            || words("model.embed_tokens.weight"),
-            || (0..config.layers).into_par_iter().map(layer).collect::<Result<_>>(),
+            || load_words("model.embed_tokens.weight"),
+            || (0..config.layers).into_par_iter().map(load_layer).collect::<Result<_>>(),
         );
         Ok(Self {
             embedding: embedding?,
             layers: layers?,
             norm: checkpoint.read("model.norm.weight", config.hidden)?,
-            output: (!config.tied).then(|| words("lm_head.weight")).transpose()?,
+            output: if config.tied { None } else { Some(load_words("lm_head.weight")?) },
             config,
         })
     }
 
-    pub fn blank_memory(&self) -> Memory {
-        Memory {
+    pub fn empty_sequence(&self) -> Sequence {
+        Sequence {
             caches: self.layers.iter().map(|_| KvCache::new(&self.config)).collect(),
             tokens: Vec::new(),
         }
@@ -136,22 +142,23 @@ impl Llama {
     pub fn read(
         &self,
         tokens: &[u32],
-        memory: &mut Memory,
+        sequence: &mut Sequence,
         mut after_layer: impl FnMut(usize) -> Result<()> + Send,
     ) -> Result<Vec<f32>> {
         let config = &self.config;
-        let rotation = Rotation::new(config, memory.tokens.len()..memory.tokens.len() + tokens.len());
+        let rotation = Rotation::new(config, sequence.tokens.len()..sequence.tokens.len() + tokens.len());
         let embedded = tokens.iter().flat_map(|&token| self.embedding.row(token as usize));
         let mut state = Array2::from_shape_vec((tokens.len(), config.hidden), embedded.collect())?;
         // From outside the pool, each of the many small products would have to wake it and wait.
         rayon::scope(|_| {
-            for (done, (layer, cache)) in (1..).zip(self.layers.iter().zip(&mut memory.caches)) {
+            for (done, (layer, cache)) in (1..).zip(self.layers.iter().zip(&mut sequence.caches)) {
                 layer.forward(&mut state, config, &rotation, cache);
                 after_layer(done)?;
             }
-            memory.tokens.extend(tokens);
+            sequence.tokens.extend(tokens);
             let last = rms_norm(state.slice(s![-1.., ..]), &self.norm, config);
-            Ok(self.output.as_ref().unwrap_or(&self.embedding).apply(last.view()).into_raw_vec_and_offset().0)
+            let scores = self.output.as_ref().unwrap_or(&self.embedding).apply(last.view());
+            Ok(scores.into_raw_vec_and_offset().0)
         })
     }
 }

@@ -1,12 +1,12 @@
-//! Runs one call at a time on a thread of its own, and keeps the models it has loaded.
+//! The engine, which runs one call at a time on a thread of its own, and keeps the models that it has loaded.
 
 mod attention;
 mod chat;
 mod config;
 mod files;
-mod generate;
 mod listener;
 mod llama;
+mod loaded_model;
 mod matrix;
 mod sampler;
 #[cfg(test)]
@@ -17,62 +17,57 @@ use std::sync::Arc;
 
 use tokio::sync::Mutex;
 
-use self::files::Files;
-use self::generate::Model;
-use self::listener::{Event, Listener};
+use self::files::ModelFiles;
+use self::listener::{EngineEvent, Listener};
+use self::loaded_model::LoadedModel;
 use crate::model::hub::Hub;
-use crate::model::{Completion, ModelError, Progress, Request, Status};
+use crate::model::{Completion, ModelError, OnProgress, Progress, Request, Status};
 
 /// Enough for a narrator and a solver that differ.
 const MODELS_IN_MEMORY: usize = 2;
 
-pub struct Engine {
+pub struct BuiltinEngine {
     hub: Hub,
-    /// The most recently used comes last. Holding the lock is the turn to use the cores.
-    loaded: Arc<Mutex<Vec<Model>>>,
+    /// The models in memory, the most recently used last. Holding the lock is the turn to use the cores.
+    loaded: Arc<Mutex<Vec<LoadedModel>>>,
 }
 
-impl Default for Engine {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl Engine {
+impl Default for BuiltinEngine {
     /// Loads nothing until the first call.
-    pub fn new() -> Self {
+    fn default() -> Self {
         Self { hub: Hub::from_env(), loaded: Arc::default() }
     }
+}
 
+impl BuiltinEngine {
     /// Answers with `model`, a hub id or a folder. Calls take turns in the order they came, and
     /// dropping the future stops the work.
     pub async fn complete(
         &self,
         model: &str,
         request: &Request,
-        progress: &mut (dyn FnMut(Progress<'_>) + Send),
+        progress: OnProgress<'_>,
     ) -> Result<Completion, ModelError> {
         progress(Progress::Status(Status::Waiting));
         let mut loaded = self.loaded.clone().lock_owned().await;
-        let files = match loaded.iter().position(|known| known.name == model) {
-            Some(index) => {
-                let known = loaded.remove(index);
-                loaded.push(known);
-                None
-            }
-            None => Some(Files::gather(&self.hub, model, progress).await.map_err(|e| fatal(model, &e))?),
-        };
+        let mut files_to_load = None;
+        if let Some(index) = loaded.iter().position(|known| known.name == model) {
+            loaded[index..].rotate_left(1);
+        } else {
+            let files = ModelFiles::gather(&self.hub, model, progress).await;
+            files_to_load = Some(files.map_err(|error| cannot_load(model, &error))?);
+        }
 
         let (listener, mut events) = Listener::new();
         let (name, request) = (model.to_owned(), request.clone());
         let work = move || {
-            if let Some(files) = files {
+            if let Some(files) = files_to_load {
                 if loaded.len() >= MODELS_IN_MEMORY {
                     loaded.remove(0);
                 }
-                match Model::load(&name, &files, &listener) {
+                match LoadedModel::load(&name, &files, &listener) {
                     Ok(model) => loaded.push(model),
-                    Err(error) => return listener.finish(Err(fatal(&name, &error))),
+                    Err(error) => return listener.finish(Err(cannot_load(&name, &error))),
                 }
             }
             if let Some(model) = loaded.last_mut() {
@@ -87,9 +82,9 @@ impl Engine {
 
         while let Some(event) = events.recv().await {
             match event {
-                Event::Status(status) => progress(Progress::Status(status)),
-                Event::Text(text) => progress(Progress::Reply(&text)),
-                Event::Finished(result) => return result,
+                EngineEvent::Status(status) => progress(Progress::Status(status)),
+                EngineEvent::Text(text) => progress(Progress::Reply(&text)),
+                EngineEvent::Finished(result) => return result,
             }
         }
         Err(ModelError::fatal(format!("{model}: the built-in engine failed on this model; choose another")))
@@ -104,7 +99,7 @@ fn failed_call(model: &str, error: anyhow::Error) -> ModelError {
     }
 }
 
-fn fatal(model: &str, error: &anyhow::Error) -> ModelError {
+fn cannot_load(model: &str, error: &anyhow::Error) -> ModelError {
     let cause = format!("{error:#}");
     ModelError::fatal(if cause.starts_with(model) { cause } else { format!("{model}: {cause}") })
 }

@@ -14,54 +14,67 @@ impl Sampler {
         Self { temperature: request.temperature as f32, top_p: request.top_p, random }
     }
 
-    /// `None` when no token has a finite score.
+    /// Chooses a token by its index in `logits`. Returns `None` if no token has a finite score.
     pub fn choose(&mut self, logits: &[f32]) -> Option<u32> {
-        let possible = || (0..).zip(logits.iter().copied()).filter(|(_, logit)| logit.is_finite());
-        let (best, highest) = possible().reduce(|best, next| if next.1 > best.1 { next } else { best })?;
+        let possible = (0..).zip(logits.iter().copied()).filter(|(_, logit)| logit.is_finite());
+        let (best, highest) =
+            possible.clone().reduce(|best, next| if next.1 > best.1 { next } else { best })?;
         if self.temperature <= 0.0 {
             return Some(best);
         }
-        let weigh =
-            |(token, logit): (u32, f32)| (token, f64::from(((logit - highest) / self.temperature).exp()));
-        let mut candidates: Vec<_> = possible().map(weigh).collect();
+        let mut candidates = Vec::with_capacity(logits.len());
+        for (token, logit) in possible {
+            candidates.push(Candidate { token, weight: ((logit - highest) / self.temperature).exp().into() });
+        }
         if self.top_p < 1.0 {
             keep_nucleus(&mut candidates, self.top_p);
         }
-        let mut left = self.random.f64() * mass(&candidates);
-        let drawn = candidates.iter().find(|(_, weight)| {
-            left -= weight;
-            left < 0.0
-        });
-        Some(drawn.map_or(best, |&(token, _)| token))
+        let mut left = self.random.f64() * total_weight(&candidates);
+        for candidate in candidates {
+            left -= candidate.weight;
+            if left < 0.0 {
+                return Some(candidate.token);
+            }
+        }
+        Some(best)
     }
 }
 
-/// The `count` likeliest tokens with their probabilities, before temperature and nucleus.
-pub fn likeliest(logits: &[f32], count: usize) -> Vec<(u32, f64)> {
-    let highest = logits.iter().copied().fold(f32::MIN, f32::max);
-    let weights = logits.iter().map(|logit| f64::from(logit - highest).exp());
-    let mut all: Vec<_> = (0..).zip(weights).filter(|(_, weight)| *weight > 0.0).collect();
-    let total = mass(&all);
-    all.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
-    all.into_iter().take(count).map(|(token, weight)| (token, weight / total)).collect()
+pub struct Candidate {
+    pub token: u32,
+    /// In proportion to the token's probability.
+    pub weight: f64,
 }
 
-fn mass(candidates: &[(u32, f64)]) -> f64 {
-    candidates.iter().map(|(_, weight)| weight).sum()
+/// The `count` likeliest tokens before temperature and nucleus. Their weights are their probabilities.
+pub fn likeliest(logits: &[f32], count: usize) -> Vec<Candidate> {
+    let highest = logits.iter().copied().fold(f32::MIN, f32::max);
+    let weigh = |(token, logit): (u32, &f32)| Candidate { token, weight: f64::from(logit - highest).exp() };
+    let mut candidates: Vec<_> =
+        (0..).zip(logits).map(weigh).filter(|candidate| candidate.weight > 0.0).collect();
+    let total = total_weight(&candidates);
+    candidates.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight));
+    candidates.truncate(count);
+    candidates.iter_mut().for_each(|candidate| candidate.weight /= total);
+    candidates
+}
+
+fn total_weight(candidates: &[Candidate]) -> f64 {
+    candidates.iter().map(|candidate| candidate.weight).sum()
 }
 
 /// Keeps the fewest likeliest candidates whose share reaches `top_p`.
-fn keep_nucleus(candidates: &mut Vec<(u32, f64)>, top_p: f64) {
-    let total = mass(candidates);
-    // Together, those under this weight hold less than the share to be dropped, so they need no sorting.
+fn keep_nucleus(candidates: &mut Vec<Candidate>, top_p: f64) {
+    let total = total_weight(candidates);
+    // Together, the candidates under this weight hold less than the share to be dropped, so they need no sorting.
     let floor = (1.0 - top_p) * total / candidates.len() as f64;
-    candidates.retain(|&(_, weight)| weight >= floor);
-    candidates.sort_by(|a, b| b.1.total_cmp(&a.1));
+    candidates.retain(|candidate| candidate.weight >= floor);
+    candidates.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut wanted = top_p * total;
-    candidates.retain(|(_, weight)| {
-        let needed = wanted > 0.0;
-        wanted -= weight;
-        needed
+    candidates.retain(|candidate| {
+        let is_needed = wanted > 0.0;
+        wanted -= candidate.weight;
+        is_needed
     });
 }
 

@@ -10,7 +10,7 @@ use llguidance::{JsonCompileOptions, Matcher, ParserFactory};
 use serde_json::Value;
 use tokenizers::Tokenizer;
 
-use super::config::Config;
+use super::config::LlamaConfig;
 use super::files::read_text;
 use crate::model::builtin::safetensors::damaged;
 
@@ -21,14 +21,14 @@ pub struct Vocabulary {
     tokenizer: Tokenizer,
     /// The bytes of each token. A control token's begin with `TokTrie::SPECIAL_TOKEN_MARKER`.
     bytes: Vec<Vec<u8>>,
-    controls: Vec<String>,
-    ends: Vec<u32>,
+    control_tokens: Vec<String>,
+    end_tokens: Vec<u32>,
     /// Built on first use, since few calls ask for a schema.
-    grammars: OnceLock<Result<ParserFactory, String>>,
+    grammars: OnceLock<Result<ParserFactory>>,
 }
 
 impl Vocabulary {
-    pub fn load(path: &Path, config: &Config, end_token: Option<&str>) -> Result<Self> {
+    pub fn load(path: &Path, config: &LlamaConfig, end_token: Option<&str>) -> Result<Self> {
         let text = read_text(path)?;
         let mut tokenizer =
             Tokenizer::from_bytes(&text).map_err(|e| anyhow!(e)).with_context(|| damaged(path))?;
@@ -40,26 +40,25 @@ impl Vocabulary {
 
         let named =
             end_token.into_iter().chain(["<|endoftext|>"]).filter_map(|name| tokenizer.token_to_id(name));
-        let mut ends: Vec<_> = named.chain(config.end_tokens.iter().copied()).collect();
-        ends.retain(|&id| (id as usize) < bytes.len());
-        ensure!(!ends.is_empty(), "it names no token that ends a reply; choose another model");
+        let mut end_tokens: Vec<_> = named.chain(config.end_tokens.iter().copied()).collect();
+        end_tokens.retain(|&id| (id as usize) < bytes.len());
+        ensure!(!end_tokens.is_empty(), "it names no token that ends a reply; choose another model");
         let added = tokenizer.get_added_tokens_decoder().into_values();
-        let controls = added.filter(|token| token.special).map(|token| token.content).collect();
-        Ok(Self { tokenizer, bytes, controls, ends, grammars: OnceLock::new() })
+        let control_tokens = added.filter(|token| token.special).map(|token| token.content).collect();
+        Ok(Self { tokenizer, bytes, control_tokens, end_tokens, grammars: OnceLock::new() })
     }
 
     /// Marks a message so that `encode` reads the likes of `<|im_end|>` in it as plain text.
     pub fn escape(&self, text: &str) -> String {
-        self.controls.iter().fold(text.to_owned(), |text, control| {
-            let mut rest = control.chars();
-            match rest.next() {
-                Some(first) => text.replace(control, &format!("{first}{SEAM}{}", rest.as_str())),
-                None => text,
-            }
-        })
+        let mut escaped = text.to_owned();
+        for token in self.control_tokens.iter().filter(|token| !token.is_empty()) {
+            let (first, rest) = token.split_at(token.ceil_char_boundary(1));
+            escaped = escaped.replace(token, &format!("{first}{SEAM}{rest}"));
+        }
+        escaped
     }
 
-    /// Adds no tokens of its own: the chat template has placed them.
+    /// Tokenises `prompt`. No control tokens are added, since the chat template has placed them.
     pub fn encode(&self, prompt: &str) -> Result<Vec<u32>> {
         let mut tokens = Vec::new();
         for part in prompt.split(SEAM) {
@@ -69,18 +68,20 @@ impl Vocabulary {
     }
 
     pub fn ends_reply(&self, token: u32) -> bool {
-        self.ends.contains(&token)
+        self.end_tokens.contains(&token)
     }
 
-    /// Empty for a control token. It may begin or end inside a character.
+    /// The bytes of `token`, which may begin or end inside a character. A control token has none.
     pub fn bytes(&self, token: u32) -> &[u8] {
-        let bytes = self.bytes.get(token as usize);
-        bytes.filter(|bytes| bytes.first() != Some(&TokTrie::SPECIAL_TOKEN_MARKER)).map_or(&[], Vec::as_slice)
+        match self.bytes.get(token as usize) {
+            Some(bytes) if bytes.first() != Some(&TokTrie::SPECIAL_TOKEN_MARKER) => bytes,
+            _ => &[],
+        }
     }
 
-    /// Follows a reply token by token, and says which may come next.
+    /// Makes a matcher that follows a reply token by token, and says which tokens `schema` allows next.
     pub fn matcher(&self, schema: &Value) -> Result<Matcher> {
-        let grammars = self.grammars.get_or_init(|| self.grammars().map_err(|error| error.to_string()));
+        let grammars = self.grammars.get_or_init(|| self.build_grammars());
         let grammars = grammars.as_ref().map_err(|error| anyhow!("{error}"))?;
         ensure!(schema.is_object(), "it is not an object");
         // One fixed layout: given a choice of white space, a small model writes nothing else.
@@ -95,8 +96,8 @@ impl Vocabulary {
         Ok(Matcher::new(Ok(grammars.create_parser(TopLevelGrammar::from_json_schema(schema))?)))
     }
 
-    fn grammars(&self) -> Result<ParserFactory> {
-        let info = TokRxInfo::new(self.bytes.len() as u32, *self.ends.first().context("no end token")?);
+    fn build_grammars(&self) -> Result<ParserFactory> {
+        let info = TokRxInfo::new(self.bytes.len() as u32, *self.end_tokens.first().context("no end token")?);
         let tokens: TokEnv = Arc::new(ApproximateTokEnv::new(TokTrie::from(&info, &self.bytes)));
         let mut grammars = ParserFactory::new_simple(&tokens)?;
         grammars.quiet();

@@ -63,7 +63,7 @@ struct Charges(Mutex<Vec<Charge>>);
 
 impl Meter for Charges {
     fn admit(&self) -> BoxFuture<'_, bool> {
-        async { true }.boxed()
+        Box::pin(async { true })
     }
 
     fn charge(&self, charge: Charge) {
@@ -131,8 +131,8 @@ fn an_unknown_server_gets_the_nearest_name() {
     let client = Caller::with("", "builtin", TempDir::new().unwrap());
     let check = |spec: &str| client.models.check(&spec.parse().unwrap(), Thinking::Default);
     assert_eq!(check("groq:m"), Ok(()));
-    assert!(check("olama:llama3:70b").unwrap_err().contains("did you mean `ollama:llama3:70b`?"));
-    assert!(check("llama3:70b").unwrap_err().contains("as in `ollama:llama3:70b`"));
+    assert!(check("olama:llama3:70b").unwrap_err().to_string().contains("did you mean `ollama:llama3:70b`?"));
+    assert!(check("llama3:70b").unwrap_err().to_string().contains("as in `ollama:llama3:70b`"));
 }
 
 #[test]
@@ -152,7 +152,7 @@ fn bad_settings_are_refused_with_the_next_step() {
         ("[groq]\nprice = { input = -1, output = 1 }", "zero or more"),
         ("[ollama]\nbody.options.temperature = 0", "--temperature"),
     ] {
-        let error = Client::new(&toml::from_str(table).unwrap(), PathBuf::new()).err().unwrap();
+        let error = Client::new(&toml::from_str(table).unwrap(), PathBuf::new()).err().unwrap().to_string();
         assert!(
             error.starts_with("[servers.") && error.contains(hint) && !error.contains("hunter2"),
             "{error}"

@@ -51,7 +51,14 @@ async fn a_server_without_the_switch_is_not_called() {
         &["cannot set thinking to off"],
     );
     let caller = Caller::new(&server, "like = 'anthropic'");
-    assert!(caller.models.check(&caller.spec, Thinking::Low).unwrap_err().contains("choose default or on"));
+    assert!(
+        caller
+            .models
+            .check(&caller.spec, Thinking::Low)
+            .unwrap_err()
+            .to_string()
+            .contains("choose default or on")
+    );
     assert!(caller.models.check(&"builtin".parse().unwrap(), Thinking::On).is_err());
     assert_eq!(server.calls().len(), 0);
 }

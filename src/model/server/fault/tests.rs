@@ -1,3 +1,5 @@
+//! Faults as servers word them.
+
 use serde_json::json;
 
 use super::*;
@@ -5,7 +7,7 @@ use super::*;
 fn respond(status: u16, headers: &[(&'static str, &str)], body: &Value) -> Fault {
     let headers =
         headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-    Fault::response(status, &headers, body.as_str().map_or(body.to_string(), Into::into).as_bytes())
+    Fault::from_response(status, &headers, body.as_str().map_or(body.to_string(), Into::into).as_bytes())
 }
 
 fn error(code: &str, message: &str) -> Value {
@@ -18,32 +20,48 @@ fn each_documented_failure_has_its_kind() {
         (
             429,
             error("rate_limit_exceeded", "Slow down. Upgrade at example.org/settings/billing"),
-            Kind::Crowded,
+            FaultKind::Overloaded,
         ),
-        (429, json!({"error": {"type": "insufficient_quota", "message": "No."}}), Kind::Credit),
-        (429, error("project_spend_limit_exceeded", ""), Kind::Credit),
-        (429, json!({"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}), Kind::Credit),
-        (400, error("", "You have reached your specified API usage limits."), Kind::Credit),
-        (402, error("", "This request requires more credits, or fewer max_tokens."), Kind::Credit),
-        (413, error("rate_limit_exceeded", "Request too large for tokens per minute"), Kind::TooLarge(None)),
-        (401, json!("Unauthorized"), Kind::Key),
-        (403, error("", "Your input was flagged"), Kind::BadRequest),
-        (403, error("", "Request blocked, flagged input: which country is largest?"), Kind::BadRequest),
-        (400, error("model_decommissioned", "Gone."), Kind::NoModel),
-        (404, error("model_not_found", ""), Kind::NoModel),
-        (404, json!({"error": "model 'x' not found"}), Kind::NoModel),
-        (404, json!({"object": "error", "message": "The model `x` does not exist."}), Kind::NoModel),
-        (404, json!({"detail": "Not Found"}), Kind::NoRoute),
-        (404, error("", "No endpoints found that can handle the requested parameters."), Kind::Unsupported),
-        (503, json!({"error": {"code": 503, "type": "unavailable_error", "message": "Wait"}}), Kind::Loading),
-        (503, json!({"error": "server busy, please try again"}), Kind::Passing),
-        (500, error("", "Context size has been exceeded."), Kind::Crowded),
-        (529, json!({"error": {"type": "overloaded_error"}}), Kind::Passing),
-        (502, json!("<html>Bad gateway</html>"), Kind::Passing),
-        (408, json!(""), Kind::Passing),
-        (409, json!(""), Kind::Passing),
-        (400, json!("no"), Kind::BadRequest),
-        (307, json!(""), Kind::Redirect),
+        (429, json!({"error": {"type": "insufficient_quota", "message": "No."}}), FaultKind::Credit),
+        (429, error("project_spend_limit_exceeded", ""), FaultKind::Credit),
+        (
+            429,
+            json!({"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}),
+            FaultKind::Credit,
+        ),
+        (400, error("", "You have reached your specified API usage limits."), FaultKind::Credit),
+        (402, error("", "This request requires more credits, or fewer max_tokens."), FaultKind::Credit),
+        (
+            413,
+            error("rate_limit_exceeded", "Request too large for tokens per minute"),
+            FaultKind::TooLarge(None),
+        ),
+        (401, json!("Unauthorized"), FaultKind::Key),
+        (403, error("", "Your input was flagged"), FaultKind::BadRequest),
+        (403, error("", "Request blocked, flagged input: which country is largest?"), FaultKind::BadRequest),
+        (400, error("model_decommissioned", "Gone."), FaultKind::NoModel),
+        (404, error("model_not_found", ""), FaultKind::NoModel),
+        (404, json!({"error": "model 'x' not found"}), FaultKind::NoModel),
+        (404, json!({"object": "error", "message": "The model `x` does not exist."}), FaultKind::NoModel),
+        (404, json!({"detail": "Not Found"}), FaultKind::NoRoute),
+        (
+            404,
+            error("", "No endpoints found that can handle the requested parameters."),
+            FaultKind::Unsupported,
+        ),
+        (
+            503,
+            json!({"error": {"code": 503, "type": "unavailable_error", "message": "Wait"}}),
+            FaultKind::Loading,
+        ),
+        (503, json!({"error": "server busy, please try again"}), FaultKind::Transient),
+        (500, error("", "Context size has been exceeded."), FaultKind::Overloaded),
+        (529, json!({"error": {"type": "overloaded_error"}}), FaultKind::Transient),
+        (502, json!("<html>Bad gateway</html>"), FaultKind::Transient),
+        (408, json!(""), FaultKind::Transient),
+        (409, json!(""), FaultKind::Transient),
+        (400, json!("no"), FaultKind::BadRequest),
+        (307, json!(""), FaultKind::Redirect),
     ] {
         assert_eq!(respond(status, &[], &body).kind, kind, "{status} {body}");
     }
@@ -52,15 +70,15 @@ fn each_documented_failure_has_its_kind() {
 #[test]
 fn an_error_inside_a_200_follows_the_rule_for_its_code() {
     for (body, kind) in [
-        (json!({"error": {"code": 429, "message": "x"}}), Kind::Crowded),
-        (json!({"error": {"code": "402", "message": "x"}}), Kind::Credit),
-        (json!({"code": 400, "message": "x"}), Kind::BadRequest),
-        (json!({"error": {"code": 502, "message": "x"}}), Kind::Passing),
-        (json!({"error": {"code": "invalid_api_key", "type": "invalid_request_error"}}), Kind::Key),
-        (json!({"error": {"type": "invalid_request_error", "message": "x"}}), Kind::BadRequest),
-        (error("rate_limit_exceeded", "x"), Kind::Crowded),
-        (error("server_error", "x"), Kind::Passing),
-        (json!({"error": "x"}), Kind::Passing),
+        (json!({"error": {"code": 429, "message": "x"}}), FaultKind::Overloaded),
+        (json!({"error": {"code": "402", "message": "x"}}), FaultKind::Credit),
+        (json!({"code": 400, "message": "x"}), FaultKind::BadRequest),
+        (json!({"error": {"code": 502, "message": "x"}}), FaultKind::Transient),
+        (json!({"error": {"code": "invalid_api_key", "type": "invalid_request_error"}}), FaultKind::Key),
+        (json!({"error": {"type": "invalid_request_error", "message": "x"}}), FaultKind::BadRequest),
+        (error("rate_limit_exceeded", "x"), FaultKind::Overloaded),
+        (error("server_error", "x"), FaultKind::Transient),
+        (json!({"error": "x"}), FaultKind::Transient),
     ] {
         assert_eq!(Fault::from(StreamError::Reported(body.clone())).kind, kind, "{body}");
     }
@@ -115,7 +133,7 @@ fn overflows_give_up_their_numbers() {
     ] {
         // Together's status for it is 403.
         for status in [400, 403] {
-            let Kind::Overflow(overflow) = respond(status, &[], &error("", &message)).kind else {
+            let FaultKind::Overflow(overflow) = respond(status, &[], &error("", &message)).kind else {
                 panic!("{message}")
             };
             assert_eq!((overflow.window, overflow.prompt), (window, prompt), "{message}");
@@ -137,19 +155,19 @@ fn headers_say_whether_and_when_to_retry() {
     for useless in [("x-ratelimit-reset", "1800000000000"), ("retry-after", "-1"), ("retry-after", "NaN")] {
         assert_eq!(wait(&[useless]), None);
     }
-    assert_eq!(respond(500, &[("x-should-retry", "false")], &json!("")).kind, Kind::BadRequest);
-    assert_eq!(respond(400, &[("x-should-retry", "true")], &json!("")).kind, Kind::Passing);
+    assert_eq!(respond(500, &[("x-should-retry", "false")], &json!("")).kind, FaultKind::BadRequest);
+    assert_eq!(respond(400, &[("x-should-retry", "true")], &json!("")).kind, FaultKind::Transient);
 }
 
 #[test]
 fn a_validation_report_does_not_repeat_the_request() {
     let body =
         json!({"detail": [{"loc": ["body", "seed"], "msg": "not allowed", "input": {"temperature": 1}}]});
-    assert_eq!(respond(422, &[], &body).words, r#"HTTP 422, ["body","seed"]: not allowed"#);
+    assert_eq!(respond(422, &[], &body).message, r#"HTTP 422, ["body","seed"]: not allowed"#);
 }
 
 #[test]
 fn a_wait_in_milliseconds_is_a_rate_limit_and_no_lack_of_credit() {
     let fault = respond(429, &[], &error("", "You exceeded your current quota. Please retry in 850.3ms."));
-    assert_eq!((fault.kind, fault.wait.map(|wait| wait.as_millis())), (Kind::Crowded, Some(850)));
+    assert_eq!((fault.kind, fault.wait.map(|wait| wait.as_millis())), (FaultKind::Overloaded, Some(850)));
 }

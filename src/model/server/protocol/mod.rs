@@ -12,10 +12,10 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use super::Server;
-use super::listing::{self, Entry};
+use super::listing::{self, ModelInfo};
 use super::profile::Profile;
 use crate::model::address::Address;
-use crate::model::exchange::TOP_TOKENS;
+use crate::model::request::TOP_TOKENS;
 use crate::model::stream::{Chunk, Framing};
 use crate::model::{Fields, Message, Thinking};
 
@@ -23,7 +23,7 @@ use crate::model::{Fields, Message, Thinking};
 macro_rules! protocols {
     ($($module:ident::$protocol:ident,)*) => {
         $(pub mod $module;)*
-        pub const PROTOCOLS: &[&dyn Protocol] = &[$(&$module::$protocol),*];
+        const PROTOCOLS: &[&dyn Protocol] = &[$(&$module::$protocol),*];
     };
 }
 
@@ -32,8 +32,19 @@ protocols! {
     ollama::Ollama,
 }
 
+/// Whether any protocol sends the token cap or the reply's JSON schema under this name of its own.
+pub fn is_cap_or_schema(field: &str) -> bool {
+    PROTOCOLS
+        .iter()
+        .any(|protocol| protocol.fixed_cap_field() == Some(field) || protocol.schema_field() == field)
+}
+
 /// The protocol of a server whose settings name none.
-pub const DEFAULT: &dyn Protocol = &openai::OpenAi;
+impl Default for &'static dyn Protocol {
+    fn default() -> Self {
+        &openai::OpenAi
+    }
+}
 
 /// The name of the reply's JSON schema in [`Parameters::fields`], in the `omit` setting and among refused fields.
 pub const SCHEMA: &str = "response_format";
@@ -57,7 +68,7 @@ pub trait Protocol: std::fmt::Debug + Sync {
     }
 
     /// Reads the answer from [`Self::models_url`]. Returns `None` if it is no list of models.
-    fn read_models(&self, list: &Value) -> Option<Vec<Entry>> {
+    fn read_models(&self, list: &Value) -> Option<Vec<ModelInfo>> {
         listing::read(list)
     }
 
@@ -136,7 +147,7 @@ pub trait Protocol: std::fmt::Debug + Sync {
         profile: &'a Profile,
         model: &'a str,
     ) -> BoxFuture<'a, Option<u32>> {
-        Box::pin(ready(profile.settings.window.or_else(|| profile.entry(model)?.window)))
+        Box::pin(ready(profile.settings.window.or_else(|| profile.model(model)?.window)))
     }
 
     /// Examines a server that has just listed its models.

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 use super::{Examination, Parameters, Protocol, SCHEMA, SilentCut};
 use crate::model::address::Address;
 use crate::model::server::Server;
-use crate::model::server::fault::Kind;
+use crate::model::server::fault::FaultKind;
 use crate::model::server::profile::Profile;
 use crate::model::server::settings::merge;
-use crate::model::stream::{Chunk, Counts, Framing, Text};
+use crate::model::stream::{Chunk, ReportedUsage, Framing, JsonText};
 use crate::model::{Fields, Thinking};
 
 /// The first version that obeys `truncate` and `shift`.
@@ -33,11 +33,11 @@ pub struct Ollama;
 #[derive(Deserialize)]
 struct Line<'a> {
     #[serde(borrow, default)]
-    model: Text<'a>,
+    model: JsonText<'a>,
     message: Option<LineMessage<'a>>,
     done: Option<bool>,
     #[serde(default)]
-    done_reason: Text<'a>,
+    done_reason: JsonText<'a>,
     prompt_eval_count: Option<u32>,
     eval_count: Option<u32>,
     error: Option<IgnoredAny>,
@@ -47,8 +47,8 @@ struct Line<'a> {
 #[serde(default)]
 struct LineMessage<'a> {
     #[serde(borrow)]
-    content: Text<'a>,
-    thinking: Text<'a>,
+    content: JsonText<'a>,
+    thinking: JsonText<'a>,
 }
 
 impl Protocol for Ollama {
@@ -107,7 +107,7 @@ impl Protocol for Ollama {
     fn read_chunk<'a>(&self, json: &'a str) -> serde_json::Result<Chunk<'a>> {
         let line: Line = serde_json::from_str(json)?;
         let message = line.message.unwrap_or_default();
-        let counts = Counts::of_tokens(line.prompt_eval_count, line.eval_count);
+        let usage = ReportedUsage::of_tokens(line.prompt_eval_count, line.eval_count);
         let mut chunk = Chunk {
             content: message.content,
             reasoning: message.thinking,
@@ -116,8 +116,8 @@ impl Protocol for Ollama {
             is_last: line.done == Some(true),
             ..Chunk::default()
         };
-        if counts.says_something() {
-            chunk.counts = Some(Box::new(counts));
+        if usage.has_counts() {
+            chunk.usage = Some(Box::new(usage));
         }
         if line.error.is_some() {
             chunk.error = Some(serde_json::from_str(json)?);
@@ -156,7 +156,7 @@ impl Protocol for Ollama {
         Box::pin(async move {
             let answer = match server.ask(base.route("/api/version"), None).await {
                 Ok(answer) => answer,
-                Err(fault) if matches!(fault.kind, Kind::Silent | Kind::Passing) => {
+                Err(fault) if matches!(fault.kind, FaultKind::TimedOut | FaultKind::Transient) => {
                     return Examination::Sound;
                 }
                 Err(_) => return Examination::OtherProtocol,

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::{Parameters, Protocol, SCHEMA};
 use crate::model::Fields;
 use crate::model::server::settings::merge;
-use crate::model::stream::{Chunk, Counts, Text};
+use crate::model::stream::{Chunk, ReportedUsage, JsonText};
 
 #[derive(Debug)]
 pub struct OpenAi;
@@ -46,17 +46,17 @@ pub fn body(parameters: Parameters<'_>, remove_refused: &mut dyn FnMut(&mut Fiel
 }
 
 pub fn read_chunk(json: &str) -> serde_json::Result<Chunk<'_>> {
-    let event: Event = serde_json::from_str(json)?;
+    let raw: ChatChunk = serde_json::from_str(json)?;
     let mut chunk = Chunk::default();
-    if let Some(pointer) = event.error_pointer() {
+    if let Some(pointer) = raw.error_pointer() {
         let whole: Value = serde_json::from_str(json)?;
         chunk.error = whole.pointer(pointer).cloned().map(Box::new);
     }
-    let groq_usage = event.x_groq.and_then(|groq| groq.usage);
-    chunk.counts = [event.usage, groq_usage].into_iter().flatten().find(|counts| counts.says_something());
-    chunk.model = event.model;
+    let groq_usage = raw.x_groq.and_then(|groq| groq.usage);
+    chunk.usage = [raw.usage, groq_usage].into_iter().flatten().find(|usage| usage.has_counts());
+    chunk.model = raw.model;
 
-    let Some(First(Some(choice))) = event.choices else { return Ok(chunk) };
+    let Some(First(Some(choice))) = raw.choices else { return Ok(chunk) };
     chunk.finish_reason = choice.finish_reason;
     let delta = match (choice.delta, choice.message) {
         (Some(delta), _) => delta,
@@ -73,20 +73,20 @@ pub fn read_chunk(json: &str) -> serde_json::Result<Chunk<'_>> {
 /// The JSON of one event of a stream, or the whole body from a server that does not stream.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Event<'a> {
+struct ChatChunk<'a> {
     #[serde(borrow)]
-    model: Text<'a>,
-    object: Text<'a>,
+    model: JsonText<'a>,
+    object: JsonText<'a>,
     choices: Option<First<Choice<'a>>>,
-    usage: Option<Box<Counts>>,
+    usage: Option<Box<ReportedUsage>>,
     error: Option<IgnoredAny>,
     /// Old versions of vLLM put an error's text here.
     message: Option<Box<Value>>,
     x_groq: Option<Groq>,
 }
 
-impl Event<'_> {
-    /// The JSON pointer to the part of the event that reports a failure, if any does.
+impl ChatChunk<'_> {
+    /// The JSON pointer to the part of the chunk that reports a failure, if any does.
     fn error_pointer(&self) -> Option<&'static str> {
         let message = self.message.as_deref().and_then(Value::as_str).unwrap_or_default();
         let is_bare_message = self.choices.is_none() && !message.is_empty();
@@ -109,7 +109,7 @@ struct Choice<'a> {
     delta: Option<Delta<'a>>,
     /// A server that does not stream sends this in place of `delta`.
     message: Option<Box<Delta<'a>>>,
-    finish_reason: Text<'a>,
+    finish_reason: JsonText<'a>,
     error: Option<IgnoredAny>,
 }
 
@@ -118,23 +118,23 @@ struct Choice<'a> {
 struct Delta<'a> {
     #[serde(borrow)]
     content: Option<Content<'a>>,
-    refusal: Text<'a>,
-    reasoning: Text<'a>,
-    reasoning_content: Text<'a>,
-    thinking: Text<'a>,
+    refusal: JsonText<'a>,
+    reasoning: JsonText<'a>,
+    reasoning_content: JsonText<'a>,
+    thinking: JsonText<'a>,
 }
 
 #[derive(Deserialize)]
 struct Groq {
-    usage: Option<Box<Counts>>,
+    usage: Option<Box<ReportedUsage>>,
     error: Option<IgnoredAny>,
 }
 
 /// A delta's `content`: a string, or from Mistral a list of parts of which some are thinking.
 #[derive(Default)]
 struct Content<'a> {
-    text: Text<'a>,
-    thinking: Text<'a>,
+    text: JsonText<'a>,
+    thinking: JsonText<'a>,
 }
 
 #[derive(Deserialize)]
@@ -160,11 +160,11 @@ impl<'de> Visitor<'de> for ContentVisitor {
     }
 
     fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Content<'de>, E> {
-        Ok(Content { text: Text::new(text), ..Content::default() })
+        Ok(Content { text: JsonText::new(text), ..Content::default() })
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Content<'de>, E> {
-        Ok(Content { text: Text::new(text.to_owned()), ..Content::default() })
+        Ok(Content { text: JsonText::new(text.to_owned()), ..Content::default() })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<Content<'de>, A::Error> {
@@ -180,7 +180,7 @@ impl<'de> Visitor<'de> for ContentVisitor {
                 _ => {}
             }
         }
-        Ok(Content { text: Text::new(text), thinking: Text::new(thinking) })
+        Ok(Content { text: JsonText::new(text), thinking: JsonText::new(thinking) })
     }
 }
 

@@ -2,10 +2,11 @@
 
 use super::{Block, LANES, Tile};
 
-/// Inputs that are multiplied at once, so that each load of weights serves them all.
+/// How many inputs are multiplied at once, so that each load of weights serves them all.
 const TOGETHER: usize = 4;
 
-/// Only [`Kernel::available`] makes one that needs more than any processor has.
+/// A form of the loop that this processor can run. Only [`Kernel::available`] makes a kernel that needs an
+/// extension, which the `unsafe` calls rely on.
 #[derive(Clone, Copy, Debug)]
 pub struct Kernel(Instructions);
 
@@ -23,7 +24,7 @@ enum Instructions {
 impl Kernel {
     pub const PORTABLE: Self = Self(Instructions::Portable);
 
-    /// Those that this processor can run, the fastest first.
+    /// The kernels that this processor can run, the fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
         let all = [
             #[cfg(target_arch = "x86_64")]
@@ -41,7 +42,7 @@ impl Kernel {
         Self::available().next().unwrap_or(Self::PORTABLE)
     }
 
-    /// `inputs` are rows as long as `tiles`, one for each of `products`.
+    /// Multiplies one strip of `tiles` by each row of `inputs`, and puts the results in `products`.
     pub fn multiply(self, tiles: &[Tile], inputs: &[Block], products: &mut [[f32; LANES]]) {
         let mut rows = inputs.chunks_exact(tiles.len());
         let mut next = || rows.next().expect("there is an input for each product");

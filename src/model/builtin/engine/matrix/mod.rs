@@ -33,13 +33,14 @@ struct Tile {
 struct Block {
     steps: [[i8; STEP]; STEPS],
     scale: f32,
-    /// Of its bytes.
+    /// The sum of the block's bytes.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     sum: i32,
 }
 
 impl Block {
-    fn of(numbers: &[f32; BLOCK]) -> Self {
+    /// Rounds numbers to bytes that share a scale.
+    fn quantise(numbers: &[f32; BLOCK]) -> Self {
         // Magnitudes are ordered as their bits are, and a maximum of integers vectorises.
         let largest = f32::from_bits(numbers.iter().fold(0, |bits, number| number.abs().to_bits().max(bits)));
         let scale = largest / 127.0;
@@ -52,34 +53,30 @@ impl Block {
 }
 
 fn blocks(row: &[f32]) -> impl Iterator<Item = Block> {
-    row.as_chunks().0.iter().map(Block::of)
+    row.as_chunks().0.iter().map(Block::quantise)
 }
 
 pub struct Matrix {
-    /// Those of the first [`LANES`] rows from left to right, then those of the next.
+    /// The tiles of the first [`LANES`] rows from left to right, then the tiles of the next rows.
     tiles: Vec<Tile>,
     rows: usize,
-    /// In blocks.
+    /// The length of a row, in blocks.
     width: usize,
     kernel: Kernel,
 }
 
 impl Matrix {
-    /// An empty one for rows of `columns` numbers, a multiple of [`BLOCK`].
+    /// Makes an empty matrix for rows of `columns` numbers, a multiple of [`BLOCK`].
     pub fn with_room(rows: usize, columns: usize) -> Self {
         let width = columns / BLOCK;
-        Self {
-            tiles: Vec::with_capacity(rows.div_ceil(LANES) * width),
-            rows: 0,
-            width,
-            kernel: Kernel::best(),
-        }
+        let tiles = Vec::with_capacity(rows.div_ceil(LANES) * width);
+        Self { tiles, rows: 0, width, kernel: Kernel::best() }
     }
 
     pub fn push_row(&mut self, row: &[f32]) {
         let (first, lane) = (self.rows / LANES * self.width, self.rows % LANES);
-        self.tiles
-            .resize(first + self.width, Tile { steps: [[[0; STEP]; LANES]; STEPS], scales: [0.0; LANES] });
+        let zeros = Tile { steps: [[[0; STEP]; LANES]; STEPS], scales: [0.0; LANES] };
+        self.tiles.resize(first + self.width, zeros);
         for (tile, block) in self.tiles[first..].iter_mut().zip(blocks(row)) {
             tile.scales[lane] = block.scale;
             for (lanes, bytes) in tile.steps.iter_mut().zip(block.steps) {
@@ -92,10 +89,8 @@ impl Matrix {
     pub fn row(&self, row: usize) -> impl Iterator<Item = f32> {
         let (tiles, lane) = (&self.tiles[row / LANES * self.width..][..self.width], row % LANES);
         tiles.iter().flat_map(move |tile| {
-            tile.steps
-                .iter()
-                .flat_map(move |lanes| lanes[lane])
-                .map(move |byte| f32::from(byte) * tile.scales[lane])
+            let bytes = tile.steps.iter().flat_map(move |lanes| lanes[lane]);
+            bytes.map(move |byte| f32::from(byte) * tile.scales[lane])
         })
     }
 
@@ -106,6 +101,7 @@ impl Matrix {
         let mut products = vec![[0.0; LANES]; self.tiles.len() / self.width * count];
         let strips = self.tiles.par_chunks(self.width).zip(products.par_chunks_mut(count));
         strips.for_each(|(tiles, products)| self.kernel.multiply(tiles, &inputs, products));
+        // The products lie by strip of rows, and the result must lie by input.
         let mut by_input = Vec::with_capacity(count * (self.rows + LANES));
         for input in 0..count {
             products[input..].iter().step_by(count).for_each(|lanes| by_input.extend_from_slice(lanes));

@@ -1,3 +1,5 @@
+//! The engine on a tiny model with random weights.
+
 mod real_model;
 mod tiny;
 
@@ -48,13 +50,17 @@ fn assert_obeys_judge_schema(completion: &Completion) {
 }
 
 /// A newly started engine that is offline and keeps everything beside the model.
-fn engine(tiny: &Tiny) -> Engine {
+fn engine(tiny: &Tiny) -> BuiltinEngine {
     let hub = Hub::from_variables(|name| (name == "HF_HUB_OFFLINE").then(|| "1".into()), tiny.home());
-    Engine { hub, loaded: Arc::default() }
+    BuiltinEngine { hub, loaded: Arc::default() }
 }
 
 /// The completion and its statuses. The streamed text must add up to the reply.
-async fn watch(engine: &Engine, model: &str, request: &Request) -> Result<(Completion, String), ModelError> {
+async fn watch(
+    engine: &BuiltinEngine,
+    model: &str,
+    request: &Request,
+) -> Result<(Completion, String), ModelError> {
     let (mut streamed, mut statuses) = (String::new(), String::new());
     let mut hear = |progress: Progress<'_>| match progress {
         Progress::Reply(text) => streamed += text,
@@ -69,8 +75,8 @@ async fn ask(tiny: &Tiny, request: &Request) -> Result<Completion, ModelError> {
     Ok(watch(&engine(tiny), &tiny.folder(), request).await?.0)
 }
 
-async fn files(tiny: &Tiny) -> Files {
-    Files::gather(&engine(tiny).hub, &tiny.folder(), &mut |_| ()).await.unwrap()
+async fn files(tiny: &Tiny) -> ModelFiles {
+    ModelFiles::gather(&engine(tiny).hub, &tiny.folder(), &mut |_| ()).await.unwrap()
 }
 
 #[tokio::test]
@@ -79,7 +85,7 @@ async fn reading_in_batches_agrees_with_reading_token_by_token() {
     let (files, (listener, _events)) = (files(&tiny).await, Listener::new());
     let network = Llama::load(&files, &listener).unwrap();
     let logits = |tokens: &[u32], batch: usize| {
-        let mut memory = network.blank_memory();
+        let mut memory = network.empty_sequence();
         let all: Vec<_> =
             tokens.chunks(batch).map(|part| network.read(part, &mut memory, |_| Ok(()))).collect();
         all.into_iter().next_back().unwrap().unwrap()
@@ -226,7 +232,7 @@ async fn a_sharded_model_comes_from_the_hub_once() {
     });
     let hub = Hub::from_variables(|name| (name == "HF_ENDPOINT").then(|| server.origin()), tiny.home());
     let (online, statuses) =
-        watch(&Engine { hub, ..engine(&tiny) }, "owner/tiny", &asking("Hi")).await.unwrap();
+        watch(&BuiltinEngine { hub, ..engine(&tiny) }, "owner/tiny", &asking("Hi")).await.unwrap();
     assert!(statuses.contains(r#"Downloading { what: "tiny (a.safetensors)", done: 0, total: Some("#));
     let (offline, _) = watch(&engine(&tiny), "owner/tiny", &asking("Hi")).await.unwrap();
     assert_eq!([&online.reply, &offline.reply], [&expected, &expected]);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Engine, Request, asking, assert_obeys_judge_schema, judge_schema, watch};
+use super::{BuiltinEngine, Request, asking, assert_obeys_judge_schema, judge_schema, watch};
 use crate::model::http;
 
 const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
@@ -53,7 +53,7 @@ async fn greedy_replies_open_as_the_reference_does() {
         "Repeat this exactly: π ≈ 3.14159 → 円周率",
         &long,
     ];
-    let engine = Engine::new();
+    let engine = BuiltinEngine::default();
     for prompt in prompts {
         let request = asking(prompt);
         let (ours, theirs) = (watch(&engine, MODEL, &request).await.unwrap().0, reference(&request).await);
@@ -74,5 +74,5 @@ async fn greedy_replies_open_as_the_reference_does() {
 async fn the_reply_obeys_a_schema() {
     let prompt = "Which techniques does this story use? 1. An atom is like a tiny solar system.";
     let request = Request { schema: Some(judge_schema()), max_tokens: 200, ..asking(prompt) };
-    assert_obeys_judge_schema(&watch(&Engine::new(), MODEL, &request).await.unwrap().0);
+    assert_obeys_judge_schema(&watch(&BuiltinEngine::default(), MODEL, &request).await.unwrap().0);
 }

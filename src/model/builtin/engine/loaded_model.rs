@@ -4,35 +4,36 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::chat::ChatTemplate;
-use super::files::Files;
+use super::files::ModelFiles;
 use super::listener::Listener;
-use super::llama::{Llama, Memory};
+use super::llama::{Llama, Sequence};
 use super::sampler::{Sampler, likeliest};
 use super::vocabulary::Vocabulary;
-use crate::model::exchange::TOP_TOKENS;
-use crate::model::repeats::{REPEATED_ITSELF, repeats_itself};
+use crate::model::completion::REPEATED_ITSELF;
+use crate::model::repeats::repeats_itself;
+use crate::model::request::TOP_TOKENS;
 use crate::model::{BRIEF, Completion, Finish, ModelError, Request, Status, TooLong, Usage};
 
 /// The most prompt tokens read at once. Their numbers stay in a core's cache while the weights pass by.
 const BATCH: usize = 128;
 
-pub struct Model {
+pub struct LoadedModel {
     pub name: String,
     template: ChatTemplate,
     vocabulary: Vocabulary,
     network: Llama,
-    /// What the last brief call read. The next often begins with the same text.
-    memory: Option<Memory>,
+    /// What the last brief call read. The next call often begins with the same text.
+    sequence: Option<Sequence>,
 }
 
-impl Model {
-    pub fn load(name: &str, files: &Files, listener: &Listener) -> Result<Self> {
+impl LoadedModel {
+    pub fn load(name: &str, files: &ModelFiles, listener: &Listener) -> Result<Self> {
         let (vocabulary, network) = rayon::join(
             || Vocabulary::load(&files.tokenizer, &files.config, files.template.end_token.as_deref()),
             || Llama::load(files, listener),
         );
         let (vocabulary, network) = (vocabulary?, network?);
-        Ok(Self { name: name.into(), template: files.template.clone(), vocabulary, network, memory: None })
+        Ok(Self { name: name.into(), template: files.template.clone(), vocabulary, network, sequence: None })
     }
 
     pub fn reply(&mut self, request: &Request, listener: &Listener) -> Result<Completion> {
@@ -71,24 +72,25 @@ impl Model {
         }
         // Reuse changes the rounding, so a longer reply would depend on the call before it and not on its seed alone.
         let is_brief = request.max_tokens <= BRIEF;
-        let mut memory = self.memory.take_if(|_| is_brief).unwrap_or_else(|| self.network.blank_memory());
-        let logits = self.read_prompt(&prompt, &mut memory, listener)?;
+        let reused = if is_brief { self.sequence.take() } else { None };
+        let mut sequence = reused.unwrap_or_else(|| self.network.empty_sequence());
+        let logits = self.read_prompt(&prompt, &mut sequence, listener)?;
         if request.probabilities {
-            let spelt = |(token, probability)| {
-                (String::from_utf8_lossy(self.vocabulary.bytes(token)).into(), probability)
-            };
-            completion.top_tokens = likeliest(&logits, TOP_TOKENS).into_iter().map(spelt).collect();
+            for candidate in likeliest(&logits, TOP_TOKENS) {
+                let text = String::from_utf8_lossy(self.vocabulary.bytes(candidate.token));
+                completion.top_tokens.push((text.into(), candidate.weight));
+            }
         }
-        self.write(logits, &mut memory, cap, request, listener, &mut completion)?;
-        self.memory = is_brief.then_some(memory);
+        self.generate(logits, &mut sequence, cap, request, listener, &mut completion)?;
+        self.sequence = if is_brief { Some(sequence) } else { None };
         Ok(completion)
     }
 
-    /// Fills in the reply, its length and how it finished.
-    fn write(
+    /// Writes up to `cap` tokens into `completion`, the first from `logits`, and says there how the reply finished.
+    fn generate(
         &self,
         mut logits: Vec<f32>,
-        memory: &mut Memory,
+        sequence: &mut Sequence,
         cap: u32,
         request: &Request,
         listener: &Listener,
@@ -97,15 +99,18 @@ impl Model {
         let matcher = request.schema.as_ref().map(|schema| self.vocabulary.matcher(schema));
         let mut matcher = matcher.transpose().context("the reply's JSON schema cannot be enforced")?;
         let mut sampler = Sampler::new(request);
-        // It holds back a character until its last byte has come, and drops one that the cap cuts.
+        // The decoder holds back a character until its last byte has come, and drops one that the cap cuts.
         let mut decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
 
         completion.finish = Finish::CutOff;
         for written in 1..=cap {
             if let Some(matcher) = &mut matcher {
                 let allowed = matcher.compute_mask_or_eos()?;
-                let forbidden = (0..).zip(&mut logits).filter(|(token, _)| !allowed.is_allowed(*token));
-                forbidden.for_each(|(_, logit)| *logit = f32::NEG_INFINITY);
+                for (token, logit) in (0..).zip(&mut logits) {
+                    if !allowed.is_allowed(token) {
+                        *logit = f32::NEG_INFINITY;
+                    }
+                }
             }
             let token = sampler.choose(&logits).context("its weights give no numbers; download it again")?;
             completion.usage.completion_tokens = written;
@@ -130,15 +135,15 @@ impl Model {
                 break;
             }
             if written < cap {
-                logits = self.network.read(&[token], memory, |_| listener.check())?;
+                logits = self.network.read(&[token], sequence, |_| listener.check_cancelled())?;
             }
         }
         Ok(())
     }
 
-    /// Returns the logits of the reply's first token.
-    fn read_prompt(&self, prompt: &[u32], memory: &mut Memory, listener: &Listener) -> Result<Vec<f32>> {
-        let unread = &prompt[memory.keep_start_of(prompt)..];
+    /// Reads the prompt in batches of equal size, and returns the logits of the reply's first token.
+    fn read_prompt(&self, prompt: &[u32], sequence: &mut Sequence, listener: &Listener) -> Result<Vec<f32>> {
+        let unread = &prompt[sequence.keep_start_of(prompt)..];
         let total = unread.len();
         let report =
             |done: usize| listener.status(Status::ReadingPrompt { done: done as u32, total: total as u32 });
@@ -147,7 +152,7 @@ impl Model {
         let mut logits = Vec::new();
         for (index, batch) in unread.chunks(size).enumerate() {
             let share = |layers: usize| index * size + batch.len() * layers / self.network.config.layers;
-            logits = self.network.read(batch, memory, |layers| report(share(layers)))?;
+            logits = self.network.read(batch, sequence, |layers| report(share(layers)))?;
         }
         Ok(logits)
     }

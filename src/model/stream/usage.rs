@@ -1,11 +1,11 @@
-//! The usage that a server reports.
+//! The tokens and the cost that a server reports for a request.
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Counts {
+pub struct ReportedUsage {
     #[serde(deserialize_with = "count")]
     pub prompt_tokens: Option<u32>,
     #[serde(deserialize_with = "count")]
@@ -33,51 +33,52 @@ struct Details {
     upstream_inference_cost: Option<f64>,
 }
 
-impl Counts {
+impl ReportedUsage {
     pub fn of_tokens(prompt_tokens: Option<u32>, completion_tokens: Option<u32>) -> Self {
         Self { prompt_tokens, completion_tokens, ..Self::default() }
     }
 
-    /// Zeros are a placeholder, not a count.
-    pub fn says_something(&self) -> bool {
+    /// Whether the server has counted anything. Zeros are only a placeholder.
+    pub fn has_counts(&self) -> bool {
         self.prompt_tokens > Some(0) || self.completion_tokens > Some(0) || self.cost > Some(0.0)
     }
 
-    /// With the thinking that some servers count only in the total.
+    /// The completion's tokens, including the thinking that some servers count only in the total.
     pub fn written_tokens(&self) -> Option<u32> {
-        self.completion_tokens.max(
-            self.total_tokens.zip(self.prompt_tokens).and_then(|(total, prompt)| total.checked_sub(prompt)),
-        )
+        match (self.total_tokens, self.prompt_tokens) {
+            (Some(total), Some(prompt)) => self.completion_tokens.max(total.checked_sub(prompt)),
+            _ => self.completion_tokens,
+        }
     }
 
     pub fn reasoning_tokens(&self) -> u32 {
-        let uncounted = self.written_tokens().zip(self.completion_tokens).map(|(all, shown)| all - shown);
-        self.completion_tokens_details
-            .and_then(|details| details.reasoning_tokens)
-            .max(uncounted)
-            .unwrap_or(0)
+        let stated = self.completion_tokens_details.unwrap_or_default().reasoning_tokens.unwrap_or(0);
+        match (self.written_tokens(), self.completion_tokens) {
+            (Some(written), Some(shown)) => stated.max(written - shown),
+            _ => stated,
+        }
     }
 
     pub fn cached_tokens(&self) -> u32 {
-        self.prompt_tokens_details.and_then(|details| details.cached_tokens).unwrap_or(0)
+        self.prompt_tokens_details.unwrap_or_default().cached_tokens.unwrap_or(0)
     }
 
-    /// The cost that the server states. `by_price` stands in for a provider's share that it leaves out.
+    /// The cost that the server states. `by_price` stands in for a provider's share that the server leaves out.
     pub fn dollars(&self, by_price: Option<f64>) -> Option<f64> {
         if self.is_byok != Some(true) {
             return self.cost;
         }
-        let upstream = self.cost_details.and_then(|details| details.upstream_inference_cost).or(by_price)?;
+        let upstream = self.cost_details.unwrap_or_default().upstream_inference_cost.or(by_price)?;
         Some(self.cost.unwrap_or(0.0) + upstream)
     }
 }
 
-/// Other services put an object under the same name.
+/// Reads a number that is zero or more, and ignores the objects that other services put under the same name.
 fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    Ok(Value::deserialize(deserializer)?.as_f64().filter(|dollars| *dollars >= 0.0))
+    Ok(Value::deserialize(deserializer)?.as_f64().filter(|&number| number >= 0.0))
 }
 
-/// Some proxies send `100.0`.
+/// Reads a count of tokens, which some proxies write as `100.0`.
 fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
     Ok(number(deserializer)?.map(|count| count.ceil() as u32))
 }
