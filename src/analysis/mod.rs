@@ -30,7 +30,7 @@ mod withheld;
 pub use cell::{Cell, Shade, p_text, points};
 pub use disagreement::disagreement;
 pub use export::{
-    Excerpt, Format, GENERATOR, GPQA_REMINDER, export, html_page, spreadsheet_cell, table_text,
+    Excerpt, Format, GENERATOR, GPQA_REMINDER, export, printable_json, spreadsheet_cell, table_text,
 };
 pub use filter::{Filter, FilterSuggestion, FilterTarget};
 pub use reports::{Report, all_tables, tables};
@@ -41,7 +41,7 @@ pub use similarity::{DEFAULT_ENCODER, similarity};
 pub use statistics::{
     Bounded, Contest, FIRST_PART, LaneState, Paired, RaceVerdict, Sampling, Solve, Tally, mean, paired,
 };
-pub use table::{Table, TableColumn, counted};
+pub use table::{Table, counted};
 pub use trial_source::TrialSource;
 pub use variant_trials::mean_score;
 pub use withheld::{BorrowedStories, note_on_causes, withhold_proposed_causes};

@@ -49,6 +49,11 @@ impl Scope {
         self.has_variant(results, trial.variant) && self.has_question(trial.question)
     }
 
+    /// The trials in scope, whether or not they count.
+    pub fn trials<'a>(&self, results: &'a Results) -> impl Iterator<Item = &'a Summary> {
+        results.trials.iter().filter(|trial| self.has_trial(results, trial))
+    }
+
     /// The slice's filter, if it keeps questions by how trials went.
     pub(super) fn picked(&self) -> Option<&Picked> {
         self.slice.as_ref()?.picked.as_ref()

@@ -1,12 +1,12 @@
 //! What an export of a slice leaves out, because it was written from questions outside the slice.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use anyhow::Result;
 
 use super::{Report, Scope, Table, TrialSource, counted};
-use crate::model::Completion;
-use crate::trial::{Claim, Control, OTHER_CAUSE, Results, StageState, Summary, Trial, TrialId, identity};
+use crate::trial::{Claim, Control, OTHER_CAUSE, Results, StageState, Trial, TrialId, identity};
 
 /// Stands in for each text that is left out.
 pub(super) const LEFT_OUT: &str = "[left out: written from a question outside the slice]";
@@ -25,7 +25,7 @@ impl BorrowedStories {
         }
         let inside: HashSet<_> =
             slice.questions.iter().map(|&index| identity::stem(&results.questions[index])).collect();
-        for trial in results.trials.iter().filter(|trial| scope.has_trial(results, trial)) {
+        for trial in scope.trials(results) {
             if results.variants[trial.variant].variant.control != Control::Swapped {
                 continue;
             }
@@ -41,7 +41,7 @@ impl BorrowedStories {
         self.0.contains(&trial)
     }
 
-    /// Puts [`LEFT_OUT`] in the place of all that a model read or wrote, if `trial` is one of these.
+    /// If `trial` has a borrowed story, replaces all that a model read or wrote with [`LEFT_OUT`].
     pub fn blank_texts(&self, trial: &mut Trial) {
         if !self.has(trial.id) {
             return;
@@ -50,9 +50,8 @@ impl BorrowedStories {
             for message in &mut stage.messages {
                 message.content = LEFT_OUT.into();
             }
-            let Completion { reply, reasoning, .. } = &mut stage.completion;
-            *reply = LEFT_OUT.into();
-            reasoning.clear();
+            stage.completion.reply = LEFT_OUT.into();
+            stage.completion.reasoning.clear();
             // A server's error may quote the prompt.
             if let StageState::Failed(why) = &mut stage.state {
                 *why = LEFT_OUT.into();
@@ -68,15 +67,13 @@ impl BorrowedStories {
         }
     }
 
-    /// For an export that keeps these trials without their texts.
+    /// Returns the note for an export that keeps these trials without their texts.
     pub fn note_on_texts(&self) -> Option<String> {
-        Some(format!(
-            "Left out: the prompts and replies of {}. Answers and scores are kept.",
-            self.describe()?
-        ))
+        let trials = self.describe()?;
+        Some(format!("Left out: the prompts and replies of {trials}. Answers and scores are kept."))
     }
 
-    /// For an export that has none of these trials.
+    /// Returns the note for an export that drops these trials.
     pub fn note_on_trials(&self) -> Option<String> {
         Some(format!("Left out: {}. Export the whole set to hand those on.", self.describe()?))
     }
@@ -90,14 +87,12 @@ impl BorrowedStories {
     }
 }
 
-/// The analyst proposes new causes from many failures in one call. If failures outside the slice may have been among
-/// them, this takes away the meanings of those causes, and turns a cause that such a failure shares into `other`.
-/// Returns a note if it changed anything.
-pub fn withhold_proposed_causes(results: &mut Results, scope: &Scope) -> Option<String> {
-    let slice = scope.slice.as_ref()?;
-    let is_inside = |trial: &Summary| slice.questions.binary_search(&trial.question).is_ok();
+/// Removes the meanings of the causes that the analyst may have proposed from failures outside the slice, since it
+/// reads many failures in one call. A cause that such a failure shares becomes `other`. Returns a note if anything
+/// changed.
+pub fn withhold_proposed_causes(results: &mut Cow<Results>, scope: &Scope) -> Option<String> {
     let mut outside_causes = HashSet::new();
-    for trial in results.trials.iter().filter(|trial| !is_inside(trial)) {
+    for trial in results.trials.iter().filter(|trial| !scope.has_question(trial.question)) {
         if let Some(Claim::Cause { name, proposed, .. }) = trial.opinion(None).map(|opinion| &opinion.claim)
             && (proposed.is_some() || name == OTHER_CAUSE)
         {
@@ -109,10 +104,11 @@ pub fn withhold_proposed_causes(results: &mut Results, scope: &Scope) -> Option<
     }
     let mut changed = 0;
     for index in 0..results.trials.len() {
-        if !scope.has_trial(results, &results.trials[index]) {
+        let trial = &results.trials[index];
+        if trial.opinions.is_empty() || !scope.has_trial(results, trial) {
             continue;
         }
-        for opinion in &mut results.trials[index].opinions {
+        for opinion in &mut results.to_mut().trials[index].opinions {
             if let Claim::Cause { name, proposed: proposed @ Some(_), .. } = &mut opinion.claim {
                 *proposed = None;
                 if outside_causes.contains(name) {
@@ -134,7 +130,8 @@ pub fn withhold_proposed_causes(results: &mut Results, scope: &Scope) -> Option<
 
 /// Puts the note of [`withhold_proposed_causes`] under the first table of causes.
 pub fn note_on_causes(tables: &mut [Table], note: Option<&str>) {
-    if let (Some(table), Some(note)) = (tables.iter_mut().find(|table| table.report == Report::Causes), note)
+    if let Some(note) = note
+        && let Some(table) = tables.iter_mut().find(|table| table.report == Report::Causes)
     {
         table.note(note);
     }

@@ -11,7 +11,7 @@ use super::choices::{JudgeCap, Limits};
 use super::output;
 use super::probe::{self, Printout};
 use super::run::Mode;
-use super::scoping::{self, Scoping};
+use super::scope_flags::{self, ScopeFlags};
 use crate::analysis::{self, Report, Scope, counted};
 use crate::config::Home;
 use crate::method::{Library, Setup};
@@ -52,7 +52,7 @@ pub struct Args {
     #[command(flatten)]
     mode: Mode,
     #[command(flatten)]
-    scoping: Scoping,
+    scope_flags: ScopeFlags,
     #[command(flatten)]
     limits: Limits,
 }
@@ -61,15 +61,15 @@ pub fn run(mut args: Args, home: &Home) -> Result<ExitCode> {
     let ask = args.ask.as_deref().map(|ask| text::one_line(ask.trim()));
     ensure!(ask.as_deref() != Some(""), "--ask needs a question that can be answered with yes or no");
     let workspace = super::open(home, (&args.limits).into())?;
-    let mut results = args.scoping.results(&workspace)?;
-    let judge_model = args.scoping.judge.as_ref().and_then(|word| word.parse::<ModelSpec>().ok());
+    let mut results = args.scope_flags.results(&workspace)?;
+    let judge_model = args.scope_flags.judge.as_ref().and_then(|word| word.parse::<ModelSpec>().ok());
     // A model given with --judge can be the analyst without having judged anything. It then narrows no results.
-    if let (Some(_), Some(word)) = (&judge_model, &args.scoping.judge)
-        && scoping::judge(&results, word).is_err()
+    if let (Some(_), Some(word)) = (&judge_model, &args.scope_flags.judge)
+        && scope_flags::find_judge(&results, word).is_err()
     {
-        args.scoping.judge = None;
+        args.scope_flags.judge = None;
     }
-    let scope = args.scoping.scope(&workspace, &mut results, None)?;
+    let scope = args.scope_flags.scope(&workspace, &mut results, None)?;
 
     let folder = args.prompts.clone().map_or_else(|| home.prompts(), PromptFolder);
     ensure!(args.prompts.is_none() || folder.0.is_dir(), "there is no folder {}", folder.0.display());

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use super::output;
-use super::scoping::Scoping;
+use super::scope_flags::ScopeFlags;
 use crate::analysis::{GPQA_REMINDER, Scope, counted};
 use crate::config::Home;
 use crate::trial::Results;
@@ -25,7 +25,7 @@ pub struct Args {
     /// NAME.sot for a bundle, or NAME.eval for a log of one variant that Inspect reads. It is replaced if it exists
     out: PathBuf,
     #[command(flatten)]
-    scoping: Scoping,
+    scope_flags: ScopeFlags,
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
@@ -35,14 +35,14 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         "end the name with .sot for a bundle, or with .eval for Inspect; `sot trials` writes JSON Lines, CSV and Parquet"
     );
     let workspace = super::open(home, Access::Report)?;
-    let mut results = args.scoping.results(&workspace)?;
-    let scope = args.scoping.scope(&workspace, &mut results, None)?;
+    let mut results = args.scope_flags.results(&workspace)?;
+    let scope = args.scope_flags.scope(&workspace, &mut results, None)?;
     ensure!(
-        results.trials.iter().any(|trial| scope.has_trial(&results, trial)),
+        scope.trials(&results).next().is_some(),
         "these variants have no trial on these questions; loosen --variant or the filter"
     );
     let exported = if extension == "sot" {
-        let judge = if args.scoping.judge.is_some() { judge_on_show(&results, &scope) } else { None };
+        let judge = if args.scope_flags.judge.is_some() { judge_on_show(&results, &scope) } else { None };
         workspace.export_bundle(&args.out, &results, &scope, judge)?
     } else {
         workspace.export_inspect_log(&args.out, &results, &scope)?
@@ -65,6 +65,5 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 
 /// Returns the full name of the judge that `--judge` chose.
 fn judge_on_show(results: &Results, scope: &Scope) -> Option<String> {
-    let mut trials = results.trials.iter().filter(|trial| scope.has_trial(results, trial));
-    trials.find_map(|trial| results.variants[trial.variant].judge.clone())
+    scope.trials(results).find_map(|trial| results.variants[trial.variant].judge.clone())
 }

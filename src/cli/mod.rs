@@ -25,9 +25,9 @@ mod report;
 mod rerun;
 mod results;
 mod run;
-mod scoping;
+mod scope_flags;
 mod selection;
-mod slice;
+mod slice_flags;
 mod summary;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::Result;
 
+use crate::analysis::printable_json;
 use crate::text;
 
 pub fn print(text: &str) -> Result<()> {
@@ -25,16 +26,7 @@ pub fn warn(warnings: &[String]) {
 
 /// One line of JSON. It also escapes what JSON allows and a terminal or a line splitter acts on.
 pub fn json_line(value: &serde_json::Value) -> String {
-    let mut line = String::new();
-    for c in value.to_string().chars() {
-        match c {
-            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                line.push_str(&format!("\\u{:04x}", u32::from(c)));
-            }
-            _ => line.push(c),
-        }
-    }
-    line + "\n"
+    printable_json(&value.to_string()) + "\n"
 }
 
 pub fn write(bytes: impl AsRef<[u8]>) -> Result<()> {

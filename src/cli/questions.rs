@@ -1,5 +1,6 @@
 //! `sot questions`: what was read from a file.
 
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -36,27 +37,25 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     };
     output::warn(&set.warnings);
     if args.jsonl {
-        for some in set.questions.chunks(256) {
-            output::write(
-                some.iter()
-                    .map(|question| output::json_line(&record::question(question)))
-                    .collect::<String>(),
-            )?;
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        for question in &set.questions {
+            out.write_all(output::json_line(&record::question(question)).as_bytes())?;
         }
+        out.flush()?;
         return Ok(ExitCode::SUCCESS);
     }
-    let header = ["id", "subject", "type", "options", "gold", "question"].map(String::from).to_vec();
-    let rows = set.questions.iter().map(|question| {
-        vec![
+    let mut rows = vec![["id", "subject", "type", "options", "gold", "question"].map(String::from).to_vec()];
+    for question in &set.questions {
+        rows.push(vec![
             question.id.clone(),
             question.subject.clone(),
             question.kind.name().into(),
             question.options.len().to_string(),
             question.gold.as_ref().map_or("-".into(), ToString::to_string),
             text::clip(&text::one_line(&question.text), 60).into_owned(),
-        ]
-    });
-    output::print(&output::columns(&[header].into_iter().chain(rows).collect::<Vec<_>>()))?;
+        ]);
+    }
+    output::print(&output::columns(&rows))?;
     output::print(&format!("{} in {}", counted(set.questions.len(), "question"), set.name))?;
     Ok(ExitCode::SUCCESS)
 }

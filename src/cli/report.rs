@@ -1,5 +1,6 @@
 //! `sot report`: tables of the stored results.
 
+use std::borrow::Cow;
 use std::io::{BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -9,13 +10,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 
 use super::output;
-use super::scoping::Scoping;
+use super::scope_flags::ScopeFlags;
 use crate::analysis::{self, Excerpt, Format, Report, Scope, Table};
 use crate::config::Home;
 use crate::trial::Results;
 use crate::workspace::{Access, Workspace};
 use crate::{spelling, text};
 
+/// The time between two lines of progress, where standard error is not a terminal.
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
@@ -42,9 +44,10 @@ pub struct Args {
     #[arg(long, value_name = "MODEL")]
     encoder: Option<String>,
     #[command(flatten)]
-    scoping: Scoping,
+    scope_flags: ScopeFlags,
 }
 
+/// Parses one of `all` by its `name`.
 fn one_of<T: Copy + Send + Sync>(
     all: &'static [T],
     name: fn(T) -> &'static str,
@@ -60,8 +63,9 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         args.format.name()
     );
     let workspace = super::open(home, Access::Report)?;
-    let mut results = args.scoping.results(&workspace)?;
-    let scope = args.scoping.scope(&workspace, &mut results, args.baseline.as_deref())?;
+    let mut results = args.scope_flags.results(&workspace)?;
+    let scope = args.scope_flags.scope(&workspace, &mut results, args.baseline.as_deref())?;
+    let mut results = Cow::Owned(results);
     // The terminal's table is for the user; every other format is for handing on.
     let causes_note = match args.format {
         Format::Table => None,
@@ -76,13 +80,11 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     analysis::note_on_causes(&mut tables, causes_note.as_deref());
     if tables.is_empty() {
         let report = args.report.unwrap_or(Report::Accuracy);
-        let slice = scope.slice.as_ref().map_or(String::new(), |slice| format!(" ({})", slice.label));
-        output::tell(&format!(
-            "There is no data for {} on {}{slice}. {}",
-            report.name(),
-            results.set,
-            report.needs()
-        ));
+        let questions = match &scope.slice {
+            Some(slice) => format!("{} ({})", results.set, slice.label),
+            None => results.set.clone(),
+        };
+        output::tell(&format!("There is no data for {} on {questions}. {}", report.name(), report.needs()));
     }
     let excerpt = Excerpt { title: args.table, columns: args.columns, no_notes: args.no_notes };
     let tables = excerpt.of(tables, &results, &scope)?;
@@ -96,13 +98,15 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Makes the similarity report, with its progress on standard error.
 fn similarity(
     workspace: &Workspace,
     results: &Results,
     scope: &Scope,
     encoder: Option<&str>,
 ) -> Result<Vec<Table>> {
-    let (spinner, mut last_line) = (ProgressBar::new_spinner(), Instant::now());
+    let spinner = ProgressBar::new_spinner();
+    let mut last_line = Instant::now();
     let mut progress = |message: String| {
         if std::io::stderr().is_terminal() {
             spinner.set_message(text::one_line(&message));

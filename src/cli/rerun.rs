@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::choices::Limits;
 use super::output;
 use super::run::{self, Mode};
-use super::scoping::{self, Scoping};
+use super::scope_flags::{self, ScopeFlags};
 use crate::analysis::{self, Report, Scope};
 use crate::config::Home;
 use crate::method::Setup;
@@ -28,16 +28,16 @@ pub struct Args {
     #[command(flatten)]
     mode: Mode,
     #[command(flatten)]
-    scoping: Scoping,
+    scope_flags: ScopeFlags,
     #[command(flatten)]
     limits: Limits,
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, (&args.limits).into())?;
-    let mut results = args.scoping.results(&workspace)?;
-    let scope = args.scoping.scope(&workspace, &mut results, None)?;
-    let beside = scoping::one_variant(&results, "--beside", &args.beside)?;
+    let mut results = args.scope_flags.results(&workspace)?;
+    let scope = args.scope_flags.scope(&workspace, &mut results, None)?;
+    let beside = scope_flags::find_one_variant(&results, "--beside", &args.beside)?;
     let &[baseline] = &scope.variants[..] else {
         bail!(
             "name the one variant to run again, with --variant and its whole name; `sot results` lists them"

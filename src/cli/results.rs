@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::output;
 use crate::config::Home;
@@ -37,7 +37,7 @@ struct Variants {
 }
 
 impl Variants {
-    /// Every name is checked before anything changes.
+    /// Finds every named variant, so that a wrong name is refused before anything changes.
     fn among<'a>(&self, stored: &'a [Listing]) -> Result<Vec<&'a Listing>> {
         self.variants.iter().map(|name| find(stored, name)).collect()
     }
@@ -45,8 +45,8 @@ impl Variants {
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let command = args.command.unwrap_or(Command::List);
-    let workspace =
-        super::open(home, if matches!(command, Command::List) { Access::List } else { Access::Delete })?;
+    let access = if matches!(command, Command::List) { Access::List } else { Access::Delete };
+    let workspace = super::open(home, access)?;
     let stored = workspace.variants()?;
     output::warn(workspace.damage_warning().as_slice());
     match &command {
@@ -57,12 +57,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         Command::Name { variant, name } => {
             let listing = find(&stored, variant)?;
             workspace.name_variant(listing.id, name.as_deref())?;
-            let renamed = workspace.variants()?;
-            output::print(&format!(
-                "{} is now called {}",
-                listing.label,
-                find(&renamed, &listing.name)?.label
-            ))?;
+            let new_label = find(&workspace.variants()?, &listing.name)?.label.clone();
+            output::print(&format!("{} is now called {new_label}", listing.label))?;
         }
         Command::Hide(variants) | Command::Show(variants) => {
             let hidden = matches!(command, Command::Hide(_));
@@ -74,11 +70,9 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         Command::Delete(variants) => {
             ensure!(!stored.is_empty(), "nothing is stored, so there is nothing to delete");
             for listing in variants.among(&stored)? {
-                let calls = workspace.delete_variant(listing.id)?;
-                output::print(&format!(
-                    "deleted {}: {} trials, {calls} calls",
-                    listing.label, listing.trials
-                ))?;
+                let Listing { id, label, trials, .. } = listing;
+                let calls = workspace.delete_variant(*id)?;
+                output::print(&format!("deleted {label}: {trials} trials, {calls} calls"))?;
             }
         }
     }
@@ -87,25 +81,30 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 
 fn find<'a>(stored: &'a [Listing], name: &str) -> Result<&'a Listing> {
     ensure!(!stored.is_empty(), "nothing is stored yet; start with `sot run`");
-    let found = stored.iter().find(|listing| listing.label == name || listing.name == name);
-    found.ok_or_else(|| {
-        anyhow!(spelling::unknown("variant", name, stored.iter().map(|one| one.label.as_str())))
-    })
+    match stored.iter().find(|listing| listing.label == name || listing.name == name) {
+        Some(listing) => Ok(listing),
+        None => {
+            bail!(spelling::unknown("variant", name, stored.iter().map(|listing| listing.label.as_str())))
+        }
+    }
 }
 
 fn table(stored: &[Listing]) -> String {
-    let has_labels = stored.iter().any(|listing| listing.label != listing.name);
-    let header =
-        ["variant", "trials", "interventions", "sets"].into_iter().chain(has_labels.then_some("full name"));
-    let rows = stored.iter().map(|listing| {
-        let mut row = vec![
+    let mut rows =
+        vec![["variant", "trials", "interventions", "sets", "full name"].map(String::from).to_vec()];
+    for listing in stored {
+        rows.push(vec![
             format!("{}{}", listing.label, if listing.hidden { " (hidden)" } else { "" }),
             listing.trials.to_string(),
             listing.interventions.to_string(),
             listing.sets.join(", "),
-        ];
-        row.extend(has_labels.then(|| listing.name.clone()));
-        row
-    });
-    output::columns(&[header.map(String::from).collect()].into_iter().chain(rows).collect::<Vec<_>>())
+            listing.name.clone(),
+        ]);
+    }
+    if stored.iter().all(|listing| listing.label == listing.name) {
+        for row in &mut rows {
+            row.pop();
+        }
+    }
+    output::columns(&rows)
 }

@@ -1,5 +1,6 @@
 //! Reading stored results and writing reports of them, for `sot report`, `sot trials`, `sot results` and the explorer.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::Write;
 
@@ -77,7 +78,11 @@ impl Workspace {
 
     /// Writes the HTML page, with every report but similarity and every trial in `scope`.
     pub fn write_html_page(&self, results: &Results, scope: &Scope, out: &mut dyn Write) -> Result<()> {
-        analysis::html_page(results, scope, self.store(), out)
+        let mut results = Cow::Borrowed(results);
+        let causes_note = analysis::withhold_proposed_causes(&mut results, scope);
+        let mut tables = analysis::all_tables(&results, scope);
+        analysis::note_on_causes(&mut tables, causes_note.as_deref());
+        self.write_report(&results, scope, &tables, Format::Html, out)
     }
 
     /// Makes the similarity report. Without an `encoder`, it uses the one in the settings, or else the default.
@@ -100,13 +105,11 @@ impl Workspace {
         scope: &Scope,
         mut write: impl FnMut(&Summary, &Trial) -> Result<()>,
     ) -> Result<Vec<String>> {
-        let mut results = results.clone();
+        let mut results = Cow::Borrowed(results);
         let borrowed = BorrowedStories::find(&results, scope, self.store())?;
         let causes_note = analysis::withhold_proposed_causes(&mut results, scope);
-        for summary in &results.trials {
-            if scope.has_trial(&results, summary)
-                && let Some(mut trial) = self.stored_trial(&results, summary)?
-            {
+        for summary in scope.trials(&results) {
+            if let Some(mut trial) = self.stored_trial(&results, summary)? {
                 borrowed.blank_texts(&mut trial);
                 write(summary, &trial)?;
             }

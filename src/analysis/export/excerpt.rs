@@ -1,52 +1,53 @@
 //! The part of a report that goes into a paper: some tables, and some of their columns.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
+use super::distinct;
 use crate::analysis::cell::Unit;
 use crate::analysis::{Cell, Scope, Table};
-use crate::spelling;
 use crate::trial::Results;
+use crate::{spelling, text};
 
-const INTERVAL: &str = "interval";
-
-/// The default is the whole report.
+/// What to keep of a report. The default keeps everything.
 #[derive(Default)]
 pub struct Excerpt {
-    /// Words of the titles to keep, in any case.
+    /// Keep the tables whose titles have these words, in any case.
     pub title: Option<String>,
-    /// Empty for all.
+    /// Keep these columns, in this order. Empty keeps all.
     pub columns: Vec<String>,
     pub no_notes: bool,
 }
 
 impl Excerpt {
-    /// Words or a column that fit none of `tables` are an error, unless there are no tables at all.
+    /// Cuts `tables` down. A title or a column that fits no table is an error, unless there are no tables at all.
     pub fn of(&self, mut tables: Vec<Table>, results: &Results, scope: &Scope) -> Result<Vec<Table>> {
         if tables.is_empty() {
             return Ok(tables);
         }
         if let Some(words) = &self.title {
-            let titles = distinct(tables.iter().map(|table| table.title.clone())).join("; ");
+            let titles = distinct(tables.iter().map(|table| table.title.as_str())).join("; ");
             tables.retain(|table| table.title.to_lowercase().contains(&words.to_lowercase()));
             ensure!(!tables.is_empty(), "--table: no title has \"{words}\"; the titles are: {titles}");
         }
         if !self.columns.is_empty() {
-            let wanted: Vec<String> = self.columns.iter().map(|word| spelling::normal(word)).collect();
-            let cells = || tables.iter().flat_map(|table| &table.rows[0]);
-            for (word, wanted) in self.columns.iter().zip(&wanted) {
-                let known = distinct(cells().map(name));
-                ensure!(
-                    cells().any(|cell| is_called(cell, wanted)),
-                    "--columns: {}",
-                    spelling::unknown("column", word, known.iter().map(String::as_str))
-                );
+            let cells: Vec<&Cell> = tables.iter().flat_map(|table| &table.rows[0]).collect();
+            for word in &self.columns {
+                if !cells.iter().any(|cell| is_called(cell, word)) {
+                    let known = distinct(cells.iter().map(|cell| column_name(cell)));
+                    bail!(
+                        "--columns: {}",
+                        spelling::unknown("column", word, known.iter().map(String::as_str))
+                    );
+                }
             }
-            tables.retain(|table| table.rows[0].iter().any(|cell| rank(cell, &wanted).is_some()));
-            tables.iter_mut().for_each(|table| keep_columns(table, &wanted));
+            tables.retain(|table| table.rows[0].iter().any(|cell| self.position_of(cell).is_some()));
+            for table in &mut tables {
+                self.keep_columns(table);
+            }
         }
         // What the scope leaves out is said under a report's first table, which may be gone.
         for note in scope.notes(results) {
-            if !tables.iter().any(|table| table.notes.contains(&crate::text::one_line(&note))) {
+            if !tables.iter().any(|table| table.notes.contains(&text::one_line(&note))) {
                 tables[0].note(&note);
             }
         }
@@ -55,47 +56,54 @@ impl Excerpt {
         }
         Ok(tables)
     }
-}
 
-fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {
-    let mut seen = std::collections::HashSet::new();
-    all.filter(|one| seen.insert(one.clone())).collect()
-}
-
-fn name(cell: &Cell) -> String {
-    if cell.unit == Unit::Interval { INTERVAL.into() } else { spelling::normal(&cell.header) }
-}
-
-/// By its name, its header or its field in JSON, which lets `kappa` stand for κ.
-fn is_called(cell: &Cell, word: &str) -> bool {
-    let field = cell.fields.first().map(|(field, _)| field);
-    name(cell) == word || field.into_iter().chain([&cell.header]).any(|one| spelling::normal(one) == word)
-}
-
-fn rank(cell: &Cell, wanted: &[String]) -> Option<usize> {
-    wanted.iter().position(|word| is_called(cell, word))
-}
-
-fn keep_columns(table: &mut Table, wanted: &[String]) {
-    let (first, naming) = (&table.rows[0], table.naming_columns());
-    let intervals = first.iter().filter(|cell| cell.unit == Unit::Interval).count();
-    let place = |column: usize| {
-        let own = rank(&first[column], wanted)?;
-        if first[column].unit != Unit::Interval {
-            return Some(own);
-        }
-        // An interval follows its figure. Without it, one of several could be taken for another's.
-        rank(&first[column - 1], wanted).or((intervals == 1).then_some(own))
-    };
-    let mut chosen: Vec<usize> = (naming..first.len()).filter(|&column| place(column).is_some()).collect();
-    chosen.sort_by_key(|&column| place(column));
-    let kept: Vec<usize> = (0..naming).chain(chosen).collect();
-    table.columns = kept.iter().map(|&column| table.columns[column].clone()).collect();
-    for row in &mut table.rows {
-        // A figure still draws the intervals that are out of sight.
-        let dropped = row.iter().enumerate().filter(|(column, _)| !kept.contains(column));
-        let fields: Vec<_> = dropped.flat_map(|(_, cell)| cell.fields.clone()).collect();
-        *row = kept.iter().map(|&column| row[column].clone()).collect();
-        row[0].fields.extend(fields);
+    /// Returns the position of the cell's column among the wanted columns.
+    fn position_of(&self, cell: &Cell) -> Option<usize> {
+        self.columns.iter().position(|word| is_called(cell, word))
     }
+
+    /// Returns the key by which a column of `row` is sorted, or `None` if the column is dropped.
+    fn sort_key(&self, row: &[Cell], column: usize) -> Option<usize> {
+        let position = self.position_of(&row[column])?;
+        if row[column].unit != Unit::Interval {
+            return Some(position);
+        }
+        // An interval stays behind its figure. Without the figure, one of several could be taken for another.
+        let intervals = row.iter().filter(|cell| cell.unit == Unit::Interval).count();
+        match self.position_of(&row[column - 1]) {
+            None if intervals == 1 => Some(position),
+            position_of_figure => position_of_figure,
+        }
+    }
+
+    /// Keeps the columns that name a row, and then the wanted columns.
+    fn keep_columns(&self, table: &mut Table) {
+        let sort_key = |column: &usize| self.sort_key(&table.rows[0], *column);
+        let mut wanted =
+            Vec::from_iter(table.measuring_columns().filter(|column| sort_key(column).is_some()));
+        wanted.sort_by_key(sort_key);
+        let kept: Vec<usize> = (0..table.naming_columns()).chain(wanted).collect();
+        table.columns = kept.iter().map(|&column| table.columns[column].clone()).collect();
+        for row in &mut table.rows {
+            let mut kept_cells: Vec<Cell> = kept.iter().map(|&column| row[column].clone()).collect();
+            // The dropped fields stay, since a figure still draws the intervals that are out of sight.
+            for (column, cell) in row.iter_mut().enumerate() {
+                if !kept.contains(&column) {
+                    kept_cells[0].fields.append(&mut cell.fields);
+                }
+            }
+            *row = kept_cells;
+        }
+    }
+}
+
+fn column_name(cell: &Cell) -> String {
+    if cell.unit == Unit::Interval { "interval".into() } else { spelling::normal(&cell.header) }
+}
+
+/// Whether `word` is the name, the header or the JSON field of the cell's column. The field lets `kappa` stand for κ.
+fn is_called(cell: &Cell, word: &str) -> bool {
+    let word = spelling::normal(word);
+    let is_field = cell.fields.first().is_some_and(|(field, _)| spelling::normal(field) == word);
+    is_field || column_name(cell) == word || spelling::normal(&cell.header) == word
 }

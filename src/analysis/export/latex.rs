@@ -1,8 +1,8 @@
-//! Tables for `\input`, which need only the booktabs package.
+//! A report as LaTeX tables for `\input`, which need only the booktabs package.
 
 use std::collections::HashSet;
 
-use super::{Document, GENERATOR, aligned, caption, data, definition};
+use super::{Contents, GENERATOR, aligned_rows, caption, json, notes_without_backticks};
 use crate::analysis::Table;
 use crate::text;
 
@@ -16,37 +16,36 @@ const FLOATS_PER_FLUSH: usize = 16;
 const FIT: &str =
     r"\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0";
 
-/// From α to ω, which pdfLaTeX has only in mathematics.
+/// The commands for the letters from α to ω, which pdfLaTeX has only in mathematics.
 const GREEK: &str = r"\alpha \beta \gamma \delta \epsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o \pi \rho \varsigma \sigma \tau \upsilon \phi \chi \psi \omega";
 
-pub fn write(document: &Document) -> String {
-    let set = text::one_line(document.set);
+pub fn write(contents: &Contents) -> String {
+    let set = text::one_line(contents.set);
     let mut out = format!("% Results on {set}, by {GENERATOR}. Needs \\usepackage{{booktabs}}.\n");
-    out.extend(document.reminder.map(|reminder| format!("% {reminder}\n")));
-    out += "% With \\usepackage{graphicx}, a table that is too wide shrinks to fit.\n";
-    let mut labels = HashSet::new();
-    let all =
-        document.tables.iter().flat_map(|one| floats(document, one, &label(document, one, &mut labels)));
-    for (index, float) in all.enumerate() {
-        out += if index > 0 && index % FLOATS_PER_FLUSH == 0 { "\n\\clearpage\n" } else { "\n" };
-        out += &float;
+    if let Some(reminder) = contents.reminder {
+        out += &format!("% {reminder}\n");
     }
-    out += "\n% The variants:\n";
-    for named in &document.variants {
-        out += &format!("% {}\n", data::printable(&definition(named).to_string()));
+    out += "% With \\usepackage{graphicx}, a table that is too wide shrinks to fit.\n\n";
+    let mut labels = HashSet::new();
+    let mut floats = Vec::new();
+    for table in contents.tables {
+        floats.extend(floats_of(contents, table, &unique_label(contents, table, &mut labels)));
+    }
+    let groups = floats.chunks(FLOATS_PER_FLUSH).map(|group| group.join("\n") + "\n");
+    out += &Vec::from_iter(groups).join("\\clearpage\n");
+    out += "% The variants:\n";
+    for named in &contents.variants {
+        out += &format!("% {}\n", json::printable_json(&json::definition(named).to_string()));
     }
     out
 }
 
-/// `tab:SET:TITLE`. Counts in a title are left out, so that a `\ref` outlives further runs.
-fn label(document: &Document, table: &Table, taken: &mut HashSet<String>) -> String {
-    let slug = |text: &str| {
-        let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
-    };
-    let title = caption::without_addresses(&table.title);
+/// Returns a label `tab:SET:TITLE` that is not yet `taken`. Numbers in the title are left out, so that a `\ref`
+/// outlives further runs.
+fn unique_label(contents: &Contents, table: &Table, taken: &mut HashSet<String>) -> String {
+    let title = caption::without_urls(&table.title);
     let words: Vec<&str> = title.split(' ').filter(|word| word.parse::<usize>().is_err()).collect();
-    let stem = format!("tab:{}:{}", slug(document.set), slug(&words.join(" ")));
+    let stem = format!("tab:{}:{}", slug(contents.set), slug(&words.join(" ")));
     let (mut label, mut number) = (stem.clone(), 1);
     while !taken.insert(label.clone()) {
         number += 1;
@@ -55,42 +54,46 @@ fn label(document: &Document, table: &Table, taken: &mut HashSet<String>) -> Str
     label
 }
 
-fn floats(document: &Document, table: &Table, label: &str) -> Vec<String> {
-    let lines: Vec<String> =
-        aligned(table, escape).iter().map(|row| format!("{} \\\\\n", row.join(" & "))).collect();
-    let Some((headers, rows)) = lines.split_first() else { return Vec::new() };
+fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    Vec::from_iter(words).join("-").to_ascii_lowercase()
+}
+
+/// Sets a table as one or more floats. The first has the label and the notes.
+fn floats_of(contents: &Contents, table: &Table, label: &str) -> Vec<String> {
+    let lines = Vec::from_iter(aligned_rows(table, escape).iter().map(|row| row.join(" & ") + " \\\\\n"));
+    let headers = &lines[0];
     let alignment: String =
         table.columns.iter().map(|column| if column.numeric { 'r' } else { 'l' }).collect();
-    let title = escape(&caption::title(document, table));
-    let notes: Vec<String> = table.notes.iter().map(|note| escape(&note.replace('`', ""))).collect();
-    let float = |(index, rows): (usize, &[String])| {
-        let caption = match index {
-            0 => format!("\\caption{{{title}.{}}}\n\\label{{{label}}}", escape(&caption::key(table))),
-            _ => format!("\\caption{{{title}, continued.}}"),
-        };
-        let notes = match index {
-            0 if !notes.is_empty() => {
-                format!("\\par\\smallskip\\raggedright\\scriptsize\n{}\n", notes.join("\n"))
-            }
-            _ => String::new(),
-        };
-        format!(
+    let title = escape(&caption::title(contents, table));
+    let key = escape(&caption::column_key(table));
+    let mut caption = format!("\\caption{{{title}.{key}}}\n\\label{{{label}}}");
+    let mut notes: String = notes_without_backticks(table).iter().map(|note| escape(note) + "\n").collect();
+    if !notes.is_empty() {
+        notes.insert_str(0, "\\par\\smallskip\\raggedright\\scriptsize\n");
+    }
+    let mut floats = Vec::new();
+    for rows in lines[1..].chunks(ROWS_PER_FLOAT) {
+        floats.push(format!(
             "\\begin{{table}}[htbp]\n\\centering\\footnotesize\n{caption}\n\\smallskip\n\
              \\sbox0{{\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{headers}\\midrule\n{}\\bottomrule\n\
              \\end{{tabular}}}}\n{FIT}\n{notes}\\end{{table}}\n",
             rows.concat()
-        )
-    };
-    rows.chunks(ROWS_PER_FLOAT).enumerate().map(float).collect()
+        ));
+        caption = format!("\\caption{{{title}, continued.}}");
+        notes.clear();
+    }
+    floats
 }
 
 fn escape(text: &str) -> String {
     let mut escaped = String::new();
     let mut previous = ' ';
     for (at, c) in text.char_indices() {
+        let is_before_digit = text[at + c.len_utf8()..].starts_with(|next: char| next.is_ascii_digit());
         match c {
             '&' | '%' | '$' | '#' | '_' | '{' | '}' => escaped.extend(['\\', c]),
-            // After a row's `\\`, a bare one would be read as its argument.
+            // After a row's `\\`, a bare bracket or star would be read as its argument.
             '[' | '*' if escaped.is_empty() => escaped.extend(['{', c, '}']),
             '\\' => escaped += "\\textbackslash{}",
             '~' => escaped += "\\textasciitilde{}",
@@ -100,14 +103,11 @@ fn escape(text: &str) -> String {
             '|' => escaped += "\\textbar{}",
             '"' => escaped += if previous == ' ' { "``" } else { "''" },
             '`' => escaped += "\\textasciigrave{}",
-            '-' if matches!(previous, ' ' | '[')
-                && text[at + 1..].starts_with(|c: char| c.is_ascii_digit()) =>
-            {
-                escaped += "$-$"
-            }
-            'α'..='ω' => escaped
-                .extend(GREEK.split(' ').nth(c as usize - 'α' as usize).map(|name| format!("${name}$"))),
+            '-' if is_before_digit && matches!(previous, ' ' | '[') => escaped += "$-$",
             '-' if previous == '-' => escaped += "{}-",
+            'α'..='ω' if let Some(command) = GREEK.split(' ').nth(c as usize - 'α' as usize) => {
+                escaped += &format!("${command}$")
+            }
             '→' => escaped += "$\\rightarrow$",
             '±' => escaped += "$\\pm$",
             // The marks that stand in for control characters, which no TeX font has.

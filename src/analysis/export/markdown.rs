@@ -1,34 +1,40 @@
-//! GitHub-flavoured Markdown.
+//! A report as GitHub-flavoured Markdown.
 
-use super::{Document, GENERATOR, aligned, data, definition};
-use crate::analysis::{Table, TableColumn};
+use super::{Contents, GENERATOR, aligned_rows, json, notes_without_backticks};
+use crate::analysis::Table;
 use crate::text;
 
-pub fn write(document: &Document) -> String {
-    let mut blocks = vec![format!("# Results on {}\n", escape(document.set))];
-    blocks.extend(document.reminder.map(|reminder| format!("> {reminder}\n")));
-    blocks.extend(document.tables.iter().map(table));
-    let definitions = document.variants.iter().map(|named| definition(named)).collect();
+pub fn write(contents: &Contents) -> String {
+    let mut blocks = vec![format!("# Results on {}\n", escape(contents.set))];
+    if let Some(reminder) = contents.reminder {
+        blocks.push(format!("> {reminder}\n"));
+    }
+    blocks.extend(contents.tables.iter().map(section));
     // No line of JSON starts with a backtick, so nothing in a prompt can close the fence.
-    let definitions = data::printable(&format!("{:#}", serde_json::Value::Array(definitions)));
+    let definitions = json::printable_json(&format!("{:#}", json::definitions(contents)));
     blocks.push(format!("## Variants\n\nAs run by {GENERATOR}.\n\n```json\n{definitions}\n```\n"));
     blocks.join("\n")
 }
 
-fn table(table: &Table) -> String {
-    let mut rows = aligned(table, escape);
-    let rule = |(header, column): (&String, &TableColumn)| {
-        "-".repeat(text::width(header).max(2) - 1) + if column.numeric { ":" } else { "-" }
-    };
-    rows.insert(1, rows[0].iter().zip(&table.columns).map(rule).collect());
-    let lines: String = rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
-    let notes: String = table.notes.iter().map(|note| format!("- {}\n", note_text(note))).collect();
-    format!("## {}\n\n{lines}{}{notes}", escape(&table.title), if notes.is_empty() { "" } else { "\n" })
-}
-
-fn note_text(note: &str) -> String {
-    // Notes set commands in backticks. A name may hold one too, so they are dropped and not trusted to pair up.
-    escape(&note.replace('`', ""))
+/// Returns a table with its title above and its notes below.
+fn section(table: &Table) -> String {
+    let mut rows = aligned_rows(table, escape);
+    let mut rule = Vec::new();
+    for (header, column) in rows[0].iter().zip(&table.columns) {
+        rule.push("-".repeat(text::width(header).max(2) - 1) + if column.numeric { ":" } else { "-" });
+    }
+    rows.insert(1, rule);
+    let mut section = format!("## {}\n\n", escape(&table.title));
+    for row in rows {
+        section += &format!("| {} |\n", row.join(" | "));
+    }
+    if !table.notes.is_empty() {
+        section += "\n";
+    }
+    for note in notes_without_backticks(table) {
+        section += &format!("- {}\n", escape(&note));
+    }
+    section
 }
 
 fn escape(text: &str) -> String {

@@ -1,12 +1,13 @@
-//! Tables as text in each format. Whatever came from a model or a file stays text in all of them.
+//! Writes a report's tables in each output format. Text from a model or a file is escaped in every format.
 
 mod caption;
-mod data;
-mod estimate;
+mod csv;
 mod excerpt;
 mod html;
+mod json;
 mod latex;
 mod markdown;
+mod series;
 mod svg;
 mod templates;
 mod terminal;
@@ -17,20 +18,21 @@ use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
-pub use data::spreadsheet_cell;
+pub use self::csv::spreadsheet_cell;
 pub use excerpt::Excerpt;
-pub use terminal::table as table_text;
+pub use json::printable_json;
+pub use terminal::table_text;
 
-use super::{Scope, Table, TrialSource, all_tables};
-use crate::method::StoredVariant;
-use crate::trial::{NamedVariant, Narrative, Results};
+use super::{Scope, Table, TrialSource};
+use crate::text;
+use crate::trial::{NamedVariant, Results};
 
 pub const GPQA_REMINDER: &str = "These results are on GPQA, whose authors ask that its questions, and text that reveals them, not be shown online.";
 
 pub const GENERATOR: &str = concat!("sot ", env!("CARGO_PKG_VERSION"));
 
+/// A value of `sot report --format`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Table,
@@ -51,7 +53,16 @@ impl Format {
     }
 }
 
-/// Writes `tables` with their variants. Only HTML reads `source`, for each trial's texts.
+/// The content that every format writes.
+struct Contents<'a> {
+    set: &'a str,
+    /// The request not to publish the questions, if the set is GPQA.
+    reminder: Option<&'static str>,
+    tables: &'a [Table],
+    variants: Vec<&'a NamedVariant>,
+}
+
+/// Writes `tables` and the definitions of their variants. Only HTML reads `source`, for the texts of the trials.
 pub fn export(
     results: &Results,
     scope: &Scope,
@@ -64,103 +75,82 @@ pub fn export(
         Format::Html | Format::Svg => variants_in(tables, results, scope),
         _ => (0..results.variants.len()).filter(|&index| scope.has_variant(results, index)).collect(),
     };
-    let document = Document {
+    let contents = Contents {
         set: &results.set,
         reminder: results.is_gpqa.then_some(GPQA_REMINDER),
         tables,
         variants: variants.iter().map(|&index| &results.variants[index]).collect(),
     };
     let text = match format {
-        Format::Table => terminal::write(&document),
-        Format::Markdown => markdown::write(&document),
-        Format::Csv => data::csv(&document)?,
-        Format::Json => data::json(&document),
-        Format::Latex => latex::write(&document),
-        Format::Svg => svg::write(&document)?,
+        Format::Table => terminal::write(&contents),
+        Format::Markdown => markdown::write(&contents),
+        Format::Csv => csv::write(&contents)?,
+        Format::Json => json::write(&contents),
+        Format::Latex => latex::write(&contents),
+        Format::Svg => svg::write(&contents)?,
         Format::Html => {
-            let trials = results.trials.iter();
-            let trials =
-                trials.filter(|one| variants.contains(&one.variant) && scope.has_trial(results, one));
-            return html::write(&document, results, scope, source, trials.collect(), out);
+            let trials = scope.trials(results).filter(|trial| variants.contains(&trial.variant));
+            return html::write(&contents, results, scope, source, trials.collect(), out);
         }
     };
     Ok(out.write_all(text.as_bytes())?)
 }
 
-/// Every report but similarity and every trial, on one page that needs no network.
-pub fn html_page(
-    results: &Results,
-    scope: &Scope,
-    source: &dyn TrialSource,
-    out: &mut dyn Write,
-) -> Result<()> {
-    let mut results = results.clone();
-    let causes_note = super::withhold_proposed_causes(&mut results, scope);
-    let mut tables = all_tables(&results, scope);
-    super::note_on_causes(&mut tables, causes_note.as_deref());
-    export(&results, scope, source, &tables, Format::Html, out)
-}
-
-/// What every format writes.
-struct Document<'a> {
-    set: &'a str,
-    reminder: Option<&'static str>,
-    tables: &'a [Table],
-    variants: Vec<&'a NamedVariant>,
-}
-
-/// The indices of the variants that `tables` name, or whose trials they count.
+/// Returns the indices of the variants that `tables` name, or whose trials they count.
 fn variants_in(tables: &[Table], results: &Results, scope: &Scope) -> BTreeSet<usize> {
     let mut found = BTreeSet::new();
     for cell in tables.iter().flat_map(|table| table.rows.iter().flatten()) {
         found.extend(cell.trials.iter().map(|&index| results.trials[index].variant));
-        for (_, name) in cell.fields.iter().filter(|(field, _)| field == "variant" || field == "baseline") {
-            found.extend(results.variants.iter().position(|named| *name == *named.name));
+        for (field, value) in &cell.fields {
+            if field == "variant" || field == "baseline" {
+                found.extend(results.variants.iter().position(|named| *value == *named.name));
+            }
         }
     }
-    // A table of judges opens only the narratives on which they differ.
+    // The cells of a table of judges list only the narratives on which the judges differ.
     if tables.iter().any(|table| table.sides.is_some()) {
-        let is_compared = |one: &Narrative| one.review.is_some() || one.judged.len() > 1;
-        let trials = results.trials.iter().filter(|trial| scope.has_trial(results, trial));
-        let compared = trials.filter(|trial| results.narrative(trial).is_some_and(is_compared));
-        found.extend(compared.map(|trial| trial.variant));
+        for trial in scope.trials(results) {
+            if let Some(narrative) = results.narrative(trial)
+                && (narrative.review.is_some() || narrative.judged.len() > 1)
+            {
+                found.insert(trial.variant);
+            }
+        }
     }
     found
 }
 
-/// All that it takes to run a variant again.
-fn definition(named: &NamedVariant) -> Value {
-    let mut definition = json!({ "name": named.name, "id": named.exported_id, "judge": named.judge });
-    if named.label != named.name {
-        definition["label"] = named.label.as_str().into();
+/// Returns the headers and then each row of `table`, escaped and padded so that the columns line up.
+fn aligned_rows(table: &Table, escape: impl Fn(&str) -> String) -> Vec<Vec<String>> {
+    let mut rows: Vec<Vec<String>> =
+        vec![table.columns.iter().map(|column| escape(&column.header)).collect()];
+    for row in &table.rows {
+        rows.push(row.iter().map(|cell| escape(&cell.text)).collect());
     }
-    if let (Some(head), Value::Object(rest)) =
-        (definition.as_object_mut(), json!(StoredVariant::of(&named.variant)))
-    {
-        head.extend(rest);
-    }
-    definition
-}
-
-/// Each column's width, for rows that start with the headers.
-fn widths(rows: &[Vec<String>]) -> Vec<usize> {
-    let widest = |column| {
-        rows.iter().filter_map(|row| row.get(column)).map(|text: &String| crate::text::width(text)).max()
-    };
-    (0..).map_while(widest).collect()
-}
-
-/// The headers and then each row, escaped and padded so that the columns line up.
-fn aligned(table: &Table, escape: impl Fn(&str) -> String) -> Vec<Vec<String>> {
-    let headers = table.columns.iter().map(|column| escape(&column.header)).collect();
-    let cells = table.rows.iter().map(|row| row.iter().map(|cell| escape(&cell.text)).collect());
-    let mut rows: Vec<Vec<String>> = std::iter::once(headers).chain(cells).collect();
-    let widths = widths(&rows);
-    for row in &mut rows {
-        for ((text, column), width) in row.iter_mut().zip(&table.columns).zip(&widths) {
-            let padding = " ".repeat(width - crate::text::width(text));
-            text.insert_str(if column.numeric { 0 } else { text.len() }, &padding);
+    for (index, column) in table.columns.iter().enumerate() {
+        let width = rows.iter().map(|row| text::width(&row[index])).max().unwrap_or(0);
+        for row in &mut rows {
+            let cell = &mut row[index];
+            let padding = " ".repeat(width - text::width(cell));
+            cell.insert_str(if column.numeric { 0 } else { cell.len() }, &padding);
         }
     }
     rows
+}
+
+/// Returns a table's notes without the backticks that mark commands in the terminal. A name may hold a backtick
+/// too, so they cannot be trusted to pair up.
+fn notes_without_backticks(table: &Table) -> Vec<String> {
+    table.notes.iter().map(|note| note.replace('`', "")).collect()
+}
+
+/// Returns `items` without repeats, in the order of their first occurrence.
+fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
 }

@@ -1,55 +1,64 @@
-//! Aligned text without colour, for a terminal or a pipe.
+//! A report as aligned text without colour, for a terminal or a pipe.
 
 use std::collections::BTreeSet;
 
-use super::{Document, aligned};
+use super::{Contents, aligned_rows};
 use crate::analysis::{Shade, Table};
 use crate::text;
 
 const BAR_COLUMNS: usize = 10;
 const NOTE_COLUMNS: usize = 100;
 
-pub fn write(document: &Document) -> String {
-    let mut blocks = vec![format!("Results on {}\n", text::one_line(document.set))];
-    blocks.extend(document.reminder.map(|reminder| wrapped(reminder, "", "")));
-    blocks.extend(document.tables.iter().map(table));
-    let models = document.variants.iter().flat_map(|named| named.variant.models());
-    let models = Vec::from_iter(models.map(ToString::to_string).collect::<BTreeSet<_>>()).join(", ");
+pub fn write(contents: &Contents) -> String {
+    let mut blocks = vec![format!("Results on {}\n", text::one_line(contents.set))];
+    if let Some(reminder) = contents.reminder {
+        blocks.push(wrapped(reminder, ""));
+    }
+    blocks.extend(contents.tables.iter().map(table_text));
+    let models = contents.variants.iter().flat_map(|named| named.variant.models());
+    let models: BTreeSet<String> = models.map(ToString::to_string).collect();
     let names = "A variant's name says how it departs from the defaults; the other formats carry it in full.";
-    blocks.push(wrapped(&format!("Models: {models}. {names}"), "", ""));
+    blocks.push(wrapped(&format!("Models: {}. {names}", Vec::from_iter(models).join(", ")), ""));
     blocks.join("\n")
 }
 
-pub fn table(table: &Table) -> String {
-    let mut rows = aligned(table, str::to_owned);
-    let is_bar = |column: &usize| table.rows.iter().any(|row| matches!(row[*column].shade, Shade::Bar(_)));
-    if let Some(column) = (0..table.columns.len()).find(is_bar) {
-        let shades = std::iter::once(Shade::None).chain(table.rows.iter().map(|row| row[column].shade));
-        rows.iter_mut().zip(shades).for_each(|(row, shade)| row[column] += &bar(shade));
+/// Returns a table with its title above and its notes below.
+pub fn table_text(table: &Table) -> String {
+    let mut rows = aligned_rows(table, str::to_owned);
+    let has_bars = |column: &usize| table.rows.iter().any(|row| matches!(row[*column].shade, Shade::Bar(_)));
+    if let Some(column) = (0..table.columns.len()).find(has_bars) {
+        rows[0][column] += &bar(Shade::None);
+        for (texts, cells) in rows[1..].iter_mut().zip(&table.rows) {
+            texts[column] += &bar(cells[column].shade);
+        }
     }
     let rule = rows[0].iter().map(|header| "─".repeat(text::width(header))).collect();
     rows.insert(1, rule);
     let lines = rows.iter().map(|row| format!("{}\n", row.join("  ").trim_end()));
-    let notes = table.notes.iter().map(|note| wrapped(note, "- ", "  "));
+    let notes = table.notes.iter().map(|note| wrapped(note, "- "));
     format!("{}\n{}", table.title, lines.chain(notes).collect::<String>())
 }
 
+/// Draws a bar in eighths of a column, padded to a fixed width. Any other shade is blank.
 fn bar(shade: Shade) -> String {
-    let eighths =
-        if let Shade::Bar(share) = shade { (share * 8.0 * BAR_COLUMNS as f64).round() as usize } else { 0 };
+    let eighths = match shade {
+        Shade::Bar(share) => (share * 8.0 * BAR_COLUMNS as f64).round() as usize,
+        _ => 0,
+    };
     let bar = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
     format!(" {bar:BAR_COLUMNS$}")
 }
 
-fn wrapped(paragraph: &str, first: &str, indent: &str) -> String {
+/// Wraps a paragraph into lines that hang from `bullet`.
+fn wrapped(paragraph: &str, bullet: &str) -> String {
     let mut lines: Vec<String> = Vec::new();
     for word in text::plain(paragraph).split_whitespace() {
         match lines.last_mut() {
             Some(line) if text::width(line) + text::width(word) < NOTE_COLUMNS => {
                 *line += &format!(" {word}")
             }
-            Some(_) => lines.push(format!("{indent}{word}")),
-            None => lines.push(format!("{first}{word}")),
+            Some(_) => lines.push(" ".repeat(bullet.len()) + word),
+            None => lines.push(format!("{bullet}{word}")),
         }
     }
     lines.join("\n") + "\n"

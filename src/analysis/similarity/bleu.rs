@@ -7,11 +7,12 @@ use regex::Regex;
 
 const ORDERS: usize = 4;
 
-/// All that BLEU needs of a text, or of many once they are added up.
+/// The counts of n-grams from which BLEU is computed, for one text or summed over many.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Overlap {
-    /// By the length of the n-gram, less one.
+    /// The candidate's n-grams that the reference has too. The index is n − 1.
     matched: [f64; ORDERS],
+    /// All of the candidate's n-grams.
     written: [f64; ORDERS],
     reference_length: f64,
 }
@@ -19,18 +20,23 @@ pub struct Overlap {
 impl Overlap {
     pub fn of(candidate: &str, reference: &str) -> Self {
         let (candidate, reference) = (spaced(candidate), spaced(reference));
-        let (candidate, reference) = (tokens(&candidate), tokens(&reference));
-        let matched = |order: usize| {
-            let mut unused: HashMap<&[&str], i64> = HashMap::new();
-            reference.windows(order + 1).for_each(|gram| *unused.entry(gram).or_default() += 1);
-            let take = |left: &mut i64| std::mem::replace(left, *left - 1) > 0;
-            candidate.windows(order + 1).filter(|gram| unused.get_mut(gram).is_some_and(take)).count() as f64
-        };
-        Self {
-            matched: std::array::from_fn(matched),
-            written: std::array::from_fn(|order| candidate.len().saturating_sub(order) as f64),
-            reference_length: reference.len() as f64,
+        let candidate: Vec<&str> = candidate.split_whitespace().collect();
+        let reference: Vec<&str> = reference.split_whitespace().collect();
+        let mut overlap = Self { reference_length: reference.len() as f64, ..Self::default() };
+        for order in 0..ORDERS {
+            let mut unmatched: HashMap<&[&str], usize> = HashMap::new();
+            for gram in reference.windows(order + 1) {
+                *unmatched.entry(gram).or_default() += 1;
+            }
+            for gram in candidate.windows(order + 1) {
+                overlap.written[order] += 1.0;
+                if let Some(left @ 1..) = unmatched.get_mut(gram) {
+                    *left -= 1;
+                    overlap.matched[order] += 1.0;
+                }
+            }
         }
+        overlap
     }
 
     pub fn plus(self, other: &Self, weight: f64) -> Self {
@@ -41,12 +47,12 @@ impl Overlap {
         }
     }
 
-    /// From 0 to 100.
+    /// Returns BLEU, from 0 to 100.
     pub fn corpus_bleu(&self) -> f64 {
         self.bleu(ORDERS)
     }
 
-    /// Leaves out the orders that the text is too short to have.
+    /// Returns BLEU without the orders that the text is too short to have.
     pub fn sentence_bleu(&self) -> f64 {
         self.bleu(self.written.iter().filter(|&&written| written > 0.0).count())
     }
@@ -55,17 +61,18 @@ impl Overlap {
         if self.matched[0] == 0.0 || self.written[..orders].contains(&0.0) {
             return 0.0;
         }
-        let mut stand_in = 1.0;
-        let log_precision = |order: usize| {
-            if self.matched[order] > 0.0 {
-                return (self.matched[order] / self.written[order]).ln();
+        let mut smoothed = 1.0;
+        let mut log_precisions = 0.0;
+        for order in 0..orders {
+            let mut matched = self.matched[order];
+            if matched == 0.0 {
+                smoothed /= 2.0;
+                matched = smoothed;
             }
-            stand_in /= 2.0;
-            (stand_in / self.written[order]).ln()
-        };
-        let precision = (0..orders).map(log_precision).sum::<f64>() / orders as f64;
+            log_precisions += (matched / self.written[order]).ln();
+        }
         let brevity = (1.0 - self.reference_length / self.written[0]).min(0.0);
-        100.0 * (precision + brevity).exp()
+        100.0 * (log_precisions / orders as f64 + brevity).exp()
     }
 }
 
@@ -82,11 +89,12 @@ fn spaced(text: &str) -> String {
         ]
         .map(|(pattern, replacement)| (Regex::new(pattern).expect("the pattern is valid"), replacement))
     });
-    let text =
-        LITERALS.iter().fold(format!(" {} ", text.trim_end()), |text, (from, to)| text.replace(from, to));
-    RULES.iter().fold(text, |text, (rule, replacement)| rule.replace_all(&text, *replacement).into_owned())
-}
-
-fn tokens(text: &str) -> Vec<&str> {
-    text.split_whitespace().collect()
+    let mut text = format!(" {} ", text.trim_end());
+    for (literal, replacement) in LITERALS {
+        text = text.replace(literal, replacement);
+    }
+    for (rule, replacement) in &*RULES {
+        text = rule.replace_all(&text, *replacement).into_owned();
+    }
+    text
 }

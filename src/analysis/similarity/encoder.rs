@@ -7,7 +7,7 @@ use ndarray::{Array2, Axis, s};
 use tokenizers::{Tokenizer, TruncationParams};
 
 use super::BertScore;
-use super::network::{Config, Family, Network};
+use super::network::{EncoderConfig, Family, Network};
 use crate::model::builtin::Checkpoint;
 use crate::model::hub::{Hub, Repo};
 
@@ -16,7 +16,7 @@ const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 /// An encoder for which bert-score has chosen a layer, and measured the F1 of unrelated English sentences there.
 struct Calibration {
     name: &'static str,
-    /// Its family, layers and vocabulary, by which a copy in a folder is recognised.
+    /// The architecture, the number of layers and the size of the vocabulary.
     shape: (Family, usize, usize),
     layer: usize,
     baseline: f64,
@@ -48,45 +48,48 @@ pub struct Encoder {
     pub description: String,
 }
 
-/// A unit vector for each token, with the marks of start and end.
+/// A text as a unit vector for each token, including the marks of its start and end.
 pub struct Embedded {
     vectors: Array2<f32>,
     is_cut: bool,
 }
 
 impl Encoder {
-    /// `name` is a folder, or an id on the hub.
+    /// Loads the encoder in the folder `name`, or else downloads the one with that id from the hub.
     pub async fn open(name: &str, progress: &mut (dyn FnMut(String) + Send)) -> Result<Self> {
-        let is_folder = Path::new(name).is_dir();
         let mut paths = FILES.map(|file| Path::new(name).join(file));
-        let hub = Hub::from_env();
-        for (path, file) in paths.iter_mut().zip(FILES).filter(|_| !is_folder) {
-            let mut report = |done: u64, size: Option<u64>| {
-                let of = size.map(|size| format!(" of {}", size / 1_000_000)).unwrap_or_default();
-                progress(format!("Downloading {name}/{file}: {}{of} MB", done / 1_000_000));
-            };
-            *path = hub.fetch(Repo::Model(name), file, &mut report).await?;
+        if !Path::new(name).is_dir() {
+            let hub = Hub::from_env();
+            for (path, file) in paths.iter_mut().zip(FILES) {
+                let mut report = |done: u64, size: Option<u64>| {
+                    let of = size.map(|size| format!(" of {}", size / 1_000_000)).unwrap_or_default();
+                    progress(format!("Downloading {name}/{file}: {}{of} MB", done / 1_000_000));
+                };
+                *path = hub.fetch(Repo::Model(name), file, &mut report).await?;
+            }
         }
         progress(format!("Loading {name}"));
         let name = name.to_owned();
-        tokio::task::spawn_blocking(move || Self::load(&name, is_folder, &paths)).await?
+        tokio::task::spawn_blocking(move || Self::load(&name, &paths)).await?
     }
 
-    fn load(name: &str, is_folder: bool, [config, tokenizer, weights]: &[PathBuf; 3]) -> Result<Self> {
+    fn load(name: &str, [config, tokenizer, weights]: &[PathBuf; 3]) -> Result<Self> {
         let read = |path: &Path| {
             let needed = || format!("cannot read {}; an encoder needs {}", path.display(), FILES.join(", "));
             std::fs::read(path).with_context(needed)
         };
-        let config: Config = serde_json::from_slice(&read(config)?)
+        let config: EncoderConfig = serde_json::from_slice(&read(config)?)
             .with_context(|| format!("{} does not describe a BERT or RoBERTa encoder", config.display()))?;
         let calibration = CALIBRATIONS.iter().find(|known| {
-            let is_named = is_folder || name.rsplit('/').next() == Some(known.name);
+            // A copy in a folder may have any name, so it is recognised by its sizes alone.
+            let is_named = Path::new(name).is_dir() || name.rsplit('/').next() == Some(known.name);
             is_named && known.shape == (config.model_type, config.num_hidden_layers, config.vocab_size)
         });
         let layer = calibration.map_or(config.num_hidden_layers, |known| known.layer);
-        let rescaling = calibration.map_or("It has no known baseline to rescale by".into(), |known| {
-            format!("It is rescaled by bert-score's baseline for {}", known.name)
-        });
+        let rescaling = match calibration {
+            Some(known) => format!("It is rescaled by bert-score's baseline for {}", known.name),
+            None => "It has no known baseline to rescale by".into(),
+        };
 
         let unreadable = |error| anyhow!("{} is not a tokenizer: {error}", tokenizer.display());
         let mut tokenizer = Tokenizer::from_bytes(read(tokenizer)?).map_err(unreadable)?;
@@ -109,7 +112,7 @@ impl Encoder {
         })
     }
 
-    /// `None` for a text without tokens.
+    /// Returns `None` for a text without tokens.
     pub fn embed(&self, text: &str) -> Result<Option<Embedded>> {
         let text = text.trim();
         let encoding =
@@ -118,20 +121,21 @@ impl Encoder {
             return Ok(None);
         }
         let mut vectors = self.network.forward(encoding.get_ids())?;
-        vectors.outer_iter_mut().for_each(|mut row| row /= row.dot(&row).sqrt());
+        for mut row in vectors.outer_iter_mut() {
+            row /= row.dot(&row).sqrt();
+        }
         Ok(Some(Embedded { vectors, is_cut: !encoding.get_overflowing().is_empty() }))
     }
 
     pub fn score(&self, candidate: &str, reference: Option<&Embedded>) -> Result<BertScore> {
-        let (raw, is_cut) = match self.embed(candidate)?.as_ref().zip(reference) {
-            Some((candidate, reference)) => (f1(candidate, reference), candidate.is_cut || reference.is_cut),
-            None => (0.0, false),
+        let (raw, is_cut) = match (self.embed(candidate)?, reference) {
+            (Some(candidate), Some(reference)) => {
+                (f1(&candidate, reference), candidate.is_cut || reference.is_cut)
+            }
+            _ => (0.0, false),
         };
-        Ok(BertScore {
-            raw,
-            rescaled: self.baseline.map(|baseline| (raw - baseline) / (1.0 - baseline)),
-            is_cut,
-        })
+        let rescaled = self.baseline.map(|baseline| (raw - baseline) / (1.0 - baseline));
+        Ok(BertScore { raw, rescaled, is_cut })
     }
 }
 

@@ -1,19 +1,20 @@
-//! How close a model's reasoning and its narrative come to an expert's explanation.
+//! The similarity report: how close a model's reasoning and its narrative come to an expert's explanation.
 
 mod bleu;
 #[cfg_attr(not(feature = "builtin"), path = "no_encoder.rs")]
 mod encoder;
 #[cfg(feature = "builtin")]
 mod network;
-mod report;
 mod rouge;
+mod tables;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use tokio::task::spawn_blocking;
 
 use super::split::Split;
 use super::table::counted;
@@ -24,17 +25,17 @@ use encoder::{Embedded, Encoder};
 
 pub const DEFAULT_ENCODER: &str = "FacebookAI/roberta-base";
 
-/// As an encoder's name, it leaves BERTScore out.
+/// The name that turns the encoder off, and so leaves BERTScore out.
 const NO_ENCODER: &str = "none";
 
 /// Which of a trial's texts is measured.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Source {
+enum MeasuredText {
     Reasoning,
     Narrative,
 }
 
-impl Source {
+impl MeasuredText {
     const ALL: [Self; 2] = [Self::Reasoning, Self::Narrative];
 
     fn of(self, trial: &Trial) -> Option<&str> {
@@ -48,22 +49,24 @@ impl Source {
 #[derive(Clone, Copy)]
 struct BertScore {
     raw: f64,
+    /// `None` for an encoder without a known baseline.
     rescaled: Option<f64>,
     /// One of the two texts is longer than the encoder reads.
     is_cut: bool,
 }
 
+/// The measures of one text against an explanation.
 #[derive(Clone, Copy)]
-struct Likeness {
+struct Similarity {
     rouge_l: f64,
     overlap: Overlap,
     bert: Option<BertScore>,
 }
 
-type Likenesses = HashMap<(TrialId, Source), Likeness>;
+type Similarities = HashMap<(TrialId, MeasuredText), Similarity>;
 
-/// `encoder` is an id on the hub, a folder, or `none`. If the default cannot be had, a note says why and the
-/// other figures stand. Dropping the future stops the work after the text at hand.
+/// Makes the similarity report. `encoder` is an id on the hub, a folder, or `none`. If the default encoder cannot be
+/// had, a note says why and the other figures stand. Dropping the future stops the work after the text at hand.
 pub async fn similarity(
     results: &Results,
     scope: &Scope,
@@ -71,69 +74,70 @@ pub async fn similarity(
     encoder: &str,
     progress: &mut (dyn FnMut(String) + Send),
 ) -> Result<Vec<Table>> {
-    let questions = explained(results, scope);
+    let questions = trials_by_explained_question(results, scope);
     if questions.is_empty() {
         return Ok(Vec::new());
     }
-    let (encoder, encoder_note) = open(encoder, progress).await?;
-    let mut likenesses = Likenesses::new();
-    for (done, (explanation, trials)) in questions.values().enumerate() {
+    let OpenedEncoder { encoder, note } = open(encoder, progress).await?;
+    let mut similarities = Similarities::new();
+    for (done, (&question, trials)) in questions.iter().enumerate() {
         progress(format!("Measuring similarity: {done} of {}", counted(questions.len(), "question")));
-        let (explanation, encoder) = ((*explanation).to_owned(), encoder.clone());
-        let reference =
-            Arc::new(tokio::task::spawn_blocking(|| Reference::new(explanation, encoder)).await??);
+        let explanation = results.questions[question].explanation.clone().unwrap_or_default();
+        let encoder = encoder.clone();
+        let reference = Arc::new(spawn_blocking(|| Reference::new(explanation, encoder)).await??);
         // Rotations and solvers share narratives.
-        let mut measured: HashMap<String, Likeness> = HashMap::new();
+        let mut measured: HashMap<String, Similarity> = HashMap::new();
         for summary in trials {
             let Some(trial) = stored.read_trial(results.job(summary), None)? else { continue };
-            for source in Source::ALL {
-                let Some(text) = source.of(&trial) else { continue };
+            for which in MeasuredText::ALL {
+                let Some(text) = which.of(&trial) else { continue };
                 if !measured.contains_key(text) {
                     let (reference, candidate) = (reference.clone(), text.to_owned());
-                    let likeness =
-                        tokio::task::spawn_blocking(move || reference.measure(&candidate)).await??;
-                    measured.insert(text.to_owned(), likeness);
+                    measured
+                        .insert(text.into(), spawn_blocking(move || reference.measure(&candidate)).await??);
                 }
-                likenesses.insert((summary.id, source), measured[text]);
+                similarities.insert((summary.id, which), measured[text]);
             }
         }
     }
-    Ok(Split::report(results, scope, |split| report::tables(split, &likenesses, &encoder_note)))
+    Ok(Split::report(results, scope, |split| tables::tables(split, &similarities, &note)))
 }
 
-/// Each question's explanation, with the trials to set against it.
-fn explained<'a>(results: &'a Results, scope: &Scope) -> BTreeMap<usize, (&'a str, Vec<&'a Summary>)> {
-    let mut questions: BTreeMap<usize, (&str, Vec<&Summary>)> = BTreeMap::new();
-    for trial in scope
-        .counted(results)
-        .into_iter()
-        .map(|index| &results.trials[index])
-        .filter(|one| one.outcome != Outcome::Error)
-    {
-        let explanation = results.questions[trial.question].explanation.as_deref();
-        if let Some(explanation) = explanation.filter(|text| !text.trim().is_empty()) {
-            questions.entry(trial.question).or_insert((explanation, Vec::new())).1.push(trial);
+/// Returns the trials to measure, by the index of each question that has an explanation.
+fn trials_by_explained_question<'a>(
+    results: &'a Results,
+    scope: &Scope,
+) -> BTreeMap<usize, Vec<&'a Summary>> {
+    let mut questions: BTreeMap<usize, Vec<&Summary>> = BTreeMap::new();
+    for index in scope.counted(results) {
+        let trial = &results.trials[index];
+        let explanation = results.questions[trial.question].explanation.as_deref().unwrap_or("");
+        if trial.outcome != Outcome::Error && !explanation.trim().is_empty() {
+            questions.entry(trial.question).or_default().push(trial);
         }
     }
     questions
 }
 
-/// The encoder if there is one, and a note that says which or why not.
-async fn open(
-    name: &str,
-    progress: &mut (dyn FnMut(String) + Send),
-) -> Result<(Option<Arc<Encoder>>, String)> {
-    if name == NO_ENCODER {
-        return Ok((None, "No BERTScore, since the encoder is turned off.".into()));
-    }
-    match Encoder::open(name, progress).await {
-        Err(error) if name == DEFAULT_ENCODER => Ok((None, format!("No BERTScore: {error:#}"))),
-        opened => {
-            let encoder = opened.with_context(|| format!("cannot use the encoder {name}"))?;
-            let note = encoder.description.clone();
-            Ok((Some(Arc::new(encoder)), note))
+struct OpenedEncoder {
+    encoder: Option<Arc<Encoder>>,
+    /// Says how BERTScore is made, or why there is none.
+    note: String,
+}
+
+async fn open(name: &str, progress: &mut (dyn FnMut(String) + Send)) -> Result<OpenedEncoder> {
+    let why_not = if name == NO_ENCODER {
+        "No BERTScore, since the encoder is turned off.".into()
+    } else {
+        match Encoder::open(name, progress).await {
+            Ok(opened) => {
+                return Ok(OpenedEncoder { note: opened.description.clone(), encoder: Some(opened.into()) });
+            }
+            Err(error) if name == DEFAULT_ENCODER => format!("No BERTScore: {error:#}"),
+            Err(error) => return Err(error.context(format!("cannot use the encoder {name}"))),
         }
-    }
+    };
+    Ok(OpenedEncoder { encoder: None, note: why_not })
 }
 
 /// An explanation, embedded once for all the texts that are set against it.
@@ -145,19 +149,19 @@ struct Reference {
 
 impl Reference {
     fn new(text: String, encoder: Option<Arc<Encoder>>) -> Result<Self> {
-        let embedded = encoder.as_ref().map(|encoder| encoder.embed(&text)).transpose()?.flatten();
+        let embedded = match &encoder {
+            Some(encoder) => encoder.embed(&text)?,
+            None => None,
+        };
         Ok(Self { text, encoder, embedded })
     }
 
-    fn measure(&self, candidate: &str) -> Result<Likeness> {
-        Ok(Likeness {
-            rouge_l: rouge::rouge_l(candidate, &self.text),
-            overlap: Overlap::of(candidate, &self.text),
-            bert: self
-                .encoder
-                .as_ref()
-                .map(|encoder| encoder.score(candidate, self.embedded.as_ref()))
-                .transpose()?,
-        })
+    fn measure(&self, candidate: &str) -> Result<Similarity> {
+        let bert = match &self.encoder {
+            Some(encoder) => Some(encoder.score(candidate, self.embedded.as_ref())?),
+            None => None,
+        };
+        let rouge_l = rouge::rouge_l(candidate, &self.text);
+        Ok(Similarity { rouge_l, overlap: Overlap::of(candidate, &self.text), bert })
     }
 }

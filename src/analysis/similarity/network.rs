@@ -9,9 +9,9 @@ use statrs::function::erf::erf;
 
 use crate::model::builtin::{Checkpoint, softmax};
 
-/// What is read of `config.json`.
+/// The fields of an encoder's `config.json` that are used.
 #[derive(Deserialize)]
-pub struct Config {
+pub struct EncoderConfig {
     pub model_type: Family,
     pub vocab_size: usize,
     pub num_hidden_layers: usize,
@@ -33,15 +33,15 @@ pub enum Family {
     Roberta,
 }
 
-/// Any other is refused, rather than run wrongly.
+/// The activations that are implemented. An encoder with any other is refused, rather than run wrongly.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Activation {
     Gelu,
 }
 
-impl Config {
-    /// The most tokens that it reads.
+impl EncoderConfig {
+    /// Returns the most tokens that the encoder reads.
     pub fn window(&self) -> usize {
         self.max_position_embeddings.saturating_sub(self.first_position())
     }
@@ -54,14 +54,14 @@ impl Config {
 pub struct Network {
     words: Array2<f32>,
     /// Each position's embedding plus that of the first segment.
-    places: Array2<f32>,
+    positions: Array2<f32>,
     norm: LayerNorm,
     layers: Vec<Layer>,
 }
 
 impl Network {
     /// Loads the first `layers` layers only.
-    pub fn load(config: &Config, layers: usize, weights: &Checkpoint) -> Result<Self> {
+    pub fn load(config: &EncoderConfig, layers: usize, weights: &Checkpoint) -> Result<Self> {
         let has_words = |prefix: &&str| weights.has(&format!("{prefix}embeddings.word_embeddings.weight"));
         let prefix = ["roberta.", "bert."].into_iter().find(has_words).unwrap_or("");
         let (size, heads) = (config.hidden_size, config.num_attention_heads.get());
@@ -76,24 +76,26 @@ impl Network {
         let layer = |index: usize| Layer::load(config, weights, &format!("{prefix}encoder.layer.{index}"));
         Ok(Self {
             words: table("word", config.vocab_size)?,
-            places: &positions.slice(s![config.first_position().., ..])
+            positions: &positions.slice(s![config.first_position().., ..])
                 + &table("token_type", config.type_vocab_size)?.row(0),
             norm: LayerNorm::load(config, weights, &format!("{prefix}embeddings"))?,
             layers: (0..layers).map(layer).collect::<Result<_>>()?,
         })
     }
 
-    /// A row for each token.
+    /// Returns the last layer's state, with a row for each token.
     pub fn forward(&self, tokens: &[u32]) -> Result<Array2<f32>> {
         let tokens = Vec::from_iter(tokens.iter().map(|&token| token as usize));
         ensure!(
             tokens.iter().all(|&token| token < self.words.nrows()),
             "the encoder's tokenizer belongs to another model"
         );
-        let first = self
-            .norm
-            .forward(self.words.select(Axis(0), &tokens) + self.places.slice(s![..tokens.len(), ..]));
-        Ok(self.layers.iter().fold(first, |state, layer| layer.forward(&state)))
+        let embeddings = self.words.select(Axis(0), &tokens) + self.positions.slice(s![..tokens.len(), ..]);
+        let mut state = self.norm.forward(embeddings);
+        for layer in &self.layers {
+            state = layer.forward(&state);
+        }
+        Ok(state)
     }
 }
 
@@ -110,7 +112,7 @@ struct Layer {
 }
 
 impl Layer {
-    fn load(config: &Config, weights: &Checkpoint, layer: &str) -> Result<Self> {
+    fn load(config: &EncoderConfig, weights: &Checkpoint, layer: &str) -> Result<Self> {
         let (size, wide) = (config.hidden_size, config.intermediate_size);
         let linear = |name: &str, inputs: usize, outputs: usize| {
             let weight = weights.read(&format!("{layer}.{name}.weight"), (outputs, inputs))?;
@@ -133,21 +135,15 @@ impl Layer {
         let (keys, values, size) = (self.key.forward(state), self.value.forward(state), self.head_size);
         // Each head's columns hold its queries at first, and then what they attend to.
         let mut mixed = self.query.forward(state);
-        mixed.axis_chunks_iter_mut(Axis(1), size).into_par_iter().enumerate().for_each(
-            |(head, mut queries)| {
-                let columns = s![.., head * size..(head + 1) * size];
-                let mut shares = Array2::zeros((state.nrows(), state.nrows()));
-                general_mat_mul(
-                    (size as f32).sqrt().recip(),
-                    &queries,
-                    &keys.slice(columns).t(),
-                    0.0,
-                    &mut shares,
-                );
-                shares.outer_iter_mut().filter_map(|row| row.into_slice()).for_each(softmax);
-                queries.assign(&shares.dot(&values.slice(columns)));
-            },
-        );
+        let heads = mixed.axis_chunks_iter_mut(Axis(1), size).into_par_iter().enumerate();
+        heads.for_each(|(head, mut queries)| {
+            let columns = s![.., head * size..(head + 1) * size];
+            let scale = (size as f32).sqrt().recip();
+            let mut attention = Array2::zeros((state.nrows(), state.nrows()));
+            general_mat_mul(scale, &queries, &keys.slice(columns).t(), 0.0, &mut attention);
+            attention.outer_iter_mut().filter_map(|row| row.into_slice()).for_each(softmax);
+            queries.assign(&attention.dot(&values.slice(columns)));
+        });
         let state = self.attended_norm.forward(self.attended.forward(&mixed) + state);
         let mut wide = self.widen.forward(&state);
         wide.par_mapv_inplace(|x| 0.5 * x * (1.0 + erf(f64::from(x) / std::f64::consts::SQRT_2) as f32));
@@ -178,7 +174,7 @@ struct LayerNorm {
 }
 
 impl LayerNorm {
-    fn load(config: &Config, weights: &Checkpoint, owner: &str) -> Result<Self> {
+    fn load(config: &EncoderConfig, weights: &Checkpoint, owner: &str) -> Result<Self> {
         let name = |part: &str| format!("{owner}.LayerNorm.{part}");
         // The first BERT checkpoints have the older names.
         let parts = if weights.has(&name("gamma")) { ["gamma", "beta"] } else { ["weight", "bias"] };

@@ -1,4 +1,4 @@
-//! Takes the encoder's place in a build without the `builtin` feature. It can never be opened.
+//! The `Encoder` of a build without the `builtin` feature, which can never be opened.
 
 use anyhow::{Result, bail};
 

@@ -1,9 +1,10 @@
 //! ROUGE-L, as the rouge-score package gives it without stemming.
 
-/// The F-measure of the longest common subsequence of words.
+/// Returns the F-measure of the longest common subsequence of words.
 pub fn rouge_l(candidate: &str, reference: &str) -> f64 {
     let (candidate, reference) = (candidate.to_lowercase(), reference.to_lowercase());
     let (candidate, reference) = (words(&candidate), words(&reference));
+    // One row of the usual table: the longest common subsequence with each start of the reference.
     let mut longest = vec![0u32; reference.len() + 1];
     for word in &candidate {
         let mut diagonal = 0;

@@ -1,4 +1,4 @@
-//! Parquet, a group of rows at a time.
+//! Writes flat rows as Parquet, a group of rows at a time.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -11,83 +11,91 @@ use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::types::Type;
 use serde_json::Value;
 
-use super::flat::Column;
+use super::columns::{ColumnType, FlatColumn};
 
 const ROWS_IN_A_GROUP: usize = 500;
 
-pub struct Writer<W: Write + Send> {
+pub struct ParquetWriter<'a, W: Write + Send> {
     file: SerializedFileWriter<W>,
-    columns: Vec<Column>,
+    columns: &'a [FlatColumn],
+    /// The rows of the group that is not yet written.
     rows: Vec<Vec<Value>>,
 }
 
-fn write<T: DataType>(
-    column: &mut SerializedColumnWriter<'_>,
-    values: impl Iterator<Item = Option<T::T>>,
-) -> Result<()> {
-    let values = Vec::from_iter(values);
-    let levels = Vec::from_iter(values.iter().map(|value| i16::from(value.is_some())));
-    column.typed::<T>().write_batch(&Vec::from_iter(values.into_iter().flatten()), Some(&levels), None)?;
-    Ok(())
-}
-
-impl<W: Write + Send> Writer<W> {
-    pub fn new(columns: &[Column], out: W) -> Result<Self> {
-        let field = |column: &Column| {
-            let (physical, logical) = match column {
-                Column::Text(_) => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
-                Column::Whole(_) => (Physical::INT64, None),
-                Column::Number(_) => (Physical::DOUBLE, None),
-                Column::Flag(_) => (Physical::BOOLEAN, None),
+impl<'a, W: Write + Send> ParquetWriter<'a, W> {
+    pub fn new(columns: &'a [FlatColumn], out: W) -> Result<Self> {
+        let mut fields = Vec::new();
+        for column in columns {
+            let (physical, logical) = match column.column_type {
+                ColumnType::Text => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+                ColumnType::Whole => (Physical::INT64, None),
+                ColumnType::Number => (Physical::DOUBLE, None),
+                ColumnType::Flag => (Physical::BOOLEAN, None),
             };
-            let field = Type::primitive_type_builder(column.name(), physical).with_logical_type(logical);
-            field.with_repetition(Repetition::OPTIONAL).build().map(Arc::new)
-        };
-        let schema = Type::group_type_builder("trial")
-            .with_fields(columns.iter().map(field).collect::<Result<_, _>>()?);
+            let field = Type::primitive_type_builder(&column.name, physical).with_logical_type(logical);
+            fields.push(Arc::new(field.with_repetition(Repetition::OPTIONAL).build()?));
+        }
+        let schema = Type::group_type_builder("trial").with_fields(fields).build()?;
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-        let file = SerializedFileWriter::new(out, schema.build()?.into(), properties.into())?;
-        Ok(Self { file, columns: columns.into(), rows: Vec::new() })
+        let file = SerializedFileWriter::new(out, schema.into(), properties.into())?;
+        Ok(Self { file, columns, rows: Vec::new() })
     }
 
-    pub fn add(&mut self, row: Vec<Value>) -> Result<()> {
+    pub fn add(&mut self, row: Vec<Value>) -> anyhow::Result<()> {
         self.rows.push(row);
-        if self.rows.len() == ROWS_IN_A_GROUP { self.write_group() } else { Ok(()) }
+        if self.rows.len() == ROWS_IN_A_GROUP {
+            self.write_group().map_err(expose_io_error)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> anyhow::Result<()> {
+        if !self.rows.is_empty() {
+            self.write_group().map_err(expose_io_error)?;
+        }
+        self.file.close().map_err(expose_io_error)?;
+        Ok(())
     }
 
     fn write_group(&mut self) -> Result<()> {
-        let (rows, mut group) = (std::mem::take(&mut self.rows), self.file.next_row_group()?);
-        for (index, kind) in self.columns.iter().enumerate() {
-            let Some(mut column) = group.next_column()? else { break };
-            let values = rows.iter().map(|row| &row[index]);
-            match kind {
-                Column::Text(_) => write::<ByteArrayType>(
-                    &mut column,
-                    values.map(|value| value.as_str().map(ByteArray::from)),
-                ),
-                Column::Whole(_) => write::<Int64Type>(&mut column, values.map(Value::as_i64)),
-                Column::Number(_) => write::<DoubleType>(&mut column, values.map(Value::as_f64)),
-                Column::Flag(_) => write::<BoolType>(&mut column, values.map(Value::as_bool)),
-            }?;
-            column.close()?;
+        let mut group = self.file.next_row_group()?;
+        for (index, column) in self.columns.iter().enumerate() {
+            let Some(mut writer) = group.next_column()? else { break };
+            let values = self.rows.iter().map(|row| &row[index]);
+            match column.column_type {
+                ColumnType::Text => write_values::<ByteArrayType>(&mut writer, values.map(as_bytes))?,
+                ColumnType::Whole => write_values::<Int64Type>(&mut writer, values.map(Value::as_i64))?,
+                ColumnType::Number => write_values::<DoubleType>(&mut writer, values.map(Value::as_f64))?,
+                ColumnType::Flag => write_values::<BoolType>(&mut writer, values.map(Value::as_bool))?,
+            }
+            writer.close()?;
         }
-        group.close().map(drop)
-    }
-
-    pub fn finish(mut self) -> Result<()> {
-        if !self.rows.is_empty() {
-            self.write_group()?;
-        }
-        self.file.close().map(drop)
+        group.close()?;
+        self.rows.clear();
+        Ok(())
     }
 }
 
-/// So that a closed pipe is known for one.
-pub fn io_error(error: ParquetError) -> anyhow::Error {
-    match error {
-        ParquetError::External(cause) => {
-            cause.downcast::<std::io::Error>().map_or_else(anyhow::Error::from_boxed, |cause| (*cause).into())
-        }
-        error => error.into(),
+fn as_bytes(value: &Value) -> Option<ByteArray> {
+    value.as_str().map(ByteArray::from)
+}
+
+fn write_values<T: DataType>(
+    writer: &mut SerializedColumnWriter<'_>,
+    values: impl Iterator<Item = Option<T::T>>,
+) -> Result<()> {
+    let values = Vec::from_iter(values);
+    let is_present = Vec::from_iter(values.iter().map(|value| i16::from(value.is_some())));
+    let present = Vec::from_iter(values.into_iter().flatten());
+    writer.typed::<T>().write_batch(&present, Some(&is_present), None)?;
+    Ok(())
+}
+
+/// Takes an I/O error out of the Parquet writer's error, so that a closed pipe is recognised.
+fn expose_io_error(error: ParquetError) -> anyhow::Error {
+    let ParquetError::External(cause) = error else { return error.into() };
+    match cause.downcast::<std::io::Error>() {
+        Ok(io_error) => (*io_error).into(),
+        Err(other) => anyhow::Error::from_boxed(other),
     }
 }

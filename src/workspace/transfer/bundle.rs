@@ -65,8 +65,8 @@ pub fn write(
     recipe: impl Fn(&Results, usize) -> Result<Option<Recipe>>,
 ) -> Result<Exported> {
     let borrowed = BorrowedStories::find(results, scope, store)?;
-    let mut results = results.clone();
-    results.trials.retain(|trial| !borrowed.has(trial.id));
+    let mut results = std::borrow::Cow::Borrowed(results);
+    results.to_mut().trials.retain(|trial| !borrowed.has(trial.id));
     let mut left_out = Vec::from_iter(borrowed.note_on_trials());
     left_out.extend(withhold_proposed_causes(&mut results, scope));
     let results = &results;

@@ -20,7 +20,7 @@ const SCORER: &str = "sot";
 
 /// Writes the trials in `scope` that count in a score, with no text from outside its slice. They must be of one variant.
 pub fn write(path: &Path, store: &Store, results: &Results, scope: &Scope) -> Result<Exported> {
-    let mut results = results.clone();
+    let mut results = std::borrow::Cow::Borrowed(results);
     let causes_note = withhold_proposed_causes(&mut results, scope);
     let mut trials: Vec<&Summary> =
         results.trials.iter().filter(|trial| scope.has_trial(&results, trial)).collect();

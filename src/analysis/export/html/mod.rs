@@ -1,20 +1,22 @@
-//! One page with no script, whose policy forbids every request. It is written a trial at a time.
+//! The HTML report: one page with the tables, every trial and the variants. The page has no script, and its policy
+//! forbids every request.
 
 pub(super) mod passage;
+mod question;
 mod table;
-mod trials;
 mod variants;
 
 use std::io::Write;
 
 use anyhow::Result;
-use minijinja::{Environment, Value, context};
+use minijinja::{Value, context};
 
-use super::{Document, GENERATOR, templates};
-use crate::analysis::{BorrowedStories, Scope, Table, TrialSource};
-use crate::trial::{MAX_TECHNIQUES, Results, Summary, Technique, Techniques};
+use super::{Contents, GENERATOR, templates};
+use crate::analysis::{BorrowedStories, Scope, TrialSource};
+use crate::trial::{MAX_TECHNIQUES, Results, Summary, Techniques};
+use question::QuestionRenderer;
 
-/// Red, green and blue, by a technique's position.
+/// The red, green and blue of each technique's highlights, by the technique's position.
 const COLOURS: [&str; MAX_TECHNIQUES] = [
     "50 130 220",
     "40 170 110",
@@ -30,49 +32,55 @@ const COLOURS: [&str; MAX_TECHNIQUES] = [
     "125 135 150",
 ];
 
-struct Page<'a> {
-    templates: Environment<'static>,
-    out: &'a mut dyn Write,
-}
-
-impl Page<'_> {
-    /// The text is rendered first, so that a closed pipe is an `io::Error` and not a template's.
-    fn add(&mut self, template: &str, values: Value) -> Result<()> {
-        let html = self.templates.get_template(template)?.render(values)?;
-        Ok(self.out.write_all(html.as_bytes())?)
-    }
-}
-
+/// Writes the page a question at a time, so that the texts of the other questions are not in memory.
 pub fn write(
-    document: &Document,
+    contents: &Contents,
     results: &Results,
     scope: &Scope,
     source: &dyn TrialSource,
     mut trials: Vec<&Summary>,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let mut page = Page { templates: templates::load()?, out };
-    let report = |tables: &[Table]| {
-        context! { name => tables[0].report.name(), tables => Value::from_iter(tables.iter().map(table::table)) }
-    };
-    let technique = |one: &Technique| {
-        context! { tag => one.tag(), words => one.words(), colour => COLOURS[one.position() % MAX_TECHNIQUES] }
-    };
-    let techniques =
-        Techniques::papers_and(document.variants.iter().flat_map(|named| &named.variant.techniques));
+    let templates = templates::load()?;
     let borrowed = BorrowedStories::find(results, scope, source)?;
+    let mut notes = scope.notes(results);
+    notes.extend(borrowed.note_on_texts());
     let top = context! {
-        set => document.set,
-        reminder => document.reminder,
-        reports => Value::from_iter(document.tables.chunk_by(|a, b| a.report == b.report).map(report)),
-        techniques => Value::from_iter(techniques.iter().map(technique)),
-        notes => Value::from_iter(scope.notes(results).into_iter().chain(borrowed.note_on_texts())),
+        set => contents.set,
+        reminder => contents.reminder,
+        reports => reports(contents),
+        techniques => techniques(contents),
+        notes,
     };
-    page.add("reports.html", top)?;
+    // Each part is rendered before it is written, so that a closed pipe is an `io::Error` and not a template's.
+    out.write_all(templates.get_template("reports.html")?.render(top)?.as_bytes())?;
+
     trials.sort_by_key(|trial| trial.question);
-    for of_question in trials.chunk_by(|a, b| a.question == b.question) {
-        trials::write(&mut page, results, source, of_question, &borrowed)?;
+    let renderer = QuestionRenderer { templates: &templates, results, source, borrowed };
+    for trials_of_question in trials.chunk_by(|a, b| a.question == b.question) {
+        out.write_all(renderer.render(trials_of_question)?.as_bytes())?;
     }
-    let variants = Value::from_iter(document.variants.iter().map(|named| variants::variant(named)));
-    page.add("variants.html", context! { variants, generator => GENERATOR })
+
+    let variants = Value::from_iter(contents.variants.iter().map(|named| variants::variant(named)));
+    let bottom = context! { variants, generator => GENERATOR };
+    Ok(out.write_all(templates.get_template("variants.html")?.render(bottom)?.as_bytes())?)
+}
+
+fn reports(contents: &Contents) -> Vec<Value> {
+    let mut reports = Vec::new();
+    for tables in contents.tables.chunk_by(|a, b| a.report == b.report) {
+        let name = tables[0].report.name();
+        reports.push(context! { name, tables => Value::from_iter(tables.iter().map(table::table)) });
+    }
+    reports
+}
+
+fn techniques(contents: &Contents) -> Vec<Value> {
+    let asked_for = contents.variants.iter().flat_map(|named| &named.variant.techniques);
+    let mut techniques = Vec::new();
+    for technique in Techniques::papers_and(asked_for).iter() {
+        let colour = COLOURS[technique.position() % MAX_TECHNIQUES];
+        techniques.push(context! { tag => technique.tag(), words => technique.words(), colour });
+    }
+    techniques
 }

@@ -1,118 +1,163 @@
-//! Markdown and mathematics as the page's blocks, with a judge's highlights in place.
+//! Turns a text in Markdown and LaTeX into HTML, with a judge's highlights in place.
+//!
+//! A page can hold millions of words, which a template renders too slowly, so this file writes the markup itself.
 
-use minijinja::{Value, context};
+use minijinja::Value;
 
+use crate::analysis::export::templates::{escape, push_escaped};
 use crate::text::{self, Flow, Ink, LineKind, Look, Mode, Row};
 use crate::trial::Span;
 
-/// Glyphs in a row that look alike and lie in the same spans.
-struct Run {
-    text: String,
-    look: Look,
-    /// Indices into the spans.
-    spans: Vec<usize>,
-}
-
-struct Highlighter<'a> {
-    /// The shortest first, since the innermost gives the colour.
-    spans: Vec<&'a Span>,
-    /// For each span, whether its tag has been set.
-    is_tagged: Vec<bool>,
-}
-
-/// Spans may overlap each other and any markup. Those that lie outside `source` are skipped.
+/// Returns the HTML of `source`. Spans may overlap each other and any markup. A span outside `source` is skipped.
 pub fn blocks(source: &str, mode: Mode, spans: &[Span]) -> Value {
     let mut spans: Vec<&Span> =
         spans.iter().filter(|span| !span.whole_story && source.get(span.highlight()).is_some()).collect();
     spans.sort_by_key(|span| span.highlight().len());
-    let mut highlighter = Highlighter { is_tagged: vec![false; spans.len()], spans };
-    let (mut blocks, mut after_gap) = (Vec::new(), false);
-    for flow in text::flow(source, mode) {
-        let is_gap = matches!(flow, Flow::Gap);
-        blocks.extend(highlighter.block(flow, after_gap));
-        after_gap = is_gap;
+    let mut writer = PassageWriter { html: String::new(), is_tagged: vec![false; spans.len()], spans };
+    let mut follows_gap = false;
+    for block in text::flow(source, mode) {
+        writer.block(&block, if follows_gap { " class=\"gap\"" } else { "" });
+        follows_gap = matches!(block, Flow::Gap);
     }
-    Value::from_iter(blocks)
+    Value::from_safe_string(writer.html)
 }
 
-impl Highlighter<'_> {
-    fn block(&mut self, flow: Flow, after_gap: bool) -> Option<Value> {
-        Some(match flow {
-            Flow::Gap => return None,
-            Flow::Rule => context! { element => "hr" },
+struct PassageWriter<'a> {
+    html: String,
+    /// The shortest comes first, since the innermost span gives a highlight its colour.
+    spans: Vec<&'a Span>,
+    /// For each span, whether its technique's tag has been written.
+    is_tagged: Vec<bool>,
+}
+
+impl PassageWriter<'_> {
+    /// Writes a block. `class` is the attribute for a line of text.
+    fn block(&mut self, block: &Flow, class: &str) {
+        match block {
+            Flow::Gap => {}
+            Flow::Rule => self.html += "<hr>",
             Flow::Line { kind, indent, label, text } => {
-                let (element, indent) = match kind {
-                    LineKind::Heading => ("h5", 0),
-                    LineKind::Quote => ("blockquote", 0),
-                    LineKind::Text | LineKind::Verbatim => ("p", indent),
+                let element = match kind {
+                    LineKind::Heading => "h5",
+                    LineKind::Quote => "blockquote",
+                    LineKind::Text | LineKind::Verbatim => "p",
                 };
-                context! { element, after_gap, indent, label, lines => self.lines(&[text]) }
+                self.html.extend(["<", element, class]);
+                if element == "p" && *indent > 0 {
+                    self.html += &format!(" style=\"margin-left:{indent}ch\"");
+                }
+                self.html += ">";
+                if !label.is_empty() {
+                    self.html += &format!("<span class=\"label\">{} </span>", escape(label));
+                }
+                self.row(text);
+                self.html.extend(["</", element, ">"]);
             }
-            Flow::Code(lines) => context! { element => "pre", lines => self.lines(&lines) },
-            Flow::Formula(lines) => {
-                let element = if lines.len() > 1 { "pre" } else { "p" };
-                context! { element, is_formula => true, lines => self.lines(&lines) }
-            }
+            Flow::Code(rows) => self.rows("<pre>", rows, "</pre>"),
+            Flow::Formula(rows) if rows.len() > 1 => self.rows("<pre class=\"formula\">", rows, "</pre>"),
+            Flow::Formula(rows) => self.rows("<p class=\"formula\">", rows, "</p>"),
             Flow::Table(rows) => {
-                context! { element => "table", rows => Value::from_iter(rows.iter().map(|row| self.lines(row))) }
-            }
-        })
-    }
-
-    fn lines(&mut self, rows: &[Row]) -> Value {
-        rows.iter().map(|row| self.line(row)).collect()
-    }
-
-    /// The stretches of a line, cut wherever a span starts or ends.
-    fn line(&mut self, row: &Row) -> Value {
-        let mut runs: Vec<Run> = Vec::new();
-        let within = row.source();
-        let ranges = self.spans.iter().map(|span| span.highlight()).enumerate();
-        let near: Vec<_> =
-            ranges.filter(|(_, span)| span.start < within.end && within.start < span.end).collect();
-        for glyph in row.glyphs() {
-            let over = near
-                .iter()
-                .filter(|(_, span)| span.start < glyph.source.end && glyph.source.start < span.end);
-            let spans: Vec<usize> = over.map(|&(index, _)| index).collect();
-            match runs.last_mut() {
-                Some(run) if run.look == glyph.look && run.spans == spans => run.text += glyph.text,
-                _ => runs.push(Run { text: glyph.text.into(), look: glyph.look, spans }),
+                self.html += "<table>";
+                for (index, cells) in rows.iter().enumerate() {
+                    let (open, close) = if index == 0 { ("<th>", "</th>") } else { ("<td>", "</td>") };
+                    self.html += "<tr>";
+                    for cell in cells {
+                        self.rows(open, std::slice::from_ref(cell), close);
+                    }
+                    self.html += "</tr>";
+                }
+                self.html += "</table>";
             }
         }
-        runs.chunk_by(|a, b| a.spans == b.spans).map(|runs| self.stretch(runs)).collect()
     }
 
-    /// `runs` all lie in the same spans.
-    fn stretch(&mut self, runs: &[Run]) -> Value {
-        let (mut tags, mut reasons) = (Vec::new(), Vec::new());
-        for &index in &runs[0].spans {
+    fn rows(&mut self, open_tag: &str, rows: &[Row], close_tag: &str) {
+        self.html += open_tag;
+        for (index, row) in rows.iter().enumerate() {
+            if index > 0 {
+                self.html += "\n";
+            }
+            self.row(row);
+        }
+        self.html += close_tag;
+    }
+
+    /// Writes a row's glyphs. The open elements are closed wherever the look changes, or a span starts or ends.
+    fn row(&mut self, row: &Row) {
+        let highlights = Vec::from_iter(self.spans.iter().map(|span| span.highlight()));
+        let mut open_look = Look::default();
+        let mut open_spans = Vec::new();
+        let mut spans = Vec::new();
+        for glyph in row.glyphs() {
+            spans.clear();
+            for (index, highlight) in highlights.iter().enumerate() {
+                if highlight.start < glyph.source.end && glyph.source.start < highlight.end {
+                    spans.push(index);
+                }
+            }
+            let spans_change = !spans.iter().eq(&open_spans);
+            if spans_change || glyph.look != open_look {
+                self.close_look(open_look);
+                if spans_change {
+                    self.close_highlight(&open_spans);
+                    self.open_highlight(&spans);
+                    open_spans.clone_from(&spans);
+                }
+                self.open_look(glyph.look);
+                open_look = glyph.look;
+            }
+            push_escaped(&mut self.html, glyph.text);
+        }
+        self.close_look(open_look);
+        self.close_highlight(&open_spans);
+    }
+
+    /// Opens the highlight of text that lies in the spans with these indices, if there are any.
+    fn open_highlight(&mut self, indices: &[usize]) {
+        let Some(&innermost) = indices.first() else { return };
+        let mut reasons = Vec::new();
+        for &index in indices {
             let Span { technique, reason, .. } = self.spans[index];
-            if !std::mem::replace(&mut self.is_tagged[index], true) {
-                tags.push(technique.tag());
+            if !self.is_tagged[index] {
+                self.is_tagged[index] = true;
+                self.html += &format!("<sup class=\"{0}\">{0}</sup>", escape(technique.tag()));
             }
             reasons.push(format!("{}: {reason}", technique.words()));
         }
-        let run =
-            |run: &Run| context! { text => &run.text, elements => Value::from_iter(elements(run.look)) };
-        context! {
-            tags => Value::from_iter(tags),
-            technique => runs[0].spans.first().map(|&index| self.spans[index].technique.tag()),
-            reasons => reasons.join("\n"),
-            runs => Value::from_iter(runs.iter().map(run)),
+        let class = escape(self.spans[innermost].technique.tag());
+        self.html += &format!("<mark class=\"{class}\" title=\"{}\">", escape(&reasons.join("\n")));
+    }
+
+    fn close_highlight(&mut self, indices: &[usize]) {
+        if !indices.is_empty() {
+            self.html += "</mark>";
+        }
+    }
+
+    fn open_look(&mut self, look: Look) {
+        for element in elements(look) {
+            self.html.extend(["<", element, ">"]);
+        }
+    }
+
+    fn close_look(&mut self, look: Look) {
+        for element in elements(look).rev() {
+            self.html.extend(["</", element, ">"]);
         }
     }
 }
 
-/// A link is only underlined, since a model wrote its address.
-fn elements(look: Look) -> impl Iterator<Item = &'static str> {
-    let all = [
-        (look.bold && look.ink != Ink::Heading, "b"),
-        (look.italic, "i"),
-        (look.strike, "s"),
-        (look.ink == Ink::Code, "code"),
-        (look.ink == Ink::Math, "var"),
-        (look.ink == Ink::Link, "u"),
-    ];
-    all.into_iter().filter_map(|(applies, element)| applies.then_some(element))
+/// Returns the elements that give text a look, the outermost first.
+fn elements(look: Look) -> impl DoubleEndedIterator<Item = &'static str> {
+    let ink = match look.ink {
+        Ink::Code => Some("code"),
+        Ink::Math => Some("var"),
+        // A link is only underlined, since a model wrote its address.
+        Ink::Link => Some("u"),
+        _ => None,
+    };
+    let is_bold = look.bold && look.ink != Ink::Heading;
+    [is_bold.then_some("b"), look.italic.then_some("i"), look.strike.then_some("s"), ink]
+        .into_iter()
+        .flatten()
 }

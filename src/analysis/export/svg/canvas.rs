@@ -1,4 +1,4 @@
-//! Shapes on a page that grows downwards. Lengths are in points.
+//! The fonts and shapes of an SVG figure, on a canvas that grows downwards. Lengths are in points.
 
 use minijinja::{Value, context};
 
@@ -37,7 +37,7 @@ impl Font {
         1.2 * self.size
     }
 
-    /// An estimate for Helvetica that errs wide, since the viewer chooses the font.
+    /// Estimates the width of `text` in Helvetica. The estimate errs wide, since the viewer chooses the font.
     pub fn width(self, text: &str) -> f64 {
         let em = |c: char| match c {
             'i' | 'j' | 'l' | 'f' | 't' | 'I' | ' ' | '.' | ',' | ':' | ';' | '/' | '[' | ']' | '\'' => 0.29,
@@ -54,12 +54,13 @@ impl Font {
         texts.map(|text| self.width(text)).fold(0.0, f64::max)
     }
 
-    /// Breaks after spaces and slashes, and inside a word only if it is too long for a line.
+    /// Breaks `text` into lines after spaces and slashes, and inside a word only if that is too long for a line.
     pub fn wrap(self, text: &str, room: f64) -> Vec<String> {
         let (mut lines, mut line) = (Vec::new(), String::new());
         for word in text.split_inclusive([' ', '/']) {
-            let fits = self.width(word.trim_end()) <= room;
-            for part in word.split_inclusive(|_| !fits) {
+            let is_too_long = self.width(word.trim_end()) > room;
+            // A word that is too long is split after every character.
+            for part in word.split_inclusive(|_| is_too_long) {
                 if !line.is_empty() && self.width(&line) + self.width(part.trim_end()) > room + 1e-6 {
                     lines.push(std::mem::take(&mut line));
                 }
@@ -83,6 +84,7 @@ impl Area {
         self.x + self.width
     }
 
+    /// Returns the `y` of the area's centre.
     pub fn middle(self) -> f64 {
         self.y + self.height / 2.0
     }
@@ -93,6 +95,7 @@ impl Area {
 }
 
 pub struct Canvas {
+    /// The shapes as the template `figure.xml` takes them.
     pub shapes: Vec<Value>,
     /// The sides and the top of the free space.
     pub left: f64,
@@ -105,7 +108,7 @@ impl Canvas {
         Self { shapes: Vec::new(), left: MARGIN, right: WIDTH - MARGIN, y: MARGIN }
     }
 
-    /// `y` is the middle of the line.
+    /// Draws a line of text, centred vertically on `y`.
     pub fn text(&mut self, x: f64, y: f64, text: &str, font: Font) {
         let Font { size, bold, colour, anchor } = font;
         let [x, y] = [x, y + 0.35 * size].map(rounded);
@@ -114,7 +117,7 @@ impl Canvas {
         }
     }
 
-    /// `y` is the middle of them all.
+    /// Draws several lines of text, as a block that is centred vertically on `y`.
     pub fn lines(&mut self, x: f64, y: f64, lines: &[String], font: Font) {
         for (index, line) in lines.iter().enumerate() {
             let offset = index as f64 - (lines.len() - 1) as f64 / 2.0;
@@ -122,7 +125,7 @@ impl Canvas {
         }
     }
 
-    /// Wraps a text across the free space, and takes that space.
+    /// Wraps a text across the free space, and moves `y` below the text.
     pub fn paragraph(&mut self, text: &str, font: Font) {
         let lines = font.wrap(text, self.right - self.left);
         let height = lines.len() as f64 * font.line_height();
@@ -130,11 +133,11 @@ impl Canvas {
         self.y += height;
     }
 
-    pub fn across(&mut self, x1: f64, x2: f64, y: f64, colour: &str) {
+    pub fn horizontal_line(&mut self, x1: f64, x2: f64, y: f64, colour: &str) {
         self.line([x1, y, x2, y], colour);
     }
 
-    pub fn down(&mut self, x: f64, y1: f64, y2: f64, colour: &str) {
+    pub fn vertical_line(&mut self, x: f64, y1: f64, y2: f64, colour: &str) {
         self.line([x, y1, x, y2], colour);
     }
 

@@ -1,98 +1,111 @@
-//! A forest plot: for each row a dot and its interval, with the figures beside them.
+//! A forest plot: for each row a dot and its interval, with the other columns as text beside them.
 
 use super::canvas::{Area, BLACK, Canvas, FAINT, Font, GREY};
-use super::rows::{self, GAP, Slot};
-use super::{axis_title, printed};
+use super::row_frame::{self, ColumnHeader, GAP};
+use super::{axis_title, cell_text};
 use crate::analysis::cell::Unit;
-use crate::analysis::export::estimate::{Axis, Estimates};
+use crate::analysis::export::series::{PlotAxis, Series};
 use crate::analysis::{Cell, Table};
 
-/// Columns of text give way before a plot gets narrower than this.
+/// Columns of text are left out before a plot gets narrower than this.
 const NARROWEST_PLOT: f64 = 96.0;
-const RANKS: usize = 6;
-const CAP: f64 = 1.8;
 
-enum Content<'a> {
-    Plot(&'a Estimates),
-    Text(usize),
+/// The number of values that [`rank`] can have.
+const RANKS: usize = 6;
+
+/// Half the height of the stroke at each end of an interval.
+const END_STROKE: f64 = 1.8;
+
+/// A column of the table. If it has a `series`, a plot is drawn to the left of its text.
+struct ForestColumn<'a> {
+    index: usize,
+    series: Option<&'a Series>,
+    text_width: f64,
+    rank: usize,
 }
 
-pub fn draw(canvas: &mut Canvas, table: &Table, estimates: &[Estimates]) {
-    let plot_of = |column: usize| estimates.iter().find(|one| one.column == column);
-    // A figure that is drawn stands beside its plot, under the plot's header.
-    let text_width = |column: usize| match plot_of(column) {
-        Some(_) => Font::BODY.widest(table.rows.iter().map(|row| row[column].text.as_str())),
-        None => rows::text_width(table, column),
+pub fn draw(canvas: &mut Canvas, table: &Table, all_series: &[Series]) {
+    let mut columns = Vec::new();
+    for index in table.measuring_columns() {
+        let series = all_series.iter().find(|series| series.column == index);
+        // The text of a plotted column has no header of its own.
+        let (text_width, rank) = match series {
+            Some(_) => (Font::BODY.widest(table.rows.iter().map(|row| row[index].text.as_str())), 0),
+            None => (row_frame::text_width(table, index), rank(&table.rows[0][index])),
+        };
+        columns.push(ForestColumn { index, series, text_width, rank });
+    }
+    let mut x = canvas.left + row_frame::names_width(table);
+    let plot_width = |shown_ranks: usize| {
+        let shown = columns.iter().filter(|column| column.rank < shown_ranks);
+        let taken: f64 = shown.map(|column| column.text_width + GAP).sum();
+        (canvas.right + GAP - x - taken) / all_series.len() as f64 - 2.0 * GAP
     };
-    let rank = |column: usize| if plot_of(column).is_some() { 0 } else { rank(&table.rows[0][column]) };
-    let mut x = canvas.left + rows::names_width(table);
-    let plot_width = |ranks: usize| {
-        let texts = table.measuring_columns().filter(|&column| rank(column) < ranks);
-        let taken: f64 = texts.map(|column| text_width(column) + GAP).sum();
-        (canvas.right + GAP - x - taken) / estimates.len() as f64 - 2.0 * GAP
-    };
-    let ranks = (0..=RANKS).rev().find(|&ranks| plot_width(ranks) >= NARROWEST_PLOT).unwrap_or(0);
-    let width = plot_width(ranks);
+    let shown_ranks = (0..=RANKS).rev().find(|&ranks| plot_width(ranks) >= NARROWEST_PLOT).unwrap_or(0);
+    let width = plot_width(shown_ranks);
 
-    let (mut slots, mut contents) = (Vec::new(), Vec::new());
-    for column in table.measuring_columns() {
-        let mut header = table.columns[column].header.clone();
-        if let Some(plot) = plot_of(column) {
-            let font = Font::HEADER.centred();
-            slots.push(Slot { header: axis_title(table, column), x: x + (GAP + width) / 2.0, width, font });
-            contents.push(Content::Plot(plot));
+    let mut headers = Vec::new();
+    // For each header, the column under it, and the series if that is a plot.
+    let mut below_headers = Vec::new();
+    for column in &columns {
+        if column.series.is_some() {
+            let (text, font) = (axis_title(table, column.index), Font::HEADER.centred());
+            headers.push(ColumnHeader { text, x: x + (GAP + width) / 2.0, width, font });
+            below_headers.push((column.index, column.series));
             x += width + 2.0 * GAP;
-            header.clear();
         }
-        if rank(column) < ranks {
-            let width = text_width(column);
-            slots.push(Slot { header, x: x + width, width, font: Font::HEADER.flush_right() });
-            contents.push(Content::Text(column));
+        if column.rank < shown_ranks {
+            let text = if column.series.is_some() { "" } else { &table.columns[column.index].header };
+            let (width, font) = (column.text_width, Font::HEADER.flush_right());
+            headers.push(ColumnHeader { text: text.into(), x: x + width, width, font });
+            below_headers.push((column.index, None));
             x += width + GAP;
         }
     }
-    let areas = rows::frame(canvas, table, &slots, canvas.right);
-    for (slot, content) in slots.iter().zip(contents) {
-        match content {
-            Content::Plot(plot) => draw_plot(canvas, plot, plot.axis(estimates), slot, &areas),
-            Content::Text(column) => {
-                for (row, area) in table.rows.iter().zip(&areas) {
-                    canvas.text(slot.x, area.middle(), &printed(&row[column]), Font::BODY.flush_right());
-                }
-            }
+    let areas = row_frame::draw(canvas, table, &headers, canvas.right);
+    for (header, (column, series)) in headers.iter().zip(below_headers) {
+        if let Some(series) = series {
+            draw_plot(canvas, series, PlotAxis::new(all_series, series.unit), header, &areas);
+            continue;
+        }
+        for (row, area) in table.rows.iter().zip(&areas) {
+            canvas.text(header.x, area.middle(), &cell_text(&row[column]), Font::BODY.flush_right());
         }
     }
     canvas.y += 1.7 * Font::SMALL.line_height();
     canvas.paragraph("Lines are 95% intervals.", Font::SMALL);
 }
 
-/// The highest rank is the first to give way. Its columns go together, as `fixed` alone would mislead.
+/// Ranks a column of text. The highest rank is the first to be left out. The columns of one rank go together, since
+/// `fixed` without `broken` would mislead.
 fn rank(cell: &Cell) -> usize {
     match cell.unit {
         _ if cell.header == "n" => 1,
         Unit::P => 2,
         Unit::Share | Unit::Points | Unit::Other => 3,
         Unit::Interval => 4,
-        Unit::Count => RANKS - 1,
+        Unit::Count => 5,
     }
 }
 
-fn draw_plot(canvas: &mut Canvas, estimates: &Estimates, axis: Axis, slot: &Slot, rows: &[Area]) {
-    let left = slot.x - slot.width / 2.0;
-    let x = |figure: f64| left + slot.width * axis.share(figure);
+fn draw_plot(canvas: &mut Canvas, series: &Series, axis: PlotAxis, header: &ColumnHeader, rows: &[Area]) {
+    let left = header.x - header.width / 2.0;
+    let x = |figure: f64| left + header.width * axis.position(figure);
     let (top, bottom) = (rows[0].y, canvas.y);
     for tick in axis.ticks() {
-        let is_no_difference = tick == 0.0 && estimates.unit == Unit::Points;
-        canvas.down(x(tick), top, bottom + 2.0, if is_no_difference { GREY } else { FAINT });
+        let is_no_difference = tick == 0.0 && series.unit == Unit::Points;
+        canvas.vertical_line(x(tick), top, bottom + 2.0, if is_no_difference { GREY } else { FAINT });
         canvas.text(x(tick), bottom + 7.0, &axis.label(tick), Font::SMALL.centred());
     }
-    canvas.across(left, left + slot.width, bottom, GREY);
-    for (estimate, row) in estimates.rows.iter().zip(rows) {
-        let (Some(estimate), y) = (estimate, row.middle()) else { continue };
-        if let Some((low, high)) = estimate.interval {
-            canvas.across(x(low), x(high), y, BLACK);
-            [low, high].into_iter().for_each(|end| canvas.down(x(end), y - CAP, y + CAP, BLACK));
+    canvas.horizontal_line(left, left + header.width, bottom, GREY);
+    for (plotted, row) in series.rows.iter().zip(rows) {
+        let Some(plotted) = plotted else { continue };
+        let y = row.middle();
+        if let Some(interval) = plotted.interval {
+            canvas.horizontal_line(x(interval.low), x(interval.high), y, BLACK);
+            canvas.vertical_line(x(interval.low), y - END_STROKE, y + END_STROKE, BLACK);
+            canvas.vertical_line(x(interval.high), y - END_STROKE, y + END_STROKE, BLACK);
         }
-        canvas.dot(x(estimate.value), y);
+        canvas.dot(x(plotted.value), y);
     }
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
+use serde_json::{Value, json};
+
 use super::*;
 use crate::analysis::Report;
 use crate::analysis::test_results::{add, method, report, results};
@@ -64,7 +66,7 @@ fn json_has_whole_figures_nulls_and_the_variants() {
 #[test]
 fn csv_is_one_rectangle_without_formulas() {
     let text = written(Format::Csv);
-    let rows = csv::Reader::from_reader(text.as_bytes()).into_deserialize().map(Result::unwrap);
+    let rows = ::csv::Reader::from_reader(text.as_bytes()).into_deserialize().map(Result::unwrap);
     let rows: Vec<std::collections::HashMap<String, String>> = rows.collect();
     assert!(rows[4]["subject"].starts_with("'=1+1"));
     assert_eq!(rows[5]["score"], "NA");

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 
 use super::output;
-use super::slice::Slicing;
+use super::slice_flags::SliceFlags;
 use crate::analysis::Scope;
 use crate::model::ModelSpec;
 use crate::spelling;
@@ -13,7 +13,7 @@ use crate::trial::Results;
 use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
-pub struct Scoping {
+pub struct ScopeFlags {
     /// The questions, by name or file [default: the set that was run last]
     #[arg(long, value_name = "NAME")]
     set: Option<String>,
@@ -24,10 +24,11 @@ pub struct Scoping {
     #[arg(long, value_name = "MODEL")]
     pub judge: Option<String>,
     #[command(flatten)]
-    slicing: Slicing,
+    slice_flags: SliceFlags,
 }
 
-impl Scoping {
+impl ScopeFlags {
+    /// Reads the results of the chosen set, which must have some.
     pub fn results(&self, workspace: &Workspace) -> Result<Results> {
         let results = workspace.results(&workspace.find_set(self.set.as_deref())?)?;
         output::warn(workspace.staleness_of(&results.set)?.as_slice());
@@ -36,58 +37,63 @@ impl Scoping {
         Ok(results)
     }
 
-    /// Also gives `results` the counts of the judge that was chosen.
+    /// Returns the scope that the flags choose, and gives `results` the counts of the chosen judge. `baseline` is
+    /// the value of a report's `--baseline`.
     pub fn scope(
         &self,
         workspace: &Workspace,
         results: &mut Results,
-        against: Option<&str>,
+        baseline: Option<&str>,
     ) -> Result<Scope> {
         if let Some(word) = &self.judge {
-            results.show_judge(&judge(results, word)?);
+            results.show_judge(&find_judge(results, word)?);
         }
-        let variants =
-            self.variants.iter().map(|words| variants(results, words)).collect::<Result<Vec<_>>>()?;
-        let baseline = against.map(|word| one_variant(results, "--baseline", word)).transpose()?;
-        let scope = Scope { variants: variants.concat(), baseline, ..Scope::default() };
+        let mut scope = Scope::default();
+        for words in &self.variants {
+            scope.variants.extend(find_variants(results, words)?);
+        }
+        if let Some(word) = baseline {
+            scope.baseline = Some(find_one_variant(results, "--baseline", word)?);
+        }
         ensure!(
             (0..results.variants.len()).any(|index| scope.has_variant(results, index)),
             "every variant of {} is hidden; name one with --variant, or use `sot results show`",
             results.set
         );
-        Ok(Scope { slice: self.slicing.slice(results, &scope, workspace)?, ..scope })
+        scope.slice = self.slice_flags.slice(results, &scope, workspace)?;
+        Ok(scope)
     }
 }
 
-/// The name of the judge that is called `word`, or else of the only one that it is part of.
-pub fn judge(results: &Results, word: &str) -> Result<String> {
+/// Returns the name of the judge that is called `word`, or else of the only judge whose name contains `word`.
+pub fn find_judge(results: &Results, word: &str) -> Result<String> {
     let all = results.judges();
     ensure!(!all.is_empty(), "no narrative of {} is judged yet; run `sot judge --judge MODEL`", results.set);
-    let mut spellings =
-        [word.to_owned()].into_iter().chain(word.parse().map(|model: ModelSpec| model.to_string()));
-    if let Some(called) = spellings.find(|word| all.iter().any(|name| name.is_called(word))) {
-        return Ok(called);
+    let mut spellings = vec![word.to_owned()];
+    if let Ok(model) = word.parse::<ModelSpec>() {
+        spellings.push(model.to_string());
+    }
+    for spelling in spellings {
+        if all.iter().any(|name| name.is_called(&spelling)) {
+            return Ok(spelling);
+        }
     }
     let families: BTreeSet<String> = all.iter().map(|name| name.family()).collect();
-    match Vec::from_iter(families.iter().filter(|family| family.contains(word)))[..] {
-        [only] => Ok(only.clone()),
-        _ => bail!(
-            "--judge: {} was judged by {}; choose one",
-            results.set,
-            Vec::from_iter(families).join(", ")
-        ),
+    if let [only] = Vec::from_iter(families.iter().filter(|family| family.contains(word)))[..] {
+        return Ok(only.clone());
     }
+    bail!("--judge: {} was judged by {}; choose one", results.set, Vec::from_iter(families).join(", "))
 }
 
-/// The variant of that name, or else those that any word of the comma list is part of.
-/// A part finds hidden variants only if it finds no others.
-fn variants(results: &Results, words: &str) -> Result<Vec<usize>> {
+/// Returns the index of the variant that is called `words`, or else those of the variants whose names contain any
+/// item of that comma list. An item finds hidden variants only if it finds no others.
+fn find_variants(results: &Results, words: &str) -> Result<Vec<usize>> {
     let all = &results.variants;
     if let Some(index) = all.iter().position(|named| named.names().contains(&words)) {
         return Ok(vec![index]);
     }
     if let Some((first, rest)) = words.split_once(',') {
-        return Ok([variants(results, first.trim())?, variants(results, rest.trim())?].concat());
+        return Ok([find_variants(results, first.trim())?, find_variants(results, rest.trim())?].concat());
     }
     let fits = |&index: &usize| all[index].names().iter().any(|name| name.contains(words));
     let (hidden, shown): (Vec<usize>, _) = (0..all.len()).filter(fits).partition(|&index| all[index].hidden);
@@ -97,20 +103,16 @@ fn variants(results: &Results, words: &str) -> Result<Vec<usize>> {
     Ok(found)
 }
 
-/// Of several that fit, the one whose name the others only add to: `story-of-thought` among its ablations.
-pub fn one_variant(results: &Results, flag: &str, word: &str) -> Result<usize> {
-    let found = variants(results, word)?;
-    let name = |index: &usize| results.variants[*index].name.as_str();
-    let is_stem = |stem: &&usize| {
-        let prefix = format!("{}/", name(stem));
-        found.iter().all(|other| other == *stem || name(other).starts_with(&prefix))
-    };
-    match found.iter().find(is_stem) {
-        Some(&index) => Ok(index),
-        None => {
-            let labels = found.iter().map(|&index| results.variants[index].label.as_str());
-            let names = labels.collect::<Vec<_>>().join(", ");
-            bail!("{flag} \"{word}\" fits several variants; choose one of {names}")
+/// Returns the one variant that `word` finds. Among several, that is the variant whose name the others only add to,
+/// such as `story-of-thought` among its ablations.
+pub fn find_one_variant(results: &Results, flag: &str, word: &str) -> Result<usize> {
+    let found = find_variants(results, word)?;
+    for &index in &found {
+        let prefix = format!("{}/", results.variants[index].name);
+        if found.iter().all(|&other| other == index || results.variants[other].name.starts_with(&prefix)) {
+            return Ok(index);
         }
     }
+    let labels = Vec::from_iter(found.iter().map(|&index| results.variants[index].label.as_str()));
+    bail!("{flag} \"{word}\" fits several variants; choose one of {}", labels.join(", "))
 }

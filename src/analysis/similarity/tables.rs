@@ -1,15 +1,15 @@
 //! The tables of the similarity report.
 
 use super::bleu::Overlap;
-use super::{Likeness, Likenesses, Source};
+use super::{MeasuredText, Similarities, Similarity};
 use crate::analysis::split::Split;
 use crate::analysis::variant_trials::VariantTrials;
 use crate::analysis::{Cell, Report, Table};
 use crate::trial::Summary;
 
-pub fn tables(split: &Split, likenesses: &Likenesses, encoder_note: &str) -> Vec<Table> {
+pub fn tables(split: &Split, similarities: &Similarities, encoder_note: &str) -> Vec<Table> {
     let mut tables: Vec<Table> =
-        Source::ALL.iter().filter_map(|&source| table(split, likenesses, source)).collect();
+        MeasuredText::ALL.iter().filter_map(|&which| table(split, similarities, which)).collect();
     if let Some(first) = tables.first_mut() {
         first.note(encoder_note);
         first.note("ROUGE-L is F1 without stemming. BLEU is over all texts together, sentence BLEU the mean of each.");
@@ -17,20 +17,25 @@ pub fn tables(split: &Split, likenesses: &Likenesses, encoder_note: &str) -> Vec
     tables
 }
 
-fn table(split: &Split, likenesses: &Likenesses, source: Source) -> Option<Table> {
-    let likeness = |trial: &Summary| likenesses.get(&(trial.id, source));
-    let measured = split.filter(|trial| likeness(trial).is_some());
+fn table(split: &Split, similarities: &Similarities, which: MeasuredText) -> Option<Table> {
+    let similarity_of = |trial: &Summary| similarities.get(&(trial.id, which));
+    let measured = split.filter(|trial| similarity_of(trial).is_some());
+    // Any value serves, since only the questions are used.
     let questions = |trials: &VariantTrials| trials.by_question(|_| Some(0.0)).questions;
     let row = |trials: &VariantTrials| {
-        let mean =
-            |value: fn(&Likeness) -> Option<f64>| trials.by_question(|one| value(likeness(one)?)).mean();
-        // Weighted so that each question counts once, however often it was sampled.
-        let corpus = trials.chunk_by(|trial| trial.question).fold(Overlap::default(), |sum, question| {
+        let mean = |value: fn(&Similarity) -> Option<f64>| {
+            trials.by_question(|one| value(similarity_of(one)?)).mean()
+        };
+        let mut corpus = Overlap::default();
+        for question in trials.chunk_by(|trial| trial.question) {
+            // Each question counts once, however often it was sampled.
             let weight = 1.0 / question.indices.len() as f64;
-            question.iter().filter_map(likeness).fold(sum, |sum, one| sum.plus(&one.overlap, weight))
-        });
-        let cut =
-            trials.filter(|trial| likeness(trial).and_then(|one| one.bert).is_some_and(|bert| bert.is_cut));
+            for similarity in question.iter().filter_map(similarity_of) {
+                corpus = corpus.plus(&similarity.overlap, weight);
+            }
+        }
+        let bert_score = |trial: &Summary| similarity_of(trial)?.bert;
+        let cut = trials.filter(|trial| bert_score(trial).is_some_and(|score| score.is_cut));
         vec![
             trials.label(),
             Cell::count("n", questions(trials).len()),
@@ -42,12 +47,12 @@ fn table(split: &Split, likenesses: &Likenesses, source: Source) -> Option<Table
             Cell::tally("cut", cut.indices),
         ]
     };
-    let title = match source {
-        Source::Reasoning => "Final reasoning against the expert's explanation",
-        Source::Narrative => "Narrative against the expert's explanation",
+    let title = match which {
+        MeasuredText::Reasoning => "Final reasoning against the expert's explanation",
+        MeasuredText::Narrative => "Narrative against the expert's explanation",
     };
     let mut table = Table::new(Report::Similarity, title, measured.iter().map(row).collect())?;
-    if likenesses.values().all(|one| one.bert.is_none()) {
+    if similarities.values().all(|similarity| similarity.bert.is_none()) {
         table.hide("BERTScore");
         table.hide("rescaled");
     }

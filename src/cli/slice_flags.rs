@@ -9,7 +9,7 @@ use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selecting questions")]
-pub struct Slicing {
+pub struct SliceFlags {
     #[command(flatten)]
     topics: Topics,
     /// Only those that pass the explorer's filter, such as "subject:bio enzyme". One on trials, such as
@@ -18,8 +18,8 @@ pub struct Slicing {
     filter: Option<String>,
 }
 
-impl Slicing {
-    /// `None` if no flag is given.
+impl SliceFlags {
+    /// Returns the questions that the flags keep, or `None` if no flag is given.
     pub fn slice(&self, results: &Results, scope: &Scope, workspace: &Workspace) -> Result<Option<Slice>> {
         let query = self.filter.as_deref().unwrap_or("").trim();
         let filter = Filter::parse(query, results, &results.techniques());
@@ -30,8 +30,11 @@ impl Slicing {
             self.filter.is_none() || filter.narrows() || !filter.words.trim().is_empty(),
             "--filter \"{query}\" names nothing to look for; try one such as subject:bio or outcome:wrong"
         );
-        let label = self.topics.terms().into_iter().chain(self.filter.iter().map(|_| query.into()));
-        let label = label.collect::<Vec<String>>().join(" ");
+        let mut terms = self.topics.terms();
+        if self.filter.is_some() {
+            terms.push(query.into());
+        }
+        let label = terms.join(" ");
         if label.is_empty() {
             return Ok(None);
         }
@@ -46,15 +49,12 @@ impl Slicing {
             "no question of {} matches {label}; loosen --subject, --type or --filter",
             results.set
         );
-        Ok(Some(Slice {
-            questions,
-            label,
-            picked: filter.picked(query, results, results.index_of(about.id)),
-        }))
+        let picked = filter.picked(query, results, results.index_of(about.id));
+        Ok(Some(Slice { questions, label, picked }))
     }
 }
 
-/// The baseline, or else the only variant in the report.
+/// Returns the variant whose trials a filter reads: the baseline, or else the only variant in scope.
 fn filtered_variant<'a>(results: &'a Results, scope: &Scope) -> Result<&'a NamedVariant> {
     let reported: Vec<usize> =
         (0..results.variants.len()).filter(|&index| scope.has_variant(results, index)).collect();
