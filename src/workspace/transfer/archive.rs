@@ -16,9 +16,9 @@ pub fn first_name(head: &[u8]) -> Option<&[u8]> {
     head.get(30..30 + usize::from(u16::from_le_bytes([length[0], length[1]])))
 }
 
-pub fn within_limit(bytes: u128, limit: u64) -> Result<()> {
+pub fn check_size(bytes: u64, limit: u64) -> Result<()> {
     ensure!(
-        bytes <= limit.into(),
+        bytes <= limit,
         "it holds more than the limit of {} MB; export fewer results at a time",
         limit >> 20
     );
@@ -32,7 +32,7 @@ impl Archive {
     pub fn open(path: &Path, limit: u64) -> Result<Self> {
         let mut zip = ZipArchive::new(BufReader::new(File::open(path)?)).context(DAMAGED)?;
         let sizes = (0..zip.len()).map(|index| zip.by_index_raw(index).map(|entry| u128::from(entry.size())));
-        within_limit(sizes.sum::<Result<_, _>>().context(DAMAGED)?, limit)?;
+        check_size(sizes.sum::<Result<u128, _>>().context(DAMAGED)?.try_into().unwrap_or(u64::MAX), limit)?;
         Ok(Self(zip))
     }
 

@@ -82,14 +82,14 @@ pub fn write(
     let (inner, _) = Store::open(&file, &Bodies::default())?;
     let kept = (0..results.questions.len()).filter(|&index| scope.has_question(index));
     let questions = Vec::from_iter(kept.map(|index| results.questions[index].clone()));
-    let set = sets::receive(&inner, &results.set, &questions, results.is_gpqa, results.held_out)?;
+    let set = sets::find_or_add(&inner, &results.set, &questions, results.is_gpqa, results.held_out)?;
     copy::results(store, &inner, &set, results, scope)?;
     judge.map_or(Ok(()), |judge| inner.favour_judge(&paths::judge(&JudgeName(judge)).0))?;
     let held = inner.results(&set)?;
     let contents = Some(Inventory::take(&inner, &held)?.contents);
     // Closing it folds its log into the file.
     drop(inner);
-    archive::within_limit(file.metadata()?.len().into(), MOST_BYTES - (MOST_BYTES >> 6))?;
+    archive::check_size(file.metadata()?.len(), MOST_BYTES - (MOST_BYTES >> 6))?;
 
     let (mut commands, mut files) = (BTreeMap::new(), Vec::new());
     for (index, named) in held.variants.iter().enumerate() {
@@ -165,7 +165,7 @@ impl Bundle {
     /// Doing it twice is the same as once.
     pub fn merge_into(&self, store: &Store) -> Result<Imported> {
         let Results { set, questions, is_gpqa, held_out, .. } = &self.results;
-        let set = sets::receive(store, set, questions, *is_gpqa, *held_out)?;
+        let set = sets::find_or_add(store, set, questions, *is_gpqa, *held_out)?;
         // In a store that has results, this would change whose counts those show.
         if let Some(judge) =
             self.store.favoured_judge()?.filter(|_| store.variants().is_ok_and(|all| all.is_empty()))

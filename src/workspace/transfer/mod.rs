@@ -35,14 +35,14 @@ pub fn kind_of(path: &Path) -> Option<Kind> {
     // A pipe can be read only once.
     File::open(Some(path).filter(|path| path.is_file())?)
         .ok()?
-        .take(logs::HEAD)
+        .take(logs::HEAD_BYTES as u64)
         .read_to_end(&mut head)
         .ok()?;
     match archive::first_name(&head) {
         Some(name) if name == bundle::MANIFEST.as_bytes() => Some(Kind::Bundle),
         Some(_) => match archive::Archive::open(path, u64::MAX).ok()?.names() {
             names if names.iter().any(|name| name == bundle::MANIFEST) => Some(Kind::Bundle),
-            names => names.iter().any(|name| logs::is_json(name)).then_some(Kind::Log),
+            names => names.iter().any(|name| logs::is_json_name(name)).then_some(Kind::Log),
         },
         None => logs::Tool::of(&head).map(|_| Kind::Log),
     }

@@ -1,10 +1,10 @@
-//! How a variant's questions were picked, which goes with its trials into another store.
+//! Copies the record of how a variant's questions were picked, which goes with its trials into another store.
 
 use crate::analysis::{Scope, mean_score};
 use crate::trial::{Digest, Results, RunRequest, identity};
 use crate::workspace::store::{Store, StoreError};
 
-/// For the variant at `index`, whose id in the store `to` is `new_id`, and whose set is there called `set`.
+/// Copies the runs of the variant at `index`. In the store `to`, its id is `new_id` and its set is called `set`.
 pub fn copy(
     to: &Store,
     set: &str,
@@ -31,6 +31,7 @@ pub fn copy(
         }
     }
 
+    // The scores on the questions that stay behind show the receiver that the others were picked by outcome.
     let mut scores = results.variants[index].scores_elsewhere.clone();
     if is_picked {
         let cells = results.cells(index);

@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Log, Marking, Reply, Tool, UNNAMED, words};
+use super::json::text_of;
+use super::reply::{LoggedReply, Marking};
+use super::{Log, Tool, UNNAMED};
 use crate::model::{Message, Role};
 
 /// What a filter gives when it finds no answer.
@@ -28,15 +30,14 @@ const GPQA_COLUMNS: [&str; 10] = [
     "Subdomain",
 ];
 
-/// The file is `OWNER__MODEL/samples_TASK_DATE.jsonl`, and its lines do not name the model.
+/// Reads a file's lines. Only its path, `OWNER__MODEL/samples_TASK_DATE.jsonl`, names the model and the task.
 pub fn read(path: &Path, stem: &str, lines: Vec<Value>) -> Result<Log> {
-    let folder = path.parent().and_then(Path::file_name).map(|name| name.to_string_lossy());
-    let model =
-        folder.filter(|name| name.contains("__")).map_or(UNNAMED.into(), |name| name.replace("__", "/"));
-    let task = stem
-        .strip_prefix("samples_")
-        .and_then(|rest| rest.rsplit_once('_'))
-        .map_or(stem, |(task, _date)| task);
+    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    let model = if folder.contains("__") { folder.replace("__", "/") } else { UNNAMED.into() };
+    let task = match stem.strip_prefix("samples_").and_then(|rest| rest.rsplit_once('_')) {
+        Some((task, _date)) => task,
+        None => stem,
+    };
     let mut log = Log::new(Tool::LmEval, model, task);
 
     let filters = filters(&lines);
@@ -58,7 +59,7 @@ fn filter_of(line: &Value) -> &str {
     line["filter"].as_str().unwrap_or("none")
 }
 
-/// In the task's order.
+/// Returns the names of the filters, in the task's order.
 fn filters(lines: &[Value]) -> Vec<&str> {
     let mut names = Vec::new();
     for name in lines.iter().map(filter_of) {
@@ -69,8 +70,8 @@ fn filters(lines: &[Value]) -> Vec<&str> {
     names
 }
 
-/// `flexible-extract`, or else the first of those that read most answers. A strict filter often comes first, and
-/// wants words that the prompt never asked for.
+/// Returns `flexible-extract`, or else the first of the filters that read most answers. A strict filter often comes
+/// first, and wants words that the prompt never asked for.
 fn best_filter<'a>(filters: &[&'a str], lines: &[Value]) -> &'a str {
     let merit = |name: &&str| {
         let answers = lines.iter().filter(|line| filter_of(line) == *name && answer_read(line).is_some());
@@ -80,7 +81,7 @@ fn best_filter<'a>(filters: &[&'a str], lines: &[Value]) -> &'a str {
     filters.iter().rev().copied().max_by_key(merit).unwrap_or_default()
 }
 
-/// Each document's line under `filter`, or its first if it has no such line.
+/// Returns each document's line under `filter`, or its first line if it has no such line.
 fn one_line_a_document<'a>(lines: &'a [Value], filter: &str) -> Vec<&'a Value> {
     let (mut chosen, mut positions) = (Vec::new(), HashMap::new());
     for line in lines {
@@ -94,12 +95,12 @@ fn one_line_a_document<'a>(lines: &'a [Value], filter: &str) -> Vec<&'a Value> {
     chosen
 }
 
-/// `None` if the filter found nothing, or passed the whole reply on.
+/// Returns the answer that a line's filter read, or `None` if it found nothing or passed the whole reply on.
 fn answer_read(line: &Value) -> Option<String> {
-    words(&line["filtered_resps"][0]).filter(|read| read != NOT_FOUND && line["resps"][0][0] != *read)
+    text_of(&line["filtered_resps"][0]).filter(|read| read != NOT_FOUND && line["resps"][0][0] != *read)
 }
 
-/// `None` if the harness neither read nor scored the reply, as under `--predict_only`.
+/// Returns `None` if the harness neither read nor scored the reply, as under `--predict_only`.
 fn marking(line: &Value) -> Option<Marking> {
     let metric = line["metrics"][0].as_str().unwrap_or("exact_match");
     let score = line[metric].as_f64().or(line[metric].as_bool().map(f64::from));
@@ -110,11 +111,8 @@ fn marking(line: &Value) -> Option<Marking> {
     Some(Marking { words, score })
 }
 
-fn replies(line: &Value) -> Result<Vec<Reply>> {
-    let texts = line["resps"][0]
-        .as_array()
-        .and_then(|texts| texts.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
-    let texts = texts.context(
+fn replies(line: &Value) -> Result<Vec<LoggedReply>> {
+    let texts = Vec::<String>::deserialize(&line["resps"][0]).ok().context(
         "its samples are likelihoods of options, with no reply to read; run a task that generates text",
     )?;
     let mut messages = prompt(line);
@@ -123,14 +121,15 @@ fn replies(line: &Value) -> Result<Vec<Reply>> {
         messages.pop_if(|last| last.role == Role::Assistant).map(|last| last.content).unwrap_or_default();
     // The harness reads and scores a document once, however many replies that has.
     let mut marking = marking(line);
-    let reply = |text: &str| Reply {
+    let reply = |text: String| LoggedReply {
         marking: marking.take(),
         target: line.get("target").cloned(),
-        ..Reply::plain(question(&line["doc"]), messages.clone(), &format!("{start}{text}"))
+        ..LoggedReply::from_text(question(&line["doc"]), messages.clone(), &format!("{start}{text}"))
     };
     Ok(texts.into_iter().map(reply).collect())
 }
 
+/// Returns a document as a row of a question file.
 fn question(document: &Value) -> Value {
     let mut record = document.clone();
     let is_gpqa = ["Incorrect Answer 1", "choice1", "answer"].iter().all(|key| document.get(key).is_some());
@@ -140,7 +139,8 @@ fn question(document: &Value) -> Value {
     record
 }
 
-/// A request's first argument is a text, or for a chat API a list of one text: the messages as JSON.
+/// Returns a line's prompt. The request's first argument is a text, or a list of messages, or for a chat API a list
+/// of one text that has the messages as JSON.
 fn prompt(line: &Value) -> Vec<Message> {
     let arguments = &line["arguments"];
     let argument = arguments.pointer("/gen_args_0/arg_0").unwrap_or(&arguments[0][0]);
@@ -153,12 +153,14 @@ fn prompt(line: &Value) -> Vec<Message> {
     chat(&parsed).unwrap_or_else(|| from_user(text))
 }
 
-/// `None` unless it is a list of messages.
-fn chat(messages: &Value) -> Option<Vec<Message>> {
-    let message = |message: &Value| {
-        let role = match &message["role"] {
-            role if role == "developer" => Role::System,
-            role => Role::deserialize(role).ok()?,
+/// Parses a list of messages, or returns `None` for any other value.
+fn chat(list: &Value) -> Option<Vec<Message>> {
+    let mut messages = Vec::new();
+    for message in list.as_array()? {
+        let role = if message["role"] == "developer" {
+            Role::System
+        } else {
+            Role::deserialize(&message["role"]).ok()?
         };
         let content = match &message["content"] {
             Value::Array(parts) => {
@@ -166,7 +168,7 @@ fn chat(messages: &Value) -> Option<Vec<Message>> {
             }
             whole => whole.as_str()?.into(),
         };
-        Some(Message { role, content })
-    };
-    messages.as_array()?.iter().map(message).collect()
+        messages.push(Message { role, content });
+    }
+    Some(messages)
 }

@@ -5,14 +5,14 @@ mod shuffle;
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Archive, Log, Reply, Tool, UNNAMED, values};
+use super::{Archive, Log, LoggedReply, Tool, UNNAMED, json};
 use sample::Sample;
 
-/// The second is all that a log has whose run has not ended.
+/// The files that can hold a log's header. A log whose run has not ended has only the second.
 const HEADERS: [&str; 2] = ["header.json", "_journal/start.json"];
 
 #[derive(Deserialize)]
@@ -25,7 +25,7 @@ struct Header {
 struct SampleReply {
     id: Value,
     epoch: u32,
-    reply: Reply,
+    reply: LoggedReply,
 }
 
 impl From<Sample> for SampleReply {
@@ -34,16 +34,12 @@ impl From<Sample> for SampleReply {
     }
 }
 
-fn one<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    values(bytes)?.pop().context("it is damaged or unfinished")
-}
-
 pub fn read_json(bytes: &[u8]) -> Result<Log> {
-    let Header { eval, samples } = one(bytes)?;
+    let Header { eval, samples } = json::value(bytes)?;
     Ok(log(&eval, samples.into_iter().flatten().map(SampleReply::from).collect()))
 }
 
-/// `None` for a zip of something else.
+/// Reads a log in the `.eval` form. Returns `None` for a zip of something else.
 pub fn read_archive(archive: &mut Archive) -> Result<Option<Log>> {
     let names = archive.names();
     let Some(header) = HEADERS.into_iter().find(|header| names.iter().any(|name| name == header)) else {
@@ -53,16 +49,16 @@ pub fn read_archive(archive: &mut Archive) -> Result<Option<Log>> {
         !names.iter().any(|name| name.starts_with("samples/") && name.ends_with("/sample.json")),
         "it is a chunked log, as `inspect log convert-chunked` writes; import the original log that it was made from"
     );
-    let Header { eval, .. } = one(&archive.read(header)?)?;
+    let Header { eval, .. } = json::value(&archive.read(header)?)?;
     let mut samples = Vec::new();
     for name in names.iter().filter(|name| name.starts_with("samples/") && name.ends_with(".json")) {
-        samples.push(one::<Sample>(&archive.read(name)?)?.into());
+        samples.push(json::value::<Sample>(&archive.read(name)?)?.into());
     }
     Ok(Some(log(&eval, samples)))
 }
 
 fn log(eval: &Value, mut samples: Vec<SampleReply>) -> Log {
-    // Samples are written as they end.
+    // Inspect writes samples as they end, so they are put back into the order of the data set.
     let ids = eval["dataset"]["sample_ids"].as_array().into_iter().flatten();
     let order: HashMap<String, usize> = ids.map(Value::to_string).zip(0..).collect();
     samples.sort_by_cached_key(|one| {

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::shuffle::Shuffle;
 use crate::model::{Completion, Finish, Message, Role, Usage};
-use crate::workspace::transfer::logs::{EarlierReply, Marking, Reply, estimated_usage, words};
+use crate::workspace::transfer::logs::json::text_of;
+use crate::workspace::transfer::logs::reply::{EarlierReply, LoggedReply, Marking, estimated_usage};
 
 /// The names of a sample's subject in its metadata.
 const SUBJECT_KEYS: [&str; 4] = ["subject", "high_level_domain", "category", "domain"];
@@ -29,7 +30,7 @@ pub struct Sample {
     output: Value,
     scores: Value,
     error: Value,
-    events: Option<Vec<Event>>,
+    events: Option<Vec<ModelEvent>>,
     events_data: Option<MessagePool>,
     attachments: HashMap<String, String>,
 }
@@ -37,7 +38,7 @@ pub struct Sample {
 /// The fields of a model call. Events of other kinds have no reply in their `output`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Event {
+struct ModelEvent {
     /// Which of a task's models was called, if not the one under test.
     role: Value,
     input: Value,
@@ -57,7 +58,7 @@ fn message_of(output: &Value) -> &Value {
 }
 
 impl Sample {
-    pub fn into_reply(mut self) -> Reply {
+    pub fn into_reply(mut self) -> LoggedReply {
         let was_rewritten = self.undo_rewriting();
         let mut messages = self.conversation(&self.messages);
         messages.truncate(through_last_prompt(&messages));
@@ -75,7 +76,7 @@ impl Sample {
             *words = shuffle.letters(words);
         }
         let (question, earlier) = (self.question(shuffle.as_ref()), self.earlier_replies());
-        Reply { question, target: None, messages, completion, earlier, marking }
+        LoggedReply { question, target: None, messages, completion, earlier, marking }
     }
 
     /// After a shuffle, Inspect rewrites the prompt to the choices' own order and the reply to a bare `ANSWER: X`.
@@ -106,8 +107,8 @@ impl Sample {
         was_rewritten
     }
 
-    /// The model call that wrote the message at `index`.
-    fn event_of(&self, index: usize) -> Option<&Event> {
+    /// Returns the model call that wrote the message at `index`.
+    fn event_of(&self, index: usize) -> Option<&ModelEvent> {
         let message = &self.messages[index];
         let mut calls = self.events.iter().flatten().filter(|event| message_of(&event.output).is_object());
         if message["role"] != "assistant" {
@@ -120,19 +121,19 @@ impl Sample {
         }
     }
 
-    fn input_of(&self, event: &Event) -> Vec<Value> {
-        match (&event.input_refs, &self.events_data) {
-            (Some(ranges), Some(pool)) => ranges
-                .iter()
-                .filter_map(|&[start, end]| pool.messages.get(start..end))
-                .flatten()
-                .cloned()
-                .collect(),
-            _ => event.input.as_array().cloned().unwrap_or_default(),
-        }
+    /// Returns the messages that a model call was sent.
+    fn input_of(&self, event: &ModelEvent) -> Vec<Value> {
+        let (Some(ranges), Some(pool)) = (&event.input_refs, &self.events_data) else {
+            return event.input.as_array().cloned().unwrap_or_default();
+        };
+        ranges
+            .iter()
+            .flat_map(|&[start, end]| pool.messages.get(start..end).unwrap_or(&[]))
+            .cloned()
+            .collect()
     }
 
-    /// What the model wrote before its last reply. Worked examples in the sample's input are not among it.
+    /// Returns what the model wrote before its last reply, without the worked examples in the sample's input.
     fn earlier_replies(&self) -> Vec<EarlierReply> {
         let last = self.messages.iter().rposition(|message| message["role"] == "assistant").unwrap_or(0);
         let mut replies = Vec::new();
@@ -153,7 +154,7 @@ impl Sample {
         replies
     }
 
-    /// Without the messages of tools.
+    /// Parses `messages`, and leaves out those of tools.
     fn conversation(&self, messages: &[Value]) -> Vec<Message> {
         let message = |message: &Value| {
             let role = Role::deserialize(&message["role"]).ok()?;
@@ -162,12 +163,13 @@ impl Sample {
         messages.iter().filter_map(message).collect()
     }
 
+    /// Returns the attachment that `text` refers to, or else `text` itself.
     fn resolved<'a>(&'a self, text: &'a str) -> &'a str {
         let attached = text.strip_prefix("attachment://").and_then(|name| self.attachments.get(name));
         attached.map_or(text, String::as_str)
     }
 
-    /// A message's content is a text or a list of parts.
+    /// Returns the text of a message's content, which is a string or a list of parts.
     fn text(&self, content: &Value) -> String {
         if let Some(whole) = content.as_str() {
             return self.resolved(whole).into();
@@ -187,6 +189,7 @@ impl Sample {
         texts.join("\n")
     }
 
+    /// Returns the sample as a row of a question file, with its options in the order that the model saw.
     fn question(&self, shuffle: Option<&Shuffle>) -> Value {
         let last_of_user =
             self.input.as_array().and_then(|messages| messages.iter().rfind(|one| one["role"] == "user"));
@@ -221,7 +224,7 @@ impl Sample {
         }
     }
 
-    /// The first scorer's. `None` if the sample was not scored.
+    /// Returns the first scorer's answer and score, or `None` if the sample was not scored.
     fn marking(&self, completion: Option<&Completion>) -> Option<Marking> {
         let first = self.scores.as_object()?.values().next()?;
         let score = match &first["value"] {
@@ -233,14 +236,16 @@ impl Sample {
             },
             value => value.as_f64().or(value.as_bool().map(f64::from)),
         };
-        // Some scorers give the whole reply as their answer.
-        let is_read = |words: &String| {
-            !words.is_empty()
-                && completion.is_some_and(|one| {
-                    words.len() < 20 || !one.reply.trim().eq_ignore_ascii_case(words.trim())
-                })
-        };
-        let words = words(&first["answer"]).map(|words| self.resolved(&words).to_owned()).filter(is_read);
+        let mut words = None;
+        if let (Some(answer), Some(completion)) = (text_of(&first["answer"]), completion) {
+            let answer = self.resolved(&answer);
+            // Some scorers give the whole reply as their answer.
+            let is_whole_reply =
+                answer.len() >= 20 && completion.reply.trim().eq_ignore_ascii_case(answer.trim());
+            if !answer.is_empty() && !is_whole_reply {
+                words = Some(answer.to_owned());
+            }
+        }
         if words.is_none() && score.is_none() {
             return None;
         }
@@ -248,7 +253,7 @@ impl Sample {
     }
 }
 
-/// How many of `messages` there are up to the user's last.
+/// Counts the messages up to and including the user's last.
 fn through_last_prompt(messages: &[Message]) -> usize {
     messages.iter().rposition(|message| message.role == Role::User).map_or(0, |last| last + 1)
 }

@@ -9,7 +9,7 @@ use crate::question::letter;
 pub struct Shuffle(Vec<usize>);
 
 impl Shuffle {
-    /// Reads the last list in `prompts` that has all `choices`. `None` if there is none, or it has their own order.
+    /// Reads the last list in `prompts` that has all `choices`. Returns `None` if there is none, or it is not shuffled.
     pub fn find<'a>(prompts: impl DoubleEndedIterator<Item = &'a str>, choices: &Value) -> Option<Self> {
         let choices: Vec<&str> = choices.as_array()?.iter().map(Value::as_str).collect::<Option<_>>()?;
         let last_list = |prompt: &str| {
@@ -19,6 +19,7 @@ impl Shuffle {
         (!order.is_sorted()).then_some(Self(order))
     }
 
+    /// Puts a sample's choices into the order that the model saw.
     pub fn choices(&self, choices: &Value) -> Value {
         self.0.iter().map(|&index| choices[index].clone()).collect()
     }
@@ -42,7 +43,7 @@ impl Shuffle {
     }
 }
 
-/// The order of the lines `A) …`, `B) …` at the start of `text`, if those are the `choices`.
+/// Returns the order of the lines `A) …`, `B) …` at the start of `text`, if those are the `choices`.
 fn listed(mut text: &str, choices: &[&str]) -> Option<Vec<usize>> {
     let mut order = Vec::new();
     for position in 0..choices.len() {
@@ -51,7 +52,7 @@ fn listed(mut text: &str, choices: &[&str]) -> Option<Vec<usize>> {
             let after = text.strip_prefix(choices[*index]);
             !order.contains(index) && after.is_some_and(|after| after.is_empty() || after.starts_with('\n'))
         };
-        // The longest, since a choice of several lines may start with another. Of equal ones, the first.
+        // The longest choice wins, since one of several lines may start with another. Of equal ones, the first wins.
         let index = (0..choices.len()).rev().filter(is_next).max_by_key(|&index| choices[index].len())?;
         let after = &text[choices[index].len()..];
         text = after.strip_prefix('\n').unwrap_or(after);
