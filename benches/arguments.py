@@ -29,7 +29,7 @@ def parser(description: str | None, rounds: int) -> argparse.ArgumentParser:
 
 
 def parse_with_questions(shared: argparse.ArgumentParser) -> argparse.Namespace:
-    """For a benchmark that puts a set of questions to a server of its own."""
+    """Parses the arguments of a benchmark that puts a set of questions to a server of its own."""
     shared.add_argument("questions", nargs="?", type=absolute, help="JEEBench's test.json [515 generated]")
     shared.add_argument("--port", type=int, default=8140, help="a free loopback port [%(default)s]")
     args = shared.parse_args()

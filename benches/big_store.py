@@ -11,11 +11,12 @@ import streaming_server
 from arguments import KEPT
 
 HELP = "where the large store is made and kept [in target/bench]"
-TRIALS = 20_000
+QUESTIONS = 515
+VARIANTS = 39
 
 
 def default(questions: Path) -> Path:
-    """A store for each set of questions, since a full one is not filled again."""
+    """Returns a folder for each set of questions, since a full store is not filled again."""
     digest = hashlib.sha256(bytes(questions) + questions.read_bytes()).hexdigest()
     return KEPT / f"store-{digest[:8]}"
 
@@ -27,8 +28,8 @@ def count(home: Path, table: str) -> int:
         return int(store.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
 
 
-def fill(sot: Path, questions: Path, home: Path, port: int) -> str:
-    """Fills `home` unless it is full already, and describes it."""
+def fill(sot: Path, questions: Path, home: Path, port: int, questions_run: int = QUESTIONS) -> str:
+    """Runs every variant on the first `questions_run` questions unless `home` has them, and describes it."""
     first, second, third = (streaming_server.model(f"instant{tail}", port) for tail in ("", "-2", "-3"))
     baselines = "zero-shot,chain-of-thought,knowledge-identification,analogical"
     runs = [
@@ -38,13 +39,14 @@ def fill(sot: Path, questions: Path, home: Path, port: int) -> str:
         ["--narrator", third, "--solver", second],
         ["--model", second, "--method", "zero-shot"],
     ]
-    if count(home, "trials") < TRIALS:
+    shared_flags = ["--judge", first, "--limit", str(questions_run)]
+    if count(home, "trials") < VARIANTS * questions_run:
         print(f"filling {home}", file=sys.stderr)
         with streaming_server.running(port):
             for flags in runs:
-                cost.measure([str(sot), "run", str(questions), "--judge", first, *flags], home)
+                cost.measure([str(sot), "run", str(questions), *shared_flags, *flags], home)
     trials, calls, judgements = (count(home, table) for table in ("trials", "calls", "judgements"))
-    if trials < TRIALS:
-        sys.exit(f"{questions} gave only {trials} trials; it should hold 515 questions")
+    if trials < VARIANTS * questions_run:
+        sys.exit(f"{questions} gave only {trials} trials; it should hold {QUESTIONS} questions")
     size = (home / "results.db").stat().st_size >> 20
     return f"{trials:,} trials, {calls:,} calls, {judgements:,} judgements, {size} MiB"

@@ -32,6 +32,7 @@ def measure(command: list[str], home: Path) -> Cost:
 
 
 def main() -> int:
+    """Runs the command in the arguments, and prints its cost as the last line of standard error."""
     start = time.perf_counter()
     _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
     seconds = time.perf_counter() - start

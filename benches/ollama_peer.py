@@ -12,13 +12,13 @@ from builtin_trial import Call, Timing
 
 # SmolLM2's chat template adds this where there is no system message.
 SYSTEM = {"role": "system", "content": "You are a helpful AI assistant named SmolLM, trained by Hugging Face"}
-# Without it, a model that has stopped would stop again at once.
+# Added to the text of a model that has stopped, which would otherwise stop again at once.
 NUDGE = "\n\nHere is a longer explanation. First,"
 UNLOAD_SECONDS = 60
 
 
 def raw_prompt(messages: list[dict[str, str]]) -> str:
-    """As the engine renders it, which the template of Ollama's copy need not."""
+    """Renders a chat as the built-in engine does, since Ollama's own template may differ."""
     turns = messages if messages[0]["role"] == "system" else [SYSTEM, *messages]
     text = "".join(f"<|im_start|>{turn['role']}\n{turn['content']}<|im_end|>\n" for turn in turns)
     return f"{text}<|im_start|>assistant\n"

@@ -24,7 +24,7 @@ class Round(NamedTuple):
 
 
 def run_twice(sot: Path, questions: Path, port: int, flags: list[str]) -> Round:
-    """Starts from an empty store. Calls are shared by content, so those really made are counted."""
+    """Runs the questions from an empty store, and then again. The calls are counted in the store."""
     model = streaming_server.model("paced", port)
     command = [str(sot), "run", str(questions), "--model", model, "--judge", "none", *flags]
     with tempfile.TemporaryDirectory() as folder:
@@ -34,7 +34,7 @@ def run_twice(sot: Path, questions: Path, port: int, flags: list[str]) -> Round:
 
 
 def write_tenfold(questions: Path, target: Path) -> None:
-    """Each copy is worded differently, so that none reuses another's calls."""
+    """Writes ten copies of each question, worded differently so that none reuses another's calls."""
     rows = json.loads(questions.read_text(encoding="utf-8"))
     copies = [
         {**row, "description": f"{row['description']} {copy}", "question": f"Set {copy}. {row['question']}"}
@@ -58,7 +58,7 @@ def ratios(a: cost.Cost, b: cost.Cost) -> str:
 def has_inspect(python: str | None) -> bool:
     if not python or not shutil.which(python):
         return False
-    # It also compiles them, which the timed runs should not pay for.
+    # Importing also compiles the packages, which the timed runs should not pay for.
     return subprocess.run([python, "-c", "import inspect_ai, openai"], check=False).returncode == 0
 
 

@@ -73,7 +73,7 @@ class Terminal:
         return self.last_frame
 
     def cpu_seconds(self) -> float:
-        """Of all its threads, to the nanosecond."""
+        """The CPU time of all the program's threads, to the nanosecond."""
         # The clock that clock_getcpuclockid(3) gives, which Python does not wrap.
         return time.clock_gettime(~self.pid << 3 | 2)
 

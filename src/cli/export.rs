@@ -41,9 +41,10 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         scope.trials(&results).next().is_some(),
         "these variants have no trial on these questions; loosen --variant or the filter"
     );
+    let is_gpqa = results.is_gpqa;
     let exported = if extension == "sot" {
         let judge = if args.scope_flags.judge.is_some() { judge_on_show(&results, &scope) } else { None };
-        workspace.export_bundle(&args.out, &results, &scope, judge)?
+        workspace.export_bundle(&args.out, results, &scope, judge)?
     } else {
         workspace.export_inspect_log(&args.out, &results, &scope)?
     };
@@ -57,7 +58,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         output::tell(note);
     }
     output::warn(workspace.damage_warning().as_slice());
-    if results.is_gpqa {
+    if is_gpqa {
         output::tell(GPQA_REMINDER);
     }
     Ok(ExitCode::SUCCESS)

@@ -19,7 +19,7 @@ pub use catalogue::{DATASETS, Dataset, samples};
 pub use choices::AnswerStyle;
 pub use gold_text::NumberReader;
 pub use order::Order;
-pub use read::{ColumnMap, ReadOptions, RecordQuestions, read_file, read_records};
+pub use read::{ColumnMap, ReadOptions, read_file, read_records};
 pub use set::{Format, QuestionSet, note_on_repeats};
 pub use typed::typed;
 pub use types::{Gold, Kind, Layout, Question, letter};

@@ -83,8 +83,20 @@ impl Strip {
 
     /// The part `range` of `source` as it is, made harmless.
     pub fn verbatim(source: &str, range: Range<usize>, look: Look) -> Self {
+        let text = source.get(range.clone()).unwrap_or_default();
+        // Most text is printable ASCII, in which each byte is a glyph.
+        if text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+            && let Ok(end) = u32::try_from(range.start + text.len())
+        {
+            let cell = |start| PackedGlyph { source: start..start + 1, look, bytes: 1, width: 1 };
+            return Self {
+                text: text.into(),
+                cells: (range.start as u32..end).map(cell).collect(),
+                width: text.len(),
+            };
+        }
         let mut strip = Self::default();
-        for (offset, grapheme) in source.get(range.clone()).unwrap_or_default().grapheme_indices(true) {
+        for (offset, grapheme) in text.grapheme_indices(true) {
             let start = range.start + offset;
             strip.write(grapheme, look, start..start + grapheme.len());
         }

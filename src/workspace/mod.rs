@@ -14,7 +14,6 @@ pub mod run;
 mod sets;
 pub mod store;
 pub mod transfer;
-mod transferring;
 mod trial_runs;
 
 use std::sync::Arc;

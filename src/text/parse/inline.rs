@@ -46,6 +46,15 @@ pub(super) fn step(
     end
 }
 
+/// Returns the length of the printable ASCII without markup at the start of `text`.
+pub(super) fn plain_ascii_length(text: &str) -> usize {
+    let is_markup = |byte| matches!(byte, b'$' | b'\\' | b'^' | b'_' | b'`' | b'*' | b'~' | b'[');
+    let length = text.bytes().take_while(|&byte| matches!(byte, b' '..=b'~') && !is_markup(byte)).count();
+    // A character beyond ASCII may be an accent on the letter before it.
+    let may_be_joined = text.as_bytes().get(length).is_some_and(|byte| !byte.is_ascii());
+    if may_be_joined { length.saturating_sub(1) } else { length }
+}
+
 /// Adds all of `range`, which has been looked at already.
 pub(super) fn all(
     source: &Lookahead<'_>,

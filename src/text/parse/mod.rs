@@ -145,7 +145,16 @@ pub fn inline(text: &str) -> String {
 /// All the pieces of a finished text.
 pub(super) fn pieces(text: &str, mode: Mode) -> Vec<Piece> {
     let (source, mut parser, mut pieces) = (Lookahead::new(text), Parser::new(mode), Vec::new());
-    while parser.step(&source, &mut pieces) {}
+    while parser.step(&source, &mut pieces) {
+        // A step takes one word, to bound the work on a text that streams in. A finished text needs no such bound.
+        if let Within::Prose(look) = parser.within {
+            let end = parser.at + inline::plain_ascii_length(text.get(parser.at..).unwrap_or_default());
+            if end > parser.at {
+                pieces.push(Piece::Text(source.verbatim(parser.at..end, look)));
+                parser.at = end;
+            }
+        }
+    }
     pieces
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rusqlite::params;
+use rusqlite::{Row, params};
 
 use super::columns::{Json, json};
 use super::{Db, Result, Store, now, reply_sources};
@@ -52,10 +52,12 @@ fn find(db: &Db, mut key: CallKey) -> rusqlite::Result<Lookup> {
 fn load(db: &Db, key: CallKey) -> rusqlite::Result<Option<CallRow>> {
     let sql =
         "SELECT model, messages, completion, seconds, completion_tokens, rowid FROM calls WHERE key = ?";
-    db.intact_row("calls", sql, [key.0], |row| {
-        let (model, messages, completion) = (json(row, 0)?, json(row, 1)?, json(row, 2)?);
-        Ok(CallRow { model, messages, completion, seconds: row.get(3)?, tokens: row.get(4)? })
-    })
+    db.intact_row("calls", sql, [key.0], read_row)
+}
+
+fn read_row(row: &Row<'_>) -> rusqlite::Result<CallRow> {
+    let (model, messages, completion) = (json(row, 0)?, json(row, 1)?, json(row, 2)?);
+    Ok(CallRow { model, messages, completion, seconds: row.get(3)?, tokens: row.get(4)? })
 }
 
 fn is_stored(db: &Db, key: CallKey) -> rusqlite::Result<bool> {
@@ -158,15 +160,34 @@ impl Store {
         })
     }
 
-    /// Adds a call from another store, unless its key is taken. Returns whether the call was new.
-    pub fn add_call(&self, key: CallKey, call: &CallRow) -> Result<bool> {
-        self.write(|db| {
-            let is_new = !is_stored(db, key)?;
-            if is_new {
-                replace(db, key, call)?;
-            }
-            Ok(is_new)
-        })
+    /// Adds a call from another store, unless its key is taken. Returns whether the call was new. With a
+    /// `reported_model`, later replies of the call's model must report the same.
+    pub fn add_call(&self, key: CallKey, call: &CallRow, reported_model: Option<&str>) -> Result<bool> {
+        let sql = "INSERT OR IGNORE INTO calls
+                       (key, model, seconds, completion_tokens, created, completion, messages, reported_model)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+        let CallRow { model, messages, completion, seconds, tokens } = call;
+        let values = params![
+            key.0,
+            Json(model),
+            seconds,
+            tokens,
+            now(),
+            Json(completion),
+            Json(messages),
+            reported_model
+        ];
+        Ok(self.write(|db| db.run(sql, values))? > 0)
+    }
+
+    pub fn has_calls(&self) -> Result<bool> {
+        self.read(|db| db.exists("SELECT 1 FROM calls", []))
+    }
+
+    /// Reads every call, and returns whether all could be read.
+    pub fn are_calls_intact(&self) -> Result<bool> {
+        let sql = "SELECT model, messages, completion, seconds, completion_tokens FROM calls";
+        Ok(!self.read(|db| db.rows(sql, [], |row| Ok(read_row(row).is_ok())))?.contains(&false))
     }
 
     /// Keeps a reply that proved unusable, but makes the next look-up miss it.

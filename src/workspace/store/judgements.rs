@@ -90,7 +90,12 @@ pub(super) fn narratives(
 impl Store {
     /// Every judge's judgement of a narrative, the oldest first.
     pub fn judgements(&self, narrative: &str) -> Result<Vec<StoredJudgement>> {
-        self.read(|db| of_narrative(db, identity::text(narrative)))
+        self.judgements_by_digest(identity::text(narrative))
+    }
+
+    /// As [`Self::judgements`], given the digest of the narrative's text.
+    pub fn judgements_by_digest(&self, narrative: Digest) -> Result<Vec<StoredJudgement>> {
+        self.read(|db| of_narrative(db, narrative))
     }
 
     /// The call that a judgement was read from.
@@ -118,23 +123,27 @@ impl Store {
             "UPDATE SET call = ?3, counts = ?4, judgement = ?6, cost = ?7, techniques = ?8, adaptations = ?9,
                           used = iif(call = ?3 AND typeof(used) = 'integer', used, ?5)
                       WHERE ?4 IS NOT NULL OR counts IS NULL OR call = ?3";
-        self.insert_judgement(narrative, &stored, &call.completion, update)
+        self.insert_judgement(identity::text(narrative), &stored, &call.completion, update)
     }
 
     /// Adds a judgement from another store, whose call gave `reply`, unless that judge has one here.
-    pub fn add_judgement(&self, narrative: &str, stored: &StoredJudgement, reply: &Completion) -> Result<()> {
+    pub fn add_judgement(
+        &self,
+        narrative: Digest,
+        stored: &StoredJudgement,
+        reply: &Completion,
+    ) -> Result<()> {
         self.insert_judgement(narrative, stored, reply, "NOTHING")
     }
 
     /// `on_conflict` is the SQL for what to do where the judge has judged the narrative before.
     fn insert_judgement(
         &self,
-        narrative: &str,
+        narrative: Digest,
         stored: &StoredJudgement,
         reply: &Completion,
         on_conflict: &str,
     ) -> Result<()> {
-        let narrative = identity::text(narrative);
         let sql = format!(
             "INSERT INTO judgements VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO {on_conflict}"
         );

@@ -14,11 +14,13 @@ mod migrations;
 mod named_models;
 mod notes;
 mod opinions;
+mod plain_trials;
 mod races;
 mod reply_sources;
 mod results;
 mod reviews;
 mod revision;
+mod row_counts;
 mod runs;
 mod scores_elsewhere;
 mod sets;
@@ -38,12 +40,13 @@ use std::sync::{Mutex, PoisonError};
 
 use rusqlite::{Params, Transaction, TransactionBehavior};
 
-pub use calls::{Lookup, StoredCall};
+pub use calls::{CallRow, Lookup, StoredCall};
 pub use claims::{Claim, Claims};
 pub use deletion::Needed;
 pub use error::StoreError;
 pub use judgements::StoredJudgement;
 pub use named_models::{Named, NamedFields};
+pub use plain_trials::PlainTrial;
 pub use results::RECORDED_SUFFIX;
 pub use revision::Revision;
 pub use sets::{OWN_SET, StoredSet};
@@ -104,6 +107,13 @@ impl Store {
         Ok((Self { _temporary: Some(folder), ..store }, None))
     }
 
+    /// Makes a store that is thrown away after any failure, and so needs no journal.
+    pub fn open_scratch(path: &Path) -> Result<Self> {
+        let (store, _) = Self::open(path, &Bodies::default())?;
+        store.read(|db| db.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF"))?;
+        Ok(store)
+    }
+
     /// Opens a copy of someone else's store. `None` unless the file is whole and holds nothing but a store's tables.
     pub fn open_received(path: &Path) -> Result<Option<Self>> {
         match Db::open(path).and_then(|db| disarm(&db)) {
@@ -122,6 +132,16 @@ impl Store {
         Ok(Self::open(&self.path, &self.bodies)?.0)
     }
 
+    /// Makes the writes of `work` one transaction, which is far faster than one for each. No other thread may use
+    /// this connection meanwhile.
+    pub fn in_one_transaction(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        // A cache of 16 MB keeps the pages of the indexes, which would otherwise be written again for each row.
+        self.read(|db| db.execute_batch("PRAGMA cache_size = -16000; BEGIN IMMEDIATE"))?;
+        let outcome = work();
+        let ended = self.read(|db| db.execute_batch(if outcome.is_ok() { "COMMIT" } else { "ROLLBACK" }));
+        outcome.and(ended)
+    }
+
     fn read<T>(&self, work: impl FnOnce(&Db) -> rusqlite::Result<T>) -> Result<T> {
         let db = self.db.lock().unwrap_or_else(PoisonError::into_inner);
         work(&db).map_err(|cause| StoreError::Sqlite {
@@ -135,6 +155,10 @@ impl Store {
     /// to become a writer.
     fn write<T>(&self, work: impl FnOnce(&Db) -> rusqlite::Result<T>) -> Result<T> {
         self.read(|db| {
+            // `in_one_transaction` has begun a transaction already.
+            if !db.is_autocommit() {
+                return work(db);
+            }
             let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
             let value = work(db)?;
             transaction.commit()?;

@@ -18,11 +18,11 @@ use crate::trial::{
 
 /// A stage as its trial stores it. The texts are stored with the call.
 #[derive(Serialize, Deserialize)]
-struct StageRow {
+pub(super) struct StageRow {
     id: StageId,
-    key: Option<CallKey>,
+    pub key: Option<CallKey>,
     mark: Option<Mark>,
-    error: Option<String>,
+    pub error: Option<String>,
     /// What a control made without a call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     text: Option<String>,

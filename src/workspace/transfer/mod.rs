@@ -1,12 +1,14 @@
-//! Results on their way in and out: bundles, other tools' logs, and Inspect's format.
+//! Imports and exports results: bundles, other tools' logs, and logs for Inspect.
 
 mod archive;
 pub mod bundle;
+mod bundle_export;
 mod completeness;
 mod copy;
-pub mod inspect_export;
+mod import;
+mod inspect_export;
+mod local_paths;
 mod logs;
-mod paths;
 mod reuse;
 mod runs;
 mod sets;
@@ -16,40 +18,41 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use logs::import_logs;
-pub use reuse::{SameModel, own_models, reuse_calls};
+pub use reuse::SameModel;
 
 use crate::trial::Variant;
 
-/// What a file of results is, by its content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ResultsFile {
     Bundle,
-    /// Another tool's.
+    /// Another tool's results.
     Log,
 }
 
-/// `None` for any other file, and one that cannot be read. It reads only the start.
-pub fn kind_of(path: &Path) -> Option<Kind> {
-    let mut head = Vec::new();
+/// Recognises a file of results by its content. Returns `None` for any other file, or one that cannot be read.
+pub fn kind_of(path: &Path) -> Option<ResultsFile> {
     // A pipe can be read only once.
-    File::open(Some(path).filter(|path| path.is_file())?)
-        .ok()?
-        .take(logs::HEAD_BYTES as u64)
-        .read_to_end(&mut head)
-        .ok()?;
-    match archive::first_name(&head) {
-        Some(name) if name == bundle::MANIFEST.as_bytes() => Some(Kind::Bundle),
-        Some(_) => match archive::Archive::open(path, u64::MAX).ok()?.names() {
-            names if names.iter().any(|name| name == bundle::MANIFEST) => Some(Kind::Bundle),
-            names => names.iter().any(|name| logs::is_json_name(name)).then_some(Kind::Log),
-        },
-        None => logs::Tool::of(&head).map(|_| Kind::Log),
+    if !path.is_file() {
+        return None;
     }
+    let mut head = Vec::new();
+    File::open(path).ok()?.take(logs::HEAD_BYTES as u64).read_to_end(&mut head).ok()?;
+    let Some(first_name) = archive::first_name(&head) else {
+        return logs::Tool::of(&head).and(Some(ResultsFile::Log));
+    };
+    // The first name also shows in a bundle that is cut short, whose list of names is lost.
+    if first_name == bundle::MANIFEST.as_bytes() {
+        return Some(ResultsFile::Bundle);
+    }
+    let names = archive::Archive::open(path, u64::MAX).ok()?.names();
+    if names.iter().any(|name| name == bundle::MANIFEST) {
+        return Some(ResultsFile::Bundle);
+    }
+    names.iter().any(|name| logs::is_json_name(name)).then_some(ResultsFile::Log)
 }
 
 pub fn is_bundle(path: &Path) -> bool {
-    kind_of(path) == Some(Kind::Bundle)
+    kind_of(path) == Some(ResultsFile::Bundle)
 }
 
 /// What an export has written.

@@ -10,6 +10,9 @@ use crate::model::{Bodies, ModelSpec};
 use crate::trial::{Call, CallKey, Job, JudgeChoice, Results, Variant};
 use crate::workspace::store::Store;
 
+/// Begins the adaptation that marks a reply as reused for another server.
+pub const IMPORTED_FROM: &str = "the reply was imported from ";
+
 /// The user's word that a model of their own is the same as one of a bundle's.
 #[derive(Clone)]
 pub struct SameModel {
@@ -18,7 +21,7 @@ pub struct SameModel {
     pub own: ModelSpec,
 }
 
-/// The user's own model for some of a bundle's.
+/// The user's own model, by the bundle's model that it stands for.
 type OwnModels = BTreeMap<ModelSpec, ModelSpec>;
 
 /// Checks `same_models` against the models of a bundle's `results`, and fills in those that were left out.
@@ -51,41 +54,43 @@ pub fn own_models(results: &Results, same_models: &[SameModel]) -> Result<OwnMod
 pub fn reuse_calls(bundle: &Bundle, store: &Store, own_models: &OwnModels, bodies: &Bodies) -> Result<usize> {
     let own = |model: &ModelSpec| own_models.get(model).unwrap_or(model).clone();
     let mut added = 0;
-    let mut add = |key: CallKey, call: Call| {
-        let Some(mut row) = bundle.store.call_row(key)?.filter(|row| row.model != call.model) else {
-            return Ok(());
-        };
-        row.completion.adaptations.push(format!("the reply was imported from {}", row.model));
-        row.model = call.model.clone();
-        added += usize::from(row.messages == call.messages && store.add_call(call.key(), &row)?);
-        anyhow::Ok(())
-    };
     for summary in &bundle.results.trials {
         let Some(trial) = bundle.store.trial(bundle.results.job(summary), &[])? else { continue };
-        let theirs = &trial.job.variant;
-        let mut variant = Variant {
-            narrator: theirs.narrator.as_ref().map(own),
-            solver: own(&theirs.solver),
-            ..Variant::clone(theirs)
-        };
+        let mut variant = Variant::clone(&trial.job.variant);
+        variant.solver = own(&variant.solver);
+        variant.narrator = variant.narrator.as_ref().map(own);
         variant.bodies = bodies.for_models(variant.models());
         variant.thinking_fields = bodies.thinking_for(variant.models(), variant.thinking);
         let job = Job { variant: variant.into(), ..trial.job.clone() };
-        for (stage, key) in trial.stages.iter().filter_map(|stage| Some((stage, stage.key?))) {
-            add(key, job.call(stage.id, stage.messages.clone()))?;
+        for stage in &trial.stages {
+            if let Some(key) = stage.key {
+                added +=
+                    usize::from(reuse_call(bundle, store, key, &job.call(stage.id, stage.messages.clone()))?);
+            }
         }
         let Some(narrative) = trial.narrative() else { continue };
         for stored in bundle.store.judgements(narrative)? {
-            let Some(model) = stored.judge.spec().map(|model| own(&model)) else { continue };
-            let setup = Setup {
-                judge: JudgeChoice::Model(model.clone()),
-                bodies: bodies.clone(),
-                ..Setup::new(model)
-            };
-            if let Some(Ok(call)) = setup.judge_of(&job.variant).map(|one| judge::call(&one, narrative)) {
-                add(stored.call, call)?;
+            let Some(model) = stored.judge.spec().as_ref().map(own) else { continue };
+            let judge = JudgeChoice::Model(model.clone());
+            let setup = Setup { judge, bodies: bodies.clone(), ..Setup::new(model) };
+            if let Some(judge) = setup.judge_of(&job.variant)
+                && let Ok(call) = judge::call(&judge, narrative)
+            {
+                added += usize::from(reuse_call(bundle, store, stored.call, &call)?);
             }
         }
     }
     Ok(added)
+}
+
+/// Stores the reply of the bundle's call `key` as the reply to `own_call`, if that sends the same messages to another
+/// model. Returns whether a call was added.
+fn reuse_call(bundle: &Bundle, store: &Store, key: CallKey, own_call: &Call) -> Result<bool> {
+    let Some(mut row) = bundle.store.call_row(key)? else { return Ok(false) };
+    if row.model == own_call.model || row.messages != own_call.messages {
+        return Ok(false);
+    }
+    row.completion.adaptations.push(format!("{IMPORTED_FROM}{}", row.model));
+    row.model = own_call.model.clone();
+    Ok(store.add_call(own_call.key(), &row, None)?)
 }

@@ -20,7 +20,9 @@ pub fn find_or_add(
     sets.sort_by_key(|set| set.name != name);
     for set in &sets {
         let stored: HashSet<Arc<Question>> = store.questions(&set.name)?.into_iter().collect();
-        if questions.iter().all(|question| stored.contains(question)) && (!is_gpqa || store.is_gpqa(&set.name)?) {
+        if questions.iter().all(|question| stored.contains(question))
+            && (!is_gpqa || store.is_gpqa(&set.name)?)
+        {
             return Ok(set.name.clone());
         }
     }
@@ -56,8 +58,9 @@ fn union(stored: &[Arc<Question>], new: &[Arc<Question>]) -> Option<Vec<Arc<Ques
 /// Puts a stored question in the place of each that has the same text, options and gold answer, since a trial is
 /// found by its question's id and other tools number questions in their own way. Returns whether one is GPQA's.
 pub fn adopt_stored(store: &Store, questions: &mut [Option<Arc<Question>>]) -> Result<bool, StoreError> {
-    let content =
-        |question: &Question| (question.text.trim().to_owned(), question.options.clone(), question.gold.clone());
+    let content = |question: &Question| {
+        (question.text.trim().to_owned(), question.options.clone(), question.gold.clone())
+    };
     let mut stored_by_content: HashMap<_, Vec<_>> = HashMap::new();
     for set in store.sets()? {
         let is_gpqa = store.is_gpqa(&set.name)?;

@@ -32,7 +32,10 @@ const COLOURS: [&str; MAX_TECHNIQUES] = [
     "125 135 150",
 ];
 
-/// Writes the page a question at a time, so that the texts of the other questions are not in memory.
+/// Each thread holds the texts of one question, and all read the store through one connection.
+const MOST_THREADS: usize = 4;
+
+/// Writes the page a few questions at a time, so that the texts of the other questions are not in memory.
 pub fn write(
     contents: &Contents,
     results: &Results,
@@ -57,8 +60,18 @@ pub fn write(
 
     trials.sort_by_key(|trial| trial.question);
     let renderer = QuestionRenderer { templates: &templates, results, source, borrowed };
-    for trials_of_question in trials.chunk_by(|a, b| a.question == b.question) {
-        out.write_all(renderer.render(trials_of_question)?.as_bytes())?;
+    let by_question = Vec::from_iter(trials.chunk_by(|a, b| a.question == b.question));
+    let thread_count = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    for questions in by_question.chunks(thread_count) {
+        std::thread::scope(|threads| {
+            let started =
+                Vec::from_iter(questions.iter().map(|trials| threads.spawn(|| renderer.render(trials))));
+            for thread in started {
+                let html = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                out.write_all(html.as_bytes())?;
+            }
+            anyhow::Ok(())
+        })?;
     }
 
     let variants = Value::from_iter(contents.variants.iter().map(|named| variants::variant(named)));

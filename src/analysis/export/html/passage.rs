@@ -95,6 +95,7 @@ impl PassageWriter<'_> {
                     spans.push(index);
                 }
             }
+            // `==` would call `memcmp`, which on some processors is very slow for empty vectors.
             let spans_change = !spans.iter().eq(&open_spans);
             if spans_change || glyph.look != open_look {
                 self.close_look(open_look);

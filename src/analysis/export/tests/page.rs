@@ -28,6 +28,7 @@ fn markdown_and_mathematics_become_elements() {
         (r"So $\frac{h}{\sqrt{2 m E}}$ it is", "<p>So <var>h/√(2mE)</var> it is</p>"),
         ("a $$x^2$$", "<p>a</p><p class=\"formula\"><var>x²</var></p>"),
         ("  - a", "<p style=\"margin-left:2ch\"><span class=\"label\">• </span>a</p>"),
+        ("a cafe\u{301} b\x07 <c", "<p>a cafe\u{301} b␇ &lt;c</p>"),
         ("> a\n---", "<blockquote>a</blockquote><hr>"),
         ("```\n</pre>\n\n  b", "<pre><code>&lt;/pre&gt;</code>\n\n<code>  b</code></pre>"),
         ("| a |\n|---|\n| <i> |", "<table><tr><th><b>a</b></th></tr><tr><td>&lt;i&gt;</td></tr></table>"),

@@ -18,7 +18,7 @@ pub fn export(
     anyhow::ensure!(!path.exists(), "{} exists, and is left as it is; choose another name", path.display());
     let mut said = vec![format!("Wrote {}", path.display())];
     match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sot")) {
-        true => said.extend(workspace.export_bundle(path, results, scope, None)?.left_out),
+        true => said.extend(workspace.export_bundle(path, results.clone(), scope, None)?.left_out),
         false => file::replace_with(path, |out| workspace.write_html_page(results, scope, out))?,
     }
     Ok(said.join(". "))
