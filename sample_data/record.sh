@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes recording.sot, the real trials that a first run shows. The same command goes on where it stopped.
 # Usage: record.sh SOT_HOME [MODEL]
-# First `sot import` the present recording into that home: users' stores hold its trials, so it may only grow.
+# To add to the present recording, first `sot import` it into that home.
 set -euo pipefail
 export SOT_HOME=${1:?give a folder for the results, apart from your own}
 sot=${SOT:-sot}

@@ -12,7 +12,7 @@ use super::selection::{Reading, Selection};
 use crate::config::{Home, Settings};
 use crate::method::Setup;
 use crate::tui::{self, Bookmark, Launch};
-use crate::workspace::SetSource;
+use crate::workspace::{RECORDING, SetSource};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,7 +46,7 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     }
     let imported = workspace.just_imported()?;
     let named = args.file.or(imported.as_ref().map(PathBuf::from)).map(|file| args.reading.source(file));
-    let last = bookmark.as_ref().map(|left| &left.source).filter(|source| !source.is_recording());
+    let last = bookmark.as_ref().map(|left| &left.source).filter(|source| !source.is_named(RECORDING));
     let mut set = match (&named, last) {
         (Some(source), _) => workspace.open_to_explore(source)?,
         (None, Some(source)) => workspace.open_set(source).or_else(|error| {
@@ -92,7 +92,7 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
         && selection.len() == set.questions.len()
         && matches!(&variants[..], [only] if **only == Setup::new(setup.solver.clone()).variant());
     if has_no_place && asks_for_nothing {
-        match workspace.open_recording(&set) {
+        match workspace.open_to_explore(&SetSource::named(RECORDING)) {
             Ok(recording) => set = recording,
             Err(error) => warnings.push(format!("{:#}", anyhow::Error::from(error))),
         }

@@ -59,7 +59,7 @@ fn the_command_for_a_variant_runs_it_again_with_no_call() {
     ];
     let line_for_the_last = |library: Library| {
         let workspace = open(&home, Access::Report).unwrap();
-        let variants = workspace.store().results("quiz").unwrap().variants;
+        let variants = workspace.results("quiz").unwrap().variants;
         let judge = JudgeChoice::Model("box:n".parse().unwrap());
         let setup = Setup { library, judge, ..Setup::new("box:other".parse().unwrap()) };
         (variants.len(), workspace.command_for(&variants.last().unwrap().variant, &setup, &source, 2))

@@ -274,9 +274,6 @@ impl Setup {
 
     /// The judge of the narratives of `variant`, if it has any.
     pub fn judge_of(&self, variant: &Variant) -> Option<Judge> {
-        if variant.is_recorded() {
-            return Self::new(variant.solver.clone()).judge_for(variant);
-        }
         if variant.narrates() { self.judge_for(variant) } else { None }
     }
 

@@ -49,6 +49,6 @@ pub use run_record::{Pick, RunRecord, RunRequest};
 pub use stage::{Mark, Stage, StageId, StageName, StageState};
 pub use technique::{MAX_TECHNIQUES, Technique, Techniques};
 pub use trace::{Belief, BeliefSource, Part, Point, Solved, Trace, Turn};
-pub use variant::{MAX_TEMPERATURE, RECORDED, RECORDED_ORIGIN, Variant, default_max_tokens};
+pub use variant::{MAX_TEMPERATURE, Variant, default_max_tokens};
 pub use variant_label::{WordingNames, hashed};
 pub use verdict::{Note, Outcome, Verdict};

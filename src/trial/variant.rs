@@ -12,12 +12,6 @@ use crate::question::Order;
 
 pub const MAX_TEMPERATURE: f64 = 5.0;
 
-/// What the trials that ship with `sot` are called.
-pub const RECORDED: &str = "recorded";
-
-/// The origin of their variants.
-pub const RECORDED_ORIGIN: Digest = Digest(*b"recorded 0000001");
-
 /// The paper's cap on new tokens.
 const MAX_TOKENS: u32 = 8000;
 
@@ -61,10 +55,6 @@ pub fn default_max_tokens(model: &ModelSpec) -> u32 {
 impl Variant {
     pub fn id(&self) -> Digest {
         identity::variant(self)
-    }
-
-    pub fn is_recorded(&self) -> bool {
-        self.origin == Some(RECORDED_ORIGIN)
     }
 
     pub fn follows_up(&self) -> bool {

@@ -62,7 +62,7 @@ impl Results {
             let own: Vec<&str> = own.map(|(_, part)| part.as_str()).collect();
             let is_only_method = shown.iter().all(|other| other[0] == parts[0]);
             let short = match own[..] {
-                [] if parts.len() > 2 && !named.variant.is_recorded() => parts[2..].join("/"),
+                [] if parts.len() > 2 => parts[2..].join("/"),
                 [] if is_only_method => "default".into(),
                 [] => parts[0].clone(),
                 _ => own.join("/"),

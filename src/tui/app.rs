@@ -53,7 +53,7 @@ impl App {
         }
         match message {
             // The offer of a server would cover the first screen, so it waits for the first run.
-            Message::Started if session.set.is_recording() && session.servers.first_run => {}
+            Message::Started if session.set.is_read_only() && session.servers.first_run => {}
             Message::Started => screens::models::discover(session, Reach::Local),
             Message::Input(Event::Key(key)) if session.take_key(key.into()) => {}
             Message::Input(event) => self.input(&event),
@@ -108,7 +108,7 @@ impl App {
         let session = &mut self.session;
         session.redraw = Redraw::No;
         if !std::mem::replace(&mut self.has_drawn, true) {
-            session.effects.push(Effect::Follow(Some(session.set.name.clone())));
+            session.follow_results();
         }
         if let Some(snippet) = self.colours.next_wanted() {
             session.ask(

@@ -8,6 +8,7 @@ mod memory;
 mod naming;
 mod notes;
 pub mod probe;
+mod read_only;
 mod recording;
 mod reports;
 pub mod run;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 pub use donors::Donors;
 pub use files::version_name;
 pub use look_up::TrialContext;
+pub use recording::RECORDING;
 pub use run::{
     Estimate, JudgeReuse, OnStatus, Priority, Spending, Stop, TrialUpdate, Unnamed, dollars_label,
     statuses_only,
@@ -158,15 +160,19 @@ impl Workspace {
 
     /// The same workspace on a connection of its own, so that its reads never wait behind a write.
     pub fn reader(&self) -> Result<Self, Error> {
-        let (store, named) = (self.store().connect_again()?, self.named.clone());
+        Ok(self.on_store(self.store().connect_again()?, self.named.clone()))
+    }
+
+    /// Makes a workspace with the same settings that reads `store`, and may call the `named` models.
+    fn on_store(&self, store: Store, named: Arc<NamedModels>) -> Self {
         let engine = Engine::new(store, self.client.clone(), named.clone(), 1, None);
-        Ok(Self {
+        Self {
             home: self.home.clone(),
             settings: self.settings.clone(),
             client: self.client.clone(),
             engine,
             named,
-        })
+        }
     }
 
     /// For results, notes and what a front end remembers.

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Workspace};
+use super::read_only::ReadOnlyBundle;
+use super::{Error, RECORDING, Workspace};
 use crate::answer::read_number;
 use crate::model::hub::{Hub, Repo};
 use crate::question::{self, DATASETS, Question, QuestionSet, ReadOptions};
 use crate::spelling;
-use crate::trial::{IMPORTED, Job, RECORDED, Results, identity};
+use crate::trial::{IMPORTED, Results, identity};
 use crate::workspace::store::{OWN_SET, StoredSet};
 use crate::workspace::transfer::{self, bundle::Bundle};
 
@@ -25,7 +26,7 @@ pub struct SetSource {
     pub options: ReadOptions,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct OpenSet {
     /// With a file's path made absolute.
     pub source: SetSource,
@@ -35,14 +36,18 @@ pub struct OpenSet {
     pub warnings: Vec<String>,
     /// Its questions came from the store, as those of imported results do.
     pub is_from_store: bool,
-    /// The trials that ship with `sot`, if it was opened for those. The explorer opens on the first.
-    pub recorded: Vec<Job>,
+    /// The bundle whose trials are shown in place of the user's, if the set was opened for browsing one.
+    pub read_only: Option<Arc<ReadOnlyBundle>>,
 }
 
 impl OpenSet {
     /// Whether these are the questions typed into the explorer. No file's set gets their name.
     pub fn is_own(&self) -> bool {
         self.name == OWN_SET
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.read_only.is_some()
     }
 }
 
@@ -61,15 +66,16 @@ impl SetSource {
 
     /// The names that work in place of a file.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        [SAMPLES, RECORDED, OWN_SET].into_iter().chain(DATASETS.iter().map(|dataset| dataset.name))
+        [SAMPLES, RECORDING, OWN_SET].into_iter().chain(DATASETS.iter().map(|dataset| dataset.name))
     }
 
     fn name(&self) -> Option<&'static str> {
         Self::names().find(|name| self.place == Path::new(name) && !self.place.is_file())
     }
 
-    pub fn is_recording(&self) -> bool {
-        self.name() == Some(RECORDED)
+    /// Whether the source is the built-in `name`, and no file is called so.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name() == Some(name)
     }
 
     /// Reads the questions. Only the user's own need the store.
@@ -89,11 +95,11 @@ impl SetSource {
                     questions,
                     warnings: Vec::new(),
                     is_from_store: false,
-                    recorded: Vec::new(),
+                    read_only: None,
                 });
             }
-            Some(RECORDED) => {
-                anyhow::bail!("`sot {RECORDED}` shows the recorded trials; their questions are in {SAMPLES}")
+            Some(RECORDING) => {
+                anyhow::bail!("`sot {RECORDING}` shows the recorded trials; their questions are in {SAMPLES}")
             }
             Some(SAMPLES) => question::samples(),
             Some(name) => downloaded(name, &self.options)?,
@@ -131,7 +137,7 @@ impl SetSource {
             questions: set.questions,
             warnings: set.warnings,
             is_from_store: false,
-            recorded: Vec::new(),
+            read_only: None,
         })
     }
 
@@ -177,7 +183,7 @@ impl Workspace {
                 questions,
                 warnings,
                 is_from_store: true,
-                recorded: Vec::new(),
+                read_only: None,
             });
         }
         let stored = self
@@ -205,7 +211,7 @@ impl Workspace {
             questions,
             warnings: Vec::new(),
             is_from_store: true,
-            recorded: Vec::new(),
+            read_only: None,
         })
     }
 

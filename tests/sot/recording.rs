@@ -1,17 +1,22 @@
 //! The real trials that a first run shows.
 
+use crate::bundle_contents::entries;
 use crate::home::Home;
 use crate::model::Model;
 use crate::pty::Terminal;
 
+const BUNDLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample_data/recording.sot");
 const RECORDED: &str = "Recorded from smollm3";
 const TURN: &str = "took over at sentence 12 of the story";
+
+fn count(home: &Home, table: &str) -> u32 {
+    home.store().query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)).unwrap()
+}
 
 #[test]
 fn the_bundle_has_judged_stories_with_a_baseline_traces_and_an_ablation() {
     let home = Home::empty();
-    let bundle = concat!(env!("CARGO_MANIFEST_DIR"), "/sample_data/recording.sot");
-    assert!(home.command("import").arg(bundle).status().unwrap().success());
+    assert!(home.command("import").arg(BUNDLE).status().unwrap().success());
     let trials = home.lines("trials");
     let of = |variant: &str| Vec::from_iter(trials.iter().filter(|trial| trial["variant"] == variant));
     let stories = of("story-of-thought/smollm3");
@@ -37,6 +42,7 @@ fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
         .press("q");
     assert_eq!(screen.exit_status(), 0);
 
+    assert_eq!(["variants", "trials", "calls"].map(|table| count(&home, table)), [0; 3]);
     assert!(!home.ok("results").contains("smollm3"));
     for command in ["report", "trials", "export mine.sot"] {
         let output = home.command(command).output().unwrap();
@@ -46,24 +52,79 @@ fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
     Terminal::start(&home, "", &[]).sees("samples/recorded");
 }
 
-#[test]
-fn a_store_with_part_of_the_recording_gets_the_rest() {
+/// A home whose store is of format 2, and holds the recorded trials under the origin that the release gave them.
+fn home_of_the_release() -> Home {
     let home = Home::empty();
-    let count = || home.store().query_row("SELECT count(*) FROM trials", [], |row| row.get::<_, u32>(0));
-    Terminal::start(&home, "", &[]).sees(RECORDED);
-    let whole = count().unwrap();
-    let shrink = "DELETE FROM traces; DELETE FROM trials WHERE rowid > 3;
-                  UPDATE state SET value = '1' WHERE key = 'recording-size'";
-    home.store().execute_batch(shrink).unwrap();
-    Terminal::start(&home, "", &[]).sees(RECORDED).press("O").sees(TURN);
-    assert_eq!(count().unwrap(), whole);
+    let entries = entries(&std::fs::read(BUNDLE).unwrap());
+    let (_, store) = entries.iter().find(|(name, _)| name == "results.db").unwrap();
+    std::fs::write(home.path("results.db"), store).unwrap();
+    let set_apart = "UPDATE variants SET name = name || '/recorded',
+                         variant = json_set(variant, '$.origin', '7265636f726465642030303030303031')";
+    home.store().execute_batch(set_apart).unwrap();
+    home
+}
+
+#[test]
+fn an_upgrade_takes_the_recorded_trials_out_of_the_store() {
+    let home = home_of_the_release();
+    Terminal::start(&home, "recorded", &[]).sees(RECORDED).press("O").sees(TURN);
+    for table in ["variants", "trials", "calls", "call_uses", "judgements", "traces"] {
+        assert_eq!(count(&home, table), 0, "{table}");
+    }
+}
+
+#[test]
+fn an_upgrade_keeps_a_recorded_trial_with_a_note_and_hides_its_variant() {
+    let home = home_of_the_release();
+    let star = r#"INSERT INTO notes (trial, note)
+                  SELECT id, '{"starred": true}' FROM trials WHERE narrative IS NOT NULL LIMIT 1"#;
+    home.store().execute_batch(star).unwrap();
+    assert!(home.ok("results").contains("hidden"));
+    for table in ["variants", "trials", "notes", "judgements"] {
+        assert_eq!(count(&home, table), 1, "{table}");
+    }
+    assert_eq!(count(&home, "call_uses WHERE call NOT IN (SELECT key FROM calls)"), 0);
+    assert!(count(&home, "call_uses WHERE kind = 'trial'") >= 3);
+}
+
+#[test]
+fn its_results_are_exported_as_a_page_and_as_a_bundle() {
+    let home = Home::empty();
+    let screen = Terminal::start(&home, "", &[]);
+    screen.sees(RECORDED).press("%").sees("zero-shot");
+    screen.press("x").sees("write a page").press("\r").sees("Wrote samples-recorded-results.html");
+    assert!(home.read("samples-recorded-results.html").contains("IPTG"));
+    screen.press("x").sees("write a page").press("\x15copy.sot\r").sees("Wrote copy.sot");
+    assert_eq!(count(&home, "trials"), 0);
+
+    let [of_copy, of_original] = [home.path("copy.sot"), BUNDLE.into()].map(|bundle| {
+        let receiver = Home::empty();
+        assert!(receiver.command("import").arg(bundle).output().unwrap().status.success());
+        receiver.lines("trials")
+    });
+    assert!(!of_copy.is_empty() && of_copy == of_original);
+}
+
+#[test]
+fn a_run_of_the_same_variant_and_the_recording_never_show_each_others_replies() {
+    let (home, model) = (Home::empty(), Model::usual());
+    let settings =
+        format!("model = 'ollama:smollm3'\n[servers.ollama]\napi = 'openai'\nurl = '{}'", model.url());
+    home.write("settings.toml", &settings);
+    let screen = Terminal::start(&home, "recorded", &[]);
+    screen.sees(RECORDED).press("n").sees("boson-flight").sees("recorded ·");
+    screen.press("\r").sees("like a coin").sees("AN 1").loses("recorded ·");
+    assert_eq!(model.calls().len(), 4);
+    screen.press("o").sees("real trials").press("recorded\r").sees(RECORDED);
+    screen.press("n").sees("boson-flight").sees("recorded ·");
+    assert!(!screen.text().contains("like a coin"));
 }
 
 #[test]
 fn only_enter_calls_a_model_and_then_the_samples_are_the_users_own() {
     let (home, model) = (Home::empty(), Model::usual());
     let screen = Terminal::start(&home, &format!("recorded --model {}", model.spec()), &[]);
-    for key in ["r", "0", "R", "!", "E", "X", "Z", "b", "B"] {
+    for key in ["r", "0", "R", "!", "E", "X", "Z", "b", "B", "*"] {
         screen.press(key).sees("That takes a live model").escape("That takes a live model");
     }
     assert!(model.calls().is_empty());

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::change;
 use crate::model::{Fields, ModelSpec, ServerFields};
-use crate::trial::{IMPORTED, RECORDED, StageName, StageSpec, Variant, hashed, identity};
+use crate::trial::{IMPORTED, StageName, StageSpec, Variant, hashed, identity};
 
 /// Compares the models of one role by their short names, or by their whole ones where the short ones look alike.
 pub fn model_change(
@@ -18,10 +18,10 @@ pub fn model_change(
     change(role, Some(name(before)), Some(name(after)))
 }
 
-/// `recorded` or `imported`, for results that were made elsewhere.
+/// `imported`, for results that were made elsewhere.
 pub fn origin(variant: &Variant) -> Option<String> {
     variant.origin?;
-    Some(if variant.is_recorded() { RECORDED } else { IMPORTED }.into())
+    Some(IMPORTED.into())
 }
 
 /// Such as `widths=3x5`, unless all the variant's widths are its method's defaults.

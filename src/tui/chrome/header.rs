@@ -56,8 +56,8 @@ fn cast(session: &Session, long: bool) -> Line<'static> {
     let mut spans =
         vec![words(format!("{} · {}", variant.method.name, variant.models_label()), Style::new())];
     if long && variant.narrates() {
-        let judge = session.setup.judge_of(variant).map(|judge| {
-            if session.setup.narrator_judges() {
+        let judge = session.judging_setup().judge_of(variant).map(|judge| {
+            if session.judging_setup().narrator_judges() {
                 "stand-in judge".into()
             } else {
                 format!("judge {}", judge.model.short())

@@ -91,8 +91,8 @@ fn standing_note(session: &Session, width: u16) -> Line<'static> {
     if !facts.is_empty() {
         return words(facts.join(" · "), theme.warn).into();
     }
-    if session.set.is_recording() {
-        return recording_note(session, width);
+    if session.set.is_read_only() {
+        return read_only_note(session, width);
     }
     if !session.job.variant.models().any(|model| matches!(model, ModelSpec::Builtin { .. })) {
         return Line::default();
@@ -108,7 +108,7 @@ fn standing_note(session: &Session, width: u16) -> Line<'static> {
 }
 
 /// Says whose words these are and what to press next, as fully as there is room for.
-fn recording_note(session: &Session, width: u16) -> Line<'static> {
+fn read_only_note(session: &Session, width: u16) -> Line<'static> {
     let (model, trace, run) =
         (session.job.variant.models_label(), session.key(Action::Trace), session.key(Action::Run));
     let download =

@@ -79,7 +79,12 @@ pub fn act(session: &mut Session, action: Action) {
         | A::Samples
         | A::Blame
         | A::BlameSpans
-            if session.refuses_as_recorded() => {}
+        | A::Note
+        | A::Tags
+        | A::Correct
+        | A::Label
+        | A::Review
+            if session.refuses_as_read_only() => {}
         A::Run => session.run_and_go_ahead(),
         A::Ahead => session.toggle_ahead(),
         A::Roll => session.roll(),

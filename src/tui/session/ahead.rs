@@ -35,7 +35,7 @@ impl Ahead {
 
 impl Session {
     pub fn run_and_go_ahead(&mut self) {
-        self.leave_recording();
+        self.leave_bundle();
         let started = self.runs_started;
         self.run_shown(None);
         if (self.runs_started > started || self.is_running()) && self.job.intervention.is_none() {

@@ -26,6 +26,9 @@ impl Session {
     }
 
     pub fn save_review(&mut self, review: Review) {
+        if self.refuses_as_read_only() {
+            return;
+        }
         let Some(narrative) = self.shown().narrative().map(str::to_owned) else { return };
         self.reviews.insert(identity::text(&narrative), review.clone());
         self.reading.span = None;

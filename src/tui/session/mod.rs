@@ -8,8 +8,8 @@ mod intervening;
 mod labelling;
 mod moving;
 mod proposing;
+mod read_only;
 mod reading;
-mod recording;
 mod requests;
 mod running;
 mod runs;
@@ -219,18 +219,25 @@ impl Session {
             requests: Vec::new(),
             is_unsettled: false,
         };
-        session.begin_recording(left_question.as_deref());
+        session.enter_bundle(left_question.as_deref());
         session.focus_a_pane_in_use();
         session
     }
 
     /// The freshest record of a trial.
     pub fn trial(&self, id: TrialId) -> Option<&Trial> {
+        if self.set.is_read_only() {
+            return self.stored.trials.iter().find(|trial| trial.id == id);
+        }
         let stored = || self.recent.iter().chain(&self.stored.trials).find(|trial| trial.id == id);
         self.live(id).or_else(stored)
     }
 
     pub fn live(&self, id: TrialId) -> Option<&Trial> {
+        // A run in the background can have a trial with the id of one in a read-only bundle.
+        if self.set.is_read_only() {
+            return None;
+        }
         self.runs.iter().rev().find_map(|run| run.live.get(&id))
     }
 

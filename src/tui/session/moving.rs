@@ -90,8 +90,8 @@ impl Session {
         } else {
             steps.iter().rfind(|&&step| step < self.position)
         };
-        // The recording opens on any of its questions, so its steps go round.
-        let round = if by > 0 { steps.first() } else { steps.last() }.filter(|_| self.set.is_recording());
+        // A read-only bundle opens on any of its questions, so its steps go round.
+        let round = if by > 0 { steps.first() } else { steps.last() }.filter(|_| self.set.is_read_only());
         match next.or(round).copied() {
             Some(position) => self.show_question(position),
             None => {

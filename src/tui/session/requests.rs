@@ -77,7 +77,27 @@ impl Session {
         self.effects.push(Effect::Task(lane, task));
     }
 
-    /// Likewise for work that waits on a server. It may send messages on its way.
+    /// Like [`Self::ask`], for work that reads the open set's trials. It gets the workspace that has them.
+    pub fn read_trials<T: Send + 'static, E: Into<anyhow::Error>>(
+        &mut self,
+        lane: Lane,
+        work: impl FnOnce(&Workspace) -> Result<T, E> + Send + 'static,
+        then: impl FnOnce(&mut Session, T) + Send + 'static,
+    ) {
+        match self.set.read_only.clone() {
+            Some(bundle) => self.ask(lane, move |_| work(&bundle.workspace), then),
+            None => self.ask(lane, work, then),
+        }
+    }
+
+    /// Has the open set's results loaded, now and whenever they change. A read-only bundle brings its own.
+    pub fn follow_results(&mut self) {
+        if !self.set.is_read_only() {
+            self.effects.push(Effect::Follow(Some(self.set.name.clone())));
+        }
+    }
+
+    /// Like [`Self::ask`], for work that waits on a server. It may send messages on its way.
     pub fn spawn<T: Send + 'static, F: Future<Output = anyhow::Result<T>> + Send + 'static>(
         &mut self,
         work: impl FnOnce(Arc<Workspace>, Sender<Message>) -> F + 'static,

@@ -16,7 +16,7 @@ use crate::workspace::{Donors, Priority, RunSpec, Spending, Stop};
 impl Session {
     /// Whether the prompts of these trials can be run. If not, it says why.
     pub(super) fn can_run(&mut self, jobs: &[Job]) -> bool {
-        if self.refuses_as_recorded() {
+        if self.refuses_as_read_only() {
             return false;
         }
         let is_stored = |job: &Job| job.id() == self.blank.id && self.shown().verdict.is_some();
@@ -51,8 +51,8 @@ impl Session {
     }
 
     pub fn run_shown(&mut self, pass_over: Option<CallKey>) {
-        if self.servers.first_run && !self.set.is_recording() {
-            // The search is put off while the recording is on show.
+        if self.servers.first_run && !self.set.is_read_only() {
+            // The search is put off while a read-only bundle is on show.
             if self.servers.searching == 0 {
                 models::discover(self, Reach::Local);
             }

@@ -7,7 +7,7 @@ use super::Session;
 use crate::analysis::{Filter, FilterTarget, Slice, counted};
 use crate::trial::{Job, Pick, Techniques, TrialId};
 use crate::tui::keymap::Action;
-use crate::tui::message::{Effect, Lane};
+use crate::tui::message::Lane;
 use crate::tui::screens::Tab;
 use crate::tui::widgets::rank;
 use crate::workspace::OpenSet;
@@ -41,17 +41,20 @@ impl Session {
                 "Your questions are kept as the set \"own\". {} runs this one.",
                 self.key(Action::Run)
             )),
-            [] if set.is_recording() => self.notice = None,
+            [] if set.is_read_only() => self.notice = None,
             [] => self.say(format!("{}: {}", set.name, counted(set.questions.len(), "question"))),
             warnings => self.fail(warnings.join("; ")),
         }
         self.selection = Selection::new((0..set.questions.len()).collect(), Pick::Blind);
         self.results = Arc::default();
         self.ahead.rest();
-        self.effects.push(Effect::Follow(Some(set.name.clone())));
+        if set.is_read_only() || self.set.is_read_only() {
+            self.forget_trials();
+        }
         (self.set, self.position, self.tab, self.came_from) = (set, position, Tab::Explorer, None);
+        self.follow_results();
         self.show(Job::new(self.variant.clone(), question));
-        self.begin_recording(None);
+        self.enter_bundle(None);
     }
 
     /// Where the question on show stands among the rows.
@@ -99,7 +102,7 @@ impl Session {
         self.selection.filter = Filter::parse(&self.selection.query, &self.results, &self.known_techniques());
         if let Some(needle) = self.selection.filter.reply_text() {
             let (variant, needle, asked) = (self.job.variant.id(), needle.to_owned(), needle.to_owned());
-            self.ask(
+            self.read_trials(
                 Lane::Any,
                 move |workspace| workspace.trials_with_text(variant, &needle),
                 move |session, trials| session.take_found(&asked, trials),

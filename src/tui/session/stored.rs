@@ -8,7 +8,7 @@ use super::{Bookmark, Purpose, Session};
 use crate::answer;
 use crate::method::Setup;
 use crate::model::{ModelSpec, builtin};
-use crate::trial::{Job, JudgeChoice, JudgeName, Note, Results, Stage, Trial};
+use crate::trial::{Job, JudgeChoice, JudgeName, Note, Results, Stage, Trial, Variant};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
 use crate::workspace::{TrialContext, Workspace, damage_warning};
@@ -23,16 +23,16 @@ pub struct Stored {
     pub download: Option<(String, u64)>,
 }
 
-/// The first job is the one on show.
+/// The first job is the one on show, and `to_run` is the variant that Enter would run.
 fn look_up(
     workspace: &Workspace,
     jobs: Vec<Job>,
     before: Option<Job>,
     setup: &Setup,
+    to_run: &Variant,
 ) -> anyhow::Result<Stored> {
     let trials = jobs.into_iter().map(|job| workspace.look_up(job, setup)).collect::<Result<Vec<_>, _>>()?;
     let shown = &trials[0];
-    let to_run = if shown.job.variant.is_recorded() { &setup.variant() } else { &*shown.job.variant };
     let download = to_run.models().find_map(|model| match model {
         ModelSpec::Builtin { model: id } => Some((model.short(), builtin::download_needed(id)?)),
         _ => None,
@@ -59,9 +59,11 @@ impl Session {
             self.look_ups_asked += 1;
             let before = self.variant_before.clone().filter(|variant| *variant != self.job.variant);
             let before = before.map(|variant| Job { variant, ..self.job.parent() });
-            let (setup, number) = (self.setup.clone(), self.look_ups_asked);
-            let work = move |workspace: &Workspace| anyhow::Ok(look_up(workspace, jobs, before, &setup));
-            self.ask(Lane::LookUp, work, move |session, stored| session.take_stored(number, stored));
+            let (setup, number) = (self.judging_setup().clone(), self.look_ups_asked);
+            let to_run = if self.set.is_read_only() { &self.variant } else { &self.job.variant }.clone();
+            let work =
+                move |workspace: &Workspace| anyhow::Ok(look_up(workspace, jobs, before, &setup, &to_run));
+            self.read_trials(Lane::LookUp, work, move |session, stored| session.take_stored(number, stored));
         }
         let is_complete = self.outdated.is_none()
             && self.shown().verdict.is_some()
@@ -98,7 +100,7 @@ impl Session {
     }
 
     pub fn take_results(&mut self, results: Arc<Results>) {
-        if results.set != self.set.name {
+        if results.set != self.set.name || self.set.is_read_only() {
             return;
         }
         if let Some(warning) =
@@ -156,6 +158,9 @@ impl Session {
     }
 
     pub fn annotate(&mut self, change: impl FnOnce(&mut Note)) {
+        if self.refuses_as_read_only() {
+            return;
+        }
         // Until it has been looked up, its note is not known and would be lost.
         if self.shown().verdict.is_none()
             || self.stored.trials.first().is_none_or(|trial| trial.id != self.blank.id)

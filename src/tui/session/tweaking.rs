@@ -13,8 +13,8 @@ pub const STILL_RUNNING: &str = "This trial ends as it began; then ";
 impl Session {
     /// The set-up of the trial on show.
     pub fn shown_setup(&self) -> Setup {
-        // Another tool's results have no set-up to go on from, and the recording's model is not at hand.
-        let has_setup = self.job.variant.method.name != IMPORTED && !self.job.variant.is_recorded();
+        // Another tool's results have no set-up to go on from, and a read-only bundle's model is not at hand.
+        let has_setup = self.job.variant.method.name != IMPORTED && !self.set.is_read_only();
         if self.is_visiting() && self.outdated.is_none() && has_setup {
             self.setup.adopting(&self.job.variant)
         } else {
@@ -24,7 +24,7 @@ impl Session {
 
     /// Changes the set-up, and no file. A change made while visiting another variant starts from that one.
     pub fn tweak(&mut self, change: impl FnOnce(&mut Setup)) {
-        self.leave_recording();
+        self.leave_bundle();
         let mut setup = self.shown_setup();
         if self.is_visiting() && !setup.library.changes_from(&self.on_disk).is_empty() {
             self.say(format!(

@@ -47,7 +47,6 @@ pub use error::StoreError;
 pub use judgements::StoredJudgement;
 pub use named_models::{Named, NamedFields};
 pub use plain_trials::PlainTrial;
-pub use results::RECORDED_SUFFIX;
 pub use revision::Revision;
 pub use sets::{OWN_SET, StoredSet};
 pub use upgrade::Upgrade;

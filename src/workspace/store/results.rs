@@ -17,9 +17,6 @@ use crate::trial::{
     Verdict, rerun_roll,
 };
 
-/// After a set's name, it asks for the recorded trials on that set. No file's name has a slash.
-pub const RECORDED_SUFFIX: &str = "/recorded";
-
 /// The trials on the set `?1`, without any intervention but those with the label `?2`.
 const TRIALS: &str = "
     SELECT s.position, t.variant, t.id, t.sample, t.rotation, -- 0 to 4
@@ -33,21 +30,20 @@ const TRIALS: &str = "
     WHERE s.set_name = ?1 AND (t.intervention IS NULL OR iif(json_valid(t.intervention), t.intervention ->> 'label') = ?2)";
 
 impl Store {
-    /// The user's own trials, or else the recorded ones, and never both.
+    /// Reads a summary of every trial on the questions of `set`.
     pub fn results(&self, set: &str) -> Result<Results> {
-        let (name, set) = (set, set.strip_suffix(RECORDED_SUFFIX).unwrap_or(set));
-        let Some(mut results) = self.read(|db| load(db, set, name != set))? else {
+        let Some(mut results) = self.read(|db| load(db, set))? else {
             let sets = self.sets()?;
             let names = sets.iter().map(|set| set.name.as_str());
             return Err(StoreError::UnknownSet(spelling::unknown("set", set, names)));
         };
         results.show_usual_judges(self.favoured_judge()?.as_deref());
-        Ok(Results { set: name.into(), ..results })
+        Ok(results)
     }
 }
 
 /// `None` if no set has this name.
-fn load(db: &Db, set: &str, recorded: bool) -> rusqlite::Result<Option<Results>> {
+fn load(db: &Db, set: &str) -> rusqlite::Result<Option<Results>> {
     // Every query sees the same snapshot, though another process is writing.
     let _snapshot = db.unchecked_transaction()?;
     let Some(Properties { is_gpqa, held_out }) = sets::properties(db, set)? else { return Ok(None) };
@@ -55,8 +51,7 @@ fn load(db: &Db, set: &str, recorded: bool) -> rusqlite::Result<Option<Results>>
     let wording_names = variant_names::wording_names(db)?;
     let mut results =
         Results { set: set.into(), is_gpqa, held_out, questions, wording_names, ..Results::default() };
-    let mut variants = named_variants(db, set)?;
-    variants.retain(|named| named.variant.is_recorded() == recorded);
+    let variants = named_variants(db, set)?;
     fill_trials(db, &mut results, variants, &positions)?;
     results.runs = runs::of_results(db, &results, &positions)?;
     scores_elsewhere::fill(db, &mut results)?;

@@ -187,9 +187,6 @@ impl Store {
         self.read(|db| {
             for (id, variant, sample) in db.rows(sql, values, |row| row.try_into())? {
                 let Some(stored) = variants::load(db, variant)? else { continue };
-                if stored.is_recorded() {
-                    continue;
-                }
                 let job = Job { sample, ..Job::new(stored.into(), like.question.clone()) };
                 if let Some(job) = job.matching(TrialId(id), variant) {
                     return load_judged(db, job, judges.first());

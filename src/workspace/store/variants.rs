@@ -100,8 +100,7 @@ impl Store {
 
     /// The user's variants of a method, the oldest first.
     pub fn variants_of(&self, method: &str) -> Result<Vec<Variant>> {
-        let all = self.read(|db| db.intact_rows("variants", OF_METHOD, [method], read))?;
-        Ok(all.into_iter().filter(|variant| !variant.is_recorded()).collect())
+        self.read(|db| db.intact_rows("variants", OF_METHOD, [method], read))
     }
 
     /// The name that a variant has in the store, or would get now.
@@ -130,9 +129,6 @@ fn listings(db: &Db) -> rusqlite::Result<Vec<Listing>> {
     let mut listings = Vec::new();
     db.intact_rows("variants", sql, [], |row| {
         let (id, name): (Digest, String) = (row.get(0)?, row.get(1)?);
-        if load(db, id)?.is_some_and(|variant| variant.is_recorded()) {
-            return Ok(());
-        }
         let (label, hidden) = match names.remove(&id) {
             Some(names) => (names.label, names.hidden),
             None => (name.clone(), false),

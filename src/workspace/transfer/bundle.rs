@@ -62,11 +62,6 @@ impl Bundle {
         Self::unpack(path, models).with_context(|| format!("nothing is imported from {}", path.display()))
     }
 
-    /// Adds the bundle's trials alone, to whichever sets have their questions.
-    pub fn set_apart_in(&self, store: &Store, origin: crate::trial::Digest) -> Result<()> {
-        Ok(super::copy::set_apart(&self.store, store, &self.results, origin)?)
-    }
-
     fn unpack(path: &Path, models: Arc<dyn Models>) -> Result<Self> {
         let mut archive = Archive::open(path, MOST_BYTES)?;
         let manifest: Manifest = serde_json::from_slice(&archive.read(MANIFEST)?).context(DAMAGED)?;

@@ -63,23 +63,6 @@ pub fn copy_results(
     Ok(copied)
 }
 
-/// Copies all of `results` as variants of this `origin`, whose calls no run finds.
-pub fn set_apart(from: &Store, to: &Store, results: &Results, origin: Digest) -> Result<()> {
-    let mut copier = Copier { from, to, results, copied_calls: HashSet::new() };
-    for (index, named) in results.variants.iter().enumerate() {
-        let target = TargetVariant::new(
-            Variant { origin: Some(origin), ..Variant::clone(&named.variant) },
-            &named.variant,
-        );
-        to.add_variant(&target.variant, named)?;
-        copier.copy_prompt_names(&named.variant)?;
-        for trial in results.of_variant(index) {
-            copier.copy_trial(trial, &target, &mut ImportedVariant::empty(target.variant.clone()))?;
-        }
-    }
-    Ok(())
-}
-
 /// Loads a trial and then its interventions. A trial that has been deleted meanwhile is left out.
 pub fn with_interventions(store: &Store, job: Job) -> Result<Vec<Trial>> {
     let interventions = store.interventions(&job)?;

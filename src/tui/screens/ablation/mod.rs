@@ -28,8 +28,6 @@ impl Kind {
         Self::Controls,
     ];
 
-    const RECORDED: Self = Self::Techniques(Ablation::Single);
-
     fn index(self) -> usize {
         Self::ALL.iter().position(|&kind| kind == self).unwrap_or(0)
     }
@@ -40,21 +38,20 @@ impl Kind {
 
     fn variants(self, session: &Session) -> Result<Vec<Arc<Variant>>, String> {
         match self {
-            _ if session.set.is_recording() => self.recorded_variants(session),
+            _ if session.set.is_read_only() => self.bundle_variants(session),
             Self::Techniques(ablation) => session.ablated(ablation),
             Self::Controls => session.controlled(),
         }
     }
 
-    fn recorded_variants(self, session: &Session) -> Result<Vec<Arc<Variant>>, String> {
-        let jobs = session.recorded_ablation();
-        if self == Self::RECORDED && jobs.iter().any(|job| job.question == session.job.question) {
+    fn bundle_variants(self, session: &Session) -> Result<Vec<Arc<Variant>>, String> {
+        let jobs = session.bundle_ablation();
+        if self == Self::Techniques(Ablation::Single)
+            && jobs.iter().any(|job| job.question == session.job.question)
+        {
             return Ok(jobs.into_iter().map(|job| job.variant).collect());
         }
-        Err(format!(
-            "The recording lacks this ablation; {} shows one that it has.",
-            session.key(Action::Ablate)
-        ))
+        Err(format!("This ablation is not stored; {} shows one that is.", session.key(Action::Ablate)))
     }
 }
 
@@ -125,7 +122,7 @@ impl Screen for AblationTab {
     }
 
     fn hints(&self, session: &Session) -> Vec<Hint> {
-        if session.set.is_recording() {
+        if session.set.is_read_only() {
             return hints![Run "open", Ablate, Next, NextTab, Back, Help];
         }
         hints![Ablate, Controls, Run "open", NextPane "kind", Next, RunMany, NextTab, Back, Help]
@@ -227,14 +224,14 @@ fn jobs(session: &Session, kind: Kind) -> Vec<Job> {
 }
 
 pub fn choose(session: &mut Session) {
-    if let Some(job) = session.recorded_ablation().into_iter().next() {
+    if let Some(job) = session.bundle_ablation().into_iter().next() {
         let (from, to) = (session.job.question.id.clone(), job.question.id.clone());
         session.show(job);
         session.go_to_tab(Tab::Ablation);
         if from != to {
-            session.say(format!("No ablation of {from} is recorded, so this is {to}."));
+            session.say(format!("No ablation of {from} is stored, so this is {to}."));
         }
-        return session.with(|tab: &mut AblationTab, _| (tab.kind, tab.cursor) = (Kind::RECORDED, 0));
+        return session.with(|tab: &mut AblationTab, _| *tab = AblationTab::new(None));
     }
     let labels = ["Each technique alone", "Leave one out", "All subsets", "Controls: is it the story?"];
     let item = |(kind, label): (Kind, &str)| {

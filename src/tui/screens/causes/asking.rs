@@ -17,6 +17,9 @@ use crate::workspace::probe::explain::{Explain, ExplainOptions};
 /// For the causes, or for a hunch. It goes on in the background, and replies that could not be read are asked
 /// for again.
 pub fn explain(session: &mut Session, ask: Option<String>) {
+    if session.refuses_as_read_only() {
+        return;
+    }
     if session.background_run().is_some() {
         return session
             .say(format!("A background run is going; {} cancels it.", session.key(Action::StopMany)));

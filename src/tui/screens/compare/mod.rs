@@ -162,7 +162,6 @@ fn label(session: &Session, trial: &Trial) -> String {
     match (&trial.job.intervention, session.alias_of(variant), variant.departures()) {
         (Some(change), ..) => change.label.clone(),
         (_, Some(alias), _) => alias,
-        _ if variant.is_recorded() => variant.name(),
         (.., departures) if departures.is_empty() => variant.method.name.clone(),
         (.., departures) => session.results.reworded(&departures.join(" · ")),
     }

@@ -21,13 +21,13 @@ pub struct JudgementPage {
 impl Screen for JudgementPage {
     fn draw(&mut self, canvas: &mut Canvas<'_>, area: Rect) {
         let (session, theme) = (canvas.session, canvas.theme);
-        let (trial, judge) = (session.shown(), session.setup.judge_of(&session.job.variant));
+        let (trial, judge) = (session.shown(), session.judging_setup().judge_of(&session.job.variant));
         let cost = trial.judge_call().and_then(|call| call.completion.cost).filter(|&cost| cost > 0.0);
         let cost = cost.map(|cost| format!(" · {}", dollars_label(cost))).unwrap_or_default();
         let who = judge.as_ref().map(|judge| {
             format!(
                 "{}{}{cost}",
-                if session.setup.narrator_judges() { "stand-in judge " } else { "" },
+                if session.judging_setup().narrator_judges() { "stand-in judge " } else { "" },
                 judge.model.short()
             )
         });

@@ -2,11 +2,10 @@
 
 mod look_ups;
 
-use crate::trial::RECORDED;
 use crate::tui::message::Lane;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Happening, Item, Menu};
-use crate::workspace::SetSource;
+use crate::workspace::{RECORDING, SetSource};
 
 const TITLE: &str = "Open";
 
@@ -39,7 +38,7 @@ fn list(session: &mut Session, folder: String) {
                     && !menu.items.iter().map(|item| &item.label).eq(&places)
                 {
                     let detail =
-                        |place: &str| if place == RECORDED { "real trials that ship with sot" } else { "" };
+                        |place: &str| if place == RECORDING { "real trials that ship with sot" } else { "" };
                     menu.items =
                         places.into_iter().map(|place| item(place.clone(), detail(&place))).collect();
                     menu.search();

@@ -102,9 +102,11 @@ impl ResultsTab {
             return;
         }
         let (source, scope) = (session.results.clone(), self.report_scope(session));
+        let bundle = session.set.read_only.clone();
         session.spawn(
-            async move |workspace, messages| {
-                Ok(Made { tables: look_ups::similarity(&workspace, &source, &scope, messages).await, source })
+            async move |own, messages| {
+                let workspace = if let Some(bundle) = &bundle { &bundle.workspace } else { &*own };
+                Ok(Made { tables: look_ups::similarity(workspace, &source, &scope, messages).await, source })
             },
             |session, made| session.with(|tab: &mut Self, _| (tab.similarity, tab.measuring) = (made, false)),
         );
@@ -146,11 +148,11 @@ impl ResultsTab {
         let judge = self.judge.clone();
         session.open(LineInput::new(
             "write a page (.html) or a bundle (.sot) to",
-            &format!("{}-results.html", session.set.name),
+            &format!("{}-results.html", session.set.name.replace('/', "-")),
             move |session, path| {
                 let (results, scope, path) = (results.clone(), scope.clone(), PathBuf::from(path));
                 let judge = judge.clone();
-                session.ask(
+                session.read_trials(
                     Lane::Any,
                     move |workspace| look_ups::export(workspace, &judged_by(results, judge), &scope, &path),
                     Session::say,

@@ -73,7 +73,7 @@ fn summary(
     let [run, confirm, roll, edit] = [Action::Run, Action::Confirm, Action::Roll, Action::EditText].map(key);
     let (first, style, second) = match session.trace() {
         Some((_, true)) => {
-            let next = (!finding.suspects().is_empty() && !session.set.is_recording())
+            let next = (!finding.suspects().is_empty() && !session.set.is_read_only())
                 .then(|| format!(" {confirm} solves without the top sentences."));
             (
                 finding.summary(uses),
@@ -89,8 +89,8 @@ fn summary(
             };
             (format!("Tracing… {} so far", counted(trace.asked().count(), "point")), theme.accent, second)
         }
-        None if session.set.is_recording() => (
-            "The recording has no trace of this trial.".into(),
+        None if session.set.is_read_only() => (
+            "This read-only trial has no trace.".into(),
             theme.accent,
             format!("{} goes back, and {run} there runs a live model.", key(Action::Back)),
         ),

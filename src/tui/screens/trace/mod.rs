@@ -154,7 +154,7 @@ impl Screen for TracePage {
     }
 
     fn hints(&self, session: &Session) -> Vec<Hint> {
-        if session.set.is_recording() {
+        if session.set.is_read_only() {
             return hints![Turn, Back, NextFailure, Down "sentence", Next, Search, Help];
         }
         let own = match self.finding(session).filter(|_| is_traced(session)) {
@@ -187,7 +187,7 @@ impl Screen for TracePage {
             Action::Run | Action::Trace if !is_traced(session) => propose(session, false),
             Action::Run | Action::Turn => self.go_to_turn(session),
             Action::Roll | Action::Edit | Action::EditText | Action::CutSpan
-                if session.refuses_as_recorded() => {}
+                if session.refuses_as_read_only() => {}
             Action::Samples => propose(session, true),
             Action::Confirm => self.confirm(session),
             Action::Roll | Action::Edit | Action::EditText | Action::CutSpan => self.fork(session, action),

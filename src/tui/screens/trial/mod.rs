@@ -55,7 +55,7 @@ impl Screen for TrialTab {
             back.into_iter()
                 .chain(hints![Next, Ahead, NextPane, Zoom, Edit, Sent, List, NextTab, Help])
                 .collect()
-        } else if session.set.is_recording() {
+        } else if session.set.is_read_only() {
             hints![Trace, NextSpan, Next, Compare, Ablate, Run "run live", Inspect, Zoom, Model, NextTab, Quit, Help]
         } else if session.selected_span().is_some() {
             hints![NextSpan, CutSpan, Label "correct", CutTechnique, OneTechnique, Judgement, BlameSpans, Back, Help]

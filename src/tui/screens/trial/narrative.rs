@@ -29,7 +29,8 @@ pub fn draw(canvas: &mut Canvas<'_>, reader: &mut Reader, frame: Frame, id: Stag
         reply.marks.extend(session.quoted_in(Some(id)));
         reply.marks.extend(selected.and_then(|span| spans::selected(theme, span)));
         // There from the first token, so the text does not move when a judgement with one lane arrives.
-        let has_gutter = session.setup.judge_of(&session.job.variant).is_some() || !shown.is_empty();
+        let has_gutter =
+            session.judging_setup().judge_of(&session.job.variant).is_some() || !shown.is_empty();
         let narrative = session.shown().stage(id).map_or("", |stage| stage.reply());
         reply.gutter = has_gutter.then(|| Gutter::new(narrative, &shown, &[], inside.width));
     }
@@ -72,10 +73,10 @@ fn footer(session: &Session, width: u16) -> Line<'static> {
     if trial.job.variant.control != Control::None {
         return words(trial.job.variant.control.meaning(), theme.warn).into();
     }
-    if session.setup.judge_of(&session.job.variant).is_none() {
+    if session.judging_setup().judge_of(&session.job.variant).is_none() {
         return words("no judge", theme.dim).into();
     }
-    let who = if session.setup.narrator_judges() { "stand-in judge" } else { "judge" };
+    let who = if session.judging_setup().narrator_judges() { "stand-in judge" } else { "judge" };
     match (&trial.judgement, trial.stage(StageName::JUDGE)) {
         (_, Some(stage)) if stage.is_running() => {
             [words(format!("{who}: "), theme.dim)].into_iter().chain(stage::state(session, stage)).collect()
@@ -84,7 +85,7 @@ fn footer(session: &Session, width: u16) -> Line<'static> {
             counts.extend(judgement.gaps.any().then(|| words(" +?", theme.warn)));
             counts.extend(
                 session
-                    .setup
+                    .judging_setup()
                     .narrator_judges()
                     .then(|| words(if width < 60 { " stand-in" } else { " · stand-in judge" }, theme.dim)),
             );
@@ -95,7 +96,7 @@ fn footer(session: &Session, width: u16) -> Line<'static> {
         }
         _ if trial.narrative().is_none() => words(who, theme.dim).into(),
         _ if session.is_running() => words(format!("{who}: after the answer"), theme.dim).into(),
-        _ if session.set.is_recording() => words("not judged", theme.dim).into(),
+        _ if session.set.is_read_only() => words("not judged", theme.dim).into(),
         _ => words(format!("not judged ({} asks the {who})", session.key(Action::Run)), theme.dim).into(),
     }
 }

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use crate::model::Status;
-use crate::trial::{RECORDED, Stage, StageId, StageName, StageState, Trial};
+use crate::trial::{Stage, StageId, StageName, StageState, Trial};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Passage, Reader, gauge, words};
@@ -59,8 +59,8 @@ pub fn state(session: &Session, stage: &Stage) -> Line<'static> {
         StageState::Done { reused, seconds } => {
             let (about, tokens) =
                 (if completion.usage.estimated { "~" } else { "" }, completion.usage.completion_tokens);
-            let text = if session.job.variant.is_recorded() {
-                format!("{RECORDED} · {about}{tokens} tok")
+            let text = if session.set.is_read_only() {
+                format!("recorded · {about}{tokens} tok")
             } else if *reused {
                 format!("reused · {about}{tokens} tok")
             } else {
@@ -158,11 +158,10 @@ pub fn explanation<'a>(session: &Session, stage: &Stage) -> Option<Passage<'a>> 
 
 /// The same stage of the trial that was run before the variant changed.
 fn earlier_stage(session: &Session, id: StageId) -> Option<(&Trial, &Stage)> {
-    let earlier = session.stored.context.earlier.as_ref().filter(|earlier| {
-        earlier.job.variant != session.job.variant
-            && !earlier.job.variant.is_recorded()
-            && session.job.intervention.is_none()
-    })?;
+    let earlier =
+        session.stored.context.earlier.as_ref().filter(|earlier| {
+            earlier.job.variant != session.job.variant && session.job.intervention.is_none()
+        })?;
     // A further sample or rotation is new, not stale, unless the other variant has that very one.
     let number = (session.job.sample, session.job.rotation);
     if number != (0, 0) && number != (earlier.job.sample, earlier.job.rotation) {

@@ -12,6 +12,8 @@ use crate::tui::widgets::{Item, LineInput, Menu};
 /// Whether the action is one of these. `variant` is the one on show, or under a table's cursor.
 pub fn act(session: &mut Session, action: Action, variant: Arc<Variant>) -> bool {
     match action {
+        Action::NameVariant | Action::HideVariants | Action::CopyCommand
+            if session.refuses_as_read_only() => {}
         Action::NameVariant => ask_for_name(session, variant.id()),
         Action::HideVariants => open_switches(session, variant.id()),
         Action::CopyCommand => {

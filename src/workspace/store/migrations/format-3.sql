@@ -130,3 +130,28 @@ WHERE key IN (
     AND iif(json_valid(completion), completion ->> 'adaptations' NOT LIKE '%the reply was imported from %', 0);
 CREATE INDEX calls_by_reported_model ON calls (model, reported_model) WHERE reported_model IS NOT NULL;
 CREATE INDEX calls_by_url ON calls (model, url) WHERE url IS NOT NULL;
+
+-- Format 2 copied the trials that ship with `sot` into the store, as variants of one origin. They are now read from
+-- their bundle, so they go. A trial with the user's note, correction or labels stays, in a hidden variant.
+CREATE TEMP TABLE shipped AS
+    SELECT id FROM variants WHERE iif(json_valid(variant), variant ->> 'origin' = lower(hex('recorded 0000001')), 0);
+CREATE TEMP TABLE unmarked AS
+    SELECT id, reply, narrative FROM trials t WHERE variant IN shipped
+        AND NOT EXISTS (SELECT 1 FROM notes WHERE trial = t.id)
+        AND NOT EXISTS (SELECT 1 FROM corrections WHERE reply = t.reply)
+        AND NOT EXISTS (SELECT 1 FROM labels WHERE narrative = t.narrative);
+DELETE FROM trials WHERE id IN (SELECT id FROM unmarked);
+CREATE TEMP TABLE gone AS
+    SELECT id FROM unmarked UNION SELECT reply FROM unmarked UNION SELECT narrative FROM unmarked
+    EXCEPT SELECT reply FROM trials EXCEPT SELECT narrative FROM trials EXCEPT SELECT NULL;
+DELETE FROM calls WHERE key IN (
+    SELECT call FROM call_uses WHERE owner IN gone EXCEPT SELECT call FROM call_uses WHERE owner NOT IN gone);
+DELETE FROM call_uses WHERE owner IN gone;
+DELETE FROM judgements WHERE narrative IN gone;
+DELETE FROM traces WHERE reply IN gone;
+DELETE FROM variants WHERE id IN shipped AND id NOT IN (SELECT variant FROM trials);
+UPDATE variants SET hidden = 1 WHERE id IN shipped;
+DELETE FROM state WHERE key = 'recording-size';
+DROP TABLE shipped;
+DROP TABLE unmarked;
+DROP TABLE gone;
