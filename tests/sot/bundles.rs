@@ -148,6 +148,25 @@ fn other_replies_and_notes_keep_both_sides() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn an_imported_variant_is_not_traced_on_the_receivers_server_of_the_same_name() {
+    let [(sender, _theirs), (receiver, own)] = ["A", "B"].map(|letter| {
+        let (home, model) =
+            (Home::with_quiz(1), Model::saying(move |_| format!("So it is.\nAnswer: {letter}")));
+        settings(&home, &model);
+        home.ok("run quiz.jsonl --model box:m --method zero-shot");
+        (home, model)
+    });
+    assert!(hand_over(&sender, &receiver, "").contains("zero-shot/m/imported"));
+    let calls = own.calls().len();
+
+    let screen = crate::pty::Terminal::start(&receiver, "study.sot --model box:other", &[]);
+    screen.sees("stored trials of zero-shot/m/imported").sees("Answer: A");
+    screen.press("O").sees("were imported, so they cannot be traced").press("q");
+    assert_eq!((screen.exit_status(), own.calls().len()), (0, calls));
+}
+
 #[test]
 fn bundles_that_grow_and_go_back_and_forth_make_no_further_variants() {
     let homes = ["A", "B"].map(|letter| {

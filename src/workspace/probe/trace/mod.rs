@@ -43,6 +43,8 @@ pub enum Untraceable {
     NoOptions,
     #[error("the trial ended before its answer, so there is nothing to trace")]
     NoAnswer,
+    #[error("these results were imported, so they cannot be traced; run a model of your own")]
+    Imported,
 }
 
 /// What is measured at a point.
@@ -129,6 +131,9 @@ impl Tracer {
         may_give_probabilities: bool,
         options: TraceOptions,
     ) -> Result<Self, Untraceable> {
+        if trial.job.variant.origin.is_some() {
+            return Err(Untraceable::Imported);
+        }
         check_question(&trial)?;
         let method = first_method(&trial, may_give_probabilities);
         let mut trace = Trace::blank(&trial).ok_or(Untraceable::NoAnswer)?;
