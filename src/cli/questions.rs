@@ -31,7 +31,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let source = args.reading.source(args.file);
     // A file of questions is read without the store.
     let set = if source.place.is_file() && !is_bundle(&source.place) {
-        source.read(|| Ok(Vec::new()))?
+        source.read()?
     } else {
         super::open(home, Access::List)?.read_set(&source)?
     };

@@ -1,4 +1,4 @@
-//! Whose story a question gets under the control `swapped`.
+//! Donors: the questions whose stories other questions get under the control `swapped`.
 
 use std::sync::Arc;
 
@@ -7,29 +7,28 @@ use crate::trial::{Control, Job};
 
 #[derive(Clone, Debug, Default)]
 pub struct Donors {
-    /// Those whose stories are paid for already, or will be anyway.
+    /// The questions whose stories are paid for already, or will be anyway.
     pub preferred: Vec<Arc<Question>>,
     /// The whole set.
     pub all: Vec<Arc<Question>>,
 }
 
 impl Donors {
-    /// The next question of the same subject where there is one, and else the next of any.
-    pub fn assign(&self, job: Job) -> Job {
-        if job.variant.control != Control::Swapped {
-            return job;
+    /// Gives a `swapped` job its donor: the next question of the same subject, or else the next of any subject.
+    pub fn assign(&self, mut job: Job) -> Job {
+        if job.variant.control == Control::Swapped {
+            let own = &*job.question;
+            let candidates = || others_after(own, &self.preferred).chain(others_after(own, &self.all));
+            let of_same_subject = candidates().find(|other| other.subject == own.subject);
+            job.donor = of_same_subject.or(candidates().next()).cloned();
         }
-        let next = |pool: &[Arc<Question>], any_subject: bool| {
-            let (before, after) =
-                pool.split_at(pool.iter().position(|one| one.id == job.question.id).unwrap_or(0));
-            let suits = |other: &&Arc<Question>| {
-                other.text != job.question.text && (any_subject || other.subject == job.question.subject)
-            };
-            after.iter().chain(before).find(suits).cloned()
-        };
-        let donor = [false, true]
-            .into_iter()
-            .find_map(|any| next(&self.preferred, any).or_else(|| next(&self.all, any)));
-        Job { donor, ..job }
+        job
     }
+}
+
+/// Goes once round `pool` from the place of `own`, and passes over questions with the same text.
+fn others_after<'a>(own: &'a Question, pool: &'a [Arc<Question>]) -> impl Iterator<Item = &'a Arc<Question>> {
+    let place = pool.iter().position(|question| question.id == own.id).unwrap_or(0);
+    let (before, after) = pool.split_at(place);
+    after.iter().chain(before).filter(|other| other.text != own.text)
 }

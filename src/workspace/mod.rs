@@ -2,33 +2,33 @@
 
 mod command;
 mod donors;
-mod files;
-mod look_up;
-mod memory;
-mod naming;
-mod notes;
+mod explorer_state;
+mod named_models;
 pub mod probe;
+mod prompt_files;
 mod read_only;
 mod recording;
 mod reports;
 pub mod run;
+mod set_source;
 mod sets;
 pub mod store;
+mod stored_trials;
 pub mod transfer;
 mod trial_runs;
 
 use std::sync::Arc;
 
 pub use donors::Donors;
-pub use files::version_name;
-pub use look_up::TrialContext;
+pub use prompt_files::version_name;
 pub use recording::RECORDING;
 pub use run::{
     Estimate, JudgeReuse, OnStatus, Priority, Spending, Stop, TrialUpdate, Unnamed, dollars_label,
     statuses_only,
 };
-pub use sets::{OpenSet, SetSource};
+pub use set_source::{OpenSet, SetSource};
 pub use store::{Listing, Version};
+pub use stored_trials::TrialContext;
 pub use transfer::{ImportedVariant, SameModel, is_bundle};
 pub use trial_runs::RunSpec;
 
@@ -37,9 +37,9 @@ use crate::method::{LibraryError, SetupError};
 use crate::model::{Client, SettingsError};
 use crate::trial::Digest;
 use crate::workspace::run::{Engine, NamedModels};
-use crate::workspace::store::{Store, StoreError};
+use crate::workspace::store::{Store, StoreError, Upgrade};
 
-/// Each message names the thing, the cause and the next step.
+/// Why the workspace cannot do what was asked. Each message names the thing, the cause and the next step.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -70,6 +70,14 @@ pub enum Error {
     /// A name fits nothing that is stored.
     #[error("{0}")]
     Unknown(String),
+    #[error("you have no questions of your own yet; add one in the explorer")]
+    NoOwnQuestions,
+    #[error("the store has no question of {0}; open its file, or import it again")]
+    EmptySet(String),
+    #[error("{file} has no results; run it with `sot run`, or name one of the sets {sets}")]
+    FileNotRun { file: String, sets: String },
+    #[error("several sheets of {file} have results; name one of the sets {sets}")]
+    SeveralSheets { file: String, sets: String },
     #[error("nothing has been run yet; start with `sot run`")]
     NothingRun,
     #[error(
@@ -80,8 +88,9 @@ pub enum Error {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limits {
-    /// `None` takes the settings'.
+    /// How many calls may be in flight, if not as many as the settings say.
     pub concurrency: Option<usize>,
+    /// In dollars.
     pub budget: Option<f64>,
 }
 
@@ -89,11 +98,11 @@ pub struct Limits {
 #[derive(Clone, Copy, Debug)]
 pub enum Access {
     Run(Limits),
-    /// The store may be read-only.
+    /// Reads results. The store may be read-only.
     Report,
-    /// Likewise, and a mistake in the settings is passed over.
+    /// Lists what is stored. The store may be read-only, and a mistake in the settings is passed over.
     List,
-    /// Also for naming and hiding. A mistake in the settings is passed over.
+    /// Deletes, names or hides variants. A mistake in the settings is passed over.
     Delete,
 }
 
@@ -106,45 +115,37 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// Opens the store, with its format and scores up to date. `tell` gets a note on each thing that this took.
-    pub fn open(home: Home, access: Access, tell: impl Fn(&str)) -> Result<Self, Error> {
-        let with_client = |settings: Settings| Ok((Arc::new(settings.client(&home)?), settings));
-        let loaded = Settings::load(&home).and_then(with_client);
+    /// Opens the store, and brings its format and scores up to date. `note` gets what the user should know of that.
+    pub fn open(home: Home, access: Access, note: impl Fn(&str)) -> Result<Self, Error> {
+        let loaded = Settings::load(&home).and_then(|settings| Ok((settings.client(&home)?, settings)));
         let has_settings = loaded.is_ok();
-        let loaded = match (loaded, access) {
-            (Err(_), Access::List | Access::Delete) => with_client(Settings::default()),
-            (loaded, _) => loaded,
-        };
-        let (client, settings) = loaded.map_err(Error::Settings)?;
-        settings.warnings.iter().for_each(|warning| tell(warning));
-        let open = if matches!(access, Access::Report | Access::List) {
-            Store::open_for_reading
-        } else {
-            Store::open
-        };
-        let (store, upgrade) = open(&home.store(), &client.bodies())?;
-        let limits = if let Access::Run(limits) = access { limits } else { Limits::default() };
-        if let Some(upgrade) = &upgrade {
-            tell(&format!("the store has a new format; the old file is kept as {}", upgrade.copy.display()));
-            client.scrub_adaptations();
-            if !client.bodies().secrets().is_empty() {
-                tell(
-                    "the old file may hold secrets of your servers' settings; delete it once you trust the new one",
-                );
+        let (client, settings) = match loaded {
+            Ok(loaded) => loaded,
+            Err(_) if matches!(access, Access::List | Access::Delete) => {
+                (Settings::default().client(&home).map_err(Error::Settings)?, Settings::default())
             }
-            if upgrade.damaged_rows > 0 {
-                tell(&format!("damaged rows, which no report will show: {}", upgrade.damaged_rows));
-            }
+            Err(error) => return Err(Error::Settings(error)),
+        };
+        let client = Arc::new(client);
+        for warning in &settings.warnings {
+            note(warning);
         }
+        let (store, upgrade) = match access {
+            Access::Report | Access::List => Store::open_for_reading(&home.store(), &client.bodies())?,
+            Access::Run(_) | Access::Delete => Store::open(&home.store(), &client.bodies())?,
+        };
+        if let Some(upgrade) = &upgrade {
+            client.scrub_adaptations();
+            note_upgrade(upgrade, &client, &note);
+        }
+        let limits = if let Access::Run(limits) = access { limits } else { Limits::default() };
         let concurrency = limits.concurrency.unwrap_or(settings.concurrency);
         let named = Arc::<NamedModels>::default();
         let engine = Engine::new(store, client.clone(), named.clone(), concurrency, limits.budget);
         let outdated = engine.store.outdated_trials()?;
         if !outdated.is_empty() {
-            tell(&format!(
-                "this release scores trials differently; scoring the stored ones again ({})",
-                outdated.len()
-            ));
+            let count = outdated.len();
+            note(&format!("this release scores trials differently; scoring the stored ones again ({count})"));
             engine.rescore(&outdated)?;
         }
         let workspace = Self { home, settings, client, engine, named };
@@ -158,7 +159,7 @@ impl Workspace {
         Ok(workspace)
     }
 
-    /// The same workspace on a connection of its own, so that its reads never wait behind a write.
+    /// Returns the same workspace on a connection of its own, so that its reads never wait behind a write.
     pub fn reader(&self) -> Result<Self, Error> {
         Ok(self.on_store(self.store().connect_again()?, self.named.clone()))
     }
@@ -175,30 +176,41 @@ impl Workspace {
         }
     }
 
-    /// For results, notes and what a front end remembers.
     pub fn store(&self) -> &Store {
         &self.engine.store
     }
 
-    /// Names the rows that reads have passed over since this was last asked.
+    /// Returns a warning of the damaged rows that reads have passed over since the last such warning.
     pub fn damage_warning(&self) -> Option<String> {
         damage_warning(&self.store().take_damaged())
     }
 
-    /// Keeps the calls that other variants use, or will in a run that has not ended. Returns the number deleted.
+    /// Deletes a variant, but for the calls that other variants use or that an unfinished run will use. Returns the
+    /// number of calls deleted.
     pub fn delete_variant(&self, id: Digest) -> Result<usize, Error> {
         let needed = self.engine.needed_by(self.store().open_jobs_beside(id)?)?;
         Ok(self.store().delete_variant(id, &needed)?)
     }
 }
 
+fn note_upgrade(upgrade: &Upgrade, client: &Client, note: impl Fn(&str)) {
+    note(&format!("the store has a new format; the old file is kept as {}", upgrade.copy.display()));
+    if !client.bodies().secrets().is_empty() {
+        note("the old file may hold secrets of your servers' settings; delete it once you trust the new one");
+    }
+    if upgrade.damaged_rows > 0 {
+        note(&format!("damaged rows, which no report will show: {}", upgrade.damaged_rows));
+    }
+}
+
+/// Words a warning that names the first ten damaged `rows`, if there are any.
 pub fn damage_warning(rows: &[String]) -> Option<String> {
-    let (named, rest) = rows.split_at(rows.len().min(10));
-    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    (!rows.is_empty()).then(|| {
-        format!(
-            "the store cannot read {}{more}; the rest is in use, and running a trial again mends its rows",
-            named.join(", ")
-        )
-    })
+    let named = match rows.len() {
+        0 => return None,
+        1..=10 => rows.join(", "),
+        count => format!("{} and {} more", rows[..10].join(", "), count - 10),
+    };
+    Some(format!(
+        "the store cannot read {named}; the rest is in use, and running a trial again mends its rows"
+    ))
 }

@@ -27,7 +27,7 @@ fn technique(tag: &str) -> Technique {
 }
 
 fn app() -> App {
-    app_on("m@http://127.0.0.1:1/v1", SetSource::samples().read(|| unreachable!()).unwrap())
+    app_on("m@http://127.0.0.1:1/v1", SetSource::samples().read().unwrap())
 }
 
 fn app_on(model: &str, set: OpenSet) -> App {
@@ -218,7 +218,7 @@ fn a_plan_is_dropped_by_escape_while_it_is_counted_and_a_late_one_takes_no_enter
         tokio::runtime::Runtime::new().unwrap().block_on(work).unwrap()
     };
     for (meanwhile, covering) in [("\x1b", 0), ("e", 2)] {
-        let mut app = app_on(&model, SetSource::samples().read(|| unreachable!()).unwrap());
+        let mut app = app_on(&model, SetSource::samples().read().unwrap());
         let answer = estimated(press(&mut app, "R\r"));
         press(&mut app, meanwhile);
         app.update(answer);

@@ -19,7 +19,7 @@ impl Workspace {
         Ok(self.store().versions(name)?)
     }
 
-    /// Gives `label` to the version of `name` that has this text. An empty label removes the one that it had.
+    /// Gives `label` to the version of `name` that has this text. An empty label removes the present label.
     pub fn label_version(&self, name: &str, text: &str, label: &str) -> Result<(), Error> {
         Ok(self.store().save_version(name, text, Some(label))?)
     }

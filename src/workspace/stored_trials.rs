@@ -1,4 +1,4 @@
-//! Looking up what the store has of a trial, for the explorer and the commands that print trials. No look-up makes a call.
+//! Looking up what the store has of a trial, and saving what the user says about it. Nothing here makes a call.
 
 use std::collections::HashSet;
 
@@ -62,5 +62,19 @@ impl Workspace {
             }
         }
         Ok(context)
+    }
+
+    pub fn note(&self, trial: &Trial) -> Result<Note, Error> {
+        Ok(self.store().note(trial)?)
+    }
+
+    /// Saves a trial's star, tags, text and correction. A correction counts for every trial with the same reply.
+    pub fn save_note(&self, trial: &Trial, note: &Note) -> Result<(), Error> {
+        Ok(self.store().save_note(trial, note)?)
+    }
+
+    /// Saves the user's labels on a narrative, for every trial that has this narrative.
+    pub fn save_review(&self, narrative: &str, review: &Review) -> Result<(), Error> {
+        Ok(self.store().save_review(narrative, review)?)
     }
 }

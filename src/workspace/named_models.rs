@@ -1,23 +1,26 @@
-//! Which models the user has named: by a flag, in the settings, in the model menu, or for an earlier run.
+//! The models that the user has named: by a flag, in the settings, in the model menu, or for an earlier run.
+//! No other model is called.
 
-use std::collections::BTreeMap;
-
+use super::store::Named;
 use super::{Error, Workspace};
 use crate::config::Settings;
 use crate::model::{ModelSpec, Models};
 use crate::trial::JudgeChoice;
-use crate::workspace::store::Named;
 
 impl Workspace {
     /// Lets `models` be called, with the request fields that the settings give them. They are kept for later
     /// commands once a run starts, so a dry run names none for good.
     pub fn name_models(&self, models: impl IntoIterator<Item = ModelSpec>) {
-        let (bodies, mut named) = (self.client.bodies(), Named::default());
+        let bodies = self.client.bodies();
+        let mut named = Named::default();
         for model in models {
             named.add(&model, bodies.of(&model), None);
-            let table = bodies.as_written(&model).and_then(|own| own.thinking.as_ref());
-            for &level in table.into_iter().flat_map(BTreeMap::keys) {
-                named.add(&model, bodies.of(&model), bodies.thinking_of(&model, level));
+            if let Some(server) = bodies.as_written(&model)
+                && let Some(thinking) = &server.thinking
+            {
+                for &level in thinking.keys() {
+                    named.add(&model, bodies.of(&model), bodies.thinking_of(&model, level));
+                }
             }
         }
         self.named.add(named);
@@ -33,7 +36,7 @@ impl Workspace {
         Ok(self.store().add_named_models(self.named.all())?)
     }
 
-    /// Takes the URLs of today's settings as those of the calls that an older format stored without one.
+    /// Gives the URLs in today's settings to the calls that an older format stored without a URL.
     pub(super) fn note_urls_of_old_calls(&self) -> Result<(), Error> {
         for model in self.store().models_awaiting_a_url()? {
             if let Some(url) = self.client.endpoint(&model).and_then(|endpoint| endpoint.url()) {
@@ -43,8 +46,8 @@ impl Workspace {
         Ok(())
     }
 
-    /// Writes the two roles to the settings. A model that was taken over from an imported variant is left out, since
-    /// the settings would name it.
+    /// Writes the narrator and the solver to the settings. A model that was taken over from an imported variant is
+    /// left out, since being in the settings would make it a named model.
     pub fn save_models(&self, narrator: &ModelSpec, solver: &ModelSpec) -> anyhow::Result<()> {
         let save = |key, model: Option<&ModelSpec>| {
             Settings::remember(&self.home, key, model.map(ToString::to_string).as_deref())
@@ -55,7 +58,7 @@ impl Workspace {
         if !self.is_named(narrator) {
             return save("solver", Some(solver));
         }
-        save("narrator", (narrator != solver).then_some(narrator))?;
+        save("narrator", if narrator == solver { None } else { Some(narrator) })?;
         save("solver", None)?;
         save("model", Some(solver))
     }
