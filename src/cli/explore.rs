@@ -1,18 +1,16 @@
 //! `sot [FILE]`: opens the explorer.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::choices::{self, Choices, Limits};
-use super::selection::{Reading, Selection};
+use super::selection::{ReadingFlags, SelectionFlags};
 use crate::config::{Home, Settings};
 use crate::method::Setup;
 use crate::tui::{self, Bookmark, Launch};
-use crate::workspace::{RECORDING, SetSource};
+use crate::workspace::{OpenSet, RECORDING, SetSource, Workspace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,9 +21,9 @@ pub struct Args {
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingFlags,
 }
 
 pub fn run(args: Args, home: Home) -> Result<ExitCode> {
@@ -37,26 +35,22 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     warnings.extend(library.techniques().err().map(|error| error.to_string()));
     let bookmark: Option<Bookmark> = workspace.bookmark()?;
     // Naming a file starts afresh, with the same variant as `sot run` would have.
-    let resumed = bookmark.as_ref().filter(|_| args.file.is_none());
-    if let Some([narrator, solver]) =
-        resumed.and_then(Bookmark::served_models).filter(|_| !args.choices.names_a_model(&workspace.settings))
+    let resumed = if args.file.is_none() { bookmark.as_ref() } else { None };
+    if !args.choices.names_a_model(&workspace.settings)
+        && let Some([narrator, solver]) = resumed.and_then(Bookmark::served_models)
     {
         workspace.settings.narrator = Some(narrator);
         workspace.settings.solver = Some(solver);
     }
+
     let imported = workspace.just_imported()?;
-    let named = args.file.or(imported.as_ref().map(PathBuf::from)).map(|file| args.reading.source(file));
-    let last = bookmark.as_ref().map(|left| &left.source).filter(|source| !source.is_named(RECORDING));
-    let mut set = match (&named, last) {
-        (Some(source), _) => workspace.open_to_explore(source)?,
-        (None, Some(source)) => workspace.open_set(source).or_else(|error| {
-            let error = anyhow::Error::from(error);
-            warnings.push(format!("these are the samples, since the last set cannot be opened: {error:#}"));
-            workspace.open_set(&SetSource::samples())
-        })?,
-        (None, None) => workspace.open_set(&SetSource::samples())?,
+    let place = args.file.or(imported.clone().map(PathBuf::from));
+    let last_set = bookmark.as_ref().map(|left| &left.source).filter(|source| !source.is_named(RECORDING));
+    let has_place = place.is_some() || last_set.is_some();
+    let mut set = match place {
+        Some(place) => workspace.open_to_explore(&args.reading.source(place))?,
+        None => reopen(&workspace, last_set, &mut warnings)?,
     };
-    let has_no_place = named.is_none() && last.is_none();
     tui::require_terminal()?;
     if imported.is_some() {
         workspace.set_just_imported(None)?;
@@ -68,34 +62,36 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
             warnings.extend(left.restore(setup));
         }
     })?;
-    if args.choices.names_a_model(&Settings::default()) {
-        // The bookmark will bring them back, whether or not they are run.
+    let flags_name_a_model = args.choices.names_a_model(&Settings::default());
+    if flags_name_a_model {
+        // The bookmark will bring these models back, whether or not they are run.
         workspace.keep_named_models()?;
     }
     // A broken prompt, or a model from the settings that cannot work, is best mended from inside.
     match workspace.check_models(&setup) {
-        Err(error) if args.choices.names_a_model(&Settings::default()) => return Err(error.into()),
-        checked => warnings.extend(checked.err().map(|error| error.to_string())),
+        Ok(()) => {}
+        Err(error) if flags_name_a_model => return Err(error.into()),
+        Err(error) => warnings.push(error.to_string()),
     }
     warnings.extend(setup.check().err().map(|error| error.to_string()));
     warnings.extend(setup.library.encoding_warnings.iter().cloned());
     warnings.dedup();
-    args.selection.held_out.map_or(Ok(()), |share| workspace.hold_out(&set.name, share))?;
-    let chosen = args.selection.apply(&set.questions, setup.seed)?;
-    let chosen: HashSet<_> = chosen.iter().map(Arc::as_ptr).collect();
+
+    if let Some(share) = args.selection.held_out {
+        workspace.hold_out(&set.name, share)?;
+    }
+    let mut selection = args.selection.positions(&set.questions, setup.seed)?;
     let variants = choices::variants(&args.choices.multiply(&workspace.settings, &setup)?);
     let first_run = !args.choices.names_a_model(&workspace.settings);
-    let selection: Vec<usize> = (0..set.questions.len())
-        .filter(|&index| chosen.contains(&Arc::as_ptr(&set.questions[index])))
-        .collect();
-    let asks_for_nothing = first_run
-        && selection.len() == set.questions.len()
-        && matches!(&variants[..], [only] if **only == Setup::new(setup.solver.clone()).variant());
-    if has_no_place && asks_for_nothing {
-        match workspace.open_to_explore(&SetSource::named(RECORDING)) {
+    let has_default_variant =
+        variants.len() == 1 && *variants[0] == Setup::new(setup.solver.clone()).variant();
+    // A user who has asked for nothing in particular is shown the recording.
+    if first_run && !has_place && has_default_variant && selection.len() == set.questions.len() {
+        match workspace.open_recording(&set) {
             Ok(recording) => set = recording,
             Err(error) => warnings.push(format!("{:#}", anyhow::Error::from(error))),
         }
+        selection = (0..set.questions.len()).collect();
     }
     let launch = Launch {
         variants,
@@ -111,4 +107,16 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
         warnings,
     };
     tui::explore(launch, workspace).map(ExitCode::from)
+}
+
+/// Opens the set that was open `last`, or else the samples.
+fn reopen(workspace: &Workspace, last: Option<&SetSource>, warnings: &mut Vec<String>) -> Result<OpenSet> {
+    if let Some(source) = last {
+        let error = match workspace.open_set(source) {
+            Ok(set) => return Ok(set),
+            Err(error) => anyhow::Error::from(error),
+        };
+        warnings.push(format!("these are the samples, since the last set cannot be opened: {error:#}"));
+    }
+    Ok(workspace.open_set(&SetSource::samples())?)
 }

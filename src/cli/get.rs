@@ -1,5 +1,6 @@
-//! `sot get`: a data set from the hub.
+//! `sot get`: downloads a data set from the hub.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
@@ -24,45 +25,41 @@ fn dataset(word: &str) -> Result<&'static Dataset, String> {
 }
 
 pub fn run(Args { dataset }: Args) -> Result<ExitCode> {
+    let Some(path) = super::block_on(download(dataset))? else { return Ok(ExitCode::from(130)) };
+    let Dataset { name, rows, .. } = dataset;
+    let advice = format!("delete {} and try again", path.display());
+    let set = question::read_file(&path, &ReadOptions::default(), read_number)
+        .with_context(|| format!("the download cannot be read; {advice}"))?;
+    let found = set.questions.len();
+    ensure!(found == *rows, "{name} should have {rows} questions, but the file has {found}; {advice}");
+    output::warn(&set.warnings);
+    output::print(&format!("{name}: {found} questions, in {}", path.display()))?;
+    output::print(&format!("Open them with `sot {name}`."))?;
+    if set.format.is_gpqa() {
+        output::print("GPQA's authors ask that its questions are not shown online.")?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Downloads a data set with a progress bar, and returns its file. `None` after Ctrl-C.
+async fn download(&Dataset { repo, file, .. }: &Dataset) -> Result<Option<PathBuf>> {
     let style = ProgressStyle::with_template("{bar:24} {bytes}/{total_bytes} · {bytes_per_sec}")?;
     let bar = ProgressBar::no_length().with_style(style);
-    let mut announced = false;
+    let mut is_announced = false;
     let mut progress = |done, total: Option<u64>| {
-        if !std::mem::replace(&mut announced, true) {
+        if !is_announced {
+            is_announced = true;
             let size = total.map(|total| format!(" ({})", DecimalBytes(total))).unwrap_or_default();
-            bar.suspend(|| {
-                output::tell(&format!("downloading {} from {}{size}", dataset.file, dataset.repo))
-            });
+            bar.suspend(|| output::tell(&format!("downloading {file} from {repo}{size}")));
         }
         bar.set_length(total.unwrap_or(done));
         bar.set_position(done);
     };
     let hub = Hub::from_env();
-    let fetched = super::block_on(async {
-        tokio::select! {
-            _ = crate::signals::ctrl_c() => Ok(None),
-            path = hub.fetch(Repo::Dataset(dataset.repo), dataset.file, &mut progress) => Ok(Some(path?)),
-        }
-    });
+    let fetched = tokio::select! {
+        _ = crate::signals::ctrl_c() => None,
+        path = hub.fetch(Repo::Dataset(repo), file, &mut progress) => Some(path),
+    };
     bar.finish_and_clear();
-    let Some(path) = fetched? else { return Ok(ExitCode::from(130)) };
-    let advice = || format!("delete {} and try again", path.display());
-    let set = question::read_file(&path, &ReadOptions::default(), read_number)
-        .with_context(|| format!("the download cannot be read; {}", advice()))?;
-    let (name, found) = (dataset.name, set.questions.len());
-    ensure!(
-        found == dataset.rows,
-        "{name} should have {} questions, but the file has {found}; {}",
-        dataset.rows,
-        advice()
-    );
-    output::warn(&set.warnings);
-    output::print(&format!(
-        "{name}: {found} questions, in {}\nOpen them with `sot {name}`.",
-        path.display()
-    ))?;
-    if set.format.is_gpqa() {
-        output::print("GPQA's authors ask that its questions are not shown online.")?;
-    }
-    Ok(ExitCode::SUCCESS)
+    Ok(fetched.transpose()?)
 }

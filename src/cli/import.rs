@@ -7,7 +7,7 @@ use std::str::FromStr;
 use anyhow::{Result, ensure};
 
 use super::output;
-use super::selection::Reading;
+use super::selection::ReadingFlags;
 use crate::analysis::{GPQA_REMINDER, counted};
 use crate::config::Home;
 use crate::model::ModelSpec;
@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     model_name: Option<String>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingFlags,
 }
 
 /// Parses `MODEL` or `THEIRS=MODEL`. A URL's query has `=` too, so the text is split where both sides are models.

@@ -1,7 +1,8 @@
-//! Work ends in any order, and its output keeps the order of the file, so that two runs print the same.
+//! Putting output in the order of the file, whichever work ends first, so that two runs print the same.
 
 use std::collections::BTreeMap;
 
+/// Holds back items that arrive before their turn.
 pub struct InOrder<T> {
     next: usize,
     early: BTreeMap<usize, T>,
@@ -12,7 +13,7 @@ impl<T> InOrder<T> {
         Self { next: 0, early: BTreeMap::new() }
     }
 
-    /// Takes the item at `position`, and returns those whose turn has come.
+    /// Takes the item at `position`, and returns the items whose turn has come.
     pub fn add(&mut self, position: usize, item: T) -> Vec<T> {
         self.early.insert(position, item);
         let mut due = Vec::new();
@@ -23,7 +24,7 @@ impl<T> InOrder<T> {
         due
     }
 
-    /// Those that wait behind work that was never done.
+    /// Returns the items that wait behind work that was never done.
     pub fn into_rest(self) -> impl Iterator<Item = T> {
         self.early.into_values()
     }

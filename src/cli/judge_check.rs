@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::probe::{self, Printout};
 use super::run::Mode;
-use super::{output, record};
+use super::{json_fields, output};
 use crate::analysis;
 use crate::workspace::Workspace;
 use crate::workspace::probe::judge_check::JudgeCheck;
@@ -27,8 +27,8 @@ fn describe(check: &JudgeCheck) -> Printout {
             "title": narrative.title,
             "half": narrative.half,
             "narrative": narrative.text,
-            "labels": record::spans(&narrative.labels),
-            "spans": judgement.as_ref().ok().map(|judgement| record::spans(&judgement.spans)),
+            "labels": json_fields::spans(&narrative.labels),
+            "spans": judgement.as_ref().ok().map(|judgement| json_fields::spans(&judgement.spans)),
             "gaps": judgement.as_ref().ok().map(|judgement| judgement.gaps),
             "not_judged": judgement.as_ref().err(),
         }));

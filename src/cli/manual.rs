@@ -15,7 +15,7 @@ pub fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// One page, with each command's options in a section of its own.
+/// Prints the manual as one page, with each command's options in a section of its own.
 pub fn page() -> Result<ExitCode> {
     let cli = Cli::command();
     let mut page = Vec::new();

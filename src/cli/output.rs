@@ -1,4 +1,4 @@
-//! Standard output and error. Text from a file or a model stays text on both.
+//! Writing to standard output and standard error. No escape sequence from a file or a model reaches the terminal.
 
 use std::io::{ErrorKind, Write};
 
@@ -7,11 +7,12 @@ use anyhow::Result;
 use crate::analysis::printable_json;
 use crate::text;
 
+/// Writes a line to standard output.
 pub fn print(text: &str) -> Result<()> {
     Ok(writeln!(std::io::stdout().lock(), "{}", text::plain(text))?)
 }
 
-/// Writes to standard error, where a failure is not worth stopping for.
+/// Writes a line to standard error, where a failure is not worth stopping for.
 pub fn tell(text: &str) {
     let _ = writeln!(std::io::stderr().lock(), "{}", text::plain(text));
 }
@@ -21,33 +22,34 @@ pub fn note(text: &str) {
 }
 
 pub fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
+    for warning in warnings {
+        tell(&format!("warning: {warning}"));
+    }
 }
 
-/// One line of JSON. It also escapes what JSON allows and a terminal or a line splitter acts on.
+/// Makes one line of JSON, and also escapes the characters that JSON allows but a terminal or a line splitter acts on.
 pub fn json_line(value: &serde_json::Value) -> String {
     printable_json(&value.to_string()) + "\n"
 }
 
+/// Writes bytes to standard output as they are.
 pub fn write(bytes: impl AsRef<[u8]>) -> Result<()> {
     Ok(std::io::stdout().lock().write_all(bytes.as_ref())?)
 }
 
-/// Columns padded to their widest cell.
+/// Lays out rows as lines, with each column padded to its widest cell.
 pub fn columns(rows: &[Vec<String>]) -> String {
-    let rows: Vec<Vec<String>> =
-        rows.iter().map(|row| row.iter().map(|cell| text::one_line(cell)).collect()).collect();
-    let widest =
-        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| text::width(cell)).max();
-    let widths: Vec<usize> = (0..).map_while(widest).collect();
-    let line = |row: &Vec<String>| {
-        let padded = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - text::width(cell))));
-        padded.collect::<String>().trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    let mut lines = vec![String::new(); rows.len()];
+    for column in 0..rows.iter().map(Vec::len).max().unwrap_or(0) {
+        let cells =
+            Vec::from_iter(rows.iter().map(|row| text::one_line(row.get(column).unwrap_or(&String::new()))));
+        let widest = cells.iter().map(|cell| text::width(cell)).max().unwrap_or(0);
+        for (line, cell) in lines.iter_mut().zip(cells) {
+            *line += &cell;
+            *line += &" ".repeat(widest + 2 - text::width(&cell));
+        }
+    }
+    Vec::from_iter(lines.iter().map(|line| line.trim_end())).join("\n")
 }
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {

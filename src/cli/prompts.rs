@@ -33,36 +33,33 @@ pub enum Command {
 pub fn run(command: Command, home: &Home) -> Result<ExitCode> {
     let Command::Export { dir, built_in, versions, force } = command;
     let library = if built_in { Library::default() } else { Library::read(home.prompts())? };
-    let there = Library::read(PromptFolder(dir))?;
-    let built_in = built_in_prompts().iter().map(|(name, _)| Text::Prompt((*name).into()));
-    let files: BTreeSet<Text> = built_in.chain(library.own().map(|(which, _)| which.clone())).collect();
-    for which in &files {
-        let path = there.path(which);
+    let target = Library::read(PromptFolder(dir))?;
+    let mut files = BTreeSet::from_iter(library.own().map(|(file, _)| file.clone()));
+    files.extend(built_in_prompts().iter().map(|(name, _)| Text::Prompt((*name).into())));
+    for file in &files {
+        let path = target.path(file);
         ensure!(
-            force || !path.exists() || there.text(which) == library.text(which),
+            force || !path.exists() || target.text(file) == library.text(file),
             "{} holds another wording, and nothing was written; choose another folder, or pass --force",
             path.display()
         );
     }
-    for which in &files {
-        PromptFolder::write(&there.path(which), library.text(which).unwrap_or(""))?;
+    for file in &files {
+        PromptFolder::write(&target.path(file), library.text(file).unwrap_or(""))?;
     }
     if versions {
         let workspace = super::open(home, Access::List)?;
-        for which in &files {
-            let name = version_name(which);
+        for file in &files {
+            let name = version_name(file);
             for version in workspace.versions(&name)? {
-                let folder = there.folder.for_version(
-                    &name,
-                    &identity::text(&version.text).short(),
-                    version.name.as_deref(),
-                );
-                PromptFolder::write(&folder.0.join(which.to_string()), &version.text)?;
+                let id = identity::text(&version.text).short();
+                let folder = target.folder.for_version(&name, &id, version.name.as_deref());
+                PromptFolder::write(&folder.0.join(file.to_string()), &version.text)?;
             }
         }
     }
-    let prompts = files.iter().filter(|which| matches!(which, Text::Prompt(_))).count();
-    let others: String = files.iter().skip(prompts).map(|which| format!(", {which}")).collect();
-    output::print(&format!("wrote {prompts} prompts{others} to {}", there.folder.0.display()))?;
+    let (prompts, others): (Vec<_>, Vec<_>) = files.iter().partition(|file| matches!(file, Text::Prompt(_)));
+    let others: String = others.iter().map(|file| format!(", {file}")).collect();
+    output::print(&format!("wrote {} prompts{others} to {}", prompts.len(), target.folder.0.display()))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::selection::Reading;
-use super::{output, record};
+use super::selection::ReadingFlags;
+use super::{json_fields, output};
 use crate::analysis::counted;
 use crate::config::Home;
 use crate::text;
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long)]
     jsonl: bool,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingFlags,
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
@@ -39,7 +39,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     if args.jsonl {
         let mut out = BufWriter::new(std::io::stdout().lock());
         for question in &set.questions {
-            out.write_all(output::json_line(&record::question(question)).as_bytes())?;
+            out.write_all(output::json_line(&json_fields::question(question)).as_bytes())?;
         }
         out.flush()?;
         return Ok(ExitCode::SUCCESS);

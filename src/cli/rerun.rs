@@ -1,4 +1,4 @@
-//! `sot rerun`: a fresh baseline for questions that its stored trials picked.
+//! `sot rerun`: runs a baseline afresh, on the questions that were picked by its stored trials.
 
 use std::process::ExitCode;
 
@@ -63,7 +63,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 
     if !args.mode.dry_run && !args.mode.jsonl {
         let after = workspace.results(&results.set)?;
-        let [baseline, beside] = [baseline, beside].map(|index| after.index_of(results.variants[index].id));
+        let baseline = after.index_of(named.id);
+        let beside = after.index_of(results.variants[beside].id);
         let scope = Scope { variants: Vec::from_iter(beside), baseline, ..scope };
         for table in analysis::tables(&after, Report::Compare, &scope) {
             output::write(format!("\n{}", analysis::table_text(&table)))?;

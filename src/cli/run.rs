@@ -9,9 +9,9 @@ use anyhow::{Result, ensure};
 use super::choices::{Choices, Limits};
 use super::in_order::InOrder;
 use super::progress::{self, RunProgress};
-use super::selection::{Reading, Selection};
+use super::selection::{ReadingFlags, SelectionFlags};
 use super::summary::{self, RunSummary};
-use super::{output, record};
+use super::{json_fields, output};
 use crate::config::Home;
 use crate::question::{self, Layout, Order, Question};
 use crate::trial::{Control, Job, RERUN, Variant};
@@ -43,9 +43,9 @@ pub struct Args {
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: SelectionFlags,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingFlags,
 }
 
 #[derive(clap::Args)]
@@ -202,7 +202,7 @@ pub async fn run_trials(
         if !jsonl {
             return;
         }
-        let record = |verdict| record::trial(&trial, verdict, &note, &names[variant], &labels[variant]);
+        let record = |verdict| json_fields::trial(&trial, verdict, &note, &names[variant], &labels[variant]);
         for line in lines.add(position, trial.verdict.as_ref().map(record)).iter().flatten() {
             if let Err(error) = progress.bar.suspend(|| output::write(output::json_line(line))) {
                 let _ = write_failed.send(error);

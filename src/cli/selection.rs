@@ -1,5 +1,6 @@
-//! Which questions: the flags that read a file and pick from it.
+//! The flags that say how to read a file of questions, and which of the questions to take.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use crate::workspace::SetSource;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
-pub struct Reading {
+pub struct ReadingFlags {
     /// What the answer column holds: letter, text, from-0 or from-1
     #[arg(long, value_name = "STYLE")]
     answer_style: Option<AnswerStyle>,
@@ -30,7 +31,7 @@ pub struct Reading {
     encoding: Option<String>,
 }
 
-impl Reading {
+impl ReadingFlags {
     pub fn source(&self, place: PathBuf) -> SetSource {
         let options = ReadOptions {
             answer_style: self.answer_style,
@@ -44,7 +45,7 @@ impl Reading {
 }
 
 #[derive(clap::Args)]
-pub struct Topics {
+pub struct TopicFlags {
     /// Only these subjects
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     subject: Vec<String>,
@@ -54,48 +55,52 @@ pub struct Topics {
     kind: Vec<Kind>,
 }
 
-fn same(wanted: &str, subject: &str) -> bool {
-    wanted.trim().to_lowercase() == subject.to_lowercase()
+fn has_subject(question: &Question, subject: &str) -> bool {
+    question.subject.to_lowercase() == subject.trim().to_lowercase()
 }
 
-impl Topics {
+impl TopicFlags {
     /// Refuses a subject that no question has.
     pub fn check(&self, all: &[Arc<Question>]) -> Result<()> {
-        if let Some(subject) =
-            self.subject.iter().find(|wanted| !all.iter().any(|q| same(wanted, &q.subject)))
-        {
-            let subjects: std::collections::BTreeSet<&str> = all.iter().map(|q| q.subject.as_str()).collect();
-            ensure!(
-                subjects.iter().any(|name| !name.is_empty()),
-                "these questions have no subjects; leave out --subject"
-            );
-            bail!(spelling::unknown("subject", subject, subjects));
+        for subject in &self.subject {
+            if all.iter().any(|question| has_subject(question, subject)) {
+                continue;
+            }
+            let known: BTreeSet<&str> = all.iter().map(|question| question.subject.as_str()).collect();
+            if known.iter().all(|name| name.is_empty()) {
+                bail!("these questions have no subjects; leave out --subject");
+            }
+            bail!(spelling::unknown("subject", subject, known));
         }
         Ok(())
     }
 
+    /// Whether the flags keep `question`.
     pub fn has(&self, question: &Question) -> bool {
-        (self.subject.is_empty() || self.subject.iter().any(|subject| same(subject, &question.subject)))
+        (self.subject.is_empty() || self.subject.iter().any(|subject| has_subject(question, subject)))
             && (self.kind.is_empty() || self.kind.contains(&question.kind))
     }
 
-    /// Such as `subject:Biology`, one for each flag that is given.
+    /// Words each flag that is given as a filter's term, such as `subject:Biology`.
     pub fn terms(&self) -> Vec<String> {
-        let kinds: Vec<&str> = self.kind.iter().map(|kind| kind.name()).collect();
-        let lists = [("subject", self.subject.join(",")), ("type", kinds.join(","))];
-        lists
-            .iter()
-            .filter(|(_, list)| !list.is_empty())
-            .map(|(name, list)| format!("{name}:{list}"))
-            .collect()
+        let mut terms = Vec::new();
+        let subjects = self.subject.join(",");
+        if !subjects.is_empty() {
+            terms.push(format!("subject:{subjects}"));
+        }
+        if !self.kind.is_empty() {
+            let kinds: Vec<&str> = self.kind.iter().map(|kind| kind.name()).collect();
+            terms.push(format!("type:{}", kinds.join(",")));
+        }
+        terms
     }
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selecting questions")]
-pub struct Selection {
+pub struct SelectionFlags {
     #[command(flatten)]
-    topics: Topics,
+    topics: TopicFlags,
     /// Only these ids
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     id: Vec<String>,
@@ -110,28 +115,35 @@ pub struct Selection {
     pub held_out: Option<f64>,
 }
 
-impl Selection {
+impl SelectionFlags {
     pub fn pick(&self) -> Pick {
         if self.id.is_empty() { Pick::Blind } else { Pick::Hand }
     }
 
-    /// The chosen questions, in the order of the file.
+    /// Returns the chosen questions, in the order of the file.
     pub fn apply(&self, all: &[Arc<Question>], seed: u64) -> Result<Vec<Arc<Question>>> {
+        Ok(self.positions(all, seed)?.into_iter().map(|position| all[position].clone()).collect())
+    }
+
+    /// Returns the positions of the chosen questions, in rising order.
+    pub fn positions(&self, all: &[Arc<Question>], seed: u64) -> Result<Vec<usize>> {
         self.topics.check(all)?;
-        if let Some(id) = self.id.iter().find(|wanted| !all.iter().any(|question| question.id == **wanted)) {
-            bail!("no question has the id \"{id}\"; `sot questions FILE` lists them");
+        for id in &self.id {
+            let is_known = all.iter().any(|question| question.id == *id);
+            ensure!(is_known, "no question has the id \"{id}\"; `sot questions FILE` lists them");
         }
-        let wanted = |question: &&Arc<Question>| {
-            self.topics.has(question) && (self.id.is_empty() || self.id.contains(&question.id))
-        };
-        let mut chosen: Vec<_> = all.iter().filter(wanted).cloned().enumerate().collect();
+        let mut chosen = Vec::from_iter(0..all.len());
+        chosen
+            .retain(|&at| self.topics.has(&all[at]) && (self.id.is_empty() || self.id.contains(&all[at].id)));
         if let Some(count) = self.random {
-            chosen.sort_by_cached_key(|(_, question)| identity::random_rank(question, seed));
+            chosen.sort_by_cached_key(|&at| identity::random_rank(&all[at], seed));
             chosen.truncate(count as usize);
-            chosen.sort_by_key(|(position, _)| *position);
+            chosen.sort_unstable();
         }
-        chosen.truncate(self.limit.map_or(usize::MAX, |limit| limit as usize));
+        if let Some(limit) = self.limit {
+            chosen.truncate(limit as usize);
+        }
         ensure!(!chosen.is_empty(), "no question matches; loosen --subject, --type or --id");
-        Ok(chosen.into_iter().map(|(_, question)| question).collect())
+        Ok(chosen)
     }
 }

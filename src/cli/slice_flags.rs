@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::selection::Topics;
+use super::selection::TopicFlags;
 use crate::analysis::{Filter, Scope, Slice};
 use crate::trial::{NamedVariant, Results};
 use crate::workspace::Workspace;
@@ -11,7 +11,7 @@ use crate::workspace::Workspace;
 #[command(next_help_heading = "Selecting questions")]
 pub struct SliceFlags {
     #[command(flatten)]
-    topics: Topics,
+    topics: TopicFlags,
     /// Only those that pass the explorer's filter, such as "subject:bio enzyme". One on trials, such as
     /// outcome:wrong, is about the one --variant, or a report's --baseline
     #[arg(long, value_name = "QUERY")]

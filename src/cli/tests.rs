@@ -1,4 +1,4 @@
-//! The line that the workspace gives for a variant, run as `sot run` runs it.
+//! Tests that the command line which the workspace gives for a variant runs that variant again.
 
 use std::path::Path;
 

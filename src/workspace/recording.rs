@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
 
 use super::{Error, OpenSet, SetSource, Workspace};
 use crate::file::TemporaryFolder;
@@ -16,16 +16,19 @@ const BUNDLE: &[u8] = include_bytes!("../../sample_data/recording.sot");
 impl Workspace {
     /// Opens a set for the explorer, which can show the recording too.
     pub fn open_to_explore(&self, source: &SetSource) -> Result<OpenSet, Error> {
-        if !source.is_named(RECORDING) {
-            return self.open_set(source);
+        if source.is_named(RECORDING) {
+            return self.open_recording(&self.open_set(&SetSource::samples())?);
         }
-        let samples = self.open_set(&SetSource::samples())?;
-        self.open_recording(samples).context("the recorded trials cannot be opened").map_err(Error::Questions)
+        self.open_set(source)
     }
 
-    fn open_recording(&self, samples: OpenSet) -> Result<OpenSet> {
-        let folder = TemporaryFolder::new()?;
-        folder.create("recording.sot")?.write_all(BUNDLE)?;
-        self.open_read_only(&folder.join("recording.sot"), SetSource::named(RECORDING), samples)
+    /// Opens the recording as a read-only bundle, from which a live model goes on with the `samples`.
+    pub fn open_recording(&self, samples: &OpenSet) -> Result<OpenSet, Error> {
+        let open = || {
+            let folder = TemporaryFolder::new()?;
+            folder.create("recording.sot")?.write_all(BUNDLE)?;
+            self.open_read_only(&folder.join("recording.sot"), SetSource::named(RECORDING), samples.clone())
+        };
+        open().context("the recorded trials cannot be opened").map_err(Error::Questions)
     }
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::scope_flags::ScopeFlags;
-use super::{output, record};
+use super::{json_fields, output};
 use crate::analysis::{GPQA_REMINDER, Scope, spreadsheet_cell};
 use crate::config::Home;
 use crate::trial::{Results, Summary, Trial, is_held_out};
@@ -108,7 +108,7 @@ fn trial_json(results: &Results, summary: &Summary, trial: &Trial) -> Result<Val
     let (named, question) = (&results.variants[summary.variant], &trial.question);
     let note = summary.note.as_deref().cloned().unwrap_or_default();
     let verdict = trial.verdict.as_ref().context("a stored trial has no verdict")?;
-    let mut line = record::trial(trial, verdict, &note, &named.name, &named.label);
+    let mut line = json_fields::trial(trial, verdict, &note, &named.name, &named.label);
     let more = [
         ("question", json!(question.text)),
         ("subject", json!(question.subject)),

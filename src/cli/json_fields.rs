@@ -18,14 +18,16 @@ pub fn question(question: &Question) -> Value {
     })
 }
 
+/// Describes a trial. The `label` that reports give its variant is included only where it is not the `variant_name`.
 pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str, label: &str) -> Value {
-    let (job, question) = (&trial.job, &trial.question);
+    let Trial { job, question, .. } = trial;
     let (usage, cost) = trial.expense();
     let correction = note.corrected(question).map(|(outcome, score)| {
-        let answer = note.correction.iter().flatten().next().map(ToString::to_string);
+        let answer = note.correction.clone().flatten().map(|answer| answer.to_string());
         json!({"answer": answer, "score": score, "outcome": outcome})
     });
-    let mut record = json!({
+    let judge_cost = if let Some(call) = trial.judge_call() { call.completion.cost } else { Some(0.0) };
+    let mut line = json!({
         "id": question.id,
         "variant": variant_name,
         "method": job.variant.method.name,
@@ -45,20 +47,20 @@ pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str, 
         "correction": correction,
         "usage": usage,
         "cost": cost,
-        "judge_cost": trial.judge_call().map_or(Some(0.0), |call| call.completion.cost),
-        "stages": trial.stages.iter().map(|one| stage(&job.variant.method, one)).collect::<Vec<_>>(),
+        "judge_cost": judge_cost,
+        "stages": trial.stages.iter().map(|stage| stage_of(&job.variant.method, stage)).collect::<Vec<_>>(),
         "spans": trial.judged().map(|judgement| spans(&judgement.spans)),
         "judge": trial.judge.as_ref().map(JudgeName::label),
         "gaps": trial.judged().map(|judgement| judgement.gaps),
         "not_judged": trial.judgement.as_ref().and_then(|judgement| judgement.as_ref().err()),
     });
     if label != variant_name {
-        record["label"] = label.into();
+        line["label"] = label.into();
     }
-    record
+    line
 }
 
-fn stage(method: &MethodSpec, stage: &Stage) -> Value {
+fn stage_of(method: &MethodSpec, stage: &Stage) -> Value {
     json!({
         "name": method.label(stage.id.name),
         "draw": stage.id.draw,
