@@ -102,11 +102,11 @@ fn a_correction_is_parsed_or_explained() {
     assert_eq!(parse("-3/4", &numeric()), Ok(Number(-0.75)));
     for typed in ["E", "", "AB", "a b"] {
         assert!(
-            parse(typed, &metals(Kind::Single)).unwrap_err().ends_with("one letter from A to D"),
+            parse(typed, &metals(Kind::Single)).unwrap_err().to_string().ends_with("one letter from A to D"),
             "{typed}"
         );
     }
     assert!(parse("A, E", &metals(Kind::Multiple)).is_err());
-    assert!(parse("NaN", &numeric()).unwrap_err().contains("a number"));
-    assert!(parse("A", &question(Kind::Single, &[])).unwrap_err().contains("no options"));
+    assert!(parse("NaN", &numeric()).unwrap_err().to_string().contains("a number"));
+    assert!(parse("A", &question(Kind::Single, &[])).unwrap_err().to_string().contains("no options"));
 }

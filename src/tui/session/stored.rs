@@ -179,7 +179,7 @@ impl Session {
         let correction = match typed {
             "" => None,
             "none" => Some(None),
-            _ => Some(Some(answer::parse(typed, &self.shown().question)?)),
+            _ => Some(Some(answer::parse(typed, &self.shown().question).map_err(|error| error.to_string())?)),
         };
         self.annotate(|note| note.correction = correction);
         Ok(())
