@@ -25,7 +25,8 @@ pub struct OtherModel(pub String);
 impl Endpoint {
     /// The URL to store with a call. `None` for `MODEL@URL`, whose URL cannot change.
     pub fn url(&self) -> Option<String> {
-        matches!(self.spec, ModelSpec::Named { .. }).then(|| self.address.public().to_string())
+        let ModelSpec::Named { .. } = self.spec else { return None };
+        Some(self.address.public().to_string())
     }
 
     /// Fails if the server is at none of the `stored` URLs that this model's stored calls went to.

@@ -1,4 +1,5 @@
-//! Reads a checkpoint a row at a time. The `safetensors` crate needs the whole file in memory, or mapped with `unsafe`.
+//! Reads a checkpoint a row at a time. The `safetensors` crate needs the whole file in memory, or mapped with
+//! `unsafe`.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -19,7 +20,8 @@ const BUFFER_BYTES: usize = 128 << 10;
 struct TensorInfo {
     dtype: String,
     shape: Vec<usize>,
-    /// The tensor's start and end. The header counts them from its own end, and `read_header` from the file's start.
+    /// The tensor's start and end. The header counts them from its own end, and `read_header` from the file's
+    /// start.
     data_offsets: [u64; 2],
     #[serde(skip)]
     file: PathBuf,

@@ -339,7 +339,8 @@ impl<'a> ServerCall<'a> {
         Ok(completion)
     }
 
-    /// Whether anything shows that the model wrote or ended the reply. If not, an empty reply is the server's fault.
+    /// Whether anything shows that the model wrote or ended the reply. If not, an empty reply is the server's
+    /// fault.
     fn shows_model_at_work(&self, reply: &FinishedReply, stream: &PartialReply) -> bool {
         if stream.text_bytes > 0 || stream.usage.reasoning_tokens() > 0 {
             return true;

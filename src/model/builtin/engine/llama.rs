@@ -96,8 +96,8 @@ pub struct Sequence {
 }
 
 impl Sequence {
-    /// Forgets all but what `prompt` begins with, and returns how many tokens are kept. That is never the whole prompt,
-    /// whose last token must be read for its logits.
+    /// Forgets all but what `prompt` begins with, and returns how many tokens are kept. That is never the
+    /// whole prompt, whose last token must be read for its logits.
     pub fn keep_start_of(&mut self, prompt: &[u32]) -> usize {
         let shared = self.tokens.iter().zip(prompt).take_while(|(read, wanted)| read == wanted).count();
         self.tokens.truncate(shared.min(prompt.len().saturating_sub(1)));

@@ -70,7 +70,8 @@ impl LoadedModel {
             let note = format!("The token cap was lowered to {cap} to fit the window of {window}.");
             completion.adaptations.push(note);
         }
-        // Reuse changes the rounding, so a longer reply would depend on the call before it and not on its seed alone.
+        // Reuse changes the rounding, so a longer reply would depend on the call before it and not on its
+        // seed alone.
         let is_brief = request.max_tokens <= BRIEF;
         let reused = if is_brief { self.sequence.take() } else { None };
         let mut sequence = reused.unwrap_or_else(|| self.network.empty_sequence());

@@ -94,7 +94,8 @@ impl Matrix {
         })
     }
 
-    /// For each row of `inputs`, its dot product with each row of the matrix. The inputs are rounded as the weights are.
+    /// For each row of `inputs`, its dot product with each row of the matrix. The inputs are rounded as the
+    /// weights are.
     pub fn apply(&self, inputs: ArrayView2<f32>) -> Array2<f32> {
         let (count, inputs) = (inputs.nrows(), inputs.as_standard_layout());
         let inputs: Vec<Block> = blocks(inputs.as_slice().expect("a standard layout is one slice")).collect();

@@ -29,7 +29,8 @@ pub fn avx512_vnni<const N: usize>(tiles: &[Tile], inputs: [&[Block]; N]) -> [[f
     totals.map(cast)
 }
 
-/// `vpmaddubsw` wants one side unsigned too, and would overflow on weights raised by 128. So their signs go to the input.
+/// `vpmaddubsw` wants one side unsigned too, and would overflow on weights raised by 128. So their signs go
+/// to the input.
 #[target_feature(enable = "avx2")]
 pub fn avx2<const N: usize>(tiles: &[Tile], inputs: [&[Block]; N]) -> [[f32; LANES]; N] {
     let mut totals = [[_mm256_setzero_ps(); 2]; N];
