@@ -1,5 +1,6 @@
 //! What every command that runs a probe shares: the dry run, the progress bar, Ctrl-C, the output and the exit status.
 
+use std::pin::pin;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -49,36 +50,29 @@ pub async fn run<P: Probe>(
     probe: &mut P,
     mut news: impl FnMut(&P) -> Option<String> + Send,
 ) -> Result<Option<Stop>> {
-    let work = async {
-        let bar = progress::bar(workspace.estimate_probe(probe).await?.calls_to_make, "calls");
-        let on_progress = |probe: &P| {
-            if let Some(line) = news(probe) {
-                bar.suspend(|| output::tell(&line));
-            }
-        };
-        let mut spending = workspace.spending();
-        let calls_before = spending.calls;
-        let running =
-            workspace.run_probe(probe, Priority::Background, progress::show_status(&bar), on_progress);
-        let mut running = std::pin::pin!(running);
-        loop {
-            tokio::select! {
-                biased;
-                stop = &mut running => {
-                    bar.finish_and_clear();
-                    return stop;
-                }
-                now = workspace.spending_after(spending) => spending = now,
-            }
-            bar.set_position(spending.calls - calls_before);
-            bar.set_prefix(spending.label());
+    let checked = workspace.check_probe(probe).await?;
+    let bar = progress::bar(checked.calls_to_make, "calls");
+    let on_progress = |probe: &P| {
+        if let Some(line) = news(probe) {
+            bar.suspend(|| output::tell(&line));
         }
     };
-    tokio::select! {
-        biased;
-        _ = crate::signals::ctrl_c() => Ok(Some(Stop::Interrupted)),
-        stop = work => Ok(stop?),
-    }
+    let mut spending = workspace.spending();
+    let calls_before = spending.calls;
+    let mut running =
+        pin!(checked.run(probe, Priority::Background, progress::show_status(&bar), on_progress));
+    let stop = loop {
+        tokio::select! {
+            biased;
+            _ = crate::signals::ctrl_c() => break Some(Stop::Interrupted),
+            stop = &mut running => break stop,
+            now = workspace.spending_after(spending) => spending = now,
+        }
+        bar.set_position(spending.calls - calls_before);
+        bar.set_prefix(spending.label());
+    };
+    bar.finish_and_clear();
+    Ok(stop)
 }
 
 /// Prints the finding, what it cost and why the probe stopped early if it did. Returns the exit status.

@@ -230,6 +230,8 @@ pub fn report_stop(stop: Option<&Stop>, spending: Spending, has_failures: bool) 
     if let Some(words) = spending.uncertainty() {
         output::note(&words);
     }
+    // Ctrl-C cuts short a wait for the store's lock, which the work then takes for a failure.
+    let stop = if crate::signals::was_interrupted() { Some(&Stop::Interrupted) } else { stop };
     let (message, status) = match stop {
         None => return ExitCode::from(u8::from(has_failures)),
         Some(Stop::Fatal(why)) => (format!("error: {why}"), 1),

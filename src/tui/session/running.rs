@@ -11,7 +11,7 @@ use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunUpdate, Start};
 use crate::tui::screens::models;
 use crate::tui::screens::run_many::edit;
-use crate::workspace::{Donors, Priority, RunSpec, Spending, Stop};
+use crate::workspace::{Donors, RunSpec, Spending, Stop};
 
 impl Session {
     /// Whether the prompts of these trials can be run. If not, it says why.
@@ -97,12 +97,10 @@ impl Session {
     }
 
     pub(super) fn run_of(&self, plan: &Plan) -> RunSpec {
-        let priority =
-            if plan.purpose.is_in_background() { Priority::Background } else { Priority::Foreground };
         let swapped = plan.jobs.iter().find(|job| job.variant.control == Control::Swapped);
         let donors = swapped.map(|job| self.donors(plan, &job.variant)).unwrap_or_default();
         RunSpec {
-            priority,
+            priority: plan.priority,
             donors,
             pick: plan.pick,
             judge_reuse: plan.judge_reuse,

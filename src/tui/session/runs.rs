@@ -8,8 +8,8 @@ use super::Session;
 use crate::model::Status;
 use crate::trial::{Job, Pick, Trial, TrialId, Variant};
 use crate::tui::worker::probes::{AnyProbe, ShowFinding, WatchedProbe};
-use crate::workspace::JudgeReuse;
 use crate::workspace::probe::Probe;
+use crate::workspace::{JudgeReuse, Priority};
 
 pub type RunId = u64;
 
@@ -42,6 +42,7 @@ type OnStart = Arc<dyn Fn(&mut Session, RunId) + Send + Sync>;
 #[derive(Clone)]
 pub struct Plan {
     pub purpose: Purpose,
+    pub priority: Priority,
     pub title: String,
     pub jobs: Vec<Job>,
     /// A probe to run in place of the jobs, which then only say what it is about.
@@ -64,6 +65,7 @@ impl Plan {
     pub fn new(purpose: Purpose, title: impl Into<String>, jobs: Vec<Job>) -> Self {
         Self {
             purpose,
+            priority: if purpose.is_in_background() { Priority::Background } else { Priority::Foreground },
             title: title.into(),
             jobs,
             probe: None,

@@ -47,7 +47,7 @@ impl<P: Probe> AnyProbe for WatchedProbe<P> {
             let send_status = send.clone();
             let on_status = Arc::new(move |status| send_status(RunUpdate::Status(status)));
             let mut probe = self.probe.clone();
-            let stop = workspace.run_probe(&mut probe, priority, on_status, show).await?;
+            let stop = workspace.check_probe(&probe).await?.run(&mut probe, priority, on_status, show).await;
             show(&probe);
             Ok(stop)
         }

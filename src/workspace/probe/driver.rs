@@ -12,7 +12,9 @@ pub struct Forecast<'a> {
     /// The calls that the probe expects to make.
     pub(super) likely: CallCount<'a>,
     /// The dearest way that the probe can go, if it lists one. Otherwise `likely` has every call that it can make.
-    pub(super) worst_case: Option<CallCount<'a>>,
+    worst_case: Option<CallCount<'a>>,
+    /// False where the probe is only checked, and no cost is shown.
+    needs_worst_case: bool,
     /// Set where nothing bounds the calls yet, as for the trace of a story that is not written.
     pub(super) is_unbounded: bool,
     /// Sentences that a reader of the estimate needs.
@@ -20,9 +22,33 @@ pub struct Forecast<'a> {
 }
 
 impl<'a> Forecast<'a> {
-    /// The list for a probe whose later calls depend on earlier replies.
-    pub(super) fn worst_case(&mut self) -> &mut CallCount<'a> {
-        self.worst_case.get_or_insert_with(|| CallCount::new(&self.workspace.engine))
+    fn new(workspace: &'a Workspace) -> Self {
+        let likely = CallCount::new(&workspace.engine);
+        Self {
+            workspace,
+            likely,
+            worst_case: None,
+            needs_worst_case: false,
+            is_unbounded: false,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Has a probe list the calls that it needs beyond the stored ones.
+    fn of(mut self, probe: &impl Probe) -> Result<Self, Error> {
+        // A copy is resumed, since the real run must still save what the stored replies show.
+        let mut resumed = probe.clone();
+        self.workspace.resume_probe(&mut resumed)?;
+        resumed.forecast(&mut self)?;
+        Ok(self)
+    }
+
+    /// The list for the worst case of a probe whose later calls depend on earlier replies. `None` if nobody asks.
+    pub(super) fn worst_case(&mut self) -> Option<&mut CallCount<'a>> {
+        if !self.needs_worst_case {
+            return None;
+        }
+        Some(self.worst_case.get_or_insert_with(|| CallCount::new(&self.workspace.engine)))
     }
 
     pub(super) fn note(&mut self, note: impl Into<String>) {
@@ -45,7 +71,7 @@ impl Workspace {
 
     /// What the rest of a probe is likely to cost, and what it can cost at most.
     pub async fn estimate_probe(&self, probe: &impl Probe) -> Result<Estimate, Error> {
-        let forecast = self.forecast(probe)?;
+        let forecast = Forecast { needs_worst_case: true, ..Forecast::new(self) }.of(probe)?;
         let mut estimate = forecast.likely.price().await?;
         if forecast.is_unbounded {
             estimate.most = None;
@@ -57,49 +83,44 @@ impl Workspace {
     }
 
     /// Refuses a probe that would call a model that the user has not named, or whose budget cannot be kept.
-    pub async fn check_probe(&self, probe: &impl Probe) -> Result<(), Error> {
-        let calls = self.forecast(probe)?.likely;
+    pub async fn check_probe(&self, probe: &impl Probe) -> Result<CheckedProbe<'_>, Error> {
+        let calls = Forecast::new(self).of(probe)?.likely;
         if let Some(why) = calls.refusal() {
             return Err(why.clone().into());
         }
         for model in calls.models() {
             self.engine.budget_terms(model).await?;
         }
-        Ok(())
+        Ok(CheckedProbe { workspace: self, calls_to_make: calls.calls_to_make() })
     }
+}
 
-    /// Runs a probe to its end, or says what stopped it. An error means that it could not start or be saved.
+/// The leave to run a probe, which [`Workspace::check_probe`] gives.
+pub struct CheckedProbe<'a> {
+    workspace: &'a Workspace,
+    /// How many new calls the probe expects to make.
+    pub calls_to_make: u64,
+}
+
+impl CheckedProbe<'_> {
+    /// Runs the probe to its end, or says what stopped it.
     ///
     /// Dropping the future cancels the probe. Its finished calls stay, so running it again goes on from there.
-    pub async fn run_probe<P: Probe>(
-        &self,
+    pub async fn run<P: Probe>(
+        self,
         probe: &mut P,
         priority: Priority,
         on_status: OnStatus,
         mut on_progress: impl FnMut(&P) + Send,
-    ) -> Result<Option<Stop>, Error> {
-        self.check_probe(probe).await?;
-        self.keep_named_models()?;
-        match probe.run(&Lab::live(self, priority, on_status), &mut on_progress).await {
-            Ok(()) | Err(ProbeError::NotStored) => Ok(None),
-            Err(ProbeError::Stopped(stop)) => Ok(Some(stop)),
-            Err(ProbeError::Model(error)) => Ok(Some(Stop::Fatal(error.message))),
-            Err(ProbeError::Workspace(error)) => Err(error),
+    ) -> Option<Stop> {
+        if let Err(error) = self.workspace.keep_named_models() {
+            return Some(Stop::Fatal(error.to_string()));
         }
-    }
-
-    fn forecast(&self, probe: &impl Probe) -> Result<Forecast<'_>, Error> {
-        // A copy is resumed, since the real run must still save what the stored replies show.
-        let mut resumed = probe.clone();
-        self.resume_probe(&mut resumed)?;
-        let mut forecast = Forecast {
-            workspace: self,
-            likely: CallCount::new(&self.engine),
-            worst_case: None,
-            is_unbounded: false,
-            notes: Vec::new(),
-        };
-        resumed.forecast(&mut forecast)?;
-        Ok(forecast)
+        match probe.run(&Lab::live(self.workspace, priority, on_status), &mut on_progress).await {
+            Ok(()) | Err(ProbeError::NotStored) => None,
+            Err(ProbeError::Stopped(stop)) => Some(stop),
+            Err(ProbeError::Model(error)) => Some(Stop::Fatal(error.message)),
+            Err(ProbeError::Workspace(error)) => Some(Stop::Fatal(error.to_string())),
+        }
     }
 }

@@ -68,6 +68,9 @@ pub struct Explain {
     request: Arc<Request>,
     /// The answer for each case, or `None` while there is none yet.
     answers: Vec<Option<AnalystAnswer>>,
+    /// How many cases had no saved answer at the start, and how many of those have an answer by now.
+    pub to_ask: usize,
+    pub asked: usize,
     pub is_finished: bool,
 }
 
@@ -169,9 +172,18 @@ impl Explain {
                 saved_opinion: trial.opinion(options.ask.as_deref()).cloned(),
             });
         }
-        let answers = vec![None; cases.len()];
         let request = Request { analyst: checked_analyst(workspace, setup)?, options, cases };
-        Ok(Self { request: Arc::new(request), answers, is_finished: false })
+        // Saved opinions are taken first, so that they are in the finding however early the work stops.
+        let mut answers = vec![None; request.cases.len()];
+        for (case, answer) in request.cases.iter().zip(&mut answers) {
+            if case.saved_opinion.is_some()
+                && let CaseState::Answered(saved) = request.look_up(workspace, case)?
+            {
+                *answer = Some(saved);
+            }
+        }
+        let to_ask = answers.iter().filter(|answer| answer.is_none()).count();
+        Ok(Self { request: Arc::new(request), answers, to_ask, asked: 0, is_finished: false })
     }
 
     pub fn analyst(&self) -> &ModelSpec {
@@ -255,10 +267,12 @@ impl Explain {
 
 impl Probe for Explain {
     async fn run(&mut self, lab: &Lab<'_>, on_progress: OnProgress<'_, Self>) -> Result<(), ProbeError> {
+        on_progress(self);
         let request = self.request.clone();
         let ask_about = |position: usize| request.answer(lab, &request.cases[position]);
         for_each(self.unanswered(), lab.concurrency(), ask_about, |position, answer| {
             self.answers[position] = Some(answer.unwrap_or_else(|error| Err(NoOpinion(error.message))));
+            self.asked += 1;
             on_progress(self);
             Ok(())
         })

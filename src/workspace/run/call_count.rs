@@ -124,10 +124,10 @@ impl<'a> CallCount<'a> {
 
     /// Counts new calls whose prompts are not known yet, each as long as `call`.
     pub fn add_calls_like(&mut self, call: &Call, count: usize) -> Result<(), StoreError> {
-        for _ in 0..count {
-            self.add_missing(call, Caps::of_call(call))?;
+        if count == 0 {
+            return Ok(());
         }
-        Ok(())
+        self.add_missing(call, Caps::of_call(call), count)
     }
 
     pub fn add_stored_calls(&mut self, count: usize) {
@@ -144,6 +144,10 @@ impl<'a> CallCount<'a> {
         self.by_model.keys()
     }
 
+    pub fn calls_to_make(&self) -> u64 {
+        self.estimate.calls_to_make
+    }
+
     pub fn refusal(&self) -> Option<&Unnamed> {
         self.estimate.refusal.as_ref()
     }
@@ -153,14 +157,14 @@ impl<'a> CallCount<'a> {
             return Ok(());
         }
         match call.missing {
-            Some(call) => self.add_missing(&call, caps)?,
+            Some(call) => self.add_missing(&call, caps, 1)?,
             None => self.estimate.calls_stored += 1,
         }
         Ok(())
     }
 
-    fn add_missing(&mut self, call: &Call, caps: Caps) -> Result<(), StoreError> {
-        self.estimate.calls_to_make += 1;
+    fn add_missing(&mut self, call: &Call, caps: Caps, count: usize) -> Result<(), StoreError> {
+        self.estimate.calls_to_make += count as u64;
         if self.estimate.refusal.is_none() {
             self.estimate.refusal = self.engine.named.check(call).err();
         }
@@ -171,10 +175,11 @@ impl<'a> CallCount<'a> {
         let earlier_reply = if call.max_tokens <= BRIEF { model.typical_reply_tokens } else { reply };
         let prompt = f64::from(call.estimated_prompt_tokens())
             + f64::from(occurrences(call, STAND_IN)) * earlier_reply;
-        model.calls += 1.0;
-        model.prompt_tokens += prompt;
-        model.completion_tokens += if judge::copies_sentences(call) { prompt.min(cap) } else { reply };
-        model.most.push(most_tokens_when_written(call, caps));
+        let completion = if judge::copies_sentences(call) { prompt.min(cap) } else { reply };
+        model.calls += count as f64;
+        model.prompt_tokens += count as f64 * prompt;
+        model.completion_tokens += count as f64 * completion;
+        model.most.extend(std::iter::repeat_n(most_tokens_when_written(call, caps), count));
         Ok(())
     }
 

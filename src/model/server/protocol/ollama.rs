@@ -105,7 +105,14 @@ impl Protocol for Ollama {
     }
 
     fn read_chunk<'a>(&self, json: &'a str) -> serde_json::Result<Chunk<'a>> {
-        let line: Line = serde_json::from_str(json)?;
+        let line: Line = match serde_json::from_str(json) {
+            Ok(line) => line,
+            Err(unreadable) => {
+                // A gateway in front of Ollama may report its own failure, in one of OpenAI's forms.
+                let chunk = super::openai::read_chunk(json)?;
+                return if chunk.error.is_some() { Ok(chunk) } else { Err(unreadable) };
+            }
+        };
         let message = line.message.unwrap_or_default();
         let usage = ReportedUsage::of_tokens(line.prompt_eval_count, line.eval_count);
         let mut chunk = Chunk {

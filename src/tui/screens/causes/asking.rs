@@ -12,6 +12,7 @@ use crate::tui::screens::editor;
 use crate::tui::session::{Editable, Plan, Purpose, Session};
 use crate::tui::widgets::{Item, LineInput, Menu};
 use crate::tui::worker::probes::ShowFinding;
+use crate::workspace::Priority;
 use crate::workspace::probe::explain::{Explain, ExplainOptions};
 
 /// For the causes, or for a hunch. It goes on in the background, and replies that could not be read are asked
@@ -46,16 +47,21 @@ fn propose(session: &mut Session, explain: Explain) {
         Some(_) => format!("Ask {analyst} about {}", counted(count, "trial")),
         None => format!("Have {analyst} explain {}", counted(count, "failure")),
     };
-    session.propose(Plan { purpose: Purpose::Many, ..Plan::of_probe(title, explain, watch) });
+    session.propose(Plan {
+        purpose: Purpose::Many,
+        priority: Priority::Background,
+        ..Plan::of_probe(title, explain, watch)
+    });
 }
 
 fn watch(explain: &Explain) -> ShowFinding {
-    let (done, total) = (explain.answers().count(), explain.trial_count());
-    let ending = match explain.failures().next() {
-        _ if !explain.is_finished => None,
-        Some(why) => Some(Err(format!("No opinion on {} of {total}: {why}", explain.failures().count()))),
-        None => Some(Ok(format!("The analyst has read {}.", counted(total, "trial")))),
-    };
+    let (done, total) = (explain.asked, explain.to_ask);
+    let ending = explain.is_finished.then(|| match explain.failures().next() {
+        Some(why) => {
+            Err(format!("No opinion on {} of {}: {why}", explain.failures().count(), explain.trial_count()))
+        }
+        None => Ok(format!("The analyst has read {}.", counted(done, "trial"))),
+    });
     Box::new(move |session, id| {
         if let Some(run) = session.runs.iter_mut().find(|run| run.id == id) {
             (run.done, run.total) = (done, total);

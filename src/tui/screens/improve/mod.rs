@@ -15,6 +15,7 @@ use crate::tui::screen::{Hint, Screen, cycled, hints, moved};
 use crate::tui::session::{Editable, Plan, Purpose, RunId, Session};
 use crate::tui::widgets::{Canvas, Item, KeptDiff, LineInput, Menu, Reader};
 use crate::tui::worker::probes::ShowFinding;
+use crate::workspace::Priority;
 use crate::workspace::probe::improve::{Cell, Proposal, ProposalOptions, Race, RacePlan, USUAL_PROPOSALS};
 
 pub const ONLY_PROMPTS: &str = "Only a prompt can be raced.";
@@ -148,7 +149,15 @@ fn propose_race(session: &mut Session, race: Race) {
     let (candidates, questions) =
         (counted(race.entries.len(), "candidate"), counted(race.contest.questions, "question"));
     let title = format!("Race {candidates} on {questions}, fresh against fresh");
-    start(session, Plan { resize: Some(Arc::new(resize)), ..Plan::of_probe(title, race, show_race) }, false);
+    start(
+        session,
+        Plan {
+            resize: Some(Arc::new(resize)),
+            priority: Priority::Background,
+            ..Plan::of_probe(title, race, show_race)
+        },
+        false,
+    );
 }
 
 fn accept(session: &mut Session, editable: Editable, wording: String) {

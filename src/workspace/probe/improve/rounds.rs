@@ -9,7 +9,7 @@ use crate::analysis::LaneState;
 use crate::method::analyst;
 use crate::trial::{Job, StageName, Trial};
 use crate::workspace::probe::{Forecast, Lab, OnProgress, Probe, ProbeError};
-use crate::workspace::run::JudgeReuse;
+use crate::workspace::run::{CallCount, JudgeReuse};
 use crate::workspace::{Error, Workspace};
 
 /// A trial that the race needs.
@@ -164,6 +164,14 @@ impl Race {
         }
         cells.into_iter().flat_map(|cell| self.jobs(cell)).collect()
     }
+
+    fn count_calls(&self, calls: &mut CallCount<'_>, jobs: Vec<Job>) -> Result<(), Error> {
+        calls.analyst_cap = self.plan.setup.judge_max_tokens.unwrap_or(analyst::MAX_TOKENS);
+        for job in self.jobs_before.iter().cloned().chain(jobs) {
+            calls.add_job(job, None, JudgeReuse::default())?;
+        }
+        Ok(())
+    }
 }
 
 impl Probe for Race {
@@ -191,27 +199,20 @@ impl Probe for Race {
     }
 
     fn forecast(&self, forecast: &mut Forecast<'_>) -> Result<(), Error> {
-        let likely = self.jobs_left(1);
-        let mut worst_case = self.jobs_left(usize::MAX);
-        let later = self.later_stages();
-        if !later.is_empty() {
-            let ordinary = worst_case.iter().filter(|job| job.intervention.is_none());
-            let replacements: Vec<Job> =
-                ordinary.map(|job| job.clone().with_fresh(&later, CANDIDATE_ROLL)).collect();
-            worst_case.extend(replacements);
-        }
-
-        let analyst_cap = self.plan.setup.judge_max_tokens.unwrap_or(analyst::MAX_TOKENS);
-        forecast.likely.analyst_cap = analyst_cap;
-        forecast.worst_case().analyst_cap = analyst_cap;
-        for job in self.jobs_before.iter().cloned().chain(likely) {
-            forecast.likely.add_job(job, None, JudgeReuse::default())?;
-        }
-        for job in self.jobs_before.iter().cloned().chain(worst_case) {
-            forecast.worst_case().add_job(job, None, JudgeReuse::default())?;
-        }
         forecast.note("That is for the whole race: losers drop out early, and a clear winner ends it.");
         forecast.note(self.power_words());
-        Ok(())
+        self.count_calls(&mut forecast.likely, self.jobs_left(1))?;
+
+        let Some(worst_case) = forecast.worst_case() else { return Ok(()) };
+        let mut jobs = self.jobs_left(usize::MAX);
+        let later = self.later_stages();
+        if !later.is_empty() {
+            // Any ordinary trial may prove not to be fresh, and need a replacement.
+            let ordinary = jobs.iter().filter(|job| job.intervention.is_none());
+            let replacements: Vec<Job> =
+                ordinary.map(|job| job.clone().with_fresh(&later, CANDIDATE_ROLL)).collect();
+            jobs.extend(replacements);
+        }
+        self.count_calls(worst_case, jobs)
     }
 }

@@ -61,6 +61,7 @@ impl Tracer {
 
     /// Lists at least as many calls as the trace can make, whichever way the model turns out to need asking.
     pub(super) fn forecast_worst_case(&self, forecast: &mut Forecast<'_>) -> Result<(), Error> {
+        let Some(worst_case) = forecast.worst_case() else { return Ok(()) };
         let all_points = self.trace.points.len();
         let samples = SAMPLES as usize;
         let points = self.points_left().max(self.due_points().len()).min(self.unasked_points().len());
@@ -80,7 +81,6 @@ impl Tracer {
             counts.push((BeliefMethod::LongSamples, samples * points));
         }
 
-        let worst_case = forecast.worst_case();
         for (method, count) in counts {
             // The last point has the longest prompt.
             if let Some(longest) =
