@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use super::dimension_flags::DimensionFlags;
 use super::output;
 use crate::config::{Home, Settings};
-use crate::method::{Library, Setting, Setup, Text};
+use crate::method::{Library, Setting, Setup, Text, papers_methods};
 use crate::model::{ModelSpec, builtin};
 use crate::prompt::PromptFolder;
 use crate::spelling;
@@ -131,7 +131,11 @@ impl Choices {
     /// Adds to the library each method that `--method` names by its path. Two methods of one name are refused.
     fn add_methods(&self, library: &mut Library) -> Result<()> {
         let mut methods: Vec<Arc<MethodSpec>> = Vec::new();
-        for word in self.dimensions.words("method").iter().filter(|word| *word != "all") {
+        let words = self.dimensions.words("method");
+        if words.iter().any(|word| word == "all") {
+            methods.extend(papers_methods().cloned());
+        }
+        for word in words.iter().filter(|word| *word != "all") {
             let method = library.find_method(word)?;
             let has_namesake =
                 methods.iter().any(|other| other.name == method.name && other.file != method.file);
@@ -207,7 +211,16 @@ impl Choices {
     /// Returns a set-up for every combination of the lists' values.
     pub fn multiply(&self, settings: &Settings, base: &Setup) -> Result<Vec<Setup>> {
         let with_cast = |Cast { narrator, solver }| Setup { narrator, solver, ..base.clone() };
-        let setups = self.dimensions.multiply(self.casts(settings).into_iter().map(with_cast).collect())?;
+        let mut setups = self.casts(settings).into_iter().map(with_cast).collect();
+        // Scripts may read `--jsonl` by position, so the lists always nest in this order.
+        setups = self.dimensions.multiply(setups, |name| matches!(name, "method" | "thinking"))?;
+        setups =
+            self.dimensions.multiply(setups, |name| !matches!(name, "method" | "thinking" | "control"))?;
+        setups = self.multiply_by_ablations(setups, base)?;
+        self.dimensions.multiply(setups, |name| name == "control")
+    }
+
+    fn multiply_by_ablations(&self, setups: Vec<Setup>, base: &Setup) -> Result<Vec<Setup>> {
         let mut sets = Vec::new();
         for choice in &self.ablate {
             match choice {

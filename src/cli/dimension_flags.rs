@@ -27,11 +27,11 @@ impl DimensionFlags {
         Ok(setup)
     }
 
-    /// Replaces each set-up by one for every combination of the flags' values.
-    pub fn multiply(&self, mut setups: Vec<Setup>) -> Result<Vec<Setup>> {
+    /// Replaces each set-up by one for every combination of the values of the dimensions whose name `is_wanted`.
+    pub fn multiply(&self, mut setups: Vec<Setup>, is_wanted: fn(&str) -> bool) -> Result<Vec<Setup>> {
         for (dimension, setting) in Setting::all() {
             let words = self.words(dimension.name);
-            if words.is_empty() {
+            if words.is_empty() || !is_wanted(dimension.name) {
                 continue;
             }
             for setup in std::mem::take(&mut setups) {

@@ -81,6 +81,8 @@ fn calls_that_the_senders_store_had_lost_bar_no_bundle_but_further_losses_do() {
         let said = refusal(&new, &format!("DELETE FROM {table} WHERE rowid = 1"));
         assert!(said.contains(&format!("lacks {why}")), "{said}");
     }
+    let said = refusal(&new, "UPDATE trials SET sample = 7 WHERE rowid = 1");
+    assert!(said.contains("lacks 1 trial"), "{said}");
 }
 
 const CREATURES: [&str; 3] = ["aardvark", "bandicoot", "chinchilla"];

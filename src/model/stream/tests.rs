@@ -193,6 +193,8 @@ fn ollamas_lines_are_read_likewise() {
         read(&Ollama, &(text + "{\"error\":\"boom\"}\n")),
         Err(StreamError::Reported(json!({"error": "boom"})))
     );
+    let of_a_gateway = json!({"message": "invalid api key"});
+    assert_eq!(read(&Ollama, &format!("{of_a_gateway}\n")), Err(StreamError::Reported(of_a_gateway)));
 }
 
 #[test]

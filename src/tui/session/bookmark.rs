@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::Session;
 use crate::config::Settings;
-use crate::method::{Dimension, Setting, Setup};
+use crate::method::{Dimension, Flag, Setting, Setup};
 use crate::model::ModelSpec;
 use crate::tui::screens::Tab;
 use crate::workspace::SetSource;
@@ -65,10 +65,14 @@ impl Bookmark {
     pub fn restore(&self, setup: &mut Setup) -> Vec<String> {
         let mut warnings = Vec::new();
         for (dimension, setting) in Setting::all() {
-            if let Some(value) = self.value(dimension)
-                && let Err(why) = setting.set(setup, &value)
-            {
-                warnings.push(format!("the last {} cannot be used: {why}", dimension.name));
+            let Some(value) = self.value(dimension) else { continue };
+            let Err(why) = setting.set(setup, &value) else { continue };
+            warnings.push(format!("the last {} cannot be used: {why}", dimension.name));
+            if matches!(setting.flag, Flag::Set) {
+                // The members that are still known stay chosen.
+                let is_known = |member: &&str| setting.set(&mut setup.clone(), member).is_ok();
+                let known = value.split(',').filter(is_known).collect::<Vec<_>>().join(",");
+                let _ = setting.set(setup, &known);
             }
         }
         warnings

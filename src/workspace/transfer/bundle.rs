@@ -94,7 +94,7 @@ fn checked_results(store: &Store, manifest: &Manifest, models: Arc<dyn Models>) 
     let set = store.sets().context(DAMAGED)?.into_iter().next().context(DAMAGED)?.name;
     let mut results = store.results(&set).context(DAMAGED)?;
     match &manifest.contents {
-        Some(listed) => completeness::check_counts(store, listed)?,
+        Some(listed) => completeness::check_counts(store, &results, listed)?,
         None => completeness::check_references(store, &results, manifest.commands.values())?,
     }
     let outdated = store.outdated_trials().context(DAMAGED)?;

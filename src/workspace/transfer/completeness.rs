@@ -32,12 +32,14 @@ pub fn read_trials(store: &Store, results: &Results) -> Result<(), StoreError> {
 }
 
 /// Checks the store against the counts that its manifest lists as `contents`.
-pub fn check_counts(store: &Store, listed: &Map<String, Value>) -> Result<()> {
+pub fn check_counts(store: &Store, results: &Results, listed: &Map<String, Value>) -> Result<()> {
     for found in store.row_counts()? {
         let expected = listed.get(found.field).and_then(Value::as_u64).unwrap_or(0);
         check_none_lacking(found.noun, expected.saturating_sub(found.count.into()) as usize)?;
     }
-    Ok(())
+    // The results leave out a trial whose row no longer fits its variant or its question.
+    let trials = listed.get("trials").and_then(Value::as_u64).unwrap_or(0) as usize;
+    check_none_lacking("trial", trials.saturating_sub(results.trials.len()))
 }
 
 /// Checks that the rows agree with each other and with the manifest's `commands`, for a manifest without counts.

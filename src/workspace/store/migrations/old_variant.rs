@@ -92,7 +92,9 @@ impl OldVariant {
         let (old_words, new_words) = (old.field_words(), self.field_words());
         let is_gone = |word: &String| old_words.contains(word) && !new_words.contains(word);
         let mut words: Vec<String> = name.split('/').map(String::from).collect();
-        let place = words.iter().position(is_gone).unwrap_or(words.len());
+        // A name ends with the edited prompts, such as `solve~1a2b3c`.
+        let before_prompts = words.iter().rposition(|word| !word.contains('~')).map_or(0, |last| last + 1);
+        let place = words.iter().position(is_gone).unwrap_or(before_prompts);
         words.retain(|word| !is_gone(word));
         words.splice(place..place, new_words.iter().filter(|word| !old_words.contains(word)).cloned());
         words.join("/")
