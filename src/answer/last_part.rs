@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Reading;
+use super::FoundAnswer;
 use super::pattern::patterns;
 use super::reader::ReplyReader;
 use super::reply::{ReplyEnd, outside_thinking, read_part};
@@ -32,7 +32,7 @@ patterns! {
 
 /// The answer in the part that returns to the question. A related problem's answer is never taken for it,
 /// so this is `None` where the parts cannot be told apart.
-pub fn read_last_part(reply: &str, question: &Question, end: ReplyEnd) -> Option<Reading> {
+pub fn read_last_part(reply: &str, question: &Question, end: ReplyEnd) -> Option<FoundAnswer> {
     let spoken = outside_thinking(reply);
     let part = last_part(reply.get(spoken.clone())?, question)?;
     read_part(reply, spoken.start + part.start..spoken.start + part.end, question, end)

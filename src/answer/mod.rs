@@ -29,7 +29,7 @@ pub use leak::{Leak, leak};
 pub use majority::majority;
 pub use reply::{ReplyEnd, read, read_cut_off};
 pub use score::score;
-pub use types::{Answer, Reading};
+pub use types::{Answer, FoundAnswer};
 
 /// The version of the rules for reading. Stored trials are scored again when it changes, so raise it with any rule
 /// that reads a reply, the judge's too, or ends a trial differently.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::reader::ReplyReader;
 use super::run_on::has_heading;
-use super::{Answer, Reading};
+use super::{Answer, FoundAnswer};
 use crate::model::MARKERS;
 use crate::question::{Kind, Question};
 
@@ -44,12 +44,12 @@ pub enum ReplyEnd {
 }
 
 /// The answer that a complete reply gives. `None` if it gives none, refuses or hedges.
-pub fn read(reply: &str, question: &Question) -> Option<Reading> {
+pub fn read(reply: &str, question: &Question) -> Option<FoundAnswer> {
     read_part(reply, outside_thinking(reply), question, ReplyEnd::Complete)
 }
 
 /// The answer of a reply that hit the token cap. See [`ReplyEnd::CutOff`].
-pub fn read_cut_off(reply: &str, question: &Question) -> Option<Reading> {
+pub fn read_cut_off(reply: &str, question: &Question) -> Option<FoundAnswer> {
     read_part(reply, outside_thinking(reply), question, ReplyEnd::CutOff)
 }
 
@@ -69,12 +69,17 @@ pub fn outside_thinking(reply: &str) -> Range<usize> {
 }
 
 /// Reads the answer in the bytes `part` of `reply`.
-pub fn read_part(reply: &str, part: Range<usize>, question: &Question, mut end: ReplyEnd) -> Option<Reading> {
+pub fn read_part(
+    reply: &str,
+    part: Range<usize>,
+    question: &Question,
+    mut end: ReplyEnd,
+) -> Option<FoundAnswer> {
     let mut text = reply.get(part.clone())?;
     if let Some(turn) = before_end_token(text) {
         (text, end) = (turn, ReplyEnd::Complete);
     }
-    let Reading { answer, source } = match as_asked(text, question) {
+    let FoundAnswer { answer, source } = match as_asked(text, question) {
         Some(reading) if end == ReplyEnd::Complete => reading,
         _ => {
             let reader = ReplyReader::new(text, question)?;
@@ -82,10 +87,10 @@ pub fn read_part(reply: &str, part: Range<usize>, question: &Question, mut end: 
                 ReplyEnd::Complete => reader.read_complete()?,
                 ReplyEnd::CutOff => reader.read_cut_off()?,
             };
-            Reading { answer: found.answer, source: reader.plain.source(found.range) }
+            FoundAnswer { answer: found.answer, source: reader.plain.source(found.range) }
         }
     };
-    Some(Reading { answer, source: part.start + source.start..part.start + source.end })
+    Some(FoundAnswer { answer, source: part.start + source.start..part.start + source.end })
 }
 
 /// The text before the first end token that follows any words.
@@ -99,7 +104,7 @@ fn before_end_token(text: &str) -> Option<&str> {
 }
 
 /// Reads a last line in the form asked for, bold or not. Most replies end so, and need none of the other rules.
-fn as_asked(text: &str, question: &Question) -> Option<Reading> {
+fn as_asked(text: &str, question: &Question) -> Option<FoundAnswer> {
     let text = text.trim_end();
     let (before, line) = text.rsplit_once('\n').unwrap_or(("", text));
     let rest = line.trim_start_matches('*').strip_prefix("Answer:")?;
@@ -122,5 +127,5 @@ fn as_asked(text: &str, question: &Question) -> Option<Reading> {
         }
         _ => return None,
     };
-    Some(Reading { answer, source: start..start + value.len() })
+    Some(FoundAnswer { answer, source: start..start + value.len() })
 }

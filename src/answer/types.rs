@@ -36,7 +36,7 @@ impl std::fmt::Display for Answer {
 
 /// An answer and the bytes of the reply that it was read from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reading {
+pub struct FoundAnswer {
     pub answer: Answer,
     pub source: Range<usize>,
 }

@@ -84,7 +84,7 @@ enum AblationChoice {
 }
 
 impl AblationChoice {
-    fn parse(word: &str) -> Result<Self, String> {
+    fn parse(word: &str) -> Result<Self, spelling::UnknownName> {
         if word == "none" {
             return Ok(Self::WholeSet);
         }

@@ -89,7 +89,7 @@ pub fn run(mut args: Args, home: &Home) -> Result<ExitCode> {
         Explain::new(&workspace, &setup, ExplainOptions { ask, retry: args.retry }, &results, &scope)?;
     if explain.trial_count() == 0 && !args.mode.dry_run {
         let what = if explain.ask().is_some() { "scored trial" } else { "failure" };
-        output::tell(&format!(
+        output::eprint(&format!(
             "There is no {what} here to put to the analyst; errors and held-out questions are left out."
         ));
         return Ok(ExitCode::SUCCESS);
@@ -128,7 +128,7 @@ fn describe(workspace: &Workspace, explain: &Explain, results: &Results, scope: 
         match answer {
             Ok(_) => opinions += 1,
             Err(why) if failures.len() < MOST_FAILURES && failures.insert(why.to_string()) => {
-                output::tell(&format!("no opinion: {why}"));
+                output::eprint(&format!("no opinion: {why}"));
             }
             Err(_) => {}
         }

@@ -55,11 +55,11 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         args.out.display()
     ))?;
     for note in &exported.left_out {
-        output::tell(note);
+        output::eprint(note);
     }
     output::warn(workspace.damage_warning().as_slice());
     if is_gpqa {
-        output::tell(GPQA_REMINDER);
+        output::eprint(GPQA_REMINDER);
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -20,7 +20,7 @@ pub struct Args {
     dataset: &'static Dataset,
 }
 
-fn dataset(word: &str) -> Result<&'static Dataset, String> {
+fn dataset(word: &str) -> Result<&'static Dataset, spelling::UnknownName> {
     spelling::choose("data set", word, &DATASETS.iter().collect::<Vec<_>>(), |dataset| dataset.name)
 }
 
@@ -50,7 +50,7 @@ async fn download(&Dataset { repo, file, .. }: &Dataset) -> Result<Option<PathBu
         if !is_announced {
             is_announced = true;
             let size = total.map(|total| format!(" ({})", DecimalBytes(total))).unwrap_or_default();
-            bar.suspend(|| output::tell(&format!("downloading {file} from {repo}{size}")));
+            bar.suspend(|| output::eprint(&format!("downloading {file} from {repo}{size}")));
         }
         bar.set_length(total.unwrap_or(done));
         bar.set_position(done);

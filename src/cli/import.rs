@@ -75,7 +75,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         imported.set
     ))?;
     if imported.is_gpqa {
-        output::tell(GPQA_REMINDER);
+        output::eprint(GPQA_REMINDER);
     }
     Ok(ExitCode::SUCCESS)
 }

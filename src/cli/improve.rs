@@ -254,11 +254,11 @@ async fn run_race(workspace: &Workspace, race: &mut Race) -> Result<Option<Stop>
 /// Makes the winner the user's prompt if `--accept` asks for that, and says what has become of the prompt.
 fn accept_winner(workspace: &Workspace, race: &Race, args: &Args) -> Result<()> {
     let Some(winner) = race.winner().map(|entry| race.candidate(entry)) else {
-        output::tell("Your prompt is unchanged.");
+        output::eprint("Your prompt is unchanged.");
         return Ok(());
     };
     if !args.accept {
-        output::tell(&format!(
+        output::eprint(&format!(
             "Your prompt is unchanged. The same command with --accept takes {}.",
             winner.name
         ));
@@ -271,7 +271,7 @@ fn accept_winner(workspace: &Workspace, race: &Race, args: &Args) -> Result<()> 
     library.set(file.clone(), &text);
     workspace.write_file(&library, &file)?;
     let path = library.path(&file);
-    output::tell(&format!(
+    output::eprint(&format!(
         "{} is now in {}; the old wording is among its versions.",
         winner.name,
         path.display()

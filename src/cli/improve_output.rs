@@ -27,12 +27,12 @@ pub fn print_cost(race: &Race, estimate: &Estimate, mode: &Mode) -> Result<()> {
     if mode.dry_run {
         return output::print(&text);
     }
-    output::tell(&text);
+    output::eprint(&text);
     Ok(())
 }
 
 pub fn print_rejected(rejected: &Rejected) {
-    output::tell(&text::one_line(&format!("rejected: {}: {}", rejected.what, rejected.why)));
+    output::eprint(&text::one_line(&format!("rejected: {}: {}", rejected.what, rejected.why)));
 }
 
 /// Prints the rejected edits, and each entered candidate as the lines that it takes out and puts in.

@@ -35,7 +35,7 @@ fn describe(check: &JudgeCheck) -> Printout {
         if let Err(why) = judgement
             && failures.insert(why)
         {
-            output::tell(&format!("{}: not judged: {why}", narrative.title));
+            output::eprint(&format!("{}: not judged: {why}", narrative.title));
         }
     }
     let mut rows = Vec::new();

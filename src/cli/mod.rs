@@ -116,7 +116,7 @@ pub fn main() -> ExitCode {
         Ok(status) => status,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            output::tell(&format!("error: {error:#}"));
+            output::eprint(&format!("error: {error:#}"));
             ExitCode::from(2)
         }
     };

@@ -13,17 +13,17 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 /// Writes a line to standard error, where a failure is not worth stopping for.
-pub fn tell(text: &str) {
+pub fn eprint(text: &str) {
     let _ = writeln!(std::io::stderr().lock(), "{}", text::plain(text));
 }
 
 pub fn note(text: &str) {
-    tell(&format!("note: {text}"));
+    eprint(&format!("note: {text}"));
 }
 
 pub fn warn(warnings: &[String]) {
     for warning in warnings {
-        tell(&format!("warning: {warning}"));
+        eprint(&format!("warning: {warning}"));
     }
 }
 

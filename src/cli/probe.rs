@@ -52,15 +52,14 @@ pub async fn run<P: Probe>(
 ) -> Result<Option<Stop>> {
     let checked = workspace.check_probe(probe).await?;
     let bar = progress::bar(checked.calls_to_make, "calls");
-    let on_progress = |probe: &P| {
+    let on_finding = |probe: &P| {
         if let Some(line) = news(probe) {
-            bar.suspend(|| output::tell(&line));
+            bar.suspend(|| output::eprint(&line));
         }
     };
     let mut spending = workspace.spending();
     let calls_before = spending.calls;
-    let mut running =
-        pin!(checked.run(probe, Priority::Background, progress::show_status(&bar), on_progress));
+    let mut running = pin!(checked.run(probe, Priority::Background, progress::show_status(&bar), on_finding));
     let stop = loop {
         tokio::select! {
             biased;
@@ -97,6 +96,6 @@ pub async fn finish(
     if let Some(advice) = printout.advice {
         line = format!("{line} {advice}");
     }
-    output::tell(&line);
+    output::eprint(&line);
     Ok(report_stop(stop.as_ref(), spending, printout.has_failures))
 }

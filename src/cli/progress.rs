@@ -50,7 +50,7 @@ pub fn show_status(bar: &ProgressBar) -> OnStatus {
         if !bar.is_hidden() {
             bar.set_message(text::one_line(&message));
         } else if take_turn(&mut last_line.lock().unwrap_or_else(PoisonError::into_inner)) {
-            output::tell(&message);
+            output::eprint(&message);
         }
     })
 }
@@ -95,7 +95,7 @@ impl RunProgress {
         if !self.bar.is_hidden() {
             self.bar.set_prefix(self.standing(spending));
         } else if take_turn(&mut self.last_line) {
-            output::tell(&format!(
+            output::eprint(&format!(
                 "{}/{} trials · {}",
                 self.bar.position(),
                 self.summary.total,
@@ -106,7 +106,7 @@ impl RunProgress {
 
     fn print_problem(&mut self, trial: &Trial, what: &str, why: &str) {
         if self.problems.len() < MOST_PROBLEMS && self.problems.insert(why.into()) {
-            self.bar.suspend(|| output::tell(&format!("{}: {what}: {why}", trial.question.id)));
+            self.bar.suspend(|| output::eprint(&format!("{}: {what}: {why}", trial.question.id)));
         }
     }
 

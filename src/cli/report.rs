@@ -84,7 +84,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             Some(slice) => format!("{} ({})", results.set, slice.label),
             None => results.set.clone(),
         };
-        output::tell(&format!("There is no data for {} on {questions}. {}", report.name(), report.needs()));
+        output::eprint(&format!("There is no data for {} on {questions}. {}", report.name(), report.needs()));
     }
     let excerpt = Excerpt { title: args.table, columns: args.columns, no_notes: args.no_notes };
     let tables = excerpt.of(tables, &results, &scope)?;
@@ -112,7 +112,7 @@ fn similarity(
             spinner.set_message(text::one_line(&message));
         } else if last_line.elapsed() >= BETWEEN_LINES {
             last_line = Instant::now();
-            output::tell(&message);
+            output::eprint(&message);
         }
     };
     let tables = super::block_on(workspace.similarity(results, scope, encoder, &mut progress));

@@ -52,7 +52,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     }
     let jobs = analysis::rerun_jobs(&results, &scope, baseline, beside);
     if jobs.is_empty() {
-        output::tell(&format!("No question needs a rerun of {}.", named.label));
+        output::eprint(&format!("No question needs a rerun of {}.", named.label));
         return Ok(ExitCode::SUCCESS);
     }
     let setup = Setup::new(named.variant.solver.clone()).adopting(&named.variant);

@@ -159,7 +159,7 @@ pub async fn execute(workspace: &Workspace, spec: &RunSpec, jobs: &[Job], mode: 
     let summary = run_trials(workspace, spec, jobs, mode.jsonl).await?;
     let spending = workspace.final_spending().await;
     if mode.jsonl {
-        output::tell(&summary.text(spending))
+        output::eprint(&summary.text(spending))
     } else {
         output::print(&summary.text(spending))?
     }
@@ -168,7 +168,7 @@ pub async fn execute(workspace: &Workspace, spec: &RunSpec, jobs: &[Job], mode: 
     let has_failures = summary.has_errors() || (spec.only_judges && summary.not_judged > 0);
     let status = report_stop(summary.stop.as_ref(), spending, has_failures);
     if summary.stop.is_none() && summary.has_errors() {
-        output::tell("some trials ended in error; the same command tries them again")
+        output::eprint("some trials ended in error; the same command tries them again")
     }
     Ok(status)
 }
@@ -238,6 +238,6 @@ pub fn report_stop(stop: Option<&Stop>, spending: Spending, has_failures: bool) 
         Some(Stop::Budget(why)) => (format!("stopped: {why}"), 3),
         Some(Stop::Interrupted) => ("interrupted; run the same command to go on".into(), 130),
     };
-    output::tell(&message);
+    output::eprint(&message);
     ExitCode::from(status)
 }

@@ -55,7 +55,7 @@ fn reworded(message: &str, noun: &str) -> String {
     if message.starts_with("unknown field")
         && let Some(key) = quoted.next()
     {
-        return spelling::unknown(noun, key, quoted);
+        return spelling::unknown(noun, key, quoted).to_string();
     }
     let message = message.trim().replace("expected i64", "expected a whole number");
     message.replace("expected a sequence", "expected a list, such as tables headed [[NAME]]")

@@ -18,7 +18,7 @@ pub enum LibraryError {
     #[error(transparent)]
     File(#[from] FileError),
     #[error("{0}")]
-    UnknownMethod(String),
+    UnknownMethod(spelling::UnknownName),
 }
 
 /// One of a library's files.

@@ -99,7 +99,8 @@ impl Reader<'_> {
             Some(word) => {
                 let roles = [ModelRole::Narrator, ModelRole::Solver];
                 let name = |role| if role == ModelRole::Narrator { "narrator" } else { "solver" };
-                spelling::choose("role", word.get_ref(), &roles, name).map_err(|why| self.error(word, why))?
+                spelling::choose("role", word.get_ref(), &roles, name)
+                    .map_err(|why| self.error(word, why.to_string()))?
             }
             None if is_last => ModelRole::Solver,
             None => ModelRole::Narrator,

@@ -58,7 +58,7 @@ pub trait Calls: Sync {
         &'a self,
         judge: &'a Judge,
         narrative: &'a str,
-    ) -> BoxFuture<'a, Result<Option<judge::Reading>>>;
+    ) -> BoxFuture<'a, Result<Option<judge::JudgeResult>>>;
 
     /// Adds to the trial something that took no call.
     fn record(&self, change: Change);

@@ -31,17 +31,16 @@ impl StoredVariant {
         }
     }
 
-    pub fn restore(self) -> Result<Variant, String> {
+    pub fn restore(self) -> anyhow::Result<Variant> {
         let Self { key, method_file, own_techniques, cut_by } = self;
         let method = match method_file {
             Some(text) => {
                 let as_it_ran = crate::file::with_escapes_spelt_out(&text);
-                library::parse_method(&key.method, Path::new(&key.method), &as_it_ran)
-                    .map_err(|error| error.to_string())?
+                library::parse_method(&key.method, Path::new(&key.method), &as_it_ran)?
             }
             None => {
                 let shipped = catalogue::methods().find(|method| method.name == key.method);
-                shipped.ok_or_else(|| format!("this sot has no method {}", key.method))?.clone()
+                shipped.ok_or_else(|| anyhow::anyhow!("this sot has no method {}", key.method))?.clone()
             }
         };
         let known: Techniques = Techniques::papers().iter().cloned().chain(own_techniques).collect();

@@ -1,12 +1,12 @@
 //! Turns a method's last reply into a verdict. Nothing is guessed.
 
 use super::{Halt, Reply, Result, Stages};
-use crate::answer::{self, Reading, ReplyEnd};
+use crate::answer::{self, FoundAnswer, ReplyEnd};
 use crate::question::{Kind, Question};
 use crate::trial::{MethodSpec, Outcome, StageId, StageName, Trial, Verdict};
 
 /// Reads the answer in a reply, in the way that suits its stage and its ending.
-pub fn read(method: &MethodSpec, reply: &Reply, question: &Question) -> Option<Reading> {
+pub fn read(method: &MethodSpec, reply: &Reply, question: &Question) -> Option<FoundAnswer> {
     let in_last_part = method.stage(reply.stage.name).is_some_and(|stage| stage.answers_in_last_part);
     match (in_last_part, reply.is_cut_off()) {
         (true, true) => answer::read_last_part(reply.text(), question, ReplyEnd::CutOff),

@@ -20,9 +20,9 @@ pub struct Widths(BTreeMap<WidthName, u32>);
 struct WidthName(String);
 
 impl TryFrom<String> for WidthName {
-    type Error = String;
+    type Error = spelling::UnknownName;
 
-    fn try_from(name: String) -> Result<Self, String> {
+    fn try_from(name: String) -> Result<Self, spelling::UnknownName> {
         if catalogue::widths().any(|width| width.name == name) {
             return Ok(Self(name));
         }

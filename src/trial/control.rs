@@ -54,7 +54,7 @@ impl Control {
     }
 
     /// Reads a control's name. The technique of a cut may be given by its name or its tag.
-    pub fn parse(word: &str, known: &Techniques) -> Result<Self, String> {
+    pub fn parse(word: &str, known: &Techniques) -> Result<Self, spelling::UnknownName> {
         let name = spelling::normal(word);
         if let Some(technique) = name.strip_prefix(CUT) {
             return known.find(technique).cloned().map(Self::Cut);

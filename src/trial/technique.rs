@@ -179,7 +179,7 @@ impl Techniques {
     }
 
     /// Finds a technique by its name or its tag.
-    pub fn find(&self, word: &str) -> Result<&Technique, String> {
+    pub fn find(&self, word: &str) -> Result<&Technique, spelling::UnknownName> {
         let name = spelling::normal(word);
         let by_tag = || self.iter().find(|technique| technique.tag().eq_ignore_ascii_case(&name));
         let found = self.iter().find(|technique| technique.name() == name).or_else(by_tag);
@@ -187,7 +187,7 @@ impl Techniques {
     }
 
     /// Picks the techniques that a comma list names, where `all` stands for the paper's.
-    pub fn choose(&self, list: &str) -> Result<Self, String> {
+    pub fn choose(&self, list: &str) -> Result<Self, spelling::UnknownName> {
         let mut chosen = Vec::new();
         for word in list.split(',') {
             match spelling::normal(word).as_str() {

@@ -9,12 +9,12 @@ mod prompt_files;
 mod read_only;
 mod recording;
 mod reports;
-pub mod run;
+mod run;
 mod set_source;
 mod sets;
-pub mod store;
+mod store;
 mod stored_trials;
-pub mod transfer;
+mod transfer;
 mod trial_runs;
 
 use std::sync::Arc;
@@ -22,12 +22,14 @@ use std::sync::Arc;
 pub use donors::Donors;
 pub use prompt_files::version_name;
 pub use recording::RECORDING;
+#[cfg(test)]
+pub use run::scripted;
 pub use run::{
     Estimate, JudgeReuse, OnStatus, Priority, Spending, Stop, TrialUpdate, Unnamed, dollars_label,
     statuses_only,
 };
 pub use set_source::{OpenSet, SetSource};
-pub use store::{Listing, Version};
+pub use store::{Listing, Revision, Version};
 pub use stored_trials::TrialContext;
 pub use transfer::{ImportedVariant, SameModel, is_bundle};
 pub use trial_runs::RunSpec;
@@ -67,6 +69,8 @@ pub enum Error {
     Trace(#[from] probe::trace::Untraceable),
     #[error(transparent)]
     Race(#[from] probe::improve::Rejection),
+    #[error(transparent)]
+    Misspelt(#[from] crate::spelling::UnknownName),
     /// A name fits nothing that is stored.
     #[error("{0}")]
     Unknown(String),
@@ -176,7 +180,8 @@ impl Workspace {
         }
     }
 
-    pub fn store(&self) -> &Store {
+    /// Private, so that no front end can reach the store past the workspace.
+    fn store(&self) -> &Store {
         &self.engine.store
     }
 

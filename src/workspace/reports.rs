@@ -23,6 +23,11 @@ impl TrialSource for Store {
 }
 
 impl Workspace {
+    /// Whether another connection has changed some result since `seen`, which is then brought up to date.
+    pub fn have_results_changed(&self, seen: &mut super::Revision) -> Result<bool, Error> {
+        Ok(self.store().has_changed(seen)?)
+    }
+
     /// Reads a summary of every stored trial on the questions of `set`.
     pub fn results(&self, set: &str) -> Result<Results, Error> {
         Ok(self.store().results(set)?)

@@ -189,7 +189,7 @@ impl Workspace {
         }
         if path.extension().is_none() && !path.is_file() {
             let names = stored.iter().map(|set| set.name.as_str());
-            return Err(Error::Unknown(spelling::unknown("set", word, names)));
+            return Err(spelling::unknown("set", word, names).into());
         }
         let known = Vec::from_iter(stored.iter().take(8).map(|set| format!("{} ({})", set.name, set.source)));
         Err(Error::FileNotRun { file: word.into(), sets: known.join(", ") })

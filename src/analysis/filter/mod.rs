@@ -48,7 +48,7 @@ impl Filter {
                         filter.problem = Some("only one reply: filter can be used at a time".into());
                     }
                     Ok(term) => filter.terms.push(term),
-                    Err(problem) => filter.problem = Some(problem),
+                    Err(problem) => filter.problem = Some(problem.to_string()),
                 },
             }
         }

@@ -105,8 +105,16 @@ impl<'a> FilterTarget<'a> {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum TermError {
+    #[error(transparent)]
+    Unknown(#[from] spelling::UnknownName),
+    #[error("no hunch has the words \"{0}\"; `sot explain --ask` tests one")]
+    NoHunch(String),
+}
+
 impl Term {
-    pub fn parse(name: &str, value: &str, results: &Results, known: &Techniques) -> Result<Self, String> {
+    pub fn parse(name: &str, value: &str, results: &Results, known: &Techniques) -> Result<Self, TermError> {
         Ok(match name {
             "outcome" => {
                 let outcome = |word| spelling::choose("outcome", word, &Outcome::ALL, Outcome::name);
@@ -126,7 +134,7 @@ impl Term {
             "reply" => Self::Reply(value.into()),
             "turn" if value == "never" => Self::TurnNever,
             "turn" => parse_turn(value, results, known)?,
-            _ => return Err(spelling::unknown("filter", name, NAMES)),
+            _ => return Err(spelling::unknown("filter", name, NAMES).into()),
         })
     }
 
@@ -174,7 +182,7 @@ pub fn variant_named(results: &Results, name: &str) -> Option<usize> {
 }
 
 /// Returns the name of the variant that is called `word`, or of the only variant whose name or label starts so.
-fn parse_variant(word: &str, results: &Results) -> Result<String, String> {
+fn parse_variant(word: &str, results: &Results) -> Result<String, TermError> {
     if let Some(named) = results.variants.iter().find(|named| named.names().contains(&word)) {
         return Ok(named.name.clone());
     }
@@ -183,21 +191,22 @@ fn parse_variant(word: &str, results: &Results) -> Result<String, String> {
     match (begun.next(), begun.next()) {
         (Some(only), None) => Ok(only.name.clone()),
         _ => {
-            Err(spelling::unknown("variant", word, results.variants.iter().map(|named| named.label.as_str())))
+            Err(spelling::unknown("variant", word, results.variants.iter().map(|named| named.label.as_str()))
+                .into())
         }
     }
 }
 
 /// Returns the shortest question that was put to the analyst with these words in it.
-fn parse_hunch(words: &str, results: &Results) -> Result<String, String> {
+fn parse_hunch(words: &str, results: &Results) -> Result<String, TermError> {
     let asked = results.trials.iter().flat_map(|trial| &trial.opinions).filter_map(|opinion| opinion.ask());
     let fitting = asked.filter(|ask| ask.replace('"', "").to_lowercase().contains(&words.to_lowercase()));
     let found = fitting.min_by_key(|ask| ask.len()).map(Into::into);
-    found.ok_or_else(|| format!("no hunch has the words \"{words}\"; `sot explain --ask` tests one"))
+    found.ok_or_else(|| TermError::NoHunch(words.into()))
 }
 
 /// Reads the value of `turn:`, which names a part of a trial, the stage that writes such a part, or a technique.
-fn parse_turn(value: &str, results: &Results, known: &Techniques) -> Result<Term, String> {
+fn parse_turn(value: &str, results: &Results, known: &Techniques) -> Result<Term, TermError> {
     let name = spelling::normal(value);
     let parts = [Part::Start, Part::Story, Part::Reasoning];
     if let Some(part) = parts.into_iter().find(|part| part.name() == name) {
@@ -215,5 +224,5 @@ fn parse_turn(value: &str, results: &Results, known: &Techniques) -> Result<Term
         return Ok(Term::TurnInside(technique.clone()));
     }
     let names = parts.into_iter().map(|part| part.name());
-    Err(spelling::unknown("turn", value, names.chain(known.iter().map(Technique::name))))
+    Err(spelling::unknown("turn", value, names.chain(known.iter().map(Technique::name))).into())
 }

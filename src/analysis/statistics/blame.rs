@@ -79,7 +79,7 @@ fn rounds(parts: usize) -> [HalvingRound; 3] {
 
 /// Where the sampling stands. Both lists have an entry for each arm.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sampling {
+pub struct BlameSampling {
     /// How many solves the arm must have before anything more is decided.
     pub wanted: Vec<usize>,
     /// The p-value of Fisher's exact test against the original, with Bonferroni's correction for the number of arms
@@ -87,7 +87,7 @@ pub struct Sampling {
     pub p: Vec<Option<f64>>,
 }
 
-impl Sampling {
+impl BlameSampling {
     /// Replays `passes` passes on each arm's `solves`, and stops at the first round that lacks some.
     /// Every pass adds as many solves as the first.
     pub fn of(solves: &[Vec<Solve>], passes: usize) -> Self {

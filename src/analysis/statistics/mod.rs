@@ -18,7 +18,7 @@ mod shortfall;
 mod tests;
 
 pub use agreement::{Confusion, agreement, corrected_mean};
-pub use blame::{FIRST_PART, Sampling, Solve, Tally};
+pub use blame::{BlameSampling, FIRST_PART, Solve, Tally};
 pub use descriptive::{mean, pearson, shapley, variance};
 pub use error_bounds::{Bounded, ErrorSides};
 pub use exact_tests::{fisher, holm};

@@ -184,19 +184,19 @@ fn a_second_pass_of_blame_finds_parts_for_which_the_first_had_no_place() {
 }
 
 /// Returns the sampling and the number of solves, and checks that no pass takes more than it has announced.
-fn simulate_blame(rates: &[f64], passes: usize, dice: &mut fastrand::Rng) -> (Sampling, usize) {
+fn simulate_blame(rates: &[f64], passes: usize, dice: &mut fastrand::Rng) -> (BlameSampling, usize) {
     let mut solves: Vec<Vec<Solve>> = vec![Vec::new(); rates.len()];
     let count = |solves: &[Vec<Solve>]| solves.iter().map(Vec::len).sum::<usize>();
     for pass in 1..=passes {
-        let most: usize = Sampling::most(&solves, pass).iter().sum();
+        let most: usize = BlameSampling::most(&solves, pass).iter().sum();
         for _round in 0..3 {
-            for (arm, wanted) in Sampling::of(&solves, pass).wanted.into_iter().enumerate() {
+            for (arm, wanted) in BlameSampling::of(&solves, pass).wanted.into_iter().enumerate() {
                 solves[arm].resize_with(wanted, || Some(dice.f64() < rates[arm]));
             }
         }
         assert!(count(&solves) <= most);
     }
-    (Sampling::of(&solves, passes), count(&solves))
+    (BlameSampling::of(&solves, passes), count(&solves))
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod second_thoughts;
 mod shared_data;
 mod version;
 
-use super::{Reading, read};
+use super::{FoundAnswer, read};
 use crate::question::{Kind, Layout, Question};
 
 fn question(kind: Kind, options: &[&str]) -> Question {
@@ -36,7 +36,7 @@ fn numeric() -> Question {
 
 /// Each row is a reply and its answer as printed, or "-" for none. Reports every row that differs.
 #[track_caller]
-fn check_with(read: impl Fn(&str) -> Option<Reading>, rows: &[(&str, &str)]) {
+fn check_with(read: impl Fn(&str) -> Option<FoundAnswer>, rows: &[(&str, &str)]) {
     let differing = rows.iter().filter_map(|&(reply, expected)| {
         let got = read(reply).map_or("-".into(), |reading| reading.answer.to_string());
         let is_rounded = expected.strip_suffix('…').is_some_and(|digits| got.starts_with(digits));

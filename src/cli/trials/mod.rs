@@ -52,11 +52,11 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let scope = args.scope_flags.scope(&workspace, &mut results, None)?;
     let left_out = write_trials(&workspace, &results, &scope, args.format)?;
     for note in &left_out {
-        output::tell(note);
+        output::eprint(note);
     }
     output::warn(workspace.damage_warning().as_slice());
     if results.is_gpqa {
-        output::tell(GPQA_REMINDER);
+        output::eprint(GPQA_REMINDER);
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Analyst, Prompt, string, transcript};
+use super::{Analyst, NoOpinion, Prompt, string, transcript};
 use crate::answer::Answer;
 use crate::file::FileError;
 use crate::method::{json_reply, stages};
@@ -103,7 +103,7 @@ impl Analyst {
         self.call(Prompt::Explain, &values, fields)
     }
 
-    pub fn read_cause(&self, trial: &Trial, call: &Call, reply: &Completion) -> Result<Opinion, String> {
+    pub fn read_cause(&self, trial: &Trial, call: &Call, reply: &Completion) -> Result<Opinion, NoOpinion> {
         let CauseReply { cause, stage, quote, reason } = self.read(call, reply)?.remove(0);
         let blamed = cause_name(&stage.unwrap_or_default());
         let is_blamed = |stage: &&Stage| cause_name(&transcript::label(trial, stage)) == blamed;

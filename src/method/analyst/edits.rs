@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Analyst, Prompt, string, transcript};
+use super::{Analyst, NoOpinion, Prompt, string, transcript};
 use crate::answer::Answer;
 use crate::method::{json_reply, stages};
 use crate::model::Completion;
@@ -107,7 +107,7 @@ impl Analyst {
         Call { temperature: 0.7, ..self.call(Prompt::Propose, &values, fields) }
     }
 
-    pub fn read_edits(&self, call: &Call, reply: &Completion) -> Result<Vec<Edit>, String> {
+    pub fn read_edits(&self, call: &Call, reply: &Completion) -> Result<Vec<Edit>, NoOpinion> {
         self.read(call, reply)
     }
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Analyst, Prompt, string, transcript};
+use super::{Analyst, NoOpinion, Prompt, string, transcript};
 use crate::method::stages;
 use crate::model::Completion;
 use crate::trial::{Call, Claim, Opinion, Trial, cause_name};
@@ -40,12 +40,12 @@ impl Analyst {
         ask: &str,
         call: &Call,
         reply: &Completion,
-    ) -> Result<Opinion, String> {
+    ) -> Result<Opinion, NoOpinion> {
         let HunchReply { answer, quote, reason } = self.read(call, reply)?.remove(0);
         let holds = match cause_name(&answer.to_string()).as_str() {
             "yes" | "true" => true,
             "no" | "false" => false,
-            _ => return Err(self.unreadable()),
+            _ => return Err(NoOpinion::NotJson(self.model.clone())),
         };
         let quote = quote.and_then(|words| transcript::find_quote(trial, None, &words));
         Ok(self.opinion(call, Claim::Hunch { ask: ask.into(), holds }, reason.unwrap_or_default(), quote))

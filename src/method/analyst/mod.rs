@@ -120,6 +120,23 @@ pub fn asked(call: &Call) -> CallKey {
     Call { max_tokens: 0, roll: 0, ..call.clone() }.key()
 }
 
+/// Why the analyst has given no opinion.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NoOpinion {
+    #[error(
+        "the analyst {model} ran out of its {cap} tokens; raise --judge-max-tokens, which is its cap too"
+    )]
+    CutOff { model: ModelSpec, cap: u32 },
+    #[error("the analyst {0} wrote no text, beside any thinking; try another analyst")]
+    Blank(ModelSpec),
+    #[error("the reply of the analyst {0} is not the JSON that was asked for; try another analyst")]
+    NotJson(ModelSpec),
+    #[error(transparent)]
+    CallFailed(crate::model::ModelError),
+    #[error("the stored trial cannot be read; run it again")]
+    UnreadableTrial,
+}
+
 impl Analyst {
     /// The call that fills `prompt` with `values`. `fields` has the schema of each field of the reply.
     fn call(&self, prompt: Prompt, values: &[(&str, &str)], fields: Value) -> Call {
@@ -146,25 +163,18 @@ impl Analyst {
     }
 
     /// Reads each `T` in a reply, and returns at least one. The error says why the reply is of no use.
-    fn read<T: DeserializeOwned>(&self, call: &Call, reply: &Completion) -> Result<Vec<T>, String> {
+    fn read<T: DeserializeOwned>(&self, call: &Call, reply: &Completion) -> Result<Vec<T>, NoOpinion> {
         let found = json_reply::objects(&reply.reply, &call.messages[0].content);
         let (model, cap) = (&self.model, call.max_tokens);
         if !found.is_empty() {
             Ok(found)
         } else if reply.finish == Finish::CutOff && !reply.has_looped() {
-            Err(format!(
-                "the analyst {model} ran out of its {cap} tokens; raise --judge-max-tokens, which is its cap too"
-            ))
+            Err(NoOpinion::CutOff { model: model.clone(), cap })
         } else if reply.is_blank() {
-            Err(format!("the analyst {model} wrote no text, beside any thinking; try another analyst"))
+            Err(NoOpinion::Blank(model.clone()))
         } else {
-            Err(self.unreadable())
+            Err(NoOpinion::NotJson(self.model.clone()))
         }
-    }
-
-    fn unreadable(&self) -> String {
-        let model = &self.model;
-        format!("the reply of the analyst {model} is not the JSON that was asked for; try another analyst")
     }
 
     fn opinion(&self, call: &Call, claim: Claim, reason: String, quote: Option<Quote>) -> Opinion {

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::trial::{OTHER_CAUSE, Trial};
-use crate::workspace::run::scripted::{Bench, Scripted, job, prompt, setup};
+use crate::workspace::scripted::{Bench, Scripted, job, prompt, setup};
 
 const STORY: &str = "A coin is tossed. **Each toss** takes away $\\frac{1}{3}$ of it.";
 
@@ -47,7 +47,9 @@ async fn a_quote_is_found_in_the_trial_or_not_shown() {
     let unlisted = analyst.read_cause(&trial, &call, &saying(json!({"cause": "bad luck"}))).unwrap();
     assert_eq!(unlisted.cause(), Some(OTHER_CAUSE));
     let cut_off = Completion { finish: Finish::CutOff, ..saying("{\"reason\": \"It") };
-    assert!(analyst.read_cause(&trial, &call, &cut_off).unwrap_err().contains("--judge-max-tokens"));
+    assert!(
+        analyst.read_cause(&trial, &call, &cut_off).unwrap_err().to_string().contains("--judge-max-tokens")
+    );
 }
 
 #[tokio::test]

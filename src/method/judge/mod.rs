@@ -57,10 +57,10 @@ pub fn call(judge: &Judge, narrative: &str) -> Result<Call> {
 }
 
 /// What was read from a judge's reply: a judgement, or why the reply is of no use.
-pub type Reading = std::result::Result<Judgement, String>;
+pub type JudgeResult = std::result::Result<Judgement, String>;
 
 /// Asks `judge` about `narrative` and reads the reply. `None` if calls are only looked up, and this is not stored.
-pub async fn judge(calls: &dyn Calls, judge: &Judge, narrative: &str) -> Result<Option<Reading>> {
+pub async fn judge(calls: &dyn Calls, judge: &Judge, narrative: &str) -> Result<Option<JudgeResult>> {
     if text::sentences(narrative).is_empty() {
         return Ok(Some(Err("the narrative is empty".into())));
     }

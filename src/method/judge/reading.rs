@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::entries::{Entries, entries};
 use super::form::{Limits, NO_USE, technique_labelled};
 use super::placing::Sentences;
-use super::{Reading, WHOLE_STORY};
+use super::{JudgeResult, WHOLE_STORY};
 use crate::model::{Completion, Finish, ModelSpec};
 use crate::trial::{Gaps, Judgement, Span, Techniques};
 
@@ -13,7 +13,12 @@ use crate::trial::{Gaps, Judgement, Span, Techniques};
 const FEWEST_WORDS: usize = 6;
 
 /// Reads the finished reply of `model`. A reply that is of no use is an error, never a judgement without uses.
-pub fn read(completion: &Completion, narrative: &str, techniques: &Techniques, model: &ModelSpec) -> Reading {
+pub fn read(
+    completion: &Completion,
+    narrative: &str,
+    techniques: &Techniques,
+    model: &ModelSpec,
+) -> JudgeResult {
     let found = entries(&completion.reply, narrative);
     let sentences = Sentences::of(narrative);
     let mut judgement = judgement(&found, &sentences, techniques);

@@ -53,11 +53,11 @@ mod tests {
         let (messages, received) = mpsc::channel();
         let writer = Queue::start(Lane::Write, workspace.clone(), messages);
         writer.push(Box::new(|_| panic!("on purpose")));
-        writer.push(Box::new(|workspace| Ok(workspace.store().remember("later", &true).map(|()| None)?)));
+        writer.push(Box::new(|workspace| Ok(workspace.save_draft("later", Some("text")).map(|()| None)?)));
         writer.finish();
         assert!(
             matches!(received.try_recv(), Ok(Message::Failed(why)) if why.contains("not saved") && why.contains("on purpose"))
         );
-        assert_eq!(workspace.store().recall("later").unwrap(), Some(true));
+        assert_eq!(workspace.draft("later").unwrap().as_deref(), Some("text"));
     }
 }

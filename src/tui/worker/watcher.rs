@@ -10,8 +10,7 @@ use super::guarded;
 use crate::method::Library;
 use crate::tui::message::Message;
 use crate::tui::terminal;
-use crate::workspace::Workspace;
-use crate::workspace::store::Revision;
+use crate::workspace::{Revision, Workspace};
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
@@ -39,7 +38,6 @@ fn watch(
     requests: &Receiver<Option<String>>,
 ) -> Result<()> {
     let workspace = workspace.reader()?;
-    let store = workspace.store();
     let tell = |answer: Result<Message>| drop(messages.send(answer.unwrap_or_else(Message::failed)));
     let (mut set, mut files, mut revision, mut pause) = (None, None, Revision::default(), INTERVAL);
     loop {
@@ -55,12 +53,14 @@ fn watch(
             tell(Ok(Message::Quit(129)));
         }
         let began = Instant::now();
-        let changed = store.has_changed(&mut revision).unwrap_or(false);
+        let changed = workspace.have_results_changed(&mut revision).unwrap_or(false);
         if let Some(set) = set.as_ref().filter(|_| asked || changed) {
-            tell(guarded("The results were not loaded", || Ok(Message::Results(store.results(set)?.into()))));
+            tell(guarded("The results were not loaded", || {
+                Ok(Message::Results(workspace.results(set)?.into()))
+            }));
         }
         // The results name them, and a row that has been mended since must not stay among them.
-        store.take_damaged();
+        workspace.damage_warning();
         // A large store is loaded less often while a run fills it.
         pause = INTERVAL.max(10 * began.elapsed());
         let now = Some(fingerprint(library));

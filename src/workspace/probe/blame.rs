@@ -1,13 +1,13 @@
 //! Blame: whether an answer depends on a part of the story, or on an intervention.
 //!
 //! It compares fresh solves with fresh solves. Each way of solving is an *arm*: first the trial as it is, then the
-//! trial without its story (or with the intervention), then the trial without each part. [`Sampling`] decides how
+//! trial without its story (or with the intervention), then the trial without each part. [`BlameSampling`] decides how
 //! many solves each arm gets.
 
 use std::ops::Range;
 
-use super::{Forecast, Lab, OnProgress, Probe, ProbeError};
-use crate::analysis::{FIRST_PART, Sampling, Solve, Tally, counted};
+use super::{Forecast, Lab, OnFinding, Probe, ProbeError};
+use crate::analysis::{BlameSampling, FIRST_PART, Solve, Tally, counted};
 use crate::text;
 use crate::trial::{Job, Outcome, StageName, StageSpec, Trial};
 use crate::workspace::Error;
@@ -177,7 +177,7 @@ impl Blame {
     /// The solves that are due. The arms take turns, so that a run cut short has some of each.
     fn next_round(&self) -> Vec<SolveId> {
         let mut round = Vec::new();
-        for (arm, wanted) in Sampling::of(&self.solves, self.passes).wanted.into_iter().enumerate() {
+        for (arm, wanted) in BlameSampling::of(&self.solves, self.passes).wanted.into_iter().enumerate() {
             for number in self.solves[arm].len()..wanted {
                 round.push(SolveId { arm, number });
             }
@@ -205,7 +205,7 @@ impl Blame {
         }
         BlameFinding {
             tallies: solves.iter().map(|arm| Tally::of(arm)).collect(),
-            sampling: Sampling::of(&self.solves, self.passes),
+            sampling: BlameSampling::of(&self.solves, self.passes),
             solves: solves.iter().map(Vec::len).sum(),
             errors: solves.iter().flatten().filter(|solve| solve.is_none()).count(),
         }
@@ -213,7 +213,7 @@ impl Blame {
 }
 
 impl Probe for Blame {
-    async fn run(&mut self, lab: &Lab<'_>, on_progress: OnProgress<'_, Self>) -> Result<(), ProbeError> {
+    async fn run(&mut self, lab: &Lab<'_>, on_finding: OnFinding<'_, Self>) -> Result<(), ProbeError> {
         loop {
             let round = self.next_round();
             if round.is_empty() {
@@ -232,7 +232,7 @@ impl Probe for Blame {
                     self.latest_error = verdict.error;
                 }
                 self.this_round.push((round[position].arm, in_order[position]));
-                on_progress(self);
+                on_finding(self);
                 Ok(())
             })
             .await?;
@@ -247,7 +247,7 @@ impl Probe for Blame {
         if self.is_finished() {
             return Ok(());
         }
-        for (arm, most) in Sampling::most(&self.solves, self.passes).into_iter().enumerate() {
+        for (arm, most) in BlameSampling::most(&self.solves, self.passes).into_iter().enumerate() {
             for number in self.solves[arm].len()..most {
                 forecast.likely.add_job(self.job(SolveId { arm, number }), None, JudgeReuse::default())?;
             }
@@ -263,7 +263,7 @@ impl Probe for Blame {
 pub struct BlameFinding {
     /// How many solves were right, for each arm.
     pub tallies: Vec<Tally>,
-    pub sampling: Sampling,
+    pub sampling: BlameSampling,
     pub solves: usize,
     pub errors: usize,
 }

@@ -111,12 +111,12 @@ impl CheckedProbe<'_> {
         probe: &mut P,
         priority: Priority,
         on_status: OnStatus,
-        mut on_progress: impl FnMut(&P) + Send,
+        mut on_finding: impl FnMut(&P) + Send,
     ) -> Option<Stop> {
         if let Err(error) = self.workspace.keep_named_models() {
             return Some(Stop::Fatal(error.to_string()));
         }
-        match probe.run(&Lab::live(self.workspace, priority, on_status), &mut on_progress).await {
+        match probe.run(&Lab::live(self.workspace, priority, on_status), &mut on_finding).await {
             Ok(()) | Err(ProbeError::NotStored) => None,
             Err(ProbeError::Stopped(stop)) => Some(stop),
             Err(ProbeError::Model(error)) => Some(Stop::Fatal(error.message)),

@@ -4,10 +4,10 @@
 use std::sync::Arc;
 
 use super::lab::for_each;
-use super::{Forecast, Lab, OnProgress, Probe, ProbeError};
+use super::{Forecast, Lab, OnFinding, Probe, ProbeError};
 use crate::analysis::Scope;
 use crate::answer::Answer;
-use crate::method::analyst::{self, Analyst};
+use crate::method::analyst::{self, Analyst, NoOpinion};
 use crate::method::{Setup, SetupError};
 use crate::model::{Completion, ModelSpec, Thinking};
 use crate::trial::{Call, Claim, Job, OTHER_CAUSE, Opinion, Results, Summary, Trial, is_held_out};
@@ -20,11 +20,6 @@ const GROUPED_AT_ONCE: usize = 40;
 
 /// The length of a reason that is not written yet, for an estimate.
 const WORDS_IN_A_REASON: usize = 27;
-
-/// Why the analyst has given no opinion on a trial.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct NoOpinion(String);
 
 pub type AnalystAnswer = Result<Opinion, NoOpinion>;
 
@@ -45,7 +40,7 @@ struct Case {
 }
 
 /// The part of an [`Explain`] that never changes.
-struct Request {
+struct ExplainRequest {
     analyst: Analyst,
     options: ExplainOptions,
     cases: Vec<Case>,
@@ -65,7 +60,7 @@ struct Grouping {
 
 #[derive(Clone)]
 pub struct Explain {
-    request: Arc<Request>,
+    request: Arc<ExplainRequest>,
     /// The answer for each case, or `None` while there is none yet.
     answers: Vec<Option<AnalystAnswer>>,
     /// How many cases had no saved answer at the start, and how many of those have an answer by now.
@@ -98,7 +93,7 @@ fn choose_trials<'a>(results: &'a Results, scope: &Scope, has_question: bool) ->
     chosen
 }
 
-impl Request {
+impl ExplainRequest {
     fn call(&self, case: &Case, trial: &Trial) -> Call {
         match &self.options.ask {
             Some(ask) => self.analyst.hunch_call(trial, ask),
@@ -107,18 +102,16 @@ impl Request {
     }
 
     fn read(&self, trial: &Trial, call: &Call, reply: &Completion) -> AnalystAnswer {
-        let opinion = match &self.options.ask {
+        match &self.options.ask {
             Some(ask) => self.analyst.read_hunch(trial, ask, call, reply),
             None => self.analyst.read_cause(trial, call, reply),
-        };
-        opinion.map_err(|why| NoOpinion(why.to_string()))
+        }
     }
 
     fn look_up(&self, workspace: &Workspace, case: &Case) -> Result<CaseState, Error> {
         let store = workspace.store();
         let Some(trial) = store.trial(case.job.clone(), &[])? else {
-            let why = NoOpinion("the stored trial cannot be read; run it again".into());
-            return Ok(CaseState::Answered(Err(why)));
+            return Ok(CaseState::Answered(Err(NoOpinion::UnreadableTrial)));
         };
         let mut call = self.call(case, &trial);
         if let Some(saved) = &case.saved_opinion
@@ -172,7 +165,7 @@ impl Explain {
                 saved_opinion: trial.opinion(options.ask.as_deref()).cloned(),
             });
         }
-        let request = Request { analyst: checked_analyst(workspace, setup)?, options, cases };
+        let request = ExplainRequest { analyst: checked_analyst(workspace, setup)?, options, cases };
         // Saved opinions are taken first, so that they are in the finding however early the work stops.
         let mut answers = vec![None; request.cases.len()];
         for (case, answer) in request.cases.iter().zip(&mut answers) {
@@ -266,14 +259,14 @@ impl Explain {
 }
 
 impl Probe for Explain {
-    async fn run(&mut self, lab: &Lab<'_>, on_progress: OnProgress<'_, Self>) -> Result<(), ProbeError> {
-        on_progress(self);
+    async fn run(&mut self, lab: &Lab<'_>, on_finding: OnFinding<'_, Self>) -> Result<(), ProbeError> {
+        on_finding(self);
         let request = self.request.clone();
         let ask_about = |position: usize| request.answer(lab, &request.cases[position]);
         for_each(self.unanswered(), lab.concurrency(), ask_about, |position, answer| {
-            self.answers[position] = Some(answer.unwrap_or_else(|error| Err(NoOpinion(error.message))));
+            self.answers[position] = Some(answer.unwrap_or_else(|error| Err(NoOpinion::CallFailed(error))));
             self.asked += 1;
-            on_progress(self);
+            on_finding(self);
             Ok(())
         })
         .await?;

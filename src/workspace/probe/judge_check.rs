@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::lab::for_each;
-use super::{Forecast, Lab, OnProgress, Probe, ProbeError};
+use super::{Forecast, Lab, OnFinding, Probe, ProbeError};
 use crate::analysis::marks::{self, Compared};
 use crate::analysis::{Table, counted};
 use crate::method::judge;
@@ -69,7 +69,7 @@ pub struct JudgeCheck {
 }
 
 impl Probe for JudgeCheck {
-    async fn run(&mut self, lab: &Lab<'_>, on_progress: OnProgress<'_, Self>) -> Result<(), ProbeError> {
+    async fn run(&mut self, lab: &Lab<'_>, on_finding: OnFinding<'_, Self>) -> Result<(), ProbeError> {
         let calls = self.calls(lab.workspace)?;
         lab.save(|workspace| workspace.store().add_judge_cap(self.judge.max_tokens))?;
         if self.retry {
@@ -81,7 +81,7 @@ impl Probe for JudgeCheck {
                 Ok(reply) => self.read(position, &reply),
                 Err(error) => Err(error.to_string()),
             });
-            on_progress(self);
+            on_finding(self);
             Ok(())
         })
         .await

@@ -21,14 +21,14 @@ use super::Error;
 ///
 /// The finding lives in the probe, so a front end still has it after the budget or the user has stopped the work.
 pub trait Probe: Clone + Send + Sync + 'static {
-    /// Does the rest of the experiment through `lab`, and calls `on_progress` whenever the finding has grown.
+    /// Does the rest of the experiment through `lab`, and calls `on_finding` whenever the finding has grown.
     ///
     /// The driver also runs this in a lab that has only stored replies, to see how far those go. So it must ask
     /// for the same calls each time, and write to the store only through [`Lab::save`].
     fn run(
         &mut self,
         lab: &Lab<'_>,
-        on_progress: OnProgress<'_, Self>,
+        on_finding: OnFinding<'_, Self>,
     ) -> impl Future<Output = Result<(), ProbeError>> + Send;
 
     /// Lists the calls that the rest of the experiment needs, for its cost to be shown before it is paid.
@@ -36,4 +36,4 @@ pub trait Probe: Clone + Send + Sync + 'static {
 }
 
 /// Gets a probe each time that its finding has grown.
-pub type OnProgress<'a, P> = &'a mut (dyn FnMut(&P) + Send);
+pub type OnFinding<'a, P> = &'a mut (dyn FnMut(&P) + Send);

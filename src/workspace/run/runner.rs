@@ -9,7 +9,7 @@ use futures_util::future::BoxFuture;
 use super::engine::{Engine, RunOptions};
 use super::judging::{JudgeReuse, judge_to_ask};
 use super::{lock, shared_calls};
-use crate::method::judge::Reading;
+use crate::method::judge::JudgeResult;
 use crate::method::{self, Calls, Halt, Reply, Result, Stages};
 use crate::model::{Completion, ModelError, Progress};
 use crate::question::Question;
@@ -131,7 +131,7 @@ impl<'a> Runner<'a> {
     }
 
     /// The judge's reading of a narrative, or `None` if a look-up does not find its reply.
-    async fn ask_judge(&self, judge: &Judge, narrative: &str) -> Result<Option<Reading>> {
+    async fn ask_judge(&self, judge: &Judge, narrative: &str) -> Result<Option<JudgeResult>> {
         if self.live.is_none() {
             return method::judge::judge(self, judge, narrative).await;
         }
@@ -276,7 +276,11 @@ impl Calls for Runner<'_> {
         .boxed()
     }
 
-    fn judge<'a>(&'a self, judge: &'a Judge, narrative: &'a str) -> BoxFuture<'a, Result<Option<Reading>>> {
+    fn judge<'a>(
+        &'a self,
+        judge: &'a Judge,
+        narrative: &'a str,
+    ) -> BoxFuture<'a, Result<Option<JudgeResult>>> {
         async move {
             let judge =
                 self.checked(judge_to_ask(&self.engine.store, judge, narrative, JudgeReuse::default()))?;

@@ -19,7 +19,7 @@ pub enum StoreError {
     #[error("{} is read-only, and cannot be copied to a temporary folder ({cause}); set TMPDIR to one with room", path.display())]
     Copy { path: PathBuf, cause: std::io::Error },
     #[error("{0}")]
-    UnknownSet(String),
+    UnknownSet(crate::spelling::UnknownName),
     #[error("this variant has no results yet; run it first")]
     UnknownVariant,
     #[error("a variant's name cannot hold a comma, a double quote or a control character; choose another")]

@@ -16,7 +16,9 @@ use crate::tui::session::{Editable, Plan, Purpose, RunId, Session};
 use crate::tui::widgets::{Canvas, Item, KeptDiff, LineInput, Menu, Reader};
 use crate::tui::worker::probes::ShowFinding;
 use crate::workspace::Priority;
-use crate::workspace::probe::improve::{Cell, Proposal, ProposalOptions, Race, RacePlan, USUAL_PROPOSALS};
+use crate::workspace::probe::improve::{
+    Proposal, ProposalOptions, Race, RaceCell, RacePlan, USUAL_PROPOSALS,
+};
 
 pub const ONLY_PROMPTS: &str = "Only a prompt can be raced.";
 
@@ -229,7 +231,7 @@ impl ImprovePage {
         let item = |question: usize| {
             let (old, new) = race.pair(entry, question).filter(|(old, new)| old != new)?;
             let [before, after] =
-                [None, Some(entry)].map(|entry| race.jobs(Cell { question, entry }).into_iter().next());
+                [None, Some(entry)].map(|entry| race.jobs(RaceCell { question, entry }).into_iter().next());
             let before = before?;
             let compare = move |session: &mut Session| {
                 session.show(before.parent());

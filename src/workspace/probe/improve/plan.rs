@@ -90,7 +90,7 @@ impl RacePlan {
                 "the prompt {name} changes no score, so there is nothing to race"
             )));
         }
-        Err(Error::Unknown(spelling::unknown("prompt", name, stages.iter().map(|stage| stage.name.as_str()))))
+        Err(spelling::unknown("prompt", name, stages.iter().map(|stage| stage.name.as_str())).into())
     }
 
     /// The present wording of the prompt.

@@ -8,7 +8,7 @@ use crate::method::analyst::{Analyst, Edit, Failure};
 use crate::model::{Completion, ModelSpec};
 use crate::trial::{Call, Candidate, Digest, Summary, identity};
 use crate::workspace::probe::explain::checked_analyst;
-use crate::workspace::probe::{Forecast, Lab, OnProgress, Probe, ProbeError};
+use crate::workspace::probe::{Forecast, Lab, OnFinding, Probe, ProbeError};
 use crate::workspace::run::UNWRITTEN;
 use crate::workspace::store::Lookup;
 use crate::workspace::{Error, Workspace};
@@ -146,7 +146,7 @@ impl Proposal {
 }
 
 impl Probe for Proposal {
-    async fn run(&mut self, lab: &Lab<'_>, _: OnProgress<'_, Self>) -> Result<(), ProbeError> {
+    async fn run(&mut self, lab: &Lab<'_>, _: OnFinding<'_, Self>) -> Result<(), ProbeError> {
         let reply = lab.ask(self.call.clone()).await?;
         self.race = self.race_with_edits(lab.workspace, &reply)?;
         lab.save(|workspace| workspace.save_candidates(&self.race))

@@ -20,7 +20,7 @@ pub(super) const CANDIDATE_ROLL: u32 = PRESENT_ROLL + 1;
 
 /// One wording on one question. It takes a trial for each sample and each order of the options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cell {
+pub struct RaceCell {
     /// An index into [`Race::questions`].
     pub question: usize,
     /// An index into [`Race::entries`], or `None` for the present wording.
@@ -29,7 +29,7 @@ pub struct Cell {
 
 /// A candidate that takes part.
 #[derive(Clone)]
-pub struct Entry {
+pub struct RaceEntry {
     /// An index into [`Race::candidates`].
     pub candidate: usize,
     pub variant: Arc<Variant>,
@@ -43,7 +43,7 @@ pub struct Race {
     /// Every candidate for this prompt, entered or not.
     pub candidates: Vec<Candidate>,
     /// The entered candidates, in the order of the contest's lanes.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RaceEntry>,
     pub contest: Contest,
     /// The questions of the contest, then those that are held out.
     pub questions: Vec<Arc<Question>>,
@@ -60,7 +60,7 @@ pub struct Race {
     /// The edited stage and those that depend on it.
     pub(super) rolled_stages: Vec<StageName>,
     /// The scores of each cell's trials that have ended, by their position among its jobs. `None` for an error.
-    pub(super) scores: BTreeMap<Cell, BTreeMap<usize, Option<f64>>>,
+    pub(super) scores: BTreeMap<RaceCell, BTreeMap<usize, Option<f64>>>,
 }
 
 impl Workspace {
@@ -95,7 +95,7 @@ impl Race {
             }
             seen.extend(candidate.seen.iter().copied());
             rolled_stages.extend(variant.dependents(plan.stage.name));
-            entries.push(Entry { candidate: index, variant });
+            entries.push(RaceEntry { candidate: index, variant });
         }
 
         let is_unseen = |question: &Arc<Question>| !seen.contains(&identity::content(question));
@@ -135,7 +135,7 @@ impl Race {
     }
 
     /// The jobs of a cell, which all give fresh trials.
-    pub fn jobs(&self, cell: Cell) -> Vec<Job> {
+    pub fn jobs(&self, cell: RaceCell) -> Vec<Job> {
         let question = &self.questions[cell.question];
         let fresh = |variant, roll, label: &str| {
             let jobs = self.plan.jobs(variant, question).into_iter();
@@ -154,7 +154,7 @@ impl Race {
     }
 
     /// A cell's score, once all its trials have ended. If one ended in error, only the score's bounds are known.
-    pub(super) fn score(&self, cell: Cell) -> Option<Bounded> {
+    pub(super) fn score(&self, cell: RaceCell) -> Option<Bounded> {
         let trials = self.plan.samples * self.questions[cell.question].arrangements(self.present.order);
         let scores = self.scores.get(&cell)?;
         if scores.len() < trials as usize {
@@ -170,8 +170,8 @@ impl Race {
     /// The present wording's score on a question and then the candidate's, once both have ended.
     pub(super) fn bounded_pair(&self, entry: usize, question: usize) -> Option<(Bounded, Bounded)> {
         Some((
-            self.score(Cell { question, entry: None })?,
-            self.score(Cell { question, entry: Some(entry) })?,
+            self.score(RaceCell { question, entry: None })?,
+            self.score(RaceCell { question, entry: Some(entry) })?,
         ))
     }
 

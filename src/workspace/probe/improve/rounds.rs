@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::race::CANDIDATE_ROLL;
-use super::{Cell, Race};
+use super::{Race, RaceCell};
 use crate::analysis::LaneState;
 use crate::method::analyst;
 use crate::trial::{Job, StageName, Trial};
-use crate::workspace::probe::{Forecast, Lab, OnProgress, Probe, ProbeError};
+use crate::workspace::probe::{Forecast, Lab, OnFinding, Probe, ProbeError};
 use crate::workspace::run::{CallCount, JudgeReuse};
 use crate::workspace::{Error, Workspace};
 
 /// A trial that the race needs.
 struct DueTrial {
-    cell: Cell,
+    cell: RaceCell,
     /// The trial's position among the jobs of its cell.
     position: usize,
     job: Job,
@@ -22,17 +22,17 @@ struct DueTrial {
 
 impl Race {
     /// The cells of these questions that have not ended, for one entry and for the present wording.
-    fn open_cells(&self, entry: usize, questions: Range<usize>) -> Vec<Cell> {
+    fn open_cells(&self, entry: usize, questions: Range<usize>) -> Vec<RaceCell> {
         let mut cells = Vec::new();
         for question in questions {
-            cells.extend([Cell { question, entry: None }, Cell { question, entry: Some(entry) }]);
+            cells.extend([RaceCell { question, entry: None }, RaceCell { question, entry: Some(entry) }]);
         }
         cells.retain(|&cell| self.score(cell).is_none());
         cells
     }
 
     /// The cells that this round still needs. After a win, those are the held-out questions.
-    fn due_cells(&self) -> BTreeSet<Cell> {
+    fn due_cells(&self) -> BTreeSet<RaceCell> {
         let mut cells = BTreeSet::new();
         for entry in 0..self.entries.len() {
             cells.extend(self.open_cells(entry, self.contest.next_round(entry)));
@@ -76,7 +76,7 @@ impl Race {
         lab: &Lab<'_>,
         trials: &[DueTrial],
         replacements: &mut Vec<DueTrial>,
-        on_progress: OnProgress<'_, Self>,
+        on_finding: OnFinding<'_, Self>,
     ) -> Result<(), ProbeError> {
         let jobs = trials.iter().map(|due| due.job.clone()).collect();
         lab.solve(jobs, |index, trial| {
@@ -89,7 +89,7 @@ impl Race {
                 }
                 self.scores.entry(cell).or_default().insert(position, verdict.score);
                 self.decide_whole_rounds();
-                on_progress(self);
+                on_finding(self);
             }
             Ok(())
         })
@@ -136,7 +136,7 @@ impl Race {
             // So would a part of the questions, since the race chose where to stop.
             if lane.done == self.contest.questions {
                 for question in 0..lane.done {
-                    jobs.extend(self.jobs(Cell { question, entry: Some(entry) }));
+                    jobs.extend(self.jobs(RaceCell { question, entry: Some(entry) }));
                 }
             }
         }
@@ -175,7 +175,7 @@ impl Race {
 }
 
 impl Probe for Race {
-    async fn run(&mut self, lab: &Lab<'_>, on_progress: OnProgress<'_, Self>) -> Result<(), ProbeError> {
+    async fn run(&mut self, lab: &Lab<'_>, on_finding: OnFinding<'_, Self>) -> Result<(), ProbeError> {
         lab.save(|workspace| self.save_entries(workspace))?;
         loop {
             lab.save(|workspace| self.save_held_out_opening(workspace))?;
@@ -189,10 +189,10 @@ impl Probe for Race {
                 return lab.save(|workspace| self.save_unbiased_trials(workspace));
             }
             let mut replacements = Vec::new();
-            let ended = self.run_trials(lab, &round, &mut replacements, on_progress).await;
+            let ended = self.run_trials(lab, &round, &mut replacements, on_finding).await;
             // A replacement may be stored though another trial of its round is not.
             if let Ok(()) | Err(ProbeError::NotStored) = ended {
-                self.run_trials(lab, &replacements, &mut Vec::new(), on_progress).await?;
+                self.run_trials(lab, &replacements, &mut Vec::new(), on_finding).await?;
             }
             ended?;
         }

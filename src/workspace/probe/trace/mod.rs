@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub use finding::{BeliefBar, TraceFinding, percent};
 pub use set::TraceSet;
 
-use super::{Forecast, Lab, OnProgress, Probe, ProbeError};
+use super::{Forecast, Lab, OnFinding, Probe, ProbeError};
 use crate::answer::Answer;
 use crate::model::{Completion, ModelError, ModelSpec, Thinking};
 use crate::question::Kind;
@@ -237,9 +237,9 @@ impl Tracer {
 }
 
 impl Probe for Tracer {
-    async fn run(&mut self, lab: &Lab<'_>, on_progress: OnProgress<'_, Self>) -> Result<(), ProbeError> {
+    async fn run(&mut self, lab: &Lab<'_>, on_finding: OnFinding<'_, Self>) -> Result<(), ProbeError> {
         while let Some(mut measurement) = self.next_measurement() {
-            on_progress(self);
+            on_finding(self);
             for call in &mut measurement.calls {
                 self.skip_replies_without_probabilities(lab.workspace, call)?;
             }

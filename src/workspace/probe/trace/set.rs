@@ -8,7 +8,7 @@ use crate::analysis::counted;
 use crate::model::{ModelError, Models};
 use crate::trial::{Outcome, Trace, Trial};
 use crate::workspace::probe::lab::for_each;
-use crate::workspace::probe::{Forecast, Lab, OnProgress, Probe, ProbeError};
+use crate::workspace::probe::{Forecast, Lab, OnFinding, Probe, ProbeError};
 use crate::workspace::{Error, Workspace};
 
 #[derive(Clone)]
@@ -55,7 +55,7 @@ impl TraceSet {
 }
 
 impl Probe for TraceSet {
-    async fn run(&mut self, lab: &Lab<'_>, on_progress: OnProgress<'_, Self>) -> Result<(), ProbeError> {
+    async fn run(&mut self, lab: &Lab<'_>, on_finding: OnFinding<'_, Self>) -> Result<(), ProbeError> {
         // A server that is not paid for may have a single cache, from which traces would push each other's prompts.
         let are_all_paid = self.trials.iter().all(|one| lab.workspace.client.is_paid(solver(&one.trial)));
         let at_once = if are_all_paid { lab.concurrency() } else { 1 };
@@ -84,7 +84,7 @@ impl Probe for TraceSet {
                 Ok(tracer) => one.tracer = Ok(tracer),
                 Err(failure) => one.failure = Some(failure),
             }
-            on_progress(self);
+            on_finding(self);
             Ok(())
         })
         .await
