@@ -121,3 +121,25 @@ fn completions_and_the_manual_know_the_flags() {
     assert!(home.ok("man").contains("dry\\-run"));
     assert!(home.ok("--help").contains("Examples:"));
 }
+
+#[test]
+fn lists_nest_in_a_fixed_order_and_all_methods_admit_no_namesake() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    let variants = |flags: &str| {
+        let said = home.ok(&format!("run quiz.jsonl --dry-run --model {} {flags}", model.spec()));
+        said.lines().filter(|line| line.starts_with("  ")).map(String::from).collect::<Vec<_>>()
+    };
+    let has = |names: &[String], word: &str| names.iter().map(|name| name.contains(word)).collect::<Vec<_>>();
+    let names = variants("--order gold-first,gold-second --thinking off,on");
+    assert_eq!(has(&names, "gold-second"), [false, true, false, true], "{names:?}");
+    let names = variants("--control none,literal --ablate single");
+    assert_eq!(has(&names[..4], "literal"), [false, true, false, true], "{names:?}");
+
+    home.write(
+        "zero-shot.toml",
+        "[[stage]]\nname = 'reply'\nprompt = '{{ question }} {{ options }} {{ format }}'",
+    );
+    let said =
+        home.refused(&format!("run quiz.jsonl --model {} --method all,./zero-shot.toml", model.spec()));
+    assert!(said.contains("two methods are named zero-shot"), "{said}");
+}

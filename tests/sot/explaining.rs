@@ -1,5 +1,7 @@
 //! The causes of failures, and hunches.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde_json::{Value, json};
 
 use crate::home::{Home, json_lines, text};
@@ -150,6 +152,24 @@ fn an_unreadable_reply_is_told_and_paid_for_again_only_on_request() {
         calls
     };
     assert_eq!([explain(""), explain(""), explain("--retry")], [14, 0, 14]);
+}
+
+#[test]
+fn the_saved_opinions_are_printed_when_the_analyst_fails_on_the_rest() {
+    let (home, _model) = studied("");
+    let calls = AtomicUsize::new(0);
+    let analyst = Model::scripted(move |request, out| match calls.fetch_add(1, Ordering::SeqCst) {
+        ..7 => out.say(&analyse(request).to_string()),
+        _ => out.json(401, &json!({"error": {"message": "the key has expired"}})),
+    });
+    let explain = |filter: &str| {
+        let command = format!("explain --jsonl --concurrency 1 --analyst {} {filter}", analyst.spec());
+        let output = home.command(&command).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{}", text(&output.stderr));
+        json_lines(&output).len()
+    };
+    // The filter puts the seven saved opinions among failures that come earlier in the queue.
+    assert_eq!([explain("--filter reply:story"), explain("")], [7, 7]);
 }
 
 #[cfg(unix)]

@@ -115,6 +115,19 @@ fn it_reopens_with_the_values_that_were_chosen_and_follows_the_settings_in_the_r
 }
 
 #[test]
+fn it_reopens_with_the_techniques_that_are_still_known() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    home.write(
+        "prompts/techniques.toml",
+        "[[technique]]\nname = 'dialogue'\ntag = 'DI'\ndefinition = 'two voices'",
+    );
+    let flags = format!("quiz.jsonl --model {} --techniques AN,ME,DI", model.spec());
+    assert_eq!(Terminal::start(&home, &flags, &[]).sees("AN+ME+DI").press("q").exit_status(), 0);
+    std::fs::remove_file(home.path("prompts/techniques.toml")).unwrap();
+    Terminal::start(&home, "", &[]).sees("the last techniques cannot be used").sees("AN+ME");
+}
+
+#[test]
 fn a_further_sample_is_not_called_stale() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
     home.run(&model, "");
