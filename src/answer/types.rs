@@ -1,4 +1,4 @@
-//! What an answer is. The serialised form is part of the store's format.
+//! What an answer is. Answers are saved as JSON in the results database, so their serialised form must not change.
 
 use std::ops::Range;
 
@@ -16,7 +16,8 @@ pub enum Answer {
 }
 
 impl Answer {
-    /// Whether two answers have the same options, or numbers within one part in a hundred.
+    /// Whether two of a model's answers count as one, as in a trace: the same options, or numbers within 1%.
+    /// Grading against the gold answer is stricter, and is done by `score`.
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Number(a), Self::Number(b)) => (a - b).abs() <= 0.01 * a.abs().max(b.abs()),
@@ -34,9 +35,10 @@ impl std::fmt::Display for Answer {
     }
 }
 
-/// An answer and the bytes of the reply that it was read from.
+/// An answer that was found in a reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FoundAnswer {
     pub answer: Answer,
+    /// Where in the reply the answer stands, in bytes.
     pub source: Range<usize>,
 }

@@ -1,4 +1,7 @@
 //! Replays a trial: runs its method on stored replies alone, to see what the store has of it. No call is made.
+//!
+//! A *job* says what to run, and a *trial* is a job with its replies. A trial's *verdict* is how it ended: right, wrong,
+//! without an answer or in error. The judge has no part in that, and only marks the techniques in the story.
 
 use std::sync::Arc;
 
@@ -33,7 +36,7 @@ impl Engine {
                 let _ = runner.judge(judge, reuse).await;
             }
         };
-        // With no call to wait for, the future is ready at once.
+        // A runner without options only reads the store, so the future never waits and has ended after one poll.
         replay.now_or_never();
         if let Some(error) = lock(&runner.store_error).take() {
             return Err(error);
@@ -55,7 +58,8 @@ impl Engine {
         if trial.stages.iter().any(|stage| !stage.is_finished() && stage.id.name != StageName::FOLLOW_UP) {
             return Ok(false);
         }
-        // A follow-up that could not be made has left the trial without an answer, which is a result.
+        // Only the follow-up is missing, which asks again for an answer. If it failed for good, the stored trial has
+        // no answer, and that is a result.
         let stored = self.store.trial(trial.job, &[])?;
         Ok(stored.is_some_and(|stored| stored.outcome() == Some(Outcome::NoAnswer)))
     }
@@ -70,7 +74,7 @@ impl Engine {
             return Ok(trial);
         };
         if stored.outcome() != Some(Outcome::Error) {
-            // The replay missed its calls, so a release that worded them differently has made this trial.
+            // The trial is finished though the replay lacks a reply: an older `sot` made it with other prompts.
             return Ok(stored);
         }
         for stage in &mut trial.stages {
@@ -84,7 +88,7 @@ impl Engine {
         Ok(Trial { verdict: stored.verdict, ..trial })
     }
 
-    /// The stored calls and narratives that these jobs would use.
+    /// The stored calls and stories that these jobs would use, and that a deletion must therefore keep.
     pub fn needed_by(self: &Arc<Self>, jobs: Vec<Job>) -> Result<Vec<Needed>, StoreError> {
         let mut needed = Vec::new();
         for job in jobs {
@@ -110,9 +114,9 @@ impl Engine {
             if let Some(narrative) = replayed.narrative() {
                 judging::read_again(&self.store, narrative)?;
             }
-            // Replaying an imported trial only recalls its verdict, so its one last reply is read again below.
-            let is_recalled = job.variant.origin.is_some() && job.variant.method.last().is_single();
-            if replayed.verdict.is_some() && !is_recalled {
+            // Replaying an imported trial only copies its old verdict, so its answer is read again below instead.
+            let is_copied = job.variant.origin.is_some() && job.variant.method.last().is_single();
+            if replayed.verdict.is_some() && !is_copied {
                 self.store.save_trial(&replayed)?;
             } else if let Some(stored) = self.store.trial(job, &[])? {
                 self.rescore_last_replies(stored)?;

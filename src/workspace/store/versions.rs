@@ -1,4 +1,4 @@
-//! Every wording that a prompt has had, and every text of a method's or the techniques' file.
+//! The history of each file that a user can edit: the prompts, the methods and the list of techniques.
 
 use std::time::Duration;
 
@@ -15,18 +15,19 @@ pub struct Version {
 }
 
 impl Store {
-    /// Keeps a wording, and names it if `name` is given. An empty name takes its name away.
-    pub fn save_version(&self, prompt: &str, text: &str, name: Option<&str>) -> Result<()> {
-        let sql = "INSERT INTO versions VALUES (?1, ?2, ?3, ?4)
+    /// Adds `text` to the versions of the file called `file`, unless it is among them. A `name` is given to that
+    /// version, and an empty name takes its name away.
+    pub fn save_version(&self, file: &str, text: &str, name: Option<&str>) -> Result<()> {
+        let sql = "INSERT INTO versions (prompt, text, name, saved) VALUES (?1, ?2, nullif(?3, ''), ?4)
                    ON CONFLICT DO UPDATE SET name = nullif(?3, '') WHERE ?3 IS NOT NULL";
-        self.execute(sql, params![prompt, text, name, now()])
+        self.execute(sql, params![file, text, name, now()])
     }
 
-    /// A prompt's versions, the newest first.
-    pub fn versions(&self, prompt: &str) -> Result<Vec<Version>> {
+    /// A file's versions, by when each was first saved, the newest first.
+    pub fn versions(&self, file: &str) -> Result<Vec<Version>> {
         let sql = "SELECT text, name, saved FROM versions WHERE prompt = ? ORDER BY saved DESC";
         self.read(|db| {
-            db.rows(sql, [prompt], |row| {
+            db.rows(sql, [file], |row| {
                 let micros = u64::try_from(now() - row.get::<_, i64>(2)?).unwrap_or(0);
                 Ok(Version { text: row.get(0)?, name: row.get(1)?, age: Duration::from_micros(micros) })
             })
