@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use super::dimension_flags::DimensionFlags;
 use super::output;
 use crate::config::{Home, Settings};
-use crate::method::{Library, Setting, Setup, Text, papers_methods};
+use crate::method::{Library, Setting, Setup, Text};
 use crate::model::{ModelSpec, builtin};
 use crate::prompt::PromptFolder;
 use crate::spelling;
@@ -131,11 +131,7 @@ impl Choices {
     /// Adds to the library each method that `--method` names by its path. Two methods of one name are refused.
     fn add_methods(&self, library: &mut Library) -> Result<()> {
         let mut methods: Vec<Arc<MethodSpec>> = Vec::new();
-        let words = self.dimensions.words("method");
-        if words.iter().any(|word| word == "all") {
-            methods.extend(papers_methods().cloned());
-        }
-        for word in words.iter().filter(|word| *word != "all") {
+        for word in self.dimensions.words("method").iter().filter(|word| *word != "all") {
             let method = library.find_method(word)?;
             let has_namesake =
                 methods.iter().any(|other| other.name == method.name && other.file != method.file);

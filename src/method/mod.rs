@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
-pub use catalogue::{built_in_prompts, papers_methods};
+pub use catalogue::built_in_prompts;
 pub use check::SetupError;
 pub use dimension::{Dimension, Flag, MenuEntry, Setting};
 pub use library::{Library, LibraryError, MethodEntry, Text};

@@ -123,7 +123,7 @@ fn completions_and_the_manual_know_the_flags() {
 }
 
 #[test]
-fn lists_nest_in_a_fixed_order_and_all_methods_admit_no_namesake() {
+fn lists_nest_in_a_fixed_order() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
     let variants = |flags: &str| {
         let said = home.ok(&format!("run quiz.jsonl --dry-run --model {} {flags}", model.spec()));
@@ -134,12 +134,4 @@ fn lists_nest_in_a_fixed_order_and_all_methods_admit_no_namesake() {
     assert_eq!(has(&names, "gold-second"), [false, true, false, true], "{names:?}");
     let names = variants("--control none,literal --ablate single");
     assert_eq!(has(&names[..4], "literal"), [false, true, false, true], "{names:?}");
-
-    home.write(
-        "zero-shot.toml",
-        "[[stage]]\nname = 'reply'\nprompt = '{{ question }} {{ options }} {{ format }}'",
-    );
-    let said =
-        home.refused(&format!("run quiz.jsonl --model {} --method all,./zero-shot.toml", model.spec()));
-    assert!(said.contains("two methods are named zero-shot"), "{said}");
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::copy::with_interventions;
 use crate::analysis::counted;
 use crate::answer;
-use crate::trial::{Results, StageState, Summary, Trial};
+use crate::trial::{Results, StageState, Summary, Trial, identity};
 use crate::workspace::store::{Store, StoreError};
 
 /// Reads each trial and finding that an import would, so that the store notes any damage.
@@ -37,9 +37,11 @@ pub fn check_counts(store: &Store, results: &Results, listed: &Map<String, Value
         let expected = listed.get(found.field).and_then(Value::as_u64).unwrap_or(0);
         check_none_lacking(found.noun, expected.saturating_sub(found.count.into()) as usize)?;
     }
-    // The results leave out a trial whose row no longer fits its variant or its question.
-    let trials = listed.get("trials").and_then(Value::as_u64).unwrap_or(0) as usize;
-    check_none_lacking("trial", trials.saturating_sub(results.trials.len()))
+    // A trial whose id no longer fits its variant and its question cannot be loaded.
+    let variants: Vec<_> = results.variants.iter().map(|named| named.variant.id()).collect();
+    let fits = |trial: &&Summary| identity::trial(&results.job(trial), variants[trial.variant]) == trial.id;
+    let expected = listed.get("trials").and_then(Value::as_u64).unwrap_or(0) as usize;
+    check_none_lacking("trial", expected.saturating_sub(results.trials.iter().filter(fits).count()))
 }
 
 /// Checks that the rows agree with each other and with the manifest's `commands`, for a manifest without counts.
