@@ -20,7 +20,7 @@ pub fn tables(split: &Split) -> Vec<Table> {
             };
             if is_wanted {
                 let pairing = Pairing::new(old, new, split);
-                comparisons.push(VariantComparison::new(pairing, &old.trials, &new.trials, split));
+                comparisons.push(VariantComparison::new(&pairing, &old.trials, &new.trials, split));
             }
         }
     }

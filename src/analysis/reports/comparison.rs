@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::analysis::Cell;
 use crate::analysis::pairing::{Pair, Pairing, Untested};
 use crate::analysis::split::Split;
-use crate::analysis::statistics::{Paired, TOLERANCE, holm, is_fractional, mean};
+use crate::analysis::statistics::{ErrorSides, Paired, TOLERANCE, holm, is_fractional, mean};
 use crate::analysis::table::counted;
 use crate::analysis::variant_trials::VariantTrials;
 
@@ -13,7 +13,12 @@ use crate::analysis::variant_trials::VariantTrials;
 pub struct VariantComparison<'a> {
     pub old: &'a VariantTrials<'a>,
     pub new: &'a VariantTrials<'a>,
-    pairing: Pairing,
+    /// The questions that both variants have a score for, or would have but for a missing rerun.
+    shared: usize,
+    /// The questions that are left out for want of a rerun.
+    left_out: usize,
+    reruns: usize,
+    errors: ErrorSides,
     test: Result<Paired, Untested>,
     /// The scores that are compared, of which there are none if the questions were picked.
     scores: Vec<Pair<f64>>,
@@ -25,18 +30,36 @@ pub struct VariantComparison<'a> {
 }
 
 impl<'a> VariantComparison<'a> {
-    pub fn new(pairing: Pairing, old: &'a VariantTrials, new: &'a VariantTrials, split: &Split) -> Self {
-        let scores: Vec<_> = if pairing.is_picked() { Vec::new() } else { pairing.scores().collect() };
+    /// Keeps only the counts of the `pairing`, since a report of every pair has hundreds of comparisons.
+    pub fn new(pairing: &Pairing, old: &'a VariantTrials, new: &'a VariantTrials, split: &Split) -> Self {
+        let mut scores: Vec<_> = pairing.scores().collect();
+        let mut shared = scores.len();
+        if pairing.is_picked() {
+            shared += pairing.left_out();
+            scores.clear();
+        }
+        scores.shrink_to_fit();
         let is_permuted = is_fractional(&scores.iter().map(|pair| pair.new - pair.old).collect::<Vec<_>>());
         let commands: Vec<String> = pairing.missing.iter().map(|missing| missing.command(split)).collect();
         let command = if commands.is_empty() { None } else { Some(commands.join(" && ")) };
-        Self { old, new, test: pairing.test(), pairing, scores, is_permuted, holm_p: None, command }
+        Self {
+            old,
+            new,
+            shared,
+            left_out: pairing.left_out(),
+            reruns: pairing.reruns,
+            errors: pairing.errors(),
+            test: pairing.test(),
+            scores,
+            is_permuted,
+            holm_p: None,
+            command,
+        }
     }
 
     /// The cell `n`, which counts the shared questions. Programs also get both scores on those questions.
     pub fn shared_cell(&self) -> Cell {
-        let left_out = if self.pairing.is_picked() { self.pairing.left_out() } else { 0 };
-        Cell::count("n", self.pairing.scores().count() + left_out)
+        Cell::count("n", self.shared)
             .with("score", mean(self.scores.iter().map(|pair| pair.new)))
             .with("baseline score", mean(self.scores.iter().map(|pair| pair.old)))
     }
@@ -58,7 +81,7 @@ impl<'a> VariantComparison<'a> {
                 .with("test", paired.is_some().then_some(test_name))
                 .with("picked", self.test == Err(Untested::Picked))
                 .with("uneven errors", self.test == Err(Untested::UnevenErrors))
-                .with("reruns", self.pairing.reruns)
+                .with("reruns", self.reruns)
                 .with("command", self.command.clone()),
         ];
         let reason = match self.test {
@@ -82,26 +105,28 @@ impl<'a> VariantComparison<'a> {
 
     /// What a reader must know of this comparison alone.
     pub fn notes(&self) -> Vec<String> {
-        let (pairing, name) = (&self.pairing, &self.new.name);
+        let name = &self.new.name;
         let mut notes = Vec::new();
         if let Some(command) = &self.command {
-            let consequence =
-                if pairing.is_picked() { "there is no comparison" } else { "those are left out" };
+            let consequence = if self.test == Err(Untested::Picked) {
+                "there is no comparison"
+            } else {
+                "those are left out"
+            };
             notes.push(format!(
                 "{name}: stored trials seem to have picked {} of the questions, where even a plain rerun would look \
                  different, so {consequence}. For a fresh baseline: {command}",
-                pairing.left_out()
+                self.left_out
             ));
         }
-        if pairing.reruns > 0 && self.test.is_ok() {
+        if self.reruns > 0 && self.test.is_ok() {
             notes.push(format!(
                 "{name}: on {}, a plain rerun is compared in place of the stored trials that picked them.",
-                counted(pairing.reruns, "question")
+                counted(self.reruns, "question")
             ));
         }
         if self.test == Err(Untested::UnevenErrors) {
-            let errors = pairing.errors();
-            let side = if errors.new > errors.old { name } else { &self.old.name };
+            let side = if self.errors.new > self.errors.old { name } else { &self.old.name };
             notes.push(format!(
                 "{name}: the errors fall mostly on {side}, and could account for the difference. Running it again retries them."
             ));

@@ -119,7 +119,7 @@ impl<'a> VariantFamily<'a> {
         let reference = &self.members[self.reference].scored.trials;
         let mut comparisons = Vec::new();
         for FamilyMember { scored, pairing } in &self.members {
-            comparisons.push(VariantComparison::new(pairing.clone(), reference, &scored.trials, self.split));
+            comparisons.push(VariantComparison::new(pairing, reference, &scored.trials, self.split));
         }
         let correction = HolmCorrection::apply(&mut comparisons);
 

@@ -131,14 +131,15 @@ impl Store {
         Ok(Self::open(&self.path, &self.bodies)?.0)
     }
 
-    /// Makes the writes of `work` one transaction, which is far faster than one for each. No other thread may use
+    /// Makes the reads and writes of `work` one transaction, which is far faster than one for each. No other thread may use
     /// this connection meanwhile.
-    pub fn in_one_transaction(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn in_one_transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         // A cache of 16 MB keeps the pages of the indexes, which would otherwise be written again for each row.
         self.read(|db| db.execute_batch("PRAGMA cache_size = -16000; BEGIN IMMEDIATE"))?;
         let outcome = work();
         let ended = self.read(|db| db.execute_batch(if outcome.is_ok() { "COMMIT" } else { "ROLLBACK" }));
-        outcome.and(ended)
+        let value = outcome?;
+        ended.map(|()| value)
     }
 
     fn read<T>(&self, work: impl FnOnce(&Db) -> rusqlite::Result<T>) -> Result<T> {

@@ -37,7 +37,7 @@ pub(super) struct Manifest {
     /// The command that runs each variant again, by the variant's name. These are for people, and never run.
     #[serde(default)]
     pub commands: BTreeMap<String, String>,
-    /// How many things of each kind the store holds. The first release wrote no counts.
+    /// How many things of each kind the store holds. A bundle of version 1 may have no counts.
     pub contents: Option<Map<String, Value>>,
     /// Notes on what a slice does not hold, and why.
     #[serde(default)]
@@ -104,7 +104,7 @@ fn checked_results(store: &Store, manifest: &Manifest, models: Arc<dyn Models>) 
             .context(DAMAGED)?;
         results = store.results(&set).context(DAMAGED)?;
     }
-    completeness::read_trials(store, &results).context(DAMAGED)?;
+    store.in_one_transaction(|| completeness::read_trials(store, &results)).context(DAMAGED)?;
     ensure!(store.take_damaged().is_empty() && !results.trials.is_empty(), DAMAGED);
     Ok(results)
 }

@@ -10,8 +10,8 @@ use super::{Imported, SameModel, logs, reuse, sets};
 use crate::analysis::Scope;
 use crate::question::ReadOptions;
 use crate::trial::Results;
-use crate::workspace::Workspace;
 use crate::workspace::store::Store;
+use crate::workspace::{Workspace, damage_warning};
 
 impl Workspace {
     /// Merges a bundle into the store, and makes its set the one that was run last. The bundle's calls to each model
@@ -84,7 +84,9 @@ fn merge(bundle: &Bundle, store: &Store) -> Result<Imported> {
         ));
     }
     let everything = Scope { variants: (0..variants.len()).collect(), ..Scope::default() };
-    let variants = copy_results(&bundle.store, store, &set, &bundle.results, &everything)?;
+    let copy = || copy_results(&bundle.store, store, &set, &bundle.results, &everything);
+    let variants = bundle.store.in_one_transaction(copy)?;
+    warnings.extend(damage_warning(&store.take_damaged()));
     let notes = bundle.left_out.iter().map(|note| format!("the bundle says: {note}")).collect();
     Ok(Imported { set, variants, reused_calls: 0, is_gpqa: *is_gpqa, warnings, notes })
 }
