@@ -85,6 +85,13 @@ fn an_upgrade_keeps_a_recorded_trial_with_a_note_and_hides_its_variant() {
     }
     assert_eq!(count(&home, "call_uses WHERE call NOT IN (SELECT key FROM calls)"), 0);
     assert!(count(&home, "call_uses WHERE kind = 'trial'") >= 3);
+
+    // The hidden variant takes none of the trials of an import.
+    let fresh = Home::empty();
+    for receiver in [&home, &fresh] {
+        assert!(receiver.command("import").arg(BUNDLE).output().unwrap().status.success());
+    }
+    assert_eq!(home.lines("trials").len(), fresh.lines("trials").len());
 }
 
 #[test]

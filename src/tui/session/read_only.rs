@@ -53,6 +53,7 @@ impl Session {
         self.pinned = None;
         self.variant_before = None;
         self.tracing = None;
+        self.reviews.clear();
         self.look_up_again();
     }
 

@@ -49,6 +49,9 @@ impl Session {
         every_sentence: bool,
         on_start: impl Fn(&mut Session, RunId) + Send + Sync + 'static,
     ) {
+        if self.refuses_as_read_only() {
+            return;
+        }
         let trial = self.shown().clone();
         if trial.verdict.is_none() {
             return self.say(format!("Run this trial first, with {}.", self.key(Action::Run)));

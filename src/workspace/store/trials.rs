@@ -178,10 +178,10 @@ impl Store {
         self.read(|db| load_judged(db, job, judges.first()))
     }
 
-    /// The last other trial with the question and the method of `like`, whatever its variant.
+    /// The last other trial with the question and the method of `like`, in any variant that is not hidden.
     pub fn latest_trial(&self, like: &Job, judges: &[JudgeName]) -> Result<Option<Trial>> {
         let sql = "SELECT t.id, t.variant, t.sample FROM trials t JOIN variants v ON v.id = t.variant
-                   WHERE t.id != ? AND t.stem = ? AND t.intervention IS NULL AND t.outcome != 'error'
+                   WHERE t.id != ? AND t.stem = ? AND t.intervention IS NULL AND t.outcome != 'error' AND NOT v.hidden
                        AND iif(json_valid(v.variant), v.variant ->> 'method', '') = ? ORDER BY t.updated DESC";
         let values = params![like.id().0, identity::stem(&like.question), like.variant.method.name];
         self.read(|db| {

@@ -98,9 +98,13 @@ impl Store {
         })
     }
 
-    /// The user's variants of a method, the oldest first.
-    pub fn variants_of(&self, method: &str) -> Result<Vec<Variant>> {
-        self.read(|db| db.intact_rows("variants", OF_METHOD, [method], read))
+    /// The variants of a method that an import may add trials to, the oldest first. A hidden variant from elsewhere
+    /// is not among them, or the new trials would be hidden with it.
+    pub fn variants_open_to_import(&self, method: &str) -> Result<Vec<Variant>> {
+        let sql = "SELECT variant, rowid FROM variants
+                   WHERE iif(json_valid(variant), variant ->> 'method' = ? AND NOT (hidden AND variant ->> 'origin' NOT NULL), 0)
+                   ORDER BY rowid";
+        self.read(|db| db.intact_rows("variants", sql, [method], read))
     }
 
     /// The name that a variant has in the store, or would get now.

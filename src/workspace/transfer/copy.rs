@@ -110,7 +110,7 @@ impl Copier<'_> {
     fn alike_variants(&self, theirs: &Variant) -> Result<Vec<Variant>> {
         let without_origin =
             |variant: &Variant| Variant { origin: None, ..local_paths::hidden_in_variant(variant) };
-        let mut alike = self.to.variants_of(&theirs.method.name)?;
+        let mut alike = self.to.variants_open_to_import(&theirs.method.name)?;
         alike.retain(|own| theirs.method.name != IMPORTED && without_origin(own) == without_origin(theirs));
         alike.sort_by_key(|own| own != theirs);
         Ok(alike)

@@ -46,6 +46,9 @@ pub struct ImprovePage {
 }
 
 pub fn open(session: &mut Session, editable: Editable, opening: Opening) {
+    if session.refuses_as_read_only() {
+        return;
+    }
     let Editable::Prompt { stage, .. } = editable else { return session.say(ONLY_PROMPTS) };
     let plan = match plan(session, stage.name) {
         Ok(plan) => Arc::new(plan),
