@@ -79,6 +79,14 @@ fn an_upgrade_keeps_a_recorded_trial_with_a_note_and_hides_its_variant() {
     let star = r#"INSERT INTO notes (trial, note)
                   SELECT id, '{"starred": true}' FROM trials WHERE narrative IS NOT NULL LIMIT 1"#;
     home.store().execute_batch(star).unwrap();
+    // The ids that the origin gave this trial and its variant.
+    let renumber = "PRAGMA foreign_keys = OFF;
+        UPDATE variants SET id = x'595a9cee1bf6cb1907d8aef79fdc3e05'
+            WHERE id = (SELECT variant FROM trials JOIN notes ON trial = id);
+        UPDATE trials SET variant = x'595a9cee1bf6cb1907d8aef79fdc3e05' WHERE variant NOT IN (SELECT id FROM variants);
+        UPDATE trials SET id = x'9c49f3791e5f40b3e4c1cc352bed539c' WHERE id IN (SELECT trial FROM notes);
+        UPDATE notes SET trial = x'9c49f3791e5f40b3e4c1cc352bed539c';";
+    home.store().execute_batch(renumber).unwrap();
     assert!(home.ok("results").contains("hidden"));
     for table in ["variants", "trials", "notes", "judgements"] {
         assert_eq!(count(&home, table), 1, "{table}");
