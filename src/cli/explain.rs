@@ -98,7 +98,7 @@ pub fn run(mut args: Args, home: &Home) -> Result<ExitCode> {
         format!("analyst        {}", explain.analyst()),
         format!("trials         {}", explain.trial_count()),
     ];
-    let describe = |explain: &Explain| describe(&workspace, explain, &results, &scope);
+    let describe = |explain: &Explain| describe(&workspace, explain, &results, &scope, &args.mode);
     super::block_on(probe::drive(&workspace, explain, &args.mode, heading, describe))
 }
 
@@ -119,12 +119,20 @@ fn usual_analyst(workspace: &Workspace, results: &Results, scope: &Scope) -> Mod
 }
 
 /// `results` and `scope` are those from before the analyst was asked.
-fn describe(workspace: &Workspace, explain: &Explain, results: &Results, scope: &Scope) -> Result<Printout> {
+fn describe(
+    workspace: &Workspace,
+    explain: &Explain,
+    results: &Results,
+    scope: &Scope,
+    mode: &Mode,
+) -> Result<Printout> {
     let mut printout = Printout::default();
     let mut opinions = 0;
     let mut failures = HashSet::new();
     for (job, answer) in explain.answers() {
-        printout.json_lines.extend(json_line(results, explain, job, answer));
+        if mode.jsonl {
+            printout.json_lines.extend(json_line(results, explain, job, answer));
+        }
         match answer {
             Ok(_) => opinions += 1,
             Err(why) if failures.len() < MOST_FAILURES && failures.insert(why.to_string()) => {
@@ -133,7 +141,7 @@ fn describe(workspace: &Workspace, explain: &Explain, results: &Results, scope: 
             Err(_) => {}
         }
     }
-    if opinions > 0 {
+    if opinions > 0 && !mode.jsonl {
         printout.text = tables(workspace, results, scope, explain.ask())?;
     }
     if !failures.is_empty() {

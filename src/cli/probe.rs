@@ -11,7 +11,7 @@ use super::{output, progress};
 use crate::workspace::probe::Probe;
 use crate::workspace::{Priority, Stop, Workspace};
 
-/// What a probe has found, in the two forms that a command prints.
+/// What a probe has found. `json_lines` is printed under `--jsonl` and `text` otherwise, so the other may stay empty.
 #[derive(Default)]
 pub struct Printout {
     pub text: String,

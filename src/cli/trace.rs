@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::probe::{self, Printout};
-use super::run::{self, PlannedRun};
+use super::run::{self, Mode, PlannedRun};
 use super::{output, trace_output};
 use crate::analysis::counted;
 use crate::config::Home;
@@ -61,7 +61,7 @@ async fn execute(planned: &PlannedRun, args: &Args) -> Result<ExitCode> {
         output::note("there is no failure among these trials; leave out --failures to trace the others");
     }
     let stop = probe::run(workspace, &mut traces, |_| None).await?;
-    let mut printout = describe(workspace, &traces)?;
+    let mut printout = describe(workspace, &traces, mode)?;
     printout.has_failures |= summary.has_errors();
     probe::finish(workspace, printout, stop, mode).await
 }
@@ -86,7 +86,7 @@ fn choose_trials(planned: &PlannedRun, args: &Args) -> Result<TraceSet> {
     Ok(TraceSet::open(workspace, trials, options)?)
 }
 
-fn describe(workspace: &Workspace, traces: &TraceSet) -> Result<Printout> {
+fn describe(workspace: &Workspace, traces: &TraceSet, mode: &Mode) -> Result<Printout> {
     let mut printout = Printout::default();
     let mut traced = 0;
     for one in &traces.trials {
@@ -94,8 +94,13 @@ fn describe(workspace: &Workspace, traces: &TraceSet) -> Result<Printout> {
         traced += usize::from(outcome.is_ok());
         printout.has_failures |= one.failure.is_some();
         let report = trace_output::TraceReport::new(workspace, &one.trial, outcome)?;
-        printout.json_lines.push(report.json());
-        printout.text += &if traces.trials.len() == 1 { report.every_sentence() } else { report.brief() };
+        if mode.jsonl {
+            printout.json_lines.push(report.json());
+        } else if traces.trials.len() == 1 {
+            printout.text += &report.every_sentence();
+        } else {
+            printout.text += &report.brief();
+        }
     }
     if traced > 0 {
         printout.advice =
