@@ -10,7 +10,7 @@ use super::store::{Listing, Store};
 use super::{Error, Workspace};
 use crate::analysis::{self, BorrowedStories, Filter, FilterTarget, Format, Scope, Table, TrialSource};
 use crate::question::Question;
-use crate::trial::{Digest, Job, JudgeName, NamedVariant, Results, Summary, Trial};
+use crate::trial::{Digest, Job, JudgeName, NamedVariant, Results, Summary, Trial, Variant};
 
 impl TrialSource for Store {
     fn read_trial(&self, job: Job, judge: Option<&JudgeName>) -> Result<Option<Trial>> {
@@ -38,6 +38,16 @@ impl Workspace {
         Ok(self.store().variants()?)
     }
 
+    /// The name that a variant has in JSON, which never changes.
+    pub fn variant_name(&self, variant: &Variant) -> Result<String, Error> {
+        Ok(self.store().variant_name(variant)?)
+    }
+
+    /// The name under which a variant is shown to the user.
+    pub fn variant_label(&self, variant: &Variant) -> Result<String, Error> {
+        Ok(self.store().variant_label(variant)?)
+    }
+
     /// Gives a variant a name of the user's, or with `None` takes that name away.
     pub fn name_variant(&self, id: Digest, name: Option<&str>) -> Result<(), Error> {
         Ok(self.store().name_variant(id, name)?)
@@ -56,7 +66,7 @@ impl Workspace {
         variant: &NamedVariant,
     ) -> Result<Vec<usize>, Error> {
         let found = match filter.reply_text() {
-            Some(text) => self.store().search(variant.id, text)?,
+            Some(text) => self.trials_with_text(variant.id, text)?,
             None => HashSet::new(),
         };
         let target = FilterTarget::new(results, &variant.variant, &found);

@@ -132,6 +132,11 @@ impl Workspace {
         Ok(self.store().add_own_question(question)?)
     }
 
+    /// The share of a set's questions that is held out.
+    pub fn held_out(&self, set: &str) -> Result<f64, Error> {
+        Ok(self.store().held_out(set)?)
+    }
+
     /// Holds this share of a set's questions out of tuning from now on.
     pub fn hold_out(&self, set: &str, share: f64) -> Result<(), Error> {
         Ok(self.store().hold_out(set, share)?)

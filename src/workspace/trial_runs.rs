@@ -154,21 +154,6 @@ impl Workspace {
         Ok(Some(request.id))
     }
 
-    /// The share of a set's questions that is held out.
-    pub fn held_out(&self, set: &str) -> Result<f64, Error> {
-        Ok(self.store().held_out(set)?)
-    }
-
-    /// The name that a variant has in JSON, which never changes.
-    pub fn variant_name(&self, variant: &Variant) -> Result<String, Error> {
-        Ok(self.store().variant_name(variant)?)
-    }
-
-    /// The name under which a variant is shown to the user.
-    pub fn variant_label(&self, variant: &Variant) -> Result<String, Error> {
-        Ok(self.store().variant_label(variant)?)
-    }
-
     pub fn spending(&self) -> Spending {
         self.engine.budget.spending()
     }
