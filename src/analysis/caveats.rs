@@ -6,30 +6,43 @@ use super::pairing::{Pairing, ScoredTrials};
 use super::split::Split;
 use super::table::{counted, listed};
 use super::{Report, Table, samples_words};
-use crate::question;
 use crate::trial::{GradedBy, Outcome, Pick, Summary};
+use crate::{question, text};
 
-/// Says in each title which questions the table covers, and puts the caveats under the first table.
-pub fn add(split: &Split, mut tables: Vec<Table>) -> Vec<Table> {
+pub const HOLM_FAMILY: &str = "The family that Holm p corrects for";
+
+/// Says in each title which questions the table covers, and puts the caveats under the first table. `splits` has the
+/// split of each set that the tables are on.
+pub fn add(splits: &[Split], mut tables: Vec<Table>) -> Vec<Table> {
     for (index, table) in tables.iter_mut().enumerate() {
-        if index == 0 {
-            note_adaptations(split, table);
-            note_questions(split, table);
-        }
+        let splits_to_note = if index == 0 { splits } else { &[] };
+        let note_each = |table: &mut Table, note: fn(&Split, &mut Table)| {
+            for split in splits_to_note {
+                let notes_before = table.notes.len();
+                note(split, table);
+                for note in table.notes[notes_before..].iter_mut().filter(|_| splits.len() > 1) {
+                    *note = text::one_line(&format!("On {}: {note}", split.results.set));
+                }
+            }
+        };
+        note_each(table, note_adaptations);
+        note_each(table, note_questions);
         if let Some(family) = table.holm_family.take() {
-            table.note(&format!("The family that Holm p corrects for: {family}."));
+            table.note(&format!("{HOLM_FAMILY}: {family}."));
         }
-        if index == 0 {
-            note_counting(split, table);
-            note_grading(split, table);
+        note_each(table, note_counting);
+        note_each(table, note_grading);
+        if table.report == Report::Accuracy {
+            note_each(table, note_picks);
+            note_each(table, note_intervals);
         }
-        if index == 0 && table.report == Report::Accuracy {
-            note_picks(split, table);
-            note_intervals(split, table);
-        }
-        if split.results.held_out > 0.0 {
+        table.set = Vec::from_iter(splits.iter().map(|split| split.results.set.as_str())).join(", ");
+        if let Some(split) = splits.iter().find(|split| split.results.held_out > 0.0) {
             table.held_out = split.is_held_out;
             table.title += if split.is_held_out { " (held-out questions)" } else { " (tuning questions)" };
+            if let (Some(answer), true) = (&mut table.answer, split.is_held_out) {
+                answer.insert_str(0, "Held out: ");
+            }
         }
     }
     tables
@@ -73,6 +86,7 @@ fn note_questions(split: &Split, table: &mut Table) {
 /// Says which trials do not count, and which runs are not finished.
 fn note_counting(split: &Split, table: &mut Table) {
     let results = split.results;
+    let mut unfinished = Vec::new();
     for trials in &split.by_variant {
         let (name, variant) = (&trials.name, trials.variant_index);
         let stored = results.of_variant(variant).iter().filter(|trial| split.has_question(trial.question));
@@ -83,9 +97,16 @@ fn note_counting(split: &Split, table: &mut Table) {
         }
         let runs = results.runs.iter().filter(|run| run.variant == variant && run.questions.len() > 1);
         let progress = runs.map(|run| (results.trials_done(run), results.trials_asked(run)));
-        let unfinished = progress.filter(|(done, asked)| done < asked);
-        if let Some((done, asked)) = unfinished.max_by_key(|(done, asked)| asked - done) {
-            table.note(&format!("The run of {name} is not finished: {done} of {asked} trials are done."));
+        let furthest_behind =
+            progress.filter(|(done, asked)| done < asked).max_by_key(|(done, asked)| asked - done);
+        unfinished.extend(furthest_behind.map(|(done, asked)| (name, format!("{done} of {asked}"))));
+    }
+    match &unfinished[..] {
+        [] => {}
+        [(name, done)] => table.note(&format!("The run of {name} is not finished: {done} trials are done.")),
+        several => {
+            let runs = Vec::from_iter(several.iter().map(|(name, done)| format!("{done} trials of {name}")));
+            table.note(&format!("The run is not finished. Done are {}.", runs.join(", ")));
         }
     }
 }

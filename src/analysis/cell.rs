@@ -57,6 +57,11 @@ impl Cell {
         Self { numeric: false, ..Self::new(header, text::one_line(label), label) }
     }
 
+    /// A label that only people see.
+    pub(super) fn name(header: &str, name: &str) -> Self {
+        Self { fields: Vec::new(), ..Self::label(header, name) }
+    }
+
     pub(super) fn count(header: &str, count: usize) -> Self {
         Self { unit: Unit::Count, ..Self::new(header, count.to_string(), count) }
     }
@@ -126,6 +131,10 @@ impl Cell {
     /// The figure at full precision.
     pub(super) fn value(&self) -> Option<f64> {
         self.fields.first()?.1.as_f64()
+    }
+
+    pub(super) fn field(&self, name: &str) -> Option<&Value> {
+        self.fields.iter().find(|(field, _)| field == name).map(|(_, value)| value)
     }
 
     pub(super) fn opening(self, trials: Vec<usize>) -> Self {

@@ -5,10 +5,14 @@ mod caveats;
 mod cell;
 mod disagreement;
 mod export;
+mod factor_values;
+mod fewer_chains;
 mod filter;
 pub mod marks;
+mod noise;
 mod pairing;
 mod picking;
+mod reading;
 mod reports;
 mod rerun;
 mod scope;
@@ -30,17 +34,20 @@ mod withheld;
 pub use cell::{Cell, Shade, p_text, points};
 pub use disagreement::disagreement;
 pub use export::{
-    Excerpt, Format, GENERATOR, GPQA_REMINDER, export, printable_json, spreadsheet_cell, table_text,
+    Excerpt, Format, GENERATOR, GPQA_REMINDER, answers_and_notes, export, printable_json, spreadsheet_cell,
+    table_text,
 };
 pub use filter::{Filter, FilterSuggestion, FilterTarget};
-pub use reports::{Report, all_tables, tables};
+pub use noise::{MeasuredNoise, expense_per_sample};
+pub use reading::for_reading;
+pub use reports::{Report, study_tables};
 pub use rerun::{RerunResult, rerun_jobs, samples_words};
-pub use scope::{Picked, Scope, Slice};
+pub use scope::{Pairs, Picked, Scope, ScopedResults, Slice};
 pub use score_summary::{ScoreSummary, score_summary, scores};
 pub use similarity::{DEFAULT_ENCODER, similarity};
 pub use statistics::{
-    BlameSampling, Bounded, Contest, FIRST_PART, LaneState, LeadTest, Leaning, NoisyBisection, Paired,
-    RaceVerdict, Solve, Tally, mean, paired,
+    BlameSampling, Bounded, Contest, Design, FIRST_PART, LaneState, LeadTest, Leaning, Noise, NoisyBisection,
+    Paired, RaceVerdict, Solve, Tally, mean, paired,
 };
 pub use table::{Table, counted};
 pub use trial_source::TrialSource;

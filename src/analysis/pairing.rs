@@ -3,9 +3,11 @@
 //! On questions that were picked by a variant's stored trials, even a second run of that variant looks different.
 //! There its [rerun](crate::trial::Rerun) is compared instead, and without a rerun the question is left out.
 
+use std::collections::BTreeMap;
+
 use super::picking::PairedSide;
 use super::split::Split;
-use super::statistics::{ALPHA, Bounded, ErrorSides, Paired, paired};
+use super::statistics::{ALPHA, Bounded, ErrorSides, Paired, mean, paired};
 use super::variant_trials::{PerQuestion, VariantTrials};
 use crate::trial::Origin;
 
@@ -13,6 +15,7 @@ use crate::trial::Origin;
 const ENOUGH_UNPICKED: usize = 20;
 
 /// A variant's trials with their scores, which are worked out once for all its pairings.
+#[derive(Clone)]
 pub struct ScoredTrials<'a> {
     pub trials: VariantTrials<'a>,
     pub scores: PerQuestion,
@@ -20,6 +23,7 @@ pub struct ScoredTrials<'a> {
     asked: Vec<AskedQuestion>,
 }
 
+#[derive(Clone)]
 pub struct AskedQuestion {
     question: usize,
     score: Bounded,
@@ -95,6 +99,35 @@ impl Pairing {
         pairing.use_reruns(&PairedSide { own: old, other: new, is_old: true, split, stored: &stored });
         pairing.use_reruns(&PairedSide { own: new, other: old, is_old: false, split, stored: &stored });
         pairing
+    }
+
+    /// Pools `pairings`, each with its split's key of every question. A question then has the mean of its scores in
+    /// all the pairings, and so counts once however many models have answered it.
+    pub fn pooled<'a, Key: Ord + 'a>(pairings: impl Iterator<Item = (&'a Self, &'a [Key])>) -> Self {
+        let mut by_question: BTreeMap<&Key, Vec<Pair<Bounded>>> = BTreeMap::new();
+        for (pairing, keys) in pairings {
+            for pair in &pairing.pairs {
+                by_question.entry(&keys[pair.question]).or_default().push(*pair);
+            }
+        }
+        let mut pooled = Self::default();
+        for (question, pairs) in by_question.into_values().enumerate() {
+            let mean_of = |side: fn(&Pair<Bounded>) -> Bounded| {
+                // A model whose other side is an error says nothing of the difference.
+                let whole = pairs.iter().filter(|pair| pair.old.seen.is_some() && pair.new.seen.is_some());
+                Bounded {
+                    seen: mean(whole.filter_map(|pair| side(pair).seen)),
+                    least: mean(pairs.iter().map(|pair| side(pair).least)).unwrap_or(0.0),
+                    most: mean(pairs.iter().map(|pair| side(pair).most)).unwrap_or(1.0),
+                }
+            };
+            pooled.pairs.push(Pair {
+                question,
+                old: mean_of(|pair| pair.old),
+                new: mean_of(|pair| pair.new),
+            });
+        }
+        pooled
     }
 
     /// Puts one side's reruns in place of its biased trials, and leaves out the questions where it has no rerun.

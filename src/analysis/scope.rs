@@ -1,7 +1,39 @@
 //! Which variants and questions a report covers.
 
+use std::borrow::Cow;
+
 use super::table::counted;
-use crate::trial::{Results, Summary};
+use crate::method::Factor;
+use crate::trial::{Digest, Results, Summary};
+
+/// One set's results, with the part of them that is reported. A *study* is one or more of these.
+pub struct ScopedResults<'a> {
+    pub results: Cow<'a, Results>,
+    pub scope: Scope,
+}
+
+impl<'a> ScopedResults<'a> {
+    pub fn borrowed(results: &'a Results, scope: &Scope) -> Self {
+        Self { results: Cow::Borrowed(results), scope: scope.clone() }
+    }
+}
+
+/// Which pairs of variants the report `compare` takes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Pairs {
+    /// Those that differ in one factor, or each variant with the scope's baseline if it has one.
+    #[default]
+    Neighbours,
+    /// Each variant with the scope's baseline, and none in a set that lacks it.
+    WithBaseline,
+    All,
+    /// Those that differ only in `factor`, pooled over sets and models. The others are compared with the
+    /// `baselines`, or without any with the factor's usual value.
+    By {
+        factor: Factor,
+        baselines: Vec<Digest>,
+    },
+}
 
 /// The variants and questions of a report. A variant is given by its index into `Results::variants`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -10,6 +42,7 @@ pub struct Scope {
     pub variants: Vec<usize>,
     /// The variant that the others are compared with, which is in scope even if `variants` leaves it out.
     pub baseline: Option<usize>,
+    pub pairs: Pairs,
     /// `None` stands for every question.
     pub slice: Option<Slice>,
     /// Whether tables call variants by `Results::short_labels`.

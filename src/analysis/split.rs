@@ -2,7 +2,7 @@
 
 use super::pairing::ScoredTrials;
 use super::variant_trials::VariantTrials;
-use super::{Scope, Table, caveats};
+use super::{Scope, ScopedResults, Table, caveats};
 use crate::trial::{Results, Summary, is_held_out};
 
 /// The trials in a scope that count, on either its tuning questions or its held-out questions.
@@ -42,7 +42,19 @@ impl<'a> Split<'a> {
 
     /// Makes a report's tables for each split, and adds the caveats to them.
     pub fn report(results: &Results, scope: &Scope, make: impl Fn(&Split) -> Vec<Table>) -> Vec<Table> {
-        Split::both(results, scope).iter().flat_map(|split| caveats::add(split, make(split))).collect()
+        let with_caveats = |split| caveats::add(std::slice::from_ref(split), make(split));
+        Split::both(results, scope).iter().flat_map(with_caveats).collect()
+    }
+
+    /// Returns the tuning split of each set, and then the held-out split of each set that has one.
+    pub fn of_study(study: &'a [ScopedResults]) -> [Vec<Self>; 2] {
+        let (mut tuning, mut held_out) = (Vec::new(), Vec::new());
+        for set in study {
+            let [first, second] = Self::both(&set.results, &set.scope);
+            tuning.push(first);
+            held_out.extend((set.results.held_out > 0.0).then_some(second));
+        }
+        [tuning, held_out]
     }
 
     pub fn has_question(&self, question: usize) -> bool {

@@ -26,12 +26,18 @@ impl TableColumn {
 pub struct Table {
     pub report: Report,
     pub title: String,
+    /// What the table comes to, in a plain sentence.
+    pub answer: Option<String>,
     pub columns: Vec<TableColumn>,
     pub rows: Vec<Vec<Cell>>,
     pub notes: Vec<String>,
     /// In a table of agreement, the judge and the reference that the judge is held against.
     pub sides: Option<[Marker; 2]>,
+    /// The name of the set, or those of the sets, that the table is on.
+    pub(super) set: String,
     pub(super) held_out: bool,
+    /// Further rows, which would only repeat others to a reader. Programs get them, so that theirs never vary.
+    pub(super) rows_for_programs: Vec<Vec<Cell>>,
     /// The comparisons that the column `Holm p` corrects for, which the caveats turn into a note.
     pub(super) holm_family: Option<String>,
 }
@@ -43,6 +49,9 @@ impl Table {
         Some(Self {
             report,
             title: text::one_line(title),
+            answer: None,
+            set: String::new(),
+            rows_for_programs: Vec::new(),
             columns,
             rows,
             notes: Vec::new(),
@@ -50,6 +59,29 @@ impl Table {
             held_out: false,
             holm_family: None,
         })
+    }
+
+    pub(super) fn set_answer(&mut self, answer: Option<String>) {
+        self.answer = answer.map(|answer| text::one_line(&answer));
+    }
+
+    /// The cells under `header`.
+    pub(super) fn cells_under<'a>(&'a self, header: &'a str) -> impl Iterator<Item = &'a Cell> {
+        self.rows.iter().flatten().filter(move |cell| cell.header == header)
+    }
+
+    /// The sum of the figures under `header`.
+    pub(super) fn total(&self, header: &str) -> f64 {
+        self.cells_under(header).filter_map(Cell::value).sum()
+    }
+
+    /// Finds the one of `headers` whose counts have the largest sum, unless all are zero. Of equals, the first.
+    pub(super) fn largest_total<'a>(
+        &self,
+        headers: impl IntoIterator<Item = &'a str>,
+    ) -> Option<(&'a str, usize)> {
+        let totals = headers.into_iter().map(|header| (header, self.total(header) as usize));
+        totals.filter(|&(_, total)| total > 0).min_by_key(|&(_, total)| std::cmp::Reverse(total))
     }
 
     pub fn note(&mut self, note: &str) {
@@ -88,7 +120,7 @@ impl Table {
 
     /// Whether some row counts anything under `header`.
     pub(super) fn counts_any(&self, header: &str) -> bool {
-        self.rows.iter().flatten().any(|cell| cell.header == header && cell.text != "0")
+        self.cells_under(header).any(|cell| cell.text != "0")
     }
 
     /// How many columns at the start name a row rather than measure it.
@@ -102,13 +134,22 @@ impl Table {
 
     /// Each row's fields, by name.
     pub fn records(&self) -> impl Iterator<Item = Map<String, Value>> {
-        self.rows.iter().map(|row| row.iter().flat_map(|cell| cell.fields.iter().cloned()).collect())
+        let rows = self.rows.iter().chain(&self.rows_for_programs);
+        rows.map(|row| row.iter().flat_map(|cell| cell.fields.iter().cloned()).collect())
     }
 }
 
 /// Writes a count with its noun: `1 question`, `2 questions`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Joins words as a sentence does: `a`, `a and b`, `a, b and c`.
+pub(super) fn joined(words: &[String], conjunction: &str) -> String {
+    match words {
+        [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
+        _ => words.concat(),
+    }
 }
 
 /// Up to three names, and how many more there are.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Cell, Report, Scope, Table, tables};
+use super::{Cell, Report, Scope, ScopedResults, Table, study_tables};
+use crate::analysis::trial_source::NoTrials;
 use crate::answer::Answer;
 use crate::method::Setup;
 use crate::model::Usage;
@@ -116,6 +117,10 @@ pub fn judged(uses: [u32; 5]) -> Arc<Judged> {
         made: 0,
         whole: None,
     })
+}
+
+pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
+    study_tables(&[ScopedResults::borrowed(results, scope)], Some(report), &NoTrials).unwrap()
 }
 
 pub fn report(results: &Results, report: Report) -> Vec<Table> {

@@ -47,8 +47,7 @@ impl<'a> VariantTrials<'a> {
 
     /// The cell that names a row after the variant.
     pub fn label(&self) -> Cell {
-        let cell = Cell { fields: Vec::new(), ..Cell::label("variant", &self.name) };
-        cell.with_variant(self.named()).opening(self.indices.clone())
+        Cell::name("variant", &self.name).with_variant(self.named()).opening(self.indices.clone())
     }
 
     /// The cell that counts the trials that `keep` accepts.
@@ -104,6 +103,21 @@ impl<'a> VariantTrials<'a> {
         self.by_question(|trial| Some(f64::from(holds(trial))))
     }
 
+    /// The mean tokens of a trial that has a score, both read and written.
+    pub fn tokens_per_trial(&self) -> Option<f64> {
+        let tokens =
+            |trial: &Summary| f64::from(trial.usage.prompt_tokens) + f64::from(trial.usage.completion_tokens);
+        self.by_question(|trial| trial.score.and(Some(tokens(trial)))).mean()
+    }
+
+    /// The mean dollars of a trial that has a score. `None` if the price of some is unknown.
+    pub fn cost_per_trial(&self) -> Option<f64> {
+        if self.iter().any(|trial| trial.score.is_some() && trial.cost.is_none()) {
+            return None;
+        }
+        self.by_question(|trial| trial.score.and(trial.cost)).mean()
+    }
+
     pub fn scores(&self) -> PerQuestion {
         self.by_question(|trial| trial.score)
     }
@@ -116,7 +130,7 @@ pub fn count_groups<'a>(header: &str, groups: impl Iterator<Item = &'a VariantTr
 }
 
 /// A value for each of some questions.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PerQuestion {
     /// Ascending indices into `Results::questions`.
     pub questions: Vec<usize>,

@@ -139,10 +139,11 @@ pub fn withhold_proposed_causes(results: &mut Cow<Results>, scope: &Scope) -> Op
     ))
 }
 
-/// Puts the note of [`withhold_proposed_causes`] under the first table of causes.
-pub fn note_on_causes(tables: &mut [Table], note: Option<&str>) {
+/// Puts the note of [`withhold_proposed_causes`] under the first table of causes on `set`.
+pub fn note_on_causes(tables: &mut [Table], set: &str, note: Option<&str>) {
     if let Some(note) = note
-        && let Some(table) = tables.iter_mut().find(|table| table.report == Report::Causes)
+        && let Some(table) =
+            tables.iter_mut().find(|table| table.report == Report::Causes && table.set == set)
     {
         table.note(note);
     }

@@ -1,7 +1,7 @@
 //! The flags that make variants, shared by the explorer and `sot run`.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
@@ -68,9 +68,9 @@ pub struct Limits {
     /// Calls in flight [default: 8]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     concurrency: Option<u16>,
-    /// The most to spend; a call starts only if its worst case fits
+    /// The most to spend, on all the runs of an experiment together; a call starts only if its worst case fits
     #[arg(long, value_name = "DOLLARS", value_parser = |text: &str| number_in(text.trim_start_matches('$'), 0.0, 1e9))]
-    budget: Option<f64>,
+    pub budget: Option<f64>,
 }
 
 impl From<&Limits> for workspace::Access {
@@ -117,8 +117,15 @@ fn given_or<'a>(given: &'a [ModelSpec], default: Option<&'a ModelSpec>) -> Vec<O
 impl Choices {
     /// Reads the folder that `--prompts` names, or else the home's.
     pub fn library(&self, home: &Home) -> Result<Library> {
-        let Some(dir) = &self.prompts else { return Ok(Library::read(home.prompts())?) };
-        let library = Library::read(PromptFolder(dir.clone()))?;
+        match &self.prompts {
+            Some(dir) => self.library_in(dir),
+            None => Ok(Library::read(home.prompts())?),
+        }
+    }
+
+    /// Reads a folder of prompts that the user has named.
+    pub fn library_in(&self, dir: &Path) -> Result<Library> {
+        let library = Library::read(PromptFolder(dir.into()))?;
         let is_read = |which: &Text| !matches!(which, Text::Prompt(_)) || Library::built_in(which).is_some();
         let has_a_file = library.files().iter().any(|which| is_read(which) && library.path(which).is_file());
         // A method given by its path may read any prompt there.
@@ -142,6 +149,10 @@ impl Choices {
             methods.push(method);
         }
         Ok(())
+    }
+
+    pub fn names_prompts(&self) -> bool {
+        self.prompts.is_some()
     }
 
     /// Whether a flag or the settings name a narrator or a solver.

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use indicatif::DecimalBytes;
+use serde_json::json;
 
 use super::output;
 use crate::config::{Home, Settings};
@@ -22,19 +23,34 @@ fn row(mark: &str, name: &str, finding: impl Into<String>) -> Row {
     vec![mark.into(), name.into(), finding.into()]
 }
 
-fn print_section(title: &str, rows: &[Row]) -> Result<()> {
+fn print_section(title: &str, rows: &[Row], jsonl: bool) -> Result<()> {
+    if jsonl {
+        for row in rows {
+            let state = match row[0].as_str() {
+                "✓" => "ok",
+                "✗" => "fault",
+                "?" => "doubtful",
+                _ => "absent",
+            };
+            let section = title.to_lowercase();
+            output::print_json(
+                &json!({"section": section, "name": row[1], "state": state, "finding": row[2]}),
+            )?;
+        }
+        return Ok(());
+    }
     output::print(&format!("{title}\n  {}\n", output::columns(rows).replace('\n', "\n  ")))
 }
 
-pub fn run(home: &Home) -> Result<ExitCode> {
+pub fn run(home: &Home, jsonl: bool) -> Result<ExitCode> {
     let loaded = Settings::load(home).and_then(|settings| Ok((settings.client(home)?, settings)));
-    print_section("Paths", &path_rows(home, loaded.as_ref().err()))?;
+    print_section("Paths", &path_rows(home, loaded.as_ref().err()), jsonl)?;
     // Broken settings leave the servers' addresses unknown.
     if let Ok((client, settings)) = &loaded {
-        print_servers_and_models(client, settings)?;
+        print_servers_and_models(client, settings, jsonl)?;
     }
-    print_section("Data sets", &dataset_rows())?;
-    print_section("Terminal", &[terminal_row()])?;
+    print_section("Data sets", &dataset_rows(), jsonl)?;
+    print_section("Terminal", &[terminal_row()], jsonl)?;
     Ok(ExitCode::from(if loaded.is_ok() { 0 } else { 2 }))
 }
 
@@ -75,13 +91,13 @@ fn check_store(home: &Home) -> Result<String> {
     Ok(format!("{} ({trials} trials)", home.store().display()))
 }
 
-fn print_servers_and_models(client: &Client, settings: &Settings) -> Result<()> {
+fn print_servers_and_models(client: &Client, settings: &Settings, jsonl: bool) -> Result<()> {
     let narrator = settings.narrator.as_ref().or(settings.model.as_ref());
     let solver = settings.solver.as_ref().or(settings.model.as_ref());
     let judge = if let JudgeChoice::Model(judge) = &settings.judge { Some(judge) } else { None };
     let named: Vec<ModelSpec> = [narrator, solver, judge].into_iter().flatten().cloned().collect();
     let reports = super::block_on(async { Ok(client.discover(Reach::All, &named).await) })?;
-    print_section("Servers", &Vec::from_iter(reports.iter().map(server_row)))?;
+    print_section("Servers", &Vec::from_iter(reports.iter().map(server_row)), jsonl)?;
     let mut rows = Vec::new();
     for (role, model) in [("narrator", narrator), ("solver", solver), ("judge", judge)] {
         rows.push(match model {
@@ -94,7 +110,7 @@ fn print_servers_and_models(client: &Client, settings: &Settings) -> Result<()> 
     } else {
         rows.push(row("-", "builtin", "not in this build; install sot with its default features"));
     }
-    print_section("Models", &rows)
+    print_section("Models", &rows, jsonl)
 }
 
 fn server_row(report: &ServerReport) -> Row {

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::CommandFactory;
 use clap::parser::ValueSource;
 use toml::Value;
@@ -11,8 +11,11 @@ use toml::Value;
 use super::Cli;
 use crate::{file, spelling};
 
+/// The commands that take an experiment.
+const COMMANDS: [&str; 6] = ["run", "why", "trace", "improve", "check", "plan"];
+
 /// The experiments of the paper and the controls that it lacks, by name.
-pub const SHIPPED: [(&str, &str); 8] = [
+pub const SHIPPED: [(&str, &str); 9] = [
     ("table-1", include_str!("../../experiments/table-1.toml")),
     ("table-2", include_str!("../../experiments/table-2.toml")),
     ("table-3", include_str!("../../experiments/table-3.toml")),
@@ -21,22 +24,38 @@ pub const SHIPPED: [(&str, &str); 8] = [
     ("table-6", include_str!("../../experiments/table-6.toml")),
     ("table-7", include_str!("../../experiments/table-7.toml")),
     ("controls", include_str!("../../experiments/controls.toml")),
+    ("story", include_str!("../../experiments/story.toml")),
 ];
+
+fn shipped_text(path: &Path) -> Option<&'static str> {
+    let (_, text) = SHIPPED.iter().find(|(name, _)| Path::new(name) == path && !path.is_file())?;
+    Some(text)
+}
+
+pub fn is_built_in(experiment: &Path) -> bool {
+    shipped_text(experiment).is_some()
+}
 
 /// Returns the arguments with the flags of the experiment that they name, if any. The command line wins.
 pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
     let cli = Cli::command();
     let Ok(matches) = cli.clone().try_get_matches_from(&args) else { return Ok(args) };
-    let Some((name @ ("run" | "why" | "trace" | "improve"), given)) = matches.subcommand() else {
+    let Some((name, given)) = matches.subcommand().filter(|(name, _)| COMMANDS.contains(name)) else {
         return Ok(args);
     };
     let Some(command) = cli.find_subcommand(name) else { return Ok(args) };
-    let file = given.get_one::<PathBuf>("file");
     let is_toml =
         |file: &&PathBuf| file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-    let in_place_of_file = file.filter(is_toml);
-    let Some(path) = given.get_one::<PathBuf>("experiment").or(in_place_of_file) else { return Ok(args) };
-    args.retain(|arg| in_place_of_file.is_none_or(|file| arg != file.as_os_str()));
+    let (mut experiments, files): (Vec<&PathBuf>, Vec<_>) =
+        given.get_many("file").into_iter().flatten().partition(is_toml);
+    args.retain(|arg| experiments.iter().all(|file| arg != file.as_os_str()));
+    let flagged = given.get_one::<PathBuf>("experiment");
+    experiments.extend(flagged);
+    let path = match experiments[..] {
+        [] => return Ok(args),
+        [path] => path,
+        _ => bail!("give one experiment; it can list several sets and models"),
+    };
 
     let table = read(path)?;
     let is_given = |id: &str| given.value_source(id) == Some(ValueSource::CommandLine);
@@ -47,11 +66,16 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
         );
     }
     let mut added: Vec<OsString> = Vec::new();
+    if flagged.is_none() {
+        added.extend(["--experiment".into(), path.into()]);
+    }
     for (key, value) in &table {
         let context = || format!("{}: {key}", path.display());
         if key == "questions" {
-            if file.is_none() || in_place_of_file.is_some() {
-                added.push(beside(path, &scalar(value).with_context(context)?).into());
+            let places = words(value).with_context(context)?;
+            ensure!(!places.is_empty(), "{}: name at least one file or data set", context());
+            if files.is_empty() {
+                added.extend(places.iter().map(|place| beside(path, place).into()));
             }
             continue;
         }
@@ -72,11 +96,11 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
 /// Reads the file at `path`, or else the shipped experiment of that name.
 fn read(path: &Path) -> Result<toml::Table> {
     let mut warnings = Vec::new();
-    let text = match SHIPPED.iter().find(|(name, _)| Path::new(name) == path && !path.is_file()) {
-        Some((_, text)) => (*text).to_owned(),
+    let text = match shipped_text(path) {
+        Some(text) => text.to_owned(),
         None => file::read_text(path, &mut warnings).with_context(|| {
             let path = path.display();
-            format!("cannot read the experiment {path} (controls and table-1 to table-7 are built in)")
+            format!("cannot read the experiment {path} (story, controls and table-1 to table-7 are built in)")
         })?,
     };
     super::output::warn(&warnings);
@@ -92,11 +116,10 @@ fn arguments(experiment: &Path, long: &str, value: &Value) -> Result<Vec<String>
     let mut words = match value {
         Value::Boolean(true) => return Ok(vec![format!("--{long}")]),
         Value::Boolean(false) => return Ok(Vec::new()),
-        Value::Array(list) => list.iter().map(scalar).collect::<Result<_>>()?,
-        value => vec![scalar(value)?],
+        value => words(value)?,
     };
     for word in &mut words {
-        if long == "prompts" || (long == "method" && word.ends_with(".toml")) {
+        if long == "prompts" || long == "against" || (long == "method" && word.ends_with(".toml")) {
             *word = beside(experiment, word).to_string_lossy().into();
         }
     }
@@ -109,6 +132,14 @@ fn arguments(experiment: &Path, long: &str, value: &Value) -> Result<Vec<String>
 fn beside(experiment: &Path, place: &str) -> PathBuf {
     let path = experiment.with_file_name(place);
     if path.exists() { path } else { place.into() }
+}
+
+/// The items of a list, or a single value.
+fn words(value: &Value) -> Result<Vec<String>> {
+    match value {
+        Value::Array(list) => list.iter().map(scalar).collect(),
+        value => Ok(vec![scalar(value)?]),
+    }
 }
 
 fn scalar(value: &Value) -> Result<String> {

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use super::choices::{JudgeCap, Limits};
 use super::output;
 use super::probe::{self, Printout};
-use super::run::Mode;
+use super::run_flags::Mode;
 use super::scope_flags::{self, ScopeFlags};
-use crate::analysis::{self, Report, Scope, counted};
+use crate::analysis::{self, Report, Scope, ScopedResults, counted};
 use crate::config::Home;
 use crate::method::{Library, Setup};
 use crate::model::ModelSpec;
@@ -79,14 +79,14 @@ pub fn run(mut args: Args, home: &Home) -> Result<ExitCode> {
         output::warn(&warnings);
         return super::block_on(super::explain_check::run(&workspace, check, &args.mode));
     }
-    let mut results = args.scope_flags.results(&workspace)?;
+    let sets = vec![args.scope_flags.results_of_one_set(&workspace)?];
     // A model given with --judge can be the analyst without having judged anything. It then narrows no results.
     if let (Some(_), Some(word)) = (&judge_model, &args.scope_flags.judge)
-        && scope_flags::find_judge(&results, word).is_err()
+        && scope_flags::find_judge(&sets, word).is_err()
     {
         args.scope_flags.judge = None;
     }
-    let scope = args.scope_flags.scope(&workspace, &mut results, None)?;
+    let ScopedResults { results, scope } = args.scope_flags.narrow(&workspace, sets, &[])?.remove(0);
 
     let analyst = chosen.unwrap_or_else(|| usual_analyst(&workspace, &results, &scope));
     let setup = setup(&args, home, &workspace, analyst)?;
@@ -189,7 +189,8 @@ fn tables(workspace: &Workspace, before: &Results, scope: &Scope, ask: Option<&s
             trial.note = None;
         }
     }
-    let tables = analysis::tables(&results, Report::Causes, &Scope { variants, ..scope.clone() });
+    let set = ScopedResults::borrowed(&results, &Scope { variants, ..scope.clone() });
+    let tables = workspace.tables(&[set], Some(Report::Causes))?;
     Ok(tables.iter().map(analysis::table_text).collect::<Vec<_>>().join("\n"))
 }
 

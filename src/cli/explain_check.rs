@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::output;
 use super::probe::{self, Printout};
-use super::run::Mode;
+use super::run_flags::Mode;
 use crate::analysis::{Tally, counted};
 use crate::method::analyst::NoOpinion;
 use crate::workspace::Workspace;

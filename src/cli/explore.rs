@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::choices::{self, Choices, Limits};
 use super::selection::{ReadingFlags, SelectionFlags};
@@ -80,7 +80,9 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     if let Some(share) = args.selection.held_out {
         workspace.hold_out(&set.name, share)?;
     }
-    let mut selection = args.selection.positions(&set.questions, setup.seed)?;
+    args.selection.check(&set.questions)?;
+    let mut selection = args.selection.positions(&set.questions, setup.seed);
+    ensure!(!selection.is_empty(), "no question matches; loosen --subject, --type or --id");
     let variants = choices::variants(&args.choices.multiply(&workspace.settings, &setup)?);
     let first_run = !args.choices.names_a_model(&workspace.settings);
     let has_default_variant =

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use serde_json::json;
 
 use super::output;
 use super::scope_flags::ScopeFlags;
-use crate::analysis::{GPQA_REMINDER, Scope, counted};
+use crate::analysis::{GPQA_REMINDER, ScopedResults, counted};
 use crate::config::Home;
-use crate::trial::Results;
 use crate::workspace::Access;
 
 const EXAMPLES: &str = "\
@@ -24,6 +24,9 @@ It is safe while a run goes on. `sot study.sot` opens a bundle, and `sot import`
 pub struct Args {
     /// NAME.sot for a bundle, or NAME.eval for a log of one variant that Inspect reads. It is replaced if it exists
     out: PathBuf,
+    /// Print what was written as a line of JSON
+    #[arg(long)]
+    jsonl: bool,
     #[command(flatten)]
     scope_flags: ScopeFlags,
 }
@@ -35,25 +38,31 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         "end the name with .sot for a bundle, or with .eval for Inspect; `sot trials` writes JSON Lines, CSV and Parquet"
     );
     let workspace = super::open(home, Access::Report)?;
-    let mut results = args.scope_flags.results(&workspace)?;
-    let scope = args.scope_flags.scope(&workspace, &mut results, None)?;
+    let study = args.scope_flags.study(&workspace)?;
     ensure!(
-        scope.trials(&results).next().is_some(),
+        study.iter().any(|set| set.scope.trials(&set.results).next().is_some()),
         "these variants have no trial on these questions; loosen --variant or the filter"
     );
-    let is_gpqa = results.is_gpqa;
+    let is_gpqa = study.iter().any(|set| set.results.is_gpqa);
     let exported = if extension == "sot" {
-        let judge = if args.scope_flags.judge.is_some() { judge_on_show(&results, &scope) } else { None };
-        workspace.export_bundle(&args.out, results, &scope, judge)?
+        let judge =
+            if args.scope_flags.judge.is_some() { study.iter().find_map(judge_on_show) } else { None };
+        workspace.export_bundle(&args.out, study, judge)?
     } else {
-        workspace.export_inspect_log(&args.out, &results, &scope)?
+        let [set] = &study[..] else { bail!("a log for Inspect holds one set; choose it with --set") };
+        workspace.export_inspect_log(&args.out, &set.results, &set.scope)?
     };
-    output::print(&format!(
-        "wrote {} of {} to {}",
-        counted(exported.trials, "trial"),
-        counted(exported.variants, "variant"),
-        args.out.display()
-    ))?;
+    if args.jsonl {
+        let file = args.out.to_string_lossy();
+        output::print_json(&json!({"file": file, "trials": exported.trials, "variants": exported.variants}))?;
+    } else {
+        output::print(&format!(
+            "wrote {} of {} to {}",
+            counted(exported.trials, "trial"),
+            counted(exported.variants, "variant"),
+            args.out.display()
+        ))?;
+    }
     for note in &exported.left_out {
         output::eprint(note);
     }
@@ -65,6 +74,6 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 }
 
 /// Returns the full name of the judge that `--judge` chose.
-fn judge_on_show(results: &Results, scope: &Scope) -> Option<String> {
+fn judge_on_show(ScopedResults { results, scope }: &ScopedResults) -> Option<String> {
     scope.trials(results).find_map(|trial| results.variants[trial.variant].judge.clone())
 }

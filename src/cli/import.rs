@@ -5,13 +5,14 @@ use std::process::ExitCode;
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
+use serde_json::json;
 
 use super::output;
 use super::selection::ReadingFlags;
 use crate::analysis::{GPQA_REMINDER, counted};
 use crate::config::Home;
 use crate::model::ModelSpec;
-use crate::workspace::{Access, ImportedVariant, SameModel, is_bundle};
+use crate::workspace::{Access, Imported, ImportedVariant, SameModel, is_bundle};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,6 +33,9 @@ pub struct Args {
     /// What to call the model of another tool's results [default: as the file or its name says]
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     model_name: Option<String>,
+    /// Print a line of JSON for each variant and set
+    #[arg(long)]
+    jsonl: bool,
     #[command(flatten)]
     reading: ReadingFlags,
 }
@@ -63,26 +67,53 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     for note in &imported.notes {
         output::note(note);
     }
-    for variant in &imported.variants {
-        output::print(&describe(variant))?;
+    if args.jsonl {
+        for variant in &imported.variants {
+            let ImportedVariant { set, label, trials, new_trials, disputed_trials, is_set_apart, .. } =
+                variant;
+            output::print_json(&json!({
+                "set": set,
+                "variant": workspace.variant_name(&variant.variant)?,
+                "label": label,
+                "trials": trials,
+                "new_trials": new_trials,
+                "disputed_trials": disputed_trials,
+                "kept_apart": is_set_apart,
+            }))?;
+        }
+    } else {
+        output::print(&summary(&imported, !args.reuse_for.is_empty()))?;
     }
-    if !args.reuse_for.is_empty() {
-        let calls = counted(imported.reused_calls, "more call");
-        output::print(&format!("{calls} now stand for your own server's too."))?;
-    }
-    output::print(&format!(
-        "They are in the set {}. `sot` opens it, and `sot report` sums it up.",
-        imported.set
-    ))?;
     if imported.is_gpqa {
         output::eprint(GPQA_REMINDER);
     }
     Ok(ExitCode::SUCCESS)
 }
 
+fn summary(imported: &Imported, has_reused: bool) -> String {
+    let mut lines = Vec::new();
+    for variant in &imported.variants {
+        let set = if imported.sets.len() > 1 { format!(" on {}", variant.set) } else { String::new() };
+        lines.push(format!("{}{set}: {}", variant.label, describe(variant)));
+    }
+    if has_reused {
+        lines.push(format!(
+            "{} now stand for your own server's too.",
+            counted(imported.reused_calls, "more call")
+        ));
+    }
+    lines.push(match &imported.sets[..] {
+        [set] => format!("They are in the set {set}. `sot` opens it, and `sot report` sums it up."),
+        sets => format!(
+            "They are in the sets {}. `sot` opens the first, and `sot report` sums up all.",
+            sets.join(", ")
+        ),
+    });
+    lines.join("\n")
+}
+
 fn describe(variant: &ImportedVariant) -> String {
-    let mut line =
-        format!("{}: {}, {} new", variant.label, counted(variant.trials, "trial"), variant.new_trials);
+    let mut line = format!("{}, {} new", counted(variant.trials, "trial"), variant.new_trials);
     if variant.is_set_apart {
         line += "; you have other replies to the same calls, so these are kept apart";
     }

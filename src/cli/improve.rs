@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::run::{self, PlannedRun};
+use super::run;
+use super::run_flags::{Mode, PlannedRun, RunFlags};
 use super::{improve_output, output, probe};
 use crate::analysis::counted;
 use crate::config::Home;
@@ -17,7 +18,7 @@ use crate::trial::{Candidate, Job, JudgeChoice, cause_name};
 use crate::workspace::probe::improve::{
     Proposal, ProposalOptions, Race, RacePlan, Rejected, Share, USUAL_PROPOSALS,
 };
-use crate::workspace::{RunSpec, Stop, Workspace};
+use crate::workspace::{SetRun, Stop, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +31,6 @@ Finished calls are stored, so the same command goes on from where it stopped. Yo
 const FIRST_QUESTIONS: usize = 20;
 
 #[derive(clap::Args)]
-#[group(skip)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The prompt to improve, by the name of its stage
@@ -55,7 +55,9 @@ pub struct Args {
     #[arg(long)]
     accept: bool,
     #[command(flatten)]
-    run: run::Args,
+    mode: Mode,
+    #[command(flatten)]
+    run: RunFlags,
 }
 
 impl Args {
@@ -87,14 +89,14 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         );
         ensure!(args.cause.is_none(), "--cause chooses the failures to propose from; add --propose N");
     }
-    let planned = run::plan(&args.run, home)?;
+    let planned = args.run.plan(home, &args.mode)?;
     planned.workspace.name_models(args.analyst.clone());
     super::block_on(execute(&planned, &args))
 }
 
 async fn execute(planned: &PlannedRun, args: &Args) -> Result<ExitCode> {
     let workspace = &planned.workspace;
-    let mode = &args.run.mode;
+    let mode = &args.mode;
     let plan = Arc::new(race_plan(planned, args)?);
     let mut race = Race::load(workspace, plan.clone(), own_candidates(workspace, &plan, args)?)?;
     if race.has_proposals() {
@@ -147,7 +149,8 @@ async fn execute(planned: &PlannedRun, args: &Args) -> Result<ExitCode> {
 }
 
 fn race_plan(planned: &PlannedRun, args: &Args) -> Result<RacePlan> {
-    let PlannedRun { workspace, spec, jobs } = planned;
+    let PlannedRun { workspace, sets } = planned;
+    let [SetRun { spec, jobs }] = &sets[..] else { bail!("a race is on one set; name only one") };
     let [variant] = &spec.variants[..] else {
         bail!(
             "these flags make {} variants, and a race is about one; give each a single value",
@@ -165,6 +168,7 @@ fn race_plan(planned: &PlannedRun, args: &Args) -> Result<RacePlan> {
         whole_set: spec.donors.all.clone(),
         held_out: args.run.selection.held_out.unwrap_or(workspace.held_out(&spec.set)?),
         samples: jobs.iter().map(|job| job.sample + 1).max().unwrap_or(1),
+        noise: RacePlan::noise_of(&workspace.results_if_any(&spec.set)?, variant),
         limit: None,
     };
     ensure!(
@@ -218,9 +222,9 @@ async fn run_first_trials(planned: &PlannedRun, jobs: &[Job]) -> Result<Option<S
         "no failure is stored to propose from, so {} are run first",
         counted(jobs.len(), "trial")
     ));
-    let mut spec: RunSpec = planned.spec.clone();
+    let mut spec = planned.sets[0].spec.clone();
     spec.setup.judge = JudgeChoice::Off;
-    Ok(run::run_trials(&planned.workspace, &spec, jobs, false).await?.stop)
+    Ok(run::run_trials(&planned.workspace, &[SetRun { spec, jobs: jobs.into() }], false).await?.stop)
 }
 
 /// Enters the analyst's edits in the race, if any are asked for.
@@ -240,12 +244,12 @@ async fn propose(workspace: &Workspace, race: &mut Race, args: &Args) -> Result<
 
 /// Runs the race, and prints the standings after each round.
 async fn run_race(workspace: &Workspace, race: &mut Race) -> Result<Option<Stop>> {
-    let mut printed = race.contest.clone();
+    let mut printed = race.board.contest.clone();
     let after_each_round = |race: &Race| {
-        if race.contest == printed {
+        if race.board.contest == printed {
             return None;
         }
-        printed = race.contest.clone();
+        printed = race.board.contest.clone();
         Some(improve_output::standings_line(race))
     };
     probe::run(workspace, race, after_each_round).await

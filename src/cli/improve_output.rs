@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::output;
 use super::probe::Printout;
-use super::run::Mode;
+use super::run_flags::Mode;
 use crate::analysis::{RaceVerdict, points};
 use crate::text;
 use crate::workspace::Estimate;
@@ -17,8 +17,8 @@ use crate::workspace::probe::improve::{Race, Rejected, Standing};
 pub fn print_cost(race: &Race, estimate: &Estimate, mode: &Mode) -> Result<()> {
     if mode.dry_run && mode.jsonl {
         let mut line = serde_json::to_value(estimate)?;
-        line["questions"] = json!(race.contest.questions);
-        line["smallest_gain"] = json!(race.contest.smallest_gain());
+        line["questions"] = json!(race.board.contest.questions);
+        line["smallest_gain"] = json!(race.smallest_gain());
         return output::write(output::json_line(&line));
     }
     let heading =
@@ -85,7 +85,7 @@ pub fn standings_line(race: &Race) -> String {
 
 /// The standings and the verdict. `is_finished` is false if the race was stopped.
 pub fn describe(race: &Race, is_finished: bool) -> Printout {
-    let mut printout = Printout { has_failures: race.errors() > 0, ..Printout::default() };
+    let mut printout = Printout { has_failures: race.board.errors() > 0, ..Printout::default() };
     let mut rows = vec![[vec!["candidate".into()], Standing::HEADERS.map(String::from).into()].concat()];
     for entry in 0..race.entries.len() {
         rows.push([vec![race.candidate(entry).name.clone()], race.standing(entry).cells().into()].concat());
@@ -128,11 +128,11 @@ fn verdict_json(race: &Race, is_finished: bool) -> Value {
         json!({"n": paired.n, "gain": paired.difference, "low": low, "high": high, "p": paired.p})
     });
     json!({
-        "verdict": race.contest.verdict().unwrap_or(RaceVerdict::CannotTell).name(),
+        "verdict": race.board.contest.verdict().unwrap_or(RaceVerdict::CannotTell).name(),
         "best": race.winner().map(|entry| &race.candidate(entry).name),
         "questions": race.rests_on(),
         "finished": is_finished,
-        "smallest_gain": race.contest.smallest_gain(),
+        "smallest_gain": race.smallest_gain(),
         "held_out": held_out,
         "held_out_openings": race.held_out_openings,
     })

@@ -22,8 +22,16 @@ pub fn question(question: &Question) -> Value {
     })
 }
 
-/// Describes a trial. The `label` that reports give its variant is included only where it is not the `variant_name`.
-pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str, label: &str) -> Value {
+/// What a trial is listed under.
+pub struct TrialNames {
+    pub set: String,
+    pub variant: String,
+    /// What reports call the variant.
+    pub label: String,
+}
+
+/// Describes a trial. Its variant's label is included only where that is not the variant's name.
+pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, names: &TrialNames) -> Value {
     let Trial { job, question, .. } = trial;
     let (usage, cost) = trial.expense();
     let correction = trial.corrected(note);
@@ -34,7 +42,9 @@ pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str, 
     let cost_of = |stage| trial.stage(stage).map_or(Some(0.0), |call| call.completion.cost);
     let mut line = json!({
         "id": question.id,
-        "variant": variant_name,
+        "variant": names.variant,
+        "set": names.set,
+        "model": job.variant.models_label(),
         "method": job.variant.method.name,
         "techniques": job.variant.techniques.as_ref().map(Techniques::names).unwrap_or_default(),
         "thinking": job.variant.thinking,
@@ -65,8 +75,8 @@ pub fn trial(trial: &Trial, verdict: &Verdict, note: &Note, variant_name: &str, 
         "gaps": trial.judged().map(|judgement| judgement.gaps),
         "not_judged": trial.judgement.as_ref().and_then(|judgement| judgement.as_ref().err()),
     });
-    if label != variant_name {
-        line["label"] = label.into();
+    if names.label != names.variant {
+        line["label"] = names.label.as_str().into();
     }
     line
 }

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::choices::{JudgeCap, Limits};
-use super::run::{Mode, execute};
+use super::run::execute;
+use super::run_flags::Mode;
 use super::{judge_check, output};
 use crate::config::Home;
 use crate::method::{Library, Setup};
@@ -16,7 +17,7 @@ use crate::prompt::{PromptFolder, Template};
 use crate::spelling;
 use crate::trial::{GradedBy, GraderChoice, Job, JudgeChoice, Outcome, Results, StageName, StageSpec};
 use crate::workspace::probe::judge_check::{HALVES, JudgeCheck};
-use crate::workspace::{JudgeReuse, RunSpec, Unnamed, Workspace};
+use crate::workspace::{JudgeReuse, RunSpec, SetRun, Unnamed, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,9 +42,9 @@ pub struct Args {
     /// Check on this half of them alone
     #[arg(long, requires = "check", value_parser = HALVES.map(|(name, _)| name))]
     half: Option<String>,
-    /// By name or file [default: the set that was run last]
-    #[arg(long, value_name = "NAME")]
-    set: Option<String>,
+    /// By name or file; may be a list [default: the sets that were run last]
+    #[arg(long, value_name = "LIST")]
+    set: Vec<String>,
     /// Only this variant; may be repeated
     #[arg(long, value_name = "NAME")]
     variant: Vec<String>,
@@ -80,37 +81,51 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     if args.check {
         return check(&args, &workspace);
     }
-    let set = workspace.find_set(args.set.as_deref())?;
-    let mut jobs = stored_trials(&args, &workspace, &workspace.results(&set)?)?;
-    let first = jobs.first().with_context(|| match args.only_grades() {
-        true => format!("{set} has no answer for a grader; the rules have decided them all"),
-        false => format!("{set} has no stored narrative; run story-of-thought on it first"),
-    })?;
-    let setup = setup(&args, &workspace, &first.variant.solver)?;
-    leave_out_unnamed_judges(&args, &workspace, &setup, &mut jobs)?;
+    let names = workspace.find_sets(&args.set)?;
+    let results = names.iter().map(|set| workspace.results(set)).collect::<Result<Vec<_>, _>>()?;
+    let all_variants = Vec::from_iter(results.iter().flat_map(|results| &results.variants));
+    for name in &args.variant {
+        let labels = all_variants.iter().map(|named| named.label.as_str());
+        let is_known = all_variants.iter().any(|named| named.names().contains(&name.as_str()));
+        ensure!(is_known, spelling::unknown("variant", name, labels));
+    }
+    let mut sets = Vec::new();
+    for results in &results {
+        let jobs = stored_trials(&args, &workspace, results)?;
+        if !jobs.is_empty() {
+            sets.push(set_run(&args, &workspace, &results.set, jobs)?);
+        }
+    }
+    let set = names.join(" and ");
+    ensure!(
+        !sets.is_empty() || !args.only_grades(),
+        "{set} has no answer for a grader; the rules have decided them all"
+    );
+    ensure!(!sets.is_empty(), "{set} has no stored narrative; run story-of-thought on it first");
+    super::block_on(execute(&workspace, &sets, &args.mode))
+}
+
+/// The run that judges or grades `jobs`, of which there is at least one.
+fn set_run(args: &Args, workspace: &Workspace, set: &str, mut jobs: Vec<Job>) -> Result<SetRun> {
+    let setup = setup(args, workspace, &jobs[0].variant.solver)?;
+    leave_out_unnamed_judges(args, workspace, &setup, &mut jobs)?;
 
     let mut variants: Vec<_> = jobs.iter().map(|job| job.variant.clone()).collect();
     variants.dedup();
-    let mut run = RunSpec { only_judges: true, ..RunSpec::new(set, setup, variants) };
+    let mut spec = RunSpec { only_judges: true, ..RunSpec::new(set.into(), setup, variants) };
     if args.again {
-        run.judge_reuse = JudgeReuse::SamePrompt;
+        spec.judge_reuse = JudgeReuse::SamePrompt;
     }
     if args.retry {
         for job in &jobs {
-            run.ask_again.extend(workspace.look_up(job.clone(), &run.setup)?.unreadable_judge_call());
+            spec.ask_again.extend(workspace.look_up(job.clone(), &spec.setup)?.unreadable_judge_call());
         }
     }
-    super::block_on(execute(&workspace, &run, &jobs, &args.mode))
+    Ok(SetRun { spec, jobs })
 }
 
 /// The jobs of the stored trials that have a narrative or an answer for the grader, of the variants that `--variant` names or else of all.
 fn stored_trials(args: &Args, workspace: &Workspace, results: &Results) -> Result<Vec<Job>> {
-    for name in &args.variant {
-        if !results.variants.iter().any(|named| named.names().contains(&name.as_str())) {
-            let labels = results.variants.iter().map(|named| named.label.as_str());
-            return Err(anyhow!(spelling::unknown("variant", name, labels)));
-        }
-    }
     let mut jobs = Vec::new();
     for trial in &results.trials {
         let named = &results.variants[trial.variant];

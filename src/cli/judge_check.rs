@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::probe::{self, Printout};
-use super::run::Mode;
+use super::run_flags::Mode;
 use super::{json_fields, output};
 use crate::analysis;
 use crate::workspace::Workspace;

@@ -1,5 +1,6 @@
 //! The command line: its arguments, and one file per command.
 
+mod check;
 mod choices;
 mod dimension_flags;
 mod doctor;
@@ -17,7 +18,9 @@ mod json_fields;
 mod judge;
 mod judge_check;
 mod manual;
+mod note;
 mod output;
+mod plan;
 mod probe;
 mod progress;
 mod prompts;
@@ -26,6 +29,8 @@ mod report;
 mod rerun;
 mod results;
 mod run;
+mod run_filter;
+mod run_flags;
 mod scope_flags;
 mod selection;
 mod slice_flags;
@@ -35,6 +40,7 @@ mod tests;
 mod trace;
 mod trace_output;
 mod trials;
+mod variant_names;
 mod why;
 
 use std::error::Error as _;
@@ -58,7 +64,7 @@ Examples:
 
 SOT_HOME=DIR keeps settings, prompts and results in DIR.
 Exit status: 0 done, 1 some trial ended in error, 2 bad usage or input,
-3 the budget ended the work before it was done, 130 interrupted.";
+3 the budget ended the work before it was done, 4 `sot check` did not pass, 130 interrupted.";
 
 /// Explore and evaluate Story of Thought prompting.
 ///
@@ -84,12 +90,18 @@ enum Command {
     Explain(explain::Args),
     /// Race edits of a prompt, a model's or your own, against the present wording
     Improve(Box<improve::Args>),
+    /// Pass or fail: is this variant no worse than another?
+    Check(Box<check::Args>),
+    /// Work out how many questions and samples it takes to show a gain, and what they cost
+    Plan(Box<plan::Args>),
     /// Run a variant afresh on questions that its own trials picked, so that an edit can be compared there
     Rerun(rerun::Args),
     /// Print tables of the stored results
     Report(report::Args),
     /// Print a row for each stored trial, for pandas or R
     Trials(trials::Args),
+    /// List or change your stars, tags and notes on trials
+    Note(note::Args),
     /// Write results as a bundle for another sot, or as a log for Inspect
     Export(export::Args),
     /// Take in a bundle, or the results of Inspect, lm-evaluation-harness or MMLU-Pro
@@ -106,7 +118,11 @@ enum Command {
     /// List stored results by variant; name, hide or delete them
     Results(results::Args),
     /// Check servers, keys, models, paths and the terminal
-    Doctor,
+    Doctor {
+        /// Print a line of JSON for each finding
+        #[arg(long)]
+        jsonl: bool,
+    },
     /// Print a script that completes sot's arguments in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -138,6 +154,9 @@ fn dispatch() -> Result<ExitCode> {
         Some(Command::Trace(args)) => trace::run(*args, &home),
         Some(Command::Explain(args)) => explain::run(args, &home),
         Some(Command::Improve(args)) => improve::run(*args, &home),
+        Some(Command::Check(args)) => check::run(*args, &home),
+        Some(Command::Plan(args)) => plan::run(*args, &home),
+        Some(Command::Note(args)) => note::run(args, &home),
         Some(Command::Rerun(args)) => rerun::run(args, &home),
         Some(Command::Report(args)) => report::run(args, &home),
         Some(Command::Trials(args)) => trials::run(args, &home),
@@ -148,7 +167,7 @@ fn dispatch() -> Result<ExitCode> {
         Some(Command::Get(args)) => get::run(args),
         Some(Command::Judge(args)) => judge::run(args, &home),
         Some(Command::Results(args)) => results::run(args, &home),
-        Some(Command::Doctor) => doctor::run(&home),
+        Some(Command::Doctor { jsonl }) => doctor::run(&home, jsonl),
         Some(Command::Completions { shell }) => manual::completions(shell),
         Some(Command::Man) => manual::page(),
     }

@@ -32,6 +32,11 @@ pub fn json_line(value: &serde_json::Value) -> String {
     printable_json(&value.to_string()) + "\n"
 }
 
+/// Writes one line of JSON to standard output.
+pub fn print_json(value: &serde_json::Value) -> Result<()> {
+    write(json_line(value))
+}
+
 /// Writes bytes to standard output as they are.
 pub fn write(bytes: impl AsRef<[u8]>) -> Result<()> {
     Ok(std::io::stdout().lock().write_all(bytes.as_ref())?)

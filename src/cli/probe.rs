@@ -6,13 +6,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::run::{Mode, PlannedRun, report_stop};
+use super::run::{self, report_stop};
+use super::run_flags::{Mode, PlannedRun};
 use super::{output, progress};
 use crate::answer::Answer;
 use crate::text;
 use crate::trial::{Outcome, Trial, is_held_out};
 use crate::workspace::probe::Probe;
-use crate::workspace::{Priority, Stop, Workspace};
+use crate::workspace::{Priority, SetRun, Stop, Workspace};
 
 /// What a probe has found. `json_lines` is printed under `--jsonl` and `text` otherwise, so the other may stay empty.
 #[derive(Default)]
@@ -30,20 +31,41 @@ pub struct Printout {
 /// The trials of a run, as far as they are stored. `only_failures` keeps those that fail or have yet to end, and are
 /// not held out.
 pub fn stored_trials(planned: &PlannedRun, only_failures: bool) -> Result<Vec<Trial>> {
-    let PlannedRun { workspace, spec, jobs } = planned;
-    let held_out = workspace.held_out(&spec.set)?;
+    let PlannedRun { workspace, sets } = planned;
     let mut trials = Vec::new();
-    for job in jobs {
-        let trial = workspace.look_up(spec.donors.assign(job.clone()), &spec.setup)?;
-        let outcome = trial.counted_outcome(&workspace.note(&trial)?);
-        let may_be_failure = outcome
-            .is_none_or(|outcome| outcome.is_failure() && outcome != Outcome::Ungraded)
-            && !is_held_out(&job.question, held_out);
-        if may_be_failure || !only_failures {
-            trials.push(trial);
+    for SetRun { spec, jobs } in sets {
+        let held_out = workspace.held_out(&spec.set)?;
+        for job in jobs {
+            let trial = workspace.look_up(spec.donors.assign(job.clone()), &spec.setup)?;
+            let outcome = trial.counted_outcome(&workspace.note(&trial)?);
+            let may_be_failure = outcome
+                .is_none_or(|outcome| outcome.is_failure() && outcome != Outcome::Ungraded)
+                && !is_held_out(&job.question, held_out);
+            if may_be_failure || !only_failures {
+                trials.push(trial);
+            }
         }
     }
     Ok(trials)
+}
+
+/// Runs the trials that are missing, and then the probe that `choose` makes of them. `describe` gets that probe.
+pub async fn run_after_trials<P: Probe>(
+    planned: &PlannedRun,
+    mode: &Mode,
+    choose: impl FnOnce() -> Result<P>,
+    describe: impl FnOnce(&P) -> Result<Printout>,
+) -> Result<ExitCode> {
+    let PlannedRun { workspace, sets } = planned;
+    let summary = run::run_trials(workspace, sets, false).await?;
+    if summary.stop.is_some() {
+        return finish(workspace, Printout::default(), summary.stop, mode).await;
+    }
+    let mut probe = choose()?;
+    let stop = run(workspace, &mut probe, |_| None).await?;
+    let mut printout = describe(&probe)?;
+    printout.has_failures |= summary.has_errors();
+    finish(workspace, printout, stop, mode).await
 }
 
 /// The line that names a trial above its finding.
@@ -86,7 +108,7 @@ pub async fn drive<P: Probe>(
         if let Some(why) = &estimate.refusal {
             output::warn(&[why.to_string()]);
         }
-        return super::run::print_estimate(heading, &estimate, mode);
+        return run::print_estimate(heading, &estimate, mode);
     }
     let stop = run(workspace, &mut probe, |_| None).await?;
     finish(workspace, describe(&probe)?, stop, mode).await

@@ -19,6 +19,9 @@ const LINE_INTERVAL: Duration = Duration::from_secs(5);
 /// The most problems of trials that one run prints.
 const MOST_PROBLEMS: usize = 20;
 
+/// A wait that is this long is announced even right after another line.
+const LONG_WAIT: Duration = Duration::from_secs(10);
+
 /// A bar that counts to `total` of `what`, with room for a prefix and a message.
 pub fn bar(total: u64, what: &str) -> ProgressBar {
     let template = format!("{{bar:24}} {{pos}}/{{len}} {what} · {{prefix}} {{wide_msg}}");
@@ -28,12 +31,32 @@ pub fn bar(total: u64, what: &str) -> ProgressBar {
     bar
 }
 
+/// What [`show_status`] remembers between two statuses.
+#[derive(Default)]
+struct Shown {
+    last_line: Option<Instant>,
+    /// When the latest long wait ends.
+    wait_ends: Option<Instant>,
+}
+
 /// Shows on the bar why calls are held up.
 pub fn show_status(bar: &ProgressBar) -> OnStatus {
     let bar = bar.clone();
-    let last_line = Mutex::new(None);
+    let shown = Mutex::new(Shown::default());
     Arc::new(move |status| {
+        let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = Instant::now();
+        let is_in_long_wait = shown.wait_ends.is_some_and(|end| now < end);
         let message = match status {
+            Status::Retrying { at, cause, .. } if at >= now + LONG_WAIT => {
+                // Calls that are turned away together wait together.
+                if shown.wait_ends.is_none_or(|end| at > end + LONG_WAIT) {
+                    shown.wait_ends = Some(at);
+                    announce_wait(&bar, at, &cause);
+                }
+                return;
+            }
+            _ if is_in_long_wait => return,
             Status::Waiting | Status::ReadingPrompt { .. } => return bar.set_message(""),
             Status::Downloading { what, done, total } => {
                 let total = total.map(|total| format!(" of {}", DecimalBytes(total))).unwrap_or_default();
@@ -41,18 +64,39 @@ pub fn show_status(bar: &ProgressBar) -> OnStatus {
             }
             Status::Loading(what) => what,
             // A quick first retry is usually for a kept-alive connection that the server has closed, which is no news.
-            Status::Retrying { attempt: 1, at, .. } if at < Instant::now() + Duration::from_secs(1) => return,
+            Status::Retrying { attempt: 1, at, .. } if at < now + Duration::from_secs(1) => return,
             Status::Retrying { at, attempt, cause } => {
-                let wait = at.saturating_duration_since(Instant::now()).as_secs_f64();
+                let wait = at.saturating_duration_since(now).as_secs_f64();
                 format!("retry {attempt} in {wait:.0} s: {cause}")
             }
         };
         if !bar.is_hidden() {
             bar.set_message(text::one_line(&message));
-        } else if take_turn(&mut last_line.lock().unwrap_or_else(PoisonError::into_inner)) {
+        } else if take_turn(&mut shown.last_line) {
             output::eprint(&message);
         }
     })
+}
+
+/// Says why the run waits, and counts down to `end` on the bar.
+fn announce_wait(bar: &ProgressBar, end: Instant, cause: &str) {
+    let seconds_left = move || end.saturating_duration_since(Instant::now()).as_secs_f64().round();
+    let line = format!("waiting {} s before trying again: {cause}", seconds_left());
+    bar.suspend(|| output::eprint(&text::one_line(&line)));
+    if bar.is_hidden() {
+        return;
+    }
+    let bar = bar.downgrade();
+    tokio::spawn(async move {
+        while let Some(bar) = bar.upgrade() {
+            if seconds_left() == 0.0 {
+                return bar.set_message("");
+            }
+            bar.set_message(format!("waiting {} s", seconds_left()));
+            drop(bar);
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    });
 }
 
 /// Whether it is time for another line. If so, `last_line` becomes now.
@@ -78,10 +122,10 @@ impl RunProgress {
         Self { bar: bar(summary.total as u64, "trials"), summary, last_line: None, problems: HashSet::new() }
     }
 
-    /// Counts a trial that has ended. `variant` is its variant's position in the run.
-    pub fn count(&mut self, variant: usize, trial: &Trial, note: &Note, spending: Spending) {
+    /// Counts a trial that has ended. `row` is the index of its row in the summary.
+    pub fn count(&mut self, row: usize, trial: &Trial, note: &Note, spending: Spending) {
         let Some(verdict) = &trial.verdict else { return };
-        self.summary.add(variant, trial, note);
+        self.summary.add(row, trial, note);
         if let Some(why) = &verdict.error {
             self.print_problem(trial, "failed", why);
         }

@@ -2,16 +2,18 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::choices::Limits;
 use super::output;
-use super::run::{self, Mode};
-use super::scope_flags::{self, ScopeFlags};
-use crate::analysis::{self, Report, Scope};
+use super::run;
+use super::run_flags::Mode;
+use super::scope_flags::ScopeFlags;
+use super::variant_names::VariantNames;
+use crate::analysis::{self, Report, Scope, ScopedResults};
 use crate::config::Home;
 use crate::method::Setup;
-use crate::workspace::{Donors, RunSpec};
+use crate::workspace::{Donors, RunSpec, SetRun};
 
 const EXAMPLES: &str = "\
 Example:
@@ -35,9 +37,10 @@ pub struct Args {
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let workspace = super::open(home, (&args.limits).into())?;
-    let mut results = args.scope_flags.results(&workspace)?;
-    let scope = args.scope_flags.scope(&workspace, &mut results, None)?;
-    let beside = scope_flags::find_one_variant(&results, "--beside", &args.beside)?;
+    let results = args.scope_flags.results_of_one_set(&workspace)?;
+    let ScopedResults { results, scope } = args.scope_flags.narrow(&workspace, vec![results], &[])?.remove(0);
+    let beside = VariantNames::of_sets([&*results]).find_one("--beside", &args.beside)?;
+    let beside = results.index_of(beside).context("--beside names no variant of this set")?;
     let &[baseline] = &scope.variants[..] else {
         bail!(
             "name the one variant to run again, with --variant and its whole name; `sot results` lists them"
@@ -59,15 +62,15 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let setup = Setup { bodies: workspace.client.bodies(), ..usual }.adopting(&named.variant);
     workspace.check_models(&setup)?;
     let donors = Donors { preferred: Vec::new(), all: results.questions.clone() };
-    let run = RunSpec { donors, ..RunSpec::new(results.set.clone(), setup, vec![named.variant.clone()]) };
-    let status = super::block_on(run::execute(&workspace, &run, &jobs, &args.mode))?;
+    let spec = RunSpec { donors, ..RunSpec::new(results.set.clone(), setup, vec![named.variant.clone()]) };
+    let status = super::block_on(run::execute(&workspace, &[SetRun { spec, jobs }], &args.mode))?;
 
     if !args.mode.dry_run && !args.mode.jsonl {
         let after = workspace.results(&results.set)?;
         let baseline = after.index_of(named.id);
         let beside = after.index_of(results.variants[beside].id);
         let scope = Scope { variants: Vec::from_iter(beside), baseline, ..scope };
-        for table in analysis::tables(&after, Report::Compare, &scope) {
+        for table in workspace.tables(&[ScopedResults::borrowed(&after, &scope)], Some(Report::Compare))? {
             output::write(format!("\n{}", analysis::table_text(&table)))?;
         }
     }

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
+use serde_json::json;
 
 use super::output;
 use crate::config::Home;
@@ -13,6 +14,9 @@ use crate::workspace::{Access, Listing};
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
+    /// List the variants as lines of JSON
+    #[arg(long, global = true)]
+    jsonl: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -45,11 +49,24 @@ impl Variants {
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let command = args.command.unwrap_or(Command::List);
-    let access = if matches!(command, Command::List) { Access::List } else { Access::Delete };
+    let access = if matches!(command, Command::List) { Access::List } else { Access::Edit };
     let workspace = super::open(home, access)?;
     let stored = workspace.variants()?;
     output::warn(workspace.damage_warning().as_slice());
+    ensure!(!args.jsonl || matches!(command, Command::List), "--jsonl is for the list; leave it out");
     match &command {
+        Command::List if args.jsonl => {
+            for Listing { name, label, hidden, trials, interventions, sets, .. } in &stored {
+                output::print_json(&json!({
+                    "variant": name,
+                    "label": label,
+                    "hidden": hidden,
+                    "trials": trials,
+                    "interventions": interventions,
+                    "sets": sets,
+                }))?;
+            }
+        }
         Command::List if stored.is_empty() => {
             output::print("Nothing is stored yet. Start with `sot` or `sot run`.")?
         }

@@ -1,22 +1,20 @@
 //! `sot run`: runs trials without a screen. The other commands that run trials do so through this file too.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::choices::{Choices, Limits};
 use super::in_order::InOrder;
+use super::json_fields::{self, TrialNames};
+use super::output;
 use super::progress::{self, RunProgress};
-use super::selection::{ReadingFlags, SelectionFlags};
-use super::summary::{self, RunSummary};
-use super::{json_fields, output};
+use super::run_flags::{Mode, PlannedRun, RunFlags};
+use super::summary::{self, RunSummary, SummaryRow};
 use crate::config::Home;
-use crate::question::{self, Layout, Order, Question};
-use crate::trial::{Control, Job, RERUN, Variant};
+use crate::trial::{Job, RERUN};
 use crate::workspace::{
-    Donors, Estimate, RunSpec, SetSource, Spending, Stop, TrialUpdate, Workspace, statuses_only,
+    Estimate, SetRun, Spending, Stop, TrialUpdate, Workspace, dollars_label, statuses_only,
 };
 
 const EXAMPLES: &str = "\
@@ -24,115 +22,48 @@ Examples:
   sot run --limit 3
   sot run gpqa-diamond --model ollama:llama3:70b --method zero-shot,story-of-thought
   sot run jeebench --narrator vllm:big --solver ollama:phi3 --ablate single --dry-run
-  sot run --experiment table-7 --model openrouter:meta-llama/llama-3.3-70b-instruct --budget 2
+  sot run gpqa-diamond jeebench --experiment story --model ollama:llama3:70b,ollama:qwen3
+  sot run --variant story-of-thought --prompts mine --filter outcome:wrong
 
 Finished calls are stored, so the same command goes on from where it stopped.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A file of questions, a data set's name, own, or an experiment's .toml [default: samples]
-    file: Option<PathBuf>,
-    /// Take the other flags from a TOML file, or from a built-in one: controls, or the paper's table-1 to table-7
-    #[arg(long, value_name = "FILE")]
-    experiment: Option<PathBuf>,
     #[command(flatten)]
-    pub mode: Mode,
+    mode: Mode,
     #[command(flatten)]
-    choices: Choices,
-    #[command(flatten)]
-    limits: Limits,
-    #[command(flatten)]
-    pub selection: SelectionFlags,
-    #[command(flatten)]
-    reading: ReadingFlags,
-}
-
-#[derive(clap::Args)]
-pub struct Mode {
-    /// Count the calls and estimate their cost, without making any
-    #[arg(long)]
-    pub dry_run: bool,
-    /// Print the results as lines of JSON
-    #[arg(long)]
-    pub jsonl: bool,
-}
-
-/// The run that the flags of `sot run` ask for.
-pub struct PlannedRun {
-    pub workspace: Workspace,
-    pub spec: RunSpec,
-    pub jobs: Vec<Job>,
+    flags: RunFlags,
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let PlannedRun { workspace, spec, jobs } = plan(&args, home)?;
-    super::block_on(execute(&workspace, &spec, &jobs, &args.mode))
-}
-
-pub fn plan(args: &Args, home: &Home) -> Result<PlannedRun> {
-    let workspace = super::open(home, (&args.limits).into())?;
-    let library = args.choices.library(home)?;
-    output::warn(&library.strays());
-    library.techniques()?;
-    let setup = args.choices.setup(&workspace, library, |_| {})?;
-    output::warn(&setup.library.encoding_warnings);
-    let variants = args.choices.checked(&args.choices.multiply(&workspace.settings, &setup)?, &workspace)?;
-
-    let source = match &args.file {
-        Some(file) => args.reading.source(file.clone()),
-        None => SetSource::samples(),
-    };
-    let set = if args.mode.dry_run { workspace.read_set(&source) } else { workspace.open_set(&source) }?;
-    output::warn(&set.warnings);
-    let questions = args.selection.apply(&set.questions, setup.seed)?;
-    note_fixed_orders(&variants, &questions);
-    output::warn(question::note_on_repeats(questions.iter().map(|question| &**question)).as_slice());
-    if let Some(share) = args.selection.held_out
-        && !args.mode.dry_run
-    {
-        workspace.hold_out(&set.name, share)?;
-    }
-
-    let donors = Donors { preferred: questions.clone(), all: set.questions.to_vec() };
-    let jobs: Vec<Job> = Job::all(variants.clone(), questions, args.choices.samples).collect();
-    if let Some(swapped) = jobs.iter().find(|job| job.variant.control == Control::Swapped) {
-        let has_donor = donors.assign(swapped.clone()).donor.is_some();
-        ensure!(has_donor, "--control swapped needs a set with two different questions");
-    }
-    let spec = RunSpec { donors, pick: args.selection.pick(), ..RunSpec::new(set.name, setup, variants) };
-    Ok(PlannedRun { workspace, spec, jobs })
-}
-
-/// Tells the user how many questions keep the order of their options, though a variant would change it.
-fn note_fixed_orders(variants: &[Arc<Variant>], questions: &[Arc<Question>]) {
-    if variants.iter().all(|variant| variant.order == Order::Original) {
-        return;
-    }
-    let is_order_chosen =
-        variants.iter().any(|variant| !matches!(variant.order, Order::Auto | Order::Original));
-    let mut fixed = 0;
-    for question in questions {
-        let would_be_reordered = is_order_chosen || question.layout == Layout::GoldApart;
-        if would_be_reordered && !question.options.is_empty() && question.fixed_order() {
-            fixed += 1;
+    let planned = args.flags.plan(home, &args.mode)?;
+    if let Some(study) = args.flags.study_name(&planned) {
+        let spent = planned.workspace.charge_to_study(&study)?;
+        if spent > 0.0 {
+            output::note(&format!("earlier runs of this study have spent {}", dollars_label(spent)));
         }
     }
-    if fixed > 0 {
-        output::note(&format!(
-            "the options of {fixed} of {} questions are not reordered, since they stand inside the question's text or \
-             refer to position",
-            questions.len()
-        ));
-    }
+    let PlannedRun { workspace, sets } = planned;
+    super::block_on(execute(&workspace, &sets, &args.mode))
 }
 
 /// The lines above the cost in a dry run of trials.
-pub fn estimate_heading(workspace: &Workspace, spec: &RunSpec, estimate: &Estimate) -> Result<Vec<String>> {
-    let mut lines = vec![format!("variants       {}", spec.variants.len())];
-    for variant in &spec.variants {
-        lines.push(format!("  {}", workspace.variant_label(variant)?));
+pub fn estimate_heading(workspace: &Workspace, sets: &[SetRun], estimate: &Estimate) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    if sets.len() > 1 {
+        let names = Vec::from_iter(sets.iter().map(|set| set.spec.set.as_str()));
+        lines.push(format!("sets           {}", names.join(", ")));
     }
+    let mut labels = Vec::new();
+    for variant in sets.iter().flat_map(|set| &set.spec.variants) {
+        let label = format!("  {}", workspace.variant_label(variant)?);
+        if !labels.contains(&label) {
+            labels.push(label);
+        }
+    }
+    lines.push(format!("variants       {}", labels.len()));
+    lines.extend(labels);
     lines.push(format!("trials         {}", estimate.trials));
     Ok(lines)
 }
@@ -144,28 +75,31 @@ pub fn print_estimate(heading: Vec<String>, estimate: &Estimate, mode: &Mode) ->
     } else {
         output::print(&[heading, estimate.cost_lines()].concat().join("\n"))?;
     }
-    for note in &estimate.notes {
+    for note in estimate.notes.iter().map(String::as_str).chain(estimate.advice_on_range()) {
         output::note(note);
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// Runs the jobs and prints their summary, or only estimates them in a dry run.
-pub async fn execute(workspace: &Workspace, spec: &RunSpec, jobs: &[Job], mode: &Mode) -> Result<ExitCode> {
+pub async fn execute(workspace: &Workspace, sets: &[SetRun], mode: &Mode) -> Result<ExitCode> {
     if mode.dry_run {
-        let estimate = workspace.estimate(spec, jobs).await?;
-        return print_estimate(estimate_heading(workspace, spec, &estimate)?, &estimate, mode);
+        let estimate = workspace.estimate(sets).await?;
+        return print_estimate(estimate_heading(workspace, sets, &estimate)?, &estimate, mode);
     }
-    let summary = run_trials(workspace, spec, jobs, mode.jsonl).await?;
+    let summary = run_trials(workspace, sets, mode.jsonl).await?;
     let spending = workspace.final_spending().await;
     if mode.jsonl {
         output::eprint(&summary.text(spending))
     } else {
         output::print(&summary.text(spending))?
     }
-    summary::note_samples(workspace, spec, jobs)?;
+    for set in sets {
+        summary::note_samples(workspace, set)?;
+    }
     output::warn(workspace.damage_warning().as_slice());
-    let has_failures = summary.has_errors() || (spec.only_judges && summary.not_judged > 0);
+    let only_judges = sets.iter().all(|set| set.spec.only_judges);
+    let has_failures = summary.has_errors() || (only_judges && summary.not_judged > 0);
     let status = report_stop(summary.stop.as_ref(), spending, has_failures);
     if summary.stop.is_none() && summary.has_errors() {
         output::eprint("some trials ended in error; the same command tries them again")
@@ -174,35 +108,44 @@ pub async fn execute(workspace: &Workspace, spec: &RunSpec, jobs: &[Job], mode: 
 }
 
 /// Runs the jobs under a progress bar, until they end or are stopped. With `jsonl`, it prints each trial.
-pub async fn run_trials(
-    workspace: &Workspace,
-    spec: &RunSpec,
-    jobs: &[Job],
-    jsonl: bool,
-) -> Result<RunSummary> {
-    let names = workspace.prepare(spec).await?;
-    let mut labels = Vec::new();
-    for variant in &spec.variants {
-        labels.push(workspace.variant_label(variant)?);
+pub async fn run_trials(workspace: &Workspace, sets: &[SetRun], jsonl: bool) -> Result<RunSummary> {
+    workspace.prepare(sets).await?;
+    // The summary has a row for each set and variant.
+    let mut rows = Vec::new();
+    let mut names = Vec::new();
+    let mut row_of_job = Vec::new();
+    for SetRun { spec, jobs } in sets {
+        for job in jobs {
+            let variant = spec.variants.iter().position(|variant| Arc::ptr_eq(variant, &job.variant));
+            row_of_job.push(rows.len() + variant.unwrap_or(0));
+        }
+        let suffix = if jobs.iter().all(Job::is_rerun) { format!(" ({RERUN})") } else { String::new() };
+        let held_out = workspace.held_out(&spec.set)?;
+        for variant in &spec.variants {
+            let label = workspace.variant_label(variant)?;
+            rows.push(SummaryRow { set: spec.set.clone(), label: format!("{label}{suffix}"), held_out });
+            names.push(TrialNames {
+                set: spec.set.clone(),
+                variant: workspace.variant_name(variant)?,
+                label,
+            });
+        }
     }
-    let suffix = if jobs.iter().all(Job::is_rerun) { format!(" ({RERUN})") } else { String::new() };
-    let rows = labels.iter().map(|label| format!("{label}{suffix}")).collect();
-    let mut progress = RunProgress::new(RunSummary::new(jobs.len(), rows, workspace.held_out(&spec.set)?));
+    let mut progress = RunProgress::new(RunSummary::new(row_of_job.len(), rows));
     let on_event = statuses_only(progress::show_status(&progress.bar));
 
     let mut lines = InOrder::new();
     let (write_failed, mut write_failure) = tokio::sync::mpsc::unbounded_channel();
     let on_update = |update: TrialUpdate<'_>| {
         let TrialUpdate::Ended(position, trial) = update else { return };
-        let variant =
-            spec.variants.iter().position(|variant| Arc::ptr_eq(variant, &trial.job.variant)).unwrap_or(0);
+        let row = row_of_job[position];
         // A store that cannot be read has stopped the run already.
         let note = workspace.note(&trial).unwrap_or_default();
-        progress.count(variant, &trial, &note, workspace.spending());
+        progress.count(row, &trial, &note, workspace.spending());
         if !jsonl {
             return;
         }
-        let record = |verdict| json_fields::trial(&trial, verdict, &note, &names[variant], &labels[variant]);
+        let record = |verdict| json_fields::trial(&trial, verdict, &note, &names[row]);
         for line in lines.add(position, trial.verdict.as_ref().map(record)).iter().flatten() {
             if let Err(error) = progress.bar.suspend(|| output::write(output::json_line(line))) {
                 let _ = write_failed.send(error);
@@ -213,7 +156,7 @@ pub async fn run_trials(
         biased;
         _ = crate::signals::ctrl_c() => Some(Stop::Interrupted),
         Some(error) = write_failure.recv() => return Err(error),
-        ended = workspace.run(spec, jobs, on_event, on_update) => {
+        ended = workspace.run(sets, on_event, on_update) => {
             ended.unwrap_or_else(|error| Some(Stop::Fatal(error.to_string())))
         }
     };

@@ -1,26 +1,27 @@
-//! The flags that choose stored results: a set, its variants, a judge and a slice.
+//! The flags that choose stored results: sets, their variants, a judge and a slice.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
 
 use super::output;
 use super::slice_flags::SliceFlags;
-use crate::analysis::Scope;
+use super::variant_names::VariantNames;
+use crate::analysis::{Scope, ScopedResults};
 use crate::answer::Tolerance;
 use crate::model::ModelSpec;
-use crate::spelling;
-use crate::trial::Results;
+use crate::trial::{Digest, Results};
 use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct ScopeFlags {
-    /// The questions, by name or file [default: the set that was run last]
-    #[arg(long, value_name = "NAME")]
-    set: Option<String>,
+    /// The questions, by name or file; may be a list [default: the sets that were run last]
+    #[arg(long, value_name = "LIST")]
+    set: Vec<String>,
     /// Only these variants: a whole name, or a part for all that hold it; may be repeated
     #[arg(long = "variant", value_name = "NAME")]
-    variants: Vec<String>,
+    pub variants: Vec<String>,
     /// Go by this judge's counts: a model, or a name that `sot report judges` gives [default: each variant's usual]
     #[arg(long, value_name = "MODEL")]
     pub judge: Option<String>,
@@ -32,47 +33,95 @@ pub struct ScopeFlags {
 }
 
 impl ScopeFlags {
-    /// Reads the results of the chosen set, which must have some.
-    pub fn results(&self, workspace: &Workspace) -> Result<Results> {
-        let results = workspace.results_within(&workspace.find_set(self.set.as_deref())?, self.tolerance)?;
-        output::warn(workspace.staleness_of(&results.set)?.as_slice());
+    /// Reads the results of the chosen sets, of which one at least must have some.
+    pub fn results(&self, workspace: &Workspace) -> Result<Vec<Results>> {
+        let mut sets = Vec::new();
+        for set in workspace.find_sets(&self.set)? {
+            sets.push(workspace.results_within(&set, self.tolerance)?);
+            output::warn(workspace.staleness_of(&set)?.as_slice());
+        }
         output::warn(workspace.damage_warning().as_slice());
-        ensure!(!results.trials.is_empty(), "{} has no results yet; start with `sot run`", results.set);
-        Ok(results)
+        let (empty, sets): (Vec<Results>, Vec<Results>) =
+            sets.into_iter().partition(|set| set.trials.is_empty());
+        let problem = Vec::from_iter(empty.iter().map(|set| format!("{} has no results yet", set.set)));
+        ensure!(!sets.is_empty(), "{}; start with `sot run`", problem.join(", and "));
+        output::warn(&problem);
+        Ok(sets)
     }
 
-    /// Returns the scope that the flags choose, and gives `results` the counts of the chosen judge. `baseline` is
-    /// the value of a report's `--baseline`.
-    pub fn scope(
+    /// Reads the results of the chosen set, for a command that takes only one.
+    pub fn results_of_one_set(&self, workspace: &Workspace) -> Result<Results> {
+        let mut sets = self.results(workspace)?;
+        let names = Vec::from_iter(sets.iter().map(|set| set.set.as_str())).join(", ");
+        ensure!(sets.len() == 1, "this command takes one set; choose among {names} with --set");
+        Ok(sets.remove(0))
+    }
+
+    /// Reads the chosen sets, each with the scope that the flags choose.
+    pub fn study(&self, workspace: &Workspace) -> Result<Vec<ScopedResults<'static>>> {
+        self.narrow(workspace, self.results(workspace)?, &[])
+    }
+
+    /// Gives each set the scope that the flags choose, and the counts of the chosen judge. A set is left out if
+    /// nothing of it is chosen, but one always stays. The `baselines` are in scope whatever `--variant` says.
+    pub fn narrow(
         &self,
         workspace: &Workspace,
-        results: &mut Results,
-        baseline: Option<&str>,
-    ) -> Result<Scope> {
-        if let Some(word) = &self.judge {
-            results.show_judge(&find_judge(results, word)?);
-        }
-        let mut scope = Scope::default();
+        sets: Vec<Results>,
+        baselines: &[Digest],
+    ) -> Result<Vec<ScopedResults<'static>>> {
+        let judge = self.judge.as_ref().map(|word| find_judge(&sets, word)).transpose()?;
+        let names = VariantNames::of_sets(&sets);
+        let mut wanted = Vec::new();
         for words in &self.variants {
-            scope.variants.extend(find_variants(results, words)?);
+            wanted.extend(names.find(words)?);
         }
-        if let Some(word) = baseline {
-            scope.baseline = Some(find_one_variant(results, "--baseline", word)?);
+        self.slice_flags.check(&sets)?;
+
+        let mut study = Vec::new();
+        let mut problems = Vec::new();
+        for mut results in sets {
+            if let Some(judge) = &judge {
+                results.show_judge(judge);
+            }
+            let indices = |ids: &[Digest]| Vec::from_iter(ids.iter().filter_map(|&id| results.index_of(id)));
+            let mut scope = Scope { variants: indices(&wanted), ..Scope::default() };
+            if !wanted.is_empty() && scope.variants.is_empty() {
+                problems.push(format!("{} has no trial of these variants", results.set));
+                continue;
+            }
+            match indices(baselines)[..] {
+                [only] => scope.baseline = Some(only),
+                ref several if !wanted.is_empty() => scope.variants.extend(several),
+                _ => {}
+            }
+            if !(0..results.variants.len()).any(|index| scope.has_variant(&results, index)) {
+                problems.push(format!(
+                    "every variant of {} is hidden; name one with --variant, or use `sot results show`",
+                    results.set
+                ));
+                continue;
+            }
+            scope.slice = self.slice_flags.slice(&results, &scope, workspace)?;
+            match &scope.slice {
+                Some(slice) if slice.questions.is_empty() => problems.push(format!(
+                    "no question of {} matches {}; loosen --subject, --type or --filter",
+                    results.set, slice.label
+                )),
+                _ => study.push(ScopedResults { results: Cow::Owned(results), scope }),
+            }
         }
-        ensure!(
-            (0..results.variants.len()).any(|index| scope.has_variant(results, index)),
-            "every variant of {} is hidden; name one with --variant, or use `sot results show`",
-            results.set
-        );
-        scope.slice = self.slice_flags.slice(results, &scope, workspace)?;
-        Ok(scope)
+        ensure!(!study.is_empty(), problems.join("\n"));
+        output::warn(&problems);
+        Ok(study)
     }
 }
 
 /// Returns the name of the judge that is called `word`, or else of the only judge whose name contains `word`.
-pub fn find_judge(results: &Results, word: &str) -> Result<String> {
-    let all = results.judges();
-    ensure!(!all.is_empty(), "no narrative of {} is judged yet; run `sot judge --judge MODEL`", results.set);
+pub fn find_judge(sets: &[Results], word: &str) -> Result<String> {
+    let all = Vec::from_iter(sets.iter().flat_map(Results::judges));
+    let set = Vec::from_iter(sets.iter().map(|results| results.set.as_str())).join(" and ");
+    ensure!(!all.is_empty(), "no narrative of {set} is judged yet; run `sot judge --judge MODEL`");
     let mut spellings = vec![word.to_owned()];
     if let Ok(model) = word.parse::<ModelSpec>() {
         spellings.push(model.to_string());
@@ -86,37 +135,5 @@ pub fn find_judge(results: &Results, word: &str) -> Result<String> {
     if let [only] = Vec::from_iter(families.iter().filter(|family| family.contains(word)))[..] {
         return Ok(only.clone());
     }
-    bail!("--judge: {} was judged by {}; choose one", results.set, Vec::from_iter(families).join(", "))
-}
-
-/// Returns the index of the variant that is called `words`, or else those of the variants whose names contain any
-/// item of that comma list. An item finds hidden variants only if it finds no others.
-fn find_variants(results: &Results, words: &str) -> Result<Vec<usize>> {
-    let all = &results.variants;
-    if let Some(index) = all.iter().position(|named| named.names().contains(&words)) {
-        return Ok(vec![index]);
-    }
-    if let Some((first, rest)) = words.split_once(',') {
-        return Ok([find_variants(results, first.trim())?, find_variants(results, rest.trim())?].concat());
-    }
-    let fits = |&index: &usize| all[index].names().iter().any(|name| name.contains(words));
-    let (hidden, shown): (Vec<usize>, _) = (0..all.len()).filter(fits).partition(|&index| all[index].hidden);
-    let found = if shown.is_empty() { hidden } else { shown };
-    let labels = all.iter().map(|named| named.label.as_str());
-    ensure!(!found.is_empty() && !words.is_empty(), spelling::unknown("variant", words, labels));
-    Ok(found)
-}
-
-/// Returns the one variant that `word` finds. Among several, that is the variant whose name the others only add to,
-/// such as `story-of-thought` among its ablations.
-pub fn find_one_variant(results: &Results, flag: &str, word: &str) -> Result<usize> {
-    let found = find_variants(results, word)?;
-    for &index in &found {
-        let prefix = format!("{}/", results.variants[index].name);
-        if found.iter().all(|&other| other == index || results.variants[other].name.starts_with(&prefix)) {
-            return Ok(index);
-        }
-    }
-    let labels = Vec::from_iter(found.iter().map(|&index| results.variants[index].label.as_str()));
-    bail!("{flag} \"{word}\" fits several variants; choose one of {}", labels.join(", "))
+    bail!("--judge: {set} was judged by {}; choose one", Vec::from_iter(families).join(", "))
 }

@@ -125,18 +125,19 @@ impl SelectionFlags {
         if self.id.is_empty() { Pick::Blind } else { Pick::Hand }
     }
 
+    /// Refuses a subject or an id that no question has.
+    pub fn check(&self, all: &[Arc<Question>]) -> Result<()> {
+        self.topics.check(all)?;
+        check_ids(&self.id, all)
+    }
+
     /// Returns the chosen questions, in the order of the file.
-    pub fn apply(&self, all: &[Arc<Question>], seed: u64) -> Result<Vec<Arc<Question>>> {
-        Ok(self.positions(all, seed)?.into_iter().map(|position| all[position].clone()).collect())
+    pub fn apply(&self, all: &[Arc<Question>], seed: u64) -> Vec<Arc<Question>> {
+        self.positions(all, seed).into_iter().map(|position| all[position].clone()).collect()
     }
 
     /// Returns the positions of the chosen questions, in rising order.
-    pub fn positions(&self, all: &[Arc<Question>], seed: u64) -> Result<Vec<usize>> {
-        self.topics.check(all)?;
-        for id in &self.id {
-            let is_known = all.iter().any(|question| question.id == *id);
-            ensure!(is_known, "no question has the id \"{id}\"; `sot questions FILE` lists them");
-        }
+    pub fn positions(&self, all: &[Arc<Question>], seed: u64) -> Vec<usize> {
         let mut chosen = Vec::from_iter(0..all.len());
         chosen
             .retain(|&at| self.topics.has(&all[at]) && (self.id.is_empty() || self.id.contains(&all[at].id)));
@@ -148,7 +149,14 @@ impl SelectionFlags {
         if let Some(limit) = self.limit {
             chosen.truncate(limit as usize);
         }
-        ensure!(!chosen.is_empty(), "no question matches; loosen --subject, --type or --id");
-        Ok(chosen)
+        chosen
     }
+}
+
+pub fn check_ids(ids: &[String], all: &[Arc<Question>]) -> Result<()> {
+    for id in ids {
+        let is_known = all.iter().any(|question| question.id == *id);
+        ensure!(is_known, "no question has the id \"{id}\"; `sot questions FILE` lists them");
+    }
+    Ok(())
 }

@@ -18,37 +18,44 @@ pub struct SliceFlags {
     filter: Option<String>,
 }
 
+/// Reads the value of `--filter`.
+pub fn parse_filter(query: &str, results: &Results) -> Result<Filter> {
+    let query = query.trim();
+    let filter = Filter::parse(query, results, &results.techniques());
+    if let Some(problem) = &filter.problem {
+        bail!("--filter: {problem}");
+    }
+    ensure!(
+        filter.narrows() || !filter.words.trim().is_empty(),
+        "--filter \"{query}\" names nothing to look for; try one such as subject:bio or outcome:wrong"
+    );
+    Ok(filter)
+}
+
 impl SliceFlags {
-    /// Returns the questions that the flags keep, or `None` if no flag is given.
+    /// Refuses a subject that no question of the sets has.
+    pub fn check(&self, sets: &[Results]) -> Result<()> {
+        self.topics.check(&Vec::from_iter(sets.iter().flat_map(|results| results.questions.clone())))
+    }
+
+    /// Returns the questions that the flags keep, which may be none. Returns `None` if no flag is given.
     pub fn slice(&self, results: &Results, scope: &Scope, workspace: &Workspace) -> Result<Option<Slice>> {
         let query = self.filter.as_deref().unwrap_or("").trim();
-        let filter = Filter::parse(query, results, &results.techniques());
-        if let Some(problem) = &filter.problem {
-            bail!("--filter: {problem}");
-        }
-        ensure!(
-            self.filter.is_none() || filter.narrows() || !filter.words.trim().is_empty(),
-            "--filter \"{query}\" names nothing to look for; try one such as subject:bio or outcome:wrong"
-        );
         let mut terms = self.topics.terms();
+        let mut filter = Filter::default();
         if self.filter.is_some() {
+            filter = parse_filter(query, results)?;
             terms.push(query.into());
         }
         let label = terms.join(" ");
         if label.is_empty() {
             return Ok(None);
         }
-        self.topics.check(&results.questions)?;
         // Any variant serves a filter that reads no trial.
         let about =
             if filter.reads_trials() { filtered_variant(results, scope)? } else { &results.variants[0] };
-        let mut questions = workspace.filter_questions(results, &filter, about)?;
+        let mut questions = workspace.filter_questions(results, &filter, &about.variant)?;
         questions.retain(|&index| self.topics.has(&results.questions[index]));
-        ensure!(
-            !questions.is_empty(),
-            "no question of {} matches {label}; loosen --subject, --type or --filter",
-            results.set
-        );
         let picked = filter.picked(query, results, results.index_of(about.id));
         Ok(Some(Slice { questions, label, picked }))
     }

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::output;
 use crate::analysis::{counted, samples_words};
-use crate::trial::{Job, Note, Outcome, StageName, StageState, Trial, Verdict, is_held_out};
-use crate::workspace::{RunSpec, Spending, Stop, Workspace, dollars_label};
+use crate::trial::{Note, Outcome, StageName, StageState, Trial, Verdict, is_held_out};
+use crate::workspace::{SetRun, Spending, Stop, Workspace, dollars_label};
 
 #[derive(Clone, Default)]
 struct OutcomeCounts {
@@ -40,16 +40,22 @@ struct Shares {
     held_out: OutcomeCounts,
 }
 
+/// One variant on one set.
+pub struct SummaryRow {
+    pub set: String,
+    pub label: String,
+    /// The share of the set that is held out.
+    pub held_out: f64,
+}
+
 #[derive(Default)]
 pub struct RunSummary {
     /// The number of trials that were asked for.
     pub total: usize,
     /// Why the run ended early, if it did.
     pub stop: Option<Stop>,
-    /// The share of the set that is held out.
-    held_out: f64,
-    variant_names: Vec<String>,
-    by_variant: Vec<Shares>,
+    rows: Vec<SummaryRow>,
+    by_row: Vec<Shares>,
     all: Shares,
     judged: u32,
     partly_judged: u32,
@@ -65,18 +71,17 @@ pub struct RunSummary {
 }
 
 impl RunSummary {
-    pub fn new(total: usize, variant_names: Vec<String>, held_out: f64) -> Self {
-        let by_variant = vec![Shares::default(); variant_names.len()];
-        Self { total, held_out, variant_names, by_variant, ..Self::default() }
+    pub fn new(total: usize, rows: Vec<SummaryRow>) -> Self {
+        Self { total, by_row: vec![Shares::default(); rows.len()], rows, ..Self::default() }
     }
 
-    /// Counts a trial, as the user's `note` corrects it. `variant` is its variant's position in the run.
-    pub fn add(&mut self, variant: usize, trial: &Trial, note: &Note) {
+    /// Counts a trial in the row with this index, as the user's `note` corrects it.
+    pub fn add(&mut self, row: usize, trial: &Trial, note: &Note) {
         let Some(verdict) = &trial.verdict else { return };
         let corrected = trial.corrected(note);
         let &Verdict { outcome, score, .. } = corrected.as_ref().unwrap_or(verdict);
-        let is_held_out = is_held_out(&trial.question, self.held_out);
-        for shares in [&mut self.by_variant[variant], &mut self.all] {
+        let is_held_out = is_held_out(&trial.question, self.rows[row].held_out);
+        for shares in [&mut self.by_row[row], &mut self.all] {
             let share = if is_held_out { &mut shares.held_out } else { &mut shares.tuning };
             share.add(outcome, score);
         }
@@ -121,21 +126,25 @@ impl RunSummary {
     fn table(&self) -> String {
         let outcomes: Vec<Outcome> =
             Outcome::ALL.into_iter().filter(|&outcome| self.count(outcome) > 0).collect();
-        let row = |name: String, counts: &OutcomeCounts| {
-            let mut cells = vec![name, counts.score()];
+        let cells = |row: &SummaryRow, suffix: &str, counts: &OutcomeCounts| {
+            let mut cells = vec![row.set.clone(), format!("{}{suffix}", row.label), counts.score()];
             cells.extend(outcomes.iter().map(|&outcome| counts.outcomes[outcome as usize].to_string()));
             cells
         };
-        let mut header = vec!["variant".to_owned(), "score".to_owned()];
+        let mut header = ["set", "variant", "score"].map(String::from).to_vec();
         header.extend(outcomes.iter().map(|outcome| outcome.name().to_owned()));
         let mut rows = vec![header];
-        let suffix = if self.held_out > 0.0 { " (tuning)" } else { "" };
-        for (name, shares) in self.variant_names.iter().zip(&self.by_variant) {
-            rows.push(row(format!("{name}{suffix}"), &shares.tuning));
+        for (row, shares) in self.rows.iter().zip(&self.by_row) {
+            rows.push(cells(row, if row.held_out > 0.0 { " (tuning)" } else { "" }, &shares.tuning));
         }
-        for (name, shares) in self.variant_names.iter().zip(&self.by_variant) {
+        for (row, shares) in self.rows.iter().zip(&self.by_row) {
             if shares.held_out.trials() > 0 {
-                rows.push(row(format!("{name} (held out)"), &shares.held_out));
+                rows.push(cells(row, " (held out)", &shares.held_out));
+            }
+        }
+        if self.rows.iter().all(|row| row.set == self.rows[0].set) {
+            for row in &mut rows {
+                row.remove(0);
             }
         }
         output::columns(&rows)
@@ -191,7 +200,7 @@ impl RunSummary {
 }
 
 /// After a run of several samples, says how many trials count in no score, and what a single question's samples show.
-pub fn note_samples(workspace: &Workspace, run: &RunSpec, jobs: &[Job]) -> Result<()> {
+pub fn note_samples(workspace: &Workspace, SetRun { spec: run, jobs }: &SetRun) -> Result<()> {
     if run.only_judges || jobs.iter().all(|job| job.sample == 0 || job.is_rerun()) {
         return Ok(());
     }

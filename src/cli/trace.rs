@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::probe::{self, Printout};
-use super::run::{self, Mode, PlannedRun};
+use super::run;
+use super::run_flags::{Mode, PlannedRun, RunFlags};
 use super::{output, trace_output};
 use crate::analysis::counted;
 use crate::config::Home;
@@ -20,7 +21,6 @@ Examples:
 One trial is shown sentence by sentence. `sot report turns` sums up all that are traced.";
 
 #[derive(clap::Args)]
-#[group(skip)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Trace only the trials that are not right, and not held out
@@ -33,36 +33,27 @@ pub struct Args {
     #[arg(long)]
     no_solves: bool,
     #[command(flatten)]
-    run: run::Args,
+    mode: Mode,
+    #[command(flatten)]
+    run: RunFlags,
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let planned = run::plan(&args.run, home)?;
+    let planned = args.run.plan(home, &args.mode)?;
     super::block_on(execute(&planned, &args))
 }
 
 /// Runs the trials that are missing, and then traces them.
 async fn execute(planned: &PlannedRun, args: &Args) -> Result<ExitCode> {
-    let PlannedRun { workspace, spec, jobs } = planned;
-    let mode = &args.run.mode;
+    let PlannedRun { workspace, sets } = planned;
+    let mode = &args.mode;
     if mode.dry_run {
         let of_traces = workspace.estimate_probe(&choose_trials(planned, args)?).await?;
-        let estimate = workspace.estimate(spec, jobs).await?.plus(of_traces);
-        return run::print_estimate(run::estimate_heading(workspace, spec, &estimate)?, &estimate, mode);
+        let estimate = workspace.estimate(sets).await?.plus(of_traces);
+        return run::print_estimate(run::estimate_heading(workspace, sets, &estimate)?, &estimate, mode);
     }
-    let summary = run::run_trials(workspace, spec, jobs, false).await?;
-    if summary.stop.is_some() {
-        let printout = Printout { done: Some("0 trials traced".into()), ..Printout::default() };
-        return probe::finish(workspace, printout, summary.stop, mode).await;
-    }
-    let mut traces = choose_trials(planned, args)?;
-    if traces.set.members.is_empty() {
-        output::note("there is no failure among these trials; leave out --failures to trace the others");
-    }
-    let stop = probe::run(workspace, &mut traces, |_| None).await?;
-    let mut printout = describe(workspace, &traces, mode)?;
-    printout.has_failures |= summary.has_errors();
-    probe::finish(workspace, printout, stop, mode).await
+    let choose = || choose_trials(planned, args);
+    probe::run_after_trials(planned, mode, choose, |traces| describe(workspace, traces, mode)).await
 }
 
 /// The trials to trace, as far as they are stored.
@@ -73,6 +64,9 @@ fn choose_trials(planned: &PlannedRun, args: &Args) -> Result<TraceSet> {
 }
 
 fn describe(workspace: &Workspace, traces: &TraceSet, mode: &Mode) -> Result<Printout> {
+    if traces.set.members.is_empty() {
+        output::note("there is no failure among these trials; leave out --failures to trace the others");
+    }
     let mut printout = Printout::default();
     let mut traced = 0;
     for one in &traces.set.members {

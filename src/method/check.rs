@@ -16,9 +16,25 @@ pub enum SetupError {
     TechniquesUnasked(String),
     #[error("the control {0} needs a judge to find the sentences, and the judge is turned off; choose one")]
     CutWithoutJudge(String),
+    #[error("{0} was imported, so it cannot be run; give its model and method as flags instead")]
+    Imported(String),
+    #[error("{0} ran with other request fields; restore the `body` and `thinking` tables of its servers")]
+    OtherFields(String),
 }
 
 impl Setup {
+    /// Refuses a stored variant that [`Self::adopting`] would not give again.
+    pub fn check_can_adopt(&self, stored: &Variant) -> Result<(), SetupError> {
+        if stored.origin.is_some() {
+            return Err(SetupError::Imported(stored.name()));
+        }
+        let adopted = self.adopting(stored).variant();
+        if (&adopted.bodies, &adopted.thinking_fields) != (&stored.bodies, &stored.thinking_fields) {
+            return Err(SetupError::OtherFields(stored.name()));
+        }
+        Ok(())
+    }
+
     /// Refuses a method that cannot be run with these prompts, and warns of prompts that leave something out.
     pub fn check(&self) -> Result<Vec<String>, SetupError> {
         if let Some(mistake) = self.library.mistake_in(&Text::Method(self.method.name.clone())) {

@@ -205,6 +205,18 @@ impl Library {
         self.texts.insert(which, text.into());
     }
 
+    /// Puts the built-in text in place of each of the user's that replaces one, and returns those files.
+    pub fn restore_built_in(&mut self) -> Vec<Text> {
+        let mut restored = Vec::new();
+        for which in Vec::from_iter(self.texts.keys().cloned()) {
+            if let Some(text) = Self::built_in(&which) {
+                self.set(which.clone(), text);
+                restored.push(which);
+            }
+        }
+        restored
+    }
+
     /// A stage's prompt: the one in its method's file, or else the prompt file of its name.
     pub fn wording<'a>(&'a self, stage: &'a StageSpec) -> Option<&'a str> {
         stage.own_wording.as_deref().or_else(|| self.text(&Text::Prompt(stage.name.to_string())))

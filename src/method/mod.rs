@@ -33,10 +33,11 @@ use futures_util::future::BoxFuture;
 
 pub use catalogue::built_in_prompts;
 pub use check::SetupError;
-pub use dimension::{Dimension, Flag, MenuEntry, Setting};
+pub use dimension::{Dimension, Factor, Flag, MenuEntry, Setting};
 pub use library::{Library, LibraryError, MethodEntry, Text};
 pub use method_file::check_name;
 pub use preview::preview;
+pub use self_consistency::{ChainVote, votes_of_first_chains};
 pub use setup::Setup;
 pub use stages::Stages;
 pub use stored_variant::StoredVariant;

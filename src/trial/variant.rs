@@ -92,6 +92,11 @@ impl Variant {
         self.widths.get(index).copied()
     }
 
+    /// The number of chains, if the method is self-consistency.
+    pub fn chains(&self) -> Option<u32> {
+        self.width("chains")
+    }
+
     /// The first call of a stage, in the first sample.
     pub fn call(&self, stage: StageName, messages: Vec<Message>) -> Call {
         let model = self.model_for(stage);

@@ -40,7 +40,7 @@ impl Results {
     /// A label for each variant, and no two alike: its alias, or else what sets it apart from most of the variants that
     /// are not hidden.
     pub fn short_labels(&self) -> Vec<String> {
-        let parts: Vec<Vec<String>> = self.variants.iter().map(|named| self.parts(named)).collect();
+        let parts: Vec<Vec<String>> = self.variants.iter().map(|named| self.name_parts(named)).collect();
         let shown = parts.iter().zip(&self.variants).filter(|(_, named)| !named.hidden);
         let shown: Vec<&Vec<String>> = shown.map(|(parts, _)| parts).collect();
         // The method and the models of most go without saying, and so does any other part that all have.
@@ -74,7 +74,8 @@ impl Results {
     }
 
     /// The parts of a variant's name, with servers where they tell models apart, and without the id that the store adds.
-    fn parts(&self, named: &NamedVariant) -> Vec<String> {
+    /// The first two are the method and the models.
+    pub fn name_parts(&self, named: &NamedVariant) -> Vec<String> {
         let models = named.variant.models_by(|model| self.distinct_name(model));
         let ids = [named.id.short(), named.exported_id.short()];
         let name = self.reworded(&named.name);
@@ -83,7 +84,7 @@ impl Results {
     }
 
     /// A model's short name, with its server if a model of another server has that name too.
-    fn distinct_name(&self, model: &ModelSpec) -> String {
+    pub fn distinct_name(&self, model: &ModelSpec) -> String {
         let mut shown =
             self.variants.iter().filter(|named| !named.hidden).flat_map(|named| named.variant.models());
         if !shown.any(|other| other.server() != model.server() && other.short() == model.short()) {

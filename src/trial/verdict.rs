@@ -217,6 +217,17 @@ fn present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Correcti
 }
 
 impl Note {
+    /// The tags in what a user has typed, each once. Spaces, commas and `#` separate them.
+    pub fn tags_in(text: &str) -> Vec<String> {
+        let mut tags: Vec<String> = Vec::new();
+        for tag in text.split(|c: char| ",#".contains(c) || c.is_whitespace() || c.is_control()) {
+            if !tag.is_empty() && !tags.iter().any(|known| known == tag) {
+                tags.push(tag.into());
+            }
+        }
+        tags
+    }
+
     /// Adds all that `other` says. Where the two disagree on the answer or the cause, `other`'s word goes into the text.
     pub fn merged(mut self, other: &Self) -> Self {
         self.starred |= other.starred;

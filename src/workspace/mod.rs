@@ -31,8 +31,8 @@ pub use run::{
 pub use set_source::{OpenSet, SetSource};
 pub use store::{Listing, Revision, Version};
 pub use stored_trials::TrialContext;
-pub use transfer::{ImportedVariant, SameModel, is_bundle};
-pub use trial_runs::RunSpec;
+pub use transfer::{Imported, ImportedVariant, SameModel, is_bundle};
+pub use trial_runs::{RunSpec, SetRun};
 
 use crate::config::{Home, Settings};
 use crate::method::{LibraryError, SetupError};
@@ -108,8 +108,8 @@ pub enum Access {
     Report,
     /// Lists what is stored. The store may be read-only, and a mistake in the settings is passed over.
     List,
-    /// Deletes, names or hides variants. A mistake in the settings is passed over.
-    Delete,
+    /// Changes what is stored, with no call. A mistake in the settings is passed over.
+    Edit,
 }
 
 pub struct Workspace {
@@ -127,7 +127,7 @@ impl Workspace {
         let has_settings = loaded.is_ok();
         let (client, settings) = match loaded {
             Ok(loaded) => loaded,
-            Err(_) if matches!(access, Access::List | Access::Delete) => {
+            Err(_) if matches!(access, Access::List | Access::Edit) => {
                 (Settings::default().client(&home).map_err(Error::Settings)?, Settings::default())
             }
             Err(error) => return Err(Error::Settings(error)),
@@ -138,7 +138,7 @@ impl Workspace {
         }
         let (store, upgrade) = match access {
             Access::Report | Access::List => Store::open_for_reading(&home.store(), &client.bodies())?,
-            Access::Run(_) | Access::Delete => Store::open(&home.store(), &client.bodies())?,
+            Access::Run(_) | Access::Edit => Store::open(&home.store(), &client.bodies())?,
         };
         if let Some(upgrade) = &upgrade {
             client.scrub_adaptations();

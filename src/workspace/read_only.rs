@@ -35,7 +35,7 @@ impl Workspace {
     ) -> Result<OpenSet> {
         let unpacked = Bundle::open(file, self.client.clone())?;
         let name = format!("{}/{}", live_set.name, source.place.display());
-        let results = Results { set: name.clone(), ..unpacked.results.clone() };
+        let results = Results { set: name.clone(), ..unpacked.sets[0].clone() };
         let mut trials = Vec::from_iter(&results.trials);
         trials.sort_by_key(|trial| !is_misled_by_its_story(trial));
         let jobs: Vec<Job> = trials.into_iter().map(|trial| results.job(trial)).collect();

@@ -8,10 +8,12 @@ use anyhow::Result;
 
 use super::store::{Listing, Store};
 use super::{Error, Workspace};
-use crate::analysis::{self, BorrowedStories, Filter, FilterTarget, Format, Scope, Table, TrialSource};
+use crate::analysis::{
+    self, BorrowedStories, Filter, FilterTarget, Format, Report, Scope, ScopedResults, Table, TrialSource,
+};
 use crate::answer::Tolerance;
 use crate::question::Question;
-use crate::trial::{Digest, Job, JudgeName, NamedVariant, Results, Summary, Trial, Variant};
+use crate::trial::{Digest, Job, JudgeName, Results, Summary, Trial, Variant};
 
 impl TrialSource for Store {
     fn read_trial(&self, job: Job, judge: Option<&JudgeName>) -> Result<Option<Trial>> {
@@ -37,6 +39,19 @@ impl Workspace {
     /// As [`Self::results`], with numbers graded by `tolerance` in place of the set's own rule.
     pub fn results_within(&self, set: &str, tolerance: Option<Tolerance>) -> Result<Results, Error> {
         Ok(self.store().results_within(set, tolerance)?)
+    }
+
+    /// As [`Self::results`], with no trials for a set that has been read and never stored.
+    pub fn results_if_any(&self, set: &str) -> Result<Results, Error> {
+        if self.store().sets()?.iter().any(|stored| stored.name == set) {
+            return self.results(set);
+        }
+        Ok(Results { set: set.into(), ..Results::default() })
+    }
+
+    pub fn stored_variant(&self, id: Digest) -> Result<Variant, Error> {
+        let damaged = || Error::Unknown("the store cannot read that variant; give its flags instead".into());
+        self.store().variant(id)?.ok_or_else(damaged)
     }
 
     /// Lists the variants that have trials, in any set.
@@ -69,13 +84,13 @@ impl Workspace {
         &self,
         results: &Results,
         filter: &Filter,
-        variant: &NamedVariant,
+        variant: &Variant,
     ) -> Result<Vec<usize>, Error> {
         let found = match filter.reply_text() {
-            Some(text) => self.trials_with_text(variant.id, text)?,
+            Some(text) => self.trials_with_text(variant.id(), text)?,
             None => HashSet::new(),
         };
-        let target = FilterTarget::new(results, &variant.variant, &found);
+        let target = FilterTarget::new(results, variant, &found);
         let mut passing = Vec::new();
         for (index, question) in results.questions.iter().enumerate() {
             if has_words(question, &filter.words) && filter.passes(&target, index, question) {
@@ -85,25 +100,30 @@ impl Workspace {
         Ok(passing)
     }
 
+    /// Makes one report's tables on the sets of a study, or with `None` those of the default report.
+    pub fn tables(&self, study: &[ScopedResults], report: Option<Report>) -> Result<Vec<Table>> {
+        analysis::study_tables(study, report, self.store())
+    }
+
     /// Writes `tables` as a document in `format`.
     pub fn write_report(
         &self,
-        results: &Results,
-        scope: &Scope,
+        study: &[ScopedResults],
         tables: &[Table],
         format: Format,
         out: &mut dyn Write,
     ) -> Result<()> {
-        analysis::export(results, scope, self.store(), tables, format, out)
+        analysis::export(study, self.store(), tables, format, out)
     }
 
-    /// Writes the HTML page, with every report but similarity and every trial in `scope`.
+    /// Writes the HTML page, with the default report and every trial in `scope`.
     pub fn write_html_page(&self, results: &Results, scope: &Scope, out: &mut dyn Write) -> Result<()> {
-        let mut results = Cow::Borrowed(results);
-        let causes_note = analysis::withhold_proposed_causes(&mut results, scope);
-        let mut tables = analysis::all_tables(&results, scope);
-        analysis::note_on_causes(&mut tables, causes_note.as_deref());
-        self.write_report(&results, scope, &tables, Format::Html, out)
+        let mut set = ScopedResults::borrowed(results, scope);
+        let causes_note = analysis::withhold_proposed_causes(&mut set.results, scope);
+        let study = [set];
+        let mut tables = self.tables(&study, None)?;
+        analysis::note_on_causes(&mut tables, &results.set, causes_note.as_deref());
+        self.write_report(&study, &analysis::for_reading(tables), Format::Html, out)
     }
 
     /// Makes the similarity report. Without an `encoder`, it uses the one in the settings, or else the default.

@@ -19,12 +19,28 @@ fn file_of(set: &StoredSet) -> Option<&Path> {
     Some(Path::new(source))
 }
 
+/// Where a set is from, as the store notes it.
+fn stored_source(set: &OpenSet) -> String {
+    let place = set.source.place.to_string_lossy();
+    set.source.options.sheet.as_ref().map_or(place.to_string(), |sheet| format!("{place}#{sheet}"))
+}
+
+/// The first of a bundle's sets, with a warning that names the others.
+fn first_of_bundle(mut sets: Vec<OpenSet>) -> OpenSet {
+    let mut first = sets.remove(0);
+    if !sets.is_empty() {
+        let others = Vec::from_iter(sets.iter().map(|set| set.name.as_str())).join(", ");
+        first.warnings.push(format!("this is the bundle's first set; it also has {others}"));
+    }
+    first
+}
+
 impl Workspace {
     /// Reads a set's questions, and stores nothing. The name of a stored set gives its stored questions, unless that
     /// is also the name of a file, or of a data set that is downloaded.
     pub fn read_set(&self, source: &SetSource) -> Result<OpenSet, Error> {
         if transfer::is_bundle(&source.place) {
-            return self.read_set_of_bundle(source);
+            return Ok(first_of_bundle(self.read_sets(source)?));
         }
         if source.is_named(OWN_SET) {
             let questions = self.store().own_questions()?;
@@ -34,7 +50,13 @@ impl Workspace {
             return Ok(OpenSet::new(source.clone(), OWN_SET.into(), questions));
         }
         let error = match source.read() {
-            Ok(set) => return Ok(set),
+            Ok(mut set) => {
+                let source = stored_source(&set);
+                if let Some(known) = self.store().sets()?.into_iter().find(|known| known.source == source) {
+                    set.name = known.name;
+                }
+                return Ok(set);
+            }
             Err(error) => error,
         };
         match self.store().sets()?.into_iter().find(|set| source.is_named(&set.name)) {
@@ -43,15 +65,40 @@ impl Workspace {
         }
     }
 
-    fn read_set_of_bundle(&self, source: &SetSource) -> Result<OpenSet, Error> {
-        if let Some(set) = self.merged_set(&source.place).map_err(Error::Questions)? {
-            return self.stored_set(set, source);
+    /// As [`Self::read_set`], with every set of a bundle.
+    pub fn read_sets(&self, source: &SetSource) -> Result<Vec<OpenSet>, Error> {
+        if !transfer::is_bundle(&source.place) {
+            return Ok(vec![self.read_set(source)?]);
+        }
+        if let Some(sets) = self.merged_sets(&source.place).map_err(Error::Questions)? {
+            return sets.into_iter().map(|set| self.stored_set(set, source)).collect();
         }
         let bundle = Bundle::open(&source.place, self.client.clone()).map_err(Error::Questions)?;
-        let Results { set, is_gpqa, questions, .. } = bundle.results;
+        let mut sets = Vec::new();
+        for Results { set, is_gpqa, questions, .. } in bundle.sets {
+            sets.push(OpenSet {
+                is_gpqa,
+                is_from_store: true,
+                ..OpenSet::new(source.clone(), set, questions)
+            });
+        }
         let file = source.place.display();
-        let warnings = vec![format!("the calls of {file} count as stored only once it is imported")];
-        Ok(OpenSet { is_gpqa, warnings, is_from_store: true, ..OpenSet::new(source.clone(), set, questions) })
+        sets[0].warnings.push(format!("the calls of {file} count as stored only once it is imported"));
+        Ok(sets)
+    }
+
+    /// As [`Self::open_set`], with every set of a bundle.
+    pub fn open_sets(&self, source: &SetSource) -> Result<Vec<OpenSet>, Error> {
+        if !transfer::is_bundle(&source.place) {
+            return Ok(vec![self.open_set(source)?]);
+        }
+        let mut warnings = Vec::new();
+        if self.merged_sets(&source.place).map_err(Error::Questions)?.is_none() {
+            warnings = self.import_bundle(&source.place, &[]).map_err(Error::Questions)?.warnings;
+        }
+        let mut sets = self.read_sets(source)?;
+        sets[0].warnings = warnings;
+        Ok(sets)
     }
 
     /// The stored set `name`, which `asked` has led to.
@@ -68,20 +115,14 @@ impl Workspace {
 
     /// Reads a set's questions, and stores them as what the set now holds. A bundle is imported, once.
     pub fn open_set(&self, source: &SetSource) -> Result<OpenSet, Error> {
-        if transfer::is_bundle(&source.place)
-            && self.merged_set(&source.place).map_err(Error::Questions)?.is_none()
-        {
-            let imported = self.import_bundle(&source.place, &[]).map_err(Error::Questions)?;
-            return Ok(OpenSet { warnings: imported.warnings, ..self.stored_set(imported.set, source)? });
+        if transfer::is_bundle(&source.place) {
+            return Ok(first_of_bundle(self.open_sets(source)?));
         }
         let mut set = self.read_set(source)?;
         if set.is_from_store {
             return Ok(set);
         }
-        let mut stored_source = set.source.place.to_string_lossy().into_owned();
-        if let Some(sheet) = &set.source.options.sheet {
-            stored_source += &format!("#{sheet}");
-        }
+        let stored_source = stored_source(&set);
         let stored = self.store().sets()?;
         if set.source.place.is_absolute()
             && stored.iter().all(|known| known.source != stored_source)
@@ -161,14 +202,27 @@ impl Workspace {
         Ok(None)
     }
 
-    /// Returns the name of the set that `word` names or is the file of. Without a word, that of the set run last.
-    pub fn find_set(&self, word: Option<&str>) -> Result<String, Error> {
+    /// Returns the names of the sets that `words` name or are the files of. A word may be a comma list. Without a
+    /// word, the sets are those that were run last.
+    pub fn find_sets(&self, words: &[String]) -> Result<Vec<String>, Error> {
         let stored = self.store().sets()?;
-        match word {
-            Some(word) if stored.iter().any(|set| set.name == word) => Ok(word.into()),
-            Some(word) if !stored.is_empty() => self.find_set_of_file(word, &stored),
-            _ => self.store().last_run()?.ok_or(Error::NothingRun),
+        if words.is_empty() || stored.is_empty() {
+            let last = self.store().last_run()?;
+            return if last.is_empty() { Err(Error::NothingRun) } else { Ok(last) };
         }
+        let is_name = |word: &str| stored.iter().any(|set| set.name == word);
+        let mut names = Vec::new();
+        for word in words {
+            let is_one = is_name(word) || Path::new(word).is_file();
+            for item in word.split(|c| c == ',' && !is_one) {
+                let name =
+                    if is_name(item) { item.into() } else { self.find_set_of_file(item.trim(), &stored)? };
+                if !names.contains(&name) {
+                    names.push(name);
+                }
+            }
+        }
+        Ok(names)
     }
 
     fn find_set_of_file(&self, word: &str, stored: &[StoredSet]) -> Result<String, Error> {
@@ -177,7 +231,7 @@ impl Workspace {
         let absolute = absolute.to_string_lossy();
         let mut sheets = Vec::new();
         for set in stored {
-            if set.source == absolute {
+            if set.source == absolute || set.name == word {
                 return Ok(set.name.clone());
             }
             if set.source.starts_with(&format!("{absolute}#")) {

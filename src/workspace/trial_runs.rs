@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::run::{
-    Batch, CallCount, Estimate, JudgeReuse, OnEvent, Priority, RunOptions, Spending, Stop, TrialUpdate,
+    Batch, CallCount, Estimate, JudgeReuse, OnEvent, Priority, QueuedJob, RunOptions, Spending, Stop,
+    TrialUpdate,
 };
 use super::{Donors, Error, Workspace};
 use crate::method::Setup;
 use crate::model::Thinking;
-use crate::trial::{CallKey, Digest, Grader, Job, Judge, Pick, RunRequest, Techniques, Variant};
+use crate::trial::{CallKey, Digest, Grader, Job, Judge, Pick, RunRequest, Techniques, Variant, identity};
 
 /// All that a run needs besides its jobs.
 #[derive(Clone, Debug)]
@@ -46,6 +47,13 @@ impl RunSpec {
     }
 }
 
+/// The part of a run that is on one set. A study has several, which share their set-up and their priority.
+#[derive(Clone, Debug)]
+pub struct SetRun {
+    pub spec: RunSpec,
+    pub jobs: Vec<Job>,
+}
+
 impl Workspace {
     /// Gives a job what is no part of its trial's id: its donor and its grader.
     fn complete(&self, run: &RunSpec, job: &Job) -> Result<Job, Error> {
@@ -70,21 +78,33 @@ impl Workspace {
         Ok(())
     }
 
-    /// What running these jobs is likely to cost, and can cost at most.
-    pub async fn estimate(&self, run: &RunSpec, jobs: &[Job]) -> Result<Estimate, Error> {
+    /// What a run is likely to cost, and can cost at most.
+    pub async fn estimate(&self, sets: &[SetRun]) -> Result<Estimate, Error> {
         let mut calls = CallCount::new(&self.engine);
-        for job in jobs {
-            let job = self.complete(run, job)?;
-            let judge = run.setup.judge_of_job(&job);
-            calls.add_job(job, judge.as_ref(), run.judge_reuse)?;
-            // Looking up thousands of jobs must not hold up the runtime's other tasks.
-            tokio::task::consume_budget().await;
+        for SetRun { spec, jobs } in sets {
+            for job in jobs {
+                let job = self.complete(spec, job)?;
+                let judge = spec.setup.judge_of_job(&job);
+                calls.add_job(job, judge.as_ref(), spec.judge_reuse)?;
+                // Looking up thousands of jobs must not hold up the runtime's other tasks.
+                tokio::task::consume_budget().await;
+            }
         }
         Ok(calls.price().await?)
     }
 
-    /// Refuses a run whose budget cannot be kept, and stores its variants and prompts. Returns the variants' names.
-    pub async fn prepare(&self, run: &RunSpec) -> Result<Vec<String>, Error> {
+    /// Refuses a run whose budget cannot be kept, and stores its variants and prompts.
+    pub async fn prepare(&self, sets: &[SetRun]) -> Result<(), Error> {
+        for set in sets {
+            self.prepare_set(&set.spec).await?;
+        }
+        if sets.iter().any(|set| !set.spec.only_judges) {
+            self.store().set_last_run(&Vec::from_iter(sets.iter().map(|set| set.spec.set.clone())))?;
+        }
+        Ok(())
+    }
+
+    async fn prepare_set(&self, run: &RunSpec) -> Result<(), Error> {
         for variant in &run.variants {
             let judge = run.setup.judge_of(variant).or(variant.judge.clone()).map(|judge| judge.model);
             for model in variant.models().chain(&judge).chain(run.setup.grader.model()) {
@@ -97,15 +117,13 @@ impl Workspace {
         if run.only_judges {
             self.favour_chosen_judge(run)?;
         } else {
-            self.store().set_last_run(&run.set)?;
             self.save_versions(&run.setup.library)?;
         }
         self.keep_named_models()?;
-        let mut names = Vec::new();
         for variant in &run.variants {
-            names.push(self.store().save_variant(variant)?);
+            self.store().save_variant(variant)?;
         }
-        Ok(names)
+        Ok(())
     }
 
     /// Makes the run's judge the one that reports show first.
@@ -123,32 +141,37 @@ impl Workspace {
     }
 
     /// Runs the jobs of a prepared run, or says what stopped them. An error means that the store cannot be written.
+    /// Updates give a trial's position among the jobs of all the sets.
     ///
     /// Dropping the future cancels the run, and its finished calls stay stored.
     pub async fn run(
         &self,
-        run: &RunSpec,
-        jobs: &[Job],
+        sets: &[SetRun],
         on_event: OnEvent,
         on_update: impl FnMut(TrialUpdate<'_>),
     ) -> Result<Option<Stop>, Error> {
-        let stored_run = if run.only_judges { None } else { self.save_run(jobs, &run.set, run.pick)? };
-        let variants: Vec<Digest> = run.variants.iter().map(|variant| variant.id()).collect();
+        let Some(SetRun { spec: first, .. }) = sets.first() else { return Ok(None) };
+        let mut queue = Vec::new();
+        let mut variants = Vec::new();
+        for SetRun { spec, jobs } in sets {
+            let run = if spec.only_judges { None } else { self.save_run(jobs, &spec.set, spec.pick)? };
+            for job in jobs {
+                queue.push(QueuedJob { position: queue.len(), job: self.complete(spec, job)?, run });
+            }
+            variants.extend(spec.variants.iter().map(|variant| variant.id()));
+        }
         self.store().begin_run(&variants)?;
-
-        let jobs = jobs.iter().map(|job| self.complete(run, job)).collect::<Result<Vec<Job>, Error>>()?;
-        let mut jobs: Vec<(usize, Job)> = jobs.into_iter().enumerate().collect();
         // The order is shuffled, so that the trials done before a stop stand for all.
-        jobs.sort_by_cached_key(|(_, job)| job.start_rank());
+        queue.sort_by_cached_key(|queued| queued.job.start_rank());
         let options = RunOptions {
-            priority: run.priority,
+            priority: first.priority,
             on_event,
             is_listed: true,
-            run: stored_run,
-            judge_reuse: run.judge_reuse,
+            run: None,
+            judge_reuse: first.judge_reuse,
         };
         let stop =
-            Batch::new(self.engine.clone(), jobs, Some(run.setup.clone()), options).run(on_update).await;
+            Batch::new(self.engine.clone(), queue, Some(first.setup.clone()), options).run(on_update).await;
         // A run that stopped early stays open, as it is likely to be taken up again.
         if stop.is_none() {
             self.store().end_run(&variants)?;
@@ -163,6 +186,12 @@ impl Workspace {
         };
         self.store().save_run(&request)?;
         Ok(Some(request.id))
+    }
+
+    /// Makes the budget that of a study, which `name` identifies: all its runs draw on it, in any process. Returns
+    /// the most that its other runs have spent.
+    pub fn charge_to_study(&self, name: &str) -> Result<f64, Error> {
+        Ok(self.engine.budget.charge_to_study(self.store().connect_again()?, identity::text(name))?)
     }
 
     pub fn spending(&self) -> Spending {

@@ -42,7 +42,8 @@ fn count(home: &Home, table: &str) -> u32 {
 fn the_store_and_its_bundle_give_the_same_reports() {
     let old: Value = serde_json::from_str(&fixture("report.json")).unwrap();
     for home in [home(&Model::usual()), imported()] {
-        let new: Value = serde_json::from_str(&home.ok("report --variant story --format json")).unwrap();
+        let new: Value =
+            serde_json::from_str(&home.ok("report --variant story --all-pairs --format json")).unwrap();
         assert_extends(&new["tables"], &old["tables"], "tables");
         assert_eq!(home.lines("trials").len(), 44);
     }

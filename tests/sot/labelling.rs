@@ -126,5 +126,10 @@ fn the_results_show_the_judge_that_is_chosen_and_a_quote_list_is_asked_again() {
     let screen = Terminal::on_quiz(&home, &model);
     screen.sees("AN 1").press("J").sees("a quote list").press("r").loses("a quote list");
     assert!(until(|| model.calls().len() == 5));
-    screen.sees("3 uses found").press("J%\t\t\t").sees("Judged by other@").press("J2").sees("Judged by m@");
+    screen
+        .sees("3 uses found")
+        .press("J%\t\t\t\t\t")
+        .sees("Judged by other@")
+        .press("J2")
+        .sees("Judged by m@");
 }

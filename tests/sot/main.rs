@@ -14,6 +14,7 @@ mod bundle_contents;
 mod bundles;
 mod calls;
 mod ceiling;
+mod checking;
 #[cfg(unix)]
 mod choosing;
 mod commands;
@@ -44,17 +45,20 @@ mod naming;
 mod own_methods;
 #[cfg(unix)]
 mod own_screens;
+mod planning;
 mod publishing;
 mod real;
 #[cfg(unix)]
 mod recording;
 mod released;
 mod same_model;
+mod scripting;
 mod secrets;
 mod services;
 mod slices;
 #[cfg(unix)]
 mod stepping;
+mod study;
 #[cfg(unix)]
 mod temporary_files;
 mod thinking;

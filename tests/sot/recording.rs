@@ -115,7 +115,10 @@ fn its_results_are_exported_as_a_page_and_as_a_bundle() {
     let [of_copy, of_original] = [home.path("copy.sot"), BUNDLE.into()].map(|bundle| {
         let receiver = Home::empty();
         assert!(receiver.command("import").arg(bundle).output().unwrap().status.success());
-        receiver.lines("trials")
+        let mut trials = receiver.lines("trials");
+        // The copy's set is named after the recording.
+        trials.iter_mut().for_each(|trial| trial["set"] = trial["set"].as_str().unwrap()[..7].into());
+        trials
     });
     assert!(!of_copy.is_empty() && of_copy == of_original);
 }

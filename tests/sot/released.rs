@@ -58,7 +58,7 @@ fn assert_notes_extend(new: &Value, old: &Value, at: &str) {
 #[track_caller]
 fn assert_same_reports(home: &Home) {
     assert_eq!(home.ok("results"), fixture("results.txt"));
-    let [new, old] = [home.ok("report --format json"), fixture("report.json")];
+    let [new, old] = [home.ok("report --all-pairs --format json"), fixture("report.json")];
     let [new, old]: [Value; 2] = [new, old].map(|text| serde_json::from_str(&text).unwrap());
     assert_extends(&new["tables"], &old["tables"], "tables");
     let variants =

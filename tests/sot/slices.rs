@@ -145,7 +145,8 @@ fn each_table_with_a_holm_p_names_its_family() {
     let (home, model) = study();
     home.run(&model, "--techniques AN");
     for (report, family) in [
-        ("compare", "3 comparisons, of every pair among 3 variants"),
+        ("compare", "2 comparisons, of variants that differ in one dimension"),
+        ("compare --all-pairs", "3 comparisons, of every pair among 3 variants"),
         ("compare --baseline zero-shot", "2 comparisons, of each other variant with zero-shot/m"),
         ("ablation", "1 comparison, of each other row of this table with story-of-thought/m"),
     ] {

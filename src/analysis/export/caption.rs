@@ -22,7 +22,12 @@ pub fn title(contents: &Contents, table: &Table) -> String {
         title = format!("Difference in score from {baseline}");
     }
     let on = if title.ends_with(['?', '.']) { " On" } else { ", on" };
-    format!("{title}{on} {}", text::one_line(contents.set))
+    format!("{title}{on} {}", text::one_line(&table.set))
+}
+
+/// Returns a table's answer, without the backticks that mark commands in the terminal.
+pub fn answer(table: &Table) -> Option<String> {
+    Some(without_urls(table.answer.as_ref()?).replace('`', ""))
 }
 
 /// Shortens each model in `title` from `NAME@URL` to `NAME`.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Map, Value};
 
-use super::json::{definition, printable_json};
+use super::json::{definition, printable_json, records_with_set};
 use super::{Contents, GENERATOR, distinct};
 use crate::text;
 
@@ -12,7 +12,7 @@ pub fn write(contents: &Contents) -> Result<String> {
     let note = |table: &str, note: &str| record(&[("report", "note"), ("table", table), ("note", note)]);
     let mut records = Vec::new();
     for table in contents.tables {
-        for fields in table.records() {
+        for fields in records_with_set(table) {
             let mut row = record(&[("report", table.report.name()), ("table", &table.title)]);
             row.extend(fields);
             records.push(row);
@@ -23,7 +23,8 @@ pub fn write(contents: &Contents) -> Result<String> {
         records.push(note("", reminder));
     }
     for table in contents.tables {
-        records.extend(table.notes.iter().map(|text| note(&table.title, text)));
+        records
+            .extend(table.answer.iter().chain(&table.notes).map(|text| note(&contents.title(table), text)));
     }
     for named in &contents.variants {
         let json = printable_json(&definition(named).to_string());

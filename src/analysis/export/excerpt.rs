@@ -4,8 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::distinct;
 use crate::analysis::cell::Unit;
-use crate::analysis::{Cell, Scope, Table};
-use crate::trial::Results;
+use crate::analysis::{Cell, ScopedResults, Table};
 use crate::{spelling, text};
 
 /// What to keep of a report. The default keeps everything.
@@ -20,7 +19,7 @@ pub struct Excerpt {
 
 impl Excerpt {
     /// Cuts `tables` down. A title or a column that fits no table is an error, unless there are no tables at all.
-    pub fn of(&self, mut tables: Vec<Table>, results: &Results, scope: &Scope) -> Result<Vec<Table>> {
+    pub fn of(&self, mut tables: Vec<Table>, study: &[ScopedResults]) -> Result<Vec<Table>> {
         if tables.is_empty() {
             return Ok(tables);
         }
@@ -46,13 +45,20 @@ impl Excerpt {
             }
         }
         // What the scope leaves out is said under a report's first table, which may be gone.
-        for note in scope.notes(results) {
-            if !tables.iter().any(|table| table.notes.contains(&text::one_line(&note))) {
-                tables[0].note(&note);
+        for ScopedResults { results, scope } in study {
+            let is_on_set = |table: &&mut Table| table.set == results.set;
+            let mut own = Vec::from_iter(tables.iter_mut().filter(is_on_set));
+            for note in scope.notes(results) {
+                if own.iter().all(|table| !table.notes.contains(&text::one_line(&note)))
+                    && let Some(first) = own.first_mut()
+                {
+                    first.note(&note);
+                }
             }
         }
-        if self.no_notes {
-            tables.iter_mut().for_each(|table| table.notes.clear());
+        for table in tables.iter_mut().filter(|_| self.no_notes) {
+            table.notes.clear();
+            table.answer = None;
         }
         Ok(tables)
     }

@@ -1,8 +1,9 @@
 //! A report as JSON, and the JSON definition of a variant, which the other formats carry too.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Contents, GENERATOR};
+use crate::analysis::Table;
 use crate::method::StoredVariant;
 use crate::trial::NamedVariant;
 
@@ -12,19 +13,46 @@ pub fn write(contents: &Contents) -> String {
         tables.push(json!({
             "report": table.report.name(),
             "title": table.title,
+            "set": table.set,
+            "answer": table.answer,
             "held_out": table.held_out,
-            "rows": Vec::from_iter(table.records()),
+            "rows": Vec::from_iter(records_with_set(table)),
             "notes": table.notes,
         }));
     }
     let report = json!({
         "generator": GENERATOR,
         "set": contents.set,
+        "sets": contents.sets,
         "reminder": contents.reminder,
         "tables": tables,
         "variants": definitions(contents),
     });
     printable_json(&format!("{report:#}\n"))
+}
+
+/// Writes a line for each row of each table.
+pub fn write_lines(contents: &Contents) -> String {
+    let mut lines = String::new();
+    for table in contents.tables {
+        for fields in records_with_set(table) {
+            let mut line =
+                json!({"report": table.report.name(), "table": table.title, "held_out": table.held_out});
+            for (name, value) in fields {
+                line[name] = value;
+            }
+            lines += &printable_json(&format!("{line}\n"));
+        }
+    }
+    lines
+}
+
+/// Each row's fields, which say what set it is on.
+pub fn records_with_set(table: &Table) -> impl Iterator<Item = Map<String, Value>> {
+    table.records().map(|mut fields| {
+        fields.entry("set").or_insert(table.set.as_str().into());
+        fields
+    })
 }
 
 /// Returns a list with the [`definition`] of each variant of a report.

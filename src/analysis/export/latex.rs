@@ -20,7 +20,7 @@ const FIT: &str =
 const GREEK: &str = r"\alpha \beta \gamma \delta \epsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o \pi \rho \varsigma \sigma \tau \upsilon \phi \chi \psi \omega";
 
 pub fn write(contents: &Contents) -> String {
-    let set = text::one_line(contents.set);
+    let set = text::one_line(&contents.set);
     let mut out = format!("% Results on {set}, by {GENERATOR}. Needs \\usepackage{{booktabs}}.\n");
     if let Some(reminder) = contents.reminder {
         out += &format!("% {reminder}\n");
@@ -29,7 +29,7 @@ pub fn write(contents: &Contents) -> String {
     let mut labels = HashSet::new();
     let mut floats = Vec::new();
     for table in contents.tables {
-        floats.extend(floats_of(contents, table, &unique_label(contents, table, &mut labels)));
+        floats.extend(floats_of(contents, table, &unique_label(table, &mut labels)));
     }
     let groups = floats.chunks(FLOATS_PER_FLUSH).map(|group| group.join("\n") + "\n");
     out += &Vec::from_iter(groups).join("\\clearpage\n");
@@ -42,10 +42,10 @@ pub fn write(contents: &Contents) -> String {
 
 /// Returns a label `tab:SET:TITLE` that is not yet `taken`. Numbers in the title are left out, so that a `\ref`
 /// outlives further runs.
-fn unique_label(contents: &Contents, table: &Table, taken: &mut HashSet<String>) -> String {
+fn unique_label(table: &Table, taken: &mut HashSet<String>) -> String {
     let title = caption::without_urls(&table.title);
     let words: Vec<&str> = title.split(' ').filter(|word| word.parse::<usize>().is_err()).collect();
-    let stem = format!("tab:{}:{}", slug(contents.set), slug(&words.join(" ")));
+    let stem = format!("tab:{}:{}", slug(&table.set), slug(&words.join(" ")));
     let (mut label, mut number) = (stem.clone(), 1);
     while !taken.insert(label.clone()) {
         number += 1;
@@ -66,7 +66,8 @@ fn floats_of(contents: &Contents, table: &Table, label: &str) -> Vec<String> {
     let alignment: String =
         table.columns.iter().map(|column| if column.numeric { 'r' } else { 'l' }).collect();
     let title = escape(&caption::title(contents, table));
-    let key = escape(&caption::column_key(table));
+    let answer = caption::answer(table).map(|answer| format!(" {answer}")).unwrap_or_default();
+    let key = escape(&(caption::column_key(table) + &answer));
     let mut caption = format!("\\caption{{{title}.{key}}}\n\\label{{{label}}}");
     let mut notes: String = notes_without_backticks(table).iter().map(|note| escape(note) + "\n").collect();
     if !notes.is_empty() {

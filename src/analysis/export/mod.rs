@@ -24,7 +24,7 @@ pub use excerpt::Excerpt;
 pub use json::printable_json;
 pub use terminal::table_text;
 
-use super::{Scope, Table, TrialSource};
+use super::{Report, Scope, ScopedResults, Table, TrialSource};
 use crate::text;
 use crate::trial::{NamedVariant, Results};
 
@@ -39,59 +39,105 @@ pub enum Format {
     Markdown,
     Csv,
     Json,
+    Jsonl,
     Latex,
     Html,
     Svg,
 }
 
 impl Format {
-    pub const ALL: [Self; 7] =
-        [Self::Table, Self::Markdown, Self::Csv, Self::Json, Self::Latex, Self::Html, Self::Svg];
+    pub const ALL: [Self; 8] =
+        [Self::Table, Self::Markdown, Self::Csv, Self::Json, Self::Jsonl, Self::Latex, Self::Html, Self::Svg];
 
     pub fn name(self) -> &'static str {
-        ["table", "markdown", "csv", "json", "latex", "html", "svg"][self as usize]
+        ["table", "markdown", "csv", "json", "jsonl", "latex", "html", "svg"][self as usize]
+    }
+
+    /// Whether the format has every field of every table.
+    pub fn is_for_programs(self) -> bool {
+        matches!(self, Self::Csv | Self::Json | Self::Jsonl)
     }
 }
 
 /// The content that every format writes.
 struct Contents<'a> {
-    set: &'a str,
-    /// The request not to publish the questions, if the set is GPQA.
+    /// The name of the set, or those of a study's sets.
+    set: String,
+    sets: Vec<&'a str>,
+    /// The request not to publish the questions, if a set is GPQA.
     reminder: Option<&'static str>,
     tables: &'a [Table],
     variants: Vec<&'a NamedVariant>,
 }
 
+impl<'a> Contents<'a> {
+    fn new(study: &'a [ScopedResults], tables: &'a [Table]) -> Self {
+        let sets = Vec::from_iter(study.iter().map(|set| set.results.set.as_str()));
+        let reminder = study.iter().any(|set| set.results.is_gpqa).then_some(GPQA_REMINDER);
+        Self { set: sets.join(", "), sets, reminder, tables, variants: Vec::new() }
+    }
+
+    /// The set of a table, where the document has others too.
+    fn set_to_name(&self, table: &Table) -> Option<String> {
+        if table.set == self.set { None } else { Some(text::one_line(&table.set)) }
+    }
+
+    fn title(&self, table: &Table) -> String {
+        self.set_to_name(table).map_or(table.title.clone(), |set| format!("{}, on {set}", table.title))
+    }
+
+    /// The tables' answers, with which a document starts. Those on all its sets come first.
+    fn answers(&self) -> Vec<String> {
+        let mut tables = Vec::from_iter(self.tables);
+        tables.sort_by_key(|table| (table.set != self.set, table.report != Report::Story));
+        let answer = |table: &Table| {
+            let answer = table.answer.clone()?;
+            Some(self.set_to_name(table).map_or(answer.clone(), |set| format!("On {set}: {answer}")))
+        };
+        distinct(tables.into_iter().filter_map(answer))
+    }
+}
+
+/// What a report says besides its rows, for a format that has only those.
+pub fn answers_and_notes(study: &[ScopedResults], tables: &[Table]) -> Vec<String> {
+    let contents = Contents::new(study, tables);
+    let notes = tables.iter().flat_map(|table| &table.notes).map(|note| format!("note: {note}"));
+    let lines = contents.answers().into_iter().chain(distinct(notes));
+    lines.chain(contents.reminder.map(String::from)).collect()
+}
+
 /// Writes `tables` and the definitions of their variants. Only HTML reads `source`, for the texts of the trials.
 pub fn export(
-    results: &Results,
-    scope: &Scope,
+    study: &[ScopedResults],
     source: &dyn TrialSource,
     tables: &[Table],
     format: Format,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let variants = match format {
-        Format::Html | Format::Svg => variants_in(tables, results, scope),
-        _ => (0..results.variants.len()).filter(|&index| scope.has_variant(results, index)).collect(),
-    };
-    let contents = Contents {
-        set: &results.set,
-        reminder: results.is_gpqa.then_some(GPQA_REMINDER),
-        tables,
-        variants: variants.iter().map(|&index| &results.variants[index]).collect(),
-    };
+    let mut contents = Contents::new(study, tables);
+    let mut trials_by_set = Vec::new();
+    for ScopedResults { results, scope } in study {
+        let variants = match format {
+            Format::Html | Format::Svg => variants_in(tables, results, scope),
+            _ => (0..results.variants.len()).filter(|&index| scope.has_variant(results, index)).collect(),
+        };
+        for named in variants.iter().map(|&index| &results.variants[index]) {
+            if contents.variants.iter().all(|other| other.id != named.id) {
+                contents.variants.push(named);
+            }
+        }
+        trials_by_set
+            .push(Vec::from_iter(scope.trials(results).filter(|trial| variants.contains(&trial.variant))));
+    }
     let text = match format {
         Format::Table => terminal::write(&contents),
         Format::Markdown => markdown::write(&contents),
         Format::Csv => csv::write(&contents)?,
         Format::Json => json::write(&contents),
+        Format::Jsonl => json::write_lines(&contents),
         Format::Latex => latex::write(&contents),
         Format::Svg => svg::write(&contents)?,
-        Format::Html => {
-            let trials = scope.trials(results).filter(|trial| variants.contains(&trial.variant));
-            return html::write(&contents, results, scope, source, trials.collect(), out);
-        }
+        Format::Html => return html::write(&contents, study, source, trials_by_set, out),
     };
     Ok(out.write_all(text.as_bytes())?)
 }
@@ -99,8 +145,11 @@ pub fn export(
 /// Returns the indices of the variants that `tables` name, or whose trials they count.
 fn variants_in(tables: &[Table], results: &Results, scope: &Scope) -> BTreeSet<usize> {
     let mut found = BTreeSet::new();
+    for table in tables.iter().filter(|table| table.set == results.set) {
+        let trials = table.rows.iter().flatten().flat_map(|cell| &cell.trials);
+        found.extend(trials.map(|&index| results.trials[index].variant));
+    }
     for cell in tables.iter().flat_map(|table| table.rows.iter().flatten()) {
-        found.extend(cell.trials.iter().map(|&index| results.trials[index].variant));
         for (field, value) in &cell.fields {
             if field == "variant" || field == "baseline" {
                 found.extend(results.variants.iter().position(|named| *value == *named.name));
@@ -145,7 +194,7 @@ fn notes_without_backticks(table: &Table) -> Vec<String> {
 }
 
 /// Returns `items` without repeats, in the order of their first occurrence.
-fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+pub(super) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut kept = Vec::new();
     for item in items {
         if !kept.contains(&item) {

@@ -61,6 +61,10 @@ impl PlotAxis {
                 figures.extend(plotted.interval.iter().flat_map(|interval| [interval.low, interval.high]));
             }
         }
+        Self::holding(figures, unit)
+    }
+
+    pub fn holding(mut figures: Vec<f64>, unit: Unit) -> Self {
         figures.retain(|figure| figure.is_finite());
         let low = figures.iter().copied().fold(0.0, f64::min);
         let high = figures.iter().copied().fold(0.0, f64::max);

@@ -10,11 +10,17 @@ const BAR_COLUMNS: usize = 10;
 const NOTE_COLUMNS: usize = 100;
 
 pub fn write(contents: &Contents) -> String {
-    let mut blocks = vec![format!("Results on {}\n", text::one_line(contents.set))];
+    let mut blocks = Vec::new();
+    let answers = contents.answers();
+    if !answers.is_empty() {
+        let bullet = if answers.len() > 1 { "- " } else { "" };
+        blocks.push(answers.iter().map(|answer| wrapped(answer, bullet)).collect());
+    }
+    blocks.push(format!("Results on {}\n", text::one_line(&contents.set)));
     if let Some(reminder) = contents.reminder {
         blocks.push(wrapped(reminder, ""));
     }
-    blocks.extend(contents.tables.iter().map(table_text));
+    blocks.extend(contents.tables.iter().map(|table| titled(table, &contents.title(table))));
     let models = contents.variants.iter().flat_map(|named| named.variant.models());
     let models: BTreeSet<String> = models.map(ToString::to_string).collect();
     let names = "A variant's name says how it departs from the defaults; the other formats carry it in full.";
@@ -24,6 +30,10 @@ pub fn write(contents: &Contents) -> String {
 
 /// Returns a table with its title above and its notes below.
 pub fn table_text(table: &Table) -> String {
+    titled(table, &table.title)
+}
+
+fn titled(table: &Table, title: &str) -> String {
     let mut rows = aligned_rows(table, str::to_owned);
     let has_bars = |column: &usize| table.rows.iter().any(|row| matches!(row[*column].shade, Shade::Bar(_)));
     if let Some(column) = (0..table.columns.len()).find(has_bars) {
@@ -36,7 +46,7 @@ pub fn table_text(table: &Table) -> String {
     rows.insert(1, rule);
     let lines = rows.iter().map(|row| format!("{}\n", row.join("  ").trim_end()));
     let notes = table.notes.iter().map(|note| wrapped(note, "- "));
-    format!("{}\n{}", table.title, lines.chain(notes).collect::<String>())
+    format!("{title}\n{}", lines.chain(notes).collect::<String>())
 }
 
 /// Draws a bar in eighths of a column, padded to a fixed width. Any other shade is blank.

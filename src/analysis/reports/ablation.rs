@@ -1,33 +1,27 @@
 //! The ablation report: what each choice of techniques scores, and what each technique adds.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::family::VariantFamily;
+use super::family::{AlignedFamily, Family};
 use super::technique_counts::legend;
 use crate::analysis::split::Split;
 use crate::analysis::statistics::{difference_interval, mean, shapley};
 use crate::analysis::variant_trials::PerQuestion;
 use crate::analysis::{Cell, Report, Table, points};
+use crate::method::Factor;
 use crate::trial::{MAX_TECHNIQUES, Technique, Techniques, Variant};
 
 const NUMBERS: [&str; MAX_TECHNIQUES - 1] =
     ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
 
 pub fn tables(split: &Split) -> Vec<Table> {
-    // The largest set comes first, as the set to compare with.
-    let rank = |variant: &Variant| {
-        let set = variant.techniques.clone().unwrap_or_default();
-        let ranks = set.ranks().map(|(position, name)| (position, name.to_owned()));
-        (Reverse(set.len()), ranks.collect::<Vec<_>>())
-    };
     let mut tables = Vec::new();
-    for family in VariantFamily::all(split, with_papers_techniques, rank) {
+    for family in Family::with_baseline_of_scope(split, Factor::TECHNIQUES).iter().map(AlignedFamily::new) {
         if family.members.len() < 2 {
             continue;
         }
         let sets: Vec<Techniques> = family.variants().map(|variant| asked_for(variant, &family)).collect();
-        let title = format!("Ablation of {}", family.name());
+        let title = format!("Ablation of {}", family.name(with_papers_techniques));
         let label = |variant: &Variant| asked_for(variant, &family).label();
         if let Some(mut table) = family.table(Report::Ablation, &title, "techniques", label) {
             table.note(&legend(&Techniques::papers_and(&sets)));
@@ -38,15 +32,13 @@ pub fn tables(split: &Split) -> Vec<Table> {
     tables
 }
 
-/// Returns `None` for a variant whose prompts name no techniques.
-fn with_papers_techniques(variant: &Variant) -> Option<Variant> {
-    variant.techniques.as_ref()?;
-    Some(Variant { techniques: Some(Techniques::papers()), definitions: None, ..variant.clone() })
+fn with_papers_techniques(variant: &Variant) -> Variant {
+    Variant { techniques: Some(Techniques::papers()), definitions: None, ..variant.clone() }
 }
 
 /// The techniques that a variant asks for. Where the narrator is sent definitions, a technique that was reworded
 /// within the family counts as another technique.
-fn asked_for(variant: &Variant, family: &VariantFamily) -> Techniques {
+fn asked_for(variant: &Variant, family: &AlignedFamily) -> Techniques {
     let defining = family.variants().filter(|other| other.definitions.is_some());
     let defined: Vec<&Technique> =
         defining.flat_map(|other| &other.techniques).flat_map(Techniques::own).collect();
@@ -58,7 +50,7 @@ fn asked_for(variant: &Variant, family: &VariantFamily) -> Techniques {
 
 /// Makes a table for each set of two or more techniques whose every subset has been run, unless the set lies inside
 /// a larger such set. `sets` has the techniques of each member of the family.
-fn shapley_tables(family: &VariantFamily, sets: &[Techniques]) -> Vec<Table> {
+fn shapley_tables(family: &AlignedFamily, sets: &[Techniques]) -> Vec<Table> {
     let mut scores_by_set = HashMap::new();
     for (set, member) in sets.iter().zip(&family.members) {
         if !member.stands_apart() {
@@ -76,7 +68,7 @@ fn shapley_tables(family: &VariantFamily, sets: &[Techniques]) -> Vec<Table> {
         let grid = (0..subsets).map(|bits| scores_by_set.get(&set.subset(bits).names()).copied());
         if let Some(grid) = grid.collect::<Option<Vec<&PerQuestion>>>() {
             complete.push(set);
-            tables.extend(shapley_table(set, &grid, &family.name()));
+            tables.extend(shapley_table(set, &grid, &family.name(with_papers_techniques)));
         }
     }
     tables

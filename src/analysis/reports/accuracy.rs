@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{expense, order};
+use crate::analysis::pairing::ScoredTrials;
 use crate::analysis::split::Split;
 use crate::analysis::statistics::{is_resampled, score_interval};
 use crate::analysis::table::{counted, listed};
@@ -36,6 +37,7 @@ pub fn score_cells(trials: &VariantTrials) -> [Cell; 3] {
 fn overall(split: &Split) -> Option<Table> {
     let rows = split.by_variant.iter().map(overall_row).collect();
     let mut table = Table::new(Report::Accuracy, "Accuracy by variant", rows)?;
+    table.set_answer(answer(split));
     table.note(
         "n counts questions. No-answer and truncated score 0; errors are left out. \
          \"no follow-ups\" scores 0 where the model had to be asked again for its answer.",
@@ -51,6 +53,26 @@ fn overall(split: &Split) -> Option<Table> {
         table.note("On the paper's 198 questions a 95% interval is about ±7 points, wider than many gaps that it reports.");
     }
     Some(table)
+}
+
+/// Names the highest score among the variants on the most questions, since a few easy ones would flatter a variant.
+fn answer(split: &Split) -> Option<String> {
+    let mut scored = split.all_scored();
+    let most = scored.iter().map(|one| one.scores.n()).max()?;
+    scored.retain(|one| 10 * one.scores.n() >= 9 * most);
+    let score = |one: &ScoredTrials| one.scores.mean().unwrap_or(0.0);
+    let best = scored.iter().rev().max_by(|a, b| score(a).total_cmp(&score(b)))?;
+    let [n, score, interval] = score_cells(&best.trials).map(|cell| cell.text);
+    let questions = match (split.scope.picked(), best.scores.n()) {
+        (Some(_), _) => "picked by outcome",
+        (None, 1) => "question",
+        (None, _) => "questions",
+    };
+    let rank = match scored.len() {
+        1 => String::new(),
+        count => format!(", and none of {count} variants on as many scores higher"),
+    };
+    Some(format!("{} scores {score} {interval} on {n} {questions}{rank}.", best.trials.name))
 }
 
 fn overall_row(trials: &VariantTrials) -> Vec<Cell> {

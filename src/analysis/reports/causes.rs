@@ -22,6 +22,7 @@ pub fn tables(split: &Split) -> Vec<Table> {
         tables.push(table);
     }
     if let Some(first) = tables.first_mut() {
+        first.set_answer(answer(first));
         explain(first, split, &all);
     }
     let asks: BTreeSet<&str> =
@@ -59,6 +60,12 @@ fn ranking(results: &Results, trials: &[usize], whose: &str) -> Option<Table> {
         rows.push(row);
     }
     Table::new(Report::Causes, &format!("Causes of {} in {whose}", counted(all_failures, "failure")), rows)
+}
+
+/// Names the first cause or tag of a ranking.
+fn answer(ranking: &Table) -> Option<String> {
+    let row = ranking.rows.iter().find(|row| row[0].text != Heading::Unexplained.name())?;
+    Some(format!("The commonest cause or tag is {}, on {} of the failures.", row[0].text, row[2].text))
 }
 
 /// Names the models that answered the hunch `ask`, or without a hunch the models that gave causes.

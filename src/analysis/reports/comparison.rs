@@ -1,27 +1,36 @@
 //! The cells and notes that set one variant against another, in every report that compares variants.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
-use crate::analysis::Cell;
 use crate::analysis::pairing::{Pair, Pairing, Untested};
 use crate::analysis::split::Split;
-use crate::analysis::statistics::{ErrorSides, Paired, TOLERANCE, holm, is_fractional, mean};
+use crate::analysis::statistics::{
+    ALPHA, ErrorSides, Paired, TOLERANCE, holm, is_fractional, mean, pooled_interval,
+};
 use crate::analysis::table::counted;
 use crate::analysis::variant_trials::VariantTrials;
+use crate::analysis::{Cell, points};
 
-/// A new variant against an old variant, on the questions that they share.
-pub struct VariantComparison<'a> {
-    pub old: &'a VariantTrials<'a>,
-    pub new: &'a VariantTrials<'a>,
-    /// The questions that both variants have a score for, or would have but for a missing rerun.
+/// A new side against an old side, on the questions that they share. A side is a variant, or several that are pooled.
+#[derive(Clone)]
+pub struct Comparison {
+    pub old: Arc<str>,
+    pub new: Arc<str>,
+    /// The questions that both sides have a score for, or would have but for a missing rerun.
     shared: usize,
     /// The questions that are left out for want of a rerun.
     left_out: usize,
     reruns: usize,
     errors: ErrorSides,
-    test: Result<Paired, Untested>,
-    /// The scores that are compared, of which there are none if the questions were picked.
-    scores: Vec<Pair<f64>>,
+    pub test: Result<Paired, Untested>,
+    /// The scores on the shared questions, of which there are none if the questions were picked.
+    pub old_score: Option<f64>,
+    pub new_score: Option<f64>,
+    /// The new variant's trials on the questions whose score rose, and on those whose score fell.
+    fixed: Vec<usize>,
+    broken: Vec<usize>,
     /// Whether the test is a permutation test, rather than McNemar's.
     is_permuted: bool,
     holm_p: Option<f64>,
@@ -29,19 +38,38 @@ pub struct VariantComparison<'a> {
     command: Option<String>,
 }
 
-impl<'a> VariantComparison<'a> {
-    /// Keeps only the counts of the `pairing`, since a report of every pair has hundreds of comparisons.
-    pub fn new(pairing: &Pairing, old: &'a VariantTrials, new: &'a VariantTrials, split: &Split) -> Self {
+impl Comparison {
+    pub fn new(pairing: &Pairing, old: &VariantTrials, new: &VariantTrials, split: &Split) -> Self {
+        let new_trials_where = |keep: fn(&Pair<f64>) -> bool| {
+            let changed = pairing.scores().filter(|pair| keep(pair) && !pairing.is_picked());
+            new.on(&Vec::from_iter(changed.map(|pair| pair.question))).indices
+        };
+        let commands: Vec<String> = pairing.missing.iter().map(|missing| missing.command(split)).collect();
+        Self {
+            fixed: new_trials_where(|pair| pair.new - pair.old > TOLERANCE),
+            broken: new_trials_where(|pair| pair.old - pair.new > TOLERANCE),
+            command: if commands.is_empty() { None } else { Some(commands.join(" && ")) },
+            ..Self::of_scores(pairing, old.name.clone(), new.name.clone())
+        }
+    }
+
+    /// The comparison of a [pooled](Pairing::pooled) pairing.
+    pub fn pooled(pairing: &Pairing, old: &str, new: &str) -> Self {
+        let mut comparison = Self::of_scores(pairing, old.into(), new.into());
+        if let Ok(test) = &mut comparison.test {
+            test.interval =
+                pooled_interval(&Vec::from_iter(pairing.scores().map(|pair| pair.new - pair.old)));
+        }
+        comparison
+    }
+
+    fn of_scores(pairing: &Pairing, old: Arc<str>, new: Arc<str>) -> Self {
         let mut scores: Vec<_> = pairing.scores().collect();
         let mut shared = scores.len();
         if pairing.is_picked() {
             shared += pairing.left_out();
             scores.clear();
         }
-        scores.shrink_to_fit();
-        let is_permuted = is_fractional(&scores.iter().map(|pair| pair.new - pair.old).collect::<Vec<_>>());
-        let commands: Vec<String> = pairing.missing.iter().map(|missing| missing.command(split)).collect();
-        let command = if commands.is_empty() { None } else { Some(commands.join(" && ")) };
         Self {
             old,
             new,
@@ -50,25 +78,47 @@ impl<'a> VariantComparison<'a> {
             reruns: pairing.reruns,
             errors: pairing.errors(),
             test: pairing.test(),
-            scores,
-            is_permuted,
+            old_score: mean(scores.iter().map(|pair| pair.old)),
+            new_score: mean(scores.iter().map(|pair| pair.new)),
+            fixed: Vec::new(),
+            broken: Vec::new(),
+            is_permuted: is_fractional(&Vec::from_iter(scores.iter().map(|pair| pair.new - pair.old))),
             holm_p: None,
-            command,
+            command: None,
         }
     }
 
     /// The cell `n`, which counts the shared questions. Programs also get both scores on those questions.
     pub fn shared_cell(&self) -> Cell {
-        Cell::count("n", self.shared)
-            .with("score", mean(self.scores.iter().map(|pair| pair.new)))
-            .with("baseline score", mean(self.scores.iter().map(|pair| pair.old)))
+        Cell::count("n", self.shared).with("score", self.new_score).with("baseline score", self.old_score)
+    }
+
+    /// The difference, if it is more than chance once Holm's correction is made.
+    pub fn shown_difference(&self) -> Option<f64> {
+        if self.holm_p? < ALPHA { Some(self.test.ok()?.difference) } else { None }
+    }
+
+    /// The difference with its interval, such as `+3.5 points [-1.0, +8.0] on 198 questions`.
+    pub fn figures(&self) -> Option<String> {
+        let Paired { difference, interval, n, .. } = self.test.ok()?;
+        let interval = Cell::points_interval("difference", interval).text;
+        Some(format!("{} points {interval} on {}", points(difference), counted(n, "question")))
+    }
+
+    /// The result as a sentence without its full stop.
+    pub fn verdict(&self) -> Option<String> {
+        let relation = match self.shown_difference() {
+            Some(0.0..) => "is better than",
+            Some(_) => "is worse than",
+            None => "cannot be told from",
+        };
+        Some(format!("{} {relation} {}: {}", self.new, self.old, self.figures()?))
     }
 
     /// The cells of the test. Where the test cannot be trusted, they are empty but for the reason.
     pub fn cells(&self) -> [Cell; 6] {
         let paired = self.test.ok();
-        let fixed = self.new_trials_where(|pair| pair.new - pair.old > TOLERANCE);
-        let broken = self.new_trials_where(|pair| pair.old - pair.new > TOLERANCE);
+        let (fixed, broken) = (self.fixed.clone(), self.broken.clone());
         let changed = [fixed.as_slice(), &broken].concat();
         let test_name = if self.is_permuted { "permutation" } else { "mcnemar" };
         let mut cells = [
@@ -97,15 +147,9 @@ impl<'a> VariantComparison<'a> {
         cells
     }
 
-    /// The new variant's trials on the questions whose scores `keep` accepts.
-    fn new_trials_where(&self, keep: fn(&&Pair<f64>) -> bool) -> Vec<usize> {
-        let questions: Vec<usize> = self.scores.iter().filter(keep).map(|pair| pair.question).collect();
-        self.new.on(&questions).indices
-    }
-
     /// What a reader must know of this comparison alone.
     pub fn notes(&self) -> Vec<String> {
-        let name = &self.new.name;
+        let name = &self.new;
         let mut notes = Vec::new();
         if let Some(command) = &self.command {
             let consequence = if self.test == Err(Untested::Picked) {
@@ -126,13 +170,31 @@ impl<'a> VariantComparison<'a> {
             ));
         }
         if self.test == Err(Untested::UnevenErrors) {
-            let side = if self.errors.new > self.errors.old { name } else { &self.old.name };
+            let side = if self.errors.new > self.errors.old { name } else { &self.old };
             notes.push(format!(
                 "{name}: the errors fall mostly on {side}, and could account for the difference. Running it again retries them."
             ));
         }
         notes
     }
+}
+
+/// Sums up `comparisons`, to which Holm's correction has been applied. Returns `None` if none could be tested.
+pub fn answer<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> Option<String> {
+    let tested = Vec::from_iter(comparisons.into_iter().filter(|one| one.test.is_ok()));
+    let shown = tested.iter().filter(|one| one.shown_difference().is_some()).count();
+    let size = |one: &Comparison| one.test.map_or(0.0, |test| test.difference.abs());
+    let telling = tested.iter().filter(|one| shown == 0 || one.shown_difference().is_some());
+    let largest = telling.rev().max_by(|a, b| size(a).total_cmp(&size(b)))?;
+    let (all, verdict) = (tested.len(), largest.verdict()?);
+    Some(match shown {
+        _ if all == 1 => format!("{verdict}."),
+        0 => format!("None of the {all} differences is more than chance. Even {verdict}."),
+        1 => format!("{verdict}. That is the only one of {all} differences that is more than chance."),
+        _ => format!(
+            "{verdict}. That is the largest of the {shown} differences, in {all}, that are more than chance."
+        ),
+    })
 }
 
 /// Holm's correction for making several comparisons together.
@@ -144,12 +206,13 @@ pub struct HolmCorrection {
 
 impl HolmCorrection {
     /// Gives each of the `comparisons` that could be tested its corrected p.
-    pub fn apply(comparisons: &mut [VariantComparison]) -> Self {
-        let p_values: Vec<f64> = comparisons.iter().filter_map(|one| Some(one.test.ok()?.p)).collect();
-        for (comparison, p) in comparisons.iter_mut().filter(|one| one.test.is_ok()).zip(holm(&p_values)) {
+    pub fn apply<'a>(comparisons: impl IntoIterator<Item = &'a mut Comparison>) -> Self {
+        let mut tested = Vec::from_iter(comparisons.into_iter().filter(|one| one.test.is_ok()));
+        let p_values: Vec<f64> = tested.iter().filter_map(|one| Some(one.test.ok()?.p)).collect();
+        for (comparison, p) in tested.iter_mut().zip(holm(&p_values)) {
             comparison.holm_p = Some(p);
         }
-        Self { tests: p_values.len(), any_permuted: comparisons.iter().any(|one| one.is_permuted) }
+        Self { tests: tested.len(), any_permuted: tested.iter().any(|one| one.is_permuted) }
     }
 
     /// Describes the comparisons for `Table::holm_family`, given the words that say `which` they are.

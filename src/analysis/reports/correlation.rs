@@ -91,6 +91,18 @@ fn against_score(judged: &[VariantTrials], all: &Techniques) -> Option<Table> {
         rows.push(row);
     }
     let mut table = Table::new(Report::Correlation, "Uses against score", rows)?;
+    let cells = table
+        .rows
+        .iter()
+        .flat_map(|row| row[2..].iter().filter_map(move |cell| Some((row, cell, cell.value()?.abs()))));
+    let strongest = cells.max_by(|a, b| a.2.total_cmp(&b.2)).and_then(|(row, cell, _)| {
+        let technique = all.iter().find(|technique| technique.tag() == cell.header)?.words();
+        Some(format!(
+            "The technique most tied to the score is {technique}, in {}: r is {} on {} questions, which shows no cause.",
+            row[0].text, cell.text, row[1].text
+        ))
+    });
+    table.set_answer(strongest);
     table.note(
         "Pearson's r over questions. Harder questions may draw other stories; only `ablation` tests a cause.",
     );

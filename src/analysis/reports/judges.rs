@@ -79,6 +79,9 @@ fn table(judge: &JudgeName, reference: Marker, marked: &MarkedByBoth<'_>) -> Opt
     for row in &mut table.rows {
         row[0] = row[0].clone().with("judge name", judge.label()).with("against", whose.as_str());
     }
+    let overall = table.rows.iter().find(|row| row[0].text == "overall");
+    let f1 = overall.and_then(|row| row.iter().find(|cell| cell.header == "F1" && cell.value().is_some()));
+    table.set_answer(f1.map(|f1| format!("{title}: the overall F1 is {}.", f1.text)));
     if reference != Marker::User {
         table.note("Precision and recall measure the first judge against the second. Both may be wrong.");
     }

@@ -2,17 +2,23 @@
 
 mod ablation;
 mod accuracy;
+mod by_factor;
 mod causes;
 mod compare;
 mod comparison;
 mod controls;
 mod corrected;
 mod correlation;
+mod cost;
 mod expense;
 mod family;
 mod judges;
 mod narrators;
 mod order;
+mod pooled;
+mod story;
+#[cfg(test)]
+mod study_tests;
 mod technique_counts;
 mod techniques;
 #[cfg(test)]
@@ -20,14 +26,19 @@ mod tests;
 mod turns;
 mod why;
 
+use anyhow::Result;
+
 use super::split::Split;
-use super::{Scope, Table};
-use crate::trial::Results;
+use super::{Pairs, ScopedResults, Table, TrialSource, caveats, fewer_chains};
+use crate::method::Factor;
+use crate::trial::{Control, Variant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {
     Accuracy,
     Compare,
+    Story,
+    Cost,
     Ablation,
     Techniques,
     Correlation,
@@ -42,9 +53,11 @@ pub enum Report {
 }
 
 impl Report {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 15] = [
         Self::Accuracy,
         Self::Compare,
+        Self::Story,
+        Self::Cost,
         Self::Ablation,
         Self::Techniques,
         Self::Correlation,
@@ -62,6 +75,8 @@ impl Report {
         match self {
             Self::Accuracy => "accuracy",
             Self::Compare => "compare",
+            Self::Story => "story",
+            Self::Cost => "cost",
             Self::Ablation => "ablation",
             Self::Techniques => "techniques",
             Self::Correlation => "correlation",
@@ -83,6 +98,7 @@ impl Report {
             Self::Compare => {
                 "Run two variants on the same questions: `sot run --method story-of-thought,zero-shot`."
             }
+            Self::Story | Self::Cost => "Run the story and its rivals: `sot run --experiment story`.",
             Self::Ablation => "Run variants that differ only in their techniques: `sot run --ablate single`.",
             Self::Techniques => "Run story-of-thought with a judge: `sot run --judge MODEL`.",
             Self::Correlation => {
@@ -108,36 +124,96 @@ impl Report {
     }
 }
 
-/// Makes a report's tables, of which there are none without data. `Similarity` needs the trials' texts, so only
-/// [`similarity`](super::similarity()) makes its tables.
-pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
-    let make = match report {
-        Report::Accuracy => accuracy::tables,
-        Report::Compare => compare::tables,
-        Report::Ablation => ablation::tables,
-        Report::Techniques => techniques::tables,
-        Report::Correlation => correlation::tables,
-        Report::Narrators => narrators::tables,
-        Report::Order => order::tables,
-        Report::Judges => judges::tables,
-        Report::Controls => controls::tables,
-        Report::Turns => turns::tables,
-        Report::Causes => causes::tables,
-        Report::Why => why::tables,
-        Report::Similarity => return Vec::new(),
-    };
-    Split::report(results, scope, make)
-}
-
-/// Makes the tables of every report but similarity, and but causes while there are only tags.
-pub fn all_tables(results: &Results, scope: &Scope) -> Vec<Table> {
-    let has_causes = results.trials.iter().any(|trial| !trial.opinions.is_empty() || trial.cause().is_some());
-    let mut all = Vec::new();
-    for report in Report::ALL {
-        if report != Report::Causes || has_causes {
-            // A table that a report borrows from another comes only once.
-            all.extend(tables(results, report, scope).into_iter().filter(|table| table.report == report));
+/// Makes one report's tables on the sets of a study, or with `None` those of the default report. There are none
+/// without data. `Similarity` needs an encoder, so only [`similarity`](super::similarity()) makes its tables.
+pub fn study_tables(
+    study: &[ScopedResults],
+    report: Option<Report>,
+    source: &dyn TrialSource,
+) -> Result<Vec<Table>> {
+    let reports = report.map_or_else(|| default_reports(study), |report| vec![report]);
+    let mut with_fewer_chains = Vec::new();
+    if reports.iter().any(|report| matches!(report, Report::Story | Report::Cost)) {
+        for set in study {
+            with_fewer_chains.push(fewer_chains::added(set, source)?);
         }
     }
-    all
+    let (splits, extended) = (Split::of_study(study), Split::of_study(&with_fewer_chains));
+    let mut all = Vec::new();
+    for one in reports {
+        for (splits, extended) in splits.iter().zip(&extended) {
+            let tables = tables(one, splits, extended);
+            // In the default report, a table that one report borrows from another comes only once.
+            all.extend(tables.into_iter().filter(|table| report.is_some() || table.report == one));
+        }
+    }
+    Ok(all)
+}
+
+/// Every report but those that would only say what has not been run.
+fn default_reports(study: &[ScopedResults]) -> Vec<Report> {
+    let trials = || study.iter().flat_map(|set| &set.results.trials);
+    let has_causes = trials().any(|trial| !trial.opinions.is_empty() || trial.cause().is_some());
+    let has_variant = |is_wanted: fn(&Variant) -> bool| {
+        study.iter().any(|ScopedResults { results, scope }| {
+            let mut variants = results.variants.iter().enumerate();
+            variants.any(|(index, named)| scope.has_variant(results, index) && is_wanted(&named.variant))
+        })
+    };
+    let has_rivals =
+        has_variant(|one| one.chains().is_some()) && has_variant(|one| one.control != Control::None);
+    let is_wanted = |report: &Report| match report {
+        Report::Causes => has_causes,
+        Report::Story | Report::Cost => has_rivals,
+        _ => true,
+    };
+    Report::ALL.into_iter().filter(is_wanted).collect()
+}
+
+/// Makes a report's tables on each set, and then the table that joins the sets, whose answer replaces theirs.
+/// `with_fewer_chains` are the same splits with the variants of [`fewer_chains`].
+fn tables(report: Report, splits: &[Split], with_fewer_chains: &[Split]) -> Vec<Table> {
+    let joint = match report {
+        Report::Compare => by_factor::of_compare(splits),
+        Report::Story => story::table(with_fewer_chains),
+        Report::Cost => cost::table(with_fewer_chains),
+        Report::Ablation => by_factor::of_report(splits, Factor::TECHNIQUES, report),
+        Report::Controls => by_factor::of_report(splits, Factor::CONTROL, report),
+        Report::Narrators => by_factor::of_report(splits, Factor::NARRATOR, report),
+        Report::Order => by_factor::of_report(splits, Factor::ORDER, report),
+        _ => None,
+    };
+    let mut tables = Vec::new();
+    for split in splits {
+        tables.extend(caveats::add(std::slice::from_ref(split), tables_of_set(report, split)));
+    }
+    if let Some(mut joint) = joint {
+        tables.iter_mut().for_each(|table| table.answer = None);
+        // A cell can open only the stored trials of one set.
+        let stored = if let [split] = splits { split.results.trials.len() } else { 0 };
+        for cell in joint.rows.iter_mut().flatten() {
+            cell.trials.retain(|&index| index < stored);
+        }
+        tables.extend(caveats::add(splits, vec![joint]));
+    }
+    tables
+}
+
+fn tables_of_set(report: Report, split: &Split) -> Vec<Table> {
+    match report {
+        Report::Accuracy => accuracy::tables(split),
+        Report::Compare if matches!(split.scope.pairs, Pairs::By { .. }) => Vec::new(),
+        Report::Compare => compare::tables(split),
+        Report::Ablation => ablation::tables(split),
+        Report::Techniques => techniques::tables(split),
+        Report::Correlation => correlation::tables(split),
+        Report::Narrators => narrators::tables(split),
+        Report::Order => order::tables(split),
+        Report::Judges => judges::tables(split),
+        Report::Controls => controls::tables(split),
+        Report::Turns => turns::tables(split),
+        Report::Causes => causes::tables(split),
+        Report::Why => why::tables(split),
+        Report::Story | Report::Cost | Report::Similarity => Vec::new(),
+    }
 }

@@ -1,15 +1,18 @@
 //! The narrators report: one solver on the narratives of several narrators.
 
-use super::family::VariantFamily;
+use super::family::{AlignedFamily, Family};
+use crate::analysis::factor_values::has_other_narrator;
 use crate::analysis::split::Split;
 use crate::analysis::{Report, Table};
+use crate::method::Factor;
 use crate::trial::Variant;
 
 pub fn tables(split: &Split) -> Vec<Table> {
-    VariantFamily::all(split, narrating_for_itself, has_other_narrator).iter().filter_map(table).collect()
+    let families = Family::with_baseline_of_scope(split, Factor::NARRATOR);
+    families.iter().filter_map(|family| table(&AlignedFamily::new(family))).collect()
 }
 
-fn table(family: &VariantFamily) -> Option<Table> {
+fn table(family: &AlignedFamily) -> Option<Table> {
     if !family.variants().any(has_other_narrator) {
         return None;
     }
@@ -21,23 +24,16 @@ fn table(family: &VariantFamily) -> Option<Table> {
             _ => short_name(variant),
         }
     };
-    let title = format!("Narrators for {}", family.name());
+    let title = format!("Narrators for {}", family.name(narrating_for_itself));
     let mut table = family.table(Report::Narrators, &title, "narrator", label)?;
     if family.variants().all(has_other_narrator) {
-        let solver = family.common.solver.short();
+        let solver = family.variants().next()?.solver.short();
         table.note(&format!("Run {solver} as its own narrator too, to see what the others add."));
     }
     Some(table)
 }
 
-/// The variant with its solver as the narrator. Returns `None` for a variant without a narrator.
-fn narrating_for_itself(variant: &Variant) -> Option<Variant> {
-    variant.narrator.as_ref()?;
-    let bodies = variant.bodies.for_models([&variant.solver].into_iter());
+fn narrating_for_itself(variant: &Variant) -> Variant {
     let thinking_fields = variant.thinking_fields.for_models([&variant.solver].into_iter());
-    Some(Variant { narrator: Some(variant.solver.clone()), bodies, thinking_fields, ..variant.clone() })
-}
-
-fn has_other_narrator(variant: &Variant) -> bool {
-    variant.narrator.as_ref() != Some(&variant.solver)
+    Variant { narrator: Some(variant.solver.clone()), thinking_fields, ..variant.clone() }
 }

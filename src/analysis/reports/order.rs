@@ -1,10 +1,11 @@
 //! The order report: whether a score depends on where the right option stands.
 
-use super::family::VariantFamily;
+use super::family::{AlignedFamily, Family};
 use crate::analysis::split::Split;
 use crate::analysis::variant_trials::{VariantTrials, count_groups};
 use crate::analysis::{Cell, Report, Table};
 use crate::answer::Answer;
+use crate::method::Factor;
 use crate::question::{Order, letter};
 use crate::trial::{Outcome, Summary, Variant};
 
@@ -22,10 +23,12 @@ pub fn tables(split: &Split) -> Vec<Table> {
     tables.extend(letters_chosen(&placed, positions));
     tables.extend(in_every_order(&placed));
 
-    let unordered = |variant: &Variant| Some(Variant { order: Order::Auto, ..variant.clone() });
-    let rank = |variant: &Variant| (variant.order != Order::GoldFirst, variant.order);
-    for family in VariantFamily::all(split, unordered, rank).iter().filter(|one| one.members.len() > 1) {
-        let title = format!("Option orders for {}", family.name());
+    for family in
+        Family::with_baseline_of_scope(split, Factor::ORDER).iter().filter(|one| one.members.len() > 1)
+    {
+        let family = AlignedFamily::new(family);
+        let name = family.name(|variant| Variant { order: Order::Auto, ..variant.clone() });
+        let title = format!("Option orders for {name}");
         tables.extend(family.table(Report::Order, &title, "order", |variant| variant.order.name().into()));
     }
     tables
@@ -63,7 +66,30 @@ fn by_position(split: &Split, placed: &[VariantTrials], positions: usize) -> Opt
     if split.results.is_gpqa {
         table.note(PAPER_NOTE);
     }
+    table.set_answer(widest_gap(&table));
     Some(table)
+}
+
+/// Says which variant's score depends most on the position. Returns `None` unless some has scores in two.
+fn widest_gap(table: &Table) -> Option<String> {
+    let mut gaps = Vec::new();
+    for row in &table.rows {
+        let mut scores =
+            Vec::from_iter(row[1..].iter().enumerate().filter_map(|(at, cell)| Some((cell.value()?, at))));
+        scores.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if let [(low, worst), .., (high, best)] = scores[..] {
+            gaps.push((high - low, row, worst, best));
+        }
+    }
+    let (_, row, worst, best) = gaps.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(format!(
+        "By the right option's position, {} ranges from {} at {} to {} at {}; chance alone makes some such gap.",
+        row[0].text,
+        row[1 + worst].text,
+        letter(worst),
+        row[1 + best].text,
+        letter(best)
+    ))
 }
 
 fn letters_chosen(placed: &[VariantTrials], positions: usize) -> Option<Table> {

@@ -6,7 +6,7 @@ use super::technique_counts::{
 };
 use crate::analysis::split::Split;
 use crate::analysis::variant_trials::{VariantTrials, count_groups};
-use crate::analysis::{Cell, Report, Shade, Table};
+use crate::analysis::{Cell, Report, Shade, Table, counted};
 use crate::trial::{Summary, Technique, Techniques};
 
 pub fn tables(split: &Split) -> Vec<Table> {
@@ -23,6 +23,14 @@ pub fn tables(split: &Split) -> Vec<Table> {
 fn totals(narrating: &[VariantTrials], all: &Techniques) -> Option<Table> {
     let rows = narrating.iter().map(|trials| totals_row(trials, all)).collect();
     let mut table = Table::new(Report::Techniques, "Uses of each technique", rows)?;
+    if let Some((tag, uses)) = table.largest_total(all.iter().map(Technique::tag)) {
+        let technique = all.iter().find(|technique| technique.tag() == tag)?.words();
+        let (found, judged) =
+            (table.total("total"), counted(table.total("judged") as usize, "judged narrative"));
+        table.set_answer(Some(format!(
+            "The commonest technique is {technique}, with {uses} of the {found} uses in {judged}."
+        )));
+    }
     table.note(&legend(all));
     if !all.is_papers() {
         table.note("A technique of your own is looked for only in the variants that ask for it.");

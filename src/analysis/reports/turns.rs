@@ -3,7 +3,7 @@
 use crate::analysis::split::Split;
 use crate::analysis::statistics::score_interval;
 use crate::analysis::variant_trials::VariantTrials;
-use crate::analysis::{Cell, Report, Table};
+use crate::analysis::{Cell, Report, Table, counted};
 use crate::trial::{Outcome, Part, Summary, Technique, Techniques, Turn};
 
 pub fn tables(split: &Split) -> Vec<Table> {
@@ -41,6 +41,14 @@ fn by_stage(split: &Split) -> Option<Table> {
         }
     }
     let mut table = Table::new(Report::Turns, "Where the given answer took over", rows)?;
+    let commonest =
+        table.largest_total(["from the start", "in the story", "in the thinking", "in the reasoning"]);
+    let traced = counted(table.total("traced") as usize, "traced trial");
+    table.set_answer(
+        commonest.map(|(place, count)| {
+            format!("The answer most often took over {place}: in {count} of {traced}.")
+        }),
+    );
     table.hide_if_zero("in the thinking");
     table.note("Counts are of trials. Never: made to answer at once, the solver did not favour its answer even at the end. Stated first: its reply opened with the answer.");
     table.note("A trace measures a forced answer, not a cause.");

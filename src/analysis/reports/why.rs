@@ -2,7 +2,7 @@
 
 use crate::analysis::split::Split;
 use crate::analysis::variant_trials::VariantTrials;
-use crate::analysis::{Cell, Report, Table};
+use crate::analysis::{Cell, Report, Table, counted};
 use crate::trial::{FailureKind, Summary};
 
 const NOT_DIAGNOSED: &str = "not diagnosed";
@@ -15,6 +15,14 @@ pub fn tables(split: &Split) -> Vec<Table> {
     else {
         return Vec::new();
     };
+    let diagnosed: f64 = FailureKind::ALL.iter().map(|kind| table.total(kind.name())).sum();
+    let commonest = table.largest_total(FailureKind::ALL.map(FailureKind::name));
+    table.set_answer(commonest.map(|(verdict, count)| {
+        format!(
+            "The commonest verdict is {verdict}, on {count} of {}.",
+            counted(diagnosed as usize, "diagnosed failure")
+        )
+    }));
     table.hide_if_zero(NOT_DIAGNOSED);
     let meanings = FailureKind::ALL.map(|kind| format!("{}: {}", kind.name(), kind.meaning()));
     table.note(&format!("Counts are of trials; {}.", meanings.join("; ")));

@@ -56,6 +56,12 @@ fn table(split: &Split, similarities: &Similarities, which: MeasuredText) -> Opt
         table.hide("BERTScore");
         table.hide("rescaled");
     }
+    let rouge = table.rows.iter().zip(table.cells_under("ROUGE-L"));
+    let nearest = rouge.max_by(|a, b| a.1.value().unwrap_or(0.0).total_cmp(&b.1.value().unwrap_or(0.0)));
+    let answer = nearest.map(|(row, cell)| {
+        format!("{title}: {} comes nearest, with a ROUGE-L of {}.", row[0].text, cell.text)
+    });
+    table.set_answer(answer);
     table.hide_if_zero("cut");
     if table.counts_any("cut") {
         table.note("\"cut\" counts trials in which BERTScore read only the start of a text.");

@@ -5,14 +5,10 @@
 //! above it, the chance that their wealth ever grows by a factor of 1/α is at most α (Ville's inequality).
 //! The mean wealth of several gamblers obeys the same bound, so no share has to be guessed.
 
+use super::power::{Design, Noise, Z_OF_POWER};
+
 /// The share of their wealth that each gambler bets.
 const STAKES: [f64; 6] = [0.1, 0.2, 0.35, 0.5, 0.7, 0.9];
-
-/// The share of questions on which two fresh runs are taken to differ, where nothing is known yet.
-const USUAL_DISAGREEMENT: f64 = 0.3;
-
-/// The normal distribution's 80th percentile, for a power of 80%.
-const Z_OF_POWER: f64 = 0.8416;
 
 /// The differences seen so far. Each is a new score less an old one, from −1 to 1.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,7 +55,7 @@ impl Bets {
 }
 
 /// Finds the largest number from `low` to `high` that `holds`. Every number below that one must hold too.
-fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
+pub fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..30 {
         let middle = f64::midpoint(low, high);
         if holds(middle) {
@@ -71,26 +67,30 @@ fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
     low
 }
 
-/// Estimates the smallest gain that a test at level `alpha` on so many `questions` detects four times in five.
-/// Returns `None` if the questions are too few to show any gain.
-pub fn smallest_gain(questions: usize, alpha: f64) -> Option<f64> {
-    let is_detected = |gain: f64| unlucky_bets(questions as f64, gain).evidence(0.0) >= 1.0 / alpha;
-    if questions == 0 || !is_detected(1.0) {
+/// Estimates the smallest gain that a test at level `alpha` detects four times in five. Returns `None` if the design
+/// has too few questions to show any gain.
+pub fn smallest_gain(design: Design, noise: Noise, alpha: f64) -> Option<f64> {
+    let is_detected = |gain: f64| unlucky_bets(design, noise, gain).evidence(0.0) >= 1.0 / alpha;
+    if design.questions == 0 || !is_detected(1.0) {
         return None;
     }
     Some(bisect(0.0, 1.0, |gain| !is_detected(gain)))
 }
 
-/// The differences that a true `gain` gives on so many `questions`, with the bad luck of one run in five.
-fn unlucky_bets(questions: f64, gain: f64) -> Bets {
-    let differing = USUAL_DISAGREEMENT.max(gain);
-    let seen_gain = gain - Z_OF_POWER * ((differing - gain * gain) / questions).sqrt();
-    let broken = (differing - gain) / 2.0;
-    let fixed = seen_gain + broken;
-    // Bad luck is split between fewer fixed and more broken, as far as any are broken at all.
-    let shift = if broken > 0.0 { (gain - seen_gain) / 2.0 } else { 0.0 };
+/// The differences that a true `gain` gives, with the bad luck of one run in five. They are taken to be rises and
+/// falls of one size, and zeros.
+fn unlucky_bets(design: Design, noise: Noise, gain: f64) -> Bets {
+    let questions = design.questions as f64;
+    let square = noise.mean_square(gain, design.samples);
+    // The mean of several samples is nearly normal, and this size gives the three values the same kurtosis.
+    let size = if design.samples == 1 { 1.0 } else { (3.0 * square).sqrt().min(square / gain).min(1.0) };
+    let bad_luck = Z_OF_POWER * ((square - gain * gain).max(0.0) / questions).sqrt() / size;
+    let falls = (square / size - gain).max(0.0) / size / 2.0;
+    let rises = gain / size + falls;
+    // Bad luck is split between fewer rises and more falls, as far as there are any falls at all.
+    let more_falls = if falls > 0.0 { bad_luck / 2.0 } else { 0.0 };
     Bets(vec![
-        Bet { difference: 1.0, count: questions * (fixed + shift) },
-        Bet { difference: -1.0, count: questions * (broken + shift) },
+        Bet { difference: size, count: questions * (rises - bad_luck + more_falls) },
+        Bet { difference: -size, count: questions * (falls + more_falls) },
     ])
 }

@@ -48,6 +48,19 @@ pub fn difference_interval(differences: &[f64]) -> Option<Interval> {
     bonett_price(differences)
 }
 
+/// The interval of the mean of `differences`, each of which is one question's mean over several models. This is
+/// Student's, which equals the interval from standard errors that are clustered by question, and holds its level on
+/// fewer questions than a bootstrap does. Where [`difference_interval`] needs no bootstrap, it is the same as that.
+pub fn pooled_interval(differences: &[f64]) -> Option<Interval> {
+    let spread = variance(differences)?;
+    if !is_resampled(differences) || spread < TOLERANCE {
+        return bonett_price(differences);
+    }
+    let centre = mean(differences.iter().copied())?;
+    let reach = student_t(differences.len())? * (spread / (differences.len() - 1) as f64).sqrt();
+    Some(Interval { low: (centre - reach).max(-1.0), high: (centre + reach).min(1.0) })
+}
+
 /// Newcombe's (1998) interval of the mean of `a` less the mean of `b`, which are scores on different questions.
 pub fn unpaired_interval(a: &[f64], b: &[f64]) -> Option<Interval> {
     let mean_a = mean(a.iter().copied())?;

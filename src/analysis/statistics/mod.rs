@@ -14,6 +14,7 @@ mod grid;
 mod interval;
 mod lead_test;
 mod paired;
+mod power;
 mod race;
 mod shortfall;
 #[cfg(test)]
@@ -27,11 +28,12 @@ pub use descriptive::{mean, pearson, shapley, variance};
 pub use error_bounds::{Bounded, ErrorSides};
 pub use exact_tests::{fisher, holm};
 pub use interval::{
-    Interval, WithInterval, difference_interval, is_fractional, is_resampled, score_interval,
-    unpaired_interval,
+    Interval, WithInterval, difference_interval, is_fractional, is_resampled, pooled_interval,
+    score_interval, unpaired_interval,
 };
 pub use lead_test::{LeadTest, Leaning};
 pub use paired::{Paired, paired};
+pub use power::{Design, Noise};
 pub use race::{Contest, LaneState, RaceVerdict};
 pub use shortfall::Shortfall;
 

@@ -2,11 +2,13 @@
 //!
 //! Each candidate has its own [betting test](super::betting) against the present wording, at a level that is divided by the
 //! number of candidates (Bonferroni). So stopping one early, or the whole race, can lose a win but never makes one.
+//!
+//! A check is a race of one candidate with another hypothesis: it wins by showing that it loses less than a margin.
 
 use std::ops::Range;
 
 use super::betting::{self, Bets};
-use super::{ALPHA, Bounded, ErrorSides};
+use super::{ALPHA, Bounded, Design, ErrorSides, Noise};
 
 /// A round takes this many questions, or a quarter of the questions before it if that is more.
 const LEAST_ROUND: usize = 8;
@@ -59,6 +61,8 @@ pub struct Lane {
     /// How many of the questions the candidate has been through.
     pub done: usize,
     alpha: f64,
+    /// The gain that the candidate must be shown to exceed: zero in a race, and a loss in a check.
+    bar: f64,
     bets: Bets,
     /// The bets if every error had gone against the candidate.
     worst: Bets,
@@ -70,7 +74,7 @@ pub struct Lane {
 impl Lane {
     /// The evidence that the candidate is better. The candidate wins when the evidence reaches [`Self::needed`].
     pub fn evidence(&self) -> f64 {
-        self.bets.evidence(0.0)
+        self.bets.evidence(self.bar)
     }
 
     pub fn needed(&self) -> f64 {
@@ -87,11 +91,12 @@ impl Lane {
     }
 
     fn has_won(&self) -> bool {
-        let wins = |bets: &Bets| bets.evidence(0.0) >= self.needed();
+        let wins = |bets: &Bets| bets.evidence(self.bar) >= self.needed();
         wins(&self.bets) && (!self.errors.are_uneven() || wins(&self.worst))
     }
 
-    fn is_ruled_out(&self, margin: f64) -> bool {
+    /// Whether a gain of `margin` or more is ruled out.
+    pub fn is_ruled_out(&self, margin: f64) -> bool {
         let loses = |bets: &Bets| bets.upper_bound(ALPHA) < margin;
         loses(&self.bets) && (!self.errors.are_uneven() || loses(&self.best))
     }
@@ -117,6 +122,7 @@ impl Contest {
             state,
             done: 0,
             alpha: ALPHA / rivals as f64,
+            bar: 0.0,
             bets: Bets::default(),
             worst: Bets::default(),
             best: Bets::default(),
@@ -125,16 +131,36 @@ impl Contest {
         Self { lanes: rivals.map(lane).collect(), questions }
     }
 
-    /// Estimates the smallest gain that the race detects four times in five. Returns `None` if its questions are too
-    /// few to show any.
-    pub fn smallest_gain(&self) -> Option<f64> {
-        let strictest_alpha = self.lanes.iter().map(|lane| lane.alpha).fold(ALPHA, f64::min);
-        betting::smallest_gain(self.questions, strictest_alpha)
+    /// A check that one candidate loses less than `margin`. Its lane is `Better` once that is shown, and `NoBetter`
+    /// once a larger loss is.
+    pub fn of_check(margin: f64, questions: usize) -> Self {
+        let mut contest = Self::new([1].into_iter(), questions);
+        contest.lanes[0].bar = -margin;
+        contest
     }
 
-    /// The gain that must be ruled out before a candidate is called no better.
+    /// The fewest questions on which a check with this `margin` can pass a variant that scores the same on each.
+    pub fn fewest_to_pass(margin: f64) -> usize {
+        let mut bets = Bets::default();
+        let mut questions = 0;
+        while bets.evidence(-margin) < 1.0 / ALPHA {
+            bets.add(0.0);
+            questions += 1;
+        }
+        questions
+    }
+
+    /// Estimates the smallest gain that the race detects four times in five, with so many `samples` of each question.
+    /// Returns `None` if its questions are too few to show any.
+    pub fn smallest_gain(&self, samples: u32, noise: Noise) -> Option<f64> {
+        let strictest_alpha = self.lanes.iter().map(|lane| lane.alpha).fold(ALPHA, f64::min);
+        betting::smallest_gain(Design { questions: self.questions, samples }, noise, strictest_alpha)
+    }
+
+    /// The gain that must be ruled out before a candidate is called no better. It goes by no stored trial, so that a
+    /// race that is taken up again decides as it did.
     pub fn margin(&self) -> f64 {
-        self.smallest_gain().map_or(WORTH_HAVING, |gain| WORTH_HAVING.min(gain / 2.0))
+        self.smallest_gain(1, Noise::USUAL).map_or(WORTH_HAVING, |gain| WORTH_HAVING.min(gain / 2.0))
     }
 
     /// The questions of a lane's next round, which are none unless the lane is racing.
@@ -162,7 +188,7 @@ impl Contest {
             }
             if lane.has_won() {
                 lane.state = LaneState::Better;
-            } else if lane.is_ruled_out(margin) {
+            } else if lane.is_ruled_out(if lane.bar < 0.0 { lane.bar } else { margin }) {
                 lane.state = LaneState::NoBetter;
             } else if lane.done == self.questions {
                 lane.state = LaneState::Undecided;
@@ -316,16 +342,65 @@ mod tests {
     }
 
     #[test]
+    fn a_race_with_many_samples_shows_its_smaller_gain_as_often() {
+        let mut contest = Contest::new([1].into_iter(), 198);
+        let noise = Noise::of_variant(&vec![vec![0.0, 1.0, 1.0, 0.0, 1.0, 0.0]; 50]).unwrap();
+        let gain = contest.smallest_gain(8, noise).unwrap();
+        assert!(gain < 0.6 * contest.smallest_gain(1, noise).unwrap());
+        let mut wins = 0;
+        for run in 0..200 {
+            let mut random = fastrand::Rng::with_seed(run);
+            contest = Contest::new([1].into_iter(), 198);
+            while contest.verdict().is_none() {
+                contest.take_round(|_, _| {
+                    let rates = [0.5, if random.f64() < 2.0 * gain { 1.0 } else { 0.5 }];
+                    let [old, new] = rates
+                        .map(|rate| Vec::from_iter((0..8).map(|_| Some(f64::from(random.f64() < rate)))));
+                    Bounded::of(old.into_iter()).zip(Bounded::of(new.into_iter()))
+                });
+            }
+            wins += usize::from(contest.verdict() == Some(RaceVerdict::Better(0)));
+        }
+        assert!((145..190).contains(&wins), "{gain} is found {wins} times");
+    }
+
+    #[test]
+    fn a_check_seldom_passes_a_loss_of_its_margin_or_fails_an_equal_variant() {
+        let share = |loss: f64, questions, verdict| {
+            let ends_so = |&run: &u64| {
+                let (mut random, mut contest) =
+                    (fastrand::Rng::with_seed(run), Contest::of_check(0.05, questions));
+                while contest.verdict().is_none() {
+                    contest.take_round(|_, question| {
+                        let rate = [0.15, 0.85][question % 2];
+                        let [old, new] = [rate, rate - loss].map(|rate| Some(f64::from(random.f64() < rate)));
+                        Bounded::of([old].into_iter()).zip(Bounded::of([new].into_iter()))
+                    });
+                }
+                contest.verdict() == Some(verdict)
+            };
+            let share = (0..300).filter(ends_so).count() as f64 / 300.0;
+            println!("a loss of {loss} on {questions}: {verdict:?} in {share:.3}");
+            share
+        };
+        assert!(share(0.05, 1500, RaceVerdict::Better(0)) <= ALPHA);
+        assert!(share(0.0, 1500, RaceVerdict::NoBetter) <= 0.01);
+        assert!(share(0.0, 1500, RaceVerdict::Better(0)) > 0.7);
+        assert!(share(0.15, 600, RaceVerdict::NoBetter) > 0.9);
+    }
+
+    #[test]
     fn a_race_shows_its_smallest_gain_about_four_times_in_five() {
         for (questions, candidates) in [(198, 1), (198, 5), (60, 1)] {
-            let gain =
-                Contest::new(std::iter::repeat_n(candidates, candidates), questions).smallest_gain().unwrap();
+            let gain = Contest::new(std::iter::repeat_n(candidates, candidates), questions)
+                .smallest_gain(1, Noise::USUAL)
+                .unwrap();
             let rates =
                 [vec![0.5 - gain / 2.0, 0.5 + gain / 2.0], vec![0.5 - gain / 2.0; candidates - 1]].concat();
             // This spread makes two runs differ on 30% of the questions.
             let found = simulate(&rates, (0.1 + gain * gain / 4.0).sqrt(), questions, 500).better[0];
             assert!(gain >= 0.1 && (0.7..0.9).contains(&found), "{gain} is found in {found}");
         }
-        assert_eq!(Contest::new([1].into_iter(), 6).smallest_gain(), None);
+        assert_eq!(Contest::new([1].into_iter(), 6).smallest_gain(1, Noise::USUAL), None);
     }
 }

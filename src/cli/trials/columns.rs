@@ -62,7 +62,7 @@ const FIRST_COLUMNS: [(&str, ColumnType); 38] = [
     ("solution", Text),
 ];
 
-const LAST_COLUMNS: [(&str, ColumnType); 9] = [
+const LAST_COLUMNS: [(&str, ColumnType); 11] = [
     ("counted", Flag),
     ("gold_unit", Text),
     ("answer_unit", Text),
@@ -72,6 +72,8 @@ const LAST_COLUMNS: [(&str, ColumnType); 9] = [
     ("grader_cost", Number),
     ("reasoning_tokens", Whole),
     ("why", Text),
+    ("set", Text),
+    ("model", Text),
 ];
 
 pub struct FlatColumns {

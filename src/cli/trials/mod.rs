@@ -10,11 +10,12 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use super::json_fields::{self, TrialNames};
+use super::output;
 use super::scope_flags::ScopeFlags;
-use super::{json_fields, output};
-use crate::analysis::{GPQA_REMINDER, Scope, spreadsheet_cell};
+use crate::analysis::{GPQA_REMINDER, ScopedResults, spreadsheet_cell};
 use crate::config::Home;
-use crate::trial::{Results, Summary, Trial, is_held_out};
+use crate::trial::{Results, Summary, Techniques, Trial, is_held_out};
 use crate::workspace::{Access, Workspace};
 use columns::FlatColumns;
 
@@ -31,6 +32,9 @@ pub struct Args {
     /// jsonl has everything; csv and parquet are flat
     #[arg(long, default_value = "jsonl")]
     format: TrialsFormat,
+    /// The same as --format jsonl
+    #[arg(long, conflicts_with = "format")]
+    jsonl: bool,
     #[command(flatten)]
     scope_flags: ScopeFlags,
 }
@@ -48,41 +52,51 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         "Parquet is not text; send it to a file, as in `> trials.parquet`"
     );
     let workspace = super::open(home, Access::Report)?;
-    let mut results = args.scope_flags.results(&workspace)?;
-    let scope = args.scope_flags.scope(&workspace, &mut results, None)?;
-    let left_out = write_trials(&workspace, &results, &scope, args.format)?;
+    let study = args.scope_flags.study(&workspace)?;
+    let left_out = write_trials(&workspace, &study, args.format)?;
     for note in &left_out {
         output::eprint(note);
     }
     output::warn(workspace.damage_warning().as_slice());
-    if results.is_gpqa {
+    if study.iter().any(|set| set.results.is_gpqa) {
         output::eprint(GPQA_REMINDER);
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// Writes the trials in `scope` to standard output, one at a time. Returns notes on what was left out.
-fn write_trials(
+/// Passes each trial of the study to `write`, with its JSON. Returns notes on what was left out.
+fn for_each_trial(
     workspace: &Workspace,
-    results: &Results,
-    scope: &Scope,
-    format: TrialsFormat,
+    study: &[ScopedResults],
+    mut write: impl FnMut(Value, &Summary, &Trial) -> Result<()>,
 ) -> Result<Vec<String>> {
+    let mut left_out = Vec::new();
+    for ScopedResults { results, scope } in study {
+        left_out.extend(workspace.export_trials(results, scope, |summary, trial| {
+            write(trial_json(results, summary, trial)?, summary, trial)
+        })?);
+    }
+    Ok(left_out)
+}
+
+/// Writes the study's trials to standard output, one at a time. Returns notes on what was left out.
+fn write_trials(workspace: &Workspace, study: &[ScopedResults], format: TrialsFormat) -> Result<Vec<String>> {
     let mut out = BufWriter::new(std::io::stdout());
-    let columns = FlatColumns::new(results.techniques());
+    let of_sets = Vec::from_iter(study.iter().map(|set| set.results.techniques()));
+    let columns = FlatColumns::new(Techniques::papers_and(&of_sets));
     let left_out;
     match format {
         TrialsFormat::Jsonl => {
-            left_out = workspace.export_trials(results, scope, |summary, trial| {
-                Ok(out.write_all(output::json_line(&trial_json(results, summary, trial)?).as_bytes())?)
+            left_out = for_each_trial(workspace, study, |fields, _, _| {
+                Ok(out.write_all(output::json_line(&fields).as_bytes())?)
             })?;
             out.flush()?;
         }
         TrialsFormat::Csv => {
             let mut writer = csv::Writer::from_writer(out);
             writer.write_record(columns.all.iter().map(|column| &column.name)).map_err(expose_io_error)?;
-            left_out = workspace.export_trials(results, scope, |summary, trial| {
-                let row = columns.row(trial_json(results, summary, trial)?, summary, trial);
+            left_out = for_each_trial(workspace, study, |fields, summary, trial| {
+                let row = columns.row(fields, summary, trial);
                 writer.write_record(row.iter().map(csv_cell)).map_err(expose_io_error)
             })?;
             writer.flush()?;
@@ -90,8 +104,8 @@ fn write_trials(
         #[cfg(feature = "parquet")]
         TrialsFormat::Parquet => {
             let mut writer = parquet_writer::ParquetWriter::new(&columns.all, out)?;
-            left_out = workspace.export_trials(results, scope, |summary, trial| {
-                writer.add(columns.row(trial_json(results, summary, trial)?, summary, trial))
+            left_out = for_each_trial(workspace, study, |fields, summary, trial| {
+                writer.add(columns.row(fields, summary, trial))
             })?;
             writer.finish()?;
         }
@@ -108,7 +122,9 @@ fn trial_json(results: &Results, summary: &Summary, trial: &Trial) -> Result<Val
     let (named, question) = (&results.variants[summary.variant], &trial.question);
     let note = summary.note.as_deref().cloned().unwrap_or_default();
     let verdict = trial.verdict.as_ref().context("a stored trial has no verdict")?;
-    let mut line = json_fields::trial(trial, verdict, &note, &named.name, &named.label);
+    let names =
+        TrialNames { set: results.set.clone(), variant: named.name.clone(), label: named.label.clone() };
+    let mut line = json_fields::trial(trial, verdict, &note, &names);
     let more = [
         ("question", json!(question.text)),
         ("subject", json!(question.subject)),

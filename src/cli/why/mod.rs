@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 
 use super::output;
 use super::probe::{self, Printout};
-use super::run::{self, PlannedRun};
+use super::run;
+use super::run_flags::{Mode, PlannedRun, RunFlags};
 use crate::analysis::counted;
 use crate::config::Home;
 use crate::model::ModelSpec;
@@ -32,7 +33,6 @@ Missing trials are run first. No fresh solve counts in any score. `sot report wh
 A place is where this model's answer is decided. That need not be the first wrong statement.";
 
 #[derive(clap::Args)]
-#[group(skip)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Take the trials that are not right, and not held out [default, without --id]
@@ -45,7 +45,9 @@ pub struct Args {
     #[arg(long, value_name = "MODEL")]
     analyst: Option<ModelSpec>,
     #[command(flatten)]
-    run: run::Args,
+    mode: Mode,
+    #[command(flatten)]
+    run: RunFlags,
     #[command(flatten)]
     change: ChangeFlags,
 }
@@ -68,7 +70,7 @@ trait Finding: Probe {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let planned = run::plan(&args.run, home)?;
+    let planned = args.run.plan(home, &args.mode)?;
     let workspace = &planned.workspace;
     if args.change.is_given() {
         return super::block_on(execute(&planned, &args, |trial| {
@@ -76,7 +78,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         }));
     }
     workspace.name_models(args.analyst.clone());
-    let mut setup = planned.spec.setup.clone();
+    let mut setup = planned.sets[0].spec.setup.clone();
     setup.analyst = args.analyst.clone().or(setup.analyst);
     let diagnose = |trial| match Diagnoser::open(workspace, &setup, trial, args.more) {
         Ok(diagnoser) => Ok(Ok(diagnoser)),
@@ -92,8 +94,8 @@ async fn execute<P: Finding>(
     args: &Args,
     open: impl Fn(Arc<Trial>) -> Result<Result<P, String>>,
 ) -> Result<ExitCode> {
-    let PlannedRun { workspace, spec, jobs } = planned;
-    let mode = &args.run.mode;
+    let PlannedRun { workspace, sets } = planned;
+    let mode = &args.mode;
     let choose = || -> Result<ProbeSet<P>> {
         let only_failures = args.failures || args.run.selection.pick() != Pick::Hand;
         let mut members = Vec::new();
@@ -103,28 +105,16 @@ async fn execute<P: Finding>(
         Ok(ProbeSet { members })
     };
     let chosen = choose()?;
-    let mut estimate = workspace.estimate(spec, jobs).await?.plus(workspace.estimate_probe(&chosen).await?);
+    let mut estimate = workspace.estimate(sets).await?.plus(workspace.estimate_probe(&chosen).await?);
     estimate.trials = chosen.members.len() as u64;
     if mode.dry_run {
-        return run::print_estimate(run::estimate_heading(workspace, spec, &estimate)?, &estimate, mode);
+        return run::print_estimate(run::estimate_heading(workspace, sets, &estimate)?, &estimate, mode);
     }
     if estimate.calls_to_make > 0 {
         output::eprint(&estimate.lines().join("\n"));
     }
-
-    let summary = run::run_trials(workspace, spec, jobs, false).await?;
-    if summary.stop.is_some() {
-        let printout = Printout { done: Some("0 trials examined".into()), ..Printout::default() };
-        return probe::finish(workspace, printout, summary.stop, mode).await;
-    }
-    let mut probes = choose()?;
-    if probes.members.is_empty() {
-        output::note("there is no failure among these trials");
-    }
-    let stop = probe::run(workspace, &mut probes, |_| None).await?;
-    let mut printout = describe(planned, &probes, args.change.is_given())?;
-    printout.has_failures |= summary.has_errors();
-    probe::finish(workspace, printout, stop, mode).await
+    probe::run_after_trials(planned, mode, choose, |probes| describe(planned, probes, args.change.is_given()))
+        .await
 }
 
 fn describe<P: Finding>(
@@ -133,6 +123,9 @@ fn describe<P: Finding>(
     is_users_experiment: bool,
 ) -> Result<Printout> {
     let workspace = &planned.workspace;
+    if probes.members.is_empty() {
+        output::note("there is no failure among these trials");
+    }
     let mut printout = Printout::default();
     let mut findings = Vec::new();
     for one in &probes.members {

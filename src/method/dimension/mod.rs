@@ -3,10 +3,12 @@
 //! `table.rs` has a row for each. A variant's name, its differences from another and its rows in a report are derived
 //! here. The command line, the explorer's menu, the bookmark and the copied command loop over [`Setting::all`].
 
+mod factor;
 mod setting;
 mod table;
 mod words;
 
+pub use factor::Factor;
 use setting::{Choice, ValueError};
 pub use setting::{Flag, MenuEntry, Setting};
 
@@ -27,6 +29,8 @@ pub struct Dimension {
     report: Option<Reader<Option<String>>>,
     changes: Option<Comparison>,
     setting: Option<Setting>,
+    /// The dimension that this one belongs to in a comparison, and else its own name.
+    factor: &'static str,
 }
 
 impl Dimension {
@@ -37,7 +41,15 @@ impl Dimension {
 
     /// Starts a row. `value` gives a variant's value in words, or `None` if its method does not read the dimension.
     fn new(name: &'static str, value: impl Fn(&Variant) -> Option<String> + Send + Sync + 'static) -> Self {
-        Self { name, value: Box::new(value), name_parts: None, report: None, changes: None, setting: None }
+        Self {
+            name,
+            value: Box::new(value),
+            name_parts: None,
+            report: None,
+            changes: None,
+            setting: None,
+            factor: name,
+        }
     }
 
     /// Gives the parts that the dimension adds to a variant's name. A default value must add none.
@@ -56,6 +68,11 @@ impl Dimension {
     /// Replaces the usual comparison of two values, whose phrase is `NAME OLD → NEW`.
     fn compared_by(self, changes: Comparison) -> Self {
         Self { changes: Some(changes), ..self }
+    }
+
+    /// Counts a difference in this dimension as one in `factor`, which it comes with.
+    fn part_of(self, factor: &'static str) -> Self {
+        Self { factor, ..self }
     }
 
     /// Lets a user choose the value.

@@ -60,6 +60,7 @@ fn method() -> Dimension {
 /// The stages of a user's method, which can change while its name stays.
 fn stages() -> Dimension {
     Dimension::new("stages", |variant| Some(identity::stages(&variant.method).short()))
+        .part_of("method")
         .in_report(|_| None)
         .compared_by(|old, new| {
             let is_reshaped = old.method.name == new.method.name && old.method != new.method;
@@ -107,6 +108,7 @@ fn techniques() -> Dimension {
 /// The definitions of the techniques, where a prompt has them.
 fn definitions() -> Dimension {
     Dimension::new("definitions", |variant| variant.definitions.clone())
+        .part_of("techniques")
         .in_name(|variant| {
             // Only a user's own techniques can be redefined.
             variant.techniques.as_ref()?.own().next()?;
@@ -324,16 +326,19 @@ fn control() -> Dimension {
 
 /// The judge that finds the sentences which a control cuts.
 fn cut_judge() -> Dimension {
-    Dimension::new("cut-judge", |variant| Some(variant.judge.as_ref()?.name().short())).in_name(|variant| {
-        let model = &variant.judge.as_ref()?.model;
-        let is_own_model = variant.models().any(|own| own == model);
-        if is_own_model { None } else { Some(format!("judge={}", model.short())) }
-    })
+    Dimension::new("cut-judge", |variant| Some(variant.judge.as_ref()?.name().short()))
+        .part_of("control")
+        .in_name(|variant| {
+            let model = &variant.judge.as_ref()?.model;
+            let is_own_model = variant.models().any(|own| own == model);
+            if is_own_model { None } else { Some(format!("judge={}", model.short())) }
+        })
 }
 
 /// The request fields that the `thinking` tables of the user's servers add.
 fn thinking_fields() -> Dimension {
     Dimension::new("thinking-fields", |variant| words::fields_as_json(&variant.thinking_fields))
+        .part_of("thinking")
         .in_name(|variant| words::fields(variant, &variant.thinking_fields))
         .compared_by(words::thinking_fields_change)
 }

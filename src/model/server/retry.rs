@@ -6,7 +6,7 @@ use super::ServerSettings;
 use super::fault::{Fault, FaultKind};
 
 /// A longer wait is a daily limit, and the user should hear of it.
-pub const LONGEST_WAIT: Duration = Duration::from_secs(120);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
 /// Enough that a run of thousands of calls ends whole though a third of its requests fail.
 const RETRIES: u32 = 12;
 /// A server that has never worked is more likely set up wrongly than unlucky.
@@ -78,6 +78,7 @@ mod tests {
             ..Fault::new(FaultKind::Overloaded, "")
         };
         assert!(waits(&asking(30), true).iter().all(|wait| (30.0..30.3).contains(wait)));
-        assert!(waits(&asking(121), true).is_empty());
+        assert_eq!(waits(&asking(180), false).len(), 12);
+        assert!(waits(&asking(3600), true).is_empty());
     }
 }

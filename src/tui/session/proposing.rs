@@ -5,7 +5,7 @@ use crossterm::event::KeyCode;
 use super::{Plan, Purpose, RunId, Session};
 use crate::tui::keymap::{Action, Key};
 use crate::tui::widgets::{Item, Menu};
-use crate::workspace::Estimate;
+use crate::workspace::{Estimate, SetRun};
 
 /// An ablation or a trace with more calls than this is confirmed first, though it is free.
 const MANY_CALLS: u64 = 100;
@@ -31,7 +31,7 @@ impl Session {
         self.spawn(
             async move |workspace, _| match probe {
                 Some(probe) => Ok(probe.estimate(&workspace).await?),
-                None => Ok(workspace.estimate(&spec, &jobs).await?),
+                None => Ok(workspace.estimate(&[SetRun { spec, jobs }]).await?),
             },
             move |session, estimate| session.confirm(id, plan, &estimate),
         );

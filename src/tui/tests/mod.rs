@@ -211,7 +211,7 @@ fn a_plan_is_dropped_by_escape_while_it_is_counted_and_a_late_one_takes_no_enter
     let estimated = |effects: Vec<Effect>| {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path().into());
-        let workspace = std::sync::Arc::new(Workspace::open(home, Access::Delete, |_| {}).unwrap());
+        let workspace = std::sync::Arc::new(Workspace::open(home, Access::Edit, |_| {}).unwrap());
         workspace.name_models([model.parse().unwrap()]);
         let task = |effect| if let Effect::Spawn(task) = effect { Some(task) } else { None };
         let work = effects.into_iter().find_map(task).unwrap()(workspace, std::sync::mpsc::channel().0);

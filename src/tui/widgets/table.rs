@@ -29,6 +29,12 @@ enum Row<'a> {
 pub fn draw(canvas: &mut Canvas<'_>, tables: &[Table], cursor: &mut Cursor, body: Rect) {
     let theme = canvas.theme;
     let (mut rows, mut number) = (Vec::new(), 0..);
+    for answer in tables.iter().filter_map(|table| table.answer.as_ref()) {
+        rows.extend(wrapped(answer, body.width, Style::new().bold()).into_iter().map(Row::Text));
+    }
+    if !rows.is_empty() {
+        rows.push(Row::Text(Line::default()));
+    }
     for (index, table) in tables.iter().enumerate() {
         rows.extend(wrapped(&table.title, body.width, theme.heading).into_iter().map(Row::Text));
         rows.push(Row::Header(index));

@@ -49,7 +49,7 @@ mod tests {
     fn a_panic_is_reported_and_later_saves_are_made() {
         let folder = tempfile::tempdir().unwrap();
         let workspace =
-            Arc::new(Workspace::open(Home::at(folder.path().into()), Access::Delete, |_| {}).unwrap());
+            Arc::new(Workspace::open(Home::at(folder.path().into()), Access::Edit, |_| {}).unwrap());
         let (messages, received) = mpsc::channel();
         let writer = Queue::start(Lane::Write, workspace.clone(), messages);
         writer.push(Box::new(|_| panic!("on purpose")));

@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 
 use crate::trial::Trial;
 use crate::tui::message::{Message, RunUpdate, SendUpdate, Start};
-use crate::workspace::{Error, Stop, TrialUpdate, Workspace};
+use crate::workspace::{Error, SetRun, Stop, TrialUpdate, Workspace};
 
 pub async fn run(
     workspace: Arc<Workspace>,
@@ -34,12 +34,13 @@ async fn do_work(workspace: &Workspace, start: Start, send: SendUpdate) -> Resul
     if let Some(probe) = start.probe {
         return probe.run(workspace, start.spec.priority, send).await;
     }
-    workspace.prepare(&start.spec).await?;
+    let sets = [SetRun { spec: start.spec, jobs: start.jobs }];
+    workspace.prepare(&sets).await?;
     let send_event = send.clone();
     let on_event = Arc::new(move |event| send_event(RunUpdate::Event(event)));
     let on_update = |update: TrialUpdate<'_>| match update {
         TrialUpdate::Started(job) => send(RunUpdate::Started(Box::new(Trial::new(job.clone())))),
         TrialUpdate::Ended(_, trial) => send(RunUpdate::Ended(trial)),
     };
-    workspace.run(&start.spec, &start.jobs, on_event, on_update).await
+    workspace.run(&sets, on_event, on_update).await
 }

@@ -10,7 +10,7 @@ use crate::method::Halt;
 use crate::model::{Completion, ErrorKind, ModelError};
 use crate::trial::{Call, Job, Trial};
 use crate::workspace::run::{
-    Batch, JudgeReuse, OnStatus, Priority, RunOptions, Stop, TrialUpdate, statuses_only,
+    Batch, JudgeReuse, OnStatus, Priority, QueuedJob, RunOptions, Stop, TrialUpdate, statuses_only,
 };
 use crate::workspace::store::{Lookup, StoreError};
 use crate::workspace::{Error, Workspace};
@@ -127,8 +127,9 @@ impl<'a> Lab<'a> {
             run: None,
             judge_reuse: JudgeReuse::default(),
         };
-        let batch =
-            Batch::new(self.workspace.engine.clone(), jobs.into_iter().enumerate().collect(), None, options);
+        let queue =
+            jobs.into_iter().enumerate().map(|(position, job)| QueuedJob { position, job, run: None });
+        let batch = Batch::new(self.workspace.engine.clone(), queue.collect(), None, options);
         let mut taken = Ok(());
         let on_update = |update: TrialUpdate<'_>| {
             if let TrialUpdate::Ended(position, trial) = update

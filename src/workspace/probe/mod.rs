@@ -5,10 +5,12 @@
 
 mod driver;
 mod lab;
+mod scoreboard;
 mod set;
 
 pub mod analyst_check;
 pub mod blame;
+pub mod check;
 pub mod explain;
 pub mod improve;
 pub mod judge_check;
@@ -17,6 +19,7 @@ pub mod why;
 
 pub use driver::Forecast;
 pub use lab::{Lab, ProbeError};
+pub use scoreboard::RaceCell;
 pub use set::{Member, ProbeSet};
 
 use super::Error;

@@ -8,7 +8,7 @@ use tokio::task::JoinSet;
 use super::engine::{EndedTrial, Engine, RunOptions};
 use crate::method::{Halt, Setup};
 use crate::model::{ErrorKind, ModelSpec};
-use crate::trial::{Job, Judge, Trial};
+use crate::trial::{Digest, Job, Judge, Trial};
 
 /// Why a run or a probe ended early.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,14 +38,22 @@ pub enum TrialUpdate<'a> {
     Ended(usize, Box<Trial>),
 }
 
+/// A job that waits for its turn.
+pub struct QueuedJob {
+    /// The number by which [`TrialUpdate::Ended`] gives its trial back.
+    pub position: usize,
+    pub job: Job,
+    /// The stored run that the trial belongs to.
+    pub run: Option<Digest>,
+}
+
 /// Trials that are run together, and their state while they are.
 pub struct Batch {
     engine: Arc<Engine>,
     /// The set-up that says who judges each trial, or `None` if no trial is judged.
     judging: Option<Setup>,
     options: RunOptions,
-    /// The jobs that have not started, each with its position.
-    waiting: VecDeque<(usize, Job)>,
+    waiting: VecDeque<QueuedJob>,
     running: JoinSet<Finished>,
     /// Why the budget allows no further call, once it does not.
     budget_spent: Option<String>,
@@ -71,7 +79,7 @@ impl Batch {
     /// The jobs start in the order given.
     pub fn new(
         engine: Arc<Engine>,
-        jobs: Vec<(usize, Job)>,
+        jobs: Vec<QueuedJob>,
         judging: Option<Setup>,
         options: RunOptions,
     ) -> Self {
@@ -128,13 +136,13 @@ impl Batch {
     /// Starts as many waiting jobs as there is room and money for.
     async fn start_trials(&mut self, on_update: &mut impl FnMut(TrialUpdate<'_>)) {
         while self.has_room()
-            && let Some((position, mut job)) = self.waiting.pop_front()
+            && let Some(QueuedJob { position, mut job, run }) = self.waiting.pop_front()
         {
             job.grader.take_if(|grader| self.graders_down.contains(&grader.model));
             let judge = self.judging.as_ref().and_then(|setup| setup.judge_of_job(&job));
             let calls = self.calls_to_pay_for(&job, judge.as_ref());
             if self.would_starve_running_trials(calls) {
-                self.waiting.push_front((position, job));
+                self.waiting.push_front(QueuedJob { position, job, run });
                 return;
             }
             let mut why_not_judged =
@@ -154,7 +162,7 @@ impl Batch {
             on_update(TrialUpdate::Started(&job));
             self.open_calls += calls;
             let engine = self.engine.clone();
-            let options = self.options.clone();
+            let options = RunOptions { run, ..self.options.clone() };
             self.running.spawn(async move {
                 let judge_to_ask = if why_not_judged.is_none() { judge.as_ref() } else { None };
                 let mut ended = engine.run(job, judge_to_ask, &options).await;
@@ -215,7 +223,7 @@ impl Batch {
     }
 
     fn has_room(&self) -> bool {
-        let Some((_, next)) = self.waiting.front() else { return false };
+        let Some(QueuedJob { job: next, .. }) = self.waiting.front() else { return false };
         let places = next.variant.models().map(|model| self.engine.gate.capacity(model)).max().unwrap_or(1);
         // Spare trials keep every place for a call filled between one stage and the next.
         let spare = places - 1;

@@ -1,12 +1,15 @@
 //! The account of what has been spent, and of what the requests in flight can still cost.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use tokio::sync::watch;
 
 use super::Spending;
 use super::worst_case::Overruns;
 use crate::model::{ModelSpec, Price};
+use crate::trial::Digest;
+use crate::workspace::store::{Store, StoreError};
 
 /// Sums of dollars that differ by less than this are equal.
 pub(super) const ROUNDING: f64 = 1e-9;
@@ -16,12 +19,22 @@ pub struct Budget {
     pub(super) limit: Option<f64>,
     /// A `watch` channel, so that a request can wait for the ledger to change.
     pub(super) ledger: watch::Sender<Ledger>,
+    study: OnceLock<StudyAccount>,
+}
+
+/// Where the processes that run one study put down what they spend.
+struct StudyAccount {
+    store: Store,
+    study: Digest,
+    process: u64,
 }
 
 /// An *attempt* is one request to a server. A call that is retried takes several.
 #[derive(Default)]
 pub(super) struct Ledger {
     pub spending: Spending,
+    /// The most that other processes have spent of a study's budget.
+    pub spent_elsewhere: f64,
     pub attempts_in_flight: usize,
     /// The most that the attempts in flight can cost.
     pub reserved: f64,
@@ -48,6 +61,11 @@ pub(super) struct ModelRecord {
 }
 
 impl Ledger {
+    /// The most that this process's attempts that have ended can have cost.
+    pub fn spent(&self) -> f64 {
+        self.spending.dollars + self.spending.uncertain
+    }
+
     /// The overruns to expect of a model. Until it has replied, its server's overcharges for other models count too.
     pub fn expected_overruns(&self, model: &ModelSpec, price: Price) -> Overruns {
         let record = self.models.get(model).copied().unwrap_or_default();
@@ -70,7 +88,37 @@ impl Ledger {
 
 impl Budget {
     pub fn new(limit: Option<f64>) -> Self {
-        Self { limit, ledger: watch::Sender::default() }
+        Self { limit, ledger: watch::Sender::default(), study: OnceLock::new() }
+    }
+
+    /// Shares the limit with every other run of `study`, and returns the most that those have spent.
+    pub fn charge_to_study(&self, store: Store, study: Digest) -> Result<f64, StoreError> {
+        self.study.get_or_init(|| StudyAccount { store, study, process: fastrand::u64(..) });
+        let mut result = Ok(());
+        self.ledger.send_modify(|ledger| result = self.change_with_study(ledger, |_| {}));
+        result.map(|()| self.ledger.borrow().spent_elsewhere)
+    }
+
+    pub(super) fn is_of_study(&self) -> bool {
+        self.study.get().is_some()
+    }
+
+    /// Makes a `change` to the ledger, in the light of what a study's other runs have spent by now, and tells those
+    /// of it. What is reserved is put down too, since a process that is killed cannot say what its last calls cost.
+    pub(super) fn change_with_study(
+        &self,
+        ledger: &mut Ledger,
+        change: impl FnOnce(&mut Ledger),
+    ) -> Result<(), StoreError> {
+        let Some(StudyAccount { store, study, process }) = self.study.get() else {
+            change(ledger);
+            return Ok(());
+        };
+        store.update_study_spending(*study, *process, |elsewhere| {
+            ledger.spent_elsewhere = elsewhere;
+            change(ledger);
+            ledger.spent() + ledger.reserved
+        })
     }
 
     pub fn is_limited(&self) -> bool {
@@ -103,11 +151,10 @@ impl Budget {
         let Some(limit) = self.limit else { return true };
         let ledger = self.ledger.borrow();
         let Some(worst_case) = ledger.largest_worst_case else { return false };
-        let spent = ledger.spending.dollars + ledger.spending.uncertain;
-        let mean = spent / ledger.spending.calls.max(1) as f64;
+        let mean = ledger.spent() / ledger.spending.calls.max(1) as f64;
         let each = if mean_is_typical { mean } else { mean.max(worst_case) };
         // The last of the calls starts only if its worst case fits.
-        calls as f64 * each + worst_case <= limit - spent + ROUNDING
+        calls as f64 * each + worst_case <= limit - ledger.spent() - ledger.spent_elsewhere + ROUNDING
     }
 
     /// Takes in the overruns that earlier processes have seen of a model.

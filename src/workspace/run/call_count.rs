@@ -3,23 +3,20 @@
 //! A prompt that needs a reply that is not written yet has a short *stand-in* text in its place. The count adds the
 //! tokens that the real reply will have.
 
-use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::estimate::{Estimate, MostCost, add_dollars};
 use super::judging::JudgeReuse;
+use super::reply_length::ReplyLengths;
 use super::runner::{LookedUp, STAND_IN};
 use super::worst_case::most_tokens;
 use super::{Engine, Unnamed};
 use crate::answer::{self, Answer};
 use crate::method::{analyst, grader, judge};
 use crate::model::{BRIEF, ModelSpec, Usage};
-use crate::trial::{Call, CallKey, Job, Judge, StageName, Trial};
+use crate::trial::{Call, CallKey, Job, Judge, StageName, Trial, Variant};
 use crate::workspace::store::{Lookup, StoreError};
-
-/// The length that is assumed for a model's replies, until the store has some.
-const ASSUMED_REPLY_TOKENS: f64 = 500.0;
 
 /// A reply can take this many times its own tokens in a later prompt, whose model may split it more finely.
 const MOST_REGROWTH: u32 = 2;
@@ -42,12 +39,17 @@ struct Caps {
 /// The calls to make to one model.
 #[derive(Default)]
 struct ModelCalls {
-    typical_reply_tokens: f64,
     calls: f64,
-    prompt_tokens: f64,
-    completion_tokens: f64,
+    /// The tokens if replies are short, as long as is likely, and long.
+    tokens: [Tokens; 3],
     /// The most tokens of each call that may be made.
     most: Vec<Usage>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tokens {
+    prompt: f64,
+    completion: f64,
 }
 
 pub struct CallCount<'a> {
@@ -57,6 +59,7 @@ pub struct CallCount<'a> {
     /// Has the counts of trials and calls. [`Self::price`] adds the rest.
     estimate: Estimate,
     by_model: BTreeMap<ModelSpec, ModelCalls>,
+    lengths: ReplyLengths,
     /// The calls that are counted already, since trials share calls.
     seen: HashSet<CallKey>,
 }
@@ -91,6 +94,7 @@ impl<'a> CallCount<'a> {
             analyst_cap: analyst::MAX_TOKENS,
             estimate: Estimate::default(),
             by_model: BTreeMap::new(),
+            lengths: ReplyLengths::default(),
             seen: HashSet::new(),
         }
     }
@@ -101,7 +105,7 @@ impl<'a> CallCount<'a> {
         let replay = self.engine.replay(job, judge, reuse)?;
         self.estimate.trials += 1;
         for call in replay.calls {
-            self.add_once(call, caps)?;
+            self.add_once(call, caps, Some(&replay.trial.job.variant))?;
         }
         self.add_possible_follow_up(&replay.trial, caps)?;
         self.add_possible_grading(&replay.trial)
@@ -117,7 +121,7 @@ impl<'a> CallCount<'a> {
         for call in replay.calls.iter().filter_map(|call| call.missing.as_ref()) {
             // A control may have a new story judged, and a judge's call is never rolled.
             if call.roll != 0 || judge::copies_sentences(call) {
-                self.add_missing(call, caps, count as usize)?;
+                self.add_missing(call, caps, Some(&replay.trial.job.variant), count as usize)?;
             }
         }
         for _ in 0..count {
@@ -144,7 +148,7 @@ impl<'a> CallCount<'a> {
             Lookup::Hit(_) => None,
             Lookup::Miss(_) => Some(call),
         };
-        self.add_once(LookedUp { key, missing }, caps)
+        self.add_once(LookedUp { key, missing }, caps, None)
     }
 
     /// Counts new calls whose prompts are not known yet, each as long as `call`.
@@ -152,7 +156,7 @@ impl<'a> CallCount<'a> {
         if count == 0 {
             return Ok(());
         }
-        self.add_missing(call, Caps::of_call(call), count)
+        self.add_missing(call, Caps::of_call(call), None, count)
     }
 
     pub fn add_stored_calls(&mut self, count: usize) {
@@ -177,33 +181,47 @@ impl<'a> CallCount<'a> {
         self.estimate.refusal.as_ref()
     }
 
-    fn add_once(&mut self, call: LookedUp, caps: Caps) -> Result<(), StoreError> {
+    fn add_once(&mut self, call: LookedUp, caps: Caps, variant: Option<&Variant>) -> Result<(), StoreError> {
         if !self.seen.insert(call.key) {
             return Ok(());
         }
         match call.missing {
-            Some(call) => self.add_missing(&call, caps, 1)?,
+            Some(call) => self.add_missing(&call, caps, variant, 1)?,
             None => self.estimate.calls_stored += 1,
         }
         Ok(())
     }
 
-    fn add_missing(&mut self, call: &Call, caps: Caps, count: usize) -> Result<(), StoreError> {
+    /// `variant` is that of the call's trial, if it has one.
+    fn add_missing(
+        &mut self,
+        call: &Call,
+        caps: Caps,
+        variant: Option<&Variant>,
+        count: usize,
+    ) -> Result<(), StoreError> {
         self.estimate.calls_to_make += count as u64;
         if self.estimate.refusal.is_none() {
             self.estimate.refusal = self.engine.named.check(call).err();
         }
-        let model = self.calls_to(&call.model)?;
+        // A judge writes about as much as the story has, so the narrator's length goes for it.
+        let narrator =
+            variant.and_then(|variant| variant.narrator.as_ref()).filter(|_| judge::is_judge_call(call));
+        let length = self.lengths.of(&self.engine.store, narrator.unwrap_or(&call.model), variant)?;
+        let model = self.calls_to(&call.model);
         let cap = f64::from(call.max_tokens);
-        let reply = model.typical_reply_tokens.min(cap);
-        // A brief call's cap says nothing of the replies that its prompt waits for.
-        let earlier_reply = if call.max_tokens <= BRIEF { model.typical_reply_tokens } else { reply };
-        let prompt = f64::from(call.estimated_prompt_tokens())
-            + f64::from(occurrences(call, STAND_IN)) * earlier_reply;
-        let completion = if judge::copies_sentences(call) { prompt.min(cap) } else { reply };
+        let prompt_so_far = f64::from(call.estimated_prompt_tokens());
+        let unwritten_replies = f64::from(occurrences(call, STAND_IN));
+        for (tokens, typical) in model.tokens.iter_mut().zip([length.low, length.likely, length.high]) {
+            let reply = typical.min(cap);
+            // A brief call's cap says nothing of the replies that its prompt waits for.
+            let earlier_reply = if call.max_tokens <= BRIEF { typical } else { reply };
+            let prompt = prompt_so_far + unwritten_replies * earlier_reply;
+            let completion = if judge::copies_sentences(call) { prompt.min(cap) } else { reply };
+            tokens.prompt += count as f64 * prompt;
+            tokens.completion += count as f64 * completion;
+        }
         model.calls += count as f64;
-        model.prompt_tokens += count as f64 * prompt;
-        model.completion_tokens += count as f64 * completion;
         model.most.extend(std::iter::repeat_n(most_tokens_when_written(call, caps), count));
         Ok(())
     }
@@ -229,7 +247,7 @@ impl<'a> CallCount<'a> {
             .saturating_add(request_bytes as u32);
         let most =
             Usage { prompt_tokens, completion_tokens: call.max_tokens, reasoning_tokens: 0, estimated: true };
-        self.calls_to(&call.model)?.most.push(most);
+        self.calls_to(&call.model).most.push(most);
         Ok(())
     }
 
@@ -242,29 +260,25 @@ impl<'a> CallCount<'a> {
         {
             let longest = Answer::Written("?".repeat(2 * answer::LONGEST_WRITTEN));
             let call = grader::call(grader, question, gold, &longest);
-            self.calls_to(&call.model)?.most.push(most_tokens(&call));
+            self.calls_to(&call.model).most.push(most_tokens(&call));
         }
         Ok(())
     }
 
-    fn calls_to(&mut self, model: &ModelSpec) -> Result<&mut ModelCalls, StoreError> {
-        match self.by_model.entry(model.clone()) {
-            Entry::Occupied(known) => Ok(known.into_mut()),
-            Entry::Vacant(new) => {
-                let typical = self.engine.store.typical_reply_tokens(model)?.unwrap_or(ASSUMED_REPLY_TOKENS);
-                Ok(new.insert(ModelCalls { typical_reply_tokens: typical, ..ModelCalls::default() }))
-            }
-        }
+    fn calls_to(&mut self, model: &ModelSpec) -> &mut ModelCalls {
+        self.by_model.entry(model.clone()).or_default()
     }
 
     /// Completes the estimate with tokens and dollars. It may ask servers for their prices.
     pub async fn price(self) -> Result<Estimate, StoreError> {
         let engine = self.engine;
-        let mut estimate = Estimate { dollars: Some(0.0), ..self.estimate };
+        let mut estimate =
+            Estimate { dollars: Some(0.0), dollars_low: Some(0.0), dollars_high: Some(0.0), ..self.estimate };
         let mut most = MostCost { dollars: Some(0.0), ..MostCost::default() };
         for (model, calls) in self.by_model {
-            estimate.prompt_tokens += calls.prompt_tokens as u64;
-            estimate.completion_tokens += calls.completion_tokens as u64;
+            let [low, likely, high] = calls.tokens;
+            estimate.prompt_tokens += likely.prompt as u64;
+            estimate.completion_tokens += likely.completion as u64;
             estimate.paid |= engine.models.is_paid(&model);
             for tokens in &calls.most {
                 most.calls += 1;
@@ -274,13 +288,17 @@ impl<'a> CallCount<'a> {
 
             let price = if engine.named.has(&model) { engine.models.price(&model).await } else { None };
             let Some(price) = price else {
-                estimate.dollars = None;
+                (estimate.dollars, estimate.dollars_low, estimate.dollars_high) = (None, None, None);
                 most.dollars = None;
                 continue;
             };
-            let for_tokens =
-                (calls.prompt_tokens * price.input + calls.completion_tokens * price.output) / 1e6;
-            estimate.dollars = add_dollars(estimate.dollars, Some(for_tokens + calls.calls * price.request));
+            let dollars = |tokens: Tokens| {
+                let for_tokens = (tokens.prompt * price.input + tokens.completion * price.output) / 1e6;
+                Some(for_tokens + calls.calls * price.request)
+            };
+            estimate.dollars = add_dollars(estimate.dollars, dollars(likely));
+            estimate.dollars_low = add_dollars(estimate.dollars_low, dollars(low));
+            estimate.dollars_high = add_dollars(estimate.dollars_high, dollars(high));
             let overruns = engine.earlier_overruns(&model, price)?;
             let most_dollars =
                 calls.most.iter().map(|&tokens| overruns.most_dollars_as_seen(price, tokens)).sum();

@@ -1,6 +1,6 @@
 //! What a run or a probe is likely to cost and can cost at most, in figures and in lines for the user.
 
-use super::Unnamed;
+use super::{Unnamed, dollars_label};
 use crate::analysis::counted;
 
 /// The fields are those of `--dry-run --jsonl`.
@@ -14,6 +14,9 @@ pub struct Estimate {
     pub completion_tokens: u64,
     /// `None` where a price is unknown.
     pub dollars: Option<f64>,
+    /// The range of `dollars`, which is wider than a point where the length of some replies is a guess.
+    pub dollars_low: Option<f64>,
+    pub dollars_high: Option<f64>,
     /// Whether some call to make goes to a service that charges.
     pub paid: bool,
     /// `None` where the calls depend on trials that have yet to be run.
@@ -72,6 +75,8 @@ impl Estimate {
             prompt_tokens: self.prompt_tokens + more.prompt_tokens,
             completion_tokens: self.completion_tokens + more.completion_tokens,
             dollars: add_dollars(self.dollars, more.dollars),
+            dollars_low: add_dollars(self.dollars_low, more.dollars_low),
+            dollars_high: add_dollars(self.dollars_high, more.dollars_high),
             paid: self.paid || more.paid,
             most,
             refusal: self.refusal.or(more.refusal),
@@ -84,13 +89,39 @@ impl Estimate {
         [vec![format!("trials         {}", self.trials)], self.cost_lines()].concat()
     }
 
+    /// The likely cost, as a range where it rests on a guess.
+    pub fn price_words(&self) -> String {
+        match (self.dollars, self.guessed_range()) {
+            (None, _) => "unknown".into(),
+            (Some(dollars), Some((low, high))) => {
+                format!(
+                    "{} to {}, perhaps about {}",
+                    dollars_label(low),
+                    dollars_label(high),
+                    dollars_label(dollars)
+                )
+            }
+            (Some(0.0), _) => "$0".into(),
+            (Some(..0.01), _) => "under $0.01".into(),
+            (Some(dollars), _) => format!("about ${dollars:.2}"),
+        }
+    }
+
+    /// The range of the cost, if the guess makes a difference of a cent.
+    fn guessed_range(&self) -> Option<(f64, f64)> {
+        self.dollars_low.zip(self.dollars_high).filter(|(low, high)| high - low >= 0.01)
+    }
+
+    /// Says what would narrow the range of the cost, if it has one.
+    pub fn advice_on_range(&self) -> Option<&'static str> {
+        self.guessed_range().and(Some(
+            "the length of replies is a guess until three trials of each method and model are stored; running \
+             --limit 3 first narrows the range",
+        ))
+    }
+
     pub fn cost_lines(&self) -> Vec<String> {
-        let price = match self.dollars {
-            None => "unknown".into(),
-            Some(0.0) => "$0".into(),
-            Some(..0.01) => "under $0.01".into(),
-            Some(dollars) => format!("about ${dollars:.2}"),
-        };
+        let price = self.price_words();
         let most = match self.most {
             Some(most) => most.words(),
             None => "not known until the trials have been run".into(),

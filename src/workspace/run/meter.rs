@@ -73,7 +73,7 @@ impl<'a> CallMeter<'a> {
             return Admission::Refused(self.cap_is_ignored(overruns.uncapped_reply));
         };
         // An attempt at no cost fits a limit of zero, so a model can show that its price of zero is true.
-        let left = limit - ledger.spending.dollars - ledger.spending.uncertain;
+        let left = limit - ledger.spent() - ledger.spent_elsewhere;
         if dollars > left + ROUNDING && (dollars > 0.0 || tests_price) {
             return Admission::Refused(match overruns.overcharge {
                 Some(overcharge) => self.price_is_wrong(overcharge),
@@ -94,17 +94,47 @@ impl<'a> CallMeter<'a> {
         let mut admission = Admission::Later;
         self.budget.ledger.send_if_modified(|ledger| {
             admission = self.admission(ledger);
-            if let Admission::Granted(reservation) = admission {
-                ledger.models.entry(self.call.model.clone()).or_default().attempts_in_flight += 1;
-                ledger.attempts_in_flight += 1;
-                ledger.reserved += reservation.dollars;
-                ledger.is_testing_price |= reservation.tests_price;
-                *lock(&self.reservation) = reservation;
+            if !matches!(admission, Admission::Granted(_)) {
+                return false;
+            }
+            let reserve = |ledger: &mut Ledger| {
+                // Another run of the study may have spent since.
+                admission = self.admission(ledger);
+                if let Admission::Granted(reservation) = admission {
+                    ledger.models.entry(self.call.model.clone()).or_default().attempts_in_flight += 1;
+                    ledger.attempts_in_flight += 1;
+                    ledger.reserved += reservation.dollars;
+                    ledger.is_testing_price |= reservation.tests_price;
+                    *lock(&self.reservation) = reservation;
+                }
+            };
+            let attempts_before = ledger.attempts_in_flight;
+            if let Err(error) = self.budget.change_with_study(ledger, reserve) {
+                if ledger.attempts_in_flight > attempts_before {
+                    self.release(ledger);
+                }
+                admission = Admission::Refused(format!("the study's budget cannot be kept: {error}"));
             }
             // No waiting attempt gains room by this, so none is woken.
             false
         });
         admission
+    }
+
+    /// Ends the attempt's reservation, and returns it.
+    fn release(&self, ledger: &mut Ledger) -> Reservation {
+        let reservation = std::mem::take(&mut *lock(&self.reservation));
+        ledger.models.entry(self.call.model.clone()).or_default().attempts_in_flight -= 1;
+        ledger.attempts_in_flight -= 1;
+        ledger.reserved -= reservation.dollars;
+        if ledger.attempts_in_flight == 0 {
+            // Rounding must leave nothing reserved.
+            ledger.reserved = 0.0;
+        }
+        if reservation.tests_price {
+            ledger.is_testing_price = false;
+        }
+        reservation
     }
 
     /// The flag that sets this call's cap. The judge's and the analyst's calls are those with a schema.
@@ -123,11 +153,14 @@ impl<'a> CallMeter<'a> {
                 self.cap_flag()
             );
         }
-        format!(
-            "the budget is spent: {} is left, and the next call to {model} could cost {cost}; run it again, or \
-             with a larger --budget, to go on",
-            dollars_label(left.max(0.0))
-        )
+        let left = dollars_label(left.max(0.0));
+        let cause = format!("{left} is left, and the next call to {model} could cost {cost}");
+        if self.budget.is_of_study() {
+            return format!(
+                "the study's budget, which is for all its runs, is spent: {cause}; raise it to go on"
+            );
+        }
+        format!("the budget is spent: {cause}; run it again, or with a larger --budget, to go on")
     }
 
     fn price_is_wrong(&self, overcharge: Overcharge) -> String {
@@ -174,28 +207,18 @@ impl Meter for CallMeter<'_> {
     }
 
     fn charge(&self, charge: Charge) {
-        let reservation = std::mem::take(&mut *lock(&self.reservation));
         let dollars = charge.dollars.unwrap_or(0.0);
-        // Without token counts, the model may have thought or written up to its cap out of sight.
-        let uncertain = match charge.basis {
-            Basis::Refused | Basis::Reported => 0.0,
-            Basis::Length | Basis::Broken => (reservation.dollars - dollars).max(0.0),
-        };
         self.budget.ledger.send_modify(|ledger| {
-            ledger.attempts_in_flight -= 1;
-            ledger.reserved -= reservation.dollars;
-            if ledger.attempts_in_flight == 0 {
-                // Rounding must leave nothing reserved.
-                ledger.reserved = 0.0;
-            }
-            if reservation.tests_price {
-                ledger.is_testing_price = false;
-            }
+            let reservation = self.release(ledger);
+            // Without token counts, the model may have thought or written up to its cap out of sight.
+            let uncertain = match charge.basis {
+                Basis::Refused | Basis::Reported => 0.0,
+                Basis::Length | Basis::Broken => (reservation.dollars - dollars).max(0.0),
+            };
             ledger.largest_worst_case =
                 Some(reservation.dollars.max(ledger.largest_worst_case.unwrap_or(0.0)));
 
             let record = ledger.models.entry(self.call.model.clone()).or_default();
-            record.attempts_in_flight -= 1;
             record.whole_replies += usize::from(matches!(charge.basis, Basis::Reported | Basis::Length));
             record.overruns.learn(&charge, self.most_tokens);
             record.price = charge.price;
@@ -215,6 +238,8 @@ impl Meter for CallMeter<'_> {
             spending.estimated += u64::from(dollars > 0.0 && charge.basis != Basis::Reported);
             spending.rests_on_price =
                 ledger.models.values().any(|record| record.has_estimates && !record.has_reported_usage);
+            // If the store fails, the attempt's worst case stays put down, and saving the reply reports the fault.
+            let _ = self.budget.change_with_study(ledger, |_| {});
         });
     }
 }

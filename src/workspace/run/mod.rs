@@ -13,6 +13,7 @@ mod meter;
 mod named_models;
 mod overruns;
 mod replay;
+mod reply_length;
 mod runner;
 mod same_model;
 #[cfg(test)]
@@ -23,7 +24,7 @@ mod spending;
 mod tests;
 mod worst_case;
 
-pub use batch::{Batch, Stop, TrialUpdate};
+pub use batch::{Batch, QueuedJob, Stop, TrialUpdate};
 pub use call_count::{CallCount, UNWRITTEN};
 pub use engine::{BudgetError, Engine, OnEvent, OnStatus, RunOptions, statuses_only};
 pub use estimate::Estimate;

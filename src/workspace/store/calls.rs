@@ -8,7 +8,7 @@ use super::columns::{Json, json};
 use super::{Db, Result, Store, now, reply_sources};
 use crate::method::judge;
 use crate::model::{BRIEF, Completion, Endpoint, Message, ModelSpec, OtherModel};
-use crate::trial::{Call, CallKey, Stage, StageId, StageState};
+use crate::trial::{Call, CallKey, Stage, StageId, StageState, Variant};
 
 /// A call's reply, with the key that it is stored under.
 #[derive(Clone, Debug)]
@@ -195,6 +195,20 @@ impl Store {
     /// Keeps a reply that proved unusable, but makes the next look-up miss it.
     pub fn pass_over(&self, key: CallKey) -> Result<()> {
         self.execute("UPDATE calls SET passed_over = 1 WHERE key = ?", [key.0])
+    }
+
+    /// The mean length of `model`'s replies in each of the latest trials with the method, the solver and the thinking
+    /// of `like`.
+    pub fn reply_tokens_of_trials(&self, model: &ModelSpec, like: &Variant) -> Result<Vec<f64>> {
+        let sql = "SELECT avg(c.completion_tokens) FROM
+                       (SELECT id FROM trials WHERE outcome != 'error' AND variant IN (
+                           SELECT id FROM variants WHERE json_valid(variant) AND variant ->> 'method' = ?2
+                               AND variant ->> 'solver' = ?3 AND ifnull(variant ->> 'thinking', 'default') = ?4
+                       ) ORDER BY rowid DESC LIMIT 100) t
+                   CROSS JOIN call_uses u ON u.owner = t.id AND u.kind = 'trial' CROSS JOIN calls c ON c.key = u.call
+                   WHERE c.model = ?1 AND c.completion_tokens > 0 GROUP BY t.id";
+        let values = params![Json(model), like.method.name, like.solver.to_string(), like.thinking.name()];
+        self.read(|db| db.rows(sql, values, |row| row.get(0)))
     }
 
     /// The mean length of a model's latest replies.

@@ -8,8 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::columns::{Json, json};
 use super::{Result, Store};
+use crate::trial::Digest;
 
 const LAST_RUN: &str = "last-run";
+const FURTHER_SETS_RUN: &str = "last-run-further-sets";
 const FAVOURED_JUDGE: &str = "favoured-judge";
 const JUDGE_CAPS: &str = "judge-caps";
 
@@ -25,20 +27,44 @@ impl Store {
         self.execute("REPLACE INTO state VALUES (?, ?)", params![key, Json(value)])
     }
 
-    /// The name of the set that was run last. If that record is damaged, the name of the set that was opened last.
-    pub fn last_run(&self) -> Result<Option<String>> {
+    /// The names of the sets that were run last. If that record is damaged, the name of the set that was opened last.
+    pub fn last_run(&self) -> Result<Vec<String>> {
         let sql = "SELECT value, rowid FROM state WHERE key = ?";
-        if let Some(set) = self.read(|db| db.intact_row("state", sql, [LAST_RUN], |row| json(row, 0)))? {
-            return Ok(Some(set));
+        if let Some(first) = self.read(|db| db.intact_row("state", sql, [LAST_RUN], |row| json(row, 0)))? {
+            return Ok([vec![first], self.recall(FURTHER_SETS_RUN)?.unwrap_or_default()].concat());
         }
         if !self.read(|db| db.exists(sql, [LAST_RUN]))? {
-            return Ok(None);
+            return Ok(Vec::new());
         }
-        Ok(self.sets()?.into_iter().max_by_key(|set| set.opened).map(|set| set.name))
+        Ok(Vec::from_iter(self.sets()?.into_iter().max_by_key(|set| set.opened).map(|set| set.name)))
     }
 
-    pub fn set_last_run(&self, set: &str) -> Result<()> {
-        self.remember(LAST_RUN, &set)
+    pub fn set_last_run(&self, sets: &[String]) -> Result<()> {
+        let Some((first, further)) = sets.split_first() else { return Ok(()) };
+        self.remember(FURTHER_SETS_RUN, &further)?;
+        self.remember(LAST_RUN, first)
+    }
+
+    /// Gives `decide` the dollars that other processes have put down for a study, and puts down what it returns for
+    /// this `process`. Both are one transaction, so that two processes cannot take the same money.
+    pub fn update_study_spending(
+        &self,
+        study: Digest,
+        process: u64,
+        decide: impl FnOnce(f64) -> f64,
+    ) -> Result<()> {
+        let prefix = format!("spent {} ", String::from(study));
+        let own_key = format!("{prefix}{process}");
+        self.write(|db| {
+            let sql = "SELECT total(value) FROM state WHERE key GLOB ? AND key != ?";
+            let dollars = decide(db.query_row(sql, [&format!("{prefix}*"), &own_key], |row| row.get(0))?);
+            if dollars > 0.0 {
+                db.run("REPLACE INTO state VALUES (?, ?)", params![own_key, Json(dollars)])?;
+            } else {
+                db.run("DELETE FROM state WHERE key = ?", [&own_key])?;
+            }
+            Ok(())
+        })
     }
 
     /// The judge that the user last chose for judging alone. Reports show its counts where they can.

@@ -62,6 +62,10 @@ pub(super) fn save(db: &Db, variant: &Variant) -> rusqlite::Result<Digest> {
 }
 
 impl Store {
+    pub fn variant(&self, id: Digest) -> Result<Option<Variant>> {
+        self.read(|db| load(db, id))
+    }
+
     /// Stores a variant, or mends its row, and returns the name that it has from now on.
     pub fn save_variant(&self, variant: &Variant) -> Result<String> {
         self.write(|db| {

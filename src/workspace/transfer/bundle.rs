@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -51,7 +51,8 @@ pub(super) fn temporary_folder() -> Result<TemporaryFolder> {
 /// A bundle that has been unpacked and found whole.
 pub struct Bundle {
     pub store: Store,
-    pub results: Results,
+    /// The results on each set, of which there is at least one.
+    pub sets: Vec<Results>,
     pub(super) left_out: Vec<String>,
     _folder: TemporaryFolder,
 }
@@ -79,32 +80,38 @@ impl Bundle {
         let store = Store::open_received(&folder.join(STORE))?.context(DAMAGED)?;
         // The calls are most of a store, so another thread reads those meanwhile.
         let second_connection = store.connect_again()?;
-        let (results, calls_are_intact) = std::thread::scope(|threads| {
+        let (sets, calls_are_intact) = std::thread::scope(|threads| {
             let calls = threads.spawn(move || second_connection.are_calls_intact());
             (checked_results(&store, &manifest, models), matches!(calls.join(), Ok(Ok(true))))
         });
-        let results = results?;
+        let sets = sets?;
         ensure!(calls_are_intact, DAMAGED);
-        Ok(Self { store, results, left_out: manifest.left_out, _folder: folder })
+        Ok(Self { store, sets, left_out: manifest.left_out, _folder: folder })
     }
 }
 
 /// Reads the results in a bundle's store, and fails if any row of them is lacking or damaged.
-fn checked_results(store: &Store, manifest: &Manifest, models: Arc<dyn Models>) -> Result<Results> {
-    let set = store.sets().context(DAMAGED)?.into_iter().next().context(DAMAGED)?.name;
-    let mut results = store.results(&set).context(DAMAGED)?;
-    match &manifest.contents {
-        Some(listed) => completeness::check_counts(store, &results, listed)?,
-        None => completeness::check_references(store, &results, manifest.commands.values())?,
+fn checked_results(store: &Store, manifest: &Manifest, models: Arc<dyn Models>) -> Result<Vec<Results>> {
+    // The store lists the newest set first.
+    let names = store.sets().context(DAMAGED)?;
+    let read_sets = || names.iter().rev().map(|set| store.results(&set.name).context(DAMAGED)).collect();
+    let read: Result<Vec<Results>> = read_sets();
+    let mut sets = read?;
+    match (&manifest.contents, &sets[..]) {
+        (Some(listed), [_, ..]) => completeness::check_counts(store, &sets, listed)?,
+        (None, [results]) => completeness::check_references(store, results, manifest.commands.values())?,
+        _ => bail!(DAMAGED),
     }
     let outdated = store.outdated_trials().context(DAMAGED)?;
     if !outdated.is_empty() {
         Engine::new(store.connect_again()?, models, Default::default(), 1, None)
             .rescore(&outdated)
             .context(DAMAGED)?;
-        results = store.results(&set).context(DAMAGED)?;
+        sets = read_sets()?;
     }
-    store.in_one_transaction(|| completeness::read_trials(store, &results)).context(DAMAGED)?;
-    ensure!(store.take_damaged().is_empty() && !results.trials.is_empty(), DAMAGED);
-    Ok(results)
+    for results in &sets {
+        store.in_one_transaction(|| completeness::read_trials(store, results)).context(DAMAGED)?;
+        ensure!(store.take_damaged().is_empty() && !results.trials.is_empty(), DAMAGED);
+    }
+    Ok(sets)
 }

@@ -33,16 +33,21 @@ pub fn read_trials(store: &Store, results: &Results) -> Result<(), StoreError> {
 }
 
 /// Checks the store against the counts that its manifest lists as `contents`.
-pub fn check_counts(store: &Store, results: &Results, listed: &Map<String, Value>) -> Result<()> {
+pub fn check_counts(store: &Store, sets: &[Results], listed: &Map<String, Value>) -> Result<()> {
     for found in store.row_counts()? {
         let expected = listed.get(found.field).and_then(Value::as_u64).unwrap_or(0);
         check_none_lacking(found.noun, expected.saturating_sub(found.count.into()) as usize)?;
     }
     // A trial whose id no longer fits its variant and its question cannot be loaded.
-    let variants: Vec<_> = results.variants.iter().map(|named| named.variant.id()).collect();
-    let fits = |trial: &&Summary| identity::trial(&results.job(trial), variants[trial.variant]) == trial.id;
+    let mut fitting = HashSet::new();
+    for results in sets {
+        let variants: Vec<_> = results.variants.iter().map(|named| named.variant.id()).collect();
+        let fits =
+            |trial: &&Summary| identity::trial(&results.job(trial), variants[trial.variant]) == trial.id;
+        fitting.extend(results.trials.iter().filter(fits).map(|trial| trial.id));
+    }
     let expected = listed.get("trials").and_then(Value::as_u64).unwrap_or(0) as usize;
-    check_none_lacking("trial", expected.saturating_sub(results.trials.iter().filter(fits).count()))
+    check_none_lacking("trial", expected.saturating_sub(fitting.len()))
 }
 
 /// Checks that the rows agree with each other and with the manifest's `commands`, for a manifest without counts.

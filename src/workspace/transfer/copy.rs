@@ -49,7 +49,7 @@ pub fn copy_results(
         runs::copy(to, set, results, scope, index, target.id)?;
         to.add_variant(&target.variant, named)?;
         copier.copy_prompt_names(&named.variant)?;
-        let mut counts = ImportedVariant::empty(target.variant.clone());
+        let mut counts = ImportedVariant::empty(target.variant.clone(), set);
         counts.is_set_apart = target.apart.is_some();
         for batch in trials.chunks(TRIALS_IN_A_TRANSACTION) {
             to.in_one_transaction(|| {

@@ -14,11 +14,11 @@ use crate::workspace::store::Store;
 use crate::workspace::{Workspace, damage_warning};
 
 impl Workspace {
-    /// Merges a bundle into the store, and makes its set the one that was run last. The bundle's calls to each model
+    /// Merges a bundle into the store, and makes its sets those that were run last. The bundle's calls to each model
     /// in `same_models` are also stored for the user's own model.
     pub fn import_bundle(&self, path: &Path, same_models: &[SameModel]) -> Result<Imported> {
         let bundle = Bundle::open(path, self.client.clone())?;
-        let own_models = reuse::own_models(&bundle.results, same_models)?;
+        let own_models = reuse::own_models(&bundle.sets, same_models)?;
         // The copy needs a connection that no other thread uses.
         let mut imported = merge(&bundle, &self.store().connect_again()?)?;
         if !own_models.is_empty() {
@@ -26,14 +26,20 @@ impl Workspace {
                 reuse::reuse_calls(&bundle, self.store(), &own_models, &self.client.bodies())?;
         }
         drop(bundle);
-        self.store().remember(&merged_key(path)?, &imported.set)?;
+        for (index, set) in imported.sets.iter().enumerate() {
+            self.store().remember(&merged_key(path, index)?, set)?;
+        }
         self.finish_import(imported)
     }
 
-    /// Returns the set of a bundle that has been merged and has not changed since. Merging it again would bring back
+    /// Returns the sets of a bundle that has been merged and has not changed since. Merging it again would bring back
     /// what the user has since taken away.
-    pub(in crate::workspace) fn merged_set(&self, path: &Path) -> Result<Option<String>> {
-        Ok(self.store().recall(&merged_key(path)?)?)
+    pub(in crate::workspace) fn merged_sets(&self, path: &Path) -> Result<Option<Vec<String>>> {
+        let mut sets = Vec::new();
+        while let Some(set) = self.store().recall(&merged_key(path, sets.len())?)? {
+            sets.push(set);
+        }
+        Ok(if sets.is_empty() { None } else { Some(sets) })
     }
 
     /// Imports another tool's results, and makes their set the one that was run last.
@@ -42,51 +48,60 @@ impl Workspace {
         self.finish_import(logs::import_logs(self.store(), path, options, model)?)
     }
 
-    /// Makes the imported set the one that opens next, and fills in what only the store can say of each variant.
+    /// Makes the first imported set the one that opens next, and fills in what only the store can say of each variant.
     fn finish_import(&self, mut imported: Imported) -> Result<Imported> {
         let store = self.store();
-        store.set_last_run(&imported.set)?;
-        self.set_just_imported(Some(&imported.set))?;
-        let results = store.results(&imported.set)?;
-        for added in &mut imported.variants {
-            added.label = store.variant_label(&added.variant)?;
-            if let Some(index) = results.index_of(added.variant.id()) {
-                added.disputed_trials =
-                    results.of_variant(index).iter().filter(|trial| trial.is_disputed()).count();
+        store.set_last_run(&imported.sets)?;
+        self.set_just_imported(imported.sets.first().map(String::as_str))?;
+        for set in &imported.sets {
+            let results = store.results(set)?;
+            for added in imported.variants.iter_mut().filter(|added| added.set == *set) {
+                added.label = store.variant_label(&added.variant)?;
+                if let Some(index) = results.index_of(added.variant.id()) {
+                    added.disputed_trials =
+                        results.of_variant(index).iter().filter(|trial| trial.is_disputed()).count();
+                }
             }
         }
         Ok(imported)
     }
 }
 
-/// Returns the key, in the store's state, that marks a bundle as merged for as long as its file is unchanged.
-fn merged_key(bundle: &Path) -> Result<String> {
+/// Returns the key, in the store's state, of the name that a bundle's set at `index` was merged under. It holds for
+/// as long as the file is unchanged.
+fn merged_key(bundle: &Path, index: usize) -> Result<String> {
     let file = bundle.metadata()?;
-    Ok(format!("merged {} {} {:?}", bundle.canonicalize()?.display(), file.len(), file.modified().ok()))
+    let key =
+        format!("merged {} {} {:?}", bundle.canonicalize()?.display(), file.len(), file.modified().ok());
+    Ok(if index == 0 { key } else { format!("{key} {index}") })
 }
 
 /// Adds all of a bundle to `store`. Merging twice is the same as merging once.
 fn merge(bundle: &Bundle, store: &Store) -> Result<Imported> {
-    let Results { set, questions, is_gpqa, held_out, variants, .. } = &bundle.results;
-    let set = sets::find_or_add(store, set, questions, *is_gpqa, *held_out)?;
     // In a store that has results, favouring the bundle's judge would change whose counts those show.
     if let Some(judge) = bundle.store.favoured_judge()?
         && store.variants()?.is_empty()
     {
         store.favour_judge(&judge)?;
     }
-    let mut warnings = Vec::new();
-    let own_share = store.held_out(&set)?;
-    if own_share != *held_out {
-        warnings.push(format!(
-            "the bundle holds out {held_out} of the questions, and your set {set} {own_share}, so reports split them \
-             otherwise; `sot {set} --held-out {held_out}` takes its share"
-        ));
+    let mut imported = Imported::default();
+    for results in &bundle.sets {
+        let Results { set, questions, is_gpqa, held_out, variants, .. } = results;
+        let set = sets::find_or_add(store, set, questions, *is_gpqa, *held_out, &imported.sets)?;
+        let own_share = store.held_out(&set)?;
+        if own_share != *held_out {
+            imported.warnings.push(format!(
+                "the bundle holds out {held_out} of the questions, and your set {set} {own_share}, so reports split \
+                 them otherwise; `sot {set} --held-out {held_out}` takes its share"
+            ));
+        }
+        let everything = Scope { variants: (0..variants.len()).collect(), ..Scope::default() };
+        let copy = || copy_results(&bundle.store, store, &set, results, &everything);
+        imported.variants.extend(bundle.store.in_one_transaction(copy)?);
+        imported.is_gpqa |= is_gpqa;
+        imported.sets.push(set);
     }
-    let everything = Scope { variants: (0..variants.len()).collect(), ..Scope::default() };
-    let copy = || copy_results(&bundle.store, store, &set, &bundle.results, &everything);
-    let variants = bundle.store.in_one_transaction(copy)?;
-    warnings.extend(damage_warning(&store.take_damaged()));
-    let notes = bundle.left_out.iter().map(|note| format!("the bundle says: {note}")).collect();
-    Ok(Imported { set, variants, reused_calls: 0, is_gpqa: *is_gpqa, warnings, notes })
+    imported.warnings.extend(damage_warning(&store.take_damaged()));
+    imported.notes = bundle.left_out.iter().map(|note| format!("the bundle says: {note}")).collect();
+    Ok(imported)
 }

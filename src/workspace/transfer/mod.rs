@@ -66,7 +66,7 @@ pub struct Exported {
 /// What an import has added.
 #[derive(Default)]
 pub struct Imported {
-    pub set: String,
+    pub sets: Vec<String>,
     pub variants: Vec<ImportedVariant>,
     /// How many of a bundle's calls were also stored for a model of the user's own.
     pub reused_calls: usize,
@@ -76,10 +76,11 @@ pub struct Imported {
     pub notes: Vec<String>,
 }
 
-/// What an import has added of one variant.
+/// What an import has added of one variant on one set.
 pub struct ImportedVariant {
     /// The variant as the receiving store has it.
     pub variant: Arc<Variant>,
+    pub set: String,
     /// What reports call the variant.
     pub label: String,
     pub trials: usize,
@@ -94,9 +95,10 @@ pub struct ImportedVariant {
 }
 
 impl ImportedVariant {
-    fn empty(variant: Arc<Variant>) -> Self {
+    fn empty(variant: Arc<Variant>, set: &str) -> Self {
         Self {
             variant,
+            set: set.into(),
             label: String::new(),
             trials: 0,
             new_trials: 0,

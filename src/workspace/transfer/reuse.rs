@@ -24,12 +24,12 @@ pub struct SameModel {
 /// The user's own model, by the bundle's model that it stands for.
 type OwnModels = BTreeMap<ModelSpec, ModelSpec>;
 
-/// Checks `same_models` against the models of a bundle's `results`, and fills in those that were left out.
-pub fn own_models(results: &Results, same_models: &[SameModel]) -> Result<OwnModels> {
+/// Checks `same_models` against the models of a bundle's `sets`, and fills in those that were left out.
+pub fn own_models(sets: &[Results], same_models: &[SameModel]) -> Result<OwnModels> {
     let mut known: BTreeSet<ModelSpec> =
-        results.variants.iter().flat_map(|named| named.variant.models()).cloned().collect();
+        sets.iter().flat_map(|set| &set.variants).flat_map(|named| named.variant.models()).cloned().collect();
     let only_model = if known.len() == 1 { known.first().cloned() } else { None };
-    known.extend(results.judges().into_iter().filter_map(|judge| judge.spec()));
+    known.extend(sets.iter().flat_map(Results::judges).filter_map(|judge| judge.spec()));
 
     let mut own_models = OwnModels::new();
     for SameModel { theirs, own } in same_models {
@@ -54,8 +54,8 @@ pub fn own_models(results: &Results, same_models: &[SameModel]) -> Result<OwnMod
 pub fn reuse_calls(bundle: &Bundle, store: &Store, own_models: &OwnModels, bodies: &Bodies) -> Result<usize> {
     let own = |model: &ModelSpec| own_models.get(model).unwrap_or(model).clone();
     let mut added = 0;
-    for summary in &bundle.results.trials {
-        let Some(trial) = bundle.store.trial(bundle.results.job(summary), &[])? else { continue };
+    for job in bundle.sets.iter().flat_map(|set| set.trials.iter().map(|summary| set.job(summary))) {
+        let Some(trial) = bundle.store.trial(job, &[])? else { continue };
         let mut variant = Variant::clone(&trial.job.variant);
         variant.solver = own(&variant.solver);
         variant.narrator = variant.narrator.as_ref().map(own);

@@ -8,17 +8,19 @@ use crate::trial::IMPORTED;
 use crate::workspace::store::{Store, StoreError};
 
 /// Returns the name of a stored set that has all of `questions`. If there is none, they are added to an imported set
-/// called `name`, or to a new set if one of their ids means another question there.
+/// called `name`, or to a new set if one of their ids means another question there. A set is passed over if another set of the same
+/// transfer has `taken` it, so that a set and a part of it stay two.
 pub fn find_or_add(
     store: &Store,
     name: &str,
     questions: &[Arc<Question>],
     is_gpqa: bool,
     held_out: f64,
+    taken: &[String],
 ) -> Result<String, StoreError> {
     let mut sets = store.sets()?;
     sets.sort_by_key(|set| set.name != name);
-    for set in &sets {
+    for set in sets.iter().filter(|set| !taken.contains(&set.name)) {
         let stored: HashSet<Arc<Question>> = store.questions(&set.name)?.into_iter().collect();
         if questions.iter().all(|question| stored.contains(question))
             && (!is_gpqa || store.is_gpqa(&set.name)?)
@@ -35,7 +37,9 @@ pub fn find_or_add(
             store.hold_out(&name, held_out)?;
             return Ok(name);
         };
-        if let Some(all) = union(&store.questions(&set.name)?, questions) {
+        if !taken.contains(&set.name)
+            && let Some(all) = union(&store.questions(&set.name)?, questions)
+        {
             return store.save_set(&source, name, is_gpqa || store.is_gpqa(&set.name)?, &all);
         }
     }

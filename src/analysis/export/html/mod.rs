@@ -12,8 +12,8 @@ use anyhow::Result;
 use minijinja::{Value, context};
 
 use super::{Contents, GENERATOR, templates};
-use crate::analysis::{BorrowedStories, Scope, TrialSource};
-use crate::trial::{MAX_TECHNIQUES, Results, Summary, Techniques};
+use crate::analysis::{BorrowedStories, ScopedResults, TrialSource};
+use crate::trial::{MAX_TECHNIQUES, Summary, Techniques};
 use question::QuestionRenderer;
 
 /// The red, green and blue of each technique's highlights, by the technique's position.
@@ -38,18 +38,32 @@ const MOST_THREADS: usize = 4;
 /// Writes the page a few questions at a time, so that the texts of the other questions are not in memory.
 pub fn write(
     contents: &Contents,
-    results: &Results,
-    scope: &Scope,
+    study: &[ScopedResults],
     source: &dyn TrialSource,
-    mut trials: Vec<&Summary>,
+    trials_by_set: Vec<Vec<&Summary>>,
     out: &mut dyn Write,
 ) -> Result<()> {
     let templates = templates::load()?;
-    let borrowed = BorrowedStories::find(results, scope, source)?;
-    let mut notes = scope.notes(results);
-    notes.extend(borrowed.note_on_texts());
+    let mut renderers = Vec::new();
+    let mut notes = Vec::new();
+    let mut questions_before = 0;
+    for ScopedResults { results, scope } in study {
+        let borrowed = BorrowedStories::find(results, scope, source)?;
+        notes.extend(scope.notes(results).into_iter().chain(borrowed.note_on_texts()));
+        let names_set = study.len() > 1;
+        renderers.push(QuestionRenderer {
+            templates: &templates,
+            results,
+            source,
+            borrowed,
+            questions_before,
+            names_set,
+        });
+        questions_before += results.questions.len();
+    }
     let top = context! {
-        set => contents.set,
+        set => &contents.set,
+        answers => Vec::from_iter(contents.answers().iter().map(|answer| answer.replace('`', ""))),
         reminder => contents.reminder,
         reports => reports(contents),
         techniques => techniques(contents),
@@ -57,9 +71,20 @@ pub fn write(
     };
     // Each part is rendered before it is written, so that a closed pipe is an `io::Error` and not a template's.
     out.write_all(templates.get_template("reports.html")?.render(top)?.as_bytes())?;
+    for (renderer, trials) in renderers.iter().zip(trials_by_set) {
+        write_questions(renderer, trials, out)?;
+    }
+    let variants = Value::from_iter(contents.variants.iter().map(|named| variants::variant(named)));
+    let bottom = context! { variants, generator => GENERATOR };
+    Ok(out.write_all(templates.get_template("variants.html")?.render(bottom)?.as_bytes())?)
+}
 
+fn write_questions(
+    renderer: &QuestionRenderer,
+    mut trials: Vec<&Summary>,
+    out: &mut dyn Write,
+) -> Result<()> {
     trials.sort_by_key(|trial| trial.question);
-    let renderer = QuestionRenderer { templates: &templates, results, source, borrowed };
     let by_question = Vec::from_iter(trials.chunk_by(|a, b| a.question == b.question));
     let thread_count = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
     for questions in by_question.chunks(thread_count) {
@@ -73,17 +98,14 @@ pub fn write(
             anyhow::Ok(())
         })?;
     }
-
-    let variants = Value::from_iter(contents.variants.iter().map(|named| variants::variant(named)));
-    let bottom = context! { variants, generator => GENERATOR };
-    Ok(out.write_all(templates.get_template("variants.html")?.render(bottom)?.as_bytes())?)
+    Ok(())
 }
 
 fn reports(contents: &Contents) -> Vec<Value> {
     let mut reports = Vec::new();
     for tables in contents.tables.chunk_by(|a, b| a.report == b.report) {
         let name = tables[0].report.name();
-        reports.push(context! { name, tables => Value::from_iter(tables.iter().map(table::table)) });
+        reports.push(context! { name, tables => Value::from_iter(tables.iter().map(|one| table::table(one, &contents.title(one)))) });
     }
     reports
 }

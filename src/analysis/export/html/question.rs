@@ -19,6 +19,10 @@ pub struct QuestionRenderer<'a> {
     pub results: &'a Results,
     pub source: &'a dyn TrialSource,
     pub borrowed: BorrowedStories,
+    /// How many questions the page's earlier sets have, which keeps its anchors apart.
+    pub questions_before: usize,
+    /// Whether a question's id comes after the name of its set.
+    pub names_set: bool,
 }
 
 impl QuestionRenderer<'_> {
@@ -33,7 +37,7 @@ impl QuestionRenderer<'_> {
             question_passage("Expert's explanation", question.explanation.as_deref().unwrap_or("")),
         ];
         let mut html = self.templates.get_template("question.html")?.render(context! {
-            id => &question.id,
+            id => if self.names_set { format!("{}: {}", results.set, question.id) } else { question.id.clone() },
             preview => text::clip(&text::inline(&question.text), PREVIEW_COLUMNS).into_owned(),
             held_out => is_held_out(question, results.held_out),
             right => summaries.iter().filter(|summary| summary.outcome == Outcome::Correct).count(),
@@ -42,7 +46,8 @@ impl QuestionRenderer<'_> {
             passages => Value::from_iter(passages.into_iter().flatten()),
         })?;
 
-        let mut shown = ShownReplies { question: summaries[0].question, links: HashMap::new() };
+        let mut shown =
+            ShownReplies { question: self.questions_before + summaries[0].question, links: HashMap::new() };
         for summary in summaries {
             let variant = &results.variants[summary.variant].label;
             let judge = summary.judged.as_ref().map(|judged| &judged.judge);

@@ -7,7 +7,7 @@ use crate::analysis::export::notes_without_backticks;
 use crate::analysis::export::series::{PlotAxis, Series};
 use crate::analysis::{Shade, Table};
 
-pub fn table(table: &Table) -> Value {
+pub fn table(table: &Table, title: &str) -> Value {
     let all_series = Series::all(table);
     let mut columns = Vec::new();
     let mut rows = vec![Vec::new(); table.rows.len()];
@@ -26,7 +26,7 @@ pub fn table(table: &Table) -> Value {
             );
         }
     }
-    context! { title => &table.title, columns, rows, notes => notes_without_backticks(table) }
+    context! { title, columns, rows, notes => notes_without_backticks(table) }
 }
 
 fn heat(shade: Shade) -> Option<Value> {

@@ -25,6 +25,10 @@ impl Font {
     pub const TITLE: Self = Self { size: 9.0, ..Self::HEADER };
     pub const SMALL: Self = Self { size: 6.5, colour: GREY, ..Self::BODY };
 
+    pub fn coloured(self, colour: &'static str) -> Self {
+        Self { colour, ..self }
+    }
+
     pub fn centred(self) -> Self {
         Self { anchor: "middle", ..self }
     }
@@ -150,7 +154,19 @@ impl Canvas {
         self.rectangle(Area { x: x - 2.0, y: y - 2.0, width: 4.0, height: 4.0 }, 2.0, BLACK, BLACK);
     }
 
-    fn line(&mut self, ends: [f64; 4], colour: &str) {
+    /// A small square that is not filled.
+    pub fn hollow_mark(&mut self, x: f64, y: f64, colour: &str) {
+        self.rectangle(Area { x: x - 1.6, y: y - 1.6, width: 3.2, height: 3.2 }, 0.0, "#fff", colour);
+    }
+
+    /// A diamond from `left` to `right`, which is widest at `x`.
+    pub fn diamond(&mut self, [left, x, right]: [f64; 3], y: f64) {
+        let corners = [(left, y), (x, y - 3.2), (right, y), (x, y + 3.2)];
+        let points = corners.map(|(x, y)| format!("{},{}", rounded(x), rounded(y))).join(" ");
+        self.shapes.push(context! { element => "polygon", points, fill => BLUE, stroke => BLACK });
+    }
+
+    pub fn line(&mut self, ends: [f64; 4], colour: &str) {
         let [x1, y1, x2, y2] = ends.map(rounded);
         let width = if colour == BLACK { 0.7 } else { 0.5 };
         self.shapes.push(context! { element => "line", x1, y1, x2, y2, colour, width });

@@ -65,7 +65,7 @@ pub fn draw(canvas: &mut Canvas, table: &Table, all_series: &[Series]) {
     let areas = row_frame::draw(canvas, table, &headers, canvas.right);
     for (header, (column, series)) in headers.iter().zip(below_headers) {
         if let Some(series) = series {
-            draw_plot(canvas, series, PlotAxis::new(all_series, series.unit), header, &areas);
+            draw_plot(canvas, table, series, PlotAxis::new(all_series, series.unit), header, &areas);
             continue;
         }
         for (row, area) in table.rows.iter().zip(&areas) {
@@ -73,7 +73,12 @@ pub fn draw(canvas: &mut Canvas, table: &Table, all_series: &[Series]) {
         }
     }
     canvas.y += 1.7 * Font::SMALL.line_height();
-    canvas.paragraph("Lines are 95% intervals.", Font::SMALL);
+    let marks = if table.rows.iter().any(|row| is_pooled(row)) { "Lines and diamonds" } else { "Lines" };
+    canvas.paragraph(&format!("{marks} are 95% intervals."), Font::SMALL);
+}
+
+fn is_pooled(row: &[Cell]) -> bool {
+    row.iter().any(|cell| cell.field("pooled") == Some(&true.into()))
 }
 
 /// Ranks a column of text. The highest rank is the first to be left out. The columns of one rank go together, since
@@ -88,7 +93,14 @@ fn rank(cell: &Cell) -> usize {
     }
 }
 
-fn draw_plot(canvas: &mut Canvas, series: &Series, axis: PlotAxis, header: &ColumnHeader, rows: &[Area]) {
+fn draw_plot(
+    canvas: &mut Canvas,
+    table: &Table,
+    series: &Series,
+    axis: PlotAxis,
+    header: &ColumnHeader,
+    rows: &[Area],
+) {
     let left = header.x - header.width / 2.0;
     let x = |figure: f64| left + header.width * axis.position(figure);
     let (top, bottom) = (rows[0].y, canvas.y);
@@ -98,9 +110,13 @@ fn draw_plot(canvas: &mut Canvas, series: &Series, axis: PlotAxis, header: &Colu
         canvas.text(x(tick), bottom + 7.0, &axis.label(tick), Font::SMALL.centred());
     }
     canvas.horizontal_line(left, left + header.width, bottom, GREY);
-    for (plotted, row) in series.rows.iter().zip(rows) {
+    for ((plotted, row), cells) in series.rows.iter().zip(rows).zip(&table.rows) {
         let Some(plotted) = plotted else { continue };
         let y = row.middle();
+        if let (Some(interval), true) = (plotted.interval, is_pooled(cells)) {
+            canvas.diamond([interval.low, plotted.value, interval.high].map(x), y);
+            continue;
+        }
         if let Some(interval) = plotted.interval {
             canvas.horizontal_line(x(interval.low), x(interval.high), y, BLACK);
             canvas.vertical_line(x(interval.low), y - END_STROKE, y + END_STROKE, BLACK);

@@ -6,6 +6,7 @@ mod forest;
 mod grouped_bars;
 mod heat_map;
 mod row_frame;
+mod scatter;
 
 use anyhow::Result;
 use minijinja::context;
@@ -14,7 +15,7 @@ use self::canvas::{Canvas, Font, MARGIN, WIDTH, rounded};
 use super::series::Series;
 use super::{Contents, GENERATOR, caption, json, notes_without_backticks, templates};
 use crate::analysis::cell::Unit;
-use crate::analysis::{Cell, Table};
+use crate::analysis::{Cell, Report, Table};
 
 const BETWEEN_PANELS: f64 = 16.0;
 
@@ -43,7 +44,7 @@ pub fn write(contents: &Contents) -> Result<String> {
         canvas.paragraph(reminder, Font::SMALL);
     }
     Ok(templates::load()?.get_template("figure.xml")?.render(context! {
-        set => contents.set,
+        set => &contents.set,
         generator => GENERATOR,
         variants => json::printable_json(&json::definitions(contents).to_string()),
         width => WIDTH,
@@ -60,7 +61,11 @@ fn fits_half_width(table: &Table) -> bool {
 /// Draws one panel across the figure, or two side by side, with their notes below.
 fn draw_panels(canvas: &mut Canvas, contents: &Contents, tables: &[Table]) {
     side_by_side(canvas, tables, |canvas, table| {
-        canvas.paragraph(&caption::title(contents, table), Font::TITLE)
+        canvas.paragraph(&caption::title(contents, table), Font::TITLE);
+        if let Some(answer) = caption::answer(table) {
+            canvas.y += MARGIN / 2.0;
+            canvas.paragraph(&answer, Font::BODY);
+        }
     });
     side_by_side(canvas, tables, draw_chart);
     let notes: Vec<String> = tables.iter().flat_map(notes_without_backticks).collect();
@@ -85,6 +90,7 @@ fn side_by_side(canvas: &mut Canvas, tables: &[Table], draw: impl Fn(&mut Canvas
 /// Draws a table as the kind of chart that suits what it holds.
 fn draw_chart(canvas: &mut Canvas, table: &Table) {
     match &Series::all(table)[..] {
+        _ if table.report == Report::Cost => scatter::draw(canvas, table),
         [] if heat_map::suits(table) => heat_map::draw(canvas, table),
         [] => bars::draw(canvas, table),
         [series] if grouped_bars::suits(table, series) => grouped_bars::draw(canvas, table, series),

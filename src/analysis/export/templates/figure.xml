@@ -14,6 +14,8 @@
 <text x="{{ shape.x }}" y="{{ shape.y }}" font-size="{{ shape.size }}" text-anchor="{{ shape.anchor }}" fill="{{ shape.colour }}"{% if shape.bold %} font-weight="bold"{% endif %}>{{ shape.text }}</text>
   {% elif shape.element == "line" %}
 <line x1="{{ shape.x1 }}" y1="{{ shape.y1 }}" x2="{{ shape.x2 }}" y2="{{ shape.y2 }}" stroke="{{ shape.colour }}" stroke-width="{{ shape.width }}"/>
+  {% elif shape.element == "polygon" %}
+<polygon points="{{ shape.points }}" fill="{{ shape.fill }}" stroke="{{ shape.stroke }}" stroke-width="0.5"/>
   {% else %}
 <rect x="{{ shape.x }}" y="{{ shape.y }}" width="{{ shape.width }}" height="{{ shape.height }}" rx="{{ shape.radius }}" fill="{{ shape.fill }}" stroke="{{ shape.stroke }}" stroke-width="0.5"/>
   {% endif %}

@@ -5,7 +5,8 @@ use regex::Regex;
 
 use super::{awkward, write};
 use crate::analysis::test_results::{add, judged, method, report, results};
-use crate::analysis::{Excerpt, Format, Report, Scope, all_tables};
+use crate::analysis::trial_source::NoTrials;
+use crate::analysis::{Excerpt, Format, Report, Scope, ScopedResults, study_tables};
 use crate::trial::Results;
 
 struct Element {
@@ -38,7 +39,8 @@ fn elements(svg: &str) -> Vec<Element> {
 
 fn figure(results: &Results, of: Report, title: &str) -> Vec<Element> {
     let excerpt = Excerpt { title: Some(title.into()), ..Excerpt::default() };
-    let tables = excerpt.of(report(results, of), results, &Scope::default()).unwrap();
+    let tables =
+        excerpt.of(report(results, of), &[ScopedResults::borrowed(results, &Scope::default())]).unwrap();
     elements(&write(results, &tables, Format::Svg))
 }
 
@@ -121,7 +123,11 @@ fn names_stay_text_and_every_shape_lies_inside_the_figure() {
             }
             results.variants[seed as usize].label += &"W&".repeat(random.usize(..60));
         }
-        let svg = write(&results, &all_tables(&results, &Scope::default()), Format::Svg);
+        let svg = write(
+            &results,
+            &study_tables(&[ScopedResults::borrowed(&results, &Scope::default())], None, &NoTrials).unwrap(),
+            Format::Svg,
+        );
         assert!(!svg.contains("<script") && !svg.contains("W&W") && !svg.contains('\u{ffff}'));
         let size = view_box.captures(&svg).unwrap();
         let [right, bottom] = [1, 2].map(|index| size[index].parse::<f64>().unwrap());

@@ -32,7 +32,8 @@ fn written(format: Format) -> String {
 
 fn write(results: &Results, tables: &[Table], format: Format) -> String {
     let mut out = Vec::new();
-    export(results, &Scope::default(), &NoTrials, tables, format, &mut out).unwrap();
+    export(&[ScopedResults::borrowed(results, &Scope::default())], &NoTrials, tables, format, &mut out)
+        .unwrap();
     String::from_utf8(out).unwrap()
 }
 
@@ -49,8 +50,12 @@ fn every_format_is_safe_to_print_and_has_the_gpqa_reminder() {
     for format in Format::ALL {
         let text = written(format);
         assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{}", format.name());
-        assert!(text.contains("GPQA, whose authors ask"), "{}", format.name());
+        // Lines of JSON hold only rows, and the reminder goes to standard error with the notes.
+        assert!(text.contains("GPQA, whose authors ask") || format == Format::Jsonl, "{}", format.name());
     }
+    let (results, tables) = awkward();
+    let beside_lines = answers_and_notes(&[ScopedResults::borrowed(&results, &Scope::default())], &tables);
+    assert!(beside_lines.iter().any(|line| line == GPQA_REMINDER));
 }
 
 #[test]
@@ -137,7 +142,8 @@ fn an_excerpt_orders_columns_and_keeps_each_interval_with_its_figure() {
     add(&mut results, |setup| setup.order = crate::question::Order::GoldFirst, "1 0 0");
     let headers = |columns: &str| -> Result<Vec<String>> {
         let excerpt = Excerpt { columns: columns.split(',').map(Into::into).collect(), ..Excerpt::default() };
-        let tables = excerpt.of(report(&results, Report::Order), &results, &Scope::default())?;
+        let tables = excerpt
+            .of(report(&results, Report::Order), &[ScopedResults::borrowed(&results, &Scope::default())])?;
         let columns = |table: &Table| Vec::from_iter(table.columns.iter().map(|one| &*one.header)).join("|");
         Ok(tables.iter().map(columns).collect())
     };

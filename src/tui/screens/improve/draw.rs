@@ -48,7 +48,7 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut ImprovePage, area: Rect) {
     let [top, bottom] = split_top(area, rows + 2);
     let cause =
         page.cause.as_ref().map(|cause| format!("proposes from cause:{cause} · ")).unwrap_or_default();
-    let status = words(cause + &counted(race.trials_ended(), "trial"), theme.dim).into();
+    let status = words(cause + &counted(race.board.trials_ended(), "trial"), theme.dim).into();
     let inside = canvas
         .pane(top, Frame { status, ..Frame::titled(format!("Improve {}", race.plan.stage.name), true) });
     let rest = canvas.lead(inside, lead);
@@ -61,13 +61,13 @@ pub fn draw(canvas: &mut Canvas<'_>, page: &mut ImprovePage, area: Rect) {
             let back = words(format!("{} puts it back", session.key(Action::Withdraw)), theme.dim);
             return vec![cells(name, out, theme.dim), back].into();
         };
-        let style = match race.contest.lanes[entry].state {
+        let style = match race.board.contest.lanes[entry].state {
             LaneState::Better => theme.good.bold(),
             LaneState::Behind | LaneState::NoBetter => theme.dim,
             LaneState::Racing | LaneState::Undecided => Style::new(),
         };
         let mut standing = race.standing(entry);
-        if race.contest.lanes[entry].state == LaneState::Racing && (page.is_proposing || !is_going) {
+        if race.board.contest.lanes[entry].state == LaneState::Racing && (page.is_proposing || !is_going) {
             standing.state = "waiting";
         }
         let (filled, rest) = gauge(standing.progress, GAUGE);
@@ -110,7 +110,7 @@ fn sentences(session: &Session, page: &ImprovePage, race: &Race) -> Vec<(String,
         None if is_going => {
             ("Racing, fresh against fresh. The test holds however often you look.".into(), theme.accent)
         }
-        None if race.trials_ended() > 0 => {
+        None if race.board.trials_ended() > 0 => {
             (format!("No verdict yet. {run} goes on from here."), Style::new().bold())
         }
         None => (format!("{run} starts the race, and shows its cost first."), Style::new().bold()),

@@ -16,9 +16,8 @@ use crate::tui::session::{Editable, Plan, Purpose, RunId, Session};
 use crate::tui::widgets::{Canvas, Item, KeptDiff, LineInput, Menu, Reader};
 use crate::tui::worker::probes::ShowFinding;
 use crate::workspace::Priority;
-use crate::workspace::probe::improve::{
-    Proposal, ProposalOptions, Race, RaceCell, RacePlan, USUAL_PROPOSALS,
-};
+use crate::workspace::probe::RaceCell;
+use crate::workspace::probe::improve::{Proposal, ProposalOptions, Race, RacePlan, USUAL_PROPOSALS};
 
 pub const ONLY_PROMPTS: &str = "Only a prompt can be raced.";
 
@@ -106,6 +105,7 @@ fn plan(session: &Session, stage: StageName) -> Result<RacePlan, String> {
     };
     Ok(RacePlan {
         stage: RacePlan::stage_named(&setup, stage.as_str()).map_err(|why| why.to_string())?,
+        noise: RacePlan::noise_of(&session.results, &setup.variant()),
         setup,
         set: session.set.name.clone(),
         questions: chosen.iter().map(|&index| session.set.questions[index].clone()).collect(),
@@ -152,7 +152,7 @@ fn propose_race(session: &mut Session, race: Race) {
         }));
     };
     let (candidates, questions) =
-        (counted(race.entries.len(), "candidate"), counted(race.contest.questions, "question"));
+        (counted(race.entries.len(), "candidate"), counted(race.board.contest.questions, "question"));
     let title = format!("Race {candidates} on {questions}, fresh against fresh");
     start(
         session,
@@ -214,7 +214,7 @@ impl ImprovePage {
         let editable = Editable::prompt(&race.present.method, &race.plan.stage);
         let Candidate { name, wording, .. } = race.candidates[self.cursor].clone();
         let is_better =
-            self.entry(race).is_some_and(|entry| race.contest.lanes[entry].state == LaneState::Better);
+            self.entry(race).is_some_and(|entry| race.board.contest.lanes[entry].state == LaneState::Better);
         let doubt = (!is_better).then(|| "It has not been shown to be better.".to_owned());
         let title = format!("Make {name} your {} prompt", editable.name());
         let items = vec![
@@ -232,7 +232,7 @@ impl ImprovePage {
         let Some(entry) = self.entry(race) else { return session.say("This candidate is not in the race.") };
         let stage = race.present.method.calls().position(|id| id.name == race.plan.stage.name).unwrap_or(0);
         let item = |question: usize| {
-            let (old, new) = race.pair(entry, question).filter(|(old, new)| old != new)?;
+            let (old, new) = race.board.pair(entry, question).filter(|(old, new)| old != new)?;
             let [before, after] =
                 [None, Some(entry)].map(|entry| race.jobs(RaceCell { question, entry }).into_iter().next());
             let before = before?;
@@ -242,7 +242,7 @@ impl ImprovePage {
             };
             Some(Item::new(&race.questions[question].id, if new > old { "fixed" } else { "broken" }, compare))
         };
-        match Vec::from_iter((0..race.contest.questions).filter_map(item)) {
+        match Vec::from_iter((0..race.board.contest.questions).filter_map(item)) {
             items if items.is_empty() => session.say("No question has changed its score yet."),
             items => session.open(Menu::new("Fixed and broken", items).searchable()),
         }

@@ -9,7 +9,7 @@ use ratatui::text::Span;
 use super::causes;
 use super::trial::{answer, narrative, question};
 use crate::analysis::samples_words;
-use crate::trial::Correction;
+use crate::trial::{Correction, Note};
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Hit, Screen, hints};
 use crate::tui::session::Session;
@@ -174,8 +174,7 @@ pub fn ask_for_note(session: &mut Session) {
 
 pub fn ask_for_tags(session: &mut Session) {
     session.open(LineInput::new("tags", &session.stored.context.note.tags.join(" "), |session, text| {
-        let tags = text.split([' ', ',', '#']).filter(|tag| !tag.is_empty());
-        session.annotate(|note| note.tags = tags.map(Into::into).collect());
+        session.annotate(|note| note.tags = Note::tags_in(text));
         Ok(())
     }));
 }

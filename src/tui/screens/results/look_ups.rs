@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::mpsc::Sender;
 
-use crate::analysis::{Scope, Table};
+use crate::analysis::{Scope, ScopedResults, Table};
 use crate::file;
 use crate::trial::Results;
 use crate::tui::message::Message;
@@ -18,7 +18,9 @@ pub fn export(
     anyhow::ensure!(!path.exists(), "{} exists, and is left as it is; choose another name", path.display());
     let mut said = vec![format!("Wrote {}", path.display())];
     match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sot")) {
-        true => said.extend(workspace.export_bundle(path, results.clone(), scope, None)?.left_out),
+        true => said.extend(
+            workspace.export_bundle(path, vec![ScopedResults::borrowed(results, scope)], None)?.left_out,
+        ),
         false => file::replace_with(path, |out| workspace.write_html_page(results, scope, out))?,
     }
     Ok(said.join(". "))

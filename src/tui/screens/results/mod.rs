@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ratatui::layout::{Position, Rect};
 
 use super::{questions, sides, variants};
-use crate::analysis::{self, Cell, Report, Slice, Table};
+use crate::analysis::{self, Cell, Pairs, Report, ScopedResults, Slice, Table};
 use crate::text;
 use crate::trial::{Digest, Job, Results, Summary, Variant};
 use crate::tui::keymap::{Action, Scope};
@@ -81,6 +81,7 @@ impl ResultsTab {
             slice: session.slice(),
             short_names: true,
             variants: Vec::new(),
+            pairs: Pairs::All,
         }
     }
 
@@ -335,11 +336,13 @@ impl Screen for ResultsTab {
                 }
             };
             let judge = self.judge.clone();
-            session.ask(
+            session.read_trials(
                 Lane::Any,
-                move |_| {
+                move |workspace| {
                     let source = judged_by(source, judge);
-                    anyhow::Ok(Made { tables: analysis::tables(&source, report, &scope), source })
+                    let tables =
+                        workspace.tables(&[ScopedResults::borrowed(&source, &scope)], Some(report))?;
+                    anyhow::Ok(Made { tables: analysis::for_reading(tables), source })
                 },
                 move |session, made| session.with(move |tab, _| take(tab, made)),
             );

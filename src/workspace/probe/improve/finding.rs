@@ -1,7 +1,5 @@
 //! What a race shows, in figures and in words.
 
-use std::ops::Range;
-
 use super::Race;
 use crate::analysis::{self, LaneState, Paired, RaceVerdict, counted, points};
 
@@ -35,13 +33,9 @@ fn whole_points(gain: f64) -> String {
 }
 
 impl Race {
-    fn paired(&self, entry: usize, questions: Range<usize>) -> Paired {
-        analysis::paired(&Vec::from_iter(questions.filter_map(|question| self.pair(entry, question))))
-    }
-
     /// An entry's standing. It includes the questions of an unfinished round, as far as they have ended.
     pub fn standing(&self, entry: usize) -> Standing {
-        let lane = &self.contest.lanes[entry];
+        let lane = &self.board.contest.lanes[entry];
         Standing {
             state: match lane.state {
                 LaneState::Racing => "racing",
@@ -50,7 +44,7 @@ impl Race {
                 LaneState::NoBetter => "no-better",
                 LaneState::Undecided => "cannot-tell",
             },
-            paired: self.paired(entry, 0..self.contest.next_round(entry).end),
+            paired: self.board.paired(entry, 0..self.board.contest.next_round(entry).end),
             bounds: if lane.done > 0 { Some(lane.bounds()) } else { None },
             progress: (lane.evidence().ln() / lane.needed().ln()).clamp(0.0, 1.0),
         }
@@ -58,7 +52,7 @@ impl Race {
 
     /// How many questions the verdict rests on.
     pub fn rests_on(&self) -> usize {
-        let questions_of = |entry: usize| self.paired(entry, 0..self.contest.lanes[entry].done).n;
+        let questions_of = |entry: usize| self.board.paired(entry, 0..self.board.contest.lanes[entry].done).n;
         match self.winner() {
             Some(winner) => questions_of(winner),
             None => (0..self.entries.len()).map(questions_of).max().unwrap_or(0),
@@ -68,21 +62,23 @@ impl Race {
     /// The verdict in a sentence or two, or `None` while the race goes on.
     pub fn verdict_words(&self) -> Option<String> {
         let questions = counted(self.rests_on(), "question");
-        Some(match self.contest.verdict()? {
+        Some(match self.board.contest.verdict()? {
             RaceVerdict::Better(entry) => format!(
                 "{} is better: {} points on {questions}, and at least {}. A winner's gain tends to be overstated.",
                 self.candidate(entry).name,
                 points(self.standing(entry).paired.difference),
-                points(self.contest.lanes[entry].bounds().0)
+                points(self.board.contest.lanes[entry].bounds().0)
             ),
             RaceVerdict::NoBetter => format!(
                 "No better: on {questions}, a gain of {} or more is ruled out.",
-                whole_points(self.contest.margin())
+                whole_points(self.board.contest.margin())
             ),
             RaceVerdict::CannotTell if self.entries.is_empty() => {
                 "Cannot tell: there is no candidate.".into()
             }
-            RaceVerdict::CannotTell if self.contest.lanes.iter().any(|lane| lane.errors.are_uneven()) => {
+            RaceVerdict::CannotTell
+                if self.board.contest.lanes.iter().any(|lane| lane.errors.are_uneven()) =>
+            {
                 format!(
                     "Cannot tell: on {questions}, no gain is shown that the errors, which fall mostly on one side, could not account for."
                 )
@@ -95,8 +91,8 @@ impl Race {
 
     /// Says how small a gain the race can show, which is known before any call.
     pub fn power_words(&self) -> String {
-        let questions = counted(self.contest.questions, "question");
-        let power = match self.contest.smallest_gain() {
+        let questions = counted(self.board.contest.questions, "question");
+        let power = match self.smallest_gain() {
             Some(gain) => format!(
                 "The smallest gain that {questions} can be expected to show is about {}.",
                 whole_points(gain)
@@ -113,7 +109,7 @@ impl Race {
 
     /// How the winner did on the held-out questions, once it has been through them all.
     pub fn held_out_result(&self) -> Option<Paired> {
-        let paired = self.paired(self.winner()?, self.held_out());
+        let paired = self.board.paired(self.winner()?, self.held_out());
         if self.is_over() && paired.n > 0 { Some(paired) } else { None }
     }
 
@@ -141,11 +137,7 @@ impl Race {
 
     /// What else a reader of the verdict must know.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
-        if let Some(why) = &self.latest_error {
-            let trials = counted(self.errors(), "trial");
-            warnings.push(format!("{trials} ended in error, and their questions are left out: {why}"));
-        }
+        let mut warnings = Vec::from_iter(self.board.warning_of_errors());
         let earlier = self.candidates.iter().filter(|one| !one.is_entered && one.rivals > 0).count();
         if earlier > 0 {
             warnings.push(format!(

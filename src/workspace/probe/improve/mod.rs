@@ -10,4 +10,4 @@ mod rounds;
 pub use finding::Standing;
 pub use plan::{RacePlan, Rejected, Rejection, Share};
 pub use proposal::{Proposal, ProposalOptions, USUAL_PROPOSALS};
-pub use race::{Race, RaceCell};
+pub use race::Race;

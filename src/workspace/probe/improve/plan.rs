@@ -1,14 +1,17 @@
 //! What a race is about, and which wordings may enter it.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::copying::CopyCheck;
+use crate::analysis::{MeasuredNoise, Noise};
 use crate::method::{Setup, analyst};
 use crate::prompt::Template;
 use crate::question::Question;
 use crate::spelling;
-use crate::trial::{Candidate, Control, Job, Pick, StageName, StageSpec, Variant, identity, is_held_out};
+use crate::trial::{
+    Candidate, Control, Job, Pick, Results, StageName, StageSpec, Variant, identity, is_held_out,
+};
+use crate::workspace::probe::scoreboard::racing_order;
 use crate::workspace::{Donors, Error};
 
 #[derive(Clone)]
@@ -26,6 +29,8 @@ pub struct RacePlan {
     /// The share of the set that is held out.
     pub held_out: f64,
     pub samples: u32,
+    /// See [`Self::noise_of`].
+    pub noise: Noise,
     /// The most questions to race on.
     pub limit: Option<usize>,
 }
@@ -93,6 +98,12 @@ impl RacePlan {
         Err(spelling::unknown("prompt", name, stages.iter().map(|stage| stage.name.as_str())).into())
     }
 
+    /// The noise in the stored samples of the present variant. Without two samples of any question, it is the usual.
+    pub fn noise_of(results: &Results, present: &Variant) -> Noise {
+        let measured = MeasuredNoise::of_variant(std::slice::from_ref(results), present.id());
+        measured.filter(|measured| measured.has_repeats).map_or(Noise::USUAL, |measured| measured.noise)
+    }
+
     /// The present wording of the prompt.
     pub fn wording(&self) -> &str {
         self.setup.wording(&self.stage)
@@ -110,14 +121,7 @@ impl RacePlan {
     /// The questions of one share that have a gold answer, in an order that owes nothing to how they went.
     pub fn share(&self, share: Share) -> Vec<Arc<Question>> {
         let is_held = |question: &Question| is_held_out(question, self.held_out);
-        let mut questions = self.questions.clone();
-        questions.retain(|question| question.gold.is_some());
-        questions.sort_by_cached_key(|question| {
-            (is_held(question), identity::race_rank(question, self.setup.seed))
-        });
-        // A repeated question would share its twin's calls, and so count one lucky roll twice.
-        let mut contents = HashSet::new();
-        questions.retain(|question| contents.insert(identity::content(question)));
+        let mut questions = racing_order(self.questions.clone(), self.setup.seed, is_held);
         questions.retain(|question| is_held(question) == (share == Share::HeldOut));
         questions
     }

@@ -1,15 +1,16 @@
-//! A race of candidate wordings against the present one: who takes part, on which questions, and the scores so far.
+//! A race of candidate wordings against the present one: who takes part, and on which questions.
 //!
 //! [`Contest`] has the statistics, which decide after each round who goes on.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::{RacePlan, Rejected, Share};
-use crate::analysis::{Bounded, Contest, RaceVerdict};
+use crate::analysis::{Contest, RaceVerdict};
 use crate::question::Question;
 use crate::trial::{Candidate, Digest, Job, StageName, Variant, identity};
+use crate::workspace::probe::scoreboard::{RaceCell, Scoreboard};
 use crate::workspace::{Error, Workspace};
 
 /// The roll of the present wording's trials. It is far above any that a user reaches by hand, and above blame's.
@@ -17,15 +18,6 @@ const PRESENT_ROLL: u32 = 1 << 21;
 
 /// The roll of a candidate's trials, where its ordinary ones would not be fresh.
 pub(super) const CANDIDATE_ROLL: u32 = PRESENT_ROLL + 1;
-
-/// One wording on one question. It takes a trial for each sample and each order of the options.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct RaceCell {
-    /// An index into [`Race::questions`].
-    pub question: usize,
-    /// An index into [`Race::entries`], or `None` for the present wording.
-    pub entry: Option<usize>,
-}
 
 /// A candidate that takes part.
 #[derive(Clone)]
@@ -44,7 +36,7 @@ pub struct Race {
     pub candidates: Vec<Candidate>,
     /// The entered candidates, in the order of the contest's lanes.
     pub entries: Vec<RaceEntry>,
-    pub contest: Contest,
+    pub board: Scoreboard,
     /// The questions of the contest, then those that are held out.
     pub questions: Vec<Arc<Question>>,
     /// How many questions are left out because a candidate was written from them.
@@ -55,12 +47,8 @@ pub struct Race {
     pub rejected: Vec<Rejected>,
     /// Trials that will be run before the race. Its estimate includes them, since they share calls with it.
     pub jobs_before: Vec<Job>,
-    /// Why the latest trial that ended in error did so.
-    pub(super) latest_error: Option<String>,
     /// The edited stage and those that depend on it.
     pub(super) rolled_stages: Vec<StageName>,
-    /// The scores of each cell's trials that have ended, by their position among its jobs. `None` for an error.
-    pub(super) scores: BTreeMap<RaceCell, BTreeMap<usize, Option<f64>>>,
 }
 
 impl Workspace {
@@ -106,20 +94,21 @@ impl Race {
         let contest = Contest::new(rivals, questions.len());
         questions.extend(plan.share(Share::HeldOut).into_iter().filter(is_unseen));
 
+        let trials =
+            |question: &Arc<Question>| [(plan.samples * question.arrangements(present.order)) as usize; 2];
+        let board = Scoreboard::new(contest, questions.iter().map(trials).collect());
         let mut race = Self {
             held_out_openings: workspace.store().held_out_openings(&plan.set)?,
             plan,
             present,
             candidates,
             entries,
-            contest,
+            board,
             questions,
             left_out: left_out.len(),
             rejected: Vec::new(),
             jobs_before: Vec::new(),
-            latest_error: None,
             rolled_stages: rolled_stages.into_iter().collect(),
-            scores: BTreeMap::new(),
         };
         workspace.resume_probe(&mut race)?;
         Ok(race)
@@ -153,51 +142,19 @@ impl Race {
         self.plan.jobs(variant, question)
     }
 
-    /// A cell's score, once all its trials have ended. If one ended in error, only the score's bounds are known.
-    pub(super) fn score(&self, cell: RaceCell) -> Option<Bounded> {
-        let trials = self.plan.samples * self.questions[cell.question].arrangements(self.present.order);
-        let scores = self.scores.get(&cell)?;
-        if scores.len() < trials as usize {
-            return None;
-        }
-        let mut score = Bounded::of(scores.values().copied())?;
-        if scores.values().any(Option::is_none) {
-            score.seen = None;
-        }
-        Some(score)
-    }
-
-    /// The present wording's score on a question and then the candidate's, once both have ended.
-    pub(super) fn bounded_pair(&self, entry: usize, question: usize) -> Option<(Bounded, Bounded)> {
-        Some((
-            self.score(RaceCell { question, entry: None })?,
-            self.score(RaceCell { question, entry: Some(entry) })?,
-        ))
-    }
-
-    /// The present wording's score on a question and then the candidate's, if no trial of either failed or is missing.
-    pub fn pair(&self, entry: usize, question: usize) -> Option<(f64, f64)> {
-        let (present, candidate) = self.bounded_pair(entry, question)?;
-        Some((present.seen?, candidate.seen?))
+    /// The smallest gain that the race can be expected to show, if its questions can show any.
+    pub fn smallest_gain(&self) -> Option<f64> {
+        self.board.contest.smallest_gain(self.plan.samples, self.plan.noise)
     }
 
     /// The indices of the held-out questions.
     pub fn held_out(&self) -> Range<usize> {
-        self.contest.questions..self.questions.len()
+        self.board.contest.questions..self.questions.len()
     }
 
     /// The entry that has won, if one has.
     pub fn winner(&self) -> Option<usize> {
-        if let Some(RaceVerdict::Better(entry)) = self.contest.verdict() { Some(entry) } else { None }
-    }
-
-    /// How many trials ended in error.
-    pub fn errors(&self) -> usize {
-        self.scores.values().flat_map(BTreeMap::values).filter(|score| score.is_none()).count()
-    }
-
-    pub fn trials_ended(&self) -> usize {
-        self.scores.values().map(BTreeMap::len).sum()
+        if let Some(RaceVerdict::Better(entry)) = self.board.contest.verdict() { Some(entry) } else { None }
     }
 }
 

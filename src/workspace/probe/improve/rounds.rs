@@ -1,44 +1,23 @@
 //! Runs a race round by round, and forecasts its calls.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
+use super::Race;
 use super::race::CANDIDATE_ROLL;
-use super::{Race, RaceCell};
 use crate::analysis::LaneState;
 use crate::method::analyst;
 use crate::trial::{Job, StageName, Trial};
+use crate::workspace::probe::scoreboard::{DueTrial, RaceCell};
 use crate::workspace::probe::{Forecast, Lab, OnFinding, Probe, ProbeError};
 use crate::workspace::run::{CallCount, JudgeReuse};
 use crate::workspace::{Error, Workspace};
 
-/// A trial that the race needs.
-struct DueTrial {
-    cell: RaceCell,
-    /// The trial's position among the jobs of its cell.
-    position: usize,
-    job: Job,
-}
-
 impl Race {
-    /// The cells of these questions that have not ended, for one entry and for the present wording.
-    fn open_cells(&self, entry: usize, questions: Range<usize>) -> Vec<RaceCell> {
-        let mut cells = Vec::new();
-        for question in questions {
-            cells.extend([RaceCell { question, entry: None }, RaceCell { question, entry: Some(entry) }]);
-        }
-        cells.retain(|&cell| self.score(cell).is_none());
-        cells
-    }
-
     /// The cells that this round still needs. After a win, those are the held-out questions.
     fn due_cells(&self) -> BTreeSet<RaceCell> {
-        let mut cells = BTreeSet::new();
-        for entry in 0..self.entries.len() {
-            cells.extend(self.open_cells(entry, self.contest.next_round(entry)));
-        }
+        let mut cells = self.board.due_cells();
         if let Some(winner) = self.winner() {
-            cells.extend(self.open_cells(winner, self.held_out()));
+            cells.extend(self.board.open_cells(winner, self.held_out()));
         }
         cells
     }
@@ -80,28 +59,15 @@ impl Race {
     ) -> Result<(), ProbeError> {
         let jobs = trials.iter().map(|due| due.job.clone()).collect();
         lab.solve(jobs, |index, trial| {
-            let DueTrial { cell, position, .. } = trials[index];
+            let due = &trials[index];
             if let Some(job) = self.replacement_for(lab.workspace, &trial)? {
-                replacements.push(DueTrial { cell, position, job });
-            } else if let Some(score) = trial.sure_score() {
-                if let Err(why) = &score {
-                    self.latest_error = Some(why.clone());
-                }
-                self.scores.entry(cell).or_default().insert(position, score.ok());
-                self.decide_whole_rounds();
+                replacements.push(DueTrial { job, ..*due });
+            } else if self.board.record(due, &trial) {
                 on_finding(self);
             }
             Ok(())
         })
         .await
-    }
-
-    fn decide_whole_rounds(&mut self) {
-        while self.contest.verdict().is_none() && self.due_cells().is_empty() {
-            let mut contest = self.contest.clone();
-            contest.take_round(|entry, question| self.bounded_pair(entry, question));
-            self.contest = contest;
-        }
     }
 
     /// Stores the candidates with the number of their rivals, which their tests allow for from now on.
@@ -128,13 +94,13 @@ impl Race {
     /// Lists in the results the trials that are just what an ordinary run of their wording would have made.
     fn save_unbiased_trials(&self, workspace: &Workspace) -> Result<(), Error> {
         // The questions that are left once a proposer has taken out failures would flatter a wording.
-        if self.has_proposals() || self.errors() > 0 {
+        if self.has_proposals() || self.board.errors() > 0 {
             return Ok(());
         }
         let mut jobs = Vec::new();
-        for (entry, lane) in self.contest.lanes.iter().enumerate() {
+        for (entry, lane) in self.board.contest.lanes.iter().enumerate() {
             // So would a part of the questions, since the race chose where to stop.
-            if lane.done == self.contest.questions {
+            if lane.done == self.board.contest.questions {
                 for question in 0..lane.done {
                     jobs.extend(self.jobs(RaceCell { question, entry: Some(entry) }));
                 }
@@ -142,7 +108,7 @@ impl Race {
         }
         jobs.retain(|job| job.intervention.is_none());
         let Some(run) = workspace.save_run(&jobs, &self.plan.set, self.plan.pick)? else { return Ok(()) };
-        workspace.store().set_last_run(&self.plan.set)?;
+        workspace.store().set_last_run(std::slice::from_ref(&self.plan.set))?;
         for job in jobs {
             workspace.store().save_trial_of_run(&workspace.engine.look_up(job, None)?, Some(run))?;
         }
@@ -153,13 +119,14 @@ impl Race {
     /// counted for the first `possible_winners` of the candidates that can still win.
     fn jobs_left(&self, possible_winners: usize) -> Vec<Job> {
         let mut cells = self.due_cells();
-        if self.contest.verdict().is_none() {
-            let lanes = self.contest.lanes.iter().enumerate();
+        if self.board.contest.verdict().is_none() {
+            let lanes = self.board.contest.lanes.iter().enumerate();
             let can_win =
                 lanes.filter(|(_, lane)| matches!(lane.state, LaneState::Racing | LaneState::Behind));
             for (rank, (entry, lane)) in can_win.enumerate() {
-                let end = if rank < possible_winners { self.questions.len() } else { self.contest.questions };
-                cells.extend(self.open_cells(entry, lane.done..end));
+                let end =
+                    if rank < possible_winners { self.questions.len() } else { self.board.contest.questions };
+                cells.extend(self.board.open_cells(entry, lane.done..end));
             }
         }
         cells.into_iter().flat_map(|cell| self.jobs(cell)).collect()
@@ -179,12 +146,7 @@ impl Probe for Race {
         lab.save(|workspace| self.save_entries(workspace))?;
         loop {
             lab.save(|workspace| self.save_held_out_opening(workspace))?;
-            let mut round = Vec::new();
-            for cell in self.due_cells() {
-                for (position, job) in self.jobs(cell).into_iter().enumerate() {
-                    round.push(DueTrial { cell, position, job });
-                }
-            }
+            let round = DueTrial::all(self.due_cells(), |cell| self.jobs(cell));
             if round.is_empty() {
                 return lab.save(|workspace| self.save_unbiased_trials(workspace));
             }

@@ -51,11 +51,14 @@ pub fn import_logs(
             || name_and_first_row.contains("gpqa")
             || name_and_first_row.contains("\"incorrect answer 1\"");
         let kept = Vec::from_iter(questions.distinct.iter().flatten().cloned());
-        imported.set = sets::find_or_add(store, &log.set, &kept, is_gpqa, 0.0)?;
+        let set = sets::find_or_add(store, &log.set, &kept, is_gpqa, 0.0, &[])?;
         imported.is_gpqa |= is_gpqa;
         imported.warnings.append(&mut log.warnings);
         imported.notes.append(&mut log.notes);
-        imported.variants.push(save(store, &imported.set, log, &questions)?);
+        imported.variants.push(save(store, &set, log, &questions)?);
+        if !imported.sets.contains(&set) {
+            imported.sets.push(set);
+        }
     }
     Ok(imported)
 }
@@ -125,7 +128,7 @@ fn save(store: &Store, set: &str, mut log: Log, questions: &LogQuestions) -> Res
         }
     }
     let model = ModelSpec::Named { server: log.tool.name().into(), model: log.model };
-    let mut added = ImportedVariant::empty(imported::variant(model, origin(&log.replies)).into());
+    let mut added = ImportedVariant::empty(imported::variant(model, origin(&log.replies)).into(), set);
     let mut samples_so_far: HashMap<&str, u32> = HashMap::new();
     let (mut jobs, mut replies) = (Vec::new(), Vec::new());
     for (reply, &index) in log.replies.into_iter().zip(&questions.of_reply) {
