@@ -1,18 +1,14 @@
 //! Self-consistency with fewer chains than were run, worked out from the stored ones at no cost.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::Result;
-
-use super::{Scope, ScopedResults, TrialSource};
-use crate::method::{self, ChainVote};
-use crate::trial::{NamedVariant, Outcome, Results, Summary, Trial, Variant, Verdict};
+use super::{Scope, ScopedResults};
+use crate::trial::{NamedVariant, Outcome, Results, Summary, Variant, Verdict};
 
 /// Returns the set with a further variant, which is in scope, for each number of chains that its stored ones allow.
 /// Their trials come after all that it has.
-pub fn added<'a>(set: &'a ScopedResults, source: &dyn TrialSource) -> Result<ScopedResults<'a>> {
+pub fn added<'a>(set: &'a ScopedResults) -> ScopedResults<'a> {
     let ScopedResults { results, scope } = set;
     let in_scope =
         Vec::from_iter((0..results.variants.len()).filter(|&index| scope.has_variant(results, index)));
@@ -38,37 +34,23 @@ pub fn added<'a>(set: &'a ScopedResults, source: &dyn TrialSource) -> Result<Sco
             extended.scope.variants.retain(|&other| other != index);
         }
         known.push(named.variant.clone());
-        let mut fewer: BTreeMap<usize, (NamedVariant, Vec<Summary>)> = BTreeMap::new();
         for chains in 1..named.variant.chains().unwrap_or(0) {
             let shorter = with_fewer(results, named, chains);
-            if !known.contains(&shorter.variant) {
-                known.push(shorter.variant.clone());
-                fewer.insert(chains as usize, (shorter, Vec::new()));
+            if known.contains(&shorter.variant) {
+                continue;
             }
-        }
-        if fewer.is_empty() {
-            continue;
-        }
-        for summary in trials_of(index) {
-            let Some(trial) = source.read_trial(results.job(summary), None)? else { continue };
-            let votes = if summary.outcome == Outcome::Error {
-                Vec::new()
-            } else {
-                method::votes_of_first_chains(&trial)
-            };
-            for (chains, (_, trials)) in &mut fewer {
-                trials.push(of_vote(summary, &trial, votes.get(chains - 1)));
-            }
-        }
-        let results = extended.results.to_mut();
-        for (shorter, trials) in fewer.into_values() {
-            let variant = results.variants.len();
-            results.variants.push(shorter);
-            results.trials.extend(trials.into_iter().map(|trial| Summary { variant, ..trial }));
+            known.push(shorter.variant.clone());
+            let all = extended.results.to_mut();
+            let variant = all.variants.len();
+            all.variants.push(shorter);
+            all.trials.extend(
+                trials_of(index)
+                    .map(|whole| Summary { variant, ..with_first_chains(results, whole, chains) }),
+            );
             extended.scope.variants.push(variant);
         }
     }
-    Ok(extended)
+    extended
 }
 
 fn with_fewer(results: &Results, named: &NamedVariant, chains: u32) -> NamedVariant {
@@ -81,22 +63,29 @@ fn with_fewer(results: &Results, named: &NamedVariant, chains: u32) -> NamedVari
         name,
         label,
         alias: None,
+        scores_elsewhere: Vec::new(),
         variant: Arc::new(variant),
         ..named.clone()
     }
 }
 
-/// The trial that `whole` would be with only the chains of `vote`. Without a vote, it is an error.
-fn of_vote(whole: &Summary, trial: &Trial, vote: Option<&ChainVote>) -> Summary {
-    let Some(ChainVote { answer, usage, cost }) = vote else {
-        return Summary { outcome: Outcome::Error, score: None, is_counted: true, ..whole.clone() };
+/// The trial that `whole` would be with only so many chains. It is ungraded and has no score if a run of those chains
+/// would go on to a follow-up or a grader, since a 0 there would favour whatever it is compared with.
+fn with_first_chains(results: &Results, whole: &Summary, chains: u32) -> Summary {
+    let mut trial = Summary { is_counted: true, ..whole.clone() };
+    let votes = std::mem::take(&mut trial.chain_votes);
+    let (Some(vote), Some(of_all)) = (votes.get(chains as usize - 1), votes.last()) else {
+        return Summary { outcome: Outcome::Error, score: None, ..trial };
     };
-    let mut summary = Summary { usage: *usage, cost: *cost, is_counted: true, ..whole.clone() };
-    // The same answer keeps the grade that a grader or the user has given it.
-    if trial.verdict.as_ref().is_none_or(|verdict| verdict.answer != *answer) {
-        let verdict =
-            Verdict { answer: answer.clone(), ..Verdict::bare(Outcome::NoAnswer) }.scored(&trial.question);
-        (summary.outcome, summary.score, summary.answer) = (verdict.outcome, verdict.score, verdict.answer);
+    (trial.usage, trial.cost) = (vote.usage, vote.cost);
+    // The same result keeps the follow-up, and the grade that a grader or the user has given it.
+    if (&vote.answer, vote.needs_follow_up) == (&of_all.answer, of_all.needs_follow_up) {
+        return trial;
     }
-    summary
+    let unscored = Verdict { answer: vote.answer.clone(), ..Verdict::bare(Outcome::NoAnswer) };
+    let Verdict { outcome, score, answer, .. } = unscored.scored(&results.job(whole).arranged());
+    if vote.needs_follow_up || outcome == Outcome::Ungraded {
+        return Summary { outcome: Outcome::Ungraded, score: None, answer, ..trial };
+    }
+    Summary { outcome, score, answer, ..trial }
 }

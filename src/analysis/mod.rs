@@ -40,14 +40,14 @@ pub use export::{
 pub use filter::{Filter, FilterSuggestion, FilterTarget};
 pub use noise::{MeasuredNoise, expense_per_sample};
 pub use reading::for_reading;
-pub use reports::{Report, study_tables};
+pub use reports::{Report, study_tables, tables};
 pub use rerun::{RerunResult, rerun_jobs, samples_words};
 pub use scope::{Pairs, Picked, Scope, ScopedResults, Slice};
 pub use score_summary::{ScoreSummary, score_summary, scores};
 pub use similarity::{DEFAULT_ENCODER, similarity};
 pub use statistics::{
     BlameSampling, Bounded, Contest, Design, FIRST_PART, LaneState, LeadTest, Leaning, Noise, NoisyBisection,
-    Paired, RaceVerdict, Solve, Tally, mean, paired,
+    Paired, Planner, RaceVerdict, Solve, Tally, mean, paired,
 };
 pub use table::{Table, counted};
 pub use trial_source::TrialSource;

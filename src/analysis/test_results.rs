@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cell, Report, Scope, ScopedResults, Table, study_tables};
-use crate::analysis::trial_source::NoTrials;
+use super::{Cell, Report, Scope, Table, tables};
 use crate::answer::Answer;
 use crate::method::Setup;
 use crate::model::Usage;
@@ -92,6 +91,7 @@ pub fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summ
         adaptations: Vec::new(),
         usage: Usage { prompt_tokens: 100, completion_tokens: 20, reasoning_tokens: 0, estimated: false },
         cost: Some(0.0),
+        chain_votes: Vec::new(),
         narrative: None,
         judged: None,
         note: None,
@@ -117,10 +117,6 @@ pub fn judged(uses: [u32; 5]) -> Arc<Judged> {
         made: 0,
         whole: None,
     })
-}
-
-pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
-    study_tables(&[ScopedResults::borrowed(results, scope)], Some(report), &NoTrials).unwrap()
 }
 
 pub fn report(results: &Results, report: Report) -> Vec<Table> {

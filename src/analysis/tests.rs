@@ -1,7 +1,7 @@
 //! Short names, score summaries, and the remarks that depend on the set.
 
-use super::test_results::{add, column, method, report, results, says, tables};
-use super::{Report, Scope, Slice, score_summary};
+use super::test_results::{add, column, method, report, results, says};
+use super::{Report, Scope, Slice, score_summary, tables};
 use crate::method::Setup;
 
 #[test]

@@ -54,6 +54,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let old = old_variant(&args, &workspace, &chosen)?;
     chosen.starting_point = Some(old.clone());
     let sets = args.run.sets(&workspace, &chosen, args.mode.dry_run)?;
+    args.run.join_study(&workspace, &sets)?;
     let check = Check::new(&workspace, &sets, old.clone(), args.margin / 100.0)?;
     ensure!(check.questions() > 0, "a check needs questions that have a gold answer and are not held out");
     output::warn(check.warning_of_size().as_slice());
@@ -118,6 +119,7 @@ fn verdict_json(check: &Check, is_finished: bool) -> Value {
     json!({
         "verdict": check.verdict().name(),
         "finished": is_finished,
+        "picked": check.is_picked,
         "margin": check.margin,
         "questions": paired.n,
         "difference": if paired.n > 0 { Some(paired.difference) } else { None },

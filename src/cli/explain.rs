@@ -189,8 +189,7 @@ fn tables(workspace: &Workspace, before: &Results, scope: &Scope, ask: Option<&s
             trial.note = None;
         }
     }
-    let set = ScopedResults::borrowed(&results, &Scope { variants, ..scope.clone() });
-    let tables = workspace.tables(&[set], Some(Report::Causes))?;
+    let tables = analysis::tables(&results, Report::Causes, &Scope { variants, ..scope.clone() });
     Ok(tables.iter().map(analysis::table_text).collect::<Vec<_>>().join("\n"))
 }
 

@@ -9,10 +9,10 @@ use serde_json::json;
 use super::choices::number_in;
 use super::output;
 use super::run_flags::RunFlags;
-use crate::analysis::{Design, MeasuredNoise, Noise, counted, expense_per_sample};
+use crate::analysis::{Design, MeasuredNoise, Noise, Planner, counted, expense_per_sample};
 use crate::config::Home;
 use crate::trial::{Job, JudgeChoice, Results, Variant, is_held_out};
-use crate::workspace::{Estimate, SetRun, Workspace};
+use crate::workspace::{Error, Estimate, SetRun, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,14 +53,18 @@ struct Evidence {
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let mut workspace = super::open(home, (&args.run.limits).into())?;
+    let last_run =
+        if args.run.choices.names_a_model(&workspace.settings) { None } else { last_run(&workspace)? };
+    if let Some(first) = last_run.iter().flatten().next() {
+        workspace.settings.model = Some(first.solver.clone());
+    }
     let chosen = args.run.variants(&mut workspace)?;
     let mut sets = args.run.sets_or_last_run(&workspace, &chosen)?;
     let results =
         sets.iter().map(|set| workspace.results_if_any(&set.spec.set)).collect::<Result<Vec<_>, _>>()?;
-    let mut variants = chosen.variants;
-    if !args.run.choices.names_a_model(&workspace.settings) {
-        variants = last_run_variants(&results).unwrap_or(variants);
-    }
+    let is_unchosen = chosen.starting_point.is_none()
+        && matches!(&chosen.variants[..], [only] if **only == workspace.settings.setup(only.solver.clone()).variant());
+    let variants = last_run.filter(|_| is_unchosen).unwrap_or(chosen.variants);
     for (set, results) in sets.iter_mut().zip(&results) {
         let held_out = args.run.selection.held_out.unwrap_or(results.held_out);
         set.spec
@@ -73,6 +77,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 
     let evidence = evidence(&workspace, &results, &variants)?;
     let noise = evidence.measured.as_ref().map_or(Noise::USUAL, |measured| measured.noise);
+    let of_one_model = variants.iter().filter(|variant| variant.solver == variants[0].solver).count();
+    let planner = Planner { noise, comparisons: (of_one_model - 1).max(1) };
     let unit = super::block_on(UnitCost::of(&workspace, sets, &results, &variants))?;
     let most_trials = match (args.run.limits.budget, unit.dollars()) {
         (Some(_), None) => bail!(
@@ -82,9 +88,9 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         _ => usize::MAX,
     };
     let gain = args.detect / 100.0;
-    let cheapest = Design::cheapest(gain, noise, questions);
+    let cheapest = planner.cheapest(gain, questions);
     let reaching = cheapest.filter(|design| design.trials() <= most_trials);
-    let design = reaching.or_else(|| Design::best(noise, questions, most_trials));
+    let design = reaching.or_else(|| planner.best(questions, most_trials));
     let design = design.unwrap_or(Design { questions: questions.min(most_trials), samples: 1 });
     let estimate = unit.times(design);
 
@@ -97,7 +103,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             unit.times(needed).price_words()
         ),
         (None, None) => {
-            let needed = Design::cheapest(gain, noise, usize::from(u16::MAX)).map(size_words);
+            let needed = planner.cheapest(gain, usize::from(u16::MAX)).map(size_words);
             let needed = needed.map(|size| format!(": it takes {size}")).unwrap_or_default();
             let have = counted(questions, "question");
             format!("A gain of {} points is out of reach on {have}{needed}. The best here:", args.detect)
@@ -112,14 +118,15 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             "cost": estimate.dollars,
             "cost_low": estimate.dollars_low,
             "cost_high": estimate.dollars_high,
-            "smallest_gain": design.smallest_gain(noise),
+            "smallest_gain": planner.smallest_gain(design),
+            "comparisons": planner.comparisons,
             "measured_on": evidence.measured.as_ref().map_or(0, |measured| measured.questions),
             "variance_between": noise.between,
             "variance_within": noise.within,
         }))?;
     } else {
         let smallest =
-            design.smallest_gain(noise).map_or("none".into(), |gain| format!("{:.1} points", 100.0 * gain));
+            planner.smallest_gain(design).map_or("none".into(), |gain| format!("{:.1} points", 100.0 * gain));
         let sides = if variants.len() == 1 {
             "the variant and an edit of it".into()
         } else {
@@ -148,14 +155,19 @@ fn size_words(design: Design) -> String {
     )
 }
 
-/// The variants of the latest run on these sets, or else their newest variant.
-fn last_run_variants(sets: &[Results]) -> Option<Vec<Arc<Variant>>> {
-    let results = sets.iter().max_by_key(|results| results.runs.last().map(|run| run.began))?;
-    let Some(last) = results.runs.last() else { return Some(vec![results.variants.last()?.variant.clone()]) };
+/// The variants of the latest run, or else the newest variant of the set that was run last.
+fn last_run(workspace: &Workspace) -> Result<Option<Vec<Arc<Variant>>>> {
+    let results = match workspace.find_sets(&[]) {
+        Err(Error::NothingRun) => return Ok(None),
+        sets => workspace.results_if_any(&sets?[0])?,
+    };
+    let Some(last) = results.runs.last() else {
+        return Ok(results.variants.last().map(|named| vec![named.variant.clone()]));
+    };
     let mut indices =
         Vec::from_iter(results.runs.iter().filter(|run| run.id == last.id).map(|run| run.variant));
     indices.sort_unstable();
-    Some(indices.into_iter().map(|index| results.variants[index].variant.clone()).collect())
+    Ok(Some(indices.into_iter().map(|index| results.variants[index].variant.clone()).collect()))
 }
 
 /// Measures the noisiest pair of `variants` that have one solver. Without a stored pair it measures one of them, or
@@ -179,9 +191,13 @@ fn evidence(workspace: &Workspace, sets: &[Results], variants: &[Arc<Variant>]) 
             (variants.contains(one[0]), measured.has_repeats, measured.questions)
         })
     };
-    let Some((measured, sources)) = noisiest.or_else(best_single) else {
+    let Some((mut measured, sources)) = noisiest.or_else(best_single) else {
         return Ok(Evidence { measured: None, source: String::new() });
     };
+    if sources.len() == 1 && variants.len() > 1 {
+        // Another variant may break questions as well as mend them, which one variant's samples cannot show.
+        measured.noise.between = Noise::USUAL.between;
+    }
     let labels =
         sources.into_iter().map(|variant| workspace.variant_label(variant)).collect::<Result<Vec<_>, _>>()?;
     Ok(Evidence { measured: Some(measured), source: labels.join(" against ") })

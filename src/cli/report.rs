@@ -88,7 +88,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         causes_notes.push(analysis::withhold_proposed_causes(&mut set.results, &set.scope));
     }
 
-    let mut tables = workspace.tables(&study, report)?;
+    let mut tables = analysis::study_tables(&study, report);
     for ScopedResults { results, scope } in study.iter().filter(|_| report == Some(Report::Similarity)) {
         tables.extend(similarity(&workspace, results, scope, args.encoder.as_deref())?);
     }

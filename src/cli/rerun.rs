@@ -70,7 +70,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         let baseline = after.index_of(named.id);
         let beside = after.index_of(results.variants[beside].id);
         let scope = Scope { variants: Vec::from_iter(beside), baseline, ..scope };
-        for table in workspace.tables(&[ScopedResults::borrowed(&after, &scope)], Some(Report::Compare))? {
+        for table in analysis::tables(&after, Report::Compare, &scope) {
             output::write(format!("\n{}", analysis::table_text(&table)))?;
         }
     }

@@ -13,9 +13,7 @@ use super::run_flags::{Mode, PlannedRun, RunFlags};
 use super::summary::{self, RunSummary, SummaryRow};
 use crate::config::Home;
 use crate::trial::{Job, RERUN};
-use crate::workspace::{
-    Estimate, SetRun, Spending, Stop, TrialUpdate, Workspace, dollars_label, statuses_only,
-};
+use crate::workspace::{Estimate, SetRun, Spending, Stop, TrialUpdate, Workspace, statuses_only};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,14 +35,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let planned = args.flags.plan(home, &args.mode)?;
-    if let Some(study) = args.flags.study_name(&planned) {
-        let spent = planned.workspace.charge_to_study(&study)?;
-        if spent > 0.0 {
-            output::note(&format!("earlier runs of this study have spent {}", dollars_label(spent)));
-        }
-    }
-    let PlannedRun { workspace, sets } = planned;
+    let PlannedRun { workspace, sets } = args.flags.plan(home, &args.mode)?;
     super::block_on(execute(&workspace, &sets, &args.mode))
 }
 

@@ -1,5 +1,6 @@
 //! The flags of `sot run`, which several commands take, and the run that they ask for.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use crate::config::Home;
 use crate::method::{Library, Setup};
 use crate::question::{self, Layout, Order, Question};
 use crate::trial::{Control, Job, Variant};
-use crate::workspace::{Donors, Error, OpenSet, RunSpec, SetRun, SetSource, Workspace};
+use crate::workspace::{Donors, Error, OpenSet, RunSpec, SetRun, SetSource, Workspace, dollars_label};
 
 #[derive(clap::Args)]
 pub struct RunFlags {
@@ -71,20 +72,29 @@ impl RunFlags {
         let mut workspace = super::open(home, (&self.limits).into())?;
         let chosen = self.variants(&mut workspace)?;
         let sets = self.sets(&workspace, &chosen, mode.dry_run)?;
+        self.join_study(&workspace, &sets)?;
         Ok(PlannedRun { workspace, sets })
     }
 
-    /// Identifies the study that the run belongs to, if it is an experiment's. A file is one study however it is
-    /// edited. A built-in experiment is another study on other sets or models.
-    pub fn study_name(&self, planned: &PlannedRun) -> Option<String> {
-        let path = self.experiment.as_ref()?;
-        if !experiment::is_built_in(path) {
-            return Some(path.canonicalize().unwrap_or(path.clone()).display().to_string());
+    /// Charges what the command spends to its experiment, if it has one. A file is one study however it is edited.
+    /// A built-in experiment is another study on other sets or models.
+    pub fn join_study(&self, workspace: &Workspace, sets: &[SetRun]) -> Result<()> {
+        let Some(path) = &self.experiment else { return Ok(()) };
+        let mut study = BTreeSet::new();
+        if experiment::is_built_in(path) {
+            study.insert(path.display().to_string());
+            study.extend(sets.iter().map(|set| set.spec.set.clone()));
+            study.extend(
+                sets[0].spec.variants.iter().flat_map(|variant| variant.models()).map(ToString::to_string),
+            );
+        } else {
+            study.insert(path.canonicalize().unwrap_or(path.clone()).display().to_string());
         }
-        let sets = planned.sets.iter().map(|set| set.spec.set.clone());
-        let models = planned.sets[0].spec.variants.iter().flat_map(|variant| variant.models());
-        let parts = std::collections::BTreeSet::from_iter(sets.chain(models.map(ToString::to_string)));
-        Some(format!("{} {parts:?}", path.display()))
+        let spent = workspace.charge_to_study(&Vec::from_iter(study).join("\n"))?;
+        if spent > 0.0 {
+            output::note(&format!("earlier runs of this study have spent {}", dollars_label(spent)));
+        }
+        Ok(())
     }
 
     /// The variants, refused before any call if a prompt or a model cannot work.

@@ -37,7 +37,7 @@ pub use dimension::{Dimension, Factor, Flag, MenuEntry, Setting};
 pub use library::{Library, LibraryError, MethodEntry, Text};
 pub use method_file::check_name;
 pub use preview::preview;
-pub use self_consistency::{ChainVote, votes_of_first_chains};
+pub use self_consistency::votes_of_first_chains;
 pub use setup::Setup;
 pub use stages::Stages;
 pub use stored_variant::StoredVariant;

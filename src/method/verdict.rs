@@ -72,8 +72,9 @@ pub fn reread(trial: &Trial) -> Option<Verdict> {
     let old = trial.verdict.clone()?;
     let model_grade = if verdict.answer == old.answer { old.model_grade.clone() } else { None };
     let Verdict { outcome, answer, source, followed_up, .. } = verdict;
+    let chain_votes = super::votes_of_first_chains(trial);
     Some(
-        Verdict { outcome, answer, source, followed_up, model_grade, why: String::new(), ..old }
+        Verdict { outcome, answer, source, followed_up, model_grade, chain_votes, why: String::new(), ..old }
             .scored(&trial.question),
     )
 }

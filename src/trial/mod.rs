@@ -57,4 +57,4 @@ pub use technique::{MAX_TECHNIQUES, Technique, Techniques};
 pub use trace::{Belief, BeliefSource, Part, Point, Solved, Trace, Turn};
 pub use variant::{MAX_TEMPERATURE, Variant, default_max_tokens};
 pub use variant_label::{WordingNames, hashed};
-pub use verdict::{Correction, Note, Outcome, Verdict};
+pub use verdict::{ChainVote, Correction, Note, Outcome, Verdict};

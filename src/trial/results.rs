@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{
-    Counts, Diagnosis, Digest, FailureKind, GradedBy, Job, JudgeName, Judged, Judgement, Narrative, Note,
-    Opinion, Origin, Outcome, Part, Point, Rerun, RunRecord, Techniques, TheirReading, Trace, TrialId, Turn,
-    Variant, WordingNames, identity,
+    ChainVote, Counts, Diagnosis, Digest, FailureKind, GradedBy, Job, JudgeName, Judged, Judgement,
+    Narrative, Note, Opinion, Origin, Outcome, Part, Point, Rerun, RunRecord, Techniques, TheirReading,
+    Trace, TrialId, Turn, Variant, WordingNames, identity,
 };
 use crate::answer::Answer;
 use crate::model::{ModelSpec, Usage};
@@ -89,6 +89,8 @@ pub struct Summary {
     pub usage: Usage,
     /// In dollars; `None` where a price is unknown.
     pub cost: Option<f64>,
+    /// See [`Verdict::chain_votes`](super::Verdict::chain_votes).
+    pub chain_votes: Vec<ChainVote>,
     /// A key of `Results::narratives`.
     pub narrative: Option<Digest>,
     /// The judgement by the variant's judge, if there is one.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{GradedBy, ModelGrade, StageId};
 use crate::answer::{self, Answer, Grade, Leak};
+use crate::model::Usage;
 use crate::question::{Gold, Question};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -86,9 +87,24 @@ pub struct Verdict {
     /// What the grader said, which counts while the rules leave the answer open.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model_grade: Option<ModelGrade>,
+    /// For self-consistency, the vote of the first chain, of the first two, and so on up to all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chain_votes: Vec<ChainVote>,
     /// The score follows from the user's correction. A stored verdict has none.
     #[serde(skip)]
     pub is_corrected: bool,
+}
+
+/// What self-consistency comes to with only its first chains. Part of the store's format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChainVote {
+    pub answer: Option<Answer>,
+    /// The chains name no answer, and a run of them would ask for one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_follow_up: bool,
+    pub usage: Usage,
+    /// In dollars; `None` where a price is unknown.
+    pub cost: Option<f64>,
 }
 
 impl Verdict {
@@ -109,6 +125,7 @@ impl Verdict {
             adaptations: Vec::new(),
             why: String::new(),
             model_grade: None,
+            chain_votes: Vec::new(),
             is_corrected: false,
         }
     }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::store::{Listing, Store};
 use super::{Error, Workspace};
 use crate::analysis::{
-    self, BorrowedStories, Filter, FilterTarget, Format, Report, Scope, ScopedResults, Table, TrialSource,
+    self, BorrowedStories, Filter, FilterTarget, Format, Scope, ScopedResults, Table, TrialSource,
 };
 use crate::answer::Tolerance;
 use crate::question::Question;
@@ -100,11 +100,6 @@ impl Workspace {
         Ok(passing)
     }
 
-    /// Makes one report's tables on the sets of a study, or with `None` those of the default report.
-    pub fn tables(&self, study: &[ScopedResults], report: Option<Report>) -> Result<Vec<Table>> {
-        analysis::study_tables(study, report, self.store())
-    }
-
     /// Writes `tables` as a document in `format`.
     pub fn write_report(
         &self,
@@ -121,7 +116,7 @@ impl Workspace {
         let mut set = ScopedResults::borrowed(results, scope);
         let causes_note = analysis::withhold_proposed_causes(&mut set.results, scope);
         let study = [set];
-        let mut tables = self.tables(&study, None)?;
+        let mut tables = analysis::study_tables(&study, None);
         analysis::note_on_causes(&mut tables, &results.set, causes_note.as_deref());
         self.write_report(&study, &analysis::for_reading(tables), Format::Html, out)
     }

@@ -43,13 +43,15 @@ pub fn table(splits: &[Split]) -> Option<Table> {
     );
     table.add_notes(distinct(panels.iter().flat_map(|panel| panel.notes.clone())));
 
-    let mut contrasts = story::contrasts(splits);
-    contrasts.retain(|contrast| [EQUAL_TOKENS, FEWER_TOKENS].contains(&contrast.old_value.as_str()));
+    let contrasts = story::contrasts(splits);
     if panels.iter().flat_map(|panel| &panel.variants).any(|trials| trials.variant().chains().is_some()) {
         table.note("Fewer chains are the first of the stored ones, as a run with fewer would have them.");
     }
     table.add_notes(story::notes_on_chains(&contrasts));
-    table.set_answer(answer(&Pools::new(splits, contrasts)).or_else(|| answer_without_chains(&panels)));
+    // The other rivals are tested too, so that the verdict has the correction that it has in the story report.
+    let mut pools = Pools::new(splits, contrasts);
+    pools.all.retain(|pool| [EQUAL_TOKENS, FEWER_TOKENS].contains(&&*pool.pooled.old));
+    table.set_answer(answer(&pools).or_else(|| answer_without_chains(&panels)));
     Some(table)
 }
 

@@ -26,12 +26,10 @@ mod tests;
 mod turns;
 mod why;
 
-use anyhow::Result;
-
 use super::split::Split;
-use super::{Pairs, ScopedResults, Table, TrialSource, caveats, fewer_chains};
+use super::{Pairs, Scope, ScopedResults, Table, caveats, fewer_chains};
 use crate::method::Factor;
-use crate::trial::{Control, Variant};
+use crate::trial::{Control, Results, Variant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {
@@ -126,28 +124,27 @@ impl Report {
 
 /// Makes one report's tables on the sets of a study, or with `None` those of the default report. There are none
 /// without data. `Similarity` needs an encoder, so only [`similarity`](super::similarity()) makes its tables.
-pub fn study_tables(
-    study: &[ScopedResults],
-    report: Option<Report>,
-    source: &dyn TrialSource,
-) -> Result<Vec<Table>> {
+pub fn study_tables(study: &[ScopedResults], report: Option<Report>) -> Vec<Table> {
     let reports = report.map_or_else(|| default_reports(study), |report| vec![report]);
     let mut with_fewer_chains = Vec::new();
     if reports.iter().any(|report| matches!(report, Report::Story | Report::Cost)) {
-        for set in study {
-            with_fewer_chains.push(fewer_chains::added(set, source)?);
-        }
+        with_fewer_chains.extend(study.iter().map(fewer_chains::added));
     }
     let (splits, extended) = (Split::of_study(study), Split::of_study(&with_fewer_chains));
     let mut all = Vec::new();
     for one in reports {
         for (splits, extended) in splits.iter().zip(&extended) {
-            let tables = tables(one, splits, extended);
+            let tables = tables_of_share(one, splits, extended);
             // In the default report, a table that one report borrows from another comes only once.
             all.extend(tables.into_iter().filter(|table| report.is_some() || table.report == one));
         }
     }
-    Ok(all)
+    all
+}
+
+/// Makes a report's tables on one set.
+pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
+    study_tables(&[ScopedResults::borrowed(results, scope)], Some(report))
 }
 
 /// Every report but those that would only say what has not been run.
@@ -170,9 +167,9 @@ fn default_reports(study: &[ScopedResults]) -> Vec<Report> {
     Report::ALL.into_iter().filter(is_wanted).collect()
 }
 
-/// Makes a report's tables on each set, and then the table that joins the sets, whose answer replaces theirs.
+/// Makes a report's tables on one share of each set, and then the table that joins the sets, whose answer replaces theirs.
 /// `with_fewer_chains` are the same splits with the variants of [`fewer_chains`].
-fn tables(report: Report, splits: &[Split], with_fewer_chains: &[Split]) -> Vec<Table> {
+fn tables_of_share(report: Report, splits: &[Split], with_fewer_chains: &[Split]) -> Vec<Table> {
     let joint = match report {
         Report::Compare => by_factor::of_compare(splits),
         Report::Story => story::table(with_fewer_chains),

@@ -168,7 +168,7 @@ pub fn notes_on_chains(contrasts: &[Contrast]) -> Vec<String> {
     if !ungraded.is_empty() {
         let chains = distinct(ungraded).join(",");
         notes.push(format!(
-            "Some of its answers are ungraded, and score 0; a run with `--chains {chains}` grades them."
+            "Some of its votes await a follow-up or a grader; a run with `--chains {chains}` settles them."
         ));
     }
     notes
@@ -177,7 +177,10 @@ pub fn notes_on_chains(contrasts: &[Contrast]) -> Vec<String> {
 /// The story itself is said to help only if it beats every rival.
 fn answer(pools: &[Pool]) -> Option<String> {
     let tested = Vec::from_iter(pools.iter().map(|pool| &pool.pooled).filter(|pooled| pooled.test.is_ok()));
-    let n = tested.iter().filter_map(|pooled| Some(pooled.test.ok()?.n)).max()?;
+    let sizes = Vec::from_iter(tested.iter().filter_map(|pooled| Some(pooled.test.ok()?.n)));
+    let (fewest, most) = (*sizes.iter().min()?, *sizes.iter().max()?);
+    let questions =
+        if fewest == most { counted(most, "question") } else { format!("{fewest} to {most} questions") };
     let rivals_where = |holds: fn(Option<f64>) -> bool| {
         let found = tested.iter().filter(|pooled| holds(pooled.shown_difference()));
         Vec::from_iter(found.map(|pooled| pooled.old.to_string()))
@@ -187,6 +190,11 @@ fn answer(pools: &[Pool]) -> Option<String> {
     let level = rivals_where(|difference| difference.is_none());
     let mut untried = Vec::from(RIVALS.map(String::from));
     untried.retain(|name| tested.iter().all(|pooled| *pooled.old != *name));
+    if pools.iter().any(|pool| *pool.pooled.old == *FEWER_TOKENS)
+        && !untried.iter().any(|name| name == EQUAL_TOKENS)
+    {
+        untried.push(format!("{EQUAL_TOKENS} on every set and model"));
+    }
 
     let mut clauses = Vec::new();
     for (verb, rivals, conjunction) in [
@@ -199,7 +207,7 @@ fn answer(pools: &[Pool]) -> Option<String> {
             clauses.push(format!("it {verb} {}", joined(rivals, conjunction)));
         }
     }
-    let helps = beaten.len() == RIVALS.len() && clauses.len() == 1;
+    let helps = beaten.len() == tested.len() && untried.is_empty();
     let lead = if helps { "The story itself helps" } else { "The story itself is not shown to help" };
-    Some(format!("{lead}, on {}: {}.", counted(n, "question"), clauses.join("; ")))
+    Some(format!("{lead}, on {questions}: {}.", clauses.join("; ")))
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use crate::analysis::test_results::{add, column, method, report, results, says};
-use crate::analysis::trial_source::NoTrials;
 use crate::analysis::{Pairs, Report, Scope, ScopedResults, Table, for_reading, study_tables};
 use crate::method::{Factor, Setup, Text};
 use crate::trial::{Control, Results, Techniques};
@@ -20,7 +19,7 @@ fn of_model(model: &str, name: &str) -> impl FnOnce(&mut Setup) {
 fn by(factor: Factor, sets: &[&Results]) -> Table {
     let scope = Scope { pairs: Pairs::By { factor, baselines: Vec::new() }, ..Scope::default() };
     let study = Vec::from_iter(sets.iter().map(|results| ScopedResults::borrowed(results, &scope)));
-    study_tables(&study, Some(Report::Compare), &NoTrials).unwrap().remove(0)
+    study_tables(&study, Some(Report::Compare)).remove(0)
 }
 
 fn pooled(table: &Table) -> Map<String, Value> {
@@ -186,7 +185,7 @@ fn tables_for_reading_say_nothing_twice() {
     add(&mut results, |_| (), "1 1 0 1")[0].adaptations.push("no seed".into());
     add(&mut results, method("zero-shot"), "1 0 0 0");
     let study = [ScopedResults::borrowed(&results, &Scope::default())];
-    let tables = for_reading(study_tables(&study, None, &NoTrials).unwrap());
+    let tables = for_reading(study_tables(&study, None));
     let headers = Vec::from_iter(tables[0].columns.iter().map(|column| column.header.as_str()));
     assert_eq!(headers, ["variant", "score", "95% interval"]);
     assert!(says(&tables[0], "In every row: n 4.") && !says(&tables[0], "follow-ups"));

@@ -3,14 +3,11 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::analysis::test_results::{
-    add, cells, column, judged, method, report, results, says, tables, technique,
-};
-use crate::analysis::{Scope, Slice};
+use crate::analysis::Slice;
+use crate::analysis::test_results::{add, cells, column, judged, method, report, results, says, technique};
 use crate::answer::Answer;
 use crate::method::Setup;
 use crate::question::{Kind, Order};
-use crate::trial::Results;
 use crate::trial::{Ablation, Note, Outcome, Techniques, is_held_out};
 
 fn techniques(list: &str) -> impl FnOnce(&mut Setup) {
@@ -121,7 +118,7 @@ fn pairs_are_compared_on_shared_questions_and_corrected_together() {
     assert_eq!([column(&tables[0], "n")[1], column(&tables[0], "p")[1]], ["0", "undefined"]);
     assert_eq!(tables[1].title, "Compared with story-of-thought/m");
 
-    let against = crate::analysis::test_results::tables(
+    let against = super::tables(
         &results,
         Report::Compare,
         &Scope { variants: vec![0], baseline: Some(1), ..Scope::default() },

@@ -106,8 +106,13 @@ fn bonett_price(differences: &[f64]) -> Option<Interval> {
 /// The percentile of Student's t that replaces [`Z`] where the spread is estimated from `n` values.
 /// Returns `None` for under two.
 pub fn student_t(n: usize) -> Option<f64> {
+    student_t_at(n, ALPHA)
+}
+
+/// As [`student_t`], for a two-sided test at another level.
+pub fn student_t_at(n: usize, alpha: f64) -> Option<f64> {
     let distribution = StudentsT::new(0.0, 1.0, n as f64 - 1.0).ok()?;
-    Some(distribution.inverse_cdf(1.0 - ALPHA / 2.0))
+    Some(distribution.inverse_cdf(1.0 - alpha / 2.0))
 }
 
 /// Cases that are not independent of each other, and how many of them are hits.

@@ -33,7 +33,7 @@ pub use interval::{
 };
 pub use lead_test::{LeadTest, Leaning};
 pub use paired::{Paired, paired};
-pub use power::{Design, Noise};
+pub use power::{Design, Noise, Planner};
 pub use race::{Contest, LaneState, RaceVerdict};
 pub use shortfall::Shortfall;
 

@@ -1,8 +1,8 @@
 //! How many questions and samples a paired comparison needs to show a gain four times in five.
 
 use super::betting::bisect;
-use super::interval::student_t;
-use super::{mean, variance};
+use super::interval::student_t_at;
+use super::{ALPHA, mean, variance};
 
 /// The normal distribution's 80th percentile, for a power of 80%.
 pub const Z_OF_POWER: f64 = 0.8416;
@@ -111,38 +111,48 @@ impl Design {
     pub fn trials(self) -> usize {
         self.questions * self.samples as usize
     }
+}
 
-    /// Whether a report's two-sided exact test shows this true `gain` four times in five.
-    pub fn shows(self, gain: f64, noise: Noise) -> bool {
-        let Some(critical) = student_t(self.questions).filter(|_| self.questions >= FEWEST_QUESTIONS) else {
-            return false;
-        };
-        let square = noise.mean_square(gain, self.samples);
+/// Works out what a report's two-sided exact test can show.
+#[derive(Clone, Copy, Debug)]
+pub struct Planner {
+    pub noise: Noise,
+    /// How many comparisons Holm's correction will allow for. The gain is taken to be the only real one.
+    pub comparisons: usize,
+}
+
+impl Planner {
+    /// Whether the design shows this true `gain` four times in five.
+    fn shows(self, design: Design, gain: f64) -> bool {
+        let critical = student_t_at(design.questions, ALPHA / self.comparisons as f64);
+        let Some(critical) = critical.filter(|_| design.questions >= FEWEST_QUESTIONS) else { return false };
+        let square = self.noise.mean_square(gain, design.samples);
         let spread = critical * square.sqrt() + Z_OF_POWER * (square - gain * gain).max(0.0).sqrt();
         // An exact test on whole scores loses about one trial's worth.
-        gain - 1.0 / self.trials() as f64 >= spread / (self.questions as f64).sqrt()
+        gain - 1.0 / design.trials() as f64 >= spread / (design.questions as f64).sqrt()
     }
 
-    /// The smallest gain that the design [shows](Self::shows), if it shows any.
-    pub fn smallest_gain(self, noise: Noise) -> Option<f64> {
-        self.shows(1.0, noise).then(|| bisect(0.0, 1.0, |gain| !self.shows(gain, noise)))
+    /// The smallest gain that the design shows four times in five, if it shows any.
+    pub fn smallest_gain(self, design: Design) -> Option<f64> {
+        self.shows(design, 1.0).then(|| bisect(0.0, 1.0, |gain| !self.shows(design, gain)))
     }
 
     /// The design with the fewest trials that shows `gain` on at most so many `questions`.
-    pub fn cheapest(gain: f64, noise: Noise, questions: usize) -> Option<Self> {
+    pub fn cheapest(self, gain: f64, questions: usize) -> Option<Design> {
         let counts = Vec::from_iter(0..=questions);
         let smallest = |samples| {
-            let fewest = counts.partition_point(|&questions| !Self { questions, samples }.shows(gain, noise));
-            (fewest <= questions).then_some(Self { questions: fewest, samples })
+            let fewest =
+                counts.partition_point(|&questions| !self.shows(Design { questions, samples }, gain));
+            (fewest <= questions).then_some(Design { questions: fewest, samples })
         };
         (1..=MOST_SAMPLES).filter_map(smallest).min_by_key(|design| design.trials())
     }
 
     /// The design that shows the smallest gain, on at most so many `questions` and `trials` of a variant.
-    pub fn best(noise: Noise, questions: usize, trials: usize) -> Option<Self> {
+    pub fn best(self, questions: usize, trials: usize) -> Option<Design> {
         let designs = (1..=MOST_SAMPLES)
-            .map(|samples| Self { questions: questions.min(trials / samples as usize), samples });
-        let gains = Vec::from_iter(designs.filter_map(|design| Some((design, design.smallest_gain(noise)?))));
+            .map(|samples| Design { questions: questions.min(trials / samples as usize), samples });
+        let gains = Vec::from_iter(designs.filter_map(|design| Some((design, self.smallest_gain(design)?))));
         let least = gains.iter().map(|&(_, gain)| gain).reduce(f64::min)?;
         gains.into_iter().find(|&(_, gain)| gain <= least * (1.0 + AS_GOOD)).map(|(design, _)| design)
     }
@@ -155,6 +165,10 @@ mod tests {
 
     /// The chances of being right that the questions of a set have, each as common as the others.
     const WORLDS: [&[f64]; 3] = [&[0.5], &[0.05, 0.2, 0.5, 0.8, 0.95], &[0.0, 0.0, 1.0, 1.0, 0.5]];
+
+    fn planner(noise: Noise) -> Planner {
+        Planner { noise, comparisons: 1 }
+    }
 
     fn samples(dice: &mut fastrand::Rng, rate: f64, count: u32) -> Vec<f64> {
         (0..count).map(|_| f64::from(dice.f64() < rate)).collect()
@@ -169,7 +183,7 @@ mod tests {
             let mut dice = fastrand::Rng::with_seed(run);
             let pilot =
                 Vec::from_iter((0..60).map(|index| samples(&mut dice, world[index % world.len()], 4)));
-            let Some(design) = Design::cheapest(gain, Noise::of_variant(&pilot).unwrap(), questions) else {
+            let Some(design) = planner(Noise::of_variant(&pilot).unwrap()).cheapest(gain, questions) else {
                 continue;
             };
             let mut difference = || {
@@ -219,14 +233,18 @@ mod tests {
 
     #[test]
     fn samples_help_only_against_the_variance_within_questions() {
-        let gain = |noise, samples| Design { questions: 200, samples }.smallest_gain(noise).unwrap();
+        let gain = |noise, samples| planner(noise).smallest_gain(Design { questions: 200, samples }).unwrap();
         let coins = Noise::of_variant(&vec![vec![0.0, 1.0, 1.0, 0.0]; 50]).unwrap();
         assert!(gain(coins, 16) < gain(coins, 1) / 2.0);
         let [old, new] =
             [3, 4].map(|step| Vec::from_iter((0..50).map(|index| vec![f64::from(index % step == 0); 4])));
         let steady = Noise::of_pair(&old, &new).unwrap();
         assert!(gain(steady, 16) > gain(steady, 1) * 0.9);
-        assert_eq!(Design::cheapest(0.05, steady, 200), None);
-        assert_eq!(Design::best(coins, 200, 150), Some(Design { questions: 150, samples: 1 }));
+        let corrected = Planner { noise: coins, comparisons: 5 };
+        assert!(
+            corrected.smallest_gain(Design { questions: 200, samples: 1 }).unwrap() > 1.15 * gain(coins, 1)
+        );
+        assert_eq!(planner(steady).cheapest(0.05, 200), None);
+        assert_eq!(planner(coins).best(200, 150), Some(Design { questions: 150, samples: 1 }));
     }
 }

@@ -7,7 +7,7 @@ use super::scoreboard::{DueTrial, RaceCell, Scoreboard, racing_order};
 use super::{Forecast, Lab, OnFinding, Probe, ProbeError};
 use crate::analysis::{Contest, LaneState, Paired, counted, points};
 use crate::question::Question;
-use crate::trial::{Job, StageName, Variant, is_held_out};
+use crate::trial::{Job, Pick, StageName, Variant, is_held_out};
 use crate::workspace::run::JudgeReuse;
 use crate::workspace::{Error, SetRun, Workspace};
 
@@ -39,6 +39,8 @@ pub struct Check {
     pub board: Scoreboard,
     /// Whether both sides are one variant, which needs no call to be no worse than itself.
     pub is_unchanged: bool,
+    /// Whether the questions were picked by how the old side's trials went.
+    pub is_picked: bool,
     /// For each question, the jobs of the old side and those of the new.
     jobs: Arc<Vec<[Vec<Job>; 2]>>,
 }
@@ -85,6 +87,7 @@ impl Check {
             margin,
             board: Scoreboard::new(contest, trials_needed),
             is_unchanged,
+            is_picked: sets.iter().any(|set| matches!(set.spec.pick, Pick::Outcome(_))),
             jobs: Arc::new(jobs),
         })
     }
@@ -132,7 +135,8 @@ impl Check {
         };
         let Paired { n, difference, .. } = self.paired();
         let (least, most) = (points(least), points(most));
-        let figures = format!("{} points on {}", points(difference), counted(n, "question"));
+        let figures = format!("{} points on {}", points(difference), counted(n, "question"))
+            + if self.is_picked { " that were picked by outcome, and say nothing of the others" } else { "" };
         match self.verdict() {
             CheckVerdict::NoWorse => {
                 format!("No worse: {figures}, and at least {least}. A loss of {margin} is ruled out.")

@@ -94,11 +94,11 @@ impl<'a> CallMeter<'a> {
         let mut admission = Admission::Later;
         self.budget.ledger.send_if_modified(|ledger| {
             admission = self.admission(ledger);
-            if !matches!(admission, Admission::Granted(_)) {
+            if matches!(admission, Admission::Later) {
                 return false;
             }
             let reserve = |ledger: &mut Ledger| {
-                // Another run of the study may have spent since.
+                // Another run of the study may have spent, or ended its calls, since.
                 admission = self.admission(ledger);
                 if let Admission::Granted(reservation) = admission {
                     ledger.models.entry(self.call.model.clone()).or_default().attempts_in_flight += 1;
@@ -157,7 +157,7 @@ impl<'a> CallMeter<'a> {
         let cause = format!("{left} is left, and the next call to {model} could cost {cost}");
         if self.budget.is_of_study() {
             return format!(
-                "the study's budget, which is for all its runs, is spent: {cause}; raise it to go on"
+                "the study's budget, which is for all its runs, is spent: {cause}; raise it to go on, or let any other run of it end"
             );
         }
         format!("the budget is spent: {cause}; run it again, or with a larger --budget, to go on")

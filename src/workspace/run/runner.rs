@@ -264,6 +264,7 @@ pub fn with_flags(mut verdict: Verdict, trial: &Trial) -> Verdict {
         leak: trial.leak(),
         story_unchanged: control.is_some_and(|control| Some(control.reply()) == trial.narrative()),
         adaptations: adaptations.into_iter().collect(),
+        chain_votes: method::votes_of_first_chains(trial),
         ..verdict
     }
 }

@@ -212,6 +212,7 @@ fn read_summary(
         cut_off_early: verdict.cut_off_early,
         story_unchanged: verdict.story_unchanged,
         adaptations: verdict.adaptations,
+        chain_votes: verdict.chain_votes,
         usage: json(row, 7)?,
         cost: row.get(8)?,
         narrative: if named.variant.narrates() { narrative } else { None },

@@ -121,7 +121,8 @@ impl Workspace {
         words.extend(self.flags(&named.variant, &setup, samples.unwrap_or(1)));
         words.extend(["--prompts".into(), folder.clone()]);
         let asked = BTreeSet::from_iter(trials.iter().map(|trial| trial.question));
-        if asked.len() < results.questions.len() {
+        // By its name, a set may be a larger one of the receiver's.
+        if asked.len() < results.questions.len() || place == results.set {
             let ids = Vec::from_iter(asked.iter().map(|&question| results.questions[question].id.as_str()));
             words.push(format!("--id={}", ids.join(",")));
         }

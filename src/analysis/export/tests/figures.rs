@@ -5,7 +5,6 @@ use regex::Regex;
 
 use super::{awkward, write};
 use crate::analysis::test_results::{add, judged, method, report, results};
-use crate::analysis::trial_source::NoTrials;
 use crate::analysis::{Excerpt, Format, Report, Scope, ScopedResults, study_tables};
 use crate::trial::Results;
 
@@ -125,7 +124,7 @@ fn names_stay_text_and_every_shape_lies_inside_the_figure() {
         }
         let svg = write(
             &results,
-            &study_tables(&[ScopedResults::borrowed(&results, &Scope::default())], None, &NoTrials).unwrap(),
+            &study_tables(&[ScopedResults::borrowed(&results, &Scope::default())], None),
             Format::Svg,
         );
         assert!(!svg.contains("<script") && !svg.contains("W&W") && !svg.contains('\u{ffff}'));

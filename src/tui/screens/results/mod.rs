@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ratatui::layout::{Position, Rect};
 
 use super::{questions, sides, variants};
-use crate::analysis::{self, Cell, Pairs, Report, ScopedResults, Slice, Table};
+use crate::analysis::{self, Cell, Pairs, Report, Slice, Table};
 use crate::text;
 use crate::trial::{Digest, Job, Results, Summary, Variant};
 use crate::tui::keymap::{Action, Scope};
@@ -336,13 +336,12 @@ impl Screen for ResultsTab {
                 }
             };
             let judge = self.judge.clone();
-            session.read_trials(
+            session.ask(
                 Lane::Any,
-                move |workspace| {
+                move |_| {
                     let source = judged_by(source, judge);
-                    let tables =
-                        workspace.tables(&[ScopedResults::borrowed(&source, &scope)], Some(report))?;
-                    anyhow::Ok(Made { tables: analysis::for_reading(tables), source })
+                    let tables = analysis::for_reading(analysis::tables(&source, report, &scope));
+                    anyhow::Ok(Made { tables, source })
                 },
                 move |session, made| session.with(move |tab, _| take(tab, made)),
             );
