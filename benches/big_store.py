@@ -13,6 +13,8 @@ from arguments import KEPT
 HELP = "where the large store is made and kept [in target/bench]"
 QUESTIONS = 515
 VARIANTS = 39
+STORY_VARIANTS = 6
+STORY_MODELS = 7
 
 
 def default(questions: Path) -> Path:
@@ -26,6 +28,17 @@ def count(home: Path, table: str) -> int:
         return 0
     with contextlib.closing(sqlite3.connect(home / "results.db")) as store:
         return int(store.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
+
+
+def fill_with_story(sot: Path, questions: Path, home: Path, port: int) -> str:
+    """Runs the experiment `story` with seven models unless `home` has it, and describes it."""
+    models = [streaming_server.model(f"instant-{number}", port) for number in range(STORY_MODELS)]
+    if count(home, "trials") < STORY_VARIANTS * STORY_MODELS * QUESTIONS:
+        print(f"filling {home}", file=sys.stderr)
+        flags = ["--experiment", "story", "--model", ",".join(models), "--limit", str(QUESTIONS)]
+        with streaming_server.running(port):
+            cost.measure([str(sot), "run", str(questions), *flags], home)
+    return f"{count(home, 'trials'):,} trials, {count(home, 'calls'):,} calls"
 
 
 def fill(sot: Path, questions: Path, home: Path, port: int, questions_run: int = QUESTIONS) -> str:

@@ -56,8 +56,14 @@ def main() -> None:
         time_bundle(args.sot, store, args.rounds)
         with streaming_server.running(args.port):
             time_output(args.sot, ["explain", "--dry-run"], store, args.rounds)
+    time_output(args.sot, ["report", "compare", "--by", "techniques"], large, args.rounds)
     for words in [[report] for report in REPORTS] + [["--format", form] for form in FORMATS]:
         time_output(args.sot, ["report", *words], large, args.rounds)
+
+    study = large.with_name(f"{large.name}-story")
+    print(big_store.fill_with_story(args.sot, args.questions, study, args.port))
+    for words in [["story"], ["cost"], ["compare", "--by", "method"], []]:
+        time_output(args.sot, ["report", *words], study, args.rounds)
 
 
 if __name__ == "__main__":

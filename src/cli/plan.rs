@@ -244,7 +244,7 @@ impl UnitCost {
         let mut questions = 0;
         for SetRun { spec, jobs } in &mut sets {
             let all = &spec.donors.preferred;
-            let priced = Vec::from_iter(all.iter().step_by(all.len() / QUESTIONS_PRICED + 1).cloned());
+            let priced = Vec::from_iter(all.iter().take(QUESTIONS_PRICED).cloned());
             questions += priced.len();
             *jobs = Job::all(variants.into(), priced.clone(), 1)
                 .map(|job| Job { sample: UNRUN_SAMPLE, ..job })
@@ -253,10 +253,11 @@ impl UnitCost {
             spec.setup.judge = JudgeChoice::Off;
         }
         let mut estimate = workspace.estimate(&sets).await?;
-        // What stored trials were charged is surer than any count of tokens.
+        // What stored trials were charged is surer than any count of tokens, unless they share a narrator's calls.
+        let may_share = variants.iter().filter(|variant| variant.narrator.is_some()).count() > 1;
         let charged: Option<f64> =
             variants.iter().map(|variant| expense_per_sample(results, variant.id())).sum();
-        if let Some(dollars) = charged.filter(|&dollars| dollars > 0.0) {
+        if let Some(dollars) = charged.filter(|&dollars| dollars > 0.0 && !may_share) {
             let dollars = Some(dollars * questions as f64);
             (estimate.dollars, estimate.dollars_low, estimate.dollars_high) = (dollars, dollars, dollars);
         }

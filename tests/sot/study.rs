@@ -73,6 +73,7 @@ fn one_file_makes_one_run_one_report_and_one_bundle() {
         home.ok("report compare --by method")
             .starts_with("story-of-thought is better than zero-shot: +100.0")
     );
+    assert!(home.ok("report").starts_with("- story-of-thought is better than zero-shot: +100.0 points"));
     assert_eq!(home.lines(&format!("{compare} --set more.jsonl")).len(), 3);
     assert_eq!(home.lines(&format!("{compare} --set quiz,more")), rows);
     assert_eq!(
@@ -175,7 +176,9 @@ fn the_story_is_set_against_its_rivals_and_against_chains_at_equal_tokens() {
         [json!([3, 360.0, 360.0])]
     );
     assert!(
-        home.ok("report story").starts_with("The story itself helps, on 20 questions: it beats no story,")
+        home.ok("report story")
+            .replace('\n', " ")
+            .starts_with("The story itself helps, on 20 questions: it beats having no story,")
     );
     assert!(home.ok("report cost").starts_with("The story is better than self-consistency at equal tokens"));
     assert_eq!(home.ok("report story --format svg").matches("<polygon").count(), 5);
@@ -198,7 +201,7 @@ fn too_few_chains_are_never_called_equal() {
     let home = home(&model);
     home.ok("run quiz.jsonl --experiment story --model box:m --chains 2");
     let report = home.ok("report story").replace("\n  ", " ").replace('\n', " ");
-    assert!(report.starts_with("The story itself is not shown to help"), "{report}");
+    assert!(report.contains("not shown to be worth its tokens"), "{report}");
     assert!(
         report.contains("not been tested against self-consistency at equal tokens")
             && report.contains("--chains 3")

@@ -22,7 +22,7 @@ pub fn of_compare(splits: &[Split]) -> Option<Table> {
     table(splits, &families, *factor, Report::Compare)
 }
 
-/// The table that ends a report of one factor, such as `ablation`, if that has several sets or models to pool.
+/// The table of `factor` in another report, such as `ablation`, if that has several sets or models to pool.
 pub fn of_report(splits: &[Split], factor: Factor, report: Report) -> Option<Table> {
     let mut families =
         Vec::from_iter(splits.iter().flat_map(|split| Family::with_baseline_of_scope(split, factor)));

@@ -189,11 +189,11 @@ pub fn answer<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> Opti
     let (all, verdict) = (tested.len(), largest.verdict()?);
     Some(match shown {
         _ if all == 1 => format!("{verdict}."),
-        0 => format!("None of the {all} differences is more than chance. Even {verdict}."),
-        1 => format!("{verdict}. That is the only one of {all} differences that is more than chance."),
-        _ => format!(
-            "{verdict}. That is the largest of the {shown} differences, in {all}, that are more than chance."
-        ),
+        0 => format!("None of the {all} differences is more than chance. At the largest, {verdict}."),
+        1 => format!("{verdict}. Of {all} differences, only that is more than chance."),
+        _ => {
+            format!("{verdict}. Of {all} differences, {shown} are more than chance, and that is the largest.")
+        }
     })
 }
 

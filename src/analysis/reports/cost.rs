@@ -1,7 +1,6 @@
 //! The cost report: each variant's score against its tokens and dollars, beside self-consistency at every number of chains.
 
 use super::accuracy::score_cells;
-use super::expense::dollars;
 use super::family::{AlignedFamily, Family};
 use super::pooled::{Contrast, Pools};
 use super::story::{self, EQUAL_TOKENS, FEWER_TOKENS};
@@ -119,7 +118,11 @@ fn row(place: Cell, panel: &Panel, trials: &VariantTrials) -> Vec<Cell> {
         tokens.text.insert(0, '~');
     }
     let cost = trials.cost_per_trial();
-    row.extend([tokens, Cell::new("cost per trial", cost.map_or("unknown".into(), dollars), cost)]);
+    let per_thousand = cost.map_or("unknown".into(), |dollars| format!("${:.2}", 1000.0 * dollars));
+    row.extend([
+        tokens,
+        Cell { header: "per 1,000 trials".into(), ..Cell::new("cost per trial", per_thousand, cost) },
+    ]);
     row
 }
 

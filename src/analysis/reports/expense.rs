@@ -47,20 +47,15 @@ fn row(trials: &VariantTrials) -> Vec<Cell> {
     ]
 }
 
-/// Writes dollars with as many places as a small sum needs.
-pub fn dollars(sum: f64) -> String {
-    match sum {
-        0.0 | 1.0.. => format!("${sum:.2}"),
-        0.001.. => format!("${sum:.4}"),
-        _ => format!("${sum:.6}"),
-    }
-}
-
 /// Sums `costs`, in which `None` stands for an unknown price.
 fn cost_cell(header: &str, costs: Vec<Option<f64>>) -> Cell {
     // `sum` would give -0.0 for no costs.
     let known = costs.iter().flatten().fold(0.0, |sum, cost| sum + cost);
-    let dollars = dollars(known);
+    let dollars = match known {
+        0.0 | 1.0.. => format!("${known:.2}"),
+        0.0001.. => format!("${known:.4}"),
+        _ => format!("${known:.6}"),
+    };
     if costs.iter().all(Option::is_some) {
         return Cell::new(header, dollars, known);
     }

@@ -132,6 +132,12 @@ pub fn study_tables(study: &[ScopedResults], report: Option<Report>) -> Vec<Tabl
     }
     let (splits, extended) = (Split::of_study(study), Split::of_study(&with_fewer_chains));
     let mut all = Vec::new();
+    // Otherwise the default report of several sets would have no verdict on them together.
+    if report.is_none() && study.len() > 1 && study[0].scope.pairs == Pairs::Neighbours {
+        for splits in &splits {
+            all.extend(caveats::add(splits, Vec::from_iter(by_factor::of_report(splits, Factor::METHOD, Report::Compare))));
+        }
+    }
     for one in reports {
         for (splits, extended) in splits.iter().zip(&extended) {
             let tables = tables_of_share(one, splits, extended);

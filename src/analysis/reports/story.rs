@@ -27,7 +27,13 @@ const RIVALS: [&str; 5] = [NO_STORY, CLARIFICATION, SWAPPED, FILLER, EQUAL_TOKEN
 
 pub fn table(splits: &[Split]) -> Option<Table> {
     let contrasts = contrasts(splits);
-    let notes = notes_on_chains(&contrasts);
+    let mut notes = notes_on_chains(&contrasts);
+    if contrasts
+        .iter()
+        .any(|one| one.old_value == NO_STORY && one.old.trials.variant().control == Control::None)
+    {
+        notes.push("No story is zero-shot, where the control empty has not been run.".into());
+    }
     let pools = Pools::new(splits, contrasts);
     let names = |contrast: &Contrast| {
         let rival = contrast.old.trials.variant();
@@ -204,10 +210,20 @@ fn answer(pools: &[Pool]) -> Option<String> {
         ("has not been tested against", &untried, "or"),
     ] {
         if !rivals.is_empty() {
-            clauses.push(format!("it {verb} {}", joined(rivals, conjunction)));
+            // "It beats no story" would say something else.
+            clauses.push(format!(
+                "it {verb} {}",
+                joined(rivals, conjunction).replace(NO_STORY, "having no story")
+            ));
         }
     }
-    let helps = beaten.len() == tested.len() && untried.is_empty();
-    let lead = if helps { "The story itself helps" } else { "The story itself is not shown to help" };
+    let beats = |rivals: &[&str]| rivals.iter().all(|rival| beaten.iter().any(|name| name == rival));
+    let lead = if beaten.len() == tested.len() && untried.is_empty() {
+        "The story itself helps"
+    } else if beats(&[NO_STORY, CLARIFICATION, SWAPPED, FILLER]) {
+        "The story makes a difference, but is not shown to be worth its tokens"
+    } else {
+        "The story itself is not shown to help"
+    };
     Some(format!("{lead}, on {questions}: {}.", clauses.join("; ")))
 }

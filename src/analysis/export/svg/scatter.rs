@@ -113,11 +113,11 @@ impl<'a> Plot<'a> {
                 canvas.line([point.x, point.y, next.x, next.y], BLUE);
             }
         }
-        for point in &points {
-            match point.chains {
-                Some(_) => canvas.hollow_mark(point.x, point.y, BLUE),
-                None => canvas.dot(point.x, point.y),
-            }
+        for point in points.iter().filter(|point| point.chains.is_some()) {
+            canvas.hollow_mark(point.x, point.y, BLUE);
+        }
+        for point in points.iter().filter(|point| point.chains.is_none()) {
+            canvas.dot(point.x, point.y);
         }
         self.draw_labels(canvas, &points);
     }
@@ -152,6 +152,12 @@ impl<'a> Plot<'a> {
             width: 5.0,
             height: 5.0,
         }));
+        let interval = |point: &Point| {
+            let (low, high) =
+                (self.y(figure(point.row, "score_low")?), self.y(figure(point.row, "score_high")?));
+            Some(Area { x: point.x - 1.0, y: high, width: 2.0, height: low - high })
+        };
+        let intervals = Vec::from_iter(points.iter().filter_map(interval));
         for point in points {
             let (text, font, rings) = match point.chains {
                 Some(chains) => (chains.to_string(), Font::SMALL.coloured(BLUE), 1),
@@ -166,11 +172,17 @@ impl<'a> Plot<'a> {
                     places.extend(sides.map(|x| (ring, Area { x, y: y - height / 2.0, width, height })));
                 }
             }
-            let is_free = |(_, place): &(u32, Area)| {
-                self.holds(*place) && taken.iter().all(|other| !overlap(*place, *other))
+            let find_place = |obstacles: &[Area]| {
+                let is_free =
+                    |place: Area| taken.iter().chain(obstacles).all(|other| !overlap(place, *other));
+                places.iter().copied().find(|&(_, place)| self.holds(place) && is_free(place))
             };
-            let fallback = if point.chains.is_none() { places.first().copied() } else { None };
-            let Some((ring, place)) = places.iter().copied().find(is_free).or(fallback) else { continue };
+            // A name keeps off the intervals if it can, and is never left out.
+            let found = match point.chains {
+                Some(_) => find_place(&[]),
+                None => find_place(&intervals).or_else(|| find_place(&[])).or(places.first().copied()),
+            };
+            let Some((ring, place)) = found else { continue };
             if ring > 0 {
                 let end = if place.x > point.x { place.x } else { place.right() };
                 canvas.line([point.x, point.y, end, place.middle()], GREY);
