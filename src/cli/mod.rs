@@ -20,6 +20,7 @@ mod judge_check;
 mod manual;
 mod note;
 mod output;
+mod overview;
 mod plan;
 mod probe;
 mod progress;
@@ -45,14 +46,16 @@ mod why;
 
 use std::error::Error as _;
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::error::ContextKind;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Home;
-use crate::workspace::{Access, Workspace};
+use crate::spelling;
+use crate::workspace::{Access, SetSource, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -145,7 +148,13 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch() -> Result<ExitCode> {
-    let cli = parse(experiment::expand(std::env::args_os().collect())?)?;
+    let args: Vec<OsString> = std::env::args_os().collect();
+    match args.get(1).and_then(|first| first.to_str()) {
+        Some("-h") => return output::write(overview::text(&Cli::command())).map(|()| ExitCode::SUCCESS),
+        Some(word) => refuse_misspelt_command(word)?,
+        None => {}
+    }
+    let cli = parse(experiment::expand(args)?)?;
     let home = Home::from_env()?;
     match cli.command {
         None => explore::run(cli.explore, home),
@@ -171,6 +180,29 @@ fn dispatch() -> Result<ExitCode> {
         Some(Command::Completions { shell }) => manual::completions(shell),
         Some(Command::Man) => manual::page(),
     }
+}
+
+/// Refuses a first word that is nearly a command, and is no file or set for the explorer to open.
+fn refuse_misspelt_command(word: &str) -> Result<()> {
+    let cli = Cli::command();
+    if word.contains(['.', '/'])
+        || word.starts_with('-')
+        || word == "help"
+        || cli.find_subcommand(word).is_some()
+    {
+        return Ok(());
+    }
+    let Some(command) = spelling::nearest(word, cli.get_subcommands().map(clap::Command::get_name)) else {
+        return Ok(());
+    };
+    let is_set = || -> Result<bool> {
+        let home = Home::from_env()?;
+        Ok(home.store().exists()
+            && open(&home, Access::List)?.find_sets(&[word.into()]).is_ok_and(|sets| sets == [word]))
+    };
+    let can_be_opened = Path::new(word).exists() || SetSource::names().any(|name| name == word) || is_set()?;
+    ensure!(can_be_opened, "there is no command, file or set \"{word}\"; did you mean `sot {command}`?");
+    Ok(())
 }
 
 /// clap would repeat a refused value, which may be a URL with a password or hold an escape sequence.

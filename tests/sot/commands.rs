@@ -135,3 +135,22 @@ fn lists_nest_in_a_fixed_order() {
     let names = variants("--control none,literal --ablate single");
     assert_eq!(has(&names[..4], "literal"), [false, true, false, true], "{names:?}");
 }
+
+#[test]
+fn the_short_help_fits_a_screen_and_a_misspelt_command_is_no_file() {
+    let home = Home::empty();
+    let help = home.ok("-h");
+    assert!(
+        help.lines().count() <= 40 && help.lines().all(|line| line.len() <= 100 && !line.ends_with(' ')),
+        "{help}"
+    );
+    assert!(help.contains("Why did this fail?\n  why") && home.ok("--help").contains("--narrator"));
+    for words in ["reprot", "reprot compare --by method"] {
+        assert!(home.refused(words).contains("did you mean `sot report`?"));
+    }
+    // A set of such a name still opens, and gets as far as needing a terminal.
+    home.write("reports.csv", "question,A,B,answer\nWhich is even?,one,two,B");
+    let model = Model::usual();
+    home.ok(&format!("run reports.csv --method zero-shot --model {}", model.spec()));
+    assert!(home.refused("reports").contains("terminal"));
+}

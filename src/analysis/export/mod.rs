@@ -91,7 +91,10 @@ impl<'a> Contents<'a> {
         let mut tables = Vec::from_iter(self.tables);
         tables.sort_by_key(|table| (table.set != self.set, table.report != Report::Story));
         let answer = |table: &Table| {
-            let answer = table.answer.clone()?;
+            let mut answer = table.answer.clone()?;
+            if self.tables.iter().any(|other| other.report != table.report) {
+                answer += &format!(" ({})", table.report.name());
+            }
             Some(self.set_to_name(table).map_or(answer.clone(), |set| format!("On {set}: {answer}")))
         };
         distinct(tables.into_iter().filter_map(answer))

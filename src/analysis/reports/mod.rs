@@ -135,7 +135,10 @@ pub fn study_tables(study: &[ScopedResults], report: Option<Report>) -> Vec<Tabl
     // Otherwise the default report of several sets would have no verdict on them together.
     if report.is_none() && study.len() > 1 && study[0].scope.pairs == Pairs::Neighbours {
         for splits in &splits {
-            all.extend(caveats::add(splits, Vec::from_iter(by_factor::of_report(splits, Factor::METHOD, Report::Compare))));
+            all.extend(caveats::add(
+                splits,
+                Vec::from_iter(by_factor::of_report(splits, Factor::METHOD, Report::Compare)),
+            ));
         }
     }
     for one in reports {
