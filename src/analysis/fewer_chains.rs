@@ -69,8 +69,7 @@ fn with_fewer(results: &Results, named: &NamedVariant, chains: u32) -> NamedVari
     }
 }
 
-/// The trial that `whole` would be with only so many chains. It is ungraded and has no score if a run of those chains
-/// would go on to a follow-up or a grader, since a 0 there would favour whatever it is compared with.
+/// The trial that `whole` would be with only so many chains.
 fn with_first_chains(results: &Results, whole: &Summary, chains: u32) -> Summary {
     let mut trial = Summary { is_counted: true, ..whole.clone() };
     let votes = std::mem::take(&mut trial.chain_votes);
@@ -84,8 +83,6 @@ fn with_first_chains(results: &Results, whole: &Summary, chains: u32) -> Summary
     }
     let unscored = Verdict { answer: vote.answer.clone(), ..Verdict::bare(Outcome::NoAnswer) };
     let Verdict { outcome, score, answer, .. } = unscored.scored(&results.job(whole).arranged());
-    if vote.needs_follow_up || outcome == Outcome::Ungraded {
-        return Summary { outcome: Outcome::Ungraded, score: None, answer, ..trial };
-    }
-    Summary { outcome, score, answer, ..trial }
+    let is_unsettled = score.is_some() && (vote.needs_follow_up || outcome == Outcome::Ungraded);
+    Summary { outcome, score, answer, is_unsettled, ..trial }
 }

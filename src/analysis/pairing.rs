@@ -37,8 +37,11 @@ impl<'a> ScoredTrials<'a> {
         for chunk in trials.indices.chunk_by(|&a, &b| all[a].question == all[b].question) {
             let first = &all[chunk[0]];
             if trials.results.questions[first.question].gold.is_some()
-                && let Some(score) = Bounded::of(chunk.iter().map(|&index| all[index].score))
+                && let Some(mut score) = Bounded::of(chunk.iter().map(|&index| all[index].score))
             {
+                // Like an error, an unsettled trial might have been right, and no verdict may rest on its 0.
+                score.most += chunk.iter().filter(|&&index| all[index].is_unsettled).count() as f64
+                    / chunk.len() as f64;
                 asked.push(AskedQuestion { question: first.question, score, origin: first.origin });
             }
         }

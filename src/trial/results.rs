@@ -91,6 +91,9 @@ pub struct Summary {
     pub cost: Option<f64>,
     /// See [`Verdict::chain_votes`](super::Verdict::chain_votes).
     pub chain_votes: Vec<ChainVote>,
+    /// The trial is a vote of fewer chains than were run, and scores 0 where a run of just those would go on to a
+    /// follow-up or a grader.
+    pub is_unsettled: bool,
     /// A key of `Results::narratives`.
     pub narrative: Option<Digest>,
     /// The judgement by the variant's judge, if there is one.

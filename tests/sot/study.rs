@@ -220,3 +220,21 @@ fn a_long_retry_after_is_announced_and_waited_for() {
     run.wait().unwrap();
     assert!(first.starts_with("waiting 180 s") && is_waiting && model.calls().len() == 1, "{first}");
 }
+
+#[test]
+fn a_vote_that_awaits_a_follow_up_stays_in_and_decides_nothing() {
+    let model = Model::saying(|request| match stage(request) {
+        "solve" if request.prompt().contains("step by step") && !seed(request).is_multiple_of(8) => {
+            "Hard to say.".into()
+        }
+        _ => usual(request),
+    });
+    let home = home(&model);
+    let run = "run quiz.jsonl more.jsonl --experiment story --model box:m";
+    home.ok(&format!("{run} --chains 40"));
+    let with_three = || home.lines("report cost --jsonl").into_iter().find(|row| row["chains"] == 3).unwrap();
+    assert!(with_three()["n"] == 12 && with_three()["unsettled"].as_u64() > Some(0));
+    assert_eq!(home.lines("report story --jsonl").pop().unwrap()["uneven_errors"], true);
+    home.ok(&format!("{run} --chains 3"));
+    assert_eq!(pick(&[with_three()], &["score", "unsettled"]), [json!([1.0, 0])]);
+}

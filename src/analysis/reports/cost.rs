@@ -47,6 +47,7 @@ pub fn table(splits: &[Split]) -> Option<Table> {
         table.note("Fewer chains are the first of the stored ones, as a run with fewer would have them.");
     }
     table.add_notes(story::notes_on_chains(&contrasts));
+    table.add_notes(story::note_on_unsettled(panels.iter().flat_map(|panel| &panel.variants)));
     // The other rivals are tested too, so that the verdict has the correction that it has in the story report.
     let mut pools = Pools::new(splits, contrasts);
     pools.all.retain(|pool| [EQUAL_TOKENS, FEWER_TOKENS].contains(&&*pool.pooled.old));
@@ -97,7 +98,9 @@ fn short_name(panel: &Panel, trials: &VariantTrials) -> String {
     let chains = trials.variant().chains();
     parts.retain(|part| {
         let is_said = *part == panel.model || (chains.is_some() && part.starts_with("widths="));
-        !is_said && !all.iter().all(|other| other.contains(part))
+        // A method's edited prompt needs no mention where the panel has no other wording of it.
+        let mut peers = all.iter().filter(|other| !part.contains('~') || other[0] == method);
+        !is_said && !peers.all(|other| other.contains(part))
     });
     parts.insert(0, method);
     match chains {
@@ -110,7 +113,12 @@ fn row(place: Cell, panel: &Panel, trials: &VariantTrials) -> Vec<Cell> {
     let name = Cell::name("variant", &short_name(panel, trials)).opening(trials.indices.clone());
     let name = name.with_variant(trials.named()).with("method", trials.variant().method.name.as_str());
     let mut row = vec![place, name.with("chains", trials.variant().chains())];
-    row.extend(score_cells(trials));
+    let [n, mut score, interval] = score_cells(trials);
+    let unsettled = trials.iter().filter(|trial| trial.is_unsettled).count();
+    if unsettled > 0 {
+        score.text.insert_str(0, "at least ");
+    }
+    row.extend([n, score.with("unsettled", unsettled), interval]);
     let is_estimated = trials.iter().any(|trial| trial.usage.estimated);
     let mut tokens =
         Cell::decimal("tokens per trial", trials.tokens_per_trial(), 0).with("estimated", is_estimated);

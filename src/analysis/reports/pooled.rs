@@ -154,7 +154,7 @@ fn row(names: [Cell; 2], comparison: &Comparison) -> Vec<Cell> {
 struct Places {
     has_sets: bool,
     has_models: bool,
-    /// The departures from the defaults that every variant has.
+    /// The parts of a name that the new variant of every row has.
     unsaid: Vec<String>,
 }
 
@@ -167,9 +167,10 @@ fn shared_departures(contrast: &Contrast) -> Vec<String> {
 
 impl Places {
     fn of(contrasts: &[&Contrast]) -> Self {
-        let departures = Vec::from_iter(contrasts.iter().map(|contrast| shared_departures(contrast)));
-        let mut unsaid = departures.first().cloned().unwrap_or_default();
-        unsaid.retain(|part| departures.iter().all(|parts| parts.contains(part)));
+        let parts_of = |contrast: &&Contrast| contrast.split.results.name_parts(contrast.new.trials.named());
+        let names = Vec::from_iter(contrasts.iter().map(parts_of));
+        let mut unsaid = names.first().cloned().unwrap_or_default();
+        unsaid.retain(|part| names.iter().all(|parts| parts.contains(part)));
         let has_sets = distinct(contrasts.iter().map(|contrast| &contrast.split.results.set)).len() > 1;
         let models = distinct(contrasts.iter().filter_map(|contrast| contrast.model.as_ref())).len();
         Self { has_sets: has_sets || models == 0, has_models: models > usize::from(has_sets), unsaid }

@@ -1,6 +1,7 @@
 //! The story report: whether the story itself helps, or only the tokens and the steps that come with it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::family::plainest_of_each_method;
 use super::pooled::{Contrast, Pool, Pools};
@@ -9,9 +10,10 @@ use crate::analysis::factor_values::departures;
 use crate::analysis::pairing::ScoredTrials;
 use crate::analysis::split::Split;
 use crate::analysis::table::{counted, joined};
+use crate::analysis::variant_trials::VariantTrials;
 use crate::analysis::{Cell, Report, Table};
 use crate::method::Factor;
-use crate::trial::{Control, Outcome};
+use crate::trial::Control;
 
 const STORY: &str = "the story";
 const NO_STORY: &str = "no story";
@@ -28,6 +30,7 @@ const RIVALS: [&str; 5] = [NO_STORY, CLARIFICATION, SWAPPED, FILLER, EQUAL_TOKEN
 pub fn table(splits: &[Split]) -> Option<Table> {
     let contrasts = contrasts(splits);
     let mut notes = notes_on_chains(&contrasts);
+    notes.extend(note_on_unsettled(contrasts.iter().map(|contrast| &contrast.old.trials)));
     if contrasts
         .iter()
         .any(|one| one.old_value == NO_STORY && one.old.trials.variant().control == Control::None)
@@ -138,10 +141,10 @@ fn chains_at_equal_tokens(story: &ScoredTrials, voting: &ScoredTrials) -> Option
     if per_chain > 0.0 { Some((of_story / per_chain).round().max(1.0) as u32) } else { None }
 }
 
-/// Says how many chains stand against each story, and what to run where those are too few or not all graded.
+/// Says how many chains stand against each story, and what to run where those are too few.
 pub fn notes_on_chains(contrasts: &[Contrast]) -> Vec<String> {
     let mut matches = Vec::new();
-    let (mut most_needed, mut ungraded) = (0, Vec::new());
+    let mut most_needed = 0;
     let is_one_set = distinct(contrasts.iter().map(|one| &one.split.results.set)).len() == 1;
     for Contrast { split, old, new, old_value, model, .. } in contrasts {
         let Some(chains) = old.trials.variant().chains() else { continue };
@@ -157,9 +160,6 @@ pub fn notes_on_chains(contrasts: &[Contrast]) -> Vec<String> {
         if old_value == FEWER_TOKENS {
             most_needed = most_needed.max(chains_at_equal_tokens(new, old).unwrap_or(0));
         }
-        if old.trials.iter().any(|trial| trial.outcome == Outcome::Ungraded) {
-            ungraded.push(chains.to_string());
-        }
     }
     let mut notes = Vec::new();
     if !matches.is_empty() {
@@ -171,13 +171,17 @@ pub fn notes_on_chains(contrasts: &[Contrast]) -> Vec<String> {
             "For equal tokens, run it again with `--chains {most_needed}`, which reuses the stored chains."
         ));
     }
-    if !ungraded.is_empty() {
-        let chains = distinct(ungraded).join(",");
-        notes.push(format!(
-            "Some of its votes await a follow-up or a grader; a run with `--chains {chains}` settles them."
-        ));
-    }
     notes
+}
+
+/// Says what to run where some vote of fewer chains scores 0 for want of a follow-up or a grader.
+pub fn note_on_unsettled<'a>(variants: impl Iterator<Item = &'a VariantTrials<'a>>) -> Option<String> {
+    let unsettled = variants.filter(|trials| trials.iter().any(|trial| trial.is_unsettled));
+    let chains = BTreeSet::from_iter(unsettled.filter_map(|trials| trials.variant().chains()));
+    let list = Vec::from_iter(chains.iter().map(u32::to_string)).join(",");
+    (!chains.is_empty()).then(|| {
+        format!("Some votes score 0 for want of a follow-up or a grader; a run with `--chains {list}` settles them.")
+    })
 }
 
 /// The story itself is said to help only if it beats every rival.

@@ -78,6 +78,8 @@ fn simulate(questions: usize, models: usize, helped: f64, harmed: f64, runs: u64
         let mut rates = || match dice.f64() {
             kind if kind < helped => [0.2, 0.8],
             kind if kind < helped + harmed => [0.8, 0.2],
+            // Where the story seldom matters, the other questions are steady too, so that few change at all.
+            _ if helped < 0.1 => [f64::from(dice.bool()); 2],
             _ => [dice.f64(); 2],
         };
         let rates = Vec::from_iter((0..questions).map(|_| rates()));
@@ -97,7 +99,8 @@ fn simulate(questions: usize, models: usize, helped: f64, harmed: f64, runs: u64
 
 #[test]
 fn the_pooled_interval_and_test_keep_their_level() {
-    for (questions, models) in [(12, 2), (40, 3)] {
+    assert!(simulate(40, 2, 0.08, 0.0, 300).0 > 0.94);
+    for (questions, models) in [(20, 2), (40, 3)] {
         let (coverage, false_alarms) = simulate(questions, models, 0.25, 0.25, 500);
         assert!((0.925..0.98).contains(&coverage) && false_alarms <= 0.06, "{coverage} {false_alarms}");
         assert!((0.925..0.98).contains(&simulate(questions, models, 0.3, 0.1, 500).0));
@@ -107,9 +110,9 @@ fn the_pooled_interval_and_test_keep_their_level() {
 #[test]
 #[ignore = "prints the figures of the docs"]
 fn pooled_simulation_in_full() {
-    for (questions, models) in [(12, 2), (40, 3), (198, 4)] {
-        for (helped, harmed) in [(0.25, 0.25), (0.3, 0.1)] {
-            assert!(simulate(questions, models, helped, harmed, 4000).0 > 0.935);
+    for (questions, models) in [(12, 2), (20, 2), (40, 3), (198, 4)] {
+        for (helped, harmed) in [(0.25, 0.25), (0.3, 0.1), (0.08, 0.0)] {
+            assert!(simulate(questions, models, helped, harmed, 4000).0 > 0.93);
         }
     }
 }

@@ -50,10 +50,12 @@ pub fn difference_interval(differences: &[f64]) -> Option<Interval> {
 
 /// The interval of the mean of `differences`, each of which is one question's mean over several models. This is
 /// Student's, which equals the interval from standard errors that are clustered by question, and holds its level on
-/// fewer questions than a bootstrap does. Where [`difference_interval`] needs no bootstrap, it is the same as that.
+/// fewer questions than a bootstrap does. It is Bonett and Price's for whole differences, and where too few
+/// questions have changed to show the spread.
 pub fn pooled_interval(differences: &[f64]) -> Option<Interval> {
     let spread = variance(differences)?;
-    if !is_resampled(differences) || spread < TOLERANCE {
+    let changed = differences.iter().filter(|difference| difference.abs() > TOLERANCE).count();
+    if changed < FEWEST_TO_RESAMPLE || !is_fractional(differences) || spread < TOLERANCE {
         return bonett_price(differences);
     }
     let centre = mean(differences.iter().copied())?;

@@ -213,6 +213,7 @@ fn read_summary(
         story_unchanged: verdict.story_unchanged,
         adaptations: verdict.adaptations,
         chain_votes: verdict.chain_votes,
+        is_unsettled: false,
         usage: json(row, 7)?,
         cost: row.get(8)?,
         narrative: if named.variant.narrates() { narrative } else { None },
