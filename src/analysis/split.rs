@@ -6,6 +6,7 @@ use super::{Scope, ScopedResults, Table, caveats};
 use crate::trial::{Results, Summary, is_held_out};
 
 /// The trials in a scope that count, on either its tuning questions or its held-out questions.
+#[derive(Clone)]
 pub struct Split<'a> {
     pub results: &'a Results,
     pub scope: &'a Scope,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::choices::number_in;
@@ -66,7 +66,9 @@ fn old_variant(args: &Args, workspace: &Workspace, chosen: &ChosenVariants) -> R
     let stored = VariantNames::of_store(workspace)?;
     let folder = Path::new(&args.against);
     if !folder.is_dir() || stored.has(&args.against) {
-        let old = stored.load(workspace, "--against", &args.against)?;
+        let old = stored.load(workspace, "--against", &args.against).with_context(|| {
+            format!("--against {} is no folder of prompts, and no one stored variant", args.against)
+        })?;
         chosen.setup.check_can_adopt(&old)?;
         workspace.check_models(&chosen.setup.adopting(&old))?;
         return Ok(old);

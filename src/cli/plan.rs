@@ -62,6 +62,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let mut sets = args.run.sets_or_last_run(&workspace, &chosen)?;
     let results =
         sets.iter().map(|set| workspace.results_if_any(&set.spec.set)).collect::<Result<Vec<_>, _>>()?;
+    let spent = args.run.join_study(&workspace, &sets)?;
+    let budget = args.run.limits.budget.map(|budget| (budget - spent).max(0.0));
     let is_unchosen = chosen.starting_point.is_none()
         && matches!(&chosen.variants[..], [only] if **only == workspace.settings.setup(only.solver.clone()).variant());
     let variants = last_run.filter(|_| is_unchosen).unwrap_or(chosen.variants);
@@ -80,7 +82,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let of_one_model = variants.iter().filter(|variant| variant.solver == variants[0].solver).count();
     let planner = Planner { noise, comparisons: (of_one_model - 1).max(1) };
     let unit = super::block_on(UnitCost::of(&workspace, sets, &results, &variants))?;
-    let most_trials = match (args.run.limits.budget, unit.dollars()) {
+    let most_trials = match (budget, unit.dollars()) {
         (Some(_), None) => bail!(
             "a price is unknown, so no plan can keep to a budget; give its server a price in the settings"
         ),
@@ -106,7 +108,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             let needed = planner.cheapest(gain, usize::from(u16::MAX)).map(size_words);
             let needed = needed.map(|size| format!(": it takes {size}")).unwrap_or_default();
             let have = counted(questions, "question");
-            format!("A gain of {} points is out of reach on {have}{needed}. The best here:", args.detect)
+            let limit = if most_trials < usize::MAX { "within the budget" } else { "here" };
+            format!("A gain of {} points is out of reach on {have}{needed}. The best {limit}:", args.detect)
         }
     };
     if args.jsonl {

@@ -13,7 +13,7 @@ use super::{experiment, output, run_filter};
 use crate::config::Home;
 use crate::method::{Library, Setup};
 use crate::question::{self, Layout, Order, Question};
-use crate::trial::{Control, Job, Variant};
+use crate::trial::{Control, Job, JudgeChoice, Variant};
 use crate::workspace::{Donors, Error, OpenSet, RunSpec, SetRun, SetSource, Workspace, dollars_label};
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct RunFlags {
     /// Take the other flags from a TOML file, or from a built-in one: story, controls, or the paper's table-1 to table-7
     #[arg(long, value_name = "FILE")]
     experiment: Option<PathBuf>,
-    /// Start from this stored variant, with its models and prompts; other flags change it
+    /// Start from this stored variant, with its models, prompts and judge; other flags change it
     #[arg(long, value_name = "NAME")]
     variant: Option<String>,
     #[command(flatten)]
@@ -78,8 +78,9 @@ impl RunFlags {
 
     /// Charges what the command spends to its experiment, if it has one. A file is one study however it is edited.
     /// A built-in experiment is another study on other sets or models.
-    pub fn join_study(&self, workspace: &Workspace, sets: &[SetRun]) -> Result<()> {
-        let Some(path) = &self.experiment else { return Ok(()) };
+    /// Returns what the study has spent so far.
+    pub fn join_study(&self, workspace: &Workspace, sets: &[SetRun]) -> Result<f64> {
+        let Some(path) = &self.experiment else { return Ok(0.0) };
         let mut study = BTreeSet::new();
         if experiment::is_built_in(path) {
             study.insert(path.display().to_string());
@@ -94,7 +95,7 @@ impl RunFlags {
         if spent > 0.0 {
             output::note(&format!("earlier runs of this study have spent {}", dollars_label(spent)));
         }
-        Ok(())
+        Ok(spent)
     }
 
     /// The variants, refused before any call if a prompt or a model cannot work.
@@ -109,6 +110,15 @@ impl RunFlags {
             workspace.settings.narrator = stored.narrator.clone();
             workspace.settings.solver = Some(stored.solver.clone());
             workspace.settings.model = None;
+        }
+        if let Some(stored) = starting_point.as_ref().filter(|stored| stored.narrates()) {
+            // A variant that was run without a judge must not start to pay for one.
+            let judge = workspace.stored_judge(stored.id())?.filter(|judge| workspace.is_named(judge));
+            workspace.settings.judge = match judge {
+                None => JudgeChoice::Off,
+                judge if judge == stored.narrator => JudgeChoice::Narrator,
+                Some(other) => JudgeChoice::Model(other),
+            };
         }
         let mut can_run = Ok(());
         let setup = self.choices.setup(workspace, library, |setup| {

@@ -214,7 +214,8 @@ pub fn note_samples(workspace: &Workspace, SetRun { spec: run, jobs }: &SetRun) 
         let uncounted = trials.filter(|trial| !trial.is_counted).count();
         if uncounted > 0 {
             output::note(&format!(
-                "reports leave out {} of {label}, since only some of its questions have that many samples",
+                "reports on {} leave out {} of {label}, since only some of its questions have that many samples",
+                run.set,
                 counted(uncounted, "further trial")
             ));
         }

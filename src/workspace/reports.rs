@@ -12,6 +12,7 @@ use crate::analysis::{
     self, BorrowedStories, Filter, FilterTarget, Format, Scope, ScopedResults, Table, TrialSource,
 };
 use crate::answer::Tolerance;
+use crate::model::ModelSpec;
 use crate::question::Question;
 use crate::trial::{Digest, Job, JudgeName, Results, Summary, Trial, Variant};
 
@@ -52,6 +53,18 @@ impl Workspace {
     pub fn stored_variant(&self, id: Digest) -> Result<Variant, Error> {
         let damaged = || Error::Unknown("the store cannot read that variant; give its flags instead".into());
         self.store().variant(id)?.ok_or_else(damaged)
+    }
+
+    /// The model that has judged a stored variant's stories, if one has.
+    pub fn stored_judge(&self, id: Digest) -> Result<Option<ModelSpec>, Error> {
+        let listings = self.variants()?;
+        let Some(set) =
+            listings.iter().find(|listing| listing.id == id).and_then(|listing| listing.sets.first())
+        else {
+            return Ok(None);
+        };
+        let results = self.results(set)?;
+        Ok(results.index_of(id).and_then(|index| results.variants[index].judge_model()))
     }
 
     /// Lists the variants that have trials, in any set.

@@ -95,6 +95,9 @@ fn a_run_takes_a_stored_variant_and_a_filter_whose_pick_is_recorded() {
         assert_eq!(Vec::from_iter(trials.iter().map(|trial| &trial["id"])), ["q1", "q2", "q3"]);
     }
     assert_eq!(home.first_row("compare", "Compared")["picked"], true);
+    home.ok("run quiz.jsonl --judge none --limit 1");
+    assert_eq!(home.lines("run --variant story --limit 2 --dry-run --jsonl")[0]["calls_to_make"], 3);
     assert_eq!(home.lines("run quiz.jsonl --method zero-shot --filter q17 --jsonl").len(), 1);
+    assert!(home.refused("check quiz.jsonl --against base/prompts").contains("no folder"));
     assert!(home.refused("run quiz.jsonl --filter outcome:rong").contains("wrong"));
 }

@@ -80,6 +80,7 @@ fn one_file_makes_one_run_one_report_and_one_bundle() {
         [8, 12],
         ["", "--all-pairs"].map(|flag| home.lines(&format!("report compare {flag} --jsonl")).len())
     );
+    assert!(home.ok("report compare --by model").contains("quiz, zero-shot"));
     assert!(home.refused("report compare --by metod").contains("did you mean \"method\""));
     assert!(home.refused("report compare --by method --baseline filler").contains("zero-shot"));
     assert_eq!(home.ok("report --format html").matches("</b> more: q").count(), 8);
@@ -121,6 +122,7 @@ fn the_budget_is_the_studys_across_restarts() {
         let output = home.command("run study.toml").output().unwrap();
         assert!(output.status.code() == Some(3) && text(&output.stderr).contains("study's budget"));
     }
+    assert_eq!(home.lines("plan study.toml --detect 90 --jsonl")[0]["reachable"], false);
     assert!((35..=50).contains(&model.calls().len()), "{}", model.calls().len());
     home.write("study.toml", &format!("{STUDY}budget = 0.2"));
     home.ok("run ./study.toml");

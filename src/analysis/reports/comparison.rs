@@ -63,6 +63,11 @@ impl Comparison {
         comparison
     }
 
+    /// The pooled comparison of rows whose questions were all picked, which leaves nothing to pool.
+    pub fn of_only_picked_rows() -> Self {
+        Self { test: Err(Untested::Picked), ..Self::pooled(&Pairing::default(), "", "") }
+    }
+
     fn of_scores(pairing: &Pairing, old: Arc<str>, new: Arc<str>) -> Self {
         let mut scores: Vec<_> = pairing.scores().collect();
         let mut shared = scores.len();

@@ -155,16 +155,20 @@ fn answer(pools: &Pools) -> Option<String> {
     Some(Vec::from_iter(sentences).join(" "))
 }
 
+/// Says how much dearer the dearest story is than the cheapest variant beside it, and what has not been tested.
 fn answer_without_chains(panels: &[Panel]) -> Option<String> {
-    let panel = panels.iter().rev().max_by_key(|panel| panel.variants.len())?;
-    let Panel { model, variants, .. } = panel;
-    let score = |trials: &VariantTrials| trials.scores().mean().unwrap_or(0.0);
-    let best = variants.iter().rev().max_by(|a, b| score(a).total_cmp(&score(b)))?;
+    let story_over_cheapest = |panel: &Panel| {
+        let cheapest = panel.variants.iter().filter_map(VariantTrials::tokens_per_trial).reduce(f64::min)?;
+        let stories = panel.variants.iter().filter(|trials| trials.variant().narrates());
+        Some(stories.filter_map(VariantTrials::tokens_per_trial).reduce(f64::max)? / cheapest)
+    };
+    let ratio =
+        panels.iter().filter_map(story_over_cheapest).filter(|ratio| ratio.is_finite()).reduce(f64::max)?;
+    let dearer = match ratio {
+        1.05.. => format!("takes up to {ratio:.1} times the tokens of the cheapest variant, and "),
+        _ => String::new(),
+    };
     Some(format!(
-        "With {model} on {}, {} scores highest, at {:.0} tokens a trial; `sot run --experiment story` tests the story \
-         against self-consistency at equal tokens.",
-        panel.set,
-        short_name(panel, best),
-        best.tokens_per_trial()?
+        "The story {dearer}has not been tested against self-consistency at equal tokens; `sot run --experiment story` does that."
     ))
 }

@@ -200,9 +200,26 @@ fn tables_of_share(report: Report, splits: &[Split], with_fewer_chains: &[Split]
         for cell in joint.rows.iter_mut().flatten() {
             cell.trials.retain(|&index| index < stored);
         }
-        tables.extend(caveats::add(splits, vec![joint]));
+        let with_rows = Vec::from_iter(splits.iter().map(|split| with_variants_of(&joint, split)));
+        tables.extend(caveats::add(&with_rows, vec![joint]));
     }
     tables
+}
+
+/// The split with only the variants that `table` rests on, so that it gets no caveat on another.
+fn with_variants_of<'a>(table: &Table, split: &Split<'a>) -> Split<'a> {
+    let cells = || table.rows.iter().flatten();
+    let is_named = |name: &str| {
+        cells().any(|cell| {
+            ["variant", "baseline"].iter().any(|field| cell.field(field).is_some_and(|value| value == name))
+        })
+    };
+    let has_votes = matches!(table.report, Report::Story | Report::Cost);
+    let mut split = split.clone();
+    split.by_variant.retain(|trials| {
+        is_named(&trials.named().name) || (has_votes && trials.variant().chains().is_some())
+    });
+    split
 }
 
 fn tables_of_set(report: Report, split: &Split) -> Vec<Table> {

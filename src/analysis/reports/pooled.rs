@@ -130,8 +130,10 @@ impl<'a> Pool<'a> {
             rows.push((contrast, comparison));
         }
         let (Contrast { old_value, new_value, .. }, first) = &rows[0];
-        let mut pooled = if rows.len() == 1 || pairings.is_empty() {
+        let mut pooled = if rows.len() == 1 {
             first.clone()
+        } else if pairings.is_empty() {
+            Comparison::of_only_picked_rows()
         } else {
             let pairing = Pairing::pooled(pairings.iter().map(|(pairing, keys)| (pairing, *keys)));
             Comparison::pooled(&pairing, old_value, new_value)
@@ -158,11 +160,13 @@ struct Places {
     unsaid: Vec<String>,
 }
 
-/// The departures from the defaults that both variants have, such as `seed=1`.
-fn shared_departures(contrast: &Contrast) -> Vec<String> {
+/// The method and the departures that both variants have, such as `seed=1`.
+fn shared_parts(contrast: &Contrast) -> Vec<String> {
     let [old, new] =
         [&contrast.old, &contrast.new].map(|side| contrast.split.results.name_parts(side.trials.named()));
-    new.into_iter().skip(2).filter(|part| old[2..].contains(part)).collect()
+    // The second part is the model, which has a place of its own.
+    let others = new.into_iter().enumerate().filter(|(index, _)| *index != 1).map(|(_, part)| part);
+    others.filter(|part| old.contains(part)).collect()
 }
 
 impl Places {
@@ -193,7 +197,7 @@ impl Places {
         if self.has_models {
             words.extend(contrast.model.clone());
         }
-        words.extend(shared_departures(contrast).into_iter().filter(|part| !self.unsaid.contains(part)));
+        words.extend(shared_parts(contrast).into_iter().filter(|part| !self.unsaid.contains(part)));
         let (old, new) = (&contrast.old.trials, &contrast.new.trials);
         Cell::name(self.header(), &words.join(", "))
             .opening(new.indices.clone())

@@ -137,11 +137,12 @@ impl Check {
         let (least, most) = (points(least), points(most));
         let figures = format!("{} points on {}", points(difference), counted(n, "question"))
             + if self.is_picked { " that were picked by outcome, and say nothing of the others" } else { "" };
+        let samples = if self.warning_of_size().is_none() { ", more --samples" } else { "" };
         match self.verdict() {
             CheckVerdict::NoWorse => {
                 format!("No worse: {figures}, and at least {least}. A loss of {margin} is ruled out.")
             }
-            CheckVerdict::Worse => format!("Worse: {figures}, and at most {most}."),
+            CheckVerdict::Worse => format!("Worse: {figures}, and {most} at best."),
             CheckVerdict::CannotTell if self.board.contest.lanes[0].errors.are_uneven() => {
                 format!(
                     "Cannot tell: {figures}, but the errors fall mostly on one side. The same command tries them again."
@@ -149,7 +150,7 @@ impl Check {
             }
             CheckVerdict::CannotTell => format!(
                 "Cannot tell: {figures}, from {least} to {most}, so a loss of {margin} is not ruled out. \
-                 More questions, more --samples or a wider --margin can decide it."
+                 More questions{samples} or a wider --margin can decide it."
             ),
         }
     }
@@ -159,7 +160,7 @@ impl Check {
         let needed = Contest::fewest_to_pass(self.margin);
         let questions = counted(self.questions(), "question");
         (self.questions() < needed && !self.is_unchanged).then(|| {
-            format!("on {questions}, only a variant that is better can pass; an equal one needs {needed} or more at this margin")
+            format!("on {questions}, only a variant that is better can pass; an equal one needs {needed} questions at this margin, however many samples each has")
         })
     }
 }
