@@ -72,7 +72,7 @@ fn with_fewer(results: &Results, named: &NamedVariant, chains: u32) -> NamedVari
 /// The trial that `whole` would be with only so many chains.
 fn with_first_chains(results: &Results, whole: &Summary, chains: u32) -> Summary {
     let mut trial = Summary { is_counted: true, ..whole.clone() };
-    let votes = std::mem::take(&mut trial.chain_votes);
+    let votes = &whole.chain_votes;
     let (Some(vote), Some(of_all)) = (votes.get(chains as usize - 1), votes.last()) else {
         return Summary { outcome: Outcome::Error, score: None, ..trial };
     };

@@ -91,7 +91,7 @@ pub fn summary(variant: usize, question: usize, sample: u32, mark: char) -> Summ
         adaptations: Vec::new(),
         usage: Usage { prompt_tokens: 100, completion_tokens: 20, reasoning_tokens: 0, estimated: false },
         cost: Some(0.0),
-        chain_votes: Vec::new(),
+        chain_votes: Arc::default(),
         is_unsettled: false,
         narrative: None,
         judged: None,

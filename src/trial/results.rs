@@ -90,7 +90,7 @@ pub struct Summary {
     /// In dollars; `None` where a price is unknown.
     pub cost: Option<f64>,
     /// See [`Verdict::chain_votes`](super::Verdict::chain_votes).
-    pub chain_votes: Vec<ChainVote>,
+    pub chain_votes: Arc<[ChainVote]>,
     /// The trial is a vote of fewer chains than were run, and scores 0 where a run of just those would go on to a
     /// follow-up or a grader.
     pub is_unsettled: bool,

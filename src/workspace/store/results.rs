@@ -212,7 +212,7 @@ fn read_summary(
         cut_off_early: verdict.cut_off_early,
         story_unchanged: verdict.story_unchanged,
         adaptations: verdict.adaptations,
-        chain_votes: verdict.chain_votes,
+        chain_votes: verdict.chain_votes.into(),
         is_unsettled: false,
         usage: json(row, 7)?,
         cost: row.get(8)?,

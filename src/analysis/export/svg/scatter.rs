@@ -73,9 +73,17 @@ struct Point<'a> {
 }
 
 impl Point<'_> {
+    /// The variant's name, or its method's where a table of one variant has no column for that.
+    fn name(&self) -> &str {
+        match self.row.iter().find(|cell| cell.header == "variant") {
+            Some(cell) => &cell.text,
+            None => self.row.iter().find_map(|cell| cell.field("method")?.as_str()).unwrap_or_default(),
+        }
+    }
+
     /// The name of a variant of self-consistency, without its number of chains.
     fn line(&self) -> &str {
-        self.row[1].text.rsplit_once(", ").map_or("", |(name, _)| name)
+        self.name().rsplit_once(", ").map_or("", |(name, _)| name)
     }
 }
 
@@ -161,7 +169,7 @@ impl<'a> Plot<'a> {
         for point in points {
             let (text, font, rings) = match point.chains {
                 Some(chains) => (chains.to_string(), Font::SMALL.coloured(BLUE), 1),
-                None => (point.row[1].text.clone(), Font::SMALL.coloured(BLACK), 12),
+                None => (point.name().to_owned(), Font::SMALL.coloured(BLACK), 12),
             };
             let (width, height) = (font.width(&text), font.size);
             let mut places = Vec::new();
