@@ -86,10 +86,13 @@ impl<'a> Contents<'a> {
         self.set_to_name(table).map_or(table.title.clone(), |set| format!("{}, on {set}", table.title))
     }
 
-    /// The tables' answers, with which a document starts. Those on all its sets come first.
+    /// The tables' answers, with which a document starts. Where some are on all its sets, those on one are left out.
     fn answers(&self) -> Vec<String> {
         let mut tables = Vec::from_iter(self.tables);
-        tables.sort_by_key(|table| (table.set != self.set, table.report != Report::Story));
+        if tables.iter().any(|table| table.set == self.set && table.answer.is_some()) {
+            tables.retain(|table| table.set == self.set);
+        }
+        tables.sort_by_key(|table| table.report != Report::Story);
         let answer = |table: &Table| {
             let mut answer = table.answer.clone()?;
             if self.tables.iter().any(|other| other.report != table.report) {

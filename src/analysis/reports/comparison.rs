@@ -194,11 +194,16 @@ pub fn answer<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> Opti
     let (all, verdict) = (tested.len(), largest.verdict()?);
     Some(match shown {
         _ if all == 1 => format!("{verdict}."),
-        0 => format!("None of the {all} differences is more than chance. At the largest, {verdict}."),
-        1 => format!("{verdict}. Of {all} differences, only that is more than chance."),
-        _ => {
-            format!("{verdict}. Of {all} differences, {shown} are more than chance, and that is the largest.")
-        }
+        0 => format!(
+            "No difference can be told from chance, allowing for {all} comparisons. The largest is {} against {}: {}.",
+            largest.new,
+            largest.old,
+            largest.figures()?
+        ),
+        1 => format!("{verdict}. Of {all} differences, only that can be told from chance."),
+        _ => format!(
+            "{verdict}. Of {all} differences, {shown} can be told from chance, and that is the largest."
+        ),
     })
 }
 
