@@ -73,7 +73,7 @@ fn one_file_makes_one_run_one_report_and_one_bundle() {
         home.ok("report compare --by method")
             .starts_with("story-of-thought is better than zero-shot: +100.0")
     );
-    assert!(home.ok("report").starts_with("- story-of-thought is better than zero-shot: +100.0 points"));
+    assert!(home.ok("report").starts_with("story-of-thought is better than zero-shot: +100.0 points"));
     assert_eq!(home.lines(&format!("{compare} --set more.jsonl")).len(), 3);
     assert_eq!(home.lines(&format!("{compare} --set quiz,more")), rows);
     assert_eq!(
