@@ -19,7 +19,7 @@ pub fn print_cost(race: &Race, estimate: &Estimate, mode: &Mode) -> Result<()> {
         let mut line = serde_json::to_value(estimate)?;
         line["questions"] = json!(race.board.contest.questions);
         line["smallest_gain"] = json!(race.smallest_gain());
-        return output::write(output::json_line(&line));
+        return output::print_json(&line);
     }
     let heading =
         vec![format!("set            {}", race.plan.set), format!("candidates     {}", race.entries.len())];

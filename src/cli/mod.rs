@@ -184,12 +184,11 @@ fn dispatch() -> Result<ExitCode> {
 
 /// Refuses a first word that is nearly a command, and is no file or set for the explorer to open.
 fn refuse_misspelt_command(word: &str) -> Result<()> {
+    if word.contains(['.', '/']) || word.starts_with('-') || word == "help" {
+        return Ok(());
+    }
     let cli = Cli::command();
-    if word.contains(['.', '/'])
-        || word.starts_with('-')
-        || word == "help"
-        || cli.find_subcommand(word).is_some()
-    {
+    if cli.find_subcommand(word).is_some() {
         return Ok(());
     }
     let Some(command) = spelling::nearest(word, cli.get_subcommands().map(clap::Command::get_name)) else {

@@ -154,7 +154,7 @@ pub async fn finish(
 ) -> Result<ExitCode> {
     if mode.jsonl {
         for line in &printout.json_lines {
-            output::write(output::json_line(line))?;
+            output::print_json(line)?;
         }
     } else if !printout.text.is_empty() {
         output::print(printout.text.trim_end_matches('\n'))?;

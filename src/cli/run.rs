@@ -62,7 +62,7 @@ pub fn estimate_heading(workspace: &Workspace, sets: &[SetRun], estimate: &Estim
 /// Prints the result of a dry run. `heading` says what the calls are for.
 pub fn print_estimate(heading: Vec<String>, estimate: &Estimate, mode: &Mode) -> Result<ExitCode> {
     if mode.jsonl {
-        output::write(output::json_line(&serde_json::to_value(estimate)?))?;
+        output::print_json(&serde_json::to_value(estimate)?)?;
     } else {
         output::print(&[heading, estimate.cost_lines()].concat().join("\n"))?;
     }
@@ -138,7 +138,7 @@ pub async fn run_trials(workspace: &Workspace, sets: &[SetRun], jsonl: bool) -> 
         }
         let record = |verdict| json_fields::trial(&trial, verdict, &note, &names[row]);
         for line in lines.add(position, trial.verdict.as_ref().map(record)).iter().flatten() {
-            if let Err(error) = progress.bar.suspend(|| output::write(output::json_line(line))) {
+            if let Err(error) = progress.bar.suspend(|| output::print_json(line)) {
                 let _ = write_failed.send(error);
             }
         }
@@ -154,7 +154,7 @@ pub async fn run_trials(workspace: &Workspace, sets: &[SetRun], jsonl: bool) -> 
     let mut summary = progress.finish();
     summary.stop = stop;
     for line in lines.into_rest().flatten() {
-        output::write(output::json_line(&line))?;
+        output::print_json(&line)?;
     }
     Ok(summary)
 }

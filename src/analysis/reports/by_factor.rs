@@ -66,8 +66,7 @@ fn table(splits: &[Split], families: &[Family], factor: Factor, report: Report) 
         comparison.old = format!("{name} {}", comparison.old).into();
         comparison.new = format!("{name} {}", comparison.new).into();
     }
-    let sentences = Vec::from_iter(comparison::answer(&pooled).into_iter().chain(pools.disagreement()));
-    table.set_answer(if sentences.is_empty() { None } else { Some(sentences.join(" ")) });
+    table.set_answer(pools.with_disagreement(comparison::answer(&pooled)));
     Some(table)
 }
 

@@ -151,8 +151,7 @@ fn answer(pools: &Pools) -> Option<String> {
     if pools.all.len() > 1 {
         verdict += ", where enough chains are stored";
     }
-    let sentences = [format!("{}.", StageSpec::heading(&verdict))].into_iter().chain(pools.disagreement());
-    Some(Vec::from_iter(sentences).join(" "))
+    pools.with_disagreement(Some(format!("{}.", StageSpec::heading(&verdict))))
 }
 
 /// Says how much dearer the dearest story is than the cheapest variant beside it, and what has not been tested.

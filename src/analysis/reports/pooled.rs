@@ -104,8 +104,14 @@ impl<'a> Pools<'a> {
         Some(table)
     }
 
+    /// A report's `answer`, followed by what must be said if the sets or the models disagree.
+    pub fn with_disagreement(&self, answer: Option<String>) -> Option<String> {
+        let sentences = Vec::from_iter(answer.into_iter().chain(self.disagreement()));
+        if sentences.is_empty() { None } else { Some(sentences.join(" ")) }
+    }
+
     /// Warns if a set or a model is clearly on the other side from another, which its pooled row would hide.
-    pub fn disagreement(&self) -> Option<String> {
+    fn disagreement(&self) -> Option<String> {
         let is_split = |pool: &&Pool| {
             let shown = Vec::from_iter(pool.rows.iter().filter_map(|(_, row)| row.shown_difference()));
             shown.iter().any(|&one| one > 0.0) && shown.iter().any(|&one| one < 0.0)

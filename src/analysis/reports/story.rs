@@ -47,8 +47,7 @@ pub fn table(splits: &[Split]) -> Option<Table> {
     let mut table = pools.table(Report::Story, "The story against what could stand in its place", names)?;
     table.notes.insert(0, "A difference is the story's score less its rival's, the baseline.".into());
     table.add_notes(notes);
-    let sentences = Vec::from_iter(answer(&pools.all).into_iter().chain(pools.disagreement()));
-    table.set_answer(if sentences.is_empty() { None } else { Some(sentences.join(" ")) });
+    table.set_answer(pools.with_disagreement(answer(&pools.all)));
     Some(table)
 }
 
