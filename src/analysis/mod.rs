@@ -35,12 +35,12 @@ pub use cell::{Cell, Shade, p_text, points};
 pub use disagreement::disagreement;
 pub use export::{
     Excerpt, Format, GENERATOR, GPQA_REMINDER, answers_and_notes, export, printable_json, spreadsheet_cell,
-    table_text,
+    table_text, trial_markdown,
 };
 pub use filter::{Filter, FilterSuggestion, FilterTarget};
 pub use noise::{MeasuredNoise, expense_per_sample};
 pub use reading::for_reading;
-pub use reports::{Report, study_tables, tables};
+pub use reports::{Report, study_tables, tables, tables_by_report};
 pub use rerun::{RerunResult, rerun_jobs, samples_words};
 pub use scope::{Pairs, Picked, Scope, ScopedResults, Slice};
 pub use score_summary::{ScoreSummary, score_summary, scores};

@@ -34,7 +34,7 @@ use futures_util::future::BoxFuture;
 pub use catalogue::built_in_prompts;
 pub use check::SetupError;
 pub use dimension::{Dimension, Factor, Flag, MenuEntry, Setting};
-pub use library::{Library, LibraryError, MethodEntry, Text};
+pub use library::{Library, LibraryError, Text};
 pub use method_file::check_name;
 pub use preview::preview;
 pub use self_consistency::votes_of_first_chains;

@@ -1,4 +1,4 @@
-//! The tabs and the stack of screens over them. It routes input, and draws what is on top.
+//! The three views and the stack of screens over them. The app routes input, and draws what is on top.
 
 use std::any::Any;
 
@@ -6,37 +6,38 @@ use crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Layout, Position, Rect};
 
-use super::keymap::{Action, Key, Keymap};
+use super::commands::{self, ahead, confirm, look_up, prompt_files, run};
+use super::dialogs::{LineInput, help, models, themes};
+use super::keymap::{Action, Key};
 use super::message::{Effect, Lane, Message, TerminalEffect};
-use super::screen::{Hit, Layer, Screen, cycled};
-use super::screens::{self, Tab};
-use super::session::{Redraw, RunId, Session};
-use super::theme::{Depth, Theme};
-use super::widgets::{Canvas, Colours, Goal, LineInput, Reader, words};
-use super::{Launch, chrome};
+use super::screen::{Layer, Screen, cycled};
+use super::session::{Redraw, Session, Ui, View};
+use super::widgets::{Canvas, Colours, Goal, Hit, Reader, words};
+use super::{Launch, chrome, editor, views};
 use crate::model::Reach;
 use crate::text;
 
-const PAGE: isize = 15;
+/// How far the page keys move in a list.
+const ROWS_OF_A_PAGE: isize = 15;
 
 pub struct App {
     pub session: Session,
-    /// In the order of `Tab::ALL`.
-    tabs: Vec<Box<dyn Screen>>,
+    /// In the order of [`View`].
+    views: [Box<dyn Screen>; 3],
     pub stack: Vec<Box<dyn Screen>>,
-    /// Filled by the last frame; the later entries lie on top.
+    /// What a click means at each place of the last frame. Later entries lie on top.
     hits: Vec<(Rect, Hit)>,
     colours: Colours,
     pub has_drawn: bool,
 }
 
 impl App {
-    pub fn new(launch: Launch, keymap: Keymap, theme: Theme, depth: Depth) -> Self {
-        let tabs = screens::tabs(&launch);
-        let session = Session::new(launch, keymap, theme, depth);
+    pub fn new(launch: Launch, ui: Ui) -> Self {
+        let views = views::all(&launch);
+        let session = Session::new(launch, ui);
         Self {
             session,
-            tabs,
+            views,
             stack: Vec::new(),
             hits: Vec::new(),
             colours: Colours::default(),
@@ -44,105 +45,104 @@ impl App {
         }
     }
 
-    /// Changes the state, and does no I/O.
+    /// Changes the state, and returns the I/O that is now wanted.
     pub fn update(&mut self, message: Message) -> Vec<Effect> {
         let session = &mut self.session;
-        // A run's news comes in floods, and says for itself what it changes.
+        // A run's updates come in floods, and each says for itself what it changes.
         if !matches!(message, Message::Run(..) | Message::Spent(_)) {
-            (session.redraw, session.is_unsettled) = (Redraw::Now, true);
+            session.ui.redraw = Redraw::Now;
+            session.ui.is_unsettled = true;
         }
         match message {
-            // The offer of a server would cover the first screen, so it waits for the first run.
-            Message::Started if session.set.is_read_only() && session.servers.first_run => {}
-            Message::Started => screens::models::discover(session, Reach::Local),
-            Message::Input(Event::Key(key)) if session.take_key(key.into()) => {}
+            Message::Started if session.is_recorded() || session.setup.needs_model => {}
+            Message::Started => models::discover(session, Reach::Local),
+            Message::Input(Event::Key(key)) if confirm::takes_key(session, key.into()) => {}
             Message::Input(event) => self.input(&event),
-            Message::Background { light } => session.take_background(light),
-            Message::Suspend => session.terminal(TerminalEffect::Suspend),
-            Message::Quit(status) => session.terminal(TerminalEffect::Quit(status)),
+            Message::Background { light } => themes::follow_background(session, light),
+            Message::Suspend => session.tasks.terminal(TerminalEffect::Suspend),
+            Message::Quit(status) => session.tasks.terminal(TerminalEffect::Quit(status)),
             Message::Said(text) => session.say(text),
             Message::Failed(text) => session.fail(text),
-            Message::Run(run, news) => session.take_run_update(run, news),
-            Message::Spent(spending) => session.take_spending(spending),
-            Message::Results(results) => session.take_results(results),
-            Message::Library(library) => session.take_library(*library),
-            Message::EditedOutside(text) => screens::editor::replace(session, text),
+            Message::Run(id, update) => run::take_update(session, id, update),
+            Message::Spent(spending) => run::take_spending(session, spending),
+            Message::Results(results) => look_up::take_results(session, results),
+            Message::Library(library) => prompt_files::take_library(session, *library),
+            Message::EditedOutside(text) => editor::replace_text(session, text),
             Message::Answer(answer) => answer(session),
         }
         self.carry_out_requests();
-        if std::mem::take(&mut self.session.is_unsettled) {
+        if std::mem::take(&mut self.session.ui.is_unsettled) {
             self.settle();
+            self.carry_out_requests();
         }
-        std::mem::take(&mut self.session.effects)
+        self.session.tasks.take()
     }
 
-    /// Depth first, so that what a request leads to comes before the next one.
+    /// Goes depth first, so that what a request leads to comes before the next request.
     fn carry_out_requests(&mut self) {
-        for request in std::mem::take(&mut self.session.requests) {
-            self.note_top();
+        for request in self.session.screens.take() {
+            self.session.ui.is_covered = !self.stack.is_empty();
             request(self);
             self.carry_out_requests();
         }
-        self.note_top();
-    }
-
-    fn note_top(&mut self) {
-        self.session.is_covered = !self.stack.is_empty();
-        self.session.page_call = self.stack.last().and_then(|screen| screen.call());
+        self.session.ui.is_covered = !self.stack.is_empty();
     }
 
     /// Asks for whatever the screen now needs and does not have.
     fn settle(&mut self) {
-        let watched: Vec<RunId> = self.stack.iter().filter_map(|screen| screen.probe()).collect();
-        self.session.keep_probes(&watched);
-        let (screen, session) = self.top(fills_body);
-        let further = screen.settle(session);
-        session.settle(further);
+        prompt_files::show_changed_variant(&mut self.session);
+        if let Some(dialog) = self.stack.last_mut().filter(|top| top.layer() == Layer::Dialog) {
+            dialog.settle(&mut self.session);
+        }
+        let (page, session) = self.top(|layer| layer == Layer::Page);
+        let further = page.settle(session);
+        ahead::keep_ahead(session);
+        look_up::ask_for_trials(session, further);
         if !self.stack.iter().any(|screen| screen.is_away()) {
-            self.session.save_bookmark();
+            look_up::save_bookmark(&mut self.session);
         }
     }
 
-    /// The work that a frame has asked for, or that was not to hold up the first.
+    /// Returns the work that a frame has asked for, or that was not to hold up the first frame.
     pub fn after_frame(&mut self) -> Vec<Effect> {
         let session = &mut self.session;
-        session.redraw = Redraw::No;
-        if !std::mem::replace(&mut self.has_drawn, true) {
-            session.follow_results();
+        session.ui.redraw = Redraw::No;
+        if !self.has_drawn {
+            self.has_drawn = true;
+            session.tasks.follow_results(&session.selection.set);
         }
         if let Some(snippet) = self.colours.next_wanted() {
-            session.ask(
+            session.tasks.ask(
                 Lane::Any,
                 move |_| anyhow::Ok((text::inks(&snippet.language, &snippet.text), snippet)),
-                |session, (inks, snippet)| session.request(|app| app.colours.learn(snippet, inks)),
+                |session, (inks, snippet)| session.screens.request(|app| app.colours.learn(snippet, inks)),
             );
         }
-        std::mem::take(&mut session.effects)
+        session.tasks.take()
     }
 
-    /// The topmost screen on a layer that is `wanted`, or else the tab.
+    /// The topmost screen on a layer that is `wanted`, or else the view.
     fn top(&mut self, wanted: fn(Layer) -> bool) -> (&mut dyn Screen, &mut Session) {
         let covering = self.stack.iter_mut().rfind(|screen| wanted(screen.layer()));
-        (&mut **covering.unwrap_or(&mut self.tabs[self.session.tab as usize]), &mut self.session)
+        (&mut **covering.unwrap_or(&mut self.views[self.session.ui.view as usize]), &mut self.session)
     }
 
+    /// The topmost screen of a type.
     pub fn find<S: Screen>(&mut self) -> (Option<&mut S>, &mut Session) {
-        let mut screens = self.stack.iter_mut().rev().chain(&mut self.tabs);
+        let mut screens = self.stack.iter_mut().rev().chain(&mut self.views);
         (screens.find_map(|screen| (&mut **screen as &mut dyn Any).downcast_mut()), &mut self.session)
     }
 
+    /// Puts a screen on top. A page takes the place of one of its own type.
     pub fn open<S: Screen>(&mut self, screen: S) {
-        let is_same =
-            |top: &mut Box<dyn Screen>| top.layer() == Layer::Page && (&**top as &dyn Any).is::<S>();
-        if self.stack.pop_if(is_same).is_none() {
-            self.stack.push(Box::new(screen));
-        }
+        self.stack.pop_if(|top| top.layer() == Layer::Page && (&**top as &dyn Any).is::<S>());
+        self.stack.push(Box::new(screen));
     }
 
-    /// Leaves every screen over the tab, as Esc would.
+    /// Leaves every screen over the view, as Esc would.
     pub fn uncover(&mut self) {
         while !self.stack.is_empty() {
-            self.act(Action::Back);
+            self.go_back();
         }
     }
 
@@ -152,104 +152,107 @@ impl App {
             Event::Mouse(mouse) => self.point(*mouse),
             _ if screen.input(session, event) => {}
             Event::Key(key) if Key::from(*key).is_ctrl('c') => {
-                match session.is_covered || session.tab == Tab::Explorer && session.can_cancel() {
-                    true => self.act(Action::Back),
-                    false => session.terminal(TerminalEffect::Quit(130)),
+                if session.ui.is_covered || session.ui.view == View::Read && session.can_cancel() {
+                    self.go_back();
+                } else {
+                    session.tasks.terminal(TerminalEffect::Quit(130));
                 }
             }
             Event::Key(key) => {
-                if let Some(action) = session.keymap.action(screen.scope(), Key::from(*key)) {
+                if let Some(action) = session.ui.keymap.action(screen.scope(), Key::from(*key)) {
                     self.act(action);
                 }
             }
             // A paste is text, never key presses.
-            Event::Paste(_) => session.say(format!(
-                "Nothing here takes text. To paste a question, press {} first.",
-                session.key(Action::OwnQuestion)
-            )),
+            Event::Paste(_) => {
+                let key = session.key(Action::OwnQuestion);
+                session.say(format!("Nothing here takes text. To paste a question, press {key} first."));
+            }
             Event::Resize(..) | Event::FocusGained | Event::FocusLost => {}
         }
     }
 
+    fn go_back(&mut self) {
+        let (screen, session) = self.top(|_| true);
+        if let Some(reader) = screen.reader().filter(|reader| !reader.needle.is_empty()) {
+            reader.needle.clear();
+        } else if !screen.back(session) && self.stack.pop().is_none() {
+            self.session.ui.view = View::Read;
+        }
+    }
+
     pub fn act(&mut self, action: Action) {
-        use Action as A;
-        if matches!(action, A::Back | A::Close) {
-            let (screen, session) = self.top(|_| true);
-            if !screen.back(session) && self.stack.pop().is_none() {
-                self.session.go_to_tab(Tab::Explorer);
-            }
-            return;
+        if action == Action::Back {
+            return self.go_back();
         }
         let (screen, session) = self.top(|layer| layer != Layer::Line);
+        if matches!(action, Action::Left | Action::Right)
+            && let Some(reader) = screen.reader().filter(|reader| !reader.needle.is_empty())
+        {
+            reader.goal = Some(Goal::Match { forward: action == Action::Right });
+            return;
+        }
         if screen.act(session, action) {
             return;
         }
-        let page = screen
-            .reader(session)
-            .map_or(PAGE, |reader| reader.area.height.saturating_sub(1).max(1) as isize);
-        let (focus, panes) = (screen.focus(session), screen.readers().len());
+        let text_rows = screen.reader().map_or(0, |reader| reader.area.height);
+        let page = if text_rows > 1 { text_rows as isize - 1 } else { ROWS_OF_A_PAGE };
         match action {
-            A::Down => screen.move_by(session, 1),
-            A::Up => screen.move_by(session, -1),
-            A::PageDown => screen.move_by(session, page),
-            A::PageUp => screen.move_by(session, -page),
-            A::Top => screen.move_by(session, isize::MIN),
-            A::Bottom => screen.move_by(session, isize::MAX),
-            A::NextPane | A::LastPane | A::Left | A::Right if session.is_covered => {
-                screen.set_focus(session, cycled(focus, action.direction(), panes))
+            Action::Down => screen.move_by(session, 1),
+            Action::Up => screen.move_by(session, -1),
+            Action::PageDown => screen.move_by(session, page),
+            Action::PageUp => screen.move_by(session, -page),
+            Action::Top => screen.move_by(session, isize::MIN),
+            Action::Bottom => screen.move_by(session, isize::MAX),
+            Action::NextPane | Action::PreviousPane => {
+                let next = cycled(screen.focus(), action.direction(), screen.readers().len());
+                screen.set_focus(next);
             }
-            A::Pane1 | A::Pane2 | A::Pane3 | A::Pane4 if session.is_covered => {
-                screen.set_focus(session, action.pane().min(panes.saturating_sub(1)))
+            Action::Search if screen.reader().is_none() => session.say("There is no text to search here."),
+            Action::Search => session.screens.open(LineInput::followed("search", "", search)),
+            Action::Help => session.screens.open(help::Help::new(screen.scope())),
+            Action::Copy => match screen.reader() {
+                Some(reader) => commands::copy::text(session, "the pane", &reader.text()),
+                None => session.say("There is no text to copy here; `sot report` writes tables as Markdown."),
+            },
+            _ => {
+                let call = screen.call(session).unwrap_or_else(|| session.main_call());
+                commands::act(session, action, call);
             }
-            A::Search if panes == 0 => session.say("There is no text to search in this view."),
-            A::Search => session.open(LineInput::followed("search", "", |session, needle| {
-                session.request(|app| {
-                    if let Some(reader) = app.reader() {
-                        reader.search(needle)
-                    }
-                })
-            })),
-            A::NextMatch | A::LastMatch => match screen.reader(session).filter(|it| !it.needle.is_empty()) {
-                Some(reader) => reader.goal = Some(Goal::Match { forward: action == A::NextMatch }),
-                None => session.say(format!("Search first, with {}.", session.key(A::Search))),
-            },
-            A::Help => session.open(screens::help::Help::new(screen.scope())),
-            A::Copy => match screen.reader(session) {
-                Some(reader) => session.copy("the pane", &reader.text()),
-                None => session.say("There is no pane to copy here; `sot report` writes tables as Markdown."),
-            },
-            _ => screens::act(session, action),
         }
     }
 
     fn reader(&mut self) -> Option<&mut Reader> {
-        let (screen, session) = self.top(fills_body);
-        screen.reader(session)
+        self.top(|layer| layer == Layer::Page).0.reader()
     }
 
     fn point(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
-        let under: Vec<Hit> =
-            self.hits.iter().filter(|(area, _)| area.contains(at)).map(|(_, hit)| *hit).collect();
+        let under = self.hits.iter().filter(|(area, _)| area.contains(at));
+        let under: Vec<Hit> = under.map(|&(_, hit)| hit).collect();
         let (screen, session) = self.top(|layer| layer != Layer::Line);
-        match (mouse.kind, under.last()) {
-            (MouseEventKind::Down(MouseButton::Left), Some(&hit)) => {
-                session.notice = None;
-                match hit {
-                    Hit::Action(action) => self.act(action),
-                    Hit::Tab(tab) => session.go_to_tab(tab),
-                    hit => screen.click(session, hit, at),
+        match mouse.kind {
+            MouseEventKind::Down(MouseButton::Left) => {
+                session.ui.notice = None;
+                match under[..] {
+                    [.., Hit::Action(action)] => self.act(action),
+                    [.., Hit::View(index)] => commands::navigate::go_to_view(session, View::ALL[index]),
+                    _ => under.into_iter().for_each(|hit| screen.click(session, hit, at)),
                 }
             }
-            (MouseEventKind::Drag(MouseButton::Left), _) => screen.drag(session, at, false),
-            (MouseEventKind::Up(MouseButton::Left), _) => screen.drag(session, at, true),
-            (MouseEventKind::ScrollDown | MouseEventKind::ScrollUp, _) => {
+            MouseEventKind::Drag(MouseButton::Left) => screen.drag(session, at, false),
+            MouseEventKind::Up(MouseButton::Left) => screen.drag(session, at, true),
+            MouseEventKind::ScrollDown | MouseEventKind::ScrollUp => {
                 let rows = if mouse.kind == MouseEventKind::ScrollDown { 3 } else { -3 };
-                let pane =
-                    under.iter().find_map(|hit| if let Hit::Pane(pane) = hit { Some(*pane) } else { None });
-                match pane.and_then(|pane| screen.readers().get_mut(pane)) {
-                    Some(reader) => reader.scroll(rows),
-                    None => screen.move_by(session, rows),
+                match under[..] {
+                    [Hit::Pane(pane)] if let Some(reader) = screen.readers().get_mut(pane) => {
+                        reader.scroll(rows)
+                    }
+                    [Hit::Pane(pane), ..] => {
+                        screen.set_focus(pane);
+                        screen.move_by(session, rows);
+                    }
+                    _ => screen.move_by(session, rows),
                 }
             }
             _ => {}
@@ -257,31 +260,46 @@ impl App {
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        let Self { session, tabs, stack, hits, colours, .. } = self;
+        let Self { session, views, stack, hits, colours, .. } = self;
         hits.clear();
-        let canvas = &mut Canvas { session, theme: &session.theme, buffer, hits, colours };
+        let canvas = &mut Canvas {
+            theme: &session.ui.theme,
+            is_raw: session.ui.is_raw,
+            has_focus: true,
+            buffer,
+            hits,
+            colours,
+        };
         canvas.clear(area);
         if area.width < 24 || area.height < 8 {
-            return canvas.line(area, words("sot: too small", session.theme.dim));
+            return canvas.line(area, words("sot: too small", canvas.theme.dim));
         }
-        let status = chrome::status(session, area);
-        let heights = [2, area.height - 3 - status.len() as u16, status.len() as u16, 1];
-        let [top, body, notes, bottom] = Layout::vertical(heights).areas(area);
-        chrome::header(canvas, top);
-        let tab = &mut tabs[session.tab as usize];
-        stack.iter_mut().rfind(|screen| fills_body(screen.layer())).unwrap_or(tab).draw(canvas, body);
-        canvas.lines(notes, status);
-        canvas.buffer.set_style(bottom, session.theme.bar);
-        let screen = stack.last_mut().unwrap_or(tab);
-        if !fills_body(screen.layer()) {
+        let below_top = chrome::draw_top_line(session, canvas, area);
+        let status = chrome::status_lines(session, area);
+        let status_rows = status.len() as u16;
+        let footer_rows = chrome::footer_rows(area);
+        let heights = [below_top.height.saturating_sub(status_rows + footer_rows), status_rows, footer_rows];
+        let [body, status_area, footer] = Layout::vertical(heights).areas(below_top);
+
+        let view = &mut views[session.ui.view as usize];
+        let page = stack.iter_mut().rfind(|screen| screen.layer() == Layer::Page);
+        page.unwrap_or(view).draw(session, canvas, body);
+        canvas.lines(status_area, status);
+        canvas.buffer.set_style(footer, canvas.theme.bar);
+        let top = stack.last_mut().unwrap_or(view);
+        if top.layer() != Layer::Page {
             // Only what is on top takes clicks.
             canvas.hits.clear();
-            screen.draw(canvas, if screen.layer() == Layer::Menu { body } else { bottom });
+            top.draw(session, canvas, if top.layer() == Layer::Dialog { body } else { footer });
         }
-        canvas.bar(bottom, &screen.hints(session));
+        chrome::draw_footer(session, canvas, &**top, footer);
     }
 }
 
-fn fills_body(layer: Layer) -> bool {
-    matches!(layer, Layer::Page | Layer::Form)
+fn search(session: &mut Session, needle: String) {
+    session.screens.request(|app| {
+        if let Some(reader) = app.reader() {
+            reader.search(needle);
+        }
+    });
 }

@@ -45,7 +45,7 @@ struct Loop {
 pub fn run(app: App, workspace: Workspace) -> Result<u8> {
     let (sender, messages) = mpsc::channel();
     let mouse = workspace.settings.mouse;
-    let worker = Worker::start(workspace, app.session.setup.library.clone(), sender.clone())?;
+    let worker = Worker::start(workspace, app.session.setup.own.library.clone(), sender.clone())?;
     let screen = Screen::take(mouse)?;
     let input = Input::start(&sender)?;
     screen.ask_for_background()?;
@@ -67,7 +67,7 @@ pub fn run(app: App, workspace: Workspace) -> Result<u8> {
 impl Loop {
     fn turn(&mut self, messages: &Receiver<Message>) -> Result<u8> {
         let mut last_frame = Instant::now();
-        let mut awaits_background = self.app.session.auto_theme;
+        let mut awaits_background = self.app.session.ui.follows_background;
         let mut next = VecDeque::from([Message::Started]);
         let mut held = VecDeque::new();
         loop {
@@ -98,16 +98,16 @@ impl Loop {
                     break;
                 }
             }
-            let pause = match self.app.session.redraw {
+            let pause = match self.app.session.ui.redraw {
                 _ if awaits_background && !self.app.has_drawn => BEFORE_FIRST_FRAME,
                 Redraw::Now => AFTER_KEY,
                 _ if !held.is_empty() => AFTER_KEY,
                 Redraw::Soon => WHILE_STREAMING,
-                Redraw::No if self.app.session.runs.is_empty() => Duration::from_secs(86_400),
+                Redraw::No if self.app.session.runs.all.is_empty() => Duration::from_secs(86_400),
                 Redraw::No => TICK,
             };
             // A trial that is about to arrive is not drawn as missing first.
-            let awaited = self.app.session.looking_up.map(|since| since + FRAME_WAITS);
+            let awaited = self.app.session.shown.look_ups.awaited_since.map(|since| since + FRAME_WAITS);
             let due = (last_frame + pause).max(awaited.unwrap_or(last_frame));
             match messages.recv_timeout(due.saturating_duration_since(Instant::now())) {
                 Ok(Message::Input(event)) => held.push_back(event),
@@ -127,7 +127,8 @@ impl Loop {
 
     fn is_looking_up(&self, at_most: Duration) -> bool {
         let session = &self.app.session;
-        session.looking_up.max(session.loading_draft).is_some_and(|since| since.elapsed() < at_most)
+        let awaited_since = session.shown.look_ups.awaited_since.max(session.ui.keys_held_since);
+        awaited_since.is_some_and(|since| since.elapsed() < at_most)
     }
 
     /// A terminal that knows synchronised updates shows no half of a frame.

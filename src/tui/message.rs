@@ -83,8 +83,8 @@ pub struct Start {
     pub id: RunId,
     pub spec: RunSpec,
     pub jobs: Vec<Job>,
-    /// A probe to run in place of the jobs.
-    pub probe: Option<Arc<dyn AnyProbe>>,
+    /// Probes to run one after another, in place of the jobs.
+    pub probes: Vec<Arc<dyn AnyProbe>>,
 }
 
 pub enum TerminalEffect {

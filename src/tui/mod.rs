@@ -1,22 +1,24 @@
-//! The explorer.
+//! The explorer: three `views` and a prompt `editor`, with `dialogs` over them.
 //!
-//! `event_loop` feeds each `Message` to the `app`, which passes it to the `session` or to the screen on top, and
-//! returns effects. `worker` carries those out and answers with more messages. Only the worker, the loop and the
-//! terminal do I/O.
+//! `event_loop` feeds each `Message` to the `app`, which passes it to the screen on top or to `commands`. These change
+//! the `session` and ask for effects, which `worker` carries out. Only the worker, the loop and the terminal do I/O.
 
 mod app;
 mod chrome;
+mod commands;
+mod dialogs;
+mod editor;
 mod event_loop;
 mod input;
 mod keymap;
 mod message;
 mod screen;
-mod screens;
 mod session;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod views;
 mod widgets;
 mod worker;
 
@@ -31,19 +33,20 @@ use crate::method::Setup;
 use crate::trial::{Ablation, Pick, Variant};
 use crate::workspace::{OpenSet, Workspace};
 use keymap::Keymap;
+use session::Ui;
 use theme::{Depth, Theme};
 
 /// What the command line has decided.
 pub struct Launch {
     pub setup: Setup,
-    /// Its lists multiplied out, offered for a background run.
+    /// The command line's lists multiplied out, which are offered for a run of many questions.
     pub variants: Vec<Arc<Variant>>,
     pub samples: u32,
     pub ablation: Option<Ablation>,
     pub set: OpenSet,
-    /// Indices of the questions that its flags select.
+    /// Indices of the questions that the flags select.
     pub selection: Vec<usize>,
-    /// How those were selected.
+    /// How those questions were selected.
     pub pick: Pick,
     pub bookmark: Option<Bookmark>,
     /// Neither a flag nor the settings name a model.
@@ -53,15 +56,14 @@ pub struct Launch {
     pub warnings: Vec<String>,
 }
 
-/// Returns the exit status.
-pub fn explore(launch: Launch, workspace: Workspace) -> Result<u8> {
-    let keymap =
-        Keymap::new(&workspace.settings).with_context(|| workspace.home.settings().display().to_string())?;
+/// Runs the explorer, and returns the exit status.
+pub fn explore(mut launch: Launch, workspace: Workspace) -> Result<u8> {
+    let keymap = Keymap::new(&workspace.settings, &mut launch.warnings)
+        .with_context(|| workspace.home.settings().display().to_string())?;
     let depth = Depth::from_env();
     let chosen = workspace.settings.theme.as_deref().filter(|&name| name != theme::AUTO);
     let name = chosen.unwrap_or(Theme::default_name(depth, terminal::is_said_to_be_light()));
-    let theme = Theme::load(name, &workspace.home.themes(), depth)?;
-    let mut app = app::App::new(launch, keymap, theme, depth);
-    app.session.auto_theme = chosen.is_none();
-    event_loop::run(app, workspace)
+    let mut ui = Ui::new(keymap, Theme::load(name, &workspace.home.themes(), depth)?);
+    ui.follows_background = chosen.is_none();
+    event_loop::run(app::App::new(launch, ui), workspace)
 }

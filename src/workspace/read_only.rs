@@ -1,5 +1,6 @@
 //! Browsing a bundle without importing it. Nothing of the bundle reaches the user's store.
 
+use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,14 +9,14 @@ use anyhow::Result;
 use super::transfer::bundle::Bundle;
 use super::{OpenSet, SetSource, Workspace};
 use crate::method::Setup;
-use crate::trial::{Job, Part, Results, Summary};
+use crate::trial::{Job, Results, Summary, Techniques};
 
 /// A bundle whose trials can be read and exported, but not run or annotated.
 pub struct ReadOnlyBundle {
     /// Reads the bundle's own store. No model is named in this workspace, so it makes no call.
     pub workspace: Workspace,
     pub results: Arc<Results>,
-    /// The job of each trial, and so never empty. Failures that turn inside their story come first.
+    /// The job of each trial, and so never empty. The first is the one to open with.
     pub jobs: Vec<Job>,
     /// The default set-up, whose judge marks the bundle's stories whatever judge the user has chosen.
     pub setup: Setup,
@@ -37,7 +38,7 @@ impl Workspace {
         let name = format!("{}/{}", live_set.name, source.place.display());
         let results = Results { set: name.clone(), ..unpacked.sets[0].clone() };
         let mut trials = Vec::from_iter(&results.trials);
-        trials.sort_by_key(|trial| !is_misled_by_its_story(trial));
+        trials.sort_by_key(|trial| Reverse(fitness_to_open_with(&results, trial)));
         let jobs: Vec<Job> = trials.into_iter().map(|trial| results.job(trial)).collect();
         let set = OpenSet { source, name, questions: results.questions.clone(), ..live_set.clone() };
         let bundle = ReadOnlyBundle {
@@ -52,7 +53,15 @@ impl Workspace {
     }
 }
 
-/// Whether a trial failed with an answer that took over inside its story, which shows best what the explorer is for.
-fn is_misled_by_its_story(trial: &Summary) -> bool {
-    trial.needs_cause() && trial.turning_point().is_some_and(|point| point.part == Part::Story)
+/// Ranks a trial by how well it shows what the explorer is for: it is of the paper's method, it is a failure with a
+/// diagnosis, and that has found the place.
+fn fitness_to_open_with(results: &Results, trial: &Summary) -> [bool; 4] {
+    let variant = &results.variants[trial.variant].variant;
+    let place = trial.diagnosis.as_ref().and_then(|diagnosis| diagnosis.place.as_ref());
+    [
+        variant.techniques.as_ref().is_some_and(Techniques::is_papers),
+        place.is_some_and(|place| place.is_confirmed),
+        place.is_some(),
+        trial.diagnosis.is_some(),
+    ]
 }

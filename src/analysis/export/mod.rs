@@ -13,6 +13,7 @@ mod templates;
 mod terminal;
 #[cfg(test)]
 mod tests;
+pub mod trial_markdown;
 
 use std::collections::BTreeSet;
 use std::io::Write;

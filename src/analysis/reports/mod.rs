@@ -156,6 +156,23 @@ pub fn tables(results: &Results, report: Report, scope: &Scope) -> Vec<Table> {
     study_tables(&[ScopedResults::borrowed(results, scope)], Some(report))
 }
 
+/// Makes the tables of each report that has something to say on one set.
+pub fn tables_by_report(results: &Results, scope: &Scope) -> Vec<(Report, Vec<Table>)> {
+    let study = [ScopedResults::borrowed(results, scope)];
+    let mut reports = default_reports(&study);
+    // Any two variants can be set against their cost, though the default report waits for the story's rivals.
+    if results.variants.len() > 1 && !reports.contains(&Report::Cost) {
+        reports.push(Report::Cost);
+    }
+    let with_fewer_chains = [fewer_chains::added(&study[0])];
+    let (splits, extended) = (Split::of_study(&study), Split::of_study(&with_fewer_chains));
+    let tables_of = |report| {
+        let shares = splits.iter().zip(&extended);
+        shares.flat_map(|(splits, extended)| tables_of_share(report, splits, extended)).collect()
+    };
+    reports.into_iter().map(|report| (report, tables_of(report))).collect()
+}
+
 /// Every report but those that would only say what has not been run.
 fn default_reports(study: &[ScopedResults]) -> Vec<Report> {
     let trials = || study.iter().flat_map(|set| &set.results.trials);

@@ -59,6 +59,26 @@ pub fn download_needed(model: &str) -> Option<u64> {
     missing_bytes(&Hub::from_env(), model)
 }
 
+/// What of a model has still to be downloaded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Missing {
+    Bytes(u64),
+    /// The model is not one of those on offer.
+    UnknownSize,
+}
+
+/// Returns `None` for a model that is in a folder, or in the hub's cache.
+pub fn missing(model: &str) -> Option<Missing> {
+    if MODELS.iter().any(|offered| offered.model == model) {
+        return download_needed(model).map(Missing::Bytes);
+    }
+    let is_cached = |file| Hub::from_env().cached(Repo::Model(model), file).is_some();
+    let is_here = std::path::Path::new(model).is_dir()
+        || is_cached("model.safetensors")
+        || is_cached("model.safetensors.index.json");
+    if is_here { None } else { Some(Missing::UnknownSize) }
+}
+
 fn missing_bytes(hub: &Hub, model: &str) -> Option<u64> {
     let offered = MODELS.iter().find(|offered| offered.model == model)?;
     let repo = Repo::Model(model);

@@ -9,7 +9,7 @@ mod safetensors;
 #[cfg(feature = "builtin")]
 mod softmax;
 
-pub use catalogue::{DEFAULT_MAX_TOKENS, MODELS, Offered, default_model, download_needed};
+pub use catalogue::{DEFAULT_MAX_TOKENS, MODELS, Missing, Offered, default_model, download_needed, missing};
 #[cfg(feature = "builtin")]
 pub use {engine::BuiltinEngine, safetensors::Checkpoint, softmax::softmax};
 

@@ -1,7 +1,9 @@
 //! The rows around every screen.
 
-mod header;
+mod footer;
 mod status;
+mod top_line;
 
-pub use header::draw as header;
-pub use status::lines as status;
+pub use footer::{draw as draw_footer, rows as footer_rows};
+pub use status::lines as status_lines;
+pub use top_line::draw as draw_top_line;

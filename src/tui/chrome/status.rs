@@ -1,123 +1,116 @@
-//! The rows above the bottom bar: a background run, a notice, and what to know about this trial.
+//! The rows above the footer: the runs under way, and a notice or else what to know about this trial.
 
-use indicatif::{DecimalBytes, HumanDuration};
+use indicatif::HumanDuration;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
+use crate::analysis::counted;
 use crate::model::{ModelSpec, NO_PREFILL};
 use crate::tui::keymap::Action;
-use crate::tui::screens::Tab;
-use crate::tui::session::{Run, Session};
-use crate::tui::widgets::{fitted, gauge, words, wrapped};
+use crate::tui::session::{Purpose, Run, Session, View};
+use crate::tui::widgets::{gauge, words, wrapped};
 
-pub fn lines(session: &Session, area: Rect) -> Vec<Line<'static>> {
-    let mut lines: Vec<Line<'static>> =
-        session.background_run().map(|run| progress(session, run)).into_iter().collect();
-    match &session.notice {
-        Some(notice) => {
-            let (sign, style) =
-                if notice.is_error { ("! ", session.theme.bad) } else { ("", session.theme.accent) };
-            let rows = wrapped(&format!("{sign}{}", notice.text), area.width - 2, style);
-            lines.extend(rows.into_iter().take(usize::from(area.height / 5)));
-        }
-        // Always a row, so that a notice does not move the panes.
-        None => lines.push(standing_note(session, area.width)),
+pub fn lines(session: &Session, screen: Rect) -> Vec<Line<'static>> {
+    let theme = &session.ui.theme;
+    let runs = session.runs.all.iter().filter(|run| !run.purpose.is_single());
+    let mut lines: Vec<Line<'static>> = runs.take(2).map(|run| progress(session, run)).collect();
+    let (text, style) = match &session.ui.notice {
+        Some(notice) if notice.is_error => (format!("! {}", notice.text), theme.bad),
+        Some(notice) => (notice.text.clone(), theme.accent),
+        None => standing_note(session),
+    };
+    let mut note = wrapped(&text, screen.width - 2, style);
+    // There is always a row, so that a short notice does not move the panes.
+    note.resize(note.len().clamp(1, usize::from(screen.height / 5)), Line::default());
+    lines.extend(note);
+    for line in &mut lines {
+        line.spans.insert(0, Span::raw(" "));
     }
-    lines.iter_mut().for_each(|line| line.spans.insert(0, Span::raw(" ")));
     lines
 }
 
 fn progress(session: &Session, run: &Run) -> Line<'static> {
-    let (filled, rest) = gauge(run.done as f64 / run.total.max(1) as f64, 12);
-    let left = run.began.elapsed().mul_f64((run.total - run.done) as f64 / run.done.max(1) as f64);
-    let facts = [
-        Some(format!(" {}/{}", run.done, run.total)),
-        (run.score.1 > 0).then(|| format!("score {:.3}", run.score.0 / run.score.1 as f64)),
-        (run.errors > 0).then(|| format!("{} errors", run.errors)),
-        if session.paused {
-            Some("paused".into())
-        } else {
-            (run.done > 0).then(|| format!("{:#} left", HumanDuration(left)))
-        },
-    ];
-    let keys = format!(
-        "  {} {}  {} stop",
-        session.key(Action::Pause),
-        if session.paused { "resume" } else { "pause" },
-        session.key(Action::StopMany)
-    );
-    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    vec![
-        words(filled, session.theme.accent),
-        words(rest, session.theme.border),
-        words(facts, Style::new()),
-        words(keys, session.theme.dim),
-    ]
-    .into()
+    let theme = &session.ui.theme;
+    let mut keys = format!("  {} stop", session.key(Action::StopAll));
+    if run.total == 0 {
+        return vec![words(format!("» {}", run.title), theme.accent), words(keys, theme.dim)].into();
+    }
+    let mut facts = vec![format!(" {}/{}", run.done, run.total)];
+    if !run.scores.is_empty() {
+        facts.push(format!("score {:.0}%", 100.0 * run.scores.iter().sum::<f64>() / run.scores.len() as f64));
+    }
+    if run.errors > 0 {
+        facts.push(counted(run.errors, "error"));
+    }
+    let is_paused = session.runs.is_paused && run.purpose == Purpose::Many;
+    if is_paused {
+        facts.push("paused".into());
+    } else if run.done > 0 {
+        let left = run.began.elapsed().mul_f64(run.total.saturating_sub(run.done) as f64 / run.done as f64);
+        facts.push(format!("{:#} left", HumanDuration(left)));
+    }
+    if run.purpose == Purpose::Many {
+        keys =
+            format!("  {} {}{keys}", session.key(Action::Pause), if is_paused { "resume" } else { "pause" });
+    }
+    let (filled, rest) = gauge(run.done as f64 / run.total as f64, 12);
+    let facts = words(facts.join(" · "), Style::new());
+    vec![words(filled, theme.accent), words(rest, theme.border), facts, words(keys, theme.dim)].into()
 }
 
-fn standing_note(session: &Session, width: u16) -> Line<'static> {
-    let (theme, note) = (&session.theme, &session.stored.context.note);
-    if session.tab != Tab::Explorer || session.is_covered {
-        return Line::default();
+fn standing_note(session: &Session) -> (String, Style) {
+    let theme = &session.ui.theme;
+    if session.ui.view == View::Results || session.ui.is_covered {
+        return Default::default();
     }
-    if let Some(change) = &session.job.intervention {
-        let mut adaptations = session.shown().stages.iter().flat_map(|stage| &stage.completion.adaptations);
-        let rest = match adaptations.any(|words| words == NO_PREFILL) {
-            true => " · no prefill: the model was asked to go on".into(),
-            false => format!(" · in no report · {} samples it", session.key(Action::Samples)),
-        };
-        let label = fitted(
-            words(format!("Intervention: {}", change.label), theme.warn),
-            usize::from(width).saturating_sub(rest.len()).max(24),
-        );
-        return label.into_iter().chain([words(rest, theme.dim)]).collect();
-    }
-    let children = session.stored.context.interventions.len();
-    let facts = [
-        note.starred.then(|| "★".to_owned()),
-        (!note.tags.is_empty()).then(|| format!("#{}", note.tags.join(" #"))),
-        (!note.text.is_empty()).then(|| note.text.clone()),
-        (children > 0).then(|| {
-            format!(
-                "{children} intervention{} ({} lists)",
-                if children == 1 { "" } else { "s" },
-                session.key(Action::Interventions)
-            )
-        }),
-    ];
-    let facts: Vec<String> = facts.into_iter().flatten().collect();
+    let facts = facts_of_trial(session);
+    let variant = &session.shown.job.variant;
     if !facts.is_empty() {
-        return words(facts.join(" · "), theme.warn).into();
+        (facts.join(" · "), theme.warn)
+    } else if session.ui.view != View::Read {
+        Default::default()
+    } else if session.is_recorded() {
+        let run = session.key(Action::Run);
+        (
+            format!("Recorded from {}, unedited. {run} goes on with a live model.", variant.models_label()),
+            theme.accent,
+        )
+    } else if variant.models().any(|model| matches!(model, ModelSpec::Builtin { .. })) {
+        let key = session.key(Action::Model);
+        (format!("A model this small fails graduate questions; {key} chooses a better one."), theme.dim)
+    } else {
+        Default::default()
     }
-    if session.set.is_read_only() {
-        return read_only_note(session, width);
-    }
-    if !session.job.variant.models().any(|model| matches!(model, ModelSpec::Builtin { .. })) {
-        return Line::default();
-    }
-    let key = session.key(Action::Model);
-    let text = match width {
-        120.. => format!(
-            "A model this small shows the workings, but will not answer graduate questions. Press {key} to choose a better one."
-        ),
-        _ => format!("This small model shows the workings but fails graduate questions; {key} for better."),
-    };
-    words(text, theme.dim).into()
 }
 
-/// Says whose words these are and what to press next, as fully as there is room for.
-fn read_only_note(session: &Session, width: u16) -> Line<'static> {
-    let (model, trace, run) =
-        (session.job.variant.models_label(), session.key(Action::Trace), session.key(Action::Run));
-    let download =
-        session.stored.download.as_ref().map(|(_, bytes)| format!(" ({} to download)", DecimalBytes(*bytes)));
-    let live = format!("{run} runs a live model{}.", download.unwrap_or_default());
-    let wordings = [
-        format!("Recorded from {model}, unedited. Press {trace} to trace its belief in each answer; {live}"),
-        format!("Recorded from {model}. {trace} traces the answer; {live}"),
+/// What sets the trial on show apart from the first, counted sample of a question.
+fn facts_of_trial(session: &Session) -> Vec<String> {
+    let (job, context) = (&session.shown.job, &session.shown.stored.context);
+    let mut facts = Vec::new();
+    if let Some(change) = &job.intervention {
+        facts.push(format!("Experiment: {} · counts in no score", change.label));
+        let mut adaptations = session.trial().stages.iter().flat_map(|stage| &stage.completion.adaptations);
+        if adaptations.any(|words| words == NO_PREFILL) {
+            facts.push("no prefill: the model was asked to go on".into());
+        }
+    } else if !context.interventions.is_empty() {
+        let experiments = counted(context.interventions.len(), "experiment");
+        facts.push(format!("{experiments} ({} lists)", session.key(Action::Interventions)));
+    }
+    let rotations = job.question.arrangements(job.variant.order);
+    let note = &context.note;
+    let others = [
+        (job.sample > 0, format!("sample {}", job.sample + 1)),
+        (rotations > 1, format!("rotation {}/{rotations}", job.rotation + 1)),
+        (session.summary().is_some_and(|trial| !trial.is_counted), "not counted".into()),
+        (session.selection.is_held_out(session.shown.position), "held out".into()),
+        (session.runs.ahead.is_on, format!("ahead {}", session.runs.ahead.questions)),
+        (session.shown.pinned.is_some(), "a trial is pinned".into()),
+        (note.starred, "★".into()),
+        (!note.tags.is_empty(), format!("#{}", note.tags.join(" #"))),
+        (!note.text.is_empty(), crate::text::clip(&note.text, 60).into_owned()),
     ];
-    let fitting = wordings.into_iter().find(|text| crate::text::width(text) < usize::from(width));
-    words(fitting.unwrap_or(format!("Recorded. {trace} traces it; {live}")), session.theme.accent).into()
+    facts.extend(others.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact));
+    facts
 }

@@ -1,207 +1,175 @@
-//! Everything that a key can do. The bottom bar, the help, the palette and the docs are made from this table.
+//! Everything that a key can do. The footer, the menu, the search for actions, the help and the docs come from this table.
 
-/// Where a key works. A narrower scope's keys go ahead of the main ones; the editor has only its own.
+/// Where an action's key works. A letter means the same everywhere; in the editor it types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
-    Main,
-    Grid,
-    Results,
-    Versions,
-    Labels,
-    Trace,
-    Causes,
-    Improve,
+    Everywhere,
+    Labelling,
     Editor,
 }
 
 pub struct Entry {
     pub action: Action,
-    pub group: &'static str,
-    pub scope: Scope,
-    /// Its name in the settings.
+    pub group: &'static Group,
+    /// The action's name in the settings.
     pub name: &'static str,
-    /// Separated by spaces.
+    /// Its keys, separated by spaces. In a group of the menu, this is its letter there.
     pub keys: &'static str,
-    /// For the bottom bar.
+    /// A word or two, for the footer and the menu.
     pub label: &'static str,
     pub description: &'static str,
+    /// Other words that a user may search for it by.
+    pub synonyms: &'static str,
+}
+
+pub struct Group {
+    pub title: &'static str,
+    pub scope: Scope,
+    /// The letters that lead to the group once the menu is open. `None` for a group whose actions have keys.
+    pub menu: Option<&'static str>,
 }
 
 #[rustfmt::skip]
 macro_rules! actions {
-    ($($group:literal in $scope:ident { $($action:ident $name:literal $keys:literal $label:literal $description:literal)* })*) => {
+    ($($title:literal $scope:ident $menu:expr => {
+        $($action:ident $name:literal $keys:literal $label:literal $description:literal $synonyms:literal)*
+    })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Action { $($($action,)*)* }
 
-        /// In the order of `Action`.
+        /// The entries, in the order of [`Action`].
         pub const ENTRIES: &[Entry] = &[$($(Entry {
             action: Action::$action,
-            group: $group,
-            scope: Scope::$scope,
+            group: &Group { title: $title, scope: Scope::$scope, menu: $menu },
             name: $name,
             keys: $keys,
             label: $label,
             description: $description,
+            synonyms: $synonyms,
         },)*)*];
     };
 }
 
 actions! {
-    "Run" in Main {
-        Run            "run"               "enter"           "run"          "Run this trial, or open what is selected"
-        Back           "back"              "esc"             "back"         "Cancel what is running here, or go back"
-        Roll           "roll"              "r"               "roll again"   "Retry what failed, or roll again from the focused stage"
-        Ablate         "ablate"            "a"               "ablate"       "Ablate the techniques on this question"
-        Controls       "controls"          "0"               "controls"     "Controls: solve with other texts in place of the story"
-        RunMany        "run-many"          "R"               "run many"     "Run all, the next N or a random N questions"
-        Ahead          "ahead"             "A"               "run ahead"    "Run the next questions while you read, or stop that"
-        Pause          "pause"             "space"           "pause"        "Pause or resume the background run"
-        StopMany       "stop-many"         "K"               "stop"         "Cancel the background run"
+    "Work" Everywhere None => {
+        Run            "run"              "enter"           "run"        "Run this trial, or open what is selected" "start go retry"
+        Back           "back"             "esc"             "back"       "Go back, or stop what runs here" "cancel close read view"
+        Next           "next"             "n"               "question"   "Next question" ""
+        Previous       "previous"         "p"               "question"   "Previous question" ""
+        NextFailure    "next-failure"     "f"               "failure"    "Next failure" "find wrong mistake error"
+        Why            "why"              "w"               "why"        "Why did it fail?" "diagnose debug inspect explanation expert fork cut sentence"
+        Results        "results"          "r"               "results"    "Results: scores and comparisons" "report accuracy grid table statistics better cost"
+        Edit           "edit"             "e"               "edit"       "Edit a prompt, and test its versions" "change improve race history wording template"
+        Techniques     "techniques"       "t"               "techniques" "Turn techniques on or off" "analogy metaphor branching disable enable toggle"
+        Model          "model"            "m"               "model"      "Choose the model, method and sampling" "change switch llm server judge temperature seed thinking settings set-up setup"
+        Compare        "compare"          "c"               "compare"    "Compare with the trial before" "diff difference"
     }
-    "Move" in Main {
-        Next           "next"              "n"               "question"     "Next question"
-        Previous       "previous"          "p"               "previous"     "Previous question"
-        NextFailure    "next-failure"      "f"               "failures"     "Next failure"
-        LastFailure    "previous-failure"  "F"               "back"         "Previous failure"
-        NextSample     "next-sample"       ">"               "sample"       "Next sample or rotation of this question"
-        LastSample     "previous-sample"   "<"               "sample"       "Previous sample or rotation"
-        NextPane       "next-pane"         "tab"             "pane"         "Next pane, or next report"
-        LastPane       "previous-pane"     "shift-tab"       "pane"         "Previous pane, or previous report"
-        Pane1          "pane-1"            "1"               "focus"        "Focus pane 1"
-        Pane2          "pane-2"            "2"               "focus"        "Focus pane 2; press again for its next stage"
-        Pane3          "pane-3"            "3"               "focus"        "Focus pane 3"
-        Pane4          "pane-4"            "4"               "focus"        "Focus pane 4"
-        Down           "down"              "j down"          "down"         "Down"
-        Up             "up"                "k up"            "up"           "Up"
-        Left           "left"              "h left"          "left"         "Left"
-        Right          "right"             "l right"         "right"        "Right"
-        PageDown       "page-down"         "pagedown ctrl-d" "page"         "A page down"
-        PageUp         "page-up"           "pageup ctrl-u"   "page"         "A page up"
-        Top            "top"               "g home"          "top"          "To the top"
-        Bottom         "bottom"            "G end"           "bottom"       "To the bottom, and follow the stream"
-        NextTab        "next-tab"          "]"               "tab"          "Next tab"
-        LastTab        "previous-tab"      "["               "tab"          "Previous tab"
-        List           "list"              "L"               "list"         "The list of questions"
-        Results        "results"           "%"               "results"      "The results"
+    "Move" Everywhere None => {
+        NextPane       "next-pane"        "tab"             "pane"       "Next pane" "focus sidebar list"
+        PreviousPane   "previous-pane"    "shift-tab"       "pane"       "Previous pane" "focus"
+        Down           "down"             "j down"          "move"       "Down" "scroll"
+        Up             "up"               "k up"            "move"       "Up" "scroll"
+        Left           "left"             "h left"          "move"       "Previous highlight, match or column" ""
+        Right          "right"            "l right"         "move"       "Next highlight, match or column" "span"
+        PageDown       "page-down"        "pagedown ctrl-d" "page"       "A page down" "scroll"
+        PageUp         "page-up"          "pageup ctrl-u"   "page"       "A page up" "scroll"
+        Top            "top"              "g home"          "top"        "To the top" "first"
+        Bottom         "bottom"           "G end"           "bottom"     "To the bottom" "last follow"
+        Search         "search"           "/"               "search"     "Search this pane" "find"
+        Zoom           "zoom"             "z"               "zoom"       "One pane at a time, or all" "full screen maximise maximize"
     }
-    "Read" in Main {
-        Zoom           "zoom"              "z"               "zoom"         "Zoom the focused pane"
-        NextSpan       "next-span"         "s"               "span"         "Next span, with the judge's reason"
-        LastSpan       "previous-span"     "S"               "span"         "Previous span"
-        OneTechnique   "one-technique"     "T"               "one technique" "Show one technique alone, each in turn"
-        Judgement      "judgement"         "J"               "judgement"    "The judgement"
-        Sent           "sent"              "P"               "prompt sent"  "The exact prompt sent for the focused stage"
-        Gold           "gold"              "d"               "gold"         "Disclose the gold answer"
-        Raw            "raw"               "~"               "raw"          "Raw text in place of Markdown and mathematics"
-        Fold           "fold"              "u"               "reasoning"    "Fold or unfold separate reasoning"
-        Search         "search"            "/"               "search"       "Search in the pane, or search the list"
-        NextMatch      "next-match"        "."               "next match"   "Next match"
-        LastMatch      "previous-match"    ","               "match"        "Previous match"
-        Copy           "copy"              "y"               "copy"         "Copy the focused pane"
-        CopyTrial      "copy-trial"        "Y"               "copy trial"   "Copy the whole trial as Markdown"
-        CopyCommand    "copy-command"      "$"               "command"      "Copy the command that reproduces the variant"
+    "Program" Everywhere None => {
+        Menu           "menu"             "space"           "more"       "The menu of all other actions" ""
+        Palette        "palette"          ":"               "find action" "Find an action by its words" "command"
+        Help           "help"             "?"               "help"       "Help" "keys shortcuts legend"
+        Quit           "quit"             "q"               "quit"       "Quit" "exit leave"
+        Redraw         "redraw"           "ctrl-l"          "redraw"     "Draw the screen afresh" "refresh"
+        Suspend        "suspend"          "ctrl-z"          "suspend"    "Suspend, back to the shell" ""
     }
-    "Change" in Main {
-        Edit           "edit"              "e"               "edit prompt"  "Edit the focused stage's prompt"
-        Improve        "improve"           "!"               "improve"      "Race edits of the focused stage's prompt"
-        Versions       "versions"          "V"               "versions"     "The saved wordings of that prompt"
-        Techniques     "techniques"        "t"               "techniques"   "Choose the techniques, or add your own"
-        Model          "model"             "m"               "model"        "Choose the narrator, the solver and the judge"
-        Method         "method"            "M"               "method"       "Choose the method, or copy one and edit it"
-        Variant        "variant"           "v"               "variant"      "Temperature, seed, thinking, option order, prompts and the rest"
-        NameVariant    "name-variant"      "@"               "name"         "Name the variant"
-        HideVariants   "hide-variants"     "-"               "hide"         "Hide variants, or show them again"
-        EditText       "edit-text"         "E"               "edit text"    "Edit what the focused stage wrote, and go on from it"
-        CutSpan        "cut-span"          "x"               "cut"          "Cut the selected span's sentences, and solve again"
-        CutTechnique   "cut-technique"     "X"               "cut all"      "Cut every span of a technique, and solve again"
-        Fork           "fork"              "|"               "fork"         "Fork: edit a sentence, or roll on from it"
-        Samples        "samples"           "Z"               "samples"      "Draw more samples for why, an intervention, blame or a trace"
-        Interventions  "interventions"     "I"               "interventions" "The interventions on this trial"
+    "menu" Everywhere Some("") => {
+        RunMany        "run-many"         "r" "run many questions"   "Run many questions, or test an edit on them" "all batch evaluate benchmark ahead helped"
+        Ablate         "ablate"           "a" "ablation"             "Tell this story with other techniques, or run the controls" "ablate ablation without"
+        Resample       "roll"             "s" "sample again"         "Sample the focused stage again" "retry regenerate rerun reroll"
+        Pause          "pause"            "p" "pause or resume"      "Pause or resume the runs in the background" "continue"
+        StopAll        "stop-many"        "K" "stop all runs"        "Stop all runs" "cancel kill abort"
+        Filter         "filter"           "f" "filter questions"     "Filter the questions" "only subject failures"
+        Variants       "variants"         "v" "variants"             "Show, name or hide a variant" "switch rename"
+        Open           "open"             "o" "open questions"       "Open a file or a set of questions" "load import dataset recording"
+        OwnQuestion    "own-question"     "w" "write a question"     "Type or paste a question of your own" "new add custom"
+        Export         "export"           "x" "export results"       "Export the results as a page or a bundle" "save share html file write download"
     }
-    "Inspect" in Main {
-        Why            "why"               "w"               "why"          "Why it failed: luck, this story, stories or the model"
-        Compare        "compare"           "c"               "compare"      "Compare with the pinned trial, or with the one before"
-        Pin            "pin"               "C"               "pin"          "Pin this trial, or unpin it"
-        Inspect        "inspect"           "i"               "inspect"      "The answer beside the expert's explanation"
-        Trace          "trace"             "O"               "trace"        "Trace belief in each answer, sentence by sentence"
-        Blame          "blame"             "b"               "blame"        "Blame: solve again without each paragraph"
-        BlameSpans     "blame-spans"       "B"               "blame spans"  "Blame: solve again without each span"
-        Causes         "causes"            "Q"               "causes"       "The causes of this variant's failures"
-        Filter         "filter"            "+"               "filter"       "Add a filter to the list"
-        Star           "star"              "*"               "star"         "Star this trial"
-        Note           "note"              "'"               "note"         "Write a note on this trial"
-        Tags           "tags"              "#"               "tags"         "Tag this trial"
-        Correct        "correct"           "="               "correct"      "Overrule the grade, or correct a misread answer"
+    "go to" Everywhere Some("g") => {
+        PreviousFailure "previous-failure" "f" "previous failure"    "Previous failure" ""
+        NextSample     "next-sample"      "n" "next sample"          "Next sample or rotation of this question" ""
+        PreviousSample "previous-sample"  "p" "previous sample"      "Previous sample or rotation" ""
     }
-    "Check the judge" in Main {
-        Label          "label"             "U"               "label"        "Correct this narrative's spans, or mark your own"
-        Review         "review"            "W"               "review"       "Label narratives in random order"
-        Sides          "side-by-side"      "D"               "side by side" "Two judges' marks, or yours, side by side"
+    "experiments" Everywhere Some("e") => {
+        Trace          "trace"            "b" "belief bars"          "Measure belief in each answer, sentence by sentence" "trace probability"
+        Blame          "blame"            "c" "cut parts of the story" "Solve again without parts of the story" "blame cut remove paragraph highlight"
+        EditText       "edit-text"        "r" "rewrite this stage"   "Rewrite what the focused stage wrote, and go on from it" "edit story text intervene"
+        Samples        "samples"          "s" "more samples"         "Take more samples of this experiment or verdict" ""
+        Interventions  "interventions"    "l" "list experiments"     "List the experiments on this trial" "interventions"
     }
-    "Program" in Main {
-        Open           "open"              "o"               "open"         "Open a file or a set of questions"
-        OwnQuestion    "own-question"      "N"               "own question" "Type or paste a question of your own"
-        Theme          "theme"             "H"               "theme"        "Choose the theme"
-        Palette        "palette"           ": ctrl-p"        "commands"     "Every action, by name"
-        Help           "help"              "?"               "help"         "This help"
-        Redraw         "redraw"            "ctrl-l"          "redraw"       "Draw the screen afresh"
-        Suspend        "suspend"           "ctrl-z"          "suspend"      "Suspend, back to the shell"
-        Quit           "quit"              "q"               "quit"         "Quit"
+    "highlights" Everywhere Some("h") => {
+        Judgement      "judgement"        "j" "the judge's reasons"  "The judge's reasons and its reply" "judgement judgment"
+        OneTechnique   "one-technique"    "t" "one technique alone"  "Highlight one technique alone, each in turn" ""
+        Label          "label"            "l" "label this story"     "Correct this story's highlights, or add your own" "label annotate mark"
+        Review         "review"           "r" "label at random"      "Label stories in random order, to check the judge" "review"
+        Sides          "side-by-side"     "s" "judges side by side"  "Two judges' highlights, or yours, side by side" "agreement"
     }
-    "In the grid" in Grid {
-        Sort           "sort"              "s"               "sort"         "Put first the questions on which variants disagree"
+    "causes" Everywhere Some("c") => {
+        Explain        "explain"          "x" "explain the failures" "Have the analyst name the cause of each failure" "causes explain"
+        Ask            "ask"              "a" "ask about each trial" "Put a yes-or-no question to passes and failures" "hypothesis hunch"
+        CorrectCause   "correct-cause"    "c" "correct this cause"   "Give this failure another cause" ""
+        EditCauses     "edit-causes"      "e" "edit the list"        "Edit the list of causes, or the analyst's prompts" ""
     }
-    "In the results" in Results {
-        Baseline       "baseline"          "b"               "baseline"     "Choose the variant that others are compared with"
-        Export         "export"            "x"               "export"       "Write the results as an HTML page, or as a bundle"
-        ChooseJudge    "choose-judge"      "J"               "judge"        "Choose the judge whose counts are shown"
+    "tables" Everywhere Some("t") => {
+        Baseline       "baseline"         "b" "baseline"             "Choose the variant that others are compared with" "baseline"
+        ChooseJudge    "choose-judge"     "j" "whose counts"         "Choose the judge whose counts are shown" ""
+        Sort           "sort"             "s" "sort the grid"        "Sort the grid by how much the variants disagree" "order"
     }
-    "In the trace" in Trace {
-        Turn           "turn"              "t"               "turn"         "Go to the sentence at which the answer took over"
-        Confirm        "confirm"           "c"               "confirm"      "Solve again without each of the top sentences"
+    "notes" Everywhere Some("n") => {
+        Star           "star"             "s" "star"                 "Star this trial" "favourite favorite bookmark"
+        Note           "note"             "n" "note"                 "Write a note on this trial" "comment annotate"
+        Tags           "tags"             "t" "tags"                 "Tag this trial" ""
+        Correct        "correct"          "g" "overrule the grade"   "Overrule the grade, or correct a misread answer" "regrade"
+        Pin            "pin"              "p" "pin for comparing"    "Pin this trial to compare others with, or unpin it" ""
     }
-    "Among the causes" in Causes {
-        Explain        "explain"           "x"               "explain"      "Have the analyst name the cause of each failure"
-        Ask            "ask"               "a"               "test a hunch" "Put a yes-or-no question to passes and failures"
-        CorrectCause   "correct-cause"     "="               "correct"      "Give this failure another cause"
-        EditCauses     "edit-causes"       "E"               "edit list"    "Edit the list of causes, or the analyst's prompts"
+    "display" Everywhere Some("d") => {
+        Sent           "sent"             "p" "prompt as sent"       "Show the exact prompt sent for the focused stage" "request parameters"
+        RightAnswer    "gold"             "a" "right answer"         "Show the right answer before the model has answered" "gold reveal solution"
+        Raw            "raw"              "r" "raw text"             "Show raw text in place of Markdown and mathematics" "latex source"
+        Fold           "fold"             "t" "fold the thinking"    "Fold or unfold the model's thinking" "hide reasoning"
+        Theme          "theme"            "c" "colours"              "Choose the theme" "colours colors dark light"
     }
-    "In a race" in Improve {
-        Propose        "propose"           "p"               "propose"      "Have the analyst propose edits from the failures"
-        Withdraw       "withdraw"          "x"               "in/out"       "Take a candidate out of the race, or put it back"
-        AcceptEdit     "accept-edit"       "y"               "accept"       "Make the selected wording your prompt"
+    "copy" Everywhere Some("y") => {
+        Copy           "copy"             "p" "this pane"            "Copy the focused pane" "clipboard yank"
+        CopyTrial      "copy-trial"       "t" "the trial as Markdown" "Copy the whole trial as Markdown" "clipboard"
+        CopyCommand    "copy-command"     "c" "the variant's command" "Copy the command that reproduces the variant" "clipboard shell"
     }
-    "While labelling" in Labels {
-        Accept         "accept"            "y"               "accept"       "Accept the judge's span"
-        Reject         "reject"            "x"               "reject"       "Reject the span"
-        Relabel        "relabel"           "t"               "relabel"      "Give the span another technique"
-        MarkWords      "mark"              "m"               "mark"         "Mark the selected words; a digit does so at once"
-        StartBack      "start-back"        "["               "start"        "Move the start back a word"
-        StartOn        "start-on"          "]"               "start"        "Move the start on a word"
-        EndBack        "end-back"          "<"               "end"          "Move the end back a word"
-        EndOn          "end-on"            ">"               "end"          "Move the end on a word"
-        UndoLabel      "undo-label"        "u"               "undo"         "Undo"
-        Done           "done"              "d"               "done"         "Call the narrative done, or open it again"
-        HideJudge      "hide-judge"        "h"               "hide judge"   "Hide the judge's marks until you are done"
+    "While labelling" Labelling None => {
+        Accept         "accept"           "y" "accept"     "Accept the judge's highlight" ""
+        Reject         "reject"           "x" "reject"     "Reject the highlight" ""
+        Relabel        "relabel"          "a" "relabel"    "Give the highlight another technique" ""
+        StartBack      "start-back"       "[" "start"      "Move the start back a word" ""
+        StartOn        "start-on"         "]" "start"      "Move the start on a word" ""
+        EndBack        "end-back"         "<" "end"        "Move the end back a word" ""
+        EndOn          "end-on"           ">" "end"        "Move the end on a word" ""
+        UndoLabel      "undo-label"       "u" "undo"       "Undo" ""
+        Done           "done"             "d" "done"       "Call the story done, or open it again" ""
+        HideJudge      "hide-judge"       "v" "hide judge" "Hide the judge's highlights until you are done" ""
     }
-    "In the editor" in Editor {
-        Save           "save"              "ctrl-s"          "save and run" "Save, and run what depends on it"
-        Close          "close"             "esc"             "close"        "Close, and keep unsaved text as a draft"
-        TryEdit        "try-edit"          "ctrl-t"          "race it"      "Race this wording alone against the saved one"
-        ImproveDraft   "improve-draft"     "ctrl-p"          "improve"      "Race it among other edits, such as a model's"
-        Outside        "outside-editor"    "ctrl-o"          "$EDITOR"      "Hand the text to $VISUAL or $EDITOR"
-        History        "history"           "ctrl-l"          "versions"     "The saved wordings"
-        Find           "find"              "ctrl-f"          "find"         "Search in the text"
-        FindNext       "find-next"         "ctrl-g"          "next"         "Next match"
-        Undo           "undo"              "ctrl-z"          "undo"         "Undo"
-        Redo           "redo"              "ctrl-y"          "redo"         "Redo"
-        Revert         "revert"            "ctrl-r"          "revert"       "Throw the draft away"
-        PreviewDown    "preview-down"      "alt-down"        "preview"      "Scroll the preview down"
-        PreviewUp      "preview-up"        "alt-up"          "preview"      "Scroll the preview up"
-    }
-    "In the versions" in Versions {
-        NameVersion    "name-version"      "n"               "name"         "Name the selected wording"
-        ExportVersion  "export-version"    "x"               "export"       "Write the selected wording to a file"
+    "In the editor" Editor None => {
+        Save           "save"             "ctrl-s"   "save and run" "Save, and run what depends on it" ""
+        Race           "try-edit"         "ctrl-t"   "is it better?" "Race the edit against the current version" ""
+        Propose        "propose"          "ctrl-p"   "propose edits" "Have the analyst propose versions from the failures" ""
+        NextPrompt     "next-prompt"      "ctrl-n"   "next prompt"  "Edit the prompt of the next stage" ""
+        Outside        "outside-editor"   "ctrl-o"   "$EDITOR"      "Hand the text to your own editor" ""
+        Find           "find"             "ctrl-f"   "find"         "Search in the text" ""
+        FindNext       "find-next"        "ctrl-g"   "next"         "Next match" ""
+        Undo           "undo"             "ctrl-z"   "undo"         "Undo" ""
+        Redo           "redo"             "ctrl-y"   "redo"         "Redo" ""
+        Revert         "revert"           "ctrl-r"   "revert"       "Throw the unsaved edit away" ""
     }
 }
 
@@ -210,21 +178,17 @@ impl Action {
         &ENTRIES[self as usize]
     }
 
-    /// Of an action that steps: -1 if it goes back, else 1.
+    /// Which way an action steps: -1 if it goes back, or else 1.
     pub fn direction(self) -> isize {
         use Action::*;
-        if matches!(
-            self,
-            Previous | LastFailure | LastSample | LastPane | Left | LastTab | LastSpan | StartBack | EndBack
-        ) {
-            -1
-        } else {
-            1
+        match self {
+            Previous | PreviousFailure | PreviousSample | PreviousPane | Left | StartBack | EndBack => -1,
+            _ => 1,
         }
     }
+}
 
-    /// Of an action that focuses a pane: which one.
-    pub fn pane(self) -> usize {
-        self as usize - Self::Pane1 as usize
-    }
+/// The entries of each group.
+pub fn groups() -> impl Iterator<Item = &'static [Entry]> {
+    ENTRIES.chunk_by(|first, second| first.group.title == second.group.title)
 }

@@ -3,19 +3,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Session;
+use super::{Selection, Session};
 use crate::config::Settings;
 use crate::method::{Dimension, Flag, Setting, Setup};
 use crate::model::ModelSpec;
-use crate::tui::screens::Tab;
 use crate::workspace::SetSource;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bookmark {
     pub source: SetSource,
-    pub(super) question: String,
-    pub(super) tab: Tab,
-    pub(super) focus: usize,
+    question: String,
     narrator: ModelSpec,
     solver: ModelSpec,
     /// The value of each dimension that a user can choose.
@@ -24,24 +21,30 @@ pub struct Bookmark {
 }
 
 impl Bookmark {
-    pub(super) fn of(session: &Session) -> Self {
+    pub fn of(session: &Session) -> Self {
         let mut dimensions = Map::new();
         for (dimension, setting) in Setting::all() {
-            dimensions.insert(key(dimension), setting.get(&session.setup).into());
+            dimensions.insert(key(dimension), setting.get(&session.setup.own).into());
         }
         Self {
-            source: session.set.source.clone(),
-            question: session.job.question.id.clone(),
-            tab: session.tab,
-            focus: session.reading.focus,
-            narrator: session.setup.narrator.clone(),
-            solver: session.setup.solver.clone(),
+            source: session.selection.set.source.clone(),
+            question: session.shown.job.question.id.clone(),
+            narrator: session.setup.own.narrator.clone(),
+            solver: session.setup.own.solver.clone(),
             dimensions,
         }
     }
 
+    /// The question that was left, if it is one of those selected.
+    pub fn position_in(&self, selection: &Selection) -> Option<usize> {
+        if self.source.place != selection.set.source.place {
+            return None;
+        }
+        selection.given.iter().copied().find(|&index| selection.set.questions[index].id == self.question)
+    }
+
     /// Leaves out the values that the settings give anyway, so that a later change of the settings takes effect.
-    pub(super) fn beyond(mut self, settings: &Settings) -> Self {
+    pub fn beyond(mut self, settings: &Settings) -> Self {
         let unchanged = settings.setup(self.solver.clone());
         for (dimension, setting) in Setting::all() {
             if self.value(dimension) == Some(setting.get(&unchanged)) {
@@ -51,7 +54,7 @@ impl Bookmark {
         self
     }
 
-    pub(super) fn is_same(&self, other: &Self) -> bool {
+    pub fn is_same(&self, other: &Self) -> bool {
         serde_json::to_value(self).ok() == serde_json::to_value(other).ok()
     }
 

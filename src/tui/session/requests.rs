@@ -1,6 +1,5 @@
-//! What a screen can ask for: a change to the stack of screens, or a task off the screen's thread.
+//! What a screen can ask for: a task off the screen's thread, or a change to the stack of screens.
 
-use std::any::Any;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
@@ -8,25 +7,28 @@ use futures_util::FutureExt;
 
 use super::Session;
 use crate::config::Settings;
-use crate::model::ModelSpec;
 use crate::tui::app::App;
 use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, Lane, Message, Task, TerminalEffect};
 use crate::tui::screen::Screen;
-use crate::workspace::Workspace;
+use crate::workspace::{OpenSet, Workspace};
 
-pub type Request = Box<dyn FnOnce(&mut App)>;
+type Request = Box<dyn FnOnce(&mut App)>;
 
-fn answer<T: Send + 'static>(value: T, then: impl FnOnce(&mut Session, T) + Send + 'static) -> Message {
-    Message::Answer(Box::new(|session| then(session, value)))
-}
+/// Requests that are carried out in order, once the screen that is at work has returned.
+#[derive(Default)]
+pub struct ScreenRequests(Vec<Request>);
 
-impl Session {
-    /// Requests are carried out in order, once the screen that is at work has returned.
-    pub fn request(&mut self, request: impl FnOnce(&mut App) + 'static) {
-        self.requests.push(Box::new(request));
+impl ScreenRequests {
+    pub fn take(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.0)
     }
 
+    pub fn request(&mut self, request: impl FnOnce(&mut App) + 'static) {
+        self.0.push(Box::new(request));
+    }
+
+    /// Makes a change after the requests before it.
     pub fn later(&mut self, change: impl FnOnce(&mut Session) + 'static) {
         self.request(|app| change(&mut app.session));
     }
@@ -39,34 +41,47 @@ impl Session {
         self.request(|app| app.open(screen));
     }
 
-    /// Opens a screen in place of the one on top, if that is of its kind.
-    pub fn replace<S: Screen>(&mut self, screen: S) {
-        self.request(|app| drop(app.stack.pop_if(|top| (&**top as &dyn Any).is::<S>())));
-        self.open(screen);
-    }
-
     pub fn close(&mut self) {
         self.request(|app| drop(app.stack.pop()));
     }
 
-    /// Reaches the topmost screen of a kind.
-    pub fn find<S: Screen>(&mut self, change: impl FnOnce(Option<&mut S>, &mut Session) + 'static) {
-        self.request(|app| {
-            let (screen, session) = app.find();
-            change(screen, session);
-        });
+    /// Closes every page and dialog, without letting them undo anything.
+    pub fn close_all(&mut self) {
+        self.request(|app| app.stack.clear());
     }
 
-    /// Likewise, if one is open.
+    /// Changes the topmost screen of a type, if there is one.
     pub fn with<S: Screen>(&mut self, change: impl FnOnce(&mut S, &mut Session) + 'static) {
-        self.find(|screen, session| {
-            if let Some(screen) = screen {
-                change(screen, session)
+        self.request(|app| {
+            if let (Some(screen), session) = app.find() {
+                change(screen, session);
             }
         });
     }
+}
 
-    /// Has the worker do `work`. `then` gets its result; an error is shown instead.
+fn answer<T: Send + 'static>(value: T, then: impl FnOnce(&mut Session, T) + Send + 'static) -> Message {
+    Message::Answer(Box::new(|session| then(session, value)))
+}
+
+/// The I/O that is wanted of the worker and the terminal.
+#[derive(Default)]
+pub struct Tasks(Vec<Effect>);
+
+impl Tasks {
+    pub fn take(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.0)
+    }
+
+    pub fn push(&mut self, effect: Effect) {
+        self.0.push(effect);
+    }
+
+    pub fn terminal(&mut self, effect: TerminalEffect) {
+        self.push(Effect::Terminal(effect));
+    }
+
+    /// Has the worker do `work`, and gives its result to `then`. An error is shown instead.
     pub fn ask<T: Send + 'static, E: Into<anyhow::Error>>(
         &mut self,
         lane: Lane,
@@ -74,30 +89,24 @@ impl Session {
         then: impl FnOnce(&mut Session, T) + Send + 'static,
     ) {
         let task: Task = Box::new(|workspace| Ok(Some(answer(work(workspace).map_err(Into::into)?, then))));
-        self.effects.push(Effect::Task(lane, task));
+        self.push(Effect::Task(lane, task));
     }
 
-    /// Like [`Self::ask`], for work that reads the open set's trials. It gets the workspace that has them.
+    /// Like [`Self::ask`], for work that reads the trials of `set`. The work gets the workspace that has them.
     pub fn read_trials<T: Send + 'static, E: Into<anyhow::Error>>(
         &mut self,
+        set: &OpenSet,
         lane: Lane,
         work: impl FnOnce(&Workspace) -> Result<T, E> + Send + 'static,
         then: impl FnOnce(&mut Session, T) + Send + 'static,
     ) {
-        match self.set.read_only.clone() {
-            Some(bundle) => self.ask(lane, move |_| work(&bundle.workspace), then),
+        match set.read_only.clone() {
+            Some(recording) => self.ask(lane, move |_| work(&recording.workspace), then),
             None => self.ask(lane, work, then),
         }
     }
 
-    /// Has the open set's results loaded, now and whenever they change. A read-only bundle brings its own.
-    pub fn follow_results(&mut self) {
-        if !self.set.is_read_only() {
-            self.effects.push(Effect::Follow(Some(self.set.name.clone())));
-        }
-    }
-
-    /// Like [`Self::ask`], for work that waits on a server. It may send messages on its way.
+    /// Like [`Self::ask`], for work that waits on a server. The work may send messages on its way.
     pub fn spawn<T: Send + 'static, F: Future<Output = anyhow::Result<T>> + Send + 'static>(
         &mut self,
         work: impl FnOnce(Arc<Workspace>, Sender<Message>) -> F + 'static,
@@ -105,47 +114,33 @@ impl Session {
     ) {
         let task =
             |workspace, messages| work(workspace, messages).map(|done| Ok(answer(done?, then))).boxed();
-        self.effects.push(Effect::Spawn(Box::new(task)));
+        self.push(Effect::Spawn(Box::new(task)));
+    }
+
+    /// Has a set's results loaded, now and whenever they change. The recording brings its own.
+    pub fn follow_results(&mut self, set: &OpenSet) {
+        if !set.is_read_only() {
+            self.push(Effect::Follow(Some(set.name.clone())));
+        }
     }
 
     pub fn write<E: Into<anyhow::Error>>(
         &mut self,
         work: impl FnOnce(&Workspace) -> Result<(), E> + Send + 'static,
     ) {
-        self.effects.push(Effect::Task(
-            Lane::Write,
-            Box::new(|workspace| work(workspace).map(|()| None).map_err(Into::into)),
-        ));
+        let task: Task = Box::new(|workspace| work(workspace).map(|()| None).map_err(Into::into));
+        self.push(Effect::Task(Lane::Write, task));
     }
 
-    /// Has the results loaded again after the write.
+    /// Like [`Self::write`], and has the results loaded again afterwards.
     pub fn write_result<E: Into<anyhow::Error>>(
         &mut self,
         work: impl FnOnce(&Workspace) -> Result<(), E> + Send + 'static,
     ) {
-        self.ask(Lane::Write, work, |session, ()| session.effects.push(Effect::Follow(None)));
+        self.ask(Lane::Write, work, |session, ()| session.tasks.push(Effect::Follow(None)));
     }
 
     pub fn save_setting(&mut self, key: &'static str, value: Option<String>) {
         self.write(move |workspace| Settings::remember(&workspace.home, key, value.as_deref()));
-    }
-
-    /// Lets a model that the user has chosen be called, before any run that the next key starts.
-    pub fn name_model(&mut self, model: ModelSpec) {
-        let name = |workspace: &Workspace| {
-            workspace.name_models([model]);
-            Ok(None)
-        };
-        self.effects.push(Effect::Task(Lane::Now, Box::new(name)));
-    }
-
-    /// Writes the narrator and the solver to the settings.
-    pub fn save_models(&mut self) {
-        let (narrator, solver) = (self.setup.narrator.clone(), self.setup.solver.clone());
-        self.write(move |workspace| workspace.save_models(&narrator, &solver));
-    }
-
-    pub fn terminal(&mut self, effect: TerminalEffect) {
-        self.effects.push(Effect::Terminal(effect));
     }
 }

@@ -33,7 +33,7 @@ macro_rules! theme {
             $(pub $style: Style,)*
             /// By a technique's position.
             techniques: [Style; MAX_TECHNIQUES],
-            depth: Depth,
+            pub depth: Depth,
             /// The background, good and bad before they are fitted to the terminal, for blending.
             poles: [Option<Color>; 3],
         }

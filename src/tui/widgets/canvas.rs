@@ -10,13 +10,27 @@ use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use super::{Colours, Passage, Reader};
 use crate::text::{self, Document, Mode};
-use crate::tui::screen::Hit;
-use crate::tui::session::Session;
+use crate::tui::keymap::Action;
 use crate::tui::theme::Theme;
 
+/// What a click at some place means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hit {
+    View(usize),
+    Pane(usize),
+    /// One of a strip of names, such as those of the stages.
+    Heading(usize),
+    Row(usize),
+    Cell(usize, usize),
+    Action(Action),
+}
+
 pub struct Canvas<'a> {
-    pub session: &'a Session,
     pub theme: &'a Theme,
+    /// Models' texts and questions are drawn as they came, without Markdown and mathematics.
+    pub is_raw: bool,
+    /// The focus is in what is being drawn, and not in a list beside it.
+    pub has_focus: bool,
     pub buffer: &'a mut Buffer,
     pub hits: &'a mut Vec<(Rect, Hit)>,
     pub colours: &'a mut Colours,
@@ -126,19 +140,62 @@ impl Canvas<'_> {
         rest
     }
 
+    /// Draws lines at the foot of an area, in at most half of it, and returns what is left.
+    pub fn foot(&mut self, area: Rect, lines: Vec<Line<'static>>) -> Rect {
+        let rows = lines.len().min(usize::from(area.height / 2));
+        let [rest, foot] = split_top(area, usize::from(area.height) - rows);
+        self.lines(foot, lines);
+        rest
+    }
+
+    /// Draws a row of names at the top of an area, and returns what is left. The selected name is underlined and kept
+    /// in sight. `hit` says what a click on a name means.
+    pub fn strip(
+        &mut self,
+        area: Rect,
+        names: Vec<Line<'static>>,
+        selected: impl Into<Option<usize>>,
+        hit: impl Fn(usize) -> Hit,
+    ) -> Rect {
+        let (selected, [row, rest]) = (selected.into(), split_top(area, 1));
+        let widths: Vec<usize> = names.iter().map(|name| name.width() + 2).collect();
+        let in_sight = selected.unwrap_or(0);
+        let fits_from =
+            |first: &usize| widths.iter().take(in_sight + 1).skip(*first).sum::<usize>() < row.width.into();
+        let first = (0..in_sight).find(fits_from).unwrap_or(in_sight);
+        self.line(row, words(if first > 0 { "‹" } else { "" }, self.theme.key));
+        let mut x = row.x + 1;
+        for (index, name) in names.into_iter().enumerate().skip(first) {
+            if x + widths[index] as u16 > row.right() + 1 && index > in_sight {
+                self.line(row, words("›", self.theme.key).into_right_aligned_line());
+                break;
+            }
+            let place = Rect { x, width: name.width() as u16, ..row }.intersection(row);
+            self.line(
+                place,
+                name.style(if Some(index) == selected {
+                    self.theme.key.underlined()
+                } else {
+                    self.theme.dim
+                }),
+            );
+            self.hit(place, hit(index));
+            x = place.right() + 2;
+        }
+        rest
+    }
+
     /// Draws a border and returns its inside. The focused pane's is heavier, so it shows without colour.
     pub fn pane(&mut self, area: Rect, frame: Frame) -> Rect {
         let theme = self.theme;
-        let (kind, style) = if frame.focused {
-            (BorderType::Thick, theme.focus)
-        } else {
-            (BorderType::Rounded, theme.border)
-        };
+        let is_focused = frame.focused && self.has_focus;
+        let (kind, style) =
+            if is_focused { (BorderType::Thick, theme.focus) } else { (BorderType::Rounded, theme.border) };
         let block = Block::bordered().border_type(kind).border_style(style);
         let inside = block.inner(area).inner(ratatui::layout::Margin::new(1, 0));
         block.render(area, self.buffer);
         let edge = area.inner(ratatui::layout::Margin::new(1, 0));
-        let title = words(&frame.title, if frame.focused { theme.key } else { Style::new().bold() });
+        let title = words(&frame.title, if is_focused { theme.key } else { Style::new().bold() });
         let room = usize::from(edge.width).saturating_sub(title.width() + 4);
         self.label(edge, edge.y, title.into(), false);
         let bottom = edge.bottom().saturating_sub(1);
@@ -160,6 +217,12 @@ impl Canvas<'_> {
             self.clear(area);
             self.line(Rect { x: area.x + 1, width: width - 2, ..area }, line);
         }
+    }
+
+    /// Like [`Self::pane`], with a legend: its last line on the border, and any others just above.
+    pub fn pane_with_legend(&mut self, area: Rect, frame: Frame, mut legend: Vec<Line<'static>>) -> Rect {
+        let inside = self.pane(area, Frame { footer: legend.pop().unwrap_or_default(), ..frame });
+        self.foot(inside, legend)
     }
 
     /// A list with a cursor.

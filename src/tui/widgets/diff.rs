@@ -5,9 +5,8 @@ use ratatui::layout::Rect;
 use super::{Canvas, Frame, Goal, Passage, Reader, halves};
 use crate::text::{self, Mode, WordDiff};
 use crate::trial::{Digest, identity};
-use crate::tui::screen::Hit;
 
-/// With the digests of the two texts that it is of.
+/// The differences between two texts, with the texts' digests.
 #[derive(Default)]
 pub struct KeptDiff(Option<([Digest; 2], WordDiff)>);
 
@@ -22,8 +21,8 @@ impl KeptDiff {
 }
 
 impl Canvas<'_> {
-    /// An old wording beside a new one, each with its title, scrolled to where they first differ.
-    pub fn wordings(
+    /// An old version beside a new one, each with its title, scrolled to where they first differ.
+    pub fn two_versions(
         &mut self,
         area: Rect,
         kept: &mut KeptDiff,
@@ -42,7 +41,6 @@ impl Canvas<'_> {
                     bytes.first().or(marks[1 - side].0.first()).map(|first| first.start.min(text.len()));
                 readers[side].goal = first.map(|start| Goal::Bytes(start..start + 1));
             }
-            self.hit(area, Hit::Pane(side));
             self.read(&mut readers[side], inside, &[passage], false);
         }
     }

@@ -1,25 +1,22 @@
-//! The parts that screens are made of. They know no particular screen.
+//! The parts that screens are made of. A widget knows no screen, and nothing of the session.
 
-mod bar;
 mod canvas;
 mod colours;
 mod diff;
 mod gutter;
-mod line_input;
-mod menu;
+pub mod highlights;
+mod matching;
 pub mod outcome;
 mod passage;
 mod reader;
-pub mod spans;
 pub mod table;
 
 pub use canvas::{
-    Canvas, Frame, fitted, gauge, halves, id_column, padded, split_top, window, words, wrapped,
+    Canvas, Frame, Hit, fitted, gauge, halves, id_column, padded, split_top, window, words, wrapped,
 };
 pub use colours::Colours;
 pub use diff::KeptDiff;
 pub use gutter::Gutter;
-pub use line_input::{LineInput, as_typed};
-pub use menu::{Happening, Item, Menu, rank};
+pub use matching::{QuestionOpenings, fuzzy_matches, word_matches};
 pub use passage::Passage;
 pub use reader::{Goal, Laid, Reader};

@@ -5,14 +5,11 @@ use ratatui::text::{Line, Span};
 use super::words;
 use crate::answer::Answer;
 use crate::text;
-use crate::trial::{Counts, Note, Outcome, Summary, Technique, Trial, Verdict};
+use crate::trial::{Note, Outcome, Summary, Trial, Verdict};
 use crate::tui::theme::Theme;
 
 pub const LEGEND: &str =
     "✓ right ◐ partial ✗ wrong ? no answer ◇ ungraded ~ truncated ! error ± mixed » running";
-
-/// A border has no room for more counts.
-const MOST_WITH_ZEROS: usize = 7;
 
 const LONGEST_BRIEF: usize = 24;
 
@@ -54,14 +51,14 @@ pub fn brief(answer: &Answer) -> String {
     text::clip(&readable(answer), LONGEST_BRIEF).into_owned()
 }
 
-/// Such as `✗ D, gold is C`. A correction counts here as it does in reports.
+/// Such as `✗ D, right: C`. A correction counts here as it does in reports.
 pub fn verdict(theme: &Theme, trial: &Trial, note: Option<&Note>) -> Line<'static> {
     let Some(verdict) = &trial.verdict else { return Line::default() };
     let corrected = note.and_then(|note| trial.corrected(note));
     let &Verdict { outcome, ref answer, .. } = corrected.as_ref().unwrap_or(verdict);
     let answer = answer.as_ref().map(brief);
     let gold =
-        trial.question.gold.as_ref().map(|gold| format!(", gold is {}", brief(gold))).unwrap_or_default();
+        trial.question.gold.as_ref().map(|gold| format!(", right: {}", brief(gold))).unwrap_or_default();
     let text = match (outcome, answer) {
         (Outcome::Correct, Some(answer)) => answer,
         (Outcome::Unscored, Some(answer)) => format!("{answer}, unscored"),
@@ -81,24 +78,4 @@ pub fn verdict(theme: &Theme, trial: &Trial, note: Option<&Note>) -> Line<'stati
         words(format!("{} {text}", sign(outcome)), theme.outcome(outcome).bold()),
         words(how, theme.dim),
     ])
-}
-
-/// `PD 3 · BR 1 · AN 2 · AR 0 · ME 1`.
-pub fn counts(
-    theme: &Theme,
-    counts: &Counts,
-    only: Option<&Technique>,
-    separator: &'static str,
-) -> Line<'static> {
-    let is_crowded = counts.techniques.len() > MOST_WITH_ZEROS && counts.uses.iter().any(|&uses| uses > 0);
-    let each = counts.iter().filter(|(_, uses)| *uses > 0 || !is_crowded).flat_map(|(technique, count)| {
-        let style = if count == 0 || only.is_some_and(|only| only != technique) {
-            theme.dim
-        } else {
-            theme.tag(technique).bold()
-        };
-        let style = if only == Some(technique) { style.reversed() } else { style };
-        [Span::styled(separator, theme.dim), Span::styled(format!("{} {count}", technique.tag()), style)]
-    });
-    each.skip(1).collect()
 }

@@ -9,7 +9,6 @@ use ratatui::text::Line;
 
 use super::{Canvas, Goal, Gutter, Laid, Reader, words};
 use crate::text::{Document, Inks, Look, Mode};
-use crate::tui::session::Session;
 
 pub struct Passage<'a> {
     text: Cow<'a, str>,
@@ -20,6 +19,8 @@ pub struct Passage<'a> {
     /// A blank row comes before it.
     gap: bool,
     is_main: bool,
+    /// Blank rows make up for any that the text lacks.
+    least_rows: usize,
     /// Later marks lie over earlier ones.
     pub marks: Vec<(Range<usize>, Style)>,
     pub gutter: Option<Gutter>,
@@ -35,6 +36,7 @@ impl<'a> Passage<'a> {
             label,
             gap: true,
             is_main: false,
+            least_rows: 0,
             marks: Vec::new(),
             gutter: None,
         }
@@ -46,13 +48,13 @@ impl<'a> Passage<'a> {
     }
 
     /// A model's text.
-    pub fn prose(session: &Session, text: &'a str) -> Self {
-        Self::new(text, if session.reading.raw { Mode::Raw } else { Mode::Markdown })
+    pub fn prose(text: &'a str) -> Self {
+        Self::new(text, Mode::Markdown)
     }
 
     /// A question file's text.
-    pub fn science(session: &Session, text: &'a str) -> Self {
-        Self::new(text.trim(), if session.reading.raw { Mode::Raw } else { Mode::Question })
+    pub fn science(text: &'a str) -> Self {
+        Self::new(text.trim(), Mode::Question)
     }
 
     pub fn styled(self, style: Style) -> Self {
@@ -78,7 +80,7 @@ impl<'a> Passage<'a> {
 }
 
 /// Reuses the last frame's documents, so a new token costs only its own layout.
-fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect) {
+fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect, is_raw: bool) {
     let anchor = reader
         .main()
         .and_then(|main| Some(main.document.row(reader.top.checked_sub(main.first_row)?)?.source().start));
@@ -92,9 +94,13 @@ fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect) {
         let indent =
             passage.gutter.as_ref().map_or(passage.label.width() as u16, Gutter::width).min(area.width / 2);
         let width = usize::from(area.width - indent);
+        let mode = match passage.mode {
+            Mode::Markdown | Mode::Question if is_raw => Mode::Raw,
+            mode => mode,
+        };
         let fits = |laid: &Laid| {
             let document = &laid.document;
-            (laid.is_main, document.mode(), document.width()) == (passage.is_main, passage.mode, width)
+            (laid.is_main, document.mode(), document.width()) == (passage.is_main, mode, width)
                 && passage.text.starts_with(document.source())
         };
         let found = [index]
@@ -103,7 +109,7 @@ fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect) {
             .find(|&at| old.get(at).and_then(Option::as_ref).is_some_and(fits));
         main_rewrapped |= passage.is_main && found.is_none();
         let mut laid = found.and_then(|at| old[at].take()).unwrap_or_else(|| {
-            let document = Document::new(passage.mode, width);
+            let document = Document::new(mode, width);
             Laid { document, first_row: 0, indent, is_main: passage.is_main, matches: Default::default() }
         });
         let known = laid.document.source().len();
@@ -116,13 +122,15 @@ fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect) {
             laid.matches = (reader.needle.clone(), passage.text.len(), found);
         }
         (laid.first_row, laid.indent) = (row + usize::from(passage.gap && row > 0), indent);
-        row = laid.first_row + laid.document.len();
+        row = laid.first_row + laid.document.len().max(passage.least_rows);
         reader.blocks.push(laid);
     }
     (reader.rows, reader.area) = (row, area);
     if !same_subject {
         (reader.top, reader.detached, reader.was_streaming) = (0, false, false);
-    } else if let Some((byte, main)) = anchor.zip(reader.main()).filter(|_| main_rewrapped && reader.top > 0)
+    } else if main_rewrapped
+        && reader.top > 0
+        && let Some((byte, main)) = anchor.zip(reader.main())
     {
         reader.top = main.first_row + main.document.row_of(byte);
     }
@@ -130,9 +138,24 @@ fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect) {
 
 impl Reader {
     /// How many rows the passages take at this width.
-    pub fn rows_for(&mut self, passages: &[Passage<'_>], width: u16) -> usize {
-        lay_out(self, passages, Rect { width, ..self.area });
+    pub fn rows_for(&mut self, passages: &[Passage<'_>], width: u16, is_raw: bool) -> usize {
+        lay_out(self, passages, Rect { width, ..self.area }, is_raw);
         self.rows
+    }
+
+    /// Pads two columns of passages, so that each passage starts on the same row as its counterpart.
+    pub fn keep_level(
+        readers: &mut [Self; 2],
+        columns: &mut [Vec<Passage<'_>>; 2],
+        width: u16,
+        is_raw: bool,
+    ) {
+        for side in 0..2 {
+            readers[side].rows_for(&columns[side], width, is_raw);
+            for (passage, laid) in columns[1 - side].iter_mut().zip(&readers[side].blocks) {
+                passage.least_rows = laid.document.len();
+            }
+        }
     }
 }
 
@@ -144,8 +167,9 @@ fn rows_of_goal(reader: &mut Reader) -> Option<Range<usize>> {
     };
     match reader.goal.take()? {
         Goal::Bytes(bytes) => Some(rows(reader.main()?, &bytes)),
-        Goal::Block(index) => {
-            reader.blocks.get(index).map(|laid| laid.first_row..laid.first_row + laid.document.len() + 1)
+        Goal::Blocks(blocks) => {
+            let (first, last) = (reader.blocks.get(*blocks.start())?, reader.blocks.get(*blocks.end())?);
+            Some(first.first_row..last.first_row + last.document.len())
         }
         Goal::Match { forward } => {
             let all: Vec<_> = reader
@@ -169,8 +193,10 @@ fn place(reader: &mut Reader, streaming: bool) {
     let height = usize::from(reader.area.height);
     // The frame after the last token moves too, to the end or back to the start.
     if !reader.detached && (std::mem::replace(&mut reader.was_streaming, streaming) || streaming) {
-        let start = reader.main().filter(|_| reader.rests_at_start && !streaming).map(|main| main.first_row);
-        reader.top = start.unwrap_or(reader.last_top());
+        reader.top = match reader.main() {
+            Some(main) if reader.rests_at_start && !streaming => main.first_row,
+            _ => reader.last_top(),
+        };
     }
     if let Some(rows) = rows_of_goal(reader) {
         if rows.start < reader.top || rows.end > reader.top + height {
@@ -187,7 +213,7 @@ impl Canvas<'_> {
         if area.is_empty() {
             return;
         }
-        lay_out(reader, passages, area);
+        lay_out(reader, passages, area, self.is_raw);
         place(reader, streaming);
         let mut matches_before = 0;
         for (laid, passage) in reader.blocks.iter().zip(passages) {

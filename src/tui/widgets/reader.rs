@@ -1,6 +1,6 @@
 //! A scrollable stretch of text: where it is, and its layout from the last frame.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use ratatui::layout::{Position, Rect};
 
@@ -22,7 +22,8 @@ pub struct Laid {
 pub enum Goal {
     /// Bytes of the main block.
     Bytes(Range<usize>),
-    Block(usize),
+    /// These blocks, or as much of their start as fits.
+    Blocks(RangeInclusive<usize>),
     Match {
         forward: bool,
     },

@@ -4,10 +4,9 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::{Canvas, gauge, id_column, padded, window, words, wrapped};
+use super::{Canvas, Hit, gauge, id_column, padded, window, words, wrapped};
 use crate::analysis::{Cell, Shade, Table};
 use crate::text;
-use crate::tui::screen::Hit;
 
 const BAR: usize = 8;
 

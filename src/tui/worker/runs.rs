@@ -31,8 +31,13 @@ pub async fn run(
 }
 
 async fn do_work(workspace: &Workspace, start: Start, send: SendUpdate) -> Result<Option<Stop>, Error> {
-    if let Some(probe) = start.probe {
-        return probe.run(workspace, start.spec.priority, send).await;
+    if !start.probes.is_empty() {
+        for probe in &start.probes {
+            if let Some(stop) = probe.run(workspace, start.spec.priority, send.clone()).await? {
+                return Ok(Some(stop));
+            }
+        }
+        return Ok(None);
     }
     let sets = [SetRun { spec: start.spec, jobs: start.jobs }];
     workspace.prepare(&sets).await?;

@@ -10,6 +10,7 @@ use super::estimate::{Estimate, MostCost, add_dollars};
 use super::judging::JudgeReuse;
 use super::reply_length::ReplyLengths;
 use super::runner::{LookedUp, STAND_IN};
+use super::waiting::{Download, RunTime};
 use super::worst_case::most_tokens;
 use super::{Engine, Unnamed};
 use crate::answer::{self, Answer};
@@ -279,6 +280,12 @@ impl<'a> CallCount<'a> {
             let [low, likely, high] = calls.tokens;
             estimate.prompt_tokens += likely.prompt as u64;
             estimate.completion_tokens += likely.completion as u64;
+            let at_once =
+                engine.models.concurrency(&model).min(engine.concurrency()).min(calls.calls as usize);
+            let pace = engine.store.pace(&model)?;
+            estimate.time =
+                estimate.time.plus(RunTime::of_calls(calls.calls, likely.completion, pace, at_once));
+            estimate.downloads.extend(Download::of(&model));
             estimate.paid |= engine.models.is_paid(&model);
             for tokens in &calls.most {
                 most.calls += 1;

@@ -1,5 +1,6 @@
 //! What a run or a probe is likely to cost and can cost at most, in figures and in lines for the user.
 
+use super::waiting::{Download, RunTime};
 use super::{Unnamed, dollars_label};
 use crate::analysis::counted;
 
@@ -27,6 +28,10 @@ pub struct Estimate {
     /// Sentences that a reader of the figures needs.
     #[serde(skip)]
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub time: RunTime,
+    #[serde(skip)]
+    pub downloads: Vec<Download>,
 }
 
 /// The cost with every follow-up, and every reply as long as its cap. A server may also bill attempts that fail.
@@ -68,7 +73,11 @@ impl Estimate {
             }),
             _ => None,
         };
+        let mut downloads = [self.downloads, more.downloads].concat();
+        downloads.dedup();
         Self {
+            time: self.time.plus(more.time),
+            downloads,
             trials: self.trials,
             calls_stored: self.calls_stored + more.calls_stored,
             calls_to_make: self.calls_to_make + more.calls_to_make,
@@ -120,12 +129,15 @@ impl Estimate {
         ))
     }
 
-    pub fn cost_lines(&self) -> Vec<String> {
-        let price = self.price_words();
-        let most = match self.most {
+    pub fn most_words(&self) -> String {
+        match self.most {
             Some(most) => most.words(),
             None => "not known until the trials have been run".into(),
-        };
+        }
+    }
+
+    pub fn cost_lines(&self) -> Vec<String> {
+        let (price, most) = (self.price_words(), self.most_words());
         vec![
             format!("calls stored   {}", self.calls_stored),
             format!("calls to make  {}", self.calls_to_make),

@@ -22,6 +22,7 @@ mod shared_calls;
 mod spending;
 #[cfg(test)]
 mod tests;
+mod waiting;
 mod worst_case;
 
 pub use batch::{Batch, QueuedJob, Stop, TrialUpdate};

@@ -217,4 +217,24 @@ impl Store {
                    (SELECT completion_tokens FROM calls WHERE model = ? AND completion_tokens > 0 ORDER BY rowid DESC LIMIT 200)";
         self.read(|db| db.query_row(sql, [Json(model)], |row| row.get(0)))
     }
+
+    /// How fast the latest calls to a model were. `None` if none of them was timed.
+    pub fn pace(&self, model: &ModelSpec) -> Result<Option<Pace>> {
+        // The weight of each call is its tokens, so that calls of one token do not pass for a slow model.
+        let sql = "SELECT sum(seconds * completion_tokens) / sum(completion_tokens * completion_tokens), min(seconds) FROM
+                   (SELECT seconds, completion_tokens FROM calls WHERE model = ? AND completion_tokens > 0 AND seconds > 0
+                    ORDER BY rowid DESC LIMIT 200)";
+        let (seconds_a_token, shortest_call): (Option<f64>, Option<f64>) =
+            self.read(|db| db.query_row(sql, [Json(model)], |row| Ok((row.get(0)?, row.get(1)?))))?;
+        Ok(seconds_a_token
+            .zip(shortest_call)
+            .map(|(seconds_a_token, shortest_call)| Pace { seconds_a_token, shortest_call }))
+    }
+}
+
+/// How long a model's calls take, in seconds.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub seconds_a_token: f64,
+    pub shortest_call: f64,
 }

@@ -42,7 +42,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rusqlite::{Params, Transaction, TransactionBehavior};
 
-pub use calls::{CallRow, Lookup, StoredCall};
+pub use calls::{CallRow, Lookup, Pace, StoredCall};
 pub use claims::{Claim, Claims};
 pub use deletion::Needed;
 pub use earlier_requests::EARLIER_REQUEST;

@@ -1,0 +1,97 @@
+//! The top line: the views, which set, model and variant is on show, and how that variant has done.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use crate::text;
+use crate::trial::Outcome;
+use crate::tui::session::{Session, View};
+use crate::tui::widgets::{Canvas, Hit, split_top, words};
+
+/// The columns that the views' names take.
+const VIEWS_WIDTH: u16 = 22;
+
+/// Draws the line, and returns the area below it. What is on show is never cut to fit: it takes a second row.
+pub fn draw(session: &Session, canvas: &mut Canvas<'_>, area: Rect) -> Rect {
+    let (on_show, spending) = (on_show(session), spending(session));
+    let mut at_right = Line::from(vec![tally(session), spending.clone()]);
+    let room = usize::from(area.width.saturating_sub(VIEWS_WIDTH));
+    let has_one_row = on_show.width() + spending.width() < room;
+    if has_one_row && on_show.width() + at_right.width() >= room {
+        at_right = spending.into();
+    }
+
+    let [rows, below] = split_top(area, if has_one_row { 1 } else { 2 });
+    let [first, second] = split_top(rows, 1);
+    canvas.buffer.set_style(rows, canvas.theme.bar);
+    canvas.line(first, at_right.right_aligned());
+    let names = View::ALL.map(|view| view.title().into()).into();
+    canvas.strip(Rect { width: VIEWS_WIDTH, ..first }, names, session.ui.view as usize, Hit::View);
+    let (row, indent) = if has_one_row { (first, VIEWS_WIDTH) } else { (second, 1) };
+    canvas.line(Rect { x: row.x + indent, width: row.width - indent, ..row }, on_show);
+    below
+}
+
+fn on_show(session: &Session) -> Line<'static> {
+    let (theme, selection, variant) = (&session.ui.theme, &session.selection, &session.shown.job.variant);
+    let set =
+        selection.set.read_only.as_ref().map_or(&selection.set.name, |recording| &recording.live_set.name);
+    let number = selection.steps.iter().position(|&step| step == session.shown.position);
+    let number = number.map_or("-".into(), |index| (index + 1).to_string());
+    let mut line = Line::from(words(
+        format!("{} {number}/{}", text::clip(set, 24), selection.steps.len()),
+        Style::new().bold(),
+    ));
+    if selection.filter.narrows() {
+        line.push_span(words(" filtered", theme.warn));
+    }
+    if session.is_recorded() {
+        line.extend([words(" · ", Style::new()), words("recorded", theme.accent.bold())]);
+    }
+    line.push_span(words(format!(" · {} · ", variant.models_label()), Style::new()));
+    match selection.named(variant).and_then(|named| named.alias.as_ref()) {
+        Some(alias) => line.push_span(words(alias, theme.warn)),
+        None => {
+            line.push_span(words(&variant.method.name, Style::new()));
+            line.extend(departures(session).iter().map(|part| words(format!(" {part}"), theme.warn)));
+        }
+    }
+    line
+}
+
+/// How the variant on show differs from its method's defaults, with what the store has added to its name.
+fn departures(session: &Session) -> Vec<String> {
+    let (variant, results) = (&session.shown.job.variant, &session.selection.results);
+    let mut parts = variant.departures();
+    let stored_name = session.selection.named(variant).map(|named| &named.name);
+    if let Some(added) = stored_name.and_then(|name| name.strip_prefix(&variant.name())) {
+        parts.extend(added.split('/').skip(1).map(String::from));
+    } else if let Some(first) =
+        results.variants.iter().find(|named| named.variant.method.name == variant.method.name)
+    {
+        parts.extend(variant.departures_from(&first.variant));
+    }
+    parts.iter().map(|part| results.reworded(part)).collect()
+}
+
+fn tally(session: &Session) -> Span<'static> {
+    let Some(variant) = session.variant_index() else { return Span::default() };
+    let (mut right, mut scored) = (0, 0);
+    for trial in session.selection.results.of_variant(variant) {
+        if trial.is_counted && trial.score.is_some() && !session.selection.is_held_out(trial.question) {
+            scored += 1;
+            right += usize::from(trial.outcome == Outcome::Correct);
+        }
+    }
+    if scored == 0 { Span::default() } else { Span::raw(format!("{right} of {scored} right ")) }
+}
+
+fn spending(session: &Session) -> Span<'static> {
+    let spending = &session.runs.spending;
+    if spending.dollars > 0.0 || spending.unpriced > 0 {
+        words(format!(" {} ", spending.label()), session.ui.theme.warn)
+    } else {
+        Span::default()
+    }
+}

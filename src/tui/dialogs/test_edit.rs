@@ -1,0 +1,195 @@
+//! Learning whether a change helped: on many questions, or on the earlier failures beside a plain rerun.
+
+use std::sync::Arc;
+
+use super::run_many::{failed_questions, plan};
+use super::{Item, Menu};
+use crate::analysis::{self, Report, RerunResult, Scope, counted};
+use crate::trial::{Pick, Results, Variant};
+use crate::tui::commands::confirm;
+use crate::tui::keymap::Action;
+use crate::tui::message::Lane;
+use crate::tui::session::{Plan, Session};
+
+#[derive(Clone)]
+pub struct Edit {
+    variant: Arc<Variant>,
+    /// The variant that was changed.
+    baseline: Arc<Variant>,
+}
+
+/// The results after an edit has been tried, with the places of its two variants in them.
+struct Tried {
+    results: Results,
+    variant: usize,
+    baseline: usize,
+    questions: Vec<usize>,
+}
+
+impl Edit {
+    /// The variant on show, as a change of the one that was on show before it. Where that was itself only tried on
+    /// a few questions, the baseline is the variant of the same method and model that has the most.
+    pub fn on_show(session: &Session) -> Option<Self> {
+        let (results, variant) = (&session.selection.results, &session.shown.job.variant);
+        let size = |index: usize| results.cells(index).count();
+        let before =
+            session.shown.variant_before.as_ref().and_then(|before| session.selection.index_of(before));
+        let mut others = Vec::new();
+        for (index, other) in results.variants.iter().enumerate() {
+            let is_akin =
+                other.variant.method.name == variant.method.name && other.variant.solver == variant.solver;
+            let can_run = !other.hidden && other.variant.origin.is_none();
+            if other.variant != *variant && can_run && (is_akin || before == Some(index)) {
+                others.push(index);
+            }
+        }
+        let largest = others.iter().copied().max_by_key(|&index| size(index))?;
+        let before = before.filter(|index| others.contains(index) && 2 * size(*index) > size(largest));
+        let own_size = session.variant_index().map_or(0, size);
+        let baseline = match before {
+            Some(before) if own_size <= size(before) => before,
+            None if own_size < size(largest) => largest,
+            _ => return None,
+        };
+        Some(Self { variant: variant.clone(), baseline: results.variants[baseline].variant.clone() })
+    }
+
+    pub fn failures(&self, session: &Session) -> Vec<usize> {
+        failed_questions(session, &self.baseline)
+    }
+
+    fn passes(&self, session: &Session) -> Vec<usize> {
+        let (selection, failures) = (&session.selection, self.failures(session));
+        let Some(baseline) = selection.index_of(&self.baseline) else { return Vec::new() };
+        let has_passed = |question: &usize| {
+            let is_scored = analysis::mean_score(selection.results.cell(baseline, *question)).is_some();
+            is_scored && !failures.contains(question) && !selection.is_held_out(*question)
+        };
+        selection.given.iter().copied().filter(has_passed).collect()
+    }
+
+    pub fn try_on(&self, session: &mut Session, questions: &[usize], pick: Pick) {
+        let both = [self.baseline.clone(), self.variant.clone()];
+        let plan = plan(session, "The change and the variant before", &both, questions, pick);
+        self.propose(session, plan, questions, Self::show_comparison);
+    }
+
+    pub fn try_on_failures(&self, session: &mut Session, failures: &[usize]) {
+        self.propose(session, self.plan_beside_rerun(session, failures), failures, Self::show_failures);
+    }
+
+    fn plan_beside_rerun(&self, session: &Session, questions: &[usize]) -> Plan {
+        plan(
+            session,
+            "The change",
+            std::slice::from_ref(&self.variant),
+            questions,
+            Pick::Outcome(self.baseline.id()),
+        )
+    }
+
+    fn propose(
+        &self,
+        session: &mut Session,
+        plan: Plan,
+        questions: &[usize],
+        show: fn(&Self, &mut Session, &Tried),
+    ) {
+        let (edit, questions, set) = (self.clone(), questions.to_vec(), session.selection.set.name.clone());
+        let on_end = move |session: &mut Session| {
+            let (edit, questions, set) = (edit.clone(), questions.clone(), set.clone());
+            session.tasks.ask(
+                Lane::Write,
+                move |workspace| workspace.results(&set),
+                move |session, results| {
+                    if results.set == session.selection.set.name
+                        && let Some(baseline) = results.index_of(edit.baseline.id())
+                        && let Some(variant) = results.index_of(edit.variant.id())
+                    {
+                        show(&edit, session, &Tried { results, variant, baseline, questions });
+                    }
+                },
+            );
+        };
+        confirm::propose(session, Plan { on_end: Some(Arc::new(on_end)), ..plan });
+    }
+
+    fn show_comparison(&self, session: &mut Session, tried: &Tried) {
+        let (variants, baseline) = (vec![tried.baseline, tried.variant], Some(tried.baseline));
+        let scope = Scope { variants, baseline, short_names: true, ..Scope::default() };
+        let tables = analysis::tables(&tried.results, Report::Compare, &scope);
+        let mut sentences: Vec<String> = tables.into_iter().filter_map(|table| table.answer).collect();
+        for (name, variant) in [("Before the change", tried.baseline), ("After it", tried.variant)] {
+            if let Some(summary) = analysis::score_summary(&tried.results, &Scope::default(), variant, None) {
+                sentences.push(format!("{name}: {} on {}.", summary.score, counted(summary.n, "question")));
+            }
+        }
+        offer(session, "Did the change help?", sentences, show_results());
+    }
+
+    fn show_failures(&self, session: &mut Session, tried: &Tried) {
+        let result = RerunResult::new(&tried.results, tried.baseline, tried.variant, &tried.questions);
+        let mut sentences = vec![result.fixed_words(), result.verdict_words()];
+        let (edit, passes) = (self.clone(), self.passes(session));
+        let mut next = show_results();
+        if !passes.is_empty() {
+            sentences.push("A change can also break what was right.".into());
+            next = Item::new(
+                format!("Check the {} that passed", counted(passes.len(), "question")),
+                "",
+                move |session| {
+                    edit.propose(
+                        session,
+                        edit.plan_beside_rerun(session, &passes),
+                        &passes,
+                        Self::show_passes,
+                    );
+                },
+            );
+        }
+        offer(session, "The change on the failures", sentences, next);
+    }
+
+    fn show_passes(&self, session: &mut Session, tried: &Tried) {
+        let result = RerunResult::new(&tried.results, tried.baseline, tried.variant, &tried.questions);
+        let mut sentences = vec![result.broken_words(), result.verdict_words()];
+        let summary =
+            analysis::score_summary(&tried.results, &Scope::default(), tried.variant, Some(tried.baseline));
+        if let Some(difference) = summary.and_then(|summary| summary.difference) {
+            sentences.push(format!("On failures and passes together, in points: {difference}."));
+        }
+        offer(session, "The change on the passes", sentences, show_results());
+    }
+}
+
+fn show_results() -> Item {
+    Item::new("Show the results", "", |session| session.screens.act(Action::Results))
+}
+
+/// A key that was meant for the screen below closes the menu, so its first sentence stays as the notice.
+fn offer(session: &mut Session, title: &str, intro: Vec<String>, next: Item) {
+    session.say(intro.first().cloned().unwrap_or_default());
+    session.screens.open(Menu {
+        is_offer: true,
+        intro,
+        ..Menu::new(title, vec![next, Item::new("Close", "", |_| {})])
+    });
+}
+
+/// After one trial of a change, says how the variant before did there, and how little one trial shows.
+pub fn note_single_trial(session: &mut Session) {
+    if session.ui.shows_error() || session.shown.job.intervention.is_some() {
+        return;
+    }
+    let baseline = Edit::on_show(session).and_then(|edit| session.selection.index_of(&edit.baseline));
+    let before = baseline
+        .and_then(|baseline| session.selection.results.cell(baseline, session.shown.position).first());
+    if let Some((before, now)) = before.zip(session.trial().outcome()) {
+        session.say(format!(
+            "Before the change: {}. Now: {}. One trial may be luck; {} tests the change on many.",
+            before.outcome.name(),
+            now.name(),
+            session.key(Action::RunMany)
+        ));
+    }
+}

@@ -1,0 +1,220 @@
+//! Two trials side by side.
+
+mod align;
+
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use crate::text::Mode;
+use crate::trial::{Job, Trial, TrialId};
+use crate::tui::commands::navigate;
+use crate::tui::keymap::Action;
+use crate::tui::screen::{Hint, Screen, hints};
+use crate::tui::session::Session;
+use crate::tui::theme::Theme;
+use crate::tui::widgets::{Canvas, Frame, Hit, Passage, Reader, halves, outcome, words, wrapped};
+use align::Block;
+
+const SIDES: [&str; 2] = ["Before", "After"];
+
+pub struct ComparePage {
+    before: Job,
+    /// `None` for the trial on show.
+    after: Option<Job>,
+    is_unfolded: bool,
+    blocks: Vec<Block>,
+    /// The id, and the bytes of text, of each trial from which the blocks were made.
+    made_from: Option<[(TrialId, usize); 2]>,
+    readers: [Reader; 2],
+}
+
+/// Compares the trial on show with the pinned one, or with its original, or else with the variant before.
+pub fn open(session: &mut Session) {
+    let shown = &session.shown;
+    let before = match shown.pinned.clone().filter(|pinned| *pinned != shown.job) {
+        // A pin is of a variant as much as of a trial, so it follows the user from question to question.
+        Some(pinned) if pinned.intervention.is_none() && pinned.variant != shown.job.variant => {
+            Job { question: shown.job.question.clone(), ..pinned }
+        }
+        Some(pinned) => pinned,
+        None if shown.job.intervention.is_some() => shown.job.parent(),
+        None => match &shown.stored.context.earlier {
+            Some(earlier) => earlier.job.clone(),
+            None if shown.pinned.is_none() => return navigate::toggle_pin(session),
+            None => return session.say("This is the pinned trial. Change something first."),
+        },
+    };
+    session.screens.open(ComparePage::new(before, None));
+}
+
+impl ComparePage {
+    pub fn new(before: Job, after: Option<Job>) -> Self {
+        Self {
+            before,
+            after,
+            is_unfolded: false,
+            blocks: Vec::new(),
+            made_from: None,
+            readers: Default::default(),
+        }
+    }
+
+    fn trials<'a>(&self, session: &'a Session) -> Option<[&'a Trial; 2]> {
+        let after = match &self.after {
+            Some(after) => session.find_trial(after.id())?,
+            None => session.trial(),
+        };
+        Some([session.find_trial(self.before.id())?, after])
+    }
+
+    fn needs_run(&self, session: &Session) -> bool {
+        self.after.is_none() && session.trial().verdict.is_none() && !session.is_running()
+    }
+}
+
+/// One side of a block.
+fn passage<'a>(theme: &Theme, block: &'a Block, side: usize) -> Passage<'a> {
+    match block {
+        Block::Heading(title) => Passage::note(title, theme.heading),
+        Block::Notes(notes) => Passage::note(&notes[side], theme.dim).tight(),
+        Block::Change { sides, is_prompt } => {
+            let marks =
+                sides[side].changed.iter().map(|bytes| (bytes.clone(), [theme.removed, theme.added][side]));
+            Passage::new(&sides[side].text, if *is_prompt { Mode::Raw } else { Mode::Markdown })
+                .marked(marks)
+                .tight()
+        }
+    }
+}
+
+/// Both sides of the blocks in one column, each under its name.
+fn in_one_column<'a>(theme: &Theme, blocks: &'a [Block]) -> Vec<Passage<'a>> {
+    let mut passages = Vec::new();
+    for block in blocks {
+        let texts = match block {
+            Block::Heading(title) => [title, title],
+            Block::Notes(notes) => notes.each_ref(),
+            Block::Change { sides, .. } => sides.each_ref().map(|side| &side.text),
+        };
+        if texts[0] == texts[1] {
+            passages.push(passage(theme, block, 0));
+            continue;
+        }
+        for side in (0..2).filter(|&side| !texts[side].is_empty()) {
+            passages.push(
+                passage(theme, block, side).labelled(words(format!("{:7}", SIDES[side]), theme.accent)),
+            );
+        }
+    }
+    passages
+}
+
+impl Screen for ComparePage {
+    fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
+        let theme = canvas.theme;
+        let Some(trials) = self.trials(session) else { return };
+        let bytes =
+            |trial: &Trial| trial.stages.iter().map(|stage| stage.prompt().len() + stage.reply().len()).sum();
+        let source = Some(trials.map(|trial| (trial.id, bytes(trial))));
+        if self.made_from != source {
+            self.made_from = source;
+            self.blocks = align::blocks(trials, self.is_unfolded);
+        }
+        let mut lead = wrapped(&format!(" Changed: {}", changes(trials)), area.width, theme.warn);
+        lead.truncate(2);
+        let names = [0, 1].map(|side| format!("{}: {}", SIDES[side], label(session, trials[side])));
+        let verdicts = trials.map(|trial| outcome::verdict(theme, trial, None));
+
+        if session.ui.shows_one_pane(area.width) {
+            for (name, verdict) in names.iter().zip(verdicts) {
+                lead.push(
+                    [words(format!(" {name}  "), Default::default())]
+                        .into_iter()
+                        .chain(verdict)
+                        .collect::<Line<'_>>(),
+                );
+            }
+            let rest = canvas.lead(area, lead);
+            return canvas.page(
+                rest,
+                Frame::titled("Compare", true),
+                0,
+                &mut self.readers[0],
+                &in_one_column(theme, &self.blocks),
+            );
+        }
+        let areas = halves(canvas.lead(area, lead));
+        let width = areas[0].width.min(areas[1].width);
+        let mut sides =
+            [0, 1].map(|side| Vec::from_iter(self.blocks.iter().map(|block| passage(theme, block, side))));
+        Reader::keep_level(&mut self.readers, &mut sides, width.saturating_sub(4), canvas.is_raw);
+        for (side, (name, status)) in names.into_iter().zip(verdicts).enumerate() {
+            let area = Rect { width, ..areas[side] };
+            let inside = canvas.pane(area, Frame { status, ..Frame::titled(name, false) });
+            canvas.hit(area, Hit::Pane(0));
+            self.readers[side].top = self.readers[0].top;
+            self.readers[side].needle = self.readers[0].needle.clone();
+            canvas.read(&mut self.readers[side], inside, &sides[side], false);
+        }
+    }
+
+    fn hints(&self, session: &Session) -> Vec<Hint> {
+        match (self.needs_run(session), self.is_unfolded) {
+            (true, _) => hints![Back, Run, Down "scroll", Next],
+            (false, false) => hints![Back, Run "unfold", Down "scroll", Next, Pin],
+            (false, true) => hints![Back, Run "fold", Down "scroll", Next, Pin],
+        }
+    }
+
+    fn act(&mut self, session: &mut Session, action: Action) -> bool {
+        let folds = action == Action::Run && !self.needs_run(session);
+        if folds {
+            self.is_unfolded = !self.is_unfolded;
+            self.made_from = None;
+        }
+        folds
+    }
+
+    fn settle(&mut self, session: &mut Session) -> Vec<Job> {
+        // Two variants stay face to face as the user steps through the questions.
+        let shown = &session.shown.job;
+        if self.after.is_none()
+            && self.before.intervention.is_none()
+            && self.before.variant != shown.variant
+            && self.before.question != shown.question
+        {
+            self.before = navigate::job_of(session, self.before.variant.clone());
+        }
+        [&self.before].into_iter().chain(&self.after).cloned().collect()
+    }
+
+    fn readers(&mut self) -> &mut [Reader] {
+        &mut self.readers[..1]
+    }
+}
+
+fn label(session: &Session, trial: &Trial) -> String {
+    match &trial.job.intervention {
+        Some(change) => change.label.clone(),
+        None => session.selection.label_of(&trial.job.variant),
+    }
+}
+
+fn changes(trials: [&Trial; 2]) -> String {
+    let [old, new] = trials.map(|trial| &trial.job);
+    let mut changes = new.variant.changes_from(&old.variant);
+    if old.question != new.question {
+        changes.push(format!("question {} → {}", old.question.id, new.question.id));
+    }
+    for (name, old, new) in [("sample", old.sample, new.sample), ("rotation", old.rotation, new.rotation)] {
+        if old != new {
+            changes.push(format!("{name} {} → {}", old + 1, new + 1));
+        }
+    }
+    if old.intervention != new.intervention {
+        changes.extend(
+            new.intervention.as_ref().or(old.intervention.as_ref()).map(|change| change.label.clone()),
+        );
+    }
+    if changes.is_empty() { "nothing".into() } else { changes.join(", ") }
+}

@@ -1,0 +1,67 @@
+//! The list of questions, each with how the variant on show did on it.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::Line;
+
+use crate::text;
+use crate::tui::commands::query;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Canvas, Frame, QuestionOpenings, id_column, outcome, words};
+
+/// Measuring more ids than this would slow every frame.
+const IDS_MEASURED: usize = 1000;
+
+/// The sidebar shows only ids until it has the focus, and then grows to show the questions' first words.
+pub fn width(screen: u16, is_focused: bool) -> u16 {
+    if is_focused { (screen * 2 / 5).min(screen - 76).max(24) } else { (screen / 7).clamp(16, 24) }
+}
+
+#[derive(Default)]
+pub struct Sidebar {
+    top: usize,
+    openings: QuestionOpenings,
+}
+
+impl Sidebar {
+    pub fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, frame: Frame, area: Rect) {
+        let (theme, selection) = (canvas.theme, &session.selection);
+        let inside = canvas.pane(area, Frame { footer: query::status(session), ..frame });
+        if selection.rows.is_empty() {
+            return canvas.hint(inside, &query::nothing_matches(session));
+        }
+        // The cursor's bar stands in the margin, as the list is short of room.
+        let list =
+            Rect { x: inside.x.saturating_sub(1), width: inside.width + 2, ..inside }.intersection(area);
+        let room = usize::from(list.width).saturating_sub(3);
+        let has_text = room > 24;
+        let ids = selection
+            .rows
+            .iter()
+            .take(IDS_MEASURED)
+            .map(|&index| text::width(&selection.set.questions[index].id));
+        let id_width = ids.max().unwrap_or(0).min(if has_text { room / 3 } else { room });
+        let cursor = selection.rows.iter().position(|&row| row == session.shown.position);
+        canvas.rows(list, &mut self.top, cursor, selection.rows.len(), |row| {
+            let index = selection.rows[row];
+            let (question, trials) = (&selection.set.questions[index], session.summaries(index));
+            let mark = if selection.is_held_out(index) {
+                words("h", theme.dim)
+            } else {
+                outcome::cell(
+                    theme,
+                    trials,
+                    session.runs.is_running(&session.shown.job.variant, &question.id),
+                )
+            };
+            let is_starred = trials.iter().any(|trial| trial.note.as_ref().is_some_and(|note| note.starred));
+            let star = words(if is_starred { "★" } else { " " }, theme.warn);
+            let mut line =
+                Line::from(vec![mark, star, words(id_column(&question.id, id_width), Style::new())]);
+            if has_text {
+                line.push_span(words(format!("  {}", self.openings.of(&question.text)), theme.dim));
+            }
+            line
+        });
+    }
+}

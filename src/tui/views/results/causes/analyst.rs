@@ -1,0 +1,135 @@
+//! Asking the analyst, correcting it, and editing what it is told.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::counted;
+use crate::method::analyst;
+use crate::text;
+use crate::trial::{OTHER_CAUSE, cause_name};
+use crate::tui::commands::{annotate, confirm, recording};
+use crate::tui::dialogs::{Item, LineInput, Menu, run_many};
+use crate::tui::editor;
+use crate::tui::keymap::Action;
+use crate::tui::message::Lane;
+use crate::tui::session::{Editable, Plan, Purpose, Session};
+use crate::tui::worker::probes::ShowFinding;
+use crate::workspace::Priority;
+use crate::workspace::probe::explain::{Explain, ExplainOptions};
+
+/// Has the analyst name the causes, or answer the question `ask` about each trial. This goes on in the background,
+/// and replies that could not be read are asked for again.
+pub fn explain(session: &mut Session, ask: Option<String>) {
+    if recording::refuses(session) || run_many::is_busy(session) {
+        return;
+    }
+    if session.variant_index().is_none() {
+        return session.say(format!(
+            "This variant has no results yet. {} runs it over many questions.",
+            session.key(Action::RunMany)
+        ));
+    }
+    let (setup, results, scope) =
+        (session.shown_setup(), session.selection.results.clone(), super::scope(session));
+    let options = ExplainOptions { ask, retry: true };
+    session.tasks.ask(
+        Lane::Any,
+        move |workspace| Explain::new(workspace, &setup, options, &results, &scope),
+        propose,
+    );
+}
+
+fn propose(session: &mut Session, explain: Explain) {
+    let (count, analyst) = (explain.trial_count(), explain.analyst().short());
+    let title = match explain.ask() {
+        _ if count == 0 => return session.say("There is no such trial here to put to the analyst."),
+        Some(_) => format!("Ask {analyst} about {}", counted(count, "trial")),
+        None => format!("Have {analyst} explain {}", counted(count, "failure")),
+    };
+    confirm::propose(
+        session,
+        Plan {
+            purpose: Purpose::Many,
+            priority: Priority::Background,
+            ..Plan::of_probe(title, explain, watch)
+        },
+    );
+}
+
+fn watch(explain: &Explain) -> ShowFinding {
+    let (done, total) = (explain.asked, explain.to_ask);
+    let ending = explain.is_finished.then(|| match explain.failures().next() {
+        Some(why) => {
+            Err(format!("No opinion on {} of {}: {why}", explain.failures().count(), explain.trial_count()))
+        }
+        None => Ok(format!("The analyst has read {}.", counted(done, "trial"))),
+    });
+    Box::new(move |session, id| {
+        if let Some(run) = session.runs.get_mut(id) {
+            (run.done, run.total) = (done, total);
+        }
+        match ending {
+            Some(Ok(words)) => session.say(words),
+            Some(Err(why)) => session.fail(why),
+            None => {}
+        }
+    })
+}
+
+pub fn ask(session: &mut Session, earlier: &str) {
+    session.screens.open(LineInput::new("a yes-or-no question about each trial", earlier, |session, ask| {
+        if !ask.is_empty() {
+            explain(session, Some(text::one_line(ask)));
+        }
+        Ok(())
+    }));
+}
+
+fn cause_item(name: Option<String>, label: &str, detail: &str) -> Item {
+    Item::new(label, detail, move |session| annotate::change_note(session, |note| note.cause = name))
+}
+
+pub fn correct(session: &mut Session) {
+    let Some(trial) = session.summary().filter(|trial| trial.is_sure_failure()) else {
+        return session.say("Only a failure has a cause.");
+    };
+    let listed = session.shown_setup().causes().unwrap_or_default();
+    let in_use =
+        session.selection.results.trials.iter().filter_map(|trial| trial.cause()).chain([OTHER_CAUSE]);
+    let unlisted: BTreeSet<&str> =
+        in_use.filter(|name| listed.iter().all(|cause| cause.name != *name)).collect();
+    let mut causes = Vec::from_iter(listed.iter().map(|cause| (&*cause.name, &*cause.meaning)));
+    causes.extend(unlisted.into_iter().map(|name| (name, "")));
+    let mut items = Vec::new();
+    for (name, meaning) in causes {
+        items.push(cause_item(Some(name.into()), name, meaning).current_if(trial.cause() == Some(name)));
+    }
+    if trial.own_cause().is_some() {
+        items.push(cause_item(None, "as the analyst says", "takes your correction back"));
+    }
+    let new = Item::new("a new cause…", "", |session| {
+        session.screens.open(LineInput::new("the new cause", "", |session, words| {
+            let name = Some(cause_name(words)).filter(|name| !name.is_empty()).ok_or("Give it a name.")?;
+            annotate::change_note(session, |note| note.cause = Some(name));
+            Ok(())
+        }))
+    });
+    items.push(new);
+    let title = format!("The cause of {}", session.shown.job.question.id);
+    session.screens.open(Menu::new(title, items).searchable());
+}
+
+pub fn edit(session: &mut Session) {
+    let purposes = [
+        "the list of causes",
+        "finds one failure's cause",
+        "answers a yes-or-no question",
+        "proposes new causes",
+        "proposes edits",
+    ];
+    let item = |(stage, purpose)| {
+        let editable = Editable::prompt(&session.shown.job.variant.method, stage);
+        Item::new(format!("{}.md", editable.name()), purpose, |session| editor::edit(session, editable))
+    };
+    let items = analyst::prompts().iter().zip(purposes).map(item).collect();
+    session.screens.open(Menu::new("The analyst's files", items));
+}

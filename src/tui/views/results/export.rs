@@ -1,0 +1,47 @@
+//! Writing the results to a file.
+
+use std::path::{Path, PathBuf};
+
+use super::reports::judged_by;
+use crate::analysis::{Scope, ScopedResults};
+use crate::file;
+use crate::trial::Results;
+use crate::tui::dialogs::LineInput;
+use crate::tui::message::Lane;
+use crate::tui::session::Session;
+use crate::workspace::Workspace;
+
+/// `judge` is the one whose counts are written, if the user has chosen one.
+pub fn ask_for_path(session: &mut Session, scope: Scope, judge: Option<String>) {
+    let results = session.selection.results.clone();
+    if results.trials.is_empty() {
+        return session.say("There are no results to export yet.");
+    }
+    let suggestion = format!("{}-results.html", session.selection.set.name.replace('/', "-"));
+    session.screens.open(LineInput::new(
+        "write a page (.html) or a bundle (.sot) to",
+        &suggestion,
+        move |session, path| {
+            let (results, judge, path) = (results.clone(), judge.clone(), PathBuf::from(path));
+            let scope = Scope { short_names: false, ..scope.clone() };
+            let work =
+                move |workspace: &Workspace| write(workspace, &judged_by(results, judge), &scope, &path);
+            session.tasks.read_trials(&session.selection.set, Lane::Any, work, Session::say);
+            Ok(())
+        },
+    ));
+}
+
+/// Writes a bundle or a page, as the path's extension says, and returns what to tell the user.
+fn write(workspace: &Workspace, results: &Results, scope: &Scope, path: &Path) -> anyhow::Result<String> {
+    anyhow::ensure!(!path.exists(), "{} exists, and is left as it is; choose another name", path.display());
+    let mut said = vec![format!("Wrote {}", path.display())];
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sot")) {
+        said.extend(
+            workspace.export_bundle(path, vec![ScopedResults::borrowed(results, scope)], None)?.left_out,
+        );
+    } else {
+        file::replace_with(path, |out| workspace.write_html_page(results, scope, out))?;
+    }
+    Ok(said.join(". "))
+}

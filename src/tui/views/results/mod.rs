@@ -1,0 +1,267 @@
+//! Results: is my change better? A side list of the pages that have something to show, and the selected page.
+
+pub mod ablation;
+pub mod causes;
+mod export;
+mod grid;
+mod reports;
+
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::style::Style;
+use ratatui::text::Line;
+
+use crate::analysis::Report;
+use crate::trial::{Ablation, Job, StageId, StageSpec, Summary};
+use crate::tui::commands::query;
+use crate::tui::keymap::Action;
+use crate::tui::screen::{Hint, Screen, hints, moved};
+use crate::tui::session::Session;
+use crate::tui::widgets::{Canvas, Frame, Hit, Reader, words};
+
+const LIST_WIDTH: u16 = 22;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Page {
+    Report(Report),
+    Grid,
+    Ablation,
+    Causes,
+}
+
+impl Page {
+    /// Every page, in the order of the list. A report's page follows the page that it sums up.
+    fn all() -> Vec<Self> {
+        let mut pages = Vec::new();
+        for report in Report::ALL {
+            match report {
+                Report::Story => pages.push(Self::Grid),
+                Report::Ablation => pages.push(Self::Ablation),
+                Report::Causes => pages.push(Self::Causes),
+                _ => {}
+            }
+            pages.push(Self::Report(report));
+        }
+        pages
+    }
+
+    fn title(self) -> String {
+        match self {
+            Self::Grid => "Grid".into(),
+            Self::Ablation => "Ablation stories".into(),
+            Self::Causes => "Causes".into(),
+            Self::Report(Report::Ablation) => "Ablation scores".into(),
+            Self::Report(Report::Causes) => "Cause counts".into(),
+            Self::Report(report) => StageSpec::heading(report.name()),
+        }
+    }
+}
+
+pub struct ResultsView {
+    page: Page,
+    /// The pages that have something to show.
+    listed: Vec<Page>,
+    /// The side list has the focus, and not the page.
+    is_in_list: bool,
+    list_top: usize,
+    reports: reports::ReportPage,
+    grid: grid::GridPage,
+    ablation: ablation::AblationPage,
+    causes: causes::CausesPage,
+}
+
+impl ResultsView {
+    pub fn new(ablation: Option<Ablation>) -> Self {
+        Self {
+            page: if ablation.is_some() { Page::Ablation } else { Page::Report(Report::Accuracy) },
+            listed: Vec::new(),
+            is_in_list: ablation.is_none(),
+            list_top: 0,
+            reports: reports::ReportPage::default(),
+            grid: grid::GridPage::default(),
+            ablation: ablation::AblationPage::new(ablation),
+            causes: causes::CausesPage::default(),
+        }
+    }
+
+    fn page(&self) -> &dyn Screen {
+        match self.page {
+            Page::Report(_) => &self.reports,
+            Page::Grid => &self.grid,
+            Page::Ablation => &self.ablation,
+            Page::Causes => &self.causes,
+        }
+    }
+
+    fn page_mut(&mut self) -> &mut dyn Screen {
+        match self.page {
+            Page::Report(_) => &mut self.reports,
+            Page::Grid => &mut self.grid,
+            Page::Ablation => &mut self.ablation,
+            Page::Causes => &mut self.causes,
+        }
+    }
+
+    fn has_content(&self, session: &Session, page: Page) -> bool {
+        let results = &session.selection.results;
+        match page {
+            Page::Report(report) => self.reports.has_content(session, report),
+            Page::Grid => !results.trials.is_empty() || session.runs.of_many_questions().is_some(),
+            Page::Ablation => ablation::is_stored(session),
+            Page::Causes => session
+                .variant_index()
+                .is_some_and(|variant| results.of_variant(variant).iter().any(Summary::needs_cause)),
+        }
+    }
+
+    fn cursor(&self) -> usize {
+        self.listed.iter().position(|&page| page == self.page).unwrap_or(0)
+    }
+
+    fn turn_to(&mut self, session: &Session, page: Page) {
+        match page {
+            Page::Report(report) => self.reports.choose(report),
+            Page::Ablation if self.page != page => self.ablation.choose_stored_kind(session),
+            _ => {}
+        }
+        self.page = page;
+    }
+
+    /// Turns to the page that takes an action, and gives it the action.
+    fn act_on(&mut self, session: &mut Session, page: Page, action: Action) {
+        self.turn_to(session, page);
+        self.is_in_list = false;
+        self.page_mut().settle(session);
+        self.page_mut().act(session, action);
+    }
+
+    /// Moves the focus through the list and then the page's panes.
+    fn step_focus(&mut self, by: isize) {
+        let panes = self.page_mut().readers().len().max(1) as isize;
+        let here = if self.is_in_list { panes } else { self.page().focus() as isize };
+        let next = (here + by).rem_euclid(panes + 1);
+        self.is_in_list = next == panes;
+        if !self.is_in_list {
+            self.page_mut().set_focus(next as usize);
+        }
+    }
+
+    /// Draws the list, as a strip where there is room for one pane only, and returns the page's area.
+    fn draw_list(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) -> Rect {
+        let names: Vec<Line<'static>> =
+            self.listed.iter().map(|page| words(page.title(), Style::new()).into()).collect();
+        let cursor = self.cursor();
+        if session.ui.shows_one_pane(area.width) {
+            return canvas.strip(area, names, cursor, Hit::Heading);
+        }
+        let [list, page] =
+            Layout::horizontal([Constraint::Length(LIST_WIDTH), Constraint::Fill(1)]).areas(area);
+        let inside = canvas.pane(list, Frame::titled("Results", self.is_in_list));
+        let first_hit = canvas.hits.len();
+        canvas.rows(inside, &mut self.list_top, cursor, names.len(), |index| names[index].clone());
+        // The page has rows of its own, so a click on the list counts as one on a heading.
+        for (_, hit) in &mut canvas.hits[first_hit..] {
+            if let Hit::Row(row) = *hit {
+                *hit = Hit::Heading(row);
+            }
+        }
+        page
+    }
+}
+
+impl Screen for ResultsView {
+    fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
+        let page_area = self.draw_list(session, canvas, area);
+        canvas.has_focus = !self.is_in_list;
+        self.page_mut().draw(session, canvas, page_area);
+        canvas.has_focus = true;
+    }
+
+    fn hints(&self, session: &Session) -> Vec<Hint> {
+        let mut hints = if self.is_in_list {
+            hints![Back "read", Down "page", Run "into the page"]
+        } else {
+            hints![Back "pages"]
+        };
+        if !self.is_in_list {
+            hints.extend(self.page().hints(session));
+        }
+        hints.extend(
+            hints![Export "export", RunMany "run many", Search "filter", Variants, NextFailure, Edit],
+        );
+        hints
+    }
+
+    fn act(&mut self, session: &mut Session, action: Action) -> bool {
+        use Action as A;
+        match action {
+            A::NextPane | A::PreviousPane => self.step_focus(action.direction()),
+            A::Search if self.is_in_list || self.page().rows(session).is_some() => query::ask(session),
+            A::Export => {
+                export::ask_for_path(session, self.reports.scope(session), self.reports.judge.clone())
+            }
+            A::Baseline => self.act_on(session, Page::Report(Report::Compare), action),
+            A::ChooseJudge => self.act_on(session, Page::Report(Report::Techniques), action),
+            A::Sort => self.act_on(session, Page::Grid, action),
+            A::Explain | A::Ask | A::CorrectCause | A::EditCauses => {
+                self.act_on(session, Page::Causes, action)
+            }
+            A::Run if self.is_in_list => self.is_in_list = false,
+            // The list is a strip on a narrow screen, so it goes sideways too.
+            A::Left | A::Right if self.is_in_list => self.move_by(session, action.direction()),
+            _ if self.is_in_list => return false,
+            _ => return self.page_mut().act(session, action),
+        }
+        true
+    }
+
+    fn back(&mut self, session: &mut Session) -> bool {
+        if self.is_in_list {
+            return false;
+        }
+        self.is_in_list = !self.page_mut().back(session);
+        true
+    }
+
+    fn settle(&mut self, session: &mut Session) -> Vec<Job> {
+        self.reports.settle(session);
+        self.listed = Page::all();
+        let (listed, selected) = (std::mem::take(&mut self.listed), self.page);
+        self.listed =
+            listed.into_iter().filter(|&page| page == selected || self.has_content(session, page)).collect();
+        self.causes.is_entered = !self.is_in_list;
+        self.page_mut().settle(session)
+    }
+
+    fn call(&self, session: &Session) -> Option<StageId> {
+        self.page().call(session)
+    }
+
+    fn readers(&mut self) -> &mut [Reader] {
+        self.page_mut().readers()
+    }
+
+    fn focus(&self) -> usize {
+        self.page().focus()
+    }
+
+    fn set_focus(&mut self, pane: usize) {
+        self.is_in_list = false;
+        self.page_mut().set_focus(pane);
+    }
+
+    fn move_by(&mut self, session: &mut Session, rows: isize) {
+        if !self.is_in_list {
+            self.page_mut().move_by(session, rows);
+        } else if let Some(&page) = self.listed.get(moved(self.cursor(), rows, self.listed.len())) {
+            self.turn_to(session, page);
+        }
+    }
+
+    fn click(&mut self, session: &mut Session, hit: Hit, at: Position) {
+        self.is_in_list = matches!(hit, Hit::Heading(_));
+        match hit {
+            Hit::Heading(row) if row < self.listed.len() => self.turn_to(session, self.listed[row]),
+            _ => self.page_mut().click(session, hit, at),
+        }
+    }
+}
