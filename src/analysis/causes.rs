@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::statistics::{Interval, Tally, fisher, mean, unpaired_interval};
-use super::{Cell, counted, p_text, points};
 use crate::trial::{Results, StageName, Summary};
 
 /// The cause of a failure that has none yet, in lists and filters.
@@ -180,15 +179,6 @@ impl HunchTest {
         }
         test
     }
-
-    pub fn lines(&self) -> Vec<String> {
-        let mut lines = vec![format!("Yes: {}", self.yes.words()), format!("No: {}", self.no.words())];
-        if let (Some(difference), Some(p)) = (self.difference, self.p) {
-            let interval = Cell::points_interval("difference", self.interval).text;
-            lines.push(format!("{} points {interval}, p {}", points(difference), p_text(p)));
-        }
-        lines
-    }
 }
 
 impl HunchSide {
@@ -199,12 +189,5 @@ impl HunchSide {
     fn tally(&self) -> Tally {
         let right = self.scores.iter().filter(|&&score| score == 1.0).count();
         Tally { right: right as u32, of: self.scores.len() as u32 }
-    }
-
-    fn words(&self) -> String {
-        if self.trials.is_empty() {
-            return "no question".into();
-        }
-        format!("{}, score {}", counted(self.trials.len(), "question"), Cell::score(self.score()).text)
     }
 }

@@ -133,7 +133,7 @@ impl Cell {
         self.fields.first()?.1.as_f64()
     }
 
-    pub(super) fn field(&self, name: &str) -> Option<&Value> {
+    pub fn field(&self, name: &str) -> Option<&Value> {
         self.fields.iter().find(|(field, _)| field == name).map(|(_, value)| value)
     }
 

@@ -1,5 +1,6 @@
 //! Statistics, the reports made from them, and their export.
 
+pub mod alignment;
 pub mod causes;
 mod caveats;
 mod cell;

@@ -9,8 +9,8 @@ use super::choices::{self, Choices, Limits};
 use super::selection::{ReadingFlags, SelectionFlags};
 use crate::config::{Home, Settings};
 use crate::method::Setup;
-use crate::tui::{self, Bookmark, Launch};
-use crate::workspace::{OpenSet, RECORDING, SetSource, Workspace};
+use crate::tui::{self, Launch};
+use crate::workspace::{Bookmark, OpenSet, RECORDING, SetSource, Workspace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,7 +33,7 @@ pub fn run(args: Args, home: Home) -> Result<ExitCode> {
     let library = args.choices.library(&home)?;
     let mut warnings = library.strays();
     warnings.extend(library.techniques().err().map(|error| error.to_string()));
-    let bookmark: Option<Bookmark> = workspace.bookmark()?;
+    let bookmark = workspace.bookmark()?;
     // Naming a file starts afresh, with the same variant as `sot run` would have.
     let resumed = if args.file.is_none() { bookmark.as_ref() } else { None };
     if !args.choices.names_a_model(&workspace.settings)

@@ -8,8 +8,8 @@ use crate::model::{Bodies, ModelSpec, ServerFields, Thinking};
 use crate::prompt::Template;
 use crate::question::Order;
 use crate::trial::{
-    Control, GraderChoice, Job, Judge, JudgeChoice, MethodSpec, ModelRole, Sampling, StageName, StageSpec,
-    Techniques, Variant, default_max_tokens,
+    Ablation, Control, GraderChoice, Job, Judge, JudgeChoice, MethodSpec, ModelRole, Sampling, StageName,
+    StageSpec, Techniques, Variant, default_max_tokens,
 };
 
 #[derive(Clone, Debug)]
@@ -257,6 +257,31 @@ impl Setup {
         let method = if can_ask { self.method.clone() } else { catalogue::default_method() };
         let techniques = Techniques::papers_and([&self.techniques]);
         Self { method, techniques, control: Control::None, ..self.clone() }
+    }
+
+    /// The variant with the whole set of techniques, and then one for each other set of the ablation; or why there are none.
+    pub fn ablated(&self, ablation: Ablation) -> Result<Vec<Arc<Variant>>, String> {
+        let whole = self.for_ablation();
+        let with = |techniques| Self { techniques, ..whole.clone() };
+        if whole.variant().techniques.is_none() {
+            with(Techniques::default()).check().map_err(|why| why.to_string())?;
+        }
+        let mut sets = ablation.sets(&whole.techniques).map_err(|why| why.to_string())?;
+        sets.retain(|set| *set != whole.techniques);
+        sets.insert(0, whole.techniques.clone());
+        Ok(sets.into_iter().map(|set| with(set).variant().into()).collect())
+    }
+
+    /// The variant under each of the [`Self::controls`], or why there are none.
+    pub fn controlled(&self) -> Result<Vec<Arc<Variant>>, String> {
+        let with = |control| Arc::new(Self { control, ..self.clone() }.variant());
+        if with(Control::Empty).control == Control::None {
+            return Err(format!(
+                "The solver of {} reads no story, so there is nothing to replace.",
+                self.method.name
+            ));
+        }
+        Ok(self.controls().into_iter().map(with).collect())
     }
 
     /// The controls on offer: the real story, the plain ones, and with a judge a cut of each chosen technique.

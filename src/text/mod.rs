@@ -9,17 +9,20 @@ mod folded;
 mod glyph;
 mod latex;
 mod layout;
+mod matching;
 mod parse;
 mod prose;
 mod syntax;
 mod terminal_text;
 #[cfg(test)]
 mod tests;
+pub mod word_ranges;
 
 pub use document::Document;
 pub use glyph::{Ink, Look};
 pub use latex::{is_command as is_latex_command, symbol_text as latex_symbol};
 pub use layout::{Flow, Row, flow};
+pub use matching::{fuzzy_matches, word_matches};
 pub use parse::{LineKind, Mode, inline};
 pub use prose::{WordDiff, find_quote, paragraphs, sentences, without, word_diff};
 pub use syntax::{Inks, Language, inks};

@@ -92,7 +92,7 @@ impl Job {
     /// many, only the calls that it changes are made again.
     pub fn rolled(&self, id: StageId, roll: u32) -> Self {
         let part = self.part(id);
-        let label = format!("{} rolled again ({roll})", self.variant.method.call_label(id));
+        let label = format!("{} sampled again ({roll})", self.variant.method.call_label(id));
         let mut job = self.intervened(part, label, |change| _ = change.rolls.insert(part, roll));
         if part.draw.is_none() {
             job = job.with_fresh(&self.variant.dependents(id.name), roll);

@@ -26,12 +26,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-pub use session::Bookmark;
 pub use terminal::{describe as describe_terminal, require as require_terminal};
 
 use crate::method::Setup;
 use crate::trial::{Ablation, Pick, Variant};
-use crate::workspace::{OpenSet, Workspace};
+use crate::workspace::{Bookmark, OpenSet, Workspace};
 use keymap::Keymap;
 use session::Ui;
 use theme::{Depth, Theme};

@@ -1,9 +1,10 @@
 //! Donors: the questions whose stories other questions get under the control `swapped`.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::question::Question;
-use crate::trial::{Control, Job};
+use crate::trial::{Control, Job, Results};
 
 #[derive(Clone, Debug, Default)]
 pub struct Donors {
@@ -14,6 +15,23 @@ pub struct Donors {
 }
 
 impl Donors {
+    /// The donors among a set's `questions` for some jobs, which are none unless one of the jobs is `swapped`.
+    pub fn for_jobs(jobs: &[Job], questions: &[Arc<Question>], results: &Results) -> Self {
+        let Some(swapped) = jobs.iter().find(|job| job.variant.control == Control::Swapped) else {
+            return Self::default();
+        };
+        let planned: HashSet<&str> = jobs.iter().map(|job| job.question.id.as_str()).collect();
+        let with_real_story = results.index_of(swapped.variant.uncontrolled().id());
+        let mut preferred = Vec::new();
+        for (index, question) in questions.iter().enumerate() {
+            let is_stored = with_real_story.is_some_and(|real| !results.cell(real, index).is_empty());
+            if is_stored || planned.contains(question.id.as_str()) {
+                preferred.push(question.clone());
+            }
+        }
+        Self { preferred, all: questions.to_vec() }
+    }
+
     /// Gives a `swapped` job its donor: the next question of the same subject, or else the next of any subject.
     pub fn assign(&self, mut job: Job) -> Job {
         if job.variant.control == Control::Swapped {

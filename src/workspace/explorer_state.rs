@@ -1,9 +1,6 @@
 //! What the explorer remembers between starts: where it was left, unsaved drafts, and offers that it has made.
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use super::{Error, Workspace};
+use super::{Bookmark, Error, Workspace};
 
 // The keys of these values in the store.
 const BOOKMARK: &str = "explorer";
@@ -16,12 +13,12 @@ fn draft_key(name: &str) -> String {
 
 impl Workspace {
     /// Returns where the explorer was left, unless that can no longer be read as a `Bookmark`.
-    pub fn bookmark<Bookmark: DeserializeOwned>(&self) -> Result<Option<Bookmark>, Error> {
+    pub fn bookmark(&self) -> Result<Option<Bookmark>, Error> {
         Ok(self.store().recall(BOOKMARK)?)
     }
 
-    pub fn save_bookmark(&self, bookmark: &impl Serialize) -> Result<(), Error> {
-        Ok(self.store().remember(BOOKMARK, bookmark)?)
+    pub fn save_bookmark(&self, bookmark: Bookmark) -> Result<(), Error> {
+        Ok(self.store().remember(BOOKMARK, &bookmark.beyond(&self.settings))?)
     }
 
     /// Returns the unsaved text that the editor last had for the prompt, reply or question called `name`.

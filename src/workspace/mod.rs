@@ -1,9 +1,12 @@
 //! The one way in for both front ends: open, look up, estimate, run, edit and delete.
 
+mod bookmark;
 mod command;
 mod donors;
+mod editable;
 mod explorer_state;
 mod named_models;
+mod places;
 pub mod probe;
 mod prompt_files;
 mod read_only;
@@ -19,7 +22,9 @@ mod trial_runs;
 
 use std::sync::Arc;
 
+pub use bookmark::Bookmark;
 pub use donors::Donors;
+pub use editable::Editable;
 pub use prompt_files::version_name;
 pub use recording::RECORDING;
 #[cfg(test)]

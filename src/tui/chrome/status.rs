@@ -61,6 +61,9 @@ fn progress(session: &Session, run: &Run) -> Line<'static> {
 
 fn standing_note(session: &Session) -> (String, Style) {
     let theme = &session.ui.theme;
+    if let Some(problem) = &session.selection.filter.problem {
+        return (problem.clone(), theme.bad);
+    }
     if session.ui.view == View::Results || session.ui.is_covered {
         return Default::default();
     }

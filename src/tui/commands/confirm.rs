@@ -61,7 +61,6 @@ fn ask(session: &mut Session, id: RunId, plan: Plan, estimate: &Estimate) {
 
     let mut intro = size_and_time(estimate, plan.probes.is_empty());
     intro.extend(plan.note.map(String::from));
-    intro.extend(estimate.notes.iter().cloned());
     let title = if plan.title.is_empty() { "Run this trial".into() } else { plan.title.clone() };
     let agree = if estimate.downloads.is_empty() { "Run" } else { "Download and run" };
     let resize = plan.resize.clone();
@@ -82,6 +81,9 @@ fn size_and_time(estimate: &Estimate, counts_trials: bool) -> Vec<String> {
     if estimate.calls_stored > 0 {
         size += &format!(" and {} stored", estimate.calls_stored);
     }
+    if let Some(most) = estimate.most.filter(|most| !counts_trials && most.calls > estimate.calls_to_make) {
+        size += &format!(", or at most {}", most.calls);
+    }
     lines.push(format!("size      {size}"));
     lines.push(format!(
         "tokens    about {} in and {} out",
@@ -91,6 +93,7 @@ fn size_and_time(estimate: &Estimate, counts_trials: bool) -> Vec<String> {
     lines.push(format!("price     {}", estimate.price_words()));
     if estimate.dollars != Some(0.0) || estimate.paid {
         lines.push(format!("at most   {}", estimate.most_words()));
+        lines.extend(estimate.notes.iter().cloned());
     }
     lines
 }

@@ -7,8 +7,8 @@ use super::{navigate, query};
 use crate::trial::{Job, JudgeChoice, JudgeName, Results, Stage};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
-use crate::tui::session::{Bookmark, Purpose, Session, Stored};
-use crate::workspace::{Workspace, damage_warning};
+use crate::tui::session::{Purpose, Session, Stored};
+use crate::workspace::{Bookmark, Workspace, damage_warning};
 
 /// Looks up the trial on show and `further` ones, unless that is done.
 pub fn ask_for_trials(session: &mut Session, further: Vec<Job>) {
@@ -71,11 +71,12 @@ fn drop_notice_once_run(session: &mut Session) {
 
 /// Keeps the place for the next start. The recording has one place to start at, and keeps none.
 pub fn save_bookmark(session: &mut Session) {
-    let bookmark = Bookmark::of(session);
+    let (source, question) = (session.selection.set.source.clone(), session.shown.job.question.id.clone());
+    let bookmark = Bookmark::new(source, question, &session.setup.own);
     let is_saved = session.setup.saved_bookmark.as_ref().is_some_and(|saved| saved.is_same(&bookmark));
     if !is_saved && !session.is_recorded() {
         session.setup.saved_bookmark = Some(bookmark.clone());
-        session.tasks.write(move |workspace| workspace.save_bookmark(&bookmark.beyond(&workspace.settings)));
+        session.tasks.write(move |workspace| workspace.save_bookmark(bookmark));
     }
 }
 

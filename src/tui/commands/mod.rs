@@ -1,6 +1,7 @@
 //! What an action does where the screen on top leaves it. Each file here changes several parts of the session.
 
 pub mod ahead;
+pub mod analyst;
 pub mod annotate;
 pub mod change_setup;
 pub mod confirm;
@@ -18,9 +19,9 @@ use super::editor;
 use super::keymap::{Action, Scope};
 use super::message::TerminalEffect;
 use super::session::{Session, View};
-use super::views::read::{compare, judgement, labels, sent, sides};
+use super::views::read::{compare, judgement, labels, sent, sides, text_page};
 use super::views::results::ablation;
-use crate::trial::StageId;
+use crate::trial::{StageId, StageName};
 
 /// Carries out an action. `call` is the call in focus.
 pub fn act(session: &mut Session, action: Action, call: StageId) {
@@ -57,7 +58,10 @@ pub fn act(session: &mut Session, action: Action, call: StageId) {
         A::OneTechnique | A::RightAnswer | A::Fold => pass_to_view(session, View::Read, action),
         A::Why | A::Trace | A::Blame | A::Samples => pass_to_view(session, View::Why, action),
         A::Export | A::Baseline | A::ChooseJudge | A::Sort => pass_to_view(session, View::Results, action),
-        A::Explain | A::Ask | A::CorrectCause | A::EditCauses => pass_to_view(session, View::Results, action),
+        A::Explain => analyst::explain(session, None),
+        A::Ask => analyst::ask(session),
+        A::CorrectCause => analyst::correct(session),
+        A::EditCauses => analyst::edit(session),
 
         A::Edit => editor::edit_prompt_of(session, call),
         A::EditText => editor::edit_text_of(session, call),
@@ -66,8 +70,8 @@ pub fn act(session: &mut Session, action: Action, call: StageId) {
 
         A::Compare => compare::open(session),
         A::Pin => navigate::toggle_pin(session),
-        A::Sent => sent::open(session, call),
-        A::Judgement => judgement::open(session),
+        A::Sent => text_page::open(session, call, sent::content),
+        A::Judgement => text_page::open(session, StageName::JUDGE.into(), judgement::content),
         A::Label => labels::open(session, None),
         A::Review => labels::offer_review(session),
         A::Sides => sides::open(session),

@@ -4,7 +4,8 @@ use super::{change_setup, navigate};
 use crate::method::{Library, Text};
 use crate::prompt::tidy;
 use crate::tui::keymap::Action;
-use crate::tui::session::{Editable, Notice, Session};
+use crate::tui::session::{Notice, Session};
+use crate::workspace::Editable;
 
 const STILL_RUNNING: &str = "This trial ends as it began; then ";
 

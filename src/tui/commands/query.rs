@@ -68,17 +68,14 @@ pub fn offer_filters(session: &mut Session) {
     session.screens.open(Menu::new("Add a filter", items).searchable());
 }
 
-/// The query with the number of its rows, or what is wrong with it. It is empty without a query.
+/// The number of the query's rows, and the query. It is empty without a query.
 pub fn status(session: &Session) -> Line<'static> {
     let (selection, theme) = (&session.selection, &session.ui.theme);
-    match &selection.filter.problem {
-        Some(problem) => words(problem, theme.bad).into(),
-        None if selection.query.is_empty() => Line::default(),
-        None => {
-            let count = format!(" · {} of {}", selection.rows.len(), selection.given.len());
-            vec![words(&selection.query, theme.warn), words(count, theme.dim)].into()
-        }
+    if selection.query.is_empty() {
+        return Line::default();
     }
+    let count = format!("{} of {} · ", selection.rows.len(), selection.given.len());
+    vec![words(count, theme.dim), words(&selection.query, theme.warn)].into()
 }
 
 pub fn nothing_matches(session: &Session) -> String {

@@ -1,6 +1,5 @@
 //! Starting, following and cancelling runs.
 
-use std::collections::HashSet;
 use std::time::Instant;
 
 use super::{confirm, recording};
@@ -8,8 +7,7 @@ use crate::analysis::counted;
 use crate::method::judge;
 use crate::model::ModelSpec;
 use crate::trial::{
-    Change, Control, Event, Job, JudgeChoice, Outcome, Stage, StageName, Techniques, Trial, Variant,
-    is_held_out,
+    Change, Event, Job, JudgeChoice, Outcome, Stage, StageName, Techniques, Trial, is_held_out,
 };
 use crate::tui::dialogs::test_edit;
 use crate::tui::keymap::Action;
@@ -103,30 +101,14 @@ pub fn start(session: &mut Session, plan: Plan) -> RunId {
 }
 
 pub fn spec_of(session: &Session, plan: &Plan) -> RunSpec {
-    let swapped = plan.jobs.iter().find(|job| job.variant.control == Control::Swapped);
     RunSpec {
         priority: plan.priority,
-        donors: swapped.map(|job| donors(session, plan, &job.variant)).unwrap_or_default(),
+        donors: Donors::for_jobs(&plan.jobs, &session.selection.set.questions, &session.selection.results),
         pick: plan.pick,
         judge_reuse: plan.judge_reuse,
         ask_again: plan.ask_again.into_iter().collect(),
         ..RunSpec::new(session.selection.set.name.clone(), session.setup.own.clone(), plan.variants())
     }
-}
-
-/// The questions that can lend their stories. Those of the plan, and those whose story is stored, are preferred.
-fn donors(session: &Session, plan: &Plan, variant: &Variant) -> Donors {
-    let (questions, results) = (&session.selection.set.questions, &session.selection.results);
-    let planned: HashSet<&str> = plan.jobs.iter().map(|job| job.question.id.as_str()).collect();
-    let with_real_story = results.index_of(variant.uncontrolled().id());
-    let mut preferred = Vec::new();
-    for (index, question) in questions.iter().enumerate() {
-        let is_stored = with_real_story.is_some_and(|real| !results.cell(real, index).is_empty());
-        if is_stored || planned.contains(question.id.as_str()) {
-            preferred.push(question.clone());
-        }
-    }
-    Donors { preferred, all: questions.to_vec() }
 }
 
 pub fn take_update(session: &mut Session, id: RunId, update: RunUpdate) {

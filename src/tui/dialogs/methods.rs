@@ -7,7 +7,8 @@ use crate::method::{Text, check_name};
 use crate::trial::MethodSpec;
 use crate::tui::commands::change_setup;
 use crate::tui::editor;
-use crate::tui::session::{Editable, Session};
+use crate::tui::session::Session;
+use crate::workspace::Editable;
 
 pub fn open(session: &mut Session) {
     let current = &session.shown.job.variant.method;

@@ -1,17 +1,14 @@
 //! Opening a set or a file of questions.
 
-use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Item, Menu, MenuEvent};
 use crate::tui::commands::navigate;
 use crate::tui::message::Lane;
 use crate::tui::session::Session;
-use crate::workspace::{RECORDING, SetSource, Workspace};
+use crate::workspace::{RECORDING, SetSource};
 
 const TITLE: &str = "Open";
-const EXTENSIONS: [&str; 10] =
-    ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "xlsx", "ods", "parquet", "sot"];
 
 pub fn open(session: &mut Session) {
     let mut menu = Menu::new(TITLE, Vec::new())
@@ -44,7 +41,7 @@ fn ask_for_places(session: &mut Session, folder: String) {
     };
     session.tasks.ask(
         Lane::Any,
-        move |workspace| places_in(workspace, &folder).map(|places| (folder, places)),
+        move |workspace| workspace.places_in(&folder).map(|places| (folder, places)),
         move |session, (folder, places)| session.screens.with(move |menu, _| fill(menu, folder, places)),
     );
 }
@@ -60,45 +57,10 @@ fn item(place: String, detail: &str) -> Item {
     }
     Item::new(place.clone(), detail, move |session| {
         session.say(format!("Opening {place}…"));
-        let source = SetSource::named(place);
         session.tasks.ask(
             Lane::Any,
-            move |workspace| {
-                workspace.open_to_explore(&SetSource { place: with_home(&source.place), ..source })
-            },
+            move |workspace| workspace.open_to_explore(&SetSource::typed(&place)),
             |session, set| navigate::show_set(session, set, 0),
         );
     })
-}
-
-fn with_home(path: &Path) -> PathBuf {
-    match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.into(),
-    }
-}
-
-/// Lists the question files in `folder`, and its folders with a `/`. Without a folder, the known sets come first.
-fn places_in(workspace: &Workspace, folder: &str) -> anyhow::Result<Vec<String>> {
-    let (mut files, mut folders) = (Vec::new(), Vec::new());
-    for entry in
-        std::fs::read_dir(Path::new(".").join(with_home(Path::new(folder)))).into_iter().flatten().flatten()
-    {
-        let Some(name) = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.')) else {
-            continue;
-        };
-        let path = entry.path();
-        if path.is_dir() {
-            folders.push(format!("{folder}{name}/"));
-        } else if path
-            .extension()
-            .is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
-        {
-            files.push(format!("{folder}{name}"));
-        }
-    }
-    files.sort();
-    folders.sort();
-    let known = if folder.is_empty() { workspace.known_places()? } else { Vec::new() };
-    Ok([known, files, folders].concat())
 }

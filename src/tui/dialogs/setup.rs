@@ -7,7 +7,8 @@ use crate::trial::{JudgeChoice, StageSpec, Techniques};
 use crate::tui::commands::{change_setup, prompt_files};
 use crate::tui::editor;
 use crate::tui::keymap::Action;
-use crate::tui::session::{Editable, Session};
+use crate::tui::session::Session;
+use crate::workspace::Editable;
 
 const MODELS: &str = "Models";
 

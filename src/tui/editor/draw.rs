@@ -6,8 +6,9 @@ use ratatui::widgets::Widget;
 
 use super::{Editor, PREVIEW, TEXT, Target, VERSIONS, preview, prompts, versions_table};
 use crate::trial::{StageName, StageSpec};
-use crate::tui::session::{Editable, Session};
+use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Hit, halves, split_top, words, wrapped};
+use crate::workspace::Editable;
 
 pub fn draw(editor: &mut Editor, session: &Session, canvas: &mut Canvas<'_>, mut area: Rect) {
     if let Some(number) = editor.prompt_number(session) {

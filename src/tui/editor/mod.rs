@@ -22,8 +22,9 @@ use crate::tui::dialogs::{LineInput, as_typed, models};
 use crate::tui::keymap::{Action, Key, Scope};
 use crate::tui::message::{Lane, TerminalEffect};
 use crate::tui::screen::{Hint, Screen, cycled, cycled_from, hints};
-use crate::tui::session::{Editable, Session};
+use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Hit, Reader};
+use crate::workspace::Editable;
 use text::EditedText;
 use versions::Versions;
 

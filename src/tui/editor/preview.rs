@@ -10,9 +10,10 @@ use crate::prompt::Template;
 use crate::question::{self, letter};
 use crate::text::{self, Mode};
 use crate::trial::{ModelRole, StageName, StageSpec};
-use crate::tui::session::{Editable, Session};
+use crate::tui::session::Session;
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Goal, Passage, Reader, padded, words};
+use crate::workspace::Editable;
 
 const QUESTION_FORM: &str = "Type or paste a question. Options and the right answer are optional:\n\n\
     Which is a noble gas?\nA) nitrogen\nB) argon\nAnswer: B\n\nFor a number, end with a line such as Answer: 2.5. \

@@ -11,12 +11,12 @@ use crate::tui::dialogs::test_edit::Edit;
 use crate::tui::dialogs::{Item, LineInput, Menu, models};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
-use crate::tui::session::{Editable, Plan, RunId, Session};
+use crate::tui::session::{Plan, RunId, Session};
 use crate::tui::views::read::compare::ComparePage;
 use crate::tui::worker::probes::ShowFinding;
 use crate::workspace::probe::RaceCell;
 use crate::workspace::probe::improve::{Proposal, ProposalOptions, Race, RacePlan, USUAL_PROPOSALS};
-use crate::workspace::{Priority, Workspace};
+use crate::workspace::{Editable, Priority, Workspace};
 
 #[derive(Default)]
 pub struct RaceState {

@@ -8,8 +8,8 @@ use crate::tui::commands::intervene::{self, ForkPoint};
 use crate::tui::commands::{navigate, prompt_files, run};
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
-use crate::tui::session::{Editable, Session, View};
-use crate::workspace::SetSource;
+use crate::tui::session::{Session, View};
+use crate::workspace::{Editable, SetSource};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {

@@ -5,8 +5,9 @@ use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
 use super::Target;
 use crate::prompt::tidy;
-use crate::tui::session::{Editable, Session};
+use crate::tui::session::Session;
 use crate::tui::theme::Theme;
+use crate::workspace::Editable;
 
 pub struct EditedText {
     pub target: Target,

@@ -8,16 +8,15 @@ use indicatif::HumanDuration;
 use super::race::{self, RaceState};
 use super::{Editor, TEXT, VERSIONS};
 use crate::analysis::{self, LaneState, Scope, ScoreSummary};
-use crate::method::Setup;
 use crate::prompt::PromptFolder;
 use crate::trial::{Results, Variant, identity};
 use crate::tui::commands::prompt_files;
 use crate::tui::dialogs::{Item, LineInput, Menu, models};
 use crate::tui::message::Lane;
 use crate::tui::screen::moved;
-use crate::tui::session::{Editable, Session};
+use crate::tui::session::Session;
 use crate::tui::widgets::{KeptDiff, Reader};
-use crate::workspace::{Version, Workspace};
+use crate::workspace::{Editable, Version, Workspace};
 
 #[derive(Clone)]
 pub struct Row {
@@ -94,8 +93,7 @@ impl Versions {
             for text in
                 saved.iter().map(|version| &*version.text).chain(of.built_in()).chain([of.text(&setup)])
             {
-                let index =
-                    variant_with(&setup, &of, text).and_then(|variant| results.index_of(variant.id()));
+                let index = of.variant_with(&setup, text).and_then(|variant| results.index_of(variant.id()));
                 scores.extend(
                     index
                         .and_then(|index| analysis::score_summary(&results, &scope, index, current))
@@ -152,13 +150,6 @@ impl Versions {
             }
         }
     }
-}
-
-fn variant_with(setup: &Setup, of: &Editable, text: &str) -> Option<Variant> {
-    let (which, file) = of.file_with(setup, &setup.library, text).ok()?;
-    let mut setup = setup.clone();
-    setup.edit(which, &file);
-    Some(setup.variant())
 }
 
 /// Offers what can be done with the version under the cursor.

@@ -1,7 +1,5 @@
 //! What the screens share, in a few parts that each have a file. Whatever changes several parts is in `commands`.
 
-mod bookmark;
-mod editable;
 pub mod highlights;
 mod requests;
 mod runs;
@@ -10,8 +8,6 @@ mod setup;
 mod shown;
 mod ui;
 
-pub use bookmark::Bookmark;
-pub use editable::Editable;
 pub use requests::{ScreenRequests, Tasks};
 pub use runs::{Counting, Plan, Purpose, Run, RunId, Runs};
 pub use selection::Selection;
@@ -39,7 +35,8 @@ impl Session {
     pub fn new(launch: Launch, ui: Ui) -> Self {
         let setup = SetupState::new(launch.setup, launch.variants, launch.samples, launch.first_run);
         let selection = Selection::new(launch.set, launch.selection, launch.pick);
-        let left_at = launch.bookmark.and_then(|bookmark| bookmark.position_in(&selection));
+        let left_at = launch.bookmark.and_then(|bookmark| bookmark.position_in(&selection.set));
+        let left_at = left_at.filter(|position| selection.given.contains(position));
         let position = left_at.or(selection.given.first().copied()).unwrap_or(0);
         let job = match &selection.set.read_only {
             Some(recording) => recording.jobs[0].clone(),

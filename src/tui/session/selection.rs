@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::analysis::{Filter, FilterTarget, Slice};
+use crate::text::fuzzy_matches;
 use crate::trial::{NamedVariant, Pick, Results, TrialId, Variant, is_held_out};
-use crate::tui::widgets::fuzzy_matches;
 use crate::workspace::OpenSet;
 
 pub struct Selection {

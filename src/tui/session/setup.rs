@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Bookmark;
 use crate::method::{Library, Setup};
 use crate::model::ServerReport;
 use crate::trial::Variant;
+use crate::workspace::Bookmark;
 
 #[derive(Default)]
 pub struct Servers {

@@ -51,9 +51,15 @@ pub fn legend(
     width: u16,
 ) -> Vec<Line<'static>> {
     let mut lines: Vec<Line<'static>> = Vec::new();
-    for (technique, count) in counts.iter().filter(|(_, count)| *count > 0) {
-        let is_throughout = highlights.iter().any(|span| span.whole_story && span.technique == *technique);
-        let count = if is_throughout && count == 1 { "throughout".into() } else { count.to_string() };
+    let is_throughout = |technique: &Technique| {
+        highlights.iter().any(|span| span.whole_story && span.technique == *technique)
+    };
+    let mut found: Vec<_> = counts.iter().filter(|(_, count)| *count > 0).collect();
+    // Where the legend is cut, the counts matter more.
+    found.sort_by_key(|(technique, _)| is_throughout(technique));
+    for (technique, count) in found {
+        let count =
+            if is_throughout(technique) && count == 1 { "throughout".into() } else { count.to_string() };
         let style = match only {
             None => theme.tag(technique).bold(),
             Some(only) if only == technique => theme.tag(technique).bold().reversed(),

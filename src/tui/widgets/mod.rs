@@ -5,9 +5,9 @@ mod colours;
 mod diff;
 mod gutter;
 pub mod highlights;
-mod matching;
 pub mod outcome;
 mod passage;
+mod question_list;
 mod reader;
 pub mod table;
 
@@ -17,6 +17,6 @@ pub use canvas::{
 pub use colours::Colours;
 pub use diff::KeptDiff;
 pub use gutter::Gutter;
-pub use matching::{QuestionOpenings, fuzzy_matches, word_matches};
 pub use passage::Passage;
+pub use question_list::{QuestionOpenings, id_width};
 pub use reader::{Goal, Laid, Reader};

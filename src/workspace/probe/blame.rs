@@ -25,13 +25,13 @@ const CHANGED_ARM: usize = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BlameError {
-    #[error("Blame needs a finished trial with a narrative and a gold answer.")]
+    #[error("This needs a finished trial with a story, on a question with a right answer.")]
     NeedsScoredStory,
     #[error("The story has no such part to take out.")]
     NothingToCut,
-    #[error("A rate of right answers needs a gold answer.")]
+    #[error("This needs a question with a right answer.")]
     NoGold,
-    #[error("Only an intervention can be sampled beside its original.")]
+    #[error("Only an experiment can be sampled beside its original.")]
     NotAnIntervention,
 }
 
@@ -103,7 +103,7 @@ impl Blame {
         if trial.story().map(|story| story.reply()) == trial.narrative() {
             ranges.extend(highlights.filter(|span| !span.whole_story).map(|span| span.sentences.clone()));
         }
-        Self::of_ranges(trial, ranges, "span")
+        Self::of_ranges(trial, ranges, "highlight")
     }
 
     /// Blames these byte ranges of the story, numbered in its order. `unit` says what each is.
@@ -139,7 +139,7 @@ impl Blame {
         for part in &parts {
             arms.push(arm_without(part.bytes.clone()));
         }
-        let title = format!("Blame: {what}, and the whole story");
+        let title = format!("Sample without {what}, and without the whole story");
         Ok(Self { story: story.reply().into(), parts, ..Self::new(title, arms) })
     }
 
@@ -164,7 +164,7 @@ impl Blame {
         later_and_forked.extend(change.starts.keys().map(|stage| stage.name));
         let original = Arm { job: job.parent(), stages: later };
         let changed = Arm { job: job.clone(), stages: later_and_forked };
-        Ok(Self::new("Sample the intervention and the original".into(), vec![original, changed]))
+        Ok(Self::new("Sample the experiment and the original".into(), vec![original, changed]))
     }
 
     /// Samples the fork of `job` at the call `forked`, which is written anew each time even where nothing of it is kept.
@@ -347,11 +347,11 @@ impl BlameFinding {
 
     fn intervention_summary(&self) -> &'static str {
         if !self.sampling.is_found(CHANGED_ARM) {
-            "The intervention's effect cannot be told from noise."
+            "The change's effect cannot be told from noise."
         } else if self.change(CHANGED_ARM) > 0.0 {
-            "The intervention helps."
+            "The change helps."
         } else {
-            "The intervention does harm."
+            "The change does harm."
         }
     }
 }

@@ -7,12 +7,12 @@ use std::rc::Rc;
 use crossterm::event::{Event, KeyCode};
 use ratatui::layout::Rect;
 
-use crate::text;
+use crate::text::{self, fuzzy_matches, word_matches};
 use crate::trial::Job;
 use crate::tui::keymap::{Action, Key, Scope};
 use crate::tui::screen::{Hint, Layer, Screen, cycled};
 use crate::tui::session::Session;
-use crate::tui::widgets::{Canvas, fuzzy_matches, word_matches};
+use crate::tui::widgets::Canvas;
 
 #[derive(Clone)]
 pub struct Item {

@@ -1,6 +1,5 @@
 //! The judge's highlights one by one with its reasons, and its reply as it came.
 
-use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::stage;
@@ -8,76 +7,50 @@ use crate::analysis::counted;
 use crate::text::Mode;
 use crate::trial::{Control, Gaps, StageId, StageName};
 use crate::tui::keymap::Action;
-use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::Session;
-use crate::tui::widgets::{Canvas, Frame, Passage, Reader, words};
+use crate::tui::widgets::{Frame, Passage, words};
 use crate::workspace::dollars_label;
 
-struct JudgementPage([Reader; 1]);
-
-pub fn open(session: &mut Session) {
-    session.screens.open(JudgementPage(Default::default()));
-}
-
-impl Screen for JudgementPage {
-    fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
-        let (theme, trial) = (canvas.theme, session.trial());
-        let mut who = session
-            .judging_setup()
-            .judge_of(&trial.job.variant)
-            .map(|judge| judge.model.short())
-            .unwrap_or_default();
-        if let Some(cost) =
-            trial.judge_call().and_then(|call| call.completion.cost).filter(|&cost| cost > 0.0)
-        {
-            who += &format!(" · {}", dollars_label(cost));
+pub fn content(session: &Session, _: StageId) -> (Frame, Vec<Passage<'_>>) {
+    let (theme, trial) = (&session.ui.theme, session.trial());
+    let mut who = session
+        .judging_setup()
+        .judge_of(&trial.job.variant)
+        .map(|judge| judge.model.short())
+        .unwrap_or_default();
+    if let Some(cost) = trial.judge_call().and_then(|call| call.completion.cost).filter(|&cost| cost > 0.0) {
+        who += &format!(" · {}", dollars_label(cost));
+    }
+    let mut passages = vec![summary(session)];
+    let story = trial.narrative().unwrap_or("");
+    for span in trial.judged().iter().flat_map(|judgement| &judgement.spans) {
+        let sentences = if span.whole_story {
+            Passage::note("The story as a whole.", Style::new())
+        } else {
+            let (start, lit) = (span.sentences.start, span.highlight());
+            Passage::prose(story.get(span.sentences.clone()).unwrap_or(""))
+                .marked([(lit.start - start..lit.end - start, theme.highlight(&span.technique))])
+        };
+        passages.push(
+            sentences
+                .labelled(words(format!("{:4}", span.technique.tag()), theme.tag(&span.technique).bold())),
+        );
+        let reason = format!("{}: {}", span.technique.words(), span.reason.trim());
+        passages.push(
+            Passage::note(reason.trim_end_matches([':', ' ']).to_owned(), theme.dim.italic())
+                .labelled("    ")
+                .tight(),
+        );
+    }
+    if let Some(call) = trial.stage(StageName::JUDGE) {
+        passages.extend(stage::explanation(session, call));
+        if !call.reply().is_empty() {
+            passages.push(Passage::note("The judge's reply", theme.heading));
+            passages.push(Passage::new(call.reply(), Mode::Json).tight().main());
         }
-        let mut passages = vec![summary(session)];
-        let story = trial.narrative().unwrap_or("");
-        for span in trial.judged().iter().flat_map(|judgement| &judgement.spans) {
-            let sentences = if span.whole_story {
-                Passage::note("The story as a whole.", Style::new())
-            } else {
-                let (start, lit) = (span.sentences.start, span.highlight());
-                Passage::prose(story.get(span.sentences.clone()).unwrap_or(""))
-                    .marked([(lit.start - start..lit.end - start, theme.highlight(&span.technique))])
-            };
-            passages.push(
-                sentences.labelled(words(
-                    format!("{:4}", span.technique.tag()),
-                    theme.tag(&span.technique).bold(),
-                )),
-            );
-            let reason = format!("{}: {}", span.technique.words(), span.reason.trim());
-            passages.push(
-                Passage::note(reason.trim_end_matches([':', ' ']).to_owned(), theme.dim.italic())
-                    .labelled("    ")
-                    .tight(),
-            );
-        }
-        if let Some(call) = trial.stage(StageName::JUDGE) {
-            passages.extend(stage::explanation(session, call));
-            if !call.reply().is_empty() {
-                passages.push(Passage::note("The judge's reply", theme.heading));
-                passages.push(Passage::new(call.reply(), Mode::Json).tight().main());
-            }
-        }
-        let frame =
-            Frame { status: words(who, theme.dim).into(), ..Frame::titled("The judge's reasons", true) };
-        canvas.page(area, frame, 0, &mut self.0[0], &passages);
     }
-
-    fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![Back, Down "scroll", Next, Edit "edit its prompt", Model "judge", Resample "ask again", Label "correct"]
-    }
-
-    fn call(&self, _: &Session) -> Option<StageId> {
-        Some(StageName::JUDGE.into())
-    }
-
-    fn readers(&mut self) -> &mut [Reader] {
-        &mut self.0
-    }
+    let frame = Frame { status: words(who, theme.dim).into(), ..Frame::titled("The judge's reasons", true) };
+    (frame, passages)
 }
 
 /// Says how many highlights there are, or why there are none.

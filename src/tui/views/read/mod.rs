@@ -13,6 +13,7 @@ mod sidebar;
 pub mod sides;
 mod stage;
 pub mod story;
+pub mod text_page;
 
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::text::Line;
@@ -178,7 +179,7 @@ impl Screen for ReadView {
         if session.ui.shows_one_pane(area.width) || area.height < 10 {
             return self.draw_one_pane(session, canvas, area);
         }
-        let width = sidebar::width(area.width, self.reading.focus == SIDEBAR);
+        let width = sidebar::width(session, area.width, self.reading.focus == SIDEBAR);
         let [side, rest] = Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(area);
         let areas = layout::areas(session, &self.reading, &mut self.readers[0], rest);
         for pane in self.reading.panes(session) {

@@ -1,57 +1,21 @@
 //! Exactly what was sent for a call.
 
-use ratatui::layout::Rect;
-
 use crate::text::Mode;
-use crate::trial::{Stage, StageId, StageState};
-use crate::tui::keymap::Action;
-use crate::tui::screen::{Hint, Screen, hints};
+use crate::trial::{StageId, StageState};
 use crate::tui::session::Session;
-use crate::tui::theme::Theme;
-use crate::tui::widgets::{Canvas, Frame, Passage, Reader, words};
+use crate::tui::widgets::{Frame, Passage, words};
 
-struct SentPage {
-    call: StageId,
-    readers: [Reader; 1],
-}
-
-pub fn open(session: &mut Session, call: StageId) {
-    session.screens.open(SentPage { call, readers: Default::default() });
-}
-
-impl Screen for SentPage {
-    fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
-        let mut frame = Frame::titled(format!("Prompt: {}", self.call.name), true);
-        let Some(stage) = session.trial().stage(self.call) else {
-            let inside = canvas.pane(area, frame);
-            return canvas.hint(
-                inside,
-                &format!("This stage has not begun. {} runs the trial.", session.key(Action::Run)),
-            );
-        };
-        let tense = match stage.state {
-            StageState::Missing => "would be sent to",
-            StageState::Edited => "not sent, as the text is edited; for",
-            _ => "sent to",
-        };
-        frame.status = words(format!("{tense} {}", stage.model), canvas.theme.dim).into();
-        canvas.page(area, frame, 0, &mut self.readers[0], &passages(canvas.theme, stage));
-    }
-
-    fn hints(&self, _: &Session) -> Vec<Hint> {
-        hints![Back, Down "scroll", Edit, Search, Next, Copy "copy"]
-    }
-
-    fn call(&self, _: &Session) -> Option<StageId> {
-        Some(self.call)
-    }
-
-    fn readers(&mut self) -> &mut [Reader] {
-        &mut self.readers
-    }
-}
-
-fn passages<'a>(theme: &Theme, stage: &'a Stage) -> Vec<Passage<'a>> {
+pub fn content(session: &Session, call: StageId) -> (Frame, Vec<Passage<'_>>) {
+    let (theme, mut frame) = (&session.ui.theme, Frame::titled(format!("Prompt: {}", call.name), true));
+    let Some(stage) = session.trial().stage(call) else {
+        return (frame, vec![Passage::note("This stage has not begun.", theme.dim)]);
+    };
+    let tense = match stage.state {
+        StageState::Missing => "would be sent to",
+        StageState::Edited => "not sent, as the text is edited; for",
+        _ => "sent to",
+    };
+    frame.status = words(format!("{tense} {}", stage.model), theme.dim).into();
     let mut passages = Vec::new();
     for (index, message) in stage.messages.iter().enumerate() {
         let content = Passage::new(&*message.content, Mode::Raw).tight();
@@ -69,5 +33,5 @@ fn passages<'a>(theme: &Theme, stage: &'a Stage) -> Vec<Passage<'a>> {
         let tokens = format!("{about}{} tokens in and {} out", usage.prompt_tokens, usage.completion_tokens);
         passages.push(Passage::note(format!("The server reported {reported}; {tokens}."), theme.dim));
     }
-    passages
+    (frame, passages)
 }

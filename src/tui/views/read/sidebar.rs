@@ -4,17 +4,15 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use crate::text;
 use crate::tui::commands::query;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Canvas, Frame, QuestionOpenings, id_column, outcome, words};
-
-/// Measuring more ids than this would slow every frame.
-const IDS_MEASURED: usize = 1000;
+use crate::tui::widgets::{Canvas, Frame, QuestionOpenings, id_column, id_width, outcome, words};
 
 /// The sidebar shows only ids until it has the focus, and then grows to show the questions' first words.
-pub fn width(screen: u16, is_focused: bool) -> u16 {
-    if is_focused { (screen * 2 / 5).min(screen - 76).max(24) } else { (screen / 7).clamp(16, 24) }
+pub fn width(session: &Session, screen: u16, is_focused: bool) -> u16 {
+    let for_ids =
+        (id_width(&session.selection.set.questions) + 5).clamp(15, usize::from(screen / 5).max(21)) as u16;
+    if is_focused { (screen * 2 / 5).min(screen - 70) } else { for_ids }
 }
 
 #[derive(Default)]
@@ -26,6 +24,7 @@ pub struct Sidebar {
 impl Sidebar {
     pub fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, frame: Frame, area: Rect) {
         let (theme, selection) = (canvas.theme, &session.selection);
+        let has_text = frame.focused;
         let inside = canvas.pane(area, Frame { footer: query::status(session), ..frame });
         if selection.rows.is_empty() {
             return canvas.hint(inside, &query::nothing_matches(session));
@@ -34,13 +33,7 @@ impl Sidebar {
         let list =
             Rect { x: inside.x.saturating_sub(1), width: inside.width + 2, ..inside }.intersection(area);
         let room = usize::from(list.width).saturating_sub(3);
-        let has_text = room > 24;
-        let ids = selection
-            .rows
-            .iter()
-            .take(IDS_MEASURED)
-            .map(|&index| text::width(&selection.set.questions[index].id));
-        let id_width = ids.max().unwrap_or(0).min(if has_text { room / 3 } else { room });
+        let id_width = id_width(&selection.set.questions).min(if has_text { room / 2 } else { room });
         let cursor = selection.rows.iter().position(|&row| row == session.shown.position);
         canvas.rows(list, &mut self.top, cursor, selection.rows.len(), |row| {
             let index = selection.rows[row];

@@ -183,7 +183,7 @@ pub fn explanation<'a>(session: &Session, stage: &Stage) -> Option<Passage<'a>> 
 }
 
 /// The trial whose texts fill the panes until the one on show has run: that of the variant before, or the recording's.
-pub fn earlier_trial(session: &Session) -> Option<&Trial> {
+fn earlier_trial(session: &Session) -> Option<&Trial> {
     let (shown, job) = (&session.shown, &session.shown.job);
     if job.intervention.is_some() || session.is_recorded() {
         return None;

@@ -8,9 +8,8 @@ use ratatui::text::Line;
 
 use super::{Page, ResultsView};
 use crate::analysis::counted;
-use crate::method::Setup;
 use crate::text;
-use crate::trial::{Ablation, Control, Job, Techniques, Trial, TrialId, Variant};
+use crate::trial::{Ablation, Control, Job, Trial, TrialId, Variant};
 use crate::tui::commands::{confirm, navigate, recording, run};
 use crate::tui::dialogs::{Item, Menu, models};
 use crate::tui::keymap::Action;
@@ -52,25 +51,10 @@ impl Kind {
     /// The variants of this ablation, the one to compare with first; or why there are none.
     pub fn variants(self, session: &Session) -> Result<Vec<Arc<Variant>>, String> {
         let setup = session.shown_setup();
-        let Self::Techniques(ablation) = self else {
-            let with = |control| Arc::new(Setup { control, ..setup.clone() }.variant());
-            if with(Control::Empty).control == Control::None {
-                return Err(format!(
-                    "The solver of {} reads no story, so there is nothing to replace.",
-                    setup.method.name
-                ));
-            }
-            return Ok(setup.controls().into_iter().map(with).collect());
-        };
-        let whole = setup.for_ablation();
-        let with = |techniques| Setup { techniques, ..whole.clone() };
-        if whole.variant().techniques.is_none() {
-            with(Techniques::default()).check().map_err(|why| why.to_string())?;
+        match self {
+            Self::Techniques(ablation) => setup.ablated(ablation),
+            Self::Controls => setup.controlled(),
         }
-        let mut sets = ablation.sets(&whole.techniques).map_err(|why| why.to_string())?;
-        sets.retain(|set| *set != whole.techniques);
-        sets.insert(0, whole.techniques.clone());
-        Ok(sets.into_iter().map(|set| with(set).variant().into()).collect())
     }
 
     /// The jobs on the question on show. The recording has its own, of one kind.
@@ -96,13 +80,14 @@ fn is_ablated(variant: &Variant) -> bool {
         || variant.techniques.as_ref().is_some_and(|techniques| !techniques.is_papers())
 }
 
-/// Whether the question on show has a trial of some ablation.
+/// Whether the question on show has a story of some ablation, and another to set it against.
 pub fn is_stored(session: &Session) -> bool {
     let results = &session.selection.results;
-    let mut variants = results.variants.iter().enumerate();
-    variants.any(|(index, named)| {
-        is_ablated(&named.variant) && !results.cell(index, session.shown.position).is_empty()
-    })
+    let has_trial = |index: &usize| !results.cell(*index, session.shown.position).is_empty();
+    let variants =
+        (0..results.variants.len()).filter(has_trial).map(|index| &results.variants[index].variant);
+    let with_story: Vec<_> = variants.filter(|variant| variant.story_stage().is_some()).collect();
+    with_story.len() > 1 && with_story.into_iter().any(|variant| is_ablated(variant))
 }
 
 pub fn choose(session: &mut Session) {
@@ -204,12 +189,13 @@ impl AblationPage {
             .map(|name| text::width(name) + 2)
             .max()
             .unwrap_or(0)
-            .min(usize::from(inside.width) * 2 / 5);
+            .min(usize::from(inside.width) / 2);
         let last_heading = if self.kind == Kind::Controls { "the solver gets" } else { "the judge found" };
         let heading = format!(" {}{}{last_heading}", padded("story", width), padded("answer", ANSWER_WIDTH));
         let list = canvas.lead(inside, vec![words(heading, theme.dim).into()]);
         canvas.rows(list, &mut self.top, self.cursor, trials.len(), |index| {
-            let mut line = Line::from(words(padded(&names[index], width), Style::new()));
+            let mut line =
+                Line::from(words(padded(&names[index], width.saturating_sub(1)) + " ", Style::new()));
             let answer = fitted(progress(session, trials[index]), ANSWER_WIDTH - 1);
             let gap = " ".repeat(ANSWER_WIDTH.saturating_sub(answer.width()));
             line.extend(answer.into_iter().chain([gap.into()]));

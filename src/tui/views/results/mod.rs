@@ -1,17 +1,17 @@
 //! Results: is my change better? A side list of the pages that have something to show, and the selected page.
 
 pub mod ablation;
-pub mod causes;
 mod export;
 mod grid;
 mod reports;
+mod table_row;
 
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
 
 use crate::analysis::Report;
-use crate::trial::{Ablation, Job, StageId, StageSpec, Summary};
+use crate::trial::{Ablation, Job, StageSpec};
 use crate::tui::commands::query;
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints, moved};
@@ -25,7 +25,6 @@ enum Page {
     Report(Report),
     Grid,
     Ablation,
-    Causes,
 }
 
 impl Page {
@@ -36,7 +35,6 @@ impl Page {
             match report {
                 Report::Story => pages.push(Self::Grid),
                 Report::Ablation => pages.push(Self::Ablation),
-                Report::Causes => pages.push(Self::Causes),
                 _ => {}
             }
             pages.push(Self::Report(report));
@@ -48,9 +46,7 @@ impl Page {
         match self {
             Self::Grid => "Grid".into(),
             Self::Ablation => "Ablation stories".into(),
-            Self::Causes => "Causes".into(),
             Self::Report(Report::Ablation) => "Ablation scores".into(),
-            Self::Report(Report::Causes) => "Cause counts".into(),
             Self::Report(report) => StageSpec::heading(report.name()),
         }
     }
@@ -66,7 +62,6 @@ pub struct ResultsView {
     reports: reports::ReportPage,
     grid: grid::GridPage,
     ablation: ablation::AblationPage,
-    causes: causes::CausesPage,
 }
 
 impl ResultsView {
@@ -79,7 +74,6 @@ impl ResultsView {
             reports: reports::ReportPage::default(),
             grid: grid::GridPage::default(),
             ablation: ablation::AblationPage::new(ablation),
-            causes: causes::CausesPage::default(),
         }
     }
 
@@ -88,7 +82,6 @@ impl ResultsView {
             Page::Report(_) => &self.reports,
             Page::Grid => &self.grid,
             Page::Ablation => &self.ablation,
-            Page::Causes => &self.causes,
         }
     }
 
@@ -97,7 +90,6 @@ impl ResultsView {
             Page::Report(_) => &mut self.reports,
             Page::Grid => &mut self.grid,
             Page::Ablation => &mut self.ablation,
-            Page::Causes => &mut self.causes,
         }
     }
 
@@ -107,9 +99,6 @@ impl ResultsView {
             Page::Report(report) => self.reports.has_content(session, report),
             Page::Grid => !results.trials.is_empty() || session.runs.of_many_questions().is_some(),
             Page::Ablation => ablation::is_stored(session),
-            Page::Causes => session
-                .variant_index()
-                .is_some_and(|variant| results.of_variant(variant).iter().any(Summary::needs_cause)),
         }
     }
 
@@ -202,9 +191,6 @@ impl Screen for ResultsView {
             A::Baseline => self.act_on(session, Page::Report(Report::Compare), action),
             A::ChooseJudge => self.act_on(session, Page::Report(Report::Techniques), action),
             A::Sort => self.act_on(session, Page::Grid, action),
-            A::Explain | A::Ask | A::CorrectCause | A::EditCauses => {
-                self.act_on(session, Page::Causes, action)
-            }
             A::Run if self.is_in_list => self.is_in_list = false,
             // The list is a strip on a narrow screen, so it goes sideways too.
             A::Left | A::Right if self.is_in_list => self.move_by(session, action.direction()),
@@ -224,16 +210,10 @@ impl Screen for ResultsView {
 
     fn settle(&mut self, session: &mut Session) -> Vec<Job> {
         self.reports.settle(session);
-        self.listed = Page::all();
-        let (listed, selected) = (std::mem::take(&mut self.listed), self.page);
-        self.listed =
-            listed.into_iter().filter(|&page| page == selected || self.has_content(session, page)).collect();
-        self.causes.is_entered = !self.is_in_list;
+        let mut pages = Page::all();
+        pages.retain(|&page| page == self.page || self.has_content(session, page));
+        self.listed = pages;
         self.page_mut().settle(session)
-    }
-
-    fn call(&self, session: &Session) -> Option<StageId> {
-        self.page().call(session)
     }
 
     fn readers(&mut self) -> &mut [Reader] {

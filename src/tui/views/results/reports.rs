@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use ratatui::layout::{Position, Rect};
 
+use super::table_row::TableRow;
 use super::{Page, ResultsView};
 use crate::analysis::{self, Cell, Pairs, Report, Scope, Table, counted};
-use crate::trial::{Digest, Job, Results};
-use crate::tui::commands::{navigate, query};
+use crate::trial::{Digest, Job, Results, Summary};
+use crate::tui::commands::query;
 use crate::tui::dialogs::{Item, Menu};
 use crate::tui::keymap::Action;
 use crate::tui::message::{Lane, Message};
 use crate::tui::screen::{Hint, Screen, hints, moved};
 use crate::tui::session::Session;
-use crate::tui::views::read::sides;
 use crate::tui::widgets::table::{self, Cursor};
 use crate::tui::widgets::{Canvas, Frame, Hit, words};
 
@@ -98,7 +98,12 @@ impl ReportPage {
                 .iter()
                 .any(|trial| results.questions[trial.question].explanation.is_some());
         }
-        !self.tables.of(report).is_empty()
+        let has_failures = || {
+            session
+                .variant_index()
+                .is_some_and(|own| results.of_variant(own).iter().any(Summary::needs_cause))
+        };
+        !self.tables.of(report).is_empty() || report == Report::Causes && has_failures()
     }
 
     pub fn scope(&self, session: &Session) -> Scope {
@@ -187,36 +192,9 @@ impl ReportPage {
         session.screens.open(Menu::new("Show the counts of", items));
     }
 
-    fn open_cell(&self, session: &mut Session) {
-        let Some((table, row)) = self.table_rows().nth(self.cursor.row) else { return };
-        let column = self.cursor.column.min(row.len() - 1);
-        // A cell that only names its row opens the row's first figure.
-        let cells = if column == 0 { &row[..] } else { &row[column..=column] };
-        let Some(cell) = cells.iter().find(|cell| !cell.trials.is_empty()) else {
-            return session.say("There is no trial behind this cell.");
-        };
-        let results = &self.shown().source;
-        let trials = cell.trials.iter().filter_map(|&index| results.trials.get(index));
-        if let Some(markers) = table.sides.clone() {
-            return sides::open_differences(
-                session,
-                markers,
-                trials.map(|trial| results.job(trial)).collect(),
-            );
-        }
-        let mut items = Vec::new();
-        for trial in trials {
-            let mut label = results.questions[trial.question].id.clone();
-            if trial.sample + trial.rotation > 0 {
-                label += &format!(" ({}.{})", trial.sample + 1, trial.rotation + 1);
-            }
-            let (job, detail) = (
-                results.job(trial),
-                format!("{} · {}", trial.outcome.name(), results.variants[trial.variant].label),
-            );
-            items.push(Item::new(label, detail, |session| navigate::open_trial(session, job)));
-        }
-        session.screens.open(Menu::new(counted(items.len(), "trial"), items).searchable());
+    fn selected_row(&self) -> Option<TableRow<'_>> {
+        let (table, cells) = self.table_rows().nth(self.cursor.row)?;
+        Some(TableRow { results: &self.shown().source, table, cells })
     }
 
     fn why_empty(&self, session: &Session) -> String {
@@ -228,6 +206,11 @@ impl ReportPage {
             }
             _ if session.selection.rows.is_empty() => query::nothing_matches(session),
             _ if self.is_computing => String::new(),
+            Report::Causes => {
+                let (key, analyst) =
+                    (session.key(Action::Explain), session.setup.own.analyst_model().short());
+                format!("{key} has the analyst, {analyst}, read each failure and name its cause.")
+            }
             _ if session.selection.results.trials.is_empty() => {
                 format!("Nothing has been run on this set. {many} runs many questions.")
             }
@@ -266,6 +249,7 @@ impl Screen for ReportPage {
         let mut hints = hints![Down "row", Left "column", Run "its trials"];
         match self.report() {
             Report::Compare => hints.extend(hints![Baseline]),
+            Report::Causes => hints.extend(hints![Explain "explain", Ask "ask"]),
             Report::Techniques | Report::Correlation => hints.extend(hints![ChooseJudge]),
             _ => {}
         }
@@ -274,9 +258,10 @@ impl Screen for ReportPage {
 
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
         match action {
-            Action::Run if self.report() != Report::Similarity || self.table_rows().next().is_some() => {
-                self.open_cell(session)
-            }
+            Action::Run if let Some(row) = self.selected_row() => row.open_cell(session, self.cursor.column),
+            Action::Edit if let Some(row) = self.selected_row() => return row.edit_prompt_of_cause(session),
+            Action::Run if self.report() == Report::Causes => session.screens.act(Action::Explain),
+            Action::Run if self.report() != Report::Similarity => {}
             Action::Run if self.is_measuring => {}
             Action::Run => self.offer_to_measure_similarity(session),
             Action::Left | Action::Right => {

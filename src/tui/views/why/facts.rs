@@ -8,9 +8,9 @@ use ratatui::text::Span;
 use crate::analysis::samples_words;
 use crate::question::letter;
 use crate::trial::Correction;
+use crate::tui::commands::analyst;
 use crate::tui::session::Session;
 use crate::tui::views::read::{question, story};
-use crate::tui::views::results::causes;
 use crate::tui::widgets::{Passage, outcome, words};
 
 fn label(session: &Session, name: &str) -> Span<'static> {
@@ -81,7 +81,7 @@ fn remarks(session: &Session) -> Vec<Passage<'_>> {
                 format!("the other tool read {}{score}", theirs.words.as_deref().unwrap_or("no answer"));
             add("imported", text, if summary.is_disputed() { theme.warn } else { Style::new() });
         }
-        if let Some(opinion) = causes::opinion_words(session, summary, None) {
+        if let Some(opinion) = analyst::opinion_words(session, summary, None) {
             add("cause", opinion, Style::new());
         }
     }

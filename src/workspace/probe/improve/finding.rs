@@ -74,7 +74,7 @@ impl Race {
                 whole_points(self.board.contest.margin())
             ),
             RaceVerdict::CannotTell if self.entries.is_empty() => {
-                "Cannot tell: there is no candidate.".into()
+                "Cannot tell: there is no version to race.".into()
             }
             RaceVerdict::CannotTell
                 if self.board.contest.lanes.iter().any(|lane| lane.errors.are_uneven()) =>
@@ -141,8 +141,8 @@ impl Race {
         let earlier = self.candidates.iter().filter(|one| !one.is_entered && one.rivals > 0).count();
         if earlier > 0 {
             warnings.push(format!(
-                "Raced before against this wording: {}. Each race has its own 5% chance of a false win.",
-                counted(earlier, "other candidate")
+                "Raced before against this version: {}. Each race has its own 5% chance of a false win.",
+                counted(earlier, "other version")
             ));
         }
         warnings

@@ -51,7 +51,7 @@ pub enum Rejection {
     SameAs(String),
     #[error("it loses the placeholder {{{{ {0} }}}}")]
     LosesPlaceholder(String),
-    #[error("it is the present wording")]
+    #[error("it is the current version")]
     PresentWording,
     #[error("it copies \"{words}\" from the question {question} or its answer")]
     Copies { words: String, question: String },
@@ -189,7 +189,7 @@ impl RacePlan {
         let StageSpec { rules, inputs, .. } = &self.stage;
         let new = Template::parse(rules, wording).map_err(Rejection::invalid)?;
         let present = Template::parse(rules, self.wording())
-            .map_err(|error| Rejection::Invalid(format!("the present wording, {error}")))?;
+            .map_err(|error| Rejection::Invalid(format!("the current version, {error}")))?;
         for placeholder in &rules.offered {
             if !present.mentions(placeholder) || new.shows(placeholder) {
                 continue;

@@ -132,11 +132,11 @@ impl Race {
         };
         // The present wording is always rolled afresh, since its stored results are what led to the edit.
         let Some(entry) = cell.entry else {
-            return fresh(&self.present, PRESENT_ROLL, "present wording, fresh");
+            return fresh(&self.present, PRESENT_ROLL, "current version, fresh");
         };
         let variant = &self.entries[entry].variant;
         if self.candidate(entry).run_before.contains(&identity::content(question)) {
-            return fresh(variant, CANDIDATE_ROLL, "new wording, fresh");
+            return fresh(variant, CANDIDATE_ROLL, "new version, fresh");
         }
         // A candidate's first trials are fresh as they are, and so serve a later run of it too.
         self.plan.jobs(variant, question)

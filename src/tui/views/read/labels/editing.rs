@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::LabelPage;
-use super::pick::{self, Selected};
+use super::pick::Selected;
 use super::stored::{any_judgement, review_to_edit, save_review};
 use crate::analysis::counted;
 use crate::method::judge::is_of_whole_story;
-use crate::text;
+use crate::text::{self, word_ranges};
 use crate::trial::{Review, Span, Technique};
 use crate::tui::dialogs::{Item, Menu};
 use crate::tui::keymap::Action;
@@ -130,7 +130,7 @@ impl LabelPage {
     pub(super) fn move_end(&mut self, session: &mut Session, action: Action) {
         let Some((pick, story)) = self.pick(session).zip(session.trial().narrative()) else { return };
         let is_start = matches!(action, Action::StartBack | Action::StartOn);
-        let moved = if is_start { pick::with_start_moved } else { pick::with_end_moved };
+        let moved = if is_start { word_ranges::with_start_moved } else { word_ranges::with_end_moved };
         match (moved(story, pick.bytes(), action.direction()), pick.span()) {
             (_, Some(span)) if span.whole_story => {
                 session.say("A property of the whole story has no ends to move.")

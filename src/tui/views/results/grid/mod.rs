@@ -14,7 +14,7 @@ use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints, moved};
 use crate::tui::session::Session;
 use crate::tui::widgets::{
-    Canvas, Frame, Hit, QuestionOpenings, id_column, outcome, split_top, window, words,
+    Canvas, Frame, Hit, QuestionOpenings, id_column, id_width, outcome, split_top, window, words,
 };
 use crate::{analysis, text};
 use columns::Column;
@@ -97,13 +97,7 @@ impl Screen for GridPage {
             canvas.line(Rect { x, width: is_more.into(), ..scores }, words(sign, theme.key));
         }
         let cursor = self.cursor(session);
-        let id_width = self
-            .rows
-            .iter()
-            .take(1000)
-            .map(|&row| text::width(&session.selection.set.questions[row].id))
-            .max();
-        let id_width = id_width.unwrap_or(0).min(usize::from(lead / 3));
+        let id_width = id_width(&session.selection.set.questions).min(usize::from(lead / 2));
         for (place, row) in body.rows().zip(window(&mut self.top, cursor, self.rows.len(), body.height)) {
             let (index, question) = (self.rows[row], &session.selection.set.questions[self.rows[row]]);
             let (sign, style) = if row == cursor { ("▌", theme.key) } else { (" ", theme.dim) };

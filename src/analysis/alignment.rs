@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag};
 
-use crate::analysis::counted;
+use super::counted;
 use crate::text;
 use crate::trial::{Stage, StageId, StageState, Trial};
 
@@ -21,7 +21,7 @@ pub struct Excerpt {
 
 pub enum Block {
     Heading(String),
-    /// The explorer's own words, for each side.
+    /// Words that are no model's, for each side.
     Notes([String; 2]),
     Change {
         sides: [Excerpt; 2],
@@ -149,4 +149,24 @@ fn stage_pairs<'a>(trials: [&'a Trial; 2]) -> Vec<[Option<&'a Stage>; 2]> {
         trial.stage(trial.verdict.as_ref().and_then(|verdict| verdict.solution).unwrap_or(last))
     }));
     pairs
+}
+
+/// Says in a few words what was changed from the first trial to the second.
+pub fn changes(trials: [&Trial; 2]) -> String {
+    let [old, new] = trials.map(|trial| &trial.job);
+    let mut changes = new.variant.changes_from(&old.variant);
+    if old.question != new.question {
+        changes.push(format!("question {} → {}", old.question.id, new.question.id));
+    }
+    for (name, old, new) in [("sample", old.sample, new.sample), ("rotation", old.rotation, new.rotation)] {
+        if old != new {
+            changes.push(format!("{name} {} → {}", old + 1, new + 1));
+        }
+    }
+    if old.intervention != new.intervention {
+        changes.extend(
+            new.intervention.as_ref().or(old.intervention.as_ref()).map(|change| change.label.clone()),
+        );
+    }
+    if changes.is_empty() { "nothing".into() } else { changes.join(", ") }
 }

@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Selection, Session};
+use super::{OpenSet, SetSource};
 use crate::config::Settings;
 use crate::method::{Dimension, Flag, Setting, Setup};
 use crate::model::ModelSpec;
-use crate::workspace::SetSource;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bookmark {
@@ -21,30 +20,24 @@ pub struct Bookmark {
 }
 
 impl Bookmark {
-    pub fn of(session: &Session) -> Self {
+    pub fn new(source: SetSource, question: String, setup: &Setup) -> Self {
         let mut dimensions = Map::new();
         for (dimension, setting) in Setting::all() {
-            dimensions.insert(key(dimension), setting.get(&session.setup.own).into());
+            dimensions.insert(key(dimension), setting.get(setup).into());
         }
-        Self {
-            source: session.selection.set.source.clone(),
-            question: session.shown.job.question.id.clone(),
-            narrator: session.setup.own.narrator.clone(),
-            solver: session.setup.own.solver.clone(),
-            dimensions,
-        }
+        Self { source, question, narrator: setup.narrator.clone(), solver: setup.solver.clone(), dimensions }
     }
 
-    /// The question that was left, if it is one of those selected.
-    pub fn position_in(&self, selection: &Selection) -> Option<usize> {
-        if self.source.place != selection.set.source.place {
+    /// The place in `set` of the question that was left, if that is the set that was left.
+    pub fn position_in(&self, set: &OpenSet) -> Option<usize> {
+        if self.source.place != set.source.place {
             return None;
         }
-        selection.given.iter().copied().find(|&index| selection.set.questions[index].id == self.question)
+        set.questions.iter().position(|question| question.id == self.question)
     }
 
     /// Leaves out the values that the settings give anyway, so that a later change of the settings takes effect.
-    pub fn beyond(mut self, settings: &Settings) -> Self {
+    pub(super) fn beyond(mut self, settings: &Settings) -> Self {
         let unchanged = settings.setup(self.solver.clone());
         for (dimension, setting) in Setting::all() {
             if self.value(dimension) == Some(setting.get(&unchanged)) {

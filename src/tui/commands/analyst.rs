@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::counted;
+use super::{annotate, confirm, recording};
+use crate::analysis::{Scope, counted};
 use crate::method::analyst;
+use crate::model::ModelSpec;
 use crate::text;
-use crate::trial::{OTHER_CAUSE, cause_name};
-use crate::tui::commands::{annotate, confirm, recording};
+use crate::trial::{OTHER_CAUSE, Opinion, Summary, cause_name};
 use crate::tui::dialogs::{Item, LineInput, Menu, run_many};
 use crate::tui::editor;
 use crate::tui::keymap::Action;
 use crate::tui::message::Lane;
-use crate::tui::session::{Editable, Plan, Purpose, Session};
+use crate::tui::session::{Plan, Purpose, Session};
 use crate::tui::worker::probes::ShowFinding;
-use crate::workspace::Priority;
 use crate::workspace::probe::explain::{Explain, ExplainOptions};
+use crate::workspace::{Editable, Priority};
 
 /// Has the analyst name the causes, or answer the question `ask` about each trial. This goes on in the background,
 /// and replies that could not be read are asked for again.
@@ -22,14 +23,14 @@ pub fn explain(session: &mut Session, ask: Option<String>) {
     if recording::refuses(session) || run_many::is_busy(session) {
         return;
     }
-    if session.variant_index().is_none() {
+    let Some(variant) = session.variant_index() else {
         return session.say(format!(
             "This variant has no results yet. {} runs it over many questions.",
             session.key(Action::RunMany)
         ));
-    }
-    let (setup, results, scope) =
-        (session.shown_setup(), session.selection.results.clone(), super::scope(session));
+    };
+    let scope = Scope { variants: vec![variant], slice: session.slice(), ..Scope::default() };
+    let (setup, results) = (session.shown_setup(), session.selection.results.clone());
     let options = ExplainOptions { ask, retry: true };
     session.tasks.ask(
         Lane::Any,
@@ -61,7 +62,10 @@ fn watch(explain: &Explain) -> ShowFinding {
         Some(why) => {
             Err(format!("No opinion on {} of {}: {why}", explain.failures().count(), explain.trial_count()))
         }
-        None => Ok(format!("The analyst has read {}.", counted(done, "trial"))),
+        None => Ok(format!(
+            "The analyst has read {}. The results have its findings, under Causes.",
+            counted(done, "trial")
+        )),
     });
     Box::new(move |session, id| {
         if let Some(run) = session.runs.get_mut(id) {
@@ -75,7 +79,11 @@ fn watch(explain: &Explain) -> ShowFinding {
     })
 }
 
-pub fn ask(session: &mut Session, earlier: &str) {
+/// Asks for a yes-or-no question. The one that was asked last is offered again, so that a stopped run can go on.
+pub fn ask(session: &mut Session) {
+    let results = session.selection.results.clone();
+    let earlier =
+        results.trials.iter().flat_map(|trial| &trial.opinions).rev().find_map(Opinion::ask).unwrap_or("");
     session.screens.open(LineInput::new("a yes-or-no question about each trial", earlier, |session, ask| {
         if !ask.is_empty() {
             explain(session, Some(text::one_line(ask)));
@@ -132,4 +140,21 @@ pub fn edit(session: &mut Session) {
     };
     let items = analyst::prompts().iter().zip(purposes).map(item).collect();
     session.screens.open(Menu::new("The analyst's files", items));
+}
+
+/// What has been said of a trial, and by whom: its cause, or the answer to `question`.
+pub fn opinion_words(session: &Session, trial: &Summary, question: Option<&str>) -> Option<String> {
+    let mut sentences = Vec::new();
+    if let (Some(cause), None) = (trial.own_cause(), question) {
+        sentences.push(format!("You say: {cause}."));
+    }
+    if let Some(opinion) = trial.opinion(question) {
+        let analyst =
+            opinion.analyst.parse().map_or(opinion.analyst.clone(), |model: ModelSpec| model.short());
+        let claim = opinion.cause().unwrap_or(if opinion.holds() { "yes" } else { "no" });
+        let method = &session.shown.job.variant.method;
+        let stage = opinion.stage().map(|stage| format!(", in {}", method.label(stage))).unwrap_or_default();
+        sentences.push(format!("In the opinion of {analyst}: {claim}{stage}. {}", opinion.reason));
+    }
+    if sentences.is_empty() { None } else { Some(sentences.join(" ")) }
 }

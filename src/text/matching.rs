@@ -1,12 +1,9 @@
-//! Finding the rows of a list that match what the user has typed, and the words that stand for a question in a list.
+//! Finding the rows of a list that match what the user has typed.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
-
-use crate::text;
 
 /// Returns the indices of the texts that have the letters of every word of `query`, the best first.
 pub fn fuzzy_matches(query: &str, texts: impl Iterator<Item = String>) -> Vec<usize> {
@@ -45,15 +42,4 @@ pub fn word_matches(query: &str, texts: &[String]) -> Vec<usize> {
     }
     found.sort();
     found.into_iter().map(|(.., index)| index).collect()
-}
-
-/// The first words of questions, kept by their source, since a screenful of LaTeX takes most of a frame.
-#[derive(Default)]
-pub struct QuestionOpenings(HashMap<String, String>);
-
-impl QuestionOpenings {
-    pub fn of(&mut self, question: &str) -> &str {
-        let source = &question[..question.floor_char_boundary(1200)];
-        self.0.entry(source.into()).or_insert_with(|| text::clip(&text::inline(source), 320).into_owned())
-    }
 }

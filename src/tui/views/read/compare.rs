@@ -1,10 +1,9 @@
 //! Two trials side by side.
 
-mod align;
-
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
+use crate::analysis::alignment::{self, Block};
 use crate::text::Mode;
 use crate::trial::{Job, Trial, TrialId};
 use crate::tui::commands::navigate;
@@ -13,12 +12,13 @@ use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::Session;
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, Frame, Hit, Passage, Reader, halves, outcome, words, wrapped};
-use align::Block;
 
 const SIDES: [&str; 2] = ["Before", "After"];
 
 pub struct ComparePage {
     before: Job,
+    /// The trial before, if it is the recording's. The store cannot look that up.
+    recorded: Option<Trial>,
     /// `None` for the trial on show.
     after: Option<Job>,
     is_unfolded: bool,
@@ -40,6 +40,14 @@ pub fn open(session: &mut Session) {
         None if shown.job.intervention.is_some() => shown.job.parent(),
         None => match &shown.stored.context.earlier {
             Some(earlier) => earlier.job.clone(),
+            None if let Some(recorded) = shown
+                .left_recording
+                .clone()
+                .filter(|recorded| recorded.question.id == shown.job.question.id) =>
+            {
+                let page = ComparePage::new(recorded.job.clone(), None);
+                return session.screens.open(ComparePage { recorded: Some(recorded), ..page });
+            }
             None if shown.pinned.is_none() => return navigate::toggle_pin(session),
             None => return session.say("This is the pinned trial. Change something first."),
         },
@@ -51,6 +59,7 @@ impl ComparePage {
     pub fn new(before: Job, after: Option<Job>) -> Self {
         Self {
             before,
+            recorded: None,
             after,
             is_unfolded: false,
             blocks: Vec::new(),
@@ -59,12 +68,24 @@ impl ComparePage {
         }
     }
 
-    fn trials<'a>(&self, session: &'a Session) -> Option<[&'a Trial; 2]> {
+    fn trials<'a>(&'a self, session: &'a Session) -> Option<[&'a Trial; 2]> {
         let after = match &self.after {
             Some(after) => session.find_trial(after.id())?,
             None => session.trial(),
         };
-        Some([session.find_trial(self.before.id())?, after])
+        Some([self.recorded.as_ref().or_else(|| session.find_trial(self.before.id()))?, after])
+    }
+
+    /// Makes the blocks anew if either trial is another, or has grown.
+    fn align(&mut self, session: &Session) {
+        let Some(trials) = self.trials(session) else { return };
+        let bytes =
+            |trial: &Trial| trial.stages.iter().map(|stage| stage.prompt().len() + stage.reply().len()).sum();
+        let source = Some(trials.map(|trial| (trial.id, bytes(trial))));
+        if self.made_from != source {
+            self.blocks = alignment::blocks(trials, self.is_unfolded);
+            self.made_from = source;
+        }
     }
 
     fn needs_run(&self, session: &Session) -> bool {
@@ -111,18 +132,15 @@ fn in_one_column<'a>(theme: &Theme, blocks: &'a [Block]) -> Vec<Passage<'a>> {
 
 impl Screen for ComparePage {
     fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
+        self.align(session);
         let theme = canvas.theme;
         let Some(trials) = self.trials(session) else { return };
-        let bytes =
-            |trial: &Trial| trial.stages.iter().map(|stage| stage.prompt().len() + stage.reply().len()).sum();
-        let source = Some(trials.map(|trial| (trial.id, bytes(trial))));
-        if self.made_from != source {
-            self.made_from = source;
-            self.blocks = align::blocks(trials, self.is_unfolded);
-        }
-        let mut lead = wrapped(&format!(" Changed: {}", changes(trials)), area.width, theme.warn);
+        let mut lead = wrapped(&format!(" Changed: {}", alignment::changes(trials)), area.width, theme.warn);
         lead.truncate(2);
-        let names = [0, 1].map(|side| format!("{}: {}", SIDES[side], label(session, trials[side])));
+        let mut names = [0, 1].map(|side| format!("{}: {}", SIDES[side], label(session, trials[side])));
+        if self.recorded.is_some() {
+            names[0] += ", recorded";
+        }
         let verdicts = trials.map(|trial| outcome::verdict(theme, trial, None));
 
         if session.ui.shows_one_pane(area.width) {
@@ -181,9 +199,13 @@ impl Screen for ComparePage {
         if self.after.is_none()
             && self.before.intervention.is_none()
             && self.before.variant != shown.variant
-            && self.before.question != shown.question
+            && self.before.question.id != shown.question.id
         {
+            self.recorded = None;
             self.before = navigate::job_of(session, self.before.variant.clone());
+        }
+        if self.recorded.is_some() {
+            return Vec::new();
         }
         [&self.before].into_iter().chain(&self.after).cloned().collect()
     }
@@ -198,23 +220,4 @@ fn label(session: &Session, trial: &Trial) -> String {
         Some(change) => change.label.clone(),
         None => session.selection.label_of(&trial.job.variant),
     }
-}
-
-fn changes(trials: [&Trial; 2]) -> String {
-    let [old, new] = trials.map(|trial| &trial.job);
-    let mut changes = new.variant.changes_from(&old.variant);
-    if old.question != new.question {
-        changes.push(format!("question {} → {}", old.question.id, new.question.id));
-    }
-    for (name, old, new) in [("sample", old.sample, new.sample), ("rotation", old.rotation, new.rotation)] {
-        if old != new {
-            changes.push(format!("{name} {} → {}", old + 1, new + 1));
-        }
-    }
-    if old.intervention != new.intervention {
-        changes.extend(
-            new.intervention.as_ref().or(old.intervention.as_ref()).map(|change| change.label.clone()),
-        );
-    }
-    if changes.is_empty() { "nothing".into() } else { changes.join(", ") }
 }

@@ -1,8 +1,8 @@
 //! A text that the user can edit and that has versions: a prompt, a method's file or the techniques'.
 
+use super::prompt_files::version_name;
 use crate::method::{Library, Setup, Text};
-use crate::trial::{MethodSpec, StageSpec};
-use crate::workspace::version_name;
+use crate::trial::{MethodSpec, StageSpec, Variant};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Editable {
@@ -15,7 +15,7 @@ impl Editable {
         Self::Prompt { name: method.prompt_name(stage), stage: Box::new(stage.clone()) }
     }
 
-    /// What its versions and its draft are kept under.
+    /// The name that its versions and its unsaved edit are kept under.
     pub fn name(&self) -> String {
         match self {
             Self::Prompt { name, .. } => name.clone(),
@@ -30,12 +30,20 @@ impl Editable {
         }
     }
 
-    /// The text in force.
+    /// The text in use.
     pub fn text<'a>(&'a self, setup: &'a Setup) -> &'a str {
         match self {
             Self::Prompt { stage, .. } => setup.wording(setup.method.stage(stage.name).unwrap_or(stage)),
             Self::File(which) => setup.library.text(which).unwrap_or(""),
         }
+    }
+
+    /// The variant that `setup` would make with `text` in use.
+    pub fn variant_with(&self, setup: &Setup, text: &str) -> Option<Variant> {
+        let (which, file) = self.file_with(setup, &setup.library, text).ok()?;
+        let mut setup = setup.clone();
+        setup.edit(which, &file);
+        Some(setup.variant())
     }
 
     /// The file of `library` that holds it, and that file's text with `text` in its place.
