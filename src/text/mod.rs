@@ -12,11 +12,11 @@ mod layout;
 mod matching;
 mod parse;
 mod prose;
+pub mod ranges;
 mod syntax;
 mod terminal_text;
 #[cfg(test)]
 mod tests;
-pub mod word_ranges;
 
 pub use document::Document;
 pub use glyph::{Ink, Look};
@@ -25,5 +25,6 @@ pub use layout::{Flow, Row, flow};
 pub use matching::{fuzzy_matches, word_matches};
 pub use parse::{LineKind, Mode, inline};
 pub use prose::{WordDiff, find_quote, paragraphs, sentences, without, word_diff};
+pub use ranges::{overlap, shifted_back};
 pub use syntax::{Inks, Language, inks};
 pub use terminal_text::{clip, one_line, plain, width};

@@ -35,14 +35,8 @@ impl App {
     pub fn new(launch: Launch, ui: Ui) -> Self {
         let views = views::all(&launch);
         let session = Session::new(launch, ui);
-        Self {
-            session,
-            views,
-            stack: Vec::new(),
-            hits: Vec::new(),
-            colours: Colours::default(),
-            has_drawn: false,
-        }
+        let (stack, hits, colours) = Default::default();
+        Self { session, views, stack, hits, colours, has_drawn: false }
     }
 
     /// Changes the state, and returns the I/O that is now wanted.
@@ -262,14 +256,8 @@ impl App {
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         let Self { session, views, stack, hits, colours, .. } = self;
         hits.clear();
-        let canvas = &mut Canvas {
-            theme: &session.ui.theme,
-            is_raw: session.ui.is_raw,
-            has_focus: true,
-            buffer,
-            hits,
-            colours,
-        };
+        let (theme, is_raw) = (&session.ui.theme, session.ui.is_raw);
+        let canvas = &mut Canvas { theme, is_raw, has_focus: true, buffer, hits, colours };
         canvas.clear(area);
         if area.width < 24 || area.height < 8 {
             return canvas.line(area, words("sot: too small", canvas.theme.dim));

@@ -17,10 +17,8 @@ use crate::file;
 const EDITED: &str = "edit.md";
 
 pub fn require() -> Result<()> {
-    ensure!(
-        is_there() && std::env::var_os("TERM").is_none_or(|term| term != "dumb"),
-        "the explorer needs a terminal; in a script or a pipe, use `sot run`"
-    );
+    let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+    ensure!(is_there() && !is_dumb, "the explorer needs a terminal; in a script or a pipe, use `sot run`");
     Ok(())
 }
 
@@ -121,10 +119,8 @@ pub fn suspend() {
 
 /// Runs the user's editor on `text`, in a temporary folder under `scratch`, and returns what it saved.
 pub fn edit_outside(text: &str, scratch: &Path, warnings: &mut Vec<String>) -> Result<String> {
-    let chosen = ["VISUAL", "EDITOR"]
-        .into_iter()
-        .filter_map(|name| std::env::var(name).ok())
-        .find(|name| !name.trim().is_empty());
+    let variables = ["VISUAL", "EDITOR"].map(std::env::var);
+    let chosen = variables.into_iter().flatten().find(|name| !name.trim().is_empty());
     let editor = chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
     let words = if Path::new(&editor).is_file() { Some(vec![editor.clone()]) } else { shlex::split(&editor) };
     let Some((program, arguments)) = words.as_deref().and_then(<[String]>::split_first) else {

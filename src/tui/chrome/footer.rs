@@ -52,10 +52,8 @@ fn line(session: &Session, hint: &Hint) -> Line<'static> {
             None => session.key(action),
         },
     };
-    Line::from(vec![
-        Span::styled(format!(" {keys}"), session.ui.theme.key),
-        Span::raw(format!(" {} ", hint.label)),
-    ])
+    let label = Span::raw(format!(" {} ", hint.label));
+    Line::from(vec![Span::styled(format!(" {keys}"), session.ui.theme.key), label])
 }
 
 /// Places the lines side by side and row after row, as far as they fit.

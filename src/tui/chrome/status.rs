@@ -9,7 +9,7 @@ use crate::analysis::counted;
 use crate::model::{ModelSpec, NO_PREFILL};
 use crate::tui::keymap::Action;
 use crate::tui::session::{Purpose, Run, Session, View};
-use crate::tui::widgets::{gauge, words, wrapped};
+use crate::tui::widgets::{gauge, plain, words, wrapped};
 
 pub fn lines(session: &Session, screen: Rect) -> Vec<Line<'static>> {
     let theme = &session.ui.theme;
@@ -55,7 +55,7 @@ fn progress(session: &Session, run: &Run) -> Line<'static> {
             format!("  {} {}{keys}", session.key(Action::Pause), if is_paused { "resume" } else { "pause" });
     }
     let (filled, rest) = gauge(run.done as f64 / run.total as f64, 12);
-    let facts = words(facts.join(" · "), Style::new());
+    let facts = plain(facts.join(" · "));
     vec![words(filled, theme.accent), words(rest, theme.border), facts, words(keys, theme.dim)].into()
 }
 
@@ -75,10 +75,8 @@ fn standing_note(session: &Session) -> (String, Style) {
         Default::default()
     } else if session.is_recorded() {
         let run = session.key(Action::Run);
-        (
-            format!("Recorded from {}, unedited. {run} goes on with a live model.", variant.models_label()),
-            theme.accent,
-        )
+        let model = variant.models_label();
+        (format!("Recorded from {model}, unedited. {run} goes on with a live model."), theme.accent)
     } else if variant.models().any(|model| matches!(model, ModelSpec::Builtin { .. })) {
         let key = session.key(Action::Model);
         (format!("A model this small fails graduate questions; {key} chooses a better one."), theme.dim)

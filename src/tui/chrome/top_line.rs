@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use crate::text;
 use crate::trial::Outcome;
 use crate::tui::session::{Session, View};
-use crate::tui::widgets::{Canvas, Hit, split_top, words};
+use crate::tui::widgets::{Canvas, Hit, plain, split_top, words};
 
 /// The columns that the views' names take.
 const VIEWS_WIDTH: u16 = 22;
@@ -39,21 +39,19 @@ fn on_show(session: &Session) -> Line<'static> {
         selection.set.read_only.as_ref().map_or(&selection.set.name, |recording| &recording.live_set.name);
     let number = selection.steps.iter().position(|&step| step == session.shown.position);
     let number = number.map_or("-".into(), |index| (index + 1).to_string());
-    let mut line = Line::from(words(
-        format!("{} {number}/{}", text::clip(set, 24), selection.steps.len()),
-        Style::new().bold(),
-    ));
+    let place = format!("{} {number}/{}", text::clip(set, 24), selection.steps.len());
+    let mut line = Line::from(words(place, Style::new().bold()));
     if selection.filter.narrows() {
         line.push_span(words(" filtered", theme.warn));
     }
     if session.is_recorded() {
-        line.extend([words(" · ", Style::new()), words("recorded", theme.accent.bold())]);
+        line.extend([plain(" · "), words("recorded", theme.accent.bold())]);
     }
-    line.push_span(words(format!(" · {} · ", variant.models_label()), Style::new()));
+    line.push_span(plain(format!(" · {} · ", variant.models_label())));
     match selection.named(variant).and_then(|named| named.alias.as_ref()) {
         Some(alias) => line.push_span(words(alias, theme.warn)),
         None => {
-            line.push_span(words(&variant.method.name, Style::new()));
+            line.push_span(plain(&variant.method.name));
             line.extend(departures(session).iter().map(|part| words(format!(" {part}"), theme.warn)));
         }
     }
@@ -89,9 +87,6 @@ fn tally(session: &Session) -> Span<'static> {
 
 fn spending(session: &Session) -> Span<'static> {
     let spending = &session.runs.spending;
-    if spending.dollars > 0.0 || spending.unpriced > 0 {
-        words(format!(" {} ", spending.label()), session.ui.theme.warn)
-    } else {
-        Span::default()
-    }
+    let has_spent = spending.dollars > 0.0 || spending.unpriced > 0;
+    words(if has_spent { format!(" {} ", spending.label()) } else { String::new() }, session.ui.theme.warn)
 }

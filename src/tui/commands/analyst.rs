@@ -15,7 +15,7 @@ use crate::tui::message::Lane;
 use crate::tui::session::{Plan, Purpose, Session};
 use crate::tui::worker::probes::ShowFinding;
 use crate::workspace::probe::explain::{Explain, ExplainOptions};
-use crate::workspace::{Editable, Priority};
+use crate::workspace::{Editable, Priority, Workspace};
 
 /// Has the analyst name the causes, or answer the question `ask` about each trial. This goes on in the background,
 /// and replies that could not be read are asked for again.
@@ -24,19 +24,14 @@ pub fn explain(session: &mut Session, ask: Option<String>) {
         return;
     }
     let Some(variant) = session.variant_index() else {
-        return session.say(format!(
-            "This variant has no results yet. {} runs it over many questions.",
-            session.key(Action::RunMany)
-        ));
+        let key = session.key(Action::RunMany);
+        return session.say(format!("This variant has no results yet. {key} runs it on many questions."));
     };
     let scope = Scope { variants: vec![variant], slice: session.slice(), ..Scope::default() };
     let (setup, results) = (session.shown_setup(), session.selection.results.clone());
     let options = ExplainOptions { ask, retry: true };
-    session.tasks.ask(
-        Lane::Any,
-        move |workspace| Explain::new(workspace, &setup, options, &results, &scope),
-        propose,
-    );
+    let open = move |workspace: &Workspace| Explain::new(workspace, &setup, options, &results, &scope);
+    session.tasks.ask(Lane::Any, open, propose);
 }
 
 fn propose(session: &mut Session, explain: Explain) {
@@ -46,26 +41,15 @@ fn propose(session: &mut Session, explain: Explain) {
         Some(_) => format!("Ask {analyst} about {}", counted(count, "trial")),
         None => format!("Have {analyst} explain {}", counted(count, "failure")),
     };
-    confirm::propose(
-        session,
-        Plan {
-            purpose: Purpose::Many,
-            priority: Priority::Background,
-            ..Plan::of_probe(title, explain, watch)
-        },
-    );
+    let plan = Plan::of_probe(title, explain, watch);
+    confirm::propose(session, Plan { purpose: Purpose::Many, priority: Priority::Background, ..plan });
 }
 
 fn watch(explain: &Explain) -> ShowFinding {
-    let (done, total) = (explain.asked, explain.to_ask);
+    let (done, total, trials) = (explain.asked, explain.to_ask, explain.trial_count());
     let ending = explain.is_finished.then(|| match explain.failures().next() {
-        Some(why) => {
-            Err(format!("No opinion on {} of {}: {why}", explain.failures().count(), explain.trial_count()))
-        }
-        None => Ok(format!(
-            "The analyst has read {}. The results have its findings, under Causes.",
-            counted(done, "trial")
-        )),
+        Some(why) => Err(format!("No opinion on {} of {trials}: {why}", explain.failures().count())),
+        None => Ok(format!("The analyst has read {}. See Causes in the results.", counted(done, "trial"))),
     });
     Box::new(move |session, id| {
         if let Some(run) = session.runs.get_mut(id) {
@@ -101,10 +85,8 @@ pub fn correct(session: &mut Session) {
         return session.say("Only a failure has a cause.");
     };
     let listed = session.shown_setup().causes().unwrap_or_default();
-    let in_use =
-        session.selection.results.trials.iter().filter_map(|trial| trial.cause()).chain([OTHER_CAUSE]);
-    let unlisted: BTreeSet<&str> =
-        in_use.filter(|name| listed.iter().all(|cause| cause.name != *name)).collect();
+    let in_use = session.selection.results.trials.iter().filter_map(Summary::cause).chain([OTHER_CAUSE]);
+    let unlisted = BTreeSet::from_iter(in_use.filter(|name| listed.iter().all(|cause| cause.name != *name)));
     let mut causes = Vec::from_iter(listed.iter().map(|cause| (&*cause.name, &*cause.meaning)));
     causes.extend(unlisted.into_iter().map(|name| (name, "")));
     let mut items = Vec::new();
@@ -127,13 +109,8 @@ pub fn correct(session: &mut Session) {
 }
 
 pub fn edit(session: &mut Session) {
-    let purposes = [
-        "the list of causes",
-        "finds one failure's cause",
-        "answers a yes-or-no question",
-        "proposes new causes",
-        "proposes edits",
-    ];
+    let purposes =
+        ["the list of causes", "finds a cause", "says yes or no", "proposes causes", "proposes edits"];
     let item = |(stage, purpose)| {
         let editable = Editable::prompt(&session.shown.job.variant.method, stage);
         Item::new(format!("{}.md", editable.name()), purpose, |session| editor::edit(session, editable))

@@ -38,11 +38,8 @@ pub fn ask_for_tags(session: &mut Session) {
 }
 
 pub fn ask_for_correction(session: &mut Session) {
-    session.screens.open(LineInput::new(
-        "right, wrong, or what it really answers (none; empty: undo)",
-        "",
-        correct,
-    ));
+    let label = "right, wrong, or what it really answers (none; empty: undo)";
+    session.screens.open(LineInput::new(label, "", correct));
 }
 
 fn correct(session: &mut Session, typed: &str) -> Result<(), String> {
@@ -54,11 +51,8 @@ fn correct(session: &mut Session, typed: &str) -> Result<(), String> {
         "" => None,
         "none" => Some(Correction::Answer(None)),
         "right" | "wrong" => {
-            let gold = trial
-                .question
-                .gold
-                .clone()
-                .ok_or("This question has no right answer, so it is not graded.")?;
+            let gold = trial.question.gold.clone();
+            let gold = gold.ok_or("This question has no right answer, so it is not graded.")?;
             Some(Correction::Grade { is_right: typed == "right", gold })
         }
         _ => {

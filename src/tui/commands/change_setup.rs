@@ -22,9 +22,7 @@ pub fn change_now(session: &mut Session, change: impl FnOnce(&mut Setup)) {
     let is_own = session.shown.job.variant == session.setup.variant;
     if !is_own && !setup.library.changes_from(&session.setup.on_disk).is_empty() {
         let key = session.key(Action::Model);
-        session.say(format!(
-            "That variant's prompts are in use, and your files are as they were; {key} goes back to them."
-        ));
+        session.say(format!("That variant's prompts are in use, not your files; {key} goes back to them."));
     }
     change(&mut setup);
     adopt(session, setup);

@@ -85,10 +85,8 @@ fn size_and_time(estimate: &Estimate, counts_trials: bool) -> Vec<String> {
         size += &format!(", or at most {}", most.calls);
     }
     lines.push(format!("size      {size}"));
-    lines.push(format!(
-        "tokens    about {} in and {} out",
-        estimate.prompt_tokens, estimate.completion_tokens
-    ));
+    let Estimate { prompt_tokens, completion_tokens, .. } = estimate;
+    lines.push(format!("tokens    about {prompt_tokens} in and {completion_tokens} out"));
     lines.push(format!("time      {}", estimate.time));
     lines.push(format!("price     {}", estimate.price_words()));
     if estimate.dollars != Some(0.0) || estimate.paid {

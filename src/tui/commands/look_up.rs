@@ -131,9 +131,7 @@ fn show_imported_variant(session: &mut Session) {
     navigate::show(session, results.job(first));
     if !session.ui.shows_error() {
         let [variants, model] = [Action::Variants, Action::Model].map(|action| session.key(action));
-        session.say(format!(
-            "These are the stored trials of {}. {variants} lists every variant, and {model} chooses a model of your own.",
-            named.label
-        ));
+        let next = format!("{variants} lists every variant, and {model} chooses a model of your own.");
+        session.say(format!("These are the stored trials of {}. {next}", named.label));
     }
 }

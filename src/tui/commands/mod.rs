@@ -28,16 +28,8 @@ pub fn act(session: &mut Session, action: Action, call: StageId) {
     use Action as A;
     let by = action.direction();
     match action {
-        A::Resample
-        | A::EditText
-        | A::Star
-        | A::Note
-        | A::Tags
-        | A::Correct
-        | A::Label
-        | A::Review
-        | A::CopyCommand
-            if recording::refuses(session) => {}
+        A::Star | A::Note | A::Tags | A::Correct | A::Label | A::Review if recording::refuses(session) => {}
+        A::Resample | A::EditText | A::CopyCommand if recording::refuses(session) => {}
 
         A::Run => ahead::run_and_go_ahead(session),
         A::Resample => intervene::resample(session, call),

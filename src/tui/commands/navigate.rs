@@ -118,11 +118,8 @@ pub fn show_set(session: &mut Session, set: OpenSet, position: usize) {
 
 pub fn step(session: &mut Session, by: isize) {
     let (steps, here) = (&session.selection.steps, session.shown.position);
-    let mut next = if by > 0 {
-        steps.iter().find(|&&step| step > here)
-    } else {
-        steps.iter().rfind(|&&step| step < here)
-    };
+    let later = steps.iter().find(|&&step| step > here);
+    let mut next = if by > 0 { later } else { steps.iter().rfind(|&&step| step < here) };
     // The recording opens in the middle of its questions, so its steps go round.
     if next.is_none() && session.is_recorded() {
         next = if by > 0 { steps.first() } else { steps.last() };

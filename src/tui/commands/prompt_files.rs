@@ -12,11 +12,11 @@ const STILL_RUNNING: &str = "This trial ends as it began; then ";
 /// Puts a text in use and writes the one file that holds it. `draft` names the unsaved edit that this replaces.
 pub fn rewrite(
     session: &mut Session,
-    editable: &Editable,
+    of: &Editable,
     text: &str,
     draft: Option<String>,
 ) -> Result<(), String> {
-    let (which, text) = editable.file_with(&session.shown_setup(), &session.setup.on_disk, text)?;
+    let (which, text) = of.file_with(&session.shown_setup(), &session.setup.on_disk, text)?;
     change_setup::change_now(session, |setup| setup.edit(which.clone(), &text));
     write_file(session, which, &text, draft);
     Ok(())
@@ -96,9 +96,7 @@ fn tell_of_change(session: &mut Session, which: &Text) {
 
 /// Shows the variant of the changed files, once the trial that began before the change has ended.
 pub fn show_changed_variant(session: &mut Session) {
-    if session.is_running()
-        || session.setup.outdated.take().is_none_or(|old| old != session.shown.job.variant)
-    {
+    if session.is_running() || session.setup.outdated.take() != Some(session.shown.job.variant.clone()) {
         return;
     }
     navigate::show_own_variant(session);

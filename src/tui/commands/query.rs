@@ -60,9 +60,8 @@ pub fn offer_filters(session: &mut Session) {
         items.push(Item::new("Clear the filter", &selection.query, |session| set(session, String::new())));
     }
     let techniques = highlights::known_techniques(session);
-    for FilterSuggestion { term, keeps } in
-        Filter::suggestions(&selection.results, &techniques, &selection.set.questions)
-    {
+    let suggestions = Filter::suggestions(&selection.results, &techniques, &selection.set.questions);
+    for FilterSuggestion { term, keeps } in suggestions {
         items.push(Item::new(term.clone(), keeps, move |session| add_filter(session, &term)));
     }
     session.screens.open(Menu::new("Add a filter", items).searchable());

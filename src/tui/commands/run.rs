@@ -26,9 +26,7 @@ pub fn can_run(session: &mut Session, jobs: &[Job]) -> bool {
     let [edit, model] = [Action::Edit, Action::Model].map(|action| session.key(action));
     let is_stored = |job: &Job| job.id() == session.shown.id() && session.trial().verdict.is_some();
     if jobs.iter().any(|job| job.variant.origin.is_some() && !is_stored(job)) {
-        session.fail(format!(
-            "These results were imported, so they cannot be run. {model} chooses a model of your own."
-        ));
+        session.fail(format!("These results were imported, so they cannot be run. {model} chooses a model."));
         return false;
     }
     let mut variants: Vec<_> = jobs.iter().take(JOBS_CHECKED).map(|job| &job.variant).collect();
@@ -70,10 +68,8 @@ pub fn run_one(session: &mut Session, plan: Plan) {
     let is_stored =
         trial.verdict.is_some() && !trial.stages.is_empty() && trial.stages.iter().all(Stage::is_finished);
     if is_stored && plan.ask_again.is_none() {
-        session.say(format!(
-            "This trial is stored, so it cost nothing. {} samples it again.",
-            session.key(Action::Resample)
-        ));
+        let key = session.key(Action::Resample);
+        session.say(format!("This trial is stored, so it cost nothing. {key} samples it again."));
     }
     start(session, plan);
 }

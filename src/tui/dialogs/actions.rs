@@ -24,10 +24,8 @@ pub fn open_menu(session: &mut Session) {
                 let open = move |session: &mut Session| {
                     session.screens.open(Menu::new(group.title, entries.iter().map(lettered_item).collect()));
                 };
-                items.push(
-                    Item::new(format!("{} ›", group.title), labels.join(", "), open)
-                        .with_key(letter.chars().next()),
-                );
+                let submenu = Item::new(format!("{} ›", group.title), labels.join(", "), open);
+                items.push(submenu.with_key(letter.chars().next()));
             }
         }
     }
@@ -41,7 +39,6 @@ pub fn open_search(session: &mut Session) {
         item.synonyms = format!("{} {} {}", entry.label, entry.synonyms, entry.name);
         items.push(item);
     }
-    session
-        .screens
-        .open(Menu { matches_words: true, ..Menu::new("What do you want to do?", items).searchable() });
+    let menu = Menu::new("What do you want to do?", items).searchable();
+    session.screens.open(Menu { matches_words: true, ..menu });
 }

@@ -18,29 +18,18 @@ pub fn open(session: &mut Session) {
     };
     let mut items = Vec::new();
     for entry in session.setup.on_disk.methods() {
+        let name = &entry.name;
         let item = match entry.spec.clone() {
-            Ok(method) => Item::new(&entry.name, method.summary.clone(), |session| choose(session, method)),
-            Err(error) => Item::new(
-                &entry.name,
-                format!("line {} has a mistake; mend it", error.line),
-                edit(&entry.name),
-            ),
+            Ok(method) => Item::new(name, method.summary.clone(), |session| choose(session, method)),
+            Err(error) => Item::new(name, format!("line {} has a mistake; mend it", error.line), edit(name)),
         };
         items.push(item.current_if(entry.name == current.name));
     }
-    items.push(Item::new(
-        format!("Copy {}…", method_to_copy(session).name),
-        "a method of your own",
-        |session| {
-            session.screens.open(LineInput::new("name of your method", "", copy));
-        },
-    ));
+    let ask = |session: &mut Session| session.screens.open(LineInput::new("name of your method", "", copy));
+    items.push(Item::new(format!("Copy {}…", method_to_copy(session).name), "a method of your own", ask));
     if current.is_chain() && !current.is_papers {
-        items.push(Item::new(
-            format!("Edit {}…", current.name),
-            "its stages and prompts",
-            edit(&current.name),
-        ));
+        let name = &current.name;
+        items.push(Item::new(format!("Edit {name}…"), "its stages and prompts", edit(name)));
     }
     session.screens.open(Menu::new("Method", items));
 }
@@ -62,9 +51,8 @@ fn method_to_copy(session: &Session) -> Arc<MethodSpec> {
 fn copy(session: &mut Session, name: &str) -> Result<(), String> {
     let name = name.trim_end_matches(".toml").replace(' ', "-");
     check_name(&name).map_err(|why| format!("That will not do: {why}."))?;
-    if name == "all"
-        || session.setup.own.library.methods().iter().any(|entry| entry.name.eq_ignore_ascii_case(&name))
-    {
+    let known = session.setup.own.library.methods();
+    if name == "all" || known.iter().any(|entry| entry.name.eq_ignore_ascii_case(&name)) {
         return Err(format!("The name {name} is taken; choose another."));
     }
     let method = method_to_copy(session);

@@ -103,7 +103,7 @@ fn intro(session: &Session, afterwards: &Afterwards) -> Vec<String> {
     let state = match (servers.searching, listed(session).next()) {
         (1.., _) => "Asking the servers…",
         (0, None) => {
-            "No server answers. Start Ollama, set a service's key, or type NAME@URL; `sot doctor` says more."
+            "No server answers. Start Ollama, set a service's key, or type NAME@URL; see `sot doctor`."
         }
         (0, Some(_)) => "Search, or type SERVER:MODEL or NAME@URL.",
     };
@@ -115,12 +115,8 @@ fn intro(session: &Session, afterwards: &Afterwards) -> Vec<String> {
 }
 
 fn listed(session: &Session) -> impl Iterator<Item = (&Listed, &ServerReport)> {
-    session
-        .setup
-        .servers
-        .reports
-        .iter()
-        .flat_map(|report| report.models.iter().map(move |listed| (listed, report)))
+    let reports = session.setup.servers.reports.iter();
+    reports.flat_map(|report| report.models.iter().map(move |listed| (listed, report)))
 }
 
 fn describe(listed: &Listed, report: &ServerReport) -> String {
@@ -168,19 +164,14 @@ fn items(session: &Session, role: Role, afterwards: &Afterwards) -> Vec<Item> {
         (report.paid, role == Role::Judge && !listed.judge_class, listed.paper.is_none())
     });
     let first_paid = served.partition_point(|(_, report)| !report.paid);
-    let mut items: Vec<Item> = served
-        .into_iter()
-        .map(|(listed, report)| item(listed.spec.clone(), describe(listed, report)))
-        .collect();
+    let mut items =
+        Vec::from_iter(served.iter().map(|(one, report)| item(one.spec.clone(), describe(one, report))));
     if builtin::AVAILABLE {
         let mut offers = builtin::MODELS.to_vec();
         offers.sort_by_key(|offer| offer.model != builtin::default_model());
-        let offers = offers.into_iter().map(|offer| {
-            item(
-                ModelSpec::Builtin { model: offer.model.into() },
-                format!("{} · {}", DecimalBytes(offer.download), offer.note),
-            )
-        });
+        let detail = |offer: &builtin::Offered| format!("{} · {}", DecimalBytes(offer.download), offer.note);
+        let offers =
+            offers.iter().map(|offer| item(ModelSpec::Builtin { model: offer.model.into() }, detail(offer)));
         items.splice(first_paid..first_paid, offers);
     }
     if let Some(model) = current
@@ -193,16 +184,12 @@ fn items(session: &Session, role: Role, afterwards: &Afterwards) -> Vec<Item> {
         items.insert(0, judge.current_if(current.is_none()));
     }
     if role == Role::Judge {
-        let others = [
-            ("none", "no judge", JudgeChoice::Off),
-            ("narrator", "it judges its own stories", JudgeChoice::Narrator),
-        ];
+        let itself = ("narrator", "it judges its own stories", JudgeChoice::Narrator);
+        let others = [("none", "no judge", JudgeChoice::Off), itself];
         for (label, detail, choice) in others {
             let is_current = choice == setup.judge;
-            items.insert(
-                0,
-                Item::new(label, detail, |session| set_judge(session, choice)).current_if(is_current),
-            );
+            let item = Item::new(label, detail, |session| set_judge(session, choice));
+            items.insert(0, item.current_if(is_current));
         }
     }
     items
@@ -211,11 +198,8 @@ fn items(session: &Session, role: Role, afterwards: &Afterwards) -> Vec<Item> {
 /// Offers the paper's judge, once.
 pub fn offer_judge(session: &mut Session) {
     let setup = &session.setup;
-    if setup.servers.was_judge_offered
-        || setup.own.judge != JudgeChoice::Narrator
-        || session.ui.is_covered
-        || session.is_recorded()
-    {
+    let is_wanted = !setup.servers.was_judge_offered && setup.own.judge == JudgeChoice::Narrator;
+    if !is_wanted || session.ui.is_covered || session.is_recorded() {
         return;
     }
     let judges =
@@ -252,10 +236,8 @@ fn assign(session: &mut Session, role: Role, model: ModelSpec) {
         Role::Both | Role::Narrator | Role::Solver => {}
     }
     // To go on from the recording with the model in use changes no setting, and keeps a narrator of its own.
-    let goes_on = session.is_recorded()
-        && role == Role::Both
-        && !session.setup.needs_model
-        && session.setup.own.solver == model;
+    let is_in_use = role == Role::Both && !session.setup.needs_model && session.setup.own.solver == model;
+    let goes_on = session.is_recorded() && is_in_use;
     session.setup.needs_model = false;
     if goes_on {
         return change_setup::change_now(session, |_| {});

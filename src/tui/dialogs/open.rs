@@ -6,16 +6,16 @@ use super::{Item, Menu, MenuEvent};
 use crate::tui::commands::navigate;
 use crate::tui::message::Lane;
 use crate::tui::session::Session;
-use crate::workspace::{RECORDING, SetSource};
+use crate::workspace::{RECORDING, SetSource, Workspace};
 
 const TITLE: &str = "Open";
 
 pub fn open(session: &mut Session) {
-    let mut menu = Menu::new(TITLE, Vec::new())
-        .searchable()
-        .introduced("A set, a file in this folder, or a path that you type.");
-    menu.typed_item = Some(Rc::new(|query| {
-        if query.is_empty() || query.ends_with('/') { None } else { Some(item(query.into(), "as typed")) }
+    let intro = "A set, a file in this folder, or a path that you type.";
+    let mut menu = Menu::new(TITLE, Vec::new()).searchable().introduced(intro);
+    menu.typed_item = Some(Rc::new(|query| match query.chars().last()? {
+        '/' => None,
+        _ => Some(item(query.into(), "as typed")),
     }));
     session.screens.open(menu.reacting(|menu, session, event| {
         if event == MenuEvent::Typed {
@@ -57,10 +57,7 @@ fn item(place: String, detail: &str) -> Item {
     }
     Item::new(place.clone(), detail, move |session| {
         session.say(format!("Opening {place}…"));
-        session.tasks.ask(
-            Lane::Any,
-            move |workspace| workspace.open_to_explore(&SetSource::typed(&place)),
-            |session, set| navigate::show_set(session, set, 0),
-        );
+        let open = move |workspace: &Workspace| workspace.open_to_explore(&SetSource::typed(&place));
+        session.tasks.ask(Lane::Any, open, |session, set| navigate::show_set(session, set, 0));
     })
 }

@@ -56,16 +56,10 @@ fn menu(session: &Session, heading: usize) -> Menu {
         let failures = edit.failures(session);
         if share != Share::Failed {
             let edit = edit.clone();
-            let propose = Rc::new(move |session: &mut Session, questions: &[usize], pick| {
-                edit.try_on(session, questions, pick)
-            });
-            items.push(item(
-                session,
-                share,
-                "Did my change help? Run it beside the variant before",
-                2,
-                propose,
-            ));
+            let propose: Propose =
+                Rc::new(move |session, questions, pick| edit.try_on(session, questions, pick));
+            let label = "Did my change help? Run it beside the variant before";
+            items.push(item(session, share, label, 2, propose));
         }
         if matches!(share, Share::All | Share::Failed) && !failures.is_empty() {
             let detail = format!("{} × 2", counted(failures.len(), "question"));
@@ -93,13 +87,8 @@ fn menu(session: &Session, heading: usize) -> Menu {
     items.push(Item::new("Run ahead as I read", ahead, ahead::toggle).current_if(session.runs.ahead.is_on));
 
     let headings = SHARES.map(|(_, name)| name).into();
-    let menu = Menu {
-        headings,
-        heading,
-        cursor: 0,
-        heading_kind: "which questions",
-        ..Menu::new("Run many questions", items)
-    };
+    let menu = Menu::new("Run many questions", items);
+    let menu = Menu { headings, heading, cursor: 0, heading_kind: "which questions", ..menu };
     menu.reacting(|menu, session, event| {
         if event == MenuEvent::HeadingChanged {
             *menu = self::menu(session, menu.heading);
@@ -115,15 +104,12 @@ fn item(session: &Session, share: Share, label: &str, variants: usize, propose: 
         if questions.is_empty() {
             session.say("There is no such question.");
         } else if asks_for_number {
-            session.screens.open(LineInput::number(
-                "how many questions",
-                1..=1_000_000,
-                move |session, count| {
-                    if let Some(count) = count {
-                        propose(session, &questions[..questions.len().min(count)], pick);
-                    }
-                },
-            ));
+            let take = move |session: &mut Session, count: Option<usize>| {
+                if let Some(count) = count {
+                    propose(session, &questions[..questions.len().min(count)], pick);
+                }
+            };
+            session.screens.open(LineInput::number("how many questions", 1..=1_000_000, take));
         } else {
             propose(session, &questions, pick);
         }
@@ -150,28 +136,16 @@ fn questions_of(session: &Session, share: Share) -> (Vec<usize>, Pick) {
 pub fn failed_questions(session: &Session, variant: &Variant) -> Vec<usize> {
     let selection = &session.selection;
     let Some(variant) = selection.index_of(variant) else { return Vec::new() };
-    let has_failed =
-        |question: usize| selection.results.cell(variant, question).iter().any(Summary::is_counted_failure);
-    selection
-        .given
-        .iter()
-        .copied()
-        .filter(|&question| !selection.is_held_out(question) && has_failed(question))
-        .collect()
+    let trials = |question: usize| selection.results.cell(variant, question);
+    let open = selection.given.iter().copied().filter(|&question| !selection.is_held_out(question));
+    open.filter(|&question| trials(question).iter().any(Summary::is_counted_failure)).collect()
 }
 
 /// Where one variant's trials picked the questions, that variant is run afresh beside each of the others.
-pub fn plan(
-    session: &Session,
-    what: &str,
-    variants: &[Arc<Variant>],
-    questions: &[usize],
-    pick: Pick,
-) -> Plan {
+pub fn plan(session: &Session, what: &str, variants: &[Arc<Variant>], rows: &[usize], pick: Pick) -> Plan {
     let (selection, samples) = (&session.selection, session.setup.samples);
-    let mut title = format!("{what} on {}", counted(questions.len(), "question"));
-    let questions: Vec<_> =
-        questions.iter().filter_map(|&index| selection.set.questions.get(index).cloned()).collect();
+    let mut title = format!("{what} on {}", counted(rows.len(), "question"));
+    let questions = Vec::from_iter(rows.iter().filter_map(|&row| selection.set.questions.get(row).cloned()));
     let mut jobs: Vec<Job> = Job::all(variants.to_vec(), questions.clone(), samples).collect();
     let picker = selection.results.variants.iter().find(|named| pick == Pick::Outcome(named.id));
     if let Some(picker) = picker.filter(|named| named.variant.origin.is_none()) {

@@ -53,14 +53,9 @@ fn technique_items(session: &Session, setup: &Setup) -> Vec<Item> {
         let toggle = move |session: &mut Session| {
             change_setup::change(session, move |setup| setup.techniques = setup.techniques.toggled(&toggled));
         };
-        let detail = if is_asked_for {
-            technique.definition()
-        } else {
-            "no prompt of this method asks for techniques"
-        };
-        let mut item = Item::new(technique.words(), detail, toggle)
-            .keeping_menu()
-            .with_key(char::from_digit(number, 10));
+        let detail = if is_asked_for { technique.definition() } else { "this method asks for none" };
+        let mut item = Item::new(technique.words(), detail, toggle).keeping_menu();
+        item.key = char::from_digit(number, 10);
         item.is_switch = true;
         items.push(item.current_if(setup.techniques.contains(technique)));
     }
@@ -76,28 +71,18 @@ fn model_items(session: &Session, setup: &Setup) -> Vec<Item> {
         JudgeChoice::Off => "none".into(),
     };
     let analyst = setup.analyst.as_ref().map_or("the judge".into(), |model| model.short());
-    let rows = [
-        ("model", session.shown.job.variant.models_label(), Role::Both),
-        ("judge of techniques", judge, Role::Judge),
-        ("analyst of failures", analyst, Role::Analyst),
-    ];
-    rows.map(|(label, value, role)| {
-        Item::new(label, value, move |session| models::open(session, role)).keeping_menu()
-    })
-    .into()
+    let row = |label, value, role| Item::new(label, value, move |session| models::open(session, role));
+    let model = row("model", session.shown.job.variant.models_label(), Role::Both);
+    let judge = row("judge of techniques", judge, Role::Judge);
+    [model, judge, row("analyst of failures", analyst, Role::Analyst)].map(Item::keeping_menu).into()
 }
 
 fn sampling_items(session: &Session) -> Vec<Item> {
     let settings =
         Setting::all().filter_map(|(dimension, setting)| setting_item(session, dimension, setting));
     let samples = Item::new("samples of a question", session.setup.samples.to_string(), |session| {
-        session.screens.open(LineInput::number(
-            "samples in a run of many questions",
-            1..=10_000,
-            |session, given| {
-                session.setup.samples = given.unwrap_or(1);
-            },
-        ));
+        let take = |session: &mut Session, given: Option<u32>| session.setup.samples = given.unwrap_or(1);
+        session.screens.open(LineInput::number("samples in a run of many questions", 1..=10_000, take));
     });
     settings.chain([samples]).map(Item::keeping_menu).collect()
 }
@@ -119,9 +104,8 @@ fn setting_item(session: &Session, dimension: &Dimension, setting: &'static Sett
                 });
                 items.push(item.current_if(is_current));
             }
-            session
-                .screens
-                .open(Menu { intro: Vec::from_iter(intro.map(String::from)), ..Menu::new(title, items) });
+            let intro = Vec::from_iter(intro.map(String::from));
+            session.screens.open(Menu { intro, ..Menu::new(title, items) });
         }
         MenuEntry::Switch => pick(session, setting, if current == "on" { "off" } else { "on" }),
     }))
@@ -136,9 +120,8 @@ fn pick(session: &mut Session, setting: &'static Setting, value: &str) {
 /// Gives a setting a new value. The error is a sentence for the status row.
 fn change(session: &mut Session, setting: &'static Setting, value: &str) -> Result<(), String> {
     // The value is tried first, so that a bad one does not lead out of the recording.
-    setting
-        .set(&mut session.shown_setup(), value)
-        .map_err(|why| format!("{}.", StageSpec::heading(&why.to_string())))?;
+    let tried = setting.set(&mut session.shown_setup(), value);
+    tried.map_err(|why| format!("{}.", StageSpec::heading(&why.to_string())))?;
     let value = value.to_owned();
     change_setup::change(session, move |setup| _ = setting.set(setup, &value));
     Ok(())
@@ -146,11 +129,8 @@ fn change(session: &mut Session, setting: &'static Setting, value: &str) -> Resu
 
 fn reset_items(session: &Session, setup: &Setup) -> Vec<Item> {
     let restore = |session: &mut Session| models::with_live_model(session, prompt_files::restore_defaults);
-    let mut items = vec![Item::new(
-        "back to the defaults",
-        "the models stay, and edited prompts stay among the versions",
-        restore,
-    )];
+    let detail = "the models stay, and edited prompts stay among the versions";
+    let mut items = vec![Item::new("back to the defaults", detail, restore)];
     if !setup.library.changes_from(&session.setup.on_disk).is_empty() {
         items.push(Item::new("back to your files", "the prompts in use are a stored variant's", |session| {
             let library = session.setup.on_disk.clone();

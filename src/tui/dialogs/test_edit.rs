@@ -26,6 +26,8 @@ struct Tried {
     questions: Vec<usize>,
 }
 
+type ShowTried = fn(&Edit, &mut Session, &Tried);
+
 impl Edit {
     /// The variant on show, as a change of the one that was on show before it. Where that was itself only tried on
     /// a few questions, the baseline is the variant of the same method and model that has the most.
@@ -79,22 +81,11 @@ impl Edit {
     }
 
     fn plan_beside_rerun(&self, session: &Session, questions: &[usize]) -> Plan {
-        plan(
-            session,
-            "The change",
-            std::slice::from_ref(&self.variant),
-            questions,
-            Pick::Outcome(self.baseline.id()),
-        )
+        let pick = Pick::Outcome(self.baseline.id());
+        plan(session, "The change", std::slice::from_ref(&self.variant), questions, pick)
     }
 
-    fn propose(
-        &self,
-        session: &mut Session,
-        plan: Plan,
-        questions: &[usize],
-        show: fn(&Self, &mut Session, &Tried),
-    ) {
+    fn propose(&self, session: &mut Session, plan: Plan, questions: &[usize], show: ShowTried) {
         let (edit, questions, set) = (self.clone(), questions.to_vec(), session.selection.set.name.clone());
         let on_end = move |session: &mut Session| {
             let (edit, questions, set) = (edit.clone(), questions.clone(), set.clone());
@@ -134,18 +125,10 @@ impl Edit {
         let mut next = show_results();
         if !passes.is_empty() {
             sentences.push("A change can also break what was right.".into());
-            next = Item::new(
-                format!("Check the {} that passed", counted(passes.len(), "question")),
-                "",
-                move |session| {
-                    edit.propose(
-                        session,
-                        edit.plan_beside_rerun(session, &passes),
-                        &passes,
-                        Self::show_passes,
-                    );
-                },
-            );
+            let label = format!("Check the {} that passed", counted(passes.len(), "question"));
+            next = Item::new(label, "", move |session| {
+                edit.propose(session, edit.plan_beside_rerun(session, &passes), &passes, Self::show_passes);
+            });
         }
         offer(session, "The change on the failures", sentences, next);
     }
@@ -169,11 +152,8 @@ fn show_results() -> Item {
 /// A key that was meant for the screen below closes the menu, so its first sentence stays as the notice.
 fn offer(session: &mut Session, title: &str, intro: Vec<String>, next: Item) {
     session.say(intro.first().cloned().unwrap_or_default());
-    session.screens.open(Menu {
-        is_offer: true,
-        intro,
-        ..Menu::new(title, vec![next, Item::new("Close", "", |_| {})])
-    });
+    let items = vec![next, Item::new("Close", "", |_| {})];
+    session.screens.open(Menu { is_offer: true, intro, ..Menu::new(title, items) });
 }
 
 /// After one trial of a change, says how the variant before did there, and how little one trial shows.

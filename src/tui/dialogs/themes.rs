@@ -4,6 +4,7 @@ use super::{Item, Menu, MenuEvent};
 use crate::tui::message::Lane;
 use crate::tui::session::Session;
 use crate::tui::theme::{self, AUTO, Theme};
+use crate::workspace::Workspace;
 
 pub fn open(session: &mut Session) {
     session.tasks.ask(
@@ -14,13 +15,12 @@ pub fn open(session: &mut Session) {
                 if session.ui.follows_background { AUTO.into() } else { session.ui.theme.title.clone() };
             let names = [vec![AUTO.into()], names].concat();
             let items = names.iter().map(|name| item(name.clone()).current_if(*name == current)).collect();
-            session.screens.open(Menu::new("Theme", items).reacting(
-                move |menu, session, event| match event {
-                    MenuEvent::Moved => load(session, &names[menu.cursor]),
-                    MenuEvent::Dismissed => load(session, &current),
-                    _ => {}
-                },
-            ));
+            let react = move |menu: &mut Menu, session: &mut Session, event| match event {
+                MenuEvent::Moved => load(session, &names[menu.cursor]),
+                MenuEvent::Dismissed => load(session, &current),
+                _ => {}
+            };
+            session.screens.open(Menu::new("Theme", items).reacting(react));
         },
     );
 }
@@ -44,11 +44,8 @@ pub fn follow_background(session: &mut Session, is_light: bool) {
 
 fn load(session: &mut Session, name: &str) {
     let depth = session.ui.theme.depth;
-    let name = if name == AUTO { Theme::default_name(depth, session.ui.has_light_background) } else { name }
-        .to_owned();
-    session.tasks.ask(
-        Lane::Now,
-        move |workspace| Theme::load(&name, &workspace.home.themes(), depth),
-        |session, theme| session.ui.theme = theme,
-    );
+    let by_background = Theme::default_name(depth, session.ui.has_light_background);
+    let name = String::from(if name == AUTO { by_background } else { name });
+    let load = move |workspace: &Workspace| Theme::load(&name, &workspace.home.themes(), depth);
+    session.tasks.ask(Lane::Now, load, |session, theme| session.ui.theme = theme);
 }

@@ -1,18 +1,17 @@
 //! Lays out the editor: the text beside its preview, and the versions below.
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 use ratatui::widgets::Widget;
 
 use super::{Editor, PREVIEW, TEXT, Target, VERSIONS, preview, prompts, versions_table};
 use crate::trial::{StageName, StageSpec};
 use crate::tui::session::Session;
-use crate::tui::widgets::{Canvas, Frame, Hit, halves, split_top, words, wrapped};
+use crate::tui::widgets::{Canvas, Frame, Hit, halves, plain, split_top, words, wrapped};
 use crate::workspace::Editable;
 
 pub fn draw(editor: &mut Editor, session: &Session, canvas: &mut Canvas<'_>, mut area: Rect) {
     if let Some(number) = editor.prompt_number(session) {
-        let names = prompts(session).iter().map(|prompt| words(prompt.name(), Style::new()).into()).collect();
+        let names = prompts(session).iter().map(|prompt| plain(prompt.name()).into()).collect();
         area = canvas.strip(area, names, number, Hit::Heading);
     }
     let is_narrow = session.ui.shows_one_pane(area.width);
@@ -49,14 +48,8 @@ fn draw_text(editor: &mut Editor, session: &Session, canvas: &mut Canvas<'_>, ar
     let (theme, text) = (canvas.theme, &editor.text);
     let (title, footer) = title_and_footer(&text.target);
     let status = words(if text.unsaved().is_some() { "unsaved" } else { "" }, theme.warn).into();
-    let mut inside = canvas.pane(
-        area,
-        Frame {
-            status,
-            footer: words(footer, theme.dim).into(),
-            ..Frame::titled(title, editor.focus == TEXT)
-        },
-    );
+    let frame = Frame::titled(title, editor.focus == TEXT);
+    let mut inside = canvas.pane(area, Frame { status, footer: words(footer, theme.dim).into(), ..frame });
     canvas.hit(area, Hit::Pane(TEXT));
     if is_alone && let Err(why) = text.target.check(session, &text.get()) {
         inside = canvas.foot(inside, wrapped(&why, inside.width, theme.bad));
@@ -67,8 +60,8 @@ fn draw_text(editor: &mut Editor, session: &Session, canvas: &mut Canvas<'_>, ar
 }
 
 fn draw_preview(editor: &mut Editor, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
-    let (text, reader) = (editor.text.get(), &mut editor.readers[PREVIEW]);
-    let passages = preview::passages(session, &editor.text, &text, reader);
+    let reader = &mut editor.readers[PREVIEW];
+    let passages = preview::passages(session, &editor.text, reader);
     canvas.page(area, Frame::titled("Preview", editor.focus == PREVIEW), PREVIEW, reader, &passages);
 }
 
@@ -77,19 +70,18 @@ fn title_and_footer(target: &Target) -> (String, String) {
         Target::Editable(Editable::Prompt { stage, .. }) if stage.name == StageName::SYSTEM => {
             ("System message".into(), "empty: none is sent".into())
         }
-        Target::Editable(Editable::Prompt { name, stage }) if stage.rules.offered.is_empty() => {
+        Target::Editable(Editable::Prompt { name, stage }) if preview::is_list_of_causes(stage) => {
             (format!("{name}.md"), "a cause on each line, as in - name: what it means".into())
         }
         Target::Editable(Editable::Prompt { name, stage }) => {
             (format!("Prompt: {name}"), format!("placeholders: {}", placeholders(stage).join(" ")))
         }
         Target::Editable(Editable::File(which)) => (which.to_string(), String::new()),
-        Target::Text(job, call) => (
-            format!("Text of {}", job.variant.method.call_label(*call)),
-            "an experiment: it counts in no score".into(),
-        ),
+        Target::Text(job, call) => {
+            (format!("Text of {}", job.variant.method.call_label(*call)), "it counts in no score".into())
+        }
         Target::Sentence(_, point) => {
-            (format!("Fork at {}", point.name), "the model writes on from your edit".into())
+            (format!("Fork at {}", point.name), "the model writes on from it".into())
         }
         Target::Question => ("Your own question".into(), String::new()),
     }
@@ -101,10 +93,9 @@ fn placeholders(stage: &StageSpec) -> Vec<&'static str> {
         stage.inputs.windows(2).any(|pair| pair[0].stage == pair[1].stage && pair[1].placeholder == word)
     };
     let is_stage = |word: &str| stage.inputs.iter().any(|input| input.placeholder == word);
-    let rank =
-        |word: &str| stage.rules.expected.iter().position(|&expected| expected == word).unwrap_or(usize::MAX);
-    let mut words: Vec<_> =
-        stage.rules.offered.iter().copied().filter(|word| !is_second_name(word)).collect();
-    words.sort_by_key(|&word| (rank(word), !is_stage(word), word != "format"));
+    let expected = |word: &str| stage.rules.expected.iter().position(|&expected| expected == word);
+    let mut words = stage.rules.offered.to_vec();
+    words.retain(|word| !is_second_name(word));
+    words.sort_by_key(|&word| (expected(word).unwrap_or(usize::MAX), !is_stage(word), word != "format"));
     words
 }

@@ -79,10 +79,8 @@ pub fn edit(session: &mut Session, editable: Editable) {
 
 pub fn edit_prompt_of(session: &mut Session, call: StageId) {
     let method = &session.shown.job.variant.method;
-    edit(
-        session,
-        Editable::prompt(method, method.stage(method.source_of(call.name)).unwrap_or(method.last())),
-    );
+    let stage = method.stage(method.source_of(call.name)).unwrap_or(method.last());
+    edit(session, Editable::prompt(method, stage));
 }
 
 /// Opens what `call` wrote. In place of the answer, from which nothing goes on, it opens the story.
@@ -160,9 +158,8 @@ impl Editor {
             self.text.saved = tidy(&on_disk);
             self.text_on_disk = on_disk;
             let [save, revert] = [Action::Save, Action::Revert].map(|action| session.key(action));
-            return Err(format!(
-                "another program has changed this text. {save} again replaces its change, and {revert} takes it."
-            ));
+            let choice = format!("{save} again replaces its change, and {revert} takes it.");
+            return Err(format!("another program has changed this text. {choice}"));
         }
         target.check(session, &text)?;
         self.stop_race(session);
@@ -185,9 +182,9 @@ impl Editor {
     fn press_outside_text(&mut self, session: &mut Session, key: Key) {
         use Action as A;
         match session.ui.keymap.action(Scope::Everywhere, key) {
-            Some(
-                action @ (A::Run | A::Down | A::Up | A::PageDown | A::PageUp | A::Top | A::Bottom | A::Help),
-            ) => session.screens.act(action),
+            Some(action) if action.moves_cursor() || matches!(action, A::Run | A::Help) => {
+                session.screens.act(action);
+            }
             _ => session.say("Tab goes back to the text."),
         }
     }
@@ -255,9 +252,8 @@ impl Screen for Editor {
         match *event {
             Event::Paste(ref pasted) => {
                 self.focus = TEXT;
-                self.text.change(session, |area| {
-                    _ = area.insert_str(pasted.replace("\r\n", "\n").replace('\r', "\n"))
-                });
+                let text = pasted.replace("\r\n", "\n").replace('\r', "\n");
+                self.text.change(session, |area| _ = area.insert_str(text));
             }
             Event::Key(event) => {
                 let key = Key::from(event);

@@ -1,7 +1,5 @@
 //! What the text in the editor will become.
 
-use ratatui::style::Style;
-
 use super::Target;
 use super::text::EditedText;
 use crate::method::analyst::listed_causes;
@@ -24,51 +22,43 @@ const METHOD_FORM: &str = "[[stage]]\nname = \"critique\"\nrole = \"solver\"   #
     A stage without one takes the prompt of its name. The last stage answers, by majority if it has several draws.";
 const TECHNIQUE_FORM: &str = "[[technique]]\nname = \"personification\"\ntag = \"PE\"\ndefinition = \"a thing is given human wishes or acts\"";
 
-/// `text` is that of `edited`. The reader is scrolled to where the preview has just changed.
-pub fn passages<'a>(
-    session: &Session,
-    edited: &'a EditedText,
-    text: &'a str,
-    reader: &mut Reader,
-) -> Vec<Passage<'a>> {
+pub fn is_list_of_causes(stage: &StageSpec) -> bool {
+    stage.rules.offered.is_empty() && stage.name != StageName::SYSTEM
+}
+
+/// Makes the preview. The reader is scrolled to where the preview has just changed.
+pub fn passages<'a>(session: &Session, edited: &'a EditedText, reader: &mut Reader) -> Vec<Passage<'a>> {
+    let text = edited.get();
     let theme = &session.ui.theme;
     match &edited.target {
-        Target::Editable(Editable::Prompt { stage, .. })
-            if stage.rules.offered.is_empty() && stage.name != StageName::SYSTEM =>
-        {
-            causes(theme, text)
-        }
-        Target::Editable(Editable::Prompt { stage, .. }) => {
-            prompt(session, stage, &edited.saved, text, reader)
-        }
-        Target::Editable(Editable::File(which)) => file(session, which, text),
-        Target::Text(..) => vec![Passage::prose(text)],
+        Target::Editable(Editable::Prompt { stage, .. }) if is_list_of_causes(stage) => causes(theme, &text),
+        Target::Editable(Editable::Prompt { stage, .. }) => prompt(session, stage, edited, reader),
+        Target::Editable(Editable::File(which)) => file(session, which, &text),
+        Target::Text(..) => vec![Passage::new(text, Mode::Markdown)],
         Target::Sentence(_, point) => {
-            let last_sentences =
+            let start =
                 text::sentences(&point.before).iter().rev().nth(3).map_or(0, |sentence| sentence.start);
-            vec![
-                Passage::prose(point.before[last_sentences..].trim_end()).styled(theme.dim),
-                Passage::prose(text).tight(),
-            ]
+            let last_sentences = Passage::prose(point.before[start..].trim_end()).styled(theme.dim);
+            vec![last_sentences, Passage::new(text, Mode::Markdown).tight()]
         }
-        Target::Question => own_question(theme, text),
+        Target::Question => own_question(theme, &text),
     }
 }
 
 fn prompt<'a>(
     session: &Session,
     stage: &StageSpec,
-    saved: &str,
-    text: &'a str,
+    edited: &EditedText,
     reader: &mut Reader,
 ) -> Vec<Passage<'a>> {
+    let (text, saved) = (&*edited.get(), &edited.saved);
     let (theme, setup) = (&session.ui.theme, session.shown_setup());
     let template = match Template::parse(&stage.rules, text) {
         Ok(template) => template,
         Err(error) => {
             let start: usize = text.split_inclusive('\n').take(error.line - 1).map(str::len).sum();
             let end = text[start..].find('\n').map_or(text.len(), |length| start + length);
-            let marked = Passage::new(text, Mode::Template).marked([(start..end, theme.removed)]);
+            let marked = Passage::new(text.to_owned(), Mode::Template).marked([(start..end, theme.removed)]);
             return vec![Passage::note(error.to_string(), theme.bad.bold()), marked];
         }
     };
@@ -80,9 +70,8 @@ fn prompt<'a>(
     }
     let mut passages = Vec::new();
     for missing in template.left_out() {
-        passages.push(
-            Passage::note(format!("No {{{{ {missing} }}}}: the model will not see it."), theme.warn).tight(),
-        );
+        let warning = format!("No {{{{ {missing} }}}}: the model will not see it.");
+        passages.push(Passage::note(warning, theme.warn).tight());
     }
     let added =
         Template::parse(&stage.rules, saved).map(|saved| text::word_diff(&render(&saved), &rendered).added);
@@ -94,10 +83,10 @@ fn prompt<'a>(
 fn causes(theme: &Theme, list: &str) -> Vec<Passage<'static>> {
     match listed_causes(list) {
         Ok(causes) => {
-            let rows = causes.into_iter().map(|cause| {
-                Passage::note(cause.meaning, theme.dim).labelled(words(cause.name + "  ", theme.key))
-            });
-            rows.map(Passage::tight).collect()
+            let rows = causes
+                .into_iter()
+                .map(|cause| Passage::row(words(cause.name + "  ", theme.key), cause.meaning));
+            rows.collect()
         }
         Err(error) => vec![Passage::note(format!("line {}: {}", error.line, error.cause), theme.bad.bold())],
     }
@@ -111,11 +100,8 @@ fn own_question(theme: &Theme, text: &str) -> Vec<Passage<'static>> {
     };
     let mut passages = vec![Passage::new(question.text, Mode::Question)];
     for (index, option) in question.options.into_iter().enumerate() {
-        passages.push(
-            Passage::new(option, Mode::Question)
-                .labelled(words(format!("{}  ", letter(index)), theme.key))
-                .tight(),
-        );
+        let label = words(format!("{}  ", letter(index)), theme.key);
+        passages.push(Passage::new(option, Mode::Question).labelled(label).tight());
     }
     let right = match question.gold {
         Some(gold) => format!("Right answer: {gold} ({})", question.kind.name()),
@@ -174,15 +160,10 @@ fn stages(theme: &Theme, setup: &Setup) -> Vec<Passage<'static>> {
         if Some(stage.name) == method.narrative {
             facts.push("judged".into());
         }
-        passages.push(
-            Passage::note(facts.join(" · "), Style::new())
-                .labelled(words(padded(stage.name.as_str(), width), theme.key))
-                .tight(),
-        );
+        passages.push(Passage::row(words(padded(stage.name.as_str(), width), theme.key), facts.join(" · ")));
     }
-    passages.extend(
-        setup.check().unwrap_or_default().into_iter().map(|warning| Passage::note(warning, theme.warn)),
-    );
+    let warnings = setup.check().unwrap_or_default();
+    passages.extend(warnings.into_iter().map(|warning| Passage::note(warning, theme.warn)));
     passages
 }
 
@@ -190,11 +171,7 @@ fn techniques(theme: &Theme, setup: &Setup) -> Vec<Passage<'static>> {
     let mut passages = Vec::new();
     for technique in setup.library.techniques().into_iter().flat_map(|known| known.iter()) {
         let tag = words(padded(technique.tag(), 4), theme.tag(technique).bold());
-        passages.push(
-            Passage::note(format!("{}: {}", technique.words(), technique.definition()), Style::new())
-                .labelled(tag)
-                .tight(),
-        );
+        passages.push(Passage::row(tag, format!("{}: {}", technique.words(), technique.definition())));
     }
     passages
 }

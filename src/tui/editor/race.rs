@@ -195,34 +195,24 @@ fn propose_race(session: &mut Session, race: Race) {
     let (plan, all) = (race.plan.clone(), race.candidates.clone());
     let resize = move |session: &mut Session| {
         let (plan, all) = (plan.clone(), all.clone());
-        session.screens.open(LineInput::number(
-            "how many questions",
-            1..=1_000_000,
-            move |session, limit| {
-                let (plan, all) = (Arc::new(RacePlan { limit, ..RacePlan::clone(&plan) }), all.clone());
-                session.tasks.ask(
-                    Lane::Write,
-                    move |workspace| Race::load(workspace, plan, all),
-                    propose_race,
-                );
-            },
-        ));
+        let take = move |session: &mut Session, limit| {
+            let (plan, all) = (Arc::new(RacePlan { limit, ..RacePlan::clone(&plan) }), all.clone());
+            session.tasks.ask(Lane::Write, move |workspace| Race::load(workspace, plan, all), propose_race);
+        };
+        session.screens.open(LineInput::number("how many questions", 1..=1_000_000, take));
     };
-    let (versions, questions) =
-        (counted(race.entries.len(), "version"), counted(race.board.contest.questions, "question"));
-    let mut plan =
-        Plan::of_probe(format!("Race {versions} against the current one on {questions}"), race, watch);
+    let questions = counted(race.board.contest.questions, "question");
+    let title =
+        format!("Race {} against the current one on {questions}", counted(race.entries.len(), "version"));
+    let mut plan = Plan::of_probe(title, race, watch);
     plan.note = Some("Both sides are solved afresh, and the race stops once the verdict is clear.");
     propose(session, Plan { resize: Some(Arc::new(resize)), priority: Priority::Background, ..plan }, false);
 }
 
 fn propose_edits(session: &mut Session, race: Race) {
     session.screens.with(|editor: &mut Editor, session| {
-        propose_edits_from(
-            session,
-            race,
-            editor.versions.as_ref().and_then(|versions| versions.race.cause.clone()),
-        );
+        let cause = editor.versions.as_ref().and_then(|versions| versions.race.cause.clone());
+        propose_edits_from(session, race, cause);
     });
 }
 
@@ -235,21 +225,14 @@ fn propose_edits_from(session: &mut Session, race: Race, cause: Option<String>) 
         |session, proposal| {
             if proposal.failures_shown() == 0 {
                 let key = session.key(Action::RunMany);
-                return session.say(format!(
-                    "There is no failure to propose from. Outside the editor, {key} runs many questions."
-                ));
+                return session
+                    .say(format!("There is no failure to propose from. Esc, then {key}, runs some."));
             }
-            let title = format!(
-                "Have {} propose edits from {}",
-                proposal.analyst().short(),
-                counted(proposal.failures_shown(), "failure")
-            );
+            let failures = counted(proposal.failures_shown(), "failure");
+            let title = format!("Have {} propose edits from {failures}", proposal.analyst().short());
             let plan = Plan::of_probe(title, proposal, |proposal| watch(&proposal.race));
-            propose(
-                session,
-                Plan { note: Some("That is for proposing. The race shows its own cost first."), ..plan },
-                true,
-            );
+            let note = Some("That is for proposing. The race shows its own cost first.");
+            propose(session, Plan { note, ..plan }, true);
         },
     );
 }
@@ -268,9 +251,8 @@ pub fn items(versions: &Versions, session: &Session, text: &str) -> Vec<Item> {
         items.push(item(toggle, Change::Toggle(text.into()), |_, _| {}));
     }
     if let Some((race, entry)) = versions.race.latest.clone().zip(entry) {
-        items.push(Item::new("See the questions that it changed…", "", move |session| {
-            list_changes(session, &race, entry)
-        }));
+        let list = move |session: &mut Session| list_changes(session, &race, entry);
+        items.push(Item::new("See the questions that it changed…", "", list));
     }
     items
 }
@@ -285,11 +267,8 @@ fn list_changes(session: &mut Session, race: &Race, entry: usize) {
             [None, Some(entry)].map(|entry| race.jobs(RaceCell { question, entry }).into_iter().next());
         let Some(before) = before else { continue };
         let compare = |session: &mut Session| session.screens.open(ComparePage::new(before, after));
-        items.push(Item::new(
-            &race.questions[question].id,
-            if new > old { "fixed" } else { "broken" },
-            compare,
-        ));
+        let change = if new > old { "fixed" } else { "broken" };
+        items.push(Item::new(&race.questions[question].id, change, compare));
     }
     if items.is_empty() {
         return session.say("No question has changed its score yet.");

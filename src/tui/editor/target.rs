@@ -29,11 +29,8 @@ impl Target {
             Self::Text(job, call) => identity::draft(job.id(), job.part(*call)),
             Self::Sentence(job, point) => {
                 let thinking = if point.part.is_reply() { "" } else { " thinking" };
-                format!(
-                    "{} {}{thinking}",
-                    identity::draft(job.id(), job.part(point.call)),
-                    point.before.len()
-                )
+                let of_call = identity::draft(job.id(), job.part(point.call));
+                format!("{of_call} {}{thinking}", point.before.len())
             }
             Self::Question => "question".into(),
         }
@@ -89,10 +86,8 @@ impl Target {
                     session.shown.stored.trials.clear();
                     run::run_one(session, run::plan_of_shown(session));
                 } else if let Editable::File(which) = editable {
-                    session.say(format!(
-                        "Saved as {}, which is watched.",
-                        session.setup.own.library.path(which).display()
-                    ));
+                    let path = session.setup.own.library.path(which);
+                    session.say(format!("Saved as {}, which is watched.", path.display()));
                     if *which == Text::Techniques {
                         session.screens.act(Action::Techniques);
                     }

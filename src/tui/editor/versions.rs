@@ -90,15 +90,11 @@ impl Versions {
         let work = move |workspace: &Workspace| {
             let saved = workspace.versions(&of.name())?;
             let mut scores = HashMap::new();
-            for text in
-                saved.iter().map(|version| &*version.text).chain(of.built_in()).chain([of.text(&setup)])
-            {
+            let saved_texts = saved.iter().map(|version| &*version.text);
+            for text in saved_texts.chain(of.built_in()).chain([of.text(&setup)]) {
                 let index = of.variant_with(&setup, text).and_then(|variant| results.index_of(variant.id()));
-                scores.extend(
-                    index
-                        .and_then(|index| analysis::score_summary(&results, &scope, index, current))
-                        .map(|score| (text.into(), score)),
-                );
+                let score = index.and_then(|index| analysis::score_summary(&results, &scope, index, current));
+                scores.extend(score.map(|score| (text.into(), score)));
             }
             anyhow::Ok((saved, scores))
         };
@@ -124,13 +120,11 @@ impl Versions {
         let mut rows = Vec::new();
         for version in &self.saved {
             let is_built_in = Some(&*version.text) == self.of.built_in();
-            let id = if is_built_in {
-                "built-in".into()
-            } else {
-                format!("{}~{}", self.of.name(), identity::text(&version.text).short())
-            };
-            let age =
-                if is_built_in { String::new() } else { format!("{:#} ago", HumanDuration(version.age)) };
+            let mut id = format!("{}~{}", self.of.name(), identity::text(&version.text).short());
+            let mut age = format!("{:#} ago", HumanDuration(version.age));
+            if is_built_in {
+                (id, age) = ("built-in".into(), String::new());
+            }
             let own_name = Some(version.name.clone().unwrap_or_default());
             rows.push(Row { own_name, ..row(&version.text, version.name.as_ref().unwrap_or(&id), &age) });
         }
@@ -180,11 +174,10 @@ pub fn offer_for_selected(editor: &Editor, session: &mut Session) {
     let (of, exported) = (versions.of.clone(), row.clone());
     if let Some(own_name) = row.own_name {
         let prompt = of.name();
-        items.push(Item::new("Name it…", "", move |session| {
-            ask_for_name(session, prompt, row.text, &own_name)
-        }));
+        let ask = move |session: &mut Session| ask_for_name(session, prompt, row.text, &own_name);
+        items.push(Item::new("Name it…", "", ask));
     }
-    items.push(Item::new("Write it to a file", "ready for --prompts", move |session| {
+    items.push(Item::new("Write it to a file", "for --prompts", move |session| {
         export(session, &of, &exported)
     }));
     session.screens.open(Menu::new(row.name, items));
@@ -194,9 +187,7 @@ fn put_in_use(session: &mut Session, of: &Editable, text: &str) {
     session.screens.request(|app| app.uncover());
     let (of, text) = (of.clone(), text.to_owned());
     session.screens.later(move |session| match prompt_files::rewrite(session, &of, &text, None) {
-        Ok(()) => {
-            session.say(format!("That version of {} is in use, with whatever results it has.", of.name()))
-        }
+        Ok(()) => session.say(format!("That version of {} is in use, with its results.", of.name())),
         Err(why) => session.fail(why),
     });
 }
@@ -214,15 +205,15 @@ fn ask_for_name(session: &mut Session, prompt: String, text: String, old_name: &
 
 fn export(session: &mut Session, of: &Editable, row: &Row) {
     let (id, setup) = (identity::text(&row.text).short(), session.shown_setup());
-    let folder = PromptFolder(".".into())
-        .for_version(&of.name(), &id, row.own_name.as_deref().filter(|name| !name.is_empty()))
-        .0;
+    let name = row.own_name.as_deref().filter(|name| !name.is_empty());
+    let folder = PromptFolder(".".into()).for_version(&of.name(), &id, name).0;
     match of.file_with(&setup, &setup.library, &row.text) {
         Ok((which, text)) => {
             let said = format!("Wrote {which} into {}, ready for --prompts", folder.display());
+            let path = folder.join(which.to_string());
             session.tasks.ask(
                 Lane::Write,
-                move |_| PromptFolder::write(&folder.join(which.to_string()), &text),
+                move |_| PromptFolder::write(&path, &text),
                 |session, ()| session.say(said),
             );
         }

@@ -37,17 +37,17 @@ pub fn draw(
     session: &Session,
     canvas: &mut Canvas<'_>,
     area: Rect,
-    is_focused: bool,
+    has_focus: bool,
 ) {
     let theme = canvas.theme;
-    let mut frame = Frame::titled(format!("Versions of {}", versions.of.name()), is_focused);
+    let mut frame = Frame::titled(format!("Versions of {}", versions.of.name()), has_focus);
     frame.status = words(session.slice().map(|slice| slice.label).unwrap_or_default(), theme.warn).into();
     if versions.scores.len() > 2 {
         frame.footer = words("p is not corrected for the number of versions tried", theme.dim).into();
     }
     let mut inside = canvas.pane(area, frame);
     canvas.hit(area, Hit::Pane(VERSIONS));
-    if is_focused {
+    if has_focus {
         inside = canvas.foot(inside, details(versions, session, inside.width));
     }
 
@@ -65,19 +65,13 @@ pub fn draw(
     lead.truncate(usize::from(inside.height).saturating_sub(1 + versions.rows.len().min(3)));
     lead.push(line("   ", HEADINGS, theme.dim));
     let list = canvas.lead(inside, lead);
-    let cursor = if is_focused { Some(versions.cursor) } else { None };
+    let cursor = if has_focus { Some(versions.cursor) } else { None };
     canvas.rows(list, &mut versions.top, cursor, cells.len(), |index| {
         let text = &versions.rows[index].text;
-        let style = if versions.race.state_of(text) == Some(LaneState::Better) {
-            theme.good.bold()
-        } else {
-            Style::new()
-        };
-        line(
-            if *text == versions.current { "● " } else { "  " },
-            cells[index].each_ref().map(String::as_str),
-            style,
-        )
+        let is_better = versions.race.state_of(text) == Some(LaneState::Better);
+        let style = if is_better { theme.good.bold() } else { Style::new() };
+        let sign = if *text == versions.current { "● " } else { "  " };
+        line(sign, cells[index].each_ref().map(String::as_str), style)
     });
 }
 
@@ -88,10 +82,9 @@ fn cells(versions: &Versions, session: &Session, row: &Row) -> [String; 4] {
         _ if row.text == versions.current => "(this is it)".into(),
         Some((race, entry)) => {
             let standing = race.standing(entry).paired;
+            let is_racing = versions.race.is_running(session) && !versions.race.is_proposing;
             let state = match race.board.contest.lanes[entry].state {
-                LaneState::Racing if versions.race.is_running(session) && !versions.race.is_proposing => {
-                    "racing"
-                }
+                LaneState::Racing if is_racing => "racing",
                 LaneState::Racing => "waits to race",
                 LaneState::Behind => "behind",
                 LaneState::Better => "better",
@@ -123,13 +116,11 @@ fn details(versions: &Versions, session: &Session, width: u16) -> Vec<Line<'stat
             let evidence = 100.0 * standing.progress;
             sentences.push(format!("It gains {gain} points; the truth lies from {least} to {most}. It has {evidence:.0}% of the evidence for a win."));
         }
-        let proposed = race
-            .candidates
-            .iter()
-            .find(|candidate| candidate.wording == row.text && candidate.proposer.is_some());
-        sentences.extend(
-            proposed.map(|candidate| format!("The analyst's reason: {}", text::one_line(&candidate.reason))),
-        );
+        if let Some(proposed) =
+            race.candidates.iter().find(|one| one.wording == row.text && one.proposer.is_some())
+        {
+            sentences.push(format!("The analyst's reason: {}", text::one_line(&proposed.reason)));
+        }
     }
     if sentences.is_empty() {
         return Vec::new();
@@ -149,16 +140,12 @@ fn race_lines(versions: &Versions, session: &Session, width: u16) -> Vec<Line<'s
         if race.winner().is_none() {
             sentences.push((race.power_words(), theme.dim));
         }
-        sentences.push((
-            race.held_out_words(),
-            if race.held_out_result().is_some() { Style::new() } else { theme.dim },
-        ));
+        let style = if race.held_out_result().is_some() { Style::new() } else { theme.dim };
+        sentences.push((race.held_out_words(), style));
     }
     for rejected in &race.rejected {
-        sentences.push((
-            format!("Rejected, as {}: {}", rejected.why, text::clip(&text::one_line(&rejected.what), 60)),
-            theme.warn,
-        ));
+        let what = text::one_line(&rejected.what);
+        sentences.push((format!("Rejected, as {}: {}", rejected.why, text::clip(&what, 60)), theme.warn));
     }
     sentences.iter().flat_map(|(text, style)| wrapped(text, width, *style)).collect()
 }
@@ -168,15 +155,9 @@ fn verdict(versions: &Versions, session: &Session, race: &Race) -> (String, Styl
     match race.verdict_words() {
         Some(verdict) if race.winner().is_some() => (verdict, theme.good.bold()),
         Some(verdict) => (verdict, Style::new().bold()),
-        None if versions.race.is_running(session) => (
-            format!(
-                "Racing: {} so far. The test holds however often you look.",
-                counted(race.board.trials_ended(), "trial")
-            ),
-            theme.accent,
-        ),
-        None if race.board.trials_ended() > 0 => {
-            (format!("No verdict yet. {key} goes on from here."), Style::new().bold())
+        None if versions.race.is_running(session) => {
+            let trials = counted(race.board.trials_ended(), "trial");
+            (format!("Racing: {trials} so far. The test holds however often you look."), theme.accent)
         }
         None => (format!("{key} starts the race, and shows its cost first."), Style::new().bold()),
     }

@@ -178,6 +178,10 @@ impl Action {
         &ENTRIES[self as usize]
     }
 
+    pub fn moves_cursor(self) -> bool {
+        matches!(self, Self::Down | Self::Up | Self::PageDown | Self::PageUp | Self::Top | Self::Bottom)
+    }
+
     /// Which way an action steps: -1 if it goes back, or else 1.
     pub fn direction(self) -> isize {
         use Action::*;

@@ -35,9 +35,7 @@ impl Keymap {
         }
         if !unknown.is_empty() {
             let names = unknown.join(", ");
-            warnings.push(format!(
-                "[keys] names no action: {names}. CHANGELOG.md has the old keys beside the new"
-            ));
+            warnings.push(format!("[keys] names no action: {names}. CHANGELOG.md has the new keys"));
         }
 
         for entry in ENTRIES {

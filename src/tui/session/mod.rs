@@ -15,8 +15,11 @@ pub use setup::SetupState;
 pub use shown::{ShownTrial, Stored};
 pub use ui::{Notice, Origin, Redraw, Ui, View};
 
+use ratatui::text::Line;
+
 use super::Launch;
 use super::keymap::Action;
+use super::widgets::outcome;
 use crate::analysis::Slice;
 use crate::method::Setup;
 use crate::trial::{IMPORTED, Job, StageId, Summary, Trial, TrialId};
@@ -110,6 +113,11 @@ impl Session {
     /// The summary of the trial on show, if the results have it.
     pub fn summary(&self) -> Option<&Summary> {
         self.summaries(self.shown.position).iter().find(|trial| trial.id == self.shown.id())
+    }
+
+    /// The answer of the trial on show with its grade, as the user has corrected it.
+    pub fn verdict_line(&self) -> Line<'static> {
+        outcome::verdict(&self.ui.theme, self.trial(), Some(&self.shown.stored.context.note))
     }
 
     /// The questions that the results keep to, if the user has filtered them.

@@ -34,17 +34,9 @@ impl Selection {
             given.sort_unstable();
             given.dedup();
         }
-        Self {
-            set,
-            results,
-            steps: given.clone(),
-            rows: given.clone(),
-            given,
-            given_pick,
-            query: String::new(),
-            filter: Filter::default(),
-            with_reply_text: HashSet::new(),
-        }
+        let (query, filter, with_reply_text) = Default::default();
+        let (steps, rows) = (given.clone(), given.clone());
+        Self { set, results, given, given_pick, query, filter, steps, rows, with_reply_text }
     }
 
     pub fn index_of(&self, variant: &Variant) -> Option<usize> {

@@ -76,6 +76,11 @@ impl ShownTrial {
         self.last_run.iter().chain(&self.stored.trials).find(|trial| trial.id == id)
     }
 
+    /// The recorded trial that the user went on from, while its question is on show.
+    pub fn recorded_before(&self) -> Option<&Trial> {
+        self.left_recording.as_ref().filter(|recorded| recorded.question.id == self.job.question.id)
+    }
+
     /// Whether the store has yet to answer about the trials on screen.
     pub fn is_awaited(&self) -> bool {
         self.look_ups.awaited_since.is_some()

@@ -3,65 +3,61 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, mpsc};
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use serde_json::json;
 
-use super::{AWKWARD, app_on, draw, text};
+use super::{AWKWARD, app_on, draw, key, text};
 use crate::config::Home;
 use crate::method::Library;
 use crate::test_server::Server;
 use crate::tui::app::App;
 use crate::tui::message::{Effect, Message};
-use crate::tui::screen::Layer;
-use crate::tui::screens::Tab;
+use crate::tui::session::View;
+use crate::tui::views::read::ReadView;
 use crate::tui::worker::runs;
 use crate::workspace::{Access, Limits, SetSource, Workspace};
 
 /// The keys that lead to each screen from the trial, and words that only it shows.
-const SCREENS: [(&str, &str); 43] = [
-    ("", "3 Narrative"),
-    ("zs", "analogy · 1 of"),
-    ("L", "Questions ━"),
-    ("a1", "Ablation: single"),
-    ("]]]s", "score of those run"),
-    ("%", "Results ━"),
-    ("%\t", "baseline"),
+const SCREENS: [(&str, &str); 40] = [
+    ("", "Narrative ━"),
+    ("zl", "analogy · 1 of"),
+    ("c", "its prompt differs"),
     ("?", "Help ━"),
-    ("J", "uses found"),
-    ("P", "Parameters"),
-    ("i", "The model's reasoning"),
-    ("c", "Before: prompt"),
-    ("V", "95% interval"),
-    ("b\r", "Without the whole story"),
-    ("e", "placeholders"),
-    ("e Be bold.\x14\r", "Cannot tell"),
-    ("!p\r", "Rejected"),
-    ("Q", "unexplained"),
-    ("Qx\r", "In the opinion of"),
-    ("Qaso?\r\rG", "Yes: "),
-    ("QE1", "a cause on each line"),
-    ("N", "Your own question"),
-    ("t6", "To add one"),
-    ("MG\rmine\r", "Calls in a trial"),
-    ("M7\r", "Stages"),
-    ("MGkk\r\r22", "shows the next"),
-    ("m", "narrator and solver"),
-    (":", "Commands"),
+    (":", "What do you want to do?"),
     ("/a", "search: a"),
-    ("R\t", "a random N"),
-    ("-", "Variants on show"),
-    ("v", "Back to the defaults"),
-    ("D", "two sets of marks"),
-    ("U", "2 undecided"),
-    ("W1j3<d2", "Review 1 of 4"),
-    ("UyDs", "differs on"),
-    ("%J", "Show the counts of"),
-    ("|", "To fork"),
-    ("|je", "Fork at sentence 1"),
-    ("O", "not a cause"),
-    ("|gjjrZ\r", "The original"),
-    ("0", "the solver gets"),
-    ("0jjj\r", "3 Control"),
+    (" ", "experiments ›"),
+    (" hj", "2 highlights found"),
+    (" dp", "Parameters"),
+    (" hs", "two sets of highlights"),
+    (" hl", "2 undecided"),
+    (" hr1j3<d2", "Review 1 of 4"),
+    (" hly hsl", "differs on"),
+    ("w\x1b\t", "The set's explanation"),
+    ("w\x1b\r", "Fork here"),
+    (" eb\r", "if stopped after each sentence"),
+    (" ec\r\r", "Without the whole story"),
+    (" s es\r", "The original"),
+    ("r", "Results ━"),
+    (" ts", "score of those run"),
+    (" tb", "every pair"),
+    (" tj", "Show the counts of"),
+    (" a2\r", "analogy alone"),
+    (" a4\r", "the solver gets"),
+    (" a4jjj\r", "Control ━"),
+    (" cx\rrG", "Causes"),
+    (" ce1", "a cause on each line"),
+    ("e", "placeholders"),
+    ("e\t\tj", "Current"),
+    ("e Be bold.\x14\r", "Cannot tell"),
+    ("e\x10\r", "Rejected"),
+    (" w", "Your own question"),
+    ("tjjjjj\r", "To add one"),
+    ("m\r", "narrator and solver"),
+    ("mjjj\rG\rmine\r", "Calls in a trial"),
+    ("mjjj\r7\x1b\r", "Stages"),
+    ("mjjj\rGkk\r\x1b\r", "1 of"),
+    (" r\t", "a random N"),
+    (" v\r", "Hide it"),
+    (" f", "Add a filter"),
 ];
 
 struct Bench {
@@ -103,30 +99,19 @@ impl Bench {
             Workspace::open(Home::at(home.path().into()), Access::Run(Limits::default()), |_| {}).unwrap();
         workspace.name_models(["box:m".parse().unwrap()]);
         let mut app = app_on("box:m", workspace.open_set(&SetSource::samples()).unwrap());
-        app.session.on_disk = Library::read(workspace.home.prompts()).unwrap();
-        app.session.setup.use_library(app.session.on_disk.clone());
+        app.session.setup.on_disk = Library::read(workspace.home.prompts()).unwrap();
+        app.session.setup.own.use_library(app.session.setup.on_disk.clone());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let mut bench = Self { app, workspace: workspace.into(), runtime, server, _home: home };
-        bench.press("R\r\re Be brief.\x13R\r\r");
-        assert_eq!(
-            (bench.app.session.results.variants.len(), bench.app.session.results.trials.len()),
-            (2, 8)
-        );
+        bench.press(" r\r\re Be brief.\x13 r\r\r\x1b");
+        let results = &bench.app.session.selection.results;
+        assert_eq!((results.variants.len(), results.trials.len()), (2, 8));
         bench
     }
 
     fn press(&mut self, keys: &str) {
         for c in keys.chars() {
-            let key = match c {
-                '\r' => KeyCode::Enter.into(),
-                '\t' => KeyCode::Tab.into(),
-                '\x1b' => KeyCode::Esc.into(),
-                '\x01'..='\x1a' => {
-                    KeyEvent::new(KeyCode::Char(char::from(c as u8 + 96)), KeyModifiers::CONTROL)
-                }
-                _ => KeyCode::Char(c).into(),
-            };
-            let mut next = VecDeque::from([Message::Input(Event::Key(key))]);
+            let mut next = VecDeque::from([key(c)]);
             while let Some(message) = next.pop_front() {
                 for effect in self.app.update(message) {
                     next.extend(self.answer(effect));
@@ -141,13 +126,13 @@ impl Bench {
         let answer = match effect {
             Effect::Task(_, task) => task(&workspace),
             // Discovery would ask servers that this test did not start.
-            Effect::Spawn(_) if std::mem::take(&mut self.app.session.servers.searching) > 0 => Ok(None),
+            Effect::Spawn(_) if std::mem::take(&mut self.app.session.setup.servers.searching) > 0 => Ok(None),
             Effect::Spawn(task) => self.runtime.block_on(task(workspace, sender)).map(Some),
             Effect::Start(start) => {
                 self.runtime.block_on(runs::run(workspace, *start, sender, mpsc::channel().0));
-                results(&self.app.session.set.name)
+                results(&self.app.session.selection.set.name)
             }
-            Effect::Follow(_) => results(&self.app.session.set.name),
+            Effect::Follow(_) => results(&self.app.session.selection.set.name),
             Effect::Terminal(_) | Effect::Cancel(_) | Effect::Pause(_) => Ok(None),
         };
         sent.try_iter().chain(answer.unwrap_or_else(|error| Some(Message::failed(error)))).collect()
@@ -160,8 +145,9 @@ impl Bench {
     /// Back to the trial of the method that it began with.
     fn leave(&mut self) {
         self.press("\x1b\x1b\x1b\x1b\x1b\x1b");
-        (self.app.session.tab, self.app.session.ahead.count) = (Tab::Explorer, 0);
-        self.press("M1\x1b3");
+        self.press("mjjj\r1\x1b");
+        self.app.session.screens.with(|view: &mut ReadView, _| *view = ReadView::new());
+        self.press("\x1b");
     }
 }
 
@@ -185,21 +171,18 @@ fn every_screen_draws_at_any_size_without_a_control_character() {
 #[test]
 fn no_run_of_keys_on_any_screen_panics_or_makes_a_call_without_being_asked() {
     let (mut bench, mut random) = (Bench::new(), fastrand::Rng::with_seed(7));
-    let browsing: Vec<char> = "npfF<>1234jkhlgG[]L%zsSTJPd~u.,yYVcCiIQ!*?-A\t\x1b".chars().collect();
-    let mut tabs = BTreeSet::new();
+    let browsing: Vec<char> = "npfwrcjkhlgGzt?\t\x1b".chars().collect();
+    let mut views = BTreeSet::new();
     for (keys, _) in SCREENS {
         bench.press(keys);
         for _ in 0..40 {
             let (key, calls) = (*random.choice(&browsing).unwrap(), bench.server.calls().len());
-            // In a menu a digit chooses, which is asking.
-            let is_asking =
-                key.is_ascii_digit() && bench.app.stack.last().is_some_and(|top| top.layer() == Layer::Menu);
             bench.press(&key.to_string());
-            assert!(is_asking || bench.server.calls().len() == calls, "{key:?} after {keys:?}");
+            assert_eq!(bench.server.calls().len(), calls, "{key:?} after {keys:?}");
             draw(&mut bench.app, random.u16(20..140), random.u16(6..40));
-            tabs.insert(bench.app.session.tab.title());
+            views.insert(bench.app.session.ui.view.title());
         }
         bench.leave();
     }
-    assert_eq!(tabs.len(), Tab::ALL.len());
+    assert_eq!(views.len(), View::ALL.len());
 }

@@ -4,7 +4,7 @@ mod filled;
 
 use std::path::Path;
 
-use crossterm::event::{Event, KeyCode};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -12,6 +12,7 @@ use super::Launch;
 use super::app::App;
 use super::keymap::Keymap;
 use super::message::{Effect, Message, RunUpdate};
+use super::session::Ui;
 use super::theme::{Depth, Theme};
 use crate::config::{Home, Settings};
 use crate::method::Setup;
@@ -45,28 +46,34 @@ fn app_on(model: &str, set: OpenSet) -> App {
         warnings: Vec::new(),
     };
     let theme = Theme::load("dark", Path::new("no-such-folder"), Depth::True).unwrap();
-    App::new(launch, Keymap::new(&Settings::default()).unwrap(), theme, Depth::True)
+    App::new(launch, Ui::new(Keymap::new(&Settings::default(), &mut Vec::new()).unwrap(), theme))
+}
+
+fn key(typed: char) -> Message {
+    Message::Input(Event::Key(match typed {
+        '\r' => KeyCode::Enter.into(),
+        '\t' => KeyCode::Tab.into(),
+        '\x1b' => KeyCode::Esc.into(),
+        '\x01'..='\x1a' => KeyEvent::new(KeyCode::Char(char::from(typed as u8 + 96)), KeyModifiers::CONTROL),
+        _ => KeyCode::Char(typed).into(),
+    }))
 }
 
 fn press(app: &mut App, keys: &str) -> Vec<Effect> {
-    let code = |c| match c {
-        '\r' => KeyCode::Enter,
-        '\x1b' => KeyCode::Esc,
-        _ => KeyCode::Char(c),
-    };
-    keys.chars().flat_map(|c| app.update(Message::Input(Event::Key(code(c).into())))).collect()
+    keys.chars().flat_map(|c| app.update(key(c))).collect()
 }
 
 fn tell(app: &mut App, run: u64, change: Change) {
-    app.update(Message::Run(run, RunUpdate::Event(trial::Event { trial: app.session.blank.id, change })));
+    app.update(Message::Run(run, RunUpdate::Event(trial::Event { trial: app.session.shown.id(), change })));
 }
 
 /// Starts the trial on show, and streams its narrative.
 fn narrate(app: &mut App, text: &str) -> u64 {
     let start = |effect| if let Effect::Start(start) = effect { Some(start.id) } else { None };
     let run = press(app, "\r").into_iter().find_map(start).unwrap();
-    app.update(Message::Run(run, RunUpdate::Started(Box::new(Trial::new(app.session.job.clone())))));
-    let stage = Stage::new(NARRATE.into(), app.session.setup.solver.clone(), Vec::new(), StageState::Queued);
+    app.update(Message::Run(run, RunUpdate::Started(Box::new(Trial::new(app.session.shown.job.clone())))));
+    let stage =
+        Stage::new(NARRATE.into(), app.session.setup.own.solver.clone(), Vec::new(), StageState::Queued);
     tell(app, run, Change::Stage(Box::new(stage)));
     tell(app, run, Change::Reply(NARRATE.into(), text.into()));
     run
@@ -111,10 +118,9 @@ const AWKWARD: &str =
 fn wide_and_combining_characters_leave_the_border_whole() {
     let mut app = app();
     narrate(&mut app, &AWKWARD.repeat(3));
-    press(&mut app, "z");
     for width in 30..36 {
         let buffer = draw(&mut app, width, 20);
-        for row in 3..17 {
+        for row in 4..15 {
             assert!(
                 "┃█".contains(buffer[(width - 1, row)].symbol()) && buffer[(width - 2, row)].symbol() == " "
             );
@@ -125,7 +131,7 @@ fn wide_and_combining_characters_leave_the_border_whole() {
 #[test]
 fn a_pane_of_70_000_rows_follows_its_tail_until_scrolled() {
     let mut app = app();
-    press(&mut app, "~");
+    press(&mut app, " dr");
     let run = narrate(&mut app, &(0..70_000).map(|row| format!("r{row}.\n")).collect::<String>());
     assert!(text(&draw(&mut app, 80, 24)).contains("r69999."));
     press(&mut app, "k");
@@ -144,8 +150,7 @@ fn a_span_lands_on_its_rendered_characters_at_any_width() {
     let mut app = app();
     let run = narrate(&mut app, story);
     judge(&mut app, run, story, &[("AN", "$\\alpha^{2}$ grows like 雪 balls")]);
-    press(&mut app, "z");
-    let tint = app.session.theme.highlight(&technique("AN")).bg;
+    let tint = app.session.ui.theme.highlight(&technique("AN")).bg;
     for width in 26..70 {
         let buffer = draw(&mut app, width, 24);
         let lit: String =
@@ -163,7 +168,7 @@ fn a_token_of_a_cancelled_run_is_dropped() {
     );
     narrate(&mut app, "New");
     tell(&mut app, first, Change::Reply(NARRATE.into(), " straggler".into()));
-    assert_eq!(app.session.shown().stage(NARRATE).unwrap().reply(), "New");
+    assert_eq!(app.session.trial().stage(NARRATE).unwrap().reply(), "New");
 }
 
 /// Runs itself again inside a pseudo-terminal, where it takes the screen and panics.
@@ -194,9 +199,13 @@ fn a_panic_gives_the_terminal_back_before_it_is_printed() {
 fn a_use_lights_up_before_the_judge_has_finished() {
     let mut app = app();
     let run = narrate(&mut app, "It is like a coin. It falls.");
-    let narrative = Stage { state: StageState::Edited, ..app.session.shown().stages[0].clone() };
-    let judge =
-        Stage::new(StageName::JUDGE.into(), app.session.setup.solver.clone(), Vec::new(), StageState::Queued);
+    let narrative = Stage { state: StageState::Edited, ..app.session.trial().stages[0].clone() };
+    let judge = Stage::new(
+        StageName::JUDGE.into(),
+        app.session.setup.own.solver.clone(),
+        Vec::new(),
+        StageState::Queued,
+    );
     [narrative, judge].into_iter().for_each(|stage| tell(&mut app, run, Change::Stage(Box::new(stage))));
     let half = r#"{"uses": [{"technique": "analogy", "first": 1, "last": 1, "quote": "a coin"}, {"tech"#;
     tell(&mut app, run, Change::Reply(StageName::JUDGE.into(), half.into()));
@@ -219,11 +228,11 @@ fn a_plan_is_dropped_by_escape_while_it_is_counted_and_a_late_one_takes_no_enter
     };
     for (meanwhile, covering) in [("\x1b", 0), ("e", 2)] {
         let mut app = app_on(&model, SetSource::samples().read().unwrap());
-        let answer = estimated(press(&mut app, "R\r"));
+        let answer = estimated(press(&mut app, " r\r"));
         press(&mut app, meanwhile);
         app.update(answer);
         assert_eq!(app.stack.len(), covering);
         press(&mut app, "\r");
-        assert!(app.session.background_run().is_none());
+        assert!(app.session.runs.of_many_questions().is_none());
     }
 }

@@ -93,15 +93,11 @@ impl Theme {
             Ink::Comment => self.comment,
             Ink::Name => self.name,
         };
-        let modifiers = [
-            (look.bold, Modifier::BOLD),
-            (look.italic, Modifier::ITALIC),
-            (look.strike, Modifier::CROSSED_OUT),
-        ];
-        modifiers
-            .into_iter()
-            .filter(|(on, _)| *on)
-            .fold(style, |style, (_, modifier)| style.add_modifier(modifier))
+        let mut modifiers = Modifier::empty();
+        modifiers.set(Modifier::BOLD, look.bold);
+        modifiers.set(Modifier::ITALIC, look.italic);
+        modifiers.set(Modifier::CROSSED_OUT, look.strike);
+        style.add_modifier(modifiers)
     }
 
     pub fn tag(&self, technique: &Technique) -> Style {

@@ -9,9 +9,6 @@ use super::screen::Screen;
 
 /// Makes the views, in the order of [`View`](super::session::View).
 pub fn all(launch: &Launch) -> [Box<dyn Screen>; 3] {
-    [
-        Box::new(read::ReadView::new()),
-        Box::<why::WhyView>::default(),
-        Box::new(results::ResultsView::new(launch.ablation)),
-    ]
+    let results = results::ResultsView::new(launch.ablation);
+    [Box::new(read::ReadView::new()), Box::<why::WhyView>::default(), Box::new(results)]
 }

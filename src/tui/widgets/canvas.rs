@@ -56,7 +56,12 @@ pub fn words(text: impl AsRef<str>, style: Style) -> Span<'static> {
     Span::styled(text::plain(text.as_ref()).replace(['\n', '\t'], " "), style)
 }
 
-/// Exactly `width` columns.
+/// Like [`words`], in the style of the line.
+pub fn plain(text: impl AsRef<str>) -> Span<'static> {
+    words(text, Style::new())
+}
+
+/// Fits a text to exactly `width` columns.
 pub fn padded(text: &str, width: usize) -> String {
     let clipped = text::clip(text, width);
     format!("{clipped}{}", " ".repeat(width.saturating_sub(text::width(&clipped))))
@@ -171,14 +176,8 @@ impl Canvas<'_> {
                 break;
             }
             let place = Rect { x, width: name.width() as u16, ..row }.intersection(row);
-            self.line(
-                place,
-                name.style(if Some(index) == selected {
-                    self.theme.key.underlined()
-                } else {
-                    self.theme.dim
-                }),
-            );
+            let style = if Some(index) == selected { self.theme.key.underlined() } else { self.theme.dim };
+            self.line(place, name.style(style));
             self.hit(place, hit(index));
             x = place.right() + 2;
         }
@@ -248,17 +247,10 @@ impl Canvas<'_> {
     }
 
     /// A pane that is all text, and the only one or the `pane`th of its screen.
-    pub fn page(
-        &mut self,
-        area: Rect,
-        frame: Frame,
-        pane: usize,
-        reader: &mut Reader,
-        passages: &[Passage<'_>],
-    ) {
+    pub fn page(&mut self, area: Rect, frame: Frame, pane: usize, reader: &mut Reader, text: &[Passage<'_>]) {
         let inside = self.pane(area, frame);
         self.hit(area, Hit::Pane(pane));
-        self.read(reader, inside, passages, false);
+        self.read(reader, inside, text, false);
     }
 
     /// What an empty view says.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ratatui::text::{Line, Span};
 
-use crate::text::Document;
+use crate::text::{self, Document};
 use crate::trial::{self, Technique};
 use crate::tui::theme::Theme;
 
@@ -42,11 +42,8 @@ impl Gutter {
             };
             let lane = lanes.iter().position(is_free).unwrap_or(lanes.len().min(most - 1));
             lanes.resize(lanes.len().max(lane + 1), Vec::new());
-            lanes[lane].push(Stretch {
-                technique: span.technique.clone(),
-                bytes: span.sentences.clone(),
-                is_undecided: undecided.contains(span),
-            });
+            let (technique, bytes) = (span.technique.clone(), span.sentences.clone());
+            lanes[lane].push(Stretch { technique, bytes, is_undecided: undecided.contains(span) });
         }
         Self { lanes, tag_width }
     }
@@ -69,12 +66,8 @@ impl Gutter {
         let above =
             row.checked_sub(1).and_then(|row| document.row(row)).map(|row| row.source()).unwrap_or_default();
         let cell = |lane: &Vec<Stretch>| {
-            let on = |bytes: &Range<usize>| -> Vec<_> {
-                lane.iter()
-                    .filter(|one| {
-                        !bytes.is_empty() && one.bytes.start < bytes.end && bytes.start < one.bytes.end
-                    })
-                    .collect()
+            let on = |row: &Range<usize>| {
+                Vec::from_iter(lane.iter().filter(|one| !row.is_empty() && text::overlap(&one.bytes, row)))
             };
             let (now, before) = (on(&here), on(&above));
             let Some(shown @ Stretch { technique, .. }) = now.last() else {

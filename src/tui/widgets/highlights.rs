@@ -87,8 +87,7 @@ pub fn reason(theme: &Theme, span: &Span, detail: &str, width: u16) -> Vec<Line<
     let whole_story = if span.whole_story { "A property of the whole story. " } else { "" };
     let reason = format!("{whole_story}{}", span.reason.trim());
     let mut lines = vec![Line::from(words(title + &rule, theme.tag(technique)))];
-    lines.extend(
-        wrapped(reason.trim(), width, Style::new().italic()).into_iter().filter(|line| line.width() > 0),
-    );
+    lines.extend(wrapped(reason.trim(), width, Style::new().italic()));
+    lines.retain(|line| line.width() > 0);
     lines
 }

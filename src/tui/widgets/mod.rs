@@ -12,11 +12,11 @@ mod reader;
 pub mod table;
 
 pub use canvas::{
-    Canvas, Frame, Hit, fitted, gauge, halves, id_column, padded, split_top, window, words, wrapped,
+    Canvas, Frame, Hit, fitted, gauge, halves, id_column, padded, plain, split_top, window, words, wrapped,
 };
 pub use colours::Colours;
 pub use diff::KeptDiff;
 pub use gutter::Gutter;
-pub use passage::Passage;
+pub use passage::{Passage, StyledBytes};
 pub use question_list::{QuestionOpenings, id_width};
 pub use reader::{Goal, Laid, Reader};

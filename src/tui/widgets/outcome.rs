@@ -39,11 +39,7 @@ pub fn readable(answer: &Answer) -> String {
     let written = answer.to_string();
     let has_words = written.split(' ').any(|word| word.len() > 3 && word.chars().all(char::is_alphabetic));
     let is_bare_formula = written.contains(['\\', '^', '_', '√']) && !written.contains('$') && !has_words;
-    if is_bare_formula {
-        text::inline(&format!("${}$", written.replace('√', "\\sqrt ")))
-    } else {
-        text::inline(&written)
-    }
+    text::inline(&if is_bare_formula { format!("${}$", written.replace('√', "\\sqrt ")) } else { written })
 }
 
 /// As much of an answer as a border has room for.
@@ -74,8 +70,6 @@ pub fn verdict(theme: &Theme, trial: &Trial, note: Option<&Note>) -> Line<'stati
     } else {
         ""
     };
-    Line::from(vec![
-        words(format!("{} {text}", sign(outcome)), theme.outcome(outcome).bold()),
-        words(how, theme.dim),
-    ])
+    let answer = words(format!("{} {text}", sign(outcome)), theme.outcome(outcome).bold());
+    Line::from(vec![answer, words(how, theme.dim)])
 }

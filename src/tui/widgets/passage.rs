@@ -7,8 +7,12 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
+use super::reader::Matches;
 use super::{Canvas, Goal, Gutter, Laid, Reader, words};
-use crate::text::{Document, Inks, Look, Mode};
+use crate::text::{Document, Inks, Look, Mode, overlap};
+
+/// A style for some bytes of a passage's text.
+pub type StyledBytes = (Range<usize>, Style);
 
 pub struct Passage<'a> {
     text: Cow<'a, str>,
@@ -22,29 +26,25 @@ pub struct Passage<'a> {
     /// Blank rows make up for any that the text lacks.
     least_rows: usize,
     /// Later marks lie over earlier ones.
-    pub marks: Vec<(Range<usize>, Style)>,
+    pub marks: Vec<StyledBytes>,
     pub gutter: Option<Gutter>,
 }
 
 impl<'a> Passage<'a> {
     pub fn new(text: impl Into<Cow<'a, str>>, mode: Mode) -> Self {
         let (style, label) = Default::default();
-        Self {
-            text: text.into(),
-            mode,
-            style,
-            label,
-            gap: true,
-            is_main: false,
-            least_rows: 0,
-            marks: Vec::new(),
-            gutter: None,
-        }
+        let (text, marks) = (text.into(), Vec::new());
+        Self { text, mode, style, label, gap: true, is_main: false, least_rows: 0, marks, gutter: None }
     }
 
     /// The program's own words.
     pub fn note(text: impl Into<Cow<'a, str>>, style: Style) -> Self {
         Self::new(text, Mode::Raw).styled(style)
+    }
+
+    /// A row of a list: the program's own words behind a label, with no blank row before it.
+    pub fn row(label: impl Into<Line<'static>>, text: impl Into<Cow<'a, str>>) -> Self {
+        Self::new(text, Mode::Raw).labelled(label).tight()
     }
 
     /// A model's text.
@@ -73,7 +73,7 @@ impl<'a> Passage<'a> {
         Self { is_main: true, ..self }
     }
 
-    pub fn marked(mut self, marks: impl IntoIterator<Item = (Range<usize>, Style)>) -> Self {
+    pub fn marked(mut self, marks: impl IntoIterator<Item = StyledBytes>) -> Self {
         self.marks.extend(marks);
         self
     }
@@ -103,10 +103,9 @@ fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect, is_raw: bo
             (laid.is_main, document.mode(), document.width()) == (passage.is_main, mode, width)
                 && passage.text.starts_with(document.source())
         };
-        let found = [index]
-            .into_iter()
-            .chain(0..old.len())
-            .find(|&at| old.get(at).and_then(Option::as_ref).is_some_and(fits));
+        // The passage's own place is the likeliest.
+        let mut places = [index].into_iter().chain(0..old.len());
+        let found = places.find(|&at| old.get(at).and_then(Option::as_ref).is_some_and(fits));
         main_rewrapped |= passage.is_main && found.is_none();
         let mut laid = found.and_then(|at| old[at].take()).unwrap_or_else(|| {
             let document = Document::new(mode, width);
@@ -116,10 +115,11 @@ fn lay_out(reader: &mut Reader, passages: &[Passage<'_>], area: Rect, is_raw: bo
         if known < passage.text.len() {
             laid.document.push(&passage.text[known..]);
         }
-        if (&laid.matches.0, laid.matches.1) != (&reader.needle, passage.text.len()) {
+        if (&laid.matches.needle, laid.matches.searched_bytes) != (&reader.needle, passage.text.len()) {
             let found =
                 if reader.needle.is_empty() { Vec::new() } else { laid.document.find(&reader.needle) };
-            laid.matches = (reader.needle.clone(), passage.text.len(), found);
+            laid.matches =
+                Matches { needle: reader.needle.clone(), searched_bytes: passage.text.len(), found };
         }
         (laid.first_row, laid.indent) = (row + usize::from(passage.gap && row > 0), indent);
         row = laid.first_row + laid.document.len().max(passage.least_rows);
@@ -144,14 +144,9 @@ impl Reader {
     }
 
     /// Pads two columns of passages, so that each passage starts on the same row as its counterpart.
-    pub fn keep_level(
-        readers: &mut [Self; 2],
-        columns: &mut [Vec<Passage<'_>>; 2],
-        width: u16,
-        is_raw: bool,
-    ) {
+    pub fn keep_level(readers: &mut [Self; 2], columns: &mut [Vec<Passage<'_>>; 2], width: u16, raw: bool) {
         for side in 0..2 {
-            readers[side].rows_for(&columns[side], width, is_raw);
+            readers[side].rows_for(&columns[side], width, raw);
             for (passage, laid) in columns[1 - side].iter_mut().zip(&readers[side].blocks) {
                 passage.least_rows = laid.document.len();
             }
@@ -162,8 +157,8 @@ impl Reader {
 /// The rows that the reader has been asked to show.
 fn rows_of_goal(reader: &mut Reader) -> Option<Range<usize>> {
     let rows = |laid: &Laid, bytes: &Range<usize>| {
-        laid.first_row + laid.document.row_of(bytes.start)
-            ..laid.first_row + laid.document.row_of(bytes.end.saturating_sub(1)) + 1
+        let row_of = |byte| laid.first_row + laid.document.row_of(byte);
+        row_of(bytes.start)..row_of(bytes.end.saturating_sub(1)) + 1
     };
     match reader.goal.take()? {
         Goal::Bytes(bytes) => Some(rows(reader.main()?, &bytes)),
@@ -172,11 +167,10 @@ fn rows_of_goal(reader: &mut Reader) -> Option<Range<usize>> {
             Some(first.first_row..last.first_row + last.document.len())
         }
         Goal::Match { forward } => {
-            let all: Vec<_> = reader
-                .blocks
-                .iter()
-                .flat_map(|laid| laid.matches.2.iter().map(move |bytes| rows(laid, bytes)))
-                .collect();
+            let mut all = Vec::new();
+            for laid in &reader.blocks {
+                all.extend(laid.matches.found.iter().map(|bytes| rows(laid, bytes)));
+            }
             let next = match reader.current_match {
                 Some(at) => {
                     (at + if forward { 1 } else { all.len().saturating_sub(1) }).checked_rem(all.len())?
@@ -218,7 +212,7 @@ impl Canvas<'_> {
         let mut matches_before = 0;
         for (laid, passage) in reader.blocks.iter().zip(passages) {
             let current = reader.current_match.and_then(|at| at.checked_sub(matches_before));
-            matches_before += laid.matches.2.len();
+            matches_before += laid.matches.found.len();
             let first = reader.top.saturating_sub(laid.first_row);
             let above = laid.first_row.saturating_sub(reader.top);
             let shown =
@@ -227,10 +221,8 @@ impl Canvas<'_> {
             for (place, index) in area.rows().skip(above).zip(shown) {
                 self.row(place, laid, passage, index, current, &inks);
                 if let Some(gutter) = &passage.gutter {
-                    self.line(
-                        Rect { width: laid.indent, ..place },
-                        gutter.line(self.theme, &laid.document, index, index == first),
-                    );
+                    let tags = gutter.line(self.theme, &laid.document, index, index == first);
+                    self.line(Rect { width: laid.indent, ..place }, tags);
                 } else if index == 0 {
                     self.line(Rect { width: laid.indent, ..place }, passage.label.clone());
                 }
@@ -264,26 +256,19 @@ impl Canvas<'_> {
         inks: &Inks,
     ) {
         let Some(row) = laid.document.row(index) else { return };
-        let touches = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && b.start < a.end;
-        let found = laid.matches.2.iter().enumerate().map(|(number, bytes)| {
-            (
-                bytes,
-                if Some(number) == current_match {
-                    self.theme.found.bold().underlined()
-                } else {
-                    self.theme.found
-                },
-            )
+        let found = laid.matches.found.iter().enumerate().map(|(number, bytes)| {
+            let is_current = Some(number) == current_match;
+            (bytes, if is_current { self.theme.found.bold().underlined() } else { self.theme.found })
         });
         let source = row.source();
         let marks = passage.marks.iter().map(|(bytes, style)| (bytes, *style)).chain(found);
-        let marks: Vec<_> = marks.filter(|(bytes, _)| touches(bytes, &source)).collect();
+        let marks: Vec<_> = marks.filter(|(bytes, _)| overlap(bytes, &source)).collect();
         let mut x = place.x + laid.indent;
         for glyph in row.glyphs() {
             let own =
-                marks.iter().filter(|(bytes, _)| !glyph.source.is_empty() && touches(bytes, &glyph.source));
+                marks.iter().filter(|(bytes, _)| !glyph.source.is_empty() && overlap(bytes, &glyph.source));
             let inked = inks.get(inks.partition_point(|(bytes, _)| bytes.end <= glyph.source.start));
-            let ink = inked.filter(|(bytes, _)| touches(bytes, &glyph.source)).map(|&(_, ink)| ink);
+            let ink = inked.filter(|(bytes, _)| overlap(bytes, &glyph.source)).map(|&(_, ink)| ink);
             let look = Look { ink: ink.unwrap_or(glyph.look.ink), ..glyph.look };
             let style =
                 own.fold(self.theme.look(look).patch(passage.style), |style, (_, mark)| style.patch(*mark));

@@ -13,8 +13,14 @@ pub struct Laid {
     pub indent: u16,
     /// The block that the reader is about, as against notes around it.
     pub is_main: bool,
-    /// The matches of a needle, with the length of text that was searched.
-    pub matches: (String, usize, Vec<Range<usize>>),
+    pub matches: Matches,
+}
+
+#[derive(Default)]
+pub struct Matches {
+    pub needle: String,
+    pub searched_bytes: usize,
+    pub found: Vec<Range<usize>>,
 }
 
 /// Somewhere to scroll to, once the text is laid out.
@@ -61,7 +67,7 @@ impl Reader {
     }
 
     pub fn match_count(&self) -> usize {
-        self.blocks.iter().map(|block| block.matches.2.len()).sum()
+        self.blocks.iter().map(|block| block.matches.found.len()).sum()
     }
 
     pub fn main(&self) -> Option<&Laid> {

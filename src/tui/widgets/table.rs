@@ -37,30 +37,18 @@ pub fn draw(canvas: &mut Canvas<'_>, tables: &[Table], cursor: &mut Cursor, body
     for (index, table) in tables.iter().enumerate() {
         rows.extend(wrapped(&table.title, body.width, theme.heading).into_iter().map(Row::Text));
         rows.push(Row::Header(index));
-        rows.extend(
-            table.rows.iter().zip(&mut number).map(|(cells, number)| Row::Cells(index, cells, number)),
-        );
-        rows.extend(
-            table
-                .notes
-                .iter()
-                .flat_map(|note| wrapped(note, body.width, theme.dim))
-                .chain([Line::default()])
-                .map(Row::Text),
-        );
+        for (cells, number) in table.rows.iter().zip(&mut number) {
+            rows.push(Row::Cells(index, cells, number));
+        }
+        rows.extend(table.notes.iter().flat_map(|note| wrapped(note, body.width, theme.dim)).map(Row::Text));
+        rows.push(Row::Text(Line::default()));
     }
-    let at = rows
-        .iter()
-        .position(|row| matches!(row, Row::Cells(.., number) if *number == cursor.row))
-        .unwrap_or(0);
+    let is_selected = |row: &Row<'_>| matches!(row, Row::Cells(.., number) if *number == cursor.row);
+    let at = rows.iter().position(is_selected).unwrap_or(0);
     // The notes under a table's last row come into sight with it.
     let notes = rows.iter().skip(at + 1).take_while(|row| !matches!(row, Row::Cells(..))).count();
-    window(
-        &mut cursor.top,
-        at + notes.min(usize::from(body.height).saturating_sub(5)),
-        rows.len(),
-        body.height,
-    );
+    let last_wanted = at + notes.min(usize::from(body.height).saturating_sub(5));
+    window(&mut cursor.top, last_wanted, rows.len(), body.height);
     let layouts: Vec<_> = tables.iter().map(|table| columns(table, cursor.column, body.width)).collect();
     for (place, row) in body.rows().zip(&rows[window(&mut cursor.top, at, rows.len(), body.height)]) {
         match *row {
@@ -68,10 +56,8 @@ pub fn draw(canvas: &mut Canvas<'_>, tables: &[Table], cursor: &mut Cursor, body
             Row::Header(index) => {
                 for column in &layouts[index] {
                     let heading = &tables[index].columns[column.index];
-                    canvas.line(
-                        column.within(place),
-                        words(column.aligned(&heading.header, heading.numeric), theme.dim.underlined()),
-                    );
+                    let text = column.aligned(&heading.header, heading.numeric);
+                    canvas.line(column.within(place), words(text, theme.dim.underlined()));
                 }
                 if layouts[index].len() < tables[index].columns.len() {
                     canvas.line(Rect { x: place.right(), width: 1, ..place }, words("›", theme.key));
@@ -80,14 +66,8 @@ pub fn draw(canvas: &mut Canvas<'_>, tables: &[Table], cursor: &mut Cursor, body
             Row::Cells(index, cells, number) => {
                 for column in &layouts[index] {
                     let selected = number == cursor.row && column.index == cursor.column.min(cells.len() - 1);
-                    cell(
-                        canvas,
-                        column,
-                        &cells[column.index],
-                        tables[index].columns[column.index].numeric,
-                        place,
-                        selected,
-                    );
+                    let is_numeric = tables[index].columns[column.index].numeric;
+                    cell(canvas, column, &cells[column.index], is_numeric, place, selected);
                     canvas.hit(column.within(place), Hit::Cell(number, column.index));
                 }
             }
@@ -120,11 +100,8 @@ fn columns(table: &Table, selected: usize, width: u16) -> Vec<Column> {
     let width = usize::from(width);
     let measure = |index: usize| {
         let cells = || table.rows.iter().map(move |row| &row[index]);
-        let widest = cells()
-            .map(|cell| text::width(&cell.text))
-            .chain([text::width(&table.columns[index].header)])
-            .max()
-            .unwrap_or(0);
+        let header = text::width(&table.columns[index].header);
+        let widest = cells().map(|cell| text::width(&cell.text)).fold(header, usize::max);
         let bar = if cells().any(|cell| matches!(cell.shade, Shade::Bar(_))) { BAR + 1 } else { 0 };
         (widest.min(width * 2 / 5), bar)
     };
@@ -137,19 +114,15 @@ fn columns(table: &Table, selected: usize, width: u16) -> Vec<Column> {
         placed.take_while(|column| column.x + column.text + column.bar <= width).collect::<Vec<_>>()
     };
     let selected = selected.min(sizes.len() - 1);
-    (1..=selected)
-        .map(from)
-        .find(|columns| columns.iter().any(|column| column.index == selected))
-        .unwrap_or_else(|| from(1))
+    let has_selected = |columns: &Vec<Column>| columns.iter().any(|column| column.index == selected);
+    (1..=selected).map(from).find(has_selected).unwrap_or_else(|| from(1))
 }
 
 fn cell(canvas: &mut Canvas<'_>, column: &Column, cell: &Cell, numeric: bool, row: Rect, selected: bool) {
     let theme = canvas.theme;
     let style = if let Shade::Heat(heat) = cell.shade { theme.heat(heat) } else { Style::new() };
-    let mut spans = vec![words(
-        column.aligned(&cell.text, numeric),
-        if selected { theme.selection.patch(theme.key) } else { style },
-    )];
+    let style = if selected { theme.selection.patch(theme.key) } else { style };
+    let mut spans = vec![words(column.aligned(&cell.text, numeric), style)];
     if let Shade::Bar(share) = cell.shade {
         let (filled, rest) = gauge(share, BAR);
         spans.extend([Span::styled(format!(" {filled}"), theme.accent), Span::styled(rest, theme.border)]);

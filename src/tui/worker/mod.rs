@@ -52,7 +52,7 @@ pub struct Worker {
     runs: HashMap<RunId, AbortHandle>,
     writer: Queue,
     reader: Queue,
-    watcher: Sender<Option<String>>,
+    watcher: watcher::Watcher,
 }
 
 impl Worker {

@@ -13,16 +13,13 @@ use crate::workspace::{Error, Estimate, Priority, Stop, Workspace};
 /// Puts on screen what a probe has found so far. It gets the id of the probe's run.
 pub type ShowFinding = Box<dyn FnOnce(&mut Session, RunId) + Send>;
 
+type Running<'a> = BoxFuture<'a, Result<Option<Stop>, Error>>;
+
 /// A probe whose type is hidden.
 pub trait AnyProbe: Send + Sync {
     fn estimate<'a>(&'a self, workspace: &'a Workspace) -> BoxFuture<'a, Result<Estimate, Error>>;
 
-    fn run<'a>(
-        &'a self,
-        workspace: &'a Workspace,
-        priority: Priority,
-        send: SendUpdate,
-    ) -> BoxFuture<'a, Result<Option<Stop>, Error>>;
+    fn run<'a>(&'a self, workspace: &'a Workspace, priority: Priority, send: SendUpdate) -> Running<'a>;
 }
 
 pub struct WatchedProbe<P> {
@@ -36,12 +33,7 @@ impl<P: Probe> AnyProbe for WatchedProbe<P> {
         workspace.estimate_probe(&self.probe).boxed()
     }
 
-    fn run<'a>(
-        &'a self,
-        workspace: &'a Workspace,
-        priority: Priority,
-        send: SendUpdate,
-    ) -> BoxFuture<'a, Result<Option<Stop>, Error>> {
+    fn run<'a>(&'a self, workspace: &'a Workspace, priority: Priority, send: SendUpdate) -> Running<'a> {
         async move {
             let show = |probe: &P| send(RunUpdate::Finding((self.watch)(probe)));
             let send_status = send.clone();

@@ -6,16 +6,12 @@ use std::sync::mpsc::Sender;
 
 use futures_util::FutureExt;
 
+use super::watcher::Watcher;
 use crate::trial::Trial;
 use crate::tui::message::{Message, RunUpdate, SendUpdate, Start};
 use crate::workspace::{Error, SetRun, Stop, TrialUpdate, Workspace};
 
-pub async fn run(
-    workspace: Arc<Workspace>,
-    start: Start,
-    messages: Sender<Message>,
-    watcher: Sender<Option<String>>,
-) {
+pub async fn run(workspace: Arc<Workspace>, start: Start, messages: Sender<Message>, watcher: Watcher) {
     let id = start.id;
     let updates = messages.clone();
     let send: SendUpdate = Arc::new(move |update| drop(updates.send(Message::Run(id, update))));

@@ -14,17 +14,14 @@ use crate::workspace::{Revision, Workspace};
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
-/// Send it a set's name to follow that set, or `None` to have the results loaded at once.
-pub fn start(
-    workspace: Arc<Workspace>,
-    library: Library,
-    messages: Sender<Message>,
-) -> Sender<Option<String>> {
+/// Takes a set's name to follow that set, or `None` to have the results loaded at once.
+pub type Watcher = Sender<Option<String>>;
+
+pub fn start(workspace: Arc<Workspace>, library: Library, messages: Sender<Message>) -> Watcher {
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
-        if let Err(error) = guarded("Results and prompt files are no longer watched", || {
-            watch(&workspace, &library, &messages, &requests)
-        }) {
+        let work = || watch(&workspace, &library, &messages, &requests);
+        if let Err(error) = guarded("Results and prompt files are no longer watched", work) {
             let _ = messages.send(Message::failed(error));
         }
     });
@@ -55,9 +52,8 @@ fn watch(
         let began = Instant::now();
         let changed = workspace.have_results_changed(&mut revision).unwrap_or(false);
         if let Some(set) = set.as_ref().filter(|_| asked || changed) {
-            tell(guarded("The results were not loaded", || {
-                Ok(Message::Results(workspace.results(set)?.into()))
-            }));
+            let load = || Ok(Message::Results(workspace.results(set)?.into()));
+            tell(guarded("The results were not loaded", load));
         }
         // The results name them, and a row that has been mended since must not stay among them.
         workspace.damage_warning();

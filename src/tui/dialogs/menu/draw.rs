@@ -6,7 +6,7 @@ use ratatui::text::Line;
 
 use super::Menu;
 use crate::text;
-use crate::tui::widgets::{Canvas, Frame, Hit, padded, words, wrapped};
+use crate::tui::widgets::{Canvas, Frame, Hit, padded, plain, words, wrapped};
 
 /// Measuring more items than this would slow every frame.
 const ITEMS_MEASURED: usize = 2000;
@@ -30,11 +30,9 @@ pub fn draw(canvas: &mut Canvas<'_>, menu: &mut Menu, area: Rect) {
     for sentence in &menu.intro {
         lead.extend(wrapped(sentence, width.saturating_sub(4), Style::new()));
     }
+    let caret = words(" ", Style::new().reversed());
     match &menu.query {
-        Some(query) => lead.push(
-            vec![words("› ", theme.key), words(query, Style::new()), words(" ", Style::new().reversed())]
-                .into(),
-        ),
+        Some(query) => lead.push(vec![words("› ", theme.key), plain(query), caret].into()),
         None if !lead.is_empty() || !menu.headings.is_empty() => lead.push(Line::default()),
         None => {}
     }
@@ -50,12 +48,8 @@ pub fn draw(canvas: &mut Canvas<'_>, menu: &mut Menu, area: Rect) {
     }
     let mut inside = canvas.pane(area, frame);
     if !menu.headings.is_empty() {
-        inside = canvas.strip(
-            inside,
-            menu.headings.iter().map(|&name| name.into()).collect(),
-            menu.heading,
-            Hit::Heading,
-        );
+        let names = menu.headings.iter().map(|&name| name.into()).collect();
+        inside = canvas.strip(inside, names, menu.heading, Hit::Heading);
     }
     let list = canvas.lead(inside, lead);
     if menu.shown.is_empty() {
@@ -68,11 +62,7 @@ pub fn draw(canvas: &mut Canvas<'_>, menu: &mut Menu, area: Rect) {
     let mut top = menu.top;
     canvas.rows(list, &mut top, cursor, menu.shown.len(), |index| {
         let item = &menu.shown[index];
-        let key = if menu.query.is_some() {
-            String::new()
-        } else {
-            format!("{} ", menu.key_of(index).unwrap_or(' '))
-        };
+        let key = menu.key_of(index).map_or(String::new(), String::from);
         let sign = match (item.is_current, item.is_switch) {
             (true, _) => "● ",
             (false, true) => "○ ",
@@ -80,9 +70,9 @@ pub fn draw(canvas: &mut Canvas<'_>, menu: &mut Menu, area: Rect) {
         };
         Line::from(vec![
             words(padded(item.section.unwrap_or(""), sections), theme.heading),
-            words(key, theme.key),
+            words(padded(&key, if menu.query.is_some() { 0 } else { 2 }), theme.key),
             words(sign, theme.accent),
-            words(padded(&text::one_line(&item.label), label_width), Style::new()),
+            plain(padded(&text::one_line(&item.label), label_width)),
             words(format!("  {}", item.detail), theme.dim),
         ])
     });

@@ -186,6 +186,10 @@ impl Menu {
         }
     }
 
+    fn row_with_key(&self, letter: char) -> Option<usize> {
+        (0..self.shown.len()).find(|&row| self.key_of(row) == Some(letter))
+    }
+
     /// Whether a key is clearly meant for a menu that opened unasked.
     fn is_answered_by(&self, key: Key) -> bool {
         key.is_ctrl('c') || matches!(key.code, KeyCode::Up | KeyCode::Down | KeyCode::Tab | KeyCode::Esc)
@@ -208,15 +212,11 @@ impl Menu {
             (KeyCode::Backspace, _) => self.retype(session, |query| _ = query.pop()),
             (_, Some(letter)) if takes_text => self.retype(session, |query| query.push(letter)),
             (_, Some(' ')) => self.choose(session, self.cursor),
-            (_, typed @ Some(_))
-                if let Some(row) = (0..self.shown.len()).find(|&row| self.key_of(row) == typed) =>
-            {
+            (_, Some(letter)) if let Some(row) = self.row_with_key(letter) => {
                 self.choose(session, row);
             }
             _ => match session.ui.keymap.action(Scope::Everywhere, key) {
-                Some(action @ (A::Down | A::Up | A::PageDown | A::PageUp | A::Top | A::Bottom)) => {
-                    session.screens.act(action)
-                }
+                Some(action) if action.moves_cursor() => session.screens.act(action),
                 Some(A::Quit | A::Back) => session.screens.act(A::Back),
                 Some(A::Palette) => {
                     session.screens.act(A::Back);
@@ -246,10 +246,8 @@ impl Screen for Menu {
         if self.query.is_some() {
             hints.push(Hint::fixed("type", "to search"));
         }
-        hints.push(Hint::fixed(
-            "esc",
-            if self.items.iter().any(|item| item.is_switch) { "done" } else { "close" },
-        ));
+        let has_switches = self.items.iter().any(|item| item.is_switch);
+        hints.push(Hint::fixed("esc", if has_switches { "done" } else { "close" }));
         hints
     }
 

@@ -11,12 +11,9 @@ use crate::tui::widgets::{Frame, Passage, outcome};
 
 pub fn draw(Pane { session, reading, canvas, reader, frame, area }: Pane<'_, '_>) {
     let content = content(session, reading);
-    let verdict = outcome::verdict(canvas.theme, session.trial(), Some(&session.shown.stored.context.note));
-    let (status, footer) = if verdict.width() > 0 {
-        (verdict, content.status.clone())
-    } else {
-        (content.status.clone(), Line::default())
-    };
+    let verdict = session.verdict_line();
+    let state = content.status.clone();
+    let (status, footer) = if verdict.width() > 0 { (verdict, state) } else { (state, Line::default()) };
     let inside = canvas.pane(area, Frame { status, footer, ..frame });
     content.draw(canvas, reader, inside);
 }
@@ -30,10 +27,7 @@ fn content<'a>(session: &'a Session, reading: &Reading) -> Content<'a> {
     };
     let mut content = stage::content(session, reading, solution);
     // Among many candidates, none is the answer until the method has chosen.
-    if !session.shown.job.variant.method.last().is_single()
-        && trial.solution().is_none()
-        && content.reply.is_some()
-    {
+    if !trial.job.variant.method.last().is_single() && trial.solution().is_none() && content.reply.is_some() {
         let waiting = Passage::note("The answer comes when a candidate has been kept.", theme.dim);
         content = Content { before: vec![waiting], ..Content::default() };
     }
@@ -84,11 +78,7 @@ fn grade(session: &Session) -> Option<Passage<'static>> {
             Some(_) => "; asking the grader…".into(),
         };
     }
-    let sign =
-        Span::styled(format!("{} ", outcome::sign(verdict.outcome)), theme.outcome(verdict.outcome).bold());
-    if words.is_empty() {
-        None
-    } else {
-        Some(Passage::note(words, theme.outcome(verdict.outcome)).labelled(sign))
-    }
+    let style = theme.outcome(verdict.outcome);
+    let sign = Span::styled(format!("{} ", outcome::sign(verdict.outcome)), style.bold());
+    if words.is_empty() { None } else { Some(Passage::note(words, style).labelled(sign)) }
 }

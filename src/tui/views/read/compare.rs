@@ -11,7 +11,7 @@ use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints};
 use crate::tui::session::Session;
 use crate::tui::theme::Theme;
-use crate::tui::widgets::{Canvas, Frame, Hit, Passage, Reader, halves, outcome, words, wrapped};
+use crate::tui::widgets::{Canvas, Frame, Hit, Passage, Reader, halves, outcome, plain, words, wrapped};
 
 const SIDES: [&str; 2] = ["Before", "After"];
 
@@ -40,11 +40,7 @@ pub fn open(session: &mut Session) {
         None if shown.job.intervention.is_some() => shown.job.parent(),
         None => match &shown.stored.context.earlier {
             Some(earlier) => earlier.job.clone(),
-            None if let Some(recorded) = shown
-                .left_recording
-                .clone()
-                .filter(|recorded| recorded.question.id == shown.job.question.id) =>
-            {
+            None if let Some(recorded) = shown.recorded_before().cloned() => {
                 let page = ComparePage::new(recorded.job.clone(), None);
                 return session.screens.open(ComparePage { recorded: Some(recorded), ..page });
             }
@@ -57,15 +53,8 @@ pub fn open(session: &mut Session) {
 
 impl ComparePage {
     pub fn new(before: Job, after: Option<Job>) -> Self {
-        Self {
-            before,
-            recorded: None,
-            after,
-            is_unfolded: false,
-            blocks: Vec::new(),
-            made_from: None,
-            readers: Default::default(),
-        }
+        let (blocks, readers) = Default::default();
+        Self { before, recorded: None, after, is_unfolded: false, blocks, made_from: None, readers }
     }
 
     fn trials<'a>(&'a self, session: &'a Session) -> Option<[&'a Trial; 2]> {
@@ -99,11 +88,9 @@ fn passage<'a>(theme: &Theme, block: &'a Block, side: usize) -> Passage<'a> {
         Block::Heading(title) => Passage::note(title, theme.heading),
         Block::Notes(notes) => Passage::note(&notes[side], theme.dim).tight(),
         Block::Change { sides, is_prompt } => {
-            let marks =
-                sides[side].changed.iter().map(|bytes| (bytes.clone(), [theme.removed, theme.added][side]));
-            Passage::new(&sides[side].text, if *is_prompt { Mode::Raw } else { Mode::Markdown })
-                .marked(marks)
-                .tight()
+            let style = [theme.removed, theme.added][side];
+            let text = Passage::new(&sides[side].text, if *is_prompt { Mode::Raw } else { Mode::Markdown });
+            text.marked(sides[side].changed.iter().map(|bytes| (bytes.clone(), style))).tight()
         }
     }
 }
@@ -122,9 +109,8 @@ fn in_one_column<'a>(theme: &Theme, blocks: &'a [Block]) -> Vec<Passage<'a>> {
             continue;
         }
         for side in (0..2).filter(|&side| !texts[side].is_empty()) {
-            passages.push(
-                passage(theme, block, side).labelled(words(format!("{:7}", SIDES[side]), theme.accent)),
-            );
+            let name = words(format!("{:7}", SIDES[side]), theme.accent);
+            passages.push(passage(theme, block, side).labelled(name));
         }
     }
     passages
@@ -145,21 +131,12 @@ impl Screen for ComparePage {
 
         if session.ui.shows_one_pane(area.width) {
             for (name, verdict) in names.iter().zip(verdicts) {
-                lead.push(
-                    [words(format!(" {name}  "), Default::default())]
-                        .into_iter()
-                        .chain(verdict)
-                        .collect::<Line<'_>>(),
-                );
+                let name = plain(format!(" {name}  "));
+                lead.push(Line::from_iter([name].into_iter().chain(verdict)));
             }
             let rest = canvas.lead(area, lead);
-            return canvas.page(
-                rest,
-                Frame::titled("Compare", true),
-                0,
-                &mut self.readers[0],
-                &in_one_column(theme, &self.blocks),
-            );
+            let passages = in_one_column(theme, &self.blocks);
+            return canvas.page(rest, Frame::titled("Compare", true), 0, &mut self.readers[0], &passages);
         }
         let areas = halves(canvas.lead(area, lead));
         let width = areas[0].width.min(areas[1].width);
@@ -196,11 +173,8 @@ impl Screen for ComparePage {
     fn settle(&mut self, session: &mut Session) -> Vec<Job> {
         // Two variants stay face to face as the user steps through the questions.
         let shown = &session.shown.job;
-        if self.after.is_none()
-            && self.before.intervention.is_none()
-            && self.before.variant != shown.variant
-            && self.before.question.id != shown.question.id
-        {
+        let is_of_variants = self.before.intervention.is_none() && self.before.variant != shown.variant;
+        if self.after.is_none() && is_of_variants && self.before.question.id != shown.question.id {
             self.recorded = None;
             self.before = navigate::job_of(session, self.before.variant.clone());
         }

@@ -13,11 +13,8 @@ use crate::workspace::dollars_label;
 
 pub fn content(session: &Session, _: StageId) -> (Frame, Vec<Passage<'_>>) {
     let (theme, trial) = (&session.ui.theme, session.trial());
-    let mut who = session
-        .judging_setup()
-        .judge_of(&trial.job.variant)
-        .map(|judge| judge.model.short())
-        .unwrap_or_default();
+    let judge = session.judging_setup().judge_of(&trial.job.variant);
+    let mut who = judge.map(|judge| judge.model.short()).unwrap_or_default();
     if let Some(cost) = trial.judge_call().and_then(|call| call.completion.cost).filter(|&cost| cost > 0.0) {
         who += &format!(" · {}", dollars_label(cost));
     }
@@ -31,15 +28,11 @@ pub fn content(session: &Session, _: StageId) -> (Frame, Vec<Passage<'_>>) {
             Passage::prose(story.get(span.sentences.clone()).unwrap_or(""))
                 .marked([(lit.start - start..lit.end - start, theme.highlight(&span.technique))])
         };
-        passages.push(
-            sentences
-                .labelled(words(format!("{:4}", span.technique.tag()), theme.tag(&span.technique).bold())),
-        );
+        let tag = words(format!("{:4}", span.technique.tag()), theme.tag(&span.technique).bold());
+        passages.push(sentences.labelled(tag));
         let reason = format!("{}: {}", span.technique.words(), span.reason.trim());
         passages.push(
-            Passage::note(reason.trim_end_matches([':', ' ']).to_owned(), theme.dim.italic())
-                .labelled("    ")
-                .tight(),
+            Passage::row("    ", reason.trim_end_matches([':', ' ']).to_owned()).styled(theme.dim.italic()),
         );
     }
     if let Some(call) = trial.stage(StageName::JUDGE) {
@@ -73,9 +66,7 @@ fn summary(session: &Session) -> Passage<'static> {
         Some(Err(why)) => {
             return Passage::note(format!("Not judged: {why}\n{again} asks again."), theme.warn);
         }
-        None if trial.job.variant.control != Control::None => {
-            "Under a control nothing is judged; the real story has the judgement.".into()
-        }
+        None if trial.job.variant.control != Control::None => "Only the real story is judged.".into(),
         None if !trial.job.variant.narrates() => "This method has no story to judge.".into(),
         None if session.judging_setup().judge_of(&trial.job.variant).is_none() => {
             format!("The judge is off. {model} chooses one.")

@@ -18,12 +18,13 @@ pub mod text_page;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::text::Line;
 
+use crate::text;
 use crate::trial::{Job, Quote, StageId, Summary};
 use crate::tui::commands::{copy, navigate, query, run};
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, cycled, cycled_from, hints};
 use crate::tui::session::{Purpose, Run, Session, View, highlights};
-use crate::tui::widgets::{Canvas, Frame, Goal, Hit, Reader, outcome, words};
+use crate::tui::widgets::{Canvas, Frame, Goal, Hit, Reader, plain};
 use reading::{ANSWER, Reading, SIDEBAR, STORY, Slot};
 
 #[derive(Default)]
@@ -93,10 +94,9 @@ impl ReadView {
     /// Draws the focused pane under a strip that names the others, with the answer's outcome.
     fn draw_one_pane(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
         let panes = self.reading.panes(session);
-        let mut names: Vec<Line<'static>> =
-            panes.iter().map(|&pane| words(self.title(session, pane), Default::default()).into()).collect();
-        let verdict =
-            outcome::verdict(canvas.theme, session.trial(), Some(&session.shown.stored.context.note));
+        let mut names =
+            Vec::from_iter(panes.iter().map(|&pane| Line::from(plain(self.title(session, pane)))));
+        let verdict = session.verdict_line();
         if let Some(answer) = names.last_mut().filter(|name| name.width() > 0 && verdict.width() > 0) {
             answer.push_span(" ");
             answer.extend(verdict);
@@ -127,9 +127,7 @@ impl ReadView {
     fn select_highlight_at(&mut self, session: &Session, at: Position) {
         let Some(bytes) = self.readers[STORY].bytes_at(at) else { return };
         let mut under = self.reading.highlights(session);
-        under.retain(|(_, span)| {
-            !span.whole_story && span.sentences.start < bytes.end && bytes.start < span.sentences.end
-        });
+        under.retain(|(_, span)| !span.whole_story && text::overlap(&span.sentences, &bytes));
         let later = under.iter().find(|(index, _)| Some(*index) > self.reading.highlight);
         self.reading.highlight = later.or(under.first()).map(|(index, _)| *index);
     }
@@ -162,11 +160,9 @@ impl ReadView {
         };
         if let Some(pane) = self.reading.slots(session).into_iter().position(holds_quote) {
             // The thinking stands above the reply.
-            self.readers[pane].goal = Some(if quote.part.is_reply() {
-                Goal::Bytes(quote.bytes.clone())
-            } else {
-                Goal::Blocks(0..=0)
-            });
+            let in_reply = Goal::Bytes(quote.bytes.clone());
+            self.readers[pane].goal =
+                Some(if quote.part.is_reply() { in_reply } else { Goal::Blocks(0..=0) });
             self.reading.is_thinking_folded &= quote.part.is_reply();
             self.reading.focus = pane;
         }

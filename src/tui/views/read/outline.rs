@@ -1,6 +1,5 @@
 //! The calls that have no pane of their own: a list for a method that makes many, or a strip beside a story.
 
-use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::reading::side_calls;
@@ -10,7 +9,7 @@ use crate::text;
 use crate::trial::{Mark, Stage, StageId, StageState, Trial};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Frame, Hit, Reader, padded, words};
+use crate::tui::widgets::{Frame, Hit, Reader, padded, plain, words};
 
 /// A trial's stages in the order of the list: each candidate, then the opinions on it.
 pub fn stages(trial: &Trial) -> Vec<&Stage> {
@@ -38,28 +37,21 @@ pub fn draw(Pane { session, reading, canvas, reader, frame, area }: Pane<'_, '_>
     let width = stages.iter().map(|stage| text::width(&label(stage)) + 3).fold(14, usize::max);
     let picked = reading.picked_call(session);
     let mut top = reader.top;
-    canvas.rows(
-        inside,
-        &mut top,
-        stages.iter().position(|stage| stage.id == picked),
-        stages.len(),
-        |index| {
-            let stage = stages[index];
-            let (branch, mut line): (_, Line<'static>) = match &stage.mark {
-                Some(Mark::Candidate { standing, kept: true }) => {
-                    ("● ", words(format!("{standing}, kept"), theme.good).into())
-                }
-                Some(Mark::Candidate { standing, kept: false }) => {
-                    ("○ ", words(standing, Style::new()).into())
-                }
-                Some(Mark::Opinion { says, .. }) => ("  └ ", words(says, theme.dim).into()),
-                Some(Mark::Unreadable) => ("  ", words("unreadable, left out", theme.warn).into()),
-                None => ("  ", stage::state(session, stage)),
-            };
-            line.spans.insert(0, words(padded(&format!("{branch}{}", label(stage)), width), Style::new()));
-            line
-        },
-    );
+    let cursor = stages.iter().position(|stage| stage.id == picked);
+    canvas.rows(inside, &mut top, cursor, stages.len(), |index| {
+        let stage = stages[index];
+        let (branch, mut line): (_, Line<'static>) = match &stage.mark {
+            Some(Mark::Candidate { standing, kept: true }) => {
+                ("● ", words(format!("{standing}, kept"), theme.good).into())
+            }
+            Some(Mark::Candidate { standing, kept: false }) => ("○ ", plain(standing).into()),
+            Some(Mark::Opinion { says, .. }) => ("  └ ", words(says, theme.dim).into()),
+            Some(Mark::Unreadable) => ("  ", words("unreadable, left out", theme.warn).into()),
+            None => ("  ", stage::state(session, stage)),
+        };
+        line.spans.insert(0, plain(padded(&format!("{branch}{}", label(stage)), width)));
+        line
+    });
     *reader = Reader { top, area: inside, rows: stages.len(), ..Reader::default() };
 }
 
@@ -78,7 +70,7 @@ pub fn draw_strip(Pane { session, reading, canvas, reader, frame, area }: Pane<'
 /// A call's title, with its state or its vote.
 fn name_in_strip(session: &Session, id: StageId) -> Line<'static> {
     let theme = &session.ui.theme;
-    let mut name = Line::from(words(session.shown.job.variant.method.call_title(id), Style::new()));
+    let mut name = Line::from(plain(session.shown.job.variant.method.call_title(id)));
     match session.trial().stage(id) {
         Some(stage) if stage.is_running() => name.push_span(words(" »", theme.accent)),
         Some(Stage { state: StageState::Failed(_), .. }) => name.push_span(words(" !", theme.bad)),

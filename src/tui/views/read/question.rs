@@ -34,11 +34,8 @@ pub(super) fn height(session: &Session, reading: &Reading, reader: &mut Reader, 
 fn passages<'a>(session: &'a Session, reading: &Reading) -> Vec<Passage<'a>> {
     let (theme, question) = (&session.ui.theme, &session.trial().question);
     let shows_right = reading.may_show_right_answer(session);
-    let mut passages = vec![Passage::science(&question.text).main().marked(reading.quote_in(
-        session,
-        None,
-        TextPart::Reply,
-    ))];
+    let quote = reading.quote_in(session, None, TextPart::Reply);
+    let mut passages = vec![Passage::science(&question.text).main().marked(quote)];
     if question.layout != Layout::InText {
         for index in 0..question.options.len() {
             let option = option(session, index, shows_right);
@@ -50,10 +47,7 @@ fn passages<'a>(session: &'a Session, reading: &Reading) -> Vec<Passage<'a>> {
         && let Some(gold) = &question.gold
         && outcome::brief(gold) != outcome::readable(gold)
     {
-        passages.push(
-            Passage::note(outcome::readable(gold), theme.good)
-                .labelled(Span::styled("✓ ", theme.good.bold())),
-        );
+        passages.push(Passage::note(outcome::readable(gold), theme.good).labelled(words("✓ ", theme.good)));
     }
     passages
 }

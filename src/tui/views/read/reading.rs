@@ -1,11 +1,8 @@
 //! How the trial on show is read: what each pane holds, which has the focus, and what is selected.
 
-use std::ops::Range;
-
-use ratatui::style::Style;
-
 use crate::trial::{Mark, Quote, Span, StageId, StageName, Technique, TextPart};
 use crate::tui::session::{Session, highlights};
+use crate::tui::widgets::StyledBytes;
 
 /// The numbers of the panes. The first two are the question and the clarification.
 pub const STORY: usize = 2;
@@ -85,9 +82,8 @@ impl Reading {
             return Some(picked);
         }
         let trial = session.trial();
-        if let Some(&unfinished) =
-            side.iter().find(|&&id| trial.stage(id).is_none_or(|stage| !stage.is_finished()))
-        {
+        let is_unfinished = |id: &&StageId| trial.stage(**id).is_none_or(|stage| !stage.is_finished());
+        if let Some(&unfinished) = side.iter().find(is_unfinished) {
             return Some(unfinished);
         }
         let latest = side.iter().rfind(|id| id.name != trial.job.variant.method.last().name)?;
@@ -116,12 +112,7 @@ impl Reading {
     }
 
     /// The mark of the analyst's quote, if that is in this part of this call. Without a call, the question is meant.
-    pub fn quote_in(
-        &self,
-        session: &Session,
-        call: Option<StageId>,
-        part: TextPart,
-    ) -> Option<(Range<usize>, Style)> {
+    pub fn quote_in(&self, session: &Session, call: Option<StageId>, part: TextPart) -> Option<StyledBytes> {
         let quote = self.quote.as_ref().filter(|quote| quote.stage == call && quote.part == part)?;
         Some((quote.bytes.clone(), session.ui.theme.found.underlined()))
     }

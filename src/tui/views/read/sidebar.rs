@@ -1,12 +1,11 @@
 //! The list of questions, each with how the variant on show did on it.
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 use ratatui::text::Line;
 
 use crate::tui::commands::query;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Canvas, Frame, QuestionOpenings, id_column, id_width, outcome, words};
+use crate::tui::widgets::{Canvas, Frame, QuestionOpenings, id_column, id_width, outcome, plain, words};
 
 /// The sidebar shows only ids until it has the focus, and then grows to show the questions' first words.
 pub fn width(session: &Session, screen: u16, is_focused: bool) -> u16 {
@@ -23,7 +22,7 @@ pub struct Sidebar {
 
 impl Sidebar {
     pub fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, frame: Frame, area: Rect) {
-        let (theme, selection) = (canvas.theme, &session.selection);
+        let (theme, selection, variant) = (canvas.theme, &session.selection, &session.shown.job.variant);
         let has_text = frame.focused;
         let inside = canvas.pane(area, Frame { footer: query::status(session), ..frame });
         if selection.rows.is_empty() {
@@ -41,16 +40,11 @@ impl Sidebar {
             let mark = if selection.is_held_out(index) {
                 words("h", theme.dim)
             } else {
-                outcome::cell(
-                    theme,
-                    trials,
-                    session.runs.is_running(&session.shown.job.variant, &question.id),
-                )
+                outcome::cell(theme, trials, session.runs.is_running(variant, &question.id))
             };
             let is_starred = trials.iter().any(|trial| trial.note.as_ref().is_some_and(|note| note.starred));
             let star = words(if is_starred { "★" } else { " " }, theme.warn);
-            let mut line =
-                Line::from(vec![mark, star, words(id_column(&question.id, id_width), Style::new())]);
+            let mut line = Line::from(vec![mark, star, plain(id_column(&question.id, id_width))]);
             if has_text {
                 line.push_span(words(format!("  {}", self.openings.of(&question.text)), theme.dim));
             }

@@ -7,7 +7,7 @@ use ratatui::style::Style;
 
 use crate::analysis::marks::Compared;
 use crate::text;
-use crate::trial::{Counts, Job, Marker, Span, Techniques};
+use crate::trial::{Counts, Job, JudgeName, Judgement, Marker, Review, Span, Techniques};
 use crate::tui::commands::navigate;
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, cycled, cycled_from, hints, moved};
@@ -43,25 +43,15 @@ pub fn open_differences(session: &mut Session, markers: [Marker; 2], jobs: Vec<J
     let (before, Some(first)) = (session.shown.job.clone(), jobs.first()) else { return };
     navigate::show_and_tell(session, first.clone());
     session.say(format!("Story 1 of the {} on which they differ", jobs.len()));
-    session.screens.open(SidesPage {
-        markers: Some(markers),
-        tour: Some((jobs, before)),
-        ..SidesPage::default()
-    });
+    let tour = Some((jobs, before));
+    session.screens.open(SidesPage { markers: Some(markers), tour, ..SidesPage::default() });
 }
 
 /// Every judge of the story on show, and then the user.
 fn all(session: &Session) -> Vec<Side<'_>> {
-    let judges = session.shown.stored.context.judgements.iter().map(|(name, judgement)| Side {
-        marker: Marker::Judge(name.clone()),
-        spans: &judgement.spans,
-        techniques: &judgement.techniques,
-    });
-    let user = review(session).map(|review| Side {
-        marker: Marker::User,
-        spans: &review.marks,
-        techniques: &review.techniques,
-    });
+    let judges = session.shown.stored.context.judgements.iter();
+    let judges = judges.map(|(name, judgement)| Side::of_judge(name, judgement));
+    let user = review(session).map(Side::of_user);
     judges.chain(user).collect()
 }
 
@@ -78,20 +68,32 @@ pub fn differing(narrative: &str, [one, other]: &[Side<'_>; 2]) -> Vec<Range<usi
     compared.differing().into_iter().map(|index| sentences[index].clone()).collect()
 }
 
-impl Side<'_> {
+impl<'a> Side<'a> {
+    pub fn of_judge(name: &JudgeName, judgement: &'a Judgement) -> Self {
+        Self {
+            marker: Marker::Judge(name.clone()),
+            spans: &judgement.spans,
+            techniques: &judgement.techniques,
+        }
+    }
+
+    pub fn of_user(review: &'a Review) -> Self {
+        Self { marker: Marker::User, spans: &review.marks, techniques: &review.techniques }
+    }
+
     pub fn gutter(&self, narrative: &str, area: Rect) -> Gutter {
         Gutter::new(narrative, &Vec::from_iter(self.spans), &[], area.width.saturating_sub(4))
     }
 
     /// Draws this side's border, and returns the inside and the story with this side's highlights.
-    pub fn frame<'a>(
+    pub fn frame<'s>(
         &self,
-        session: &'a Session,
+        session: &'s Session,
         canvas: &mut Canvas<'_>,
         area: Rect,
         differing: &[Range<usize>],
         gutter: u16,
-    ) -> (Rect, Passage<'a>) {
+    ) -> (Rect, Passage<'s>) {
         let (theme, shown) = (canvas.theme, Vec::from_iter(self.spans));
         let title = match &self.marker {
             Marker::User => "Your labels".into(),
@@ -103,10 +105,9 @@ impl Side<'_> {
         let inside = canvas.pane(area, Frame { status, footer: legend, ..Frame::titled(title, false) });
         let narrative = session.trial().narrative().unwrap_or("");
         let agreed = text::sentences(narrative).into_iter().filter(|sentence| !differing.contains(sentence));
-        let mut passage = Passage::prose(narrative)
-            .main()
-            .marked(agreed.map(|sentence| (sentence, theme.dim)))
-            .marked(highlights::marks(theme, &shown));
+        let dimmed = agreed.map(|sentence| (sentence, theme.dim));
+        let mut passage =
+            Passage::prose(narrative).main().marked(dimmed.chain(highlights::marks(theme, &shown)));
         passage.gutter = Some(self.gutter(narrative, area).widened(gutter));
         (inside, passage)
     }
@@ -122,11 +123,8 @@ impl SidesPage {
     /// The pair on show, with its place among all.
     fn pair<'a>(&self, session: &'a Session) -> Option<(usize, [Side<'a>; 2])> {
         let pairs = Self::pairs(session);
-        let is_chosen = |pair: &[Side<'_>; 2]| {
-            self.markers
-                .as_ref()
-                .is_some_and(|markers| pair.iter().all(|side| markers.contains(&side.marker)))
-        };
+        let chosen = self.markers.as_ref().map_or(&[][..], |markers| markers);
+        let is_chosen = |pair: &[Side<'_>; 2]| pair.iter().all(|side| chosen.contains(&side.marker));
         let index = pairs.iter().position(is_chosen).unwrap_or(0);
         Some((index, pairs.into_iter().nth(index)?))
     }
@@ -153,9 +151,8 @@ impl Screen for SidesPage {
                 return;
             }
             let [label, model] = [Action::Label, Action::Model].map(|action| session.key(action));
-            return canvas.hint(inside, &format!(
-                "This takes two sets of highlights on one story. {label} begins yours, and {model} chooses another judge."
-            ));
+            let ways = format!("{label} begins yours, and {model} chooses another judge.");
+            return canvas.hint(inside, &format!("This takes two sets of highlights on one story. {ways}"));
         };
         let (differing, areas) = (differing(narrative, &pair), halves(area));
         let gutter = pair.iter().map(|side| side.gutter(narrative, areas[0]).width()).max().unwrap_or(0);

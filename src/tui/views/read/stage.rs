@@ -4,10 +4,11 @@ use std::time::Instant;
 
 use indicatif::DecimalBytes;
 use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 
 use super::reading::Reading;
 use crate::model::{Prefill, Status};
+use crate::text;
 use crate::trial::{Stage, StageId, StageName, StageState, TextPart, Trial};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
@@ -114,30 +115,22 @@ pub fn content<'a>(session: &'a Session, reading: &Reading, id: StageId) -> Cont
         session.shown.job.given_start(id).map(|start| (0..Prefill::parse(start).reply.len(), theme.dim));
     // The quote's bytes count the white space that is trimmed here.
     let trimmed = stage.completion.reasoning.len() - stage.completion.reasoning.trim_start().len();
-    let quoted = reading.quote_in(session, Some(id), TextPart::Thinking).map(|(bytes, style)| {
-        (bytes.start.saturating_sub(trimmed)..bytes.end.saturating_sub(trimmed), style)
-    });
+    let in_trimmed = |(bytes, style)| (text::shifted_back(&bytes, trimmed), style);
+    let quoted = reading.quote_in(session, Some(id), TextPart::Thinking).map(in_trimmed);
+    let (fold, quoted_in_reply) =
+        (session.key(Action::Fold), reading.quote_in(session, Some(id), TextPart::Reply));
     let thinking = match (reasoning.is_empty(), reading.is_thinking_folded) {
         (true, _) => None,
-        (false, true) => Some(Passage::note(
-            format!("▸ thinking, folded ({} unfolds)", session.key(Action::Fold)),
-            theme.dim,
-        )),
-        (false, false) => Some(
-            Passage::prose(reasoning)
-                .styled(theme.dim.italic())
-                .marked(quoted)
-                .labelled(Span::styled("▾ ", theme.dim)),
-        ),
+        (false, true) => Some(Passage::note(format!("▸ thinking, folded ({fold} unfolds)"), theme.dim)),
+        (false, false) => {
+            let text = Passage::prose(reasoning).styled(theme.dim.italic()).marked(quoted);
+            Some(text.labelled(words("▾ ", theme.dim)))
+        }
     };
     Content {
         status: state(session, stage),
         before: thinking.into_iter().collect(),
-        reply: Some(Passage::prose(reply).main().marked(kept).marked(reading.quote_in(
-            session,
-            Some(id),
-            TextPart::Reply,
-        ))),
+        reply: Some(Passage::prose(reply).main().marked(kept).marked(quoted_in_reply)),
         after: explanation(session, stage).into_iter().collect(),
         streaming: stage.is_running(),
     }
@@ -145,13 +138,12 @@ pub fn content<'a>(session: &'a Session, reading: &Reading, id: StageId) -> Cont
 
 /// Why a stage's text is not coming, or ended early.
 pub fn explanation<'a>(session: &Session, stage: &Stage) -> Option<Passage<'a>> {
-    let (theme, run) = (&session.ui.theme, session.key(Action::Run));
+    let (theme, run, model) = (&session.ui.theme, session.key(Action::Run), session.key(Action::Model));
     let bar = |share: f64| <[String; 2]>::from(gauge(share, 24)).concat();
     let (text, style) = match &stage.state {
-        StageState::Failed(why) => (
-            format!("{why}\n\n{run} tries again; {} chooses another model.", session.key(Action::Model)),
-            theme.bad,
-        ),
+        StageState::Failed(why) => {
+            (format!("{why}\n\n{run} tries again; {model} chooses another model."), theme.bad)
+        }
         StageState::Cancelled => (format!("Cancelled. {run} runs this stage again."), theme.warn),
         StageState::Waiting(Status::Retrying { at, attempt, cause }) => {
             (format!("{cause}\nRetry {attempt} in {} s.", seconds_until(*at)), theme.warn)
@@ -190,15 +182,11 @@ fn earlier_trial(session: &Session) -> Option<&Trial> {
     }
     let of_other_variant =
         shown.stored.context.earlier.as_ref().filter(|earlier| earlier.job.variant != job.variant);
-    let recorded = shown.left_recording.as_ref().filter(|recorded| recorded.question.id == job.question.id);
-    let earlier = of_other_variant.or(recorded)?;
+    let earlier = of_other_variant.or(shown.recorded_before())?;
     // A further sample or rotation is new, not stale, unless the other variant has that very one.
     let number = (job.sample, job.rotation);
-    if number == (0, 0) || number == (earlier.job.sample, earlier.job.rotation) {
-        Some(earlier)
-    } else {
-        None
-    }
+    let has_number = [(0, 0), (earlier.job.sample, earlier.job.rotation)].contains(&number);
+    if has_number { Some(earlier) } else { None }
 }
 
 fn without_text(session: &Session, id: StageId) -> Content<'_> {
@@ -219,14 +207,11 @@ fn without_text(session: &Session, id: StageId) -> Content<'_> {
             if id == session.solution_call() { earlier.solution_stage() } else { earlier.stage(id) }
     {
         let is_recorded =
-            session.shown.left_recording.as_ref().is_some_and(|recorded| std::ptr::eq(recorded, earlier));
+            session.shown.recorded_before().is_some_and(|recorded| std::ptr::eq(recorded, earlier));
         let mut content = if is_recorded {
             let model = trial.job.variant.models_label();
-            note(
-                "recorded",
-                format!("This is the recorded text. {run} has {model} write a new one."),
-                theme.warn,
-            )
+            let text = format!("This is the recorded text. {run} has {model} write a new one.");
+            note("recorded", text, theme.warn)
         } else {
             let changes = trial.job.variant.changes_from(&earlier.job.variant).join(", ");
             note("stale", format!("Stale: {changes}. {run} runs it."), theme.warn)

@@ -17,15 +17,9 @@ pub(super) fn draw(Pane { session, reading, canvas, reader, frame, area }: Pane<
         content.status.spans.splice(..0, [words("⚑ leak", theme.warn.bold()), words(" · ", theme.dim)]);
         content.after.push(leak);
     }
-    let width = area.width.saturating_sub(4);
+    let (all, width) = (highlights::all(session), area.width.saturating_sub(4));
     let mut legend = match highlights::counts(session) {
-        Some(counts) => widgets::highlights::legend(
-            theme,
-            &counts,
-            &highlights::all(session),
-            reading.only.as_ref(),
-            width,
-        ),
+        Some(counts) => widgets::highlights::legend(theme, &counts, &all, reading.only.as_ref(), width),
         None => Vec::new(),
     };
     let judge = judge_note(session);

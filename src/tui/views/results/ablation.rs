@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::{Page, ResultsView};
@@ -16,7 +15,7 @@ use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, cycled, hints};
 use crate::tui::session::{Plan, Purpose, Session, View};
 use crate::tui::widgets::{
-    Canvas, Frame, Gutter, Hit, Passage, Reader, fitted, highlights, outcome, padded, split_top, words,
+    Canvas, Frame, Gutter, Hit, Passage, Reader, fitted, highlights, outcome, padded, plain, split_top, words,
 };
 
 /// The numbers of the panes.
@@ -63,10 +62,8 @@ impl Kind {
             None => self.variants(session).unwrap_or_default(),
             Some(_) if self != Self::Techniques(Ablation::Single) => Vec::new(),
             Some(recording) => {
-                let here = recording
-                    .jobs
-                    .iter()
-                    .filter(|job| job.question == session.shown.job.question && job.variant.narrates());
+                let here = recording.jobs.iter().filter(|job| job.question == session.shown.job.question);
+                let here = here.filter(|job| job.variant.narrates());
                 here.map(|job| job.variant.clone()).collect()
             }
         };
@@ -128,11 +125,9 @@ fn show(session: &mut Session, kind: Kind) {
 }
 
 fn propose(session: &mut Session, kind: Kind) {
+    let plan = Plan::new(Purpose::Ablation, format!("Ablation: {}", kind.name()), kind.jobs(session));
     match kind.variants(session) {
-        Ok(_) => confirm::propose(
-            session,
-            Plan::new(Purpose::Ablation, format!("Ablation: {}", kind.name()), kind.jobs(session)),
-        ),
+        Ok(_) => confirm::propose(session, plan),
         Err(why) => session.fail(why),
     }
 }
@@ -171,10 +166,8 @@ impl AblationPage {
 
     fn draw_table(&mut self, session: &Session, canvas: &mut Canvas<'_>, trials: &[&Trial], area: Rect) {
         let theme = canvas.theme;
-        let mut frame = Frame::titled(
-            format!("{}: {}", session.shown.job.question.id, self.kind.name()),
-            self.focus == TABLE,
-        );
+        let title = format!("{}: {}", session.shown.job.question.id, self.kind.name());
+        let mut frame = Frame::titled(title, self.focus == TABLE);
         let done = trials.iter().filter(|trial| trial.verdict.is_some()).count();
         frame.footer = if done == trials.len() {
             words("one sample each: differences may be noise", theme.dim).into()
@@ -184,18 +177,13 @@ impl AblationPage {
         let inside = canvas.pane(area, frame);
         canvas.hit(area, Hit::Pane(TABLE));
         let names: Vec<String> = trials.iter().map(|trial| self.name_of(trial, trials[0])).collect();
-        let width = names
-            .iter()
-            .map(|name| text::width(name) + 2)
-            .max()
-            .unwrap_or(0)
-            .min(usize::from(inside.width) / 2);
+        let widest = names.iter().map(|name| text::width(name) + 2).max().unwrap_or(0);
+        let width = widest.min(usize::from(inside.width) / 2);
         let last_heading = if self.kind == Kind::Controls { "the solver gets" } else { "the judge found" };
         let heading = format!(" {}{}{last_heading}", padded("story", width), padded("answer", ANSWER_WIDTH));
         let list = canvas.lead(inside, vec![words(heading, theme.dim).into()]);
         canvas.rows(list, &mut self.top, self.cursor, trials.len(), |index| {
-            let mut line =
-                Line::from(words(padded(&names[index], width.saturating_sub(1)) + " ", Style::new()));
+            let mut line = Line::from(plain(padded(&names[index], width.saturating_sub(1)) + " "));
             let answer = fitted(progress(session, trials[index]), ANSWER_WIDTH - 1);
             let gap = " ".repeat(ANSWER_WIDTH.saturating_sub(answer.width()));
             line.extend(answer.into_iter().chain([gap.into()]));
@@ -225,37 +213,18 @@ impl AblationPage {
         }
     }
 
-    fn draw_story(
-        &mut self,
-        session: &Session,
-        canvas: &mut Canvas<'_>,
-        trial: &Trial,
-        title: String,
-        area: Rect,
-    ) {
-        let frame = Frame {
-            status: progress(session, trial),
-            ..Frame::titled(format!("Story: {title}"), self.focus == STORY)
-        };
+    fn draw_story(&mut self, session: &Session, canvas: &mut Canvas<'_>, trial: &Trial, area: Rect) {
+        let title = format!("Story: {}", self.name_of(trial, self.trials(session)[0]));
+        let frame = Frame { status: progress(session, trial), ..Frame::titled(title, self.focus == STORY) };
         let inside =
             canvas.pane_with_legend(area, frame, legend(session, trial, area.width.saturating_sub(4)));
         canvas.hit(area, Hit::Pane(STORY));
-        let story = trial
-            .job
-            .variant
-            .story_stage()
-            .and_then(|name| trial.stage(name))
-            .filter(|stage| !stage.reply().is_empty());
+        let story = trial.job.variant.story_stage().and_then(|name| trial.stage(name));
+        let story = story.filter(|stage| !stage.reply().is_empty());
         let Some(story) = story else {
             let is_empty = trial.verdict.is_some();
-            return canvas.hint(
-                inside,
-                &if is_empty {
-                    "The solver got no story.".into()
-                } else {
-                    format!("Not told yet. {} runs them all.", session.key(Action::Run))
-                },
-            );
+            let untold = format!("Not told yet. {} runs them all.", session.key(Action::Run));
+            return canvas.hint(inside, if is_empty { "The solver got no story." } else { &untold });
         };
         let spans = Vec::from_iter(trial.judged().into_iter().flat_map(|judgement| &judgement.spans));
         let mut passage =
@@ -289,36 +258,23 @@ impl Screen for AblationPage {
         let trials = self.trials(session);
         let Some(&selected) = trials.get(self.cursor).or(trials.last()) else {
             let inside = canvas.pane(area, Frame::titled(format!("Ablation: {}", self.kind.name()), true));
-            let why = if session.is_recorded() {
-                Some("This ablation is not recorded.".into())
-            } else {
-                self.kind.variants(session).err()
-            };
+            let why = self.kind.variants(session).err();
+            let why = if session.is_recorded() { Some("This ablation is not recorded.".into()) } else { why };
             return canvas.hint(inside, &why.unwrap_or_default());
         };
         let is_story_alone = self.focus == STORY && session.ui.shows_one_pane(area.width);
-        let [table, story] = split_top(
-            area,
-            if is_story_alone { 0 } else { (trials.len() + 3).min(usize::from(area.height / 2)) },
-        );
+        let table_rows = (trials.len() + 3).min(usize::from(area.height / 2));
+        let [table, story] = split_top(area, if is_story_alone { 0 } else { table_rows });
         if !is_story_alone {
             self.draw_table(session, canvas, &trials, table);
         }
-        self.draw_story(session, canvas, selected, self.name_of(selected, trials[0]), story);
+        self.draw_story(session, canvas, selected, story);
     }
 
     fn hints(&self, session: &Session) -> Vec<Hint> {
         let is_run = self.trials(session).get(self.cursor).is_some_and(|trial| trial.verdict.is_some());
-        let mut hints = if self.focus == TABLE {
-            hints![Down "story", NextPane "read it"]
-        } else {
-            hints![Down "scroll", NextPane]
-        };
-        hints.extend(if is_run {
-            hints![Run "open", Left "kind", Next]
-        } else {
-            hints![Run "run them", Left "kind", Next]
-        });
+        let mut hints = if is_run { hints![Run "open"] } else { hints![Run "run them"] };
+        hints.extend(hints![Down, NextPane "rows, story", Left "kind", Next]);
         hints
     }
 

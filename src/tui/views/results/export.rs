@@ -18,18 +18,14 @@ pub fn ask_for_path(session: &mut Session, scope: Scope, judge: Option<String>) 
         return session.say("There are no results to export yet.");
     }
     let suggestion = format!("{}-results.html", session.selection.set.name.replace('/', "-"));
-    session.screens.open(LineInput::new(
-        "write a page (.html) or a bundle (.sot) to",
-        &suggestion,
-        move |session, path| {
-            let (results, judge, path) = (results.clone(), judge.clone(), PathBuf::from(path));
-            let scope = Scope { short_names: false, ..scope.clone() };
-            let work =
-                move |workspace: &Workspace| write(workspace, &judged_by(results, judge), &scope, &path);
-            session.tasks.read_trials(&session.selection.set, Lane::Any, work, Session::say);
-            Ok(())
-        },
-    ));
+    let take = move |session: &mut Session, path: &str| {
+        let (results, judge, path) = (results.clone(), judge.clone(), PathBuf::from(path));
+        let scope = Scope { short_names: false, ..scope.clone() };
+        let work = move |workspace: &Workspace| write(workspace, &judged_by(results, judge), &scope, &path);
+        session.tasks.read_trials(&session.selection.set, Lane::Any, work, Session::say);
+        Ok(())
+    };
+    session.screens.open(LineInput::new("write a page (.html) or a bundle (.sot) to", &suggestion, take));
 }
 
 /// Writes a bundle or a page, as the path's extension says, and returns what to tell the user.
@@ -37,9 +33,8 @@ fn write(workspace: &Workspace, results: &Results, scope: &Scope, path: &Path) -
     anyhow::ensure!(!path.exists(), "{} exists, and is left as it is; choose another name", path.display());
     let mut said = vec![format!("Wrote {}", path.display())];
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sot")) {
-        said.extend(
-            workspace.export_bundle(path, vec![ScopedResults::borrowed(results, scope)], None)?.left_out,
-        );
+        let sets = vec![ScopedResults::borrowed(results, scope)];
+        said.extend(workspace.export_bundle(path, sets, None)?.left_out);
     } else {
         file::replace_with(path, |out| workspace.write_html_page(results, scope, out))?;
     }

@@ -7,7 +7,6 @@ mod reports;
 mod table_row;
 
 use ratatui::layout::{Constraint, Layout, Position, Rect};
-use ratatui::style::Style;
 use ratatui::text::Line;
 
 use crate::analysis::Report;
@@ -16,7 +15,7 @@ use crate::tui::commands::query;
 use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints, moved};
 use crate::tui::session::Session;
-use crate::tui::widgets::{Canvas, Frame, Hit, Reader, words};
+use crate::tui::widgets::{Canvas, Frame, Hit, Reader, plain};
 
 const LIST_WIDTH: u16 = 22;
 
@@ -136,8 +135,7 @@ impl ResultsView {
 
     /// Draws the list, as a strip where there is room for one pane only, and returns the page's area.
     fn draw_list(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) -> Rect {
-        let names: Vec<Line<'static>> =
-            self.listed.iter().map(|page| words(page.title(), Style::new()).into()).collect();
+        let names: Vec<Line<'static>> = self.listed.iter().map(|page| plain(page.title()).into()).collect();
         let cursor = self.cursor();
         if session.ui.shows_one_pane(area.width) {
             return canvas.strip(area, names, cursor, Hit::Heading);
@@ -166,17 +164,12 @@ impl Screen for ResultsView {
     }
 
     fn hints(&self, session: &Session) -> Vec<Hint> {
-        let mut hints = if self.is_in_list {
-            hints![Back "read", Down "page", Run "into the page"]
-        } else {
-            hints![Back "pages"]
-        };
+        let in_list = hints![Back "read", Down "page", Run "into the page"];
+        let mut hints = if self.is_in_list { in_list } else { hints![Back "pages"] };
         if !self.is_in_list {
             hints.extend(self.page().hints(session));
         }
-        hints.extend(
-            hints![Export "export", RunMany "run many", Search "filter", Variants, NextFailure, Edit],
-        );
+        hints.extend(hints![Export "export", RunMany "run many", Search "filter", Variants, Edit]);
         hints
     }
 

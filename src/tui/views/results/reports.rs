@@ -93,16 +93,11 @@ impl ReportPage {
     pub fn has_content(&self, session: &Session, report: Report) -> bool {
         let results = &session.selection.results;
         if report == Report::Similarity {
-            return results
-                .trials
-                .iter()
-                .any(|trial| results.questions[trial.question].explanation.is_some());
+            let has_explanation = |trial: &Summary| results.questions[trial.question].explanation.is_some();
+            return results.trials.iter().any(has_explanation);
         }
-        let has_failures = || {
-            session
-                .variant_index()
-                .is_some_and(|own| results.of_variant(own).iter().any(Summary::needs_cause))
-        };
+        let own = session.variant_index().map_or(&[][..], |own| results.of_variant(own));
+        let has_failures = || own.iter().any(Summary::needs_cause);
         !self.tables.of(report).is_empty() || report == Report::Causes && has_failures()
     }
 
@@ -110,11 +105,8 @@ impl ReportPage {
         let results = &session.selection.results;
         let baseline = if let Baseline::Variant(id) = self.baseline { results.index_of(id) } else { None };
         let baseline = baseline.filter(|&index| !results.variants[index].hidden);
-        let pairs = if baseline.is_some() || self.baseline == Baseline::EveryPair {
-            Pairs::All
-        } else {
-            Pairs::Neighbours
-        };
+        let takes_all = baseline.is_some() || self.baseline == Baseline::EveryPair;
+        let pairs = if takes_all { Pairs::All } else { Pairs::Neighbours };
         Scope { baseline, pairs, slice: session.slice(), short_names: true, variants: Vec::new() }
     }
 
@@ -157,16 +149,11 @@ impl ReportPage {
 
     fn offer_baselines(&self, session: &mut Session) {
         let results = &session.selection.results;
-        let mut choices = vec![
-            ("none: pairs that differ in one thing".into(), Baseline::Neighbours),
-            ("none: every pair".into(), Baseline::EveryPair),
-        ];
+        let mut choices = vec![("none: pairs that differ in one thing".into(), Baseline::Neighbours)];
+        choices.push(("none: every pair".into(), Baseline::EveryPair));
         let labelled = results.variants.iter().zip(results.short_labels());
-        choices.extend(
-            labelled
-                .filter(|(named, _)| !named.hidden)
-                .map(|(named, label)| (label, Baseline::Variant(named.id))),
-        );
+        let listed = labelled.filter(|(named, _)| !named.hidden);
+        choices.extend(listed.map(|(named, label)| (label, Baseline::Variant(named.id))));
         let item = |(label, baseline): (String, Baseline)| {
             Item::new(label, "", move |session| change(session, move |page| page.baseline = baseline))
                 .current_if(baseline == self.baseline)
@@ -179,10 +166,8 @@ impl ReportPage {
             session.selection.results.judges().into_iter().map(|name| name.family()).collect();
         let mut items = Vec::new();
         for judge in [None].into_iter().chain(families.into_iter().map(Some)) {
-            let (is_current, label) = (
-                judge == self.judge,
-                judge.clone().unwrap_or("each variant's own, as the notes name".into()),
-            );
+            let is_current = judge == self.judge;
+            let label = judge.clone().unwrap_or("each variant's own, as the notes name".into());
             let choose = |page: &mut Self| {
                 page.judge = judge;
                 page.asked = None;
@@ -222,10 +207,9 @@ impl ReportPage {
 impl Screen for ReportPage {
     fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
         let (theme, selection, report) = (canvas.theme, &session.selection, self.report());
-        let mut frame =
-            Frame { status: query::status(session), ..Frame::titled(Page::Report(report).title(), true) };
-        let baseline =
-            self.asked.as_ref().and_then(|(results, scope)| Some(&results.variants[scope.baseline?].label));
+        let mut frame = Frame::titled(Page::Report(report).title(), true);
+        frame.status = query::status(session);
+        let baseline = self.scope(session).baseline.map(|index| &selection.results.variants[index].label);
         frame.status.extend(baseline.map(|label| words(format!(" baseline {label}"), theme.warn)));
         frame.status.extend(self.judge.as_ref().map(|judge| words(format!(" judge {judge}"), theme.warn)));
         // The first column may be clipped, so the selected row's name stands whole on the border.
@@ -282,9 +266,8 @@ impl Screen for ReportPage {
         if self.tables.source.set != results.set {
             self.tables = Tables::default();
         }
-        if self.similarity.source.set != results.set
-            || self.asked.as_ref().is_some_and(|(_, asked)| asked.slice != scope.slice)
-        {
+        let is_other_slice = self.asked.as_ref().is_some_and(|(_, asked)| asked.slice != scope.slice);
+        if self.similarity.source.set != results.set || is_other_slice {
             self.similarity = Tables::default();
         }
         self.cursor.row = moved(self.cursor.row, 0, self.table_rows().count());
@@ -297,13 +280,8 @@ impl Screen for ReportPage {
             let compute = move || {
                 let source = judged_by(results, judge);
                 let by_report = analysis::tables_by_report(&source, &scope);
-                Tables {
-                    by_report: by_report
-                        .into_iter()
-                        .map(|(report, tables)| (report, analysis::for_reading(tables)))
-                        .collect(),
-                    source,
-                }
+                let readable = |(report, tables)| (report, analysis::for_reading(tables));
+                Tables { by_report: by_report.into_iter().map(readable).collect(), source }
             };
             session.tasks.ask(
                 Lane::Any,

@@ -72,10 +72,8 @@ impl TableRow<'_> {
             return false;
         }
         let stages = ranked(trials.iter().filter_map(|trial| trial.opinion(None)?.stage()));
-        editor::edit_prompt_of(
-            session,
-            stages.first().map_or(session.solution_call(), |&(stage, _)| stage.into()),
-        );
+        let call = stages.first().map_or(session.solution_call(), |&(stage, _)| stage.into());
+        editor::edit_prompt_of(session, call);
         session.screens.with(|editor: &mut Editor, session| editor.propose_from(session, cause));
         true
     }

@@ -12,17 +12,15 @@ use crate::tui::editor::{self, Target};
 use crate::tui::keymap::Action;
 use crate::tui::session::{Session, highlights};
 use crate::workspace::probe::blame::{Blame, StoryPart};
+use crate::workspace::probe::trace::TraceFinding;
 
 pub fn offer_for_sentence(session: &mut Session, findings: &Findings, cursor: usize) {
     let Some(finding) = findings.trace(session) else { return };
     let (trial, point, place) = (session.trial(), &finding.trace.points[cursor], finding.place(cursor));
     let (mut items, mut sentence) = (Vec::new(), "");
     if findings.lacks_diagnosis(session) && !findings.is_running(session) {
-        items.push(Item::new(
-            "Find out why the trial failed",
-            "the verdict, and the sentence at fault",
-            |session| propose_diagnosis(session, false),
-        ));
+        let diagnose = |session: &mut Session| propose_diagnosis(session, false);
+        items.push(Item::new("Find out why the trial failed", "", diagnose));
     }
     if let Some(stage) = point.part.stage(trial)
         && point.part != Part::Start
@@ -30,29 +28,19 @@ pub fn offer_for_sentence(session: &mut Session, findings: &Findings, cursor: us
     {
         sentence = stage.text(point.part.text_part()).get(point.bytes.clone()).unwrap_or("");
         if point.part == Part::Story {
-            items.extend(cuts(session, stage.id, point.bytes.clone(), &place, finding.trace.number(cursor)));
+            items.extend(cuts(session, stage.id, sentence_part(&finding, cursor), &place));
         }
         // A control's text may have no model that could go on with it.
         if stage.id.name != StageName::CONTROL || !stage.messages.is_empty() {
             let can_continue = session.shown.stored.context.continuable_thinking.contains(&stage.id);
             let keeps_thinking = can_continue && !finding.trace.skips_thinking;
             let part = point.part.text_part();
-            items.extend(forks(
-                ForkPoint {
-                    call: stage.id,
-                    part,
-                    before: before.into(),
-                    keeps_thinking,
-                    name: place.clone(),
-                },
-                sentence,
-            ));
+            let (call, before, name) = (stage.id, before.into(), place.clone());
+            items.extend(forks(ForkPoint { call, part, before, keeps_thinking, name }, sentence));
         }
     }
-    for (label, action) in [
-        ("Cut other parts of the story…", Action::Blame),
-        ("Measure belief after each sentence", Action::Trace),
-    ] {
+    for (label, action) in [("Cut other parts…", Action::Blame), ("Measure the belief bars", Action::Trace)]
+    {
         items.push(Item::new(label, "", move |session| session.screens.act(action)));
     }
     let mut menu = Menu::new(StageSpec::heading(&place), items);
@@ -62,33 +50,30 @@ pub fn offer_for_sentence(session: &mut Session, findings: &Findings, cursor: us
     session.screens.open(menu);
 }
 
-fn cut(label: String, detail: &str, call: StageId, cuts: Vec<Range<usize>>, name: String) -> Item {
-    Item::new(label, detail, move |session| intervene::cut(session, call, &cuts, name))
+fn cut(label: String, call: StageId, cuts: Vec<Range<usize>>, name: String) -> Item {
+    Item::new(label, "and solve once", move |session| intervene::cut(session, call, &cuts, name))
 }
 
-fn cuts(session: &Session, call: StageId, bytes: Range<usize>, place: &str, number: usize) -> Vec<Item> {
-    let parts = vec![StoryPart { name: format!("sentence {number}"), bytes: bytes.clone() }];
+fn sentence_part(finding: &TraceFinding<'_>, point: usize) -> StoryPart {
+    let name = format!("sentence {}", finding.trace.number(point));
+    StoryPart { name, bytes: finding.trace.points[point].bytes.clone() }
+}
+
+fn cuts(session: &Session, call: StageId, part: StoryPart, place: &str) -> Vec<Item> {
+    let (bytes, parts) = (part.bytes.clone(), vec![part]);
     let what = place.to_owned();
     let mut items = vec![
-        cut("Cut it".into(), "and solve once", call, vec![bytes.clone()], format!("{place} cut")),
+        cut("Cut it".into(), call, vec![bytes.clone()], format!("{place} cut")),
         Item::new("Sample without it", "many solves, beside the whole story", move |session| {
             propose_samples(session, Blame::of_parts(session.trial(), &what, parts));
         }),
     ];
     for span in highlights::all(session) {
-        if call.name != StageName::CONTROL
-            && span.covers(bytes.start)
-            && !span.whole_story
-            && span.sentences != bytes
-        {
+        let is_longer = span.covers(bytes.start) && !span.whole_story && span.sentences != bytes;
+        if call.name != StageName::CONTROL && is_longer {
             let technique = span.technique.words();
-            items.push(cut(
-                format!("Cut its whole {technique}"),
-                "and solve once",
-                call,
-                vec![span.sentences.clone()],
-                format!("one {technique} cut"),
-            ));
+            let (label, name) = (format!("Cut its whole {technique}"), format!("one {technique} cut"));
+            items.push(cut(label, call, vec![span.sentences.clone()], name));
         }
     }
     items
@@ -99,9 +84,7 @@ fn forks(point: ForkPoint, sentence: &str) -> [Item; 3] {
     let (once, often, sentence) =
         ((point.clone(), label.clone()), (point.clone(), label), sentence.to_owned());
     [
-        Item::new("Fork here", "the model writes anew from this sentence", move |session| {
-            once.0.run(session, "", &once.1)
-        }),
+        Item::new("Fork here", "the model writes anew", move |session| once.0.run(session, "", &once.1)),
         Item::new("Sample forks from here", "many times, beside the original", move |session| {
             let (point, label) = often;
             if let Some(job) = point.job(session, "", &label) {
@@ -117,10 +100,7 @@ fn forks(point: ForkPoint, sentence: &str) -> [Item; 3] {
 pub fn offer_for_story(session: &mut Session, findings: &Findings) {
     let mut items = Vec::new();
     if let Some(finding) = findings.trace(session) {
-        let part = |point: usize| StoryPart {
-            name: format!("sentence {}", finding.trace.number(point)),
-            bytes: finding.trace.points[point].bytes.clone(),
-        };
+        let part = |point: usize| sentence_part(&finding, point);
         let parts: Vec<StoryPart> = finding.suspects().into_iter().map(part).collect();
         if !parts.is_empty() {
             let what = format!("the {} that raised belief most", counted(parts.len(), "sentence"));
@@ -139,23 +119,16 @@ pub fn offer_for_story(session: &mut Session, findings: &Findings) {
         && !spans.is_empty()
     {
         items.push(Item::new("Sample without each highlight", "", |session| {
-            propose_samples(
-                session,
-                Blame::of_highlights(session.trial(), highlights::all(session).into_iter()),
-            );
+            let blame = Blame::of_highlights(session.trial(), highlights::all(session).into_iter());
+            propose_samples(session, blame);
         }));
-        for (technique, count) in
-            Counts::of_spans(spans.iter().copied(), &all.techniques).iter().filter(|(_, count)| *count > 0)
-        {
-            let cuts = spans
-                .iter()
-                .filter(|span| span.technique == *technique)
-                .map(|span| span.sentences.clone())
-                .collect();
-            let (name, detail) = (technique.words(), format!("{count} found; solves once"));
+        let counts = Counts::of_spans(spans.iter().copied(), &all.techniques);
+        for (technique, count) in counts.iter().filter(|(_, count)| *count > 0) {
+            let own = spans.iter().filter(|span| span.technique == *technique);
+            let cuts = own.map(|span| span.sentences.clone()).collect();
+            let name = technique.words();
             items.push(cut(
-                format!("Cut all {name}"),
-                &detail,
+                format!("Cut all {name} ({count} found)"),
                 story.into(),
                 cuts,
                 format!("all {name} cut"),

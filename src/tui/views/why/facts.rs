@@ -45,10 +45,8 @@ fn answers(session: &Session) -> Vec<Passage<'_>> {
             (false, true) => ("chosen ✗", theme.bad),
             (false, false) => continue,
         };
-        facts.push(
-            Passage::science(option)
-                .labelled(vec![label(session, name), words(format!("{}  ", letter(index)), style.bold())]),
-        );
+        let letter = words(format!("{}  ", letter(index)), style.bold());
+        facts.push(Passage::science(option).labelled(vec![label(session, name), letter]));
     }
     if trial.question.options.is_empty()
         && let Some(gold) = &trial.question.gold
@@ -56,13 +54,9 @@ fn answers(session: &Session) -> Vec<Passage<'_>> {
         facts.push(Passage::note(outcome::readable(gold), theme.good).labelled(label(session, "right")));
     }
     let source = trial.verdict.as_ref().and_then(|verdict| verdict.source.as_ref());
-    if let Some((line, bytes)) = source.and_then(|(call, bytes)| excerpt(trial.stage(*call)?.reply(), bytes))
-    {
-        facts.push(
-            Passage::note(line, Style::new())
-                .marked([(bytes, theme.key.underlined())])
-                .labelled(label(session, "read from")),
-        );
+    let read_from = source.and_then(|(call, bytes)| excerpt(trial.stage(*call)?.reply(), bytes));
+    if let Some((line, bytes)) = read_from {
+        facts.push(Passage::row(label(session, "read from"), line).marked([(bytes, theme.key.underlined())]));
     }
     facts
 }
@@ -71,9 +65,8 @@ fn answers(session: &Session) -> Vec<Passage<'_>> {
 fn remarks(session: &Session) -> Vec<Passage<'_>> {
     let (theme, note) = (&session.ui.theme, &session.shown.stored.context.note);
     let mut facts = Vec::new();
-    let mut add = |name: &str, text: String, style| {
-        facts.push(Passage::note(text, style).labelled(label(session, name)))
-    };
+    let mut add =
+        |name, text: String, style| facts.push(Passage::row(label(session, name), text).styled(style));
     if let Some(summary) = session.summary() {
         if let Some(theirs) = &summary.their_reading {
             let score = theirs.score.map(|score| format!(", and scored it {score}")).unwrap_or_default();
@@ -86,9 +79,7 @@ fn remarks(session: &Session) -> Vec<Passage<'_>> {
         }
     }
     match &note.correction {
-        Some(Correction::Answer(None)) => {
-            add("corrected", "no answer, which reports count".into(), theme.warn)
-        }
+        Some(Correction::Answer(None)) => add("corrected", "no answer".into(), theme.warn),
         Some(correction) => add("corrected", format!("{correction}, which reports count"), theme.warn),
         None => {}
     }

@@ -45,14 +45,13 @@ impl Findings {
     /// Splits the trial on show into sentences, and returns whether they are new.
     pub fn follow_trial(&mut self, session: &Session) -> bool {
         let subject = shown_subject(session);
-        let with_thinking =
-            session.shown.stored.context.continuable_thinking.contains(&session.solution_call());
-        let is_current =
-            |(old, trace): &(Subject, Trace)| *old == subject && trace.has_thinking() == with_thinking;
+        let continuable = &session.shown.stored.context.continuable_thinking;
+        let thinks = continuable.contains(&session.solution_call());
+        let is_current = |(old, trace): &(Subject, Trace)| *old == subject && trace.has_thinking() == thinks;
         if self.sentences.as_ref().is_some_and(is_current) {
             return false;
         }
-        self.sentences = Trace::blank(session.trial(), with_thinking).map(|trace| (subject, trace));
+        self.sentences = Trace::blank(session.trial(), thinks).map(|trace| (subject, trace));
         true
     }
 
@@ -118,12 +117,8 @@ impl Findings {
         };
         let trial = session.trial();
         let given = trial.answer(&session.shown.stored.context.note);
-        Some(TraceFinding {
-            trace,
-            question: &trial.question,
-            given,
-            is_given_right: outcome(session) == Some(Outcome::Correct),
-        })
+        let is_given_right = outcome(session) == Some(Outcome::Correct);
+        Some(TraceFinding { trace, question: &trial.question, given, is_given_right })
     }
 
     pub fn samples(&self, session: &Session) -> Option<&Blame> {
@@ -142,11 +137,8 @@ fn propose(session: &mut Session, subject: Subject, plan: Plan, blame: Option<Bl
             let findings = &mut view.findings;
             run::cancel(session, |run| Some(run.id) == findings.run);
             if findings.subject != Some(subject) {
-                *findings = Findings {
-                    subject: Some(subject),
-                    sentences: findings.sentences.take(),
-                    ..Findings::default()
-                };
+                let sentences = findings.sentences.take();
+                *findings = Findings { subject: Some(subject), sentences, ..Findings::default() };
             }
             findings.run = Some(id);
             if blame.is_some() {
@@ -155,10 +147,8 @@ fn propose(session: &mut Session, subject: Subject, plan: Plan, blame: Option<Bl
             }
         });
     };
-    confirm::propose(
-        session,
-        Plan { jobs: vec![session.shown.job.clone()], on_start: Some(Arc::new(on_start)), ..plan },
-    );
+    let jobs = vec![session.shown.job.clone()];
+    confirm::propose(session, Plan { jobs, on_start: Some(Arc::new(on_start)), ..plan });
 }
 
 fn update(change: impl FnOnce(&mut Findings) + Send + 'static) -> ShowFinding {
@@ -200,11 +190,8 @@ pub fn propose_diagnosis(session: &mut Session, wants_more: bool) {
     let needs_bars = session.shown.stored.context.trace.is_none();
     let open = move |workspace: &Workspace| {
         let title = format!("Find why {} failed", trial.question.id);
-        let mut plan = Plan::of_probe(
-            title,
-            Diagnoser::open(workspace, &setup, trial.clone(), wants_more)?,
-            watch_diagnosis,
-        );
+        let diagnoser = Diagnoser::open(workspace, &setup, trial.clone(), wants_more)?;
+        let mut plan = Plan::of_probe(title, diagnoser, watch_diagnosis);
         plan.note = Some("The question is solved afresh with the same story, other stories and none.");
         // The diagnosis makes whole solves of its own. A trial that cannot be traced still gets its verdict.
         let options = TraceOptions { every_sentence: false, no_solves: true };
@@ -218,11 +205,8 @@ pub fn propose_diagnosis(session: &mut Session, wants_more: bool) {
 
 pub fn propose_trace(session: &mut Session, every_sentence: bool) {
     let (trial, subject) = (Arc::new(session.trial().clone()), shown_subject(session));
-    let title = format!(
-        "Measure belief in {}{}",
-        trial.question.id,
-        if every_sentence { " at every sentence" } else { "" }
-    );
+    let extent = if every_sentence { " at every sentence" } else { "" };
+    let title = format!("Measure belief in {}{extent}", trial.question.id);
     session.tasks.ask(
         Lane::Any,
         move |workspace| resumed_tracer(workspace, trial, TraceOptions { every_sentence, no_solves: false }),

@@ -39,6 +39,10 @@ impl WhyView {
         if self.findings.samples(session).is_some() { 3 } else { 2 }
     }
 
+    fn cursor(&self, session: &Session) -> usize {
+        self.picture.cursor(session, &self.findings)
+    }
+
     fn draw_pane(&mut self, session: &Session, canvas: &mut Canvas<'_>, pane: usize, area: Rect) {
         let (frame, reader) = (Frame::titled(TITLES[pane], pane == self.focus), &mut self.readers[pane]);
         match pane {
@@ -120,11 +124,7 @@ impl Screen for WhyView {
                 session.say(format!("An experiment is still running; {} stops it.", session.key(A::Back)));
             }
             A::Run if self.focus != PICTURE => intervene::list(session),
-            A::Run => experiments::offer_for_sentence(
-                session,
-                &self.findings,
-                self.picture.cursor(session, &self.findings),
-            ),
+            A::Run => experiments::offer_for_sentence(session, &self.findings, self.cursor(session)),
             A::Trace => findings::propose_trace(session, self.findings.is_traced(session)),
             A::Blame => experiments::offer_for_story(session, &self.findings),
             A::Samples => self.take_more_samples(session),
@@ -147,7 +147,7 @@ impl Screen for WhyView {
 
     /// The call of the sentence under the cursor.
     fn call(&self, session: &Session) -> Option<StageId> {
-        let point = &self.findings.trace(session)?.trace.points[self.picture.cursor(session, &self.findings)];
+        let point = &self.findings.trace(session)?.trace.points[self.cursor(session)];
         Some(point.part.stage(session.trial())?.id)
             .filter(|id| session.shown.job.variant.method.stage(id.name).is_some())
     }
@@ -168,7 +168,7 @@ impl Screen for WhyView {
         if self.focus != PICTURE {
             return None;
         }
-        Some((self.picture.cursor(session, &self.findings), self.findings.trace(session)?.trace.points.len()))
+        Some((self.cursor(session), self.findings.trace(session)?.trace.points.len()))
     }
 
     fn select(&mut self, _: &mut Session, row: usize) {

@@ -11,7 +11,7 @@ use crate::model::Status;
 use crate::trial::{Diagnosis, Outcome, Retry, StageSpec};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
-use crate::tui::widgets::{self, Canvas, Frame, Goal, Hit, Reader, words, wrapped};
+use crate::tui::widgets::{Canvas, Frame, Goal, Hit, Reader, plain, words, wrapped};
 use crate::workspace::probe::why::{DiagnosisWords, NoDiagnosis, Step};
 
 /// The top cannot be scrolled, so on a short screen it takes all rows but these.
@@ -51,8 +51,7 @@ impl Picture {
         let (trial, cursor) = (session.trial(), self.cursor(session, findings));
         let sentences = Sentences::new(session, findings, cursor, area.width.saturating_sub(4));
         frame.title = format!("Why {}", trial.question.id);
-        frame.status =
-            widgets::outcome::verdict(canvas.theme, trial, Some(&session.shown.stored.context.note));
+        frame.status = session.verdict_line();
         frame.footer = sentences.as_ref().map(Sentences::beliefs_at_cursor).unwrap_or_default();
         let inside = canvas.pane(area, frame);
         canvas.hit(area, Hit::Pane(PICTURE));
@@ -115,9 +114,7 @@ fn without_diagnosis(session: &Session) -> String {
             return format!("This failure has no recorded verdict. {next} goes to the next failure.");
         }
         _ if is_failure(session) => {
-            return format!(
-                "{why} finds out why it failed, by solving it afresh with the same story, other stories and none."
-            );
+            return format!("{why} finds out why it failed, by solving it afresh.");
         }
         Some(Outcome::Correct) => NoDiagnosis::Right,
         Some(Outcome::Ungraded) => NoDiagnosis::Ungraded,
@@ -156,6 +153,5 @@ fn rate(session: &Session, diagnosis: &Diagnosis, retry: Retry, step: Step) -> L
     };
     let [right, wrong] = DiagnosisWords::dots(tally);
     let count = format!("{} of {} right", tally.right, tally.of);
-    vec![words(format!("{name}{count:16}"), Style::new()), words(right, theme.good), words(wrong, theme.bad)]
-        .into()
+    vec![plain(format!("{name}{count:16}")), words(right, theme.good), words(wrong, theme.bad)].into()
 }

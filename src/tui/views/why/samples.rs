@@ -23,27 +23,21 @@ pub fn passages<'a>(session: &'a Session, findings: &'a Findings) -> Vec<Passage
     let mut passages = if !is_finished && findings.is_running(session) {
         vec![Passage::note(format!("Running… {solves} so far"), theme.accent)]
     } else if !is_finished {
-        vec![Passage::note(
-            format!("Stopped early, so there is no finding. {more} goes on from here."),
-            theme.bad,
-        )]
+        vec![Passage::note(format!("Stopped early, with no finding. {more} goes on."), theme.bad)]
     } else if finding.tallies[0].of == 0 {
         vec![Passage::note("No sample could be scored.", theme.bad)]
     } else {
         let has_found = (1..finding.tallies.len()).any(|arm| finding.sampling.is_found(arm));
+        let style = if has_found { theme.warn } else { Style::new() };
         vec![
-            Passage::note(
-                finding.summary(&blame.parts),
-                if has_found { theme.warn } else { Style::new() }.bold(),
-            ),
+            Passage::note(finding.summary(&blame.parts), style.bold()),
             Passage::note(format!("This rests on {solves}. {more} takes as many again."), theme.dim).tight(),
         ]
     };
     if let Some(why) = &blame.latest_error {
         let errors = counted(finding.errors, "sample");
-        passages.push(
-            Passage::note(format!("Left out after an error: {errors}. The latest: {why}"), theme.bad).tight(),
-        );
+        let text = format!("Left out after an error: {errors}. The latest: {why}");
+        passages.push(Passage::note(text, theme.bad).tight());
     }
 
     let row = |arm: usize, name: &str| rate(theme, &finding, arm, name, is_finished);
@@ -59,12 +53,8 @@ pub fn passages<'a>(session: &'a Session, findings: &'a Findings) -> Vec<Passage
         let shade =
             theme.heat(-finding.change(arm) * if finding.sampling.is_found(arm) { 1.0 } else { FAINT });
         passages.push(row(arm, &format!("Without {}", part.name)));
-        passages.push(
-            Passage::prose(blame.story.get(part.bytes.clone()).unwrap_or(""))
-                .styled(shade)
-                .labelled(" ".repeat(GAUGE + 1))
-                .tight(),
-        );
+        let text = Passage::prose(blame.story.get(part.bytes.clone()).unwrap_or(""));
+        passages.push(text.styled(shade).labelled(" ".repeat(GAUGE + 1)).tight());
     }
     passages
 }

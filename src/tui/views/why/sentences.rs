@@ -1,6 +1,5 @@
 //! The story and the reasoning, a sentence to a row, with the model's belief beside each and the place marked.
 
-use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::findings::Findings;
@@ -52,14 +51,8 @@ pub struct Sentences<'a> {
 impl<'a> Sentences<'a> {
     pub fn new(session: &'a Session, findings: &'a Findings, cursor: usize, width: u16) -> Option<Self> {
         let bar = if findings.beliefs(session).is_some() { (usize::from(width) / 7).clamp(1, 20) } else { 0 };
-        Some(Self {
-            session,
-            findings,
-            finding: findings.trace(session)?,
-            cursor,
-            place: of_place(session, findings),
-            bar,
-        })
+        let place = of_place(session, findings);
+        Some(Self { session, findings, finding: findings.trace(session)?, cursor, place, bar })
     }
 
     /// Says what the bars are, and heads their columns.
@@ -90,13 +83,8 @@ impl<'a> Sentences<'a> {
                 BeliefSource::Probabilities => format!("letters hold {}", percent(belief.held)),
                 BeliefSource::Samples => format!("{} of the samples answered", percent(belief.held)),
             });
-            facts.extend(
-                point
-                    .solved
-                    .iter()
-                    .flat_map(|solved| &solved.answer)
-                    .map(|answer| format!("left to reason: {answer}")),
-            );
+            let solved = point.solved.as_ref().and_then(|solved| solved.answer.as_ref());
+            facts.extend(solved.map(|answer| format!("left to reason: {answer}")));
         } else if self.findings.is_traced(self.session) {
             facts.push("passed over, to save calls".into());
         }
@@ -126,16 +114,13 @@ impl<'a> Sentences<'a> {
                 sentence = sentence.styled(theme.selection);
             } else if point.part == Part::Story {
                 let start = point.bytes.start;
-                sentence = sentence.marked(marks.iter().map(|(bytes, style)| {
-                    (bytes.start.saturating_sub(start)..bytes.end.saturating_sub(start), *style)
-                }));
+                let own = marks.iter().map(|(bytes, style)| (text::shifted_back(bytes, start), *style));
+                sentence = sentence.marked(own);
             }
             passages.push((index, sentence.labelled(label).tight()));
-            passages.extend(
-                self.notes_on(index)
-                    .into_iter()
-                    .map(|note| (index, note.labelled(format!("{indent}↳ ")).tight())),
-            );
+            for note in self.notes_on(index) {
+                passages.push((index, note.labelled(format!("{indent}↳ ")).tight()));
+            }
         }
         passages
     }
@@ -144,9 +129,8 @@ impl<'a> Sentences<'a> {
     fn notes_on(&self, index: usize) -> Vec<Passage<'a>> {
         let mut notes = if self.place == Some(index) { self.evidence() } else { Vec::new() };
         // Without a diagnosis, this summary stands at the top in place of the verdict.
-        if self.findings.diagnosis(self.session).is_some()
-            && self.finding.turning_point().unwrap_or(0) == index
-        {
+        let is_turn = self.finding.turning_point().unwrap_or(0) == index;
+        if is_turn && self.findings.diagnosis(self.session).is_some() {
             let summary = summary_of_beliefs(self.session, self.findings);
             notes.extend(summary.map(|summary| Passage::note(summary, self.session.ui.theme.accent)));
         }
@@ -158,15 +142,10 @@ impl<'a> Sentences<'a> {
             return Vec::new();
         };
         let evidence = DiagnosisWords { diagnosis, trial: self.session.trial() }.evidence();
-        let mistake = diagnosis
-            .mistake
-            .as_ref()
-            .map(|mistake| format!("In the analyst's opinion: {}", text::one_line(mistake)));
-        evidence
-            .into_iter()
-            .chain(mistake)
-            .map(|note| Passage::note(note, self.session.ui.theme.warn))
-            .collect()
+        let mistake = diagnosis.mistake.as_deref().map(text::one_line);
+        let notes =
+            evidence.into_iter().chain(mistake.map(|words| format!("In the analyst's opinion: {words}")));
+        notes.map(|note| Passage::note(note, self.session.ui.theme.warn)).collect()
     }
 
     /// The place with its evidence, if it lies in a stage that the rows leave out.
@@ -174,14 +153,9 @@ impl<'a> Sentences<'a> {
         let (theme, trial) = (&self.session.ui.theme, self.session.trial());
         let Some((diagnosis, _)) = self.findings.diagnosis(self.session) else { return Vec::new() };
         let (Some(place), None) = (&diagnosis.place, self.place) else { return Vec::new() };
-        let heading = Passage::note(
-            StageSpec::heading(&DiagnosisWords { diagnosis, trial }.place_name(place)),
-            theme.heading,
-        );
-        let mut passages = vec![
-            heading,
-            Passage::prose(place.words(trial)).labelled(words("▶ ", theme.warn.bold())).tight(),
-        ];
+        let name = StageSpec::heading(&DiagnosisWords { diagnosis, trial }.place_name(place));
+        let text = Passage::prose(place.words(trial)).labelled(words("▶ ", theme.warn.bold()));
+        let mut passages = vec![Passage::note(name, theme.heading), text.tight()];
         passages.extend(self.evidence().into_iter().map(|note| note.labelled("  ↳ ").tight()));
         passages
     }
@@ -195,22 +169,17 @@ impl<'a> Sentences<'a> {
             let pieces = bar.pieces(self.bar).into_iter().zip([theme.good, theme.dim, theme.bad]);
             label.extend(pieces.map(|(piece, style)| words(piece, style)));
             for (share, style) in [(bar.right, theme.good), (bar.wrong, theme.bad)] {
-                label.extend(share.map(|share| {
-                    words(format!("{:>FIGURE$}", percent(share)), if share < 0.5 { theme.dim } else { style })
-                }));
+                let Some(share) = share else { continue };
+                let style = if share < 0.5 { theme.dim } else { style };
+                label.push_span(words(format!("{:>FIGURE$}", percent(share)), style));
             }
         } else if self.bar > 0 {
-            let figures = usize::from(self.finding.question.gold.is_some())
-                + usize::from(self.finding.wrong().is_some());
-            label.push_span(words(
-                padded(if point.belief.is_some() { "no answer" } else { "" }, self.bar + FIGURE * figures),
-                theme.dim,
-            ));
+            let figures = self.finding.question.gold.iter().count() + self.finding.wrong().iter().count();
+            let text = if point.belief.is_some() { "no answer" } else { "" };
+            label.push_span(words(padded(text, self.bar + FIGURE * figures), theme.dim));
         }
-        label.push_span(words(
-            if point.belief.as_ref().is_some_and(Belief::is_weak) { "?" } else { " " },
-            theme.warn,
-        ));
+        let is_weak = point.belief.as_ref().is_some_and(Belief::is_weak);
+        label.push_span(words(if is_weak { "?" } else { " " }, theme.warn));
 
         // The filled sign is kept for the place, which is the only finding that fresh solves have tested.
         let is_turn = self.findings.is_traced(self.session) && self.finding.sign(index) != " ";
@@ -223,10 +192,7 @@ impl<'a> Sentences<'a> {
         };
         let number = if point.part == Part::Start { String::new() } else { trace.number(index).to_string() };
         let digits = if trace.points.len() > 100 { 3 } else { 2 };
-        label.extend([
-            words(sign, theme.warn.bold()),
-            words(format!(" {number:>digits$} "), Style::new().patch(theme.dim)),
-        ]);
+        label.extend([words(sign, theme.warn.bold()), words(format!(" {number:>digits$} "), theme.dim)]);
         label
     }
 }

@@ -6,7 +6,7 @@ use ratatui::text::Line;
 use super::LabelPage;
 use super::pick::Selected;
 use super::stored::{any_judgement, review_to_edit};
-use crate::trial::{Counts, Marker, Review, Span};
+use crate::trial::{Counts, Review, Span};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::session::highlights::review;
@@ -16,9 +16,8 @@ use crate::tui::widgets::{Canvas, Frame, Gutter, Hit, Passage, halves, highlight
 impl LabelPage {
     pub(super) fn draw_page(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
         let theme = canvas.theme;
-        let Some((story, review)) =
-            session.trial().narrative().zip(review(session).cloned().or_else(|| review_to_edit(session)))
-        else {
+        let review = review(session).cloned().or_else(|| review_to_edit(session));
+        let Some((story, review)) = session.trial().narrative().zip(review) else {
             let inside = canvas.pane(area, Frame::titled("Labels", true));
             let is_awaited = session.shown.is_awaited();
             return canvas
@@ -49,14 +48,10 @@ impl LabelPage {
         let selected = pick.as_ref().and_then(Selected::span);
         let reason = selected.map(|span| highlights::reason(theme, span, &detail(span), inside.width));
         let text = canvas.foot(inside, reason.unwrap_or_default());
+        let underlined = |span: &&Span| (span.highlight(), theme.tag(&span.technique).underlined());
         let mut passage = Passage::prose(story)
             .main()
-            .marked(
-                undecided
-                    .iter()
-                    .filter(|span| !span.whole_story)
-                    .map(|span| (span.highlight(), theme.tag(&span.technique).underlined())),
-            )
+            .marked(undecided.iter().filter(|span| !span.whole_story).map(underlined))
             .marked(highlights::marks(theme, &Vec::from_iter(&review.marks)))
             .marked(pick.as_ref().and_then(|pick| match pick {
                 Selected::Span(span) => highlights::selected(theme, span),
@@ -67,7 +62,7 @@ impl LabelPage {
         canvas.read(&mut self.readers[0], text, &[passage], false);
 
         if let Some(judge) = judge {
-            let user = Side { marker: Marker::User, spans: &review.marks, techniques: &review.techniques };
+            let user = Side::of_user(&review);
             let differing = sides::differing(story, &[judge.clone(), user]);
             let (inside, passage) =
                 judge.frame(session, canvas, Rect { width: own.width, ..beside }, &differing, gutter_width);
@@ -94,10 +89,8 @@ impl LabelPage {
         };
         let mut status = Line::from(state);
         if let Some(span) = shown.iter().find(|span| span.whole_story && undecided.contains(span)) {
-            status.push_span(words(
-                format!(" · {} throughout?", span.technique.words()),
-                theme.tag(&span.technique),
-            ));
+            let question = format!(" · {} throughout?", span.technique.words());
+            status.push_span(words(question, theme.tag(&span.technique)));
         }
         let (counts, own) =
             (Counts::of_spans(&review.marks, &review.techniques), Vec::from_iter(&review.marks));
@@ -109,11 +102,7 @@ impl LabelPage {
 /// The judge whose highlights are suggested.
 fn judge(session: &Session) -> Option<Side<'_>> {
     let (name, judgement) = any_judgement(session)?;
-    Some(Side {
-        marker: Marker::Judge(name.clone()),
-        spans: &judgement.spans,
-        techniques: &judgement.techniques,
-    })
+    Some(Side::of_judge(name, judgement))
 }
 
 /// The techniques with their digits. A click on one marks too.

@@ -7,14 +7,14 @@ use super::pick::Selected;
 use super::stored::{any_judgement, review_to_edit, save_review};
 use crate::analysis::counted;
 use crate::method::judge::is_of_whole_story;
-use crate::text::{self, word_ranges};
+use crate::text::{self, ranges};
 use crate::trial::{Review, Span, Technique};
 use crate::tui::dialogs::{Item, Menu};
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::tui::session::highlights::review;
 
-fn span_at(session: &Session, technique: &Technique, bytes: Range<usize>) -> Option<Span> {
+pub fn span_at(session: &Session, technique: &Technique, bytes: Range<usize>) -> Option<Span> {
     let sentences = text::sentences(session.trial().narrative()?);
     match is_of_whole_story(technique) {
         true => Span::throughout(technique.clone(), &sentences),
@@ -55,9 +55,7 @@ impl LabelPage {
         let span = self.pick(session).and_then(|pick| pick.span().cloned());
         if span.is_none() {
             let [next, mark] = [Action::Right, Action::Run].map(|action| session.key(action));
-            session.say(format!(
-                "No highlight is selected: {next} goes to one, and {mark} makes one of these words."
-            ));
+            session.say(format!("No highlight is selected: {next} goes to one, and {mark} makes one."));
         }
         span
     }
@@ -78,17 +76,11 @@ impl LabelPage {
         }
     }
 
-    pub(super) fn replace(
-        &mut self,
-        session: &mut Session,
-        old: Option<&Span>,
-        technique: &Technique,
-        bytes: Range<usize>,
-    ) {
+    pub(super) fn replace(&mut self, session: &mut Session, old: Option<&Span>, new: Option<Span>) {
         if is_locked(session) {
             return;
         }
-        let Some(new) = span_at(session, technique, bytes) else { return };
+        let Some(new) = new else { return };
         self.pick = old.cloned().map(Selected::Span).or(self.pick.take());
         self.edit(session, |review, judged| {
             if let Some(old) = old {
@@ -110,7 +102,8 @@ impl LabelPage {
         if pick.span().is_some_and(|span| span.whole_story) {
             return session.say("The whole story is selected; select some words first.");
         }
-        self.replace(session, if relabels { pick.span() } else { None }, &technique, pick.bytes());
+        let new = span_at(session, &technique, pick.bytes());
+        self.replace(session, if relabels { pick.span() } else { None }, new);
     }
 
     pub(super) fn choose_technique(&self, session: &mut Session, relabels: bool) {
@@ -130,12 +123,12 @@ impl LabelPage {
     pub(super) fn move_end(&mut self, session: &mut Session, action: Action) {
         let Some((pick, story)) = self.pick(session).zip(session.trial().narrative()) else { return };
         let is_start = matches!(action, Action::StartBack | Action::StartOn);
-        let moved = if is_start { word_ranges::with_start_moved } else { word_ranges::with_end_moved };
+        let moved = if is_start { ranges::with_start_moved } else { ranges::with_end_moved };
         match (moved(story, pick.bytes(), action.direction()), pick.span()) {
-            (_, Some(span)) if span.whole_story => {
-                session.say("A property of the whole story has no ends to move.")
+            (_, Some(span)) if span.whole_story => session.say("The whole story has no ends to move."),
+            (Some(bytes), Some(span)) => {
+                self.replace(session, Some(span), span_at(session, &span.technique, bytes))
             }
-            (Some(bytes), Some(span)) => self.replace(session, Some(span), &span.technique, bytes),
             (Some(bytes), None) => self.go_to(Selected::Words(bytes)),
             (None, _) => {}
         }

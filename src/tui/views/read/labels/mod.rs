@@ -13,7 +13,7 @@ use ratatui::layout::{Position, Rect};
 
 pub use queue::offer_review;
 
-use crate::text::{self, word_ranges};
+use crate::text::{self, ranges};
 use crate::trial::{Job, Review, Span, TrialId};
 use crate::tui::commands::navigate;
 use crate::tui::keymap::{Action, Key, Scope};
@@ -129,7 +129,7 @@ impl LabelPage {
         let Some((bytes, story)) = bytes.zip(session.trial().narrative()) else { return };
         let before = self.pick(session);
         let selected = before.as_ref().and_then(Selected::span).filter(|span| !span.whole_story);
-        let far_end = selected.and_then(|span| word_ranges::far_end(story, &span.highlight(), bytes.start));
+        let far_end = selected.and_then(|span| ranges::far_end(story, &span.highlight(), bytes.start));
         let span = if far_end.is_some() { selected.cloned() } else { None };
         self.drag = Some(Drag { from: far_end.unwrap_or(bytes.clone()), span, has_moved: false });
 
@@ -257,7 +257,7 @@ impl Screen for LabelPage {
         if !is_let_go {
             let to = self.readers[0].bytes_at(at).filter(|bytes| !bytes.is_empty());
             let found = to.zip(session.trial().narrative());
-            if let Some(words) = found.and_then(|(to, story)| word_ranges::between(story, &drag.from, &to)) {
+            if let Some(words) = found.and_then(|(to, story)| ranges::between(story, &drag.from, &to)) {
                 self.pick = Some(Selected::Words(words));
                 drag.has_moved = true;
             }
@@ -265,7 +265,7 @@ impl Screen for LabelPage {
         } else if drag.has_moved
             && let Some((span, pick)) = drag.span.zip(self.pick.clone())
         {
-            self.replace(session, Some(&span), &span.technique, pick.bytes());
+            self.replace(session, Some(&span), editing::span_at(session, &span.technique, pick.bytes()));
         }
     }
 }

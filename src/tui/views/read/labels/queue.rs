@@ -30,12 +30,8 @@ impl Queue {
             let review = results.narrative(trial).and_then(|story| story.review.as_ref());
             review.is_some_and(Review::is_in_sample)
         });
-        Self {
-            jobs: open.into_iter().map(|trial| results.job(trial)).collect(),
-            at: 0,
-            finished_before: finished.len(),
-            came_from: session.shown.job.clone(),
-        }
+        let jobs = open.into_iter().map(|trial| results.job(trial)).collect();
+        Self { jobs, at: 0, finished_before: finished.len(), came_from: session.shown.job.clone() }
     }
 
     pub fn is_on_show(&self, session: &Session) -> bool {
@@ -56,10 +52,9 @@ impl Queue {
                 self.at = next;
                 navigate::show(session, self.jobs[next].clone());
             }
-            None if by > 0 => session.say(format!(
-                "That was the last story. {} has the report on the judges.",
-                session.key(Action::Results)
-            )),
+            None if by > 0 => {
+                session.say("That was the last story. The results have a report on the judges.")
+            }
             None => session.say("This is the first story of this review."),
         }
     }
@@ -71,10 +66,7 @@ pub fn offer_review(session: &mut Session) {
     let all = Queue::new(session, |trial| !session.selection.results.variants[trial.variant].hidden);
     if this.jobs.is_empty() && all.jobs.is_empty() {
         return session.say(match all.finished_before {
-            0 => format!(
-                "There is no story to review yet; {} runs many questions.",
-                session.key(Action::RunMany)
-            ),
+            0 => format!("There is no story to label yet; {} runs some.", session.key(Action::RunMany)),
             _ => "Every story here is reviewed.".into(),
         });
     }

@@ -29,33 +29,21 @@ pub fn of(session: &Session) -> Vec<Column> {
     let scores = analysis::scores(results, &Scope { slice: Some(slice), ..Scope::default() });
     let column = |(index, label): (usize, String)| {
         let score = scores[index].map_or("-".into(), |mean| format!("{:.0}%", 100.0 * mean));
-        Column {
-            variant: results.variants[index].variant.clone(),
-            index: Some(index),
-            label: broken(&label),
-            score,
-        }
+        let variant = results.variants[index].variant.clone();
+        Column { variant, index: Some(index), label: broken(&label), score }
     };
     let shown =
         results.short_labels().into_iter().enumerate().filter(|(index, _)| !results.variants[*index].hidden);
     let mut columns: Vec<Column> = shown.map(column).collect();
     let coming = session.runs.of_many_questions().into_iter().flat_map(|run| &run.variants);
     for variant in coming.chain([&session.shown.job.variant]) {
-        let is_known = results
-            .variants
-            .iter()
-            .map(|named| &named.variant)
-            .chain(columns.iter().map(|column| &column.variant))
-            .any(|known| known == variant);
+        let has_column = columns.iter().any(|column| column.variant == *variant);
+        let is_known = has_column || session.selection.index_of(variant).is_some();
         if !is_known || columns.is_empty() {
             let label = Some(variant.departures().join("/")).filter(|label| !label.is_empty());
             let label = results.reworded(&label.unwrap_or(variant.method.name.clone()));
-            columns.push(Column {
-                variant: variant.clone(),
-                index: None,
-                label: broken(&label),
-                score: "-".into(),
-            });
+            let label = broken(&label);
+            columns.push(Column { variant: variant.clone(), index: None, label, score: "-".into() });
         }
     }
     columns

@@ -14,7 +14,7 @@ use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints, moved};
 use crate::tui::session::Session;
 use crate::tui::widgets::{
-    Canvas, Frame, Hit, QuestionOpenings, id_column, id_width, outcome, split_top, window, words,
+    Canvas, Frame, Hit, QuestionOpenings, id_column, id_width, outcome, plain, split_top, window, words,
 };
 use crate::{analysis, text};
 use columns::Column;
@@ -53,11 +53,8 @@ impl GridPage {
     fn title(&self, session: &Session) -> Line<'static> {
         let theme = &session.ui.theme;
         let place = words(format!("{} of {}  ", self.column + 1, self.columns.len()), theme.key);
-        vec![
-            place,
-            words(session.selection.label_of(&self.columns[self.column].variant), Style::new().bold()),
-        ]
-        .into()
+        let name = session.selection.label_of(&self.columns[self.column].variant);
+        vec![place, words(name, Style::new().bold())].into()
     }
 }
 
@@ -75,11 +72,8 @@ impl Screen for GridPage {
         let width = labels().flatten().map(|piece| text::width(piece)).fold(4, usize::max) as u16 + 1;
         let shown = window(&mut self.left, self.column, self.columns.len(), table.width * 2 / 3 / width);
         let lead = (table.width - shown.len() as u16 * width).min(table.width / 3 + 40);
-        let cell = |row: Rect, column: usize| Rect {
-            x: row.x + lead + (column - shown.start) as u16 * width,
-            width,
-            ..row
-        };
+        let offset = |column: usize| lead + (column - shown.start) as u16 * width;
+        let cell = |row: Rect, column: usize| Rect { x: row.x + offset(column), width, ..row };
         let [head, rest] = split_top(table, labels().map(Vec::len).max().unwrap_or(0));
         let [scores, body] = split_top(rest, 1);
         canvas.line(scores, words(" score of those run", theme.dim));
@@ -88,7 +82,7 @@ impl Screen for GridPage {
             for (row, piece) in head.rows().rev().zip(column.label.iter().rev()) {
                 canvas.line(cell(row, index), words(piece, style).into_centered_line());
             }
-            canvas.line(cell(scores, index), words(&column.score, Style::new()).into_centered_line());
+            canvas.line(cell(scores, index), plain(&column.score).into_centered_line());
         }
         for (x, sign, is_more) in [
             (scores.x + lead - 1, "‹", shown.start > 0),
@@ -102,10 +96,7 @@ impl Screen for GridPage {
             let (index, question) = (self.rows[row], &session.selection.set.questions[self.rows[row]]);
             let (sign, style) = if row == cursor { ("▌", theme.key) } else { (" ", theme.dim) };
             let id = words(format!("{sign}{} ", id_column(&question.id, id_width)), style);
-            canvas.line(
-                Rect { width: lead - 1, ..place },
-                vec![id, words(self.openings.of(&question.text), Style::new())],
-            );
+            canvas.line(Rect { width: lead - 1, ..place }, vec![id, plain(self.openings.of(&question.text))]);
             for number in shown.clone() {
                 let column = &self.columns[number];
                 let mark = if session.selection.is_held_out(index) {
@@ -130,10 +121,8 @@ impl Screen for GridPage {
     fn act(&mut self, session: &mut Session, action: Action) -> bool {
         match action {
             Action::Run if let Some(column) = self.columns.get(self.column) => {
-                navigate::open_trial(
-                    session,
-                    Job::new(column.variant.clone(), session.shown.job.question.clone()),
-                );
+                let job = Job::new(column.variant.clone(), session.shown.job.question.clone());
+                navigate::open_trial(session, job);
             }
             Action::Left | Action::Right => {
                 self.column = moved(self.column, action.direction(), self.columns.len())

@@ -1,4 +1,4 @@
-//! Ranges of whole words in a text, and how their ends move.
+//! Ranges of bytes in a text: how they overlap, and how their ends move by whole words.
 
 use std::ops::Range;
 
@@ -42,4 +42,14 @@ pub fn far_end(text: &str, bytes: &Range<usize>, at: usize) -> Option<Range<usiz
         .into_iter()
         .find(|(held, _)| held.contains(&at))
         .map(|(_, far)| far.clone())
+}
+
+/// Whether two ranges of a text have a byte in common.
+pub fn overlap(first: &Range<usize>, second: &Range<usize>) -> bool {
+    first.start < second.end && second.start < first.end
+}
+
+/// Where `bytes` of a text are once its first `dropped` bytes are gone.
+pub fn shifted_back(bytes: &Range<usize>, dropped: usize) -> Range<usize> {
+    bytes.start.saturating_sub(dropped)..bytes.end.saturating_sub(dropped)
 }
