@@ -90,8 +90,8 @@ fn hide_constant_columns(table: &mut Table) -> Option<String> {
         });
         let is_same =
             column().all(|other| other.text == cell.text) && (table.rows.len() > 1 || says_nothing(cell));
-        // `fixed` without `broken` would mislead.
-        let is_paired = ["fixed", "broken"].contains(&cell.header.as_str());
+        // `fixed` without `broken` would mislead, and so would one subject's count without another's.
+        let is_paired = ["fixed", "broken"].contains(&cell.header.as_str()) || cell.header.starts_with("in ");
         if is_same && !has_interval && !is_drawn && !is_paired {
             constant.push(cell.clone());
         }

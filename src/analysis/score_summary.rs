@@ -3,7 +3,7 @@
 use super::cell::{p_text, points};
 use super::pairing::{Pairing, Untested};
 use super::split::Split;
-use super::statistics::score_interval;
+use super::statistics::{ALPHA, score_interval};
 use super::{Cell, Scope};
 use crate::trial::Results;
 
@@ -16,7 +16,7 @@ pub struct ScoreSummary {
     pub score: String,
     /// The score's interval, such as `[54.2, 67.6]`.
     pub interval: String,
-    /// The uncorrected paired difference from another variant, such as `+3.5 [-1.0, +8.0] p 0.2100, n 198`.
+    /// The uncorrected paired difference from another variant, such as `better: +5.5 [+1.0, +10.0] p 0.0210, n 198`.
     pub difference: Option<String>,
 }
 
@@ -47,7 +47,17 @@ fn difference_words(pairing: &Pairing) -> Option<String> {
         Err(Untested::UnevenErrors) => Some("uneven errors; retry them".into()),
         Ok(test) => {
             let interval = Cell::points_interval("difference", test.interval).text;
-            Some(format!("{} {interval} p {}, n {}", points(test.difference), p_text(test.p), test.n))
+            let verdict = match test.difference {
+                _ if test.p >= ALPHA => "no clear difference",
+                gain if gain > 0.0 => "better",
+                _ => "worse",
+            };
+            Some(format!(
+                "{verdict}: {} {interval} p {}, n {}",
+                points(test.difference),
+                p_text(test.p),
+                test.n
+            ))
         }
     }
 }

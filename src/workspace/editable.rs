@@ -2,7 +2,7 @@
 
 use super::prompt_files::version_name;
 use crate::method::{Library, Setup, Text};
-use crate::trial::{MethodSpec, StageSpec, Variant};
+use crate::trial::{MethodSpec, StageSpec, Variant, identity};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Editable {
@@ -21,6 +21,11 @@ impl Editable {
             Self::Prompt { name, .. } => name.clone(),
             Self::File(which) => version_name(which),
         }
+    }
+
+    /// What a version is called until the user names it, as in the name of a variant that has it.
+    pub fn name_of_version(&self, text: &str) -> String {
+        format!("{}~{}", self.name(), identity::text(text).short())
     }
 
     pub fn built_in(&self) -> Option<&'static str> {

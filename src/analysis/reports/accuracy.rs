@@ -70,7 +70,7 @@ fn answer(split: &Split) -> Option<String> {
     };
     let rank = match scored.len() {
         1 => String::new(),
-        count => format!(", and none of {count} variants on as many scores higher"),
+        count => format!(". Of the {count} variants with as many questions, none scores higher"),
     };
     Some(format!("{} scores {score} {interval} on {n} {questions}{rank}.", best.trials.name))
 }

@@ -65,7 +65,9 @@ fn ranking(results: &Results, trials: &[usize], whose: &str) -> Option<Table> {
 /// Names the first cause or tag of a ranking.
 fn answer(ranking: &Table) -> Option<String> {
     let row = ranking.rows.iter().find(|row| row[0].text != Heading::Unexplained.name())?;
-    Some(format!("The commonest cause or tag is {}, on {} of the failures.", row[0].text, row[2].text))
+    let unexplained = ranking.rows.iter().find(|row| row[0].text == Heading::Unexplained.name());
+    let rest = unexplained.map_or(String::new(), |row| format!(" {} have no cause yet.", row[2].text));
+    Some(format!("The commonest cause or tag is {}, on {} of the failures.{rest}", row[0].text, row[2].text))
 }
 
 /// Names the models that answered the hunch `ask`, or without a hunch the models that gave causes.

@@ -189,13 +189,19 @@ pub fn answer<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> Opti
     let tested = Vec::from_iter(comparisons.into_iter().filter(|one| one.test.is_ok()));
     let shown = tested.iter().filter(|one| one.shown_difference().is_some()).count();
     let size = |one: &Comparison| one.test.map_or(0.0, |test| test.difference.abs());
-    let telling = tested.iter().filter(|one| shown == 0 || one.shown_difference().is_some());
+    // Among differences that may be chance, one on a few questions would nearly always be the largest.
+    let questions = |one: &Comparison| one.test.map_or(0, |test| test.n);
+    let most = tested.iter().map(|one| questions(one)).max()?;
+    let has_most = |one: &Comparison| 10 * questions(one) >= 9 * most;
+    let among = if tested.iter().all(|one| has_most(one)) { "" } else { " on the most questions" };
+    let telling =
+        tested.iter().filter(|one| if shown == 0 { has_most(one) } else { one.shown_difference().is_some() });
     let largest = telling.rev().max_by(|a, b| size(a).total_cmp(&size(b)))?;
     let (all, verdict) = (tested.len(), largest.verdict()?);
     Some(match shown {
         _ if all == 1 => format!("{verdict}."),
         0 => format!(
-            "No difference can be told from chance, allowing for {all} comparisons. The largest is {} against {}: {}.",
+            "No difference can be told from chance, allowing for {all} comparisons. The largest{among} is {} against {}: {}.",
             largest.new,
             largest.old,
             largest.figures()?

@@ -75,14 +75,15 @@ fn departures(session: &Session) -> Vec<String> {
 
 fn tally(session: &Session) -> Span<'static> {
     let Some(variant) = session.variant_index() else { return Span::default() };
-    let (mut right, mut scored) = (0, 0);
-    for trial in session.selection.results.of_variant(variant) {
-        if trial.is_counted && trial.score.is_some() && !session.selection.is_held_out(trial.question) {
-            scored += 1;
-            right += usize::from(trial.outcome == Outcome::Correct);
-        }
-    }
-    if scored == 0 { Span::default() } else { Span::raw(format!("{right} of {scored} right ")) }
+    let mut scored = Vec::from_iter(session.selection.results.of_variant(variant));
+    scored
+        .retain(|one| one.is_counted && one.score.is_some() && !session.selection.is_held_out(one.question));
+    let count = |outcome: Outcome| scored.iter().filter(|trial| trial.outcome == outcome).count();
+    Span::raw(match (count(Outcome::Correct), count(Outcome::Partial), scored.len()) {
+        (_, _, 0) => String::new(),
+        (right, 0, all) => format!("{right} of {all} right "),
+        (right, partly, all) => format!("{right} of {all} right, {partly} partly "),
+    })
 }
 
 fn spending(session: &Session) -> Span<'static> {

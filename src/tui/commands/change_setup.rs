@@ -4,7 +4,7 @@ use super::{navigate, recording};
 use crate::method::Setup;
 use crate::tui::dialogs::models;
 use crate::tui::keymap::Action;
-use crate::tui::session::Session;
+use crate::tui::session::{Session, View};
 
 /// Changes the set-up, and no file. In the recording, it first asks for a live model.
 pub fn change(session: &mut Session, change: impl FnOnce(&mut Setup) + Clone + 'static) {
@@ -27,6 +27,10 @@ pub fn change_now(session: &mut Session, change: impl FnOnce(&mut Setup)) {
     change(&mut setup);
     adopt(session, setup);
     session.ui.origin = None;
+    // The new variant has no failure to explain yet.
+    if session.ui.view == View::Why {
+        session.ui.view = View::Read;
+    }
     navigate::show_own_variant(session);
 }
 

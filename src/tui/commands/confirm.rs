@@ -82,7 +82,7 @@ fn size_and_time(estimate: &Estimate, counts_trials: bool) -> Vec<String> {
         size += &format!(" and {} stored", estimate.calls_stored);
     }
     if let Some(most) = estimate.most.filter(|most| !counts_trials && most.calls > estimate.calls_to_make) {
-        size += &format!(", or at most {}", most.calls);
+        size += &format!(", and never more than {}", most.calls);
     }
     lines.push(format!("size      {size}"));
     let Estimate { prompt_tokens, completion_tokens, .. } = estimate;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::navigate;
 use crate::trial::Variant;
+use crate::tui::dialogs::models;
 use crate::tui::keymap::Action;
 use crate::tui::session::Session;
 use crate::workspace::RECORDING;
@@ -13,11 +14,10 @@ pub fn usual_variant(session: &Session) -> Option<Arc<Variant>> {
     Some(session.selection.set.read_only.as_ref()?.jobs[0].variant.clone())
 }
 
-/// Returns whether the recording is on show. If so, tells the user how to get a trial that can be changed.
+/// Returns whether the recording is on show, which is read-only. If so, offers to go on with a live model.
 pub fn refuses(session: &mut Session) -> bool {
     if session.is_recorded() {
-        let key = session.key(Action::Model);
-        session.say(format!("That takes a live model, as the recording is read-only. {key} chooses one."));
+        models::with_live_model(session, |_| {});
     }
     session.is_recorded()
 }
@@ -31,6 +31,6 @@ pub fn leave(session: &mut Session) {
     session.setup.replace(session.shown_setup());
     navigate::show_set(session, live_set, position.unwrap_or(0));
     session.shown.left_recording = Some(trial);
-    let key = session.key(Action::Open);
-    session.say(format!("This is a live model now. The recording stays under {key}, as \"{RECORDING}\"."));
+    let (key, count) = (session.key(Action::Open), session.selection.set.questions.len());
+    session.say(format!("Live now, with all {count} questions. {key} reopens the set \"{RECORDING}\"."));
 }

@@ -30,7 +30,8 @@ impl Help {
     }
 
     fn keys(&self, session: &Session) -> Vec<Passage<'static>> {
-        let mut shown: Vec<_> = groups().filter(|entries| entries[0].group.menu.is_none()).collect();
+        let mut shown: Vec<_> =
+            groups().filter(|entries| entries[0].group.menu.is_none_or(str::is_empty)).collect();
         shown.retain(|entries| [self.scope, Scope::Everywhere].contains(&entries[0].group.scope));
         shown.sort_by_key(|entries| entries[0].group.scope != self.scope);
         let mut passages = Vec::new();

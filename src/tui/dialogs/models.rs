@@ -71,7 +71,7 @@ fn menu(session: &Session, role: Role, afterwards: Afterwards) -> Menu {
     if afterwards.is_some() {
         menu.title = "Choose a live model".into();
     } else {
-        menu.headings = vec!["narrator and solver", "narrator", "solver", "analyst", "judge"];
+        menu.headings = vec!["narrator+solver", "narrator", "solver", "analyst", "judge"];
         menu.heading_kind = "role";
     }
     let after_typed = afterwards.clone();

@@ -24,11 +24,11 @@ enum Share {
 }
 
 const SHARES: [(Share, &str); 5] = [
-    (Share::All, "all questions"),
-    (Share::Failed, "the failed"),
-    (Share::Filtered, "the filtered"),
-    (Share::Next, "the next N"),
-    (Share::Random, "a random N"),
+    (Share::All, "all"),
+    (Share::Failed, "failed"),
+    (Share::Filtered, "filtered"),
+    (Share::Next, "next-N"),
+    (Share::Random, "random-N"),
 ];
 
 /// Proposes a run on some questions, which were picked in some way.

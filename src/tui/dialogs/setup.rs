@@ -74,7 +74,7 @@ fn model_items(session: &Session, setup: &Setup) -> Vec<Item> {
     let row = |label, value, role| Item::new(label, value, move |session| models::open(session, role));
     let model = row("model", session.shown.job.variant.models_label(), Role::Both);
     let judge = row("judge of techniques", judge, Role::Judge);
-    [model, judge, row("analyst of failures", analyst, Role::Analyst)].map(Item::keeping_menu).into()
+    vec![model, judge, row("analyst of failures", analyst, Role::Analyst)]
 }
 
 fn sampling_items(session: &Session) -> Vec<Item> {

@@ -139,7 +139,7 @@ impl Edit {
         let summary =
             analysis::score_summary(&tried.results, &Scope::default(), tried.variant, Some(tried.baseline));
         if let Some(difference) = summary.and_then(|summary| summary.difference) {
-            sentences.push(format!("On failures and passes together, in points: {difference}."));
+            sentences.push(format!("On failures and passes together, {difference}."));
         }
         offer(session, "The change on the passes", sentences, show_results());
     }
@@ -166,10 +166,11 @@ pub fn note_single_trial(session: &mut Session) {
         .and_then(|baseline| session.selection.results.cell(baseline, session.shown.position).first());
     if let Some((before, now)) = before.zip(session.trial().outcome()) {
         session.say(format!(
-            "Before the change: {}. Now: {}. One trial may be luck; {} tests the change on many.",
+            "Before the change: {}. Now: {}. That may be luck: {} runs many, {} compares.",
             before.outcome.name(),
             now.name(),
-            session.key(Action::RunMany)
+            session.key(Action::RunMany),
+            session.key(Action::Results)
         ));
     }
 }

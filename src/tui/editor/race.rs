@@ -60,7 +60,7 @@ impl RaceState {
         if !session.is_recorded()
             && let Ok(plan) = plan(session, of, None)
         {
-            make_race(session, plan, Change::None, |_, _| {});
+            make_race(session, of.clone(), plan, Change::None, |_, _| {});
         }
     }
 }
@@ -89,7 +89,13 @@ fn plan(session: &Session, of: &Editable, limit: Option<usize>) -> Result<RacePl
 }
 
 /// Makes the race from the store, shows it, and passes it to `then`.
-fn make_race(session: &mut Session, plan: RacePlan, change: Change, then: fn(&mut Session, Race)) {
+fn make_race(
+    session: &mut Session,
+    of: Editable,
+    plan: RacePlan,
+    change: Change,
+    then: fn(&mut Session, Race),
+) {
     // The preview shows this question, so an edit was written with it in sight.
     let seen = [identity::content(&session.shown.job.question)].into();
     let work = move |workspace: &Workspace| {
@@ -101,7 +107,8 @@ fn make_race(session: &mut Session, plan: RacePlan, change: Change, then: fn(&mu
             match all.iter_mut().find(|candidate| candidate.wording == *text && candidate.is_entered) {
                 Some(entered) => entered.is_entered = false,
                 None => {
-                    let candidate = Candidate { wording: text.clone(), seen, ..Candidate::default() };
+                    let (name, wording) = (of.name_of_version(text), text.clone());
+                    let candidate = Candidate { name, wording, seen, ..Candidate::default() };
                     plan.admit(&mut all, candidate)
                         .map_err(|why| anyhow::anyhow!("This version cannot race: {why}."))?;
                 }
@@ -144,7 +151,7 @@ fn change_race(session: &mut Session, of: Editable, change: Change, then: fn(&mu
                 versions.settle(session, editor.text.unsaved());
             }
             match plan(session, &of, None) {
-                Ok(plan) => make_race(session, plan, change, then),
+                Ok(plan) => make_race(session, of, plan, change, then),
                 Err(why) => session.fail(why),
             }
         });

@@ -87,10 +87,11 @@ impl Versions {
         let (of, name, setup) = (self.of.clone(), self.of.name(), session.shown_setup());
         let (results, current) = (session.selection.results.clone(), session.variant_index());
         let scope = Scope { slice: session.slice(), ..Scope::default() };
+        let listed = Vec::from_iter(self.rows.iter().map(|row| row.text.clone()));
         let work = move |workspace: &Workspace| {
             let saved = workspace.versions(&of.name())?;
             let mut scores = HashMap::new();
-            let saved_texts = saved.iter().map(|version| &*version.text);
+            let saved_texts = saved.iter().map(|version| &version.text).chain(&listed).map(String::as_str);
             for text in saved_texts.chain(of.built_in()).chain([of.text(&setup)]) {
                 let index = of.variant_with(&setup, text).and_then(|variant| results.index_of(variant.id()));
                 let score = index.and_then(|index| analysis::score_summary(&results, &scope, index, current));
@@ -120,7 +121,7 @@ impl Versions {
         let mut rows = Vec::new();
         for version in &self.saved {
             let is_built_in = Some(&*version.text) == self.of.built_in();
-            let mut id = format!("{}~{}", self.of.name(), identity::text(&version.text).short());
+            let mut id = self.of.name_of_version(&version.text);
             let mut age = format!("{:#} ago", HumanDuration(version.age));
             if is_built_in {
                 (id, age) = ("built-in".into(), String::new());
@@ -136,7 +137,7 @@ impl Versions {
             let origin = if candidate.proposer.is_some() { "proposed" } else { "unsaved" };
             rows.push(row(&candidate.wording, &candidate.name, origin));
         }
-        rows.extend(unsaved.map(|text| row(&text, "your edit", "unsaved")));
+        rows.extend(unsaved.map(|text| row(&text, &self.of.name_of_version(&text), "unsaved")));
         self.rows.clear();
         for row in rows {
             if self.rows.iter().all(|listed| listed.text != row.text) {

@@ -93,7 +93,7 @@ fn cells(versions: &Versions, session: &Session, row: &Row) -> [String; 4] {
             };
             match standing.n {
                 0 => state.into(),
-                tried => format!("{state}: fixed {}, broke {} of {tried}", standing.fixed, standing.broken),
+                tried => format!("{state}: won {}, lost {} of {tried}", standing.fixed, standing.broken),
             }
         }
         None => stored.and_then(|stored| stored.difference.clone()).unwrap_or_default(),
@@ -113,8 +113,11 @@ fn details(versions: &Versions, session: &Session, width: u16) -> Vec<Line<'stat
             && let Some((least, most)) = standing.bounds
         {
             let (gain, least, most) = (points(standing.paired.difference), points(least), points(most));
-            let evidence = 100.0 * standing.progress;
-            sentences.push(format!("It gains {gain} points; the truth lies from {least} to {most}. It has {evidence:.0}% of the evidence for a win."));
+            sentences.push(format!("It differs by {gain} points; the truth lies from {least} to {most}."));
+            if versions.race.is_running(session) {
+                sentences
+                    .push(format!("It has {:.0}% of the evidence for a win.", 100.0 * standing.progress));
+            }
         }
         if let Some(proposed) =
             race.candidates.iter().find(|one| one.wording == row.text && one.proposer.is_some())

@@ -86,7 +86,7 @@ actions! {
         Redraw         "redraw"           "ctrl-l"          "redraw"     "Draw the screen afresh" "refresh"
         Suspend        "suspend"          "ctrl-z"          "suspend"    "Suspend, back to the shell" ""
     }
-    "menu" Everywhere Some("") => {
+    "Menu" Everywhere Some("") => {
         RunMany        "run-many"         "r" "run many questions"   "Run many questions, or test an edit on them" "all batch evaluate benchmark ahead helped"
         Ablate         "ablate"           "a" "ablation"             "Tell this story with other techniques, or run the controls" "ablate ablation without"
         Resample       "roll"             "s" "sample again"         "Sample the focused stage again" "retry regenerate rerun reroll"

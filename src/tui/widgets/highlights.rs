@@ -41,7 +41,7 @@ pub fn selected(theme: &Theme, span: &Span) -> Option<(Range<usize>, Style)> {
     }
 }
 
-/// Names the techniques that were found, as in `analogy 9 · metaphor 1`, in as many lines of `width` as that takes.
+/// Names the techniques that were found, as in `AN analogy 9 · ME metaphor 1`, in lines of `width`.
 /// A technique that is a property of the whole story has `throughout` for a count. All but `only` are dimmed.
 pub fn legend(
     theme: &Theme,
@@ -54,10 +54,7 @@ pub fn legend(
     let is_throughout = |technique: &Technique| {
         highlights.iter().any(|span| span.whole_story && span.technique == *technique)
     };
-    let mut found: Vec<_> = counts.iter().filter(|(_, count)| *count > 0).collect();
-    // Where the legend is cut, the counts matter more.
-    found.sort_by_key(|(technique, _)| is_throughout(technique));
-    for (technique, count) in found {
+    for (technique, count) in counts.iter().filter(|(_, count)| *count > 0) {
         let count =
             if is_throughout(technique) && count == 1 { "throughout".into() } else { count.to_string() };
         let style = match only {
@@ -65,7 +62,7 @@ pub fn legend(
             Some(only) if only == technique => theme.tag(technique).bold().reversed(),
             Some(_) => theme.dim,
         };
-        let entry = words(format!("{} {count}", technique.words()), style);
+        let entry = words(format!("{} {} {count}", technique.tag(), technique.words()), style);
         match lines.last_mut() {
             Some(line) if line.width() + 3 + entry.width() <= width.into() => {
                 line.extend([words(" · ", theme.dim), entry])

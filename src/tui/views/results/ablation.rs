@@ -189,8 +189,11 @@ impl AblationPage {
             line.extend(answer.into_iter().chain([gap.into()]));
             if self.kind == Kind::Controls {
                 line.push_span(words(trials[index].job.variant.control.meaning(), theme.dim));
-            } else {
-                line.extend(legend(session, trials[index], u16::MAX).into_iter().flatten());
+            } else if let Some(judgement) = trials[index].judged() {
+                // The story's legend below names the tags.
+                for (technique, count) in judgement.counts().iter().filter(|(_, count)| *count > 0) {
+                    line.push_span(words(format!("{} {count}  ", technique.tag()), theme.tag(technique)));
+                }
             }
             line
         });
@@ -216,8 +219,11 @@ impl AblationPage {
     fn draw_story(&mut self, session: &Session, canvas: &mut Canvas<'_>, trial: &Trial, area: Rect) {
         let title = format!("Story: {}", self.name_of(trial, self.trials(session)[0]));
         let frame = Frame { status: progress(session, trial), ..Frame::titled(title, self.focus == STORY) };
-        let inside =
-            canvas.pane_with_legend(area, frame, legend(session, trial, area.width.saturating_sub(4)));
+        let spans = Vec::from_iter(trial.judged().into_iter().flat_map(|judgement| &judgement.spans));
+        let width = area.width.saturating_sub(4);
+        let legend =
+            trial.judged().map(|one| highlights::legend(canvas.theme, &one.counts(), &spans, None, width));
+        let inside = canvas.pane_with_legend(area, frame, legend.unwrap_or_default());
         canvas.hit(area, Hit::Pane(STORY));
         let story = trial.job.variant.story_stage().and_then(|name| trial.stage(name));
         let story = story.filter(|stage| !stage.reply().is_empty());
@@ -226,18 +232,12 @@ impl AblationPage {
             let untold = format!("Not told yet. {} runs them all.", session.key(Action::Run));
             return canvas.hint(inside, if is_empty { "The solver got no story." } else { &untold });
         };
-        let spans = Vec::from_iter(trial.judged().into_iter().flat_map(|judgement| &judgement.spans));
         let mut passage =
             Passage::prose(story.reply()).main().marked(highlights::marks(canvas.theme, &spans));
         passage.gutter = Some(Gutter::new(story.reply(), &spans, &[], inside.width));
         self.readers[STORY].rests_at_start = true;
         canvas.read(&mut self.readers[STORY], inside, &[passage], story.is_running());
     }
-}
-
-fn legend(session: &Session, trial: &Trial, width: u16) -> Vec<Line<'static>> {
-    let Some(judgement) = trial.judged() else { return Vec::new() };
-    highlights::legend(&session.ui.theme, &judgement.counts(), &Vec::from_iter(&judgement.spans), None, width)
 }
 
 /// A trial's answer, or the stage that is running.

@@ -25,13 +25,13 @@ pub fn ask_for_path(session: &mut Session, scope: Scope, judge: Option<String>) 
         session.tasks.read_trials(&session.selection.set, Lane::Any, work, Session::say);
         Ok(())
     };
-    session.screens.open(LineInput::new("write a page (.html) or a bundle (.sot) to", &suggestion, take));
+    session.screens.open(LineInput::new("enter writes a page (.html) or bundle (.sot)", &suggestion, take));
 }
 
 /// Writes a bundle or a page, as the path's extension says, and returns what to tell the user.
 fn write(workspace: &Workspace, results: &Results, scope: &Scope, path: &Path) -> anyhow::Result<String> {
     anyhow::ensure!(!path.exists(), "{} exists, and is left as it is; choose another name", path.display());
-    let mut said = vec![format!("Wrote {}", path.display())];
+    let mut said = vec![format!("Wrote {}", std::path::absolute(path)?.display())];
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sot")) {
         let sets = vec![ScopedResults::borrowed(results, scope)];
         said.extend(workspace.export_bundle(path, sets, None)?.left_out);

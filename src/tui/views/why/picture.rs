@@ -57,6 +57,7 @@ impl Picture {
         canvas.hit(area, Hit::Pane(PICTURE));
 
         let mut top = verdict(session, findings, inside.width);
+        top.extend((inside.height > 24).then(Line::default));
         top.extend(sentences.iter().flat_map(Sentences::legend));
         top.truncate(usize::from(inside.height).saturating_sub(FEWEST_TEXT_ROWS).max(1));
         let rest = canvas.lead(inside, top);
@@ -83,17 +84,16 @@ fn verdict(session: &Session, findings: &Findings, width: u16) -> Vec<Line<'stat
     let said =
         diagnosis.map(|(diagnosis, step)| (DiagnosisWords { diagnosis, trial: session.trial() }, step));
     match &said {
-        None if findings.is_running(session) => {}
-        None => add(Some(without_diagnosis(session)), theme.accent),
+        None => {
+            add(sentences::summary_of_beliefs(session, findings), Style::new().bold());
+            add(Some(without_diagnosis(session)).filter(|_| !findings.is_running(session)), theme.accent);
+        }
         Some((_, Step::Verdict)) => {}
         // A place is named only once its test has ended.
         Some((said, Step::Place)) => add(Some(said.verdict_alone()), Style::new().bold()),
         Some((said, Step::Mistake | Step::Done)) => add(Some(said.summary()), Style::new().bold()),
     }
     add(progress(session, findings), theme.accent);
-    if said.is_none() {
-        add(sentences::summary_of_beliefs(session, findings), Style::new().bold());
-    }
     add(said.as_ref().and_then(|(said, _)| said.warning()), theme.warn);
     add(findings.analyst_error(session).map(|why| format!("No mistake is named: {why}")), theme.warn);
     if findings.beliefs(session).is_some() {
@@ -102,7 +102,6 @@ fn verdict(session: &Session, findings: &Findings, width: u16) -> Vec<Line<'stat
     if let Some((said, step)) = &said {
         lines.extend(said.retries().map(|retry| rate(session, said.diagnosis, retry, *step)));
     }
-    lines.push(Line::default());
     lines
 }
 
@@ -111,7 +110,7 @@ fn without_diagnosis(session: &Session) -> String {
     let reason = match outcome(session) {
         None => return format!("No answer yet. {run} runs this trial; {next} goes to the next failure."),
         _ if is_failure(session) && session.is_recorded() => {
-            return format!("This failure has no recorded verdict. {next} goes to the next failure.");
+            return format!("No fresh solves are recorded to test this. {next} goes to the next failure.");
         }
         _ if is_failure(session) => {
             return format!("{why} finds out why it failed, by solving it afresh.");

@@ -4,7 +4,7 @@ use ratatui::text::Line;
 
 use super::findings::Findings;
 use crate::text;
-use crate::trial::{Belief, BeliefSource, Part, Point, Span, StageSpec};
+use crate::trial::{Belief, Part, Point, Span, StageSpec};
 use crate::tui::session::{Session, highlights};
 use crate::tui::widgets::{self, Passage, outcome, padded, words};
 use crate::workspace::probe::trace::{BeliefBar, TraceFinding, percent};
@@ -61,28 +61,29 @@ impl<'a> Sentences<'a> {
             return Vec::new();
         }
         let (theme, [right_sign, _, wrong_sign]) = (&self.session.ui.theme, BeliefBar::SIGNS);
-        let mut line = Line::from(words("Its answer if stopped after each sentence:", theme.dim));
-        if let Some(gold) = &self.finding.question.gold {
-            line.push_span(words(format!("  {right_sign} {} (right)", outcome::brief(gold)), theme.good));
+        let mut legend = Line::from(words("Its answer if stopped after each sentence:", theme.dim));
+        let mut heads = Line::from(" ".repeat(1 + self.bar));
+        let right = self.finding.question.gold.as_ref().map(|gold| (gold, right_sign, "right", theme.good));
+        let wrong = self.finding.wrong().map(|wrong| (wrong, wrong_sign, "chosen", theme.bad));
+        for (answer, sign, meaning, style) in right.into_iter().chain(wrong) {
+            let answer = outcome::brief(answer);
+            legend.push_span(words(format!("  {sign} {answer} ({meaning})"), style));
+            heads.push_span(words(format!("{:>FIGURE$}", text::clip(&answer, FIGURE - 1)), style));
         }
-        if let Some(wrong) = self.finding.wrong() {
-            line.push_span(words(format!("  {wrong_sign} {} (chosen)", outcome::brief(wrong)), theme.bad));
-        }
-        vec![line]
+        vec![legend, heads]
     }
 
     /// The belief in every answer at the sentence under the cursor.
     pub fn beliefs_at_cursor(&self) -> Line<'static> {
-        let (trace, place) = (self.finding.trace, StageSpec::heading(&self.finding.place(self.cursor)));
-        let point = &trace.points[self.cursor];
+        let place = StageSpec::heading(&self.finding.place(self.cursor));
+        let point = &self.finding.trace.points[self.cursor];
         let mut facts = Vec::new();
         if let Some(belief) = &point.belief {
             let likely = belief.shares.iter().filter(|(_, share)| *share >= 0.005).take(6);
             facts.extend(likely.map(|(answer, share)| format!("{answer} {}", percent(*share))));
-            facts.push(match trace.source {
-                BeliefSource::Probabilities => format!("letters hold {}", percent(belief.held)),
-                BeliefSource::Samples => format!("{} of the samples answered", percent(belief.held)),
-            });
+            if belief.is_weak() {
+                facts.push(format!("only {} for any answer", percent(belief.held)));
+            }
             let solved = point.solved.as_ref().and_then(|solved| solved.answer.as_ref());
             facts.extend(solved.map(|answer| format!("left to reason: {answer}")));
         } else if self.findings.is_traced(self.session) {
@@ -128,9 +129,9 @@ impl<'a> Sentences<'a> {
     /// What has been found at a sentence: the evidence for the place, or that the model's answer took over there.
     fn notes_on(&self, index: usize) -> Vec<Passage<'a>> {
         let mut notes = if self.place == Some(index) { self.evidence() } else { Vec::new() };
-        // Without a diagnosis, this summary stands at the top in place of the verdict.
+        // Fresh solves are better evidence. Without a diagnosis, this summary stands at the top.
         let is_turn = self.finding.turning_point().unwrap_or(0) == index;
-        if is_turn && self.findings.diagnosis(self.session).is_some() {
+        if is_turn && notes.is_empty() && self.findings.diagnosis(self.session).is_some() {
             let summary = summary_of_beliefs(self.session, self.findings);
             notes.extend(summary.map(|summary| Passage::note(summary, self.session.ui.theme.accent)));
         }

@@ -298,9 +298,9 @@ impl TraceFinding<'_> {
         let at = format!("at {weak} of {points} points");
         match (self.trace.source, weak) {
             (BeliefSource::Probabilities, 0) => None,
-            (BeliefSource::Probabilities, _) => {
-                Some(format!("The letters hold under half of the probability {at}, marked ?."))
-            }
+            (BeliefSource::Probabilities, _) => Some(format!(
+                "The model mostly meant to write something other than an answer {at}, marked ?."
+            )),
             (BeliefSource::Samples, _) if points == 0 => None,
             (BeliefSource::Samples, 0) => Some(format!(
                 "With no probabilities to read, each figure is a rough share of {SAMPLES} samples."
