@@ -64,12 +64,15 @@ class Terminal:
         while self.read(until):
             pass
 
+    def shows(self, pattern: str) -> bool:
+        return re.search(pattern, "\n".join(self.rows)) is not None
+
     def wait_for(self, pattern: str) -> float:
         """The time at which the whole frame that shows `pattern` had arrived."""
         until = time.perf_counter() + 30
-        while not re.search(pattern, screen := "\n".join(self.rows)):
+        while not self.shows(pattern):
             if not self.read(until):
-                sys.exit(f"the screen never showed {pattern!r}:\n{screen}")
+                sys.exit("\n".join([f"the screen never showed {pattern!r}:", *self.rows]))
         return self.last_frame
 
     def cpu_seconds(self) -> float:

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Makes the README's picture: the explorer's first screen in tmux, above its trace.
+"""Makes the README's picture: a recorded trial in Read, above the same trial in Why.
 
-Usage: picture.py OUT.png SOT
+Usage: picture.py OUT.png SOT [KEY...]
 
-Needs tmux, Pillow and the DejaVu fonts.
+The keys lead to another trial than the first, as `f` does. Needs tmux, Pillow and the DejaVu fonts.
 """
 
 import os
@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 from PIL import Image, ImageDraw, ImageFont
 
 Colour = tuple[int, int, int]
-COLUMNS, TRIAL_ROWS, TRACE_ROWS = 132, 38, 30
+COLUMNS, READ_ROWS, WHY_ROWS = 132, 38, 30
 CELL_WIDTH, CELL_HEIGHT = 9, 18
 FONT = ImageFont.truetype("DejaVuSansMono.ttf", 15)
 BOLD = ImageFont.truetype("DejaVuSansMono-Bold.ttf", 15)
@@ -72,7 +72,7 @@ def render(capture: str, columns: int, rows: int) -> Image.Image:
 
 
 def main() -> None:
-    if len(sys.argv) != 3:
+    if len(sys.argv) < 3:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
         variables = {**os.environ, "SOT_HOME": folder, "HF_HOME": folder, "COLORTERM": "truecolor"}
@@ -80,6 +80,13 @@ def main() -> None:
         def tmux(*arguments: str) -> str:
             command = ["tmux", "-u", "-S", f"{folder}/tmux", *arguments]
             return subprocess.run(command, env=variables, check=True, capture_output=True, text=True).stdout
+
+        def wait_for(words: str) -> None:
+            until = time.monotonic() + 30
+            while words not in (screen := tmux("capture-pane", "-p")):
+                if time.monotonic() > until:
+                    sys.exit(f"the screen never showed {words!r}:\n{screen}")
+                time.sleep(0.1)
 
         def screen_after(*keys: str, rows: int) -> list[str]:
             tmux("resize-window", "-y", str(rows))
@@ -91,11 +98,12 @@ def main() -> None:
 
         tmux("new-session", "-d", "-x", str(COLUMNS), sys.argv[2], "recorded")
         try:
-            trial = screen_after("s", "Escape", rows=TRIAL_ROWS)
-            trace = screen_after("O", *"k" * 7, "t", rows=TRACE_ROWS)
+            wait_for("Narrative")
+            read = screen_after(*sys.argv[3:], "l", rows=READ_ROWS)
+            why = screen_after("w", rows=WHY_ROWS)
         finally:
             tmux("kill-server")
-    lines = [*trial, "\x1b[0m", *trace]
+    lines = [*read, "\x1b[0m", *why]
     render("\n".join(lines), COLUMNS, len(lines)).save(sys.argv[1], optimize=True)
 
 
