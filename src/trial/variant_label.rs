@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{NamedVariant, Results, identity};
+use super::{NamedVariant, Results, Variant, identity};
 use crate::model::ModelSpec;
 
 /// Returns `NAME~HASH`, which stands for a text in a variant's name.
@@ -81,6 +81,20 @@ impl Results {
         let name = self.reworded(&named.name);
         let departures = name.split('/').skip(2).map(String::from).filter(|part| !ids.contains(part));
         [named.variant.method.name.clone(), models].into_iter().chain(departures).collect()
+    }
+
+    /// How a variant, stored or not, differs from its method's defaults, with what the store has added to its name.
+    pub fn departures(&self, variant: &Variant) -> Vec<String> {
+        let mut parts = variant.departures();
+        let stored_name = self.index_of(variant.id()).map(|index| &self.variants[index].name);
+        let first_of_method =
+            self.variants.iter().find(|named| named.variant.method.name == variant.method.name);
+        if let Some(added) = stored_name.and_then(|name| name.strip_prefix(&variant.name())) {
+            parts.extend(added.split('/').skip(1).map(String::from));
+        } else if let Some(first) = first_of_method {
+            parts.extend(variant.departures_from(&first.variant));
+        }
+        parts.iter().map(|part| self.reworded(part)).collect()
     }
 
     /// A model's short name, with its server if a model of another server has that name too.

@@ -3,10 +3,9 @@
 use std::any::Any;
 
 use crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Layout, Position, Rect};
+use ratatui::prelude::{Buffer, Layout, Position, Rect};
 
-use super::commands::{self, ahead, confirm, look_up, prompt_files, run};
+use super::commands::{self, ahead, look_up, prompt_files, run};
 use super::dialogs::{LineInput, help, models, themes};
 use super::keymap::{Action, Key};
 use super::message::{Effect, Lane, Message, TerminalEffect};
@@ -50,7 +49,6 @@ impl App {
         match message {
             Message::Started if session.is_recorded() || session.setup.needs_model => {}
             Message::Started => models::discover(session, Reach::Local),
-            Message::Input(Event::Key(key)) if confirm::takes_key(session, key.into()) => {}
             Message::Input(event) => self.input(&event),
             Message::Background { light } => themes::follow_background(session, light),
             Message::Suspend => session.tasks.terminal(TerminalEffect::Suspend),
@@ -90,7 +88,7 @@ impl App {
         }
         let (page, session) = self.top(|layer| layer == Layer::Page);
         let further = page.settle(session);
-        ahead::keep_ahead(session);
+        ahead::keep_ahead(session, page.rows(session).is_some());
         look_up::ask_for_trials(session, further);
         if !self.stack.iter().any(|screen| screen.is_away()) {
             look_up::save_bookmark(&mut self.session);
@@ -142,7 +140,14 @@ impl App {
 
     pub fn input(&mut self, event: &Event) {
         let (screen, session) = self.top(|_| true);
+        let is_click = matches!(event, Event::Mouse(MouseEvent { kind: MouseEventKind::Down(_), .. }));
+        if event.is_key() || is_click {
+            session.ui.notice = None;
+            session.tasks.count_input();
+        }
+        let is_escape = event.as_key_event().map(Key::from).is_some_and(Key::is_escape);
         match event {
+            _ if is_escape && session.runs.counting.take().is_some() => {}
             Event::Mouse(mouse) => self.point(*mouse),
             _ if screen.input(session, event) => {}
             Event::Key(key) if Key::from(*key).is_ctrl('c') => {
@@ -226,14 +231,11 @@ impl App {
         let under: Vec<Hit> = under.map(|&(_, hit)| hit).collect();
         let (screen, session) = self.top(|layer| layer != Layer::Line);
         match mouse.kind {
-            MouseEventKind::Down(MouseButton::Left) => {
-                session.ui.notice = None;
-                match under[..] {
-                    [.., Hit::Action(action)] => self.act(action),
-                    [.., Hit::View(index)] => commands::navigate::go_to_view(session, View::ALL[index]),
-                    _ => under.into_iter().for_each(|hit| screen.click(session, hit, at)),
-                }
-            }
+            MouseEventKind::Down(MouseButton::Left) => match under[..] {
+                [.., Hit::Action(action)] => self.act(action),
+                [.., Hit::View(index)] => commands::navigate::go_to_view(session, View::ALL[index]),
+                _ => under.into_iter().for_each(|hit| screen.click(session, hit, at)),
+            },
             MouseEventKind::Drag(MouseButton::Left) => screen.drag(session, at, false),
             MouseEventKind::Up(MouseButton::Left) => screen.drag(session, at, true),
             MouseEventKind::ScrollDown | MouseEventKind::ScrollUp => {

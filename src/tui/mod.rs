@@ -31,8 +31,9 @@ pub use terminal::{describe as describe_terminal, require as require_terminal};
 use crate::method::Setup;
 use crate::trial::{Ablation, Pick, Variant};
 use crate::workspace::{Bookmark, OpenSet, Workspace};
-use keymap::Keymap;
-use session::Ui;
+use keymap::{Action, Keymap};
+use message::Lane;
+use session::{Session, Ui};
 use theme::{Depth, Theme};
 
 /// What the command line has decided.

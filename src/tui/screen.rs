@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use crossterm::event::Event;
-use ratatui::layout::{Position, Rect};
+use ratatui::prelude::{Position, Rect};
 
 use super::keymap::{Action, Scope};
 use super::session::Session;
@@ -74,7 +74,9 @@ pub trait Screen: Any {
     fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect);
 
     /// The footer's entries, the most useful first. The footer adds the menu and the help where they work.
-    fn hints(&self, session: &Session) -> Vec<Hint>;
+    fn hints(&self, _: &Session) -> Vec<Hint> {
+        Vec::new()
+    }
 
     /// Returns whether the screen took the action. One that it leaves does what it does anywhere.
     fn act(&mut self, _: &mut Session, _: Action) -> bool {

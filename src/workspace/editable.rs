@@ -1,7 +1,8 @@
 //! A text that the user can edit and that has versions: a prompt, a method's file or the techniques'.
 
 use super::prompt_files::version_name;
-use crate::method::{Library, Setup, Text};
+use crate::method::{Library, Setup, Text, analyst};
+use crate::prompt::Template;
 use crate::trial::{MethodSpec, StageSpec, Variant, identity};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +50,31 @@ impl Editable {
         let mut setup = setup.clone();
         setup.edit(which, &file);
         Some(setup.variant())
+    }
+
+    /// Tries `text` in a copy of `setup`. The error is the mistake that would keep the text from being saved.
+    pub fn tried_in(&self, mut setup: Setup, text: &str) -> Result<Setup, String> {
+        let which = match self {
+            Self::Prompt { stage, .. } if analyst::owns(stage.name) => Text::Prompt(stage.name.to_string()),
+            Self::Prompt { stage, .. } => {
+                return Template::parse(&stage.rules, text).map(|_| setup).map_err(|error| error.to_string());
+            }
+            Self::File(which) => which.clone(),
+        };
+        setup.edit(which.clone(), text);
+        let path = setup.library.path(&which);
+        let mistake = match &which {
+            Text::Prompt(_) => {
+                setup.analyst().err().filter(|error| error.path.file_name() == path.file_name())
+            }
+            Text::Techniques => setup.library.mistake_in(&which).cloned(),
+            _ => setup.library.mistake_in(&which).cloned().or_else(|| setup.check_method().err()),
+        };
+        match mistake {
+            Some(error) if error.path == path => Err(format!("line {}: {}", error.line, error.cause)),
+            Some(error) => Err(error.to_string()),
+            None => Ok(setup),
+        }
     }
 
     /// The file of `library` that holds it, and that file's text with `text` in its place.

@@ -1,21 +1,17 @@
 //! The footer: the keys that matter on the screen on top.
 
-use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
+use ratatui::prelude::{Line, Rect, Span};
 
-use crate::tui::keymap::{Action, Scope};
+use crate::tui::keymap::Scope;
 use crate::tui::screen::{Hint, HintKey, Layer, Screen, hints};
-use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Hit};
+use crate::tui::{Action, Session};
 
 /// Actions whose hint names a second key too, in the order in which the two are written.
-const PAIRS: [[Action; 2]; 5] = [
-    [Action::Next, Action::Previous],
-    [Action::Left, Action::Right],
-    [Action::Down, Action::Up],
-    [Action::StartBack, Action::StartOn],
-    [Action::EndBack, Action::EndOn],
-];
+const PAIRS: [[Action; 2]; 5] = {
+    use Action::*;
+    [[Next, Previous], [Left, Right], [Down, Up], [StartBack, StartOn], [EndBack, EndOn]]
+};
 
 /// A narrow screen gets two rows, so that it is told of the same keys as a wide one.
 pub fn rows(screen: Rect) -> u16 {
@@ -61,7 +57,7 @@ fn places(lines: &[Line<'_>], area: Rect) -> Vec<Rect> {
     let (mut x, mut y, mut places) = (area.x, area.y, Vec::new());
     for line in lines {
         let width = line.width() as u16;
-        if x + width > area.right() + 1 {
+        if x + width > area.right() {
             (x, y) = (area.x, y + 1);
         }
         if y >= area.bottom() {

@@ -1,15 +1,13 @@
 //! The rows above the footer: the runs under way, and a notice or else what to know about this trial.
 
 use indicatif::HumanDuration;
-use ratatui::layout::Rect;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::prelude::{Line, Rect, Span, Style};
 
 use crate::analysis::counted;
 use crate::model::{ModelSpec, NO_PREFILL};
-use crate::tui::keymap::Action;
-use crate::tui::session::{Purpose, Run, Session, View};
+use crate::tui::session::{Purpose, Run, View};
 use crate::tui::widgets::{gauge, plain, words, wrapped};
+use crate::tui::{Action, Session};
 
 pub fn lines(session: &Session, screen: Rect) -> Vec<Line<'static>> {
     let theme = &session.ui.theme;

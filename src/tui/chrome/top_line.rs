@@ -1,12 +1,11 @@
 //! The top line: the views, which set, model and variant is on show, and how that variant has done.
 
-use ratatui::layout::Rect;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::prelude::{Line, Rect, Span, Style};
 
 use crate::text;
 use crate::trial::Outcome;
-use crate::tui::session::{Session, View};
+use crate::tui::Session;
+use crate::tui::session::View;
 use crate::tui::widgets::{Canvas, Hit, plain, split_top, words};
 
 /// The columns that the views' names take.
@@ -52,25 +51,16 @@ fn on_show(session: &Session) -> Line<'static> {
         Some(alias) => line.push_span(words(alias, theme.warn)),
         None => {
             line.push_span(plain(&variant.method.name));
-            line.extend(departures(session).iter().map(|part| words(format!(" {part}"), theme.warn)));
+            line.extend(
+                selection
+                    .results
+                    .departures(variant)
+                    .iter()
+                    .map(|part| words(format!(" {part}"), theme.warn)),
+            );
         }
     }
     line
-}
-
-/// How the variant on show differs from its method's defaults, with what the store has added to its name.
-fn departures(session: &Session) -> Vec<String> {
-    let (variant, results) = (&session.shown.job.variant, &session.selection.results);
-    let mut parts = variant.departures();
-    let stored_name = session.selection.named(variant).map(|named| &named.name);
-    if let Some(added) = stored_name.and_then(|name| name.strip_prefix(&variant.name())) {
-        parts.extend(added.split('/').skip(1).map(String::from));
-    } else if let Some(first) =
-        results.variants.iter().find(|named| named.variant.method.name == variant.method.name)
-    {
-        parts.extend(variant.departures_from(&first.variant));
-    }
-    parts.iter().map(|part| results.reworded(part)).collect()
 }
 
 fn tally(session: &Session) -> Span<'static> {

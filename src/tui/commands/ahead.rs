@@ -3,13 +3,13 @@
 use super::run;
 use crate::trial::{Job, TrialId};
 use crate::tui::dialogs::models;
-use crate::tui::keymap::Action;
-use crate::tui::session::{Plan, Purpose, Session, View};
+use crate::tui::session::{Plan, Purpose, View};
+use crate::tui::{Action, Session};
 
 /// Runs the trial on show. Once that has started, the next questions follow if running ahead is on.
 pub fn run_and_go_ahead(session: &mut Session) {
     models::with_live_model(session, |session| {
-        let mut plan = Plan::new(Purpose::Trial, "", vec![session.shown.job.clone()]);
+        let mut plan = run::plan_of_shown(session);
         if session.shown.job.intervention.is_none() {
             plan.on_start = Some(std::sync::Arc::new(|session, _| {
                 let runs = &mut session.runs;
@@ -33,12 +33,12 @@ pub fn toggle(session: &mut Session) {
 }
 
 /// Starts the trials that have come within reach, and cancels those that have left it.
-pub fn keep_ahead(session: &mut Session) {
+pub fn keep_ahead(session: &mut Session, is_in_list: bool) {
     let (variant, ahead) = (session.shown.job.variant.clone(), &mut session.runs.ahead);
     ahead.variant.take_if(|agreed| *agreed != variant);
     let is_going = ahead.is_on && ahead.variant.is_some() && !session.runs.is_paused;
-    // Moving through a table or typing a filter is not reading.
-    if is_going && (session.ui.view != View::Read || session.ui.is_covered) {
+    // Moving through a list or typing a filter is not reading.
+    if is_going && (is_in_list || session.ui.view != View::Read || session.ui.is_covered) {
         return;
     }
     let count = if is_going { ahead.questions } else { 0 };

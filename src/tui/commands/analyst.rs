@@ -10,10 +10,9 @@ use crate::text;
 use crate::trial::{OTHER_CAUSE, Opinion, Summary, cause_name};
 use crate::tui::dialogs::{Item, LineInput, Menu, run_many};
 use crate::tui::editor;
-use crate::tui::keymap::Action;
-use crate::tui::message::Lane;
-use crate::tui::session::{Plan, Purpose, Session};
+use crate::tui::session::{Plan, Purpose};
 use crate::tui::worker::probes::ShowFinding;
+use crate::tui::{Action, Lane, Session};
 use crate::workspace::probe::explain::{Explain, ExplainOptions};
 use crate::workspace::{Editable, Priority, Workspace};
 

@@ -4,8 +4,7 @@ use super::recording;
 use crate::answer;
 use crate::trial::{Correction, Note};
 use crate::tui::dialogs::LineInput;
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
+use crate::tui::{Action, Session};
 
 pub fn change_note(session: &mut Session, change: impl FnOnce(&mut Note)) {
     if recording::refuses(session) {

@@ -3,8 +3,8 @@
 use super::{navigate, recording};
 use crate::method::Setup;
 use crate::tui::dialogs::models;
-use crate::tui::keymap::Action;
-use crate::tui::session::{Session, View};
+use crate::tui::session::View;
+use crate::tui::{Action, Session};
 
 /// Changes the set-up, and no file. In the recording, it first asks for a live model.
 pub fn change(session: &mut Session, change: impl FnOnce(&mut Setup) + Clone + 'static) {

@@ -1,12 +1,10 @@
 //! Asking before a download and before any run of more than one trial, with its size, time and price.
 
-use crossterm::event::KeyCode;
-
 use super::{navigate, run};
 use crate::analysis::counted;
 use crate::tui::dialogs::{Item, Menu};
-use crate::tui::keymap::{Action, Key};
-use crate::tui::session::{Counting, Plan, Purpose, RunId, Session};
+use crate::tui::session::{Plan, Purpose, RunId};
+use crate::tui::{Action, Session};
 use crate::workspace::{Estimate, SetRun};
 
 /// Finds what a plan would cost, and starts it once the user has agreed. A plan that is all stored starts at once.
@@ -16,7 +14,7 @@ pub fn propose(session: &mut Session, plan: Plan) {
     }
     session.say("Counting the calls…");
     let id = session.runs.next_id();
-    session.runs.counting = Some(Counting { id, is_late: false });
+    session.runs.counting = Some(id);
     let set_run = SetRun { spec: run::spec_of(session, &plan), jobs: plan.jobs.clone() };
     let probes = plan.probes.clone();
     session.tasks.spawn(
@@ -34,20 +32,8 @@ pub fn propose(session: &mut Session, plan: Plan) {
     );
 }
 
-/// Notes that a key was pressed, and returns whether it has dropped a plan that was being counted.
-pub fn takes_key(session: &mut Session, key: Key) -> bool {
-    session.ui.notice = None;
-    let Some(counting) = &mut session.runs.counting else { return false };
-    counting.is_late = true;
-    let drops_plan = key.code == KeyCode::Esc || key.is_ctrl('c');
-    if drops_plan {
-        session.runs.counting = None;
-    }
-    drops_plan
-}
-
 fn ask(session: &mut Session, id: RunId, plan: Plan, estimate: &Estimate) {
-    let Some(counting) = session.runs.counting.take_if(|counting| counting.id == id) else { return };
+    let Some(_) = session.runs.counting.take_if(|counting| *counting == id) else { return };
     session.ui.notice = None;
     if let Some(why) = &estimate.refusal {
         return session.fail(format!("{why}. {} chooses one here.", session.key(Action::Model)));
@@ -60,7 +46,7 @@ fn ask(session: &mut Session, id: RunId, plan: Plan, estimate: &Estimate) {
     }
 
     let mut intro = size_and_time(estimate, plan.probes.is_empty());
-    intro.extend(plan.note.map(String::from));
+    intro.extend(plan.note.clone());
     let title = if plan.title.is_empty() { "Run this trial".into() } else { plan.title.clone() };
     let agree = if estimate.downloads.is_empty() { "Run" } else { "Download and run" };
     let resize = plan.resize.clone();
@@ -69,7 +55,7 @@ fn ask(session: &mut Session, id: RunId, plan: Plan, estimate: &Estimate) {
     if let Some(resize) = resize {
         items.push(Item::new("Another number of questions…", "", move |session| resize(session)));
     }
-    session.screens.open(Menu { is_offer: counting.is_late, intro, ..Menu::new(title, items) });
+    session.screens.open(Menu { is_offer: session.tasks.is_late(), intro, ..Menu::new(title, items) });
 }
 
 fn size_and_time(estimate: &Estimate, counts_trials: bool) -> Vec<String> {

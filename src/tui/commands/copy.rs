@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::analysis::trial_markdown;
 use crate::text::plain;
 use crate::trial::Variant;
-use crate::tui::message::{Lane, TerminalEffect};
-use crate::tui::session::Session;
+use crate::tui::message::TerminalEffect;
+use crate::tui::{Lane, Session};
 
 /// Copies `text`, which the notice calls `what`.
 pub fn text(session: &mut Session, what: &str, text: &str) {

@@ -6,8 +6,8 @@ use super::{confirm, navigate, run};
 use crate::text;
 use crate::trial::{Job, Outcome, StageId, StageName, StageSpec, TextPart};
 use crate::tui::dialogs::{Item, Menu};
-use crate::tui::keymap::Action;
-use crate::tui::session::{Plan, Purpose, Session};
+use crate::tui::session::{Plan, Purpose};
+use crate::tui::{Action, Session};
 use crate::workspace::JudgeReuse;
 
 /// Opens an experiment in Read, and runs it.
@@ -22,7 +22,7 @@ pub fn propose_experiment(session: &mut Session, title: &str, job: Job) {
         return run_experiment(session, job);
     }
     let plan = Plan::new(Purpose::Trial, StageSpec::heading(title), vec![job]);
-    let note = Some("It may take fewer: a later call is made only if what it reads changes.");
+    let note = Some("It may take fewer: a later call is made only if what it reads changes.".into());
     confirm::propose(session, Plan { note, ..plan });
 }
 

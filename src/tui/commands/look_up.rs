@@ -5,9 +5,8 @@ use std::time::Instant;
 
 use super::{navigate, query};
 use crate::trial::{Job, JudgeChoice, JudgeName, Results, Stage};
-use crate::tui::keymap::Action;
-use crate::tui::message::Lane;
-use crate::tui::session::{Purpose, Session, Stored};
+use crate::tui::session::{Purpose, Stored};
+use crate::tui::{Action, Lane, Session};
 use crate::workspace::{Bookmark, Workspace, damage_warning};
 
 /// Looks up the trial on show and `further` ones, unless that is done.

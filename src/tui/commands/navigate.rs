@@ -6,8 +6,8 @@ use super::{query, recording};
 use crate::analysis::counted;
 use crate::trial::{Job, Pick, Summary, Variant};
 use crate::tui::app::App;
-use crate::tui::keymap::Action;
-use crate::tui::session::{Origin, Selection, Session, ShownTrial, View};
+use crate::tui::session::{Origin, Selection, ShownTrial, View};
+use crate::tui::{Action, Session};
 use crate::workspace::OpenSet;
 
 /// Puts a trial on show, in whatever view is open.

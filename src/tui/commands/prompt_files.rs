@@ -3,19 +3,14 @@
 use super::{change_setup, navigate};
 use crate::method::{Library, Text};
 use crate::prompt::tidy;
-use crate::tui::keymap::Action;
-use crate::tui::session::{Notice, Session};
+use crate::tui::session::Notice;
+use crate::tui::{Action, Session};
 use crate::workspace::Editable;
 
 const STILL_RUNNING: &str = "This trial ends as it began; then ";
 
 /// Puts a text in use and writes the one file that holds it. `draft` names the unsaved edit that this replaces.
-pub fn rewrite(
-    session: &mut Session,
-    of: &Editable,
-    text: &str,
-    draft: Option<String>,
-) -> Result<(), String> {
+pub fn save(session: &mut Session, of: &Editable, text: &str, draft: Option<String>) -> Result<(), String> {
     let (which, text) = of.file_with(&session.shown_setup(), &session.setup.on_disk, text)?;
     change_setup::change_now(session, |setup| setup.edit(which.clone(), &text));
     write_file(session, which, &text, draft);

@@ -1,14 +1,13 @@
 //! Searching and filtering the questions.
 
-use ratatui::text::Line;
+use ratatui::prelude::Line;
 
 use super::navigate;
 use crate::analysis::{Filter, FilterSuggestion};
 use crate::tui::dialogs::{Item, LineInput, Menu};
-use crate::tui::keymap::Action;
-use crate::tui::message::Lane;
-use crate::tui::session::{Session, highlights};
+use crate::tui::session::highlights;
 use crate::tui::widgets::words;
+use crate::tui::{Action, Lane, Session};
 
 pub fn ask(session: &mut Session) {
     session.screens.open(LineInput::followed("search and filter", &session.selection.query, set));

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::navigate;
 use crate::trial::Variant;
 use crate::tui::dialogs::models;
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
+use crate::tui::{Action, Session};
 use crate::workspace::RECORDING;
 
 /// The variant that the recording has on all of its questions. `None` in any other set.

@@ -10,9 +10,9 @@ use crate::trial::{
     Change, Event, Job, JudgeChoice, Outcome, Stage, StageName, Techniques, Trial, is_held_out,
 };
 use crate::tui::dialogs::test_edit;
-use crate::tui::keymap::Action;
 use crate::tui::message::{Effect, RunUpdate, Start};
-use crate::tui::session::{Plan, Purpose, Run, RunId, Session};
+use crate::tui::session::{Plan, Purpose, Run, RunId};
+use crate::tui::{Action, Session};
 use crate::workspace::{Donors, RunSpec, Spending, Stop};
 
 /// A run's variants all come up among this many of its first jobs.
@@ -154,12 +154,12 @@ fn take_ended_trial(session: &mut Session, id: RunId, trial: Trial) {
     }
     let shown = &mut session.shown;
     if shown.look_ups.trials.contains(&trial.id) || trial.job.question == shown.job.question {
+        // The ending adds to what the next key may read, such as the list of experiments.
+        shown.look_ups.awaited_since.get_or_insert_with(Instant::now);
         shown.look_ups.trials.clear();
         session.ui.is_unsettled = true;
     }
     if trial.id == shown.id() && !is_recorded {
-        // The ending adds to what the next key may read, such as the list of experiments.
-        shown.look_ups.awaited_since.get_or_insert_with(Instant::now);
         shown.last_run = Some(trial);
     }
 }

@@ -1,8 +1,8 @@
 //! The two ways to an action that has no key of its own: the menu, and a search by words.
 
 use super::{Item, Menu};
-use crate::tui::keymap::{Action, ENTRIES, Entry, Scope, groups};
-use crate::tui::session::Session;
+use crate::tui::keymap::{ENTRIES, Entry, Scope, groups};
+use crate::tui::{Action, Session};
 
 fn item(entry: &'static Entry, label: &str, detail: &str) -> Item {
     Item::new(label, detail, |session| session.screens.act(entry.action))

@@ -1,12 +1,12 @@
 //! The keys, the signs and the words of the explorer.
 
-use ratatui::layout::Rect;
-use ratatui::style::Style;
+use ratatui::prelude::{Rect, Style};
 
-use crate::tui::keymap::{Action, Scope, groups};
+use crate::tui::keymap::{Scope, groups};
 use crate::tui::screen::{Hint, Screen, hints};
-use crate::tui::session::{Session, highlights};
+use crate::tui::session::highlights;
 use crate::tui::widgets::{Canvas, Frame, Passage, Reader, halves, outcome, padded, words};
+use crate::tui::{Action, Session};
 
 const WORDS: [(&str, &str); 7] = [
     ("story", "The question retold by the model, from which it then answers"),

@@ -6,16 +6,15 @@ use std::rc::Rc;
 use std::str::FromStr;
 
 use crossterm::event::{Event, KeyCode, KeyEvent};
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::Style;
+use ratatui::prelude::{Constraint, Layout, Rect, Style};
 use ratatui::widgets::Widget;
 use ratatui_textarea::{CursorMove, TextArea};
 
 use crate::text;
-use crate::tui::keymap::{Action, Key};
-use crate::tui::screen::{Hint, Layer, Screen};
-use crate::tui::session::Session;
+use crate::tui::keymap::Key;
+use crate::tui::screen::{Layer, Screen};
 use crate::tui::widgets::{Canvas, words};
+use crate::tui::{Action, Session};
 
 /// Makes a typed character plain for a text area, which would take AltGr for a shortcut.
 pub fn as_typed(event: KeyEvent) -> KeyEvent {
@@ -88,10 +87,6 @@ impl Screen for LineInput {
         self.area.render(right, canvas.buffer);
     }
 
-    fn hints(&self, _: &Session) -> Vec<Hint> {
-        Vec::new()
-    }
-
     fn input(&mut self, session: &mut Session, event: &Event) -> bool {
         let (before, is_followed) = (self.area.lines().concat(), self.initial.is_some());
         match *event {
@@ -104,7 +99,7 @@ impl Screen for LineInput {
                         session.screens.later(move |session| line.submit(session));
                     }
                 }
-                (code, key) if code == KeyCode::Esc || key.is_ctrl('c') => session.screens.act(Action::Back),
+                (_, key) if key.is_escape() => session.screens.act(Action::Back),
                 (KeyCode::Down, _) if is_followed => session.screens.act(Action::Down),
                 (KeyCode::Up, _) if is_followed => session.screens.act(Action::Up),
                 (_, key) if key.is_ctrl('u') => _ = self.area.delete_line_by_head(),

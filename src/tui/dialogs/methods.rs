@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{Item, LineInput, Menu};
 use crate::method::{Text, check_name};
 use crate::trial::MethodSpec;
+use crate::tui::Session;
 use crate::tui::commands::change_setup;
 use crate::tui::editor;
-use crate::tui::session::Session;
 use crate::workspace::Editable;
 
 pub fn open(session: &mut Session) {

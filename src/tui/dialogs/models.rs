@@ -8,9 +8,8 @@ use super::{Item, Menu, MenuEvent};
 use crate::model::{Listed, ModelSpec, Reach, ServerReport, ServerState, builtin};
 use crate::trial::JudgeChoice;
 use crate::tui::commands::change_setup;
-use crate::tui::keymap::Action;
-use crate::tui::message::{Effect, Lane};
-use crate::tui::session::Session;
+use crate::tui::message::Effect;
+use crate::tui::{Action, Lane, Session};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

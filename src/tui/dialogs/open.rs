@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::{Item, Menu, MenuEvent};
 use crate::tui::commands::navigate;
-use crate::tui::message::Lane;
-use crate::tui::session::Session;
+use crate::tui::{Lane, Session};
 use crate::workspace::{RECORDING, SetSource, Workspace};
 
 const TITLE: &str = "Open";
@@ -48,12 +47,10 @@ fn ask_for_places(session: &mut Session, folder: String) {
 
 fn item(place: String, detail: &str) -> Item {
     if place.ends_with('/') {
-        let enter =
-            |menu: &mut Menu, session: &mut Session, place| menu.retype(session, |query| *query = place);
-        return Item::new(place.clone(), detail, move |session| {
-            session.screens.with(move |menu, session| enter(menu, session, place))
-        })
-        .keeping_menu();
+        let enter = Item::new(place.clone(), detail, move |session| {
+            session.screens.with(|menu: &mut Menu, session| menu.retype(session, |query| *query = place))
+        });
+        return enter.keeping_menu();
     }
     Item::new(place.clone(), detail, move |session| {
         session.say(format!("Opening {place}…"));

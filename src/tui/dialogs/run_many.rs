@@ -8,9 +8,9 @@ use super::{Item, LineInput, Menu, MenuEvent, models};
 use crate::analysis::counted;
 use crate::trial::{Job, Pick, Summary, Variant, identity};
 use crate::tui::commands::{ahead, confirm};
-use crate::tui::keymap::Action;
-use crate::tui::session::{Plan, Purpose, Session};
+use crate::tui::session::{Plan, Purpose};
 use crate::tui::views::results::ablation::Kind;
+use crate::tui::{Action, Session};
 
 /// Which questions are run.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,13 +23,7 @@ enum Share {
     Random,
 }
 
-const SHARES: [(Share, &str); 5] = [
-    (Share::All, "all"),
-    (Share::Failed, "failed"),
-    (Share::Filtered, "filtered"),
-    (Share::Next, "next-N"),
-    (Share::Random, "random-N"),
-];
+const SHARES: [Share; 5] = [Share::All, Share::Failed, Share::Filtered, Share::Next, Share::Random];
 
 /// Proposes a run on some questions, which were picked in some way.
 type Propose = Rc<dyn Fn(&mut Session, &[usize], Pick)>;
@@ -50,7 +44,7 @@ pub fn is_busy(session: &mut Session) -> bool {
 }
 
 fn menu(session: &Session, heading: usize) -> Menu {
-    let share = SHARES[heading].0;
+    let share = SHARES[heading];
     let mut items = Vec::new();
     if let Some(edit) = Edit::on_show(session) {
         let failures = edit.failures(session);
@@ -86,7 +80,7 @@ fn menu(session: &Session, heading: usize) -> Menu {
     let ahead = format!("enter also runs the next {}", session.runs.ahead.questions);
     items.push(Item::new("Run ahead as I read", ahead, ahead::toggle).current_if(session.runs.ahead.is_on));
 
-    let headings = SHARES.map(|(_, name)| name).into();
+    let headings = vec!["all", "failed", "filtered", "next-N", "random-N"];
     let menu = Menu::new("Run many questions", items);
     let menu = Menu { headings, heading, cursor: 0, heading_kind: "which questions", ..menu };
     menu.reacting(|menu, session, event| {

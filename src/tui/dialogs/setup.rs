@@ -6,8 +6,7 @@ use crate::method::{Dimension, MenuEntry, Setting, Setup, Text};
 use crate::trial::{JudgeChoice, StageSpec, Techniques};
 use crate::tui::commands::{change_setup, prompt_files};
 use crate::tui::editor;
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
+use crate::tui::{Action, Session};
 use crate::workspace::Editable;
 
 const MODELS: &str = "Models";

@@ -7,9 +7,8 @@ use super::{Item, Menu};
 use crate::analysis::{self, Report, RerunResult, Scope, counted};
 use crate::trial::{Pick, Results, Variant};
 use crate::tui::commands::confirm;
-use crate::tui::keymap::Action;
-use crate::tui::message::Lane;
-use crate::tui::session::{Plan, Session};
+use crate::tui::session::Plan;
+use crate::tui::{Action, Lane, Session};
 
 #[derive(Clone)]
 pub struct Edit {

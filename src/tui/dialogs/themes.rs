@@ -1,9 +1,8 @@
 //! Choosing a theme, which is tried as the cursor moves.
 
 use super::{Item, Menu, MenuEvent};
-use crate::tui::message::Lane;
-use crate::tui::session::Session;
 use crate::tui::theme::{self, AUTO, Theme};
+use crate::tui::{Lane, Session};
 use crate::workspace::Workspace;
 
 pub fn open(session: &mut Session) {

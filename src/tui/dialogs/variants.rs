@@ -3,8 +3,8 @@
 use super::{Item, LineInput, Menu};
 use crate::analysis::counted;
 use crate::trial::NamedVariant;
+use crate::tui::Session;
 use crate::tui::commands::{copy, navigate};
-use crate::tui::session::Session;
 
 pub fn open(session: &mut Session) {
     let results = &session.selection.results;
@@ -48,14 +48,11 @@ fn offer(session: &mut Session, named: NamedVariant) {
     let hide = move |session: &mut Session| {
         session.tasks.write_result(move |workspace| workspace.hide_variant(id, !hidden));
     };
+    let hide_label = if hidden { "Stop hiding it" } else { "Hide it" };
     let items = vec![
         Item::new("Show it", "changes then apply to it", |session| navigate::show_and_tell(session, job)),
         Item::new("Name it…", "commands take the name too", ask_for_name),
-        Item::new(
-            if hidden { "Stop hiding it" } else { "Hide it" },
-            "from the results; its trials stay",
-            hide,
-        ),
+        Item::new(hide_label, "from the results; its trials stay", hide),
         Item::new("Copy its command", "for `sot run`", |session| copy::command(session, variant)),
     ];
     session.screens.open(Menu::new(label, items));

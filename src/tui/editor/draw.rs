@@ -1,11 +1,11 @@
 //! Lays out the editor: the text beside its preview, and the versions below.
 
-use ratatui::layout::Rect;
+use ratatui::prelude::Rect;
 use ratatui::widgets::Widget;
 
 use super::{Editor, PREVIEW, TEXT, Target, VERSIONS, preview, prompts, versions_table};
 use crate::trial::{StageName, StageSpec};
-use crate::tui::session::Session;
+use crate::tui::Session;
 use crate::tui::widgets::{Canvas, Frame, Hit, halves, plain, split_top, words, wrapped};
 use crate::workspace::Editable;
 

@@ -11,7 +11,7 @@ mod versions_table;
 use std::time::Instant;
 
 use crossterm::event::{Event, KeyCode};
-use ratatui::layout::{Position, Rect};
+use ratatui::prelude::{Position, Rect};
 
 pub use target::Target;
 
@@ -19,11 +19,11 @@ use crate::prompt::tidy;
 use crate::trial::{Job, StageId, StageName};
 use crate::tui::commands::run;
 use crate::tui::dialogs::{LineInput, as_typed, models};
-use crate::tui::keymap::{Action, Key, Scope};
-use crate::tui::message::{Lane, TerminalEffect};
+use crate::tui::keymap::{Key, Scope};
+use crate::tui::message::TerminalEffect;
 use crate::tui::screen::{Hint, Screen, cycled, cycled_from, hints};
-use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Hit, Reader};
+use crate::tui::{Action, Lane, Session};
 use crate::workspace::Editable;
 use text::EditedText;
 use versions::Versions;

@@ -8,7 +8,7 @@ use crate::prompt::Template;
 use crate::question::{self, letter};
 use crate::text::{self, Mode};
 use crate::trial::{ModelRole, StageName, StageSpec};
-use crate::tui::session::Session;
+use crate::tui::Session;
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Goal, Passage, Reader, padded, words};
 use crate::workspace::Editable;
@@ -111,26 +111,9 @@ fn own_question(theme: &Theme, text: &str) -> Vec<Passage<'static>> {
     passages
 }
 
-/// The set-up with `text` for a method's file or the techniques', or the mistake in that text.
-pub fn setup_with_file(session: &Session, which: &Text, text: &str) -> Result<Setup, String> {
-    let mut setup = session.shown_setup();
-    setup.edit(which.clone(), text);
-    let mut mistake = setup.library.mistake_in(which).cloned();
-    if mistake.is_none() && *which != Text::Techniques {
-        mistake = setup.check_method().err();
-    }
-    match mistake {
-        Some(error) if error.path == setup.library.path(which) => {
-            Err(format!("line {}: {}", error.line, error.cause))
-        }
-        Some(error) => Err(error.to_string()),
-        None => Ok(setup),
-    }
-}
-
 fn file(session: &Session, which: &Text, text: &str) -> Vec<Passage<'static>> {
     let (theme, is_method) = (&session.ui.theme, *which != Text::Techniques);
-    let mut passages = match setup_with_file(session, which, text) {
+    let mut passages = match Editable::File(which.clone()).tried_in(session.shown_setup(), text) {
         Err(why) => vec![Passage::note(why, theme.bad.bold())],
         Ok(setup) if is_method => stages(theme, &setup),
         Ok(setup) => techniques(theme, &setup),

@@ -9,11 +9,10 @@ use crate::trial::{Candidate, Pick, identity};
 use crate::tui::commands::{confirm, run};
 use crate::tui::dialogs::test_edit::Edit;
 use crate::tui::dialogs::{Item, LineInput, Menu, models};
-use crate::tui::keymap::Action;
-use crate::tui::message::Lane;
-use crate::tui::session::{Plan, RunId, Session};
+use crate::tui::session::{Plan, RunId};
 use crate::tui::views::read::compare::ComparePage;
 use crate::tui::worker::probes::ShowFinding;
+use crate::tui::{Action, Lane, Session};
 use crate::workspace::probe::RaceCell;
 use crate::workspace::probe::improve::{Proposal, ProposalOptions, Race, RacePlan, USUAL_PROPOSALS};
 use crate::workspace::{Editable, Priority, Workspace};
@@ -37,6 +36,8 @@ enum Change {
     /// Enters this text beside the others, or takes it out.
     Toggle(String),
 }
+
+type TakeRace = fn(&mut Session, Race);
 
 impl RaceState {
     pub fn is_running(&self, session: &Session) -> bool {
@@ -89,13 +90,7 @@ fn plan(session: &Session, of: &Editable, limit: Option<usize>) -> Result<RacePl
 }
 
 /// Makes the race from the store, shows it, and passes it to `then`.
-fn make_race(
-    session: &mut Session,
-    of: Editable,
-    plan: RacePlan,
-    change: Change,
-    then: fn(&mut Session, Race),
-) {
+fn make_race(session: &mut Session, of: Editable, plan: RacePlan, change: Change, then: TakeRace) {
     // The preview shows this question, so an edit was written with it in sight.
     let seen = [identity::content(&session.shown.job.question)].into();
     let work = move |workspace: &Workspace| {
@@ -143,7 +138,7 @@ fn watch(race: &Race) -> ShowFinding {
     Box::new(move |session, _| show(session, race))
 }
 
-fn change_race(session: &mut Session, of: Editable, change: Change, then: fn(&mut Session, Race)) {
+fn change_race(session: &mut Session, of: Editable, change: Change, then: TakeRace) {
     models::with_live_model(session, move |session| {
         // Leaving the recording makes the editor load its race, which must not come after this one.
         session.screens.with(move |editor: &mut Editor, session| {
@@ -211,8 +206,9 @@ fn propose_race(session: &mut Session, race: Race) {
     let questions = counted(race.board.contest.questions, "question");
     let title =
         format!("Race {} against the current one on {questions}", counted(race.entries.len(), "version"));
-    let mut plan = Plan::of_probe(title, race, watch);
-    plan.note = Some("Both sides are solved afresh, and the race stops once the verdict is clear.");
+    let note =
+        Some(format!("Both sides are solved afresh until the verdict is clear. {}", race.power_words()));
+    let plan = Plan { note, ..Plan::of_probe(title, race, watch) };
     propose(session, Plan { resize: Some(Arc::new(resize)), priority: Priority::Background, ..plan }, false);
 }
 
@@ -238,7 +234,7 @@ fn propose_edits_from(session: &mut Session, race: Race, cause: Option<String>) 
             let failures = counted(proposal.failures_shown(), "failure");
             let title = format!("Have {} propose edits from {failures}", proposal.analyst().short());
             let plan = Plan::of_probe(title, proposal, |proposal| watch(&proposal.race));
-            let note = Some("That is for proposing. The race shows its own cost first.");
+            let note = Some("That is for proposing. The race shows its own cost first.".into());
             propose(session, Plan { note, ..plan }, true);
         },
     );
@@ -246,7 +242,7 @@ fn propose_edits_from(session: &mut Session, race: Race, cause: Option<String>) 
 
 /// What the race offers for the version with this text.
 pub fn items(versions: &Versions, session: &Session, text: &str) -> Vec<Item> {
-    let item = |label: &str, change: Change, then: fn(&mut Session, Race)| {
+    let item = |label: &str, change: Change, then: TakeRace| {
         let of = versions.of.clone();
         Item::new(label, "", move |session| change_race(session, of, change, then))
     };

@@ -1,14 +1,12 @@
 //! What the editor can hold, and what saving does with each kind of text.
 
 use crate::method::{Text, analyst};
-use crate::prompt::Template;
 use crate::question;
 use crate::trial::{Job, StageId, identity};
 use crate::tui::commands::intervene::{self, ForkPoint};
 use crate::tui::commands::{navigate, prompt_files, run};
-use crate::tui::keymap::Action;
-use crate::tui::message::Lane;
-use crate::tui::session::{Session, View};
+use crate::tui::session::View;
+use crate::tui::{Action, Lane, Session};
 use crate::workspace::{Editable, SetSource};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,22 +50,7 @@ impl Target {
     /// Finds what would keep `text` from being saved.
     pub fn check(&self, session: &Session, text: &str) -> Result<(), String> {
         match self {
-            Self::Editable(Editable::Prompt { stage, .. }) if analyst::owns(stage.name) => {
-                let mut setup = session.shown_setup();
-                setup.edit(Text::Prompt(stage.name.to_string()), text);
-                match setup.analyst() {
-                    Err(error) if error.path.ends_with(format!("{}.md", stage.name)) => {
-                        Err(format!("line {}: {}", error.line, error.cause))
-                    }
-                    _ => Ok(()),
-                }
-            }
-            Self::Editable(Editable::Prompt { stage, .. }) => {
-                Template::parse(&stage.rules, text).map(drop).map_err(|error| error.to_string())
-            }
-            Self::Editable(Editable::File(which)) => {
-                super::preview::setup_with_file(session, which, text).map(drop)
-            }
+            Self::Editable(editable) => editable.tried_in(session.shown_setup(), text).map(drop),
             Self::Question => question::typed(text).map(drop).map_err(|error| error.to_string()),
             Self::Text(..) | Self::Sentence(..) => Ok(()),
         }
@@ -78,7 +61,7 @@ impl Target {
         let draft = self.draft_name();
         match self {
             Self::Editable(editable) => {
-                prompt_files::rewrite(session, editable, &text, Some(draft))?;
+                prompt_files::save(session, editable, &text, Some(draft))?;
                 session.screens.close();
                 if self.is_prompt_of_method() {
                     session.ui.view = View::Read;

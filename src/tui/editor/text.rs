@@ -1,11 +1,11 @@
 //! The text being edited. Every change is stored at once, so that a crash loses none.
 
-use ratatui::style::Style;
+use ratatui::prelude::Style;
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
 use super::Target;
 use crate::prompt::tidy;
-use crate::tui::session::Session;
+use crate::tui::Session;
 use crate::tui::theme::Theme;
 use crate::workspace::Editable;
 

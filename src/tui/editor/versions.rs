@@ -12,10 +12,9 @@ use crate::prompt::PromptFolder;
 use crate::trial::{Results, Variant, identity};
 use crate::tui::commands::prompt_files;
 use crate::tui::dialogs::{Item, LineInput, Menu, models};
-use crate::tui::message::Lane;
 use crate::tui::screen::moved;
-use crate::tui::session::Session;
 use crate::tui::widgets::{KeptDiff, Reader};
+use crate::tui::{Lane, Session};
 use crate::workspace::{Editable, Version, Workspace};
 
 #[derive(Clone)]
@@ -187,7 +186,7 @@ pub fn offer_for_selected(editor: &Editor, session: &mut Session) {
 fn put_in_use(session: &mut Session, of: &Editable, text: &str) {
     session.screens.request(|app| app.uncover());
     let (of, text) = (of.clone(), text.to_owned());
-    session.screens.later(move |session| match prompt_files::rewrite(session, &of, &text, None) {
+    session.screens.later(move |session| match prompt_files::save(session, &of, &text, None) {
         Ok(()) => session.say(format!("That version of {} is in use, with its results.", of.name())),
         Err(why) => session.fail(why),
     });

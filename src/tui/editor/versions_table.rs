@@ -1,16 +1,13 @@
 //! Draws the versions: where their race stands, a row for each, and how the selected one differs from the current.
 
-use ratatui::layout::Rect;
-use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Rect, Style};
 
 use super::VERSIONS;
 use super::versions::{Row, Versions};
 use crate::analysis::{LaneState, counted, points};
 use crate::text;
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Hit, padded, split_top, words, wrapped};
+use crate::tui::{Action, Session};
 use crate::workspace::probe::improve::Race;
 
 const HEADINGS: [&str; 4] = ["version", "", "score", "against the current version"];
@@ -32,22 +29,16 @@ pub fn draw_with_difference(versions: &mut Versions, session: &Session, canvas: 
     }
 }
 
-pub fn draw(
-    versions: &mut Versions,
-    session: &Session,
-    canvas: &mut Canvas<'_>,
-    area: Rect,
-    has_focus: bool,
-) {
+pub fn draw(versions: &mut Versions, session: &Session, canvas: &mut Canvas<'_>, area: Rect, focused: bool) {
     let theme = canvas.theme;
-    let mut frame = Frame::titled(format!("Versions of {}", versions.of.name()), has_focus);
+    let mut frame = Frame::titled(format!("Versions of {}", versions.of.name()), focused);
     frame.status = words(session.slice().map(|slice| slice.label).unwrap_or_default(), theme.warn).into();
     if versions.scores.len() > 2 {
         frame.footer = words("p is not corrected for the number of versions tried", theme.dim).into();
     }
     let mut inside = canvas.pane(area, frame);
     canvas.hit(area, Hit::Pane(VERSIONS));
-    if has_focus {
+    if focused {
         inside = canvas.foot(inside, details(versions, session, inside.width));
     }
 
@@ -65,7 +56,7 @@ pub fn draw(
     lead.truncate(usize::from(inside.height).saturating_sub(1 + versions.rows.len().min(3)));
     lead.push(line("   ", HEADINGS, theme.dim));
     let list = canvas.lead(inside, lead);
-    let cursor = if has_focus { Some(versions.cursor) } else { None };
+    let cursor = if focused { Some(versions.cursor) } else { None };
     canvas.rows(list, &mut versions.top, cursor, cells.len(), |index| {
         let text = &versions.rows[index].text;
         let is_better = versions.race.state_of(text) == Some(LaneState::Better);

@@ -33,6 +33,10 @@ impl Key {
         self.code.as_char().filter(|_| !self.ctrl && !self.alt)
     }
 
+    pub fn is_escape(self) -> bool {
+        self.code == KeyCode::Esc || self.is_ctrl('c')
+    }
+
     pub fn is_ctrl(self, letter: char) -> bool {
         self.ctrl && self.code == KeyCode::Char(letter)
     }

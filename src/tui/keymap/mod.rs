@@ -5,7 +5,7 @@ mod key;
 #[cfg(test)]
 mod tests;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 
 pub use action::{Action, ENTRIES, Entry, Scope, groups};
 pub use key::Key;
@@ -16,30 +16,35 @@ pub struct Keymap(Vec<(Key, Action)>);
 
 impl Keymap {
     /// A key from the settings replaces its action's keys, and is taken from the action that had it.
-    /// Entries for unknown actions are passed over, with one warning for all.
+    /// Entries that cannot hold are passed over, with one warning for all: they may be an earlier version's.
     pub fn new(settings: &Settings, warnings: &mut Vec<String>) -> Result<Self> {
         let mut keymap = Self(Vec::new());
-        let mut unknown = Vec::new();
+        let mut passed_over = Vec::new();
         for (name, keys) in &settings.keys {
             let Some(entry) = ENTRIES.iter().find(|entry| entry.name == name) else {
-                unknown.push(name.as_str());
+                passed_over.push(format!("{name} (no such action)"));
                 continue;
             };
             for key in keys.as_slice() {
                 let key: Key = key.parse().map_err(|why| anyhow!("[keys] {name}: {why}"))?;
                 if let Some(other) = keymap.action_within(entry.group.scope, key) {
-                    bail!("[keys]: {key} is given to both {} and {name}; choose one", other.entry().name);
+                    passed_over.push(format!("{name} ({} has {key})", other.entry().name));
+                } else if entry.group.scope == Scope::Editor && key.typed().is_some() {
+                    passed_over.push(format!("{name} ({key} types in the editor)"));
+                } else {
+                    keymap.0.push((key, entry.action));
                 }
-                keymap.0.push((key, entry.action));
             }
         }
-        if !unknown.is_empty() {
-            let names = unknown.join(", ");
-            warnings.push(format!("[keys] names no action: {names}. CHANGELOG.md has the new keys"));
+        if !passed_over.is_empty() {
+            warnings
+                .push(format!("[keys] ignored: {}. CHANGELOG.md has the new keys", passed_over.join(", ")));
         }
 
         for entry in ENTRIES {
-            if entry.group.menu.is_some() || settings.keys.contains_key(entry.name) {
+            let is_unbound = settings.keys.get(entry.name).is_some_and(|keys| keys.as_slice().is_empty());
+            let is_rebound = keymap.0.iter().any(|(_, action)| *action == entry.action);
+            if entry.group.menu.is_some() || is_unbound || is_rebound {
                 continue;
             }
             for key in entry.keys.split(' ').filter_map(|key| key.parse().ok()) {

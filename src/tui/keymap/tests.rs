@@ -28,15 +28,15 @@ fn outside_the_editor_every_key_has_one_meaning() {
 #[test]
 fn keys_are_rebound_and_mistakes_are_named() {
     let mut warnings = Vec::new();
-    let rebound =
-        keymap("next = ['j', 'Ctrl+N']\nstar = '*'\nlist = 'L'\nnxet = 'x'", &mut warnings).unwrap();
+    let keys = "next = ['j', 'Ctrl+N']\nstar = '*'\nlist = 'L'\nzoom = 'j'\npropose = 'p'";
+    let rebound = keymap(keys, &mut warnings).unwrap();
     assert_eq!(rebound.keys(Action::Next), ["j", "ctrl-n"]);
     assert_eq!(rebound.keys(Action::Down), ["down"]);
     assert_eq!(rebound.keys(Action::Star), ["*", "space n s"]);
-    assert!(matches!(&warnings[..], [only] if only.contains("list, nxet") && only.contains("CHANGELOG.md")));
-    let error = |keys| keymap(keys, &mut Vec::new()).err().unwrap().to_string();
-    assert!(error("next = 'hyper-x'").contains("is no key"));
-    assert!(error("next = 'x'\nzoom = 'x'").contains("both"));
+    assert_eq!([rebound.keys(Action::Zoom), rebound.keys(Action::Propose)], [["z"], ["ctrl-p"]]);
+    let named = ["list (no such", "zoom (next has j)", "propose (p types", "CHANGELOG.md"];
+    assert!(matches!(&warnings[..], [only] if named.iter().all(|words| only.contains(words))));
+    assert!(keymap("next = 'hyper-x'", &mut warnings).err().unwrap().to_string().contains("is no key"));
 }
 
 #[test]

@@ -9,20 +9,20 @@ mod shown;
 mod ui;
 
 pub use requests::{ScreenRequests, Tasks};
-pub use runs::{Counting, Plan, Purpose, Run, RunId, Runs};
+pub use runs::{Plan, Purpose, Run, RunId, Runs};
 pub use selection::Selection;
 pub use setup::SetupState;
 pub use shown::{ShownTrial, Stored};
 pub use ui::{Notice, Origin, Redraw, Ui, View};
 
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Span};
 
 use super::Launch;
 use super::keymap::Action;
 use super::widgets::outcome;
 use crate::analysis::Slice;
 use crate::method::Setup;
-use crate::trial::{IMPORTED, Job, StageId, Summary, Trial, TrialId};
+use crate::trial::{IMPORTED, Job, StageId, Summary, Trial, TrialId, Variant};
 
 pub struct Session {
     pub selection: Selection,
@@ -118,6 +118,15 @@ impl Session {
     /// The answer of the trial on show with its grade, as the user has corrected it.
     pub fn verdict_line(&self) -> Line<'static> {
         outcome::verdict(&self.ui.theme, self.trial(), Some(&self.shown.stored.context.note))
+    }
+
+    /// The sign for a variant's `trials` on a question. A held-out question's outcome is not given away.
+    pub fn outcome_sign(&self, variant: &Variant, question: usize, trials: &[Summary]) -> Span<'static> {
+        if self.selection.is_held_out(question) {
+            return Span::styled("h", self.ui.theme.dim);
+        }
+        let is_running = self.runs.is_running(variant, &self.selection.set.questions[question].id);
+        outcome::cell(&self.ui.theme, trials, is_running)
     }
 
     /// The questions that the results keep to, if the user has filtered them.

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, TryFutureExt};
 
 use super::Session;
 use crate::config::Settings;
 use crate::tui::app::App;
-use crate::tui::keymap::Action;
-use crate::tui::message::{Effect, Lane, Message, Task, TerminalEffect};
+use crate::tui::message::{Effect, Message, Task, TerminalEffect};
 use crate::tui::screen::Screen;
+use crate::tui::{Action, Lane};
 use crate::workspace::{OpenSet, Workspace};
 
 type Request = Box<dyn FnOnce(&mut App)>;
@@ -60,21 +60,39 @@ impl ScreenRequests {
     }
 }
 
-fn answer<T: Send + 'static>(value: T, then: impl FnOnce(&mut Session, T) + Send + 'static) -> Message {
-    Message::Answer(Box::new(|session| then(session, value)))
-}
-
 /// The I/O that is wanted of the worker and the terminal.
 #[derive(Default)]
-pub struct Tasks(Vec<Effect>);
+pub struct Tasks {
+    effects: Vec<Effect>,
+    /// How many keys and clicks there have been, and which of them led to what is being done now.
+    inputs: u64,
+    cause: u64,
+}
+
+fn answer(cause: u64, then: impl FnOnce(&mut Session) + Send + 'static) -> Message {
+    Message::Answer(Box::new(move |session| {
+        session.tasks.cause = cause;
+        then(session);
+    }))
+}
 
 impl Tasks {
     pub fn take(&mut self) -> Vec<Effect> {
-        std::mem::take(&mut self.0)
+        std::mem::take(&mut self.effects)
     }
 
     pub fn push(&mut self, effect: Effect) {
-        self.0.push(effect);
+        self.effects.push(effect);
+    }
+
+    pub fn count_input(&mut self) {
+        self.inputs += 1;
+        self.cause = self.inputs;
+    }
+
+    /// Whether the user has pressed or clicked something since asking for what is being done now.
+    pub fn is_late(&self) -> bool {
+        self.cause != self.inputs
     }
 
     pub fn terminal(&mut self, effect: TerminalEffect) {
@@ -88,8 +106,9 @@ impl Tasks {
         work: impl FnOnce(&Workspace) -> Result<T, E> + Send + 'static,
         then: impl FnOnce(&mut Session, T) + Send + 'static,
     ) {
-        let task: Task = Box::new(|workspace| Ok(Some(answer(work(workspace).map_err(Into::into)?, then))));
-        self.push(Effect::Task(lane, task));
+        let cause = self.cause;
+        let finish = move |value| Some(answer(cause, |session| then(session, value)));
+        self.push(Effect::Task(lane, Box::new(|workspace| work(workspace).map(finish).map_err(Into::into))));
     }
 
     /// Like [`Self::ask`], for work that reads the trials of `set`. The work gets the workspace that has them.
@@ -112,9 +131,9 @@ impl Tasks {
         work: impl FnOnce(Arc<Workspace>, Sender<Message>) -> F + 'static,
         then: impl FnOnce(&mut Session, T) + Send + 'static,
     ) {
-        let task =
-            |workspace, messages| work(workspace, messages).map(|done| Ok(answer(done?, then))).boxed();
-        self.push(Effect::Spawn(Box::new(task)));
+        let cause = self.cause;
+        let finish = move |value| answer(cause, |session| then(session, value));
+        self.push(Effect::Spawn(Box::new(|workspace, sent| work(workspace, sent).map_ok(finish).boxed())));
     }
 
     /// Has a set's results loaded, now and whenever they change. The recording brings its own.

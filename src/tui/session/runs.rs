@@ -53,7 +53,7 @@ pub struct Plan {
     /// Probes to run one after another in place of the jobs, which then only say what the run is about.
     pub probes: Vec<Arc<dyn AnyProbe>>,
     /// A sentence to show with the cost.
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
     /// How the questions were picked.
     pub pick: Pick,
     pub judge_reuse: JudgeReuse,
@@ -123,13 +123,6 @@ pub struct Run {
     pub on_end: Option<Callback>,
 }
 
-/// A plan whose calls are being counted.
-pub struct Counting {
-    pub id: RunId,
-    /// A key has been pressed since, so the user may be at something else.
-    pub is_late: bool,
-}
-
 /// Running the next questions while the user reads.
 #[derive(Default)]
 pub struct Ahead {
@@ -145,7 +138,8 @@ pub struct Ahead {
 pub struct Runs {
     pub all: Vec<Run>,
     latest_id: RunId,
-    pub counting: Option<Counting>,
+    /// The plan whose calls are being counted.
+    pub counting: Option<RunId>,
     pub ahead: Ahead,
     pub is_paused: bool,
     pub spending: Spending,

@@ -51,11 +51,11 @@ const SCREENS: [(&str, &str); 40] = [
     ("e\x10\r", "Rejected"),
     (" w", "Your own question"),
     ("tjjjjj\r", "To add one"),
-    ("m\r", "narrator and solver"),
+    ("m\r", "narrator+solver"),
     ("mjjj\rG\rmine\r", "Calls in a trial"),
     ("mjjj\r7\x1b\r", "Stages"),
     ("mjjj\rGkk\r\x1b\r", "1 of"),
-    (" r\t", "a random N"),
+    (" r\t", "random-N"),
     (" v\r", "Hide it"),
     (" f", "Add a filter"),
 ];

@@ -1,6 +1,6 @@
 //! Colours, brought down to what the terminal can show.
 
-use ratatui::style::Color;
+use ratatui::prelude::Color;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {

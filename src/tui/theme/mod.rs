@@ -6,7 +6,7 @@ mod file;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use ratatui::style::{Color, Modifier, Style};
+use ratatui::prelude::{Color, Modifier, Style};
 
 pub use colour::Depth;
 pub use file::names;

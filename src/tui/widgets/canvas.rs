@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::prelude::{Buffer, Constraint, Layout, Line, Rect, Span, Style};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use super::{Colours, Passage, Reader};
 use crate::text::{self, Document, Mode};
-use crate::tui::keymap::Action;
+use crate::tui::Action;
 use crate::tui::theme::Theme;
 
 /// What a click at some place means.

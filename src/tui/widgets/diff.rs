@@ -1,6 +1,6 @@
 //! The words that differ between two texts, kept from frame to frame.
 
-use ratatui::layout::Rect;
+use ratatui::prelude::Rect;
 
 use super::{Canvas, Frame, Goal, Passage, Reader, halves};
 use crate::text::{self, Mode, WordDiff};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ratatui::text::{Line, Span};
+use ratatui::prelude::{Line, Span};
 
 use crate::text::{self, Document};
 use crate::trial::{self, Technique};

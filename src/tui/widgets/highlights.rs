@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Style};
 
 use super::{words, wrapped};
 use crate::text;

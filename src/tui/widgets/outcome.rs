@@ -1,6 +1,6 @@
 //! Outcomes as marks and words, which say it without colour too.
 
-use ratatui::text::{Line, Span};
+use ratatui::prelude::{Line, Span};
 
 use super::words;
 use crate::answer::Answer;

@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use ratatui::layout::Rect;
-use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Rect, Style};
 
 use super::reader::Matches;
 use super::{Canvas, Goal, Gutter, Laid, Reader, words};

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use ratatui::layout::{Position, Rect};
+use ratatui::prelude::{Position, Rect};
 
 use crate::text::Document;
 

@@ -1,8 +1,6 @@
 //! Tables of a report one below another, with bars, heat maps and a cursor on a cell.
 
-use ratatui::layout::Rect;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::prelude::{Line, Rect, Span, Style};
 
 use super::{Canvas, Hit, gauge, id_column, padded, window, words, wrapped};
 use crate::analysis::{Cell, Shade, Table};

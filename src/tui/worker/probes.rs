@@ -5,8 +5,9 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
+use crate::tui::Session;
 use crate::tui::message::{RunUpdate, SendUpdate};
-use crate::tui::session::{RunId, Session};
+use crate::tui::session::RunId;
 use crate::workspace::probe::Probe;
 use crate::workspace::{Error, Estimate, Priority, Stop, Workspace};
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
 
-use crate::tui::message::{Lane, Message, Task};
+use crate::tui::Lane;
+use crate::tui::message::{Message, Task};
 use crate::workspace::Workspace;
 
 pub struct Queue {

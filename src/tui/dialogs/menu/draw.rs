@@ -1,8 +1,6 @@
 //! Draws a menu, in a box that is as large as its items need.
 
-use ratatui::layout::{Constraint, Rect};
-use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui::prelude::{Constraint, Line, Rect, Style};
 
 use super::Menu;
 use crate::text;

@@ -5,14 +5,14 @@ mod draw;
 use std::rc::Rc;
 
 use crossterm::event::{Event, KeyCode};
-use ratatui::layout::Rect;
+use ratatui::prelude::{Position, Rect};
 
 use crate::text::{self, fuzzy_matches, word_matches};
 use crate::trial::Job;
-use crate::tui::keymap::{Action, Key, Scope};
+use crate::tui::keymap::{Key, Scope};
 use crate::tui::screen::{Hint, Layer, Screen, cycled};
-use crate::tui::session::Session;
-use crate::tui::widgets::Canvas;
+use crate::tui::widgets::{Canvas, Hit};
+use crate::tui::{Action, Session};
 
 #[derive(Clone)]
 pub struct Item {
@@ -167,6 +167,11 @@ impl Menu {
         }
     }
 
+    fn turn_to(&mut self, session: &mut Session, heading: usize) {
+        self.heading = heading;
+        self.tell(session, MenuEvent::HeadingChanged);
+    }
+
     fn choose(&mut self, session: &mut Session, row: usize) {
         let Some(Item { keeps_menu, choose, .. }) = self.shown.get(row).cloned() else { return };
         self.cursor = row;
@@ -192,19 +197,18 @@ impl Menu {
 
     /// Whether a key is clearly meant for a menu that opened unasked.
     fn is_answered_by(&self, key: Key) -> bool {
-        key.is_ctrl('c') || matches!(key.code, KeyCode::Up | KeyCode::Down | KeyCode::Tab | KeyCode::Esc)
+        key.is_escape() || matches!(key.code, KeyCode::Up | KeyCode::Down | KeyCode::Tab)
     }
 
     fn press(&mut self, session: &mut Session, key: Key) {
         use Action as A;
         let takes_text = self.query.is_some();
         match (key.code, key.typed()) {
-            _ if key.code == KeyCode::Esc || key.is_ctrl('c') => session.screens.act(A::Back),
+            _ if key.is_escape() => session.screens.act(A::Back),
             (KeyCode::Enter, _) => self.choose(session, self.cursor),
             (KeyCode::Tab | KeyCode::BackTab, _) if !self.headings.is_empty() => {
                 let by = if key.code == KeyCode::Tab { 1 } else { -1 };
-                self.heading = cycled(self.heading, by, self.headings.len());
-                self.tell(session, MenuEvent::HeadingChanged);
+                self.turn_to(session, cycled(self.heading, by, self.headings.len()));
             }
             _ if key.code == KeyCode::Tab || key.is_ctrl('n') => session.screens.act(A::Down),
             _ if key.code == KeyCode::BackTab || key.is_ctrl('p') => session.screens.act(A::Up),
@@ -292,7 +296,11 @@ impl Screen for Menu {
         self.tell(session, MenuEvent::Moved);
     }
 
-    fn click_row(&mut self, session: &mut Session, row: usize, _: bool) {
-        self.choose(session, row);
+    fn click(&mut self, session: &mut Session, hit: Hit, _: Position) {
+        match hit {
+            Hit::Row(row) => self.choose(session, row),
+            Hit::Heading(heading) => self.turn_to(session, heading),
+            _ => {}
+        }
     }
 }

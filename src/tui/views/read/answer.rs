@@ -1,13 +1,12 @@
 //! The final reasoning, with the words that the answer was read from.
 
-use ratatui::text::{Line, Span};
+use ratatui::prelude::{Line, Span};
 
 use super::reading::{Reading, Slot};
 use super::stage::{self, Content, Pane};
 use crate::trial::{Outcome, StageId, StageName, StageState};
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
 use crate::tui::widgets::{Frame, Passage, outcome};
+use crate::tui::{Action, Session};
 
 pub fn draw(Pane { session, reading, canvas, reader, frame, area }: Pane<'_, '_>) {
     let content = content(session, reading);

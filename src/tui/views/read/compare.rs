@@ -1,17 +1,15 @@
 //! Two trials side by side.
 
-use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Rect};
 
 use crate::analysis::alignment::{self, Block};
 use crate::text::Mode;
 use crate::trial::{Job, Trial, TrialId};
 use crate::tui::commands::navigate;
-use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints};
-use crate::tui::session::Session;
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Canvas, Frame, Hit, Passage, Reader, halves, outcome, plain, words, wrapped};
+use crate::tui::{Action, Session};
 
 const SIDES: [&str; 2] = ["Before", "After"];
 

@@ -1,14 +1,13 @@
 //! The judge's highlights one by one with its reasons, and its reply as it came.
 
-use ratatui::style::Style;
+use ratatui::prelude::Style;
 
 use super::stage;
 use crate::analysis::counted;
 use crate::text::Mode;
 use crate::trial::{Control, Gaps, StageId, StageName};
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
 use crate::tui::widgets::{Frame, Passage, words};
+use crate::tui::{Action, Session};
 use crate::workspace::dollars_label;
 
 pub fn content(session: &Session, _: StageId) -> (Frame, Vec<Passage<'_>>) {

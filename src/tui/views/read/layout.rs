@@ -1,11 +1,11 @@
 //! Room for the four panes. The question and the answer take what they need, and the focused pane's column is wider.
 
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::prelude::{Constraint, Layout, Rect};
 
 use super::reading::{ANSWER, Reading, STORY};
 use super::{question, stage};
 use crate::trial::Stage;
-use crate::tui::session::Session;
+use crate::tui::Session;
 use crate::tui::widgets::{Reader, split_top};
 
 /// The rows that a pane keeps when its neighbour has the focus.
@@ -42,5 +42,5 @@ fn answer_rows(session: &Session, width: u16) -> u16 {
     let lines = answer.completion.reasoning.lines().chain(answer.reply().lines()).take(200);
     let rows: usize = lines.map(|line| line.len().div_ceil(columns).max(1)).sum();
     // The rows to spare are for the border, the grade and an answer that was asked for again.
-    u16::try_from(rows + 7).unwrap_or(u16::MAX)
+    u16::try_from(rows + 5).unwrap_or(u16::MAX)
 }

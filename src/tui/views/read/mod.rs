@@ -15,16 +15,15 @@ mod stage;
 pub mod story;
 pub mod text_page;
 
-use ratatui::layout::{Constraint, Layout, Position, Rect};
-use ratatui::text::Line;
+use ratatui::prelude::{Constraint, Layout, Line, Position, Rect};
 
 use crate::text;
 use crate::trial::{Job, Quote, StageId, Summary};
 use crate::tui::commands::{copy, navigate, query, run};
-use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, cycled, cycled_from, hints};
-use crate::tui::session::{Purpose, Run, Session, View, highlights};
+use crate::tui::session::{Purpose, Run, View, highlights};
 use crate::tui::widgets::{Canvas, Frame, Goal, Hit, Reader, plain};
+use crate::tui::{Action, Session};
 use reading::{ANSWER, Reading, SIDEBAR, STORY, Slot};
 
 #[derive(Default)]
@@ -186,6 +185,7 @@ impl Screen for ReadView {
     fn hints(&self, session: &Session) -> Vec<Hint> {
         let mut hints = match &session.ui.origin {
             _ if session.can_cancel() => hints![Back "cancel"],
+            _ if self.reading.focus == SIDEBAR => hints![Run "read it"],
             Some(origin) if origin.view == View::Results => hints![Back "back to results"],
             _ if session.shown.job.intervention.is_some() => hints![Back "original", Samples],
             _ if session.is_recorded() => hints![Run "run live"],

@@ -1,15 +1,14 @@
 //! The calls that have no pane of their own: a list for a method that makes many, or a strip beside a story.
 
-use ratatui::text::Line;
+use ratatui::prelude::Line;
 
 use super::reading::side_calls;
 use super::stage::{self, Pane};
 use crate::analysis::counted;
 use crate::text;
 use crate::trial::{Mark, Stage, StageId, StageState, Trial};
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
 use crate::tui::widgets::{Frame, Hit, Reader, padded, plain, words};
+use crate::tui::{Action, Session};
 
 /// A trial's stages in the order of the list: each candidate, then the opinions on it.
 pub fn stages(trial: &Trial) -> Vec<&Stage> {

@@ -1,13 +1,13 @@
 //! The question, with its options marked once there is an answer.
 
-use ratatui::text::Span;
+use ratatui::prelude::Span;
 
 use super::reading::Reading;
 use super::stage::Pane;
 use crate::answer::Answer;
 use crate::question::{Gold, Layout, letter};
 use crate::trial::TextPart;
-use crate::tui::session::Session;
+use crate::tui::Session;
 use crate::tui::widgets::{Frame, Passage, Reader, outcome, words};
 
 pub(super) fn draw(Pane { session, reading, canvas, reader, frame, area }: Pane<'_, '_>) {

@@ -1,7 +1,8 @@
 //! How the trial on show is read: what each pane holds, which has the focus, and what is selected.
 
 use crate::trial::{Mark, Quote, Span, StageId, StageName, Technique, TextPart};
-use crate::tui::session::{Session, highlights};
+use crate::tui::Session;
+use crate::tui::session::highlights;
 use crate::tui::widgets::StyledBytes;
 
 /// The numbers of the panes. The first two are the question and the clarification.

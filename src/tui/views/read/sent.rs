@@ -2,7 +2,7 @@
 
 use crate::text::Mode;
 use crate::trial::{StageId, StageState};
-use crate::tui::session::Session;
+use crate::tui::Session;
 use crate::tui::widgets::{Frame, Passage, words};
 
 pub fn content(session: &Session, call: StageId) -> (Frame, Vec<Passage<'_>>) {

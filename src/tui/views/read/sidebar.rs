@@ -1,11 +1,10 @@
 //! The list of questions, each with how the variant on show did on it.
 
-use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Rect};
 
+use crate::tui::Session;
 use crate::tui::commands::query;
-use crate::tui::session::Session;
-use crate::tui::widgets::{Canvas, Frame, QuestionOpenings, id_column, id_width, outcome, plain, words};
+use crate::tui::widgets::{Canvas, Frame, QuestionOpenings, id_column, id_width, plain, words};
 
 /// The sidebar shows only ids until it has the focus, and then grows to show the questions' first words.
 pub fn width(session: &Session, screen: u16, is_focused: bool) -> u16 {
@@ -37,11 +36,7 @@ impl Sidebar {
         canvas.rows(list, &mut self.top, cursor, selection.rows.len(), |row| {
             let index = selection.rows[row];
             let (question, trials) = (&selection.set.questions[index], session.summaries(index));
-            let mark = if selection.is_held_out(index) {
-                words("h", theme.dim)
-            } else {
-                outcome::cell(theme, trials, session.runs.is_running(variant, &question.id))
-            };
+            let mark = session.outcome_sign(variant, index, trials);
             let is_starred = trials.iter().any(|trial| trial.note.as_ref().is_some_and(|note| note.starred));
             let star = words(if is_starred { "★" } else { " " }, theme.warn);
             let mut line = Line::from(vec![mark, star, plain(id_column(&question.id, id_width))]);

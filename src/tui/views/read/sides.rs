@@ -2,18 +2,16 @@
 
 use std::ops::Range;
 
-use ratatui::layout::Rect;
-use ratatui::style::Style;
+use ratatui::prelude::{Rect, Style};
 
 use crate::analysis::marks::Compared;
 use crate::text;
 use crate::trial::{Counts, Job, JudgeName, Judgement, Marker, Review, Span, Techniques};
 use crate::tui::commands::navigate;
-use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, cycled, cycled_from, hints, moved};
-use crate::tui::session::Session;
 use crate::tui::session::highlights::review;
 use crate::tui::widgets::{Canvas, Frame, Goal, Gutter, Hit, Passage, Reader, halves, highlights, words};
+use crate::tui::{Action, Session};
 
 /// The highlights of one judge, or the user's.
 #[derive(Clone)]

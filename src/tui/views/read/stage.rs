@@ -3,16 +3,14 @@
 use std::time::Instant;
 
 use indicatif::DecimalBytes;
-use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Rect};
 
 use super::reading::Reading;
 use crate::model::{Prefill, Status};
 use crate::text;
 use crate::trial::{Stage, StageId, StageName, StageState, TextPart, Trial};
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Passage, Reader, gauge, words};
+use crate::tui::{Action, Session};
 
 /// What it takes to draw one of the four panes.
 pub struct Pane<'a, 'canvas> {

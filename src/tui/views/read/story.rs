@@ -1,13 +1,13 @@
 //! The story, with the judge's highlights.
 
-use ratatui::text::Line;
+use ratatui::prelude::Line;
 
 use super::stage::{self, Pane};
 use crate::text;
 use crate::trial::{Control, StageId, StageName, TextPart};
-use crate::tui::keymap::Action;
-use crate::tui::session::{Session, highlights};
+use crate::tui::session::highlights;
 use crate::tui::widgets::{self, Frame, Gutter, Passage, words};
+use crate::tui::{Action, Session};
 
 pub(super) fn draw(Pane { session, reading, canvas, reader, frame, area }: Pane<'_, '_>, id: StageId) {
     let theme = canvas.theme;

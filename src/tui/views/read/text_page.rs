@@ -1,10 +1,10 @@
 //! A page over Read that is all text, and is about one call of the trial on show.
 
-use ratatui::layout::Rect;
+use ratatui::prelude::Rect;
 
 use crate::trial::StageId;
+use crate::tui::Session;
 use crate::tui::screen::{Hint, Screen, hints};
-use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Passage, Reader};
 
 type Content = fn(&Session, StageId) -> (Frame, Vec<Passage<'_>>);

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Rect};
 
 use super::{Page, ResultsView};
 use crate::analysis::counted;
@@ -11,12 +10,12 @@ use crate::text;
 use crate::trial::{Ablation, Control, Job, Trial, TrialId, Variant};
 use crate::tui::commands::{confirm, navigate, recording, run};
 use crate::tui::dialogs::{Item, Menu, models};
-use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, cycled, hints};
-use crate::tui::session::{Plan, Purpose, Session, View};
+use crate::tui::session::{Plan, Purpose, View};
 use crate::tui::widgets::{
     Canvas, Frame, Gutter, Hit, Passage, Reader, fitted, highlights, outcome, padded, plain, split_top, words,
 };
+use crate::tui::{Action, Session};
 
 /// The numbers of the panes.
 const TABLE: usize = 0;
@@ -174,6 +173,7 @@ impl AblationPage {
         } else {
             words(format!("{done} of {} done", trials.len()), theme.accent).into()
         };
+        frame.status = words(format!("{} of {}", self.cursor + 1, trials.len()), theme.dim).into();
         let inside = canvas.pane(area, frame);
         canvas.hit(area, Hit::Pane(TABLE));
         let names: Vec<String> = trials.iter().map(|trial| self.name_of(trial, trials[0])).collect();

@@ -7,8 +7,7 @@ use crate::analysis::{Scope, ScopedResults};
 use crate::file;
 use crate::trial::Results;
 use crate::tui::dialogs::LineInput;
-use crate::tui::message::Lane;
-use crate::tui::session::Session;
+use crate::tui::{Lane, Session};
 use crate::workspace::Workspace;
 
 /// `judge` is the one whose counts are written, if the user has chosen one.

@@ -6,16 +6,14 @@ mod grid;
 mod reports;
 mod table_row;
 
-use ratatui::layout::{Constraint, Layout, Position, Rect};
-use ratatui::text::Line;
+use ratatui::prelude::{Constraint, Layout, Line, Position, Rect};
 
 use crate::analysis::Report;
 use crate::trial::{Ablation, Job, StageSpec};
 use crate::tui::commands::query;
-use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints, moved};
-use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Hit, Reader, plain};
+use crate::tui::{Action, Session};
 
 const LIST_WIDTH: u16 = 22;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use ratatui::layout::{Position, Rect};
+use ratatui::prelude::{Position, Rect};
 
 use super::table_row::TableRow;
 use super::{Page, ResultsView};
@@ -11,12 +11,11 @@ use crate::analysis::{self, Cell, Pairs, Report, Scope, Table, counted};
 use crate::trial::{Digest, Job, Results, Summary};
 use crate::tui::commands::query;
 use crate::tui::dialogs::{Item, Menu};
-use crate::tui::keymap::Action;
-use crate::tui::message::{Lane, Message};
+use crate::tui::message::Message;
 use crate::tui::screen::{Hint, Screen, hints, moved};
-use crate::tui::session::Session;
 use crate::tui::widgets::table::{self, Cursor};
 use crate::tui::widgets::{Canvas, Frame, Hit, words};
+use crate::tui::{Action, Lane, Session};
 
 /// Tables, with the results that their cells index.
 #[derive(Default)]

@@ -3,10 +3,10 @@
 use crate::analysis::causes::ranked;
 use crate::analysis::{Cell, Report, Table, counted};
 use crate::trial::{Results, Summary};
+use crate::tui::Session;
 use crate::tui::commands::{analyst, navigate};
 use crate::tui::dialogs::{Item, Menu};
 use crate::tui::editor::{self, Editor};
-use crate::tui::session::Session;
 use crate::tui::views::read::{ReadView, sides};
 
 pub struct TableRow<'a> {

@@ -9,8 +9,8 @@ use crate::trial::{Counts, Part, StageId, StageName, StageSpec};
 use crate::tui::commands::intervene::{self, ForkPoint};
 use crate::tui::dialogs::{Item, Menu};
 use crate::tui::editor::{self, Target};
-use crate::tui::keymap::Action;
-use crate::tui::session::{Session, highlights};
+use crate::tui::session::highlights;
+use crate::tui::{Action, Session};
 use crate::workspace::probe::blame::{Blame, StoryPart};
 use crate::workspace::probe::trace::TraceFinding;
 

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use ratatui::style::Style;
-use ratatui::text::Span;
+use ratatui::prelude::{Span, Style};
 
 use crate::analysis::samples_words;
 use crate::question::letter;
 use crate::trial::Correction;
+use crate::tui::Session;
 use crate::tui::commands::analyst;
-use crate::tui::session::Session;
 use crate::tui::views::read::{question, story};
 use crate::tui::widgets::{Passage, outcome, words};
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{SAMPLES, WhyView};
 use crate::trial::{Diagnosis, Outcome, Trace, Trial, TrialId};
 use crate::tui::commands::{confirm, run};
-use crate::tui::message::Lane;
-use crate::tui::session::{Plan, Run, RunId, Session};
+use crate::tui::session::{Plan, Run, RunId};
 use crate::tui::worker::probes::ShowFinding;
+use crate::tui::{Lane, Session};
 use crate::workspace::probe::blame::{Blame, BlameError};
 use crate::workspace::probe::trace::{TraceFinding, TraceOptions, Tracer};
 use crate::workspace::probe::why::{Diagnoser, Step};
@@ -192,7 +192,7 @@ pub fn propose_diagnosis(session: &mut Session, wants_more: bool) {
         let title = format!("Find why {} failed", trial.question.id);
         let diagnoser = Diagnoser::open(workspace, &setup, trial.clone(), wants_more)?;
         let mut plan = Plan::of_probe(title, diagnoser, watch_diagnosis);
-        plan.note = Some("The question is solved afresh with the same story, other stories and none.");
+        plan.note = Some("The question is solved afresh with the same story, other stories and none.".into());
         // The diagnosis makes whole solves of its own. A trial that cannot be traced still gets its verdict.
         let options = TraceOptions { every_sentence: false, no_solves: true };
         if needs_bars && let Ok(tracer) = resumed_tracer(workspace, trial, options) {

@@ -7,14 +7,13 @@ mod picture;
 mod samples;
 mod sentences;
 
-use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::prelude::{Constraint, Layout, Position, Rect};
 
 use crate::trial::{Job, StageId};
 use crate::tui::commands::{intervene, recording, run};
-use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, cycled, hints};
-use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Hit, Reader, split_top};
+use crate::tui::{Action, Session};
 use findings::Findings;
 use picture::Picture;
 

@@ -1,17 +1,14 @@
 //! The main pane of Why. The verdict and the rates stay at the top, and the sentences scroll under them.
 
-use ratatui::layout::Rect;
-use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Rect, Style};
 
 use super::PICTURE;
 use super::findings::{Findings, is_failure, outcome};
 use super::sentences::{self, Sentences};
 use crate::model::Status;
 use crate::trial::{Diagnosis, Outcome, Retry, StageSpec};
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
 use crate::tui::widgets::{Canvas, Frame, Goal, Hit, Reader, plain, words, wrapped};
+use crate::tui::{Action, Session};
 use crate::workspace::probe::why::{DiagnosisWords, NoDiagnosis, Step};
 
 /// The top cannot be scrolled, so on a short screen it takes all rows but these.

@@ -1,13 +1,12 @@
 //! The pane of fresh solves with and without a change: the finding, the rates, and the parts by their effect.
 
-use ratatui::style::Style;
+use ratatui::prelude::Style;
 
 use super::findings::Findings;
 use crate::analysis::{FIRST_PART, counted, p_text};
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
 use crate::tui::theme::Theme;
 use crate::tui::widgets::{Passage, gauge, words};
+use crate::tui::{Action, Session};
 use crate::workspace::probe::blame::BlameFinding;
 use crate::workspace::probe::trace::percent;
 

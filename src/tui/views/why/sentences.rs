@@ -1,11 +1,12 @@
 //! The story and the reasoning, a sentence to a row, with the model's belief beside each and the place marked.
 
-use ratatui::text::Line;
+use ratatui::prelude::Line;
 
 use super::findings::Findings;
 use crate::text;
 use crate::trial::{Belief, Part, Point, Span, StageSpec};
-use crate::tui::session::{Session, highlights};
+use crate::tui::Session;
+use crate::tui::session::highlights;
 use crate::tui::widgets::{self, Passage, outcome, padded, words};
 use crate::workspace::probe::trace::{BeliefBar, TraceFinding, percent};
 use crate::workspace::probe::why::{DiagnosisWords, Step};

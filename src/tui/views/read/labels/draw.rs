@@ -1,17 +1,15 @@
 //! The story with the user's marks and the judge's suggestions, and once it is done, the judge's highlights beside it.
 
-use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Rect};
 
 use super::LabelPage;
 use super::pick::Selected;
 use super::stored::{any_judgement, review_to_edit};
 use crate::trial::{Counts, Review, Span};
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
 use crate::tui::session::highlights::review;
 use crate::tui::views::read::sides::{self, Side};
 use crate::tui::widgets::{Canvas, Frame, Gutter, Hit, Passage, halves, highlights, split_top, words};
+use crate::tui::{Action, Session};
 
 impl LabelPage {
     pub(super) fn draw_page(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {

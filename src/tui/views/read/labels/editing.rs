@@ -10,9 +10,8 @@ use crate::method::judge::is_of_whole_story;
 use crate::text::{self, ranges};
 use crate::trial::{Review, Span, Technique};
 use crate::tui::dialogs::{Item, Menu};
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
 use crate::tui::session::highlights::review;
+use crate::tui::{Action, Session};
 
 pub fn span_at(session: &Session, technique: &Technique, bytes: Range<usize>) -> Option<Span> {
     let sentences = text::sentences(session.trial().narrative()?);

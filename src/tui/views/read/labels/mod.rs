@@ -9,18 +9,18 @@ mod stored;
 use std::ops::Range;
 
 use crossterm::event::{Event, KeyCode};
-use ratatui::layout::{Position, Rect};
+use ratatui::prelude::{Position, Rect};
 
 pub use queue::offer_review;
 
 use crate::text::{self, ranges};
 use crate::trial::{Job, Review, Span, TrialId};
 use crate::tui::commands::navigate;
-use crate::tui::keymap::{Action, Key, Scope};
+use crate::tui::keymap::{Key, Scope};
 use crate::tui::screen::{Hint, Screen, hints};
-use crate::tui::session::Session;
 use crate::tui::session::highlights::review;
 use crate::tui::widgets::{Canvas, Goal, Hit, Reader};
+use crate::tui::{Action, Session};
 use pick::Selected;
 use queue::Queue;
 use stored::any_judgement;

@@ -6,9 +6,8 @@ use super::LabelPage;
 use crate::trial::{Job, Review, Summary};
 use crate::tui::commands::navigate;
 use crate::tui::dialogs::{Item, Menu};
-use crate::tui::keymap::Action;
-use crate::tui::session::Session;
 use crate::tui::session::highlights::review;
+use crate::tui::{Action, Session};
 
 #[derive(Clone)]
 pub struct Queue {

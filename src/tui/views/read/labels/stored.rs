@@ -1,7 +1,8 @@
 //! The user's labels on the story on show, and the judgement that they start from.
 
 use crate::trial::{JudgeName, Judgement, Review, Techniques, identity};
-use crate::tui::session::{Session, highlights};
+use crate::tui::Session;
+use crate::tui::session::highlights;
 
 /// The user's labels, or a start on them. `None` until the store has said whether there are any.
 pub fn review_to_edit(session: &Session) -> Option<Review> {

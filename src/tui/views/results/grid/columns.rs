@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::analysis::{self, Scope, Slice};
 use crate::text;
 use crate::trial::Variant;
-use crate::tui::session::Session;
+use crate::tui::Session;
 
 const LABEL_WIDTH: usize = 8;
 const LABEL_ROWS: usize = 3;

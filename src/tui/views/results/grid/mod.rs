@@ -4,18 +4,15 @@ mod columns;
 
 use std::sync::Arc;
 
-use ratatui::layout::{Position, Rect};
-use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui::prelude::{Line, Position, Rect, Style};
 
 use crate::trial::{Job, Results};
 use crate::tui::commands::{navigate, query};
-use crate::tui::keymap::Action;
 use crate::tui::screen::{Hint, Screen, hints, moved};
-use crate::tui::session::Session;
 use crate::tui::widgets::{
     Canvas, Frame, Hit, QuestionOpenings, id_column, id_width, outcome, plain, split_top, window, words,
 };
+use crate::tui::{Action, Session};
 use crate::{analysis, text};
 use columns::Column;
 
@@ -99,12 +96,8 @@ impl Screen for GridPage {
             canvas.line(Rect { width: lead - 1, ..place }, vec![id, plain(self.openings.of(&question.text))]);
             for number in shown.clone() {
                 let column = &self.columns[number];
-                let mark = if session.selection.is_held_out(index) {
-                    words("h", theme.dim)
-                } else {
-                    let trials = column.index.map_or(&[][..], |variant| results.cell(variant, index));
-                    outcome::cell(theme, trials, session.runs.is_running(&column.variant, &question.id))
-                };
+                let trials = column.index.map_or(&[][..], |variant| results.cell(variant, index));
+                let mark = session.outcome_sign(&column.variant, index, trials);
                 canvas.line(cell(place, number), mark.into_centered_line());
                 canvas.hit(cell(place, number), Hit::Cell(row, number));
                 if (row, number) == (cursor, self.column) {
