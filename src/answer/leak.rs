@@ -28,8 +28,8 @@ impl std::fmt::Display for LeakKind {
         f.write_str(match self {
             Self::Phrase => "a final-answer phrase",
             Self::OptionText => "one option's text",
-            Self::GoldNumber => "the gold number",
-            Self::GoldText => "the gold answer's words",
+            Self::GoldNumber => "the right number",
+            Self::GoldText => "the right answer's words",
         })
     }
 }

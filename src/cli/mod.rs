@@ -89,7 +89,7 @@ enum Command {
     Why(Box<why::Args>),
     /// Find the sentence at which each answer took over, and run what is missing
     Trace(Box<trace::Args>),
-    /// Have a model name the cause of each stored failure, or test a hunch on every trial
+    /// Have a model name the cause of each stored failure, or answer a yes-or-no question about every trial
     Explain(explain::Args),
     /// Race edits of a prompt, a model's or your own, against the present wording
     Improve(Box<improve::Args>),

@@ -100,7 +100,7 @@ impl Report {
             Self::Ablation => "Run variants that differ only in their techniques: `sot run --ablate single`.",
             Self::Techniques => "Run story-of-thought with a judge: `sot run --judge MODEL`.",
             Self::Correlation => {
-                "Run story-of-thought with a judge on questions with gold answers: `sot run --judge MODEL`."
+                "Run story-of-thought with a judge on questions with right answers: `sot run --judge MODEL`."
             }
             Self::Narrators => {
                 "Let one model narrate for another: `sot run --narrator MODEL --solver OTHER`."
