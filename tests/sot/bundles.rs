@@ -163,7 +163,7 @@ fn an_imported_variant_is_not_traced_on_the_receivers_server_of_the_same_name() 
 
     let screen = crate::pty::Terminal::start(&receiver, "study.sot --model box:other", &[]);
     screen.sees("stored trials of zero-shot/m/imported").sees("Answer: A");
-    screen.press("O").sees("were imported, so they cannot be traced").press("q");
+    screen.press(" eb").sees("were imported, so they cannot be traced").press("q");
     assert_eq!((screen.exit_status(), own.calls().len()), (0, calls));
 }
 
@@ -305,6 +305,6 @@ fn a_bundle_opens_in_the_explorer_with_no_server() {
     home.ok(&format!("export {}", other.path("study.sot").display()));
     drop(model);
     let screen = crate::pty::Terminal::start(&other, "study.sot", &[]);
-    screen.sees("stored trials of story-of-thought/m").sees("like a coin").sees("AN 1");
-    screen.press("n").sees("quiz 2/6").sees("AN 1").press("%").sees("plain");
+    screen.sees("stored trials of story-of-thought/m").sees("like a coin").sees("analogy 1");
+    screen.press("n").sees("quiz 2/6").sees("analogy 1").press("r").sees("plain");
 }

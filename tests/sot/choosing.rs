@@ -2,7 +2,7 @@
 
 use crate::home::Home;
 use crate::model::{Model, stage, until, usual};
-use crate::pty::Terminal;
+use crate::pty::{CTRL_T, DOWN, Terminal, UP};
 
 const TERSE: &str = "Be terse. {{ question }} {{ options }} {{ narrative }} {{ format }}\n";
 
@@ -23,9 +23,9 @@ fn studied() -> (Home, Model) {
 fn each_wording_has_its_score_and_its_name_is_used_everywhere() {
     let (home, model) = studied();
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("4V").sees("75.0%").sees("100.0%").sees("+25.0 [");
-    screen.press("nterse\r").sees("solve~terse").escape("Versions of");
-    screen.press("%").sees("solve~terse").sees("default");
+    screen.press("\te\t\t").sees("75.0%").sees("100.0%").sees("+25.0 [");
+    screen.press("g\r").click("Name it").press("terse\r").sees("solve~terse").escape("Versions of");
+    screen.press("r").sees("solve~terse").sees("default");
     assert!(home.ok("report accuracy --variant solve~terse").contains("75.0%"));
 }
 
@@ -33,12 +33,12 @@ fn each_wording_has_its_score_and_its_name_is_used_everywhere() {
 fn the_grid_sorts_by_disagreement_and_names_and_hides_its_columns() {
     let (home, model) = studied();
     let screen = Terminal::on_quiz(&home, &model);
-    screen.click("Grid").sees("default").sees("q1 Sample 1 has").press("s").sees("by disagreement");
+    screen.results_page("Grid").sees("default").sees("q1 Sample 1 has").press(" ts").sees("by disagreement");
     assert!(screen.find("q3 Sample").0 < screen.find("q1 Sample").0);
-    screen.press("l@curt\r").sees("2 of 2  curt");
-    screen.press("h-").sees("Variants on show").press(" -").sees("1 of 1  curt").loses("100%");
+    screen.press("l v\r").click("Name it").press("curt\r").sees("2 of 2  curt");
+    screen.press(&format!(" v{UP}\r")).click("Hide it").sees("1 of 1  curt").loses("100%");
     assert!(!home.ok("report accuracy").contains("100.0%"));
-    screen.press("$").sees("clipboard: sot run");
+    screen.press(" yc").sees("clipboard: sot run");
     assert!(until(|| screen.raw().contains("\x1b]52;")));
 }
 
@@ -47,7 +47,8 @@ fn the_results_keep_to_the_filter_and_compare_with_one_baseline() {
     let (home, model) = studied();
     home.run(&model, "--method zero-shot");
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("%\t").sees("baseline story-of-thought/m").sees("2 comparisons");
+    screen.sees("3 of 4 right").press(" tb").sees("none: every pair").press(&format!("{DOWN}{DOWN}\r"));
+    screen.sees("baseline story-of-thought/m").sees("2 comparisons");
     screen.press("/is:failure\r").sees("1 of the set's 4").sees("Biased: picked by");
 }
 
@@ -57,12 +58,13 @@ fn an_edit_is_tried_on_as_many_questions_as_are_asked_for() {
     let screen = Terminal::on_quiz(&home, &model);
     let before = model.calls().len();
     screen
-        .sees("✓ 3")
-        .press("4e Now.\x14")
-        .sees("Race 1 candidate on 3 questions")
+        .sees("3 of 4 right")
+        .press("\te Now.")
+        .press(CTRL_T)
+        .sees("Race 1 version against the current one on 3 questions")
         .press("32\r")
-        .sees("Race 1 candidate on 2 questions")
+        .sees("Race 1 version against the current one on 2 questions")
         .sees("No gain can be shown on 2 questions");
-    screen.press("\r").sees("Cannot tell: on 2 questions");
+    screen.agree().sees("Cannot tell: on 2 questions");
     assert_eq!(model.calls().len() - before, 4);
 }

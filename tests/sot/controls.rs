@@ -143,16 +143,17 @@ fn the_experiment_runs_the_set_and_says_where_a_cut_found_nothing() {
 
 #[cfg(unix)]
 #[test]
-fn a_key_runs_the_controls_on_one_question_and_each_opens() {
+fn the_controls_run_on_one_question_and_each_opens() {
     let (home, model) = (Home::with_quiz(2), storyteller());
     let screen = crate::pty::Terminal::on_quiz(&home, &model);
-    screen.press("\r").sees("AN 1");
+    screen.press("\r").sees("analogy 1");
     screen
-        .press("0")
+        .press(" a4")
+        .agree()
         .sees("one sample each")
-        .sees("cut-analogy                      ✗ D")
+        .sees("cut-analogy         ✗ D")
         .sees("nothing to change");
     screen.press("jj\r").sees("control=swapped").sees("This is tale 2.").sees("another question's story");
-    screen.escape("visiting").press("jj\r").sees("3 Control").sees("The office opens");
-    screen.press("$").sees("--control filler");
+    screen.escape("back to results").press("jj\r").sees("┏ Control").sees("The office opens");
+    screen.press(" yc").sees("--control filler");
 }

@@ -337,13 +337,13 @@ fn the_explorer_tries_an_edit_beside_a_plain_rerun_and_then_checks_the_passes() 
     let (failed, passed) = (failures.len(), 40 - failures.len());
     home.ok(&format!("run quiz.jsonl --samples 3 --id {}", failures.join(",")));
     let screen = crate::pty::Terminal::start(&home, "quiz.jsonl", &[]);
-    screen.sees(&format!("✓ {passed}  ✗ {failed}")).press("f").sees("Failure 1");
-    screen.press("4e").sees("Preview").press("Now. \x13").sees("One trial may be luck");
-    screen.press("R").sees("This edit on the failures, beside a plain rerun").press("2");
-    screen.sees(&format!("trials         {}", 2 * failed)).press("\r");
+    screen.sees(&format!("{passed} of 40 right")).press("f").sees("Failure 1");
+    screen.press("\te").sees("Preview").press("Now. \x13").sees("One trial may be luck");
+    screen.press(" r").sees("Does it fix the earlier failures? Beside a plain rerun").press("2");
+    screen.sees(&format!("size      {} trials", 2 * failed)).agree();
     screen.sees(&format!("of {failed}; a plain rerun fixed")).sees("Chance alone could make that difference");
     assert_eq!(compared(&home, "")["reruns"], failed);
     screen.sees(&format!("Check the {passed} questions that passed")).press("\x1b[B\r");
-    screen.sees(&format!("trials         {}", 2 * passed)).press("\r");
+    screen.sees(&format!("size      {} trials", 2 * passed)).agree();
     screen.sees(&format!("of {passed}; a plain rerun broke")).sees("n 40");
 }

@@ -177,24 +177,30 @@ fn the_saved_opinions_are_printed_when_the_analyst_fails_on_the_rest() {
 fn causes_are_found_opened_at_their_words_corrected_and_filtered() {
     let (home, model) = studied("");
     let screen = crate::pty::Terminal::on_quiz(&home, &model);
-    screen.sees("Q causes").press("#odd\r").sees("#odd").press("Q").sees("unexplained");
-    screen.press("x").sees("explain 14 failures").press("\r").sees("has read 14 trials").loses("unexplained");
+    screen.sees("10 of 24 right").press(" ntodd\r").sees("#odd").results_page("Causes").sees("unexplained");
+    screen.press(" cx").sees("explain 14 failures").agree().sees("has read 14 trials").loses("unexplained");
     screen.press("g").sees("In the opinion of m: misleading-analogy, in narrate.").sees("#odd");
     assert!(screen.cell("takes away a third.").underline());
-    screen.press("\r").sees("3 Narrative").sees("goes back to the causes");
+    screen.press("\r").sees("┏ Narrative").sees("back to results");
     assert!(screen.cell("takes away a third").underline());
-    screen.press("Qjj").sees("Proposed by the analyst").sees("gave no quote that is in the trial");
-    screen.press("=arith\r").sees("1 of 1").press("kG").sees("Your tag.");
+    screen
+        .escape("back to results")
+        .press("jj")
+        .sees("Proposed by the analyst")
+        .sees("gave no quote that is in the trial");
+    screen.press(" ccarith\r").sees("1 of 1").press("kG").sees("Your tag.");
     assert_eq!(home.first_row("causes --filter cause:arithmetic", "Causes")["trials"], 5);
     screen
-        .press("aIs there a rate?\r")
+        .press(" caIs there a rate?\r")
         .sees("about 24 trials")
-        .press("\r")
+        .agree()
         .sees("has read 24")
         .sees("? Is there a rate?");
     screen
         .press("G")
         .sees("Yes: 8 questions, score 0.0%")
-        .press("g+")
+        .press("g f")
+        .sees("filtered: 8 failures")
+        .click("Grid")
         .sees("cause:misleading-analogy · 8 of 24");
 }

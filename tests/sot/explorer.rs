@@ -1,11 +1,12 @@
-//! The four panes, in a real terminal.
+//! Reading trials, in a real terminal.
 
 use serde_json::json;
 use vt100::Color;
 
 use crate::home::Home;
 use crate::model::{Latch, Model, stage, until, usual};
-use crate::pty::{CTRL_S, Terminal};
+use crate::pty::{CTRL_S, DOWN, Terminal};
+use crate::server::Server;
 
 /// A named server keeps its port out of the calls' keys, so the replies are the same in every run.
 pub fn on_box(home: &Home, model: &Model) -> Terminal {
@@ -39,6 +40,13 @@ fn halting() -> (Model, Latch) {
     (model, latch)
 }
 
+fn with_the_papers_judge() -> Server {
+    Server::start(|request, out| match request.method.as_str() {
+        "POST" => out.say(&usual(request)),
+        _ => out.json(200, &json!({"data": [{"id": "small"}, {"id": "Meta-Llama-3-70B-Instruct"}]})),
+    })
+}
+
 #[test]
 fn the_main_states_look_right() {
     let (home, model) = (Home::with_quiz(3), Model::usual());
@@ -46,15 +54,18 @@ fn the_main_states_look_right() {
     screen.looks_like("empty");
     screen.press("\r").looks_like("judged");
     assert_ne!(screen.cell("count the tosses").bgcolor(), screen.cell("You could").bgcolor());
-    screen.press("s").looks_like("span");
-    screen.press("J").looks_like("judgement");
-    screen.press("Ji").looks_like("inspect");
-    screen.press("iL").looks_like("list");
-    screen.press("a\r").looks_like("ablation");
-    screen.press("]").looks_like("grid");
-    screen.press("1t3t").looks_like("stale");
-    screen.press("3e").looks_like("editor");
-    screen.escape("Preview").press("M6\r").looks_like("tree");
+    screen.press("l").looks_like("highlight");
+    screen.press(" hj").looks_like("judgement");
+    screen.press("w").looks_like("why");
+    screen.escape("Why q1").escape("It reads as").press("\t\t").looks_like("sidebar");
+    screen.press("\r ").looks_like("menu");
+    screen.press("a2").agree().looks_like("ablation");
+    screen.click("Grid").looks_like("grid");
+    screen.escape("Grid").press("t3").looks_like("setup");
+    screen.escape("Set-up").looks_like("stale");
+    screen.press("e").looks_like("editor");
+    screen.escape("Preview").press("m").click("Method").click("tree-of-thoughts").close("Set-up");
+    screen.press("\r").looks_like("tree");
 }
 
 #[test]
@@ -74,12 +85,12 @@ fn a_late_token_lands_in_no_other_question_or_variant() {
     let (home, (model, latch)) = (Home::with_quiz(2), halting());
     let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("Once upon a time,");
-    screen.press("t5t\r").sees("like a coin").loses("Once upon");
+    screen.toggle_technique(5).press("\r").sees("like a coin").loses("Once upon");
     screen.press("n").sees("Sample 2").loses("like a coin");
     latch.open();
     assert!(until(|| model.stages().iter().filter(|&&stage| stage == "judge").count() == 2));
     assert!(!screen.press("p").sees("like a coin").raw().contains("words"));
-    screen.press("t5t").sees("the late words came.");
+    screen.toggle_technique(5).sees("the late words came.");
 }
 
 #[test]
@@ -108,7 +119,7 @@ fn it_reopens_with_the_values_that_were_chosen_and_follows_the_settings_in_the_r
     let (home, model) = (Home::with_quiz(1), Model::usual());
     let flags = format!("quiz.jsonl --model {} --top-p 0.5 --method tree-of-thoughts", model.spec());
     let screen = Terminal::start(&home, &flags, &[]);
-    screen.sees("top-p=0.5").press("v").click("Tree votes").press("2\r").sees("widths=5x2");
+    screen.sees("top-p=0.5").press("m").click("tree votes").press("2\r").sees("widths=5x2").close("Set-up");
     assert_eq!(screen.press("q").exit_status(), 0);
     home.write("settings.toml", "widths = { tree-candidates = 3 }");
     Terminal::start(&home, "", &[]).sees("top-p=0.5").sees("widths=3x2");
@@ -133,7 +144,7 @@ fn a_further_sample_is_not_called_stale() {
     home.run(&model, "");
     home.run(&model, "--control literal");
     let screen = Terminal::on_quiz(&home, &model);
-    screen.sees("like a coin").press(">").sees("to run.");
+    screen.sees("like a coin").press(" gn").sees("to run.");
     // The comparison needs the look-up that would have made the panes stale.
     screen.press("c").sees("Changed: control literal → none").escape("Changed:").sees("to run.");
     assert!(!screen.text().contains("Stale"));
@@ -143,11 +154,11 @@ fn a_further_sample_is_not_called_stale() {
 fn it_reopens_where_it_was_left_and_browsing_costs_nothing() {
     let (home, model) = (Home::with_quiz(3), Model::usual());
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("nt1t\r").sees("AN 1");
+    screen.press("n").toggle_technique(1).press("\r").sees("analogy 1");
     assert_eq!(screen.press("q").exit_status(), 0);
     let screen = Terminal::start(&home, "", &[]);
-    screen.sees("quiz 2/3").sees("no-PD").sees("like a coin").sees("reused").sees("AN 1");
-    screen.press("npp]]]]]PP").sees("quiz 1/3");
+    screen.sees("quiz 2/3").sees("no-PD").sees("like a coin").sees("reused").sees("analogy 1");
+    screen.press("npp dpw").sees("Why q1").press("rjjjjjj").sees("quiz 1/3").sees("space x export");
     assert_eq!(model.calls().len(), 4);
 }
 
@@ -159,8 +170,8 @@ fn an_error_stands_in_its_pane_and_the_program_goes_on() {
     );
     let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("no-thanks").sees("failed");
-    screen.press("onowhere.csv\r").sees("! ").sees("nowhere.csv");
-    screen.press("osamples\r").sees("samples 1/");
+    screen.press(" onowhere.csv\r").sees("! ").sees("nowhere.csv");
+    screen.press(" osamples\r").sees("samples 1/");
 }
 
 #[test]
@@ -171,9 +182,9 @@ fn an_unreadable_judgement_is_not_zero_uses_and_retry_passes_over_it() {
         _ => usual(request),
     });
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("\r").sees("not judged (J says why)").sees("✓ C");
-    screen.press("J").sees("no list of uses");
-    screen.press("r").sees("3 uses found");
+    screen.press("\r").sees("not judged (space h j says why)").sees("✓ C");
+    screen.press(" hj").sees("no list of uses");
+    screen.press(" s").sees("3 highlights found");
 }
 
 #[test]
@@ -182,9 +193,9 @@ fn a_paste_is_text_and_an_own_question_is_kept() {
     let screen = Terminal::on_quiz(&home, &model);
     screen.paste("nq\r").sees("Nothing here takes text").sees("quiz 1/2");
     screen
-        .press("N")
+        .press(" w")
         .paste("Which gas is noble?\r\nA) nitrogen\r\nB) oxygen\r\nC) argon")
-        .sees("No gold answer");
+        .sees("No right answer");
     screen.press(CTRL_S).sees("own 1/1");
     screen.press("\r").sees("C, unscored");
     assert!(home.ok("questions own").contains("Which gas is noble?"));
@@ -194,14 +205,14 @@ fn a_paste_is_text_and_an_own_question_is_kept() {
 fn the_mouse_search_the_palette_and_copying_work() {
     let (home, model) = (Home::with_quiz(12), Model::usual());
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("\r").sees("AN 1");
+    screen.press("\r").sees("analogy 1");
     screen.click("count the tosses").sees("It reads as branching.");
     screen.press("/toss\r").sees("match 1 of 2");
-    screen.press("Y").sees("clipboard");
+    screen.press(" yt").sees("clipboard");
     assert!(screen.raw().contains("\x1b]52;c;IyBxMSDC"));
     screen.press(":raw text\r").sees("**like a coin**");
-    screen.click("Questions").click("q7").click("q7").sees("quiz 7/12").sees("1 Question");
-    screen.press("L/q11\r\r").sees("quiz 11/12").sees("1 Question");
+    screen.click("q7").sees("quiz 7/12").sees("Sample 7 has");
+    screen.press("/q11\r\r").sees("quiz 11/12").sees("Sample 11 has").sees("┏ Narrative");
 }
 
 #[test]
@@ -210,7 +221,7 @@ fn the_theme_follows_the_background_and_no_color_has_none() {
     let screen = Terminal::on_quiz(&home, &model);
     screen.press("\x1b]11;rgb:ffff/ffff/eeee\x1b\\");
     assert!(until(|| screen.cell("Sample").bgcolor() == Color::Rgb(252, 252, 250)));
-    screen.press("H4");
+    screen.press(" dc4");
     assert!(until(
         || screen.cell("Sample").bgcolor() == Color::Rgb(0, 0, 0) && home.path("settings.toml").exists()
     ));
@@ -226,16 +237,14 @@ fn the_theme_follows_the_background_and_no_color_has_none() {
 }
 
 #[test]
-fn a_first_run_offers_a_local_server_and_then_its_judge_once() {
+fn a_first_run_asks_for_a_model_on_enter_and_then_offers_its_judge_once() {
     let home = Home::with_quiz(1);
-    let server = crate::server::Server::start(|_, out| {
-        out.json(200, &json!({"data": [{"id": "small"}, {"id": "Meta-Llama-3-70B-Instruct"}]}))
-    });
+    let server = with_the_papers_judge();
     home.write("settings.toml", &format!("# mine\n[servers.box]\nurl = '{}/v1'", server.origin()));
     let screen = Terminal::start(&home, "quiz.jsonl", &[]);
-    screen.sees("A server on this machine answers").sees("★ paper");
+    screen.press("\r").sees("Choose a live model").sees("★ paper");
     screen.press("box:small\r").sees("A better judge");
-    screen.press("\x1b[B\r").sees("judge meta-llama");
+    screen.press(DOWN).press("\r").sees("judge meta-llama");
     screen.press("q").exit_status();
     let settings = home.read("settings.toml");
     assert!(
@@ -260,13 +269,10 @@ fn code_gets_its_colours_without_a_key_being_pressed() {
 #[test]
 fn an_offer_does_not_take_an_enter_that_was_meant_for_the_trial() {
     let home = Home::with_quiz(1);
-    let server = crate::server::Server::start(|request, out| match request.method.as_str() {
-        "POST" => out.say(&usual(request)),
-        _ => out.json(200, &json!({"data": [{"id": "small"}, {"id": "Meta-Llama-3-70B-Instruct"}]})),
-    });
+    let server = with_the_papers_judge();
     let settings = format!("model = 'box:small'\n[servers.box]\nurl = '{}/v1'", server.origin());
     home.write("settings.toml", &settings);
     let screen = Terminal::start(&home, "quiz.jsonl", &[]);
-    screen.sees("A better judge").press("1j\r").sees("✓ C").sees("stand-in judge").press("q").exit_status();
+    screen.sees("A better judge").press("1j\r").sees("✓ C").sees("self-judged").press("q").exit_status();
     assert_eq!(home.read("settings.toml"), settings);
 }

@@ -151,8 +151,9 @@ fn a_temperature_that_the_server_refused_is_noted_everywhere() {
     }
     #[cfg(unix)]
     crate::pty::Terminal::start(&home, &format!("quiz.jsonl --model {} {flags}", model.spec()), &[])
-        .sees("adapted · t=0.2")
-        .sees("Adapted: ");
+        .sees("t=0.2")
+        .sees("request changed")
+        .sees("The request was changed for this server: ");
 }
 
 #[test]

@@ -199,7 +199,7 @@ fn the_answer_pane_says_why_and_the_user_can_overrule() {
     let arguments = format!("quiz.jsonl --method zero-shot --model {}", model.spec());
     let terminal = crate::pty::Terminal::start(&home, &arguments, &[]);
     terminal.sees("✓ 1500 m = 1.5 km").press("nnn").sees("✓ the grader: the same compound");
-    terminal.press("=wrong\r").sees("✗ ethanoic acid, gold is acetic acid").press("q").exit_status();
+    terminal.press(" ngwrong\r").sees("✗ ethanoic acid, right: acetic acid").press("q").exit_status();
     assert_eq!((&home.lines("trials")[3]["graded_by"], score(&home)), (&json!("user"), json!(0.4)));
 }
 

@@ -229,13 +229,22 @@ fn a_draft_races_from_the_editor_and_opens_in_the_comparison() {
     let home = Home::with_quiz(60);
     let model = solver(&home);
     let screen = crate::pty::Terminal::start(&home, "quiz.jsonl", &[]);
-    screen.press("4e Think twice.\x14").sees("Race 1 candidate on 59 questions").sees("The smallest gain");
+    screen
+        .press("\te Think twice.")
+        .press(crate::pty::CTRL_T)
+        .sees("Race 1 version against the current one on 59 questions")
+        .sees("The smallest gain");
     assert!(model.calls().is_empty());
-    screen.press("\r").sees("draft-1 is better");
-    screen.press("c").sees("Fixed and broken").press("\r").sees("Changed: solve prompt changed");
-    screen.escape("Changed:").press("y").sees("Make draft-1 your solve prompt");
+    screen.agree().sees("draft-1 is better");
+    screen
+        .press("\r")
+        .click("See the questions")
+        .sees("Fixed and broken")
+        .press("\r")
+        .sees("Changed: solve prompt changed");
+    screen.escape("Changed:").press("\r").sees("Use it");
     assert!(!home.path("prompts/solve.md").exists());
-    screen.press("\r").sees("solve.md is rewritten").sees("4 Answer");
+    screen.press("\r").sees("That version of solve is in use").sees("┏ Answer");
     assert!(
         crate::model::until(|| home.path("prompts/solve.md").exists())
             && home.read("prompts/solve.md").contains(GOOD)
@@ -249,13 +258,24 @@ fn proposals_race_beside_a_draft_and_are_there_after_a_restart() {
     let model = solver(&home);
     home.ok("run quiz.jsonl");
     let screen = crate::pty::Terminal::start(&home, "quiz.jsonl", &[]);
-    screen.press("4e Now.\x10").sees("Your own wording.");
-    screen.press("p").sees("from 6 failures").press("\r").sees("edit-1").sees("Rejected, as it copies");
+    screen
+        .press("\te Now.\t\t")
+        .sees("your edit")
+        .press("G\r")
+        .click("Enter it in the race")
+        .sees("waits to race");
+    screen.press("\x10").sees("from 6 failures").agree().sees("edit-1").sees("Rejected, as it copies");
     screen.press("j").sees("The analyst's reason: It slips.").sees("Think twice.");
-    screen.press("\r").sees("Race 2 candidates").press("\r").sees("edit-1 is better");
+    screen.press(crate::pty::CTRL_T).sees("Race 2 versions").agree().sees("edit-1 is better");
     drop(screen);
     let calls = model.calls().len();
     let screen = crate::pty::Terminal::start(&home, "quiz.jsonl", &[]);
-    screen.press("4!").sees("edit-1 is better").press("kx").sees(" out");
+    screen
+        .press("\te\t\t")
+        .sees("edit-1 is better")
+        .click("draft-1")
+        .press("\r")
+        .click("Take it out of the race");
+    screen.loses("Take it out").press("\r").sees("Enter it in the race");
     assert_eq!(model.calls().len(), calls);
 }

@@ -35,8 +35,8 @@ fn spans_are_corrected_by_key_and_kept_apart_from_the_judges() {
     let (home, model) = (home(1), Model::usual());
     home.run(&model, "");
     let screen = Terminal::on_quiz(&home, &model);
-    screen.sees("AN 1").press("U").sees("AN?ME? It is like").sees("y accepts, x rejects");
-    screen.press("yx").sees("1 undecided").press("t5>>]");
+    screen.sees("analogy 1").press(" hl").sees("AN?ME? It is like").sees("y accepts, x rejects");
+    screen.press("yx").sees("1 undecided").press("a5>>]");
     assert_marks(&home, &["analogy: like a coin", "metaphor: the tosses, or follow"]);
     screen.press("ukkk<<2");
     let marks = [
@@ -45,14 +45,14 @@ fn spans_are_corrected_by_key_and_kept_apart_from_the_judges() {
         "metaphor: count the tosses, or follow",
     ];
     assert_marks(&home, &marks);
-    screen.press("1d").sees("✓ done").sees("PD throughout").sees("differs on 3");
+    screen.press("1d").sees("✓ done").sees("progressive disclosure throughout").sees("differs on 3");
     screen
         .escape("Your labels")
         .sees("your labels")
-        .sees("PD 1")
-        .press("J")
-        .sees("PD 0")
-        .sees("3 uses found");
+        .sees("progressive disclosure throughout")
+        .press(" hj")
+        .sees("3 highlights found")
+        .loses("progressive disclosure");
     screen.press("q").exit_status();
 
     assert_eq!(home.first_row("techniques", "each technique")["pd"], 0);
@@ -70,7 +70,7 @@ fn the_mouse_marks_words_and_moves_an_end() {
     let (home, model) = (home(1), Model::usual());
     home.run(&model, "");
     let screen = Terminal::on_quiz(&home, &model);
-    screen.sees("AN 1").press("U").sees("3 undecided");
+    screen.sees("analogy 1").press(" hl").sees("3 undecided");
     drag(&screen, "the rest", "and leave");
     screen.click("5 metaphor");
     assert_marks(&home, &["metaphor: and leave the"]);
@@ -87,15 +87,15 @@ fn a_blind_review_corrects_the_counts_and_its_disagreements_open_side_by_side() 
     home.run(&model, "");
     let screen = Terminal::on_quiz(&home, &model);
     screen
-        .sees("AN 1")
-        .press("]]]]")
+        .sees("analogy 1")
+        .press("r")
         .sees("100.0%")
-        .press("W")
+        .press(" hr")
         .sees("4 to do")
         .press("1")
         .sees("Review 1 of 4");
     assert!(!screen.sees("like a coin").text().contains("AN?"));
-    screen.press("n").sees("would bias the sample").press("J").sees("h shows them");
+    screen.press("n").sees("would bias the sample").press(" hj").sees("v shows them");
     screen
         .press("3j3d")
         .sees("whole story use progressive disclosure?")
@@ -104,9 +104,9 @@ fn a_blind_review_corrects_the_counts_and_its_disagreements_open_side_by_side() 
         .press("n")
         .sees("Review 2 of 4");
     screen.press("3j3d2").sees("✓ done").press("x").sees("d opens it again").escape("Review 2");
-    screen.press("\x1b[Z").sees("against your labels, on 2 narratives").press("\r").sees("differs on 3");
-    screen.press("ss").sees("It reads as branching").press("n").sees("Narrative 2 of the 2");
-    screen.escape("next difference").press("W").sees("2 to do");
+    screen.click("Judges").sees("against your labels, on 2 narratives").press("\r\r").sees("differs on 3");
+    screen.press("ll").sees("It reads as branching").press("n").sees("Story 2 of the 2");
+    screen.escape("h/l difference").press(" hr").sees("2 to do");
 
     let report: Value = serde_json::from_str(&home.ok("report techniques --format json")).unwrap();
     let row = &report["tables"][2]["rows"][2];
@@ -124,12 +124,12 @@ fn the_results_show_the_judge_that_is_chosen_and_a_quote_list_is_asked_again() {
     home.run(&model, "--prompts list");
     home.run(&model, &format!("--judge other@{}", other.url()));
     let screen = Terminal::on_quiz(&home, &model);
-    screen.sees("AN 1").press("J").sees("a quote list").press("r").loses("a quote list");
+    screen.sees("analogy 1").press(" hj").sees("a quote list").press(" s").loses("a quote list");
     assert!(until(|| model.calls().len() == 5));
     screen
-        .sees("3 uses found")
-        .press("J%\t\t\t\t\t")
+        .sees("3 highlights found")
+        .results_page("Techniques")
         .sees("Judged by other@")
-        .press("J2")
+        .press(" tj2")
         .sees("Judged by m@");
 }

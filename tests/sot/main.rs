@@ -25,6 +25,8 @@ mod explaining;
 #[cfg(unix)]
 mod explorer;
 mod figures;
+#[cfg(unix)]
+mod first_minute;
 mod format_2;
 mod get;
 mod grading;

@@ -9,6 +9,12 @@ use crate::home::Home;
 use crate::model::{Model, until};
 
 pub const CTRL_S: &str = "\x13";
+pub const CTRL_T: &str = "\x14";
+pub const SHIFT_TAB: &str = "\x1b[Z";
+pub const UP: &str = "\x1b[A";
+pub const DOWN: &str = "\x1b[B";
+/// The top line of a variant that departs from its method in nothing, and has a score.
+pub const DEFAULT_VARIANT: &str = "· story-of-thought  ";
 
 pub struct Terminal {
     child: Mutex<Box<dyn Child + Send + Sync>>,
@@ -67,7 +73,7 @@ impl Terminal {
                 }
             }
         });
-        terminal.sees("Questions  Ablation");
+        terminal.sees("Read  Why  Results");
         terminal
     }
 
@@ -77,15 +83,41 @@ impl Terminal {
     }
 
     /// Waits for `gone` to leave the screen, since Esc with a key right behind it reads as Alt.
+    #[track_caller]
     pub fn escape(&self, gone: &str) -> &Self {
         self.press("\x1b").loses(gone);
         self
+    }
+
+    /// Waits for a dialog, and leaves it.
+    #[track_caller]
+    pub fn close(&self, title: &str) -> &Self {
+        self.sees(title).escape(title)
+    }
+
+    /// Agrees to a run. A key pressed before its cost is shown would not be an answer.
+    #[track_caller]
+    pub fn agree(&self) -> &Self {
+        self.sees("2   Cancel").press("\r").loses("2   Cancel")
+    }
+
+    /// Turns a technique on or off, by its number in the set-up.
+    #[track_caller]
+    pub fn toggle_technique(&self, number: u8) -> &Self {
+        self.press(&format!("t{number}")).close("Set-up")
+    }
+
+    /// Goes to a page of Results, and leaves the focus in the list of pages.
+    #[track_caller]
+    pub fn results_page(&self, title: &str) -> &Self {
+        self.press("r").sees("space x export").click(&format!("  {title}  "))
     }
 
     pub fn paste(&self, text: &str) -> &Self {
         self.press(&format!("\x1b[200~{text}\x1b[201~"))
     }
 
+    #[track_caller]
     pub fn click(&self, text: &str) -> &Self {
         let (row, column) = self.find(text);
         self.press(&format!("\x1b[<0;{0};{1}M\x1b[<0;{0};{1}m", column + 1, row + 1))

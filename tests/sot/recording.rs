@@ -8,6 +8,19 @@ use crate::pty::Terminal;
 const BUNDLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample_data/recording.sot");
 const RECORDED: &str = "Recorded from smollm3";
 const TURN: &str = "took over at sentence 12 of the story";
+const CHOOSE: &str = "Choose a live model";
+
+/// Goes to the recording's trace that [`TURN`] is about, wherever the recording has opened.
+fn open_trace(screen: &Terminal) -> &Terminal {
+    screen
+        .click("lac-diploid")
+        .press(" v")
+        .sees("Variants")
+        .press("smollm3/AN\r")
+        .sees("Now showing")
+        .press("w")
+        .sees(TURN)
+}
 
 fn count(home: &Home, table: &str) -> u32 {
     home.store().query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)).unwrap()
@@ -30,15 +43,18 @@ fn the_bundle_has_judged_stories_with_a_baseline_traces_and_an_ablation() {
 fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
     let home = Home::empty();
     let screen = Terminal::start(&home, "", &[]);
-    screen.sees(RECORDED).sees("recorded ·").sees("✗ ").sees("ME");
-    screen.press("O").sees(TURN).sees("permease is uninducible").sees("permease is inducible").escape(TURN);
-    screen.press("c").sees("zero-shot").sees("Answer").escape("zero-shot");
+    screen.sees(RECORDED).sees("recorded ·").click("son-flight").sees("✗ ").sees("metaphor 1");
+    screen.press("c").sees("zero-shot").press("G").sees("Answer").escape("zero-shot");
+    open_trace(&screen)
+        .press("\t")
+        .sees("permease is uninducible")
+        .sees("permease is inducible")
+        .escape("permease is uninducible");
     screen
-        .press("n")
-        .sees("boson-flight")
-        .press("a")
-        .sees("asked for")
-        .sees("this is lac-diploid")
+        .click("son-flight")
+        .press(" a")
+        .sees("each technique alone")
+        .sees("No ablation of boson-flight is recorded")
         .press("q");
     assert_eq!(screen.exit_status(), 0);
 
@@ -49,7 +65,7 @@ fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
         assert!(!String::from_utf8_lossy(&output.stdout).contains("smollm3"), "{command}");
     }
     assert!(!home.path("mine.sot").exists());
-    Terminal::start(&home, "", &[]).sees("samples/recorded");
+    Terminal::start(&home, "", &[]).sees(RECORDED);
 }
 
 /// A home whose store is of format 2, and holds the recorded trials under the origin that the release gave them.
@@ -67,7 +83,7 @@ fn home_of_the_release() -> Home {
 #[test]
 fn an_upgrade_takes_the_recorded_trials_out_of_the_store() {
     let home = home_of_the_release();
-    Terminal::start(&home, "recorded", &[]).sees(RECORDED).press("O").sees(TURN);
+    open_trace(Terminal::start(&home, "recorded", &[]).sees(RECORDED));
     for table in ["variants", "trials", "calls", "call_uses", "judgements", "traces"] {
         assert_eq!(count(&home, table), 0, "{table}");
     }
@@ -106,10 +122,10 @@ fn an_upgrade_keeps_a_recorded_trial_with_a_note_and_hides_its_variant() {
 fn its_results_are_exported_as_a_page_and_as_a_bundle() {
     let home = Home::empty();
     let screen = Terminal::start(&home, "", &[]);
-    screen.sees(RECORDED).press("%").sees("zero-shot");
-    screen.press("x").sees("write a page").press("\r").sees("Wrote samples-recorded-results.html");
+    screen.sees(RECORDED).press("r").sees("zero-shot");
+    screen.press(" x").sees("write a page").press("\r").sees("Wrote samples-recorded-results.html");
     assert!(home.read("samples-recorded-results.html").contains("IPTG"));
-    screen.press("x").sees("write a page").press("\x15copy.sot\r").sees("Wrote copy.sot");
+    screen.press(" x").sees("write a page").press("\x15copy.sot\r").sees("Wrote copy.sot");
     assert_eq!(count(&home, "trials"), 0);
 
     let [of_copy, of_original] = [home.path("copy.sot"), BUNDLE.into()].map(|bundle| {
@@ -130,24 +146,42 @@ fn a_run_of_the_same_variant_and_the_recording_never_show_each_others_replies() 
         format!("model = 'ollama:smollm3'\n[servers.ollama]\napi = 'openai'\nurl = '{}'", model.url());
     home.write("settings.toml", &settings);
     let screen = Terminal::start(&home, "recorded", &[]);
-    screen.sees(RECORDED).press("n").sees("boson-flight").sees("recorded ·");
-    screen.press("\r").sees("like a coin").sees("AN 1").loses("recorded ·");
+    screen.sees(RECORDED).click("son-flight").sees("A positron beam").sees("recorded ·");
+    screen
+        .press("\r")
+        .sees(CHOOSE)
+        .sees("● ollama:smollm3")
+        .press("\r")
+        .sees("like a coin")
+        .sees("analogy 1")
+        .loses("recorded ·");
     assert_eq!(model.calls().len(), 4);
-    screen.press("o").sees("real trials").press("recorded\r").sees(RECORDED);
-    screen.press("n").sees("boson-flight").sees("recorded ·");
+    screen.press(" o").sees("real trials").press("recorded\r").sees(RECORDED);
+    screen.click("son-flight").sees("A positron beam").sees("recorded ·");
     assert!(!screen.text().contains("like a coin"));
 }
 
 #[test]
-fn only_enter_calls_a_model_and_then_the_samples_are_the_users_own() {
+fn no_model_is_called_until_one_is_chosen_and_then_the_samples_are_the_users_own() {
     let (home, model) = (Home::empty(), Model::usual());
     let screen = Terminal::start(&home, &format!("recorded --model {}", model.spec()), &[]);
-    for key in ["r", "0", "R", "!", "E", "X", "Z", "b", "B", "*"] {
-        screen.press(key).sees("That takes a live model").escape("That takes a live model");
+    for keys in [" s", " er", " ns", " eb", " ec", " es", "w\r"] {
+        screen.press(keys).sees("That takes a live model").escape("That takes a live model");
     }
+    for keys in ["\r", " r", "e Now.\x14"] {
+        screen.press(keys).close(CHOOSE);
+    }
+    screen.escape("Preview").sees(RECORDED);
     assert!(model.calls().is_empty());
 
-    screen.press("\r").loses(RECORDED).sees("like a coin").sees("AN 1").press("q");
+    screen
+        .press("\r")
+        .sees(CHOOSE)
+        .press("\r")
+        .loses(RECORDED)
+        .sees("like a coin")
+        .sees("analogy 1")
+        .press("q");
     assert_eq!((screen.exit_status(), model.calls().len()), (0, 4));
     let variants = Vec::from_iter(home.lines("trials").into_iter().map(|trial| trial["variant"].clone()));
     assert_eq!(variants, ["story-of-thought/m"]);
@@ -160,12 +194,12 @@ fn a_server_is_offered_before_the_first_live_call_and_a_run_of_the_same_model_ta
     let (home, model) = (Home::empty(), Model::usual());
     home.write("settings.toml", &format!("[servers.ollama]\napi = 'openai'\nurl = '{}'", model.url()));
     let screen = Terminal::start(&home, "", &[]);
-    screen.press("O").sees(TURN).escape(TURN).sees(RECORDED);
-    screen.press("\r").sees("A server on this machine answers");
+    open_trace(&screen).escape(TURN).sees(RECORDED);
+    screen.press("\r").sees(CHOOSE).sees("ollama:other");
     drop(screen);
     let screen = Terminal::start(&home, "recorded", &[]);
-    screen.sees(RECORDED).press("4e").sees("Preview").press("Be brief. \x13");
-    screen.sees("A server on this machine answers");
+    screen.sees(RECORDED).press("\te").sees("Preview").press("Be brief. \x13");
+    screen.sees(CHOOSE).sees("ollama:other");
     drop(screen);
     home.ok("run samples --limit 1 --model ollama:smollm3");
     assert_eq!(model.calls().len(), 4);

@@ -147,16 +147,17 @@ fn the_explorer_finds_its_place_interventions_notes_and_drafts() {
     let model = Model::usual();
     let home = home(&model);
     let screen = crate::pty::Terminal::start(&home, "", &[]);
-    screen.sees("no-AN").press("t3").escape("Techniques").sees("B, gold is C (corrected)");
+    screen.sees("no-AN").toggle_technique(3).sees("B, right: C (corrected)");
     screen
-        .sees("★ · #odd · misread · 4 interventions")
-        .press("3E")
-        .sees("your unsaved draft")
+        .sees("4 experiments")
+        .sees("★ · #odd · misread")
+        .press(" er")
+        .sees("your unsaved edit")
         .sees("Unsaved.");
     screen
         .escape("Preview")
-        .press("I4")
-        .sees("Intervention: one analogy cut, narrate rolled again (2)")
+        .press(" el4")
+        .sees("Experiment: one analogy cut, narrate rolled again (2)")
         .sees("✓ C");
     assert_eq!(model.calls().len(), 0);
 }

@@ -147,5 +147,5 @@ fn the_explorer_stops_too_and_takes_the_same_setting() {
     explore().press("\r").sees(r#""large"]"#);
     assert_eq!(outcomes(&home).len(), 1);
     serve(&home, "box", &model.url(), "same = ['small', 'large']");
-    explore().press("\r").sees("✓ 1");
+    explore().press("\r").sees("1 of 1 right");
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::explorer::on_box;
 use crate::home::Home;
 use crate::model::{Latch, Model, stage, until, usual};
-use crate::pty::Terminal;
+use crate::pty::{DEFAULT_VARIANT, Terminal};
 
 /// The questions on which a call was made.
 fn asked(model: &Model) -> Vec<usize> {
@@ -20,13 +20,21 @@ fn the_next_questions_run_once_enter_is_pressed_and_only_for_that_variant() {
     let screen = Terminal::on_quiz(&home, &model);
     screen.sees("ahead 2").press("n").sees("quiz 2/9");
     assert!(model.calls().is_empty());
-    screen.press("\r").sees("✓ 3  ✗ 0");
+    screen.press("\r").sees("3 of 3 right");
     assert_eq!(asked(&model), [2, 3, 4]);
-    screen.press("n").sees("quiz 3/9").sees("✓ C").sees("✓ 4  ✗ 0");
+    screen.press("n").sees("quiz 3/9").sees("✓ C").sees("4 of 4 right");
     assert!(until(|| model.calls().len() == 16));
-    screen.press("Ljjjkkk\r").sees("3 Narrative");
-    screen.press("t1").sees("no-PD").escape("Your own").press("n").sees("quiz 4/9").sees("Stale");
-    screen.press("A").loses("ahead 2").press("\r").sees("✓ 1  ✗ 0").sees("AN 1");
+    // Moving through the list is not reading, so nothing further runs.
+    screen.press("\t\tjjjkkk\r").sees("┏ Narrative");
+    screen.toggle_technique(1).sees("no-PD").press("n").sees("quiz 4/9").sees("Stale");
+    screen
+        .press(" r")
+        .click("Run ahead")
+        .sees("Nothing runs ahead")
+        .press("\r")
+        .sees("1 of 1 right")
+        .loses("ahead 2")
+        .sees("analogy 1");
     assert_eq!((asked(&model), model.calls().len()), (vec![2, 3, 4, 5], 16 + 3));
 }
 
@@ -47,9 +55,23 @@ fn running_ahead_stops_at_the_budget() {
 fn a_background_run_takes_the_next_or_a_random_few_and_leaves_the_trial_on_show() {
     let (home, model) = (Home::with_quiz(9), Model::usual());
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("nnnnnnnR\t\r3\r").sees("the next 3").press("\r").sees("3 trials done").sees("3 Narrative");
+    screen
+        .press("nnnnnnn r")
+        .click("the next N")
+        .click("This variant")
+        .press("3\r")
+        .sees("on 3 questions")
+        .agree();
+    screen.sees("3 trials done").sees("quiz 8/9").sees("┏ Narrative");
     assert_eq!(asked(&model), [1, 8, 9]);
-    screen.press("R\t\t\r5\r").sees("a random 5").press("\r").sees("5 trials done");
+    screen
+        .press(" r")
+        .click("a random N")
+        .click("This variant")
+        .press("5\r")
+        .sees("on 5 questions")
+        .agree()
+        .sees("5 trials done");
     assert_eq!(home.run(&model, "--random 5").1, 0);
 }
 
@@ -63,7 +85,13 @@ fn a_finished_story_shows_its_start_in_a_pane_that_has_grown_and_a_leak_in_its_b
     let home = Home::with_quiz(1);
     let screen = on_box(&home, &model);
     screen.press("\r").sees("✓ C").sees("⚑ leak").sees("Once upon a time.").sees("Paragraph 8.");
-    screen.press("4").loses("Paragraph 12.").press("3G").sees("seems to state");
+    screen
+        .press("\t")
+        .sees("┏ Answer")
+        .loses("Paragraph 12.")
+        .click("Narrative")
+        .press("G")
+        .sees("seems to state");
 }
 
 #[test]
@@ -85,6 +113,6 @@ fn a_running_trial_stays_on_show_when_its_prompt_changes_and_the_notice_goes_whe
     latch.open();
     screen.sees("Stale: narrate prompt changed").sees("narrate.md has changed");
     std::fs::remove_file(home.path("prompts/narrate.md")).unwrap();
-    screen.sees("default variant").sees("✓ C").loses("has changed");
+    screen.sees(DEFAULT_VARIANT).sees("✓ C").loses("has changed");
     assert_eq!(model.calls().len(), 4);
 }

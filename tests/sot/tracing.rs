@@ -170,15 +170,15 @@ mod on_screen {
     use crate::pty::{CTRL_S, Terminal};
 
     #[test]
-    fn one_key_traces_and_another_confirms() {
+    fn a_trace_finds_the_turn_and_samples_confirm_it() {
         let (home, model) = (Home::with_quiz(2), misled(true));
         let screen = Terminal::on_quiz(&home, &model);
-        screen.press("\r").sees("ME 1");
-        screen.press("O").sees("D took over at sentence 3").looks_like("trace");
-        screen.press("g").sees("Before any story: C 90%").press("t").sees("Sentence 3 of the story: D 90%");
+        screen.press("\r").sees("metaphor 1");
+        screen.press(" eb").agree().sees("D took over at sentence 3").looks_like("trace");
+        screen.sees("Sentence 3 of the story: D 90%").press("g").sees("Before any story: C 90%");
         screen.click("So we count").sees("Sentence 2 of the reasoning");
-        screen.press("c").sees("Blame: the top sentence").press("\r").sees("Sentence 3 misleads the model.");
-        screen.escape("Blame").sees("D took over");
+        screen.press(" ec").click("that raised belief most").agree().sees("Sentence 3 misleads the model.");
+        screen.click("Why  The right").sees("D took over");
         let calls = model.calls().len();
         screen.press("n").sees("No answer yet").press("p").sees("D took over");
         assert_eq!(model.calls().len(), calls);
@@ -192,8 +192,8 @@ mod on_screen {
             None => out.say(&usual(request)),
         });
         let screen = Terminal::on_quiz(&home, &model);
-        screen.press("\r").sees("AN 1");
-        screen.press("O").sees("out of order").escape("Tracing").sees("Stopped early");
+        screen.press("\r").sees("analogy 1");
+        screen.press(" eb").agree().sees("out of order").escape("esc stop").sees("Stopped early");
     }
 
     #[test]
@@ -204,10 +204,10 @@ mod on_screen {
             &format!("[servers.box]\nurl = '{}'\nprice = {{ input = 1, output = 1 }}", model.url()),
         );
         let screen = Terminal::start(&home, "quiz.jsonl --model box:m", &[]);
-        screen.press("\r").sees("ME 1");
-        screen.press("O").sees("calls to make  15");
+        screen.press("\r").sees("metaphor 1");
+        screen.press(" eb").sees("15 calls to make");
         assert_eq!(model.calls().len(), 4);
-        screen.press("\r").sees("D took over");
+        screen.agree().sees("D took over");
     }
 
     #[test]
@@ -215,16 +215,13 @@ mod on_screen {
         let (home, model) = (Home::with_quiz(1), misled(true));
         home.write("settings.toml", &format!("[servers.box]\nurl = '{}'\nprefill = {{}}", model.url()));
         let screen = Terminal::start(&home, "quiz.jsonl --model box:m", &[]);
-        screen.press("\r").sees("ME 1");
-        screen.press("|").sees("To fork").press("Gke").sees("Fork at sentence 2 of the reasoning");
-        screen
-            .press(&format!(" On second thoughts, no.{CTRL_S}"))
-            .sees("✓ C")
-            .sees("Intervention: sentence 2");
+        screen.press("\r").sees("metaphor 1");
+        screen.press("wGk\r").click("Rewrite it").sees("Fork at sentence 2 of the reasoning");
+        screen.press(&format!(" On second thoughts, no.{CTRL_S}")).sees("✓ C").sees("Experiment: sentence 2");
         let start = json!({"role": "assistant", "content": "Three half-lives have passed. So we count. On second thoughts, no."});
         assert_eq!(model.calls().last().unwrap().body["messages"][1], start);
-        screen.sees("second thoughts, no. Three").loses("adapted");
-        screen.press("Z").sees("calls to make  20").press("\r").sees("The intervention helps.");
+        screen.sees("second thoughts, no. Three").loses("request changed");
+        screen.press(" es").sees("20 calls to make").agree().sees("The intervention helps.");
         screen.sees("The original: 0 of 10 right").sees("10 of 10 right");
         assert!(home.ok("results").contains("1       1"));
     }
@@ -233,14 +230,13 @@ mod on_screen {
     fn a_fork_says_when_the_server_has_no_prefill() {
         let (home, model) = (Home::with_quiz(1), misled(true));
         let screen = Terminal::on_quiz(&home, &model);
-        screen.press("\r").sees("ME 1");
+        screen.press("\r").sees("metaphor 1");
         screen
-            .press("|")
-            .sees("To fork")
-            .press("jjjr")
-            .sees("rolled on from sentence 3")
+            .press("wgjjj\r")
+            .click("Fork here")
+            .sees("written anew from sentence 3")
             .sees("✓ C")
             .sees("no prefill");
-        screen.press("3z").sees("the server has no prefill").sees("Start with one nucleus").loses(PLANTED);
+        screen.press("z").sees("the server has no prefill").sees("Start with one nucleus").loses(PLANTED);
     }
 }

@@ -3,7 +3,7 @@
 use crate::explorer::on_box;
 use crate::home::Home;
 use crate::model::{Model, stage, until, usual};
-use crate::pty::{CTRL_S, Terminal};
+use crate::pty::{CTRL_S, DEFAULT_VARIANT, SHIFT_TAB, Terminal};
 
 /// Wrong when told to be terse, or once the coin is gone.
 fn suggestible() -> Model {
@@ -19,16 +19,16 @@ fn suggestible() -> Model {
 fn an_edit_is_run_compared_and_undone() {
     let (home, model) = (Home::with_quiz(1), suggestible());
     let screen = on_box(&home, &model);
-    screen.press("\r").sees("AN 1");
-    screen.press("4e {{ narative }}").sees("unknown placeholder");
+    screen.press("\r").sees("analogy 1");
+    screen.press("\te {{ narative }}").sees("unknown placeholder");
     screen.press(CTRL_S).sees("Not saved: line 13");
-    screen.press("\x12 Be terse.").press(CTRL_S).sees("✗ D, gold is C").sees("solve~");
+    screen.press("\x12 Be terse.").press(CTRL_S).sees("✗ D, right: C").sees("solve~");
     screen.press("c").looks_like("compare");
-    assert_ne!(screen.cell("terse").bgcolor(), screen.cell("After: prompt").bgcolor());
+    assert_ne!(screen.cell("terse").bgcolor(), screen.cell("After: ").bgcolor());
     assert!(home.read("prompts/solve.md").ends_with("Be terse.\n"));
-    screen.escape("Changed:").press("V").sees("built-in");
-    screen.press("nshort\r").sees("● short");
-    screen.press("j\r").sees("default variant").sees("✓ C");
+    screen.escape("Changed:").press("e\t\t").sees("built-in").sees(" ago");
+    screen.press("g\r").click("Name it").press("short\r").sees("● short");
+    screen.press("j\r").click("Use it").sees(DEFAULT_VARIANT).sees("✓ C");
     assert_eq!(model.stages(), ["clarify", "narrate", "solve", "judge", "solve"]);
 }
 
@@ -36,7 +36,7 @@ fn an_edit_is_run_compared_and_undone() {
 fn a_prompt_saved_by_another_editor_makes_panes_stale() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("\r").sees("AN 1");
+    screen.press("\r").sees("analogy 1");
     home.write("prompts/narrate.md", "Tell {{ question }} from {{ clarification }} with {{ techniques }}");
     screen.sees("Stale: narrate prompt changed").sees("like a coin");
     assert_eq!((screen.text().matches("Stale:").count(), model.calls().len()), (2, 4));
@@ -52,7 +52,7 @@ fn unsaved_text_survives_a_kill() {
         .query_row("SELECT 1 FROM state WHERE value LIKE '%Unsaved-words%'", [], |_| Ok(()))
         .is_ok()));
     drop(screen);
-    Terminal::on_quiz(&home, &model).press("e").sees("Unsaved-words.").sees("your unsaved draft");
+    Terminal::on_quiz(&home, &model).press("e").sees("Unsaved-words.").sees("your unsaved edit");
 }
 
 #[test]
@@ -69,20 +69,38 @@ fn an_outside_editor_gets_every_key() {
 }
 
 #[test]
-fn interventions_are_listed_under_their_trial_and_counted_nowhere() {
+fn experiments_are_listed_under_their_trial_and_counted_nowhere() {
     let (home, model) = (Home::with_quiz(1), suggestible());
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("\r").sees("AN 1");
-    screen.press("sx").sees("Intervention: one analogy cut").sees("✗ D").loses("coin").loses("esc cancel");
-    screen.escape("Intervention:").press("4r").sees("solve rolled again (1)").sees("✓ C").loses("esc cancel");
+    screen.press("\r").sees("analogy 1");
     screen
-        .escape("Intervention:")
-        .press("2E Halved.")
+        .press("wj\r")
+        .click("Cut it")
+        .sees("Experiment: sentence 2 of the story cut")
+        .sees("✗ D")
+        .loses("coin")
+        .loses("esc cancel");
+    screen
+        .escape("Experiment:")
+        .escape("Why q1")
+        .press("\t s")
+        .sees("solve rolled again (1)")
+        .sees("✓ C")
+        .loses("esc cancel");
+    screen
+        .escape("Experiment:")
+        .press(SHIFT_TAB)
+        .press(SHIFT_TAB)
+        .press(" er Halved.")
         .press(CTRL_S)
         .sees("clarification edited")
-        .sees("AN 1")
+        .sees("analogy 1")
         .loses("esc cancel");
-    screen.press("I").sees("└ one analogy cut").sees("└ solve rolled again").sees("└ clarification edited");
+    screen
+        .press(" el")
+        .sees("└ sentence 2 of the story cut")
+        .sees("└ solve rolled again")
+        .sees("└ clarification edited");
     assert_eq!(model.stages()[4..], ["solve", "judge", "solve", "narrate", "solve", "judge"]);
     assert!(home.ok("results").contains("story-of-thought/m  1       3"));
     assert!(home.ok("report accuracy").contains("100.0%"));
@@ -92,9 +110,9 @@ fn interventions_are_listed_under_their_trial_and_counted_nowhere() {
 fn an_ablation_cell_opens_in_the_four_panes() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("a2").sees("differences may be noise");
-    screen.press("jj\r").sees("visiting · no-BR").sees("like a coin");
-    screen.escape("visiting").sees("Ablation: leave-one-out");
+    screen.press(" a1").agree().sees("differences may be noise");
+    screen.press("jj\r").sees("story-of-thought no-BR").sees("like a coin");
+    screen.escape("back to results").sees("q1: without each technique").loses("story-of-thought no-BR");
     assert_eq!(model.stages().iter().filter(|&&stage| stage == "clarify").count(), 1);
 }
 
@@ -106,23 +124,23 @@ fn an_edited_narrative_outlives_a_cancelled_solve() {
         false => out.say(&usual(request)),
     });
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("\r").sees("AN 1");
-    screen.press("E My-own-words").press(CTRL_S).sees("esc cancel");
-    screen.escape("esc cancel").press("3").sees("Intervention:");
-    screen.escape("Intervention:").press("E").sees("your unsaved draft").sees("My-own-words");
+    screen.press("\r").sees("analogy 1");
+    screen.press(" er My-own-words").press(CTRL_S).sees("esc cancel");
+    screen.escape("esc cancel").press("j").sees("Experiment:");
+    screen.escape("Experiment:").press(" er").sees("your unsaved edit").sees("My-own-words");
 }
 
 #[test]
 fn a_change_made_while_visiting_a_variant_leaves_the_prompt_files_alone() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
-    on_box(&home, &model).press("\r").sees("AN 1");
+    on_box(&home, &model).press("\r").sees("analogy 1");
     let files =
         [("prompts/system.md", "Be kind.\n"), ("prompts/clarify.md", "List the ideas in {{ question }}\n")];
     files.iter().for_each(|(name, text)| home.write(name, text));
     let screen = on_box(&home, &model);
-    screen.sees("clarify~").click("Grid").sees("1 of 2").press("\r").sees("visiting");
-    screen.press("v").click("Follow-up").sees("your files are as they were").loses("clarify~");
-    screen.press("v").click("Back to your files").sees("clarify~");
+    screen.sees("clarify~").results_page("Grid").sees("1 of 2").press("\r\r").sees("back to results");
+    screen.press("m").click("follow-up").sees("your files are as they were").loses("clarify~");
+    screen.click("back to your files").sees("clarify~");
     screen.press("q");
     assert_eq!(screen.exit_status(), 0);
     files.iter().for_each(|(name, text)| assert_eq!(home.read(name), *text));

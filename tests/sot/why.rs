@@ -304,14 +304,27 @@ fn an_analyst_is_measured_against_labels() {
 
 #[cfg(unix)]
 #[test]
-fn one_key_diagnoses_the_failure_on_show() {
+fn why_diagnoses_the_failure_on_show() {
     let model = planted(0.0);
     let home = home_for(&model, 2, "");
     home.ok("run quiz.jsonl --model box:m");
     let screen = crate::pty::Terminal::start(&home, "quiz.jsonl --model box:m", &[]);
-    screen.sees("w why").press("w").sees("but after sentence 8 of the").sees("5 of 5 right").sees(SLIP);
+    screen
+        .sees("w why")
+        .press("w")
+        .sees("w find out")
+        .press("w")
+        .agree()
+        .sees("but after sentence 8 of the")
+        .sees("5 of 5 right")
+        .sees(SLIP);
     screen.sees("A half is taken");
-    screen.press("n").sees("solves it afresh").press("\r").sees("This story misleads, and sentence 15");
+    screen
+        .press("n")
+        .sees("finds out why it failed")
+        .press("w")
+        .agree()
+        .sees("This story misleads, and sentence 15");
     screen.sees("A half is taken");
     let calls = model.calls().len();
     screen.press("p").sees("It was bad luck").press("n").sees("This story misleads");
