@@ -24,7 +24,13 @@ fn each_wording_has_its_score_and_its_name_is_used_everywhere() {
     let (home, model) = studied();
     let screen = Terminal::on_quiz(&home, &model);
     screen.press("\te\t\t").sees("75.0%").sees("100.0%").sees("+25.0 [");
-    screen.press("g\r").click("Name it").press("terse\r").sees("solve~terse").escape("Versions of");
+    screen
+        .click("(this is it)")
+        .press("\r")
+        .click("Name it")
+        .press("terse\r")
+        .sees("solve~terse")
+        .escape("Versions of");
     screen.press("r").sees("solve~terse").sees("default");
     assert!(home.ok("report accuracy --variant solve~terse").contains("75.0%"));
 }

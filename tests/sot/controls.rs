@@ -147,12 +147,10 @@ fn the_controls_run_on_one_question_and_each_opens() {
     let (home, model) = (Home::with_quiz(2), storyteller());
     let screen = crate::pty::Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("analogy 1");
-    screen
-        .press(" a4")
-        .agree()
-        .sees("one sample each")
-        .sees("cut-analogy         ✗ D")
-        .sees("nothing to change");
+    screen.press(" a4").agree().sees("one sample each");
+    let is_cut_and_wrong = |row: &str| row.contains(" cut-analogy ") && row.contains("✗ D");
+    assert!(screen.text().lines().any(is_cut_and_wrong), "{}", screen.text());
+    screen.press("G").sees("nothing to change").press("g");
     screen.press("jj\r").sees("control=swapped").sees("This is tale 2.").sees("another question's story");
     screen.escape("back to results").press("jj\r").sees("┏ Control").sees("The office opens");
     screen.press(" yc").sees("--control filler");

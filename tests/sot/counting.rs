@@ -338,7 +338,7 @@ fn the_explorer_tries_an_edit_beside_a_plain_rerun_and_then_checks_the_passes() 
     home.ok(&format!("run quiz.jsonl --samples 3 --id {}", failures.join(",")));
     let screen = crate::pty::Terminal::start(&home, "quiz.jsonl", &[]);
     screen.sees(&format!("{passed} of 40 right")).press("f").sees("Failure 1");
-    screen.press("\te").sees("Preview").press("Now. \x13").sees("One trial may be luck");
+    screen.press("\te").sees("Preview").press("Now. \x13").sees("That may be luck");
     screen.press(" r").sees("Does it fix the earlier failures? Beside a plain rerun").press("2");
     screen.sees(&format!("size      {} trials", 2 * failed)).agree();
     screen.sees(&format!("of {failed}; a plain rerun fixed")).sees("Chance alone could make that difference");

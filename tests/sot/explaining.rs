@@ -177,30 +177,30 @@ fn the_saved_opinions_are_printed_when_the_analyst_fails_on_the_rest() {
 fn causes_are_found_opened_at_their_words_corrected_and_filtered() {
     let (home, model) = studied("");
     let screen = crate::pty::Terminal::on_quiz(&home, &model);
-    screen.sees("10 of 24 right").press(" ntodd\r").sees("#odd").results_page("Causes").sees("unexplained");
-    screen.press(" cx").sees("explain 14 failures").agree().sees("has read 14 trials").loses("unexplained");
-    screen.press("g").sees("In the opinion of m: misleading-analogy, in narrate.").sees("#odd");
-    assert!(screen.cell("takes away a third.").underline());
-    screen.press("\r").sees("┏ Narrative").sees("back to results");
-    assert!(screen.cell("takes away a third").underline());
     screen
-        .escape("back to results")
-        .press("jj")
-        .sees("Proposed by the analyst")
-        .sees("gave no quote that is in the trial");
-    screen.press(" ccarith\r").sees("1 of 1").press("kG").sees("Your tag.");
-    assert_eq!(home.first_row("causes --filter cause:arithmetic", "Causes")["trials"], 5);
-    screen
-        .press(" caIs there a rate?\r")
-        .sees("about 24 trials")
-        .agree()
-        .sees("has read 24")
-        .sees("? Is there a rate?");
+        .sees("10 of 24 right")
+        .press(" ntodd\r")
+        .sees("#odd")
+        .results_page("Causes")
+        .sees("name its cause");
+    screen.press(" cx").sees("explain 14 failures").agree().sees("has read 14 trials");
+    screen.sees("misleading-analogy").sees("#odd").sees("The analyst proposed").loses("unexplained");
+    screen.press("\r\r").sees("8 trials").press("\r").sees("┏ Narrative");
+    screen.sees("In the opinion of m: misleading-analogy, in narrate.");
+    assert!(screen.cell("takes away").underline());
+    screen.escape("back to results").press("jj\r").sees("2 trials").press("\r").sees("I guess.");
+    screen.press(" ccarith\r").escape("back to results");
+    assert!(crate::model::until(
+        || home.first_row("causes --filter cause:arithmetic", "Causes")["trials"] == 5
+    ));
+    screen.sees("You gave the cause of 1 failure");
+    screen.press(" caIs there a rate?\r").sees("about 24 trials").agree().sees("has read 24");
     screen
         .press("G")
-        .sees("Yes: 8 questions, score 0.0%")
-        .press("g f")
-        .sees("filtered: 8 failures")
-        .click("Grid")
-        .sees("cause:misleading-analogy · 8 of 24");
+        .sees("Hunch: Is there a rate?")
+        .sees("62.5%")
+        .sees(" 0.0%")
+        .press("l\r")
+        .close("8 trials");
+    screen.press("/cause:misleading-analogy\r").sees("8 of 24 · cause:misleading-analogy");
 }

@@ -4,6 +4,7 @@ use crate::explorer::on_box;
 use crate::home::Home;
 use crate::model::{Model, stage, usual};
 use crate::pty::{CTRL_S, Terminal};
+use crate::recording::open_question;
 
 const TECHNIQUES: [&str; 5] =
     ["progressive disclosure", "branching", "analogy", "analogical reasoning", "metaphor"];
@@ -13,7 +14,7 @@ fn a_change_in_the_recording_asks_for_a_live_model_and_keeps_the_recorded_text()
     let (home, model) = (Home::empty(), Model::usual());
     home.write("settings.toml", &format!("[servers.box]\nurl = '{}'", model.url()));
     let screen = Terminal::start(&home, "", &[]);
-    screen.click("son-flight").sees("Imagine a world of electrons").press("t");
+    open_question(&screen, "boson-flight").sees("Imagine a world of electrons").press("t");
     for technique in TECHNIQUES {
         screen.sees(&format!("● {technique}  "));
     }
@@ -59,7 +60,7 @@ fn an_action_is_found_by_the_users_own_words() {
     let screen = Terminal::on_quiz(&home, &model);
     screen.press("\r").sees("1 of 1 right");
     screen.press(":change model\r").sees("▌Models").escape("Set-up");
-    screen.press(":save results\r").sees("write a page");
+    screen.press(":save results\r").sees("writes a page");
 }
 
 #[test]

@@ -147,7 +147,13 @@ fn the_explorer_opens_on_what_was_imported_and_runs_none_of_it() {
     let screen = crate::pty::Terminal::start(&home, "", &[]);
     screen.sees("mmlu-pro 1/3").sees("The answer is (C).");
     screen.press(" s").sees("were imported, so they cannot be run");
-    screen.press("\t/is:disputed\r").sees("1 of 3").press("\rw\t").sees("the other tool read A");
+    screen
+        .press("\t/is:disputed\r")
+        .sees("1 of 3")
+        .press("\rw")
+        .sees("Why 2")
+        .press("\t")
+        .sees("the other tool read A");
 }
 
 #[test]

@@ -235,7 +235,7 @@ fn a_draft_races_from_the_editor_and_opens_in_the_comparison() {
         .sees("Race 1 version against the current one on 59 questions")
         .sees("The smallest gain");
     assert!(model.calls().is_empty());
-    screen.agree().sees("draft-1 is better");
+    screen.agree().sees(" is better: +");
     screen
         .press("\r")
         .click("See the questions")
@@ -260,7 +260,7 @@ fn proposals_race_beside_a_draft_and_are_there_after_a_restart() {
     let screen = crate::pty::Terminal::start(&home, "quiz.jsonl", &[]);
     screen
         .press("\te Now.\t\t")
-        .sees("your edit")
+        .sees("solve~")
         .press("G\r")
         .click("Enter it in the race")
         .sees("waits to race");
@@ -273,9 +273,10 @@ fn proposals_race_beside_a_draft_and_are_there_after_a_restart() {
     screen
         .press("\te\t\t")
         .sees("edit-1 is better")
-        .click("draft-1")
+        .click("solve~")
         .press("\r")
         .click("Take it out of the race");
-    screen.loses("Take it out").press("\r").sees("Enter it in the race");
+    let is_out = |row: &str| row.contains("unsaved") && row.trim_end_matches([' ', '┃']).ends_with("not run");
+    assert!(crate::model::until(|| screen.text().lines().any(is_out)), "{}", screen.text());
     assert_eq!(model.calls().len(), calls);
 }

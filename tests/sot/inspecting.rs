@@ -60,7 +60,9 @@ fn failures_are_stepped_through_filtered_annotated_and_corrected() {
     screen.sees("2 of 4 right");
     screen.press("f").sees("Failure 1 of 2").sees("quiz 2/4");
     screen
-        .press("w\tf")
+        .press("w")
+        .close("Find why")
+        .press("\tf")
         .sees("quiz 4/4")
         .sees("chosen ✗  D  a ninth")
         .sees("Three half-lives leave an eighth.");
@@ -75,7 +77,7 @@ fn failures_are_stepped_through_filtered_annotated_and_corrected() {
         ("reply:\"must be\"", 2),
         ("type:numeric", 0),
     ] {
-        screen.press(&format!("/\x15{query}\r")).sees(&format!("{query} · {count} of 4"));
+        screen.press(&format!("/\x15{query}\r")).sees(&format!("{count} of 4 · {query}"));
     }
     screen.sees("No question matches").press("/\x15\r").sees("75.0%");
     screen.press("\r\r").sees("4 trials");

@@ -45,7 +45,7 @@ fn spans_are_corrected_by_key_and_kept_apart_from_the_judges() {
         "metaphor: count the tosses, or follow",
     ];
     assert_marks(&home, &marks);
-    screen.press("1d").sees("✓ done").sees("progressive disclosure throughout").sees("differs on 3");
+    screen.press("1d").sees("✓ done").sees("PD progressive disclosure throughout").sees("differs on 3");
     screen
         .escape("Your labels")
         .sees("your labels")

@@ -224,7 +224,7 @@ fn no_key_of_the_explorer_calls_a_bundles_model() {
     let home = home_with(&model, 2);
     receive(&home, &model, "--model shop:other --judge none");
     let requests = called(&model, || {
-        for keys in ["\r", " s", " eb", " ec1", "ww"] {
+        for keys in ["\r", " s", " eb", " ec1", "w"] {
             let screen = crate::pty::Terminal::start(&home, "study.sot", &[]);
             screen
                 .sees("These are the stored trials")
@@ -251,7 +251,7 @@ fn choosing_a_narrator_for_a_bundles_variant_does_not_name_its_solver() {
             .sees("shop:m")
             .press("\tshop:m\r");
         assert!(crate::model::until(|| home.read("settings.toml").contains("narrator")));
-        screen.close("Set-up").press("\r").sees("shop:other is not called");
+        screen.press("\r").sees("shop:other is not called");
     });
     assert!(requests == ["m"] && !home.read("settings.toml").contains("other"), "{requests:?}");
 }

@@ -29,7 +29,7 @@ fn a_further_stage_is_read_edited_compared_and_restored() {
         .sees("Narrative: the same")
         .sees("Doubt 1: its prompt differs");
     screen.escape("Changed:").press("e\t\t").sees("Versions of doubted/doubt").sees("(this is it)");
-    screen.press("G\r").click("Use it").sees("· doubted  ").sees("✓ C");
+    screen.click("no clear difference").press("\r").click("Use it").sees("· doubted  ").sees("✓ C");
     screen
         .press(" er Mine.")
         .press(CTRL_S)
@@ -96,7 +96,7 @@ fn a_technique_is_added_from_the_menu_lit_ablated_and_filtered() {
 }
 
 #[test]
-fn rolling_a_vote_shows_its_cost_and_rolls_no_other() {
+fn sampling_a_vote_again_shows_its_cost_and_samples_no_other() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
     let screen = Terminal::start(
         &home,
@@ -106,7 +106,7 @@ fn rolling_a_vote_shows_its_cost_and_rolls_no_other() {
     screen.press("\r").sees("20 of 20 done").loses("esc cancel");
     screen.press(SHIFT_TAB).press("gjj").sees("╭ vote 1");
     screen.press(" s").sees("Sample vote 1 again").sees("11 calls to make");
-    screen.agree().sees("Experiment: vote 1 rolled again").sees("20 of 20 done");
+    screen.agree().sees("Experiment: vote 1 sampled again").sees("20 of 20 done");
     assert_eq!(model.calls().len(), 21);
 }
 

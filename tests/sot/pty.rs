@@ -110,7 +110,7 @@ impl Terminal {
     /// Goes to a page of Results, and leaves the focus in the list of pages.
     #[track_caller]
     pub fn results_page(&self, title: &str) -> &Self {
-        self.press("r").sees("space x export").click(&format!("  {title}  "))
+        self.press("r").sees("space x export").click(&format!(" {title}  "))
     }
 
     pub fn paste(&self, text: &str) -> &Self {

@@ -10,10 +10,14 @@ const RECORDED: &str = "Recorded from smollm3";
 const TURN: &str = "took over at sentence 12 of the story";
 const CHOOSE: &str = "Choose a live model";
 
+/// Shows a question's story, wherever the recording has opened.
+pub fn open_question<'a>(screen: &'a Terminal, id: &str) -> &'a Terminal {
+    screen.click(id).sees("┏ Questions").press("\r").loses("┏ Questions")
+}
+
 /// Goes to the recording's trace that [`TURN`] is about, wherever the recording has opened.
 fn open_trace(screen: &Terminal) -> &Terminal {
-    screen
-        .click("lac-diploid")
+    open_question(screen, "lac-diploid")
         .press(" v")
         .sees("Variants")
         .press("smollm3/AN\r")
@@ -43,15 +47,14 @@ fn the_bundle_has_judged_stories_with_a_baseline_traces_and_an_ablation() {
 fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
     let home = Home::empty();
     let screen = Terminal::start(&home, "", &[]);
-    screen.sees(RECORDED).sees("recorded ·").click("son-flight").sees("✗ ").sees("metaphor 1");
+    open_question(screen.sees(RECORDED), "boson-flight").sees("recorded ·").sees("✗ ").sees("metaphor 1");
     screen.press("c").sees("zero-shot").press("G").sees("Answer").escape("zero-shot");
     open_trace(&screen)
         .press("\t")
         .sees("permease is uninducible")
         .sees("permease is inducible")
         .escape("permease is uninducible");
-    screen
-        .click("son-flight")
+    open_question(&screen, "boson-flight")
         .press(" a")
         .sees("each technique alone")
         .sees("No ablation of boson-flight is recorded")
@@ -123,9 +126,9 @@ fn its_results_are_exported_as_a_page_and_as_a_bundle() {
     let home = Home::empty();
     let screen = Terminal::start(&home, "", &[]);
     screen.sees(RECORDED).press("r").sees("zero-shot");
-    screen.press(" x").sees("write a page").press("\r").sees("Wrote samples-recorded-results.html");
+    screen.press(" x").sees("writes a page").press("\r").sees("Wrote ");
     assert!(home.read("samples-recorded-results.html").contains("IPTG"));
-    screen.press(" x").sees("write a page").press("\x15copy.sot\r").sees("Wrote copy.sot");
+    screen.press(" x").sees("writes a page").press("\x15copy.sot\r").sees("Wrote ");
     assert_eq!(count(&home, "trials"), 0);
 
     let [of_copy, of_original] = [home.path("copy.sot"), BUNDLE.into()].map(|bundle| {
@@ -146,7 +149,7 @@ fn a_run_of_the_same_variant_and_the_recording_never_show_each_others_replies() 
         format!("model = 'ollama:smollm3'\n[servers.ollama]\napi = 'openai'\nurl = '{}'", model.url());
     home.write("settings.toml", &settings);
     let screen = Terminal::start(&home, "recorded", &[]);
-    screen.sees(RECORDED).click("son-flight").sees("A positron beam").sees("recorded ·");
+    open_question(screen.sees(RECORDED), "boson-flight").sees("A positron beam").sees("recorded ·");
     screen
         .press("\r")
         .sees(CHOOSE)
@@ -157,7 +160,7 @@ fn a_run_of_the_same_variant_and_the_recording_never_show_each_others_replies() 
         .loses("recorded ·");
     assert_eq!(model.calls().len(), 4);
     screen.press(" o").sees("real trials").press("recorded\r").sees(RECORDED);
-    screen.click("son-flight").sees("A positron beam").sees("recorded ·");
+    open_question(&screen, "boson-flight").sees("A positron beam").sees("recorded ·");
     assert!(!screen.text().contains("like a coin"));
 }
 
@@ -165,13 +168,10 @@ fn a_run_of_the_same_variant_and_the_recording_never_show_each_others_replies() 
 fn no_model_is_called_until_one_is_chosen_and_then_the_samples_are_the_users_own() {
     let (home, model) = (Home::empty(), Model::usual());
     let screen = Terminal::start(&home, &format!("recorded --model {}", model.spec()), &[]);
-    for keys in [" s", " er", " ns", " eb", " ec", " es", "w\r"] {
-        screen.press(keys).sees("That takes a live model").escape("That takes a live model");
-    }
-    for keys in ["\r", " r", "e Now.\x14"] {
+    for keys in ["\r", " s", " r", " er", " ns", " eb", " ec", " es", "\r", "e Now.\x14"] {
         screen.press(keys).close(CHOOSE);
     }
-    screen.escape("Preview").sees(RECORDED);
+    screen.escape("Preview").escape("esc read").sees(RECORDED);
     assert!(model.calls().is_empty());
 
     screen

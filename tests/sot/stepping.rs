@@ -57,7 +57,7 @@ fn a_background_run_takes_the_next_or_a_random_few_and_leaves_the_trial_on_show(
     let screen = Terminal::on_quiz(&home, &model);
     screen
         .press("nnnnnnn r")
-        .click("the next N")
+        .click("next-N")
         .click("This variant")
         .press("3\r")
         .sees("on 3 questions")
@@ -66,7 +66,7 @@ fn a_background_run_takes_the_next_or_a_random_few_and_leaves_the_trial_on_show(
     assert_eq!(asked(&model), [1, 8, 9]);
     screen
         .press(" r")
-        .click("a random N")
+        .click("random-N")
         .click("This variant")
         .press("5\r")
         .sees("on 5 questions")
@@ -84,7 +84,7 @@ fn a_finished_story_shows_its_start_in_a_pane_that_has_grown_and_a_leak_in_its_b
     });
     let home = Home::with_quiz(1);
     let screen = on_box(&home, &model);
-    screen.press("\r").sees("✓ C").sees("⚑ leak").sees("Once upon a time.").sees("Paragraph 8.");
+    screen.press("\r").sees("✓ C").sees("⚑ leak").sees("Once upon a time.").sees("Paragraph 7.");
     screen
         .press("\t")
         .sees("┏ Answer")

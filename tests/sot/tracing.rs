@@ -216,12 +216,17 @@ mod on_screen {
         home.write("settings.toml", &format!("[servers.box]\nurl = '{}'\nprefill = {{}}", model.url()));
         let screen = Terminal::start(&home, "quiz.jsonl --model box:m", &[]);
         screen.press("\r").sees("metaphor 1");
-        screen.press("wGk\r").click("Rewrite it").sees("Fork at sentence 2 of the reasoning");
+        screen
+            .press("w")
+            .close("Find why")
+            .press("Gk\r")
+            .click("Rewrite it")
+            .sees("Fork at sentence 2 of the reasoning");
         screen.press(&format!(" On second thoughts, no.{CTRL_S}")).sees("✓ C").sees("Experiment: sentence 2");
         let start = json!({"role": "assistant", "content": "Three half-lives have passed. So we count. On second thoughts, no."});
         assert_eq!(model.calls().last().unwrap().body["messages"][1], start);
         screen.sees("second thoughts, no. Three").loses("request changed");
-        screen.press(" es").sees("20 calls to make").agree().sees("The intervention helps.");
+        screen.press(" es").sees("20 calls to make").agree().sees("The change helps.");
         screen.sees("The original: 0 of 10 right").sees("10 of 10 right");
         assert!(home.ok("results").contains("1       1"));
     }
@@ -232,7 +237,9 @@ mod on_screen {
         let screen = Terminal::on_quiz(&home, &model);
         screen.press("\r").sees("metaphor 1");
         screen
-            .press("wgjjj\r")
+            .press("w")
+            .close("Find why")
+            .press("gjjj\r")
             .click("Fork here")
             .sees("written anew from sentence 3")
             .sees("✓ C")

@@ -27,8 +27,8 @@ fn an_edit_is_run_compared_and_undone() {
     assert_ne!(screen.cell("terse").bgcolor(), screen.cell("After: ").bgcolor());
     assert!(home.read("prompts/solve.md").ends_with("Be terse.\n"));
     screen.escape("Changed:").press("e\t\t").sees("built-in").sees(" ago");
-    screen.press("g\r").click("Name it").press("short\r").sees("● short");
-    screen.press("j\r").click("Use it").sees(DEFAULT_VARIANT).sees("✓ C");
+    screen.click("(this is it)").press("\r").click("Name it").press("short\r").sees("● short");
+    screen.click("built-in").press("\r").click("Use it").sees(DEFAULT_VARIANT).sees("✓ C");
     assert_eq!(model.stages(), ["clarify", "narrate", "solve", "judge", "solve"]);
 }
 
@@ -84,7 +84,7 @@ fn experiments_are_listed_under_their_trial_and_counted_nowhere() {
         .escape("Experiment:")
         .escape("Why q1")
         .press("\t s")
-        .sees("solve rolled again (1)")
+        .sees("solve sampled again (1)")
         .sees("✓ C")
         .loses("esc cancel");
     screen
@@ -99,7 +99,7 @@ fn experiments_are_listed_under_their_trial_and_counted_nowhere() {
     screen
         .press(" el")
         .sees("└ sentence 2 of the story cut")
-        .sees("└ solve rolled again")
+        .sees("└ solve sampled again")
         .sees("└ clarification edited");
     assert_eq!(model.stages()[4..], ["solve", "judge", "solve", "narrate", "solve", "judge"]);
     assert!(home.ok("results").contains("story-of-thought/m  1       3"));
@@ -139,7 +139,7 @@ fn a_change_made_while_visiting_a_variant_leaves_the_prompt_files_alone() {
     files.iter().for_each(|(name, text)| home.write(name, text));
     let screen = on_box(&home, &model);
     screen.sees("clarify~").results_page("Grid").sees("1 of 2").press("\r\r").sees("back to results");
-    screen.press("m").click("follow-up").sees("your files are as they were").loses("clarify~");
+    screen.press("m").click("follow-up").sees("prompts are in use, not your files").loses("clarify~");
     screen.click("back to your files").sees("clarify~");
     screen.press("q");
     assert_eq!(screen.exit_status(), 0);

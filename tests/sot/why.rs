@@ -312,20 +312,18 @@ fn why_diagnoses_the_failure_on_show() {
     screen
         .sees("w why")
         .press("w")
-        .sees("w find out")
-        .press("w")
         .agree()
         .sees("but after sentence 8 of the")
         .sees("5 of 5 right")
         .sees(SLIP);
-    screen.sees("A half is taken");
+    screen.sees("A half is taken").sees("esc read");
     screen
         .press("n")
         .sees("finds out why it failed")
         .press("w")
         .agree()
         .sees("This story misleads, and sentence 15");
-    screen.sees("A half is taken");
+    screen.sees("A half is taken").sees("esc read");
     let calls = model.calls().len();
     screen.press("p").sees("It was bad luck").press("n").sees("This story misleads");
     assert_eq!(model.calls().len(), calls);
