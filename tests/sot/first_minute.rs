@@ -48,8 +48,9 @@ fn unknown_actions_in_the_settings_give_one_warning() {
 fn a_small_screen_shows_one_pane_under_a_strip_and_keeps_the_main_keys() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("\r").sees("analogy 1").resize(80, 24);
-    screen.sees("Questions  Question  Clarification  Narrative  Answer ✓ C").sees("like a coin");
+    screen.resize(80, 24);
+    screen.sees("Questions  Question  Clarification  Narrative  Answer");
+    screen.press("\r").sees("Answer ✓ C").sees("like a coin");
     screen.sees("f failure").sees("e edit").sees("t techniques").loses("Three half-lives");
     screen.press("\t").sees("Three half-lives").loses("like a coin");
 }

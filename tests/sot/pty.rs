@@ -110,7 +110,8 @@ impl Terminal {
     /// Goes to a page of Results, and leaves the focus in the list of pages.
     #[track_caller]
     pub fn results_page(&self, title: &str) -> &Self {
-        self.press("r").sees("space x export").click(&format!(" {title}  "))
+        // The list grows when the reports have been made.
+        self.press("r").sees("Accuracy by variant").click(&format!(" {title}  "))
     }
 
     pub fn paste(&self, text: &str) -> &Self {
