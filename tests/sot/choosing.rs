@@ -70,7 +70,7 @@ fn an_edit_is_tried_on_as_many_questions_as_are_asked_for() {
         .sees("Race 1 version against the current one on 3 questions")
         .press("32\r")
         .sees("Race 1 version against the current one on 2 questions")
-        .sees("No gain can be shown on 2 questions");
+        .sees("shown on 2 questions, however large");
     screen.agree().sees("Cannot tell: on 2 questions");
     assert_eq!(model.calls().len() - before, 4);
 }

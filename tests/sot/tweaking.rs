@@ -23,7 +23,7 @@ fn an_edit_is_run_compared_and_undone() {
     screen.press("\te {{ narative }}").sees("unknown placeholder");
     screen.press(CTRL_S).sees("Not saved: line 13");
     screen.press("\x12 Be terse.").press(CTRL_S).sees("✗ D, right: C").sees("solve~");
-    screen.press("c").looks_like("compare");
+    screen.sees("Before the change").press("c").looks_like("compare");
     assert_ne!(screen.cell("terse").bgcolor(), screen.cell("After: ").bgcolor());
     assert!(home.read("prompts/solve.md").ends_with("Be terse.\n"));
     screen.escape("Changed:").press("e\t\t").sees("built-in").sees(" ago");
@@ -124,8 +124,8 @@ fn an_edited_narrative_outlives_a_cancelled_solve() {
         false => out.say(&usual(request)),
     });
     let screen = Terminal::on_quiz(&home, &model);
-    screen.press("\r").sees("analogy 1");
-    screen.press(" er My-own-words").press(CTRL_S).sees("esc cancel");
+    screen.press("\r").sees("analogy 1").loses("esc cancel");
+    screen.press(" er My-own-words").press(CTRL_S).sees("Experiment:").sees("esc cancel");
     screen.escape("esc cancel").press("j").sees("Experiment:");
     screen.escape("Experiment:").press(" er").sees("your unsaved edit").sees("My-own-words");
 }
