@@ -195,12 +195,6 @@ fn causes_are_found_opened_at_their_words_corrected_and_filtered() {
     ));
     screen.sees("You gave the cause of 1 failure");
     screen.press(" caIs there a rate?\r").sees("about 24 trials").agree().sees("has read 24");
-    screen
-        .press("G")
-        .sees("Hunch: Is there a rate?")
-        .sees("62.5%")
-        .sees(" 0.0%")
-        .press("l\r")
-        .close("8 trials");
+    screen.sees("Hunch: Is there a rate?").sees("62.5%").sees(" 0.0%").press("Gl\r").close("8 trials");
     screen.press("/cause:misleading-analogy\r").sees("8 of 24 · cause:misleading-analogy");
 }
