@@ -187,7 +187,8 @@ fn causes_are_found_opened_at_their_words_corrected_and_filtered() {
     screen.sees("misleading-analogy").sees("#odd").sees("The analyst proposed").loses("unexplained");
     screen.press("\r\r").sees("8 trials").press("\r").sees("┏ Narrative");
     screen.sees("In the opinion of m: misleading-analogy, in narrate.");
-    assert!(screen.cell("takes away").underline());
+    // The notice quotes the same words, and may come before the story.
+    assert!(screen.sees("Each toss").cell("takes away").underline());
     screen.escape("back to results").press("jj\r").sees("2 trials").press("\r").sees("I guess.");
     screen.press(" ccarith\r").escape("back to results");
     assert!(crate::model::until(

@@ -99,9 +99,7 @@ fn edits_that_change_nothing_are_not_called_better_and_their_trials_count() {
     assert_eq!(home.first_row("accuracy", "")["n"], 30);
     let (lines, told, _) = improve(&home, &model, "--candidate bad.md --accept");
     assert!(
-        lines[1]["verdict"] == "no-better"
-            && told.contains("1 other candidate")
-            && told.contains("unchanged"),
+        lines[1]["verdict"] == "no-better" && told.contains("1 other version") && told.contains("unchanged"),
         "{lines:?}"
     );
 }
