@@ -127,7 +127,7 @@ fn mark_changes([left, right]: &mut [Excerpt; 2], is_prompt: bool) {
 }
 
 /// The stages that face each other. The solutions do so whatever the methods, and come last.
-fn stage_pairs<'a>(trials: [&'a Trial; 2]) -> Vec<[Option<&'a Stage>; 2]> {
+fn stage_pairs(trials: [&Trial; 2]) -> Vec<[Option<&Stage>; 2]> {
     let mut ids: Vec<StageId> = Vec::new();
     for method in trials.map(|trial| &trial.job.variant.method) {
         // A stage that only one side has goes after the one before it on that side.

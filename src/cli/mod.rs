@@ -89,9 +89,9 @@ enum Command {
     Why(Box<why::Args>),
     /// Find the sentence at which each answer took over, and run what is missing
     Trace(Box<trace::Args>),
-    /// Have a model name the cause of each stored failure, or answer a yes-or-no question about every trial
+    /// Have a model name the cause of each failure, or say yes or no of every trial
     Explain(explain::Args),
-    /// Race edits of a prompt, a model's or your own, against the present wording
+    /// Race edits of a prompt, a model's or your own, against the current version
     Improve(Box<improve::Args>),
     /// Pass or fail: is this variant no worse than another?
     Check(Box<check::Args>),

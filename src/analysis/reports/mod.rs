@@ -110,7 +110,7 @@ impl Report {
             }
             Self::Similarity => "Run questions that come with an expert's explanation, as GPQA's do.",
             Self::Judges => {
-                "Review some narratives in the explorer, or ask a second judge: `sot judge --judge MODEL`."
+                "Label some stories in the explorer, or ask a second judge: `sot judge --judge MODEL`."
             }
             Self::Controls => {
                 "Give the solver other texts in place of the story: `sot run --experiment controls`."

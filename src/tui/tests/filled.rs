@@ -110,12 +110,13 @@ impl Bench {
     }
 
     fn press(&mut self, keys: &str) {
-        for c in keys.chars() {
-            let mut next = VecDeque::from([key(c)]);
-            while let Some(message) = next.pop_front() {
-                for effect in self.app.update(message) {
-                    next.extend(self.answer(effect));
-                }
+        keys.chars().for_each(|c| self.send([key(c)].into()));
+    }
+
+    fn send(&mut self, mut messages: VecDeque<Message>) {
+        while let Some(message) = messages.pop_front() {
+            for effect in self.app.update(message) {
+                messages.extend(self.answer(effect));
             }
         }
     }
@@ -185,4 +186,14 @@ fn no_run_of_keys_on_any_screen_panics_or_makes_a_call_without_being_asked() {
         bench.leave();
     }
     assert_eq!(views.len(), View::ALL.len());
+}
+
+#[test]
+fn a_question_about_cost_that_opens_after_another_key_takes_no_enter() {
+    let mut bench = Bench::new();
+    let calls = bench.server.calls().len();
+    bench.send([key('w'), key('j')].into());
+    assert!(bench.screen().contains("to make"), "{}", bench.screen());
+    bench.press("\r");
+    assert_eq!(bench.server.calls().len(), calls);
 }

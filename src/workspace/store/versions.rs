@@ -25,7 +25,7 @@ impl Store {
 
     /// A file's versions, by when each was first saved, the newest first.
     pub fn versions(&self, file: &str) -> Result<Vec<Version>> {
-        let sql = "SELECT text, name, saved FROM versions WHERE prompt = ? ORDER BY saved DESC";
+        let sql = "SELECT text, name, saved FROM versions WHERE prompt = ? ORDER BY saved DESC, rowid DESC";
         self.read(|db| {
             db.rows(sql, [file], |row| {
                 let micros = u64::try_from(now() - row.get::<_, i64>(2)?).unwrap_or(0);
