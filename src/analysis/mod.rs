@@ -1,6 +1,7 @@
 //! Statistics, the reports made from them, and their export.
 
 pub mod alignment;
+mod baseline;
 pub mod causes;
 mod caveats;
 mod cell;
@@ -32,6 +33,7 @@ mod trial_source;
 mod variant_trials;
 mod withheld;
 
+pub use baseline::baseline_of_change;
 pub use cell::{Cell, Shade, p_text, points};
 pub use disagreement::disagreement;
 pub use export::{

@@ -22,7 +22,10 @@ fn write_file(session: &mut Session, which: Text, text: &str, draft: Option<Stri
         return;
     }
     session.setup.on_disk.set(which.clone(), text);
-    session.say(format!("{which} is rewritten. {} has its earlier versions.", session.key(Action::Edit)));
+    session.say(format!(
+        "{which} is rewritten. {} tests it against its earlier versions.",
+        session.key(Action::Edit)
+    ));
     let library = session.setup.on_disk.clone();
     session.tasks.write(move |workspace| {
         workspace.write_file(&library, &which)?;

@@ -28,30 +28,11 @@ struct Tried {
 type ShowTried = fn(&Edit, &mut Session, &Tried);
 
 impl Edit {
-    /// The variant on show, as a change of the one that was on show before it. Where that was itself only tried on
-    /// a few questions, the baseline is the variant of the same method and model that has the most.
+    /// The variant on show, as a change of a stored one.
     pub fn on_show(session: &Session) -> Option<Self> {
         let (results, variant) = (&session.selection.results, &session.shown.job.variant);
-        let size = |index: usize| results.cells(index).count();
-        let before =
-            session.shown.variant_before.as_ref().and_then(|before| session.selection.index_of(before));
-        let mut others = Vec::new();
-        for (index, other) in results.variants.iter().enumerate() {
-            let is_akin =
-                other.variant.method.name == variant.method.name && other.variant.solver == variant.solver;
-            let can_run = !other.hidden && other.variant.origin.is_none();
-            if other.variant != *variant && can_run && (is_akin || before == Some(index)) {
-                others.push(index);
-            }
-        }
-        let largest = others.iter().copied().max_by_key(|&index| size(index))?;
-        let before = before.filter(|index| others.contains(index) && 2 * size(*index) > size(largest));
-        let own_size = session.variant_index().map_or(0, size);
-        let baseline = match before {
-            Some(before) if own_size <= size(before) => before,
-            None if own_size < size(largest) => largest,
-            _ => return None,
-        };
+        let baseline =
+            analysis::baseline_of_change(results, variant, session.shown.variant_before.as_deref())?;
         Some(Self { variant: variant.clone(), baseline: results.variants[baseline].variant.clone() })
     }
 
@@ -141,6 +122,19 @@ impl Edit {
             sentences.push(format!("On failures and passes together, {difference}."));
         }
         offer(session, "The change on the passes", sentences, show_results());
+    }
+}
+
+/// Tests the variant on show against the stored one that it changed, or else against `before`.
+pub fn test_saved(session: &mut Session, before: Option<Variant>) {
+    if Edit::on_show(session).is_some() {
+        session.screens.close();
+        session.screens.act(Action::RunMany);
+    } else if let Some(before) = before {
+        let edit = Edit { variant: session.shown.job.variant.clone(), baseline: before.into() };
+        edit.try_on(session, &session.selection.given.clone(), session.selection.given_pick);
+    } else {
+        session.say("There is nothing to race yet. Edit the text first.");
     }
 }
 

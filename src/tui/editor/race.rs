@@ -7,8 +7,7 @@ use super::{Editor, VERSIONS};
 use crate::analysis::{LaneState, counted};
 use crate::trial::{Candidate, Pick, identity};
 use crate::tui::commands::{confirm, run};
-use crate::tui::dialogs::test_edit::Edit;
-use crate::tui::dialogs::{Item, LineInput, Menu, models};
+use crate::tui::dialogs::{Item, LineInput, Menu, models, test_edit};
 use crate::tui::session::{Plan, RunId};
 use crate::tui::views::read::compare::ComparePage;
 use crate::tui::worker::probes::ShowFinding;
@@ -169,12 +168,10 @@ pub fn start(editor: &mut Editor, session: &mut Session, action: Action) {
         _ => None,
     };
     if alone.is_none() && !has_entries {
-        if Edit::on_show(session).is_none() {
-            return session.say("There is nothing to race yet. Edit the text, or select another version.");
-        }
-        // The edit has been saved already, so it is the variant on show that is in question.
-        session.screens.close();
-        return session.screens.act(Action::RunMany);
+        // Any edit has been saved already, so it is the variant on show that is in question.
+        let before = versions.rows.iter().find(|row| row.text != versions.current);
+        let before = before.and_then(|row| versions.of.variant_with(&session.shown_setup(), &row.text));
+        return test_edit::test_saved(session, before);
     }
     versions.to_select.clone_from(&alone);
     change_race(session, versions.of.clone(), alone.map_or(Change::None, Change::Only), propose_race);

@@ -86,11 +86,10 @@ impl Versions {
         let (of, name, setup) = (self.of.clone(), self.of.name(), session.shown_setup());
         let (results, current) = (session.selection.results.clone(), session.variant_index());
         let scope = Scope { slice: session.slice(), ..Scope::default() };
-        let listed = Vec::from_iter(self.rows.iter().map(|row| row.text.clone()));
         let work = move |workspace: &Workspace| {
             let saved = workspace.versions(&of.name())?;
             let mut scores = HashMap::new();
-            let saved_texts = saved.iter().map(|version| &version.text).chain(&listed).map(String::as_str);
+            let saved_texts = saved.iter().map(|version| &*version.text);
             for text in saved_texts.chain(of.built_in()).chain([of.text(&setup)]) {
                 let index = of.variant_with(&setup, text).and_then(|variant| results.index_of(variant.id()));
                 let score = index.and_then(|index| analysis::score_summary(&results, &scope, index, current));
@@ -107,6 +106,14 @@ impl Versions {
                 }
             });
         });
+    }
+
+    /// A raced version's score. The current one's is from its solves beside the selected entry, or else the first.
+    pub fn score_in_race(&self, text: &str) -> Option<String> {
+        let race = self.race.latest.as_ref().filter(|race| !race.entries.is_empty())?;
+        let beside = self.rows.get(self.cursor).and_then(|row| self.race.entry_of(&row.text)).unwrap_or(0);
+        let (entry, side) = if text == self.current { (beside, 0) } else { (self.race.entry_of(text)?, 1) };
+        Some(race.scores(entry)?[side].clone())
     }
 
     /// Lists each text once. The built-in one is always there, so that there is one to go back to.

@@ -69,6 +69,7 @@ pub fn draw(versions: &mut Versions, session: &Session, canvas: &mut Canvas<'_>,
 fn cells(versions: &Versions, session: &Session, row: &Row) -> [String; 4] {
     let stored = versions.scores.get(&row.text);
     let score = stored.map_or("not run".into(), |stored| format!("{} of {}", stored.score, stored.n));
+    let score = versions.score_in_race(&row.text).unwrap_or(score);
     let against = match versions.race.latest.as_ref().zip(versions.race.entry_of(&row.text)) {
         _ if row.text == versions.current => "(this is it)".into(),
         Some((race, entry)) => {
@@ -96,9 +97,8 @@ fn cells(versions: &Versions, session: &Session, row: &Row) -> [String; 4] {
 fn details(versions: &Versions, session: &Session, width: u16) -> Vec<Line<'static>> {
     let Some(row) = versions.rows.get(versions.cursor) else { return Vec::new() };
     let mut sentences = Vec::new();
-    if let Some(stored) = versions.scores.get(&row.text) {
-        sentences.push(format!("Its score's 95% interval is {}.", stored.interval));
-    }
+    let stored = versions.scores.get(&row.text).filter(|_| versions.score_in_race(&row.text).is_none());
+    sentences.extend(stored.map(|stored| format!("Its score's 95% interval is {}.", stored.interval)));
     if let Some(race) = &versions.race.latest {
         if let Some(standing) = versions.race.entry_of(&row.text).map(|entry| race.standing(entry))
             && let Some((least, most)) = standing.bounds
@@ -110,11 +110,9 @@ fn details(versions: &Versions, session: &Session, width: u16) -> Vec<Line<'stat
                     .push(format!("It has {:.0}% of the evidence for a win.", 100.0 * standing.progress));
             }
         }
-        if let Some(proposed) =
-            race.candidates.iter().find(|one| one.wording == row.text && one.proposer.is_some())
-        {
-            sentences.push(format!("The analyst's reason: {}", text::one_line(&proposed.reason)));
-        }
+        let proposed = race.candidates.iter().find(|one| one.wording == row.text && one.proposer.is_some());
+        sentences
+            .extend(proposed.map(|one| format!("The analyst's reason: {}", text::one_line(&one.reason))));
     }
     if sentences.is_empty() {
         return Vec::new();
@@ -151,7 +149,7 @@ fn verdict(versions: &Versions, session: &Session, race: &Race) -> (String, Styl
         Some(verdict) => (verdict, Style::new().bold()),
         None if versions.race.is_running(session) => {
             let trials = counted(race.board.trials_ended(), "trial");
-            (format!("Racing: {trials} so far. The test holds however often you look."), theme.accent)
+            (format!("Racing: {trials} so far."), theme.accent)
         }
         None => (format!("{key} starts the race, and shows its cost first."), Style::new().bold()),
     }

@@ -44,6 +44,9 @@ pub fn draw(canvas: &mut Canvas<'_>, menu: &mut Menu, area: Rect) {
     if menu.shown.len() + lead.len() + 2 > height {
         frame.status = words(format!("{} of {}", menu.cursor + 1, menu.shown.len()), theme.dim).into();
     }
+    // Where the details are cut, the selected one stands whole on the border.
+    let cut = menu.shown.get(menu.cursor).filter(|_| wanted > width.into());
+    frame.footer = words(cut.map_or("", |item| &item.detail), theme.dim).into();
     let mut inside = canvas.pane(area, frame);
     if !menu.headings.is_empty() {
         let names = menu.headings.iter().map(|&name| name.into()).collect();

@@ -81,7 +81,9 @@ fn judge_note(session: &Session) -> Line<'static> {
         return [words("judge: ", theme.dim)].into_iter().chain(stage::state(session, stage)).collect();
     }
     let (text, style) = match &trial.judgement {
-        Some(Ok(judgement)) if judgement.gaps.any() => (format!("{judged_by}, with gaps"), theme.warn),
+        Some(Ok(judgement)) if judgement.gaps.any() => {
+            (format!("{judged_by}; some highlights missing"), theme.warn)
+        }
         Some(Ok(_)) => (judged_by, theme.dim),
         Some(Err(_)) => (format!("not judged ({} says why)", session.key(Action::Judgement)), theme.warn),
         None if trial.narrative().is_none() => (judged_by, theme.dim),

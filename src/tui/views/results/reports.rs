@@ -211,10 +211,10 @@ impl Screen for ReportPage {
         let baseline = self.scope(session).baseline.map(|index| &selection.results.variants[index].label);
         frame.status.extend(baseline.map(|label| words(format!(" baseline {label}"), theme.warn)));
         frame.status.extend(self.judge.as_ref().map(|judge| words(format!(" judge {judge}"), theme.warn)));
-        // The first column may be clipped, so the selected row's name stands whole on the border.
-        if let Some((_, row)) = self.table_rows().nth(self.cursor.row) {
-            frame.footer = words(&row[0].text, theme.dim).into();
-        }
+        // A long name may be clipped in its column, so it stands whole on the border.
+        let name = self.table_rows().nth(self.cursor.row).map_or("", |(_, row)| &row[0].text);
+        frame.footer =
+            words(if name.len() > usize::from(area.width / 3) { name } else { "" }, theme.dim).into();
         let mut inside = canvas.pane(area, frame);
         if selection.filter.picks_by_outcome() {
             let bias =

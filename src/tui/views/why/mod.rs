@@ -85,7 +85,9 @@ impl Screen for WhyView {
     fn hints(&self, session: &Session) -> Vec<Hint> {
         let mut hints =
             if self.findings.is_running(session) { hints![Back "stop"] } else { hints![Back "read"] };
-        if session.trial().solution().is_none() {
+        if session.is_recorded() {
+            hints.extend(hints![Down "sentence", Run "go live"]);
+        } else if session.trial().solution().is_none() {
             hints.extend(hints![Run]);
         } else if self.focus == PICTURE {
             hints.extend(hints![Down "sentence", Run "experiment on it"]);

@@ -18,8 +18,8 @@ const FEWEST_TEXT_ROWS: usize = 4;
 pub struct Picture {
     /// The sentence that the user has selected. Until then the cursor is on the place, or where the answer took over.
     pub selected: Option<usize>,
-    /// The sentence that was last scrolled to, and how many passages there were then.
-    in_sight: Option<(usize, usize)>,
+    /// The sentence that was last scrolled to, and how many passages and rows there were then.
+    in_sight: Option<(usize, usize, u16)>,
     /// The sentence of each passage in the last frame.
     sentence_of_block: Vec<usize>,
 }
@@ -61,8 +61,8 @@ impl Picture {
         let Some(sentences) = sentences else { return };
         let (sentence_of_block, passages): (Vec<_>, Vec<_>) = sentences.passages().into_iter().unzip();
         self.sentence_of_block = sentence_of_block;
-        if self.in_sight != Some((cursor, passages.len())) {
-            self.in_sight = Some((cursor, passages.len()));
+        let now = Some((cursor, passages.len(), rest.height));
+        if std::mem::replace(&mut self.in_sight, now) != now {
             let first = self.sentence_of_block.iter().position(|&sentence| sentence == cursor);
             let last = self.sentence_of_block.iter().rposition(|&sentence| sentence == cursor);
             reader.goal = first.zip(last).map(|(first, last)| Goal::Blocks(first..=last));
@@ -107,7 +107,7 @@ fn without_diagnosis(session: &Session) -> String {
     let reason = match outcome(session) {
         None => return format!("No answer yet. {run} runs this trial; {next} goes to the next failure."),
         _ if is_failure(session) && session.is_recorded() => {
-            return format!("No fresh solves are recorded to test this. {next} goes to the next failure.");
+            return format!("No verdict is recorded here. One takes a live model, which {run} offers.");
         }
         _ if is_failure(session) => {
             return format!("{why} finds out why it failed, by solving it afresh.");

@@ -82,9 +82,7 @@ impl<'a> Sentences<'a> {
         if let Some(belief) = &point.belief {
             let likely = belief.shares.iter().filter(|(_, share)| *share >= 0.005).take(6);
             facts.extend(likely.map(|(answer, share)| format!("{answer} {}", percent(*share))));
-            if belief.is_weak() {
-                facts.push(format!("only {} for any answer", percent(belief.held)));
-            }
+            facts.extend(belief.is_weak().then(|| "unsure".into()));
             let solved = point.solved.as_ref().and_then(|solved| solved.answer.as_ref());
             facts.extend(solved.map(|answer| format!("left to reason: {answer}")));
         } else if self.findings.is_traced(self.session) {

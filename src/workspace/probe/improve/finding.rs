@@ -33,6 +33,16 @@ fn whole_points(gain: f64) -> String {
 }
 
 impl Race {
+    /// The mean scores of the current version and of an entry, on the questions of the race that both have answered.
+    pub fn scores(&self, entry: usize) -> Option<[String; 2]> {
+        let pairs = (0..self.board.contest.questions).filter_map(|question| self.board.pair(entry, question));
+        let (old, new): (Vec<f64>, Vec<f64>) = pairs.unzip();
+        let words = |scores: &Vec<f64>| {
+            format!("{:.1}% of {}", 100.0 * scores.iter().sum::<f64>() / scores.len() as f64, scores.len())
+        };
+        if old.is_empty() { None } else { Some([&old, &new].map(words)) }
+    }
+
     /// An entry's standing. It includes the questions of an unfinished round, as far as they have ended.
     pub fn standing(&self, entry: usize) -> Standing {
         let lane = &self.board.contest.lanes[entry];

@@ -299,7 +299,7 @@ impl TraceFinding<'_> {
         match (self.trace.source, weak) {
             (BeliefSource::Probabilities, 0) => None,
             (BeliefSource::Probabilities, _) => Some(format!(
-                "The model mostly meant to write something other than an answer {at}, marked ?."
+                "The figures are unsure {at}, marked ?, where the model wanted to write on and not to answer."
             )),
             (BeliefSource::Samples, _) if points == 0 => None,
             (BeliefSource::Samples, 0) => Some(format!(

@@ -188,7 +188,7 @@ fn a_turn_in_the_reasoning_comes_with_the_largest_rise_in_the_story() {
         finding.summary(&[]),
         "D took over at sentence 1 of the reasoning: from 20% to 100%. In the story D rose most at sentence 2: from 10% to 45%."
     );
-    assert!(finding.warning().unwrap().contains("other than an answer at 1 of 5 points"));
+    assert!(finding.warning().unwrap().contains("unsure at 1 of 5 points"));
 }
 
 #[test]
