@@ -47,7 +47,7 @@ fn a_score_summary_has_the_figures_of_the_reports() {
     assert_eq!((whole.n, &*whole.score, &*whole.interval), (6, "83.3%", column(accuracy, "95% interval")[1]));
     assert_eq!(
         whole.difference.unwrap(),
-        format!("+40.0 {} p 0.6250, n 5", column(compare, "95% interval")[0])
+        format!("no clear difference: +40.0 {} p 0.6250, n 5", column(compare, "95% interval")[0])
     );
 
     let slice = Slice { questions: vec![5], label: "q5".into(), picked: None };

@@ -54,7 +54,7 @@ const SCREENS: [(&str, &str); 40] = [
     ("m\r", "narrator+solver"),
     ("mjjj\rG\rmine\r", "Calls in a trial"),
     ("mjjj\r7\x1b\r", "Stages"),
-    ("mjjj\rGkk\r\x1b\r", "1 of"),
+    ("mjjj\rGkk\r\x1b\r", "Clarification  Critique"),
     (" r\t", "random-N"),
     (" v\r", "Hide it"),
     (" f", "Add a filter"),

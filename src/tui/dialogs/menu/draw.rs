@@ -44,8 +44,9 @@ pub fn draw(canvas: &mut Canvas<'_>, menu: &mut Menu, area: Rect) {
     if menu.shown.len() + lead.len() + 2 > height {
         frame.status = words(format!("{} of {}", menu.cursor + 1, menu.shown.len()), theme.dim).into();
     }
-    // Where the details are cut, the selected one stands whole on the border.
-    let cut = menu.shown.get(menu.cursor).filter(|_| wanted > width.into());
+    // The selected item's detail stands on the border too, if it is cut in its row.
+    let room_for_detail = usize::from(width).saturating_sub(sections + labels + 11);
+    let cut = menu.shown.get(menu.cursor).filter(|item| text::width(&item.detail) > room_for_detail);
     frame.footer = words(cut.map_or("", |item| &item.detail), theme.dim).into();
     let mut inside = canvas.pane(area, frame);
     if !menu.headings.is_empty() {
