@@ -55,7 +55,7 @@ impl Workspace {
 
 /// Ranks a trial by how well it shows what the explorer is for: it is of the paper's method, it is a failure with a
 /// diagnosis, and that has found the place.
-fn fitness_to_open_with(results: &Results, trial: &Summary) -> [bool; 4] {
+fn fitness_to_open_with(results: &Results, trial: &Summary) -> [bool; 5] {
     let variant = &results.variants[trial.variant].variant;
     let place = trial.diagnosis.as_ref().and_then(|diagnosis| diagnosis.place.as_ref());
     [
@@ -63,5 +63,6 @@ fn fitness_to_open_with(results: &Results, trial: &Summary) -> [bool; 4] {
         place.is_some_and(|place| place.is_confirmed),
         place.is_some(),
         trial.diagnosis.is_some(),
+        trial.is_sure_failure(),
     ]
 }

@@ -74,7 +74,7 @@ fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
 /// A home whose store is of format 2, and holds the recorded trials under the origin that the release gave them.
 fn home_of_the_release() -> Home {
     let home = Home::empty();
-    let entries = entries(include_bytes!("../fixtures/recording-format-2.sot"));
+    let entries = entries(&std::fs::read(BUNDLE).unwrap());
     let (_, store) = entries.iter().find(|(name, _)| name == "results.db").unwrap();
     std::fs::write(home.path("results.db"), store).unwrap();
     let set_apart = "UPDATE variants SET name = name || '/recorded',
