@@ -138,10 +138,9 @@ def tour(screen: terminal.Terminal) -> Iterator[tuple[str, str, str]]:
 
     yield "Results, open", "r", TABLES
     yield "Results, change pane", ENTER, "┏ Accuracy"
-    for key in "jk":
-        # The lower border names the selected row.
-        border = next(row for row in screen.rows if "┗" in row)
-        yield "Results, next row", key, rf"(?s)\A(?!.*{re.escape(border)})"
+    # The cursor is only a colour, so its move is seen by the first table scrolling away and back.
+    yield "Results, move in a table", "G", r"(?s)\A(?!.*Accuracy by variant)"
+    yield "Results, move in a table", "g", "Accuracy by variant"
     yield "Results, change pane", ESCAPE, "┏ Results"
     for page in re.findall(r"(?m)^┃  (\w[\w ]*?) *┃", "\n".join(screen.rows)):
         yield "Results, next page", "j", f"┃ ▌{page}"
