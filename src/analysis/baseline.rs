@@ -5,9 +5,8 @@ use crate::trial::{Results, Variant};
 /// Takes the variant that was in use `before`. Where that was itself only tried on a few questions, it takes the
 /// variant of the same method and model that has the most. A variant with more questions than those is no change.
 pub fn baseline_of_change(results: &Results, variant: &Variant, before: Option<&Variant>) -> Option<usize> {
-    let index_of = |variant: &Variant| results.variants.iter().position(|named| *named.variant == *variant);
     let size = |index: usize| results.cells(index).count();
-    let before = before.and_then(index_of);
+    let before = before.and_then(|before| results.position_of(before));
     let mut others = Vec::new();
     for (index, other) in results.variants.iter().enumerate() {
         let is_akin =
@@ -19,7 +18,7 @@ pub fn baseline_of_change(results: &Results, variant: &Variant, before: Option<&
     }
     let largest = others.iter().copied().max_by_key(|&index| size(index))?;
     let before = before.filter(|index| others.contains(index) && 2 * size(*index) > size(largest));
-    let own_size = index_of(variant).map_or(0, size);
+    let own_size = results.position_of(variant).map_or(0, size);
     match before {
         Some(before) if own_size <= size(before) => Some(before),
         None if own_size < size(largest) => Some(largest),

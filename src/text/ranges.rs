@@ -27,16 +27,15 @@ pub fn with_end_moved(text: &str, bytes: Range<usize>, by: isize) -> Option<Rang
 
 /// The whole words from one place to another, in either order.
 pub fn between(text: &str, one: &Range<usize>, other: &Range<usize>) -> Option<Range<usize>> {
-    let (start, end) = (one.start.min(other.start), one.end.max(other.end));
-    let mut touched = words(text).filter(|word| word.start < end && start < word.end);
+    let both = one.start.min(other.start)..one.end.max(other.end);
+    let mut touched = words(text).filter(|word| overlap(word, &both));
     let first = touched.next()?;
     Some(first.start..touched.next_back().unwrap_or(first).end)
 }
 
 /// If `at` is on the first or the last word of `bytes`, the word at the other end.
 pub fn far_end(text: &str, bytes: &Range<usize>, at: usize) -> Option<Range<usize>> {
-    let inside: Vec<_> =
-        words(text).filter(|word| word.start < bytes.end && bytes.start < word.end).collect();
+    let inside: Vec<_> = words(text).filter(|word| overlap(word, bytes)).collect();
     let (first, last) = (inside.first()?, inside.last()?);
     [(last, first), (first, last)]
         .into_iter()

@@ -215,6 +215,11 @@ impl Results {
         self.variants.iter().position(|named| named.id == variant)
     }
 
+    /// Like [`Self::index_of`], without working out the variant's id, which hashes its prompts.
+    pub fn position_of(&self, variant: &Variant) -> Option<usize> {
+        self.variants.iter().position(|named| *named.variant == *variant)
+    }
+
     /// The trials of one variant on one question.
     pub fn cell(&self, variant: usize, question: usize) -> &[Summary] {
         let place = |trial: &Summary| (trial.variant, trial.question);

@@ -87,7 +87,7 @@ impl Results {
     /// How a variant, stored or not, differs from its method's defaults, with what the store has added to its name.
     pub fn departures(&self, variant: &Variant) -> Vec<String> {
         let mut parts = variant.departures();
-        let stored_name = self.index_of(variant.id()).map(|index| &self.variants[index].name);
+        let stored_name = self.position_of(variant).map(|index| &self.variants[index].name);
         let first_of_method =
             self.variants.iter().find(|named| named.variant.method.name == variant.method.name);
         if let Some(added) = stored_name.and_then(|name| name.strip_prefix(&variant.name())) {

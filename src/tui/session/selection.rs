@@ -40,7 +40,7 @@ impl Selection {
     }
 
     pub fn index_of(&self, variant: &Variant) -> Option<usize> {
-        self.results.variants.iter().position(|named| *named.variant == *variant)
+        self.results.position_of(variant)
     }
 
     pub fn named(&self, variant: &Variant) -> Option<&NamedVariant> {

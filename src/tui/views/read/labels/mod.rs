@@ -133,7 +133,7 @@ impl LabelPage {
         let span = if far_end.is_some() { selected.cloned() } else { None };
         self.drag = Some(Drag { from: far_end.unwrap_or(bytes.clone()), span, has_moved: false });
 
-        let touches = |other: &Range<usize>| other.start < bytes.end && bytes.start < other.end;
+        let touches = |other: &Range<usize>| text::overlap(other, &bytes);
         let mut under = self.stops(session);
         under.retain(|stop| stop.span().is_some_and(|span| !span.whole_story && touches(&span.highlight())));
         let later =
