@@ -39,11 +39,11 @@ def stored_calls(home: Path) -> list[Call]:
     return calls
 
 
-def run(sot: Path, model: str, *flags: str) -> tuple[float, list[Call]]:
-    """The seconds of a whole `sot run` on the first sample question, from an empty store, and its calls."""
-    command = [str(sot), "run", "--model", model, "--limit", "1", "--concurrency", "1", "--no-follow-up"]
+def run(sot: Path, model: str, *flags: str) -> tuple[cost.Cost, list[Call]]:
+    """The cost of a whole `sot run` on the first sample question, from an empty store, and its calls."""
+    command = [str(sot), "run", "--model", model, "--limit", "1", "--judge", "none", "--no-follow-up"]
     with tempfile.TemporaryDirectory() as home:
-        return cost.measure([*command, *flags], Path(home)).seconds, stored_calls(Path(home))
+        return cost.measure([*command, *flags], Path(home)), stored_calls(Path(home))
 
 
 def timing(seconds: float, calls: list[Call]) -> Timing:

@@ -10,18 +10,24 @@ from typing import Any
 
 from builtin_trial import Call, Timing
 
-# SmolLM2's chat template adds this where there is no system message.
-SYSTEM = {"role": "system", "content": "You are a helpful AI assistant named SmolLM, trained by Hugging Face"}
+# What each chat template adds before the messages, and before the reply, when there is no system message.
+SMOLLM2 = ("You are a helpful AI assistant named SmolLM, trained by Hugging Face<|im_end|>\n", "")
+SMOLLM3_SYSTEM = (
+    f"## Metadata\n\nKnowledge Cutoff Date: June 2025\nToday Date: {time.strftime('%d %B %Y')}\n"
+    "Reasoning Mode: /no_think\n\n## Custom Instructions\n\n"
+    "You are a helpful AI assistant named SmolLM, trained by Hugging Face.\n\n"
+)
+SMOLLM3 = (SMOLLM3_SYSTEM, "<think>\n\n</think>\n")
 # Added to the text of a model that has stopped, which would otherwise stop again at once.
 NUDGE = "\n\nHere is a longer explanation. First,"
 UNLOAD_SECONDS = 60
 
 
-def raw_prompt(messages: list[dict[str, str]]) -> str:
+def raw_prompt(messages: list[dict[str, str]], model: str) -> str:
     """Renders a chat as the built-in engine does, since Ollama's own template may differ."""
-    turns = messages if messages[0]["role"] == "system" else [SYSTEM, *messages]
-    text = "".join(f"<|im_start|>{turn['role']}\n{turn['content']}<|im_end|>\n" for turn in turns)
-    return f"{text}<|im_start|>assistant\n"
+    system, opening = SMOLLM3 if "smollm3" in model.lower() else SMOLLM2
+    text = "".join(f"<|im_start|>{turn['role']}\n{turn['content']}<|im_end|>\n" for turn in messages)
+    return f"<|im_start|>system\n{system}{text}<|im_start|>assistant\n{opening}"
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,7 @@ class Ollama:
         return time.perf_counter() - start
 
     def replay(self, call: Call, window: int, seed: int) -> Replay:
-        text = raw_prompt(call.messages)
+        text = raw_prompt(call.messages, self.model)
         start = time.perf_counter()
         reply = self.generate(text, call.written, window, seed)
         seconds = time.perf_counter() - start
@@ -96,18 +102,17 @@ class Ollama:
         return Replay(seconds, reading, writing)
 
     def trial(self, calls: list[Call], seed: int) -> Timing:
-        """Loading counts once, as it does for the engine."""
+        """Each call finds the start that it shares with the one before in the cache, as it does in the engine."""
         # With room for nudges. A change of window would load the model again.
         window = max(call.read + call.written for call in calls) + 1024
-        loadings, replays = [], []
-        for call in calls:
-            loadings.append(self.load_afresh(window))
-            replays.append(self.replay(call, window, seed))
+        loading = self.load_afresh(window)
+        replays = [self.replay(call, window, seed) for call in calls]
         self.unload()
         return Timing(
-            seconds=loadings[0] + sum(one.seconds for one in replays),
-            loading_seconds=loadings[0],
-            reading_rate=sum(call.read for call in calls) / sum(one.reading_seconds for one in replays),
+            seconds=loading + sum(one.seconds for one in replays),
+            loading_seconds=loading,
+            reading_rate=sum(call.read for call in calls[1:])
+            / sum(one.reading_seconds for one in replays[1:]),
             writing_rate=sum(call.written - 1 for call in calls)
             / sum(one.writing_seconds for one in replays),
         )

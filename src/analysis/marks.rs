@@ -102,6 +102,34 @@ pub fn table(
     Table::new(Report::Judges, title, rows)
 }
 
+/// Makes the table for texts that are each labelled figurative or literal as a whole, or `None` without any.
+pub fn figurative_table(title: &str, texts: &[Compared<'_>]) -> Option<Table> {
+    if texts.is_empty() {
+        return None;
+    }
+    let has_figure = |spans: &[Span]| spans.iter().any(|span| is_figurative(&span.technique));
+    let cases: Vec<_> =
+        texts.iter().map(|text| (has_figure(text.judge), has_figure(text.reference))).collect();
+    let each: Vec<Confusion> = cases.iter().map(|&case| Confusion::from_iter([case])).collect();
+    let (found, all) = (agreement(&each), Confusion::from_iter(cases));
+    let row = vec![
+        Cell::label("technique", "figurative").with("sentences", texts.len()),
+        Cell::estimate("balanced accuracy", found.balanced_accuracy()),
+        Cell::bare_estimate("recall", found.recall),
+        Cell::bare_estimate("specificity", found.specificity),
+        Cell::bare_estimate("precision", found.precision),
+        Cell::estimate("F1", found.f1),
+        Cell::count("marked", all.by_judge() as usize),
+        Cell::count("labelled", all.by_reference() as usize),
+    ];
+    let mut table = Table::new(Report::Judges, title, vec![row])?;
+    table.note(
+        "Recall is the share of figurative sentences that got an analogy or a metaphor, and specificity the share of \
+         literal ones that got none. Balanced accuracy is their mean, and 0.5 by chance. In brackets: 95% intervals.",
+    );
+    Some(table)
+}
+
 /// Adds the notes that say how to read a table of agreement.
 pub fn explain(table: &mut Table) {
     let papers = Techniques::papers();

@@ -41,7 +41,7 @@ pub use written::LONGEST as LONGEST_WRITTEN;
 
 /// The version of the rules for reading. Stored trials are scored again when it changes, so raise it with any rule
 /// that reads a reply, the judge's too, or ends a trial differently.
-pub const READER_VERSION: u32 = 7;
+pub const READER_VERSION: u32 = 8;
 
 /// Compiles the patterns that most texts meet, which takes some milliseconds.
 pub fn warm_up() {

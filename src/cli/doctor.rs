@@ -106,7 +106,7 @@ fn print_servers_and_models(client: &Client, settings: &Settings, jsonl: bool) -
         });
     }
     if builtin::AVAILABLE {
-        rows.extend(builtin::MODELS.iter().map(built_in_row));
+        rows.extend(builtin::offered().iter().map(built_in_row));
     } else {
         rows.push(row("-", "builtin", "not in this build; install sot with its default features"));
     }
@@ -147,11 +147,12 @@ fn model_row(role: &str, model: &ModelSpec, client: &Client, reports: &[ServerRe
     row("?", role, format!("{model} is not in its server's list{}", hint.unwrap_or_default()))
 }
 
-fn built_in_row(&builtin::Offered { model, .. }: &builtin::Offered) -> Row {
+fn built_in_row(offered: &builtin::Offered) -> Row {
+    let (model, facts) = (offered.model, offered.facts());
     let default = if model == builtin::default_model() { " (plain `builtin` on this machine)" } else { "" };
     match builtin::download_needed(model).map(DecimalBytes) {
-        None => row("✓", "builtin", format!("{model} is ready{default}")),
-        Some(size) => row("-", "builtin", format!("{model} downloads {size} on first use{default}")),
+        None => row("✓", "builtin", format!("{model} is ready{default}; {facts}")),
+        Some(size) => row("-", "builtin", format!("{model} downloads {size} on first use{default}; {facts}")),
     }
 }
 

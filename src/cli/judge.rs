@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::choices::{JudgeCap, Limits};
 use super::run::execute;
@@ -16,13 +16,15 @@ use crate::model::{ModelSpec, Thinking};
 use crate::prompt::{PromptFolder, Template};
 use crate::spelling;
 use crate::trial::{GradedBy, GraderChoice, Job, JudgeChoice, Outcome, Results, StageName, StageSpec};
-use crate::workspace::probe::judge_check::{HALVES, JudgeCheck};
+use crate::workspace::probe::judge_check::JudgeCheck;
+use crate::workspace::probe::labelled_texts::{HALVES, LabelledTexts};
 use crate::workspace::{JudgeReuse, RunSpec, SetRun, Unnamed, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
   sot judge --judge ollama:llama3:70b --set gpqa-diamond
   sot judge --judge ollama:llama3:70b --check
+  sot judge --judge ollama:llama3:70b --check sentences.jsonl
   sot judge --grader ollama:llama3:70b";
 
 #[derive(clap::Args)]
@@ -36,10 +38,10 @@ pub struct Args {
     grader: Option<GraderChoice>,
     #[command(flatten)]
     cap: JudgeCap,
-    /// Measure the judge on the labelled narratives that ship with sot: precision, recall and F1
-    #[arg(long, conflicts_with_all = ["set", "variant", "again"])]
-    check: bool,
-    /// Check on this half of them alone
+    /// Measure the judge on a file of labelled sentences or stories [default: the stories that ship with sot]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["set", "variant", "again"])]
+    check: Option<Option<std::path::PathBuf>>,
+    /// Check on this half of the stories that ship
     #[arg(long, requires = "check", value_parser = HALVES.map(|(name, _)| name))]
     half: Option<String>,
     /// By name or file; may be a list [default: the sets that were run last]
@@ -54,7 +56,7 @@ pub struct Args {
     /// Ask again where a stored reply of the judge could not be read
     #[arg(long, conflicts_with = "dry_run")]
     retry: bool,
-    /// Ask with the default prompt where a narrative was judged only with the quote-list prompt
+    /// Judge afresh the stories that were judged with another built-in prompt than the judge would get now
     #[arg(long)]
     again: bool,
     #[command(flatten)]
@@ -78,7 +80,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         workspace.client.check(grader, Thinking::Default).map_err(|why| anyhow!(why))?;
         workspace.name_models([grader.clone()]);
     }
-    if args.check {
+    if args.check.is_some() {
         return check(&args, &workspace);
     }
     let names = workspace.find_sets(&args.set)?;
@@ -190,7 +192,16 @@ fn check(args: &Args, workspace: &Workspace) -> Result<ExitCode> {
     let setup = setup(args, workspace, model.context("name the judge to check, with --judge MODEL")?)?;
     let judge = setup.judge_of(&setup.variant()).context("the judge is turned off")?;
     workspace.client.check(&judge.model, Thinking::Default).map_err(|why| anyhow!(why))?;
-    let check = JudgeCheck { retry: args.retry, ..JudgeCheck::new(judge, args.half.as_deref()) };
+    let mut warnings = Vec::new();
+    let labelled = match (args.check.as_ref().and_then(Option::as_ref), &args.half) {
+        (Some(_), Some(_)) => {
+            bail!("--half chooses among the stories that ship; leave it out to check on a file")
+        }
+        (Some(file), None) => LabelledTexts::read(file, &mut warnings)?,
+        (None, half) => LabelledTexts::shipped(half.as_deref()),
+    };
+    output::warn(&warnings);
+    let check = JudgeCheck::new(judge, labelled, args.retry);
     super::block_on(judge_check::run(workspace, check, &args.mode))
 }
 

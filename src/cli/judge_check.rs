@@ -1,4 +1,4 @@
-//! `sot judge --check`: measures a judge against the labelled narratives.
+//! `sot judge --check`: measures a judge against labelled stories or sentences.
 
 use std::collections::HashSet;
 use std::process::ExitCode;
@@ -14,15 +14,16 @@ use crate::workspace::Workspace;
 use crate::workspace::probe::judge_check::JudgeCheck;
 
 pub async fn run(workspace: &Workspace, check: JudgeCheck, mode: &Mode) -> Result<ExitCode> {
-    let heading = vec![format!("narratives     {}", check.narratives.len())];
+    let noun = if check.labelled.are_sentences { "sentences" } else { "narratives" };
+    let heading = vec![format!("{noun:15}{}", check.judgements.len())];
     probe::drive(workspace, check, mode, heading, |check| Ok(describe(check))).await
 }
 
 fn describe(check: &JudgeCheck) -> Printout {
     let mut printout = Printout::default();
     let mut failures = HashSet::new();
-    for narrative in &check.narratives {
-        let Some(judgement) = &narrative.judgement else { continue };
+    for (narrative, judgement) in check.labelled.texts.iter().zip(&check.judgements) {
+        let Some(judgement) = judgement else { continue };
         printout.json_lines.push(json!({
             "title": narrative.title,
             "half": narrative.half,
@@ -44,10 +45,11 @@ fn describe(check: &JudgeCheck) -> Printout {
         rows.extend(table.records());
     }
     let not_judged = check.not_judged();
+    let (judge, origin) = (check.judge.name().label(), check.labelled.origin());
     printout
         .json_lines
-        .push(json!({"judge": check.judge.name().label(), "not_judged": not_judged, "rows": rows}));
-    let all = check.narratives.len();
+        .push(json!({"judge": judge, "labels_from": origin, "not_judged": not_judged, "rows": rows}));
+    let all = check.judgements.len();
     Printout {
         done: Some(format!("{} of {all} judged", all - not_judged)),
         has_failures: !failures.is_empty(),

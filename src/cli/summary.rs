@@ -59,7 +59,7 @@ pub struct RunSummary {
     all: Shares,
     judged: u32,
     partly_judged: u32,
-    judged_with_quote_list: u32,
+    judged_with_other_prompt: u32,
     pub not_judged: u32,
     corrected: u32,
     graded_by_model: u32,
@@ -95,7 +95,7 @@ impl RunSummary {
             Some(Ok(judgement)) => {
                 self.judged += 1;
                 self.partly_judged += u32::from(judgement.gaps.any());
-                self.judged_with_quote_list += u32::from(trial.judged_with_other_prompt);
+                self.judged_with_other_prompt += u32::from(trial.judged_with_other_prompt);
             }
             Some(Err(_)) => self.not_judged += 1,
             None => {}
@@ -189,10 +189,10 @@ impl RunSummary {
         for (adaptation, trials) in &self.adaptations {
             text += &format!("\nAdapted in {trials} of these trials: {adaptation}.");
         }
-        if self.judged_with_quote_list > 0 {
+        if self.judged_with_other_prompt > 0 {
             text += &format!(
-                "\nJudged with the quote-list prompt: {}. `sot judge --again` asks with the default one.",
-                self.judged_with_quote_list
+                "\nKept as judged with another built-in prompt: {}. `sot judge --again` judges those afresh.",
+                self.judged_with_other_prompt
             );
         }
         text

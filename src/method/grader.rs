@@ -52,7 +52,9 @@ impl Setup {
         Grader {
             model: model.clone(),
             body: self.bodies.of(model),
-            max_tokens: self.judge_max_tokens.unwrap_or(default_max_tokens(model).min(MAX_TOKENS)),
+            max_tokens: self
+                .judge_max_tokens
+                .unwrap_or(default_max_tokens(model, Thinking::Default).min(MAX_TOKENS)),
             grades_again: false,
         }
     }

@@ -113,8 +113,9 @@ impl Setup {
         variant.bodies = self.bodies.for_models(variant.models());
         variant.thinking_fields = self.bodies.thinking_for(variant.models(), self.thinking);
         // Spelling out the default does not make another variant.
-        variant.max_tokens =
-            self.max_tokens.filter(|&cap| variant.models().any(|model| default_max_tokens(model) != cap));
+        variant.max_tokens = self
+            .max_tokens
+            .filter(|&cap| variant.models().any(|model| default_max_tokens(model, self.thinking) != cap));
         if self.method.reads_story() {
             variant.control = self.control.clone();
             if self.control.technique().is_some() {
@@ -329,8 +330,8 @@ impl Setup {
             techniques,
             max_tokens: self.judge_max_tokens,
         };
-        // The built-in engine is too slow, and its models too small, to copy a whole narrative.
-        if matches!(model, ModelSpec::Builtin { .. }) {
+        // A tiny model can neither copy a whole story nor answer questions about one.
+        if model.is_tiny() {
             return judge.with_quote_list_prompt().or(Some(judge));
         }
         Some(judge)

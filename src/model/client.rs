@@ -12,8 +12,8 @@ use super::server::{
 };
 use super::stream::Transcript;
 use super::{
-    Bodies, Completion, Endpoint, Meter, ModelError, ModelSpec, Models, OnProgress, Price, Progress, Request,
-    SettingsError, Thinking, builtin, nearest,
+    Bodies, Completion, Endpoint, MARKERS, Message, Meter, ModelError, ModelSpec, Models, OnProgress,
+    Prefill, Price, Progress, Request, SettingsError, Thinking, builtin, nearest,
 };
 
 /// How far discovery looks.
@@ -58,10 +58,8 @@ impl Client {
     pub fn check(&self, spec: &ModelSpec, thinking: Thinking) -> Result<(), SettingsError> {
         match self.server(spec)? {
             Some(server) => server.check_thinking(thinking).map_err(|error| error.about(spec)),
-            None if matches!(thinking, Thinking::Default | Thinking::Off) => Ok(()),
             None => {
-                let step = "choose a server's model, or --thinking default";
-                Err(format!("{spec}: the built-in engine cannot make a model think; {step}").into())
+                builtin::check_thinking(spec.model(), thinking).map_err(|why| format!("{spec}: {why}").into())
             }
         }
     }
@@ -73,7 +71,7 @@ impl Client {
 
     /// False where the settings say that the model cannot go on from partly written thinking. Asks no server.
     pub fn may_continue_thinking(&self, spec: &ModelSpec) -> bool {
-        matches!(self.server(spec), Ok(Some(server)) if server.may_continue_thinking())
+        self.server(spec).is_ok_and(|server| server.is_none_or(|server| server.may_continue_thinking()))
     }
 
     /// What the settings add to requests, under each name by which a model can reach its server.
@@ -198,6 +196,9 @@ impl Client {
     ) -> Result<Completion, ModelError> {
         self.check(spec, request.thinking)?;
         let mut text = Transcript::default();
+        if request.thinking_prefill().is_some_and(Prefill::ends_in_thinking) {
+            text.push_content(MARKERS[0].open);
+        }
         let mut split = |event: Progress<'_>| match event {
             Progress::Reply(new) => {
                 text.push_content(new);
@@ -208,7 +209,9 @@ impl Client {
         let mut completion = self.engine.complete(spec.model(), request, &mut split).await?;
         text.end(completion.finish);
         (completion.reply, completion.reasoning) = (text.reply, text.reasoning);
-        completion.note_disobeyed_thinking(request.thinking, 0);
+        if Message::prefill(&request.messages).is_none() {
+            completion.note_disobeyed_thinking(request.thinking, 0);
+        }
         Ok(completion)
     }
 }
@@ -217,7 +220,8 @@ impl Models for Client {
     fn concurrency(&self, spec: &ModelSpec) -> usize {
         match self.server(spec) {
             Ok(Some(server)) => server.throttle.limit(),
-            _ => 1,
+            Ok(None) => builtin::CONCURRENCY,
+            Err(_) => 1,
         }
     }
 
@@ -227,6 +231,20 @@ impl Models for Client {
 
     fn is_paid(&self, spec: &ModelSpec) -> bool {
         matches!(self.server(spec), Ok(Some(server)) if server.is_paid())
+    }
+
+    fn is_self_hosted(&self, spec: &ModelSpec) -> bool {
+        self.server(spec)
+            .is_ok_and(|server| server.is_none_or(|server| server.is_self_hosted(&server.settings)))
+    }
+
+    fn proves_self_hosted<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, bool> {
+        Box::pin(async move {
+            match self.server(spec) {
+                Ok(Some(server)) if server.is_of_unknown_kind() => server.proves_self_hosted().await,
+                _ => self.is_self_hosted(spec),
+            }
+        })
     }
 
     fn omits_cap(&self, spec: &ModelSpec) -> bool {

@@ -19,6 +19,16 @@ pub trait Models: Send + Sync {
     /// Whether the model is unpaid and has no price at all. A price of zero is a claim that a reply can belie.
     fn is_free<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, bool>;
 
+    /// Whether the settings show that the model runs on the user's own hardware, where many short calls cost nothing.
+    fn is_self_hosted(&self, _: &ModelSpec) -> bool {
+        false
+    }
+
+    /// As [`Self::is_self_hosted`], but a server of unknown kind is asked what it is.
+    fn proves_self_hosted<'a>(&'a self, spec: &'a ModelSpec) -> BoxFuture<'a, bool> {
+        Box::pin(std::future::ready(self.is_self_hosted(spec)))
+    }
+
     /// Whether the settings leave the token cap out of the model's requests.
     fn omits_cap(&self, _: &ModelSpec) -> bool {
         false

@@ -42,6 +42,11 @@ impl ModelSpec {
         name.to_lowercase().replace("-instruct", "")
     }
 
+    /// Whether this is a built-in model that is too small for a long prompt or a long reply.
+    pub fn is_tiny(&self) -> bool {
+        matches!(self, Self::Builtin { model } if builtin::is_tiny(model))
+    }
+
     /// The same model at its URL's [public](Address::public) part.
     pub fn without_secrets(&self) -> Self {
         let mut spec = self.clone();

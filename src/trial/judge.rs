@@ -12,6 +12,9 @@ use crate::model::{ModelSpec, SettingsError};
 /// The built-in prompt that asks for a short list of quotes. The default prompt has every sentence copied.
 const QUOTE_LIST_PROMPT: &str = include_str!("../../prompts/quote-list/judge.md");
 
+/// The narrow questions that stand in for the default prompt where calls cost nothing.
+pub const SENTENCE_QUESTIONS: &str = include_str!("../method/judge/questions.toml");
+
 /// The value of `--judge`, or of the setting `judge`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -73,12 +76,35 @@ impl Judge {
 
     /// Returns this judge with the quote-list prompt in place of the default one. `None` if it has another prompt.
     pub fn with_quote_list_prompt(&self) -> Option<Self> {
+        self.in_place_of_default_prompt(QUOTE_LIST_PROMPT.trim_end())
+    }
+
+    /// Returns this judge as one that goes sentence by sentence. `None` unless it has the default prompt.
+    pub fn by_sentence(&self) -> Option<Self> {
+        self.in_place_of_default_prompt(SENTENCE_QUESTIONS)
+    }
+
+    fn in_place_of_default_prompt(&self, prompt: &str) -> Option<Self> {
         if StageSpec::judge().built_in != Some(&self.prompt) {
             return None;
         }
-        Some(Self { prompt: QUOTE_LIST_PROMPT.trim_end().into(), ..self.clone() })
+        Some(Self { prompt: prompt.into(), ..self.clone() })
     }
 }
+
+/// How a judge was asked. Of one model's judgements of a story, the one that sorts first is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum JudgePrompt {
+    SentenceQuestions,
+    /// The default prompt, or the user's.
+    JudgeFile,
+    QuoteList,
+}
+
+/// What the default prompt and the sentence questions add to a judge's name.
+static DEFAULT_MARK: LazyLock<String> =
+    LazyLock::new(|| identity::judge_wording(StageSpec::judge().built_in.unwrap_or_default()));
+static SENTENCE_MARK: LazyLock<String> = LazyLock::new(|| identity::judge_wording(SENTENCE_QUESTIONS));
 
 /// The name that a judge's judgements are stored under: the model, then a digest of the prompt, then any techniques
 /// beyond the paper's, as in `ollama:phi3 (judge~1a2b3c)`. The quote-list prompt adds no digest.
@@ -86,21 +112,40 @@ impl Judge {
 pub struct JudgeName(pub String);
 
 impl JudgeName {
-    /// Returns the name without the default prompt's digest. Reports count a model under either built-in prompt as
-    /// one judge of this name.
+    /// Returns the name without a built-in prompt's digest. Reports count a model under any built-in prompt as one
+    /// judge of this name.
     pub fn family(&self) -> String {
-        static DEFAULT_PROMPT: LazyLock<String> =
-            LazyLock::new(|| identity::judge_wording(StageSpec::judge().built_in.unwrap_or_default()));
-        self.0.replacen(&*DEFAULT_PROMPT, "", 1)
+        self.0.replacen(&*DEFAULT_MARK, "", 1).replacen(&*SENTENCE_MARK, "", 1)
     }
 
-    pub fn has_quote_list_prompt(&self) -> bool {
-        !self.0.contains(" (judge~")
+    pub fn prompt(&self) -> JudgePrompt {
+        if self.0.contains(&*SENTENCE_MARK) {
+            JudgePrompt::SentenceQuestions
+        } else if self.0.contains(" (judge~") {
+            JudgePrompt::JudgeFile
+        } else {
+            JudgePrompt::QuoteList
+        }
     }
 
-    /// Returns the name for a user to read, which differs for every model and prompt.
+    /// Whether a judgement by this judge spares asking `wanted`. For the default prompt, any built-in one does.
+    pub fn stands_for(&self, wanted: &Self) -> bool {
+        self == wanted || (wanted.0.contains(&*DEFAULT_MARK) && self.family() == wanted.family())
+    }
+
+    /// Returns the name for a user to read.
     pub fn label(&self) -> String {
-        if self.has_quote_list_prompt() { format!("{} (quote list)", self.0) } else { self.family() }
+        if self.prompt() == JudgePrompt::QuoteList {
+            format!("{} (quote list)", self.0)
+        } else {
+            self.family()
+        }
+    }
+
+    /// Returns a label that differs for every model and prompt.
+    pub fn full_label(&self) -> String {
+        let is_by_sentence = self.prompt() == JudgePrompt::SentenceQuestions;
+        if is_by_sentence { format!("{} (by sentence)", self.family()) } else { self.label() }
     }
 
     /// Returns the label without the model's server.
@@ -125,7 +170,7 @@ impl JudgeName {
 
     /// Whether `word` is the family, the label or the stored name, with or without the further techniques.
     pub fn is_called(&self, word: &str) -> bool {
-        let names = [self.family(), self.label(), self.0.clone()];
+        let names = [self.family(), self.full_label(), self.0.clone()];
         names.iter().any(|name| name == word || name.split(" (+").next() == Some(word))
     }
 }

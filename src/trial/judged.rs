@@ -35,7 +35,7 @@ pub enum Marker {
     Judge(JudgeName),
 }
 
-/// How much of one variant a judge has read, under either built-in prompt.
+/// How much of one variant a judge has read, under any built-in prompt.
 struct Coverage<'a> {
     judge: &'a JudgeName,
     narratives: BTreeSet<Option<Digest>>,
@@ -120,7 +120,7 @@ impl Results {
         for trial in self.of_variant(variant) {
             let by_family =
                 self.judgements(trial, &techniques).filter(|judged| names.contains(&judged.judge));
-            shown.push(by_family.min_by_key(|judged| judged.judge.has_quote_list_prompt()).cloned());
+            shown.push(by_family.min_by_key(|judged| judged.judge.prompt()).cloned());
         }
         let first = self.trials.partition_point(|trial| trial.variant < variant);
         for (trial, judged) in self.trials[first..].iter_mut().zip(shown) {

@@ -103,7 +103,7 @@ pub struct Judgement {
     /// Where each sentence starts, so that judges can be compared without the text.
     #[serde(default)]
     pub starts: Vec<usize>,
-    /// The judge went sentence by sentence, so that each sentence of a longer use counts.
+    /// The judge went sentence by sentence, so that each sentence of a longer use counts, unless that is an analogy.
     #[serde(default)]
     pub by_sentence: bool,
 }

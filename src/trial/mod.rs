@@ -41,7 +41,7 @@ pub use identity::{CallKey, Digest, TrialId};
 pub use imported::{IMPORTED, TheirReading};
 pub use intervention::{Intervention, StagePart};
 pub use job::Job;
-pub use judge::{Judge, JudgeChoice, JudgeName};
+pub use judge::{Judge, JudgeChoice, JudgeName, JudgePrompt, SENTENCE_QUESTIONS};
 pub use judged::{Judged, Marker, Narrative};
 pub use judgement::{Counts, Gaps, Judgement, Span};
 pub use method::{Input, MethodSpec, ModelRole, StageSpec, Width};

@@ -21,7 +21,7 @@ pub struct Trial {
     /// `None` until the method has ended.
     pub verdict: Option<Verdict>,
     pub judge: Option<JudgeName>,
-    /// The judgement is a stored reply to the quote-list prompt, kept in place of one to the set-up's prompt.
+    /// The judgement is a stored one under another built-in prompt than the judge would get now.
     pub judged_with_other_prompt: bool,
     /// `None` until a judge has been asked. The error says why the narrative is not judged.
     pub judgement: Option<Result<Judgement, String>>,

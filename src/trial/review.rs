@@ -68,7 +68,12 @@ impl Review {
         } else if marks.iter().any(|mark| mark.whole_story) {
             Some(1)
         } else {
-            Some(self.starts.iter().filter(|&&start| marks.iter().any(|mark| mark.covers(start))).count())
+            let is_marked = |&start: &usize| marks.iter().any(|mark| mark.covers(start));
+            let mut by_sentence: Vec<bool> = self.starts.iter().map(is_marked).collect();
+            if technique.name() == "analogy" {
+                by_sentence.dedup();
+            }
+            Some(by_sentence.into_iter().filter(|&is_marked| is_marked).count())
         }
     }
 

@@ -48,8 +48,11 @@ pub struct Variant {
     pub origin: Option<Digest>,
 }
 
-pub fn default_max_tokens(model: &ModelSpec) -> u32 {
-    if matches!(model, ModelSpec::Builtin { .. }) { builtin::DEFAULT_MAX_TOKENS } else { MAX_TOKENS }
+pub fn default_max_tokens(model: &ModelSpec, thinking: Thinking) -> u32 {
+    match model {
+        ModelSpec::Builtin { model } if thinking != Thinking::On => builtin::default_max_tokens(model),
+        _ => MAX_TOKENS,
+    }
 }
 
 impl Variant {
@@ -149,7 +152,7 @@ impl Variant {
     }
 
     pub fn max_tokens_for(&self, model: &ModelSpec) -> u32 {
-        self.max_tokens.unwrap_or_else(|| default_max_tokens(model))
+        self.max_tokens.unwrap_or_else(|| default_max_tokens(model, self.thinking))
     }
 
     fn template<'a>(&'a self, stage: &'a StageSpec) -> Option<Template<'a>> {

@@ -54,8 +54,8 @@ impl Workspace {
 }
 
 /// Ranks a trial by how well it shows what the explorer is for: it is of the paper's method, it is a failure with a
-/// diagnosis, and that has found the place.
-fn fitness_to_open_with(results: &Results, trial: &Summary) -> [bool; 5] {
+/// diagnosis, that has found the place, and its story is whole.
+fn fitness_to_open_with(results: &Results, trial: &Summary) -> [bool; 6] {
     let variant = &results.variants[trial.variant].variant;
     let place = trial.diagnosis.as_ref().and_then(|diagnosis| diagnosis.place.as_ref());
     [
@@ -64,5 +64,6 @@ fn fitness_to_open_with(results: &Results, trial: &Summary) -> [bool; 5] {
         place.is_some(),
         trial.diagnosis.is_some(),
         trial.is_sure_failure(),
+        !trial.cut_off_early,
     ]
 }

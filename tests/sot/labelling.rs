@@ -124,7 +124,7 @@ fn the_results_show_the_judge_that_is_chosen_and_a_quote_list_is_asked_again() {
     home.run(&model, "--prompts list");
     home.run(&model, &format!("--judge other@{}", other.url()));
     let screen = Terminal::on_quiz(&home, &model);
-    screen.sees("analogy 1").press(" hj").sees("a quote list").press(" s").loses("a quote list");
+    screen.sees("analogy 1").press(" hj").sees("an earlier prompt").press(" s").loses("an earlier prompt");
     assert!(until(|| model.calls().len() == 5));
     screen
         .sees("3 highlights found")

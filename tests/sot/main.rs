@@ -56,6 +56,7 @@ mod released;
 mod same_model;
 mod scripting;
 mod secrets;
+mod sentence_judge;
 mod services;
 mod slices;
 #[cfg(unix)]

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::server::{Received, Responder, Server};
 
@@ -51,11 +51,18 @@ impl Model {
     }
 
     pub fn scripted(script: impl Fn(&Received, &mut Responder) + Send + Sync + 'static) -> Self {
+        Self::listing(json!([{"id": "m"}, {"id": "other"}]), script)
+    }
+
+    /// A server that its list of models shows to be llama.cpp's.
+    pub fn self_hosted(script: impl Fn(&Received, &mut Responder) + Send + Sync + 'static) -> Self {
+        Self::listing(json!([{"id": "m", "owned_by": "llamacpp"}]), script)
+    }
+
+    fn listing(models: Value, script: impl Fn(&Received, &mut Responder) + Send + Sync + 'static) -> Self {
         Self(Server::start(move |request, out| match request.method.as_str() {
             "POST" => script(request, out),
-            _ if request.path.ends_with("/v1/models") => {
-                out.json(200, &json!({"data": [{"id": "m"}, {"id": "other"}]}))
-            }
+            _ if request.path.ends_with("/v1/models") => out.json(200, &json!({"data": models})),
             _ => out.json(404, &json!({})),
         }))
     }

@@ -183,7 +183,10 @@ fn thinking_is_a_dimension_and_a_model_that_ignores_it_is_named() {
     assert_eq!([sent(Value::Null), sent(json!("none")), sent(json!("high"))], [3 + 3, 3, 3]);
     assert!(text(&output.stderr).contains("thinking is off, but the model thought"));
     assert!(home.ok("report accuracy").contains("Adapted in 1 trial of story-of-thought/m/thinking=off"));
-    assert!(home.refused("run --model builtin --thinking on").contains("cannot make a model think"));
+    assert!(
+        home.refused("run --model builtin:HuggingFaceTB/SmolLM2-360M-Instruct --thinking on")
+            .contains("cannot think")
+    );
 }
 
 #[test]

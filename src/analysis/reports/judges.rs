@@ -71,13 +71,16 @@ fn add_narrative<'a>(by_markers: &mut ByMarkers<'a>, narrative: &'a Narrative, t
 fn table(judge: &JudgeName, reference: Marker, marked: &MarkedByBoth<'_>) -> Option<Table> {
     let (whose, sides) = match &reference {
         Marker::User => ("your labels".into(), ["judge", "you"]),
-        Marker::Judge(other) => (other.label(), ["first", "second"]),
+        Marker::Judge(other) => (other.full_label(), ["first", "second"]),
     };
-    let title =
-        format!("{} against {whose}, on {}", judge.label(), counted(marked.narratives.len(), "narrative"));
+    let title = format!(
+        "{} against {whose}, on {}",
+        judge.full_label(),
+        counted(marked.narratives.len(), "narrative")
+    );
     let mut table = marks::table(&title, sides, &marked.narratives, false)?;
     for row in &mut table.rows {
-        row[0] = row[0].clone().with("judge name", judge.label()).with("against", whose.as_str());
+        row[0] = row[0].clone().with("judge name", judge.full_label()).with("against", whose.as_str());
     }
     let overall = table.rows.iter().find(|row| row[0].text == "overall");
     let f1 = overall.and_then(|row| row.iter().find(|cell| cell.header == "F1" && cell.value().is_some()));

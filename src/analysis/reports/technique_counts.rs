@@ -69,13 +69,14 @@ pub fn note_judgements(table: &mut Table, by_variant: &[VariantTrials]) {
         let (partly, why) = (counted(partly, "narrative"), Gaps::words(gaps));
         table.note(&format!("Partly judged, so that the counts may be too low: {partly} ({why})."));
     }
-    let lists = shown.values().filter(|judged| judged.judge.has_quote_list_prompt()).count();
-    if 0 < lists && lists < shown.len() {
-        table.note(&format!(
-            "Two wordings of the judge's prompt are mixed here, and they count differently: {lists} of {} \
-             judgements answer the quote-list prompt. `sot judge --again` asks for those with the default one.",
-            shown.len()
-        ));
+    let prompts: BTreeSet<_> =
+        shown.values().map(|judged| (judged.judge.family(), judged.judge.prompt())).collect();
+    let families: BTreeSet<_> = prompts.iter().map(|(family, _)| family).collect();
+    if prompts.len() > families.len() {
+        table.note(
+            "Two wordings of the judge's prompt are mixed here, and they count differently. `sot judge --again` \
+             asks about every story in one way.",
+        );
     }
     let judges: BTreeSet<_> = by_variant.iter().flat_map(|trials| &trials.named().judge).collect();
     if judges.len() > 1 {

@@ -52,9 +52,22 @@ impl Confusion {
 pub struct Agreement {
     pub precision: Option<WithInterval>,
     pub recall: Option<WithInterval>,
+    /// The share of the reference's unmarked cases that the judge has left unmarked.
+    pub specificity: Option<WithInterval>,
     pub f1: Option<WithInterval>,
     /// Cohen's κ.
     pub kappa: Option<f64>,
+}
+
+impl Agreement {
+    /// The mean of recall and specificity. Its interval adds their reaches in squares (Zou and Donner's method).
+    pub fn balanced_accuracy(&self) -> Option<WithInterval> {
+        let (a, b) = self.recall.zip(self.specificity)?;
+        let value = (a.value + b.value) / 2.0;
+        let low = value - (a.value - a.interval.low).hypot(b.value - b.interval.low) / 2.0;
+        let high = value + (a.interval.high - a.value).hypot(b.interval.high - b.value) / 2.0;
+        Some(WithInterval { value, interval: Interval { low, high } })
+    }
 }
 
 /// Measures the agreement over all the cases of `narratives`. The cases of one narrative tend to go right or wrong
@@ -66,6 +79,9 @@ pub fn agreement(narratives: &[Confusion]) -> Agreement {
     Agreement {
         precision: marked_by_both_among(Confusion::by_judge),
         recall: marked_by_both_among(Confusion::by_reference),
+        specificity: clustered_share(
+            narratives.iter().map(|one| Cluster { hits: one.neither, cases: one.neither + one.judge_only }),
+        ),
         f1: marked_by_both_among(Confusion::by_either).map(f1_from_jaccard),
         kappa: cohens_kappa(narratives),
     }

@@ -8,7 +8,8 @@ use crate::answer::{Answer, READER_VERSION, ReplyEnd, grade, read, read_cut_off,
 use crate::question::Kind;
 
 /// Each version's digest of the readings below. Add a row; change one only when the sample itself changes.
-const DIGESTS: &[(u32, &str)] = &[(5, "cf22fb33bf2eac3b"), (6, "67274143e38ee56c"), (7, "205d21ea69e64f8f")];
+const DIGESTS: &[(u32, &str)] =
+    &[(5, "cf22fb33bf2eac3b"), (6, "67274143e38ee56c"), (7, "205d21ea69e64f8f"), (8, "205d21ea69e64f8f")];
 
 const LEADS: &str = "¦Answer: ¦**Final answer:**\n¦The answer is ¦So it is ¦It would be:\n\n¦It is nearest to ¦\
     If so, the answer would be ¦Answer: A is grey, so it is ¦Therefore x = ¦答案是¦<think>Answer: A</think>¦\

@@ -103,7 +103,9 @@ impl Setup {
         Ok(Analyst {
             model: model.clone(),
             body: self.bodies.of(model),
-            max_tokens: self.judge_max_tokens.unwrap_or(default_max_tokens(model).min(MAX_TOKENS)),
+            max_tokens: self
+                .judge_max_tokens
+                .unwrap_or(default_max_tokens(model, Thinking::Default).min(MAX_TOKENS)),
             library: self.library.clone(),
             causes: self.causes()?,
         })

@@ -1,11 +1,11 @@
-//! The two forms of reply that a judge's prompt can ask for.
+//! The two forms in which a judge's prompt can ask for a whole judgement in one reply.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::{WHOLE_STORY, is_of_whole_story};
+use super::{BRANCHING, WHOLE_STORY, is_of_whole_story};
 use crate::method::json_reply::object;
 use crate::model::ModelSpec;
 use crate::prompt::Template;
@@ -14,8 +14,7 @@ use crate::trial::{Call, Judge, Technique, Techniques};
 
 const MAX_TOKENS: u32 = 3000;
 
-const BRANCHING: &str = "branching";
-/// The label of branching in the form `BySentence`, since small judges seldom choose the word "branching".
+/// The label of branching in the form `Copied`, since small judges seldom choose the word "branching".
 const BRANCHING_LABEL: &str = "alternative";
 /// The label of a sentence without a technique.
 pub const NO_USE: &str = "none";
@@ -33,7 +32,7 @@ pub enum Form {
     /// A list of uses, which point at numbered sentences. Stored calls depend on every byte of this form.
     Numbered,
     /// Every sentence is copied and then labelled.
-    BySentence,
+    Copied,
 }
 
 /// Each placeholder of the judge's prompt, with its text.
@@ -73,24 +72,24 @@ pub struct Limits {
 
 impl Limits {
     pub fn of(model: &ModelSpec, sentences: usize) -> Self {
-        match model {
-            ModelSpec::Builtin { .. } => Self { uses: 4, quote: 48, reason: 80 },
-            _ => Self { uses: (2 * sentences).clamp(5, 30), quote: 160, reason: 200 },
+        if model.is_tiny() {
+            return Self { uses: 4, quote: 48, reason: 80 };
         }
+        Self { uses: (2 * sentences).clamp(5, 30), quote: 160, reason: 200 }
     }
 }
 
 impl Form {
     pub fn of(template: &Template<'_>) -> Self {
-        if template.mentions("sentences") { Self::BySentence } else { Self::Numbered }
+        if template.mentions("sentences") { Self::Copied } else { Self::Numbered }
     }
 
     pub fn max_tokens(self, model: &ModelSpec, narrative: &str) -> u32 {
-        match (self, model) {
-            (Self::Numbered, ModelSpec::Builtin { .. }) => 320,
-            (Self::Numbered, _) => MAX_TOKENS,
+        match self {
+            Self::Numbered if model.is_tiny() => 320,
+            Self::Numbered => MAX_TOKENS,
             // A token a byte is about twice what the reply takes.
-            (Self::BySentence, _) => u32::try_from(narrative.len()).unwrap_or(u32::MAX).max(MAX_TOKENS),
+            Self::Copied => u32::try_from(narrative.len()).unwrap_or(u32::MAX).max(MAX_TOKENS),
         }
     }
 
@@ -121,7 +120,7 @@ impl Form {
                  \"quote\" is a few words copied exactly from those sentences. \"reason\" is one short sentence."
             ),
             // Without the first sentence at the end, a small judge copies the prompt's example.
-            Self::BySentence => format!(
+            Self::Copied => format!(
                 "{own}Reply with JSON only: \"uses\" has one entry for every sentence, in order, and \"{WHOLE_STORY}\" is \
                  true or false. An entry has the \"sentence\", copied exactly, and its \"technique\": {labels}, {last} or \
                  {NO_USE}. Unless that is {NO_USE}, it also has a \"quote\" of a few words and a short \"reason\". \
@@ -145,7 +144,7 @@ impl Form {
                 );
                 object(json!({"uses": {"type": "array", "items": entry, "maxItems": limits.uses}}))
             }
-            Self::BySentence => {
+            Self::Copied => {
                 let sentence = json!({"type": "string"});
                 let entries = [
                     json!({"sentence": sentence, "technique": one_of(vec![NO_USE.into()])}),

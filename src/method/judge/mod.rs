@@ -1,8 +1,11 @@
-//! Asks a model where a narrative uses each technique.
+//! Asks a model where a narrative uses each technique: in one call, or [by sentence](by_sentence).
 
+mod analogies;
+pub mod by_sentence;
 mod entries;
 mod form;
 mod placing;
+mod question;
 mod reading;
 #[cfg(test)]
 mod tests;
@@ -19,6 +22,10 @@ use form::Form;
 
 /// The one technique that can be a property of the whole story.
 const WHOLE_STORY: &str = "progressive-disclosure";
+const BRANCHING: &str = "branching";
+const ANALOGY: &str = "analogy";
+const ANALOGICAL_REASONING: &str = "analogical-reasoning";
+const METAPHOR: &str = "metaphor";
 
 /// Whether a technique can be a property of the whole story, rather than of some sentences.
 pub fn is_of_whole_story(technique: &Technique) -> bool {
@@ -27,7 +34,7 @@ pub fn is_of_whole_story(technique: &Technique) -> bool {
 
 /// Whether a technique is one of the three that say what a thing is like. Readers often confuse these.
 pub fn is_figurative(technique: &Technique) -> bool {
-    ["analogy", "analogical-reasoning", "metaphor"].contains(&technique.name())
+    [ANALOGY, ANALOGICAL_REASONING, METAPHOR].contains(&technique.name())
 }
 
 /// The call that asks `judge` about `narrative`. Nothing of a trial goes in, so a narrative is judged only once.
@@ -37,15 +44,21 @@ pub fn call(judge: &Judge, narrative: &str) -> Result<Call> {
     let form = Form::of(&template);
     let texts = placeholder_texts(&template, narrative, &judge.techniques);
     let content = template.render(&texts.each_ref().map(|(name, value)| (*name, value.as_str())));
-    Ok(Call {
+    let max_tokens = judge.max_tokens.unwrap_or(form.max_tokens(&judge.model, narrative));
+    let schema = Some(form.schema(judge, narrative));
+    Ok(Call { schema, stops_loops: true, ..greedy_call(judge, content, max_tokens) })
+}
+
+fn greedy_call(judge: &Judge, content: String, max_tokens: u32) -> Call {
+    Call {
         model: judge.model.clone(),
         messages: vec![Message { role: Role::User, content }],
         temperature: 0.0,
         sampling: Default::default(),
-        max_tokens: judge.max_tokens.unwrap_or(form.max_tokens(&judge.model, narrative)),
-        schema: Some(form.schema(judge, narrative)),
+        max_tokens,
+        schema: None,
         probabilities: false,
-        stops_loops: true,
+        stops_loops: false,
         thinking: Thinking::Default,
         thinking_fields: None,
         body: judge.body.clone(),
@@ -53,7 +66,7 @@ pub fn call(judge: &Judge, narrative: &str) -> Result<Call> {
         sample: 0,
         draw: 0,
         roll: 0,
-    })
+    }
 }
 
 /// What was read from a judge's reply: a judgement, or why the reply is of no use.

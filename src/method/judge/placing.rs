@@ -15,7 +15,7 @@ const LEAST_OVERLAP: f64 = 0.6;
 
 /// A narrative, with the bytes of each of its sentences.
 pub struct Sentences<'a> {
-    text: &'a str,
+    pub text: &'a str,
     pub bytes: Vec<Range<usize>>,
 }
 

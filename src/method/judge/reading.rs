@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::entries::{Entries, entries};
 use super::form::{Limits, NO_USE, technique_labelled};
 use super::placing::Sentences;
-use super::{JudgeResult, WHOLE_STORY};
+use super::{JudgeResult, WHOLE_STORY, analogies};
 use crate::model::{Completion, Finish, ModelSpec};
 use crate::trial::{Gaps, Judgement, Span, Techniques};
 
@@ -101,6 +101,7 @@ fn judgement(found: &Entries, sentences: &Sentences<'_>, techniques: &Techniques
         // A sentence counts once for each technique.
         let mut marked = HashSet::new();
         spans.retain(|span| marked.insert((span.technique.position(), span.sentences.clone())));
+        spans = analogies::joined(spans, sentences.text);
     }
     let starts = sentences.bytes.iter().map(|bytes| bytes.start).collect();
     Judgement { spans, gaps, techniques: techniques.clone(), starts, by_sentence }

@@ -9,9 +9,18 @@ mod safetensors;
 #[cfg(feature = "builtin")]
 mod softmax;
 
-pub use catalogue::{DEFAULT_MAX_TOKENS, MODELS, Missing, Offered, default_model, download_needed, missing};
+pub use catalogue::{
+    Missing, Offered, check_thinking, default_max_tokens, default_model, download_needed, is_tiny, missing,
+    offered,
+};
 #[cfg(feature = "builtin")]
 pub use {engine::BuiltinEngine, safetensors::Checkpoint, softmax::softmax};
+
+/// How many calls the engine works on at once.
+pub const CONCURRENCY: usize = 16;
+
+/// The memory for what a model has read. It keeps SmolLM3 under 3 GB in all. A call that runs alone may take more.
+const CACHE_BYTES: usize = 720_000_000;
 
 /// Whether this build has the engine.
 pub const AVAILABLE: bool = cfg!(feature = "builtin");

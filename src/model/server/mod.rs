@@ -195,6 +195,22 @@ impl Server {
         self.is_free() && self.settings.price_of(model).is_none() && self.listed_price(model).await.is_none()
     }
 
+    /// Whether the server is free, and with these `settings` is of a kind that runs models itself and can turn their
+    /// thinking off. A free server of another kind may be a gateway to a paid one.
+    pub fn is_self_hosted(&self, settings: &ServerSettings) -> bool {
+        let thinking = self.own.thinking.as_ref().or(settings.thinking.as_ref());
+        let can_stop_thinking =
+            thinking::request_fields(Thinking::Off, thinking, settings.protocol()).is_ok();
+        let is_engine =
+            |preset: &ServerSettings| preset.paid == Some(false) && preset.owned_by == settings.owned_by;
+        self.is_free() && can_stop_thinking && PRESETS.values().any(is_engine)
+    }
+
+    /// Asks the server what kind it is, to tell whether it [is self-hosted](Self::is_self_hosted).
+    pub async fn proves_self_hosted(&self) -> bool {
+        self.is_free() && self.profile().await.is_ok_and(|profile| self.is_self_hosted(&profile.settings))
+    }
+
     /// The price in the settings, else the `listed` one, else zero on a free server.
     fn choose_price(&self, model: &str, listed: Option<Price>) -> Option<Price> {
         let price = self.settings.price_of(model).or(listed);

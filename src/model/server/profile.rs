@@ -113,7 +113,7 @@ impl Server {
         }
     }
 
-    pub(super) fn is_of_unknown_kind(&self) -> bool {
+    pub fn is_of_unknown_kind(&self) -> bool {
         self.settings.like.is_none() && self.settings.api.is_none() && self.settings.owned_by.is_none()
     }
 

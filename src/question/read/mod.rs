@@ -162,6 +162,18 @@ pub fn read_with_records(
         .collect())
 }
 
+/// Reads the records of a JSON or JSON Lines file that holds no questions. Each comes with its place, for messages.
+pub fn read_json_records(path: &Path) -> Result<Vec<(String, serde_json::Value)>, ReadError> {
+    let file = path.display().to_string();
+    let mut notes = Notes::new(&file);
+    let records = load(path).and_then(|bytes| source::json_records(&bytes, &mut notes));
+    let mut values = Vec::new();
+    for Record { place, value } in records.map_err(|problem| notes.refusal(problem))? {
+        values.push((format!("{file}, {place}"), value.unwrap_or_default()));
+    }
+    Ok(values)
+}
+
 fn load(path: &Path) -> Result<Vec<u8>, FileProblem> {
     let explain = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => FileProblem::NotFound,

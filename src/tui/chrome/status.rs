@@ -75,7 +75,7 @@ fn standing_note(session: &Session) -> (String, Style) {
         let run = session.key(Action::Run);
         let model = variant.models_label();
         (format!("Recorded from {model}, unedited. {run} goes on with a live model."), theme.accent)
-    } else if variant.models().any(|model| matches!(model, ModelSpec::Builtin { .. })) {
+    } else if variant.models().any(ModelSpec::is_tiny) {
         let key = session.key(Action::Model);
         (format!("A model this small fails graduate questions; {key} chooses a better one."), theme.dim)
     } else {

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use indicatif::DecimalBytes;
-
 use super::{Item, Menu, MenuEvent};
 use crate::model::{Listed, ModelSpec, Reach, ServerReport, ServerState, builtin};
 use crate::trial::JudgeChoice;
@@ -166,11 +164,8 @@ fn items(session: &Session, role: Role, afterwards: &Afterwards) -> Vec<Item> {
     let mut items =
         Vec::from_iter(served.iter().map(|(one, report)| item(one.spec.clone(), describe(one, report))));
     if builtin::AVAILABLE {
-        let mut offers = builtin::MODELS.to_vec();
-        offers.sort_by_key(|offer| offer.model != builtin::default_model());
-        let detail = |offer: &builtin::Offered| format!("{} · {}", DecimalBytes(offer.download), offer.note);
         let offers =
-            offers.iter().map(|offer| item(ModelSpec::Builtin { model: offer.model.into() }, detail(offer)));
+            builtin::offered().map(|one| item(ModelSpec::Builtin { model: one.model.into() }, one.facts()));
         items.splice(first_paid..first_paid, offers);
     }
     if let Some(model) = current

@@ -1,86 +1,54 @@
-//! The judge's check: how well a judge marks the labelled narratives that ship with the program.
-
-use serde::Deserialize;
+//! The judge's check: how well a judge's highlights agree with labels.
 
 use super::lab::for_each;
+use super::labelled_texts::{HALVES, LabelledTexts};
 use super::{Forecast, Lab, OnFinding, Probe, ProbeError};
 use crate::analysis::marks::{self, Compared};
 use crate::analysis::{Table, counted};
-use crate::method::judge;
+use crate::method::judge::{self, JudgeResult, by_sentence, is_figurative};
 use crate::model::Completion;
-use crate::text;
-use crate::trial::{Call, Gaps, Judge, Judgement, Span, Technique, Techniques};
+use crate::trial::{Call, Gaps, Judge, Techniques};
 use crate::workspace::run::{JudgeReuse, judge_to_ask};
 use crate::workspace::store::Lookup;
 use crate::workspace::{Error, Workspace};
 
-/// The two halves of the narratives, each with its name and its file. The built-in prompt was tuned on the first.
-pub const HALVES: [(&str, &str); 2] = [
-    ("tuning", include_str!("../../../sample_data/narratives/tuning.toml")),
-    ("held-out", include_str!("../../../sample_data/narratives/held-out.toml")),
-];
-
-#[derive(Deserialize)]
-struct NarrativeFile {
-    narrative: Vec<NarrativeEntry>,
-}
-
-#[derive(Deserialize)]
-struct NarrativeEntry {
-    title: String,
-    text: String,
-    /// The techniques that the narrative uses as a whole.
-    throughout: Vec<Technique>,
-    /// Each use of a technique, with its exact words in the text.
-    uses: Vec<(Technique, String)>,
-}
-
-#[derive(Clone)]
-pub struct LabelledNarrative {
-    pub title: String,
-    pub half: &'static str,
-    pub text: String,
-    pub labels: Vec<Span>,
-    /// What the judge marked, or why it did not. `None` until it has been asked.
-    pub judgement: Option<Result<Judgement, String>>,
-}
-
-impl LabelledNarrative {
-    fn new(half: &'static str, entry: NarrativeEntry) -> Self {
-        let sentences = text::sentences(&entry.text);
-        let mut labels = Vec::new();
-        for (technique, quote) in entry.uses {
-            let start = entry.text.find(&quote).expect("shipped quotes are exact");
-            labels.extend(Span::at(technique, start..start + quote.len(), &sentences));
-        }
-        for technique in entry.throughout {
-            labels.extend(Span::throughout(technique, &sentences));
-        }
-        Self { title: entry.title, half, text: entry.text, labels, judgement: None }
-    }
-}
-
 #[derive(Clone)]
 pub struct JudgeCheck {
     pub judge: Judge,
-    pub narratives: Vec<LabelledNarrative>,
+    pub labelled: LabelledTexts,
+    /// What the judge found in each text, or why it did not. `None` until it has been asked.
+    pub judgements: Vec<Option<JudgeResult>>,
+    /// Whether the judge goes sentence by sentence. That is settled before the first judgement.
+    is_by_sentence: bool,
     /// Whether to ask again where a stored reply cannot be read.
-    pub retry: bool,
+    retry: bool,
 }
 
 impl Probe for JudgeCheck {
     async fn run(&mut self, lab: &Lab<'_>, on_finding: OnFinding<'_, Self>) -> Result<(), ProbeError> {
-        let calls = self.calls(lab.workspace)?;
+        if let Some(call) = lab.first_question(&self.judge).await {
+            lab.ask(call).await?;
+        }
+        let sentence_judge = self.sentence_judge(lab.workspace)?;
+        self.is_by_sentence = sentence_judge.is_some();
+        let calls = if self.is_by_sentence { Vec::new() } else { self.calls(lab.workspace)? };
         lab.save(|workspace| workspace.store().add_judge_cap(self.judge.max_tokens))?;
         if self.retry {
             lab.save(|workspace| self.pass_over_unreadable_replies(workspace, &calls))?;
         }
-        let ask = |position: usize| lab.ask(calls[position].clone());
-        for_each((0..calls.len()).collect(), lab.concurrency(), ask, |position, reply| {
-            self.narratives[position].judgement = Some(match reply {
-                Ok(reply) => self.read(position, &reply),
-                Err(error) => Err(error.to_string()),
-            });
+        let check = self.clone();
+        let (check, calls, sentence_judge) = (&check, &calls, &sentence_judge);
+        let ask = |position: usize| async move {
+            let text = &check.labelled.texts[position].text;
+            Ok(match sentence_judge {
+                Some(judge) => Ok(by_sentence::judge(judge, text, |call| lab.ask(call)).await?),
+                None => check.read(position, &*lab.ask(calls[position].clone()).await?),
+            })
+        };
+        // One text's questions already go side by side, and a server's cache holds few prompts.
+        let at_once = if self.is_by_sentence { 1 } else { lab.concurrency() };
+        for_each((0..self.judgements.len()).collect(), at_once, ask, |position, judged| {
+            self.judgements[position] = Some(judged.unwrap_or_else(|error| Err(error.to_string())));
             on_finding(self);
             Ok(())
         })
@@ -88,6 +56,12 @@ impl Probe for JudgeCheck {
     }
 
     fn forecast(&self, forecast: &mut Forecast<'_>) -> Result<(), Error> {
+        if let Some(judge) = self.sentence_judge(forecast.workspace)? {
+            for labelled in &self.labelled.texts {
+                forecast.likely.add_sentence_questions(&judge, Some(&labelled.text))?;
+            }
+            return Ok(());
+        }
         for call in self.calls(forecast.workspace)? {
             forecast.likely.add_call(call)?;
         }
@@ -96,32 +70,31 @@ impl Probe for JudgeCheck {
 }
 
 impl JudgeCheck {
-    /// A check on the one of [`HALVES`] that is named, or else on both.
-    pub fn new(judge: Judge, half: Option<&str>) -> Self {
-        let mut narratives = Vec::new();
-        for (name, text) in HALVES {
-            if half.is_none_or(|half| half == name) {
-                let file: NarrativeFile = toml::from_str(text).expect("shipped narratives are valid");
-                narratives
-                    .extend(file.narrative.into_iter().map(|entry| LabelledNarrative::new(name, entry)));
-            }
-        }
-        Self { judge, narratives, retry: false }
+    pub fn new(judge: Judge, labelled: LabelledTexts, retry: bool) -> Self {
+        Self { judge, judgements: vec![None; labelled.texts.len()], labelled, is_by_sentence: false, retry }
     }
 
-    /// The call for each narrative: the stored one that stands, or else the one to make.
+    /// The judge if it goes sentence by sentence, asked only about the techniques that are labelled.
+    fn sentence_judge(&self, workspace: &Workspace) -> Result<Option<Judge>, Error> {
+        let mut techniques = Techniques::papers();
+        if self.labelled.are_sentences {
+            techniques = techniques.iter().filter(|technique| is_figurative(technique)).cloned().collect();
+        }
+        Ok(workspace.engine.sentence_judge(&self.judge)?.map(|judge| Judge { techniques, ..judge }))
+    }
+
+    /// The one call for each text: the stored one that stands, or else the one to make.
     fn calls(&self, workspace: &Workspace) -> Result<Vec<Call>, Error> {
         let mut calls = Vec::new();
-        for narrative in &self.narratives {
-            let judge =
-                judge_to_ask(workspace.store(), &self.judge, &narrative.text, JudgeReuse::SamePrompt)?;
-            calls.push(judge::call(&judge, &narrative.text).map_err(|why| Error::Model(why.to_string()))?);
+        for labelled in &self.labelled.texts {
+            let judge = judge_to_ask(workspace.store(), &self.judge, &labelled.text, JudgeReuse::SamePrompt)?;
+            calls.push(judge::call(&judge, &labelled.text).map_err(|why| Error::Model(why.to_string()))?);
         }
         Ok(calls)
     }
 
-    fn read(&self, position: usize, reply: &Completion) -> Result<Judgement, String> {
-        judge::read(reply, &self.narratives[position].text, &self.judge.techniques, &self.judge.model)
+    fn read(&self, position: usize, reply: &Completion) -> JudgeResult {
+        judge::read(reply, &self.labelled.texts[position].text, &self.judge.techniques, &self.judge.model)
     }
 
     fn pass_over_unreadable_replies(&self, workspace: &Workspace, calls: &[Call]) -> Result<(), Error> {
@@ -136,71 +109,47 @@ impl JudgeCheck {
     }
 
     pub fn not_judged(&self) -> usize {
-        self.narratives.iter().filter(|one| !matches!(one.judgement, Some(Ok(_)))).count()
+        self.judgements.iter().filter(|judgement| !matches!(judgement, Some(Ok(_)))).count()
     }
 
-    /// The judge's precision, recall and F1 against the labels. `None` while no narrative is judged.
+    /// The judge's agreement with the labels. `None` while nothing is judged.
     pub fn table(&self) -> Option<Table> {
         let mut compared = Vec::new();
         let mut gaps = Vec::new();
-        for narrative in &self.narratives {
-            let Some(Ok(judgement)) = &narrative.judgement else { continue };
+        for (labelled, judgement) in self.labelled.texts.iter().zip(&self.judgements) {
+            let Some(Ok(judgement)) = judgement else { continue };
             gaps.push(judgement.gaps);
             compared.push(Compared {
                 judge: &judgement.spans,
-                reference: &narrative.labels,
+                reference: &labelled.labels,
                 starts: &judgement.starts,
                 techniques: Techniques::papers(),
                 trial: None,
             });
         }
-        let title =
-            format!("{} on {}", self.judge.name().label(), counted(compared.len(), "labelled narrative"));
-        let mut table = marks::table(&title, ["marked", "labelled"], &compared, true)?;
-        marks::explain(&mut table);
+        let title = |noun| format!("{} on {}", self.judge.name().label(), counted(compared.len(), noun));
+        let mut table;
+        if self.labelled.are_sentences {
+            table = marks::figurative_table(&title("labelled sentence"), &compared)?;
+        } else {
+            table = marks::table(&title("labelled narrative"), ["marked", "labelled"], &compared, true)?;
+            marks::explain(&mut table);
+        }
         let left_out = self.not_judged();
         if left_out > 0 {
-            table.note(&format!("Left out, as not judged: {left_out} of {}.", self.narratives.len()));
+            table.note(&format!("Left out, as not judged: {left_out} of {}.", self.judgements.len()));
         }
         if gaps.iter().any(|gaps| gaps.any()) {
-            table.note(&format!(
-                "What the judge left unsaid counts as unmarked: {}.",
-                Gaps::words(gaps.into_iter())
-            ));
+            let unsaid = Gaps::words(gaps.into_iter());
+            table.note(&format!("What the judge left unsaid counts as unmarked: {unsaid}."));
         }
-        table.note(
-            "The narratives are model-written and model-labelled, and clearer-cut than real ones. To measure a \
-             judge on your own, review some in the explorer and see `sot report judges`.",
-        );
-        if self.narratives.iter().any(|one| one.half == HALVES[0].0) {
-            table.note(
-                "The built-in prompt was tuned on half of them; `--half held-out` takes the others alone.",
-            );
+        table.note(&self.labelled.origin());
+        if self.is_by_sentence {
+            table.note("The judge went sentence by sentence. Its thresholds were fitted on other, built-in examples.");
+        }
+        if self.labelled.texts.iter().any(|one| one.half == Some(HALVES[0].0)) {
+            table.note("The built-in prompts were tuned on half of the stories; `--half held-out` takes the others alone.");
         }
         Some(table)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::method::Setup;
-
-    #[test]
-    fn every_label_is_one_place_in_one_sentence_and_each_half_has_every_technique() {
-        let setup = Setup::new("box:m".parse().unwrap());
-        for (half, _) in HALVES {
-            let narratives =
-                JudgeCheck::new(setup.judge_of(&setup.variant()).unwrap(), Some(half)).narratives;
-            for LabelledNarrative { title, text, labels, .. } in &narratives {
-                for span in labels.iter().filter(|span| !span.whole_story) {
-                    assert_eq!(text.matches(&text[span.highlight()]).count(), 1, "{title}: {span:?}");
-                    assert!(text::sentences(text).contains(&span.sentences), "{title}: {span:?}");
-                }
-            }
-            let used = narratives.iter().flat_map(|one| &one.labels).map(|span| span.technique.clone());
-            assert!(used.collect::<Techniques>().is_papers());
-            assert!(narratives.len() == 16 && narratives.iter().any(|one| one.labels.is_empty()));
-        }
     }
 }

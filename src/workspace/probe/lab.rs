@@ -8,7 +8,7 @@ use futures_util::stream::FuturesUnordered;
 
 use crate::method::Halt;
 use crate::model::{Completion, ErrorKind, ModelError};
-use crate::trial::{Call, Job, Trial};
+use crate::trial::{Call, Job, Judge, Trial};
 use crate::workspace::run::{
     Batch, JudgeReuse, OnStatus, Priority, QueuedJob, RunOptions, Stop, TrialUpdate, statuses_only,
 };
@@ -95,6 +95,13 @@ impl<'a> Lab<'a> {
             Lookup::Hit(stored) => Ok(stored.completion),
             Lookup::Miss(_) => Err(ProbeError::NotStored),
         }
+    }
+
+    /// The question that settles whether `judge` goes sentence by sentence. A lab with only stored replies asks no
+    /// server, and so has none.
+    pub(super) async fn first_question(&self, judge: &Judge) -> Option<Call> {
+        self.live.as_ref()?;
+        self.workspace.engine.first_question(judge).await
     }
 
     /// Makes a few calls side by side, and returns each one's reply or the model's error, in their order.

@@ -5,6 +5,7 @@
 
 mod driver;
 mod lab;
+pub mod labelled_texts;
 mod scoreboard;
 mod set;
 

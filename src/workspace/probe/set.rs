@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lab::for_each;
 use super::{Forecast, Lab, OnFinding, Probe, ProbeError};
-use crate::model::{ModelError, Models};
+use crate::model::{ModelError, ModelSpec, Models};
 use crate::trial::Trial;
 use crate::workspace::Error;
 
@@ -43,8 +43,14 @@ impl<P> Member<P> {
 impl<P: Probe> Probe for ProbeSet<P> {
     async fn run(&mut self, lab: &Lab<'_>, on_finding: OnFinding<'_, Self>) -> Result<(), ProbeError> {
         // A server that is not paid for may have a single cache, from which probes would push each other's prompts.
-        let are_all_paid = self.members.iter().all(|one| lab.workspace.client.is_paid(one.trial.solver()));
-        let at_once = if are_all_paid { lab.concurrency() } else { 1 };
+        // The built-in engine keeps many, and is faster with many calls at once.
+        let serves_many =
+            |solver| lab.workspace.client.is_paid(solver) || matches!(solver, ModelSpec::Builtin { .. });
+        let at_once = if self.members.iter().all(|one| serves_many(one.trial.solver())) {
+            lab.concurrency()
+        } else {
+            1
+        };
 
         let mut probes = Vec::new();
         for (position, one) in self.members.iter().enumerate() {

@@ -14,7 +14,8 @@ use super::waiting::{Download, RunTime};
 use super::worst_case::most_tokens;
 use super::{Engine, Unnamed};
 use crate::answer::{self, Answer};
-use crate::method::{analyst, grader, judge};
+use crate::method::judge::{self, by_sentence};
+use crate::method::{analyst, grader};
 use crate::model::{BRIEF, ModelSpec, Usage};
 use crate::trial::{Call, CallKey, Job, Judge, StageName, Trial, Variant};
 use crate::workspace::store::{Lookup, StoreError};
@@ -24,6 +25,9 @@ const MOST_REGROWTH: u32 = 2;
 
 /// Bounds the bytes of a story that is not written yet, with which the judge's cap grows.
 const MOST_BYTES_PER_TOKEN: u32 = 8;
+
+/// Two questions about each sentence of a story of the usual length.
+const TYPICAL_SENTENCE_QUESTIONS: usize = 44;
 
 /// Ends the stand-in for a text that the analyst has yet to write.
 pub const UNWRITTEN: &str = "not written yet⟩";
@@ -108,8 +112,23 @@ impl<'a> CallCount<'a> {
         for call in replay.calls {
             self.add_once(call, caps, Some(&replay.trial.job.variant))?;
         }
+        if let Some(judge) = judge.or(replay.trial.job.variant.judge.as_ref())
+            && replay.trial.judge_call().is_some_and(|call| !call.is_finished())
+            && let Some(judge) = self.engine.sentence_judge(judge)?
+        {
+            self.add_sentence_questions(&judge, replay.trial.narrative())?;
+        }
         self.add_possible_follow_up(&replay.trial, caps)?;
         self.add_possible_grading(&replay.trial)
+    }
+
+    /// Counts the questions that `judge` is sure to get about the sentences of a story, which may not be written yet.
+    pub fn add_sentence_questions(&mut self, judge: &Judge, story: Option<&str>) -> Result<(), StoreError> {
+        for call in by_sentence::sure_calls(judge, story.unwrap_or_default()) {
+            self.add_call(call)?;
+        }
+        let unwritten = if story.is_none() { TYPICAL_SENTENCE_QUESTIONS } else { 0 };
+        self.add_calls_like(&by_sentence::first_call(judge), unwritten)
     }
 
     /// Counts `count` fresh solves like `job`, which rolls some stages again. The stages that it keeps are not counted.

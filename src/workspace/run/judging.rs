@@ -1,20 +1,43 @@
-//! Finds the stored reply that spares a call to the judge, and reads stored replies again when their reader changes.
+//! Chooses how a judge is asked, finds the stored reply that spares a call to it, and reads stored replies again when
+//! their reader changes.
 
 use std::sync::Arc;
 
-use crate::method::judge;
+use super::Engine;
+use crate::method::judge::{self, by_sentence};
 use crate::model::{Completion, Finish};
-use crate::trial::Judge;
+use crate::trial::{Call, Judge, JudgePrompt};
 use crate::workspace::store::{Lookup, Store, StoreError, StoredJudgement};
 
 /// Which stored judgements of a model spare a new call to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum JudgeReuse {
-    /// A judge with the default prompt also keeps what its model replied to the quote-list prompt.
+    /// A judge with the default prompt also keeps what its model replied to any other built-in prompt.
     #[default]
-    EitherBuiltInPrompt,
-    /// Only a reply to the judge's own prompt is kept, as `sot judge --again` asks.
+    AnyBuiltInPrompt,
+    /// Only a reply to the prompt that the judge would get now is kept, as `sot judge --again` asks.
     SamePrompt,
+}
+
+impl Engine {
+    /// Returns `wanted` as a judge that goes sentence by sentence, if it is known to be one that does.
+    pub fn sentence_judge(&self, wanted: &Judge) -> Result<Option<Judge>, StoreError> {
+        let Some(judge) = wanted.by_sentence() else { return Ok(None) };
+        let suits = match self.store.look_up(&by_sentence::first_call(&judge))? {
+            Lookup::Hit(first) => {
+                by_sentence::is_answer(&first.completion) && !self.models.is_paid(&judge.model)
+            }
+            Lookup::Miss(_) => self.models.is_self_hosted(&judge.model),
+        };
+        Ok(if suits { Some(judge) } else { None })
+    }
+
+    /// The call whose reply settles [`Self::sentence_judge`], for a model that may go sentence by sentence.
+    pub async fn first_question(&self, wanted: &Judge) -> Option<Call> {
+        let judge = wanted.by_sentence()?;
+        let may_suit = self.named.has(&judge.model) && self.models.proves_self_hosted(&judge.model).await;
+        if may_suit { Some(by_sentence::first_call(&judge)) } else { None }
+    }
 }
 
 /// A judge's stored reply on one narrative.
@@ -43,7 +66,7 @@ pub fn judge_to_ask(
     reuse: JudgeReuse,
 ) -> Result<Judge, StoreError> {
     let mut judges = vec![wanted.clone()];
-    if reuse == JudgeReuse::EitherBuiltInPrompt
+    if reuse == JudgeReuse::AnyBuiltInPrompt
         && let Some(other) = wanted.with_quote_list_prompt()
         && store.judgements(narrative)?.iter().any(|stored| stored.judge == other.name())
     {
@@ -98,6 +121,9 @@ fn stored_replies(
 /// Reads every judge's stored reply on `narrative` again, and saves the judgements that come out differently.
 pub fn read_again(store: &Store, narrative: &str) -> Result<(), StoreError> {
     for old in store.judgements(narrative)? {
+        if old.judge.prompt() == JudgePrompt::SentenceQuestions {
+            continue;
+        }
         let Some(call) = store.judge_call(&old)? else { continue };
         let judgement = judge::read(&call.completion, narrative, &old.techniques, &call.model);
         if judgement != old.judgement {

@@ -7,6 +7,7 @@ mod engine;
 mod estimate;
 mod gate;
 mod grading;
+mod judge_runner;
 mod judging;
 mod long_prompts;
 mod meter;

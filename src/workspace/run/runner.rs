@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::engine::{Engine, RunOptions};
-use super::judging::{JudgeReuse, judge_to_ask};
+use super::judging::JudgeReuse;
 use super::{lock, shared_calls};
 use crate::method::judge::JudgeResult;
 use crate::method::{self, Calls, Halt, Reply, Result, Stages};
@@ -31,7 +31,7 @@ pub const STAND_IN: &str = "⟨not written yet: ";
 pub struct Runner<'a> {
     pub(super) engine: &'a Arc<Engine>,
     /// How to make calls, or `None` to look them up and write nothing.
-    live: Option<&'a RunOptions>,
+    pub(super) live: Option<&'a RunOptions>,
     pub trial: Mutex<Trial>,
     pub looked_up: Mutex<Vec<LookedUp>>,
     /// The store's error, kept whole since a method passes on only its text.
@@ -108,46 +108,6 @@ impl<'a> Runner<'a> {
             return Err(Halt::Model(ModelError::fatal(why)));
         }
         Ok(Arc::new(Question { text: "⟨another question⟩".into(), ..Question::clone(&job.question) }))
-    }
-
-    /// Judges the narrative, if there is one. A failure is recorded as the judgement, and is returned too.
-    pub async fn judge(&self, wanted: &Judge, reuse: JudgeReuse) -> Result<()> {
-        let Some(narrative) = self.narrative_or_stand_in() else { return Ok(()) };
-        let judge = self.checked(judge_to_ask(&self.engine.store, wanted, &narrative, reuse))?;
-        self.record(Change::Judge { name: judge.name(), with_other_prompt: judge.prompt != wanted.prompt });
-        match self.ask_judge(&judge, &narrative).await {
-            Ok(Some(judgement)) => self.record(Change::Judgement(judgement)),
-            Ok(None) => {}
-            Err(halt) => {
-                self.record(Change::Judgement(Err(halt.to_string())));
-                return Err(halt);
-            }
-        }
-        Ok(())
-    }
-
-    fn narrative_or_stand_in(&self) -> Option<String> {
-        let trial = lock(&self.trial);
-        let stage = trial.stage(trial.job.variant.method.narrative?)?;
-        match stage.state {
-            StageState::Missing => Some(stand_in(stage.id, stage.key)),
-            _ => Some(stage.reply().to_owned()),
-        }
-    }
-
-    /// The judge's reading of a narrative, or `None` if a look-up does not find its reply.
-    async fn ask_judge(&self, judge: &Judge, narrative: &str) -> Result<Option<JudgeResult>> {
-        if self.live.is_none() {
-            return method::judge::judge(self, judge, narrative).await;
-        }
-        let store = &self.engine.store;
-        // A later run finds the reply under this cap, whatever cap it has itself.
-        self.checked(store.add_judge_cap(judge.max_tokens))?;
-        let reading = method::judge::judge(self, judge, narrative).await?;
-        if let (Some(call), Some(judgement)) = (lock(&self.trial).judge_call(), &reading) {
-            self.checked(store.save_judgement(narrative, judge, call, judgement))?;
-        }
-        Ok(reading)
     }
 
     /// Turns the store's error into a halt, and keeps it in `store_error`.
@@ -241,7 +201,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Lets the method go on past a reply that is not stored, so that the later calls are counted too.
-    fn stand_in_reply(&self, stage: Stage, key: CallKey, call: Call) -> Reply {
+    pub(super) fn stand_in_reply(&self, stage: Stage, key: CallKey, call: Call) -> Reply {
         let id = stage.id;
         lock(&self.looked_up).push(LookedUp { key, missing: Some(call) });
         self.record(Change::Stage(Box::new(Stage { key: Some(key), state: StageState::Missing, ..stage })));
@@ -270,7 +230,7 @@ pub fn with_flags(mut verdict: Verdict, trial: &Trial) -> Verdict {
 }
 
 /// The text in place of a missing reply. Each call has its own, so later calls are shared only where they will be.
-fn stand_in(stage: StageId, key: Option<CallKey>) -> String {
+pub(super) fn stand_in(stage: StageId, key: Option<CallKey>) -> String {
     format!("{STAND_IN}{} {:012x}⟩", stage.name, key.map_or(0, |key| key.0.number() >> 80))
 }
 
@@ -293,9 +253,8 @@ impl Calls for Runner<'_> {
         narrative: &'a str,
     ) -> BoxFuture<'a, Result<Option<JudgeResult>>> {
         async move {
-            let judge =
-                self.checked(judge_to_ask(&self.engine.store, judge, narrative, JudgeReuse::default()))?;
-            self.ask_judge(&judge, narrative).await
+            let chosen = self.choose_judge(judge, narrative, JudgeReuse::default()).await?;
+            self.ask_judge(chosen, narrative).await
         }
         .boxed()
     }

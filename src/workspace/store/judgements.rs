@@ -126,6 +126,12 @@ impl Store {
         self.insert_judgement(identity::text(narrative), &stored, &call.completion, update)
     }
 
+    /// Notes that a judgement of `narrative` rests on these calls too, so that they are deleted with it.
+    pub fn keep_for_judgement(&self, narrative: &str, calls: &[CallKey]) -> Result<()> {
+        let owner = Owner::Judgement { narrative: identity::text(narrative) };
+        self.write(|db| call_uses::add(db, owner, calls.iter().copied()))
+    }
+
     /// Adds a judgement from another store, whose call gave `reply`, unless that judge has one here.
     pub fn add_judgement(
         &self,

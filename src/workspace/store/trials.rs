@@ -85,15 +85,15 @@ pub(super) fn load(db: &Db, job: Job) -> rusqlite::Result<Option<Trial>> {
     Ok(Some(Trial { verdict: Some(verdict), ..trial }))
 }
 
-/// As [`load`], with the judgement by `judge`, or else by the same model with the quote-list prompt.
+/// As [`load`], with the judgement by `judge`, or by the same model with a prompt that stands for it.
 fn load_judged(db: &Db, job: Job, judge: Option<&JudgeName>) -> rusqlite::Result<Option<Trial>> {
     let Some(mut trial) = load(db, job)? else { return Ok(None) };
     let (Some(narrative), Some(judge)) = (trial.narrative(), judge) else { return Ok(Some(trial)) };
     let mut stored = judgements::of_narrative(db, identity::text(narrative))?;
-    stored.retain(|one| one.judge == *judge || one.judge.0 == judge.family());
-    if let Some(best) = stored.into_iter().min_by_key(|one| (one.judgement.is_err(), one.judge != *judge)) {
+    stored.retain(|one| one.judge.stands_for(judge));
+    if let Some(best) = stored.into_iter().min_by_key(|one| (one.judgement.is_err(), one.judge.prompt())) {
         trial.stages.extend(calls::load_stage(db, StageName::JUDGE.into(), best.call)?);
-        trial.judged_with_other_prompt = best.judge != *judge;
+        trial.judged_with_other_prompt = best.judge.prompt() > judge.prompt();
         trial.judge = Some(best.judge);
         trial.judgement = Some(best.judgement);
     }

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use super::bundle::Bundle;
 use crate::method::{Setup, judge};
 use crate::model::{Bodies, ModelSpec};
-use crate::trial::{Call, CallKey, Job, JudgeChoice, Results, Variant};
-use crate::workspace::store::Store;
+use crate::trial::{Call, CallKey, Job, Judge, JudgeChoice, JudgePrompt, Results, Variant, identity};
+use crate::workspace::store::{Store, StoredJudgement};
 
 /// Begins the adaptation that marks a reply as reused for another server.
 pub const IMPORTED_FROM: &str = "the reply was imported from ";
@@ -73,14 +73,35 @@ pub fn reuse_calls(bundle: &Bundle, store: &Store, own_models: &OwnModels, bodie
             let Some(model) = stored.judge.spec().as_ref().map(own) else { continue };
             let judge = JudgeChoice::Model(model.clone());
             let setup = Setup { judge, bodies: bodies.clone(), ..Setup::new(model) };
-            if let Some(judge) = setup.judge_of(&job.variant)
-                && let Ok(call) = judge::call(&judge, narrative)
-            {
+            let Some(judge) = setup.judge_of(&job.variant) else { continue };
+            if stored.judge.prompt() == JudgePrompt::SentenceQuestions {
+                added += usize::from(reuse_sentence_judgement(bundle, store, narrative, stored, &judge)?);
+            } else if let Ok(call) = judge::call(&judge, narrative) {
                 added += usize::from(reuse_call(bundle, store, stored.call, &call)?);
             }
         }
     }
     Ok(added)
+}
+
+/// Stores a judgement that the bundle's judge made sentence by sentence as one by `own`. Returns whether it was new.
+fn reuse_sentence_judgement(
+    bundle: &Bundle,
+    store: &Store,
+    narrative: &str,
+    theirs: StoredJudgement,
+    own: &Judge,
+) -> Result<bool> {
+    let Some(own) = own.by_sentence().filter(|own| own.techniques == theirs.techniques) else {
+        return Ok(false);
+    };
+    let call = judge::by_sentence::story_call(&own, narrative);
+    let is_new = reuse_call(bundle, store, theirs.call, &call)?;
+    if let Some(row) = store.call_row(call.key())? {
+        let reused = StoredJudgement { judge: own.name(), call: call.key(), ..theirs };
+        store.add_judgement(identity::text(narrative), &reused, &row.completion)?;
+    }
+    Ok(is_new)
 }
 
 /// Stores the reply of the bundle's call `key` as the reply to `own_call`, if that sends the same messages to another

@@ -7,12 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::chat::ChatTemplate;
-use super::config::LlamaConfig;
-use crate::model::builtin::machine;
+use super::config::{LlamaConfig, end_tokens};
+use crate::model::builtin::machine::Machine;
 use crate::model::builtin::safetensors::damaged;
 use crate::model::hub::{self, Hub, HubError, Repo};
 use crate::model::{OnProgress, Progress, Status};
 
+const TEMPLATE: &str = "chat_template.jinja";
 const WEIGHTS: &str = "model.safetensors";
 const WEIGHTS_INDEX: &str = "model.safetensors.index.json";
 
@@ -28,19 +29,26 @@ impl ModelFiles {
     /// refused before its weights are fetched.
     pub async fn gather(hub: &Hub, model: &str, progress: OnProgress<'_>) -> Result<Self> {
         let mut source = FileSource { hub, model, folder: folder(model)?, progress };
-        let config = LlamaConfig::read(read_json(&source.require("config.json").await?)?)?;
-        check_memory(config.weight_bytes(), machine::memory_bytes())?;
+        let mut config = LlamaConfig::read(read_json(&source.require("config.json").await?)?)?;
+        check_memory(config.weight_bytes(), Machine::this().memory)?;
+        // Its sampling defaults are left alone, since the set-up states every parameter.
+        if let Some(path) = source.find_extra("generation_config.json").await? {
+            config.end_tokens.extend(end_tokens(&read_json(&path)?));
+        }
         let settings = read_json(&source.require("tokenizer_config.json").await?)?;
-        let template = match ChatTemplate::source_in(&settings) {
-            Some(template) => template.to_owned(),
-            None => match source.find("chat_template.jinja").await? {
-                Some(path) => read_text(&path)?,
-                None => {
-                    bail!("it has no chat template, so it is not a chat model; choose its Instruct version")
-                }
-            },
+        let in_settings = ChatTemplate::source_in(&settings);
+        let file = match in_settings {
+            Some(_) => source.find_extra(TEMPLATE).await?,
+            None => source.find(TEMPLATE).await?,
         };
-        let template = ChatTemplate::new(template, &settings)?;
+        let template = match (file, in_settings) {
+            (Some(path), _) => read_text(&path)?,
+            (None, Some(template)) => template.to_owned(),
+            (None, None) => {
+                bail!("it has no chat template, so it is not a chat model; choose its Instruct version")
+            }
+        };
+        let template = ChatTemplate::new(&template, &settings)?;
         let tokenizer = source.require("tokenizer.json").await?;
         Ok(Self { config, template, tokenizer, weights: source.weights().await? })
     }
@@ -105,6 +113,13 @@ impl FileSource<'_> {
             Err(HubError::NotFound { .. }) => Ok(None),
             other => Ok(Some(other?)),
         }
+    }
+
+    /// Finds a file that the model can do without. Once the weights are here, the hub is not asked, so that a
+    /// downloaded model starts without a network.
+    async fn find_extra(&mut self, file: &str) -> Result<Option<PathBuf>> {
+        let is_downloaded = self.on_disk(WEIGHTS).or(self.on_disk(WEIGHTS_INDEX)).is_some();
+        if is_downloaded { Ok(self.on_disk(file)) } else { self.find(file).await }
     }
 
     async fn require(&mut self, file: &str) -> Result<PathBuf> {

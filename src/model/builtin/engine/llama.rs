@@ -3,39 +3,68 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
-use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
+use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
-use super::attention::{KvCache, Rotation};
+use super::attention::{Place, Rotation, attend};
 use super::config::LlamaConfig;
 use super::files::ModelFiles;
 use super::listener::Listener;
-use super::matrix::Matrix;
+use super::matrix::{Kernel, Matrix, Quantisation};
+use super::sequence::Sequence;
 use crate::model::Status;
 use crate::model::builtin::Checkpoint;
+use crate::model::builtin::softmax::exp;
 
 /// Stacks tensors, each given by its name and its number of rows, so that one product serves them all.
-fn load_matrix(checkpoint: &Checkpoint, columns: usize, parts: &[(String, usize)]) -> Result<Matrix> {
-    let mut matrix = Matrix::with_room(parts.iter().map(|(_, rows)| rows).sum(), columns);
+fn load_matrix(
+    checkpoint: &Checkpoint,
+    quantisation: Quantisation,
+    columns: usize,
+    parts: &[(String, usize)],
+) -> Result<Box<dyn Matrix>> {
+    let mut matrix = quantisation.matrix(parts.iter().map(|(_, rows)| rows).sum(), columns, Kernel::best());
     for (name, rows) in parts {
         checkpoint.read_rows(name, &[*rows, columns], |row| matrix.push_row(row))?;
     }
     Ok(matrix)
 }
 
-fn rms_norm(state: ArrayView2<f32>, weights: &Array1<f32>, config: &LlamaConfig) -> Array2<f32> {
-    let sizes =
-        state.map_axis(Axis(1), |row| (row.dot(&row) / row.len() as f32 + config.norm_epsilon).sqrt());
-    &state / sizes.insert_axis(Axis(1)) * weights
+fn rms_norm(state: &Array2<f32>, weights: &Array1<f32>, config: &LlamaConfig) -> Array2<f32> {
+    let mut normed = state.clone();
+    for mut row in normed.outer_iter_mut() {
+        let inverse = (row.dot(&row) / row.len() as f32 + config.norm_epsilon).sqrt().recip();
+        row.zip_mut_with(weights, |number, weight| *number = *number * inverse * weight);
+    }
+    normed
+}
+
+/// SwiGLU: the second half of each row, gated by the first half.
+fn gated(gate_up: &Array2<f32>) -> Array2<f32> {
+    let (width, kernel) = (gate_up.ncols() / 2, Kernel::best());
+    let mut gated = Array2::zeros((gate_up.nrows(), width));
+    gated.outer_iter_mut().into_par_iter().zip(gate_up.outer_iter()).for_each(|(outputs, row)| {
+        let outputs = outputs.into_slice().expect("a new array's rows are slices");
+        let (gates, ups) = row.to_slice().expect("a product's rows are slices").split_at(width);
+        kernel.vectorised(
+            #[inline(always)]
+            |_| {
+                for ((output, gate), up) in outputs.iter_mut().zip(gates).zip(ups) {
+                    *output = gate / (1.0 + exp(-gate)) * up;
+                }
+            },
+        );
+    });
+    gated
 }
 
 struct Layer {
     attention_norm: Array1<f32>,
-    query_key_value: Matrix,
-    attention_output: Matrix,
+    query_key_value: Box<dyn Matrix>,
+    attention_output: Box<dyn Matrix>,
     feed_norm: Array1<f32>,
-    gate_up: Matrix,
-    down: Matrix,
+    gate_up: Box<dyn Matrix>,
+    down: Box<dyn Matrix>,
 }
 
 impl Layer {
@@ -45,7 +74,7 @@ impl Layer {
         let name = |part: &str| format!("model.layers.{layer}.{part}.weight");
         let matrix = |columns, parts: &[(&str, usize)]| {
             let parts: Vec<_> = parts.iter().map(|&(part, rows)| (name(part), rows)).collect();
-            load_matrix(checkpoint, columns, &parts)
+            load_matrix(checkpoint, config.quantisation, columns, &parts)
         };
         Ok(Self {
             attention_norm: checkpoint.read(&name("input_layernorm"), hidden)?,
@@ -59,51 +88,15 @@ impl Layer {
             down: matrix(intermediate, &[("mlp.down_proj", hidden)])?,
         })
     }
-
-    /// Adds the layer's attention and then its feed-forward part to `state`, which has a row for each new position.
-    fn forward(
-        &self,
-        state: &mut Array2<f32>,
-        config: &LlamaConfig,
-        rotation: &Rotation,
-        cache: &mut KvCache,
-    ) {
-        let normed = rms_norm(state.view(), &self.attention_norm, config);
-        let attended = cache.attend(self.query_key_value.apply(normed.view()), config, rotation);
-        *state += &self.attention_output.apply(attended.view());
-
-        let normed = rms_norm(state.view(), &self.feed_norm, config);
-        let gate_up = self.gate_up.apply(normed.view());
-        let (gate, up) = gate_up.view().split_at(Axis(1), config.intermediate);
-        let gated = Zip::from(gate).and(up).map_collect(|gate, up| gate / (1.0 + (-gate).exp()) * up);
-        *state += &self.down.apply(gated.view());
-    }
 }
 
 pub struct Llama {
     pub config: LlamaConfig,
-    embedding: Matrix,
+    embedding: Box<dyn Matrix>,
     layers: Vec<Layer>,
     norm: Array1<f32>,
     /// `None` where the embedding also scores the next token.
-    output: Option<Matrix>,
-}
-
-/// What the network has read of one text.
-pub struct Sequence {
-    caches: Vec<KvCache>,
-    tokens: Vec<u32>,
-}
-
-impl Sequence {
-    /// Forgets all but what `prompt` begins with, and returns how many tokens are kept. That is never the
-    /// whole prompt, whose last token must be read for its logits.
-    pub fn keep_start_of(&mut self, prompt: &[u32]) -> usize {
-        let shared = self.tokens.iter().zip(prompt).take_while(|(read, wanted)| read == wanted).count();
-        self.tokens.truncate(shared.min(prompt.len().saturating_sub(1)));
-        self.caches.iter_mut().for_each(|cache| cache.truncate(self.tokens.len()));
-        self.tokens.len()
-    }
+    output: Option<Box<dyn Matrix>>,
 }
 
 impl Llama {
@@ -115,8 +108,9 @@ impl Llama {
             listener.status(Status::Loading(format!("Loading the model: {percent}%")))?;
             Layer::load(&checkpoint, &config, layer)
         };
-        let load_words =
-            |name: &str| load_matrix(&checkpoint, config.hidden, &[(name.into(), config.vocabulary)]);
+        let load_words = |name: &str| {
+            load_matrix(&checkpoint, Quantisation::Q8_0, config.hidden, &[(name.into(), config.vocabulary)])
+        };
         let (embedding, layers) = rayon::join(
             || load_words("model.embed_tokens.weight"),
             || (0..config.layers).into_par_iter().map(load_layer).collect::<Result<_>>(),
@@ -130,35 +124,40 @@ impl Llama {
         })
     }
 
-    pub fn empty_sequence(&self) -> Sequence {
-        Sequence {
-            caches: self.layers.iter().map(|_| KvCache::new(&self.config)).collect(),
-            tokens: Vec::new(),
-        }
-    }
-
-    /// Reads one or more tokens and returns the logits of the next. `after_layer` hears how many
-    /// layers are done, and stops the work by failing.
-    pub fn read(
-        &self,
-        tokens: &[u32],
-        sequence: &mut Sequence,
-        mut after_layer: impl FnMut(usize) -> Result<()> + Send,
-    ) -> Result<Vec<f32>> {
+    /// Reads one or more further tokens into each of several sequences, in one pass over the weights. Returns a row
+    /// for each sequence, with the logits of its next token.
+    pub fn read(&self, batch: Vec<(&mut Sequence, &[u32])>) -> Array2<f32> {
         let config = &self.config;
-        let rotation = Rotation::new(config, sequence.tokens.len()..sequence.tokens.len() + tokens.len());
-        let embedded = tokens.iter().flat_map(|&token| self.embedding.row(token as usize));
-        let mut state = Array2::from_shape_vec((tokens.len(), config.hidden), embedded.collect())?;
+        let (mut sequences, mut places, mut last_rows) = (Vec::new(), Vec::new(), Vec::new());
+        let mut embedded = Vec::new();
+        for (index, (sequence, tokens)) in batch.into_iter().enumerate() {
+            for (position, &token) in (sequence.tokens.len()..).zip(tokens) {
+                places.push(Place { sequence: index, position });
+                embedded.extend(self.embedding.row(token as usize));
+            }
+            last_rows.push(places.len() - 1);
+            sequence.extend(tokens, config);
+            sequences.push(sequence);
+        }
+        let shape = (places.len(), config.hidden);
+        let mut state = Array2::from_shape_vec(shape, embedded).expect("each token has an embedding");
+        let rotation = Rotation::new(config, &places);
         // From outside the pool, each of the many small products would have to wake it and wait.
         rayon::scope(|_| {
-            for (done, (layer, cache)) in (1..).zip(self.layers.iter().zip(&mut sequence.caches)) {
-                layer.forward(&mut state, config, &rotation, cache);
-                after_layer(done)?;
+            for (index, layer) in self.layers.iter().enumerate() {
+                let normed = rms_norm(&state, &layer.attention_norm, config);
+                let mut projected = layer.query_key_value.apply(normed.view());
+                if config.rotates[index] {
+                    rotation.apply(&mut projected, config.heads + config.kv_heads);
+                }
+                let attended = attend(&projected, &places, &mut sequences, index, config);
+                state += &layer.attention_output.apply(attended.view());
+
+                let normed = rms_norm(&state, &layer.feed_norm, config);
+                state += &layer.down.apply(gated(&layer.gate_up.apply(normed.view())).view());
             }
-            sequence.tokens.extend(tokens);
-            let last = rms_norm(state.slice(s![-1.., ..]), &self.norm, config);
-            let scores = self.output.as_ref().unwrap_or(&self.embedding).apply(last.view());
-            Ok(scores.into_raw_vec_and_offset().0)
+            let last = rms_norm(&state.select(Axis(0), &last_rows), &self.norm, config);
+            self.output.as_ref().unwrap_or(&self.embedding).apply(last.view())
         })
     }
 }

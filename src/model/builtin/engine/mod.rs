@@ -1,4 +1,4 @@
-//! The engine, which runs one call at a time on a thread of its own, and keeps the models that it has loaded.
+//! The engine, which keeps the models that it has loaded, each on a thread of its own.
 
 mod attention;
 mod chat;
@@ -6,42 +6,79 @@ mod config;
 mod files;
 mod listener;
 mod llama;
-mod loaded_model;
 mod matrix;
+mod python_json;
+mod reply;
 mod sampler;
+mod scheduler;
+mod sequence;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
 
-use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
 
+use anyhow::Result;
 use tokio::sync::Mutex;
 
+use self::chat::ChatTemplate;
 use self::files::ModelFiles;
-use self::listener::{EngineEvent, Listener};
-use self::loaded_model::LoadedModel;
+use self::listener::{Events, Listener};
+use self::llama::Llama;
+use self::scheduler::Scheduler;
+use self::vocabulary::Vocabulary;
+use super::CACHE_BYTES;
 use crate::model::hub::Hub;
 use crate::model::{Completion, ModelError, OnProgress, Progress, Request, Status};
 
 /// Enough for a narrator and a solver that differ.
 const MODELS_IN_MEMORY: usize = 2;
 
+struct LoadedModel {
+    name: String,
+    template: ChatTemplate,
+    vocabulary: Vocabulary,
+    network: Llama,
+}
+
+impl LoadedModel {
+    fn load(name: &str, files: &ModelFiles, listener: &Listener) -> Result<Self> {
+        let (vocabulary, network) = rayon::join(
+            || Vocabulary::load(&files.tokenizer, &files.config, files.template.end_token.as_deref()),
+            || Llama::load(files, listener),
+        );
+        Ok(Self {
+            name: name.into(),
+            template: files.template.clone(),
+            vocabulary: vocabulary?,
+            network: network?,
+        })
+    }
+}
+
+/// The thread that answers one model's calls.
+struct ModelThread {
+    name: String,
+    calls: Sender<(Request, Listener)>,
+    /// Ends when the thread has.
+    events: Events,
+}
+
 pub struct BuiltinEngine {
     hub: Hub,
-    /// The models in memory, the most recently used last. Holding the lock is the turn to use the cores.
-    loaded: Arc<Mutex<Vec<LoadedModel>>>,
+    /// The most recently used last. The lock is held while a model is downloaded and loaded.
+    threads: Mutex<Vec<ModelThread>>,
 }
 
 impl Default for BuiltinEngine {
     /// Loads nothing until the first call.
     fn default() -> Self {
-        Self { hub: Hub::from_env(), loaded: Arc::default() }
+        Self { hub: Hub::from_env(), threads: Mutex::default() }
     }
 }
 
 impl BuiltinEngine {
-    /// Answers with `model`, a hub id or a folder. Calls take turns in the order they came, and
-    /// dropping the future stops the work.
+    /// Answers with `model`, a hub id or a folder. Dropping the future stops the work.
     pub async fn complete(
         &self,
         model: &str,
@@ -49,54 +86,52 @@ impl BuiltinEngine {
         progress: OnProgress<'_>,
     ) -> Result<Completion, ModelError> {
         progress(Progress::Status(Status::Waiting));
-        let mut loaded = self.loaded.clone().lock_owned().await;
-        let mut files_to_load = None;
-        if let Some(index) = loaded.iter().position(|known| known.name == model) {
-            loaded[index..].rotate_left(1);
-        } else {
-            let files = ModelFiles::gather(&self.hub, model, progress).await;
-            files_to_load = Some(files.map_err(|error| cannot_load(model, &error))?);
-        }
-
-        let (listener, mut events) = Listener::new();
-        let (name, request) = (model.to_owned(), request.clone());
-        let work = move || {
-            if let Some(files) = files_to_load {
-                if loaded.len() >= MODELS_IN_MEMORY {
-                    loaded.remove(0);
+        let mut threads = self.threads.lock().await;
+        let thread = match threads.iter().position(|thread| thread.name == model) {
+            Some(index) => threads.remove(index),
+            None => {
+                let files = ModelFiles::gather(&self.hub, model, progress).await;
+                let files = files.map_err(|error| cannot_load(model, &error))?;
+                if threads.len() >= MODELS_IN_MEMORY {
+                    // The oldest finishes its calls and gives its memory back before another is loaded.
+                    let ModelThread { calls, mut events, .. } = threads.remove(0);
+                    drop(calls);
+                    events.relay(progress).await;
                 }
-                match LoadedModel::load(&name, &files, &listener) {
-                    Ok(model) => loaded.push(model),
-                    Err(error) => return listener.finish(Err(cannot_load(&name, &error))),
-                }
-            }
-            if let Some(model) = loaded.last_mut() {
-                let result = model.reply(&request, &listener);
-                listener.finish(result.map_err(|error| failed_call(&name, error)));
+                start(model, files, progress).await?
             }
         };
-        // Not tokio's blocking pool, which the runtime would wait for on the way out.
-        std::thread::Builder::new().name("builtin-engine".into()).spawn(work).map_err(|error| {
-            ModelError::call(format!("{model}: cannot start a thread ({error}); close other programs"))
-        })?;
-
-        while let Some(event) = events.recv().await {
-            match event {
-                EngineEvent::Status(status) => progress(Progress::Status(status)),
-                EngineEvent::Text(text) => progress(Progress::Reply(&text)),
-                EngineEvent::Finished(result) => return result,
-            }
-        }
-        Err(ModelError::fatal(format!("{model}: the built-in engine failed on this model; choose another")))
+        let (listener, mut events) = Listener::new();
+        // If the thread has died, the listener is dropped here and the events end at once.
+        let _ = thread.calls.send((request.clone(), listener));
+        threads.push(thread);
+        drop(threads);
+        events.relay(progress).await.unwrap_or_else(|| Err(died(model)))
     }
 }
 
-fn failed_call(model: &str, error: anyhow::Error) -> ModelError {
-    let message = format!("{model}: {error:#}");
-    match error.downcast::<ModelError>() {
-        Ok(error) => ModelError { message, ..error },
-        Err(_) => ModelError::call(message),
-    }
+/// Starts a model's thread, and waits until the model is loaded.
+async fn start(name: &str, files: ModelFiles, progress: OnProgress<'_>) -> Result<ModelThread, ModelError> {
+    let (listener, mut events) = Listener::new();
+    let (calls, received) = channel();
+    let model = name.to_owned();
+    let work = move || match LoadedModel::load(&model, &files, &listener) {
+        Ok(model) => {
+            listener.finish(Ok(Completion::default()));
+            Scheduler::new(&model, CACHE_BYTES).serve(&received);
+        }
+        Err(error) => listener.finish(Err(cannot_load(&model, &error))),
+    };
+    // Not tokio's blocking pool, which the runtime would wait for on the way out.
+    std::thread::Builder::new().name("builtin-engine".into()).spawn(work).map_err(|error| {
+        ModelError::call(format!("{name}: cannot start a thread ({error}); close other programs"))
+    })?;
+    events.relay(progress).await.ok_or_else(|| died(name))??;
+    Ok(ModelThread { name: name.into(), calls, events })
+}
+
+fn died(model: &str) -> ModelError {
+    ModelError::fatal(format!("{model}: the built-in engine failed on this model; choose another"))
 }
 
 fn cannot_load(model: &str, error: &anyhow::Error) -> ModelError {

@@ -53,8 +53,12 @@ pub fn likeliest(logits: &[f32], count: usize) -> Vec<Candidate> {
     let mut candidates: Vec<_> =
         (0..).zip(logits).map(weigh).filter(|candidate| candidate.weight > 0.0).collect();
     let total = total_weight(&candidates);
-    candidates.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight));
-    candidates.truncate(count);
+    let likelier = |a: &Candidate, b: &Candidate| b.weight.total_cmp(&a.weight);
+    if candidates.len() > count {
+        candidates.select_nth_unstable_by(count, likelier);
+        candidates.truncate(count);
+    }
+    candidates.sort_unstable_by(likelier);
     candidates.iter_mut().for_each(|candidate| candidate.weight /= total);
     candidates
 }

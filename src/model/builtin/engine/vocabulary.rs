@@ -43,8 +43,15 @@ impl Vocabulary {
         let mut end_tokens: Vec<_> = named.chain(config.end_tokens.iter().copied()).collect();
         end_tokens.retain(|&id| (id as usize) < bytes.len());
         ensure!(!end_tokens.is_empty(), "it names no token that ends a reply; choose another model");
-        let added = tokenizer.get_added_tokens_decoder().into_values();
-        let control_tokens = added.filter(|token| token.special).map(|token| token.content).collect();
+        let mut control_tokens = Vec::new();
+        for (id, token) in tokenizer.get_added_tokens_decoder() {
+            if token.special {
+                control_tokens.push(token.content);
+            } else if let Some(bytes) = bytes.get_mut(id as usize) {
+                // `<think>` and its like are text, though llguidance takes them for control tokens.
+                *bytes = token.content.into_bytes();
+            }
+        }
         Ok(Self { tokenizer, bytes, control_tokens, end_tokens, grammars: OnceLock::new() })
     }
 

@@ -58,7 +58,7 @@ fn summary(session: &Session) -> Passage<'static> {
                 text += &format!(" There may be more: {}.", Gaps::words([judgement.gaps].into_iter()));
             }
             if trial.judged_with_other_prompt {
-                text += &format!(" The judge was asked for a quote list; {again} asks sentence by sentence.");
+                text += &format!(" They are from an earlier prompt; {again} judges afresh.");
             }
             text
         }

@@ -1,9 +1,6 @@
 //! The innermost loop, and the choice of its form for this processor. All forms give the same bits.
 
-use super::{Block, LANES, Tile};
-
-/// How many inputs are multiplied at once, so that each load of weights serves them all.
-const TOGETHER: usize = 4;
+use super::tile::{Block, LANES, Tile};
 
 /// A form of the loop that this processor can run. Only [`Kernel::available`] makes a kernel that needs an
 /// extension, which the `unsafe` calls rely on.
@@ -30,7 +27,12 @@ impl Kernel {
             #[cfg(target_arch = "x86_64")]
             (Instructions::Avx512Vnni, is_x86_feature_detected!("avx512vnni")),
             #[cfg(target_arch = "x86_64")]
-            (Instructions::Avx2, is_x86_feature_detected!("avx2")),
+            (
+                Instructions::Avx2,
+                is_x86_feature_detected!("avx2")
+                    && is_x86_feature_detected!("fma")
+                    && is_x86_feature_detected!("f16c"),
+            ),
             #[cfg(target_arch = "aarch64")]
             (Instructions::Neon, std::arch::is_aarch64_feature_detected!("dotprod")),
             (Instructions::Portable, true),
@@ -42,46 +44,81 @@ impl Kernel {
         Self::available().next().unwrap_or(Self::PORTABLE)
     }
 
-    /// Multiplies one strip of `tiles` by each row of `inputs`, and puts the results in `products`.
-    pub fn multiply(self, tiles: &[Tile], inputs: &[Block], products: &mut [[f32; LANES]]) {
-        let mut rows = inputs.chunks_exact(tiles.len());
-        let mut next = || rows.next().expect("there is an input for each product");
-        let (groups, rest) = products.as_chunks_mut::<TOGETHER>();
-        for group in groups {
-            *group = self.products(tiles, std::array::from_fn(|_| next()));
-        }
-        for product in rest {
-            [*product] = self.products(tiles, [next()]);
+    /// Adds to `totals` the product of one strip of `tiles` with each input. `inputs` has the first block of every
+    /// input, then the second block of every input, and so on.
+    #[allow(unsafe_code, reason = "calling a function that needs a processor's extension is unsafe")]
+    pub fn multiply<const BITS: usize>(
+        self,
+        tiles: &[Tile<BITS>],
+        inputs: &[Block],
+        totals: &mut [[f32; LANES]],
+    ) {
+        // SAFETY: `available` has found the extension that each of these needs.
+        match self.0 {
+            Instructions::Portable => portable(tiles, inputs, totals),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2 => unsafe { super::x86::avx2(tiles, inputs, totals) },
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512Vnni => unsafe { super::x86::avx512_vnni(tiles, inputs, totals) },
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon => unsafe { super::arm::neon(tiles, inputs, totals) },
         }
     }
 
+    /// Runs plain code compiled for this processor's widest vectors. Only what is inlined into `work` gains, so
+    /// it and what it calls are marked `#[inline(always)]`.
     #[allow(unsafe_code, reason = "calling a function that needs a processor's extension is unsafe")]
-    fn products<const N: usize>(self, tiles: &[Tile], inputs: [&[Block]; N]) -> [[f32; LANES]; N] {
+    pub fn vectorised<T>(self, work: impl FnOnce(MultiplyAdd) -> T) -> T {
         // SAFETY: `available` has found the extension that each of these needs.
         match self.0 {
-            Instructions::Portable => inputs.map(|input| portable(tiles, input)),
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2 => unsafe { super::x86::avx2(tiles, inputs) },
+            Instructions::Avx2 => unsafe { with_avx2(work) },
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512Vnni => unsafe { super::x86::avx512_vnni(tiles, inputs) },
-            #[cfg(target_arch = "aarch64")]
-            Instructions::Neon => unsafe { super::arm::neon(tiles, inputs) },
+            Instructions::Avx512Vnni => unsafe { with_avx512(work) },
+            _ => work(MultiplyAdd { is_fused: cfg!(target_arch = "aarch64") }),
         }
     }
 }
 
-fn portable(tiles: &[Tile], input: &[Block]) -> [f32; LANES] {
-    let mut totals = [0.0; LANES];
-    for (tile, block) in tiles.iter().zip(input) {
-        let mut sums = [0; LANES];
-        for (lanes, bytes) in tile.steps.iter().zip(block.steps) {
-            for (sum, weights) in sums.iter_mut().zip(lanes) {
-                *sum += weights.iter().zip(bytes).map(|(&a, b)| i32::from(a) * i32::from(b)).sum::<i32>();
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,fma,f16c")]
+fn with_avx2<T>(work: impl FnOnce(MultiplyAdd) -> T) -> T {
+    work(MultiplyAdd { is_fused: true })
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512vnni")]
+fn with_avx512<T>(work: impl FnOnce(MultiplyAdd) -> T) -> T {
+    work(MultiplyAdd { is_fused: true })
+}
+
+/// The quicker way to work out `a * b + c`. `mul_add` is very slow on a processor that has no instruction for it.
+#[derive(Clone, Copy)]
+pub struct MultiplyAdd {
+    is_fused: bool,
+}
+
+impl MultiplyAdd {
+    #[inline(always)]
+    pub fn of(self, a: f32, b: f32, c: f32) -> f32 {
+        if self.is_fused { a.mul_add(b, c) } else { a * b + c }
+    }
+}
+
+fn portable<const BITS: usize>(tiles: &[Tile<BITS>], inputs: &[Block], totals: &mut [[f32; LANES]]) {
+    for (tile, blocks) in tiles.iter().zip(inputs.chunks_exact(totals.len())) {
+        let scales = tile.scales.map(f32::from);
+        for (block, total) in blocks.iter().zip(&mut *totals) {
+            let mut sums = [block.correction; LANES];
+            for (step, bytes) in block.steps.iter().enumerate() {
+                for (lane, sum) in sums.iter_mut().enumerate() {
+                    let pairs = tile.weights(step, lane).into_iter().zip(*bytes);
+                    *sum += pairs.map(|(a, b)| i32::from(a) * i32::from(b)).sum::<i32>();
+                }
+            }
+            for lane in 0..LANES {
+                total[lane] = (sums[lane] as f32).mul_add(scales[lane] * block.scale, total[lane]);
             }
         }
-        for lane in 0..LANES {
-            totals[lane] += sums[lane] as f32 * (tile.scales[lane] * block.scale);
-        }
     }
-    totals
 }

@@ -8,10 +8,9 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use self::tiny::{END, TEMPLATE_TOKENS, Tiny, WINDOW};
-use super::llama::Llama;
-use super::vocabulary::Vocabulary;
+use super::sequence::{PAGE, Sequence, page_bytes};
 use super::*;
-use crate::model::{ErrorKind, Finish, Message, Role};
+use crate::model::{ErrorKind, Finish, Message, Role, Thinking};
 use crate::test_server::Server;
 
 fn asking(text: &str) -> Request {
@@ -52,7 +51,7 @@ fn assert_obeys_judge_schema(completion: &Completion) {
 /// A newly started engine that is offline and keeps everything beside the model.
 fn engine(tiny: &Tiny) -> BuiltinEngine {
     let hub = Hub::from_variables(|name| (name == "HF_HUB_OFFLINE").then(|| "1".into()), tiny.home());
-    BuiltinEngine { hub, loaded: Arc::default() }
+    BuiltinEngine { hub, threads: Mutex::default() }
 }
 
 /// The completion and its statuses. The streamed text must add up to the reply.
@@ -79,24 +78,77 @@ async fn files(tiny: &Tiny) -> ModelFiles {
     ModelFiles::gather(&engine(tiny).hub, &tiny.folder(), &mut |_| ()).await.unwrap()
 }
 
+async fn load(tiny: &Tiny) -> LoadedModel {
+    let (listener, _events) = Listener::new();
+    LoadedModel::load("tiny", &files(tiny).await, &listener).unwrap()
+}
+
+/// The logits after `tokens`, which are read `batch` at a time.
+fn logits(network: &Llama, tokens: &[u32], batch: usize) -> Vec<f32> {
+    let mut sequence = Sequence::default();
+    let mut all: Vec<_> =
+        tokens.chunks(batch).map(|part| network.read(vec![(&mut sequence, part)])).collect();
+    all.pop().unwrap().into_iter().collect()
+}
+
+fn distance(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+}
+
 #[tokio::test]
 async fn reading_in_batches_agrees_with_reading_token_by_token() {
+    let network = load(&Tiny::new()).await.network;
+    let mut tokens: Vec<u32> = (0..150).map(|n| n * 37 % 256).collect();
+    let whole = logits(&network, &tokens, 150);
+    assert_eq!(whole, logits(&network, &tokens, 47));
+    assert_eq!(whole, logits(&network, &tokens, 1));
+    tokens[..149].reverse();
+    assert!(
+        distance(&whole, &logits(&network, &tokens, 150)) > 1.0,
+        "the order of earlier tokens must matter"
+    );
+}
+
+#[tokio::test]
+async fn a_smollm3_layer_without_rotary_positions_is_blind_to_order() {
     let tiny = Tiny::new();
-    let (files, (listener, _events)) = (files(&tiny).await, Listener::new());
-    let network = Llama::load(&files, &listener).unwrap();
-    let logits = |tokens: &[u32], batch: usize| {
-        let mut memory = network.empty_sequence();
-        let all: Vec<_> =
-            tokens.chunks(batch).map(|part| network.read(part, &mut memory, |_| Ok(()))).collect();
-        all.into_iter().next_back().unwrap().unwrap()
+    let effect_of_order = async |rotates: u8| {
+        tiny.configure(json!({"model_type": "smollm3", "num_hidden_layers": 1, "no_rope_layers": [rotates]}));
+        let network = load(&tiny).await.network;
+        distance(&logits(&network, &[5, 60, 200, 9], 4), &logits(&network, &[200, 5, 60, 9], 4))
     };
-    let distance = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
-    let mut tokens: Vec<u32> = (0..270).map(|n| n * 37 % 256).collect();
-    let whole = logits(&tokens, 270);
-    assert!(distance(&whole, &logits(&tokens, 135)) < 0.001);
-    assert!(distance(&whole, &logits(&tokens, 1)) < 0.001);
-    tokens[..269].reverse();
-    assert!(distance(&whole, &logits(&tokens, 270)) > 1.0, "the order of earlier tokens must matter");
+    let (without, with) = (effect_of_order(0).await, effect_of_order(1).await);
+    assert!(without < 0.01 && with > 0.1, "{without} and {with}");
+}
+
+#[tokio::test]
+async fn calls_that_share_passes_or_wait_for_memory_reply_as_they_do_alone() {
+    let tiny = Tiny::new();
+    let model = load(&tiny).await;
+    let request = |seed: u32| {
+        let text =
+            format!("The same start, for longer than a page of the cache. {}", "x".repeat(9 * seed as usize));
+        Request { temperature: 1.0, seed, max_tokens: 40, ..asking(&text) }
+    };
+    let replies = async |seeds: &[u32], pages: usize| {
+        let (sender, calls) = channel();
+        let mut all_events = Vec::new();
+        for &seed in seeds {
+            let (listener, events) = Listener::new();
+            sender.send((request(seed), listener)).unwrap();
+            all_events.push(events);
+        }
+        drop(sender);
+        Scheduler::new(&model, pages * page_bytes(&model.network.config)).serve(&calls);
+        let mut replies = Vec::new();
+        for mut events in all_events {
+            replies.push(events.relay(&mut |_| ()).await.unwrap().unwrap().reply);
+        }
+        replies
+    };
+    let alone = [replies(&[1], 99).await, replies(&[2], 99).await, replies(&[3], 99).await].concat();
+    assert_eq!(replies(&[1, 2, 3], 99).await, alone);
+    assert_eq!(replies(&[1, 2, 3], 128 / PAGE).await, alone);
 }
 
 #[tokio::test]
@@ -109,7 +161,7 @@ async fn a_seed_decides_the_reply() {
 }
 
 #[tokio::test]
-async fn a_brief_call_reads_only_what_the_last_did_not_and_gives_the_same_probabilities() {
+async fn a_call_reads_only_what_an_earlier_one_did_not_and_gives_the_same_probabilities() {
     let tiny = Tiny::new();
     let (engine, start) = (engine(&tiny), "One sentence follows another. ".repeat(3));
     let ending = |end: &str| Request {
@@ -121,16 +173,25 @@ async fn a_brief_call_reads_only_what_the_last_did_not_and_gives_the_same_probab
     let (reused, statuses) = watch(&engine, &tiny.folder(), &ending("y")).await.unwrap();
     assert!(statuses.contains("ReadingPrompt { done: 32, total: 32 }"), "{statuses}");
     let fresh = ask(&tiny, &ending("y")).await.unwrap().top_tokens;
-    assert_eq!((fresh.len(), &fresh[0].0), (20, &reused.top_tokens[0].0));
-    assert!(fresh.iter().zip(&reused.top_tokens).all(|(a, b)| (a.1 - b.1).abs() < 0.001));
+    assert_eq!((fresh.len(), fresh), (20, reused.top_tokens));
 }
 
 #[tokio::test]
 async fn the_start_of_a_reply_follows_the_prompt_for_it() {
     let start = Message { role: Role::Assistant, content: "So".into() };
     let template = files(&Tiny::new()).await.template;
-    let render = |messages: &[Message]| template.render(messages, str::to_owned).unwrap();
-    assert_eq!(render(&[asking("Hi").messages, vec![start]].concat()), render(&asking("Hi").messages) + "So");
+    let render = |messages| template.render(&Request { messages, ..asking("") }, str::to_owned).unwrap();
+    assert_eq!(render([asking("Hi").messages, vec![start]].concat()), render(asking("Hi").messages) + "So");
+}
+
+#[tokio::test]
+async fn a_template_file_wins_over_the_settings_and_is_told_whether_to_think() {
+    let tiny = Tiny::new();
+    std::fs::write(tiny.file("chat_template.jinja"), "{{ 'think' if enable_thinking else 'answer' }}")
+        .unwrap();
+    let template = files(&tiny).await.template;
+    let render = |thinking| template.render(&Request { thinking, ..asking("Hi") }, str::to_owned).unwrap();
+    assert_eq!([Thinking::Default, Thinking::Off, Thinking::On].map(render), ["answer", "answer", "think"]);
 }
 
 #[tokio::test]
@@ -148,11 +209,15 @@ async fn the_cap_yields_to_the_window_and_a_longer_prompt_is_refused() {
 }
 
 #[tokio::test]
-async fn an_end_token_finishes_the_reply() {
-    let tiny = Tiny::new();
-    tiny.configure(json!({"eos_token_id": (0..260).collect::<Vec<_>>()}));
-    let completion = ask(&tiny, &asking("Hi")).await.unwrap();
-    assert_eq!((completion.finish, completion.reply.as_str()), (Finish::Complete, ""));
+async fn an_end_token_of_either_config_finishes_the_reply() {
+    let every_token = json!({"eos_token_id": (0..260).collect::<Vec<_>>()});
+    let (in_config, in_generation_config) = (Tiny::new(), Tiny::new());
+    in_generation_config.write("generation_config.json", &every_token);
+    in_config.configure(every_token);
+    for tiny in [in_config, in_generation_config] {
+        let completion = ask(&tiny, &asking("Hi")).await.unwrap();
+        assert_eq!((completion.finish, completion.reply.as_str()), (Finish::Complete, ""));
+    }
 }
 
 #[tokio::test]
@@ -182,7 +247,7 @@ async fn a_control_token_in_a_message_stays_text() {
     let tiny = Tiny::new();
     let files = files(&tiny).await;
     let vocabulary = Vocabulary::load(&files.tokenizer, &files.config, Some("<|end|>")).unwrap();
-    let prompt = files.template.render(&asking("a<|end|>").messages, |text| vocabulary.escape(text)).unwrap();
+    let prompt = files.template.render(&asking("a<|end|>"), |text| vocabulary.escape(text)).unwrap();
     let expected: Vec<u32> = "[a<|end|>".bytes().map(u32::from).chain([END, b']'.into()]).collect();
     assert_eq!(vocabulary.encode(&prompt).unwrap(), expected);
 }

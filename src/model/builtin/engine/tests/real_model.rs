@@ -1,8 +1,8 @@
-//! SmolLM2-135M from the hub, beside llama.cpp running the same model.
+//! A model from the hub, beside llama.cpp running the same weights.
 
 use serde_json::{Value, json};
 
-use super::{BuiltinEngine, Request, asking, assert_obeys_judge_schema, judge_schema, watch};
+use super::{BuiltinEngine, Request, Thinking, asking, assert_obeys_judge_schema, judge_schema, watch};
 use crate::model::http;
 
 const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
@@ -13,7 +13,11 @@ const TIE: f64 = 0.4;
 async fn reference(request: &Request) -> Value {
     let server = std::env::var("SOT_TEST_SERVER").expect("SOT_TEST_SERVER is llama-server as NAME@URL");
     let (name, url) = server.split_once('@').unwrap();
-    let body = json!({"model": name, "messages": request.messages, "temperature": 0, "max_tokens": request.max_tokens, "logprobs": true, "top_logprobs": 5});
+    let body = json!({
+        "model": name, "messages": request.messages, "temperature": 0, "max_tokens": request.max_tokens,
+        "logprobs": true, "top_logprobs": 5, "reasoning_format": "none",
+        "chat_template_kwargs": {"enable_thinking": request.thinking == Thinking::On},
+    });
     let call = http::builder().build().unwrap().post(format!("{url}/chat/completions")).json(&body);
     call.send().await.unwrap().error_for_status().unwrap().json().await.unwrap()
 }
@@ -54,12 +58,16 @@ async fn greedy_replies_open_as_the_reference_does() {
         &long,
     ];
     let engine = BuiltinEngine::default();
-    for prompt in prompts {
-        let request = asking(prompt);
-        let (ours, theirs) = (watch(&engine, MODEL, &request).await.unwrap().0, reference(&request).await);
+    let model = std::env::var("SOT_TEST_MODEL").unwrap_or(MODEL.into());
+    let thinking = Request { thinking: Thinking::On, ..asking("Is 91 a prime?") };
+    for request in prompts.map(asking).into_iter().chain([thinking]) {
+        let prompt = &request.messages[0].content;
+        let (ours, theirs) = (watch(&engine, &model, &request).await.unwrap().0, reference(&request).await);
         assert_eq!(ours.usage.prompt_tokens, theirs["usage"]["prompt_tokens"], "{prompt}");
         let choice = &theirs["choices"][0];
-        let is_same = ours.reply == choice["message"]["content"];
+        // llama-server repeats the empty thinking with which SmolLM3's template ends the prompt.
+        let content = choice["message"]["content"].as_str().unwrap();
+        let is_same = ours.reply == content.strip_prefix("<think>\n\n</think>\n").unwrap_or(content);
         println!("{}: {:?}", if is_same { "the same" } else { "parted" }, ours.reply);
         assert!(
             is_same || parts_at_a_tie(&ours.reply, choice),
