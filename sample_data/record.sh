@@ -5,16 +5,15 @@
 set -euo pipefail
 export SOT_HOME=${1:?give a folder for the results, apart from your own}
 sot=${SOT:-sot}
-model=${2:-ollama:smollm3}
+model=(--model "${2:-builtin:HuggingFaceTB/SmolLM3-3B}" --concurrency 16)
 # The first two samples of each science.
-questions=boson-flight,trapped-fermions,fluorite-in-acid,ring-opening,three-genes,lac-diploid
+questions=(samples --id "boson-flight,trapped-fermions,fluorite-in-acid,ring-opening,three-genes,lac-diploid")
+ablation=(samples --id trapped-fermions --ablate single)
 
-"$sot" run samples --id "$questions" --model "$model" --method story-of-thought,zero-shot
-"$sot" trace samples --id boson-flight,trapped-fermions,ring-opening,lac-diploid --model "$model"
-# Their whole solves are too long for two cores.
-"$sot" trace samples --id fluorite-in-acid,three-genes --model "$model" --no-solves
-
-"$sot" trace samples --id lac-diploid --model "$model" --techniques analogy,metaphor --ablate single
-"$sot" trace samples --id ring-opening --model "$model" --ablate single --failures
+"$sot" why "${questions[@]}" "${model[@]}" --method story-of-thought,zero-shot --failures
+"$sot" run "${ablation[@]}" "${model[@]}"
+# The belief bars. The diagnoses have made whole solves already.
+"$sot" trace "${questions[@]}" "${model[@]}" --failures --no-solves
+"$sot" judge --concurrency 16
 
 "$sot" export "$(dirname "$0")/recording.sot"

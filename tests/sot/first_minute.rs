@@ -14,14 +14,14 @@ fn a_change_in_the_recording_asks_for_a_live_model_and_keeps_the_recorded_text()
     let (home, model) = (Home::empty(), Model::usual());
     home.write("settings.toml", &format!("[servers.box]\nurl = '{}'", model.url()));
     let screen = Terminal::start(&home, "", &[]);
-    open_question(&screen, "boson-flight").sees("Imagine a world of electrons").press("t");
+    open_question(&screen, "boson-flight").sees("Picture this").press("t");
     for technique in TECHNIQUES {
         screen.sees(&format!("● {technique}  "));
     }
     screen.press("3").close("Choose a live model").sees("● analogy").sees("· recorded ·");
     screen.press("3").sees("box:other").press("box:m\r").sees("○ analogy").escape("Set-up");
     screen.sees("no-AN").loses("· recorded ·");
-    screen.sees("This is the recorded text.").sees("Imagine a world of electrons");
+    screen.sees("This is the recorded text.").sees("Picture this");
     assert!(model.calls().is_empty());
 }
 

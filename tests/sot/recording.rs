@@ -6,9 +6,13 @@ use crate::model::Model;
 use crate::pty::Terminal;
 
 const BUNDLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample_data/recording.sot");
-const RECORDED: &str = "Recorded from smollm3";
-const TURN: &str = "took over at sentence 12 of the story";
+/// The recording that the release of store format 2 copied into its users' stores.
+const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/recording-format-2.sot");
+const RECORDED: &str = "Recorded from smollm3-3b";
+const TURN: &str = "C took over at sentence 1 of the reasoning";
 const CHOOSE: &str = "Choose a live model";
+/// Three stages, a narrow question that the scripted judge does not answer, and so its one call.
+const CALLS_TO_OLLAMA: usize = 5;
 
 /// Shows a question's story, wherever the recording has opened.
 pub fn open_question<'a>(screen: &'a Terminal, id: &str) -> &'a Terminal {
@@ -17,13 +21,7 @@ pub fn open_question<'a>(screen: &'a Terminal, id: &str) -> &'a Terminal {
 
 /// Goes to the recording's trace that [`TURN`] is about, wherever the recording has opened.
 fn open_trace(screen: &Terminal) -> &Terminal {
-    open_question(screen, "lac-diploid")
-        .press(" v")
-        .sees("Variants")
-        .press("smollm3/AN\r")
-        .sees("Now showing")
-        .press("w")
-        .sees(TURN)
+    open_question(screen, "lac-diploid").press("w").sees(TURN)
 }
 
 fn count(home: &Home, table: &str) -> u32 {
@@ -31,28 +29,40 @@ fn count(home: &Home, table: &str) -> u32 {
 }
 
 #[test]
-fn the_bundle_has_judged_stories_with_a_baseline_traces_and_an_ablation() {
+fn the_bundle_has_wholly_judged_stories_diagnoses_a_baseline_traces_and_an_ablation() {
     let home = Home::empty();
     assert!(home.command("import").arg(BUNDLE).status().unwrap().success());
     let trials = home.lines("trials");
     let of = |variant: &str| Vec::from_iter(trials.iter().filter(|trial| trial["variant"] == variant));
-    let stories = of("story-of-thought/smollm3");
-    assert!(stories.len() >= 6 && stories.len() == of("zero-shot/smollm3").len());
-    assert!(stories.iter().all(|trial| trial["spans"].is_array()));
+    let stories = of("story-of-thought/smollm3-3b");
+    assert!(stories.len() >= 6 && stories.len() == of("zero-shot/smollm3-3b").len());
+    let no_gaps = serde_json::json!({"unreadable": 0, "unknown": 0, "skipped": 0, "partial": false});
+    for trial in &trials {
+        assert!(trial["method"] == "zero-shot" || trial["gaps"] == no_gaps, "{}", trial["id"]);
+    }
+    for trial in stories.iter().chain(&of("zero-shot/smollm3-3b")) {
+        assert_eq!(trial["why"].is_string(), trial["outcome"] != "correct", "{}", trial["id"]);
+    }
     assert!(trials.iter().any(|trial| trial["techniques"].as_array().is_some_and(|set| set.len() == 1)));
-    assert!(home.ok("report turns").contains("story-of-thought/smollm3"));
+    assert!(home.ok("report turns").contains("story-of-thought/smollm3-3b"));
 }
 
 #[test]
 fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
     let home = Home::empty();
     let screen = Terminal::start(&home, "", &[]);
-    open_question(screen.sees(RECORDED), "boson-flight").sees("recorded ·").sees("✗ ").sees("metaphor 1");
+    screen
+        .sees(RECORDED)
+        .press("w")
+        .sees("The model gets it wrong")
+        .sees("other stories")
+        .escape("other stories");
+    open_question(&screen, "boson-flight").sees("recorded ·").sees("✗ ").sees("metaphor 32");
     screen.press("c").sees("zero-shot").press("G").sees("Answer").escape("zero-shot");
     open_trace(&screen)
         .press("\t")
         .sees("permease is uninducible")
-        .sees("permease is inducible")
+        .sees("permease is constitutive")
         .escape("permease is uninducible");
     open_question(&screen, "boson-flight")
         .press(" a")
@@ -74,7 +84,7 @@ fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
 /// A home whose store is of format 2, and holds the recorded trials under the origin that the release gave them.
 fn home_of_the_release() -> Home {
     let home = Home::empty();
-    let entries = entries(&std::fs::read(BUNDLE).unwrap());
+    let entries = entries(&std::fs::read(RELEASED).unwrap());
     let (_, store) = entries.iter().find(|(name, _)| name == "results.db").unwrap();
     std::fs::write(home.path("results.db"), store).unwrap();
     let set_apart = "UPDATE variants SET name = name || '/recorded',
@@ -116,7 +126,7 @@ fn an_upgrade_keeps_a_recorded_trial_with_a_note_and_hides_its_variant() {
     // The hidden variant takes none of the trials of an import.
     let fresh = Home::empty();
     for receiver in [&home, &fresh] {
-        assert!(receiver.command("import").arg(BUNDLE).output().unwrap().status.success());
+        assert!(receiver.command("import").arg(RELEASED).output().unwrap().status.success());
     }
     assert_eq!(home.lines("trials").len(), fresh.lines("trials").len());
 }
@@ -158,7 +168,7 @@ fn a_run_of_the_same_variant_and_the_recording_never_show_each_others_replies() 
         .sees("like a coin")
         .sees("analogy 1")
         .loses("recorded ·");
-    assert_eq!(model.calls().len(), 4);
+    assert_eq!(model.calls().len(), CALLS_TO_OLLAMA);
     screen.press(" o").sees("real trials").press("recorded\r").sees(RECORDED);
     open_question(&screen, "boson-flight").sees("A positron beam").sees("recorded ·");
     assert!(!screen.text().contains("like a coin"));
@@ -202,8 +212,11 @@ fn a_server_is_offered_before_the_first_live_call_and_a_run_of_the_same_model_ta
     screen.sees(CHOOSE).sees("ollama:other");
     drop(screen);
     home.ok("run samples --limit 1 --model ollama:smollm3");
-    assert_eq!(model.calls().len(), 4);
+    assert_eq!(model.calls().len(), CALLS_TO_OLLAMA);
     home.ok("trace samples --limit 1 --model ollama:smollm3");
-    assert!(model.calls()[4].prompt().contains("Narrative:\n\n\n"), "the point before any story");
-    assert_eq!(model.calls()[4].body["max_tokens"], 1);
+    assert!(
+        model.calls()[CALLS_TO_OLLAMA].prompt().contains("Narrative:\n\n\n"),
+        "the point before any story"
+    );
+    assert_eq!(model.calls()[CALLS_TO_OLLAMA].body["max_tokens"], 1);
 }
