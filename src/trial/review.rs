@@ -14,6 +14,9 @@ pub struct Review {
     pub techniques: Techniques,
     /// Where each sentence starts.
     pub starts: Vec<usize>,
+    /// The starts of the sentences that follow a line break. An analogy ends before each, as a judge's does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paragraph_starts: Vec<usize>,
     /// Whether `marks` are all the uses. Only such a review counts in a report.
     pub done: bool,
     /// Whether the narrative was served in random order, and not picked.
@@ -24,12 +27,14 @@ pub struct Review {
 
 impl Review {
     pub fn new(narrative: &str, techniques: Techniques) -> Self {
-        let starts = crate::text::sentences(narrative).iter().map(|sentence| sentence.start).collect();
+        let sentences = crate::text::sentences(narrative);
+        let breaks = sentences.windows(2).filter(|pair| narrative[pair[0].end..pair[1].start].contains('\n'));
         Self {
             marks: Vec::new(),
             rejected: Vec::new(),
             techniques,
-            starts,
+            starts: sentences.iter().map(|sentence| sentence.start).collect(),
+            paragraph_starts: breaks.map(|pair| pair[1].start).collect(),
             done: false,
             sampled: false,
             saw_judge: false,
@@ -68,12 +73,15 @@ impl Review {
         } else if marks.iter().any(|mark| mark.whole_story) {
             Some(1)
         } else {
-            let is_marked = |&start: &usize| marks.iter().any(|mark| mark.covers(start));
-            let mut by_sentence: Vec<bool> = self.starts.iter().map(is_marked).collect();
-            if technique.name() == "analogy" {
-                by_sentence.dedup();
+            let (mut uses, mut follows_use) = (0, false);
+            for start in &self.starts {
+                let is_marked = marks.iter().any(|mark| mark.covers(*start));
+                let goes_on =
+                    follows_use && technique.name() == "analogy" && !self.paragraph_starts.contains(start);
+                uses += usize::from(is_marked && !goes_on);
+                follows_use = is_marked;
             }
-            Some(by_sentence.into_iter().filter(|&is_marked| is_marked).count())
+            Some(uses)
         }
     }
 

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 
-use super::question::{QUESTIONS, Question};
+use super::form::one_line;
+use super::question::{NarrowQuestion, QUESTIONS};
 use super::{ANALOGICAL_REASONING, ANALOGY, BRANCHING, METAPHOR, WHOLE_STORY, analogies, greedy_call};
 use crate::model::{Completion, Thinking};
 use crate::text;
@@ -18,7 +19,9 @@ use crate::trial::{Call, Gaps, Judge, Judgement, Span};
 const QUOTE_TOKENS: u32 = 16;
 
 fn question_call(judge: &Judge, prompt: &str, text: &str) -> Call {
-    let call = greedy_call(judge, prompt.replace("TEXT", text), 1);
+    // The placeholder comes last, and the definition of a user's technique before it may hold the same word.
+    let (before, after) = prompt.rsplit_once("TEXT").expect("every question has its placeholder");
+    let call = greedy_call(judge, format!("{before}{text}{after}"), 1);
     Call { probabilities: true, thinking: Thinking::Off, ..call }
 }
 
@@ -59,10 +62,6 @@ fn sentences_with_words(story: &str) -> Vec<Range<usize>> {
     sentences
 }
 
-fn one_line(story: &str, bytes: &Range<usize>) -> String {
-    story[bytes.clone()].split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 /// Judges `story`. `ask` gives the reply to a call.
 pub async fn judge<Ask, Reply, Error>(judge: &Judge, story: &str, ask: Ask) -> Result<Judgement, Error>
 where
@@ -70,26 +69,26 @@ where
     Reply: Future<Output = Result<Arc<Completion>, Error>>,
 {
     let sentences = sentences_with_words(story);
-    let mut reading = Reading { judge, story, ask, spans: Vec::new(), gaps: Gaps::default() };
-    reading.find_figures(&sentences).await?;
+    let mut questioning = Questioning { judge, story, ask, spans: Vec::new(), gaps: Gaps::default() };
+    questioning.find_figures(&sentences).await?;
     if judge.techniques.find(BRANCHING).is_ok() {
-        let (branches, _) = reading.split(&QUESTIONS.branching, &sentences).await?;
-        reading.highlight(BRANCHING, &branches);
+        let (branches, _) = questioning.split(&QUESTIONS.branching, &sentences).await?;
+        questioning.highlight(BRANCHING, &branches);
     }
     for technique in judge.techniques.own() {
-        let question = Question::of_own_technique(technique.name(), technique.definition());
-        let (uses, _) = reading.split(&question, &sentences).await?;
-        reading.highlight(technique.name(), &uses);
+        let question = NarrowQuestion::of_own_technique(technique.name(), technique.definition());
+        let (uses, _) = questioning.split(&question, &sentences).await?;
+        questioning.highlight(technique.name(), &uses);
     }
     let all_sentences = text::sentences(story);
     if let Ok(technique) = judge.techniques.find(WHOLE_STORY)
-        && reading.answers(&QUESTIONS.gradual, vec![story.into()]).await? == [true]
+        && questioning.answers(&QUESTIONS.gradual, vec![story.into()]).await? == [true]
     {
-        reading.spans.extend(Span::throughout(technique.clone(), &all_sentences));
+        questioning.spans.extend(Span::throughout(technique.clone(), &all_sentences));
     }
     Ok(Judgement {
-        spans: analogies::joined(reading.spans, story),
-        gaps: reading.gaps,
+        spans: analogies::joined(questioning.spans, story),
+        gaps: questioning.gaps,
         techniques: judge.techniques.clone(),
         starts: all_sentences.iter().map(|bytes| bytes.start).collect(),
         by_sentence: true,
@@ -98,8 +97,8 @@ where
 
 type Sentences = Vec<Range<usize>>;
 
-/// One judge's way through one story.
-struct Reading<'a, Ask> {
+/// The questioning of one judge about one story, with what it has found so far.
+struct Questioning<'a, Ask> {
     judge: &'a Judge,
     story: &'a str,
     ask: Ask,
@@ -107,7 +106,7 @@ struct Reading<'a, Ask> {
     gaps: Gaps,
 }
 
-impl<Ask, Reply, Error> Reading<'_, Ask>
+impl<Ask, Reply, Error> Questioning<'_, Ask>
 where
     Ask: Fn(Call) -> Reply,
     Reply: Future<Output = Result<Arc<Completion>, Error>>,
@@ -164,7 +163,7 @@ where
     /// Splits `sentences` into those of which the judge says yes, and the rest.
     async fn split(
         &mut self,
-        question: &Question,
+        question: &NarrowQuestion,
         sentences: &[Range<usize>],
     ) -> Result<(Sentences, Sentences), Error> {
         let texts = sentences.iter().map(|bytes| one_line(self.story, bytes)).collect();
@@ -176,7 +175,7 @@ where
     }
 
     /// Whether the judge says yes of each text. The examples are asked once for each model, since calls are stored.
-    async fn answers(&mut self, question: &Question, texts: Vec<String>) -> Result<Vec<bool>, Error> {
+    async fn answers(&mut self, question: &NarrowQuestion, texts: Vec<String>) -> Result<Vec<bool>, Error> {
         if texts.is_empty() {
             return Ok(Vec::new());
         }

@@ -41,8 +41,8 @@ pub fn placeholder_texts(
     narrative: &str,
     techniques: &Techniques,
 ) -> [(&'static str, String); 3] {
-    let one_line = |bytes: Range<usize>| narrative[bytes].split_whitespace().collect::<Vec<_>>().join(" ");
-    let mut lines: Vec<String> = text::sentences(narrative).into_iter().map(one_line).collect();
+    let mut lines: Vec<String> =
+        text::sentences(narrative).iter().map(|bytes| one_line(narrative, bytes)).collect();
     let numbered: Vec<String> =
         (1..).zip(&lines).map(|(number, line)| format!("[{number}] {line}")).collect();
     // A judge that copied a narrator's loop would be stopped for repeating itself.
@@ -50,6 +50,11 @@ pub fn placeholder_texts(
     lines.retain(|line| seen.insert(line.clone()));
     let format = Form::of(template).format(techniques, &lines.first().cloned().unwrap_or_default());
     [("narrative", numbered.join("\n")), ("sentences", lines.join("\n")), ("format", format)]
+}
+
+/// The sentence at `bytes`, as a judge is shown it.
+pub(super) fn one_line(narrative: &str, bytes: &Range<usize>) -> String {
+    narrative[bytes.clone()].split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Whether `call` is a judge's.

@@ -12,22 +12,22 @@ const UNSEEN: f64 = 1e-7;
 /// The least probability of the two answers together that shows a model to be answering.
 const LEAST_ANSWER: f64 = 0.01;
 
-pub static QUESTIONS: LazyLock<Questions> =
+pub static QUESTIONS: LazyLock<NarrowQuestions> =
     LazyLock::new(|| toml::from_str(SENTENCE_QUESTIONS).expect("the built-in questions are valid"));
 
 #[derive(Deserialize)]
-pub struct Questions {
+pub struct NarrowQuestions {
     pub quote: String,
-    pub figurative: Question,
-    pub comparison: Question,
-    pub inference: Question,
-    pub continuation: Question,
-    pub branching: Question,
-    pub gradual: Question,
+    pub figurative: NarrowQuestion,
+    pub comparison: NarrowQuestion,
+    pub inference: NarrowQuestion,
+    pub continuation: NarrowQuestion,
+    pub branching: NarrowQuestion,
+    pub gradual: NarrowQuestion,
 }
 
 #[derive(Deserialize)]
-pub struct Question {
+pub struct NarrowQuestion {
     pub prompt: String,
     /// The words for yes and for no.
     answers: [String; 2],
@@ -35,7 +35,7 @@ pub struct Question {
     pub no: Vec<String>,
 }
 
-impl Question {
+impl NarrowQuestion {
     /// The question for a technique of the user's. It has no examples, so it is answered at even odds.
     pub fn of_own_technique(name: &str, definition: &str) -> Self {
         let prompt = format!(
