@@ -12,9 +12,6 @@ use crate::analysis::{Cell, Report, Table};
 use crate::question::Question;
 use crate::trial::{Outcome, Summary};
 
-/// On fewer questions than this, a percentile bootstrap covers clearly less than it claims.
-const FEW_QUESTIONS: usize = 30;
-
 pub fn tables(split: &Split) -> Vec<Table> {
     let by_subject =
         by_group(split, "subject", |one| if one.subject.is_empty() { "(none)" } else { &one.subject });
@@ -108,12 +105,10 @@ fn note_comparability(split: &Split, table: &mut Table) {
         );
     }
     let scores: Vec<PerQuestion> = split.by_variant.iter().map(VariantTrials::scores).collect();
-    let resampled = scores.iter().filter(|scores| is_resampled(&scores.values));
-    let bootstrap = "Intervals are Wilson's, or a bootstrap over questions where a score is fractional";
-    match resampled.map(PerQuestion::n).min() {
-        None => table.note("Intervals are Wilson's."),
-        Some(FEW_QUESTIONS..) => table.note(&format!("{bootstrap}.")),
-        Some(_) => table.note(&format!("{bootstrap}, which is too narrow on so few questions.")),
+    if scores.iter().any(|scores| is_resampled(&scores.values)) {
+        table.note("Intervals are Wilson's, or a bootstrap over questions where a score is fractional.");
+    } else {
+        table.note("Intervals are Wilson's.");
     }
     if scores.windows(2).any(|pair| pair[0].questions != pair[1].questions) {
         table.note(

@@ -8,8 +8,10 @@ use super::{ALPHA, TOLERANCE, grid, mean, variance};
 /// The normal distribution's 97.5th percentile.
 const Z: f64 = 1.959963984540054;
 
-/// A bootstrap of fewer values gives intervals that are far too narrow.
-const FEWEST_TO_RESAMPLE: usize = 10;
+/// On fewer values than this, a percentile bootstrap covers clearly less than it claims.
+const FEWEST_TO_RESAMPLE: usize = 30;
+/// Fewer changed questions than this do not show the spread of the differences.
+const FEWEST_CHANGED: usize = 10;
 
 /// A 95% confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,7 +57,7 @@ pub fn difference_interval(differences: &[f64]) -> Option<Interval> {
 pub fn pooled_interval(differences: &[f64]) -> Option<Interval> {
     let spread = variance(differences)?;
     let changed = differences.iter().filter(|difference| difference.abs() > TOLERANCE).count();
-    if changed < FEWEST_TO_RESAMPLE || !is_fractional(differences) || spread < TOLERANCE {
+    if changed < FEWEST_CHANGED || !is_fractional(differences) || spread < TOLERANCE {
         return bonett_price(differences);
     }
     let centre = mean(differences.iter().copied())?;

@@ -53,8 +53,10 @@ fn the_bootstrap_is_what_a_million_resamples_approach() {
 
 #[test]
 fn fractional_values_are_resampled_unless_they_are_few_or_all_the_same() {
-    let varied = [0.0, 0.25].repeat(5);
+    let varied = [0.0, 0.25].repeat(15);
     assert_eq!([score_interval(&varied), difference_interval(&varied)], [bootstrap(&varied); 2]);
+    assert!(score_interval(&varied[..28]).unwrap().high > bootstrap(&varied[..28]).unwrap().high + 0.05);
+    assert!(score_interval(&[0.125; 30]).unwrap().high > 0.25);
     for values in [&varied[..4], &[0.125; 10]] {
         assert!(score_interval(values).unwrap().high > 0.4);
         assert!(difference_interval(values).unwrap().low < -0.1);
