@@ -81,6 +81,25 @@ pub struct Pair<Score> {
     pub new: Score,
 }
 
+impl Pair<Bounded> {
+    /// The mean of `pairs`, which all stand for one `question`.
+    fn mean(question: usize, pairs: &[Self]) -> Self {
+        if let [only] = pairs {
+            return Self { question, ..*only };
+        }
+        let mean_of = |side: fn(&Self) -> Bounded| {
+            // A pair with an error on one side says nothing of the difference.
+            let whole = pairs.iter().filter(|pair| pair.old.seen.is_some() && pair.new.seen.is_some());
+            Bounded {
+                seen: mean(whole.filter_map(|pair| side(pair).seen)),
+                least: mean(pairs.iter().map(|pair| side(pair).least)).unwrap_or(0.0),
+                most: mean(pairs.iter().map(|pair| side(pair).most)).unwrap_or(1.0),
+            }
+        };
+        Self { question, old: mean_of(|pair| pair.old), new: mean_of(|pair| pair.new) }
+    }
+}
+
 /// The scores of an old and a new variant, question by question, on which a comparison rests.
 #[derive(Clone, Default)]
 pub struct Pairing {
@@ -101,6 +120,12 @@ impl Pairing {
         let mut pairing = stored.clone();
         pairing.use_reruns(&PairedSide { own: old, other: new, is_old: true, split, stored: &stored });
         pairing.use_reruns(&PairedSide { own: new, other: old, is_old: false, split, stored: &stored });
+        for pair in &mut pairing.pairs {
+            pair.question = split.results.counts_as(pair.question);
+        }
+        pairing.pairs.sort_by_key(|pair| pair.question);
+        let repeats = pairing.pairs.chunk_by(|a, b| a.question == b.question);
+        pairing.pairs = repeats.map(|pairs| Pair::mean(pairs[0].question, pairs)).collect();
         pairing
     }
 
@@ -113,24 +138,9 @@ impl Pairing {
                 by_question.entry(&keys[pair.question]).or_default().push(*pair);
             }
         }
-        let mut pooled = Self::default();
-        for (question, pairs) in by_question.into_values().enumerate() {
-            let mean_of = |side: fn(&Pair<Bounded>) -> Bounded| {
-                // A model whose other side is an error says nothing of the difference.
-                let whole = pairs.iter().filter(|pair| pair.old.seen.is_some() && pair.new.seen.is_some());
-                Bounded {
-                    seen: mean(whole.filter_map(|pair| side(pair).seen)),
-                    least: mean(pairs.iter().map(|pair| side(pair).least)).unwrap_or(0.0),
-                    most: mean(pairs.iter().map(|pair| side(pair).most)).unwrap_or(1.0),
-                }
-            };
-            pooled.pairs.push(Pair {
-                question,
-                old: mean_of(|pair| pair.old),
-                new: mean_of(|pair| pair.new),
-            });
-        }
-        pooled
+        let means =
+            by_question.into_values().enumerate().map(|(question, pairs)| Pair::mean(question, &pairs));
+        Self { pairs: means.collect(), ..Self::default() }
     }
 
     /// Puts one side's reruns in place of its biased trials, and leaves out the questions where it has no rerun.

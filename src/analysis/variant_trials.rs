@@ -63,9 +63,9 @@ impl<'a> VariantTrials<'a> {
         self.with_indices(self.indices_of(keep))
     }
 
-    /// The trials on `questions`, which must ascend.
+    /// The trials on `questions`, which must ascend, and on their repeats.
     pub fn on(&self, questions: &[usize]) -> Self {
-        self.filter(|trial| questions.binary_search(&trial.question).is_ok())
+        self.filter(|trial| questions.binary_search(&self.results.counts_as(trial.question)).is_ok())
     }
 
     /// Sorts the trials into a group for each `key`.
@@ -85,15 +85,20 @@ impl<'a> VariantTrials<'a> {
         chunks.map(|indices| self.with_indices(indices.to_vec()))
     }
 
-    /// Averages `value` over each question's samples and rotations. A question without a value is left out.
+    /// Averages `value` over each question's samples, rotations and repeats. A question without a value is left out.
     pub fn by_question(&self, value: impl Fn(&Summary) -> Option<f64>) -> PerQuestion {
         let trials = &self.results.trials;
-        let mut means = PerQuestion::default();
+        let mut rows = Vec::new();
         for chunk in self.indices.chunk_by(|&a, &b| trials[a].question == trials[b].question) {
             if let Some(mean) = mean(chunk.iter().filter_map(|&index| value(&trials[index]))) {
-                means.questions.push(trials[chunk[0]].question);
-                means.values.push(mean);
+                rows.push((self.results.counts_as(trials[chunk[0]].question), mean));
             }
+        }
+        rows.sort_by_key(|&(question, _)| question);
+        let mut means = PerQuestion::default();
+        for repeats in rows.chunk_by(|a, b| a.0 == b.0) {
+            means.questions.push(repeats[0].0);
+            means.values.extend(mean(repeats.iter().map(|&(_, value)| value)));
         }
         means
     }

@@ -20,7 +20,7 @@ pub use order::Order;
 pub use read::{
     ColumnMap, QuestionRecord, ReadOptions, read_file, read_json_records, read_records, read_with_records,
 };
-pub use set::{Format, QuestionSet, note_on_repeats, with_tolerance};
+pub use set::{Format, QuestionSet, note_on_repeats, repeats, with_tolerance};
 pub use typed::typed;
 pub use types::{Gold, Layout, Question, letter};
 

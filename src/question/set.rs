@@ -1,6 +1,6 @@
 //! The questions of one file.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::Question;
@@ -66,17 +66,26 @@ pub fn with_tolerance(questions: Vec<Arc<Question>>, tolerance: Option<Tolerance
         .collect()
 }
 
-/// Says how many of these questions only repeat an earlier one under another id, if any does.
-pub fn note_on_repeats<'a>(questions: impl Iterator<Item = &'a Question>) -> Option<String> {
-    let content = |question: &'a Question| (question.text.trim(), BTreeSet::from_iter(&question.options));
-    let all: Vec<_> = questions.map(content).collect();
-    let distinct = all.iter().collect::<HashSet<_>>().len();
-    let (count, repeats) = (all.len(), all.len() - distinct);
-    if repeats == 0 {
-        return None;
+/// For each question that repeats an earlier one's text and options, the index of that earlier one.
+pub fn repeats<'a>(questions: impl Iterator<Item = &'a Question>) -> HashMap<usize, usize> {
+    let (mut firsts, mut repeats) = (HashMap::new(), HashMap::new());
+    for (index, question) in questions.enumerate() {
+        let content = (question.text.trim(), BTreeSet::from_iter(&question.options));
+        let first = *firsts.entry(content).or_insert(index);
+        if first != index {
+            repeats.insert(index, first);
+        }
     }
-    Some(format!(
-        "{repeats} of the {count} questions repeat another's text and options. They can share its calls, yet each \
-         counts in n, so intervals and p are too small; there are {distinct} distinct ones"
-    ))
+    repeats
+}
+
+/// Says why a score's `n` is less than the number of `questions`, if it is.
+pub fn note_on_repeats<'a>(questions: impl ExactSizeIterator<Item = &'a Question>) -> Option<String> {
+    let count = questions.len();
+    match repeats(questions).len() {
+        0 => None,
+        repeats => Some(format!(
+            "{repeats} of the {count} questions repeat another's text and options, and count with it as one"
+        )),
+    }
 }

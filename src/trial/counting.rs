@@ -41,8 +41,9 @@ struct Decision {
 }
 
 impl Results {
-    /// Sets `is_counted` and `origin` in every trial.
+    /// Sets `repeats`, and `is_counted` and `origin` in every trial.
     pub fn decide_what_counts(&mut self) {
+        self.repeats = crate::question::repeats(self.questions.iter().map(|question| &**question));
         let decisions: Vec<_> = (0..self.variants.len()).flat_map(|variant| self.decide(variant)).collect();
         for (trial, decision) in self.trials.iter_mut().zip(decisions) {
             trial.is_counted = decision.is_counted;

@@ -185,6 +185,8 @@ pub struct Results {
     /// The share of the questions that is held out; see `is_held_out`.
     pub held_out: f64,
     pub questions: Vec<Arc<Question>>,
+    /// Maps each question that repeats an earlier one to that one. Both are indices into `questions`.
+    pub repeats: HashMap<usize, usize>,
     /// The variants with a trial here, the oldest first.
     pub variants: Vec<NamedVariant>,
     /// Ordered by variant, question, sample and rotation.
@@ -200,6 +202,12 @@ pub struct Results {
 }
 
 impl Results {
+    /// The question that `question` counts as: the one that it repeats, or else itself. Repeats can share their
+    /// calls, so counting each would make intervals too narrow.
+    pub fn counts_as(&self, question: usize) -> usize {
+        self.repeats.get(&question).copied().unwrap_or(question)
+    }
+
     pub fn job(&self, trial: &Summary) -> Job {
         let first =
             Job::new(self.variants[trial.variant].variant.clone(), self.questions[trial.question].clone());

@@ -172,7 +172,7 @@ fn a_runs_summary_keeps_the_held_out_questions_apart() {
 }
 
 #[test]
-fn rows_that_repeat_a_question_are_noted() {
+fn rows_that_repeat_a_question_count_as_one() {
     let (home, model) = (Home::with_quiz(0), Model::usual());
     let row = |id| {
         format!(
@@ -185,6 +185,10 @@ fn rows_that_repeat_a_question_are_noted() {
     assert_eq!((json_lines(&output).len(), model.calls().len()), (20, 1));
     for said in [text(&output.stderr), home.ok("report accuracy")] {
         assert!(said.contains("19 of the 20 questions repeat"), "{said}");
+    }
+    home.run(&model, "--method chain-of-thought");
+    for report in ["accuracy", "compare"] {
+        assert_eq!(home.lines(&format!("report {report} --jsonl"))[0]["n"], 1, "{report}");
     }
 }
 

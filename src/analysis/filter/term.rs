@@ -65,7 +65,7 @@ pub const FLAGS: [FlagRow; 7] = [
         keeps: "scores differ across samples or option orders",
     },
     FlagRow { flag: Flag::Starred, name: "starred", keeps: "starred by you" },
-    FlagRow { flag: Flag::Leak, name: "leak", keeps: "the narrative seems to state an answer" },
+    FlagRow { flag: Flag::Leak, name: "leak", keeps: "the story seems to state an answer" },
     FlagRow { flag: Flag::FollowedUp, name: "followed-up", keeps: "asked again for the answer" },
     FlagRow { flag: Flag::Unrun, name: "unrun", keeps: "no trial yet" },
     FlagRow {

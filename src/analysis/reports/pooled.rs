@@ -33,21 +33,9 @@ pub struct Pools<'a> {
     of_rows: HolmCorrection,
 }
 
-/// Identifies a question in every set that has it. Its repeats within one set are told apart, as in any score.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct QuestionKey {
-    content: Digest,
-    repeat: usize,
-}
-
-fn question_keys(split: &Split) -> Vec<QuestionKey> {
-    let mut seen: HashMap<Digest, usize> = HashMap::new();
-    let contents = split.results.questions.iter().map(|question| identity::content(question));
-    let keys = contents.map(|content| {
-        let repeat = seen.entry(content).and_modify(|count| *count += 1).or_default();
-        QuestionKey { content, repeat: *repeat }
-    });
-    keys.collect()
+/// What identifies each of a split's questions in every set that has it.
+fn question_keys(split: &Split) -> Vec<Digest> {
+    split.results.questions.iter().map(|question| identity::content(question)).collect()
 }
 
 impl<'a> Pools<'a> {
@@ -123,7 +111,7 @@ impl<'a> Pools<'a> {
 }
 
 impl<'a> Pool<'a> {
-    fn new(contrasts: Vec<Contrast<'a>>, keys: &HashMap<&str, Vec<QuestionKey>>) -> Self {
+    fn new(contrasts: Vec<Contrast<'a>>, keys: &HashMap<&str, Vec<Digest>>) -> Self {
         let mut rows = Vec::new();
         let mut pairings = Vec::new();
         for contrast in contrasts {
