@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::error::FileProblem;
 use super::field::{ColumnMap, Field, SeriesHeader, header_key};
 use super::notes::Notes;
-use super::option_cell;
 use super::table::{Row, scalar_text};
+use super::{option_cell, text_parts};
 use crate::answer::{Tolerance, Unit};
 use crate::question::quote::quote;
 use crate::question::{AnswerStyle, Format};
@@ -50,8 +50,7 @@ impl Columns {
         for field in Field::ALL {
             match field {
                 _ if !columns.is_unassigned(field) => {}
-                // A passage may give the answer away, so it is read only on request.
-                Field::Passage => {}
+                Field::Passage => columns.claim_passages(head),
                 Field::Unit => columns.claim_if_most(field, head, is_unit),
                 Field::Tolerance => {
                     columns.claim_if_most(field, head, |text| text.parse::<Tolerance>().is_ok())
@@ -283,6 +282,30 @@ impl Columns {
         let holds_them = |at| texts(head, at).filter(|text| fits(text)).count() * 2 > texts(head, at).count();
         let found = self.unread().find(|&(at, key)| field.has_key(key) && holds_them(at));
         self.fields.extend(found.map(|(at, _)| (field, vec![at])));
+    }
+
+    /// Assigns the columns that have a passage's header and hold text. One that restates the question is left out,
+    /// since it is a finished prompt, which often ends with the answer.
+    fn claim_passages(&mut self, head: &[Row]) {
+        let &[question_column, ..] = self.of(Field::Question) else { return };
+        let holds_passages = |column: usize| {
+            let mut has_words = false;
+            for row in head {
+                let Some(cell) = row.filled(column) else { continue };
+                let Some(passage) = text_parts::of_parts(cell) else { return false };
+                let question = row.filled(question_column).and_then(text_parts::of_parts).unwrap_or_default();
+                if !question.is_empty() && passage.contains(&question) {
+                    return false;
+                }
+                has_words |= passage.contains(char::is_alphabetic);
+            }
+            has_words
+        };
+        let found = self.unread().filter(|&(at, key)| Field::Passage.has_key(key) && holds_passages(at));
+        let found: Vec<usize> = found.map(|(at, _)| at).collect();
+        if !found.is_empty() {
+            self.fields.insert(Field::Passage, found);
+        }
     }
 
     fn claim_pictures(&mut self, head: &[Row]) {

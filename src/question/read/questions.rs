@@ -182,12 +182,9 @@ fn question(draft: RowDraft, graded: Option<(Kind, Gold)>) -> Question {
 /// Warns of what may make a question's score mean less than it seems to.
 fn warn_of_flaws(question: &Question, place: RowPlace, notes: &mut Notes) {
     let options = &question.options;
-    let is_gold = |index| matches!(&question.gold, Some(Gold::Options(gold)) if gold.contains(&index));
-    for (second, text) in options.iter().enumerate() {
-        let Some(first) = options[..second].iter().position(|earlier| earlier == text) else { continue };
-        let only_one = if is_gold(first) != is_gold(second) { ", and only one counts as right" } else { "" };
-        notes.warn_at(place, format!("the option {} is repeated{only_one}", quote(text)));
-        break;
+    if let Some((_, text)) = options.iter().enumerate().find(|(index, text)| options[..*index].contains(text))
+    {
+        notes.warn_at(place, format!("the option {} is repeated", quote(text)));
     }
     let holds = |part: &str| question.text.contains(part) || options.iter().any(|text| text.contains(part));
     if let Some(tag) = PICTURE_TAGS.into_iter().find(|tag| holds(tag)) {

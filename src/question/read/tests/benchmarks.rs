@@ -30,12 +30,21 @@ fn a_comma_among_decimal_points_makes_a_list() {
 }
 
 #[test]
-fn a_passage_beside_the_list_of_questions_is_named_and_can_be_read() {
+fn a_passage_beside_the_list_of_questions_is_read() {
     let file = json!({"context": "A cart has 4 wheels.", "items": [{"question": "And two?", "answer": 8}]})
         .to_string();
-    assert_says(&warnings(&file), &["--column passage=\"context\""]);
-    let read = attempt(&file, &mapping(&["passage=context"])).unwrap();
-    assert_eq!(read.questions[0].text, "A cart has 4 wheels.\n\nAnd two?");
+    assert_eq!(set(&file).questions[0].text, "A cart has 4 wheels.\n\nAnd two?");
+    assert_eq!(attempt(&file, &mapping(&["passage="])).unwrap().questions[0].text, "And two?");
+}
+
+#[test]
+fn a_passage_goes_before_its_question_unless_it_restates_it() {
+    let asked = |text: &str| {
+        let file = json!({"text": text, "question": "How many?", "answer": 2}).to_string();
+        set(file).questions[0].text.clone()
+    };
+    assert_eq!(asked("Two cats."), "Two cats.\n\nHow many?");
+    assert_eq!(asked("Q: How many? A: 2"), "How many?");
 }
 
 #[test]
@@ -70,7 +79,7 @@ fn the_best_answer_is_the_right_option() {
 fn a_filled_column_that_may_matter_is_named() {
     let file =
         |name: &str, cell: Value| json!({name: cell, "question": "How many?", "answer": 2}).to_string();
-    for name in ["Body", "text", "scenario", "source_text"] {
+    for name in ["scenario", "source_text"] {
         assert_says(&warnings(file(name, "Two cats.".into())), &[&format!("--column passage=\"{name}\"")]);
     }
     for (name, cell) in [("source", json!("a book")), ("topic_id", json!(4)), ("context", json!([]))] {

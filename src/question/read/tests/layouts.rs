@@ -197,7 +197,7 @@ fn columns_that_might_matter_are_not_passed_over_in_silence() {
         &warning("question,left,right,answer\nMetal?,neon,tin,2"),
         &["\"left\"", "--column options="],
     );
-    assert_says(&warning("context,question,answer\nTwo cats.,How many?,2"), &["--column passage="]);
+    assert_says(&warning("scene,question,answer\nTwo cats.,How many?,2"), &["--column passage="]);
     assert_says(&warning("question,answer,gold\nHow many?,1,2"), &["from \"gold\", not from \"answer\""]);
     assert_says(&warning("q1,Which is a metal?,neon,tin,B"), &["id, question, option A, option B, answer"]);
 }
