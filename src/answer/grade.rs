@@ -6,6 +6,8 @@ use crate::question::{Kind, Question};
 
 patterns! {
     ASKS_FOR_FORM = r"(?i)\b(?:factor|factori[sz]e|expand|simplify|reduce|rationali[sz]e|scientific notation)\b";
+    ASKS_ABOUT_ORBITALS = r"(?i)\b(?:sub-?(?:shell|level)s?|orbitals?|configurations?)\b";
+    SUBSHELLS = r"^(?:[1-7][spdf](?:\^?\d\d?)?)+$";
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +51,23 @@ pub fn grade(answer: &Answer, question: &Question) -> Option<Grade> {
     if grade.is_right() && !question.kind.has_options() && repeats_the_task(answer, gold, question) {
         return Some(Grade::open("as the question has it"));
     }
+    if grade.is_right() && rewrites_subshells(answer, gold, question) {
+        return Some(Grade::open("other words"));
+    }
     Some(grade)
+}
+
+fn compact(text: String) -> String {
+    text.replace([' ', '{', '}'], "")
+}
+
+/// Whether `gold` names subshells, such as 4s or 1s² 2s², and `answer` equals it only as seconds or as a product.
+fn rewrites_subshells(answer: &Answer, gold: &Answer, question: &Question) -> bool {
+    if question.kind.has_options() || !ASKS_ABOUT_ORBITALS.is_match(&question.text) {
+        return false;
+    }
+    let [answer, gold] = [answer, gold].map(|side| compact(written::text_of(side)));
+    SUBSHELLS.is_match(&gold) && answer != gold
 }
 
 /// Whether `answer` is the very formula or number that the question asks to have rewritten.
@@ -58,8 +76,7 @@ fn repeats_the_task(answer: &Answer, gold: &Answer, question: &Question) -> bool
         return false;
     }
     let [answer, gold, task] =
-        [written::text_of(answer), written::text_of(gold), written::normalised(&question.text)]
-            .map(|text| text.replace([' ', '{', '}'], ""));
+        [written::text_of(answer), written::text_of(gold), written::normalised(&question.text)].map(compact);
     answer.len() > 2 && task.contains(&answer) && !task.contains(&gold)
 }
 

@@ -29,6 +29,7 @@ patterns! {
     REMARK = r",? where .*$| \((?:(?:in|the|to|an?) )?[a-z]{4,}(?: [^()]*)?\)$";
     ASKS_FOR_VECTOR = r"(?i)\b(?:vector|point|coordinates|pair|vertex|cent(?:er|re))\b";
     EMPTY_SET = r"^(?:∅|\{ ?\}|(?i:(?:the )?empty set|(?:there (?:is|are) )?no (?:real )?(?:solution|root)s?))$";
+    SPEAKS_OF_CURRENT = r"(?i)\bcurrents?\b";
     ASKS_FOR_RATIO = r"(?i)\bratio";
 }
 
@@ -162,6 +163,13 @@ impl Comparer<'_> {
 
     fn formulas(self, own: &Formula, golds: &Formula) -> Grade {
         match maths::compare_formulas(own, golds) {
+            Equality::Equal
+                if SPEAKS_OF_CURRENT.is_match(&self.question.text)
+                    && maths::compare_formulas(&own.with_i_as_symbol(), &golds.with_i_as_symbol())
+                        != Equality::Equal =>
+            {
+                Grade::open("equal only if i is imaginary")
+            }
             Equality::Equal => Grade::right("equal as formulas"),
             Equality::Different => self.unless_in_other_symbols(own, golds, Grade::wrong("another formula")),
             Equality::Unclear if own.symbols().is_empty() && own.value().is_none() => Grade::open(NOT_READ),

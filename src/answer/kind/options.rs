@@ -60,9 +60,20 @@ impl Rules for Options {
         reader.choices()?.concluded(range)
     }
 
-    fn compare(&self, answer: &Answer, gold: &Gold, _question: &Question) -> Grade {
+    fn compare(&self, answer: &Answer, gold: &Gold, question: &Question) -> Grade {
+        let texts = |indices: &[usize]| {
+            let text = |&index: &usize| question.options.get(index).filter(|text| !text.is_empty());
+            let mut texts: Vec<&String> = indices.iter().map(text).collect::<Option<_>>()?;
+            texts.sort();
+            Some(texts)
+        };
         match (answer, gold) {
             _ if answer == gold => Grade::right(""),
+            (Answer::Options(chosen), Gold::Options(right))
+                if texts(right).is_some() && texts(chosen) == texts(right) =>
+            {
+                Grade::right("the same text as the right option")
+            }
             (Answer::Options(chosen), Gold::Options(right))
                 if self.may_be_several && chosen.iter().all(|index| right.contains(index)) =>
             {

@@ -96,6 +96,18 @@ impl Formula {
         if formula.symbols().is_empty() { formula.value().map(Self::Constant) } else { Some(formula) }
     }
 
+    /// The formula with i as a variable, such as a current, and not as the imaginary unit.
+    pub fn with_i_as_symbol(&self) -> Self {
+        match self {
+            Self::Constant(_) if self.has_imaginary_unit() => Self::Symbol("i".into()),
+            Self::Constant(_) | Self::Symbol(_) => self.clone(),
+            Self::Unary(operation, argument) => argument.with_i_as_symbol().apply(*operation),
+            Self::Binary(operation, left, right) => {
+                left.with_i_as_symbol().join(*operation, right.with_i_as_symbol())
+            }
+        }
+    }
+
     /// The formula and every formula inside it.
     pub fn parts(&self) -> Vec<&Self> {
         let mut parts = vec![self];

@@ -1,7 +1,7 @@
 //! Grading by the rules, kind by kind. The questions and answers are model-written.
 
 use super::free_form;
-use crate::answer::{Grade, Kind, format_line, grade, read};
+use crate::answer::{Answer, Grade, Kind, format_line, grade, read};
 use crate::question::Question;
 
 fn graded(question: &Question, answer: &str) -> Option<Grade> {
@@ -265,10 +265,23 @@ fn equal_values_do_not_pass_what_is_no_plain_algebra() {
             r"\frac{\sin^2 x}{2} + C ¦ ? -\frac{\cos^2 x}{2} + C",
         ],
     );
+    check("A current $i$ flows in $R$. What is the power?", &["$i^2 R$ ¦ ✓ R i^2 ¦ ? -R"]);
+    check("Which subshell fills next?", &["4s ¦ ✓ 4s ¦ ? 4000 ms ¦ ? 4"]);
+    check("Give the configuration.", &["$1s^2 2s^2$ ¦ ✓ 1s^2 2s^2 ¦ ? 2s^4"]);
     check("Factor x^2 - 5x + 6.", &["(x-2)(x-3) ¦ ✓ (x - 3)(x - 2) ¦ ? x^2 - 5x + 6"]);
     check("What are the numbers of protons and neutrons?", &["11, 12 ¦ ✓ 11 and 12 ¦ ? 12, 11"]);
     check("List the planets from the Sun outward.", &["Mercury, Venus ¦ ? Venus, Mercury"]);
     check("Name the two inner planets.", &["Mercury, Venus ¦ ✓ Venus and Mercury"]);
+}
+
+#[test]
+fn an_option_with_the_right_options_text_is_right() {
+    let question = super::question(Kind::Single, &["tin", "iron", "tin"]);
+    let question = Question { gold: Some(Answer::Options(vec![0])), ..question };
+    assert_eq!(
+        ["A", "B", "C"].map(|letter| graded(&question, letter).unwrap().is_right()),
+        [true, false, true]
+    );
 }
 
 #[test]
