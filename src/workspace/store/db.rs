@@ -38,6 +38,16 @@ pub fn is_on_network(folder: &Path) -> bool {
             | 0x6573_5546 // FUSE, as under sshfs
         );
     }
+    #[cfg(target_os = "macos")]
+    if let Ok(file_system) = rustix::fs::statfs(folder) {
+        const MNT_LOCAL: u32 = 0x1000;
+        return file_system.f_flags & MNT_LOCAL == 0;
+    }
+    // Resolving a path turns a mapped drive into its share.
+    #[cfg(windows)]
+    if let Ok(folder) = folder.canonicalize() {
+        return folder.to_string_lossy().starts_with(r"\\?\UNC\");
+    }
     let _ = folder;
     false
 }
