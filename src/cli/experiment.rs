@@ -32,6 +32,10 @@ fn shipped_text(path: &Path) -> Option<&'static str> {
     Some(text)
 }
 
+pub fn is_toml(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+}
+
 pub fn is_built_in(experiment: &Path) -> bool {
     shipped_text(experiment).is_some()
 }
@@ -44,10 +48,8 @@ pub fn expand(mut args: Vec<OsString>) -> Result<Vec<OsString>> {
         return Ok(args);
     };
     let Some(command) = cli.find_subcommand(name) else { return Ok(args) };
-    let is_toml =
-        |file: &&PathBuf| file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
     let (mut experiments, files): (Vec<&PathBuf>, Vec<_>) =
-        given.get_many("file").into_iter().flatten().partition(is_toml);
+        given.get_many("file").into_iter().flatten().partition(|file: &&PathBuf| is_toml(file));
     args.retain(|arg| experiments.iter().all(|file| arg != file.as_os_str()));
     let flagged = given.get_one::<PathBuf>("experiment");
     experiments.extend(flagged);

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::choices::{self, Choices, Limits};
+use super::experiment;
 use super::selection::{ReadingFlags, SelectionFlags};
 use crate::config::{Home, Settings};
 use crate::method::Setup;
@@ -27,6 +28,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: Home) -> Result<ExitCode> {
+    if let Some(file) = args.file.as_ref().filter(|file| experiment::is_toml(file)) {
+        bail!(
+            "{0} is an experiment; run it with `sot run {0}`, and open one of its sets here",
+            file.display()
+        );
+    }
     // The first frame scores a trial, and another core can get ready for that while the questions are read.
     std::thread::spawn(crate::answer::warm_up);
     let mut workspace = super::open(&home, (&args.limits).into())?;

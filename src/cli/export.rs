@@ -44,6 +44,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         "these variants have no trial on these questions; loosen --variant or the filter"
     );
     let is_gpqa = study.iter().any(|set| set.results.is_gpqa);
+    let sets = Vec::from_iter(study.iter().map(|set| set.results.set.as_str())).join(", ");
     let exported = if extension == "sot" {
         let judge =
             if args.scope_flags.judge.is_some() { study.iter().find_map(judge_on_show) } else { None };
@@ -57,7 +58,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         output::print_json(&json!({"file": file, "trials": exported.trials, "variants": exported.variants}))?;
     } else {
         output::print(&format!(
-            "wrote {} of {} to {}",
+            "wrote {} of {} to {}, from {sets}",
             counted(exported.trials, "trial"),
             counted(exported.variants, "variant"),
             args.out.display()

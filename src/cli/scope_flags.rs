@@ -37,8 +37,8 @@ impl ScopeFlags {
     pub fn results(&self, workspace: &Workspace) -> Result<Vec<Results>> {
         let mut sets = Vec::new();
         for set in workspace.find_sets(&self.set)? {
+            output::warn(workspace.catch_up_with_file(&set)?.as_slice());
             sets.push(workspace.results_within(&set, self.tolerance)?);
-            output::warn(workspace.staleness_of(&set)?.as_slice());
         }
         output::warn(workspace.damage_warning().as_slice());
         let (empty, sets): (Vec<Results>, Vec<Results>) =
@@ -121,7 +121,7 @@ impl ScopeFlags {
 pub fn find_judge(sets: &[Results], word: &str) -> Result<String> {
     let all = Vec::from_iter(sets.iter().flat_map(Results::judges));
     let set = Vec::from_iter(sets.iter().map(|results| results.set.as_str())).join(" and ");
-    ensure!(!all.is_empty(), "no narrative of {set} is judged yet; run `sot judge --judge MODEL`");
+    ensure!(!all.is_empty(), "no story of {set} is judged yet; run `sot judge --judge MODEL`");
     let mut spellings = vec![word.to_owned()];
     if let Ok(model) = word.parse::<ModelSpec>() {
         spellings.push(model.to_string());

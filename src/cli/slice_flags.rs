@@ -67,8 +67,13 @@ fn filtered_variant<'a>(results: &'a Results, scope: &Scope) -> Result<&'a Named
         (0..results.variants.len()).filter(|&index| scope.has_variant(results, index)).collect();
     match (scope.baseline, &reported[..]) {
         (Some(index), _) | (None, &[index]) => Ok(&results.variants[index]),
-        _ => bail!(
-            "this --filter is about one variant's trials; say which with --baseline in a report, or with one --variant"
-        ),
+        _ => {
+            let names = Vec::from_iter(reported.iter().take(8).map(|&index| &*results.variants[index].label));
+            bail!(
+                "this --filter is about one variant's trials; say which with --baseline in a report, or with one \
+                 --variant by its whole name: {}",
+                names.join(", ")
+            )
+        }
     }
 }

@@ -1,27 +1,32 @@
 //! The summary that is printed after a run: a score for each variant, and what a reader must know of them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::output;
 use crate::analysis::{counted, samples_words};
-use crate::trial::{Note, Outcome, StageName, StageState, Trial, Verdict, is_held_out};
+use crate::trial::{Digest, Note, Outcome, StageName, StageState, Trial, Verdict, identity, is_held_out};
 use crate::workspace::{SetRun, Spending, Stop, Workspace, dollars_label};
 
 #[derive(Clone, Default)]
 struct OutcomeCounts {
     /// The number of trials with each outcome.
     outcomes: [u32; Outcome::ALL.len()],
-    scored: u32,
+    /// The sum and the number of each question's scores. Rows that repeat a question count as one, as in reports.
+    by_question: HashMap<Digest, (f64, f64)>,
+    /// The sum of the questions' mean scores.
     points: f64,
 }
 
 impl OutcomeCounts {
-    fn add(&mut self, outcome: Outcome, score: Option<f64>) {
+    fn add(&mut self, question: Digest, outcome: Outcome, score: Option<f64>) {
         self.outcomes[outcome as usize] += 1;
-        self.scored += u32::from(score.is_some());
-        self.points += score.unwrap_or(0.0);
+        let Some(score) = score else { return };
+        let (sum, count) = self.by_question.entry(question).or_default();
+        let mean_before = *sum / count.max(1.0);
+        (*sum, *count) = (*sum + score, *count + 1.0);
+        self.points += *sum / *count - mean_before;
     }
 
     fn trials(&self) -> u32 {
@@ -29,7 +34,11 @@ impl OutcomeCounts {
     }
 
     fn score(&self) -> String {
-        if self.scored == 0 { "-".into() } else { format!("{:.3}", self.points / f64::from(self.scored)) }
+        match self.by_question.len() {
+            0 => "-".into(),
+            // Rounding can leave the sum just under zero.
+            questions => format!("{:.3}", self.points.abs() / questions as f64),
+        }
     }
 }
 
@@ -81,9 +90,10 @@ impl RunSummary {
         let corrected = trial.corrected(note);
         let &Verdict { outcome, score, .. } = corrected.as_ref().unwrap_or(verdict);
         let is_held_out = is_held_out(&trial.question, self.rows[row].held_out);
+        let question = identity::content(&trial.question);
         for shares in [&mut self.by_row[row], &mut self.all] {
             let share = if is_held_out { &mut shares.held_out } else { &mut shares.tuning };
-            share.add(outcome, score);
+            share.add(question, outcome, score);
         }
         self.corrected += u32::from(corrected.is_some());
         self.graded_by_model += u32::from(corrected.is_none() && verdict.model_grade.is_some());

@@ -25,6 +25,11 @@ fn stored_source(set: &OpenSet) -> String {
     set.source.options.sheet.as_ref().map_or(place.to_string(), |sheet| format!("{place}#{sheet}"))
 }
 
+/// The key under which the store remembers the flags that a set's file was last read with.
+fn options_key(set: &str) -> String {
+    format!("read options of {set}")
+}
+
 /// The first of a bundle's sets, with a warning that names the others.
 fn first_of_bundle(mut sets: Vec<OpenSet>) -> OpenSet {
     let mut first = sets.remove(0);
@@ -124,14 +129,29 @@ impl Workspace {
         }
         let stored_source = stored_source(&set);
         let stored = self.store().sets()?;
-        if set.source.place.is_absolute()
-            && stored.iter().all(|known| known.source != stored_source)
-            && let Some(moved) = self.moved_set(&stored, &set)?
-        {
-            self.store().move_set(moved, &stored_source)?;
+        if stored.iter().all(|known| known.source != stored_source) {
+            let same_set = if set.source.place.is_absolute() {
+                self.moved_set(&stored, &set)?
+            } else {
+                self.imported_copy(&stored, &set)?
+            };
+            if let Some(name) = same_set {
+                self.store().move_set(name, &stored_source)?;
+            }
         }
         set.name = self.store().save_set(&stored_source, &set.name, set.is_gpqa, &set.questions)?;
+        if self.store().recall(&options_key(&set.name))?.as_ref() != Some(&set.source.options) {
+            self.store().remember(&options_key(&set.name), &set.source.options)?;
+        }
         Ok(set)
+    }
+
+    /// Returns the name of the `stored` set that an import brought, if it is the built-in `set` itself.
+    fn imported_copy<'a>(&self, stored: &'a [StoredSet], set: &OpenSet) -> Result<Option<&'a str>, Error> {
+        match stored.iter().find(|known| known.name == set.name && known.source.starts_with(IMPORTED)) {
+            Some(known) if self.store().questions(&known.name)? == set.questions => Ok(Some(&known.name)),
+            _ => Ok(None),
+        }
     }
 
     /// Returns the name of the `stored` set whose file is gone, and that shares most of its questions with `set`.
@@ -186,20 +206,35 @@ impl Workspace {
         Ok(self.store().hold_out(set, share)?)
     }
 
-    /// Returns a warning if the file of the set called `name` has been saved since its questions were read.
-    pub fn staleness_of(&self, name: &str) -> Result<Option<String>, Error> {
-        if let Some(set) = self.store().sets()?.iter().find(|set| set.name == name)
-            && let Some(opened) = set.opened
-            && let Some(file) = file_of(set)
-            && let Ok(saved) = file.metadata().and_then(|metadata| metadata.modified())
-            && saved > opened
-        {
-            return Ok(Some(format!(
-                "{} has changed since it was last opened; open or run it to score against it as it is now",
-                set.source
-            )));
+    /// Reads the file of the set called `name` again if it has been saved since, so that a corrected answer counts.
+    /// Where that would hide stored results, the set stays as it was, and the returned warning says so.
+    pub fn catch_up_with_file(&self, name: &str) -> Result<Option<String>, Error> {
+        let Some(set) = self.store().sets()?.into_iter().find(|set| set.name == name) else {
+            return Ok(None);
+        };
+        let Some(file) = file_of(&set) else { return Ok(None) };
+        let saved = file.metadata().and_then(|metadata| metadata.modified()).ok();
+        if saved.zip(set.opened).is_none_or(|(saved, opened)| saved <= opened) {
+            return Ok(None);
         }
-        Ok(None)
+        let mut warning = format!(
+            "{} has changed since it was last opened; these results are of the questions as they were then",
+            set.source
+        );
+        let Some(options) = self.store().recall(&options_key(name))? else { return Ok(Some(warning)) };
+        match (SetSource { place: file.into(), options }).read() {
+            Ok(now) => {
+                let asked = |question: &Question| (identity::stem(question), identity::content(question));
+                let still_asked: HashSet<_> = now.questions.iter().map(|question| asked(question)).collect();
+                if self.store().questions(name)?.iter().all(|question| still_asked.contains(&asked(question)))
+                {
+                    self.store().save_set(&set.source, name, now.is_gpqa, &now.questions)?;
+                    return Ok(None);
+                }
+            }
+            Err(error) => warning += &format!(". It cannot be read now: {error:#}"),
+        }
+        Ok(Some(warning))
     }
 
     /// Returns the names of the sets that `words` name or are the files of. A word may be a comma list. Without a

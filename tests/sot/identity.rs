@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::home::Home;
+use crate::home::{Home, text};
 use crate::model::{Latch, Model, stage, until, usual};
 
 fn rows(home: &Home, flags: &str) -> Value {
@@ -104,4 +104,29 @@ fn deleting_during_a_run_keeps_the_calls_that_the_run_needs() {
         (0, 6)
     );
     assert!(home.ok("results delete story-of-thought/m").contains("6 trials, 24 calls"));
+}
+
+#[test]
+fn a_report_counts_an_answer_that_was_corrected_in_the_file_since() {
+    let (home, model) = (Home::with_quiz(2), Model::usual());
+    home.run(&model, "--method zero-shot --column subject=");
+    let score = || home.first_row("accuracy", "Accuracy")["score"].clone();
+    let save = |text: &str| {
+        home.write("quiz.jsonl", text);
+        let later = std::time::SystemTime::now() + std::time::Duration::from_secs(5);
+        std::fs::File::options()
+            .write(true)
+            .open(home.path("quiz.jsonl"))
+            .unwrap()
+            .set_modified(later)
+            .unwrap();
+    };
+    assert_eq!(score(), 1.0);
+    save(&home.read("quiz.jsonl").replacen(r#""answer":"C""#, r#""answer":"A""#, 1));
+    assert_eq!(score(), 0.5);
+    assert_eq!(home.lines("trials")[0]["subject"], "");
+
+    save(&home.read("quiz.jsonl").replace("Sample 1", "Another sample"));
+    assert_eq!(score(), 0.5);
+    assert!(text(&home.command("report").output().unwrap().stderr).contains("as they were then"));
 }

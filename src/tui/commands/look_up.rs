@@ -107,10 +107,11 @@ pub fn take_results(session: &mut Session, results: Arc<Results>) {
     }
 }
 
-/// In a set that was opened for results from elsewhere, shows the first variant with a story, or else the newest.
+/// In a set of results from elsewhere, or with no model chosen, shows the first variant with a story, or else the newest.
 fn show_imported_variant(session: &mut Session) {
     let results = session.selection.results.clone();
-    if !session.selection.set.is_from_store || results.index_of(session.setup.variant.id()).is_some() {
+    let is_browsing = session.selection.set.is_from_store || session.setup.needs_model;
+    if !is_browsing || results.index_of(session.setup.variant.id()).is_some() {
         return;
     }
     let listed = || results.variants.iter().enumerate().filter(|(_, named)| !named.hidden);
