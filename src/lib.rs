@@ -19,8 +19,8 @@ mod tui;
 mod workspace;
 
 #[cfg(test)]
-#[path = "../tests/support/generated.rs"]
-mod generated;
+#[path = "../tests/support/manual.rs"]
+mod manual;
 #[cfg(test)]
 #[path = "../tests/support/server.rs"]
 mod test_server;

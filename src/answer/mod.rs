@@ -1,4 +1,4 @@
-//! Reads an answer out of a reply, and grades it. `docs/answers.md` has the rules.
+//! Reads an answer out of a reply, and grades it. `docs/reference/answers.md` has the rules.
 //!
 //! Every function takes the question as the model saw it, with its options in that order.
 

@@ -56,7 +56,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let sets = args.run.sets(&workspace, &chosen, args.mode.dry_run)?;
     args.run.join_study(&workspace, &sets)?;
     let check = Check::new(&workspace, &sets, old.clone(), args.margin / 100.0)?;
-    ensure!(check.questions() > 0, "a check needs questions that have a gold answer and are not held out");
+    ensure!(check.questions() > 0, "a check needs questions that have a right answer and are not held out");
     output::warn(check.warning_of_size().as_slice());
     super::block_on(execute(&workspace, check, [&old, &new], &args.mode))
 }

@@ -28,7 +28,7 @@ pub struct Choices {
     /// The model that answers
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     solver: Vec<ModelSpec>,
-    /// The model that marks the techniques, or none [default: the narrator stands in]
+    /// The model that highlights the techniques, or none [default: the narrator]
     #[arg(long, value_name = "MODEL")]
     judge: Option<JudgeChoice>,
     /// The model that grades an answer where rules cannot, or none [default: the judge]
@@ -51,7 +51,7 @@ pub struct Choices {
 
 #[derive(clap::Args)]
 pub struct JudgeCap {
-    /// The cap on a reply of the judge, the grader or the analyst, with its thinking [default: 3000, more to judge a long narrative]
+    /// The cap on a reply of the judge, the grader or the analyst, with its thinking [default: 3000, more to judge a long story]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     judge_max_tokens: Option<u32>,
 }

@@ -36,7 +36,7 @@ pub struct Args {
     /// The prompt to improve, by the name of its stage
     #[arg(long, value_name = "PROMPT")]
     edit: String,
-    /// A file with your own wording of that prompt; may be repeated
+    /// A file with your own version of that prompt; may be repeated
     #[arg(long = "candidate", value_name = "FILE")]
     candidates: Vec<PathBuf>,
     /// How many edits the analyst proposes from the failures [default: 3, and 0 with --candidate]
@@ -173,7 +173,7 @@ fn race_plan(planned: &PlannedRun, args: &Args) -> Result<RacePlan> {
     };
     ensure!(
         !plan.share(Share::Tuning).is_empty(),
-        "a race needs questions that have a gold answer and are not held out"
+        "a race needs questions that have a right answer and are not held out"
     );
     Ok(plan)
 }

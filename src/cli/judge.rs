@@ -30,7 +30,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The model that marks the techniques [default: the configured one, else each narrator]
+    /// The model that highlights the techniques [default: the configured one, else each narrator]
     #[arg(long, value_name = "MODEL")]
     judge: Option<JudgeChoice>,
     /// The model that grades, or grades again, the answers that rules cannot; alone, no story is judged [default: the judge]
@@ -103,7 +103,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         !sets.is_empty() || !args.only_grades(),
         "{set} has no answer for a grader; the rules have decided them all"
     );
-    ensure!(!sets.is_empty(), "{set} has no stored narrative; run story-of-thought on it first");
+    ensure!(!sets.is_empty(), "{set} has no stored story; run story-of-thought on it first");
     super::block_on(execute(&workspace, &sets, &args.mode))
 }
 

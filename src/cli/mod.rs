@@ -26,6 +26,8 @@ mod probe;
 mod progress;
 mod prompts;
 mod questions;
+#[cfg(test)]
+mod reference;
 mod report;
 mod rerun;
 mod results;
@@ -116,7 +118,7 @@ enum Command {
     Prompts(prompts::Command),
     /// Download a data set from the Hugging Face hub
     Get(get::Args),
-    /// Judge narratives that are already stored, or measure a judge
+    /// Judge stories that are already stored, or measure a judge
     Judge(judge::Args),
     /// List stored results by variant; name, hide or delete them
     Results(results::Args),

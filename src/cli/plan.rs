@@ -75,7 +75,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             .retain(|question| question.gold.is_some() && !is_held_out(question, held_out));
     }
     let questions: usize = sets.iter().map(|set| set.spec.donors.preferred.len()).sum();
-    ensure!(questions > 0, "a plan needs questions that have a gold answer and are not held out");
+    ensure!(questions > 0, "a plan needs questions that have a right answer and are not held out");
 
     let evidence = evidence(&workspace, &results, &variants)?;
     let noise = evidence.measured.as_ref().map_or(Noise::USUAL, |measured| measured.noise);

@@ -78,7 +78,7 @@ pub fn trial_heading(workspace: &Workspace, trial: &Trial) -> Result<String> {
     let fields = trial_fields(workspace, trial)?;
     let [answer, gold] = ["answer", "gold"].map(|field| fields[field].as_str().unwrap_or("none"));
     Ok(text::one_line(&format!(
-        "{name} · {} · answer {answer}, gold {gold}",
+        "{name} · {} · answered {answer}, right answer {gold}",
         workspace.variant_label(&job.variant)?
     )))
 }

@@ -18,13 +18,13 @@ pub enum Command {
     /// Write the prompts in force to DIR, with your methods and techniques, ready for --prompts
     Export {
         dir: PathBuf,
-        /// Write the built-in wordings, not your own
+        /// Write the built-in versions, not your own
         #[arg(long)]
         built_in: bool,
-        /// Also write every saved wording, to DIR/versions
+        /// Also write every saved version, to DIR/versions
         #[arg(long)]
         versions: bool,
-        /// Overwrite files that hold another wording
+        /// Overwrite files that hold another version
         #[arg(long)]
         force: bool,
     },

@@ -26,7 +26,7 @@ pub struct Args {
     /// [default: every one that has data, except similarity; story and cost after the experiment story]
     #[arg(value_name = "REPORT", value_parser = one_of(&Report::ALL, Report::name))]
     report: Option<Report>,
-    /// html is one page with charts and every trial's narrative; svg is a figure to print
+    /// html is one page with charts and every trial's story; svg is a figure to print
     #[arg(long, default_value = "table", value_parser = one_of(&Format::ALL, Format::name))]
     format: Format,
     /// The same as --format jsonl: a line for each row, with the answer and the notes on standard error

@@ -13,7 +13,7 @@ use crate::method::{MAX_WIDTH, Setup, Widths};
 use crate::model::{Client, ModelSpec, ServerSettings};
 use crate::trial::{GraderChoice, JudgeChoice, MAX_TEMPERATURE};
 
-/// The whole file. `docs/settings.md` is generated from the comments on these fields.
+/// The whole file. `docs/reference/settings.md` is generated from the comments on these fields.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
@@ -25,12 +25,12 @@ pub struct Settings {
     pub solver: Option<ModelSpec>,
     /// A model, `narrator` (the default) or `none`.
     pub judge: JudgeChoice,
-    /// The model that [grades](grading.md#the-grader) what the rules leave open, `judge` (the default) or `none`.
+    /// The model that [grades](answers.md#the-grader) what the rules leave open, `judge` (the default) or `none`.
     pub grader: GraderChoice,
     /// The cap on a reply of the judge, the grader or the analyst, with its thinking (default 3000, and more for a long
-    /// narrative).
+    /// story).
     pub judge_max_tokens: Option<u32>,
-    /// The model that [names causes and proposes edits](causes.md) (default: the judge).
+    /// The model that [names causes and proposes edits](diagnosis.md#causes) (default: the judge).
     pub analyst: Option<ModelSpec>,
     /// Default 1, and 0.5 for self-consistency.
     pub temperature: Option<f64>,
@@ -44,7 +44,7 @@ pub struct Settings {
     pub theme: Option<String>,
     /// `false` leaves the mouse to the terminal, for selecting text.
     pub mouse: bool,
-    /// How many questions the explorer [runs ahead](explorer.md#running-ahead) of you (default 0).
+    /// How many questions the explorer [runs ahead](explorer.md#running-many-questions) of you (default 0).
     pub ahead: usize,
     /// BERTScore's encoder: a hub id, a folder or `none` (default `FacebookAI/roberta-base`).
     pub encoder: Option<String>,
@@ -232,6 +232,6 @@ mod tests {
             table("`[widths]`", "Default", widths),
             table("`[servers.NAME]`", "Meaning", described(SERVERS).into_iter()),
         ];
-        crate::generated::check("docs/settings.md", &tables.concat());
+        crate::manual::check_generated("docs/reference/settings.md", &tables.concat());
     }
 }

@@ -221,3 +221,15 @@ fn a_method_that_reads_no_story_has_no_control_to_differ_in() {
     let plain = Setup { method: Library::default().find_method("zero-shot").unwrap(), ..setup() }.variant();
     assert_eq!(plain.changes_from(&literal), ["method story-of-thought → zero-shot"]);
 }
+
+#[test]
+fn the_reference_of_prompt_files_is_current() {
+    let placeholder = regex::Regex::new(r"\{\{ *([a-z_-]+) *\}\}").unwrap();
+    let mut table = String::from("\n| File | Placeholders in the built-in version |\n|---|---|\n");
+    for (name, text) in super::catalogue::built_in_prompts() {
+        let used = placeholder.captures_iter(text).map(|found| format!("`{}`", &found[1]));
+        let used = Vec::from_iter(std::collections::BTreeSet::from_iter(used));
+        table += &format!("| `{name}.md` | {} |\n", used.join(", "));
+    }
+    crate::manual::check_generated("docs/reference/methods.md", &table);
+}

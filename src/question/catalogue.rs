@@ -51,6 +51,15 @@ mod tests {
     use crate::question::Kind;
 
     #[test]
+    fn the_reference_of_data_sets_is_current() {
+        let mut table = String::from("\n| Name | On the hub | Questions |\n|---|---|---|\n");
+        for Dataset { name, repo, rows, .. } in DATASETS {
+            table += &format!("| `{name}` | `{repo}` | {rows} |\n");
+        }
+        crate::manual::check_generated("docs/reference/questions.md", &table);
+    }
+
+    #[test]
     fn the_samples_cover_every_subject_and_the_types_of_the_papers_sets() {
         let set = samples();
         assert!(!set.format.is_gpqa());

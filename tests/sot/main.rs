@@ -30,6 +30,8 @@ mod first_minute;
 mod format_2;
 mod get;
 mod grading;
+#[cfg(all(unix, feature = "builtin"))]
+mod guide;
 mod identity;
 mod importing;
 mod improving;

@@ -114,7 +114,7 @@ fn an_experiment_file_is_flags_and_the_command_line_wins() {
 #[test]
 fn the_papers_experiments_need_the_calls_that_the_docs_state() {
     let (home, model) = (Home::with_quiz(1), Model::usual());
-    let docs = include_str!("../../docs/experiments.md");
+    let docs = include_str!("../../docs/reference/methods.md");
     for table in 1..=7 {
         let roles = if table == 3 {
             format!("--narrator {0},other@{1} --solver {0}", model.spec(), model.url())

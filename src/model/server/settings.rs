@@ -11,7 +11,7 @@ use super::protocol::{Protocol, is_cap_or_schema};
 use crate::model::bodies::ThinkingTable;
 use crate::model::{Fields, Price, SettingsError};
 
-/// A `[servers.NAME]` table. `docs/settings.md` is generated from the comments on these fields.
+/// A `[servers.NAME]` table. `docs/reference/settings.md` is generated from the comments on these fields.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ServerSettings {
@@ -40,13 +40,13 @@ pub struct ServerSettings {
     pub(super) body: Fields,
     /// The request fields for each [level of thinking](servers.md#thinking): `{ off = { think = false } }`.
     pub(super) thinking: Option<ThinkingTable>,
-    /// The request fields that ask for [token probabilities](trace.md#servers) (default `{ logprobs = true,
+    /// The request fields that ask for [token probabilities](servers.md#token-probabilities) (default `{ logprobs = true,
     /// top_logprobs = 20 }`), or `{}` if it gives none.
     pub(super) probabilities: Option<Fields>,
-    /// The request fields with which it [continues a partly written reply](trace.md#forks), or `{}` if it needs
+    /// The request fields with which it [continues a partly written reply](servers.md#continuing-a-reply), or `{}` if it needs
     /// none. If unset, the server is assumed unable to.
     pub(super) prefill: Option<Fields>,
-    /// Where it takes [partly written thinking](trace.md#thinking): a message's field, such as `reasoning_content`;
+    /// Where it takes [partly written thinking](servers.md#continuing-a-reply): a message's field, such as `reasoning_content`;
     /// `marks` (default) for `<think>` in the text; or `none`.
     pub(super) thinking_prefill: Option<String>,
     /// The path, from the host's root, at which it renders a chat request as a prompt or as tokens, without a reply.
@@ -281,6 +281,22 @@ mod tests {
             assert_eq!(read(name).unwrap().protocol().name(), name);
             assert!(read("olama").unwrap_err().message().contains(&format!("`{name}`")));
         }
+    }
+
+    #[test]
+    fn the_reference_of_presets_is_current() {
+        let mut table = String::from("\n| Name | Address | Key | Paid |\n|---|---|---|---|\n");
+        let presets: toml::Table = toml::from_str(include_str!("presets.toml")).unwrap();
+        for (name, preset) in &presets {
+            let values = |keys: &[&str]| {
+                let given = keys.iter().filter_map(|key| preset.get(key)?.as_str());
+                Vec::from_iter(given.map(|value| format!("`{value}`"))).join(", else ")
+            };
+            let (address, key) = (values(&["url-env", "url", "fallback-url"]), values(&["key-env"]));
+            let paid = if PRESETS[name].paid == Some(true) { "yes" } else { "no" };
+            table += &format!("| `{name}` | {address} | {key} | {paid} |\n");
+        }
+        crate::manual::check_generated("docs/reference/servers.md", &table);
     }
 
     #[test]

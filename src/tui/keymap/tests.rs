@@ -61,5 +61,5 @@ fn the_key_reference_is_current() {
             tables += &format!("| `{}` | {description} | `{name}` |\n", keymap.keys(*action).join("` `"));
         }
     }
-    crate::generated::check("docs/keys.md", &tables);
+    crate::manual::check_generated("docs/reference/keys.md", &tables);
 }
