@@ -11,7 +11,7 @@ questions=(samples --id "boson-flight,trapped-fermions,fluorite-in-acid,ring-ope
 ablation=(samples --id trapped-fermions --ablate single)
 
 "$sot" why "${questions[@]}" "${model[@]}" --method story-of-thought,zero-shot --failures
-"$sot" run "${ablation[@]}" "${model[@]}"
+"$sot" why "${ablation[@]}" "${model[@]}" --failures
 # The belief bars. The diagnoses have made whole solves already.
 "$sot" trace "${questions[@]}" "${model[@]}" --failures --no-solves
 "$sot" judge --concurrency 16

@@ -39,8 +39,6 @@ fn the_bundle_has_wholly_judged_stories_diagnoses_a_baseline_traces_and_an_ablat
     let no_gaps = serde_json::json!({"unreadable": 0, "unknown": 0, "skipped": 0, "partial": false});
     for trial in &trials {
         assert!(trial["method"] == "zero-shot" || trial["gaps"] == no_gaps, "{}", trial["id"]);
-    }
-    for trial in stories.iter().chain(&of("zero-shot/smollm3-3b")) {
         assert_eq!(trial["why"].is_string(), trial["outcome"] != "correct", "{}", trial["id"]);
     }
     assert!(trials.iter().any(|trial| trial["techniques"].as_array().is_some_and(|set| set.len() == 1)));
