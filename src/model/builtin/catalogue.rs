@@ -20,6 +20,8 @@ pub struct Offered {
     weight_files: &'static [&'static str],
     /// The default token cap of a stage without thinking.
     max_tokens: u32,
+    /// The most tokens of a call. So many fit in [`CACHE_BYTES`].
+    window: usize,
     can_think: bool,
     note: &'static str,
 }
@@ -30,6 +32,7 @@ const LARGE: Offered = Offered {
     weights: 1_861_000_000,
     weight_files: &["model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"],
     max_tokens: 1536,
+    window: 9728,
     can_think: true,
     note: "tells real stories",
 };
@@ -39,6 +42,7 @@ const SMALL: Offered = Offered {
     weights: 385_000_000,
     weight_files: &["model.safetensors"],
     max_tokens: SHORT_REPLY,
+    window: 8192,
     can_think: false,
     note: "reasons badly",
 };
@@ -81,6 +85,12 @@ fn suited_to(machine: &Machine, threads: usize) -> Offered {
 /// The token cap of a stage without thinking, unless the user gives one.
 pub fn default_max_tokens(model: &str) -> u32 {
     Offered::find(model).map_or(SHORT_REPLY, |offered| offered.max_tokens)
+}
+
+/// The most tokens of a call to a model on offer, which then stays within the memory that its facts promise.
+#[cfg(feature = "builtin")]
+pub(super) fn window(model: &str) -> Option<usize> {
+    Offered::find(model).map(|offered| offered.window)
 }
 
 /// Whether `model` is to be asked as little as can be. Of a model that is not on offer, that is assumed.

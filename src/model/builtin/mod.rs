@@ -19,7 +19,7 @@ pub use {engine::BuiltinEngine, safetensors::Checkpoint, softmax::softmax};
 /// How many calls the engine works on at once.
 pub const CONCURRENCY: usize = 16;
 
-/// The memory for what a model has read. It keeps SmolLM3 under 3 GB in all. A call that runs alone may take more.
+/// The memory for what a model has read. It keeps SmolLM3 under 3 GB in all.
 const CACHE_BYTES: usize = 720_000_000;
 
 /// Whether this build has the engine.

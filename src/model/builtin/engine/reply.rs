@@ -8,6 +8,7 @@ use super::LoadedModel;
 use super::listener::Listener;
 use super::sampler::{Sampler, likeliest};
 use super::vocabulary::Vocabulary;
+use crate::model::builtin::catalogue;
 use crate::model::completion::REPEATED_ITSELF;
 use crate::model::repeats::repeats_itself;
 use crate::model::request::TOP_TOKENS;
@@ -31,7 +32,8 @@ impl Reply {
     pub fn new(request: &Request, model: &LoadedModel) -> Result<Self> {
         let prompt = model.template.render(request, |text| model.vocabulary.escape(text))?;
         let tokens = model.vocabulary.encode(&prompt)?;
-        let (length, window) = (tokens.len(), model.network.config.window);
+        let length = tokens.len();
+        let window = catalogue::window(&model.name).unwrap_or(model.network.config.window);
         ensure!(length > 0, "its chat template made an empty prompt; choose another model");
         if length >= window {
             let words = format!(
