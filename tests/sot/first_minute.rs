@@ -26,6 +26,14 @@ fn a_change_in_the_recording_asks_for_a_live_model_and_keeps_the_recorded_text()
 }
 
 #[test]
+fn the_judges_prompt_says_that_the_recording_was_judged_without_it() {
+    let home = Home::empty();
+    let screen = Terminal::start(&home, "", &[]);
+    open_question(&screen, "boson-flight").sees("Picture this").press(" hj").press("e");
+    screen.sees("Prompt: judge").sees("was judged sentence by sentence");
+}
+
+#[test]
 fn the_controls_ask_first_with_their_trials_and_time() {
     let (home, model) = (Home::with_quiz(2), Model::usual());
     let screen = Terminal::on_quiz(&home, &model);

@@ -16,6 +16,8 @@ use crate::workspace::Editable;
 const QUESTION_FORM: &str = "Type or paste a question. Options and the right answer are optional:\n\n\
     Which is a noble gas?\nA) nitrogen\nB) argon\nAnswer: B\n\nFor a number, end with a line such as Answer: 2.5. \
     Without an answer the question is unscored.";
+const BY_SENTENCE: &str =
+    "This story was judged sentence by sentence. Once you save a change, the judge gets this prompt instead.";
 const METHOD_FORM: &str = "[[stage]]\nname = \"critique\"\nrole = \"solver\"   # or narrator\ndraws = 2\n\
     prompt = '''\n{{ narrative }}\n\nWhere might this mislead?\n'''\n\n\
     A prompt may use question, options, techniques, definitions, format and any earlier stage. \
@@ -69,6 +71,10 @@ fn prompt<'a>(
         reader.goal = Some(Goal::Bytes(same.saturating_sub(1)..same + 1));
     }
     let mut passages = Vec::new();
+    if stage.name == StageName::JUDGE && matches!(&session.trial().judgement, Some(Ok(it)) if it.by_sentence)
+    {
+        passages.push(Passage::note(BY_SENTENCE, theme.warn));
+    }
     for missing in template.left_out() {
         let warning = format!("No {{{{ {missing} }}}}: the model will not see it.");
         passages.push(Passage::note(warning, theme.warn).tight());
