@@ -37,7 +37,7 @@ pub fn add(splits: &[Split], mut tables: Vec<Table>) -> Vec<Table> {
             note_each(table, note_intervals);
         }
         table.set = Vec::from_iter(splits.iter().map(|split| split.results.set.as_str())).join(", ");
-        if let Some(split) = splits.iter().find(|split| split.results.held_out > 0.0) {
+        if let Some(split) = splits.iter().find(|split| split.results.held_out.share > 0.0) {
             table.held_out = split.is_held_out;
             table.title += if split.is_held_out { " (held-out questions)" } else { " (tuning questions)" };
             if let (Some(answer), true) = (&mut table.answer, split.is_held_out) {
@@ -65,7 +65,7 @@ fn note_adaptations(split: &Split, table: &mut Table) {
     for (words, mut variants) in adapted {
         let trials = counted(variants.len(), "trial");
         variants.dedup();
-        table.note(&format!("Adapted in {trials} of {}: {words}.", listed(&variants)));
+        table.note(&format!("In {trials} of {}: {words}.", listed(&variants)));
     }
 }
 

@@ -3,7 +3,7 @@
 use super::pairing::ScoredTrials;
 use super::variant_trials::VariantTrials;
 use super::{Scope, ScopedResults, Table, caveats};
-use crate::trial::{Results, Summary, is_held_out};
+use crate::trial::{Results, Summary};
 
 /// The trials in a scope that count, on either its tuning questions or its held-out questions.
 #[derive(Clone)]
@@ -22,7 +22,7 @@ impl<'a> Split<'a> {
     pub fn both(results: &'a Results, scope: &'a Scope) -> [Self; 2] {
         // This hashes every question, so it is done only here.
         let held_out: Vec<bool> =
-            results.questions.iter().map(|question| is_held_out(question, results.held_out)).collect();
+            results.questions.iter().map(|question| results.held_out.has(question)).collect();
         let labels = scope.labels(results);
         let counted = scope.counted(results);
         [false, true].map(|is_held_out| {
@@ -53,7 +53,7 @@ impl<'a> Split<'a> {
         for set in study {
             let [first, second] = Self::both(&set.results, &set.scope);
             tuning.push(first);
-            held_out.extend((set.results.held_out > 0.0).then_some(second));
+            held_out.extend((set.results.held_out.share > 0.0).then_some(second));
         }
         [tuning, held_out]
     }

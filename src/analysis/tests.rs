@@ -3,6 +3,7 @@
 use super::test_results::{add, column, method, report, results, says};
 use super::{Report, Scope, Slice, score_summary, tables};
 use crate::method::Setup;
+use crate::trial::HeldOut;
 
 #[test]
 fn short_labels_keep_what_differs_among_the_variants_on_show() {
@@ -57,7 +58,7 @@ fn a_score_summary_has_the_figures_of_the_reports() {
         score_summary(&results, &last, 1, Some(0)).map(|one| (one.n, one.difference)),
         Some((1, None))
     );
-    results.held_out = 1.0;
+    results.held_out = HeldOut::of(&results.questions, 1.0);
     assert_eq!(score_summary(&results, &Scope::default(), 1, None), None);
 }
 

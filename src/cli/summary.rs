@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::output;
 use crate::analysis::{counted, samples_words};
-use crate::trial::{Digest, Note, Outcome, StageName, StageState, Trial, Verdict, identity, is_held_out};
+use crate::trial::{Digest, HeldOut, Note, Outcome, StageName, StageState, Trial, Verdict, identity};
 use crate::workspace::{SetRun, Spending, Stop, Workspace, dollars_label};
 
 #[derive(Clone, Default)]
@@ -53,8 +53,7 @@ struct Shares {
 pub struct SummaryRow {
     pub set: String,
     pub label: String,
-    /// The share of the set that is held out.
-    pub held_out: f64,
+    pub held_out: HeldOut,
 }
 
 #[derive(Default)]
@@ -89,7 +88,7 @@ impl RunSummary {
         let Some(verdict) = &trial.verdict else { return };
         let corrected = trial.corrected(note);
         let &Verdict { outcome, score, .. } = corrected.as_ref().unwrap_or(verdict);
-        let is_held_out = is_held_out(&trial.question, self.rows[row].held_out);
+        let is_held_out = self.rows[row].held_out.has(&trial.question);
         let question = identity::content(&trial.question);
         for shares in [&mut self.by_row[row], &mut self.all] {
             let share = if is_held_out { &mut shares.held_out } else { &mut shares.tuning };
@@ -145,7 +144,7 @@ impl RunSummary {
         header.extend(outcomes.iter().map(|outcome| outcome.name().to_owned()));
         let mut rows = vec![header];
         for (row, shares) in self.rows.iter().zip(&self.by_row) {
-            rows.push(cells(row, if row.held_out > 0.0 { " (tuning)" } else { "" }, &shares.tuning));
+            rows.push(cells(row, if row.held_out.share > 0.0 { " (tuning)" } else { "" }, &shares.tuning));
         }
         for (row, shares) in self.rows.iter().zip(&self.by_row) {
             if shares.held_out.trials() > 0 {
@@ -197,7 +196,7 @@ impl RunSummary {
             );
         }
         for (adaptation, trials) in &self.adaptations {
-            text += &format!("\nAdapted in {trials} of these trials: {adaptation}.");
+            text += &format!("\nIn {trials} of these trials: {adaptation}.");
         }
         if self.judged_with_other_prompt > 0 {
             text += &format!(

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{
-    ChainVote, Counts, Diagnosis, Digest, FailureKind, GradedBy, Job, JudgeName, Judged, Judgement,
+    ChainVote, Counts, Diagnosis, Digest, FailureKind, GradedBy, HeldOut, Job, JudgeName, Judged, Judgement,
     Narrative, Note, Opinion, Origin, Outcome, Part, Point, Rerun, RunRecord, Techniques, TheirReading,
-    Trace, TrialId, Turn, Variant, WordingNames, identity,
+    Trace, TrialId, Turn, Variant, WordingNames,
 };
 use crate::answer::Answer;
 use crate::model::{ModelSpec, Usage};
@@ -182,8 +182,7 @@ pub struct Results {
     pub set: String,
     /// Whether the set is GPQA. Exports then carry a reminder not to publish the questions.
     pub is_gpqa: bool,
-    /// The share of the questions that is held out; see `is_held_out`.
-    pub held_out: f64,
+    pub held_out: HeldOut,
     pub questions: Vec<Arc<Question>>,
     /// Maps each question that repeats an earlier one to that one. Both are indices into `questions`.
     pub repeats: HashMap<usize, usize>,
@@ -253,9 +252,4 @@ impl Results {
     pub fn cells(&self, variant: usize) -> impl Iterator<Item = &[Summary]> {
         self.of_variant(variant).chunk_by(|a, b| a.question == b.question)
     }
-}
-
-/// Whether a question is held out. Only its id decides, so the split survives edits and grows with `share`.
-pub fn is_held_out(question: &Question, share: f64) -> bool {
-    share > 0.0 && identity::held_out_rank(question) < share
 }

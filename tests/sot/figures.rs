@@ -115,7 +115,7 @@ fn what_was_adapted_for_the_judge_is_in_the_reports() {
     let home = Home::with_quiz(1);
     home.run(&model, "");
     let report = home.ok("report techniques --format markdown");
-    assert!(report.contains("Adapted in 1 trial") && report.contains("for the judge"), "{report}");
+    assert!(report.contains("In 1 trial") && report.contains("for the judge"), "{report}");
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_temperature_that_the_server_refused_is_noted_everywhere() {
     });
     let (home, flags) = (Home::with_quiz(2), "--method zero-shot --temperature 0.2");
     let notes_it =
-        |said: &str| said.lines().any(|line| line.contains("Adapted in 2") && line.contains("temperature"));
+        |said: &str| said.lines().any(|line| line.contains("In 2") && line.contains("temperature"));
     // The second run makes no call, and must say the same.
     for _ in 0..2 {
         let summary = text(&home.run_command(&model, flags).output().unwrap().stderr);

@@ -224,7 +224,7 @@ fn numbers_in_a_store_of_format_2_keep_their_calls_and_notes() {
     // Reading the file again brings its units and digits.
     home.ok("run quiz.jsonl --method zero-shot --id count");
     assert_trials([1.0, 1.0, 0.0, 1.0, 0.0]);
-    assert!(home.ok("report accuracy").contains("Adapted in 5 trials"));
+    assert!(home.ok("report accuracy").contains("In 5 trials"));
     let trials = home.lines("run quiz.jsonl --method zero-shot --jsonl");
     assert!(trials[0]["stages"][0]["prompt"].as_str().unwrap().contains("as an integer"));
     assert_trials([1.0, 1.0, 0.0, 1.0, 0.0]);

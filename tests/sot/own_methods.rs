@@ -182,7 +182,7 @@ fn thinking_is_a_dimension_and_a_model_that_ignores_it_is_named() {
         |effort: Value| model.calls().iter().filter(|call| call.body["reasoning_effort"] == effort).count();
     assert_eq!([sent(Value::Null), sent(json!("none")), sent(json!("high"))], [3 + 3, 3, 3]);
     assert!(text(&output.stderr).contains("thinking is off, but the model thought"));
-    assert!(home.ok("report accuracy").contains("Adapted in 1 trial of story-of-thought/m/thinking=off"));
+    assert!(home.ok("report accuracy").contains("In 1 trial of story-of-thought/m/thinking=off"));
     assert!(
         home.refused("run --model builtin:HuggingFaceTB/SmolLM2-360M-Instruct --thinking on")
             .contains("cannot think")

@@ -8,7 +8,6 @@ use crate::question::{Kind, Order, Question};
 use crate::spelling;
 use crate::trial::{
     FailureKind, Outcome, Part, Results, Summary, Technique, Techniques, TrialId, Turn, Variant, cause_name,
-    is_held_out,
 };
 
 /// The words that may stand before the colon.
@@ -152,7 +151,7 @@ impl Term {
             Self::Kind(kind) => question.kind == *kind,
             Self::Is(Flag::Unrun) => trials.next().is_none(),
             // How a held-out question went must not steer the tuning.
-            _ if is_held_out(question, target.results.held_out) => false,
+            _ if target.results.held_out.has(question) => false,
             Self::Outcome(outcomes) => {
                 trials.any(|trial| trial.is_counted && outcomes.contains(&trial.outcome))
             }

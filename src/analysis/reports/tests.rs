@@ -8,7 +8,7 @@ use crate::analysis::test_results::{add, cells, column, judged, method, report, 
 use crate::answer::Answer;
 use crate::method::Setup;
 use crate::question::{Kind, Order};
-use crate::trial::{Ablation, Note, Outcome, Techniques, is_held_out};
+use crate::trial::{Ablation, HeldOut, Note, Outcome, Techniques};
 
 fn techniques(list: &str) -> impl FnOnce(&mut Setup) {
     move |setup| setup.techniques = Techniques::papers().choose(list).unwrap()
@@ -75,11 +75,16 @@ fn scores_are_broken_down_by_subject_and_type() {
     );
 }
 
+fn holding_out(share: f64, questions: usize) -> Results {
+    let results = results(questions);
+    Results { held_out: HeldOut::of(&results.questions, share), ..results }
+}
+
 #[test]
 fn held_out_questions_are_reported_apart() {
-    let mut results = Results { held_out: 0.3, ..results(40) };
+    let mut results = holding_out(0.3, 40);
     let marks: Vec<_> =
-        results.questions.iter().map(|one| if is_held_out(one, 0.3) { "0" } else { "1" }).collect();
+        results.questions.iter().map(|one| if results.held_out.has(one) { "0" } else { "1" }).collect();
     add(&mut results, |_| (), &marks.join(" "));
     let tables = report(&results, Report::Accuracy);
     let score = |title: &str| column(tables.iter().find(|table| table.title == title).unwrap(), "score");
@@ -91,8 +96,8 @@ fn held_out_questions_are_reported_apart() {
 
 #[test]
 fn a_further_trial_is_noted_only_in_its_own_split_and_slice() {
-    let mut results = Results { held_out: 0.3, ..results(40) };
-    let held = results.questions.iter().position(|one| is_held_out(one, 0.3)).unwrap();
+    let mut results = holding_out(0.3, 40);
+    let held = results.questions.iter().position(|one| results.held_out.has(one)).unwrap();
     let marks: Vec<_> = (0..40).map(|question| if question == held { "11" } else { "1" }).collect();
     add(&mut results, |_| (), &marks.join(" "))[held + 1].is_counted = false;
     let noted = |scope: &Scope| -> Vec<String> {
@@ -248,7 +253,7 @@ fn the_order_report_shows_up_a_model_that_always_says_a() {
 fn any_results_give_rectangular_tables_of_real_numbers() {
     let mut dice = fastrand::Rng::with_seed(1);
     for _ in 0..150 {
-        let mut results = Results { held_out: [0.0, 0.5][dice.usize(..2)], ..results(5) };
+        let mut results = holding_out([0.0, 0.5][dice.usize(..2)], 5);
         for index in 0..dice.usize(1..=8) {
             let mut word = || {
                 (0..dice.usize(1..4))

@@ -15,7 +15,7 @@ use super::output;
 use super::scope_flags::ScopeFlags;
 use crate::analysis::{GPQA_REMINDER, ScopedResults, spreadsheet_cell};
 use crate::config::Home;
-use crate::trial::{Results, Summary, Techniques, Trial, is_held_out};
+use crate::trial::{Results, Summary, Techniques, Trial};
 use crate::workspace::{Access, Workspace};
 use columns::FlatColumns;
 
@@ -129,7 +129,7 @@ fn trial_json(results: &Results, summary: &Summary, trial: &Trial) -> Result<Val
         ("question", json!(question.text)),
         ("subject", json!(question.subject)),
         ("type", json!(question.kind)),
-        ("held_out", json!(is_held_out(question, results.held_out))),
+        ("held_out", json!(results.held_out.has(question))),
         ("leak", json!(summary.leaked)),
         ("counted", json!(summary.is_counted)),
         ("starred", json!(note.starred)),

@@ -75,7 +75,7 @@ pub type JudgeResult = std::result::Result<Judgement, String>;
 /// Asks `judge` about `narrative` and reads the reply. `None` if calls are only looked up, and this is not stored.
 pub async fn judge(calls: &dyn Calls, judge: &Judge, narrative: &str) -> Result<Option<JudgeResult>> {
     if text::sentences(narrative).is_empty() {
-        return Ok(Some(Err("the narrative is empty".into())));
+        return Ok(Some(Err("the story is empty".into())));
     }
     let reply = calls.call(StageName::JUDGE.into(), call(judge, narrative)?).await?;
     if reply.missing {

@@ -54,8 +54,7 @@ pub struct ServerSettings {
     /// Request fields never to send, such as `["seed"]`. `schema-bounds` stands for the limits in the judge's
     /// schema.
     pub(super) omit: Option<Vec<String>>,
-    /// Request fields that the server takes and does not apply while the model thinks. Such replies are marked
-    /// as adapted.
+    /// Request fields that the server takes and does not apply while the model thinks. Reports then say so.
     pub(super) ignored_while_thinking: Option<Vec<String>>,
     /// The name of the token cap: `max_tokens` (default) or `max_completion_tokens`.
     pub(in crate::model) token_field: Option<String>,

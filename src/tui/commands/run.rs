@@ -6,9 +6,7 @@ use super::{confirm, recording};
 use crate::analysis::counted;
 use crate::method::judge;
 use crate::model::ModelSpec;
-use crate::trial::{
-    Change, Event, Job, JudgeChoice, Outcome, Stage, StageName, Techniques, Trial, is_held_out,
-};
+use crate::trial::{Change, Event, Job, JudgeChoice, Outcome, Stage, StageName, Techniques, Trial};
 use crate::tui::dialogs::test_edit;
 use crate::tui::message::{Effect, RunUpdate, Start};
 use crate::tui::session::{Plan, Purpose, Run, RunId};
@@ -143,7 +141,7 @@ fn take_event(session: &mut Session, id: RunId, event: Event) {
 }
 
 fn take_ended_trial(session: &mut Session, id: RunId, trial: Trial) {
-    let is_open = !trial.job.is_rerun() && !is_held_out(&trial.question, session.selection.results.held_out);
+    let is_open = !trial.job.is_rerun() && !session.selection.results.held_out.has(&trial.question);
     let is_recorded = session.is_recorded();
     let Some(run) = session.runs.get_mut(id) else { return };
     run.live.remove(&trial.id);

@@ -82,7 +82,7 @@ fn plan(session: &Session, of: &Editable, limit: Option<usize>) -> Result<RacePl
         questions: chosen.iter().map(|&index| selection.set.questions[index].clone()).collect(),
         pick,
         whole_set: selection.set.questions.to_vec(),
-        held_out: selection.results.held_out,
+        held_out: selection.results.held_out.clone(),
         samples: session.setup.samples,
         limit,
     })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::{Filter, FilterTarget, Slice};
 use crate::text::fuzzy_matches;
-use crate::trial::{NamedVariant, Pick, Results, TrialId, Variant, is_held_out};
+use crate::trial::{NamedVariant, Pick, Results, TrialId, Variant};
 use crate::workspace::OpenSet;
 
 pub struct Selection {
@@ -56,7 +56,7 @@ impl Selection {
     }
 
     pub fn is_held_out(&self, question: usize) -> bool {
-        is_held_out(&self.set.questions[question], self.results.held_out)
+        self.results.held_out.has(&self.set.questions[question])
     }
 
     /// Where a question stands among the rows, or else the first row.

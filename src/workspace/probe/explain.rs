@@ -10,7 +10,7 @@ use crate::answer::Answer;
 use crate::method::analyst::{self, Analyst, NoOpinion};
 use crate::method::{Setup, SetupError};
 use crate::model::{Completion, ModelSpec, Thinking};
-use crate::trial::{Call, Claim, Job, OTHER_CAUSE, Opinion, Place, Results, Summary, Trial, is_held_out};
+use crate::trial::{Call, Claim, Job, OTHER_CAUSE, Opinion, Place, Results, Summary, Trial};
 use crate::workspace::run::{Stop, UNWRITTEN};
 use crate::workspace::store::Lookup;
 use crate::workspace::{Error, Workspace};
@@ -89,7 +89,7 @@ fn choose_trials<'a>(results: &'a Results, scope: &Scope, has_question: bool) ->
     for index in scope.counted(results) {
         let trial = &results.trials[index];
         let is_wanted = if has_question { trial.score.is_some() } else { trial.needs_cause() };
-        if is_wanted && !is_held_out(&results.questions[trial.question], results.held_out) {
+        if is_wanted && !results.held_out.has(&results.questions[trial.question]) {
             chosen.push(trial);
         }
     }

@@ -17,8 +17,8 @@ use crate::answer::Tolerance;
 use crate::question::{self, Kind, Question};
 use crate::spelling;
 use crate::trial::{
-    Digest, Intervention, Job, NamedVariant, Note, Origin, Pick, RERUN, Rerun, Results, Summary, TrialId,
-    Verdict, rerun_roll,
+    Digest, HeldOut, Intervention, Job, NamedVariant, Note, Origin, Pick, RERUN, Rerun, Results, Summary,
+    TrialId, Verdict, rerun_roll,
 };
 
 /// The trials on the set `?1`, without any intervention but those with the label `?2`. With `?3`, each is scored again.
@@ -58,6 +58,7 @@ fn load(db: &Db, set: &str, tolerance: Option<Tolerance>) -> rusqlite::Result<Op
     let Some(Properties { is_gpqa, held_out }) = sets::properties(db, set)? else { return Ok(None) };
     let Members { questions, positions } = sets::members(db, set)?;
     let questions = question::with_tolerance(questions, tolerance);
+    let held_out = HeldOut::of(&questions, held_out);
     let wording_names = variant_names::wording_names(db)?;
     let mut results =
         Results { set: set.into(), is_gpqa, held_out, questions, wording_names, ..Results::default() };

@@ -49,7 +49,7 @@ impl Workspace {
             let questions = Vec::from_iter(in_scope.map(|index| results.questions[index].clone()));
             let Results { set, is_gpqa, held_out, .. } = &*results;
             let name = store.save_set(&format!("{IMPORTED}:{set}:1"), set, *is_gpqa, &questions)?;
-            store.hold_out(&name, *held_out)?;
+            store.hold_out(&name, held_out.share)?;
             copy_results(self.store(), &store, &name, &results, &scope)?;
             names.push(name);
         }

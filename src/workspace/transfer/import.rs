@@ -87,9 +87,10 @@ fn merge(bundle: &Bundle, store: &Store) -> Result<Imported> {
     let mut imported = Imported::default();
     for results in &bundle.sets {
         let Results { set, questions, is_gpqa, held_out, variants, .. } = results;
-        let set = sets::find_or_add(store, set, questions, *is_gpqa, *held_out, &imported.sets)?;
+        let held_out = held_out.share;
+        let set = sets::find_or_add(store, set, questions, *is_gpqa, held_out, &imported.sets)?;
         let own_share = store.held_out(&set)?;
-        if own_share != *held_out {
+        if own_share != held_out {
             imported.warnings.push(format!(
                 "the bundle holds out {held_out} of the questions, and your set {set} {own_share}, so reports split \
                  them otherwise; `sot {set} --held-out {held_out}` takes its share"

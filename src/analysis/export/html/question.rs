@@ -10,7 +10,7 @@ use crate::analysis::withheld::LEFT_OUT;
 use crate::analysis::{BorrowedStories, TrialSource};
 use crate::question::{Layout, Question, letter};
 use crate::text::{self, Mode};
-use crate::trial::{CallKey, JudgeName, Outcome, Results, Stage, StageName, Summary, Trial, is_held_out};
+use crate::trial::{CallKey, JudgeName, Outcome, Results, Stage, StageName, Summary, Trial};
 
 const PREVIEW_COLUMNS: usize = 110;
 
@@ -39,7 +39,7 @@ impl QuestionRenderer<'_> {
         let mut html = self.templates.get_template("question.html")?.render(context! {
             id => if self.names_set { format!("{}: {}", results.set, question.id) } else { question.id.clone() },
             preview => text::clip(&text::inline(&question.text), PREVIEW_COLUMNS).into_owned(),
-            held_out => is_held_out(question, results.held_out),
+            held_out => results.held_out.has(question),
             right => summaries.iter().filter(|summary| summary.outcome == Outcome::Correct).count(),
             scored => summaries.iter().filter(|summary| summary.score.is_some()).count(),
             passed => summaries.iter().all(|summary| !summary.outcome.is_failure()),
@@ -190,7 +190,7 @@ fn remarks(summary: &Summary, trial: &Trial) -> Vec<Value> {
     passages
 }
 
-/// Returns the line that sums up a folded trial, such as `answered B · gold A`.
+/// Returns the line that sums up a folded trial, such as `answered B · right answer A`.
 fn facts(summary: &Summary, trial: &Trial) -> String {
     let note = summary.note.as_deref().cloned().unwrap_or_default();
     let facts = [
@@ -198,9 +198,9 @@ fn facts(summary: &Summary, trial: &Trial) -> String {
         (!summary.is_counted).then(|| "not counted".into()),
         (summary.rotation > 0).then(|| format!("rotation {}", summary.rotation)),
         summary.answer.as_ref().map(|answer| format!("answered {answer}")),
-        trial.question.gold.as_ref().map(|gold| format!("gold {gold}")),
+        trial.question.gold.as_ref().map(|gold| format!("right answer {gold}")),
         summary.followed_up.then(|| "after a follow-up".into()),
-        summary.leaked.then(|| "narrative seems to state an answer".into()),
+        summary.leaked.then(|| "story seems to state an answer".into()),
         note.correction.is_some().then(|| "corrected by hand".into()),
         note.starred.then(|| "starred".into()),
     ];

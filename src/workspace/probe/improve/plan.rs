@@ -9,7 +9,7 @@ use crate::prompt::Template;
 use crate::question::Question;
 use crate::spelling;
 use crate::trial::{
-    Candidate, Control, Job, Pick, Results, StageName, StageSpec, Variant, identity, is_held_out,
+    Candidate, Control, HeldOut, Job, Pick, Results, StageName, StageSpec, Variant, identity,
 };
 use crate::workspace::probe::scoreboard::racing_order;
 use crate::workspace::{Donors, Error};
@@ -26,8 +26,7 @@ pub struct RacePlan {
     /// How the questions were selected.
     pub pick: Pick,
     pub whole_set: Vec<Arc<Question>>,
-    /// The share of the set that is held out.
-    pub held_out: f64,
+    pub held_out: HeldOut,
     pub samples: u32,
     /// See [`Self::noise_of`].
     pub noise: Noise,
@@ -120,7 +119,7 @@ impl RacePlan {
 
     /// The questions of one share that have a gold answer, in an order that owes nothing to how they went.
     pub fn share(&self, share: Share) -> Vec<Arc<Question>> {
-        let is_held = |question: &Question| is_held_out(question, self.held_out);
+        let is_held = |question: &Question| self.held_out.has(question);
         let mut questions = racing_order(self.questions.clone(), self.setup.seed, is_held);
         questions.retain(|question| is_held(question) == (share == Share::HeldOut));
         questions
