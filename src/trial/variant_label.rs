@@ -63,7 +63,9 @@ impl Results {
             let is_only_method = shown.iter().all(|other| other[0] == parts[0]);
             let short = match own[..] {
                 [] if parts.len() > 2 => parts[2..].join("/"),
-                [] if is_only_method && shown.iter().any(|other| other[1] != parts[1]) => parts[1].clone(),
+                [] if is_only_method && shown.iter().any(|other| other[1] != parts[1]) => {
+                    format!("{}/default", parts[1])
+                }
                 [] if is_only_method => "default".into(),
                 [] => parts[0].clone(),
                 _ => own.join("/"),

@@ -94,6 +94,15 @@ fn a_comparison_folds_a_stage_that_is_the_same() {
 }
 
 #[test]
+fn after_a_prompt_is_saved_the_edit_key_opens_that_prompt_again() {
+    let (home, model) = (Home::with_quiz(1), Model::usual());
+    let screen = on_box(&home, &model);
+    screen.press("\r").sees("analogy 1").press("e").sees("Prompt: narrate");
+    screen.press("\x0e").sees("Prompt: solve").press(" Now.").press(CTRL_S).sees("Before the change");
+    screen.press("e").sees("Prompt: solve");
+}
+
+#[test]
 fn results_lists_only_the_reports_that_have_something_to_show() {
     let (home, model) = (Home::with_quiz(2), Model::usual());
     home.run(&model, "");

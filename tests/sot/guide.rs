@@ -84,7 +84,7 @@ fn the_explorer_opens_on_the_guides_trials_which_are_in_the_built_in_set() {
     home.ok("import docs/guide.sot");
     home.ok("run samples --id lac-diploid --model builtin:HuggingFaceTB/SmolLM3-3B");
     assert_eq!(home.lines("results --jsonl")[0]["sets"], serde_json::json!(["samples"]));
-    Terminal::start(&home, "", &[]).sees("stored trials of").press("w").sees("The model gets it wrong");
+    Terminal::start(&home, "", &[]).sees("stored trials of").press("w").sees("The model is usually wrong");
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn a_first_run_shows_it_with_no_model_and_it_counts_in_no_report() {
     screen
         .sees(RECORDED)
         .press("w")
-        .sees("The model gets it wrong")
+        .sees("The model is usually wrong")
         .sees("other stories")
         .escape("other stories");
     open_question(&screen, "boson-flight").sees("recorded ·").sees("✗ ").sees("metaphor 32");

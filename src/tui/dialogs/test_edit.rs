@@ -131,6 +131,8 @@ pub fn test_saved(session: &mut Session, before: Option<Variant>) {
         session.screens.close();
         session.screens.act(Action::RunMany);
     } else if let Some(before) = before {
+        // The verdict opens unasked and lets keys through, which the editor would take as text.
+        session.screens.close();
         let edit = Edit { variant: session.shown.job.variant.clone(), baseline: before.into() };
         edit.try_on(session, &session.selection.given.clone(), session.selection.given_pick);
     } else {

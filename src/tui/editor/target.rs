@@ -6,6 +6,7 @@ use crate::trial::{Job, StageId, identity};
 use crate::tui::commands::intervene::{self, ForkPoint};
 use crate::tui::commands::{navigate, prompt_files, run};
 use crate::tui::session::View;
+use crate::tui::views::read::ReadView;
 use crate::tui::{Action, Lane, Session};
 use crate::workspace::{Editable, SetSource};
 
@@ -63,8 +64,14 @@ impl Target {
             Self::Editable(editable) => {
                 prompt_files::save(session, editable, &text, Some(draft))?;
                 session.screens.close();
-                if self.is_prompt_of_method() {
+                if let Editable::Prompt { stage, .. } = editable
+                    && self.is_prompt_of_method()
+                {
                     session.ui.view = View::Read;
+                    let stage = stage.name;
+                    session
+                        .screens
+                        .with(move |read: &mut ReadView, session| read.focus_stage(session, stage));
                     // A judge's prompt is no part of the variant, so the trial that was read may look finished.
                     session.shown.stored.trials.clear();
                     run::run_one(session, run::plan_of_shown(session));

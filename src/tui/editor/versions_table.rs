@@ -104,10 +104,17 @@ fn details(versions: &Versions, session: &Session, width: u16) -> Vec<Line<'stat
             && let Some((least, most)) = standing.bounds
         {
             let (gain, least, most) = (points(standing.paired.difference), points(least), points(most));
-            sentences.push(format!("It differs by {gain} points; the truth lies from {least} to {most}."));
+            sentences.push(format!(
+                "It differs by {gain} points; the true gain is likely between {least} and {most}."
+            ));
             if versions.race.is_running(session) {
                 sentences
                     .push(format!("It has {:.0}% of the evidence for a win.", 100.0 * standing.progress));
+            } else {
+                sentences.push(
+                    "A race stays here. For a comparison in Results, save the version and test it again."
+                        .into(),
+                );
             }
         }
         let proposed = race.candidates.iter().find(|one| one.wording == row.text && one.proposer.is_some());

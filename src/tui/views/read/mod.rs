@@ -18,7 +18,7 @@ pub mod text_page;
 use ratatui::prelude::{Constraint, Layout, Line, Position, Rect};
 
 use crate::text;
-use crate::trial::{Job, Quote, StageId, Summary};
+use crate::trial::{Job, Quote, StageId, StageName, Summary};
 use crate::tui::commands::{copy, navigate, query, run};
 use crate::tui::screen::{Hint, Screen, cycled, cycled_from, hints};
 use crate::tui::session::{Purpose, Run, View, highlights};
@@ -38,6 +38,23 @@ pub struct ReadView {
 impl ReadView {
     pub fn new() -> Self {
         Self { reading: Reading { focus: STORY, ..Reading::default() }, ..Self::default() }
+    }
+
+    /// Gives the focus to the pane that shows `stage`, if one does.
+    pub fn focus_stage(&mut self, session: &Session, stage: StageName) {
+        let shows_stage = |&pane: &usize| self.call_in(session, pane).is_some_and(|call| call.name == stage);
+        if let Some(pane) = self.reading.panes(session).into_iter().rfind(shows_stage) {
+            self.reading.focus = pane;
+        }
+    }
+
+    fn call_in(&self, session: &Session, pane: usize) -> Option<StageId> {
+        match self.reading.slot(session, pane)? {
+            Slot::Question => None,
+            Slot::Stage(id) | Slot::Story(id) | Slot::Strip(id) => Some(id),
+            Slot::Outline | Slot::Picked => Some(self.reading.picked_call(session)),
+            Slot::Answer => Some(session.solution_call()),
+        }
     }
 
     /// Forgets what was selected in another trial.
@@ -266,12 +283,7 @@ impl Screen for ReadView {
     }
 
     fn call(&self, session: &Session) -> Option<StageId> {
-        match self.reading.slot(session, self.reading.focus)? {
-            Slot::Question => None,
-            Slot::Stage(id) | Slot::Story(id) | Slot::Strip(id) => Some(id),
-            Slot::Outline | Slot::Picked => Some(self.reading.picked_call(session)),
-            Slot::Answer => Some(session.solution_call()),
-        }
+        self.call_in(session, self.reading.focus)
     }
 
     fn readers(&mut self) -> &mut [Reader] {

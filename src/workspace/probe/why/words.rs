@@ -85,13 +85,13 @@ impl DiagnosisWords<'_> {
         let when = if story_stage(self.trial).is_some() {
             "with any story and with none"
         } else {
-            "time after time"
+            "when it tries again"
         };
         if self.is_mostly_cut_off() {
-            return format!("The model fails {when}, mostly by running out of tokens before it answers.");
+            return format!("The model usually fails {when}, by running out of tokens before it answers.");
         }
         let Some(usual) = &self.diagnosis.usual_answer else {
-            return format!("The model gets it wrong {when}, and keeps to no one answer.");
+            return format!("The model is usually wrong {when}, and keeps to no one answer.");
         };
         let solves = self.diagnosis.all_solves().of;
         let answers = if usual.times == solves {
@@ -100,7 +100,7 @@ impl DiagnosisWords<'_> {
             format!("answers {} in {} of {solves} solves", usual.answer, usual.times)
         };
         format!(
-            "The model gets it wrong {when}, and {answers}, so check that {} is the right answer.",
+            "The model is usually wrong {when}, and {answers}, so check that {} is the right answer.",
             self.diagnosis.gold
         )
     }
