@@ -106,7 +106,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             let needed = planner.cheapest(gain, usize::from(u16::MAX)).map(size_words);
             let needed = needed.map(|size| format!(": it takes {size}")).unwrap_or_default();
             let have = counted(questions, "question");
-            let limit = if most_trials < usize::MAX { "within the budget" } else { "here" };
+            let limit =
+                if most_trials < usize::MAX { "within the budget" } else { "that these questions allow" };
             format!("A gain of {} points is out of reach on {have}{needed}. The best {limit}:", args.detect)
         }
     };
@@ -141,7 +142,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             estimate.price_words()
         ))?;
     }
-    output::note(&evidence.words());
+    output::note(&evidence.words(questions));
     if let Some(advice) = estimate.advice_on_range() {
         output::note(advice);
     }
@@ -205,8 +206,8 @@ fn evidence(workspace: &Workspace, sets: &[Results], variants: &[Arc<Variant>]) 
 }
 
 impl Evidence {
-    /// Says what the plan rests on, and what would make it surer.
-    fn words(&self) -> String {
+    /// Says what the plan rests on, and what would make it surer. `available` counts the sets' questions.
+    fn words(&self, available: usize) -> String {
         let pilot = format!("`sot run --random {ENOUGH_FOR_A_PILOT} --samples 2` with these flags");
         let Some(MeasuredNoise { questions, has_repeats, .. }) = self.measured else {
             return format!(
@@ -218,7 +219,7 @@ impl Evidence {
             format!(
                 "{basis}; one sample cannot show what more would bring, so the plan is cautious, and {pilot} would narrow it"
             )
-        } else if questions < ENOUGH_FOR_A_PILOT {
+        } else if questions < ENOUGH_FOR_A_PILOT.min(available) {
             format!("{basis}, which are few; {pilot} would make it surer")
         } else {
             basis

@@ -72,6 +72,8 @@ pub struct RunSummary {
     corrected: u32,
     graded_by_model: u32,
     grader_failed: bool,
+    /// The grader replied about an answer that is still ungraded.
+    grader_gave_no_verdict: bool,
     cut_off_early: u32,
     story_unchanged: u32,
     /// How many trials had each adaptation, such as a parameter that their server refused.
@@ -98,6 +100,8 @@ impl RunSummary {
         self.graded_by_model += u32::from(corrected.is_none() && verdict.model_grade.is_some());
         self.grader_failed |=
             trial.stage(StageName::GRADER).is_some_and(|call| matches!(call.state, StageState::Failed(_)));
+        self.grader_gave_no_verdict |= outcome == Outcome::Ungraded
+            && trial.stage(StageName::GRADER).is_some_and(|call| call.is_finished());
         self.cut_off_early += u32::from(verdict.cut_off_early);
         self.story_unchanged += u32::from(verdict.story_unchanged);
         match &trial.judgement {
@@ -187,6 +191,8 @@ impl RunSummary {
         if self.count(Outcome::Ungraded) > 0 {
             let next_step = if self.grader_failed {
                 "The grader failed; run it again"
+            } else if self.grader_gave_no_verdict {
+                "The grader gave no verdict; try another with `sot judge --grader MODEL`"
             } else {
                 "`sot judge --grader MODEL` grades them"
             };

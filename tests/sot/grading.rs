@@ -115,6 +115,14 @@ fn two_models_are_graded_by_one_unless_the_user_says_otherwise() {
 }
 
 #[test]
+fn a_run_says_that_its_grader_gave_no_verdict() {
+    let model =
+        Model::saying(|request| if is_graders(request) { "Who knows?".into() } else { reply(request) });
+    let said = quiz().ok(&format!("run quiz.jsonl --model {} --method zero-shot", model.spec()));
+    assert!(said.contains("The grader gave no verdict"), "{said}");
+}
+
+#[test]
 fn a_grader_that_is_refused_does_not_stop_the_run() {
     let (home, model) = (quiz(), Model::saying(reply));
     let locked = Model::scripted(|_, out| out.json(401, &json!({"error": {"message": "bad key"}})));

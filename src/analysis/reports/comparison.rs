@@ -117,7 +117,13 @@ impl Comparison {
             Some(_) => "is worse than",
             None => "cannot be told from",
         };
-        Some(format!("{} {relation} {}: {}", self.new, self.old, self.figures()?))
+        let mut verdict = format!("{} {relation} {}: {}", self.new, self.old, self.figures()?);
+        let excludes_zero =
+            self.test.ok()?.interval.is_some_and(|interval| interval.low > 0.0 || interval.high < 0.0);
+        if let (true, Some(holm_p @ ALPHA..)) = (excludes_zero, self.holm_p) {
+            verdict += &format!(", but the test decides, and its Holm p is {holm_p:.4}");
+        }
+        Some(verdict)
     }
 
     /// The cells of the test. Where the test cannot be trusted, they are empty but for the reason.

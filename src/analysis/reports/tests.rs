@@ -133,6 +133,16 @@ fn pairs_are_compared_on_shared_questions_and_corrected_together() {
 }
 
 #[test]
+fn a_verdict_explains_an_interval_that_leaves_out_zero_where_the_test_does_not() {
+    let mut results = results(10);
+    add(&mut results, |_| (), "0 0 0 0 0 1 1 1 1 1");
+    add(&mut results, method("zero-shot"), "1 1 1 1 1 1 1 1 1 1");
+    let scope = Scope { baseline: Some(0), ..Scope::default() };
+    let answer = super::tables(&results, Report::Compare, &scope).remove(0).answer.unwrap();
+    assert!(answer.contains("+50.0 points [+") && answer.contains("its Holm p is 0.0625"), "{answer}");
+}
+
+#[test]
 fn holms_correction_is_not_mentioned_where_nothing_was_tested() {
     let mut results = results(2);
     add(&mut results, |_| (), "1 -");
