@@ -61,7 +61,7 @@ impl Reply {
             ..Completion::default()
         };
         if cap < request.max_tokens {
-            let note = format!("The token cap was lowered to {cap} to fit the window of {window}.");
+            let note = format!("the token cap was lowered to {cap} to fit the window of {window}");
             completion.adaptations.push(note);
         }
         let matcher = request.schema.as_ref().map(|schema| model.vocabulary.matcher(schema));
