@@ -144,10 +144,7 @@ fn stage_pairs(trials: [&Trial; 2]) -> Vec<[Option<&Stage>; 2]> {
     if trials.iter().any(|trial| trial.job.variant.control.rewrites()) {
         pairs.push(trials.map(Trial::story));
     }
-    pairs.push(trials.map(|trial| {
-        let last = trial.job.variant.method.last().name.into();
-        trial.stage(trial.verdict.as_ref().and_then(|verdict| verdict.solution).unwrap_or(last))
-    }));
+    pairs.push(trials.map(|trial| trial.stage(trial.solution_call())));
     pairs
 }
 

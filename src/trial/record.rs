@@ -93,6 +93,12 @@ impl Trial {
         self.outcome().is_some_and(|outcome| outcome != Outcome::Error)
     }
 
+    /// The call that holds the final reasoning, or will.
+    pub fn solution_call(&self) -> StageId {
+        let last = self.job.variant.method.last().name;
+        self.verdict.as_ref().and_then(|verdict| verdict.solution).unwrap_or(last.into())
+    }
+
     pub fn solution_stage(&self) -> Option<&Stage> {
         self.stage(self.verdict.as_ref()?.solution?)
     }

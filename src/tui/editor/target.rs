@@ -69,9 +69,7 @@ impl Target {
                 {
                     session.ui.view = View::Read;
                     let stage = stage.name;
-                    session
-                        .screens
-                        .with(move |read: &mut ReadView, session| read.focus_stage(session, stage));
+                    session.screens.with::<ReadView>(move |read, session| read.focus_stage(session, stage));
                     // A judge's prompt is no part of the variant, so the trial that was read may look finished.
                     session.shown.stored.trials.clear();
                     run::run_one(session, run::plan_of_shown(session));

@@ -4,7 +4,7 @@ use ratatui::prelude::{Line, Rect, Style};
 
 use super::VERSIONS;
 use super::versions::{Row, Versions};
-use crate::analysis::{LaneState, counted, points};
+use crate::analysis::{LaneState, counted};
 use crate::text;
 use crate::tui::widgets::{Canvas, Frame, Hit, padded, split_top, words, wrapped};
 use crate::tui::{Action, Session};
@@ -100,23 +100,8 @@ fn details(versions: &Versions, session: &Session, width: u16) -> Vec<Line<'stat
     let stored = versions.scores.get(&row.text).filter(|_| versions.score_in_race(&row.text).is_none());
     sentences.extend(stored.map(|stored| format!("Its score's 95% interval is {}.", stored.interval)));
     if let Some(race) = &versions.race.latest {
-        if let Some(standing) = versions.race.entry_of(&row.text).map(|entry| race.standing(entry))
-            && let Some((least, most)) = standing.bounds
-        {
-            let (gain, least, most) = (points(standing.paired.difference), points(least), points(most));
-            sentences.push(format!(
-                "It differs by {gain} points; the true gain is likely between {least} and {most}."
-            ));
-            if versions.race.is_running(session) {
-                sentences
-                    .push(format!("It has {:.0}% of the evidence for a win.", 100.0 * standing.progress));
-            } else {
-                sentences.push(
-                    "A race stays here. For a comparison in Results, save the version and test it again."
-                        .into(),
-                );
-            }
-        }
+        let standing = versions.race.entry_of(&row.text).map(|entry| race.standing(entry));
+        sentences.extend(standing.and_then(|standing| standing.words(versions.race.is_running(session))));
         let proposed = race.candidates.iter().find(|one| one.wording == row.text && one.proposer.is_some());
         sentences
             .extend(proposed.map(|one| format!("The analyst's reason: {}", text::one_line(&one.reason))));

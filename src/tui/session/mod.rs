@@ -89,15 +89,9 @@ impl Session {
         self.runs.all.iter().any(|run| run.purpose.is_single() && run.live.contains_key(&self.shown.id()))
     }
 
-    /// The call that holds the final reasoning of the trial on show, or will.
-    pub fn solution_call(&self) -> StageId {
-        let last = self.shown.job.variant.method.last().name;
-        self.trial().verdict.as_ref().and_then(|verdict| verdict.solution).unwrap_or(last.into())
-    }
-
     /// The call that editing and sampling act on where none is in focus: the story's, or else the answer's.
     pub fn main_call(&self) -> StageId {
-        self.shown.job.variant.method.narrative.map_or_else(|| self.solution_call(), Into::into)
+        self.shown.job.variant.method.narrative.map_or(self.trial().solution_call(), Into::into)
     }
 
     /// Where the variant on show stands in the results.

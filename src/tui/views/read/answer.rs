@@ -18,7 +18,7 @@ pub fn draw(Pane { session, reading, canvas, reader, frame, area }: Pane<'_, '_>
 }
 
 fn content<'a>(session: &'a Session, reading: &Reading) -> Content<'a> {
-    let (theme, trial, solution) = (&session.ui.theme, session.trial(), session.solution_call());
+    let (theme, trial, solution) = (&session.ui.theme, session.trial(), session.trial().solution_call());
     let read_from = |id: StageId| {
         let verdict = trial.verdict.as_ref()?;
         let (_, bytes) = verdict.source.clone().filter(|(stage, _)| *stage == id)?;

@@ -42,10 +42,14 @@ impl ReadView {
 
     /// Gives the focus to the pane that shows `stage`, if one does.
     pub fn focus_stage(&mut self, session: &Session, stage: StageName) {
-        let shows_stage = |&pane: &usize| self.call_in(session, pane).is_some_and(|call| call.name == stage);
-        if let Some(pane) = self.reading.panes(session).into_iter().rfind(shows_stage) {
-            self.reading.focus = pane;
-        }
+        let pane = self.pane_with(session, |call| call.is_some_and(|call| call.name == stage));
+        self.reading.focus = pane.unwrap_or(self.reading.focus);
+    }
+
+    /// The last pane whose call `fits`, so a call's text wins over the outline. The question's pane has no call.
+    fn pane_with(&self, session: &Session, fits: impl Fn(Option<StageId>) -> bool) -> Option<usize> {
+        let panes = self.reading.panes(session).into_iter();
+        panes.filter(|&pane| pane != SIDEBAR).rfind(|&pane| fits(self.call_in(session, pane)))
     }
 
     fn call_in(&self, session: &Session, pane: usize) -> Option<StageId> {
@@ -53,7 +57,7 @@ impl ReadView {
             Slot::Question => None,
             Slot::Stage(id) | Slot::Story(id) | Slot::Strip(id) => Some(id),
             Slot::Outline | Slot::Picked => Some(self.reading.picked_call(session)),
-            Slot::Answer => Some(session.solution_call()),
+            Slot::Answer => Some(session.trial().solution_call()),
         }
     }
 
@@ -167,14 +171,7 @@ impl ReadView {
     pub fn show_quote(&mut self, session: &Session, quote: Quote) {
         self.follow_trial(session);
         self.reading.picked = quote.stage.or(self.reading.picked);
-        let holds_quote = |slot: Option<Slot>| match slot {
-            Some(Slot::Question) => quote.stage.is_none(),
-            Some(Slot::Stage(id) | Slot::Story(id) | Slot::Strip(id)) => quote.stage == Some(id),
-            Some(Slot::Picked) => quote.stage.is_some_and(|id| id != session.solution_call()),
-            Some(Slot::Answer) => quote.stage == Some(session.solution_call()),
-            Some(Slot::Outline) | None => false,
-        };
-        if let Some(pane) = self.reading.slots(session).into_iter().position(holds_quote) {
+        if let Some(pane) = self.pane_with(session, |call| call == quote.stage) {
             // The thinking stands above the reply.
             let in_reply = Goal::Bytes(quote.bytes.clone());
             self.readers[pane].goal =

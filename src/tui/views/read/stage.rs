@@ -202,7 +202,7 @@ fn without_text(session: &Session, id: StageId) -> Content<'_> {
     }
     if let Some(earlier) = earlier_trial(session)
         && let Some(stage) =
-            if id == session.solution_call() { earlier.solution_stage() } else { earlier.stage(id) }
+            if id == session.trial().solution_call() { earlier.solution_stage() } else { earlier.stage(id) }
     {
         let is_recorded =
             session.shown.recorded_before().is_some_and(|recorded| std::ptr::eq(recorded, earlier));

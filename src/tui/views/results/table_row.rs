@@ -72,7 +72,7 @@ impl TableRow<'_> {
             return false;
         }
         let stages = ranked(trials.iter().filter_map(|trial| trial.opinion(None)?.stage()));
-        let call = stages.first().map_or(session.solution_call(), |&(stage, _)| stage.into());
+        let call = stages.first().map_or(session.trial().solution_call(), |&(stage, _)| stage.into());
         editor::edit_prompt_of(session, call);
         session.screens.with(|editor: &mut Editor, session| editor.propose_from(session, cause));
         true

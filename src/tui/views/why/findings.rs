@@ -46,7 +46,7 @@ impl Findings {
     pub fn follow_trial(&mut self, session: &Session) -> bool {
         let subject = shown_subject(session);
         let continuable = &session.shown.stored.context.continuable_thinking;
-        let thinks = continuable.contains(&session.solution_call());
+        let thinks = continuable.contains(&session.trial().solution_call());
         let is_current = |(old, trace): &(Subject, Trace)| *old == subject && trace.has_thinking() == thinks;
         if self.sentences.as_ref().is_some_and(is_current) {
             return false;
