@@ -20,14 +20,13 @@ pub struct Split<'a> {
 impl<'a> Split<'a> {
     /// Returns the tuning split, and then the held-out split.
     pub fn both(results: &'a Results, scope: &'a Scope) -> [Self; 2] {
-        // This hashes every question, so it is done only here.
-        let held_out: Vec<bool> =
-            results.questions.iter().map(|question| results.held_out.has(question)).collect();
         let labels = scope.labels(results);
         let counted = scope.counted(results);
         [false, true].map(|is_held_out| {
-            let is_inside = |question| held_out[question] == is_held_out && scope.has_question(question);
-            let has_question: Vec<bool> = (0..held_out.len()).map(is_inside).collect();
+            let is_inside = |index: usize| {
+                results.held_out.has(&results.questions[index]) == is_held_out && scope.has_question(index)
+            };
+            let has_question: Vec<bool> = (0..results.questions.len()).map(is_inside).collect();
             let mut by_variant: Vec<VariantTrials> =
                 (0..labels.len()).map(|index| VariantTrials::empty(results, index, &labels[index])).collect();
             for &index in &counted {

@@ -14,7 +14,7 @@ use crate::config::Home;
 use crate::file;
 use crate::model::ModelSpec;
 use crate::prompt::tidy;
-use crate::trial::{Candidate, HeldOut, Job, JudgeChoice, cause_name};
+use crate::trial::{Candidate, Job, JudgeChoice, cause_name};
 use crate::workspace::probe::improve::{
     Proposal, ProposalOptions, Race, RacePlan, Rejected, Share, USUAL_PROPOSALS,
 };
@@ -159,7 +159,6 @@ fn race_plan(planned: &PlannedRun, args: &Args) -> Result<RacePlan> {
     };
     let mut setup = spec.setup.adopting(variant);
     setup.analyst = args.analyst.clone().or(setup.analyst);
-    let held_out_share = args.run.selection.held_out.unwrap_or(workspace.held_out(&spec.set)?);
     let plan = RacePlan {
         stage: RacePlan::stage_named(&setup, &args.edit).context("--edit")?,
         setup,
@@ -167,7 +166,7 @@ fn race_plan(planned: &PlannedRun, args: &Args) -> Result<RacePlan> {
         questions: spec.donors.preferred.clone(),
         pick: spec.pick,
         whole_set: spec.donors.all.clone(),
-        held_out: HeldOut::of(&spec.donors.all, held_out_share),
+        held_out: workspace.held_out(spec, args.run.selection.held_out)?,
         samples: jobs.iter().map(|job| job.sample + 1).max().unwrap_or(1),
         noise: RacePlan::noise_of(&workspace.results_if_any(&spec.set)?, variant),
         limit: None,

@@ -11,7 +11,7 @@ use super::output;
 use super::run_flags::RunFlags;
 use crate::analysis::{Design, MeasuredNoise, Noise, Planner, counted, expense_per_sample};
 use crate::config::Home;
-use crate::trial::{HeldOut, Job, JudgeChoice, Results, Variant};
+use crate::trial::{Job, JudgeChoice, Results, Variant};
 use crate::workspace::{Error, Estimate, SetRun, Workspace};
 
 const EXAMPLES: &str = "\
@@ -67,9 +67,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let is_unchosen = chosen.starting_point.is_none()
         && matches!(&chosen.variants[..], [only] if **only == workspace.settings.setup(only.solver.clone()).variant());
     let variants = last_run.filter(|_| is_unchosen).unwrap_or(chosen.variants);
-    for (set, results) in sets.iter_mut().zip(&results) {
-        let share = args.run.selection.held_out.unwrap_or(results.held_out.share);
-        let held_out = HeldOut::of(&set.spec.donors.all, share);
+    for set in &mut sets {
+        let held_out = workspace.held_out(&set.spec, args.run.selection.held_out)?;
         set.spec.donors.preferred.retain(|question| question.gold.is_some() && !held_out.has(question));
     }
     let questions: usize = sets.iter().map(|set| set.spec.donors.preferred.len()).sum();

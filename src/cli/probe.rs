@@ -11,7 +11,7 @@ use super::run_flags::{Mode, PlannedRun};
 use super::{output, progress};
 use crate::answer::Answer;
 use crate::text;
-use crate::trial::{HeldOut, Outcome, Trial};
+use crate::trial::{Outcome, Trial};
 use crate::workspace::probe::Probe;
 use crate::workspace::{Priority, SetRun, Stop, Workspace};
 
@@ -34,7 +34,7 @@ pub fn stored_trials(planned: &PlannedRun, only_failures: bool) -> Result<Vec<Tr
     let PlannedRun { workspace, sets } = planned;
     let mut trials = Vec::new();
     for SetRun { spec, jobs } in sets {
-        let held_out = HeldOut::of(&spec.donors.all, workspace.held_out(&spec.set)?);
+        let held_out = workspace.held_out(spec, None)?;
         for job in jobs {
             let trial = workspace.look_up(spec.donors.assign(job.clone()), &spec.setup)?;
             let outcome = trial.counted_outcome(&workspace.note(&trial)?);

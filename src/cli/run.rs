@@ -12,7 +12,7 @@ use super::progress::{self, RunProgress};
 use super::run_flags::{Mode, PlannedRun, RunFlags};
 use super::summary::{self, RunSummary, SummaryRow};
 use crate::config::Home;
-use crate::trial::{HeldOut, Job, RERUN};
+use crate::trial::{Job, RERUN};
 use crate::workspace::{Estimate, SetRun, Spending, Stop, TrialUpdate, Workspace, statuses_only};
 
 const EXAMPLES: &str = "\
@@ -111,7 +111,7 @@ pub async fn run_trials(workspace: &Workspace, sets: &[SetRun], jsonl: bool) -> 
             row_of_job.push(rows.len() + variant.unwrap_or(0));
         }
         let suffix = if jobs.iter().all(Job::is_rerun) { format!(" ({RERUN})") } else { String::new() };
-        let held_out = HeldOut::of(&spec.donors.all, workspace.held_out(&spec.set)?);
+        let held_out = workspace.held_out(spec, None)?;
         for variant in &spec.variants {
             let label = workspace.variant_label(variant)?;
             rows.push(SummaryRow {

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::store::{OWN_SET, StoredSet};
 use super::transfer::{self, bundle::Bundle};
-use super::{Error, OpenSet, SetSource, Workspace};
+use super::{Error, OpenSet, RunSpec, SetSource, Workspace};
 use crate::question::Question;
 use crate::spelling;
-use crate::trial::{IMPORTED, Results, identity};
+use crate::trial::{HeldOut, IMPORTED, Results, identity};
 
 /// Returns the file that a set came from, if that still exists. A workbook's source ends in `#SHEET`.
 fn file_of(set: &StoredSet) -> Option<&Path> {
@@ -196,9 +196,9 @@ impl Workspace {
         Ok(self.store().add_own_question(question)?)
     }
 
-    /// The share of a set's questions that is held out.
-    pub fn held_out(&self, set: &str) -> Result<f64, Error> {
-        Ok(self.store().held_out(set)?)
+    /// The held-out questions of a run's set: a `share` of them, or else the share that the set remembers.
+    pub fn held_out(&self, spec: &RunSpec, share: Option<f64>) -> Result<HeldOut, Error> {
+        Ok(HeldOut::of(&spec.donors.all, share.unwrap_or(self.store().held_out(&spec.set)?)))
     }
 
     /// Holds this share of a set's questions out of tuning from now on.

@@ -120,7 +120,10 @@ impl Comparison {
         let mut verdict = format!("{} {relation} {}: {}", self.new, self.old, self.figures()?);
         let excludes_zero =
             self.test.ok()?.interval.is_some_and(|interval| interval.low > 0.0 || interval.high < 0.0);
-        if let (true, Some(holm_p @ ALPHA..)) = (excludes_zero, self.holm_p) {
+        if excludes_zero
+            && let Some(holm_p) = self.holm_p
+            && holm_p >= ALPHA
+        {
             verdict += &format!(", but the test decides, and its Holm p is {holm_p:.4}");
         }
         Some(verdict)

@@ -100,8 +100,13 @@ fn details(versions: &Versions, session: &Session, width: u16) -> Vec<Line<'stat
     let stored = versions.scores.get(&row.text).filter(|_| versions.score_in_race(&row.text).is_none());
     sentences.extend(stored.map(|stored| format!("Its score's 95% interval is {}.", stored.interval)));
     if let Some(race) = &versions.race.latest {
-        let standing = versions.race.entry_of(&row.text).map(|entry| race.standing(entry));
-        sentences.extend(standing.and_then(|standing| standing.words(versions.race.is_running(session))));
+        if let Some(standing) = versions.race.entry_of(&row.text).map(|entry| race.standing(entry))
+            && let Some(gain) = standing.gain_words()
+        {
+            let evidence = format!("It has {:.0}% of the evidence for a win.", 100.0 * standing.progress);
+            let next = "A race stays here: for a comparison in Results, save the version and test it again.";
+            sentences.extend([gain, if versions.race.is_running(session) { evidence } else { next.into() }]);
+        }
         let proposed = race.candidates.iter().find(|one| one.wording == row.text && one.proposer.is_some());
         sentences
             .extend(proposed.map(|one| format!("The analyst's reason: {}", text::one_line(&one.reason))));

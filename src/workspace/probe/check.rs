@@ -7,7 +7,7 @@ use super::scoreboard::{DueTrial, RaceCell, Scoreboard, racing_order};
 use super::{Forecast, Lab, OnFinding, Probe, ProbeError};
 use crate::analysis::{Contest, LaneState, Paired, counted, points};
 use crate::question::Question;
-use crate::trial::{HeldOut, Job, Pick, StageName, Variant};
+use crate::trial::{Job, Pick, StageName, Variant};
 use crate::workspace::run::JudgeReuse;
 use crate::workspace::{Error, SetRun, Workspace};
 
@@ -55,7 +55,7 @@ impl Check {
     ) -> Result<Self, Error> {
         let mut questions: Vec<(Arc<Question>, &SetRun)> = Vec::new();
         for set in sets {
-            let held_out = HeldOut::of(&set.spec.donors.all, workspace.held_out(&set.spec.set)?);
+            let held_out = workspace.held_out(&set.spec, None)?;
             let tuning = set.spec.donors.preferred.iter().filter(|question| !held_out.has(question));
             questions.extend(tuning.map(|question| (question.clone(), set)));
         }

@@ -48,12 +48,12 @@ impl ReadView {
 
     /// The last pane whose call `fits`, so a call's text wins over the outline. The question's pane has no call.
     fn pane_with(&self, session: &Session, fits: impl Fn(Option<StageId>) -> bool) -> Option<usize> {
-        let panes = self.reading.panes(session).into_iter();
-        panes.filter(|&pane| pane != SIDEBAR).rfind(|&pane| fits(self.call_in(session, pane)))
+        let slots = self.reading.slots(session);
+        slots.iter().rposition(|slot| slot.is_some_and(|slot| fits(self.call_in(session, slot))))
     }
 
-    fn call_in(&self, session: &Session, pane: usize) -> Option<StageId> {
-        match self.reading.slot(session, pane)? {
+    fn call_in(&self, session: &Session, slot: Slot) -> Option<StageId> {
+        match slot {
             Slot::Question => None,
             Slot::Stage(id) | Slot::Story(id) | Slot::Strip(id) => Some(id),
             Slot::Outline | Slot::Picked => Some(self.reading.picked_call(session)),
@@ -280,7 +280,7 @@ impl Screen for ReadView {
     }
 
     fn call(&self, session: &Session) -> Option<StageId> {
-        self.call_in(session, self.reading.focus)
+        self.call_in(session, self.reading.slot(session, self.reading.focus)?)
     }
 
     fn readers(&mut self) -> &mut [Reader] {

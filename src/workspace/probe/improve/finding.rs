@@ -27,18 +27,11 @@ impl Standing {
         [n.to_string(), fixed.to_string(), broken.to_string(), gain, least, most, self.state.into()]
     }
 
-    /// The gain and its bounds as sentences, once the first round has ended.
-    pub fn words(&self, is_running: bool) -> Option<String> {
+    /// The gain and its bounds as a sentence, once the first round has ended.
+    pub fn gain_words(&self) -> Option<String> {
         let (least, most) = self.bounds?;
         let [gain, least, most] = [self.paired.difference, least, most].map(points);
-        let next = if is_running {
-            format!("It has {:.0}% of the evidence for a win.", 100.0 * self.progress)
-        } else {
-            "A race stays here: for a comparison in Results, save the version and test it again.".into()
-        };
-        Some(format!(
-            "It differs by {gain} points; the true gain is likely between {least} and {most}. {next}"
-        ))
+        Some(format!("It differs by {gain} points; the true gain is likely between {least} and {most}."))
     }
 }
 
