@@ -61,7 +61,7 @@ fn words_and_signs(session: &Session) -> Vec<Passage<'static>> {
     passages.push(row("+", theme.dim, "another highlight lies beneath".into()));
     passages.push(row("▶ ▷", theme.warn, "the sentence that did it; one where belief turned".into()));
     passages.push(Passage::note("Beside a question", theme.heading));
-    passages.push(Passage::note(format!("{} · not run h held out", outcome::LEGEND), Style::new()).tight());
+    passages.push(Passage::note(format!("{}  · not run  h held out", outcome::LEGEND), Style::new()).tight());
     passages
 }
 

@@ -81,6 +81,16 @@ pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
     rows.map(|row| Line::styled(row.glyphs().map(|glyph| glyph.text).collect::<String>(), style)).collect()
 }
 
+/// Adds an entry to a legend's last line, or starts a line where it would pass `width` columns.
+pub fn add_to_legend(legend: &mut Vec<Line<'static>>, entry: Line<'static>, gap: Span<'static>, width: u16) {
+    match legend.last_mut() {
+        Some(last) if last.width() + gap.width() + entry.width() <= width.into() => {
+            last.extend([gap].into_iter().chain(entry))
+        }
+        _ => legend.push(entry),
+    }
+}
+
 /// Cut to `width` columns, with an ellipsis where something is lost.
 pub fn fitted(line: impl Into<Line<'static>>, width: usize) -> Line<'static> {
     let mut line = line.into();

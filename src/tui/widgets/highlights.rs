@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ratatui::prelude::{Line, Style};
 
-use super::{words, wrapped};
+use super::{add_to_legend, words, wrapped};
 use crate::text;
 use crate::trial::{Counts, Span, Technique};
 use crate::tui::theme::Theme;
@@ -62,12 +62,7 @@ pub fn legend(
             Some(_) => theme.dim,
         };
         let entry = words(format!("{} {} {count}", technique.tag(), technique.words()), style);
-        match lines.last_mut() {
-            Some(line) if line.width() + 3 + entry.width() <= width.into() => {
-                line.extend([words(" · ", theme.dim), entry])
-            }
-            _ => lines.push(entry.into()),
-        }
+        add_to_legend(&mut lines, entry.into(), words(" · ", theme.dim), width);
     }
     if lines.is_empty() {
         lines.push(words("no technique found", theme.dim).into());

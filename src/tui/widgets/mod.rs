@@ -12,7 +12,8 @@ mod reader;
 pub mod table;
 
 pub use canvas::{
-    Canvas, Frame, Hit, fitted, gauge, halves, id_column, padded, plain, split_top, window, words, wrapped,
+    Canvas, Frame, Hit, add_to_legend, fitted, gauge, halves, id_column, padded, plain, split_top, window,
+    words, wrapped,
 };
 pub use colours::Colours;
 pub use diff::KeptDiff;

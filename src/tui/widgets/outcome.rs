@@ -8,8 +8,9 @@ use crate::text;
 use crate::trial::{Note, Outcome, Summary, Trial, Verdict};
 use crate::tui::theme::Theme;
 
+/// Two spaces part the entries.
 pub const LEGEND: &str =
-    "✓ right ◐ partial ✗ wrong ? no answer ◇ ungraded ~ truncated ! error ± mixed » running";
+    "✓ right  ◐ partial  ✗ wrong  ? no answer  ◇ ungraded  ~ truncated  ! error  ± mixed  » running";
 
 const LONGEST_BRIEF: usize = 24;
 

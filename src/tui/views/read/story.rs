@@ -6,7 +6,7 @@ use super::stage::{self, Pane};
 use crate::text;
 use crate::trial::{Control, StageId, StageName, TextPart};
 use crate::tui::session::highlights;
-use crate::tui::widgets::{self, Frame, Gutter, Passage, words};
+use crate::tui::widgets::{self, Frame, Gutter, Passage, add_to_legend, words};
 use crate::tui::{Action, Session};
 
 pub(super) fn draw(Pane { session, reading, canvas, reader, frame, area }: Pane<'_, '_>, id: StageId) {
@@ -22,14 +22,7 @@ pub(super) fn draw(Pane { session, reading, canvas, reader, frame, area }: Pane<
         Some(counts) => widgets::highlights::legend(theme, &counts, &all, reading.only.as_ref(), width),
         None => Vec::new(),
     };
-    let judge = judge_note(session);
-    match legend.last_mut() {
-        Some(last) if last.width() + 3 + judge.width() <= width.into() => {
-            last.push_span(words(" · ", theme.dim));
-            last.extend(judge);
-        }
-        _ => legend.push(judge),
-    }
+    add_to_legend(&mut legend, judge_note(session), words(" · ", theme.dim), width);
     let inside = canvas.pane_with_legend(area, Frame { status: content.status.clone(), ..frame }, legend);
 
     let selected = reading.selected(session);

@@ -10,7 +10,8 @@ use crate::trial::{Job, Results};
 use crate::tui::commands::{navigate, query};
 use crate::tui::screen::{Hint, Screen, hints, moved};
 use crate::tui::widgets::{
-    Canvas, Frame, Hit, QuestionOpenings, id_column, id_width, outcome, plain, split_top, window, words,
+    Canvas, Frame, Hit, QuestionOpenings, add_to_legend, id_column, id_width, outcome, plain, split_top,
+    window, words,
 };
 use crate::tui::{Action, Session};
 use crate::{analysis, text};
@@ -59,8 +60,11 @@ impl Screen for GridPage {
     fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
         let (theme, results) = (canvas.theme, &session.selection.results);
         let frame = Frame::titled(if self.by_disagreement { "Grid, by disagreement" } else { "Grid" }, true);
-        let footer = words(outcome::LEGEND, theme.dim).into();
-        let inside = canvas.pane(area, Frame { status: query::status(session), footer, ..frame });
+        let (mut legend, room) = (Vec::new(), area.width.saturating_sub(4));
+        for entry in outcome::LEGEND.split("  ") {
+            add_to_legend(&mut legend, words(entry, theme.dim).into(), plain(" "), room);
+        }
+        let inside = canvas.pane_with_legend(area, Frame { status: query::status(session), ..frame }, legend);
         if self.rows.is_empty() {
             return canvas.hint(inside, &query::nothing_matches(session));
         }
