@@ -31,8 +31,9 @@ use super::{Pairs, Scope, ScopedResults, Table, caveats, fewer_chains};
 use crate::method::Factor;
 use crate::trial::{Control, Results, Variant};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Report {
+    #[default]
     Accuracy,
     Compare,
     Story,

@@ -21,7 +21,7 @@ use crate::tui::commands::run;
 use crate::tui::dialogs::{LineInput, as_typed, models};
 use crate::tui::keymap::{Key, Scope};
 use crate::tui::message::TerminalEffect;
-use crate::tui::screen::{Hint, Screen, cycled, cycled_from, hints};
+use crate::tui::screen::{Hint, Screen, cycled_from, hints};
 use crate::tui::widgets::{Canvas, Hit, Reader};
 use crate::tui::{Action, Lane, Session};
 use crate::workspace::Editable;
@@ -225,9 +225,6 @@ impl Screen for Editor {
             }
             Action::Race | Action::Propose => race::start(self, session, action),
             Action::Run => versions::offer_for_selected(self, session),
-            Action::NextPane | Action::PreviousPane => {
-                self.focus = cycled(self.focus, action.direction(), self.pane_count())
-            }
             Action::NextPrompt => {
                 if let at @ Some(_) = self.prompt_number(session) {
                     self.switch_to_prompt(session, cycled_from(at, 1, prompts(session).len()));
@@ -300,7 +297,8 @@ impl Screen for Editor {
     }
 
     fn readers(&mut self) -> &mut [Reader] {
-        &mut self.readers
+        let count = self.pane_count();
+        &mut self.readers[..count]
     }
 
     fn focus(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::versions::Versions;
+use super::versions::{Versions, with_versions};
 use super::{Editor, VERSIONS};
 use crate::analysis::{LaneState, counted};
 use crate::trial::{Candidate, Pick, identity};
@@ -122,9 +122,8 @@ fn make_race(session: &mut Session, of: Editable, plan: RacePlan, change: Change
 }
 
 fn show(session: &mut Session, race: Race) {
-    session.screens.with(move |editor: &mut Editor, session| {
-        if let Some(versions) = &mut editor.versions
-            && matches!(&versions.of, Editable::Prompt { stage, .. } if stage.name == race.plan.stage.name)
+    with_versions(session, move |versions, session| {
+        if matches!(&versions.of, Editable::Prompt { stage, .. } if stage.name == race.plan.stage.name)
             && race.plan.set == session.selection.set.name
         {
             versions.race.latest = Some(race);
@@ -210,9 +209,8 @@ fn propose_race(session: &mut Session, race: Race) {
 }
 
 fn propose_edits(session: &mut Session, race: Race) {
-    session.screens.with(|editor: &mut Editor, session| {
-        let cause = editor.versions.as_ref().and_then(|versions| versions.race.cause.clone());
-        propose_edits_from(session, race, cause);
+    with_versions(session, |versions, session| {
+        propose_edits_from(session, race, versions.race.cause.clone())
     });
 }
 

@@ -13,7 +13,7 @@ use crate::trial::{Results, Variant, identity};
 use crate::tui::commands::prompt_files;
 use crate::tui::dialogs::{Item, LineInput, Menu, models};
 use crate::tui::screen::moved;
-use crate::tui::widgets::{KeptDiff, Reader};
+use crate::tui::widgets::DiffPanes;
 use crate::tui::{Lane, Session};
 use crate::workspace::{Editable, Version, Workspace};
 
@@ -41,8 +41,7 @@ pub struct Versions {
     /// A version for the cursor to go to once it is listed.
     pub to_select: Option<String>,
     pub top: usize,
-    pub readers: [Reader; 2],
-    pub diff: KeptDiff,
+    pub diff: DiffPanes,
 }
 
 impl Versions {
@@ -58,8 +57,7 @@ impl Versions {
             cursor: 0,
             to_select: None,
             top: 0,
-            readers: Default::default(),
-            diff: KeptDiff::default(),
+            diff: DiffPanes::default(),
         }
     }
 
@@ -99,9 +97,8 @@ impl Versions {
         };
         // This lane keeps its order, so the latest answer stands.
         session.tasks.ask(Lane::Write, work, move |session, (saved, scores)| {
-            session.screens.with(move |editor: &mut Editor, _| {
-                if let Some(versions) = editor.versions.as_mut().filter(|versions| versions.of.name() == name)
-                {
+            with_versions(session, move |versions, _| {
+                if versions.of.name() == name {
                     (versions.saved, versions.scores) = (saved, scores);
                 }
             });
@@ -151,6 +148,15 @@ impl Versions {
             }
         }
     }
+}
+
+/// Changes the versions in the editor, if it is open and has any.
+pub fn with_versions(session: &mut Session, change: impl FnOnce(&mut Versions, &mut Session) + 'static) {
+    session.screens.with(|editor: &mut Editor, session| {
+        if let Some(versions) = &mut editor.versions {
+            change(versions, session);
+        }
+    });
 }
 
 /// Offers what can be done with the version under the cursor.
@@ -203,9 +209,7 @@ fn ask_for_name(session: &mut Session, prompt: String, text: String, old_name: &
     session.screens.open(LineInput::new("name", old_name, move |session, name| {
         let (prompt, text, name) = (prompt.clone(), text.clone(), name.to_owned());
         session.tasks.write_result(move |workspace| workspace.label_version(&prompt, &text, &name));
-        session.screens.with(|editor: &mut Editor, session| {
-            editor.versions.iter().for_each(|versions| versions.load(session))
-        });
+        with_versions(session, |versions, session| versions.load(session));
         Ok(())
     }));
 }

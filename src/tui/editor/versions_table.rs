@@ -25,7 +25,7 @@ pub fn draw_with_difference(versions: &mut Versions, session: &Session, canvas: 
     draw(versions, session, canvas, table, true);
     if let Some(row) = versions.rows.get(versions.cursor) {
         let sides = [("Current", &*versions.current), (&*row.name, &*row.text)];
-        canvas.two_versions(texts, &mut versions.diff, &mut versions.readers, sides);
+        versions.diff.draw(canvas, texts, sides);
     }
 }
 

@@ -16,7 +16,7 @@ pub use canvas::{
     words, wrapped,
 };
 pub use colours::Colours;
-pub use diff::KeptDiff;
+pub use diff::DiffPanes;
 pub use gutter::Gutter;
 pub use passage::{Passage, StyledBytes};
 pub use question_list::{QuestionOpenings, id_width};

@@ -132,9 +132,7 @@ impl SidesPage {
         let differing = found.map(|((_, pair), narrative)| differing(narrative, &pair)).unwrap_or_default();
         let at = differing.iter().position(|sentence| Some(sentence.start) == self.selected);
         let next = cycled_from(at, by, differing.len());
-        let Some(sentence) = differing.get(next) else {
-            return;
-        };
+        let Some(sentence) = differing.get(next) else { return };
         self.selected = Some(sentence.start);
         self.readers[0].goal = Some(Goal::Bytes(sentence.clone()));
     }

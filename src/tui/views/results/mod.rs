@@ -11,7 +11,7 @@ use ratatui::prelude::{Constraint, Layout, Line, Position, Rect};
 use crate::analysis::Report;
 use crate::trial::{Ablation, Job, StageSpec};
 use crate::tui::commands::query;
-use crate::tui::screen::{Hint, Screen, hints, moved};
+use crate::tui::screen::{Hint, Screen, cycled, hints, moved};
 use crate::tui::widgets::{Canvas, Frame, Hit, Reader, plain};
 use crate::tui::{Action, Session};
 
@@ -64,7 +64,7 @@ pub struct ResultsView {
 impl ResultsView {
     pub fn new(ablation: Option<Ablation>) -> Self {
         Self {
-            page: if ablation.is_some() { Page::Ablation } else { Page::Report(Report::Accuracy) },
+            page: if ablation.is_some() { Page::Ablation } else { Page::Report(Report::default()) },
             listed: Vec::new(),
             is_in_list: ablation.is_none(),
             list_top: 0,
@@ -122,12 +122,11 @@ impl ResultsView {
 
     /// Moves the focus through the list and then the page's panes.
     fn step_focus(&mut self, by: isize) {
-        let panes = self.page_mut().readers().len().max(1) as isize;
-        let here = if self.is_in_list { panes } else { self.page().focus() as isize };
-        let next = (here + by).rem_euclid(panes + 1);
+        let panes = self.page_mut().readers().len().max(1);
+        let next = cycled(if self.is_in_list { panes } else { self.page().focus() }, by, panes + 1);
         self.is_in_list = next == panes;
         if !self.is_in_list {
-            self.page_mut().set_focus(next as usize);
+            self.page_mut().set_focus(next);
         }
     }
 

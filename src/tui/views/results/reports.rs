@@ -42,8 +42,7 @@ enum Baseline {
 
 #[derive(Default)]
 pub struct ReportPage {
-    /// `None` stands for the first report.
-    report: Option<Report>,
+    report: Report,
     tables: Tables,
     /// What the latest tables were asked for.
     asked: Option<(Arc<Results>, Scope)>,
@@ -69,22 +68,18 @@ fn change(session: &mut Session, change: impl FnOnce(&mut ReportPage) + 'static)
 }
 
 impl ReportPage {
-    fn report(&self) -> Report {
-        self.report.unwrap_or(Report::Accuracy)
-    }
-
     fn shown(&self) -> &Tables {
-        if self.report() == Report::Similarity { &self.similarity } else { &self.tables }
+        if self.report == Report::Similarity { &self.similarity } else { &self.tables }
     }
 
     /// The rows of all of the report's tables, each with its table.
     fn table_rows(&self) -> impl Iterator<Item = (&Table, &Vec<Cell>)> {
-        self.shown().of(self.report()).iter().flat_map(|table| table.rows.iter().map(move |row| (table, row)))
+        self.shown().of(self.report).iter().flat_map(|table| table.rows.iter().map(move |row| (table, row)))
     }
 
     pub fn choose(&mut self, report: Report) {
-        if self.report() != report {
-            self.report = Some(report);
+        if self.report != report {
+            self.report = report;
             self.cursor = Cursor::default();
         }
     }
@@ -183,7 +178,7 @@ impl ReportPage {
 
     fn why_empty(&self, session: &Session) -> String {
         let [run, many] = [Action::Run, Action::RunMany].map(|action| session.key(action));
-        match self.report() {
+        match self.report {
             Report::Similarity if self.is_measuring => "Measuring…".into(),
             Report::Similarity => {
                 format!("{run} measures ROUGE-L, BLEU and BERTScore against the set's explanations.")
@@ -205,7 +200,7 @@ impl ReportPage {
 
 impl Screen for ReportPage {
     fn draw(&mut self, session: &Session, canvas: &mut Canvas<'_>, area: Rect) {
-        let (theme, selection, report) = (canvas.theme, &session.selection, self.report());
+        let (theme, selection, report) = (canvas.theme, &session.selection, self.report);
         let mut frame = Frame::titled(Page::Report(report).title(), true);
         frame.status = query::status(session);
         let baseline = self.scope(session).baseline.map(|index| &selection.results.variants[index].label);
@@ -230,7 +225,7 @@ impl Screen for ReportPage {
 
     fn hints(&self, _: &Session) -> Vec<Hint> {
         let mut hints = hints![Down "row", Left "column", Run "its trials"];
-        match self.report() {
+        match self.report {
             Report::Compare => hints.extend(hints![Baseline]),
             Report::Causes => hints.extend(hints![Explain "explain", Ask "ask"]),
             Report::Techniques | Report::Correlation => hints.extend(hints![ChooseJudge]),
@@ -243,8 +238,8 @@ impl Screen for ReportPage {
         match action {
             Action::Run if let Some(row) = self.selected_row() => row.open_cell(session, self.cursor.column),
             Action::Edit if let Some(row) = self.selected_row() => return row.edit_prompt_of_cause(session),
-            Action::Run if self.report() == Report::Causes => session.screens.act(Action::Explain),
-            Action::Run if self.report() != Report::Similarity => {}
+            Action::Run if self.report == Report::Causes => session.screens.act(Action::Explain),
+            Action::Run if self.report != Report::Similarity => {}
             Action::Run if self.is_measuring => {}
             Action::Run => self.offer_to_measure_similarity(session),
             Action::Left | Action::Right => {
