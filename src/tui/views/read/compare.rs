@@ -141,9 +141,10 @@ impl Screen for ComparePage {
         let mut sides =
             [0, 1].map(|side| Vec::from_iter(self.blocks.iter().map(|block| passage(theme, block, side))));
         Reader::keep_level(&mut self.readers, &mut sides, width.saturating_sub(4), canvas.is_raw);
-        for (side, (name, status)) in names.into_iter().zip(verdicts).enumerate() {
+        for (side, (name, verdict)) in names.into_iter().zip(verdicts).enumerate() {
             let area = Rect { width, ..areas[side] };
-            let inside = canvas.pane(area, Frame { status, ..Frame::titled(name, false) });
+            let inside = canvas.pane(area, Frame::titled(name, false));
+            let inside = canvas.lead(inside, vec![verdict]);
             canvas.hit(area, Hit::Pane(0));
             self.readers[side].top = self.readers[0].top;
             self.readers[side].needle = self.readers[0].needle.clone();
