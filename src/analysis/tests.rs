@@ -73,3 +73,17 @@ fn remarks_on_gpqa_are_made_only_of_gpqa() {
         assert_eq!([says(&accuracy, "GPQA"), says(&accuracy, "198"), says(&order, "GPQA")], [is_gpqa; 3]);
     }
 }
+
+#[test]
+fn the_accuracy_headline_ranks_only_variants_with_as_many_questions() {
+    let mut results = results(4);
+    let headline = |results: &_| report(results, Report::Accuracy).remove(0).answer.unwrap();
+    add(&mut results, |_| {}, "1 0 0 0");
+    assert!(headline(&results).ends_with("on 4 questions."));
+    add(&mut results, |setup| setup.seed = 1, "1 - - -");
+    assert!(headline(&results).starts_with("story-of-thought/m scores 25.0%"));
+    assert!(headline(&results).ends_with("their scores are not comparable."));
+    add(&mut results, |setup| setup.seed = 2, "1 1 0 0");
+    assert!(headline(&results).contains("scores 50.0%"));
+    assert!(headline(&results).ends_with("No other variant with as many questions scores higher."));
+}

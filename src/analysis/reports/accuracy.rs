@@ -56,6 +56,7 @@ fn overall(split: &Split) -> Option<Table> {
 fn answer(split: &Split) -> Option<String> {
     let mut scored = split.all_scored();
     let most = scored.iter().map(|one| one.scores.n()).max()?;
+    let variants = scored.len();
     scored.retain(|one| 10 * one.scores.n() >= 9 * most);
     let score = |one: &ScoredTrials| one.scores.mean().unwrap_or(0.0);
     let best = scored.iter().rev().max_by(|a, b| score(a).total_cmp(&score(b)))?;
@@ -65,11 +66,12 @@ fn answer(split: &Split) -> Option<String> {
         (None, 1) => "question",
         (None, _) => "questions",
     };
-    let rank = match scored.len() {
-        1 => String::new(),
-        count => format!(". Of the {count} variants with as many questions, none scores higher"),
+    let rank = match (scored.len(), variants) {
+        (1, 1) => "",
+        (1, _) => " The other variants have fewer questions, so their scores are not comparable.",
+        _ => " No other variant with as many questions scores higher.",
     };
-    Some(format!("{} scores {score} {interval} on {n} {questions}{rank}.", best.trials.name))
+    Some(format!("{} scores {score} {interval} on {n} {questions}.{rank}", best.trials.name))
 }
 
 fn overall_row(trials: &VariantTrials) -> Vec<Cell> {
