@@ -100,7 +100,7 @@ fn intro(session: &Session, afterwards: &Afterwards) -> Vec<String> {
     let state = match (servers.searching, listed(session).next()) {
         (1.., _) => "Asking the servers…",
         (0, None) => {
-            "No server answers. Start Ollama, set a service's key, or type NAME@URL; see `sot doctor`."
+            "For a server's models, start Ollama, set a service's key, or type NAME@URL; see `sot doctor`."
         }
         (0, Some(_)) => "Search, or type SERVER:MODEL or NAME@URL.",
     };

@@ -104,7 +104,7 @@ fn details(versions: &Versions, session: &Session, width: u16) -> Vec<Line<'stat
             && let Some(gain) = standing.gain_words()
         {
             let evidence = format!("It has {:.0}% of the evidence for a win.", 100.0 * standing.progress);
-            let next = "A race stays here: for a comparison in Results, save the version and test it again.";
+            let next = "Results lacks the current version's side of a race. To compare there, save this one and test it again.";
             sentences.extend([gain, if versions.race.is_running(session) { evidence } else { next.into() }]);
         }
         let proposed = race.candidates.iter().find(|one| one.wording == row.text && one.proposer.is_some());

@@ -101,7 +101,7 @@ impl Race {
                 )
             }
             RaceVerdict::CannotTell => {
-                format!("Cannot tell: on {questions}, no gain is shown, and one is not ruled out.")
+                format!("Cannot tell: on {questions}, a gain is neither shown nor ruled out.")
             }
         })
     }
