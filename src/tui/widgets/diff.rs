@@ -28,9 +28,9 @@ impl DiffPanes {
             let passage =
                 Passage::new(text, Mode::Raw).main().marked(bytes.iter().map(|bytes| (bytes.clone(), style)));
             if is_new || reader.area != inside {
-                let first =
-                    bytes.first().or(marks[1 - side].0.first()).map(|first| first.start.min(text.len()));
-                reader.goal = first.map(|start| Goal::Bytes(start..start + 1));
+                let first = bytes.first().or(marks[1 - side].0.first());
+                let start = first.map_or(0, |first| first.start.min(text.len()));
+                reader.goal = Some(Goal::Bytes(start..start + 1));
             }
             canvas.read(reader, inside, &[passage], false);
         }
