@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::comparison::has_nearly_as_many;
 use super::{expense, order};
 use crate::analysis::pairing::ScoredTrials;
 use crate::analysis::split::Split;
@@ -57,7 +58,7 @@ fn answer(split: &Split) -> Option<String> {
     let mut scored = split.all_scored();
     let most = scored.iter().map(|one| one.scores.n()).max()?;
     let variants = scored.len();
-    scored.retain(|one| 10 * one.scores.n() >= 9 * most);
+    scored.retain(|one| has_nearly_as_many(one.scores.n(), most));
     let score = |one: &ScoredTrials| one.scores.mean().unwrap_or(0.0);
     let best = scored.iter().rev().max_by(|a, b| score(a).total_cmp(&score(b)))?;
     let [n, score, interval] = score_cells(&best.trials).map(|cell| cell.text);

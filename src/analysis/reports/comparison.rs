@@ -193,6 +193,11 @@ impl Comparison {
     }
 }
 
+/// Whether a result on `questions` may be ranked in a headline beside one on the `most` questions.
+pub fn has_nearly_as_many(questions: usize, most: usize) -> bool {
+    10 * questions >= 9 * most
+}
+
 /// Sums up `comparisons`, to which Holm's correction has been applied. Returns `None` if none could be tested.
 pub fn answer<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> Option<String> {
     let tested = Vec::from_iter(comparisons.into_iter().filter(|one| one.test.is_ok()));
@@ -201,7 +206,7 @@ pub fn answer<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> Opti
     // Among differences that may be chance, one on a few questions would nearly always be the largest.
     let questions = |one: &Comparison| one.test.map_or(0, |test| test.n);
     let most = tested.iter().map(|one| questions(one)).max()?;
-    let has_most = |one: &Comparison| 10 * questions(one) >= 9 * most;
+    let has_most = |one: &Comparison| has_nearly_as_many(questions(one), most);
     let among = if tested.iter().all(|one| has_most(one)) { "" } else { " on the most questions" };
     let telling =
         tested.iter().filter(|one| if shown == 0 { has_most(one) } else { one.shown_difference().is_some() });
